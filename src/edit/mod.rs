@@ -1,0 +1,15 @@
+//! The values that every refactoring returns.
+//!
+//! Must never know: syntax, the disk.
+
+mod change_set;
+mod finding;
+mod lines;
+mod path;
+mod text_edit;
+
+pub use change_set::{ChangeSet, FileChange};
+pub use finding::{Finding, Level};
+pub use lines::{Lines, Position};
+pub use path::RelPath;
+pub use text_edit::{Range, TextEdit, TextEditBuilder};

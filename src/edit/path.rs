@@ -1,0 +1,172 @@
+//! A path that cannot leave the tree it is relative to.
+
+use std::borrow::Borrow;
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+
+/// Relative, `/`-separated, and free of `.`, `..` and empty segments. The root is the empty path.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RelPath(Arc<str>);
+
+impl RelPath {
+    pub fn root() -> Self {
+        Self::default()
+    }
+
+    /// Normalises `text`; `None` if it is absolute or climbs out of the root.
+    pub fn new(text: &str) -> Option<Self> {
+        Self::root().join(text)
+    }
+
+    /// Follows `relative` from this folder; `None` if it is absolute or climbs out of the root.
+    pub fn join(&self, relative: &str) -> Option<Self> {
+        if relative.starts_with('/') || relative.contains('\0') {
+            return None;
+        }
+        let mut path = String::with_capacity(self.0.len() + relative.len() + 1);
+        path.push_str(&self.0);
+        for segment in relative.split('/') {
+            match segment {
+                "" | "." => {}
+                ".." if path.is_empty() => return None,
+                ".." => path.truncate(path.rfind('/').unwrap_or(0)),
+                name => {
+                    if !path.is_empty() {
+                        path.push('/');
+                    }
+                    path.push_str(name);
+                }
+            }
+        }
+        Some(Self(path.into()))
+    }
+
+    /// The entry `name` of this folder. `name` is a single segment.
+    pub fn child(&self, name: &str) -> Self {
+        debug_assert!(!name.contains('/') && !matches!(name, "" | "." | ".."));
+        if self.is_root() { Self(name.into()) } else { Self([&self.0, "/", name].concat().into()) }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn is_root(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The enclosing folder. The root is its own.
+    pub fn parent(&self) -> Self {
+        Self(self.ancestors().next().unwrap_or("").into())
+    }
+
+    /// The enclosing folders, nearest first, ending with the root.
+    pub fn ancestors(&self) -> impl Iterator<Item = &str> {
+        let folders = self.0.rmatch_indices('/').map(|(slash, _)| &self.0[..slash]);
+        folders.chain((!self.is_root()).then_some(""))
+    }
+
+    pub fn file_name(&self) -> &str {
+        self.0.rsplit('/').next().unwrap_or("")
+    }
+
+    /// Without the dot, and empty if there is none. A leading dot starts no extension.
+    pub fn extension(&self) -> &str {
+        match self.file_name().rsplit_once('.') {
+            Some((stem, extension)) if !stem.is_empty() => extension,
+            _ => "",
+        }
+    }
+
+    pub fn stem(&self) -> &str {
+        let name = self.file_name();
+        match self.extension().len() {
+            0 => name,
+            length => &name[..name.len() - length - 1],
+        }
+    }
+
+    pub fn with_extension(&self, extension: &str) -> Self {
+        self.parent().child(&format!("{}.{extension}", self.stem()))
+    }
+
+    /// What is left of this path below `folder`; `None` unless it is `folder` or lies inside it.
+    pub fn below(&self, folder: &Self) -> Option<&str> {
+        if folder.is_root() {
+            return Some(&self.0);
+        }
+        let rest = self.0.strip_prefix(folder.as_str())?;
+        if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+    }
+
+    pub fn is_within(&self, folder: &Self) -> bool {
+        self.below(folder).is_some()
+    }
+
+    /// The way from `folder` to this path, starting with `./` or `../`.
+    pub fn relative_to(&self, folder: &Self) -> String {
+        let mut base = folder.clone();
+        let mut way = String::new();
+        loop {
+            if let Some(rest) = self.below(&base) {
+                return format!("{}{rest}", if way.is_empty() { "./" } else { &way });
+            }
+            base = base.parent();
+            way.push_str("../");
+        }
+    }
+}
+
+impl Borrow<str> for RelPath {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for RelPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(if self.is_root() { "." } else { &self.0 })
+    }
+}
+
+impl Serialize for RelPath {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn path(text: &str) -> RelPath {
+        RelPath::new(text).unwrap()
+    }
+
+    #[test]
+    fn normalises_and_stays_inside() {
+        assert_eq!(path("./a//b/../c/").as_str(), "a/c");
+        assert_eq!(RelPath::new("a/../../b"), None);
+        assert_eq!(RelPath::new("/etc"), None);
+    }
+
+    #[test]
+    fn a_shared_prefix_is_not_a_folder() {
+        assert!(path("lib/a.js").is_within(&path("lib")));
+        assert!(!path("library/a.js").is_within(&path("lib")));
+    }
+
+    #[test]
+    fn finds_the_way_between_folders() {
+        assert_eq!(path("lib/a.js").relative_to(&path("test/unit")), "../../lib/a.js");
+        assert_eq!(path("lib/a.js").relative_to(&path("")), "./lib/a.js");
+    }
+
+    #[test]
+    fn dot_files_have_a_stem() {
+        assert_eq!(path("a/.eslintrc.js").with_extension("cjs"), path("a/.eslintrc.cjs"));
+        assert_eq!(path(".eslintrc").extension(), "");
+    }
+}

@@ -1,0 +1,8 @@
+//! AST refactoring for JavaScript and TypeScript that only ever produces patches.
+
+mod edit;
+mod engine;
+mod error;
+mod progress;
+mod refactor;
+mod workspace;

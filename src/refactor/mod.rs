@@ -1,0 +1,5 @@
+//! One folder for each refactoring: a workspace goes in, a `ChangeSet` and findings come out.
+//!
+//! Must never know: MCP, jobs, async, writing.
+
+pub mod esm;

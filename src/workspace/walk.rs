@@ -1,0 +1,114 @@
+//! Lists a tree in parallel, honouring git's ignore files.
+//!
+//! Ignored entries are listed too, but not entered: a refactoring has to know that they are there.
+
+use std::fs;
+use std::path::Path;
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use rayon::prelude::*;
+
+use super::Location;
+use crate::edit::RelPath;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    File,
+    Folder,
+    Symlink,
+    IgnoredFile,
+    /// Ignored by git, `node_modules`, `.git`, or another repository.
+    IgnoredFolder,
+    UnreadableFolder,
+    /// A FIFO, socket or device, or an entry whose name is not UTF-8.
+    Unusable,
+}
+
+/// The ignore files in force in a folder, nearest first.
+struct Rules<'a> {
+    own: &'a [Gitignore],
+    outer: Option<&'a Rules<'a>>,
+}
+
+impl Rules<'_> {
+    fn ignores(&self, path: &Path, is_dir: bool) -> bool {
+        let verdict = self.own.iter().map(|file| file.matched(path, is_dir)).find(|m| !m.is_none());
+        match verdict {
+            Some(verdict) => verdict.is_ignore(),
+            None => self.outer.is_some_and(|outer| outer.ignores(path, is_dir)),
+        }
+    }
+}
+
+pub fn walk(location: &Location) -> Vec<(RelPath, Kind)> {
+    let inherited = inherited_rules(location);
+    let mut entries =
+        list(&location.root, &RelPath::root(), &Rules { own: &inherited, outer: None });
+    entries.par_sort_unstable();
+    entries
+}
+
+/// The user's global ignore file is left out, so that a patch does not depend on who asks for it.
+fn inherited_rules(location: &Location) -> Vec<Gitignore> {
+    let repository = &location.repository;
+    let above = location.root.ancestors().skip(1).take_while(|dir| dir.starts_with(repository));
+    let mut rules: Vec<_> = above.filter_map(|dir| read_rules(dir, ".gitignore")).collect();
+    rules.extend(read_rules(repository, ".git/info/exclude"));
+    // Someone who names an ignored folder means its contents.
+    let root_is_ignored = !location.prefix.is_root()
+        && rules
+            .iter()
+            .any(|file| file.matched_path_or_any_parents(&location.root, true).is_ignore());
+    if root_is_ignored { Vec::new() } else { rules }
+}
+
+fn read_rules(dir: &Path, name: &str) -> Option<Gitignore> {
+    let file = dir.join(name);
+    if !file.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) {
+        return None;
+    }
+    let mut builder = GitignoreBuilder::new(dir);
+    // Like git, skip the lines that are not valid patterns.
+    builder.add(file);
+    builder.build().ok()
+}
+
+fn list(dir: &Path, folder: &RelPath, outer: &Rules<'_>) -> Vec<(RelPath, Kind)> {
+    let Ok(children) = fs::read_dir(dir).and_then(Iterator::collect::<Result<Vec<_>, _>>) else {
+        return vec![(folder.clone(), Kind::UnreadableFolder)];
+    };
+    let names: Vec<_> = children.iter().map(fs::DirEntry::file_name).collect();
+    let has = |wanted: &str| names.iter().any(|name| name == wanted);
+    // A patch cannot reach into a submodule.
+    if has(".git") && !folder.is_root() {
+        return vec![(folder.clone(), Kind::IgnoredFolder)];
+    }
+    let own = has(".gitignore").then(|| read_rules(dir, ".gitignore")).flatten();
+    let rules = Rules { own: own.as_slice(), outer: Some(outer) };
+
+    let mut entries = vec![(folder.clone(), Kind::Folder)];
+    let mut folders = Vec::new();
+    for (child, name) in children.iter().zip(&names) {
+        let path = folder.child(&name.to_string_lossy());
+        let kind = match child.file_type() {
+            _ if name.to_str().is_none() => Kind::Unusable,
+            Ok(kind) if kind.is_symlink() => Kind::Symlink,
+            Ok(kind) if kind.is_dir() => {
+                let full = child.path();
+                if name != "node_modules" && name != ".git" && !rules.ignores(&full, true) {
+                    folders.push((full, path));
+                    continue;
+                }
+                Kind::IgnoredFolder
+            }
+            Ok(kind) if kind.is_file() => {
+                let ignored = name == ".git" || rules.ignores(&child.path(), false);
+                if ignored { Kind::IgnoredFile } else { Kind::File }
+            }
+            _ => Kind::Unusable,
+        };
+        entries.push((path, kind));
+    }
+    entries.par_extend(folders.par_iter().flat_map_iter(|(dir, path)| list(dir, path, &rules)));
+    entries
+}
