@@ -3,6 +3,9 @@
 mod edit;
 mod engine;
 mod error;
+mod modules;
 mod progress;
 mod refactor;
+mod syntax;
+mod verify;
 mod workspace;

@@ -47,7 +47,7 @@ impl Location {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Text {
     pub content: Arc<str>,
     pub executable: bool,
@@ -159,4 +159,15 @@ fn decode(bytes: &[u8]) -> (Arc<str>, Option<u32>) {
             (text.into(), Some(error.valid_up_to() as u32))
         }
     }
+}
+
+/// Reads a file that the walk does not cover, such as a dependency's, under the same limits.
+pub fn read_outside(path: &Path) -> io::Result<String> {
+    let named = path.to_str().and_then(|path| RelPath::new(path.trim_start_matches('/')));
+    let metadata = path.metadata()?;
+    if named.is_some_and(|path| credentials::is_credential(&path)) || !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {
+        return Err(io::ErrorKind::PermissionDenied.into());
+    }
+    let bytes = std::fs::read(path)?;
+    Ok(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
 }

@@ -1,0 +1,62 @@
+//! What is known of Node's builtin modules.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use super::effects::{Effects, Resources};
+use super::facts::ImportUse;
+
+/// For each module and name, whether Node 18 has it too.
+static EXPORTS: LazyLock<FxHashMap<(&str, &str), bool>> = LazyLock::new(|| {
+    let modules = include_str!("builtin_exports.txt").lines().filter(|line| !line.starts_with('#'));
+    modules
+        .filter_map(|line| line.split_once(": "))
+        .flat_map(|(module, names)| {
+            names.split(' ').map(move |name| ((module, name.trim_end_matches('+')), !name.ends_with('+')))
+        })
+        .collect()
+});
+
+/// A named import of anything else could fail to link, where `require` only gave `undefined`.
+pub fn exports(module: &str, name: &str, on_node_18: bool) -> bool {
+    EXPORTS.get(&(module, name)).is_some_and(|is_old| *is_old || !on_node_18)
+}
+
+/// The others warn, patch something, or are missing from some builds of Node.
+pub fn loads_quietly(module: &str) -> bool {
+    !matches!(
+        module,
+        "domain" | "inspector" | "inspector/promises" | "punycode" | "repl" | "sea" | "sqlite" | "sys"
+            | "trace_events" | "wasi"
+    )
+}
+
+pub fn effects_of_use(module: &str, how: &ImportUse) -> Effects {
+    let own = if module == "process" { Resources::PROCESS } else { Resources::named(module) };
+    let (method, discarded, takes_callback) = match how {
+        ImportUse::Read => return Effects::reading(own),
+        ImportUse::Write | ImportUse::Lend => return Effects::writing(own.and(Resources::STANDARD)),
+        ImportUse::Call { method, discarded, takes_callback } => {
+            (method.as_deref().unwrap_or(""), *discarded, *takes_callback)
+        }
+    };
+    let mut effects = Effects::reading(own);
+    let only_reads = ["read", "exists", "stat", "lstat", "access", "realpath", "createRead"];
+    match module.split('/').next().unwrap_or(module) {
+        "fs" if only_reads.iter().any(|start| method.starts_with(start)) => effects |= Effects::reading(Resources::FILES),
+        "fs" => effects.writes = Resources::FILES,
+        "child_process" | "cluster" | "worker_threads" => {
+            effects = Effects { reads: Resources::PROCESS, writes: Resources::FILES.and(Resources::OUTPUT) };
+        }
+        "console" | "test" => effects.writes = Resources::OUTPUT,
+        "assert" => effects.writes = Resources::EXIT,
+        "path" | "util" | "url" | "querystring" | "buffer" => return effects,
+        _ if discarded => effects.writes = own,
+        _ => {}
+    }
+    if takes_callback || module.ends_with("/promises") || module == "timers" {
+        effects |= Effects::writing(Resources::EVENTS);
+    }
+    effects
+}

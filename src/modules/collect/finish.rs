@@ -1,0 +1,289 @@
+//! Ties references to what they refer to, once the whole file has been seen.
+
+use swc_atoms::Atom;
+
+use super::access::{Action, Reference, Root};
+use super::calls::{Mutation, mutation};
+use super::{Collector, Origin};
+use crate::modules::effects::{Effects, Resources};
+use crate::modules::facts::*;
+
+impl Collector<'_> {
+    pub(super) fn finish(mut self) -> Facts {
+        let references = std::mem::take(&mut self.references);
+        self.finish_sloppy(&references);
+        self.group_routines_by_name();
+        let mut is_read = vec![false; self.facts.symbols.len()];
+        for reference in &references {
+            if let Root::Symbol(symbol) = reference.root {
+                is_read[symbol as usize] = true;
+            }
+            match self.origin_of(reference) {
+                Some(origin) => self.use_import(reference, &origin),
+                None => self.use_local(reference),
+            }
+        }
+        for (routine, at, name, discarded) in std::mem::take(&mut self.pending.calls_by_name) {
+            self.run_by_name(routine, at, &name, discarded);
+        }
+        self.facts.routines[LOAD as usize].steps.sort_by_key(|(at, _)| *at);
+        self.find_first_runs();
+        self.find_early_reads(&references);
+        self.find_free_awaits(&references);
+        self.finish_sites(&is_read);
+        self.finish_exports();
+
+        let style = &mut self.facts.style;
+        style.quote = if self.votes.single_quotes >= 0 { '\'' } else { '"' };
+        style.semicolons = self.votes.semicolons >= 0;
+        style.brace_spaces = self.votes.brace_spaces >= 0;
+        self.facts.sloppy.sort_by_key(|sloppy| sloppy.range);
+        self.facts.obstacles.sort_by_key(|(range, _)| *range);
+        self.facts
+    }
+
+    fn origin_of(&self, reference: &Reference) -> Option<Origin> {
+        match reference.root {
+            Root::Site(site) => Some(Origin { site, member: None, derived: false }),
+            Root::Symbol(symbol) => self.bindings[symbol as usize].origin.clone(),
+        }
+    }
+
+    fn add_step(&mut self, reference: &Reference, step: Step) {
+        self.facts.routines[reference.routine as usize].steps.push((reference.end, step));
+    }
+
+    fn group_routines_by_name(&mut self) {
+        let first_group = self.facts.routines.len() as RoutineId;
+        let run = |routine| (0, Step::Run { routine, discarded: false });
+        for (name, routine) in std::mem::take(&mut self.pending.named_routines) {
+            // A function that is called on the spot has no routine of its own.
+            if routine == LOAD {
+                continue;
+            }
+            let known = self.facts.routines_by_name.entry(name).or_insert(routine);
+            if *known >= first_group {
+                self.facts.routines[*known as usize].steps.push(run(routine));
+            } else if *known != routine {
+                self.facts.routines.push(Routine { steps: vec![run(*known), run(routine)], ..Routine::default() });
+                *known = self.facts.routines.len() as RoutineId - 1;
+            }
+        }
+    }
+
+    fn run_by_name(&mut self, caller: RoutineId, at: u32, name: &Atom, discarded: bool) {
+        if let Some(&routine) = self.facts.routines_by_name.get(name) {
+            self.facts.routines[caller as usize].steps.push((at, Step::Run { routine, discarded }));
+        }
+    }
+
+    fn use_local(&mut self, reference: &Reference) {
+        let Root::Symbol(id) = reference.root else { return };
+        let symbol = self.facts.symbol(id);
+        let aliases = self.bindings[id as usize].aliases;
+        let (is_call, discarded) = match reference.action {
+            Action::Call(call) => (true, call.discarded),
+            action => (matches!(action, Action::Construct | Action::Alias), false),
+        };
+        let method = reference.last.as_ref().filter(|name| !matches!(&***name, "call" | "apply"));
+        let method_mutation = method.filter(|_| is_call).and_then(|name| mutation(name));
+        let changes = reference.action.writes() || reference.action == Action::Mutate || method_mutation.is_some();
+        let outlives_call = symbol.top_level || self.bindings[id as usize].declared_at_load;
+
+        if is_call && symbol.kind != SymbolKind::Parameter {
+            let name = method.or(reference.first.as_ref().filter(|_| reference.depth > 1)).unwrap_or(&symbol.name).clone();
+            match symbol.routine.filter(|_| name == symbol.name && symbol.is_constant()) {
+                Some(routine) => self.add_step(reference, Step::Run { routine, discarded }),
+                None => self.run_by_name(reference.routine, reference.end, &name, discarded),
+            }
+        }
+        if is_call && method.is_some_and(|name| matches!(&**name, "listen" | "connect" | "start" | "open")) {
+            self.add_step(reference, Step::Effect(Effects::writing(Resources::EVENTS)));
+        }
+        if !aliases.is_empty() && reference.depth > 0 {
+            let effects = if changes { Effects::writing(aliases) } else { Effects::reading(aliases) };
+            self.add_step(reference, Step::Effect(effects));
+        } else if changes && outlives_call && reference.routine != LOAD {
+            let accumulates = reference.action == Action::Update || method_mutation == Some(Mutation::Accumulates);
+            self.add_step(reference, Step::ChangeState { guarded: reference.guarded && !accumulates });
+        }
+    }
+
+    fn use_import(&mut self, reference: &Reference, origin: &Origin) {
+        let is_variable_write = reference.depth == 0 && reference.action.writes();
+        let member = origin.member.clone().or(reference.first.clone());
+        let method = reference.last.clone().filter(|name| !matches!(&**name, "call" | "apply")).or(member.clone());
+        let member = member.filter(|name| !matches!(&**name, "call" | "apply"));
+        let how = match reference.action {
+            Action::Discard if reference.depth == 0 => return,
+            _ if is_variable_write => return,
+            Action::Assign | Action::Update | Action::Mutate => ImportUse::Write,
+            Action::Lend => ImportUse::Lend,
+            Action::Call(call) => ImportUse::Call { method, discarded: call.discarded, takes_callback: call.takes_callback },
+            Action::Construct | Action::Alias => ImportUse::Call { method, discarded: false, takes_callback: false },
+            _ => ImportUse::Read,
+        };
+        self.add_step(reference, Step::Use { site: origin.site, member, how });
+        if !origin.derived && reference.action != Action::Alias {
+            record_usage(&mut self.facts.sites[origin.site as usize].usage, reference, origin.member.as_ref());
+        }
+    }
+
+    fn find_first_runs(&mut self) {
+        let routines = &mut self.facts.routines;
+        let called = |routine: &Routine| -> Vec<(u32, RoutineId)> {
+            let runs = routine.steps.iter().filter_map(|(at, step)| match step {
+                Step::Run { routine, .. } if *routine != LOAD => Some((*at, *routine)),
+                _ => None,
+            });
+            runs.collect()
+        };
+        for (at, first) in called(&routines[LOAD as usize]) {
+            let mut stack = vec![first];
+            while let Some(id) = stack.pop() {
+                let routine = &mut routines[id as usize];
+                if routine.first_run.is_none() {
+                    routine.first_run = Some(at);
+                    stack.extend(called(routine).into_iter().map(|(_, callee)| callee));
+                }
+            }
+        }
+    }
+
+    fn find_early_reads(&mut self, references: &[Reference]) {
+        for reference in references {
+            let (Root::Symbol(symbol), Some(origin)) = (reference.root, self.origin_of(reference)) else { continue };
+            let site = &self.facts.sites[origin.site as usize];
+            let time = if reference.routine == site.routine {
+                Some(reference.range.start)
+            } else {
+                self.facts.load_time(reference.routine, reference.range.start).filter(|_| site.routine == LOAD)
+            };
+            let is_early = time.is_some_and(|time| time < self.facts.symbol(symbol).ready_at);
+            self.facts.sites[origin.site as usize].usage.early |= is_early && !origin.derived;
+        }
+    }
+
+    /// An async function awaits freely if it is only ever called last, or awaited by one that does.
+    fn find_free_awaits(&mut self, references: &[Reference]) {
+        let candidates = std::mem::take(&mut self.pending.async_routines);
+        let has_site = |routine| self.facts.sites.iter().any(|site| site.routine == routine && site.kind == SiteKind::Require);
+        if !candidates.iter().any(|(routine, ..)| has_site(*routine)) {
+            return;
+        }
+        let mut uses: rustc_hash::FxHashMap<SymbolId, Vec<&Reference>> =
+            candidates.iter().filter_map(|(_, holder, _)| Some(((*holder)?, Vec::new()))).collect();
+        for reference in references {
+            if let Root::Symbol(symbol) = reference.root {
+                uses.entry(symbol).and_modify(|uses| uses.push(reference));
+            }
+        }
+        loop {
+            let routines = &self.facts.routines;
+            let is_free_call = |reference: &&Reference| match reference.action {
+                Action::Call(call) if reference.depth == 0 => call.is_last || (call.awaited && routines[reference.routine as usize].awaits_freely),
+                _ => false,
+            };
+            let freed: Vec<RoutineId> = candidates
+                .iter()
+                .filter(|(routine, holder, ends_the_file)| {
+                    !routines[*routine as usize].awaits_freely
+                        && (*ends_the_file || holder.is_some_and(|holder| uses[&holder].iter().all(is_free_call)))
+                })
+                .map(|(routine, ..)| *routine)
+                .collect();
+            if freed.is_empty() {
+                return;
+            }
+            for routine in freed {
+                self.facts.routines[routine as usize].awaits_freely = true;
+            }
+        }
+    }
+
+    fn finish_sites(&mut self, is_read: &[bool]) {
+        for (symbol, binding) in self.facts.symbols.iter().zip(&self.bindings) {
+            // What else the variable holds is not known, so its uses say nothing.
+            if let Some(Origin { site, member: None, derived: false }) = binding.origin
+                && !symbol.is_constant()
+            {
+                let usage = &mut self.facts.sites[site as usize].usage;
+                (usage.whole, usage.escapes) = (true, true);
+            }
+        }
+        for (site, part) in std::mem::take(&mut self.pending.specifier_parts) {
+            if !self.facts.symbol(part).is_constant() {
+                self.facts.sites[site as usize].specifier = Specifier::Computed { prefix: String::new() };
+            } else if let (Some(origin), false) = (&self.bindings[part as usize].origin, is_read[part as usize]) {
+                self.facts.sites[origin.site as usize].usage.only_builds.push(site);
+            }
+        }
+        for site in &mut self.facts.sites {
+            let (SiteKind::Import(import) | SiteKind::ImportEquals(import)) = &mut site.kind else { continue };
+            for name in import.default.iter_mut().chain(&mut import.namespace).chain(&mut import.names) {
+                if let Some(symbol) = name.symbol {
+                    name.used_as_value = is_read[symbol as usize] && !name.used_as_type && !import.type_only;
+                    name.used_as_type |= self.bindings[symbol as usize].used_as_type;
+                }
+            }
+        }
+    }
+
+    fn finish_exports(&mut self) {
+        let exports = &mut self.facts.exports;
+        exports.references.sort_by_key(|reference| reference.range);
+        self.facts.traits.freezes_exports |= exports.statements.iter().any(|statement| {
+            matches!(statement.value.kind, ValueKind::Variable(symbol) if self.bindings[symbol as usize].frozen)
+        });
+        if let Some(assignment) = &mut exports.assignment {
+            let namespaces = self.pending.namespaces.drain(..);
+            let own = namespaces.filter(|(name, _)| Some(name) == assignment.variable.as_ref());
+            assignment.members = own.flat_map(|(_, members)| members).collect();
+        }
+    }
+}
+
+/// `through` is the member that the referenced variable was read from.
+fn record_usage(usage: &mut Usage, reference: &Reference, through: Option<&Atom>) {
+    fn add(list: &mut Vec<Atom>, name: &Atom) {
+        if !list.contains(name) {
+            list.push(name.clone());
+        }
+    }
+    let is_call = matches!(reference.action, Action::Call(_));
+    let reads_name = |key: &Option<Atom>| key.as_ref().is_some_and(|key| key == "name");
+    let subject = through.cloned().unwrap_or_else(|| MAIN.into());
+    if is_call && reference.depth == 0 {
+        add(&mut usage.plain_calls, &subject);
+    }
+    if reads_name(&reference.first) {
+        add(&mut usage.function_names, &subject);
+    }
+    if through.is_some() {
+        return;
+    }
+    let writes = reference.depth == 1 && reference.action.writes();
+    usage.written |= writes || (reference.depth == 0 && reference.action == Action::Mutate);
+    match &reference.first {
+        Some(name) => {
+            add(&mut usage.names, name);
+            usage.whole |= writes;
+            if is_call && reference.depth == 1 {
+                add(&mut usage.methods, name);
+            }
+            if reads_name(&reference.second) {
+                add(&mut usage.function_names, name);
+            }
+            if writes && !reference.strict {
+                add(&mut usage.sloppy_writes, name);
+            }
+        }
+        None => {
+            usage.whole = true;
+            if reference.depth == 0 {
+                usage.called |= is_call || matches!(reference.action, Action::Construct | Action::Extend);
+                usage.escapes |= matches!(reference.action, Action::Read | Action::Lend | Action::Await);
+            }
+        }
+    }
+}

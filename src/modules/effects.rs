@@ -1,0 +1,112 @@
+//! What running some code reads and changes, coarsely enough to compare any two pieces of code.
+
+use std::hash::{Hash, Hasher};
+use std::ops::{BitOr, BitOrAssign};
+
+/// A set of shared things. Those with a name of their own share bits by hash, which can only make
+/// two pieces of code look more entangled than they are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Resources(u128);
+
+impl Resources {
+    pub const NONE: Self = Self(0);
+    /// What the program prints, and the order in which tests are registered.
+    pub const OUTPUT: Self = Self(1);
+    /// The environment, arguments, working folder and listeners of the process.
+    pub const PROCESS: Self = Self(1 << 1);
+    /// Globals that the language and Node do not define.
+    pub const GLOBALS: Self = Self(1 << 2);
+    /// The objects that they do define.
+    pub const STANDARD: Self = Self(1 << 3);
+    pub const FILES: Self = Self(1 << 4);
+    pub const CLOCK: Self = Self(1 << 5);
+    /// The insides of dependencies.
+    pub const PACKAGES: Self = Self(1 << 6);
+    /// Written by code that may throw or exit.
+    pub const EXIT: Self = Self(1 << 7);
+    pub const TICKS: Self = Self(1 << 8);
+    pub const PROMISES: Self = Self(1 << 9);
+    /// Timers, and the callbacks of input and output.
+    pub const EVENTS: Self = Self(1 << 10);
+    const FIXED_BITS: u64 = 11;
+
+    pub const QUEUES: Self = Self::TICKS.and(Self::PROMISES).and(Self::EVENTS);
+    /// What a dependency may look at while it loads.
+    pub const AMBIENT: Self =
+        Self::PROCESS.and(Self::GLOBALS).and(Self::STANDARD).and(Self::PACKAGES);
+
+    /// The state of one module, package or builtin.
+    pub fn named(name: &str) -> Self {
+        let mut hasher = rustc_hash::FxHasher::default();
+        name.hash(&mut hasher);
+        Self(1 << (Self::FIXED_BITS + hasher.finish() % (u64::from(u128::BITS) - Self::FIXED_BITS)))
+    }
+
+    pub const fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Effects {
+    pub reads: Resources,
+    pub writes: Resources,
+}
+
+impl Effects {
+    pub const NONE: Self = Self { reads: Resources::NONE, writes: Resources::NONE };
+
+    pub const fn reading(reads: Resources) -> Self {
+        Self { reads, writes: Resources::NONE }
+    }
+
+    pub const fn writing(writes: Resources) -> Self {
+        Self { reads: Resources::NONE, writes }
+    }
+
+    /// Whether it makes no difference when, or whether, the code runs.
+    pub fn is_inert(self) -> bool {
+        self.writes.is_empty() && self.reads.without(Resources::STANDARD).is_empty()
+    }
+
+    /// Whether `later` can run before this code, and not after it, unnoticed.
+    pub fn commutes_with(self, later: Self) -> bool {
+        // Nearly all code reads the standard objects, and a polyfill deep in a dependency tree is
+        // not there for the code that happens to precede it.
+        let later_writes = later.writes.without(Resources::STANDARD);
+        let exits = |a: Self, b: Self| {
+            a.writes.meets(Resources::EXIT)
+                && b.writes.meets(Resources::OUTPUT.and(Resources::FILES).and(Resources::EXIT))
+        };
+        !(self.writes.meets(later.reads.and(later.writes))
+            || later_writes.meets(self.reads)
+            || exits(self, later)
+            || exits(later, self))
+    }
+}
+
+impl BitOr for Effects {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self { reads: self.reads.and(other.reads), writes: self.writes.and(other.writes) }
+    }
+}
+
+impl BitOrAssign for Effects {
+    fn bitor_assign(&mut self, other: Self) {
+        *self = *self | other;
+    }
+}

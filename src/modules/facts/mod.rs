@@ -1,0 +1,132 @@
+//! What one file imports, exports and does while it loads.
+//!
+//! Facts keep their byte ranges and outlive the syntax tree, so edits need no second parse.
+
+mod exports;
+mod routines;
+mod runtime;
+mod sites;
+
+pub use exports::*;
+pub use routines::*;
+pub use runtime::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+pub use sites::*;
+use swc_atoms::Atom;
+
+use crate::edit::Range;
+use crate::syntax::Style;
+
+#[derive(Debug, Default)]
+pub struct Facts {
+    pub style: Style,
+    pub comments: Vec<Range>,
+    /// It has `import` or `export` declarations.
+    pub has_module_syntax: bool,
+    pub has_jsx: bool,
+    /// Strict from its first line on.
+    pub strict: bool,
+    /// The top-level statements that follow the directives.
+    pub statements: Vec<Range>,
+    /// Every `'use strict'` directive, those in functions too.
+    pub strict_directives: Vec<Range>,
+    /// In text order.
+    pub sites: Vec<Site>,
+    pub declarations: Vec<Declaration>,
+    pub exports: Exports,
+    pub runtime: Vec<RuntimeUse>,
+    pub sloppy: Vec<Sloppy>,
+    pub obstacles: Vec<(Range, Obstacle)>,
+    pub mentions: Vec<Mention>,
+    pub traits: Traits,
+    pub symbols: Vec<Symbol>,
+    /// Names that the file uses and does not declare.
+    pub globals: FxHashSet<Atom>,
+    pub routines: Vec<Routine>,
+    /// The routine that stands for all functions and methods of a name.
+    pub routines_by_name: FxHashMap<Atom, RoutineId>,
+}
+
+impl Facts {
+    /// For a file that does not parse: it may do anything with what it seems to require.
+    pub fn of_unparsed<'a>(requires: impl Iterator<Item = (&'a str, Range)>) -> Self {
+        let sites = requires.map(|(specifier, range)| Site {
+            usage: Usage { whole: true, escapes: true, ..Usage::default() },
+            ..Site::new(SiteKind::Require, range, Specifier::Fixed(specifier.to_owned()), range)
+        });
+        Self { sites: sites.collect(), routines: vec![Routine::default()], ..Self::default() }
+    }
+
+    pub fn symbol(&self, id: SymbolId) -> &Symbol {
+        &self.symbols[id as usize]
+    }
+
+    pub fn routine(&self, id: RoutineId) -> &Routine {
+        &self.routines[id as usize]
+    }
+
+    /// Whether anything in the file depends on being run as CommonJS.
+    pub fn uses_commonjs(&self) -> bool {
+        self.sites.iter().any(|site| site.kind.needs_require())
+            || !self.exports.references.is_empty()
+            || !self.runtime.is_empty()
+            || self.obstacles.iter().any(|(_, obstacle)| obstacle.is_about_wrapper())
+    }
+
+    /// When code at `offset` in `routine` can first run, as an offset into the top-level code.
+    /// `None` if nothing in this file runs it during loading.
+    pub fn load_time(&self, routine: RoutineId, offset: u32) -> Option<u32> {
+        if routine == LOAD { Some(offset) } else { self.routine(routine).first_run }
+    }
+}
+
+pub type SymbolId = u32;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SymbolKind {
+    Var,
+    Lexical,
+    Function,
+    Class,
+    Parameter,
+    Import,
+    /// The own name of a function or class expression, or a TypeScript declaration.
+    #[default]
+    Other,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Symbol {
+    pub name: Atom,
+    pub kind: SymbolKind,
+    pub top_level: bool,
+    /// Covers everywhere that the name is visible, and possibly more.
+    pub scope: Range,
+    /// The top-level statement that declares it and nothing else.
+    pub statement: Option<Range>,
+    /// Where it has its value: 0 for a hoisted function, `u32::MAX` without an initialiser.
+    pub ready_at: u32,
+    pub declarations: u32,
+    pub reassigned: bool,
+    /// The function that it is declared to hold.
+    pub routine: Option<RoutineId>,
+}
+
+impl Symbol {
+    /// It holds one value from its declaration on.
+    pub fn is_constant(&self) -> bool {
+        !self.reassigned && self.declarations == 1 && self.ready_at != u32::MAX
+    }
+}
+
+/// Things seen anywhere in the file.
+#[derive(Debug, Default)]
+pub struct Traits {
+    /// It tells failures apart by CommonJS's `MODULE_NOT_FOUND`.
+    pub checks_not_found_code: bool,
+    pub reads_constructor_name: bool,
+    /// It calls `Object.freeze` or the like on what it exports.
+    pub freezes_exports: bool,
+    /// Keys that it defines with only a getter, or as not writable.
+    pub read_only_keys: Vec<Atom>,
+}

@@ -1,0 +1,57 @@
+//! What a file's code does when it runs, function by function.
+
+use swc_atoms::Atom;
+
+use super::SiteId;
+use crate::modules::effects::Effects;
+
+pub type RoutineId = u32;
+
+/// The top-level code, with the function expressions that it calls on the spot.
+pub const LOAD: RoutineId = 0;
+
+/// The name of a function that is the whole of `module.exports`.
+pub const MAIN: &str = "module.exports";
+
+#[derive(Debug, Default)]
+pub struct Routine {
+    /// Each with the offset at which it has happened.
+    pub steps: Vec<(u32, Step)>,
+    /// The offset in the top-level code at which it is first called, if this file does so.
+    pub first_run: Option<u32>,
+    /// It uses `this`, and not behind a `this instanceof` guard.
+    pub uses_this: bool,
+    /// It is async, and nothing else runs while it waits, so one more `await` cannot be observed.
+    pub awaits_freely: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    Effect(Effects),
+    /// A change to a variable or object that the file keeps between calls.
+    ChangeState {
+        /// It may be no more than filling a cache.
+        guarded: bool,
+    },
+    Run {
+        routine: RoutineId,
+        /// The result is not used, so the call is there for its effects.
+        discarded: bool,
+    },
+    /// A use of the value that a site gave.
+    Use { site: SiteId, member: Option<Atom>, how: ImportUse },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ImportUse {
+    Read,
+    Write,
+    /// It is the first argument of a call whose result is not used.
+    Lend,
+    Call {
+        /// The last name in the chain that is called.
+        method: Option<Atom>,
+        discarded: bool,
+        takes_callback: bool,
+    },
+}

@@ -1,0 +1,132 @@
+//! What an importer sees of a file that is not being changed, such as a dependency's entry.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use swc_atoms::Atom;
+
+use super::facts::SiteKind;
+use super::{Format, Manifest, Resolver, Rules, collect};
+use crate::syntax::{Goal, Language, parse};
+
+#[derive(Debug)]
+pub struct Interface {
+    pub path: PathBuf,
+    /// `None` for what is not a script: JSON, a native addon, or something a hook loads.
+    pub format: Option<Format>,
+    /// It looks at `module.parent`, which only `require` sets.
+    pub reads_parent: bool,
+    /// It mentions `module.exports`, so what it exports may be more than a set of names.
+    pub replaces_exports: bool,
+    names: OnceLock<Names>,
+    pub(super) inert: OnceLock<bool>,
+}
+
+#[derive(Debug, Default)]
+pub struct Names {
+    /// For CommonJS, those that Node's lexer finds, which `default` is not among.
+    pub exported: FxHashSet<Atom>,
+    /// The files that an ES module imports directly.
+    pub imports: Vec<PathBuf>,
+}
+
+impl Names {
+    pub fn has(&self, name: &str) -> bool {
+        self.exported.contains(&Atom::from(name))
+    }
+}
+
+/// Reads each file once.
+#[derive(Default)]
+pub struct Interfaces(Mutex<FxHashMap<PathBuf, Arc<OnceLock<Arc<Interface>>>>>);
+
+impl Interfaces {
+    pub fn of(&self, path: &Path, resolver: &Resolver) -> Arc<Interface> {
+        let slot = self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).entry(path.to_owned()).or_default().clone();
+        slot.get_or_init(|| Arc::new(Interface::read(path, resolver))).clone()
+    }
+}
+
+impl Interface {
+    fn read(path: &Path, resolver: &Resolver) -> Self {
+        let format = declared_format(path, resolver);
+        let text = format.and_then(|_| resolver.read(path)).unwrap_or_default();
+        let mentions = |word: &str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
+        Self {
+            path: path.to_owned(),
+            format,
+            reads_parent: format == Some(Format::CommonJs) && mentions("module.parent"),
+            replaces_exports: mentions("module.exports"),
+            names: OnceLock::new(),
+            inert: OnceLock::new(),
+        }
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.path.extension().is_some_and(|extension| extension == "json")
+    }
+
+    pub fn names(&self, resolver: &Resolver) -> &Names {
+        self.names.get_or_init(|| {
+            let mut names = Names::default();
+            let mut seen = FxHashSet::from_iter([self.path.clone()]);
+            let mut queue = vec![self.path.clone()];
+            while let Some(path) = queue.pop() {
+                let is_entry = path == self.path;
+                let Some(text) = resolver.read(&path) else { continue };
+                let (found, passed_on, rules) = match declared_format(&path, resolver) {
+                    Some(Format::CommonJs) => {
+                        let (found, passed_on) = lex(&text);
+                        (found, passed_on, Rules::Require)
+                    }
+                    Some(Format::Module) if self.format == Some(Format::Module) => {
+                        let Ok(parsed) = parse(&text, Language::JavaScript, Goal::Module) else { continue };
+                        let facts = collect(&text, parsed);
+                        let mut passed_on = Vec::new();
+                        for site in &facts.sites {
+                            let (SiteKind::Import(import), Some(specifier)) = (&site.kind, site.specifier.fixed()) else { continue };
+                            if import.exports_all {
+                                passed_on.push(specifier.to_owned());
+                            } else if is_entry {
+                                names.imports.extend(resolver.path_of(resolver.resolve_from(&path, specifier, Rules::Import)));
+                            }
+                        }
+                        (facts.exports.declared, passed_on, Rules::Import)
+                    }
+                    _ => continue,
+                };
+                let has_own_default = is_entry && rules == Rules::Import;
+                names.exported.extend(found.into_iter().filter(|name| has_own_default || name != "default"));
+                let files = passed_on.iter().filter_map(|specifier| resolver.path_of(resolver.resolve_from(&path, specifier, rules)));
+                queue.extend(files.filter(|file| seen.insert(file.clone())));
+            }
+            names
+        })
+    }
+}
+
+fn declared_format(path: &Path, resolver: &Resolver) -> Option<Format> {
+    let extension = path.extension().map_or(Some("js"), |extension| extension.to_str())?;
+    if !matches!(extension, "js" | "cjs" | "mjs") {
+        return None;
+    }
+    Format::fixed_by(extension).or_else(|| {
+        let mut folders = path.ancestors().skip(1).take_while(|dir| !dir.ends_with("node_modules"));
+        let text = folders.find_map(|dir| resolver.read(&dir.join("package.json")));
+        Some(text.and_then(|text| Manifest::parse(&text).ok()).unwrap_or_default().format())
+    })
+}
+
+/// The names, and the specifiers of re-exports, that Node's lexer finds in a CommonJS file.
+pub fn lex(text: &str) -> (Vec<Atom>, Vec<String>) {
+    // The lexer looks a few bytes past the end of its input.
+    let padded = [text, "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"].concat();
+    match merve::parse_commonjs(&padded[..text.len()]) {
+        Ok(found) => (
+            found.exports().map(|export| export.name.into()).collect(),
+            found.reexports().map(|export| export.name.to_owned()).collect(),
+        ),
+        Err(_) => Default::default(),
+    }
+}

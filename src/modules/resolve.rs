@@ -1,0 +1,154 @@
+//! Resolves specifiers as Node and TypeScript do.
+
+use std::path::{Path, PathBuf};
+
+use oxc_resolver::{ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery};
+
+use super::view_fs::ViewFs;
+use crate::edit::RelPath;
+use crate::workspace::{Kind, View};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rules {
+    Require,
+    Import,
+    /// As a compiler or bundler finds sources: more extensions, `.js` for `.ts`, and tsconfig's `paths`.
+    Compiler,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Resolved {
+    /// One of the workspace's own files.
+    Own(RelPath),
+    /// Installed, ignored, or outside the workspace.
+    Foreign(PathBuf),
+    /// Without `node:`.
+    Builtin(String),
+    Missing,
+}
+
+pub struct Resolver {
+    view: View,
+    require: ResolverGeneric<ViewFs>,
+    import: ResolverGeneric<ViewFs>,
+    compiler: ResolverGeneric<ViewFs>,
+}
+
+pub fn is_relative(specifier: &str) -> bool {
+    matches!(specifier, "." | "..") || specifier.starts_with("./") || specifier.starts_with("../")
+}
+
+/// The `a` of `a/b`, and the `@a/b` of `@a/b/c`.
+pub fn package_name(specifier: &str) -> &str {
+    let slash = specifier.match_indices('/').nth(usize::from(specifier.starts_with('@')));
+    slash.map_or(specifier, |(at, _)| &specifier[..at])
+}
+
+fn strings(items: &[&str]) -> Vec<String> {
+    items.iter().map(|item| (*item).to_owned()).collect()
+}
+
+impl Resolver {
+    pub fn new(view: View) -> Self {
+        let options = |condition| ResolveOptions {
+            condition_names: strings(&["node", "module-sync", condition]),
+            builtin_modules: true,
+            node_path: false,
+            ..ResolveOptions::default()
+        };
+        let require = ResolverGeneric::new_with_file_system(ViewFs(Some(view.clone())), options("require"));
+        let import = require.clone_with_options(ResolveOptions { fully_specified: true, ..options("import") });
+        let compiler = require.clone_with_options(ResolveOptions {
+            tsconfig: Some(TsconfigDiscovery::Auto),
+            extensions: strings(&[".ts", ".tsx", ".js", ".jsx", ".d.ts", ".json"]),
+            extension_alias: vec![
+                (".js".into(), strings(&[".ts", ".tsx", ".js", ".jsx", ".d.ts"])),
+                (".cjs".into(), strings(&[".cts", ".cjs", ".d.cts"])),
+                (".mjs".into(), strings(&[".mts", ".mjs", ".d.mts"])),
+            ],
+            ..options("require")
+        });
+        Self { view, require, import, compiler }
+    }
+
+    pub fn view(&self) -> &View {
+        &self.view
+    }
+
+    /// Resolves from one of the workspace's own files.
+    pub fn resolve(&self, file: &RelPath, specifier: &str, rules: Rules) -> Resolved {
+        self.resolve_plainly(file, specifier, rules)
+            .unwrap_or_else(|| self.resolve_from(&self.view.absolute(file.as_str()), specifier, rules))
+    }
+
+    /// Most specifiers name a sibling, which the listing answers without building an absolute path.
+    fn resolve_plainly(&self, file: &RelPath, specifier: &str, rules: Rules) -> Option<Resolved> {
+        let names_folder = specifier.ends_with(['/', '.']);
+        if !is_relative(specifier) || names_folder || rules == Rules::Compiler {
+            return None;
+        }
+        let specifier = if rules == Rules::Import { &url_to_path(specifier)? } else { specifier };
+        let path = file.parent().join(specifier)?;
+        match self.view.kind(path.as_str()) {
+            Some(Kind::File) => Some(Resolved::Own(path)),
+            None | Some(Kind::Folder) if rules == Rules::Require => {
+                let script = RelPath::new(&format!("{path}.js"))?;
+                (self.view.kind(script.as_str()) == Some(Kind::File)).then_some(Resolved::Own(script))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn resolve_from(&self, file: &Path, specifier: &str, rules: Rules) -> Resolved {
+        let folder = file.parent().unwrap_or(file);
+        // To `require`, these are characters of a file name. The resolver takes `\0#` for a plain `#`.
+        let escaped = |specifier: &str| if is_relative(specifier) { specifier.replace('#', "\0#") } else { specifier.to_owned() };
+        let result = match rules {
+            Rules::Require => self.require.resolve(folder, &escaped(specifier)),
+            Rules::Import => self.import.resolve(folder, &escaped(&url_to_path(specifier).unwrap_or_default())),
+            // A tsconfig that cannot be read should not hide the files next door.
+            Rules::Compiler => self.compiler.resolve_file(file, specifier).or_else(|_| self.compiler.resolve(folder, specifier)),
+        };
+        match result {
+            Ok(found) if rules == Rules::Require && found.query().is_some() => Resolved::Missing,
+            Ok(found) => self.classify(found.into_path_buf()),
+            Err(ResolveError::Builtin { resolved, .. }) => Resolved::Builtin(resolved.trim_start_matches("node:").to_owned()),
+            Err(_) => Resolved::Missing,
+        }
+    }
+
+    fn classify(&self, path: PathBuf) -> Resolved {
+        let own = self.view.relative(&path).filter(|relative| self.view.kind(relative) == Some(Kind::File));
+        own.and_then(RelPath::new).map_or(Resolved::Foreign(path), Resolved::Own)
+    }
+
+    /// The text of a resolved file.
+    pub fn read(&self, file: &Path) -> Option<std::sync::Arc<str>> {
+        match self.classify(file.to_owned()) {
+            Resolved::Own(path) => self.view.read(&path).cloned(),
+            _ => crate::workspace::read_outside(file).ok().map(Into::into),
+        }
+    }
+
+    pub fn path_of(&self, resolved: Resolved) -> Option<PathBuf> {
+        match resolved {
+            Resolved::Own(path) => Some(self.view.absolute(path.as_str())),
+            Resolved::Foreign(path) => Some(path),
+            Resolved::Builtin(_) | Resolved::Missing => None,
+        }
+    }
+}
+
+/// An import's specifier is a URL: it may have a query, a fragment and percent escapes.
+fn url_to_path(specifier: &str) -> Option<String> {
+    if specifier.starts_with('#') {
+        return Some(specifier.to_owned());
+    }
+    let mut pieces = specifier.split(['?', '#']).next()?.split('%');
+    let mut bytes = pieces.next()?.as_bytes().to_vec();
+    for piece in pieces {
+        bytes.push(u8::from_str_radix(piece.get(..2)?, 16).ok()?);
+        bytes.extend(piece[2..].bytes());
+    }
+    String::from_utf8(bytes).ok()
+}

@@ -1,0 +1,14 @@
+//! One file's text: parsing, scopes, its own style, and printing new nodes.
+//!
+//! Must never know: other files.
+
+pub mod json;
+pub mod names;
+mod parse;
+pub mod print;
+mod source;
+mod style;
+
+pub use parse::{Goal, Language, Parsed, SyntaxError, parse, range};
+pub use source::Source;
+pub use style::Style;

@@ -1,0 +1,170 @@
+//! Parses a file with swc and resolves its scopes.
+
+use swc_common::comments::SingleThreadedComments;
+use swc_common::{BytePos, GLOBALS, Globals, Mark, Spanned, SyntaxContext};
+use swc_ecma_ast::Program;
+use swc_ecma_parser::{EsSyntax, FlowSyntax, Parser, StringInput, Syntax, TsSyntax};
+use swc_ecma_visit::VisitMutWith;
+
+use crate::edit::{Range, RelPath};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    /// With JSX, as Babel reads it.
+    JavaScript,
+    Flow,
+    TypeScript,
+    Tsx,
+    Declarations,
+}
+
+impl Language {
+    pub fn of(path: &RelPath) -> Option<Self> {
+        Some(match path.extension() {
+            "js" | "jsx" | "cjs" | "mjs" => Self::JavaScript,
+            "ts" | "cts" | "mts" if path.stem().ends_with(".d") => Self::Declarations,
+            "ts" | "cts" | "mts" => Self::TypeScript,
+            "tsx" => Self::Tsx,
+            _ => return None,
+        })
+    }
+
+    pub fn is_typescript(self) -> bool {
+        matches!(self, Self::TypeScript | Self::Tsx | Self::Declarations)
+    }
+
+    fn syntax(self) -> Syntax {
+        match self {
+            Self::JavaScript => Syntax::Es(EsSyntax {
+                jsx: true,
+                decorators: true,
+                import_attributes: true,
+                auto_accessors: true,
+                explicit_resource_management: true,
+                ..EsSyntax::default()
+            }),
+            Self::Flow => Syntax::Flow(FlowSyntax {
+                jsx: true,
+                all: true,
+                enums: true,
+                decorators: true,
+                ..FlowSyntax::default()
+            }),
+            Self::TypeScript | Self::Tsx | Self::Declarations => Syntax::Typescript(TsSyntax {
+                tsx: self == Self::Tsx,
+                dts: self == Self::Declarations,
+                decorators: true,
+                ..TsSyntax::default()
+            }),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// Read as a module only if that fails, which is how Node and Babel both behave.
+    CommonJs,
+    Module,
+}
+
+#[derive(Clone, Debug)]
+pub struct SyntaxError {
+    pub offset: u32,
+    pub message: String,
+}
+
+pub struct Parsed {
+    pub program: Program,
+    /// Differs from the language asked for when the file turned out to have Flow types.
+    pub language: Language,
+    /// In text order, delimiters included.
+    pub comments: Vec<Range>,
+    /// The context of identifiers that the file does not declare.
+    pub unresolved: SyntaxContext,
+    pub top_level: SyntaxContext,
+}
+
+/// swc reserves position 0.
+const FIRST_POSITION: u32 = 1;
+
+pub fn range(node: &impl Spanned) -> Range {
+    let span = node.span();
+    Range::new(span.lo.0.saturating_sub(FIRST_POSITION), span.hi.0.saturating_sub(FIRST_POSITION))
+}
+
+pub fn parse(text: &str, language: Language, goal: Goal) -> Result<Parsed, SyntaxError> {
+    let attempts: &[(Language, Goal)] = match (language, goal) {
+        (Language::JavaScript, Goal::CommonJs) => &[
+            (Language::JavaScript, Goal::CommonJs),
+            (Language::JavaScript, Goal::Module),
+            (Language::Flow, Goal::CommonJs),
+            (Language::Flow, Goal::Module),
+        ],
+        (Language::JavaScript, Goal::Module) => &[(language, goal), (Language::Flow, goal)],
+        _ => &[(language, Goal::Module)],
+    };
+    let mut furthest: Option<SyntaxError> = None;
+    for &(language, goal) in attempts {
+        // Flow's grammar is lenient enough to hide a mistake in plain JavaScript.
+        if language == Language::Flow && !text.contains("@flow") {
+            break;
+        }
+        match GLOBALS.set(&Globals::new(), || parse_as(text, language, goal)) {
+            Ok(parsed) => return Ok(parsed),
+            Err(error) if furthest.as_ref().is_none_or(|best| error.offset > best.offset) => {
+                furthest = Some(error);
+            }
+            Err(_) => {}
+        }
+    }
+    Err(furthest.unwrap_or(SyntaxError { offset: 0, message: "unknown language".into() }))
+}
+
+fn parse_as(text: &str, language: Language, goal: Goal) -> Result<Parsed, SyntaxError> {
+    // A shebang may follow a BOM. `SourceMap` would strip the BOM too, but shift every span.
+    let body = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let end = FIRST_POSITION + text.len() as u32;
+    let input = StringInput::new(body, BytePos(end - body.len() as u32), BytePos(end));
+    let comments = SingleThreadedComments::default();
+    let mut parser = Parser::new(language.syntax(), input, Some(&comments));
+    let result = match goal {
+        Goal::CommonJs => parser.parse_commonjs().map(Program::Script),
+        Goal::Module if language.is_typescript() => {
+            parser.parse_typescript_module().map(Program::Module)
+        }
+        Goal::Module => parser.parse_module().map(Program::Module),
+    };
+    let recovered = parser.take_errors().into_iter().find(|error| !is_tolerated(error.kind(), goal));
+    let mut program = match (result, recovered) {
+        (Ok(program), None) => program,
+        (Err(error), _) | (_, Some(error)) => {
+            let message = error.kind().msg().into_owned();
+            return Err(SyntaxError { offset: range(&error).start, message });
+        }
+    };
+    drop(parser);
+
+    let (unresolved, top_level) = (Mark::new(), Mark::new());
+    let types = language != Language::JavaScript;
+    program.visit_mut_with(&mut swc_ecma_transforms_base::resolver(unresolved, top_level, types));
+
+    let (leading, trailing) = comments.borrow_all();
+    let mut ranges: Vec<Range> =
+        leading.values().chain(trailing.values()).flatten().map(range).collect();
+    ranges.sort_unstable();
+    ranges.dedup();
+    Ok(Parsed {
+        program,
+        language,
+        comments: ranges,
+        unresolved: SyntaxContext::empty().apply_mark(unresolved),
+        top_level: SyntaxContext::empty().apply_mark(top_level),
+    })
+}
+
+/// swc reports these in sloppy scripts too, where Node accepts them.
+fn is_tolerated(error: &swc_ecma_parser::error::SyntaxError, goal: Goal) -> bool {
+    use swc_ecma_parser::error::SyntaxError::*;
+    goal == Goal::CommonJs
+        && matches!(error, TS1085 | TS2410 | TS1102 | TS2703 | LegacyDecimal | LegacyOctal | WithInStrict)
+}

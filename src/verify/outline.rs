@@ -1,0 +1,143 @@
+//! What verification needs to know of one file.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use oxc_allocator::Allocator;
+use oxc_parser::Parser;
+use oxc_semantic::SemanticBuilder;
+use oxc_span::SourceType;
+use oxc_syntax::module_record::{ExportExportName, ExportImportName, ImportImportName, ModuleRecord};
+
+use crate::edit::RelPath;
+use crate::modules::Format;
+use crate::syntax::{Goal, Language, parse};
+
+const COMMONJS_NAMES: [&str; 5] = ["require", "module", "exports", "__dirname", "__filename"];
+
+pub struct Outline {
+    text: Arc<str>,
+    format: Format,
+    pub errors: Vec<String>,
+    /// It has types, which are imported and exported by rules that only a compiler can check.
+    pub is_typed: bool,
+    pub requests: Vec<Request>,
+    pub exports: Vec<String>,
+    /// The specifiers of `export *`.
+    pub passes_on: Vec<String>,
+    pub free_commonjs_names: Vec<&'static str>,
+    pub comments: u64,
+}
+
+pub struct Request {
+    pub specifier: String,
+    pub names: Vec<String>,
+}
+
+thread_local! {
+    static ARENA: RefCell<Allocator> = RefCell::default();
+}
+
+impl Outline {
+    pub fn of(path: &RelPath, text: &Arc<str>, format: Format) -> Self {
+        let language = Language::of(path).unwrap_or(Language::JavaScript);
+        let mut outline = Self {
+            text: text.clone(),
+            format,
+            errors: Vec::new(),
+            is_typed: language.is_typescript(),
+            requests: Vec::new(),
+            exports: Vec::new(),
+            passes_on: Vec::new(),
+            free_commonjs_names: Vec::new(),
+            comments: 0,
+        };
+        ARENA.with_borrow_mut(|arena| {
+            arena.reset();
+            outline.read(arena, text, language);
+        });
+        // oxc does not read Flow, so there the first opinion has to do.
+        if !outline.errors.is_empty() && text.contains("@flow") {
+            let goal = if format == Format::Module { Goal::Module } else { Goal::CommonJs };
+            if let Ok(parsed) = parse(text, language, goal).and_then(|parsed| match parsed.language {
+                Language::Flow => Ok(parsed),
+                _ => Err(crate::syntax::SyntaxError { offset: 0, message: String::new() }),
+            }) {
+                outline.errors.clear();
+                outline.is_typed = true;
+                outline.comments = comment_digest(parsed.comments.iter().map(|comment| comment.of(text)));
+            }
+        }
+        outline
+    }
+
+    pub fn is_of(&self, text: &Arc<str>, format: Format) -> bool {
+        self.format == format && self.text == *text
+    }
+
+    fn read(&mut self, arena: &Allocator, text: &str, language: Language) {
+        let kind = match language {
+            Language::JavaScript | Language::Flow => SourceType::jsx(),
+            Language::TypeScript => SourceType::ts(),
+            Language::Tsx => SourceType::tsx(),
+            Language::Declarations => SourceType::d_ts(),
+        };
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let is_script = self.format == Format::CommonJs && !self.is_typed;
+        let mut parsed = Parser::new(arena, text, if is_script { kind.with_commonjs(true) } else { kind.with_module(true) }).parse();
+        if is_script && parsed.module_record.has_module_syntax {
+            parsed = Parser::new(arena, text, kind.with_module(true)).parse();
+        }
+        self.errors.extend(parsed.diagnostics.iter().map(|error| error.message.to_string()));
+        if parsed.panicked {
+            return;
+        }
+        let built = SemanticBuilder::new().with_check_syntax_error(true).build(&parsed.program);
+        self.errors.extend(built.diagnostics.iter().map(|error| error.message.to_string()));
+        if self.format == Format::Module {
+            let free = built.semantic.scoping().root_unresolved_references();
+            self.free_commonjs_names = COMMONJS_NAMES.into_iter().filter(|name| free.keys().any(|key| key.as_str() == *name)).collect();
+        }
+        self.comments = comment_digest(parsed.program.comments.iter().map(|comment| comment.span.source_text(text)));
+        self.record(&parsed.module_record);
+    }
+
+    fn record(&mut self, record: &ModuleRecord<'_>) {
+        let mut requests: rustc_hash::FxHashMap<&str, Vec<String>> = record.requested_modules.keys().map(|specifier| (specifier.as_str(), Vec::new())).collect();
+        for entry in &record.import_entries {
+            let name = match &entry.import_name {
+                ImportImportName::Name(name) => name.name.as_str(),
+                ImportImportName::Default(_) => "default",
+                ImportImportName::NamespaceObject => continue,
+            };
+            requests.entry(entry.module_request.name.as_str()).or_default().push(name.to_owned());
+        }
+        for entry in record.local_export_entries.iter().chain(&record.indirect_export_entries) {
+            match &entry.export_name {
+                ExportExportName::Name(name) => self.exports.push(name.name.to_string()),
+                ExportExportName::Default(_) => self.exports.push("default".to_owned()),
+                ExportExportName::Null => {}
+            }
+            // An import that is exported again is listed here too, under its local name.
+            let is_import = record.import_entries.iter().any(|import| import.statement_span == entry.statement_span);
+            if let (Some(from), ExportImportName::Name(name), false) = (&entry.module_request, &entry.import_name, is_import) {
+                requests.entry(from.name.as_str()).or_default().push(name.name.to_string());
+            }
+        }
+        let stars = record.star_export_entries.iter().filter_map(|entry| entry.module_request.as_ref());
+        self.passes_on = stars.map(|from| from.name.to_string()).collect();
+        self.exports.sort_unstable();
+        self.requests = requests.into_iter().map(|(specifier, names)| Request { specifier: specifier.to_owned(), names }).collect();
+        self.requests.sort_unstable_by(|a, b| a.specifier.cmp(&b.specifier));
+    }
+}
+
+/// The same for the same comments, in any order and at any indentation.
+pub fn comment_digest<'a>(comments: impl Iterator<Item = &'a str>) -> u64 {
+    use std::hash::Hasher;
+    comments.fold(0, |digest, comment| {
+        let mut hasher = rustc_hash::FxHasher::default();
+        comment.lines().for_each(|line| hasher.write(line.trim_ascii().as_bytes()));
+        digest.wrapping_add(hasher.finish())
+    })
+}
