@@ -3,6 +3,7 @@
 mod edit;
 mod engine;
 mod error;
+mod patch;
 mod progress;
 mod refactor;
 mod workspace;
