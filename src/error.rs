@@ -1,6 +1,8 @@
 //! Every error that a user can see, each with its cause and its remedy.
 
+use std::any::Any;
 use std::io;
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -24,9 +26,55 @@ pub enum Error {
     Unverified { place: String, reason: String },
     #[error("cannot start worker threads: {0}")]
     Threads(String),
+    #[error("the engine crashed: {0}")]
+    Crashed(String),
+    #[error("{} is inside the repository, which regraft never writes to", .path.display())]
+    InsideRepository { path: PathBuf, repository: PathBuf, flag: &'static str },
+    #[error("{} is not private: {reason}", .path.display())]
+    NotPrivate { path: PathBuf, reason: &'static str, flag: &'static str },
+    #[error("cannot use {}: {source}", .path.display())]
+    Storage { path: PathBuf, source: io::Error, flag: &'static str },
+    #[error("there is no home folder to keep the token in")]
+    NoStateDir,
+    #[error("{origin} does not hold a usable token")]
+    Token { origin: String },
+    #[error("cannot listen on {address}: {source}")]
+    Listen { address: SocketAddr, source: io::Error },
+    #[error("--no-auth would open the workspace to everyone who can reach {address}")]
+    OpenToNetwork { address: SocketAddr },
+    #[error("{text:?} is not a host name")]
+    AllowHost { text: String },
+    #[error("cannot serve MCP: {0}")]
+    Transport(String),
+    #[error("there is no tool named {name:?}")]
+    UnknownTool { name: String, known: Vec<&'static str> },
+    #[error("there is no argument named {name:?}")]
+    UnknownArgument { name: String, known: Vec<&'static str> },
+    #[error("the argument {name} cannot be {given}")]
+    Argument { name: &'static str, given: String, expected: &'static str },
+    #[error("cannot write the output: {0}")]
+    Output(io::Error),
 }
 
 impl Error {
+    pub fn from_panic(payload: Box<dyn Any + Send>) -> Self {
+        let formatted = payload.downcast_ref::<String>().map(String::as_str);
+        let message = formatted.or_else(|| payload.downcast_ref::<&str>().copied());
+        Self::Crashed(message.unwrap_or("it left no message").to_owned())
+    }
+
+    /// Whether regraft could have done what was asked, and declined to.
+    pub fn is_refusal(&self) -> bool {
+        matches!(
+            self,
+            Self::OutsideWorkspace { .. }
+                | Self::IgnoredPath { .. }
+                | Self::InsideRepository { .. }
+                | Self::NotPrivate { .. }
+                | Self::OpenToNetwork { .. }
+        )
+    }
+
     pub fn remedy(&self) -> String {
         match self {
             Self::Workspace { .. } => "Name a folder that exists and that you can read.".into(),
@@ -43,12 +91,43 @@ impl Error {
             Self::TargetNode { .. } => {
                 "Give MAJOR or MAJOR.MINOR, 14 or later, such as 22 or 20.19.".into()
             }
-            Self::Unverified { .. } => {
+            Self::Unverified { .. } | Self::Crashed(_) => {
                 "No patch was made. This is a fault in regraft: please report it, and \
                  meanwhile migrate the other folders one by one."
                     .into()
             }
             Self::Threads(_) => "Raise the process or memory limit, then run again.".into(),
+            Self::InsideRepository { repository, flag, .. } => {
+                format!("Give {flag} a folder outside {}.", repository.display())
+            }
+            Self::NotPrivate { flag, .. } => {
+                format!("Remove it so that it is made afresh, or give {flag} another folder.")
+            }
+            Self::Storage { flag, .. } => {
+                format!("Check its permissions and the free space, or give {flag} another folder.")
+            }
+            Self::NoStateDir => "Pass --state-dir, or set REGRAFT_TOKEN.".into(),
+            Self::Token { .. } => {
+                "Use printable ASCII with no spaces, or remove it to have one generated.".into()
+            }
+            Self::Listen { .. } => {
+                "Give --listen another address; port 0 picks a free port.".into()
+            }
+            Self::OpenToNetwork { .. } => "Listen on 127.0.0.1, or drop --no-auth.".into(),
+            Self::AllowHost { .. } => {
+                "Give --allow-host the NAME or NAME:PORT of the client's URL, with no scheme, \
+                 path or wildcard."
+                    .into()
+            }
+            Self::Transport(_) => {
+                "Check the client's configuration, then start the server again.".into()
+            }
+            Self::UnknownTool { known, .. } => format!("The tools are: {}.", known.join(", ")),
+            Self::UnknownArgument { known, .. } => {
+                format!("The arguments are: {}.", known.join(", "))
+            }
+            Self::Argument { expected, .. } => format!("Give {expected}."),
+            Self::Output(_) => "Check the free space where it goes, then run again.".into(),
         }
     }
 }

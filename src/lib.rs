@@ -3,7 +3,9 @@
 mod edit;
 mod engine;
 mod error;
+mod exchange;
 mod patch;
 mod progress;
+mod real_path;
 mod refactor;
 mod workspace;

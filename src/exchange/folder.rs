@@ -1,0 +1,113 @@
+//! A folder that regraft may write to, because it lies outside the repository.
+
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+use tempfile::NamedTempFile;
+
+use crate::error::{Error, Result};
+use crate::real_path::resolve_existing_part;
+
+/// A folder name that is the same for one repository, and differs between any two.
+pub fn folder_name(repository: &Path) -> String {
+    let name = repository.file_name().unwrap_or_default().to_string_lossy();
+    let is_plain = |c: &char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
+    let readable: String = name.chars().filter(is_plain).take(32).collect();
+    format!("{readable}-{:.12x}", Sha256::digest(repository.as_os_str().as_bytes()))
+}
+
+#[derive(Debug)]
+pub struct Folder {
+    path: PathBuf,
+    /// The flag that moves this folder, for errors to name.
+    flag: &'static str,
+}
+
+impl Folder {
+    /// Refuses a path that leads into `repository`. Creates nothing.
+    pub fn outside(repository: &Path, path: &Path, flag: &'static str) -> Result<Self> {
+        let absolute = std::path::absolute(path).map_err(|source| Error::Storage {
+            path: path.to_owned(),
+            source,
+            flag,
+        })?;
+        let path = resolve_existing_part(&absolute);
+        if path.starts_with(repository) {
+            return Err(Error::InsideRepository { path, repository: repository.to_owned(), flag });
+        }
+        Ok(Self { path, flag })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Makes whatever is missing of the path, for this user alone.
+    pub fn create(&self) -> Result<()> {
+        let created = DirBuilder::new().recursive(true).mode(0o700).create(&self.path);
+        created.map_err(|source| self.failure(&self.path, source))
+    }
+
+    /// Refuses `path` unless it is this user's, closed to all others, and no symlink.
+    pub fn require_private(&self, path: &Path) -> Result<()> {
+        let metadata = fs::symlink_metadata(path).map_err(|source| self.failure(path, source))?;
+        let reason = if metadata.is_symlink() {
+            "it is a symlink"
+        } else if metadata.uid() != rustix::process::geteuid().as_raw() {
+            "it belongs to another user"
+        } else if metadata.mode() & 0o077 != 0 {
+            "its mode lets other users in"
+        } else {
+            return Ok(());
+        };
+        Err(Error::NotPrivate { path: path.to_owned(), reason, flag: self.flag })
+    }
+
+    /// Writes `parts` to disk under a hidden name, for the caller to rename. A draft that is
+    /// dropped is removed. Needs no right to read the folder or its files.
+    pub fn draft(&self, mode: u32, parts: &[&str]) -> io::Result<NamedTempFile> {
+        let create =
+            |path: &Path| File::options().write(true).create_new(true).mode(mode).open(path);
+        let draft = tempfile::Builder::new().prefix(".draft-").make_in(&self.path, create)?;
+        for part in parts {
+            draft.as_file().write_all(part.as_bytes())?;
+        }
+        // Some file systems report a full disk only now.
+        draft.as_file().sync_all()?;
+        Ok(draft)
+    }
+
+    pub fn failure(&self, path: &Path, source: io::Error) -> Error {
+        Error::Storage { path: path.to_owned(), source, flag: self.flag }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn repositories_of_one_name_get_different_folders() {
+        let [one, other] = ["/a/my app", "/b/my app"].map(|path| folder_name(Path::new(path)));
+        assert!(one.starts_with("myapp-"), "{one}");
+        assert_ne!(one, other);
+    }
+
+    #[test]
+    fn refuses_what_another_user_owns() {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = Folder::outside(Path::new("/repository"), scratch.path(), "--dir").unwrap();
+        let foreign = if rustix::process::geteuid().is_root() {
+            std::os::unix::fs::chown(scratch.path(), Some(1), None).unwrap();
+            scratch.path()
+        } else {
+            Path::new("/")
+        };
+        let error = folder.require_private(foreign).unwrap_err();
+        assert!(error.to_string().ends_with("it belongs to another user"), "{error}");
+    }
+}

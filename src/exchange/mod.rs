@@ -1,0 +1,10 @@
+//! What the server and the broker share: the patch directory, and the rules for any folder that
+//! regraft writes to.
+//!
+//! Must never know: either side's store.
+
+mod folder;
+mod patch_dir;
+
+pub use folder::{Folder, folder_name};
+pub use patch_dir::PatchDir;
