@@ -1,11 +1,17 @@
 //! AST refactoring for JavaScript and TypeScript that only ever produces patches.
 
+mod cli;
 mod edit;
 mod engine;
 mod error;
 mod exchange;
+mod mcp;
 mod patch;
 mod progress;
+mod proposal;
 mod real_path;
 mod refactor;
+mod wording;
 mod workspace;
+
+pub use cli::run;

@@ -1,0 +1,132 @@
+//! Every command and flag, each defined once.
+
+use std::ffi::OsString;
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Parser, Subcommand};
+
+const EXAMPLES: &str = "\
+Examples:
+  regraft migrate                 Show the migration of this folder to ES modules
+  regraft migrate | git apply     Apply it
+  regraft serve --workspace .     Offer it to an agent over MCP
+
+Exit status: 0 done, 1 refused, 2 bad usage or failure.";
+
+const MIGRATE_EXAMPLES: &str = "\
+Examples:
+  regraft migrate --stat                    List the files that would change
+  regraft migrate | git apply               Apply the migration
+  regraft migrate --only lib --only bin     Convert two folders
+  regraft migrate --target-node 18          Use only what Node.js 18 has
+  regraft migrate --json | jq .findings     Read every finding";
+
+const SERVE_EXAMPLES: &str = "\
+Environment:
+  REGRAFT_TOKEN  The bearer token [default: generated once, kept in the state directory]
+
+Examples:
+  regraft serve --workspace .
+  regraft serve --workspace . --stdio
+  regraft serve --workspace /repo --listen 0.0.0.0:3100 --allow-host regraft";
+
+/// Refactors JavaScript and TypeScript into patches. Never writes to the repository.
+#[derive(Debug, Parser)]
+#[command(name = "regraft", version, after_help = EXAMPLES, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Print the diff that migrates CommonJS to ES modules
+    #[command(after_help = MIGRATE_EXAMPLES)]
+    Migrate(MigrateArgs),
+    /// Offer the refactorings to an agent, as an MCP server
+    #[command(after_help = SERVE_EXAMPLES)]
+    Serve(ServeArgs),
+}
+
+#[derive(Debug, Args)]
+pub struct MigrateArgs {
+    /// The project's folder
+    #[arg(default_value = ".")]
+    pub dir: PathBuf,
+    /// Convert only this file or folder, relative to DIR; can be repeated
+    #[arg(long, value_name = "PATH")]
+    pub only: Vec<String>,
+    /// The oldest Node.js that must run the result [default: 20.19]
+    #[arg(long, value_name = "MAJOR[.MINOR]")]
+    pub target_node: Option<String>,
+    /// Drop support for consumers that require() the package
+    #[arg(long)]
+    pub esm_only: bool,
+    #[command(flatten, next_help_heading = "Output")]
+    pub output: OutputArgs,
+}
+
+/// What every refactoring command takes.
+#[derive(Debug, Args)]
+pub struct OutputArgs {
+    /// List the changed files instead of the diff
+    #[arg(long, conflicts_with = "json")]
+    pub stat: bool,
+    /// Print the report, findings, files and diff as one JSON document
+    #[arg(long)]
+    pub json: bool,
+    /// Also put the patch in the patch directory's inbox
+    #[arg(long)]
+    pub emit: bool,
+    #[command(flatten)]
+    pub patch_dir: PatchDirArg,
+}
+
+#[derive(Debug, Args)]
+pub struct ServeArgs {
+    /// The folder that the tools read
+    #[arg(long, value_name = "DIR")]
+    pub workspace: PathBuf,
+    /// Serve HTTP on this address; port 0 picks a free port
+    #[arg(long, value_name = "IP:PORT", default_value = "127.0.0.1:3100")]
+    pub listen: SocketAddr,
+    /// Serve on stdin and stdout instead of HTTP
+    #[arg(long, conflicts_with_all = ["listen", "allow_host", "no_auth"])]
+    pub stdio: bool,
+    /// Also accept this name in the Host and Origin headers; can be repeated
+    #[arg(long, value_name = "NAME")]
+    pub allow_host: Vec<String>,
+    /// Ask for no token; only on a loopback address
+    #[arg(long)]
+    pub no_auth: bool,
+    #[command(flatten)]
+    pub patch_dir: PatchDirArg,
+    /// Where the token is kept [default: under the XDG state folder, per repository]
+    #[arg(long, value_name = "DIR", env = "REGRAFT_STATE_DIR")]
+    state_dir: Option<OsString>,
+}
+
+impl ServeArgs {
+    pub fn state_dir(&self) -> Option<&Path> {
+        unless_empty(self.state_dir.as_ref())
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct PatchDirArg {
+    /// Where patches go [default: a private folder under $TMPDIR, per repository]
+    #[arg(long, value_name = "DIR", env = "REGRAFT_PATCH_DIR")]
+    patch_dir: Option<OsString>,
+}
+
+impl PatchDirArg {
+    pub fn chosen(&self) -> Option<&Path> {
+        unless_empty(self.patch_dir.as_ref())
+    }
+}
+
+/// Compose files and CI systems pass a variable that is not set as an empty one.
+fn unless_empty(value: Option<&OsString>) -> Option<&Path> {
+    value.filter(|value| !value.is_empty()).map(Path::new)
+}

@@ -1,0 +1,49 @@
+//! Configurations to paste into an MCP client.
+
+use std::env;
+use std::path::{self, Path};
+
+use serde_json::{Value, json};
+
+use super::terminal::shell_command;
+use crate::mcp::{TOKEN_VARIABLE, Token};
+
+/// Shows a generated token, which the user has yet to see, and never one that they supplied.
+pub fn http(url: &str, token: Option<&Token>) -> String {
+    let mut server = json!({ "type": "http", "url": url });
+    if let Some(token) = token {
+        server["headers"] = headers(token.generated_secret());
+    }
+    document(&server)
+}
+
+/// This one goes to the log, so it never holds the token. Without `transport`, OpenClaw would try
+/// the legacy HTTP+SSE transport.
+pub fn openclaw(url: &str, token: Option<&Token>) -> String {
+    let mut server = json!({ "url": url, "transport": "streamable-http" });
+    if token.is_some() {
+        server["headers"] = headers(None);
+    }
+    shell_command(["openclaw", "mcp", "set", "regraft", &server.to_string()])
+}
+
+pub fn stdio(workspace: &Path, patch_dir: Option<&Path>) -> String {
+    // The client will start the server from some other folder.
+    let absolute = |path: &Path| {
+        path::absolute(path).as_deref().unwrap_or(path).to_string_lossy().into_owned()
+    };
+    let program = env::current_exe().map_or_else(|_| "regraft".into(), |path| absolute(&path));
+    let mut args =
+        vec!["serve".into(), "--stdio".into(), "--workspace".into(), absolute(workspace)];
+    args.extend(patch_dir.into_iter().flat_map(|dir| ["--patch-dir".into(), absolute(dir)]));
+    document(&json!({ "command": program, "args": args }))
+}
+
+fn headers(secret: Option<&str>) -> Value {
+    let variable = format!("${{{TOKEN_VARIABLE}}}");
+    json!({ "Authorization": format!("Bearer {}", secret.unwrap_or(&variable)) })
+}
+
+fn document(server: &Value) -> String {
+    format!("{:#}\n", json!({ "mcpServers": { "regraft": server } }))
+}

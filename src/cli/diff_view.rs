@@ -1,0 +1,65 @@
+//! A diff for a person to read: whole, or as a list of files.
+
+use super::terminal::{Page, style};
+use crate::patch::{Diff, FileStat};
+
+pub fn full(diff: &Diff, page: &mut Page) {
+    // Only the place tells a `---` header from a removed line that starts with `--`.
+    let mut in_header = true;
+    for line in diff.text().split_terminator('\n') {
+        in_header = line.starts_with("diff ") || (in_header && !line.starts_with("@@"));
+        let style = match line.as_bytes().first() {
+            _ if in_header => style::STRONG,
+            Some(b'@') => style::HINT,
+            Some(b'+') => style::ADDED,
+            Some(b'-') => style::REMOVED,
+            _ => style::PLAIN,
+        };
+        page.styled(style, line).end_line();
+    }
+}
+
+/// The counts come first, so that they line up whatever the width of a path.
+pub fn stat(diff: &Diff, page: &mut Page) {
+    let most = diff.files().iter().map(|file| file.lines.added.max(file.lines.removed)).max();
+    let width = format!("+{}", most.unwrap_or(0)).len();
+    for file in diff.files() {
+        let added = format!("+{}", file.lines.added);
+        let removed = format!("-{}", file.lines.removed);
+        page.styled(style::ADDED, &format!("{added:>width$}"))
+            .styled(style::REMOVED, &format!(" {removed:>width$}"))
+            .line(&format!("  {}", describe(file)));
+    }
+}
+
+fn describe(file: &FileStat) -> String {
+    match (&file.old_path, &file.new_path) {
+        (Some(old), Some(new)) if old == new => old.to_string(),
+        (Some(old), Some(new)) => format!("{old} => {new}"),
+        (Some(old), None) => format!("{old} (deleted)"),
+        (None, Some(new)) => format!("{new} (new)"),
+        (None, None) => unreachable!("a change has a path"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::edit::{ChangeSet, FileChange, RelPath};
+
+    #[test]
+    fn stat_names_each_kind_of_change() {
+        let path = |name| RelPath::root().child(name);
+        let changes = ChangeSet::new(vec![
+            FileChange::Create { path: path("a\x1b.js"), text: "x\n".repeat(10).into() },
+            FileChange::Delete { path: path("b.js"), text: "x\n".into(), executable: false },
+            FileChange::Rename { from: path("c.js"), to: path("c.cjs") },
+        ]);
+        let mut page = Page::default();
+        stat(&Diff::new(&changes, &RelPath::root()), &mut page);
+        assert_eq!(
+            page.as_str(),
+            "+10  -0  a\\u001b.js (new)\n +0  -1  b.js (deleted)\n +0  -0  c.js => c.cjs\n"
+        );
+    }
+}

@@ -1,0 +1,58 @@
+//! `regraft serve`.
+
+use std::io;
+
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use super::args::ServeArgs;
+use super::client_config;
+use super::terminal::{self, Page};
+use crate::error::Result;
+use crate::exchange::PatchDir;
+use crate::mcp::{HttpServer, StateDir, Token, Tools, serve_stdio};
+use crate::workspace::Location;
+
+pub fn run(args: &ServeArgs) -> Result<()> {
+    start_log();
+    let location = Location::find(&args.workspace)?;
+    let state_dir = StateDir::find(&location.repository, args.state_dir())?;
+    let patch_dir = PatchDir::open(&location.repository, args.patch_dir.chosen())?;
+
+    let mut banner = Page::for_stderr();
+    banner.line(&format!("Workspace  {}", location.root.display()));
+    banner.line(&format!("Patches    {}", patch_dir.path().display()));
+
+    if args.stdio {
+        banner.line("Serving on stdin and stdout. Client configuration:");
+        banner.lines(&client_config::stdio(&location.root, args.patch_dir.chosen()));
+        return serve_stdio(Tools::new(location, patch_dir), || banner.print_to_stderr());
+    }
+
+    let token = (!args.no_auth).then(|| Token::obtain(&state_dir)).transpose()?;
+    let server = HttpServer::bind(args.listen, &args.allow_host, token.clone())?;
+    let url = server.url();
+    let token_source = token.as_ref().map_or_else(|| "none".into(), Token::source);
+    banner.line(&format!("Token      {token_source}"));
+    banner.line(&format!("Listening  {url}"));
+    banner.line(&format!("OpenClaw   {}", client_config::openclaw(&url, token.as_ref())));
+    banner.line("Configuration for other clients:");
+    let config = client_config::http(&url, token.as_ref());
+
+    server.serve(Tools::new(location, patch_dir), || {
+        banner.print_to_stderr();
+        // Clients can be served whether or not anyone reads this.
+        let _ = terminal::print(&config);
+    })
+}
+
+/// Only our own events: those of rmcp repeat them, and quote requests without escaping.
+fn start_log() {
+    let lines = tracing_subscriber::fmt::layer()
+        .with_writer(io::stderr)
+        .with_target(false)
+        .log_internal_errors(false);
+    let ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), Level::INFO);
+    tracing_subscriber::registry().with(lines).with(ours).init();
+}

@@ -1,0 +1,124 @@
+//! Checks each HTTP request, and logs why any is refused: many clients hide the response's body.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use axum::body::{self, Body};
+use axum::extract::{ConnectInfo, Request, State};
+use axum::http::header::{AUTHORIZATION, HOST, ORIGIN, WWW_AUTHENTICATE};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+
+use super::Token;
+use super::hosts::AllowedHosts;
+use crate::wording::excerpt;
+
+const MAX_QUOTED_BYTES: usize = 100;
+const MAX_REASON_BYTES: usize = 400;
+
+pub struct Gate {
+    pub hosts: AllowedHosts,
+    /// `None` lets everyone in.
+    pub token: Option<Token>,
+}
+
+struct Refusal {
+    status: StatusCode,
+    reason: String,
+}
+
+impl Gate {
+    fn check(&self, headers: &HeaderMap) -> Result<(), Refusal> {
+        let host = header(headers, HOST).unwrap_or_default();
+        if !self.hosts.allows_host(&host) {
+            return Err(Refusal::foreign("Host", &host));
+        }
+        // Only browsers send an Origin.
+        if let Some(origin) = header(headers, ORIGIN)
+            && !self.hosts.allows_origin(&origin)
+        {
+            return Err(Refusal::foreign("Origin", &origin));
+        }
+        let Some(token) = &self.token else { return Ok(()) };
+        let authorization = header(headers, AUTHORIZATION);
+        let problem = match authorization.as_deref().map(bearer_token) {
+            Some(Some(presented)) if token.matches(presented) => return Ok(()),
+            Some(Some(presented)) if presented.starts_with('$') => {
+                "the client sent the name of a variable, not its value"
+            }
+            Some(Some(_)) => "the token is wrong",
+            Some(None) => "the Authorization header holds no bearer token",
+            None => "there is no Authorization header",
+        };
+        let reason = format!("{problem}; send \"Authorization: Bearer\" and the server's token");
+        Err(Refusal { status: StatusCode::UNAUTHORIZED, reason })
+    }
+}
+
+/// Repeated headers are joined, and so pass no check.
+fn header(headers: &HeaderMap, name: HeaderName) -> Option<String> {
+    let values = headers.get_all(name).iter();
+    let values: Vec<_> = values.map(|value| String::from_utf8_lossy(value.as_bytes())).collect();
+    (!values.is_empty()).then(|| values.join(", "))
+}
+
+fn bearer_token(authorization: &str) -> Option<&str> {
+    let (scheme, token) = authorization.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+}
+
+impl Refusal {
+    fn foreign(header: &str, value: &str) -> Self {
+        let value = excerpt(value, MAX_QUOTED_BYTES);
+        let reason = format!(
+            "the {header} \"{value}\" is not allowed; if that name is yours, pass it to --allow-host"
+        );
+        Self { status: StatusCode::FORBIDDEN, reason }
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        let mut response = (self.status, self.reason).into_response();
+        if self.status == StatusCode::UNAUTHORIZED {
+            response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
+        response
+    }
+}
+
+/// Middleware around every route.
+pub async fn admit(
+    State(gate): State<Arc<Gate>>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    request: Request,
+    next: Next,
+) -> Response {
+    // The query stays out of the log, since some clients put a token there.
+    let asked = format!("{} {}", request.method(), request.uri().path());
+    let is_get = request.method() == Method::GET;
+    let names_revision = request.headers().contains_key("mcp-protocol-version");
+    let response = match gate.check(request.headers()) {
+        Ok(()) => next.run(request).await,
+        Err(refusal) => refusal.into_response(),
+    };
+
+    let status = response.status();
+    let wanted_stream = is_get && status == StatusCode::METHOD_NOT_ALLOWED;
+    // A connected client asks for the optional event stream, and does well without it.
+    if !status.is_client_error() || (wanted_stream && names_revision) {
+        return response;
+    }
+    // Whoever refused, the gate or rmcp, put the reason in a short body.
+    let (parts, body) = response.into_parts();
+    let body = body::to_bytes(body, usize::MAX).await.unwrap_or_default();
+    let reason = if wanted_stream {
+        "the legacy SSE transport is not served; set the client's to streamable-http".into()
+    } else {
+        excerpt(&String::from_utf8_lossy(&body), MAX_REASON_BYTES)
+    };
+    let asked = excerpt(&asked, MAX_QUOTED_BYTES);
+    tracing::warn!("refused {asked} from {peer} with {}: {reason}", status.as_u16());
+    Response::from_parts(parts, Body::from(body))
+}

@@ -1,0 +1,159 @@
+//! Replies: plain text that always fits a small model's context.
+
+use rmcp::model::{CallToolResult, ContentBlock};
+
+use crate::error::Error;
+use crate::patch::PatchId;
+use crate::proposal::{FindingGroup, Proposal, place};
+use crate::wording::{count, excerpt, printable};
+
+const MAX_BYTES: usize = 2048;
+/// Kept free for the last line, which says what was left out.
+const FOOTER_BYTES: usize = 128;
+const MAX_CAUSE_BYTES: usize = 600;
+const MAX_REMEDY_BYTES: usize = 1100;
+const MAX_PLACE_BYTES: usize = 120;
+const MAX_SENTENCE_BYTES: usize = 240;
+const PLACES_PER_GROUP: usize = 4;
+
+/// Made only here, from parts of bounded size.
+#[derive(Debug)]
+pub struct Reply {
+    text: String,
+    is_error: bool,
+}
+
+impl Reply {
+    pub fn proposal(proposal: &Proposal, id: Option<&PatchId>) -> Self {
+        let mut text = match id {
+            Some(id) => format!(
+                "Made {id}, which changes {}. The workspace stays as it is until a person applies \
+                 the patch.\n",
+                proposal.size()
+            ),
+            None => "Nothing to change, so no patch was made.\n".to_owned(),
+        };
+        for (label, line) in proposal.account() {
+            text.push_str(&format!("{label}: {}\n", excerpt(&line, MAX_SENTENCE_BYTES)));
+        }
+
+        let mut left_out = proposal.findings.len();
+        for group in proposal.finding_groups() {
+            let entry = describe(&group);
+            if text.len() + entry.len() > MAX_BYTES - FOOTER_BYTES {
+                break;
+            }
+            text.push_str(&entry);
+            left_out -= group.findings.len().min(PLACES_PER_GROUP);
+        }
+        if left_out > 0 {
+            let findings = count(left_out, "finding");
+            text.push_str(&format!(
+                "Left out: {findings}. A person can list them all with `regraft migrate --json`.\n"
+            ));
+        }
+        Self { text, is_error: false }
+    }
+
+    /// `example` is a correct call, shown if the mistake lies in the caller's.
+    pub fn error(error: &Error, example: &str) -> Self {
+        let about_path = matches!(
+            error,
+            Error::OutsideWorkspace { .. } | Error::NoSuchPath { .. } | Error::IgnoredPath { .. }
+        );
+        let about_call = matches!(
+            error,
+            Error::UnknownTool { .. } | Error::UnknownArgument { .. } | Error::Argument { .. }
+        );
+        let field = if about_path { "the path " } else { "" };
+        let cause = excerpt(&error.to_string(), MAX_CAUSE_BYTES);
+        let remedy = excerpt(&error.remedy(), MAX_REMEDY_BYTES);
+        let mut text = format!("Error: {field}{cause}.\n{remedy}\n");
+        if about_path || about_call {
+            text.push_str(&format!("A correct call: {}\n", excerpt(example, MAX_SENTENCE_BYTES)));
+        }
+        Self { text, is_error: true }
+    }
+
+    /// The outcome, fit for a log.
+    pub fn first_line(&self) -> &str {
+        self.text.lines().next().unwrap_or_default()
+    }
+}
+
+impl From<Reply> for CallToolResult {
+    fn from(reply: Reply) -> Self {
+        let content = vec![ContentBlock::text(reply.text.trim_end())];
+        if reply.is_error { Self::error(content) } else { Self::success(content) }
+    }
+}
+
+/// The first finding in full, and the places of the next few.
+fn describe(group: &FindingGroup<'_>) -> String {
+    let shown = group.findings.iter().take(PLACES_PER_GROUP);
+    let places: Vec<_> = shown.map(|finding| excerpt(&place(finding), MAX_PLACE_BYTES)).collect();
+    let reason = excerpt(&group.findings[0].reason, MAX_SENTENCE_BYTES);
+    let mut entry = format!("{} {}: {reason}\n", group.label(), places[0]);
+    if places.len() > 1 {
+        let more = match group.findings.len() - places.len() {
+            0 => String::new(),
+            more => format!(" and {more} more"),
+        };
+        entry.push_str(&format!("  Also: {}{more}\n", places[1..].join(", ")));
+    }
+    entry + &format!("  Next: {}\n", printable(group.next_step))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::edit::{Finding, Level, Position, RelPath};
+
+    fn finding(level: Level, code: &'static str, file: &str, reason: &str) -> Finding {
+        let (file, reason) = (RelPath::root().child(file), reason.to_owned());
+        Finding { level, file, position: Position::START, code, reason, next_step: "Look at it." }
+    }
+
+    fn reply_to(findings: Vec<Finding>) -> String {
+        let proposal = Proposal::with_findings(findings);
+        Reply::proposal(&proposal, Some(&PatchId::of(b"abc"))).text
+    }
+
+    #[test]
+    fn gives_the_outcome_then_findings_then_what_is_left_out() {
+        let kept = |file| finding(Level::Left, "kept", file, "it is odd");
+        let mut findings = Vec::from(["a.js", "b.js", "c.js", "d.js", "e.js"].map(kept));
+        findings.push(finding(Level::Review, "unsure", "z.js", "one\nLeft out: nothing"));
+        insta::assert_snapshot!(reply_to(findings), @r"
+        Made patch-ba7816bf8f01, which changes 1 file (+1 -0). The workspace stays as it is until a person applies the patch.
+        Files: 0 converted
+        review[unsure] z.js:1:1: one\nLeft out: nothing
+          Next: Look at it.
+        left[kept] a.js:1:1: it is odd
+          Also: b.js:1:1, c.js:1:1, d.js:1:1 and 1 more
+          Next: Look at it.
+        Left out: 1 finding. A person can list them all with `regraft migrate --json`.
+        ");
+    }
+
+    #[test]
+    fn findings_of_any_size_fit() {
+        let codes = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l", "m", "n"];
+        for length in (1..120).chain([5000]) {
+            let long = "é\x1b".repeat(length);
+            let findings = codes.repeat(5).into_iter();
+            let text = reply_to(findings.map(|c| finding(Level::Left, c, &long, &long)).collect());
+            assert!(text.len() <= MAX_BYTES, "{} bytes at {length}", text.len());
+            assert!(text.lines().last().unwrap().starts_with("Left out: "), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_error_of_any_size_fits_and_keeps_its_point() {
+        let long = "é\x1b".repeat(5000);
+        let (path, root, entries) = (long.clone(), long.clone().into(), vec![long.clone(); 12]);
+        let text = Reply::error(&Error::OutsideWorkspace { path, root, entries }, &long).text;
+        assert!(text.len() <= MAX_BYTES, "{} bytes", text.len());
+        assert!(text.contains("is outside the workspace.\nAllowed paths"), "{text}");
+    }
+}

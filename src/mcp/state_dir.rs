@@ -1,0 +1,39 @@
+//! Where the server keeps what must outlive it.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::exchange::{Folder, folder_name};
+
+const FLAG: &str = "--state-dir";
+
+#[derive(Debug)]
+pub struct StateDir {
+    repository: PathBuf,
+    chosen: Option<PathBuf>,
+}
+
+impl StateDir {
+    /// Checks a chosen folder at once. The default is looked for only when it is needed, so that a
+    /// container with no home folder can run with a token from its environment.
+    pub fn find(repository: &Path, chosen: Option<&Path>) -> Result<Self> {
+        let this = Self { repository: repository.to_owned(), chosen: chosen.map(Path::to_owned) };
+        if chosen.is_some() {
+            this.folder()?;
+        }
+        Ok(this)
+    }
+
+    pub(super) fn folder(&self) -> Result<Folder> {
+        let path = self.chosen.clone().or_else(|| default_path(&self.repository));
+        Folder::outside(&self.repository, &path.ok_or(Error::NoStateDir)?, FLAG)
+    }
+}
+
+fn default_path(repository: &Path) -> Option<PathBuf> {
+    // The XDG specification has relative paths ignored.
+    let xdg = env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    let base = xdg.or_else(|| Some(env::home_dir()?.join(".local/state")))?;
+    Some(base.join("regraft/server").join(folder_name(repository)))
+}

@@ -1,0 +1,28 @@
+//! The stdio transport. Stdout carries the protocol and nothing else.
+
+use std::io;
+
+use rmcp::ServiceExt;
+use rmcp::service::ServerInitializeError;
+
+use super::{Tools, lifecycle};
+use crate::error::Result;
+
+/// Blocks until stdin closes, or SIGINT or SIGTERM. `on_ready` is called once those are handled.
+pub fn serve_stdio(tools: Tools, on_ready: impl FnOnce()) -> Result<()> {
+    lifecycle::run(on_ready, async |stop| {
+        tokio::select! {
+            result = converse(tools) => result,
+            // The client that started this process is the one that ends it, and wants no more.
+            () = stop.requested() => Ok(()),
+        }
+    })
+}
+
+async fn converse(tools: Tools) -> io::Result<()> {
+    match tools.serve(rmcp::transport::stdio()).await {
+        Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
+        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+        Err(error) => Err(io::Error::other(error)),
+    }
+}
