@@ -1,0 +1,88 @@
+//! Which HTTP requests get in, and what the log says of the others.
+
+use rustix::process::Signal;
+
+use crate::support::{Project, Server};
+
+/// Expects one line of the log for each of `reasons`, in order.
+#[track_caller]
+fn assert_logged(server: Server, reasons: &[&str]) {
+    let log = server.stop(Signal::TERM);
+    let refusals: Vec<_> = log.lines().filter(|line| line.contains(" refused ")).collect();
+    assert_eq!(refusals.len(), reasons.len(), "{log}");
+    for (line, reason) in refusals.iter().zip(reasons) {
+        assert!(line.contains(reason), "{line}");
+    }
+}
+
+#[test]
+fn only_the_whole_token_gets_in() {
+    let project = Project::example();
+    let server = Server::start(&project);
+    let right = server.authorization().to_owned();
+    let cases = [
+        ("", "there is no Authorization header"),
+        ("Bearer", "holds no bearer token"),
+        (&right.replace("Bearer", "Basic"), "holds no bearer token"),
+        (&right[..right.len() - 1], "the token is wrong"),
+        (&format!("{right}0"), "the token is wrong"),
+        ("Bearer ${REGRAFT_TOKEN}", "the name of a variable"),
+    ];
+    for (authorization, _) in cases {
+        let response = server.ping(&[("Authorization", authorization)]);
+        assert_eq!(response.status, 401, "{authorization}");
+        assert!(response.head.contains("www-authenticate: Bearer"), "{response:?}");
+    }
+    assert_eq!(server.ping(&[]).status, 200);
+    assert_logged(server, &cases.map(|(_, reason)| reason));
+}
+
+#[test]
+fn foreign_hosts_and_origins_are_refused_even_with_the_token() {
+    let project = Project::example();
+    let server = Server::start(&project);
+    assert_eq!(server.ping(&[("Host", "localhost"), ("Origin", "http://localhost:1")]).status, 200);
+    for header in [("Host", "regraft:3100"), ("Host", ""), ("Origin", "https://site.example")] {
+        assert_eq!(server.ping(&[header]).status, 403, "{header:?}");
+    }
+    assert_eq!(server.ping(&[("Origin", "http://localhost"), ("Origin", "null")]).status, 403);
+    assert_logged(
+        server,
+        &[
+            r#"the Host "regraft:3100" is not allowed; if that name is yours, pass it to --allow-host"#,
+            r#"the Host "" is not allowed"#,
+            r#"the Origin "https://site.example" is not allowed"#,
+            r#"the Origin "http://localhost, null" is not allowed"#,
+        ],
+    );
+}
+
+#[test]
+fn allow_host_adds_a_name() {
+    let project = Project::example();
+    let server = Server::spawn(Server::command(&project).args(["--allow-host", "regraft"]));
+    assert_eq!(server.ping(&[("Host", "regraft:3100"), ("Origin", "http://regraft")]).status, 200);
+    assert_eq!(server.ping(&[]).status, 200);
+    assert_eq!(server.ping(&[("Host", "regraft.example")]).status, 403);
+}
+
+#[test]
+fn header_text_is_logged_escaped_and_short() {
+    let project = Project::example();
+    let server = Server::start(&project);
+    let origin = format!("\u{9b}2J{}\u{202e}", "x".repeat(5000));
+    assert_eq!(server.ping(&[("Origin", &origin)]).status, 403);
+    let log = server.stop(Signal::TERM);
+    assert!(log.contains("\\u009b2J") && log.contains("\\u202e") && log.len() < 2000, "{log}");
+}
+
+#[test]
+fn a_misconfigured_client_is_explained_in_the_log() {
+    let project = Project::example();
+    let server = Server::start(&project);
+    assert_eq!(server.send("POST /sse?token=hidden", &[], "").status, 404);
+    assert_eq!(server.send("GET /mcp", &[], "").status, 405);
+    assert_eq!(server.send("GET /mcp", &[("MCP-Protocol-Version", "2025-11-25")], "").status, 405);
+    assert_eq!(server.ping(&[("Accept", "text/html")]).status, 406);
+    assert_logged(server, &["POST /sse from", "legacy SSE", "Not Acceptable"]);
+}

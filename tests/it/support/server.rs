@@ -1,0 +1,116 @@
+//! A running `regraft serve`, and a client that sends exactly the headers it is given.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, Command, Stdio};
+
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::{Value, json};
+
+use super::Project;
+
+pub const TOOL: &str = "ast_migrate_cjs_to_esm";
+
+pub struct Server {
+    child: Child,
+    /// The entry that the server printed for clients.
+    pub config: Value,
+    /// `127.0.0.1:PORT`.
+    pub address: String,
+}
+
+#[derive(Debug)]
+pub struct Response {
+    pub status: u16,
+    pub head: String,
+    pub body: String,
+}
+
+impl Server {
+    pub fn command(project: &Project) -> Command {
+        project.regraft(&["serve", "--workspace", ".", "--listen", "127.0.0.1:0"])
+    }
+
+    pub fn start(project: &Project) -> Self {
+        Self::spawn(&mut Self::command(project))
+    }
+
+    pub fn spawn(command: &mut Command) -> Self {
+        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut server = Self { child, config: Value::Null, address: String::new() };
+        let stdout = server.child.stdout.as_mut().unwrap();
+        let printed = serde_json::Deserializer::from_reader(stdout).into_iter::<Value>().next();
+        let Some(printed) = printed else { panic!("it did not start: {}", server.log()) };
+        server.config = printed.unwrap()["mcpServers"]["regraft"].take();
+        server.address = server.config["url"].as_str().unwrap().split('/').nth(2).unwrap().into();
+        server
+    }
+
+    pub fn authorization(&self) -> &str {
+        self.config["headers"]["Authorization"].as_str().unwrap_or_default()
+    }
+
+    /// Sends what a configured client would, but for `changes`. An empty value drops a header.
+    pub fn send(&self, request: &str, changes: &[(&str, &str)], body: &str) -> Response {
+        let length = body.len().to_string();
+        let usual = [
+            ("Host", self.address.as_str()),
+            ("Authorization", self.authorization()),
+            ("Accept", "application/json, text/event-stream"),
+            ("Content-Type", "application/json"),
+            ("Content-Length", &length),
+        ];
+        let kept = usual.iter().filter(|(name, _)| changes.iter().all(|(other, _)| other != name));
+        let headers = kept.chain(changes).filter(|(_, value)| !value.is_empty());
+        let headers: String = headers.map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+
+        // HTTP/1.0 has the answer end with the connection, and never in chunks.
+        let mut stream = TcpStream::connect(&self.address).unwrap();
+        stream.write_all(format!("{request} HTTP/1.0\r\n{headers}\r\n{body}").as_bytes()).unwrap();
+        let mut answer = String::new();
+        stream.read_to_string(&mut answer).unwrap();
+        let (head, body) = answer.split_once("\r\n\r\n").unwrap();
+        let status = head.split(' ').nth(1).unwrap().parse().unwrap();
+        Response { status, head: head.into(), body: body.into() }
+    }
+
+    pub fn ping(&self, changes: &[(&str, &str)]) -> Response {
+        self.send("POST /mcp", changes, r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#)
+    }
+
+    pub fn rpc(&self, method: &str, params: Value) -> Value {
+        let request = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params });
+        let response = self.send("POST /mcp", &[], &request.to_string());
+        let mut answer: Value = serde_json::from_str(&response.body).expect(&response.body);
+        assert!(answer["error"].is_null(), "{answer}");
+        answer["result"].take()
+    }
+
+    /// The reply's text, as `Err` if it is flagged `isError`. Checks the reply budget.
+    pub fn call(&self, tool: &str, arguments: Value) -> Result<String, String> {
+        let result = self.rpc("tools/call", json!({ "name": tool, "arguments": arguments }));
+        let [content] = &result["content"].as_array().unwrap()[..] else { panic!("{result}") };
+        let text = content["text"].as_str().unwrap().to_owned();
+        assert!(text.len() <= 2048, "{} bytes: {text}", text.len());
+        if result["isError"] == true { Err(text) } else { Ok(text) }
+    }
+
+    /// Expects a clean exit, and returns the log.
+    pub fn stop(mut self, signal: Signal) -> String {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
+        let log = self.log();
+        assert_eq!(self.child.wait().unwrap().code(), Some(0), "{log}");
+        log
+    }
+
+    fn log(&mut self) -> String {
+        std::io::read_to_string(self.child.stderr.take().unwrap()).unwrap()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
