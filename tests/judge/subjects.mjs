@@ -1,0 +1,147 @@
+// The two kinds of subject: a small case with a main.js, and a published package with its own tests.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { cache, mustRun, npmInstall, run } from './shell.mjs';
+import { compare, readSources } from './sources.mjs';
+
+export const MIGRATE_WITH_REGRAFT = 'regraft migrate . > "$PATCH" && git apply --allow-empty "$PATCH"';
+
+const readJson = (file) => JSON.parse(fs.readFileSync(file, 'utf8').replace(/^\uFEFF/, ''));
+const firstError = ({ stdout, stderr }) =>
+  (`${stderr}\n${stdout}`.match(/^.*(\w*Error\b.*:|not ok ).*$/m)?.[0] ?? 'failed').trim().replace(/\/\S*\/project\//g, '').slice(0, 140);
+
+/** Makes `project` in `scratch`: a git repository with a copy of `source` and its dependencies. */
+export function checkOut(source, scratch) {
+  const dir = path.join(scratch, 'project');
+  const env = { SOURCE: source, INSTALLED: path.join(source, 'node_modules') };
+  mustRun('mkdir project && tar -C "$SOURCE" --exclude=./node_modules --exclude=./case.json -c . | tar -C project -x && chmod -R u+w project', scratch, { env });
+  mustRun('find . -depth -name _node_modules -execdir mv _node_modules node_modules \\;', dir);
+  if (fs.existsSync(env.INSTALLED)) mustRun('cp -alT "$INSTALLED" node_modules || { rm -rf node_modules; cp -aT "$INSTALLED" node_modules; }', dir, { env });
+  mustRun('git init -q && echo node_modules > .git/info/exclude && git add -A && git -c user.name=judge -c user.email=judge@example.invalid commit -qm original', dir);
+  return dir;
+}
+
+/** Copies `source` to a scratch folder, calls `judge` on the copy, and cleans up. */
+function inScratch(source, { keep }, judge) {
+  const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'judge-')));
+  try {
+    const dir = checkOut(source, scratch);
+    return { ...judge(dir), dir };
+  } finally {
+    if (!keep) fs.rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+/** Runs `command` on the original project, and notes which of its files were loaded. */
+function runOriginal(command, dir) {
+  const log = path.join(dir, '..', 'loaded');
+  fs.writeFileSync(log, '');
+  const result = mustRun(command, dir, { env: { JUDGE_LOADED: log, NODE_OPTIONS: `--require ${JSON.stringify(path.join(import.meta.dirname, 'record-loaded.cjs'))}` } });
+  mustRun('git reset -q --hard && git clean -fdq', dir);
+  return { ...result, loaded: fs.readFileSync(log, 'utf8').split('\n').filter(Boolean).map((file) => path.relative(dir, file)) };
+}
+
+function migrate(dir, loaded, options) {
+  const before = readSources(dir);
+  const tool = run(options.migrate, dir, { env: { PATCH: path.join(dir, '..', 'migration.patch') }, seconds: 300 });
+  const again = options.again && run(options.again, dir, { seconds: 300 });
+  const unsettled = Boolean(again && (!again.ok || again.stdout));
+  // A runner with its own loader (Jest) records nothing: then every file counts.
+  const counted = loaded.some((file) => before.has(file)) ? loaded : [...before.keys()];
+  const after = readSources(dir);
+  const totals = compare(before, after, new Set(counted));
+  const lib = compare(before, after, new Set(counted.filter((file) => !/(^|[/.-])(test|spec)s?[/.]/.test(file))));
+  return { ...totals, unsettled, libOk: lib.esm >= 0.75 * lib.files, why: tool.ok ? undefined : `migrator: ${firstError(tool)}` };
+}
+
+function judgeCase(source, options) {
+  const { expect } = readJson(path.join(source, 'case.json'));
+  return inScratch(source, options, (dir) => {
+    const original = runOriginal('node main.js', dir);
+    const row = migrate(dir, original.loaded, options);
+    const entry = ['main.js', 'main.cjs', 'main.mjs'].find((file) => fs.existsSync(path.join(dir, file)));
+    const result = run(`node ${entry}`, dir, { seconds: 20 });
+    if (!result.ok) return { ...row, verdict: 'broken', why: firstError(result) };
+    if (result.stdout !== original.stdout) return { ...row, verdict: 'broken', why: 'prints something else' };
+    const enough = { safe: true, esm: row.esm === row.files, static: row.esm === row.files && row.requiresLeft === 0 }[expect];
+    return { ...row, verdict: enough && !row.why ? 'migrated' : 'partial' };
+  });
+}
+
+/** What a consumer sees through `require` and through a default `import`: a list of "path:type". */
+function publicShape(dir) {
+  const consumer = path.join(dir, '..', 'consumer');
+  fs.rmSync(consumer, { recursive: true, force: true });
+  fs.mkdirSync(path.join(consumer, 'node_modules'), { recursive: true });
+  fs.symlinkSync(dir, path.join(consumer, 'node_modules', 'subject'));
+  fs.writeFileSync(path.join(consumer, 'shape.cjs'), `
+    const shape = (how, value) => [how + ':' + typeof value, ...Object.keys(value ?? {}).map((key) => how + '.' + key + ':' + typeof value[key])];
+    const required = shape('require', require('subject'));
+    import('subject').then((imported) => {
+      require('fs').writeFileSync('shape.json', JSON.stringify([...required, ...shape('default', imported.default), ...Object.keys(imported)]));
+      process.exit(0);
+    });`);
+  return run('node shape.cjs', consumer, { seconds: 20 }).ok ? readJson(path.join(consumer, 'shape.json')) : [];
+}
+
+export const passes = (spec, { stdout, stderr }) =>
+  [...`${stdout}\n${stderr}`.matchAll(new RegExp(spec.passed, 'gm'))].reduce((total, match) => total + Number(match[1] ?? 1), 0);
+
+/** Downloads a package and its test dependencies once; `scripts.test` becomes the listed command. */
+export function download(spec) {
+  const key = createHash('sha256').update(JSON.stringify(spec)).digest('hex').slice(0, 8);
+  const home = path.join(cache, `${spec.name.replace('/', '+')}@${spec.version}-${key}`);
+  const dir = path.join(home, 'package');
+  if (fs.existsSync(path.join(home, 'ready'))) return dir;
+  fs.rmSync(home, { recursive: true, force: true });
+  fs.mkdirSync(dir, { recursive: true });
+  mustRun(`npm pack --silent '${spec.name}@${spec.version}' && tar -xzf *.tgz --no-same-owner --strip-components=1 -C package`, home);
+  const manifest = readJson(path.join(dir, 'package.json'));
+  Object.assign(manifest, { scripts: { test: spec.test }, devDependencies: spec.testDeps });
+  fs.writeFileSync(path.join(dir, 'package.json'), `${JSON.stringify(manifest, null, 2)}\n`);
+  npmInstall(dir);
+  fs.writeFileSync(path.join(home, 'ready'), '');
+  return dir;
+}
+
+/** How the untouched package behaves: measured once per Node version, and kept in `file`. */
+function baseline(spec, dir, file) {
+  if (!fs.existsSync(file)) {
+    const original = runOriginal(spec.test, dir);
+    const expected = passes(spec, original);
+    if (expected === 0) throw new Error(`${spec.name}: the original run counted no tests`);
+    fs.writeFileSync(file, JSON.stringify({ expected, loaded: original.loaded, shape: publicShape(dir) }));
+  }
+  return readJson(file);
+}
+
+function judgePackage(spec, options) {
+  const source = download(spec);
+  return inScratch(source, options, (dir) => {
+    const { expected, loaded, shape } = baseline(spec, dir, path.join(source, '..', `baseline-${process.version}.json`));
+    const row = migrate(dir, loaded, options);
+    const command = readJson(path.join(dir, 'package.json')).scripts.test;
+    // The script may follow renamed files, and nothing else.
+    const bare = (text) => text.split(/\s+/).filter((word) => !/js|^--(require|import)$/.test(word)).join();
+    if (bare(command) !== bare(spec.test)) return { ...row, verdict: 'broken', why: 'scripts.test rewritten' };
+    const result = run(command, dir);
+    if (!result.ok) return { ...row, verdict: 'broken', why: firstError(result) };
+    const passed = passes(spec, result);
+    if (passed !== expected) return { ...row, verdict: 'broken', why: `${passed} tests passed, ${expected} before` };
+    const shapeNow = publicShape(dir);
+    const enough = row.libOk && row.esm >= 0.9 * row.files && row.requiresLeft <= 0.2 * row.requires;
+    return { ...row, apiKept: shape.every((item) => shapeNow.includes(item)), verdict: enough && !row.why ? 'migrated' : 'partial' };
+  });
+}
+
+/** The subjects of a set: a folder of cases, or a JSON list of packages. */
+export function listSubjects(set) {
+  return fs.statSync(set).isDirectory()
+    ? fs.readdirSync(set).sort().map((name) => ({ name, source: path.resolve(set, name) }))
+    : readJson(set).map((spec) => ({ name: spec.name, spec }));
+}
+
+export const judgeSubject = ({ name, source, spec }, options) =>
+  ({ name, ...(spec ? judgePackage(spec, options) : judgeCase(source, options)) });

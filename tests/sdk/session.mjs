@@ -1,0 +1,89 @@
+// Drives the `regraft` on PATH with the official TypeScript SDK, as an agent's host would.
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { createInterface } from 'node:readline';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { mustRun } from '../judge/shell.mjs';
+import { checkOut } from '../judge/subjects.mjs';
+
+const TOOL = 'ast_migrate_cjs_to_esm';
+
+// A project's own `node --test` would otherwise report to this test runner.
+delete process.env.NODE_TEST_CONTEXT;
+
+/** A copy of `source` that lasts as long as the test, and the settings of a server for it. */
+export function workspace(t, source) {
+  const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'regraft-sdk-')));
+  t.after(() => fs.rmSync(scratch, { recursive: true, force: true }));
+  const env = {
+    PATH: process.env.PATH,
+    REGRAFT_PATCH_DIR: path.join(scratch, 'patches'),
+    REGRAFT_STATE_DIR: path.join(scratch, 'state'),
+  };
+  return { dir: checkOut(source, scratch), env };
+}
+
+/** Starts an HTTP server, and returns the client configuration that it prints. */
+export async function startServer(t, { dir, env }, listen = '127.0.0.1:0') {
+  const child = spawn('regraft', ['serve', '--workspace', dir, '--listen', listen], { env });
+  const closed = once(child, 'close');
+  const stop = async () => {
+    child.kill();
+    await closed;
+  };
+  t.after(stop);
+  let log = '';
+  child.stderr.on('data', (chunk) => { log += chunk; });
+  let printed = '';
+  for await (const line of createInterface(child.stdout)) {
+    printed += line;
+    if (line === '}') return { ...JSON.parse(printed).mcpServers.regraft, stop };
+  }
+  await closed;
+  throw new Error(`the server did not start: ${log}`);
+}
+
+async function connect(t, transport) {
+  const client = new Client({ name: 'regraft-tests', version: '1.0.0' });
+  await client.connect(transport);
+  t.after(() => client.close());
+  return client;
+}
+
+export const connectOverHttp = (t, { url, headers }) =>
+  connect(t, new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }));
+
+export const connectOverStdio = (t, { dir, env }) =>
+  connect(t, new StdioClientTransport({ command: 'regraft', args: ['serve', '--stdio', '--workspace', dir], env, stderr: 'ignore' }));
+
+/** Every entry under `dir`, with its mode and a hash of its bytes. */
+function fingerprint(dir) {
+  return fs.readdirSync(dir, { recursive: true }).sort().map((name) => {
+    const file = path.join(dir, name);
+    const stats = fs.lstatSync(file);
+    const hash = stats.isFile() ? createHash('sha256').update(fs.readFileSync(file)).digest('hex') : '';
+    return `${name} ${stats.mode} ${hash}`;
+  });
+}
+
+/** Calls the tool, checks that the workspace is untouched, and applies the patch. */
+export async function migrateAndApply(client, { dir, env }) {
+  const before = fingerprint(dir);
+  const { tools } = await client.listTools();
+  assert.ok(tools.some(({ name }) => name === TOOL));
+  const { isError, content: [{ text }] } = await client.callTool({ name: TOOL, arguments: {} });
+  assert.ok(!isError, text);
+  assert.ok(Buffer.byteLength(text) <= 2048, text);
+  assert.deepEqual(fingerprint(dir), before);
+
+  const [id] = text.match(/patch-[0-9a-f]{12}/) ?? assert.fail(text);
+  mustRun('git apply "$PATCH"', dir, { env: { PATCH: path.join(env.REGRAFT_PATCH_DIR, 'inbox', `${id}.patch`) } });
+  assert.equal(JSON.parse(fs.readFileSync(path.join(dir, 'package.json'), 'utf8')).type, 'module');
+}
