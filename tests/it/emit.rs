@@ -65,7 +65,7 @@ fn the_flag_overrides_the_variable_and_an_empty_variable_is_unset() {
 fn the_default_directory_goes_by_the_repository() {
     let project = Project::example();
     let patch_dir = default_patch_dir(&project);
-    project.migrate(&["lib", "--emit"]).success();
+    project.migrate(&["templates", "--emit"]).success();
     assert_eq!(fs::read_dir(patch_dir.parent().unwrap()).unwrap().count(), 1);
 }
 
