@@ -38,11 +38,11 @@ fn display(progress: &Progress, ended: &Receiver<()>) {
     while runs_after(REDRAW_EVERY) {
         let Snapshot { stage, done, total } = progress.snapshot();
         bar.set_style(style(total));
+        bar.set_message(stage);
         bar.update(|state| {
             state.set_len(total as u64);
             state.set_pos(done as u64);
         });
-        bar.set_message(stage);
     }
     bar.finish_and_clear();
 }
