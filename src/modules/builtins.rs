@@ -13,7 +13,9 @@ static EXPORTS: LazyLock<FxHashMap<(&str, &str), bool>> = LazyLock::new(|| {
     modules
         .filter_map(|line| line.split_once(": "))
         .flat_map(|(module, names)| {
-            names.split(' ').map(move |name| ((module, name.trim_end_matches('+')), !name.ends_with('+')))
+            names
+                .split(' ')
+                .map(move |name| ((module, name.trim_end_matches('+')), !name.ends_with('+')))
         })
         .collect()
 });
@@ -27,8 +29,16 @@ pub fn exports(module: &str, name: &str, on_node_18: bool) -> bool {
 pub fn loads_quietly(module: &str) -> bool {
     !matches!(
         module,
-        "domain" | "inspector" | "inspector/promises" | "punycode" | "repl" | "sea" | "sqlite" | "sys"
-            | "trace_events" | "wasi"
+        "domain"
+            | "inspector"
+            | "inspector/promises"
+            | "punycode"
+            | "repl"
+            | "sea"
+            | "sqlite"
+            | "sys"
+            | "trace_events"
+            | "wasi"
     )
 }
 
@@ -36,7 +46,9 @@ pub fn effects_of_use(module: &str, how: &ImportUse) -> Effects {
     let own = if module == "process" { Resources::PROCESS } else { Resources::named(module) };
     let (method, discarded, takes_callback) = match how {
         ImportUse::Read => return Effects::reading(own),
-        ImportUse::Write | ImportUse::Lend => return Effects::writing(own.and(Resources::STANDARD)),
+        ImportUse::Write | ImportUse::Lend => {
+            return Effects::writing(own.and(Resources::STANDARD));
+        }
         ImportUse::Call { method, discarded, takes_callback } => {
             (method.as_deref().unwrap_or(""), *discarded, *takes_callback)
         }
@@ -44,10 +56,15 @@ pub fn effects_of_use(module: &str, how: &ImportUse) -> Effects {
     let mut effects = Effects::reading(own);
     let only_reads = ["read", "exists", "stat", "lstat", "access", "realpath", "createRead"];
     match module.split('/').next().unwrap_or(module) {
-        "fs" if only_reads.iter().any(|start| method.starts_with(start)) => effects |= Effects::reading(Resources::FILES),
+        "fs" if only_reads.iter().any(|start| method.starts_with(start)) => {
+            effects |= Effects::reading(Resources::FILES)
+        }
         "fs" => effects.writes = Resources::FILES,
         "child_process" | "cluster" | "worker_threads" => {
-            effects = Effects { reads: Resources::PROCESS, writes: Resources::FILES.and(Resources::OUTPUT) };
+            effects = Effects {
+                reads: Resources::PROCESS,
+                writes: Resources::FILES.and(Resources::OUTPUT),
+            };
         }
         "console" | "test" => effects.writes = Resources::OUTPUT,
         "assert" => effects.writes = Resources::EXIT,

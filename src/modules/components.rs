@@ -24,7 +24,12 @@ pub fn components(
             if let Some(node) = entering.take() {
                 order += 1;
                 low[node as usize] = order;
-                frames.push(Frame { node, order, stack_height: stack.len(), rest: successors(node).into_iter() });
+                frames.push(Frame {
+                    node,
+                    order,
+                    stack_height: stack.len(),
+                    rest: successors(node).into_iter(),
+                });
                 stack.push(node);
             }
             let Some(frame) = frames.last_mut() else { break };

@@ -43,10 +43,16 @@ impl<'a> Footprints<'a> {
     pub fn new(graph: &'a Graph) -> Self {
         let mut first_node = vec![0];
         for module in &graph.modules {
-            first_node.push(first_node[first_node.len() - 1] + module.facts.routines.len() as u32 + 1);
+            first_node
+                .push(first_node[first_node.len() - 1] + module.facts.routines.len() as u32 + 1);
         }
         let node_count = first_node[graph.modules.len()] as usize;
-        let mut this = Self { graph, first_node, state: Vec::new(), footprints: vec![Footprint::default(); node_count] };
+        let mut this = Self {
+            graph,
+            first_node,
+            state: Vec::new(),
+            footprints: vec![Footprint::default(); node_count],
+        };
         this.state = this.find_state();
         let roots = graph.ids().map(|id| this.tree_node(id));
         let successors = |node| this.expand(node).1.into_iter().map(|(next, _)| next).collect();
@@ -63,7 +69,10 @@ impl<'a> Footprints<'a> {
             if let (&[_], (module, LOAD)) = (&component[..], this.locate(component[0])) {
                 let own = this.state[module as usize];
                 let Effects { reads, writes } = total.effects;
-                total = Footprint { effects: Effects { reads: reads.without(own), writes: writes.without(own) }, guarded: Resources::NONE };
+                total = Footprint {
+                    effects: Effects { reads: reads.without(own), writes: writes.without(own) },
+                    guarded: Resources::NONE,
+                };
             }
             component.iter().for_each(|node| this.footprints[*node as usize] = total);
         }
@@ -98,14 +107,20 @@ impl<'a> Footprints<'a> {
     }
 
     /// The routines that may run while `module` loads, as far as they lie in modules that `admit` accepts.
-    pub fn run_while_loading(&self, module: ModuleId, admit: impl Fn(ModuleId) -> bool) -> Vec<(ModuleId, RoutineId)> {
+    pub fn run_while_loading(
+        &self,
+        module: ModuleId,
+        admit: impl Fn(ModuleId) -> bool,
+    ) -> Vec<(ModuleId, RoutineId)> {
         let mut found = vec![(module, LOAD)];
         let mut seen = FxHashSet::from_iter(found.clone());
         let mut next = 0;
         while let Some(&(module, routine)) = found.get(next) {
             next += 1;
             let steps = self.graph.module(module).facts.routine(routine).steps.iter();
-            let callees = steps.filter_map(|(_, step)| self.expand_step(module, step).1).map(|(node, _)| self.locate(node));
+            let callees = steps
+                .filter_map(|(_, step)| self.expand_step(module, step).1)
+                .map(|(node, _)| self.locate(node));
             found.extend(callees.filter(|callee| admit(callee.0) && seen.insert(*callee)));
         }
         found
@@ -113,11 +128,10 @@ impl<'a> Footprints<'a> {
 
     /// The routine that calling `name` of a module runs.
     pub fn callee(&self, mut module: ModuleId, name: &str) -> Option<(ModuleId, RoutineId)> {
-        let name = name.into();
         for _ in 0..MAX_HOPS {
             let file = self.graph.module(module);
-            if let Some(routine) = file.facts.routines_by_name.get(&name) {
-                return Some((module, *routine));
+            if let Some(routine) = file.facts.routine_named(name) {
+                return Some((module, routine));
             }
             module = passed_on(file)?;
         }
@@ -143,11 +157,15 @@ impl<'a> Footprints<'a> {
             for (_, step) in module.facts.routines.iter().flat_map(|routine| &routine.steps) {
                 let changed = match step {
                     Step::ChangeState { .. } => Some(id),
-                    Step::Use { site, how, .. } => module.site(*site).1.module().filter(|target| self.changes(*target, how)),
+                    Step::Use { site, how, .. } => {
+                        module.site(*site).1.module().filter(|target| self.changes(*target, how))
+                    }
                     _ => None,
                 };
-                if let Some(changed) = changed.filter(|changed| state[*changed as usize].is_empty()) {
-                    state[changed as usize] = Resources::named(self.graph.module(changed).path.as_str());
+                if let Some(changed) = changed.filter(|changed| state[*changed as usize].is_empty())
+                {
+                    state[changed as usize] =
+                        Resources::named(self.graph.module(changed).path.as_str());
                 }
             }
         }
@@ -161,7 +179,8 @@ impl<'a> Footprints<'a> {
             ImportUse::Write | ImportUse::Lend => true,
             ImportUse::Call { method, discarded, .. } => {
                 let name = method.as_deref().unwrap_or(MAIN);
-                (*discarded || super::collect::is_mutating_method(name)) && self.callee(target, name).is_none()
+                (*discarded || super::collect::is_mutating_method(name))
+                    && self.callee(target, name).is_none()
             }
         }
     }
@@ -185,7 +204,9 @@ impl<'a> Footprints<'a> {
                 return (own, edges);
             }
         }
-        let loads = |site: &Site| site.routine == routine && site.kind.loads() && site.kind != SiteKind::DynamicImport;
+        let loads = |site: &Site| {
+            site.routine == routine && site.kind.loads() && site.kind != SiteKind::DynamicImport
+        };
         for (_, site, target) in module.sites().filter(|(_, site, _)| loads(site)) {
             match target {
                 Target::Module(target) => edges.push((self.tree_node(*target), false)),
@@ -200,18 +221,28 @@ impl<'a> Footprints<'a> {
         let state = self.state[id as usize];
         let (site, member, how) = match step {
             Step::Effect(effects) => return (plain(*effects), None),
-            Step::ChangeState { guarded: true } => return (Footprint { guarded: state, ..Footprint::default() }, None),
+            Step::ChangeState { guarded: true } => {
+                return (Footprint { guarded: state, ..Footprint::default() }, None);
+            }
             Step::ChangeState { guarded: false } => return (plain(Effects::writing(state)), None),
-            Step::Run { routine, discarded } => return (Footprint::default(), Some((self.node(id, *routine), *discarded))),
+            Step::Run { routine, discarded } => {
+                return (Footprint::default(), Some((self.node(id, *routine), *discarded)));
+            }
             Step::Use { site, member, how } => (*site, member, how),
         };
         let (site, target) = self.graph.module(id).site(site);
-        let Target::Module(target) = *target else { return (plain(effects_of_use(site, target, how)), None) };
+        let Target::Module(target) = *target else {
+            return (plain(effects_of_use(site, target, how)), None);
+        };
         let state = self.state[target as usize];
-        let effects = Effects { reads: state, writes: if self.changes(target, how) { state } else { Resources::NONE } };
+        let effects = Effects {
+            reads: state,
+            writes: if self.changes(target, how) { state } else { Resources::NONE },
+        };
         let edge = match how {
             ImportUse::Call { method, discarded, .. } => {
-                let callee = self.callee(target, method.as_deref().or(member.as_deref()).unwrap_or(MAIN));
+                let callee =
+                    self.callee(target, method.as_deref().or(member.as_deref()).unwrap_or(MAIN));
                 callee.map(|(module, routine)| (self.node(module, routine), *discarded))
             }
             _ => None,
@@ -237,7 +268,9 @@ pub fn effects_of_loading(site: &Site, target: &Target) -> Effects {
         Target::Asset(_) => Effects::NONE,
         Target::Foreign(file) if file.is_json() => Effects::NONE,
         // What is loaded for no value is loaded for its effects.
-        Target::Foreign(_) | Target::Missing if is_for_effect(site) => Effects { reads: everything, writes: everything },
+        Target::Foreign(_) | Target::Missing if is_for_effect(site) => {
+            Effects { reads: everything, writes: everything }
+        }
         Target::Foreign(_) | Target::Missing => Effects::reading(Resources::AMBIENT),
         Target::Computed => Effects { reads: everything, writes: Resources::OUTPUT },
     }
@@ -257,7 +290,9 @@ pub fn effects_of_use(site: &Site, target: &Target, how: &ImportUse) -> Effects 
     }
     let package = package_name(site.specifier.fixed().unwrap_or(""));
     let own = match target {
-        Target::Asset(path) if *how == ImportUse::Read => return Effects::reading(Resources::named(path.as_str())),
+        Target::Asset(path) if *how == ImportUse::Read => {
+            return Effects::reading(Resources::named(path.as_str()));
+        }
         Target::Asset(path) => Resources::named(path.as_str()),
         _ => Resources::named(package),
     };
@@ -266,7 +301,11 @@ pub fn effects_of_use(site: &Site, target: &Target, how: &ImportUse) -> Effects 
         ImportUse::Write | ImportUse::Lend => Effects::writing(own.and(Resources::PACKAGES)),
         ImportUse::Call { method, discarded, takes_callback } => {
             let name = method.as_deref().unwrap_or(package);
-            let sets_up = ["config", "init", "install", "load", "polyfill", "register", "setup", "shim", "start"].contains(&name);
+            let sets_up = [
+                "config", "init", "install", "load", "polyfill", "register", "setup", "shim",
+                "start",
+            ]
+            .contains(&name);
             let reads = own.and(Resources::PROCESS).and(Resources::GLOBALS);
             if sets_up || (*discarded && !takes_callback && name != "inherits") {
                 Effects { reads, writes: own.and(Resources::AMBIENT) }

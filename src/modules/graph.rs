@@ -6,7 +6,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::facts::{Facts, LOAD, Site, SiteId, SiteKind, Specifier};
-use super::{Format, Interface, Interfaces, Manifest, Resolved, Resolver, Rules, collect, scan_requires};
+use super::{
+    Format, Interface, Interfaces, Manifest, Resolved, Resolver, Rules, collect, scan_requires,
+};
 use crate::edit::RelPath;
 use crate::progress::Progress;
 use crate::syntax::{Goal, Language, Source, SyntaxError, parse};
@@ -99,12 +101,19 @@ impl Module {
     }
 
     pub fn sites(&self) -> impl Iterator<Item = (SiteId, &Site, &Target)> {
-        self.facts.sites.iter().zip(&self.targets).enumerate().map(|(id, (site, target))| (id as SiteId, site, target))
+        self.facts
+            .sites
+            .iter()
+            .zip(&self.targets)
+            .enumerate()
+            .map(|(id, (site, target))| (id as SiteId, site, target))
     }
 
     /// The sites that load their target before this module's own loading ends.
     pub fn load_sites(&self) -> impl Iterator<Item = (SiteId, &Site, &Target)> {
-        self.sites().filter(|(_, site, _)| site.routine == LOAD && site.kind.loads() && site.kind != SiteKind::DynamicImport)
+        self.sites().filter(|(_, site, _)| {
+            site.routine == LOAD && site.kind.loads() && site.kind != SiteKind::DynamicImport
+        })
     }
 
     pub fn site(&self, id: SiteId) -> (&Site, &Target) {
@@ -113,22 +122,34 @@ impl Module {
 
     /// It is written with `import` and `export`, and a compiler turns it into CommonJS.
     pub fn is_compiled(&self) -> bool {
-        self.format == Format::CommonJs && (self.language.is_typescript() || self.facts.has_module_syntax)
+        self.format == Format::CommonJs
+            && (self.language.is_typescript() || self.facts.has_module_syntax)
     }
 }
 
 impl Graph {
     pub fn build(workspace: &Arc<Workspace>, progress: &Progress) -> Self {
         let packages = read_packages(workspace);
-        let package_ids = packages.iter().enumerate().map(|(id, package)| (package.folder.clone(), id as PackageId)).collect();
+        let package_ids = packages
+            .iter()
+            .enumerate()
+            .map(|(id, package)| (package.folder.clone(), id as PackageId))
+            .collect();
         let files: Vec<_> = workspace.files().collect();
-        let scripts: Vec<_> = files.into_par_iter().filter_map(|path| Some((path, language_of(workspace, path)?))).collect();
+        let scripts: Vec<_> = files
+            .into_par_iter()
+            .filter_map(|path| Some((path, language_of(workspace, path)?)))
+            .collect();
         let mut graph = Self {
             modules: Vec::new(),
             packages,
             resolver: Resolver::new(View::unchanged(workspace)),
             interfaces: Interfaces::default(),
-            ids: scripts.iter().enumerate().map(|(id, (path, _))| ((*path).clone(), id as ModuleId)).collect(),
+            ids: scripts
+                .iter()
+                .enumerate()
+                .map(|(id, (path, _))| ((*path).clone(), id as ModuleId))
+                .collect(),
             package_ids,
         };
         progress.begin("analysing", scripts.len());
@@ -181,7 +202,8 @@ impl Graph {
     /// The modules whose path starts with `prefix`.
     pub fn with_prefix(&self, prefix: &str) -> std::ops::Range<ModuleId> {
         let start = self.modules.partition_point(|module| module.path.as_str() < prefix);
-        let length = self.modules[start..].partition_point(|module| module.path.as_str().starts_with(prefix));
+        let length = self.modules[start..]
+            .partition_point(|module| module.path.as_str().starts_with(prefix));
         start as ModuleId..(start + length) as ModuleId
     }
 
@@ -204,7 +226,8 @@ impl Graph {
 
     fn analyse(&self, workspace: &Workspace, path: &RelPath, mut language: Language) -> Module {
         let scope = self.packages_above(path).next().unwrap_or(0);
-        let format = Format::fixed_by(path.extension()).unwrap_or(self.package(scope).manifest.format());
+        let format =
+            Format::fixed_by(path.extension()).unwrap_or(self.package(scope).manifest.format());
         let (text, mut problem) = match workspace.read(path) {
             Ok(text) => (text.clone(), text.invalid_at.map(|offset| Problem::NotUtf8 { offset })),
             Err(reason) => (Text::default(), Some(Problem::Unreadable(reason.to_owned()))),
@@ -220,13 +243,36 @@ impl Graph {
                 Facts::of_unparsed(scan_requires(&text.content))
             }
         };
-        let is_compiled = language != Language::JavaScript || facts.has_jsx || (facts.has_module_syntax && format == Format::CommonJs);
-        let targets = facts.sites.iter().map(|site| self.resolve(path, site, language, is_compiled)).collect();
+        let is_compiled = language != Language::JavaScript
+            || facts.has_jsx
+            || (facts.has_module_syntax && format == Format::CommonJs);
+        let targets = facts
+            .sites
+            .iter()
+            .map(|site| self.resolve(path, site, language, is_compiled))
+            .collect();
         let package = self.owner_of(path);
-        Module { path: path.clone(), language, format, scope, package, text, facts, problem, targets, referrers: Vec::new() }
+        Module {
+            path: path.clone(),
+            language,
+            format,
+            scope,
+            package,
+            text,
+            facts,
+            problem,
+            targets,
+            referrers: Vec::new(),
+        }
     }
 
-    fn resolve(&self, file: &RelPath, site: &Site, language: Language, is_compiled: bool) -> Target {
+    fn resolve(
+        &self,
+        file: &RelPath,
+        site: &Site,
+        language: Language,
+        is_compiled: bool,
+    ) -> Target {
         let Specifier::Fixed(specifier) = &site.specifier else { return Target::Computed };
         let is_import = matches!(site.kind, SiteKind::Import(_) | SiteKind::DynamicImport);
         let rules = if language.is_typescript() {
@@ -238,7 +284,9 @@ impl Graph {
         };
         match self.resolver.resolve(file, specifier, rules) {
             // A hook or a bundler may know more extensions than Node does.
-            Resolved::Missing if rules == Rules::Require && (is_compiled || super::is_relative(specifier)) => {
+            Resolved::Missing
+                if rules == Rules::Require && (is_compiled || super::is_relative(specifier)) =>
+            {
                 self.target(self.resolver.resolve(file, specifier, Rules::Compiler))
             }
             resolved => self.target(resolved),
@@ -261,17 +309,27 @@ fn read_packages(workspace: &Workspace) -> Vec<Package> {
         .files()
         .filter(|path| path.file_name() == "package.json")
         .map(|path| {
-            let read = workspace.read(path).map_err(str::to_owned).and_then(|text| match text.invalid_at {
-                Some(offset) => Err(format!("byte {offset} is not UTF-8")),
-                None => Manifest::parse(&text.content),
+            let read = workspace.read(path).map_err(str::to_owned).and_then(|text| {
+                match text.invalid_at {
+                    Some(offset) => Err(format!("byte {offset} is not UTF-8")),
+                    None => Manifest::parse(&text.content),
+                }
             });
-            Package { folder: path.parent(), defect: read.clone().err(), manifest: read.unwrap_or_default(), has_file: true }
+            Package {
+                folder: path.parent(),
+                defect: read.clone().err(),
+                manifest: read.unwrap_or_default(),
+                has_file: true,
+            }
         })
         .collect();
     packages.sort_by(|a, b| a.folder.cmp(&b.folder));
     if packages.first().is_none_or(|first| !first.folder.is_root()) {
         let manifest = Manifest::above(workspace.root()).unwrap_or_default();
-        packages.insert(0, Package { folder: RelPath::root(), manifest, has_file: false, defect: None });
+        packages.insert(
+            0,
+            Package { folder: RelPath::root(), manifest, has_file: false, defect: None },
+        );
     }
     packages
 }

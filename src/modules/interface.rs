@@ -43,7 +43,13 @@ pub struct Interfaces(Mutex<FxHashMap<PathBuf, Arc<OnceLock<Arc<Interface>>>>>);
 
 impl Interfaces {
     pub fn of(&self, path: &Path, resolver: &Resolver) -> Arc<Interface> {
-        let slot = self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).entry(path.to_owned()).or_default().clone();
+        let slot = self
+            .0
+            .lock()
+            .unwrap_or_else(|poisoned| poisoned.into_inner())
+            .entry(path.to_owned())
+            .or_default()
+            .clone();
         slot.get_or_init(|| Arc::new(Interface::read(path, resolver))).clone()
     }
 }
@@ -52,7 +58,8 @@ impl Interface {
     fn read(path: &Path, resolver: &Resolver) -> Self {
         let format = declared_format(path, resolver);
         let text = format.and_then(|_| resolver.read(path)).unwrap_or_default();
-        let mentions = |word: &str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
+        let mentions =
+            |word: &str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
         Self {
             path: path.to_owned(),
             format,
@@ -81,15 +88,25 @@ impl Interface {
                         (found, passed_on, Rules::Require)
                     }
                     Some(Format::Module) if self.format == Some(Format::Module) => {
-                        let Ok(parsed) = parse(&text, Language::JavaScript, Goal::Module) else { continue };
+                        let Ok(parsed) = parse(&text, Language::JavaScript, Goal::Module) else {
+                            continue;
+                        };
                         let facts = collect(&text, parsed);
                         let mut passed_on = Vec::new();
                         for site in &facts.sites {
-                            let (SiteKind::Import(import), Some(specifier)) = (&site.kind, site.specifier.fixed()) else { continue };
+                            let (SiteKind::Import(import), Some(specifier)) =
+                                (&site.kind, site.specifier.fixed())
+                            else {
+                                continue;
+                            };
                             if import.exports_all {
                                 passed_on.push(specifier.to_owned());
                             } else if is_entry {
-                                names.imports.extend(resolver.path_of(resolver.resolve_from(&path, specifier, Rules::Import)));
+                                names.imports.extend(resolver.path_of(resolver.resolve_from(
+                                    &path,
+                                    specifier,
+                                    Rules::Import,
+                                )));
                             }
                         }
                         (facts.exports.declared, passed_on, Rules::Import)
@@ -97,8 +114,12 @@ impl Interface {
                     _ => continue,
                 };
                 let has_own_default = is_entry && rules == Rules::Import;
-                names.exported.extend(found.into_iter().filter(|name| has_own_default || name != "default"));
-                let files = passed_on.iter().filter_map(|specifier| resolver.path_of(resolver.resolve_from(&path, specifier, rules)));
+                names
+                    .exported
+                    .extend(found.into_iter().filter(|name| has_own_default || name != "default"));
+                let files = passed_on.iter().filter_map(|specifier| {
+                    resolver.path_of(resolver.resolve_from(&path, specifier, rules))
+                });
                 queue.extend(files.filter(|file| seen.insert(file.clone())));
             }
             names

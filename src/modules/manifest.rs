@@ -38,12 +38,17 @@ impl Manifest {
     /// The nearest one that is not inside the workspace.
     pub fn above(root: &std::path::Path) -> Option<Self> {
         let mut folders = root.ancestors().skip(1).take_while(|dir| !dir.ends_with("node_modules"));
-        let text = folders.find_map(|dir| std::fs::read_to_string(dir.join("package.json")).ok())?;
+        let text =
+            folders.find_map(|dir| std::fs::read_to_string(dir.join("package.json")).ok())?;
         Self::parse(&text).ok()
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
         self.0.get(key).filter(|value| !value.is_null())
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.as_object().into_iter().flat_map(|object| object.keys().map(String::as_str))
     }
 
     pub fn text(&self, key: &str) -> Option<&str> {
@@ -60,7 +65,8 @@ impl Manifest {
     }
 
     pub fn is_published(&self) -> bool {
-        let private = self.get("private").is_some_and(|private| private == true || private == "true");
+        let private =
+            self.get("private").is_some_and(|private| private == true || private == "true");
         self.text("name").is_some() && !private
     }
 

@@ -17,7 +17,7 @@ mod scan;
 mod view_fs;
 
 pub use collect::collect;
-pub use footprint::Footprints;
+pub use footprint::{Footprints, effects_of_loading};
 pub use graph::{Graph, Module, ModuleId, PackageId, Problem, Target};
 pub use interface::{Interface, Interfaces, lex};
 pub use manifest::{Format, Manifest, format_of};

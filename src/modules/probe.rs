@@ -38,8 +38,12 @@ fn probe(graph: &Graph, entry: &Interface) -> Option<()> {
             }
             let rules = if site.import().is_some() { Rules::Import } else { Rules::Require };
             match graph.resolver.resolve_from(&path, site.specifier.fixed()?, rules) {
-                Resolved::Builtin(name) if builtins::loads_quietly(&name) => builtin_of[index] = Some(name),
-                other => queue.extend(Some(graph.resolver.path_of(other)?).filter(|file| seen.insert(file.clone()))),
+                Resolved::Builtin(name) if builtins::loads_quietly(&name) => {
+                    builtin_of[index] = Some(name)
+                }
+                other => queue.extend(
+                    Some(graph.resolver.path_of(other)?).filter(|file| seen.insert(file.clone())),
+                ),
             }
         }
         (facts.obstacles.is_empty() && runs_inertly(&facts, &builtin_of)).then_some(())?;
@@ -49,13 +53,16 @@ fn probe(graph: &Graph, entry: &Interface) -> Option<()> {
 
 fn runs_inertly(facts: &Facts, builtin_of: &[Option<String>]) -> bool {
     let routines = facts.routines.iter().enumerate();
-    let mut steps = routines.filter(|(id, routine)| *id as u32 == LOAD || routine.first_run.is_some()).flat_map(|(_, routine)| &routine.steps);
+    let mut steps = routines
+        .filter(|(id, routine)| *id as u32 == LOAD || routine.first_run.is_some())
+        .flat_map(|(_, routine)| &routine.steps);
     steps.all(|(_, step)| match step {
         Step::Effect(effects) => effects.is_inert(),
         Step::Use { site, how, .. } => match (&builtin_of[*site as usize], how) {
             (Some(name), _) => {
                 let effects = builtins::effects_of_use(name, how);
-                effects.writes.is_empty() && !effects.reads.meets(Resources::FILES.and(Resources::PROCESS))
+                effects.writes.is_empty()
+                    && !effects.reads.meets(Resources::FILES.and(Resources::PROCESS))
             }
             (None, ImportUse::Write | ImportUse::Call { discarded: true, .. }) => false,
             (None, _) => true,

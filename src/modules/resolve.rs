@@ -56,8 +56,10 @@ impl Resolver {
             node_path: false,
             ..ResolveOptions::default()
         };
-        let require = ResolverGeneric::new_with_file_system(ViewFs(Some(view.clone())), options("require"));
-        let import = require.clone_with_options(ResolveOptions { fully_specified: true, ..options("import") });
+        let require =
+            ResolverGeneric::new_with_file_system(ViewFs(Some(view.clone())), options("require"));
+        let import = require
+            .clone_with_options(ResolveOptions { fully_specified: true, ..options("import") });
         let compiler = require.clone_with_options(ResolveOptions {
             tsconfig: Some(TsconfigDiscovery::Auto),
             extensions: strings(&[".ts", ".tsx", ".js", ".jsx", ".d.ts", ".json"]),
@@ -77,8 +79,9 @@ impl Resolver {
 
     /// Resolves from one of the workspace's own files.
     pub fn resolve(&self, file: &RelPath, specifier: &str, rules: Rules) -> Resolved {
-        self.resolve_plainly(file, specifier, rules)
-            .unwrap_or_else(|| self.resolve_from(&self.view.absolute(file.as_str()), specifier, rules))
+        self.resolve_plainly(file, specifier, rules).unwrap_or_else(|| {
+            self.resolve_from(&self.view.absolute(file.as_str()), specifier, rules)
+        })
     }
 
     /// Most specifiers name a sibling, which the listing answers without building an absolute path.
@@ -93,7 +96,8 @@ impl Resolver {
             Some(Kind::File) => Some(Resolved::Own(path)),
             None | Some(Kind::Folder) if rules == Rules::Require => {
                 let script = RelPath::new(&format!("{path}.js"))?;
-                (self.view.kind(script.as_str()) == Some(Kind::File)).then_some(Resolved::Own(script))
+                (self.view.kind(script.as_str()) == Some(Kind::File))
+                    .then_some(Resolved::Own(script))
             }
             _ => None,
         }
@@ -102,23 +106,39 @@ impl Resolver {
     pub fn resolve_from(&self, file: &Path, specifier: &str, rules: Rules) -> Resolved {
         let folder = file.parent().unwrap_or(file);
         // To `require`, these are characters of a file name. The resolver takes `\0#` for a plain `#`.
-        let escaped = |specifier: &str| if is_relative(specifier) { specifier.replace('#', "\0#") } else { specifier.to_owned() };
+        let escaped = |specifier: &str| {
+            if is_relative(specifier) {
+                specifier.replace('#', "\0#")
+            } else {
+                specifier.to_owned()
+            }
+        };
         let result = match rules {
             Rules::Require => self.require.resolve(folder, &escaped(specifier)),
-            Rules::Import => self.import.resolve(folder, &escaped(&url_to_path(specifier).unwrap_or_default())),
+            Rules::Import => {
+                self.import.resolve(folder, &escaped(&url_to_path(specifier).unwrap_or_default()))
+            }
             // A tsconfig that cannot be read should not hide the files next door.
-            Rules::Compiler => self.compiler.resolve_file(file, specifier).or_else(|_| self.compiler.resolve(folder, specifier)),
+            Rules::Compiler => self
+                .compiler
+                .resolve_file(file, specifier)
+                .or_else(|_| self.compiler.resolve(folder, specifier)),
         };
         match result {
             Ok(found) if rules == Rules::Require && found.query().is_some() => Resolved::Missing,
             Ok(found) => self.classify(found.into_path_buf()),
-            Err(ResolveError::Builtin { resolved, .. }) => Resolved::Builtin(resolved.trim_start_matches("node:").to_owned()),
+            Err(ResolveError::Builtin { resolved, .. }) => {
+                Resolved::Builtin(resolved.trim_start_matches("node:").to_owned())
+            }
             Err(_) => Resolved::Missing,
         }
     }
 
     fn classify(&self, path: PathBuf) -> Resolved {
-        let own = self.view.relative(&path).filter(|relative| self.view.kind(relative) == Some(Kind::File));
+        let own = self
+            .view
+            .relative(&path)
+            .filter(|relative| self.view.kind(relative) == Some(Kind::File));
         own.and_then(RelPath::new).map_or(Resolved::Foreign(path), Resolved::Own)
     }
 

@@ -19,7 +19,9 @@ enum Lookup {
 
 impl ViewFs {
     fn look_up(&self, path: &Path) -> Lookup {
-        let Some((view, relative)) = self.0.as_ref().and_then(|view| Some((view, view.relative(path)?))) else {
+        let Some((view, relative)) =
+            self.0.as_ref().and_then(|view| Some((view, view.relative(path)?)))
+        else {
             return Lookup::AskDisk;
         };
         let folder = relative.rsplit_once('/').map_or("", |(folder, _)| folder);
@@ -31,7 +33,11 @@ impl ViewFs {
         }
     }
 
-    fn stat(&self, path: &Path, on_disk: impl FnOnce() -> io::Result<FileMetadata>) -> io::Result<FileMetadata> {
+    fn stat(
+        &self,
+        path: &Path,
+        on_disk: impl FnOnce() -> io::Result<FileMetadata>,
+    ) -> io::Result<FileMetadata> {
         match self.look_up(path) {
             Lookup::File => Ok(FileMetadata::new(true, false, false)),
             Lookup::Folder => Ok(FileMetadata::new(false, true, false)),

@@ -29,10 +29,12 @@ pub fn quoted(text: &str) -> String {
 /// The top-level object of `text`, and an editor for it.
 pub fn open(text: &str) -> Option<(Object<'_>, Editor<'_>)> {
     let body = without_bom(text);
-    let parsed = jsonc_parser::parse_to_ast(body, &CollectOptions::default(), &ParseOptions::default());
+    let parsed =
+        jsonc_parser::parse_to_ast(body, &CollectOptions::default(), &ParseOptions::default());
     let Value::Object(root) = parsed.ok()?.value? else { return None };
     let bom = (text.len() - body.len()) as u32;
-    let editor = Editor { text, bom, style: Style::of_layout(text), edit: TextEditBuilder::default() };
+    let editor =
+        Editor { text, bom, style: Style::of_layout(text), edit: TextEditBuilder::default() };
     Some((root, editor))
 }
 
@@ -66,7 +68,8 @@ impl Editor<'_> {
                 None => added.push(format!("{}: {value}", quoted(key))),
             }
         }
-        let is_neighbour = |property: &&ObjectProp<'_>| neighbours.contains(&property.name.as_str());
+        let is_neighbour =
+            |property: &&ObjectProp<'_>| neighbours.contains(&property.name.as_str());
         let after = object.properties.iter().rfind(is_neighbour).or(object.properties.last());
         self.append(self.range(object), after.map(|property| self.range(property)), &added);
     }

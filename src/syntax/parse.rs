@@ -134,7 +134,8 @@ fn parse_as(text: &str, language: Language, goal: Goal) -> Result<Parsed, Syntax
         }
         Goal::Module => parser.parse_module().map(Program::Module),
     };
-    let recovered = parser.take_errors().into_iter().find(|error| !is_tolerated(error.kind(), goal));
+    let recovered =
+        parser.take_errors().into_iter().find(|error| !is_tolerated(error.kind(), goal));
     let mut program = match (result, recovered) {
         (Ok(program), None) => program,
         (Err(error), _) | (_, Some(error)) => {
@@ -166,5 +167,8 @@ fn parse_as(text: &str, language: Language, goal: Goal) -> Result<Parsed, Syntax
 fn is_tolerated(error: &swc_ecma_parser::error::SyntaxError, goal: Goal) -> bool {
     use swc_ecma_parser::error::SyntaxError::*;
     goal == Goal::CommonJs
-        && matches!(error, TS1085 | TS2410 | TS1102 | TS2703 | LegacyDecimal | LegacyOctal | WithInStrict)
+        && matches!(
+            error,
+            TS1085 | TS2410 | TS1102 | TS2703 | LegacyDecimal | LegacyOctal | WithInStrict
+        )
 }

@@ -46,11 +46,6 @@ pub fn key(name: &str, style: Style) -> String {
     if is_identifier_name(name) { name.to_owned() } else { string(name, style.quote) }
 }
 
-/// `.name` or `['name']`.
-pub fn member(name: &str, style: Style) -> String {
-    if is_identifier_name(name) { format!(".{name}") } else { format!("[{}]", key(name, style)) }
-}
-
 /// `name`, or `name as local`.
 pub fn import_specifier(name: &str, local: &str, style: Style) -> String {
     let ident = |text: &str| Ident::new_no_ctxt(text.into(), DUMMY_SP);
@@ -81,9 +76,16 @@ pub fn braces(items: &[String], other_width: usize, style: Style) -> String {
     let line = items.join(", ");
     if items.len() > 1 && line.len() + other_width + 4 > LINE_WIDTH {
         let Style { newline, indent, .. } = style;
-        return format!("{{{newline}{indent}{}{newline}}}", items.join(&format!(",{newline}{indent}")));
+        return format!(
+            "{{{newline}{indent}{}{newline}}}",
+            items.join(&format!(",{newline}{indent}"))
+        );
     }
-    if style.brace_spaces && !items.is_empty() { format!("{{ {line} }}") } else { format!("{{{line}}}") }
+    if style.brace_spaces && !items.is_empty() {
+        format!("{{ {line} }}")
+    } else {
+        format!("{{{line}}}")
+    }
 }
 
 #[cfg(test)]

@@ -127,7 +127,8 @@ impl<'a> Source<'a> {
 
     /// Whether the code after `offset` would continue a statement that has no semicolon.
     pub fn continues_statement(self, offset: u32) -> bool {
-        self.slice(self.next_token(offset), self.end()).starts_with(['(', '[', '`', '+', '-', '/', '<'])
+        self.slice(self.next_token(offset), self.end())
+            .starts_with(['(', '[', '`', '+', '-', '/', '<'])
     }
 
     /// A statement without the semicolon that opens the next line in semicolon-free style.

@@ -7,7 +7,9 @@ use oxc_allocator::Allocator;
 use oxc_parser::Parser;
 use oxc_semantic::SemanticBuilder;
 use oxc_span::SourceType;
-use oxc_syntax::module_record::{ExportExportName, ExportImportName, ImportImportName, ModuleRecord};
+use oxc_syntax::module_record::{
+    ExportExportName, ExportImportName, ImportImportName, ModuleRecord,
+};
 
 use crate::edit::RelPath;
 use crate::modules::Format;
@@ -59,13 +61,16 @@ impl Outline {
         // oxc does not read Flow, so there the first opinion has to do.
         if !outline.errors.is_empty() && text.contains("@flow") {
             let goal = if format == Format::Module { Goal::Module } else { Goal::CommonJs };
-            if let Ok(parsed) = parse(text, language, goal).and_then(|parsed| match parsed.language {
-                Language::Flow => Ok(parsed),
-                _ => Err(crate::syntax::SyntaxError { offset: 0, message: String::new() }),
-            }) {
+            if let Ok(parsed) =
+                parse(text, language, goal).and_then(|parsed| match parsed.language {
+                    Language::Flow => Ok(parsed),
+                    _ => Err(crate::syntax::SyntaxError { offset: 0, message: String::new() }),
+                })
+            {
                 outline.errors.clear();
                 outline.is_typed = true;
-                outline.comments = comment_digest(parsed.comments.iter().map(|comment| comment.of(text)));
+                outline.comments =
+                    comment_digest(parsed.comments.iter().map(|comment| comment.of(text)));
             }
         }
         outline
@@ -84,7 +89,12 @@ impl Outline {
         };
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         let is_script = self.format == Format::CommonJs && !self.is_typed;
-        let mut parsed = Parser::new(arena, text, if is_script { kind.with_commonjs(true) } else { kind.with_module(true) }).parse();
+        let mut parsed = Parser::new(
+            arena,
+            text,
+            if is_script { kind.with_commonjs(true) } else { kind.with_module(true) },
+        )
+        .parse();
         if is_script && parsed.module_record.has_module_syntax {
             parsed = Parser::new(arena, text, kind.with_module(true)).parse();
         }
@@ -96,14 +106,23 @@ impl Outline {
         self.errors.extend(built.diagnostics.iter().map(|error| error.message.to_string()));
         if self.format == Format::Module {
             let free = built.semantic.scoping().root_unresolved_references();
-            self.free_commonjs_names = COMMONJS_NAMES.into_iter().filter(|name| free.keys().any(|key| key.as_str() == *name)).collect();
+            self.free_commonjs_names = COMMONJS_NAMES
+                .into_iter()
+                .filter(|name| free.keys().any(|key| key.as_str() == *name))
+                .collect();
         }
-        self.comments = comment_digest(parsed.program.comments.iter().map(|comment| comment.span.source_text(text)));
+        self.comments = comment_digest(
+            parsed.program.comments.iter().map(|comment| comment.span.source_text(text)),
+        );
         self.record(&parsed.module_record);
     }
 
     fn record(&mut self, record: &ModuleRecord<'_>) {
-        let mut requests: rustc_hash::FxHashMap<&str, Vec<String>> = record.requested_modules.keys().map(|specifier| (specifier.as_str(), Vec::new())).collect();
+        let mut requests: rustc_hash::FxHashMap<&str, Vec<String>> = record
+            .requested_modules
+            .keys()
+            .map(|specifier| (specifier.as_str(), Vec::new()))
+            .collect();
         for entry in &record.import_entries {
             let name = match &entry.import_name {
                 ImportImportName::Name(name) => name.name.as_str(),
@@ -119,15 +138,24 @@ impl Outline {
                 ExportExportName::Null => {}
             }
             // An import that is exported again is listed here too, under its local name.
-            let is_import = record.import_entries.iter().any(|import| import.statement_span == entry.statement_span);
-            if let (Some(from), ExportImportName::Name(name), false) = (&entry.module_request, &entry.import_name, is_import) {
+            let is_import = record
+                .import_entries
+                .iter()
+                .any(|import| import.statement_span == entry.statement_span);
+            if let (Some(from), ExportImportName::Name(name), false) =
+                (&entry.module_request, &entry.import_name, is_import)
+            {
                 requests.entry(from.name.as_str()).or_default().push(name.name.to_string());
             }
         }
-        let stars = record.star_export_entries.iter().filter_map(|entry| entry.module_request.as_ref());
+        let stars =
+            record.star_export_entries.iter().filter_map(|entry| entry.module_request.as_ref());
         self.passes_on = stars.map(|from| from.name.to_string()).collect();
         self.exports.sort_unstable();
-        self.requests = requests.into_iter().map(|(specifier, names)| Request { specifier: specifier.to_owned(), names }).collect();
+        self.requests = requests
+            .into_iter()
+            .map(|(specifier, names)| Request { specifier: specifier.to_owned(), names })
+            .collect();
         self.requests.sort_unstable_by(|a, b| a.specifier.cmp(&b.specifier));
     }
 }

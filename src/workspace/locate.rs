@@ -1,16 +1,18 @@
 //! Turns a path that a user or an agent gave into a path of the workspace.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 use super::{Kind, Workspace};
 use crate::edit::RelPath;
 use crate::error::{Error, Result};
+use crate::real_path::resolve_existing_part;
 
 const EXAMPLES: usize = 12;
 
 impl Workspace {
     /// Refuses what lies outside, whether by `..`, an absolute path or a symlink.
     pub fn locate(&self, given: &str) -> Result<RelPath> {
+        // The answer for a path outside the workspace must not tell whether it exists.
         let real = resolve_existing_part(&self.root().join(given));
         let inside =
             real.strip_prefix(self.root()).ok().and_then(Path::to_str).and_then(RelPath::new);
@@ -33,6 +35,22 @@ impl Workspace {
             .any(|part| matches!(self.kind(part), Some(Kind::IgnoredFile | Kind::IgnoredFolder)))
     }
 
+    /// Whether git would ignore a file that is not there yet, such as a build's output.
+    pub fn would_ignore(&self, path: &RelPath) -> bool {
+        path.ancestors().any(|folder| {
+            let Some(folder) = RelPath::new(folder) else { return false };
+            let Ok(text) = self.read(&folder.child(".gitignore")) else { return false };
+            let mut rules = ignore::gitignore::GitignoreBuilder::new("");
+            text.content.lines().for_each(|line| drop(rules.add_line(None, line)));
+            let inner = path.below(&folder).unwrap_or_default();
+            rules.build().is_ok_and(|rules| {
+                [false, true]
+                    .iter()
+                    .any(|is_dir| rules.matched_path_or_any_parents(inner, *is_dir).is_ignore())
+            })
+        })
+    }
+
     fn top_entries(&self) -> Vec<String> {
         let top = |wanted: Kind| {
             self.entries().iter().filter(move |(path, kind)| {
@@ -44,19 +62,4 @@ impl Workspace {
         let files = top(Kind::File).map(|(path, _)| path.to_string());
         std::iter::once(".".to_owned()).chain(folders).chain(files).take(EXAMPLES).collect()
     }
-}
-
-/// Follows symlinks as far as the path exists, so that the answer for a path outside the workspace
-/// does not tell whether it exists.
-fn resolve_existing_part(path: &Path) -> PathBuf {
-    let mut resolved = PathBuf::new();
-    for component in path.components() {
-        if component == Component::ParentDir {
-            resolved.pop();
-        } else {
-            resolved.push(component);
-            resolved = resolved.canonicalize().unwrap_or(resolved);
-        }
-    }
-    resolved
 }

@@ -88,10 +88,6 @@ impl Workspace {
         &self.location.root
     }
 
-    pub fn location(&self) -> &Location {
-        &self.location
-    }
-
     /// Everything that the walk met, sorted by path.
     pub fn entries(&self) -> &[(RelPath, Kind)] {
         &self.sorted
@@ -165,9 +161,13 @@ fn decode(bytes: &[u8]) -> (Arc<str>, Option<u32>) {
 pub fn read_outside(path: &Path) -> io::Result<String> {
     let named = path.to_str().and_then(|path| RelPath::new(path.trim_start_matches('/')));
     let metadata = path.metadata()?;
-    if named.is_some_and(|path| credentials::is_credential(&path)) || !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {
+    if named.is_some_and(|path| credentials::is_credential(&path))
+        || !metadata.is_file()
+        || metadata.len() > MAX_FILE_BYTES
+    {
         return Err(io::ErrorKind::PermissionDenied.into());
     }
     let bytes = std::fs::read(path)?;
-    Ok(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+    Ok(String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
 }

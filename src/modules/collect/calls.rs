@@ -21,8 +21,8 @@ pub enum Mutation {
 /// How a method of this name usually changes its object.
 pub fn mutation(method: &str) -> Option<Mutation> {
     match method {
-        "push" | "pop" | "shift" | "unshift" | "splice" | "reverse" | "on" | "once" | "addListener"
-        | "emit" => Some(Mutation::Accumulates),
+        "push" | "pop" | "shift" | "unshift" | "splice" | "reverse" | "on" | "once"
+        | "addListener" | "emit" => Some(Mutation::Accumulates),
         "set" | "add" | "delete" | "clear" | "sort" | "fill" | "use" => Some(Mutation::Keyed),
         _ => None,
     }
@@ -49,16 +49,27 @@ fn timing(callee: &Expr, name: &str) -> Timing {
     let is_test = |name: &str| {
         matches!(
             name,
-            "test" | "it" | "describe" | "suite" | "tape" | "before" | "after" | "beforeEach" | "afterEach"
-                | "beforeAll" | "afterAll"
+            "test"
+                | "it"
+                | "describe"
+                | "suite"
+                | "tape"
+                | "before"
+                | "after"
+                | "beforeEach"
+                | "afterEach"
+                | "beforeAll"
+                | "afterAll"
         )
     };
     match name {
-        "forEach" | "map" | "filter" | "some" | "every" | "find" | "findIndex" | "flatMap" | "reduce"
-        | "sort" | "replace" | "from" | "Promise" => Timing::Iterates,
+        "forEach" | "map" | "filter" | "some" | "every" | "find" | "findIndex" | "flatMap"
+        | "reduce" | "sort" | "replace" | "from" | "Promise" => Timing::Iterates,
         "then" | "catch" | "finally" => Timing::Promise,
         "on" | "once" | "addListener" | "addEventListener" | "setTimeout" | "setInterval"
-        | "setImmediate" | "nextTick" | "queueMicrotask" | "defineProperty" | "bind" => Timing::Later,
+        | "setImmediate" | "nextTick" | "queueMicrotask" | "defineProperty" | "bind" => {
+            Timing::Later
+        }
         _ if is_test(name) || is_test(root) => Timing::Test,
         _ => Timing::Unknown,
     }
@@ -86,10 +97,11 @@ impl Collector<'_> {
         new.type_args.visit_with(self);
         let arguments = new.args.as_deref().unwrap_or_default();
         // `new require('x')` is only an odd way to call it.
-        if self.is_global(&new.callee, "require") && self.site_call(&new.callee, arguments, range(new), access) {
+        if self.is_global(&new.callee, "require")
+            && self.site_call(&new.callee, arguments, range(new), access)
+        {
             return;
         }
-        self.at.new_callee_start = Some(range(&new.callee).start);
         self.invocation(&new.callee, arguments, range(new), access, true);
     }
 
@@ -106,35 +118,50 @@ impl Collector<'_> {
             discarded: access.is(Action::Discard),
             takes_callback: arguments.iter().any(|argument| is_function(&argument.expr)),
             awaited: access.is(Action::Await),
-            is_last: self.at.is_last && (access.is(Action::Discard) || access.is_result || is_chained),
+            is_last: self.at.is_last
+                && (access.is(Action::Discard) || access.is_result || is_chained),
         };
         let name = last_name(callee).unwrap_or_default();
         self.note_path_arguments(callee, &name, arguments, whole);
-        let passes_this = matches!(&*name, "call" | "apply" | "bind") && unwrapped(callee).is_member();
+        let passes_this =
+            matches!(&*name, "call" | "apply" | "bind") && unwrapped(callee).is_member();
         let next_function = self.functions.len();
         let on_the_spot = !is_new && self.call_on_the_spot(callee, arguments, &name);
-        let ignores_this = on_the_spot && self.functions.get(next_function).is_none_or(|info| !info.needs_this());
+        let ignores_this =
+            on_the_spot && self.functions.get(next_function).is_none_or(|info| !info.needs_this());
         if !on_the_spot {
             let action = if is_new { Action::Construct } else { Action::Call(call) };
             let callee_access = Access { name: access.name, ..Access::to(action) };
             self.expression(callee, callee_access.ending_at(whole.end));
         }
 
-        let timing = if call.takes_callback || call.discarded { timing(callee, &name) } else { Timing::Unknown };
+        let timing = if call.takes_callback || call.discarded {
+            timing(callee, &name)
+        } else {
+            Timing::Unknown
+        };
         match timing {
             Timing::Promise => self.effect(whole.end, Effects::writing(Resources::PROMISES)),
-            Timing::Test if call.takes_callback => self.effect(whole.end, Effects::writing(Resources::OUTPUT)),
+            Timing::Test if call.takes_callback => {
+                self.effect(whole.end, Effects::writing(Resources::OUTPUT))
+            }
             _ => {}
         }
-        let runs_callbacks =
-            timing == Timing::Iterates || on_the_spot || (timing == Timing::Unknown && call.discarded);
+        let runs_callbacks = timing == Timing::Iterates
+            || on_the_spot
+            || (timing == Timing::Unknown && call.discarded);
         let first_action = self.first_argument_action(callee, &name, arguments, call);
         for (index, ExprOrSpread { expr, spread }) in arguments.iter().enumerate() {
-            if index == 0 && passes_this && expr.is_this() && !self.passed_this_matters(ignores_this) {
+            if index == 0
+                && passes_this
+                && expr.is_this()
+                && !self.passed_this_matters(ignores_this)
+            {
                 continue;
             }
             if is_function(expr) {
-                let has_no_this = matches!(timing, Timing::Iterates | Timing::Promise) && index + 1 == arguments.len();
+                let has_no_this = matches!(timing, Timing::Iterates | Timing::Promise)
+                    && index + 1 == arguments.len();
                 // What wraps a function is called in its place: `const get = once(() => ...)`.
                 let role = Role {
                     name: access.name,
@@ -152,7 +179,12 @@ impl Collector<'_> {
                 && let Expr::Ident(ident) = &**expr
                 && !ident.sym.starts_with(char::is_uppercase)
             {
-                self.pending.calls_by_name.push((self.at.routine, whole.end, ident.sym.clone(), call.discarded));
+                self.pending.calls_by_name.push((
+                    self.at.routine,
+                    whole.end,
+                    ident.sym.clone(),
+                    call.discarded,
+                ));
             }
             let action = match first_action {
                 _ if spread.is_some() => Action::Enumerate,
@@ -184,28 +216,42 @@ impl Collector<'_> {
     /// Walks the callee of `(function () {})()` or `(function () {}).call(x)`.
     fn call_on_the_spot(&mut self, callee: &Expr, arguments: &[ExprOrSpread], name: &str) -> bool {
         let (function, receiver) = match as_member(callee) {
-            Some((object, _)) if matches!(name, "call" | "apply") => (object, receiver_of(arguments)),
+            Some((object, _)) if matches!(name, "call" | "apply") => {
+                (object, receiver_of(arguments))
+            }
             _ => (callee, Some(SloppyThis::Global)),
         };
         if !is_function(function) {
             return false;
         }
-        self.function_value(unwrapped(function), Role { called_on_the_spot: true, receiver, ..Role::default() });
+        self.function_value(
+            unwrapped(function),
+            Role { called_on_the_spot: true, receiver, ..Role::default() },
+        );
         true
     }
 
-    fn first_argument_action(&mut self, callee: &Expr, name: &str, arguments: &[ExprOrSpread], call: Call) -> Action {
+    fn first_argument_action(
+        &mut self,
+        callee: &Expr,
+        name: &str,
+        arguments: &[ExprOrSpread],
+        call: Call,
+    ) -> Action {
         let owner = chain_root(callee).as_ident().filter(|ident| ident.ctxt == self.unresolved);
         match (owner.map_or("", |ident| &ident.sym), name) {
             ("Object" | "Reflect", "defineProperty") => {
                 if let [_, key, descriptor] = arguments
-                    && let (Some(key), Some(descriptor)) = (literal_key(&key.expr), descriptor.expr.as_object())
+                    && let (Some(key), Some(descriptor)) =
+                        (literal_key(&key.expr), descriptor.expr.as_object())
                 {
                     self.note_descriptor(key, descriptor);
                 }
                 Action::Mutate
             }
-            ("Object" | "Reflect", "assign" | "defineProperties" | "setPrototypeOf" | "set") => Action::Mutate,
+            ("Object" | "Reflect", "assign" | "defineProperties" | "setPrototypeOf" | "set") => {
+                Action::Mutate
+            }
             ("Object", _) if locks_object(name) => {
                 if let Some(first) = arguments.first() {
                     self.note_locked(&first.expr);
@@ -226,7 +272,8 @@ impl Collector<'_> {
             && let Some(receiver) = receiver_of(arguments)
         {
             let symbol = self.symbol(function);
-            let receiver = if receiver == SloppyThis::Global { SloppyThis::MaybeGlobal } else { receiver };
+            let receiver =
+                if receiver == SloppyThis::Global { SloppyThis::MaybeGlobal } else { receiver };
             self.pending.explicit_receivers.push((symbol, receiver));
         }
     }
@@ -237,7 +284,9 @@ fn receiver_of(arguments: &[ExprOrSpread]) -> Option<SloppyThis> {
     match arguments.first().map(|first| unwrapped(&first.expr)) {
         None | Some(Expr::Lit(Lit::Null(_))) => Some(SloppyThis::Global),
         Some(Expr::Ident(ident)) if ident.sym == "undefined" => Some(SloppyThis::Global),
-        Some(Expr::Lit(Lit::Str(_) | Lit::Num(_) | Lit::Bool(_)) | Expr::Tpl(_)) => Some(SloppyThis::MaybePrimitive),
+        Some(Expr::Lit(Lit::Str(_) | Lit::Num(_) | Lit::Bool(_)) | Expr::Tpl(_)) => {
+            Some(SloppyThis::MaybePrimitive)
+        }
         _ => None,
     }
 }

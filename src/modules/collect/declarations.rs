@@ -55,7 +55,8 @@ impl Collector<'_> {
 
     pub(super) fn variables(&mut self, variables: &VarDecl, statement: Range, place: Place) {
         let statement = if place == Place::Alone { statement } else { self.terminated(statement) };
-        let kind = if variables.kind == VarDeclKind::Var { SymbolKind::Var } else { SymbolKind::Lexical };
+        let kind =
+            if variables.kind == VarDeclKind::Var { SymbolKind::Var } else { SymbolKind::Lexical };
         let is_sole = variables.decls.len() == 1 && place == Place::TopLevel;
         let mut declaration = None;
         for (index, declarator) in variables.decls.iter().enumerate() {
@@ -96,7 +97,8 @@ impl Collector<'_> {
         match (&declarator.name, symbol) {
             (Pat::Ident(name), Some(symbol)) => {
                 self.named_value(init, Some(&name.sym), Some(symbol));
-                let text = self.path_text(init).filter(|text| !text.text.is_empty() || text.anchored);
+                let text =
+                    self.path_text(init).filter(|text| !text.text.is_empty() || text.anchored);
                 let callee = unwrapped(init).as_call().and_then(|call| call.callee.as_expr());
                 let callee = callee.and_then(|callee| last_name(callee));
                 let is_loader = self.is_loader(init);
@@ -153,7 +155,8 @@ impl Collector<'_> {
         }
         // A `var` outlives the branch or the turn of the loop that sets it.
         symbol.reassigned |= kind == SymbolKind::Var && self.at.conditional;
-        let is_wrapper_parameter = matches!(&*ident.sym, "require" | "module" | "__dirname" | "__filename");
+        let is_wrapper_parameter =
+            matches!(&*ident.sym, "require" | "module" | "__dirname" | "__filename");
         if is_wrapper_parameter && symbol.top_level && kind == SymbolKind::Var {
             self.obstacle(range(ident), Obstacle::Rebound);
         }
@@ -175,7 +178,11 @@ impl Collector<'_> {
         self.identifier(ident, Access { shorthand, ..Access::to(Action::Assign) });
     }
 
-    pub(super) fn walk_pattern(&mut self, pattern: &Pat, bind: &mut impl FnMut(&mut Self, &Ident, bool)) {
+    pub(super) fn walk_pattern(
+        &mut self,
+        pattern: &Pat,
+        bind: &mut impl FnMut(&mut Self, &Ident, bool),
+    ) {
         match pattern {
             Pat::Ident(binding) => {
                 bind(self, &binding.id, false);
@@ -230,7 +237,8 @@ impl Collector<'_> {
     }
 
     pub(super) fn vote_on_braces(&mut self, braces: Range) {
-        self.votes.brace_spaces += match self.source.text.as_bytes().get(braces.start as usize + 1) {
+        self.votes.brace_spaces += match self.source.text.as_bytes().get(braces.start as usize + 1)
+        {
             Some(b' ') => 1,
             Some(b'\n' | b'\r' | b'}') | None => 0,
             Some(_) => -1,
@@ -246,9 +254,10 @@ pub fn simple_names(pattern: &Pat) -> Vec<(Option<swc_atoms::Atom>, &Ident)> {
             .props
             .iter()
             .filter_map(|property| match property {
-                ObjectPatProp::KeyValue(pair) => {
-                    Some((Some(super::access::property_key(&pair.key)?), &pair.value.as_ident()?.id))
-                }
+                ObjectPatProp::KeyValue(pair) => Some((
+                    Some(super::access::property_key(&pair.key)?),
+                    &pair.value.as_ident()?.id,
+                )),
                 ObjectPatProp::Assign(short) => Some((Some(short.key.sym.clone()), &short.key.id)),
                 ObjectPatProp::Rest(_) => None,
             })

@@ -8,8 +8,8 @@ use super::functions::Role;
 use super::{Collector, This, unwrapped};
 use crate::edit::Range;
 use crate::modules::facts::{
-    Definition, ExportAction, ExportReference, ExportStatement, ExportTarget, MAIN, Property, PropertyKind, SymbolId,
-    Value, ValueKind, Via,
+    Definition, ExportAction, ExportReference, ExportStatement, ExportTarget, MAIN, Property,
+    PropertyKind, SymbolId, Value, ValueKind, Via,
 };
 use crate::syntax::range;
 
@@ -27,7 +27,9 @@ impl Collector<'_> {
         match unwrapped(expr) {
             Expr::Ident(ident) if self.is_wrapper_name(ident, "exports") => Some(Via::Exports),
             Expr::Member(member) if self.is_module_exports(member) => Some(Via::ModuleExports),
-            Expr::This(_) if self.at.this == This::Exports && !self.facts.has_module_syntax => Some(Via::This),
+            Expr::This(_) if self.at.this == This::Exports && !self.facts.has_module_syntax => {
+                Some(Via::This)
+            }
             _ => None,
         }
     }
@@ -40,7 +42,9 @@ impl Collector<'_> {
             Action::Call(_) if on_subject => ExportAction::Call,
             _ if member.is_some() => ExportAction::Read,
             Action::Assign | Action::Update if access.depth == 1 => ExportAction::Escape,
-            Action::Read | Action::Lend | Action::Mutate if access.depth == 0 => ExportAction::Escape,
+            Action::Read | Action::Lend | Action::Mutate if access.depth == 0 => {
+                ExportAction::Escape
+            }
             _ => ExportAction::Read,
         };
         self.pending.replaced_exports |= action == ExportAction::Assign && member.is_none();
@@ -58,16 +62,28 @@ impl Collector<'_> {
     }
 
     /// Handles a top-level `a = b = value` or `var name = a = value`, if it does nothing but export.
-    pub(super) fn export_statement(&mut self, statement: Range, expr: &Expr, variable: Option<&Ident>) -> bool {
+    pub(super) fn export_statement(
+        &mut self,
+        statement: Range,
+        expr: &Expr,
+        variable: Option<&Ident>,
+    ) -> bool {
         let mut targets = Vec::new();
         let mut value = expr;
         let mut chain = if variable.is_some() { unwrapped(expr) } else { expr };
-        while let Expr::Assign(AssignExpr { op: AssignOp::Assign, left: AssignTarget::Simple(left), right, .. }) = chain {
+        while let Expr::Assign(AssignExpr {
+            op: AssignOp::Assign,
+            left: AssignTarget::Simple(left),
+            right,
+            ..
+        }) = chain
+        {
             let Some(target) = self.export_target(left) else { break };
             targets.push((target, left));
             (value, chain) = (right, right);
         }
-        let is_alias = variable.is_some() && targets.is_empty() && self.exports_via(value).is_some();
+        let is_alias =
+            variable.is_some() && targets.is_empty() && self.exports_via(value).is_some();
         if targets.is_empty() && !is_alias {
             return false;
         }
@@ -93,16 +109,18 @@ impl Collector<'_> {
 
         let first_in_value = self.facts.exports.references.len();
         let value = self.exported_value(value, &names, holder);
-        let own = if matches!(value.kind, ValueKind::Exports) { usize::MAX } else { first_in_value };
+        let own =
+            if matches!(value.kind, ValueKind::Exports) { usize::MAX } else { first_in_value };
         for reference in self.facts.exports.references.iter_mut().take(own).skip(first_reference) {
             reference.statement = Some(index);
         }
         self.facts.exports.statements.push(ExportStatement {
             statement,
-            variable: holder.zip(variable).map(|(symbol, name)| (symbol, Range::new(statement.start, range(name).end))),
-            declares_exports: declares_exports.map(|name| Range::new(statement.start, range(name).start)),
+            variable: holder
+                .zip(variable)
+                .map(|(symbol, name)| (symbol, Range::new(statement.start, range(name).end))),
+            declares_exports: declares_exports.is_some(),
             targets,
-            end_of_value: range(expr).end,
             value,
         });
         true
@@ -110,11 +128,15 @@ impl Collector<'_> {
 
     fn export_target(&self, target: &SimpleAssignTarget) -> Option<ExportTarget> {
         match target {
-            SimpleAssignTarget::Ident(binding) => {
-                self.is_wrapper_name(&binding.id, "exports").then_some(ExportTarget::Whole(Via::Exports))
+            SimpleAssignTarget::Ident(binding) => self
+                .is_wrapper_name(&binding.id, "exports")
+                .then_some(ExportTarget::Whole(Via::Exports)),
+            SimpleAssignTarget::Member(member) if self.is_module_exports(member) => {
+                Some(ExportTarget::Whole(Via::ModuleExports))
             }
-            SimpleAssignTarget::Member(member) if self.is_module_exports(member) => Some(ExportTarget::Whole(Via::ModuleExports)),
-            SimpleAssignTarget::Member(member) => Some(ExportTarget::Property(self.exports_via(&member.obj)?, member_key(member)?)),
+            SimpleAssignTarget::Member(member) => {
+                Some(ExportTarget::Property(self.exports_via(&member.obj)?, member_key(member)?))
+            }
             _ => None,
         }
     }
@@ -125,13 +147,17 @@ impl Collector<'_> {
         let kind = match expr {
             Expr::Fn(_) | Expr::Arrow(_) | Expr::Class(_) => {
                 let routine = self.function_value(expr, Role { name, holder, ..Role::default() });
-                self.pending.named_routines.extend(names.iter().skip(1).map(|name| (name.clone(), routine)));
+                self.pending
+                    .named_routines
+                    .extend(names.iter().skip(1).map(|name| (name.clone(), routine)));
                 self.definition(expr, routine)
             }
             Expr::Object(object) if name.is_some_and(|name| name == MAIN) => {
                 self.vote_on_braces(range(object));
                 self.note_getters_without_setters(object);
-                ValueKind::Object(object.props.iter().map(|property| self.exported_property(property)).collect())
+                ValueKind::Object(
+                    object.props.iter().map(|property| self.exported_property(property)).collect(),
+                )
             }
             _ => {
                 let sites_before = self.facts.sites.len();
@@ -143,8 +169,9 @@ impl Collector<'_> {
                 match (self.site_that_is(sites_before, expr), expr) {
                     (Some(site), Expr::Call(_) | Expr::Member(_)) => ValueKind::Require(site),
                     _ if self.exports_via(expr).is_some() => ValueKind::Exports,
-                    (_, Expr::Ident(ident)) if ident.ctxt != self.unresolved => ValueKind::Variable(self.symbol(ident)),
-                    (_, Expr::Unary(UnaryExpr { op: UnaryOp::Void, .. })) => ValueKind::Undefined,
+                    (_, Expr::Ident(ident)) if ident.ctxt != self.unresolved => {
+                        ValueKind::Variable(self.symbol(ident))
+                    }
                     _ => ValueKind::Other,
                 }
             }
@@ -153,9 +180,15 @@ impl Collector<'_> {
     }
 
     fn definition(&mut self, expr: &Expr, routine: u32) -> ValueKind {
-        let describe = |ident: &Option<Ident>, name_at| Definition { name: ident.as_ref().map(|ident| self.symbol_ids[&ident.to_id()]), name_at, routine };
+        let describe = |ident: &Option<Ident>, name_at| Definition {
+            name: ident.as_ref().map(|ident| self.symbol_ids[&ident.to_id()]),
+            name_at,
+            routine,
+        };
         match expr {
-            Expr::Fn(FnExpr { ident, function }) => ValueKind::Function(describe(ident, self.function_name_position(function))),
+            Expr::Fn(FnExpr { ident, function }) => {
+                ValueKind::Function(describe(ident, self.function_name_position(function)))
+            }
             Expr::Class(ClassExpr { ident, class }) if class.decorators.is_empty() => {
                 ValueKind::Class(describe(ident, range(class).start + "class".len() as u32))
             }
@@ -177,14 +210,26 @@ impl Collector<'_> {
             }
             other => match (other, self.property(property)) {
                 (Some(Prop::Shorthand(ident)), _) => {
-                    let kind = if ident.ctxt == self.unresolved { ValueKind::Other } else { ValueKind::Variable(self.symbol(ident)) };
+                    let kind = if ident.ctxt == self.unresolved {
+                        ValueKind::Other
+                    } else {
+                        ValueKind::Variable(self.symbol(ident))
+                    };
                     (Some(ident.sym.clone()), PropertyKind::Value(Value { range: whole, kind }))
                 }
                 (Some(Prop::Method(MethodProp { key, function })), Some(routine)) => {
                     let Function { is_async, is_generator, .. } = **function;
-                    (property_key(key), PropertyKind::Method { key: range(key), routine, is_async, is_generator })
+                    (
+                        property_key(key),
+                        PropertyKind::Method { key: range(key), routine, is_async, is_generator },
+                    )
                 }
-                (Some(Prop::Getter(GetterProp { key, .. }) | Prop::Setter(SetterProp { key, .. })), _) => (property_key(key), PropertyKind::Accessor),
+                (
+                    Some(
+                        Prop::Getter(GetterProp { key, .. }) | Prop::Setter(SetterProp { key, .. }),
+                    ),
+                    _,
+                ) => (property_key(key), PropertyKind::Accessor),
                 _ => (None, PropertyKind::Spread),
             },
         };

@@ -54,7 +54,10 @@ impl Collector<'_> {
             Expr::Await(waiting) => {
                 let action = if access.is(Action::Discard) { Action::Await } else { Action::Read };
                 let is_call = unwrapped(&waiting.arg).is_call();
-                self.expression(&waiting.arg, Access::to(if is_call { Action::Await } else { action }));
+                self.expression(
+                    &waiting.arg,
+                    Access::to(if is_call { Action::Await } else { action }),
+                );
             }
             Expr::OptChain(chain) => match &*chain.base {
                 OptChainBase::Member(member) => self.member(member, access),
@@ -91,9 +94,10 @@ impl Collector<'_> {
         }
         self.note_reserved(ident, access.shorthand);
         let symbol = self.symbol(ident);
-        if access.depth == 0 && access.action.writes() {
-            self.facts.symbols[symbol as usize].reassigned = true;
-        }
+        let facts = &mut self.facts.symbols[symbol as usize];
+        facts.reassigned |= access.depth == 0 && access.action.writes();
+        facts.is_changed_through |=
+            (access.depth == 1 && access.action.writes()) || access.is(Action::Mutate);
         self.refer(Root::Symbol(symbol), range(ident), access);
     }
 
@@ -103,7 +107,8 @@ impl Collector<'_> {
             if self.wrapper_member(member, key, access) {
                 return;
             }
-            self.facts.traits.reads_constructor_name |= key == "constructor" && access.first_is("name");
+            self.facts.traits.reads_constructor_name |=
+                key == "constructor" && access.first_is("name");
             if access.depth == 0 && access.action.writes() && !self.at.strict {
                 self.pending.sloppy_keys.push((key.clone(), range(member)));
             }
@@ -152,7 +157,8 @@ impl Collector<'_> {
     }
 
     pub(super) fn vote_on_quotes(&mut self, string: &Str) {
-        let is_single = self.source.text.as_bytes().get(range(string).start as usize) == Some(&b'\'');
+        let is_single =
+            self.source.text.as_bytes().get(range(string).start as usize) == Some(&b'\'');
         self.votes.single_quotes += if is_single { 1 } else { -1 };
     }
 
@@ -250,11 +256,19 @@ impl Collector<'_> {
             }
         };
         let skippable = assignment.op.may_short_circuit();
-        self.within(|at| at.conditional |= skippable, |this| this.named_value(value, name.as_ref(), None));
+        self.within(
+            |at| at.conditional |= skippable,
+            |this| this.named_value(value, name.as_ref(), None),
+        );
     }
 
     /// Walks a value that is given a name, by which calls will find the functions in it.
-    pub(super) fn named_value(&mut self, value: &Expr, name: Option<&Atom>, holder: Option<SymbolId>) {
+    pub(super) fn named_value(
+        &mut self,
+        value: &Expr,
+        name: Option<&Atom>,
+        holder: Option<SymbolId>,
+    ) {
         let inner = unwrapped(value);
         if matches!(inner, Expr::Fn(_) | Expr::Arrow(_) | Expr::Class(_)) && !value.is_ts_as() {
             self.function_value(inner, Role { name, holder, ..Role::default() });
@@ -319,7 +333,9 @@ impl Collector<'_> {
                 key.visit_with(self);
                 let sites_before = self.facts.sites.len();
                 self.named_value(value, property_key(key).as_ref(), None);
-                if let (Some(site), PropName::Ident(_)) = (self.site_that_is(sites_before, value), key) {
+                if let (Some(site), PropName::Ident(_)) =
+                    (self.site_that_is(sites_before, value), key)
+                {
                     self.note_property_site(site, range(property));
                 }
             }
@@ -328,7 +344,11 @@ impl Collector<'_> {
             | Prop::Setter(SetterProp { key, function, .. }) => {
                 key.visit_with(self);
                 let name = property_key(key);
-                return Some(self.function(function, None, Role { name: name.as_ref(), ..Role::default() }));
+                return Some(self.function(
+                    function,
+                    None,
+                    Role { name: name.as_ref(), ..Role::default() },
+                ));
             }
             Prop::Assign(default) => self.read(&default.value),
         }
@@ -339,7 +359,9 @@ impl Collector<'_> {
 /// The access for an operand whose value may become that of the whole expression.
 pub fn branch(access: Access<'_>) -> Access<'_> {
     match access.action {
-        Action::Discard | Action::Test | Action::Enumerate if access.depth == 0 => Access::to(access.action),
+        Action::Discard | Action::Test | Action::Enumerate if access.depth == 0 => {
+            Access::to(access.action)
+        }
         Action::Call(_) if access.depth == 0 => Access { shorthand: false, ..access },
         _ => Access::named(access.name),
     }
@@ -348,6 +370,7 @@ pub fn branch(access: Access<'_>) -> Access<'_> {
 fn is_primitive_prototype(expr: &Expr) -> bool {
     as_member(expr).is_some_and(|(object, key)| {
         let owner = object.as_ident().map(|ident| &*ident.sym);
-        key == "prototype" && matches!(owner, Some("String" | "Number" | "Boolean" | "Symbol" | "Object"))
+        key == "prototype"
+            && matches!(owner, Some("String" | "Number" | "Boolean" | "Symbol" | "Object"))
     })
 }

@@ -65,7 +65,9 @@ impl Collector<'_> {
             if *known >= first_group {
                 self.facts.routines[*known as usize].steps.push(run(routine));
             } else if *known != routine {
-                self.facts.routines.push(Routine { steps: vec![run(*known), run(routine)], ..Routine::default() });
+                self.facts
+                    .routines
+                    .push(Routine { steps: vec![run(*known), run(routine)], ..Routine::default() });
                 *known = self.facts.routines.len() as RoutineId - 1;
             }
         }
@@ -87,45 +89,71 @@ impl Collector<'_> {
         };
         let method = reference.last.as_ref().filter(|name| !matches!(&***name, "call" | "apply"));
         let method_mutation = method.filter(|_| is_call).and_then(|name| mutation(name));
-        let changes = reference.action.writes() || reference.action == Action::Mutate || method_mutation.is_some();
+        let changes = reference.action.writes()
+            || reference.action == Action::Mutate
+            || method_mutation.is_some();
         let outlives_call = symbol.top_level || self.bindings[id as usize].declared_at_load;
 
         if is_call && symbol.kind != SymbolKind::Parameter {
-            let name = method.or(reference.first.as_ref().filter(|_| reference.depth > 1)).unwrap_or(&symbol.name).clone();
+            let name = method
+                .or(reference.first.as_ref().filter(|_| reference.depth > 1))
+                .unwrap_or(&symbol.name)
+                .clone();
             match symbol.routine.filter(|_| name == symbol.name && symbol.is_constant()) {
                 Some(routine) => self.add_step(reference, Step::Run { routine, discarded }),
                 None => self.run_by_name(reference.routine, reference.end, &name, discarded),
             }
         }
-        if is_call && method.is_some_and(|name| matches!(&**name, "listen" | "connect" | "start" | "open")) {
+        if is_call
+            && method.is_some_and(|name| matches!(&**name, "listen" | "connect" | "start" | "open"))
+        {
             self.add_step(reference, Step::Effect(Effects::writing(Resources::EVENTS)));
         }
         if !aliases.is_empty() && reference.depth > 0 {
-            let effects = if changes { Effects::writing(aliases) } else { Effects::reading(aliases) };
+            let effects =
+                if changes { Effects::writing(aliases) } else { Effects::reading(aliases) };
             self.add_step(reference, Step::Effect(effects));
         } else if changes && outlives_call && reference.routine != LOAD {
-            let accumulates = reference.action == Action::Update || method_mutation == Some(Mutation::Accumulates);
-            self.add_step(reference, Step::ChangeState { guarded: reference.guarded && !accumulates });
+            let accumulates = reference.action == Action::Update
+                || method_mutation == Some(Mutation::Accumulates);
+            self.add_step(
+                reference,
+                Step::ChangeState { guarded: reference.guarded && !accumulates },
+            );
         }
     }
 
     fn use_import(&mut self, reference: &Reference, origin: &Origin) {
         let is_variable_write = reference.depth == 0 && reference.action.writes();
         let member = origin.member.clone().or(reference.first.clone());
-        let method = reference.last.clone().filter(|name| !matches!(&**name, "call" | "apply")).or(member.clone());
+        let method = reference
+            .last
+            .clone()
+            .filter(|name| !matches!(&**name, "call" | "apply"))
+            .or(member.clone());
         let member = member.filter(|name| !matches!(&**name, "call" | "apply"));
         let how = match reference.action {
             Action::Discard if reference.depth == 0 => return,
             _ if is_variable_write => return,
             Action::Assign | Action::Update | Action::Mutate => ImportUse::Write,
             Action::Lend => ImportUse::Lend,
-            Action::Call(call) => ImportUse::Call { method, discarded: call.discarded, takes_callback: call.takes_callback },
-            Action::Construct | Action::Alias => ImportUse::Call { method, discarded: false, takes_callback: false },
+            Action::Call(call) => ImportUse::Call {
+                method,
+                discarded: call.discarded,
+                takes_callback: call.takes_callback,
+            },
+            Action::Construct | Action::Alias => {
+                ImportUse::Call { method, discarded: false, takes_callback: false }
+            }
             _ => ImportUse::Read,
         };
         self.add_step(reference, Step::Use { site: origin.site, member, how });
         if !origin.derived && reference.action != Action::Alias {
-            record_usage(&mut self.facts.sites[origin.site as usize].usage, reference, origin.member.as_ref());
+            record_usage(
+                &mut self.facts.sites[origin.site as usize].usage,
+                reference,
+                origin.member.as_ref(),
+            );
         }
     }
 
@@ -152,12 +180,17 @@ impl Collector<'_> {
 
     fn find_early_reads(&mut self, references: &[Reference]) {
         for reference in references {
-            let (Root::Symbol(symbol), Some(origin)) = (reference.root, self.origin_of(reference)) else { continue };
+            let (Root::Symbol(symbol), Some(origin)) = (reference.root, self.origin_of(reference))
+            else {
+                continue;
+            };
             let site = &self.facts.sites[origin.site as usize];
             let time = if reference.routine == site.routine {
                 Some(reference.range.start)
             } else {
-                self.facts.load_time(reference.routine, reference.range.start).filter(|_| site.routine == LOAD)
+                self.facts
+                    .load_time(reference.routine, reference.range.start)
+                    .filter(|_| site.routine == LOAD)
             };
             let is_early = time.is_some_and(|time| time < self.facts.symbol(symbol).ready_at);
             self.facts.sites[origin.site as usize].usage.early |= is_early && !origin.derived;
@@ -167,7 +200,12 @@ impl Collector<'_> {
     /// An async function awaits freely if it is only ever called last, or awaited by one that does.
     fn find_free_awaits(&mut self, references: &[Reference]) {
         let candidates = std::mem::take(&mut self.pending.async_routines);
-        let has_site = |routine| self.facts.sites.iter().any(|site| site.routine == routine && site.kind == SiteKind::Require);
+        let has_site = |routine| {
+            self.facts
+                .sites
+                .iter()
+                .any(|site| site.routine == routine && site.kind == SiteKind::Require)
+        };
         if !candidates.iter().any(|(routine, ..)| has_site(*routine)) {
             return;
         }
@@ -181,14 +219,18 @@ impl Collector<'_> {
         loop {
             let routines = &self.facts.routines;
             let is_free_call = |reference: &&Reference| match reference.action {
-                Action::Call(call) if reference.depth == 0 => call.is_last || (call.awaited && routines[reference.routine as usize].awaits_freely),
+                Action::Call(call) if reference.depth == 0 => {
+                    call.is_last
+                        || (call.awaited && routines[reference.routine as usize].awaits_freely)
+                }
                 _ => false,
             };
             let freed: Vec<RoutineId> = candidates
                 .iter()
                 .filter(|(routine, holder, ends_the_file)| {
                     !routines[*routine as usize].awaits_freely
-                        && (*ends_the_file || holder.is_some_and(|holder| uses[&holder].iter().all(is_free_call)))
+                        && (*ends_the_file
+                            || holder.is_some_and(|holder| uses[&holder].iter().all(is_free_call)))
                 })
                 .map(|(routine, ..)| *routine)
                 .collect();
@@ -213,16 +255,24 @@ impl Collector<'_> {
         }
         for (site, part) in std::mem::take(&mut self.pending.specifier_parts) {
             if !self.facts.symbol(part).is_constant() {
-                self.facts.sites[site as usize].specifier = Specifier::Computed { prefix: String::new() };
-            } else if let (Some(origin), false) = (&self.bindings[part as usize].origin, is_read[part as usize]) {
+                self.facts.sites[site as usize].specifier =
+                    Specifier::Computed { prefix: String::new() };
+            } else if let (Some(origin), false) =
+                (&self.bindings[part as usize].origin, is_read[part as usize])
+            {
                 self.facts.sites[origin.site as usize].usage.only_builds.push(site);
             }
         }
         for site in &mut self.facts.sites {
-            let (SiteKind::Import(import) | SiteKind::ImportEquals(import)) = &mut site.kind else { continue };
-            for name in import.default.iter_mut().chain(&mut import.namespace).chain(&mut import.names) {
+            let (SiteKind::Import(import) | SiteKind::ImportEquals(import)) = &mut site.kind else {
+                continue;
+            };
+            for name in
+                import.default.iter_mut().chain(&mut import.namespace).chain(&mut import.names)
+            {
                 if let Some(symbol) = name.symbol {
-                    name.used_as_value = is_read[symbol as usize] && !name.used_as_type && !import.type_only;
+                    name.used_as_value =
+                        is_read[symbol as usize] && !name.used_as_type && !import.type_only;
                     name.used_as_type |= self.bindings[symbol as usize].used_as_type;
                 }
             }
@@ -281,8 +331,10 @@ fn record_usage(usage: &mut Usage, reference: &Reference, through: Option<&Atom>
         None => {
             usage.whole = true;
             if reference.depth == 0 {
-                usage.called |= is_call || matches!(reference.action, Action::Construct | Action::Extend);
-                usage.escapes |= matches!(reference.action, Action::Read | Action::Lend | Action::Await);
+                usage.called |=
+                    is_call || matches!(reference.action, Action::Construct | Action::Extend);
+                usage.escapes |=
+                    matches!(reference.action, Action::Read | Action::Lend | Action::Await);
             }
         }
     }

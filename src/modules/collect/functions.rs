@@ -60,7 +60,8 @@ impl Collector<'_> {
     pub(super) fn function_value(&mut self, expr: &Expr, role: Role<'_>) -> RoutineId {
         match expr {
             Expr::Fn(FnExpr { ident, function }) => {
-                let own_symbol = ident.as_ref().map(|ident| self.declare_own_name(ident, range(function)));
+                let own_symbol =
+                    ident.as_ref().map(|ident| self.declare_own_name(ident, range(function)));
                 let first_info = self.functions.len();
                 let routine = self.function(function, ident.as_ref(), role);
                 self.functions[first_info].name_at = Some(self.function_name_position(function));
@@ -95,7 +96,12 @@ impl Collector<'_> {
         if function.is_generator { self.source.next_token(at) + 1 } else { at }
     }
 
-    pub(super) fn function(&mut self, function: &Function, ident: Option<&Ident>, role: Role<'_>) -> RoutineId {
+    pub(super) fn function(
+        &mut self,
+        function: &Function,
+        ident: Option<&Ident>,
+        role: Role<'_>,
+    ) -> RoutineId {
         let outer = self.at;
         function.decorators.visit_with(self);
         let routine = self.enter(range(function), function.is_async, function.is_generator, &role);
@@ -150,11 +156,20 @@ impl Collector<'_> {
     }
 
     fn parameter(&mut self, pattern: &Pat) {
-        self.within(|at| at.can_await = false, |this| this.declare_pattern(pattern, SymbolKind::Parameter, 0));
+        self.within(
+            |at| at.can_await = false,
+            |this| this.declare_pattern(pattern, SymbolKind::Parameter, 0),
+        );
     }
 
     /// Moves the context into a function's body. The caller restores it.
-    fn enter(&mut self, scope: Range, is_async: bool, is_generator: bool, role: &Role<'_>) -> RoutineId {
+    fn enter(
+        &mut self,
+        scope: Range,
+        is_async: bool,
+        is_generator: bool,
+        role: &Role<'_>,
+    ) -> RoutineId {
         let outer = self.at;
         let inside =
             Context { scope, block: None, in_any_function: true, can_await: is_async, ..outer };

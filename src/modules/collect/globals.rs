@@ -16,22 +16,48 @@ fn is_standard(name: &str) -> bool {
     is_class
         || matches!(
             name,
-            "undefined" | "JSON" | "URL" | "console" | "parseInt" | "parseFloat" | "isNaN" | "isFinite"
-                | "encodeURI" | "encodeURIComponent" | "decodeURI" | "decodeURIComponent" | "escape"
-                | "unescape" | "eval" | "setTimeout" | "setInterval" | "setImmediate" | "clearTimeout"
-                | "clearInterval" | "clearImmediate" | "queueMicrotask" | "structuredClone" | "atob"
-                | "btoa" | "fetch" | "performance" | "crypto"
+            "undefined"
+                | "JSON"
+                | "URL"
+                | "console"
+                | "parseInt"
+                | "parseFloat"
+                | "isNaN"
+                | "isFinite"
+                | "encodeURI"
+                | "encodeURIComponent"
+                | "decodeURI"
+                | "decodeURIComponent"
+                | "escape"
+                | "unescape"
+                | "eval"
+                | "setTimeout"
+                | "setInterval"
+                | "setImmediate"
+                | "clearTimeout"
+                | "clearInterval"
+                | "clearImmediate"
+                | "queueMicrotask"
+                | "structuredClone"
+                | "atob"
+                | "btoa"
+                | "fetch"
+                | "performance"
+                | "crypto"
         )
 }
 
 /// What `global.member` is part of.
 pub fn resource_of(global: &str, member: Option<&str>) -> Resources {
     match (global, member) {
-        ("process", Some("platform" | "arch" | "version" | "versions" | "pid" | "execPath" | "nextTick")) => {
-            Resources::STANDARD
-        }
+        (
+            "process",
+            Some("platform" | "arch" | "version" | "versions" | "pid" | "execPath" | "nextTick"),
+        ) => Resources::STANDARD,
         ("process", _) => Resources::PROCESS,
-        ("global" | "globalThis", Some(member)) => resource_of(member, None).and(Resources::GLOBALS),
+        ("global" | "globalThis", Some(member)) => {
+            resource_of(member, None).and(Resources::GLOBALS)
+        }
         _ if is_standard(global) => Resources::STANDARD,
         _ => Resources::GLOBALS,
     }
@@ -42,22 +68,35 @@ fn effects_of(global: &str, access: Access<'_>) -> Effects {
     let resource = resource_of(global, member);
     if access.action.writes() || access.action == Action::Mutate {
         // A capitalised global may be the project's own.
-        return Effects::writing(if access.depth == 0 { resource.and(Resources::GLOBALS) } else { resource });
+        return Effects::writing(if access.depth == 0 {
+            resource.and(Resources::GLOBALS)
+        } else {
+            resource
+        });
     }
     let discarded = match access.action {
         Action::Call(call) => call.discarded,
         Action::Construct => false,
         // Feature tests look for what the host has, and not for what other modules did.
-        Action::Test if access.depth == 0 && matches!(global, "window" | "self" | "document" | "define" | "process" | "global" | "globalThis") => {
+        Action::Test
+            if access.depth == 0
+                && matches!(
+                    global,
+                    "window" | "self" | "document" | "define" | "process" | "global" | "globalThis"
+                ) =>
+        {
             return Effects::NONE;
         }
         _ => return Effects::reading(resource),
     };
     let writes = match (global, member) {
-        ("console", _) | ("process", Some("stdout" | "stderr" | "emitWarning")) => Resources::OUTPUT,
+        ("console", _) | ("process", Some("stdout" | "stderr" | "emitWarning")) => {
+            Resources::OUTPUT
+        }
         ("process", Some("exit" | "abort" | "kill")) => Resources::EXIT,
         ("process", Some("nextTick")) => Resources::TICKS,
-        ("process", Some("stdin")) | ("setTimeout" | "setInterval" | "setImmediate" | "fetch", _) => Resources::EVENTS,
+        ("process", Some("stdin"))
+        | ("setTimeout" | "setInterval" | "setImmediate" | "fetch", _) => Resources::EVENTS,
         ("queueMicrotask", _) => Resources::PROMISES,
         ("Date", None | Some("now")) | ("Math", Some("random")) | ("process", Some("hrtime")) => {
             return Effects::reading(Resources::CLOCK);
@@ -77,14 +116,17 @@ impl Collector<'_> {
     }
 
     pub(super) fn is_module_exports(&self, member: &MemberExpr) -> bool {
-        self.is_global(&member.obj, "module") && super::access::member_key(member).is_some_and(|key| key == "exports")
+        self.is_global(&member.obj, "module")
+            && super::access::member_key(member).is_some_and(|key| key == "exports")
     }
 
     pub(super) fn global(&mut self, ident: &Ident, access: Access<'_>) {
         let (place, shorthand) = (range(ident), access.shorthand);
         let is_assigned = access.depth == 0 && access.action.writes();
         match &*ident.sym {
-            "require" | "module" | "__dirname" | "__filename" if is_assigned => self.obstacle(place, Obstacle::Rebound),
+            "require" | "module" | "__dirname" | "__filename" if is_assigned => {
+                self.obstacle(place, Obstacle::Rebound)
+            }
             "require" => self.runtime(place, Runtime::RequireValue),
             "module" if access.is(Action::Test) => self.runtime(place, Runtime::Constant("true")),
             "module" => self.obstacle(place, Obstacle::ModuleObject),
@@ -92,19 +134,28 @@ impl Collector<'_> {
             "__filename" => self.runtime(place, Runtime::Filename { shorthand }),
             "eval" if access.depth == 0 && matches!(access.action, Action::Call(_)) => {
                 // `(0, eval)(code)` is indirect.
-                let is_direct = self.source.slice(self.source.next_token(place.end), self.source.end()).starts_with('(');
+                let is_direct = self
+                    .source
+                    .slice(self.source.next_token(place.end), self.source.end())
+                    .starts_with('(');
                 if is_direct {
                     self.obstacle(place, Obstacle::DirectEval);
                 }
             }
             name => {
                 if is_reserved_in_modules(name) {
-                    self.facts.sloppy.push(Sloppy { range: place, kind: SloppyKind::Global { shorthand } });
+                    self.facts
+                        .sloppy
+                        .push(Sloppy { range: place, kind: SloppyKind::Global { shorthand } });
                 } else if access.is(Action::Assign) && !self.at.strict {
                     if matches!(name, "undefined" | "NaN" | "Infinity") {
                         self.obstacle(place, Obstacle::SilentWrite);
-                    } else if resource_of(name, None) == Resources::GLOBALS || name.starts_with(char::is_uppercase) {
-                        self.facts.sloppy.push(Sloppy { range: place, kind: SloppyKind::Global { shorthand } });
+                    } else if resource_of(name, None) == Resources::GLOBALS
+                        || name.starts_with(char::is_uppercase)
+                    {
+                        self.facts
+                            .sloppy
+                            .push(Sloppy { range: place, kind: SloppyKind::Global { shorthand } });
                     }
                 }
                 if name == "process" && access.first_is("mainModule") {
@@ -119,7 +170,12 @@ impl Collector<'_> {
     }
 
     /// Handles `module.key` and `require.key`.
-    pub(super) fn wrapper_member(&mut self, member: &MemberExpr, key: &Atom, access: Access<'_>) -> bool {
+    pub(super) fn wrapper_member(
+        &mut self,
+        member: &MemberExpr,
+        key: &Atom,
+        access: Access<'_>,
+    ) -> bool {
         let place = range(member);
         if self.is_global(&member.obj, "module") {
             match &**key {
@@ -128,8 +184,12 @@ impl Collector<'_> {
                     self.runtime(place, Runtime::IsMain { negated: true, by_parent: true });
                 }
                 "parent" => self.obstacle(place, Obstacle::ModuleParent),
-                "filename" if !access.action.writes() => self.runtime(place, Runtime::Filename { shorthand: false }),
-                "path" if !access.action.writes() => self.runtime(place, Runtime::Dirname { shorthand: false }),
+                "filename" if !access.action.writes() => {
+                    self.runtime(place, Runtime::Filename { shorthand: false })
+                }
+                "path" if !access.action.writes() => {
+                    self.runtime(place, Runtime::Dirname { shorthand: false })
+                }
                 _ => self.obstacle(place, Obstacle::ModuleObject),
             }
             return true;
@@ -144,7 +204,9 @@ impl Collector<'_> {
                 return true;
             }
             "cache" => Runtime::RequireCache { sweeping: access.depth == 0 },
-            "extensions" => Runtime::Hook { catches_scripts: access.first.is_none_or(|name| name.ends_with("js")) },
+            "extensions" => Runtime::Hook {
+                catches_scripts: access.first.is_none_or(|name| name.ends_with("js")),
+            },
             _ => return false,
         };
         self.runtime(place, kind);

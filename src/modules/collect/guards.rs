@@ -41,17 +41,23 @@ impl Collector<'_> {
     /// Whether the test is negated, and whether it goes by `module.parent`.
     fn main_test(&self, expr: &Expr) -> Option<(bool, bool)> {
         let is = |expr: &Expr, object: &str, key: &str| {
-            as_member(expr).is_some_and(|member| member.1 == key && self.is_global(member.0, object))
+            as_member(expr)
+                .is_some_and(|member| member.1 == key && self.is_global(member.0, object))
         };
         match expr {
-            Expr::Unary(UnaryExpr { op: UnaryOp::Bang, arg, .. }) => is(arg, "module", "parent").then_some((false, true)),
+            Expr::Unary(UnaryExpr { op: UnaryOp::Bang, arg, .. }) => {
+                is(arg, "module", "parent").then_some((false, true))
+            }
             Expr::Bin(BinExpr { op, left, right, .. }) => {
                 let negated = !equality(*op)?;
                 [(left, right), (right, left)].into_iter().find_map(|(a, b)| {
-                    let by_main = (is(a, "require", "main") || is(a, "process", "mainModule")) && self.is_global(b, "module");
-                    let by_name = as_member(a).is_some_and(|(main, key)| key == "filename" && is(main, "require", "main"))
-                        && self.is_global(b, "__filename");
-                    let by_parent = is(a, "module", "parent") && matches!(&**b, Expr::Lit(Lit::Null(_)));
+                    let by_main = (is(a, "require", "main") || is(a, "process", "mainModule"))
+                        && self.is_global(b, "module");
+                    let by_name = as_member(a).is_some_and(|(main, key)| {
+                        key == "filename" && is(main, "require", "main")
+                    }) && self.is_global(b, "__filename");
+                    let by_parent =
+                        is(a, "module", "parent") && matches!(&**b, Expr::Lit(Lit::Null(_)));
                     (by_main || by_name || by_parent).then_some((negated, by_parent))
                 })
             }
@@ -61,7 +67,9 @@ impl Collector<'_> {
 
     /// The value of `typeof module` and its like.
     fn wrapper_type(&self, expr: &Expr) -> Option<&'static str> {
-        let Expr::Unary(UnaryExpr { op: UnaryOp::TypeOf, arg, .. }) = unwrapped(expr) else { return None };
+        let Expr::Unary(UnaryExpr { op: UnaryOp::TypeOf, arg, .. }) = unwrapped(expr) else {
+            return None;
+        };
         if self.is_global(arg, "require") {
             return Some("function");
         }
@@ -85,13 +93,16 @@ impl Collector<'_> {
             }
             Expr::Bin(BinExpr { op, left, right, .. }) => {
                 let wants_equal = equality(*op)?;
-                let equal = [(left, right), (right, left)].into_iter().find_map(|(a, b)| match &**b {
-                    Expr::Lit(Lit::Str(name)) => Some(name.value == *self.wrapper_type(a)?),
-                    _ => (self.is_first_exports(a) && self.is_first_exports(b)).then_some(true),
-                })?;
+                let equal =
+                    [(left, right), (right, left)].into_iter().find_map(|(a, b)| match &**b {
+                        Expr::Lit(Lit::Str(name)) => Some(name.value == *self.wrapper_type(a)?),
+                        _ => (self.is_first_exports(a) && self.is_first_exports(b)).then_some(true),
+                    })?;
                 Some(equal == wants_equal)
             }
-            other => (self.is_global(other, "module") || self.is_first_exports(other)).then_some(true),
+            other => {
+                (self.is_global(other, "module") || self.is_first_exports(other)).then_some(true)
+            }
         }
     }
 
@@ -105,13 +116,18 @@ impl Collector<'_> {
         let branch = if truth { Some(&*branching.cons) } else { branching.alt.as_deref() };
         let whole = range(branching);
         let statements = match branch {
-            Some(Stmt::Block(block)) if place != Place::Alone && !block.stmts.iter().any(declares_in_block) => &block.stmts[..],
+            Some(Stmt::Block(block))
+                if place != Place::Alone && !block.stmts.iter().any(declares_in_block) =>
+            {
+                &block.stmts[..]
+            }
             Some(other) => std::slice::from_ref(other),
             None if place == Place::Alone => return false,
             None => &[],
         };
         let kept = statements.first().zip(statements.last());
-        let kept = kept.map(|(first, last)| crate::edit::Range::new(range(first).start, range(last).end));
+        let kept =
+            kept.map(|(first, last)| crate::edit::Range::new(range(first).start, range(last).end));
         self.runtime(whole, Runtime::Decided { branch: kept, is_statement: true });
         for statement in statements {
             self.statement(statement, place);
@@ -122,7 +138,10 @@ impl Collector<'_> {
     pub(super) fn decided_choice(&mut self, choice: &CondExpr, access: Access<'_>) -> bool {
         let Some(truth) = self.guard_truth(&choice.test) else { return false };
         let branch = if truth { &choice.cons } else { &choice.alt };
-        self.runtime(range(choice), Runtime::Decided { branch: Some(range(branch)), is_statement: false });
+        self.runtime(
+            range(choice),
+            Runtime::Decided { branch: Some(range(branch)), is_statement: false },
+        );
         self.expression(branch, super::expressions::branch(access));
         true
     }

@@ -9,7 +9,10 @@ use super::functions::Role;
 use super::statements::Place;
 use super::{Collector, Origin};
 use crate::edit::Range;
-use crate::modules::facts::{Import, ImportedName, MAIN, NamespaceMember, SiteId, SiteKind, Specifier, SymbolKind, TsExportAssignment};
+use crate::modules::facts::{
+    Import, ImportedName, MAIN, NamespaceMember, SiteId, SiteKind, Specifier, SymbolKind,
+    TsExportAssignment,
+};
 use crate::syntax::range;
 
 fn imported(name: Atom, local: Atom, range: Range, type_only: bool) -> ImportedName {
@@ -30,7 +33,12 @@ impl Collector<'_> {
         match declaration {
             ModuleDecl::Import(import) => self.import(import),
             ModuleDecl::ExportAll(all) => {
-                let import = Import { type_only: all.type_only, is_export: true, exports_all: true, ..Import::default() };
+                let import = Import {
+                    type_only: all.type_only,
+                    is_export: true,
+                    exports_all: true,
+                    ..Import::default()
+                };
                 self.declared_site(SiteKind::Import(Box::new(import)), whole, &all.src);
             }
             ModuleDecl::ExportNamed(named) => self.export_list(named),
@@ -67,8 +75,13 @@ impl Collector<'_> {
         let name: Atom = MAIN.into();
         match declaration {
             DefaultDecl::Fn(FnExpr { ident, function }) => {
-                let holder = ident.as_ref().map(|ident| self.declare(ident, SymbolKind::Function, 0, false));
-                self.function(function, ident.as_ref(), Role { name: Some(&name), holder, ..Role::default() });
+                let holder =
+                    ident.as_ref().map(|ident| self.declare(ident, SymbolKind::Function, 0, false));
+                self.function(
+                    function,
+                    ident.as_ref(),
+                    Role { name: Some(&name), holder, ..Role::default() },
+                );
             }
             DefaultDecl::Class(ClassExpr { ident, class }) => {
                 if let Some(ident) = ident {
@@ -92,7 +105,12 @@ impl Collector<'_> {
         self.push_site(SiteKind::TypeImport, range(source), specifier, range(source));
     }
 
-    fn bind_import(&mut self, local: &Ident, member: Option<Atom>, mut name: ImportedName) -> ImportedName {
+    fn bind_import(
+        &mut self,
+        local: &Ident,
+        member: Option<Atom>,
+        mut name: ImportedName,
+    ) -> ImportedName {
         let symbol = self.declare(local, SymbolKind::Import, 0, false);
         let site = self.facts.sites.len() as SiteId;
         self.bindings[symbol as usize].origin = Some(Origin { site, member, derived: false });
@@ -101,40 +119,73 @@ impl Collector<'_> {
     }
 
     fn import(&mut self, declaration: &ImportDecl) {
-        let mut import = Import { type_only: declaration.type_only, has_attributes: declaration.with.is_some(), ..Import::default() };
+        let mut import = Import {
+            type_only: declaration.type_only,
+            has_attributes: declaration.with.is_some(),
+            ..Import::default()
+        };
         for specifier in &declaration.specifiers {
             let local = specifier.local();
-            let name = |name: Atom| imported(name, local.sym.clone(), range(specifier), specifier.is_type_only());
+            let name = |name: Atom| {
+                imported(name, local.sym.clone(), range(specifier), specifier.is_type_only())
+            };
             match specifier {
-                ImportSpecifier::Default(_) => import.default = Some(self.bind_import(local, None, name("default".into()))),
-                ImportSpecifier::Namespace(_) => import.namespace = Some(self.bind_import(local, None, name("*".into()))),
+                ImportSpecifier::Default(_) => {
+                    import.default = Some(self.bind_import(local, None, name("default".into())))
+                }
+                ImportSpecifier::Namespace(_) => {
+                    import.namespace = Some(self.bind_import(local, None, name("*".into())))
+                }
                 ImportSpecifier::Named(named) => {
                     let key = named.imported.as_ref().map_or(local.sym.clone(), export_name);
                     import.names.push(self.bind_import(local, Some(key.clone()), name(key)));
                 }
             }
         }
-        self.declared_site(SiteKind::Import(Box::new(import)), range(declaration), &declaration.src);
+        self.declared_site(
+            SiteKind::Import(Box::new(import)),
+            range(declaration),
+            &declaration.src,
+        );
     }
 
     fn export_list(&mut self, list: &NamedExport) {
-        let mut import = Import { type_only: list.type_only, is_export: true, has_attributes: list.with.is_some(), ..Import::default() };
+        let mut import = Import {
+            type_only: list.type_only,
+            is_export: true,
+            has_attributes: list.with.is_some(),
+            ..Import::default()
+        };
         for specifier in &list.specifiers {
             let (original, exported, is_type) = match specifier {
                 ExportSpecifier::Named(named) => {
                     let is_type = named.is_type_only || list.type_only;
-                    if let (ModuleExportName::Ident(local), None, false) = (&named.orig, &list.src, is_type) {
-                        self.identifier(local, Access::READ);
+                    if let (ModuleExportName::Ident(local), None, false) =
+                        (&named.orig, &list.src, is_type)
+                    {
+                        // In TypeScript, a capitalised name here may be no more than a type.
+                        if !(self.has_types && local.sym.starts_with(char::is_uppercase)) {
+                            self.identifier(local, Access::READ);
+                        }
                         let symbol = self.symbol(local);
                         self.bindings[symbol as usize].used_as_type = true;
                     }
-                    (export_name(&named.orig), export_name(named.exported.as_ref().unwrap_or(&named.orig)), is_type)
+                    (
+                        export_name(&named.orig),
+                        export_name(named.exported.as_ref().unwrap_or(&named.orig)),
+                        is_type,
+                    )
                 }
                 ExportSpecifier::Namespace(all) => ("*".into(), export_name(&all.name), false),
-                ExportSpecifier::Default(default) => ("default".into(), default.exported.sym.clone(), false),
+                ExportSpecifier::Default(default) => {
+                    ("default".into(), default.exported.sym.clone(), false)
+                }
             };
             self.facts.exports.declared.push(exported.clone());
-            let name = ImportedName { used_as_value: !is_type, ..imported(original, exported, range(specifier), true) };
+            let name = ImportedName {
+                used_as_value: !is_type,
+                ..imported(original, exported, range(specifier), true)
+            };
             if name.name == "*" { import.namespace = Some(name) } else { import.names.push(name) }
         }
         if let Some(source) = &list.src {
@@ -151,8 +202,17 @@ impl Collector<'_> {
             TsModuleRef::TsExternalModuleRef(external) => {
                 let name = imported("default".into(), id.sym.clone(), range(id), *is_type_only);
                 let default = Some(self.bind_import(id, None, name));
-                let import = Import { type_only: *is_type_only, is_export: *is_export, default, ..Import::default() };
-                self.declared_site(SiteKind::ImportEquals(Box::new(import)), range(declaration), &external.expr);
+                let import = Import {
+                    type_only: *is_type_only,
+                    is_export: *is_export,
+                    default,
+                    ..Import::default()
+                };
+                self.declared_site(
+                    SiteKind::ImportEquals(Box::new(import)),
+                    range(declaration),
+                    &external.expr,
+                );
             }
             TsModuleRef::TsEntityName(name) => {
                 self.declare(id, SymbolKind::Other, 0, false);
@@ -162,8 +222,12 @@ impl Collector<'_> {
     }
 
     pub(super) fn type_declaration(&mut self, declaration: &Decl) {
-        let Decl::TsModule(namespace) = declaration else { return declaration.visit_children_with(self) };
-        if let (TsModuleName::Ident(name), Some(TsNamespaceBody::TsModuleBlock(body))) = (&namespace.id, &namespace.body) {
+        let Decl::TsModule(namespace) = declaration else {
+            return declaration.visit_children_with(self);
+        };
+        if let (TsModuleName::Ident(name), Some(TsNamespaceBody::TsModuleBlock(body))) =
+            (&namespace.id, &namespace.body)
+        {
             // In an ambient namespace with no `export` at all, everything is exported.
             let declarations = body.body.iter().filter_map(|item| match item {
                 ModuleItem::ModuleDecl(ModuleDecl::ExportDecl(export)) => Some(&export.decl),
@@ -171,8 +235,13 @@ impl Collector<'_> {
                 _ => None,
             });
             let members = declarations.flat_map(|inner| {
-                let is_value = !matches!(inner, Decl::TsInterface(_) | Decl::TsTypeAlias(_) | Decl::TsModule(_));
-                declared_names(inner).into_iter().map(move |name| NamespaceMember { name, is_value })
+                let is_value = !matches!(
+                    inner,
+                    Decl::TsInterface(_) | Decl::TsTypeAlias(_) | Decl::TsModule(_)
+                );
+                declared_names(inner)
+                    .into_iter()
+                    .map(move |name| NamespaceMember { name, is_value })
             });
             self.pending.namespaces.push((name.sym.clone(), members.collect()));
         }
@@ -183,13 +252,18 @@ impl Collector<'_> {
             self.type_import(name);
         }
         let whole = range(namespace);
-        self.within(|at| (at.block, at.scope) = (Some(whole), whole), |this| namespace.body.visit_with(this));
+        self.within(
+            |at| (at.block, at.scope) = (Some(whole), whole),
+            |this| namespace.body.visit_with(this),
+        );
     }
 }
 
 fn declared_names(declaration: &Decl) -> Vec<Atom> {
     match declaration {
-        Decl::Class(ClassDecl { ident, .. }) | Decl::Fn(FnDecl { ident, .. }) => vec![ident.sym.clone()],
+        Decl::Class(ClassDecl { ident, .. }) | Decl::Fn(FnDecl { ident, .. }) => {
+            vec![ident.sym.clone()]
+        }
         Decl::Var(variables) => {
             let mut names = BoundNames(Vec::new());
             variables.decls.iter().for_each(|declarator| declarator.name.visit_with(&mut names));
@@ -198,7 +272,9 @@ fn declared_names(declaration: &Decl) -> Vec<Atom> {
         Decl::TsInterface(interface) => vec![interface.id.sym.clone()],
         Decl::TsTypeAlias(alias) => vec![alias.id.sym.clone()],
         Decl::TsEnum(enumeration) => vec![enumeration.id.sym.clone()],
-        Decl::TsModule(namespace) => namespace.id.as_ident().map(|ident| ident.sym.clone()).into_iter().collect(),
+        Decl::TsModule(namespace) => {
+            namespace.id.as_ident().map(|ident| ident.sym.clone()).into_iter().collect()
+        }
         Decl::Using(_) => Vec::new(),
     }
 }

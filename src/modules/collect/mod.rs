@@ -33,7 +33,7 @@ use crate::edit::Range;
 use crate::syntax::{Parsed, Source, Style};
 
 pub fn collect(text: &str, parsed: Parsed) -> Facts {
-    let Parsed { program, comments, unresolved, top_level, .. } = parsed;
+    let Parsed { program, comments, unresolved, top_level, language } = parsed;
     let source = Source { text, comments: &comments };
     let mut collector = Collector {
         source,
@@ -58,6 +58,7 @@ pub fn collect(text: &str, parsed: Parsed) -> Facts {
         pending: Pending::default(),
         votes: Votes::default(),
         uses_loader: false,
+        has_types: language.is_typescript(),
         declares_var_exports: exports::declares_var_exports(&program),
     };
     collector.program(&program);
@@ -85,6 +86,7 @@ struct Collector<'a> {
     pending: Pending,
     votes: Votes,
     uses_loader: bool,
+    has_types: bool,
     declares_var_exports: bool,
 }
 
@@ -109,7 +111,6 @@ struct Context {
     /// No top-level code follows the current statement.
     is_last: bool,
     statement_start: u32,
-    new_callee_start: Option<u32>,
 }
 
 impl Context {
@@ -215,7 +216,11 @@ impl Collector<'_> {
     }
 
     /// Runs `walk` in a changed context. A `return` inside it still counts afterwards.
-    fn within<T>(&mut self, change: impl FnOnce(&mut Context), walk: impl FnOnce(&mut Self) -> T) -> T {
+    fn within<T>(
+        &mut self,
+        change: impl FnOnce(&mut Context),
+        walk: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let outer = self.at;
         change(&mut self.at);
         let result = walk(self);

@@ -23,7 +23,11 @@ pub struct PathText {
 
 impl PathText {
     fn plain(text: &str) -> Option<Self> {
-        (text.len() <= MAX_LENGTH).then(|| Self { text: text.to_owned(), anchored: false, complete: true })
+        (text.len() <= MAX_LENGTH).then(|| Self {
+            text: text.to_owned(),
+            anchored: false,
+            complete: true,
+        })
     }
 
     fn append(&mut self, separator: &str, next: Option<Self>) {
@@ -61,10 +65,14 @@ impl Collector<'_> {
         match unwrapped(expr) {
             Expr::Lit(Lit::Str(string)) => PathText::plain(string.value.as_str()?),
             Expr::Ident(_) if self.is_global(expr, "__dirname") => Some(here()),
-            Expr::Member(member) if member.obj.is_meta_prop() => (as_member(expr)?.1 == "dirname").then(here),
+            Expr::Member(member) if member.obj.is_meta_prop() => {
+                (as_member(expr)?.1 == "dirname").then(here)
+            }
             Expr::Ident(ident) => self.binding_of(ident)?.text.clone(),
             Expr::Tpl(template) => {
-                let quasi = |index: usize| PathText::plain(template.quasis[index].cooked.as_ref()?.as_str()?);
+                let quasi = |index: usize| {
+                    PathText::plain(template.quasis[index].cooked.as_ref()?.as_str()?)
+                };
                 let mut text = quasi(0)?;
                 for (index, part) in template.exprs.iter().enumerate() {
                     if index == 0 && text.text.is_empty() {
@@ -81,7 +89,9 @@ impl Collector<'_> {
                 text.append("", self.evaluate(right, depth));
                 Some(text)
             }
-            Expr::Call(CallExpr { callee: Callee::Expr(callee), args, .. }) => self.joined(callee, args, depth),
+            Expr::Call(CallExpr { callee: Callee::Expr(callee), args, .. }) => {
+                self.joined(callee, args, depth)
+            }
             _ => None,
         }
     }
@@ -89,7 +99,9 @@ impl Collector<'_> {
     /// `path.join(__dirname, ...)` and `path.resolve(__dirname, ...)`.
     fn joined(&self, callee: &Expr, arguments: &[ExprOrSpread], depth: u8) -> Option<PathText> {
         let name = last_name(callee).filter(|name| name == "join" || name == "resolve")?;
-        if as_member(callee).is_some_and(|(object, _)| self.is_global(object, "require") || self.is_global(object, "Promise")) {
+        if as_member(callee).is_some_and(|(object, _)| {
+            self.is_global(object, "require") || self.is_global(object, "Promise")
+        }) {
             return None;
         }
         let (first, others) = arguments.split_first()?;
@@ -106,13 +118,21 @@ impl Collector<'_> {
 
     fn mention(&mut self, range: Range, text: PathText, purpose: Purpose) {
         let PathText { anchored, complete, .. } = text;
-        self.facts.mentions.push(Mention { range, path: text.into_relative(), anchored, complete, purpose });
+        self.facts.mentions.push(Mention {
+            range,
+            path: text.into_relative(),
+            anchored,
+            complete,
+            purpose,
+        });
     }
 
     pub(super) fn note_string(&mut self, string: &Str) {
         let Some(value) = string.value.as_str() else { return };
-        self.facts.traits.checks_not_found_code |= value == "MODULE_NOT_FOUND" || value.starts_with("Cannot find module");
-        let may_be_path = value.starts_with("./") || value.starts_with("../") || value.contains(".js");
+        self.facts.traits.checks_not_found_code |=
+            value == "MODULE_NOT_FOUND" || value.starts_with("Cannot find module");
+        let may_be_path =
+            value.starts_with("./") || value.starts_with("../") || value.contains(".js");
         if let (true, Some(text)) = (may_be_path, PathText::plain(value)) {
             self.mention(range(string), text, Purpose::Unknown);
         }
@@ -138,7 +158,13 @@ impl Collector<'_> {
         self.path_text(expr).filter(|text| text.anchored)
     }
 
-    pub(super) fn note_path_arguments(&mut self, callee: &Expr, name: &str, arguments: &[ExprOrSpread], call: Range) {
+    pub(super) fn note_path_arguments(
+        &mut self,
+        callee: &Expr,
+        name: &str,
+        arguments: &[ExprOrSpread],
+        call: Range,
+    ) {
         let purpose = match name.strip_suffix("Sync").unwrap_or(name) {
             "join" | "resolve" => {
                 if let Some(text) = self.joined(callee, arguments, MAX_DEPTH) {
@@ -149,7 +175,9 @@ impl Collector<'_> {
             "readFile" | "createReadStream" | "sendFile" => Purpose::ReadAsText,
             "readdir" | "opendir" => Purpose::Listed,
             "writeFile" | "createWriteStream" | "outputFile" => Purpose::Written,
-            "fork" | "spawn" | "exec" | "execFile" | "execa" | "Worker" => return self.note_command(arguments),
+            "fork" | "spawn" | "exec" | "execFile" | "execa" | "Worker" => {
+                return self.note_command(arguments);
+            }
             _ => return,
         };
         if let Some(first) = arguments.first()
@@ -167,7 +195,8 @@ impl Collector<'_> {
         let mut purpose = Purpose::Run;
         for word in words {
             let text = self.path_text(&word.expr);
-            let preloads = text.as_ref().is_some_and(|text| matches!(&*text.text, "-r" | "--require"));
+            let preloads =
+                text.as_ref().is_some_and(|text| matches!(&*text.text, "-r" | "--require"));
             if let (Some(text), false) = (text, preloads) {
                 self.mention(range(&word.expr), text, purpose);
             }

@@ -10,24 +10,48 @@ use super::statements::Place;
 use super::{Collector, Origin, unwrapped};
 use crate::edit::Range;
 use crate::modules::facts::{
-    Declaration, Form, JestCall, Member, MockFactory, Pattern, PatternName, Site, SiteId, SiteKind, Specifier,
+    Declaration, Form, JestCall, Member, MockFactory, Pattern, PatternName, Site, SiteId, SiteKind,
+    Specifier,
 };
 use crate::syntax::range;
 
 /// Packages whose function takes a specifier, and loads it through CommonJS's internals.
 const LOADERS: &[&str] = &[
-    "clear-module", "decache", "import-fresh", "mock-require", "proxyquire", "require-inject",
-    "require-uncached", "rewire", "sandboxed-module",
+    "clear-module",
+    "decache",
+    "import-fresh",
+    "mock-require",
+    "proxyquire",
+    "require-inject",
+    "require-uncached",
+    "rewire",
+    "sandboxed-module",
 ];
 
 const JEST_METHODS: &[&str] = &[
-    "createMockFromModule", "doMock", "dontMock", "genMockFromModule", "isolateModules", "mock",
-    "requireActual", "requireMock", "resetModules", "setMock", "unmock", "enableAutomock",
+    "createMockFromModule",
+    "doMock",
+    "dontMock",
+    "genMockFromModule",
+    "isolateModules",
+    "mock",
+    "requireActual",
+    "requireMock",
+    "resetModules",
+    "setMock",
+    "unmock",
+    "enableAutomock",
 ];
 
 impl Collector<'_> {
     /// Handles a call if it names a module.
-    pub(super) fn site_call(&mut self, callee: &Expr, arguments: &[ExprOrSpread], whole: Range, access: Access<'_>) -> bool {
+    pub(super) fn site_call(
+        &mut self,
+        callee: &Expr,
+        arguments: &[ExprOrSpread],
+        whole: Range,
+        access: Access<'_>,
+    ) -> bool {
         let Some(kind) = self.site_kind(callee, arguments) else { return false };
         let first = arguments.first().filter(|first| first.spread.is_none());
         let is_jest = matches!(kind, SiteKind::Jest(_));
@@ -42,7 +66,8 @@ impl Collector<'_> {
             Some(first) => self.specifier(&first.expr),
             None => Specifier::Computed { prefix: String::new() },
         };
-        let site = self.push_site(kind, whole, specifier, first.map_or(whole, |first| range(&first.expr)));
+        let site =
+            self.push_site(kind, whole, specifier, first.map_or(whole, |first| range(&first.expr)));
         self.describe_use(site, access);
         for other in arguments.iter().skip(1) {
             self.read(&other.expr);
@@ -64,7 +89,9 @@ impl Collector<'_> {
             if method == "resolve" && self.is_created_require(object) {
                 return Some(SiteKind::CreatedResolve);
             }
-            if object.as_ident().is_some_and(|ident| ident.sym == "jest") && JEST_METHODS.contains(&&*method) {
+            if object.as_ident().is_some_and(|ident| ident.sym == "jest")
+                && JEST_METHODS.contains(&&*method)
+            {
                 return Some(SiteKind::Jest(Box::new(JestCall {
                     method,
                     method_range: range(&unwrapped(callee).as_member()?.prop),
@@ -74,8 +101,12 @@ impl Collector<'_> {
                 })));
             }
             // tap's `t.mock('./x', {...})`.
-            let is_relative = |first: &ExprOrSpread| self.path_text(&first.expr).is_some_and(|path| path.text.starts_with('.'));
-            if matches!(&*method, "mock" | "mockRequire") && arguments.first().is_some_and(is_relative) {
+            let is_relative = |first: &ExprOrSpread| {
+                self.path_text(&first.expr).is_some_and(|path| path.text.starts_with('.'))
+            };
+            if matches!(&*method, "mock" | "mockRequire")
+                && arguments.first().is_some_and(is_relative)
+            {
                 return Some(SiteKind::Loader);
             }
         }
@@ -83,7 +114,9 @@ impl Collector<'_> {
     }
 
     pub(super) fn is_created_require(&self, expr: &Expr) -> bool {
-        expr.as_ident().and_then(|ident| self.binding_of(ident)).is_some_and(|binding| binding.creates_requires)
+        expr.as_ident()
+            .and_then(|ident| self.binding_of(ident))
+            .is_some_and(|binding| binding.creates_requires)
     }
 
     /// Whether the value comes from one of [`LOADERS`], as `proxyquire.noCallThru().load` does.
@@ -93,14 +126,18 @@ impl Collector<'_> {
         }
         loop {
             match chain_root(expr) {
-                Expr::Ident(ident) => return self.binding_of(ident).is_some_and(|binding| binding.is_loader),
-                Expr::Call(CallExpr { callee: Callee::Expr(callee), args, .. }) => match args.first() {
-                    None => expr = callee,
-                    Some(first) => {
-                        let name = self.path_text(&first.expr);
-                        return name.is_some_and(|name| LOADERS.contains(&&*name.text));
+                Expr::Ident(ident) => {
+                    return self.binding_of(ident).is_some_and(|binding| binding.is_loader);
+                }
+                Expr::Call(CallExpr { callee: Callee::Expr(callee), args, .. }) => {
+                    match args.first() {
+                        None => expr = callee,
+                        Some(first) => {
+                            let name = self.path_text(&first.expr);
+                            return name.is_some_and(|name| LOADERS.contains(&&*name.text));
+                        }
                     }
-                },
+                }
                 _ => return false,
             }
         }
@@ -121,7 +158,9 @@ impl Collector<'_> {
                 for ident in &names.0 {
                     if ident.ctxt != self.unresolved {
                         let symbol = self.symbol(ident);
-                        self.pending.specifier_parts.push((self.facts.sites.len() as SiteId, symbol));
+                        self.pending
+                            .specifier_parts
+                            .push((self.facts.sites.len() as SiteId, symbol));
                     }
                 }
             }
@@ -130,14 +169,19 @@ impl Collector<'_> {
         Specifier::Fixed(text.into_relative())
     }
 
-    pub(super) fn push_site(&mut self, kind: SiteKind, whole: Range, specifier: Specifier, argument: Range) -> SiteId {
+    pub(super) fn push_site(
+        &mut self,
+        kind: SiteKind,
+        whole: Range,
+        specifier: Specifier,
+        argument: Range,
+    ) -> SiteId {
         self.facts.sites.push(Site {
             routine: self.at.routine,
             conditional: self.at.may_be_skipped(),
             in_try: self.at.in_try,
             can_await: self.at.can_await,
             starts_statement: self.at.statement_start == whole.start,
-            under_new: self.at.new_callee_start == Some(whole.start),
             ..Site::new(kind, whole, specifier, argument)
         });
         self.facts.sites.len() as SiteId - 1
@@ -146,7 +190,11 @@ impl Collector<'_> {
     fn describe_use(&mut self, id: SiteId, access: Access<'_>) {
         let site = &mut self.facts.sites[id as usize];
         let is_call = matches!(access.action, Action::Call(_));
-        site.form = Form::Inline { hint: access.name.cloned(), property: None, called: is_call && access.depth == 0 };
+        site.form = Form::Inline {
+            hint: access.name.cloned(),
+            property: None,
+            called: is_call && access.depth == 0,
+        };
         site.member = access.first.map(|name| Member {
             name: name.clone(),
             range: access.first_range,
@@ -174,14 +222,26 @@ impl Collector<'_> {
     pub(super) fn site_that_is(&self, first: usize, expr: &Expr) -> Option<SiteId> {
         let site = self.facts.sites.get(first..)?.last()?;
         let whole = range(unwrapped(expr));
-        let matches = site.range == whole || site.member.as_ref().is_some_and(|member| member.range == whole);
+        let matches =
+            site.range == whole || site.member.as_ref().is_some_and(|member| member.range == whole);
         matches.then(|| self.facts.sites.len() as SiteId - 1)
     }
 
-    pub(super) fn note_whole_statement(&mut self, first: usize, expr: Range, statement: Range, place: Place) {
-        let Some(site) = self.facts.sites[first..].iter_mut().find(|site| site.range == expr) else { return };
+    pub(super) fn note_whole_statement(
+        &mut self,
+        first: usize,
+        expr: Range,
+        statement: Range,
+        place: Place,
+    ) {
+        let Some(site) = self.facts.sites[first..].iter_mut().find(|site| site.range == expr)
+        else {
+            return;
+        };
         match &mut site.kind {
-            SiteKind::Jest(call) => call.statement = (place == Place::TopLevel).then_some(statement),
+            SiteKind::Jest(call) => {
+                call.statement = (place == Place::TopLevel).then_some(statement)
+            }
             _ if place != Place::Alone => site.form = Form::Statement(statement),
             _ => {}
         }
@@ -201,43 +261,56 @@ impl Collector<'_> {
         removable: Option<(&VarDecl, Range, usize)>,
         declaration: &mut Option<u32>,
     ) {
-        let member = self.facts.sites[id as usize].member.as_ref().map(|member| member.name.clone());
+        let member =
+            self.facts.sites[id as usize].member.as_ref().map(|member| member.name.clone());
         let mut names = Vec::new();
         for (key, ident) in simple_names(pattern) {
             let symbol = self.symbol(ident);
             let derived = member.is_some() && key.is_some();
-            self.bindings[symbol as usize].origin = Some(Origin { site: id, member: member.clone().or(key.clone()), derived });
+            self.bindings[symbol as usize].origin =
+                Some(Origin { site: id, member: member.clone().or(key.clone()), derived });
             names.push((key, symbol));
         }
         let pattern = match pattern {
             Pat::Ident(binding) => {
                 // The uses of the variable tell more than its being given the value does.
-                let is_own = |reference: &Reference| reference.root == Root::Site(id) && reference.action == Action::Read;
+                let is_own = |reference: &Reference| {
+                    reference.root == Root::Site(id) && reference.action == Action::Read
+                };
                 if let (Some(index), None) = (self.references.iter().rposition(is_own), &member) {
                     self.references.remove(index);
                 }
                 binding.type_ann.is_none().then(|| Pattern::Name(names[0].1))
             }
-            Pat::Object(object) if member.is_none() && object.type_ann.is_none() => plain_pattern(object, names),
+            Pat::Object(object) if member.is_none() && object.type_ann.is_none() => {
+                plain_pattern(object, names)
+            }
             _ => None,
         };
-        let (Some(pattern), Some((variables, statement, index))) = (pattern, removable) else { return };
+        let (Some(pattern), Some((variables, statement, index))) = (pattern, removable) else {
+            return;
+        };
         let declaration = *declaration.get_or_insert_with(|| {
             let declarators = variables.decls.iter().map(range).collect();
             self.facts.declarations.push(Declaration { statement, declarators });
             self.facts.declarations.len() as u32 - 1
         });
-        self.facts.sites[id as usize].form = Form::Declarator { declaration, index: index as u32, pattern };
+        self.facts.sites[id as usize].form =
+            Form::Declarator { declaration, index: index as u32, pattern };
     }
 }
 
 fn plain_pattern(object: &ObjectPat, names: Vec<(Option<Atom>, u32)>) -> Option<Pattern> {
-    let has_default = |property: &ObjectPatProp| property.as_assign().is_some_and(|short| short.value.is_some());
-    if names.is_empty() || names.len() != object.props.len() || object.props.iter().any(has_default) {
+    let has_default =
+        |property: &ObjectPatProp| property.as_assign().is_some_and(|short| short.value.is_some());
+    if names.is_empty() || names.len() != object.props.len() || object.props.iter().any(has_default)
+    {
         return None;
     }
     let names = names.into_iter().zip(&object.props);
-    let names = names.map(|((key, symbol), property)| Some(PatternName { key: key?, symbol, range: range(property) }));
+    let names = names.map(|((key, symbol), property)| {
+        Some(PatternName { key: key?, symbol, range: range(property) })
+    });
     Some(Pattern::Names { range: range(object), names: names.collect::<Option<_>>()? })
 }
 
@@ -257,7 +330,9 @@ fn mock_factory(factory: &Expr) -> MockFactory {
     };
     let key = |property: &PropOrSpread| match &**property.as_prop()? {
         Prop::Shorthand(ident) => Some(ident.sym.clone()),
-        Prop::KeyValue(KeyValueProp { key, .. }) | Prop::Method(MethodProp { key, .. }) => property_key(key),
+        Prop::KeyValue(KeyValueProp { key, .. }) | Prop::Method(MethodProp { key, .. }) => {
+            property_key(key)
+        }
         _ => None,
     };
     let object = result.and_then(|result| unwrapped(result).as_object());

@@ -7,7 +7,10 @@ use swc_ecma_ast::*;
 use super::access::{Access, Action, Reference, Root, property_key};
 use super::{Collector, This, unwrapped};
 use crate::edit::Range;
-use crate::modules::facts::{ExportTarget, Obstacle, PropertyKind, RoutineId, Sloppy, SloppyKind, SloppyThis, SymbolId, SymbolKind, Value, ValueKind};
+use crate::modules::facts::{
+    ExportTarget, Obstacle, PropertyKind, RoutineId, Sloppy, SloppyKind, SloppyThis, SymbolId,
+    SymbolKind, Value, ValueKind,
+};
 use crate::syntax::names::is_reserved_in_modules;
 use crate::syntax::range;
 
@@ -33,21 +36,33 @@ impl Collector<'_> {
     pub(super) fn note_legacy_literal(&mut self, literal: &Lit) {
         let place = range(literal);
         let raw = place.of(self.source.text);
-        let modern = if matches!(literal, Lit::Num(_)) { modern_number(raw) } else { modern_string(raw) };
+        let modern =
+            if matches!(literal, Lit::Num(_)) { modern_number(raw) } else { modern_string(raw) };
         if let Some(modern) = modern {
             self.sloppy(place, SloppyKind::Literal(modern));
         }
     }
 
-    pub(super) fn note_function_declaration(&mut self, symbol: SymbolId, name: &Ident, statement: Range) {
+    pub(super) fn note_function_declaration(
+        &mut self,
+        symbol: SymbolId,
+        name: &Ident,
+        statement: Range,
+    ) {
         let block = self.at.block.filter(|_| !self.at.strict);
         if block.is_some() || (self.at.block.is_none() && !self.at.in_any_function) {
-            self.pending.function_declarations.push(FunctionDeclaration { symbol, name: range(name), statement, block });
+            self.pending.function_declarations.push(FunctionDeclaration {
+                symbol,
+                name: range(name),
+                statement,
+                block,
+            });
         }
     }
 
     pub(super) fn note_parameters(&mut self, function: usize, parameters: &[Param]) {
-        let names: Option<Vec<&Ident>> = parameters.iter().map(|parameter| Some(&parameter.pat.as_ident()?.id)).collect();
+        let names: Option<Vec<&Ident>> =
+            parameters.iter().map(|parameter| Some(&parameter.pat.as_ident()?.id)).collect();
         let names = names.unwrap_or_default();
         for (index, name) in names.iter().enumerate() {
             let symbol = self.symbol(name);
@@ -82,21 +97,33 @@ impl Collector<'_> {
     pub(super) fn note_getters_without_setters(&mut self, object: &ObjectLit) {
         let properties = || object.props.iter().filter_map(|property| property.as_prop());
         for key in properties().filter_map(|property| property_key(&property.as_getter()?.key)) {
-            if !properties().any(|other| other.as_setter().and_then(|setter| property_key(&setter.key)).as_ref() == Some(&key)) {
+            if !properties().any(|other| {
+                other.as_setter().and_then(|setter| property_key(&setter.key)).as_ref()
+                    == Some(&key)
+            }) {
                 self.facts.traits.read_only_keys.push(key);
             }
         }
     }
 
     pub(super) fn note_descriptor(&mut self, key: Atom, descriptor: &ObjectLit) {
-        let allows_writes = descriptor.props.iter().filter_map(|property| property.as_prop()).any(|property| match &**property {
-            Prop::KeyValue(KeyValueProp { key, value }) => match property_key(key).as_deref() {
-                Some("writable") => !matches!(**value, Expr::Lit(Lit::Bool(Bool { value: false, .. }))),
-                name => name == Some("set"),
-            },
-            Prop::Method(method) => property_key(&method.key).is_some_and(|name| name == "set"),
-            _ => false,
-        });
+        let allows_writes =
+            descriptor.props.iter().filter_map(|property| property.as_prop()).any(|property| {
+                match &**property {
+                    Prop::KeyValue(KeyValueProp { key, value }) => {
+                        match property_key(key).as_deref() {
+                            Some("writable") => {
+                                !matches!(**value, Expr::Lit(Lit::Bool(Bool { value: false, .. })))
+                            }
+                            name => name == Some("set"),
+                        }
+                    }
+                    Prop::Method(method) => {
+                        property_key(&method.key).is_some_and(|name| name == "set")
+                    }
+                    _ => false,
+                }
+            });
         if !allows_writes {
             self.facts.traits.read_only_keys.push(key);
         }
@@ -117,18 +144,29 @@ impl Collector<'_> {
         let mut first_writes: FxHashMap<SymbolId, u32> = FxHashMap::default();
         for reference in references {
             let Root::Symbol(symbol) = reference.root else { continue };
-            if reference.depth == 0 && reference.action.writes() && self.facts.symbol(symbol).kind == SymbolKind::Parameter {
-                first_writes.entry(symbol).or_insert(if reference.in_loop { 0 } else { reference.end });
+            if reference.depth == 0
+                && reference.action.writes()
+                && self.facts.symbol(symbol).kind == SymbolKind::Parameter
+            {
+                first_writes.entry(symbol).or_insert(if reference.in_loop {
+                    0
+                } else {
+                    reference.end
+                });
             }
             if !reference.strict && self.writes_silently(symbol, reference) {
                 self.obstacle(reference.range, Obstacle::SilentWrite);
             }
-            if let (0, Action::Call(_), Some(function)) = (reference.depth, reference.action, self.bindings[symbol as usize].function) {
+            if let (0, Action::Call(_), Some(function)) =
+                (reference.depth, reference.action, self.bindings[symbol as usize].function)
+            {
                 self.functions[function].receiver.get_or_insert(SloppyThis::MaybeGlobal);
             }
         }
         let read_only = &self.facts.traits.read_only_keys;
-        if let Some((_, place)) = self.pending.sloppy_keys.iter().find(|(key, _)| read_only.contains(key)) {
+        if let Some((_, place)) =
+            self.pending.sloppy_keys.iter().find(|(key, _)| read_only.contains(key))
+        {
             self.obstacle(*place, Obstacle::SilentWrite);
         }
         for (symbol, receiver) in std::mem::take(&mut self.pending.explicit_receivers) {
@@ -147,7 +185,9 @@ impl Collector<'_> {
             if function.strict {
                 continue;
             }
-            let receiver = function.receiver.clone().or_else(|| exported.get(&function.routine).cloned().map(SloppyThis::IfCalledPlainly));
+            let receiver = function.receiver.clone().or_else(|| {
+                exported.get(&function.routine).cloned().map(SloppyThis::IfCalledPlainly)
+            });
             if let (Some(receiver), false) = (receiver, function.guards_this) {
                 for place in &function.this_uses {
                     self.sloppy(*place, SloppyKind::This(receiver.clone()));
@@ -156,12 +196,17 @@ impl Collector<'_> {
             for place in &function.callee_uses {
                 match (&function.own_name, function.name_at) {
                     (None, None) => self.obstacle(*place, Obstacle::SloppySyntax),
-                    (name, name_at) => self.sloppy(*place, SloppyKind::Callee { name: name.clone(), name_at: name_at.unwrap_or(0) }),
+                    (name, name_at) => self.sloppy(
+                        *place,
+                        SloppyKind::Callee { name: name.clone(), name_at: name_at.unwrap_or(0) },
+                    ),
                 }
             }
-            let first_write = function.parameters.iter().filter_map(|symbol| first_writes.get(symbol)).min();
+            let first_write =
+                function.parameters.iter().filter_map(|symbol| first_writes.get(symbol)).min();
             let sees_alias = |(place, writes): &&(Range, bool)| {
-                (*writes && !function.parameters.is_empty()) || first_write.is_some_and(|at| *at <= place.start)
+                (*writes && !function.parameters.is_empty())
+                    || first_write.is_some_and(|at| *at <= place.start)
             };
             if let Some((place, _)) = function.argument_uses.iter().find(sees_alias) {
                 self.obstacle(*place, Obstacle::ArgumentsAlias);
@@ -171,7 +216,9 @@ impl Collector<'_> {
 
     fn writes_silently(&self, id: SymbolId, reference: &Reference) -> bool {
         let (symbol, binding) = (self.facts.symbol(id), &self.bindings[id as usize]);
-        let is_function = binding.function.is_some() || symbol.routine.is_some() || symbol.kind == SymbolKind::Class;
+        let is_function = binding.function.is_some()
+            || symbol.routine.is_some()
+            || symbol.kind == SymbolKind::Class;
         reference.action.writes()
             && match (reference.depth, reference.first.as_deref()) {
                 (0, _) => symbol.kind == SymbolKind::Other && is_function,
@@ -189,7 +236,10 @@ impl Collector<'_> {
         };
         let mut routines = FxHashMap::default();
         for statement in &self.facts.exports.statements {
-            routines.extend(routine_of(&statement.value).zip(statement.targets.first().map(ExportTarget::routine_name)));
+            routines.extend(
+                routine_of(&statement.value)
+                    .zip(statement.targets.first().map(ExportTarget::routine_name)),
+            );
             let ValueKind::Object(properties) = &statement.value.kind else { continue };
             for property in properties {
                 let routine = match &property.kind {
@@ -204,9 +254,11 @@ impl Collector<'_> {
     }
 
     fn settle_function_declarations(&mut self, references: &[Reference]) {
-        let mut groups: FxHashMap<SymbolId, (Vec<FunctionDeclaration>, Vec<&Reference>)> = FxHashMap::default();
+        let mut groups: FxHashMap<SymbolId, (Vec<FunctionDeclaration>, Vec<&Reference>)> =
+            FxHashMap::default();
         for declaration in std::mem::take(&mut self.pending.function_declarations) {
-            if declaration.block.is_some() || self.facts.symbol(declaration.symbol).declarations > 1 {
+            if declaration.block.is_some() || self.facts.symbol(declaration.symbol).declarations > 1
+            {
                 groups.entry(declaration.symbol).or_default().0.push(declaration);
             }
         }
@@ -220,20 +272,33 @@ impl Collector<'_> {
         }
         for (symbol, (declarations, uses)) in groups {
             let name = self.facts.symbol(symbol).name.clone();
-            let (in_blocks, at_top): (Vec<_>, Vec<_>) = declarations.iter().partition(|function| function.block.is_some());
+            let (in_blocks, at_top): (Vec<_>, Vec<_>) =
+                declarations.iter().partition(|function| function.block.is_some());
             for hidden in at_top.iter().rev().skip(1) {
                 self.sloppy(hidden.name, SloppyKind::Shadowed(name.clone()));
             }
-            if let Some((_, statement)) = self.pending.bare_vars.iter().find(|(bare, _)| *bare == symbol && !at_top.is_empty()) {
+            if let Some((_, statement)) = self
+                .pending
+                .bare_vars
+                .iter()
+                .find(|(bare, _)| *bare == symbol && !at_top.is_empty())
+            {
                 self.sloppy(*statement, SloppyKind::RedundantVar);
             }
-            let is_inside = |function: &FunctionDeclaration, place: Range| function.block.is_some_and(|block| block.contains(place));
-            if uses.iter().all(|used| in_blocks.iter().any(|function| is_inside(function, used.range))) {
+            let is_inside = |function: &FunctionDeclaration, place: Range| {
+                function.block.is_some_and(|block| block.contains(place))
+            };
+            if uses
+                .iter()
+                .all(|used| in_blocks.iter().any(|function| is_inside(function, used.range)))
+            {
                 continue;
             }
             self.facts.symbols[symbol as usize].reassigned |= !in_blocks.is_empty();
             for function in in_blocks {
-                if uses.iter().any(|used| is_inside(function, used.range) && used.range.start < function.statement.start) {
+                if uses.iter().any(|used| {
+                    is_inside(function, used.range) && used.range.start < function.statement.start
+                }) {
                     self.obstacle(function.name, Obstacle::SloppySyntax);
                 } else {
                     self.sloppy(function.statement, SloppyKind::BlockFunction(name.clone()));
@@ -245,7 +310,8 @@ impl Collector<'_> {
 
 /// `0755` gives `0o755`, and `09` gives `9`.
 fn modern_number(raw: &str) -> Option<String> {
-    let digits = raw.strip_prefix('0').filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))?;
+    let digits =
+        raw.strip_prefix('0').filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))?;
     let is_octal = digits.bytes().all(|digit| (b'0'..=b'7').contains(&digit));
     Some(if is_octal { format!("0o{digits}") } else { digits.trim_start_matches('0').to_owned() })
 }
@@ -261,7 +327,8 @@ fn modern_string(raw: &str) -> Option<String> {
         modern.push_str(before);
         let first = escape.chars().next()?;
         let most = if first <= '3' { 3 } else { 2 };
-        let octal = escape.bytes().take(most).take_while(|digit| (b'0'..=b'7').contains(digit)).count();
+        let octal =
+            escape.bytes().take(most).take_while(|digit| (b'0'..=b'7').contains(digit)).count();
         let is_null = first == '0' && !escape[1..].starts_with(|c: char| c.is_ascii_digit());
         let taken = if octal > 0 && !is_null {
             modern.push_str(&format!("\\x{:02x}", u8::from_str_radix(&escape[..octal], 8).ok()?));

@@ -52,7 +52,8 @@ impl Collector<'_> {
     pub(super) fn directives<'s>(&mut self, statements: impl Iterator<Item = &'s Stmt>) -> usize {
         let mut count = 0;
         for statement in statements {
-            let Some(Lit::Str(directive)) = statement.as_expr().and_then(|s| s.expr.as_lit()) else {
+            let Some(Lit::Str(directive)) = statement.as_expr().and_then(|s| s.expr.as_lit())
+            else {
                 break;
             };
             count += 1;
@@ -136,11 +137,12 @@ impl Collector<'_> {
                     },
                 );
             }
-            Stmt::For(_) | Stmt::ForIn(_) | Stmt::ForOf(_) | Stmt::While(_) | Stmt::DoWhile(_) => self
-                .within(
+            Stmt::For(_) | Stmt::ForIn(_) | Stmt::ForOf(_) | Stmt::While(_) | Stmt::DoWhile(_) => {
+                self.within(
                     |at| (at.conditional, at.in_loop, at.is_last) = (true, true, false),
                     |this| this.repetition(statement),
-                ),
+                )
+            }
             Stmt::Labeled(labeled) => self.conditionally(|this| labeled.body.visit_with(this)),
             Stmt::Empty(_) | Stmt::Debugger(_) | Stmt::Break(_) | Stmt::Continue(_) => {}
         }
@@ -154,7 +156,10 @@ impl Collector<'_> {
     }
 
     fn try_statement(&mut self, attempt: &TryStmt) {
-        self.within(|at| (at.conditional, at.in_try) = (true, true), |this| this.block(&attempt.block));
+        self.within(
+            |at| (at.conditional, at.in_try) = (true, true),
+            |this| this.block(&attempt.block),
+        );
         self.conditionally(|this| {
             if let Some(handler) = &attempt.handler {
                 if let Some(parameter) = &handler.param {

@@ -46,7 +46,10 @@ impl Visit for Collector<'_> {
                     member = inner;
                 }
                 if let JSXObject::Ident(object) = &member.obj {
-                    self.identifier(object, Access::READ.through(Some(&member.prop.sym), range(member)));
+                    self.identifier(
+                        object,
+                        Access::READ.through(Some(&member.prop.sym), range(member)),
+                    );
                 }
             }
             _ => {}

@@ -39,6 +39,13 @@ pub struct ExportReference {
     pub statement: Option<u32>,
 }
 
+impl ExportReference {
+    /// It gives `module.exports` or `exports` another value.
+    pub fn replaces(&self) -> bool {
+        self.action == ExportAction::Assign && self.member.is_none()
+    }
+}
+
 /// What happens to the member, or to the object where there is no fixed member.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ExportAction {
@@ -55,12 +62,10 @@ pub struct ExportStatement {
     pub statement: Range,
     /// `var name = ...`, with the range from the keyword to the name.
     pub variable: Option<(SymbolId, Range)>,
-    /// The keyword of `var exports = ...`.
-    pub declares_exports: Option<Range>,
+    /// It is `var exports = ...`.
+    pub declares_exports: bool,
     pub targets: Vec<ExportTarget>,
     pub value: Value,
-    /// After any parentheses around the assignments.
-    pub end_of_value: u32,
 }
 
 impl ExportStatement {
@@ -76,12 +81,16 @@ pub enum ExportTarget {
 }
 
 impl ExportTarget {
+    pub fn name(&self) -> Option<&Atom> {
+        match self {
+            Self::Whole(_) => None,
+            Self::Property(_, name) => Some(name),
+        }
+    }
+
     /// The name under which a call finds the value.
     pub fn routine_name(&self) -> Atom {
-        match self {
-            Self::Whole(_) => super::MAIN.into(),
-            Self::Property(_, name) => name.clone(),
-        }
+        self.name().cloned().unwrap_or_else(|| super::MAIN.into())
     }
 }
 
@@ -89,6 +98,15 @@ impl ExportTarget {
 pub struct Value {
     pub range: Range,
     pub kind: ValueKind,
+}
+
+impl Value {
+    pub fn definition(&self) -> Option<&Definition> {
+        match &self.kind {
+            ValueKind::Function(definition) | ValueKind::Class(definition) => Some(definition),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -102,7 +120,6 @@ pub enum ValueKind {
     Require(SiteId),
     /// The exports object under another name.
     Exports,
-    Undefined,
     Other,
 }
 

@@ -65,6 +65,14 @@ impl Facts {
         &self.routines[id as usize]
     }
 
+    pub fn uses_global(&self, name: &str) -> bool {
+        self.globals.contains(&Atom::from(name))
+    }
+
+    pub fn routine_named(&self, name: &str) -> Option<RoutineId> {
+        self.routines_by_name.get(&Atom::from(name)).copied()
+    }
+
     /// Whether anything in the file depends on being run as CommonJS.
     pub fn uses_commonjs(&self) -> bool {
         self.sites.iter().any(|site| site.kind.needs_require())
@@ -108,6 +116,8 @@ pub struct Symbol {
     pub ready_at: u32,
     pub declarations: u32,
     pub reassigned: bool,
+    /// A property of its value is set by way of it.
+    pub is_changed_through: bool,
     /// The function that it is declared to hold.
     pub routine: Option<RoutineId>,
 }

@@ -39,7 +39,11 @@ pub enum Step {
         discarded: bool,
     },
     /// A use of the value that a site gave.
-    Use { site: SiteId, member: Option<Atom>, how: ImportUse },
+    Use {
+        site: SiteId,
+        member: Option<Atom>,
+        how: ImportUse,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

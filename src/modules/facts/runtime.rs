@@ -12,20 +12,34 @@ pub struct RuntimeUse {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Runtime {
-    Dirname { shorthand: bool },
-    Filename { shorthand: bool },
+    Dirname {
+        shorthand: bool,
+    },
+    Filename {
+        shorthand: bool,
+    },
     /// `require.main === module` or `!module.parent`, or the opposite.
-    IsMain { negated: bool, by_parent: bool },
+    IsMain {
+        negated: bool,
+        by_parent: bool,
+    },
     /// A test for CommonJS, such as `typeof module`, and the text of its value under Node.
     Constant(&'static str),
     /// An `if` or `?:` that such a test decides, and the branch that runs.
-    Decided { branch: Option<Range>, is_statement: bool },
+    Decided {
+        branch: Option<Range>,
+        is_statement: bool,
+    },
     /// `require` used as a value.
     RequireValue,
     /// `require.cache`. It is `sweeping` if the file goes through all of its keys.
-    RequireCache { sweeping: bool },
+    RequireCache {
+        sweeping: bool,
+    },
     /// A hook into loading: `require.extensions`, or a patch to `Module`.
-    Hook { catches_scripts: bool },
+    Hook {
+        catches_scripts: bool,
+    },
 }
 
 /// A use of sloppy mode that has an exact strict equivalent.

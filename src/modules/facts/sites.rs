@@ -23,8 +23,6 @@ pub struct Site {
     pub can_await: bool,
     /// Its statement starts with it, so a leading parenthesis could join the line before.
     pub starts_statement: bool,
-    /// It is what a `new` expression constructs, or the start of that.
-    pub under_new: bool,
     /// `require('x').name`, with the range of that whole expression.
     pub member: Option<Member>,
     pub form: Form,
@@ -44,11 +42,20 @@ impl Site {
             in_try: false,
             can_await: false,
             starts_statement: false,
-            under_new: false,
             member: None,
             form: Form::Inline { hint: None, property: None, called: false },
             usage: Usage::default(),
         }
+    }
+
+    /// TypeScript drops an import of which no name is used as a value.
+    pub fn is_needed_at_runtime(&self) -> bool {
+        self.kind.loads()
+            && self.import().is_none_or(|import| {
+                import.is_bare()
+                    || import.is_export
+                    || import.all_names().any(|name| name.used_as_value)
+            })
     }
 
     /// The declaration's names, for `import` and `export ... from`.
@@ -145,7 +152,10 @@ pub enum Form {
 pub enum Pattern {
     Name(SymbolId),
     /// `{ a, b: c }`: no default, rest or nesting.
-    Names { range: Range, names: Vec<PatternName> },
+    Names {
+        range: Range,
+        names: Vec<PatternName>,
+    },
 }
 
 impl Pattern {
@@ -217,9 +227,16 @@ pub struct Import {
 }
 
 impl Import {
+    pub fn all_names(&self) -> impl Iterator<Item = &ImportedName> {
+        self.default.iter().chain(&self.namespace).chain(&self.names)
+    }
+
     /// `import 'x'`.
     pub fn is_bare(&self) -> bool {
-        !self.is_export && self.default.is_none() && self.namespace.is_none() && self.names.is_empty()
+        !self.is_export
+            && self.default.is_none()
+            && self.namespace.is_none()
+            && self.names.is_empty()
     }
 }
 

@@ -15,6 +15,20 @@ pub struct NodeVersion {
 impl NodeVersion {
     pub(super) const DEFAULT: Self = Self { major: 20, minor: Some(19) };
 
+    pub(super) fn exactly(major: u32, minor: u32) -> Self {
+        Self { major, minor: Some(minor) }
+    }
+
+    /// The version in a word such as `18`, `v20.5.1`, `[16.x` or `18-alpine`.
+    pub(super) fn named_in(word: &str) -> Option<Self> {
+        let mut numbers = word
+            .trim_matches(['[', ']'])
+            .trim_start_matches('v')
+            .split(['.', '-'])
+            .map(|number| number.parse().ok());
+        Some(Self { major: numbers.next()??, minor: numbers.next().flatten() })
+    }
+
     pub(super) fn has(self, feature: Feature) -> bool {
         let releases = feature.first_releases();
         match releases.iter().find(|(major, _)| *major == self.major) {
@@ -48,7 +62,7 @@ impl fmt::Display for NodeVersion {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Feature {
+pub enum Feature {
     Modules,
     TopLevelAwait,
     StringExportNames,

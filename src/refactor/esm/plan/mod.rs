@@ -1,0 +1,147 @@
+//! The decisions: which files convert, how each site loads, what each module exports, and where
+//! everything ends up.
+//!
+//! A decision only ever moves a file down to staying CommonJS, so repeating them reaches a fixed point.
+
+mod compiled;
+mod cycles;
+pub mod layout;
+pub mod links;
+pub mod loads;
+mod order;
+pub mod shapes;
+mod spread;
+pub mod structure;
+
+use rayon::prelude::*;
+
+use self::cycles::Cycles;
+use self::layout::Layout;
+use self::loads::Load;
+use self::shapes::Shape;
+use super::findings::Remark;
+use super::survey::Survey;
+use crate::modules::facts::SiteId;
+use crate::modules::{Format, Graph, ModuleId, Target};
+
+#[derive(Clone, Debug)]
+pub enum Fate {
+    Converts,
+    AlreadyEsm,
+    NotSelected,
+    /// With no remark if its extension or its folder's `package.json` says that it is meant to.
+    Stays(Option<Remark>),
+}
+
+pub struct Plan<'a> {
+    pub survey: &'a Survey<'a>,
+    pub graph: &'a Graph,
+    pub fates: Vec<Fate>,
+    /// For each module that converts, parallel to its sites.
+    pub loads: Vec<Vec<Load>>,
+    pub shapes: Vec<Shape>,
+    pub layout: Layout,
+    cycles: Cycles,
+    /// Packages with two entries that some file goes on requiring. Importing them elsewhere would
+    /// load a second copy.
+    required_duals: Vec<Target>,
+    demotions: usize,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(survey: &'a Survey<'a>) -> Self {
+        let graph = survey.graph;
+        let fate = |id| {
+            let (module, role) = (graph.module(id), survey.role(id));
+            let scope = graph.package(module.scope);
+            if module.format == Format::Module {
+                Fate::AlreadyEsm
+            } else if !survey.is_selected(&module.path) {
+                Fate::NotSelected
+            } else if Format::fixed_by(module.path.extension()).is_some()
+                || (scope.has_file && scope.manifest.is_marker())
+            {
+                Fate::Stays(role.stays.clone().filter(|_| module.problem.is_some()))
+            } else {
+                role.stays.clone().map_or(Fate::Converts, |remark| Fate::Stays(Some(remark)))
+            }
+        };
+        Self {
+            survey,
+            graph,
+            fates: graph.ids().map(fate).collect(),
+            loads: Vec::new(),
+            shapes: Vec::new(),
+            layout: Layout::default(),
+            cycles: Cycles::new(survey),
+            required_duals: Vec::new(),
+            demotions: 0,
+        }
+    }
+
+    /// Decides everything, given the files that are known to stay.
+    pub fn settle(&mut self) {
+        loop {
+            let before = (self.demotions, self.required_duals.len());
+            self.keep_what_cannot_be_compiled();
+            self.loads = self.graph.ids().into_par_iter().map(|id| self.decide_loads(id)).collect();
+            self.spread();
+            self.keep_unsafe_cycles();
+            // The layout gives up files for good, so it waits until nothing else moves.
+            if before == (self.demotions, self.required_duals.len()) {
+                self.shapes = self.decide_shapes();
+                self.keep_unfit_mocks();
+                self.lay_out();
+            }
+            if before == (self.demotions, self.required_duals.len()) {
+                return;
+            }
+        }
+    }
+
+    /// Returns whether the file was going to convert.
+    pub fn keep(&mut self, id: ModuleId, remark: impl FnOnce() -> Remark) -> bool {
+        let converted = self.converts(id);
+        if converted {
+            self.fates[id as usize] = Fate::Stays(Some(remark()));
+            self.demotions += 1;
+        }
+        converted
+    }
+
+    pub fn converts(&self, id: ModuleId) -> bool {
+        matches!(self.fates[id as usize], Fate::Converts)
+    }
+
+    pub fn ends_as_esm(&self, id: ModuleId) -> bool {
+        matches!(self.fates[id as usize], Fate::Converts | Fate::AlreadyEsm)
+    }
+
+    pub fn load(&self, id: ModuleId, site: SiteId) -> &Load {
+        self.loads[id as usize]
+            .get(site as usize)
+            .filter(|_| self.converts(id))
+            .unwrap_or(&Load::AsIs)
+    }
+
+    pub fn shape(&self, id: ModuleId) -> &Shape {
+        &self.shapes[id as usize]
+    }
+
+    /// Whether the site goes on loading its target with some `require`.
+    pub fn requires(&self, id: ModuleId, site: SiteId) -> bool {
+        let module = self.graph.module(id);
+        let (site_facts, _) = module.site(site);
+        match self.load(id, site) {
+            Load::Static(_) | Load::Awaited(_) => false,
+            Load::Bridged(_) | Load::Impossible(_) => true,
+            Load::AsIs if site_facts.import().is_some() => {
+                module.is_compiled() && !self.converts(id) && site_facts.is_needed_at_runtime()
+            }
+            Load::AsIs => {
+                site_facts.kind.loads()
+                    && site_facts.kind != crate::modules::facts::SiteKind::DynamicImport
+            }
+        }
+    }
+}

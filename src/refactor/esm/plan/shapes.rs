@@ -1,0 +1,393 @@
+//! The ladder for exports: what each module exports, given what is done with it.
+//!
+//! ```js
+//! exports.a = 1;   // export const a = 1;
+//!                  // and `export default { a };` only if some importer needs the object.
+//! ```
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use swc_atoms::Atom;
+
+use super::Plan;
+use super::loads::Load;
+use super::structure::{Assigned, Structure};
+use crate::modules::facts::{Form, MAIN, Pattern, Site, SiteId, SiteKind, ValueKind};
+use crate::modules::{Module, ModuleId, Target, lex};
+use crate::refactor::esm::target::Feature;
+
+#[derive(Clone, Debug, Default)]
+pub struct Shape {
+    pub kind: ShapeKind,
+    pub has_default: bool,
+    /// It has the `"module.exports"` export, which `require` returns in place of the namespace.
+    pub has_require_view: bool,
+    /// A forwarding module passes on the names of its target as well.
+    pub forwards_names: bool,
+    /// In text order.
+    pub names: Vec<Atom>,
+    /// Those that are as good as reading the object.
+    pub importable: FxHashSet<Atom>,
+    /// The functions whose empty `.name` some file looks at.
+    pub anonymous: Vec<Atom>,
+    /// The functions that some file calls with no `this`.
+    pub called_plainly: Vec<Atom>,
+    /// It exports plain functions by name, and nothing else.
+    pub is_all_functions: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ShapeKind {
+    #[default]
+    Nothing,
+    /// Each `exports.name = value` becomes a declaration.
+    Declarations,
+    /// Each property of `module.exports = { ... }` does.
+    Literal,
+    /// `module.exports = require(...)` becomes `export ... from`.
+    Forward(SiteId),
+    /// One `module.exports = value` becomes the default export.
+    Value,
+    /// A variable takes the place of `module.exports` everywhere.
+    Object,
+}
+
+/// What the users of a module need from it.
+#[derive(Clone, Default)]
+struct Demand {
+    object: bool,
+    changed: bool,
+    /// It is required by code that needs more than some names.
+    required: bool,
+    /// Names that `require` reads.
+    required_names: Vec<Atom>,
+    /// Names that converted files read.
+    read_names: Vec<Atom>,
+    /// Those among them that could be named imports.
+    wanted_names: Vec<Atom>,
+    /// Names that are imported already.
+    imported_names: Vec<Atom>,
+    /// Every name that `import` could see before has to stay.
+    all_names: bool,
+    awaited: bool,
+    anonymous: Vec<Atom>,
+    called_plainly: Vec<Atom>,
+}
+
+impl Plan<'_> {
+    pub(super) fn decide_shapes(&self) -> Vec<Shape> {
+        let graph = self.graph;
+        let forwards: Vec<_> = graph.ids().map(|id| self.forwarded_site(id)).collect();
+        let any_reads_constructor_name =
+            graph.modules.iter().any(|module| module.facts.traits.reads_constructor_name);
+        let shape = |id: ModuleId| {
+            let mut demand = Demand::default();
+            self.gather(id, &forwards, &mut demand, &mut FxHashSet::default());
+            self.shape_for(id, demand, forwards[id as usize], any_reads_constructor_name)
+        };
+        let mut shapes: Vec<Shape> = graph
+            .ids()
+            .into_par_iter()
+            .map(|id| if self.converts(id) { shape(id) } else { Shape::default() })
+            .collect();
+        for id in graph.ids() {
+            let (mut last, mut hops) = (id, 0);
+            while let Some(next) = forwards[last as usize]
+                .and_then(|site| graph.module(last).site(site).1.module())
+                .filter(|_| hops < graph.modules.len())
+            {
+                (last, hops) = (next, hops + 1);
+            }
+            if forwards[id as usize].is_some() {
+                let is_shaped = self.converts(last) && forwards[last as usize].is_none();
+                let Shape { importable, has_default, .. } = shapes[last as usize].clone();
+                let shape = &mut shapes[id as usize];
+                shape.has_default |= has_default || !is_shaped;
+                shape.forwards_names |= !shape.has_default;
+                shape.importable =
+                    if shape.forwards_names { importable } else { FxHashSet::default() };
+            }
+        }
+        shapes
+    }
+
+    /// The names that a converted module exports, those that it passes on included.
+    pub fn exported_names(&self, id: ModuleId) -> &[Atom] {
+        match self.shape(id).kind {
+            ShapeKind::Forward(site) => self
+                .graph
+                .module(id)
+                .site(site)
+                .1
+                .module()
+                .map_or(&[], |target| self.exported_names(target)),
+            _ => &self.shape(id).names,
+        }
+    }
+
+    /// The site of a sole `module.exports = require(...)` that `export ... from` can replace.
+    fn forwarded_site(&self, id: ModuleId) -> Option<SiteId> {
+        let module = self.graph.module(id);
+        let ([statement], [_]) =
+            (&module.facts.exports.statements[..], &module.facts.exports.references[..])
+        else {
+            return None;
+        };
+        let ValueKind::Require(site) = statement.value.kind else { return None };
+        let Load::Static(link) = self.load(id, site) else { return None };
+        let is_last = site as usize + 1 == module.facts.sites.len();
+        let is_plain = statement.replaces_exports()
+            && statement.variable.is_none()
+            && module.site(site).0.member.is_none();
+        (is_last && is_plain && !self.survey.role(id).mocked && !self.is_namespace(&link.provider))
+            .then_some(site)
+    }
+
+    /// Whether the value that `require` gave is a namespace, whatever the shapes turn out to be.
+    pub fn is_namespace(&self, provider: &super::links::Provider) -> bool {
+        use super::links::Provider;
+        match provider {
+            Provider::Namespace(_) => true,
+            Provider::Own(id) => {
+                let module = self.graph.module(*id);
+                let exports = &module.facts.exports;
+                let is_written_as_esm = module.facts.has_module_syntax
+                    || module.format == crate::modules::Format::Module;
+                self.ends_as_esm(*id)
+                    && is_written_as_esm
+                    && exports.assignment.is_none()
+                    && exports.references.is_empty()
+                    && !exports.declared.iter().any(|name| name == MAIN)
+            }
+            _ => false,
+        }
+    }
+
+    fn gather(
+        &self,
+        id: ModuleId,
+        forwards: &[Option<SiteId>],
+        demand: &mut Demand,
+        seen: &mut FxHashSet<ModuleId>,
+    ) {
+        let is_own = seen.is_empty();
+        if !seen.insert(id) {
+            return;
+        }
+        let (module, role) = (self.graph.module(id), self.survey.role(id));
+        let has_exports = !module.facts.exports.references.is_empty()
+            || module.facts.exports.assignment.is_some();
+        let is_open = role.public && (has_exports || role.is_entry);
+        let is_required =
+            (is_open && !self.survey.esm_only) || (role.required_blindly && has_exports);
+        demand.object |= is_open || is_required;
+        demand.all_names |= is_open || role.required_blindly;
+        demand.required |= is_required && is_own;
+        if role.mocked
+            || (self.survey.role(id).runs_under_jest
+                && module.path.parent().file_name() == "__mocks__")
+        {
+            self.gather_mocks(id, demand);
+        }
+        for &(from, site_id) in &module.referrers {
+            if forwards[from as usize] == Some(site_id) {
+                self.gather(from, forwards, demand, seen);
+                continue;
+            }
+            let site = self.graph.module(from).site(site_id).0;
+            let usage = &site.usage;
+            demand.changed |= usage.written || usage.escapes;
+            demand.anonymous.extend_from_slice(&usage.function_names);
+            demand.called_plainly.extend_from_slice(&usage.plain_calls);
+            if self.requires(from, site_id) {
+                demand.required |= is_own && (usage.whole || site.import().is_some());
+                demand.object |= usage.whole || !is_own;
+                demand.required_names.extend_from_slice(if is_own { &usage.names } else { &[] });
+            } else if let Some(import) = site.import() {
+                let is_whole = import.namespace.is_some() || import.exports_all;
+                demand.object |= import.default.is_some()
+                    || is_whole
+                    || import.names.iter().any(|name| name.name == "default");
+                demand.all_names |= is_whole;
+                demand.imported_names.extend(
+                    import
+                        .names
+                        .iter()
+                        .filter(|name| {
+                            name.used_as_value || !self.graph.module(from).language.is_typescript()
+                        })
+                        .map(|name| name.name.clone()),
+                );
+            } else if site.kind == SiteKind::DynamicImport {
+                (demand.object, demand.all_names) = (true, true);
+            } else if site.kind == SiteKind::Require {
+                demand.object |= usage.whole;
+                demand.awaited |= matches!(self.load(from, site_id), Load::Awaited(_));
+                demand.read_names.extend_from_slice(&usage.names);
+                demand.wanted_names.extend_from_slice(if takes_names(site) {
+                    &usage.names
+                } else {
+                    &[]
+                });
+            }
+        }
+    }
+
+    /// Unless every factory gives all the names that are read, the mock has to be one object.
+    fn gather_mocks(&self, id: ModuleId, demand: &mut Demand) {
+        let module = self.graph.module(id);
+        let sites =
+            || module.referrers.iter().map(|(from, site)| self.graph.module(*from).site(*site).0);
+        let is_covered = |keys: &[Atom]| {
+            sites().all(|site| site.usage.names.iter().all(|name| keys.contains(name)))
+        };
+        let has_gaps = sites().any(|site| {
+            matches!(&site.kind, SiteKind::Jest(call) if call.factory.as_ref().is_some_and(|factory| !factory.keys.as_deref().is_some_and(is_covered)))
+        });
+        if has_gaps || !self.survey.role(id).mocked || self.survey.manual_mock(id).is_some() {
+            (demand.object, demand.changed) = (true, true);
+        }
+    }
+
+    fn shape_for(
+        &self,
+        id: ModuleId,
+        mut demand: Demand,
+        forward: Option<SiteId>,
+        any_reads_constructor_name: bool,
+    ) -> Shape {
+        let module = self.graph.module(id);
+        let structure = Structure::of(&module.facts);
+        let known: FxHashSet<&Atom> = structure.names.iter().map(|name| &name.name).collect();
+        let lacks = |names: &[Atom]| names.iter().any(|name| !known.contains(name));
+        let lacks_imported = lacks(&demand.imported_names);
+        demand.object |= lacks(&demand.read_names) && forward.is_none();
+        // A mock replaces the default export or the names, and not both.
+        demand.changed |= self.survey.role(id).mocked && demand.object;
+
+        let is_declarations = structure.is_declarations() && !lacks_imported;
+        let is_literal = structure.is_literal() && !lacks_imported;
+        let has_all_required =
+            (is_declarations || is_literal) && !demand.changed && !lacks(&demand.required_names);
+        let has_require_view = self.survey.target.has(Feature::RequireEsm)
+            && (demand.required || (!demand.required_names.is_empty() && !has_all_required));
+        demand.object |= has_require_view;
+        let kind = match forward {
+            Some(site) => ShapeKind::Forward(site),
+            None if module.facts.exports.references.is_empty() => ShapeKind::Nothing,
+            // Inside the file, a use of the object has to see what others have done to it.
+            None if is_declarations && !(demand.object && structure.has_inner_uses()) => {
+                ShapeKind::Declarations
+            }
+            None if is_literal && !demand.object => ShapeKind::Literal,
+            None if structure.definition.is_some() => ShapeKind::Value,
+            None => ShapeKind::Object,
+        };
+
+        let stable = if demand.changed { FxHashSet::default() } else { structure.stable_names() };
+        let mut names: Vec<Atom> = match kind {
+            ShapeKind::Nothing | ShapeKind::Forward(_) => Vec::new(),
+            ShapeKind::Declarations | ShapeKind::Literal => {
+                structure.names.iter().map(|name| name.name.clone()).collect()
+            }
+            ShapeKind::Value | ShapeKind::Object => {
+                names_beside(self, module, &structure, &demand, &stable)
+            }
+        };
+        names.retain(|name| {
+            !(name == "default" || name == MAIN || (name == "then" && demand.awaited))
+        });
+        if any_reads_constructor_name {
+            let is_class =
+                |value: &crate::modules::facts::Value| matches!(value.kind, ValueKind::Class(_));
+            demand.anonymous.extend(
+                structure
+                    .definition
+                    .filter(|definition| is_class(&definition.value))
+                    .map(|_| MAIN.into()),
+            );
+            let classes = structure.names.iter().filter(
+                |name| matches!(name.value, Some(Assigned::Value(value)) if is_class(value)),
+            );
+            demand.anonymous.extend(classes.map(|name| name.name.clone()));
+        }
+        let is_function = |name: &super::structure::Name<'_>| {
+            let is_arrow = matches!(name.value, Some(Assigned::Value(value)) if matches!(value.kind, ValueKind::Arrow));
+            name.name.starts_with(char::is_lowercase)
+                && (is_arrow || name.value.and_then(|value| structure.routine_of(value)).is_some())
+        };
+        Shape {
+            kind,
+            forwards_names: demand.all_names
+                || !(demand.imported_names.is_empty() && demand.wanted_names.is_empty()),
+            has_default: (demand.object && !self.is_namespace(&super::links::Provider::Own(id)))
+                || matches!(kind, ShapeKind::Value | ShapeKind::Object),
+            has_require_view: has_require_view
+                && !self.is_namespace(&super::links::Provider::Own(id)),
+            importable: names.iter().filter(|name| stable.contains(name)).cloned().collect(),
+            names,
+            is_all_functions: (is_declarations || is_literal)
+                && structure.names.iter().all(is_function),
+            anonymous: demand.anonymous,
+            called_plainly: demand.called_plainly,
+        }
+    }
+}
+
+/// The names that a module with a default object exports beside it.
+fn names_beside(
+    plan: &Plan<'_>,
+    module: &Module,
+    structure: &Structure<'_>,
+    demand: &Demand,
+    stable: &FxHashSet<&Atom>,
+) -> Vec<Atom> {
+    let mut visible = if demand.all_names { visible_names(plan, module) } else { Vec::new() };
+    visible.retain(|name| name != "__esModule");
+    let wanted: FxHashSet<&Atom> =
+        demand.wanted_names.iter().filter(|name| stable.contains(name)).collect();
+    // Node's lexer gives up part of the way through a literal, which is no reason to export half of it.
+    let exports_all = !visible.is_empty();
+    let own = structure.names.iter().filter(|name| {
+        wanted.contains(&name.name)
+            || (exports_all && !name.is_accessor && name.name != "__esModule")
+    });
+    let mut seen = FxHashSet::default();
+    own.map(|name| name.name.clone())
+        .chain(visible)
+        .chain(demand.imported_names.iter().cloned())
+        .filter(|name| seen.insert(name.clone()))
+        .collect()
+}
+
+/// The names that Node lets `import` take from the file today.
+fn visible_names(plan: &Plan<'_>, module: &Module) -> Vec<Atom> {
+    let (mut names, passed_on) = lex(&module.text.content);
+    let resolver = &plan.graph.resolver;
+    for (.., target) in module.sites().filter(|(_, site, _)| {
+        site.specifier.fixed().is_some_and(|it| passed_on.iter().any(|passed| passed == it))
+    }) {
+        let file = match target {
+            Target::Module(id) => plan
+                .graph
+                .interfaces
+                .of(&resolver.view().absolute(plan.graph.module(*id).path.as_str()), resolver),
+            Target::Foreign(file) => file.clone(),
+            _ => continue,
+        };
+        let mut passed: Vec<_> = file.names(resolver).exported.iter().cloned().collect();
+        passed.sort_unstable();
+        names.extend(passed);
+    }
+    names
+}
+
+/// Whether the site picks names out at once, and does not keep the object.
+pub fn takes_names(site: &Site) -> bool {
+    match &site.form {
+        Form::Declarator { pattern: Pattern::Names { .. }, .. } => true,
+        _ => {
+            site.member.as_ref().is_some_and(|member| !member.is_method_call && !member.is_written)
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! What a file's path and first lines say about it: test, fixture, bundle, or tool configuration.
+
+use super::Role;
+use super::toolchain::Toolchain;
+use crate::edit::RelPath;
+use crate::modules::{Format, Graph, Module, Problem};
+use crate::refactor::esm::findings::Code;
+
+const TEST_FOLDERS: &[&str] =
+    &["test", "tests", "spec", "specs", "__tests__", "__mocks__", "test-d"];
+const FIXTURE_FOLDERS: &[&str] =
+    &["fixture", "fixtures", "__fixtures__", "testdata", "__testfixtures__"];
+const SAMPLE_FOLDERS: &[&str] =
+    &["example", "examples", "bench", "benchmark", "benchmarks", "demo", "docs", "perf"];
+const VENDOR_FOLDERS: &[&str] =
+    &["vendor", "vendored", "third_party", "third-party", "bower_components", ".yarn"];
+const OUTPUT_FOLDERS: &[&str] = &["dist", "build", "out", "coverage"];
+
+/// Tools that read `NAME.js` as CommonJS, in some release still in use, and also look for `NAME.cjs`.
+const COMMONJS_CONFIGS: &[&str] = &[
+    ".babelrc",
+    ".commitlintrc",
+    ".eslintrc",
+    ".huskyrc",
+    ".lintstagedrc",
+    ".mocharc",
+    ".ncurc",
+    ".nycrc",
+    ".postcssrc",
+    ".prettierrc",
+    ".releaserc",
+    ".stylelintrc",
+    ".versionrc",
+    ".xo-config",
+    "babel.config",
+    "commitlint.config",
+    "husky.config",
+    "nyc.config",
+    "postcss.config",
+    "prettier.config",
+    "release.config",
+    "stylelint.config",
+    "xo.config",
+];
+
+fn has_folder(path: &str, names: &[&str]) -> bool {
+    path.rsplit('/').skip(1).any(|folder| names.contains(&folder))
+}
+
+fn is_test(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let mut words = name.split(['.', '-', '_']);
+    has_folder(path, TEST_FOLDERS) || words.any(|word| matches!(word, "test" | "tests" | "spec"))
+}
+
+pub fn is_test_or_fixture(path: &RelPath) -> bool {
+    has_folder(path.as_str(), TEST_FOLDERS) || has_folder(path.as_str(), FIXTURE_FOLDERS)
+}
+
+/// For a path relative to its package.
+pub fn is_for_development(path: &str) -> bool {
+    let is_config = path.contains(".config.")
+        || path.contains(".conf.")
+        || path.to_lowercase().ends_with("file.js") && is_task_file(path);
+    path.starts_with('.')
+        || is_test(path)
+        || has_folder(path, SAMPLE_FOLDERS)
+        || (is_config && !path.contains('/'))
+}
+
+fn is_task_file(path: &str) -> bool {
+    ["gulpfile.js", "gruntfile.js", "jakefile.js"].contains(&&*path.to_lowercase())
+}
+
+pub fn role_of(graph: &Graph, module: &Module, toolchains: &[Toolchain]) -> Role {
+    let package = graph.package(module.package);
+    let inner = module.path.below(&package.folder).unwrap_or_default();
+    let mut role = Role {
+        is_test: is_test(inner),
+        pinned: !matches!(module.path.extension(), "js" | "ts"),
+        ..Role::default()
+    };
+    if let Some(problem) = &module.problem {
+        role.frozen = true;
+        match problem {
+            Problem::Unreadable(why) => {
+                role.stay(Code::Unreadable, 0, format!("It cannot be read: {why}."))
+            }
+            Problem::NotUtf8 { offset } => {
+                role.stay(Code::NotUtf8, *offset, "This byte is not UTF-8.")
+            }
+            Problem::Syntax(error) => role.stay(
+                Code::SyntaxError,
+                error.offset,
+                format!("It does not parse: {}.", error.message.trim_end_matches('.')),
+            ),
+        }
+    }
+    if module.format == Format::Module {
+        return role;
+    }
+    let is_orphan = module.referrers.is_empty();
+    let toolchain = &toolchains[module.package as usize];
+    // Declarations and type tests are only checked, and follow the files around them.
+    let is_type_test = role.is_test
+        && module.language.is_typescript()
+        && (inner.contains("-d") || inner.contains("types") || toolchain.tsconfigs.is_empty());
+    role.indifferent = module.language == crate::syntax::Language::Declarations || is_type_test;
+    if let Some(sign) = sign_of_generation(graph, module, inner, toolchain) {
+        (role.frozen, role.pinned) = (true, true);
+        role.stay(Code::Generated, 0, format!("It is generated or vendored: {sign}."));
+    } else if has_folder(module.path.as_str(), FIXTURE_FOLDERS) && is_only_data(graph, module) {
+        (role.frozen, role.pinned) = (true, true);
+        role.stay(
+            Code::Fixture,
+            0,
+            "It is a fixture, whose text or format the tests may depend on.",
+        );
+    } else if COMMONJS_CONFIGS.contains(&module.path.stem()) && !module.language.is_typescript() {
+        role.stay(Code::ToolConfig, 0, "Its tool may not load an ES module.");
+    } else if module.language.is_typescript() && toolchain.bundles_typescript() {
+        (role.frozen, role.pinned, role.indifferent) = (true, true, true);
+        role.stay(
+            Code::Compiled,
+            0,
+            "Its tsconfig leaves its imports to a bundler, so it needs no change.",
+        );
+    } else if is_orphan && is_for_browsers(module) {
+        (role.frozen, role.pinned) = (true, true);
+        role.indifferent = module.facts.sloppy.is_empty()
+            && module.facts.obstacles.is_empty()
+            && !module.facts.uses_commonjs();
+        role.stay(Code::ClassicScript, 0, "It is a script for browsers.");
+    }
+    role
+}
+
+/// A fixture that tests import is ordinary code, and so is what it imports.
+fn is_only_data(graph: &Graph, module: &Module) -> bool {
+    let is_fixture = |path: &RelPath| has_folder(path.as_str(), FIXTURE_FOLDERS);
+    !module.referrers.iter().any(|(from, site)| {
+        let importer = graph.module(*from);
+        !is_fixture(&importer.path) && importer.site(*site).0.kind.loads()
+    })
+}
+
+fn is_for_browsers(module: &Module) -> bool {
+    let facts = &module.facts;
+    let uses = |name: &str| facts.uses_global(name);
+    let is_module =
+        facts.has_module_syntax || module.language.is_typescript() || facts.uses_commonjs();
+    !is_module
+        && ["window", "document", "self", "define", "importScripts", "jQuery", "$"]
+            .into_iter()
+            .any(uses)
+}
+
+fn sign_of_generation(
+    graph: &Graph,
+    module: &Module,
+    inner: &str,
+    toolchain: &Toolchain,
+) -> Option<&'static str> {
+    let text = &*module.text.content;
+    let top_folder = inner.split_once('/').map_or("", |(folder, _)| folder);
+    if has_folder(module.path.as_str(), VENDOR_FOLDERS) {
+        return Some("its folder says so");
+    }
+    if toolchain.output_folders.iter().any(|folder| module.path.is_within(folder)) {
+        return Some("tsc writes to its folder");
+    }
+    if OUTPUT_FOLDERS.contains(&top_folder) {
+        // With no sources beside it, compiled code has become the source.
+        let folder = &graph.package(module.package).folder;
+        let has_sources = ["src", "lib", "source"]
+            .iter()
+            .any(|name| !graph.inside(&folder.child(name)).is_empty());
+        if has_sources || toolchain.has_build_script || top_folder == "coverage" {
+            return Some("it is in a folder of build output");
+        }
+    }
+    if module.language.is_typescript() {
+        return None;
+    }
+    let is_dense = text.len() > 2000
+        && text.len() / (memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1) > 400;
+    if inner.ends_with(".min.js")
+        || inner.ends_with("-min.js")
+        || (is_dense && module.facts.routines.len() > 3)
+    {
+        return Some("it is minified");
+    }
+    let is_bundle = ["__webpack_require__", "__commonJS"]
+        .iter()
+        .any(|name| module.facts.routine_named(name).is_some())
+        || (module.facts.traits.checks_not_found_code
+            && text.contains("function(require,module,exports)"));
+    if is_bundle || inner.ends_with(".bundle.js") {
+        return Some("it is a bundle");
+    }
+    let source = module.source();
+    let first_code = module.facts.statements.first().map_or(source.end(), |first| first.start);
+    let mut header = module.facts.comments.iter().take_while(|comment| comment.start < first_code);
+    let marks = [
+        "@generated",
+        "do not edit",
+        "do not modify",
+        "auto-generated",
+        "autogenerated",
+        "automatically generated",
+    ];
+    let has_mark = header.any(|comment| {
+        let words = comment.of(text).to_ascii_lowercase();
+        marks.iter().any(|mark| words.contains(mark))
+    });
+    let has_source = ["ts", "tsx", "coffee"].iter().any(|extension| {
+        graph.workspace().kind(module.path.with_extension(extension).as_str()).is_some()
+    });
+    has_mark.then_some("its header says so").or(has_source.then_some("its source is beside it"))
+}

@@ -1,0 +1,256 @@
+//! What keeps a file CommonJS in any plan: code with no equivalent, and games with the loader.
+
+use super::Survey;
+use crate::modules::facts::{ImportUse, LOAD, Obstacle, Runtime, SiteKind, Step};
+use crate::modules::{Format, Module, ModuleId, Target, package_name};
+use crate::refactor::esm::findings::Code;
+
+/// Packages that change what later `require` calls do, and not what `import` does.
+const HOOKS: &[&str] = &[
+    "@babel/register",
+    "@swc/register",
+    "app-module-path",
+    "babel-register",
+    "coffee-script",
+    "coffeescript",
+    "esbuild-register",
+    "ignore-styles",
+    "mock-require",
+    "mockery",
+    "module-alias",
+    "pirates",
+    "require-in-the-middle",
+    "rewiremock",
+    "sucrase",
+    "testdouble",
+    "ts-node",
+];
+
+fn describe(obstacle: Obstacle) -> (Code, &'static str) {
+    match obstacle {
+        Obstacle::With => (Code::SloppyMode, "A `with` statement is a syntax error in a module."),
+        Obstacle::ArgumentsAlias => {
+            (Code::SloppyMode, "`arguments` follows changes to the parameters only in sloppy mode.")
+        }
+        Obstacle::SilentWrite => {
+            (Code::SloppyMode, "This write fails silently, and would throw in a module.")
+        }
+        Obstacle::SloppySyntax => (Code::SloppyMode, "This only works in sloppy mode."),
+        Obstacle::DirectEval => {
+            (Code::DirectEval, "A direct `eval` can reach `require` and declare variables.")
+        }
+        Obstacle::TopLevelReturn => (Code::Wrapper, "A module cannot `return` at its top level."),
+        Obstacle::WrapperFunction => {
+            (Code::Wrapper, "A module has no top-level `arguments` or `new.target`.")
+        }
+        Obstacle::ModuleObject => (Code::Wrapper, "It uses the `module` object itself."),
+        Obstacle::ModuleParent => (Code::Wrapper, "It reads `module.parent`."),
+        Obstacle::MainModule => {
+            (Code::Wrapper, "It reads `require.main`, which an ES module entry does not set.")
+        }
+        Obstacle::Rebound => (Code::Wrapper, "It gives one of CommonJS's own names another value."),
+    }
+}
+
+impl Survey<'_> {
+    pub(super) fn find_hazards(&mut self) {
+        let graph = self.graph;
+        for (id, module) in graph.ids().zip(&graph.modules) {
+            if module.format == Format::CommonJs {
+                self.find_own_hazards(id, module);
+            }
+            self.follow_loader_games(id, module);
+            for (_, site, target) in module.sites() {
+                let is_shared = matches!(target, Target::Builtin(_) | Target::Foreign(_));
+                if is_shared
+                    && (site.usage.written || site.usage.escapes)
+                    && !self.is_patched(target)
+                {
+                    self.patched.push(target.clone());
+                }
+            }
+        }
+    }
+
+    fn find_own_hazards(&mut self, id: ModuleId, module: &Module) {
+        let graph = self.graph;
+        let facts = &module.facts;
+        if let Some((range, obstacle)) = facts.obstacles.first() {
+            let (code, reason) = describe(*obstacle);
+            self.role_mut(id).stay(code, range.start, reason);
+        }
+        let has = |wanted| facts.obstacles.iter().any(|(_, obstacle)| *obstacle == wanted);
+        if has(Obstacle::MainModule) && !self.role(id).frozen {
+            self.keep_entries_above(id);
+        }
+        if has(Obstacle::ModuleParent) {
+            self.role_mut(id).require_only = true;
+        }
+        let mut replacements =
+            facts.exports.references.iter().filter(|reference| reference.replaces());
+        if let Some(late) = replacements.find(|reference| reference.routine != LOAD) {
+            let reason =
+                "`module.exports` is replaced inside a function, which importers would now see.";
+            self.role_mut(id).stay(Code::LateExports, late.range.start, reason);
+        }
+        for (_, site, target) in
+            module.sites().filter(|(_, site, _)| !site.usage.sloppy_writes.is_empty())
+        {
+            let Some(traits) = target.module().map(|target| &graph.module(target).facts.traits)
+            else {
+                continue;
+            };
+            if traits.freezes_exports
+                || site.usage.sloppy_writes.iter().any(|key| traits.read_only_keys.contains(key))
+            {
+                let reason = "It writes to a read-only property of this module, which would throw in strict mode.";
+                self.role_mut(id).stay(Code::SloppyMode, site.range.start, reason);
+            }
+        }
+        if let Some(defect) = &graph.package(module.scope).defect {
+            let role = self.role_mut(id);
+            (role.frozen, role.pinned) = (true, true);
+            role.stay(
+                Code::Fixture,
+                0,
+                format!("The package.json above it is not usable: {defect}."),
+            );
+        }
+    }
+
+    fn keep_entries_above(&mut self, reader: ModuleId) {
+        let graph = self.graph;
+        let (mut stack, mut seen) = (vec![reader], rustc_hash::FxHashSet::from_iter([reader]));
+        while let Some(id) = stack.pop() {
+            let referrers = &graph.module(id).referrers;
+            stack.extend(referrers.iter().map(|(from, _)| *from).filter(|from| seen.insert(*from)));
+            if referrers.is_empty() && !self.role(id).public {
+                let reason = format!(
+                    "{} reads `require.main`, which is only set under a CommonJS entry.",
+                    graph.module(reader).path
+                );
+                self.role_mut(id).stay(Code::Wrapper, 0, reason);
+            }
+        }
+    }
+
+    fn follow_loader_games(&mut self, id: ModuleId, module: &Module) {
+        let graph = self.graph;
+        let targets_of = |wanted: fn(&SiteKind) -> bool| -> Vec<ModuleId> {
+            module
+                .sites()
+                .filter(|(_, site, _)| wanted(&site.kind))
+                .filter_map(|(.., target)| target.module())
+                .collect()
+        };
+        let blind: Vec<_> =
+            self.blind_loads.iter().filter(|(from, _)| *from == id).map(|(_, to)| *to).collect();
+        let everything_below = |survey: &Self| {
+            survey.reach(targets_of(|_| true).into_iter().chain(blind.iter().copied()))
+        };
+        let uses = |kind: Runtime| module.facts.runtime.iter().any(|used| used.kind == kind);
+
+        let is_sweeping = uses(Runtime::RequireCache { sweeping: true });
+        if is_sweeping || uses(Runtime::RequireCache { sweeping: false }) {
+            let mut named =
+                targets_of(|kind| matches!(kind, SiteKind::Resolve | SiteKind::CreatedResolve));
+            let names_itself = module
+                .facts
+                .runtime
+                .iter()
+                .any(|used| matches!(used.kind, Runtime::Filename { .. }));
+            named.extend(names_itself.then_some(id));
+            let is_exact = !is_sweeping
+                && module.sites().any(|(_, site, target)| {
+                    !site.kind.loads() && !matches!(target, Target::Computed)
+                });
+            named.extend(if is_exact { blind.clone() } else { everything_below(self) });
+            self.keep_for_require(
+                named,
+                Code::RequireCache,
+                &format!(
+                    "{} uses `require.cache`, which cannot reload or replace an ES module.",
+                    module.path
+                ),
+            );
+            // What it hands a path to reload is anybody's guess, but its importers' mentions are the best one.
+            if !is_exact {
+                let importers: Vec<_> = module.referrers.iter().map(|(from, _)| *from).collect();
+                let passed = self
+                    .blind_loads
+                    .iter()
+                    .filter(|(from, _)| importers.contains(from))
+                    .map(|(_, to)| *to)
+                    .collect();
+                self.keep_for_require(
+                    passed,
+                    Code::RequireCache,
+                    &format!("{} may reload it through `require.cache`.", module.path),
+                );
+            }
+        }
+
+        let loaded = targets_of(|kind| *kind == SiteKind::Loader);
+        for target in &loaded {
+            // Stubs are matched by the specifiers in the file, so those must stay as they are.
+            graph
+                .module(*target)
+                .targets
+                .iter()
+                .filter_map(Target::module)
+                .for_each(|stubbed| self.role_mut(stubbed).pinned = true);
+        }
+        let reason = format!("{} loads it through CommonJS's internals.", module.path);
+        let stubs_globally = module.text.content.contains("@global")
+            || module.text.content.contains("@runtimeGlobal");
+        for target in if !loaded.is_empty() && stubs_globally { self.reach(loaded) } else { loaded }
+        {
+            self.role_mut(target).stay(Code::RequireHook, 0, reason.as_str());
+        }
+
+        if uses(Runtime::Hook { catches_scripts: true }) || installs_hook(module) {
+            // The hook outlives this file, and so covers whatever its importers load next.
+            let importers = module.referrers.iter().flat_map(|(from, _)| {
+                graph.module(*from).targets.iter().filter_map(Target::module)
+            });
+            let mut covered = self.reach(importers.chain(everything_below(self)));
+            covered.extend(module.referrers.iter().map(|(from, _)| *from).chain([id]));
+            self.keep_for_require(
+                covered,
+                Code::RequireHook,
+                &format!("{} hooks into `require`, which `import` would bypass.", module.path),
+            );
+        }
+    }
+
+    fn keep_for_require(&mut self, modules: Vec<ModuleId>, code: Code, reason: &str) {
+        for module in modules
+            .into_iter()
+            .filter(|module| self.graph.module(*module).format == Format::CommonJs)
+        {
+            self.roles[module as usize].require_only = true;
+            self.roles[module as usize].stay(code, 0, reason);
+        }
+    }
+}
+
+fn installs_hook(module: &Module) -> bool {
+    let patches_module = |id| {
+        let mut steps = module.facts.routines.iter().flat_map(|routine| &routine.steps);
+        steps.any(|(_, step)| {
+            matches!(step, Step::Use { site, how, member } if *site == id
+                && (matches!(how, ImportUse::Write | ImportUse::Lend) || member.as_ref().is_some_and(|name| name == "_initPaths")))
+        })
+    };
+    !module.language.is_typescript()
+        && module.sites().any(|(id, site, target)| match target {
+            Target::Builtin(name) => name == "module" && patches_module(id),
+            _ => {
+                site.kind.loads()
+                    && site
+                        .specifier
+                        .fixed()
+                        .is_some_and(|specifier| HOOKS.contains(&package_name(specifier)))
+            }
+        })
+}
