@@ -28,7 +28,9 @@ impl Resources {
     pub const PROMISES: Self = Self(1 << 9);
     /// Timers, and the callbacks of input and output.
     pub const EVENTS: Self = Self(1 << 10);
-    const FIXED_BITS: u64 = 11;
+    /// The cache and the hooks that decide what `require` gives.
+    pub const LOADER: Self = Self(1 << 11);
+    const FIXED_BITS: u64 = 12;
 
     pub const QUEUES: Self = Self::TICKS.and(Self::PROMISES).and(Self::EVENTS);
     /// What a dependency may look at while it loads.
@@ -40,6 +42,23 @@ impl Resources {
         let mut hasher = rustc_hash::FxHasher::default();
         name.hash(&mut hasher);
         Self(1 << (Self::FIXED_BITS + hasher.finish() % (u64::from(u128::BITS) - Self::FIXED_BITS)))
+    }
+
+    /// The first of them, in words.
+    pub fn describe(self) -> &'static str {
+        let names = [
+            (Self::PROCESS, "the environment"),
+            (Self::LOADER, "the loader"),
+            (Self::OUTPUT, "what is printed or tested first"),
+            (Self::GLOBALS.and(Self::STANDARD), "a global"),
+            (Self::FILES, "a file"),
+            (Self::EXIT, "an early exit"),
+            (Self::QUEUES, "the order of callbacks"),
+        ];
+        names
+            .iter()
+            .find(|(resource, _)| self.meets(*resource))
+            .map_or("the state of a module", |(_, name)| name)
     }
 
     pub const fn and(self, other: Self) -> Self {
@@ -78,11 +97,12 @@ impl Effects {
 
     /// Whether it makes no difference when, or whether, the code runs.
     pub fn is_inert(self) -> bool {
-        self.writes.is_empty() && self.reads.without(Resources::STANDARD).is_empty()
+        self.writes.is_empty()
+            && self.reads.without(Resources::STANDARD.and(Resources::LOADER)).is_empty()
     }
 
-    /// Whether `later` can run before this code, and not after it, unnoticed.
-    pub fn commutes_with(self, later: Self) -> bool {
+    /// What could show it if `later` ran before this code, and not after it.
+    pub fn conflicts_with(self, later: Self) -> Resources {
         // Nearly all code reads the standard objects, and a polyfill deep in a dependency tree is
         // not there for the code that happens to precede it.
         let later_writes = later.writes.without(Resources::STANDARD);
@@ -90,10 +110,13 @@ impl Effects {
             a.writes.meets(Resources::EXIT)
                 && b.writes.meets(Resources::OUTPUT.and(Resources::FILES).and(Resources::EXIT))
         };
-        !(self.writes.meets(later.reads.and(later.writes))
-            || later_writes.meets(self.reads)
-            || exits(self, later)
-            || exits(later, self))
+        let shared =
+            (self.writes.0 & (later.reads.0 | later.writes.0)) | (later_writes.0 & self.reads.0);
+        Resources(shared).and(if exits(self, later) || exits(later, self) {
+            Resources::EXIT
+        } else {
+            Resources::NONE
+        })
     }
 }
 

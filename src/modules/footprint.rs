@@ -19,6 +19,8 @@ pub struct Footprints<'a> {
     first_node: Vec<u32>,
     /// The state of each module that has any: variables that its functions or its importers change.
     state: Vec<Resources>,
+    /// The modules whose exports an importer replaces or lends out.
+    patched: Vec<bool>,
     footprints: Vec<Footprint>,
 }
 
@@ -51,9 +53,10 @@ impl<'a> Footprints<'a> {
             graph,
             first_node,
             state: Vec::new(),
+            patched: vec![false; graph.modules.len()],
             footprints: vec![Footprint::default(); node_count],
         };
-        this.state = this.find_state();
+        this.find_state();
         let roots = graph.ids().map(|id| this.tree_node(id));
         let successors = |node| this.expand(node).1.into_iter().map(|(next, _)| next).collect();
         for component in components(node_count, roots, successors) {
@@ -151,10 +154,15 @@ impl<'a> Footprints<'a> {
         (module as ModuleId, node - self.first_node[module])
     }
 
-    fn find_state(&self) -> Vec<Resources> {
+    fn find_state(&mut self) {
         let mut state = vec![Resources::NONE; self.graph.modules.len()];
         for (id, module) in self.graph.ids().zip(&self.graph.modules) {
             for (_, step) in module.facts.routines.iter().flat_map(|routine| &routine.steps) {
+                if let Step::Use { site, how: ImportUse::Write | ImportUse::Lend, .. } = step
+                    && let Some(target) = module.site(*site).1.module()
+                {
+                    self.patched[target as usize] = true;
+                }
                 let changed = match step {
                     Step::ChangeState { .. } => Some(id),
                     Step::Use { site, how, .. } => {
@@ -169,7 +177,7 @@ impl<'a> Footprints<'a> {
                 }
             }
         }
-        state
+        self.state = state;
     }
 
     /// Whether a use changes the module by other means than its own functions.
@@ -192,6 +200,7 @@ impl<'a> Footprints<'a> {
         let (mut own, mut edges) = (Footprint::default(), Vec::new());
         if node == self.tree_node(id) {
             routine = LOAD;
+            own.effects.reads = Resources::LOADER;
             edges.push((self.node(id, LOAD), false));
         } else {
             own.effects.reads = self.state[id as usize];
@@ -234,7 +243,17 @@ impl<'a> Footprints<'a> {
         let Target::Module(target) = *target else {
             return (plain(effects_of_use(site, target, how)), None);
         };
-        let state = self.state[target as usize];
+        // Taking hold of a function does not look at the state that it will work on.
+        let is_function =
+            |name: &str| {
+                self.graph.module(target).facts.routine_named(name).is_some_and(|routine| {
+                    self.graph.module(target).facts.routine(routine).is_function
+                })
+            };
+        let is_idle = *how == ImportUse::Read
+            && !self.patched[target as usize]
+            && member.as_deref().is_some_and(is_function);
+        let state = if is_idle { Resources::NONE } else { self.state[target as usize] };
         let effects = Effects {
             reads: state,
             writes: if self.changes(target, how) { state } else { Resources::NONE },
@@ -262,6 +281,7 @@ fn passed_on(module: &Module) -> Option<ModuleId> {
 /// For a target that is not a module of the workspace.
 pub fn effects_of_loading(site: &Site, target: &Target) -> Effects {
     let everything = Resources::AMBIENT.and(Resources::OUTPUT);
+    let reads = everything.and(Resources::LOADER);
     match target {
         Target::Builtin(name) if builtins::loads_quietly(name) => Effects::NONE,
         Target::Builtin(_) | Target::Module(_) => Effects::reading(Resources::PROCESS),
@@ -269,10 +289,12 @@ pub fn effects_of_loading(site: &Site, target: &Target) -> Effects {
         Target::Foreign(file) if file.is_json() => Effects::NONE,
         // What is loaded for no value is loaded for its effects.
         Target::Foreign(_) | Target::Missing if is_for_effect(site) => {
-            Effects { reads: everything, writes: everything }
+            Effects { reads, writes: everything }
         }
-        Target::Foreign(_) | Target::Missing => Effects::reading(Resources::AMBIENT),
-        Target::Computed => Effects { reads: everything, writes: Resources::OUTPUT },
+        Target::Foreign(_) | Target::Missing => {
+            Effects::reading(Resources::AMBIENT.and(Resources::LOADER))
+        }
+        Target::Computed => Effects { reads, writes: Resources::OUTPUT },
     }
 }
 

@@ -107,7 +107,12 @@ impl Verifier {
         let faults = paths.par_iter().flat_map_iter(|path| {
             let file = origin(path);
             let mut faults = Vec::new();
-            if let Some(outline) = after.outlines.get(path) {
+            // Only its compiler's settings can say what a typed file that was left alone needs.
+            if let Some(outline) = after
+                .outlines
+                .get(path)
+                .filter(|outline| !outline.is_typed || origins.contains_key(path))
+            {
                 faults = after.faults(path, outline, stricter.no_commonjs_names);
                 if !faults.is_empty()
                     && let Some(text) = before.read(&file)

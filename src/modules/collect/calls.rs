@@ -143,7 +143,8 @@ impl Collector<'_> {
         match timing {
             Timing::Promise => self.effect(whole.end, Effects::writing(Resources::PROMISES)),
             Timing::Test if call.takes_callback => {
-                self.effect(whole.end, Effects::writing(Resources::OUTPUT))
+                self.facts.traits.registers_tests = true;
+                self.effect(whole.end, Effects::writing(Resources::OUTPUT));
             }
             _ => {}
         }
@@ -165,6 +166,7 @@ impl Collector<'_> {
                 // What wraps a function is called in its place: `const get = once(() => ...)`.
                 let role = Role {
                     name: access.name,
+                    is_indirect: true,
                     receiver: has_no_this.then_some(SloppyThis::MaybeGlobal),
                     ..Role::default()
                 };

@@ -146,7 +146,7 @@ impl Collector<'_> {
         shorthand: bool,
     ) -> SymbolId {
         let id = self.symbol(ident);
-        self.bindings[id as usize].declared_at_load = self.at.routine == super::LOAD;
+        self.bindings[id as usize].declared_in = self.at.routine;
         let symbol = &mut self.facts.symbols[id as usize];
         symbol.declarations += 1;
         symbol.scope = self.at.scope;

@@ -25,7 +25,14 @@ impl Collector<'_> {
             Expr::Fn(_) | Expr::Arrow(_) | Expr::Class(_) => {
                 self.function_value(expr, Role { name: access.name, ..Role::default() });
             }
-            Expr::Paren(inner) => self.expression(&inner.expr, access),
+            Expr::Paren(inner) => {
+                let sites_before = self.facts.sites.len();
+                self.expression(&inner.expr, access);
+                if let Some(site) = self.site_that_is(sites_before, expr) {
+                    self.facts.sites[site as usize].parentheses =
+                        Some((range(&inner.expr), range(inner)));
+                }
+            }
             Expr::TsNonNull(inner) => self.expression(&inner.expr, access),
             Expr::TsAs(TsAsExpr { expr, type_ann, .. })
             | Expr::TsSatisfies(TsSatisfiesExpr { expr, type_ann, .. }) => {
@@ -344,11 +351,12 @@ impl Collector<'_> {
             | Prop::Setter(SetterProp { key, function, .. }) => {
                 key.visit_with(self);
                 let name = property_key(key);
-                return Some(self.function(
-                    function,
-                    None,
-                    Role { name: name.as_ref(), ..Role::default() },
-                ));
+                let role = Role {
+                    name: name.as_ref(),
+                    is_indirect: !property.is_method(),
+                    ..Role::default()
+                };
+                return Some(self.function(function, None, role));
             }
             Prop::Assign(default) => self.read(&default.value),
         }

@@ -92,7 +92,7 @@ impl Collector<'_> {
         let changes = reference.action.writes()
             || reference.action == Action::Mutate
             || method_mutation.is_some();
-        let outlives_call = symbol.top_level || self.bindings[id as usize].declared_at_load;
+        let outlives_call = symbol.top_level || self.bindings[id as usize].declared_in == LOAD;
 
         if is_call && symbol.kind != SymbolKind::Parameter {
             let name = method

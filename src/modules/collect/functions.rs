@@ -18,6 +18,8 @@ pub struct Role<'a> {
     /// The variable that holds it.
     pub holder: Option<SymbolId>,
     pub called_on_the_spot: bool,
+    /// The name is that of a value which only leads to it: a getter's, or a wrapper's.
+    pub is_indirect: bool,
     /// What it gets as `this`, if that depends on sloppy mode.
     pub receiver: Option<SloppyThis>,
 }
@@ -178,6 +180,7 @@ impl Collector<'_> {
             return outer.routine;
         }
         let routine = self.new_routine(role.name);
+        self.facts.routines[routine as usize].is_function = !role.is_indirect;
         if role.called_on_the_spot {
             self.step(scope.end, Step::Run { routine, discarded: true });
         }
@@ -200,12 +203,15 @@ impl Collector<'_> {
         routine
     }
 
-    /// Whoever gets a function back is taken to call it.
+    /// Whoever gets a function back is taken to call it, unless it is meant to be a method.
     pub(super) fn returned_value(&mut self, value: &Expr) {
         match unwrapped(value) {
             inner @ (Expr::Fn(_) | Expr::Arrow(_)) if self.at.routine != super::LOAD => {
+                let info = self.functions.len();
                 let routine = self.function_value(inner, Role::default());
-                self.step(range(value).end, Step::Run { routine, discarded: false });
+                if inner.is_arrow() || self.functions[info].this_uses.is_empty() {
+                    self.step(range(value).end, Step::Run { routine, discarded: false });
+                }
             }
             _ => self.expression(value, Access { is_result: true, ..Access::READ }),
         }

@@ -138,7 +138,7 @@ impl Collector<'_> {
                     .source
                     .slice(self.source.next_token(place.end), self.source.end())
                     .starts_with('(');
-                if is_direct {
+                if is_direct && !self.evaluates_bare_import(place.end) {
                     self.obstacle(place, Obstacle::DirectEval);
                 }
             }
@@ -167,6 +167,24 @@ impl Collector<'_> {
                 }
             }
         }
+    }
+
+    /// `eval('import("x")')` hides an import from TypeScript, and means the same in a module.
+    fn evaluates_bare_import(&self, callee_end: u32) -> bool {
+        let argument = self.source.slice(
+            self.source.next_token(self.source.next_token(callee_end) + 1),
+            self.source.end(),
+        );
+        let Some(quote) = argument.chars().next().filter(|quote| matches!(quote, '\'' | '"'))
+        else {
+            return false;
+        };
+        argument[1..].split_once(quote).is_some_and(|(code, rest)| {
+            let is_bare_import = code.strip_prefix("import(").is_some_and(|rest| {
+                rest.ends_with(')') && !rest[1..].starts_with('.') && !rest.contains(['(', '+'])
+            });
+            is_bare_import && rest.trim_start().starts_with(')')
+        })
     }
 
     /// Handles `module.key` and `require.key`.
@@ -210,7 +228,7 @@ impl Collector<'_> {
             _ => return false,
         };
         self.runtime(place, kind);
-        self.effect(access.end.max(place.end), Effects::writing(Resources::AMBIENT));
+        self.effect(access.end.max(place.end), Effects::writing(Resources::LOADER));
         true
     }
 }

@@ -135,7 +135,7 @@ struct Binding {
     aliases: Resources,
     text: Option<PathText>,
     function: Option<usize>,
-    declared_at_load: bool,
+    declared_in: RoutineId,
     frozen: bool,
     used_as_type: bool,
     is_loader: bool,

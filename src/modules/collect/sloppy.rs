@@ -142,8 +142,21 @@ impl Collector<'_> {
     pub(super) fn finish_sloppy(&mut self, references: &[Reference]) {
         self.settle_function_declarations(references);
         let mut first_writes: FxHashMap<SymbolId, u32> = FxHashMap::default();
+        let mut last_reads: FxHashMap<SymbolId, u32> = FxHashMap::default();
+        let writes_arguments = self
+            .functions
+            .iter()
+            .flat_map(|function| &function.argument_uses)
+            .any(|(_, writes)| *writes);
         for reference in references {
             let Root::Symbol(symbol) = reference.root else { continue };
+            if writes_arguments {
+                // A loop or a closure can come back to it at any time.
+                let is_once = !reference.in_loop
+                    && reference.routine == self.bindings[symbol as usize].declared_in;
+                let latest = last_reads.entry(symbol).or_default();
+                *latest = (*latest).max(if is_once { reference.range.start } else { u32::MAX });
+            }
             if reference.depth == 0
                 && reference.action.writes()
                 && self.facts.symbol(symbol).kind == SymbolKind::Parameter
@@ -204,9 +217,11 @@ impl Collector<'_> {
             }
             let first_write =
                 function.parameters.iter().filter_map(|symbol| first_writes.get(symbol)).min();
-            let sees_alias = |(place, writes): &&(Range, bool)| {
-                (*writes && !function.parameters.is_empty())
-                    || first_write.is_some_and(|at| *at <= place.start)
+            let last_read =
+                function.parameters.iter().filter_map(|symbol| last_reads.get(symbol)).max();
+            let sees_alias = |(place, writes): &&(Range, bool)| match writes {
+                true => last_read.is_some_and(|at| *at >= place.end),
+                false => first_write.is_some_and(|at| *at <= place.start),
             };
             if let Some((place, _)) = function.argument_uses.iter().find(sees_alias) {
                 self.obstacle(*place, Obstacle::ArgumentsAlias);

@@ -135,6 +135,8 @@ pub struct Traits {
     /// It tells failures apart by CommonJS's `MODULE_NOT_FOUND`.
     pub checks_not_found_code: bool,
     pub reads_constructor_name: bool,
+    /// It calls `test`, `describe` or the like.
+    pub registers_tests: bool,
     /// It calls `Object.freeze` or the like on what it exports.
     pub freezes_exports: bool,
     /// Keys that it defines with only a getter, or as not writable.

@@ -19,6 +19,8 @@ pub struct Routine {
     pub steps: Vec<(u32, Step)>,
     /// The offset in the top-level code at which it is first called, if this file does so.
     pub first_run: Option<u32>,
+    /// It is one function of the file, and not an alias, a getter or a group of namesakes.
+    pub is_function: bool,
     /// It uses `this`, and not behind a `this instanceof` guard.
     pub uses_this: bool,
     /// It is async, and nothing else runs while it waits, so one more `await` cannot be observed.

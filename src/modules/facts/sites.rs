@@ -23,6 +23,8 @@ pub struct Site {
     pub can_await: bool,
     /// Its statement starts with it, so a leading parenthesis could join the line before.
     pub starts_statement: bool,
+    /// The call or its member, and the parentheses that only group that.
+    pub parentheses: Option<(Range, Range)>,
     /// `require('x').name`, with the range of that whole expression.
     pub member: Option<Member>,
     pub form: Form,
@@ -42,6 +44,7 @@ impl Site {
             in_try: false,
             can_await: false,
             starts_statement: false,
+            parentheses: None,
             member: None,
             form: Form::Inline { hint: None, property: None, called: false },
             usage: Usage::default(),

@@ -28,7 +28,7 @@ impl Plan<'_> {
         let impossible =
             |code, reason: String| Load::Impossible(Remark::new(code, site.range.start, reason));
         let specifier = site.specifier.fixed().unwrap_or_default();
-        let is_types_only = module.language == Language::Declarations
+        let is_types_only = self.survey.role(id).indifferent
             || (module.language != Language::JavaScript && !site.is_needed_at_runtime());
         // The compiler's rules find a dependency's declarations, where Node's find its code.
         let at_runtime = match target {
@@ -99,9 +99,11 @@ impl Plan<'_> {
             _ => {}
         }
         // Babel moves imports to the top as Node does. TypeScript leaves them where they are.
-        if !module.language.is_typescript() || !timeline.blocks(site, at_runtime) {
+        let Some(reason) =
+            module.language.is_typescript().then(|| timeline.obstacle(site, at_runtime)).flatten()
+        else {
             return Load::Static(link);
-        }
+        };
         let has_types = site.import().is_some_and(|import| {
             import.is_export || import.all_names().any(|name| name.used_as_type)
         });
@@ -113,11 +115,7 @@ impl Plan<'_> {
         if !has_types && allows_await && self.can_await(id, site, at_runtime, timeline) {
             return Load::Awaited(link);
         }
-        impossible(
-            Code::LoadOrder,
-            "The code above this import may affect what it loads, and would now run after it."
-                .into(),
-        )
+        impossible(Code::LoadOrder, reason)
     }
 
     pub(super) fn keep_what_cannot_be_compiled(&mut self) {

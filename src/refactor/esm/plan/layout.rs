@@ -208,7 +208,8 @@ impl Plan<'_> {
             let format = match described {
                 Some(code) if self.ends_as_esm(code) => Format::Module,
                 Some(_) => Format::CommonJs,
-                None => format_at(&module.path),
+                None if self.converts(id) => format_at(&module.path),
+                None => Format::CommonJs,
             };
             if format == Format::CommonJs && self.converts(id) {
                 self.fates[id as usize] = Fate::Stays(None);
@@ -216,6 +217,7 @@ impl Plan<'_> {
             }
             if format != format_at(&module.path)
                 && module.path.extension() == "ts"
+                && matches!(self.fates[id as usize], Fate::Converts | Fate::Stays(_))
                 && !self.survey.role(id).frozen
             {
                 layout.paths[id as usize] = renamed(&module.path, format);

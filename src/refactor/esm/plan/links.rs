@@ -55,7 +55,20 @@ impl Plan<'_> {
             Target::Foreign(file) => file.is_json(),
             _ => false,
         };
+        let is_output = || {
+            is_relative(specifier)
+                && module
+                    .path
+                    .parent()
+                    .join(specifier)
+                    .is_some_and(|path| self.survey.is_compiler_output(&path))
+        };
         match target {
+            Target::Foreign(_) | Target::Missing if !is_json && is_output() => refuse(
+                Code::NeedsRequire,
+                "It loads tsc's output, whose exports are only known once that is built again."
+                    .into(),
+            ),
             Target::Builtin(_) | Target::Asset(_) if is_mocked => refuse(
                 Code::JestMock,
                 format!("A Jest mock of {specifier:?} only applies to `require`."),

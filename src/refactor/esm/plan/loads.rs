@@ -97,12 +97,9 @@ impl Plan<'_> {
             if site.routine == LOAD && site.can_await {
                 return Load::Awaited(link);
             }
-            Some((Code::JestMock, "It has to load after the mocks are set."))
+            Some((Code::JestMock, "It has to load after the mocks are set.".to_owned()))
         } else if is_certain {
-            timeline.blocks(site, target).then_some((
-                Code::LoadOrder,
-                "The code above it may affect what it loads, or the other way round.",
-            ))
+            timeline.obstacle(site, target).map(|reason| (Code::LoadOrder, reason))
         } else {
             let has_purpose = site.usage.is_used()
                 || matches!(site.form, Form::Declarator { .. } | Form::Statement(_));
@@ -112,12 +109,12 @@ impl Plan<'_> {
                 "It runs on demand, and loading has effects or may fail."
             };
             (!has_purpose || !timeline.can_load_early(site, target))
-                .then_some((Code::LazyRequire, reason))
+                .then(|| (Code::LazyRequire, reason.to_owned()))
         };
         match obstacle {
             None => Load::Static(link),
             Some(_) if self.can_await(id, site, target, timeline) => Load::Awaited(link),
-            Some((code, reason)) => bridge(code, reason),
+            Some((code, reason)) => bridge(code, &reason),
         }
     }
 
@@ -132,8 +129,10 @@ impl Plan<'_> {
         // `import()` fails with other codes than `require` does.
         let tells_errors_apart = site.in_try && module.facts.traits.checks_not_found_code;
         // Importers would have to wait too, and a test runner may start without the rest of the file.
+        let has_runner = role.is_test
+            && (self.survey.toolchain(id).has_test_runner || module.facts.traits.registers_tests);
         let is_program =
-            module.referrers.is_empty() && !(role.public || role.required_blindly || role.is_test);
+            module.referrers.is_empty() && !(role.public || role.required_blindly || has_runner);
         let may_wait = if site.routine == LOAD {
             self.survey.target.has(Feature::TopLevelAwait)
         } else {

@@ -26,6 +26,8 @@ pub struct Timeline<'a> {
     steps_taken: usize,
     /// Of the code so far that stays below the imports.
     effects: Effects,
+    /// The places at which those effects grew.
+    history: Vec<(u32, Effects)>,
     /// Of everything so far.
     queued: bool,
     /// The targets of the imports so far.
@@ -60,6 +62,7 @@ impl<'a> Timeline<'a> {
             module,
             steps_taken: 0,
             effects: Effects::NONE,
+            history: Vec::new(),
             queued: false,
             imported: Vec::new(),
             loaded: Loaded::default(),
@@ -67,10 +70,17 @@ impl<'a> Timeline<'a> {
         }
     }
 
+    fn happen(&mut self, at: u32, effects: Effects) {
+        if self.effects | effects != self.effects {
+            self.history.push((at, effects));
+            self.effects |= effects;
+        }
+    }
+
     fn advance_to(&mut self, offset: u32) {
         let steps = &self.module.facts.routine(LOAD).steps;
-        while let Some((_, step)) = steps.get(self.steps_taken).filter(|(at, _)| *at <= offset) {
-            self.effects |= self.plan.survey.footprints.of_step(self.id, step);
+        while let Some((at, step)) = steps.get(self.steps_taken).filter(|(at, _)| *at <= offset) {
+            self.happen(*at, self.plan.survey.footprints.of_step(self.id, step));
             self.steps_taken += 1;
         }
     }
@@ -81,24 +91,46 @@ impl<'a> Timeline<'a> {
         match load {
             Load::Static(_) => self.imported.push(target),
             _ if site.kind == SiteKind::DynamicImport => {}
-            _ => self.effects |= effects,
+            _ => self.happen(site.range.start, effects),
         }
     }
 
-    /// Whether a `require` that is sure to run has to stay below the code above it.
-    pub fn blocks(&mut self, site: &Site, target: &Target) -> bool {
+    /// Why a `require` that is sure to run has to stay below the code above it, if it does.
+    pub fn obstacle(&mut self, site: &Site, target: &Target) -> Option<String> {
         self.advance_to(site.range.start);
-        let before = self.effects;
         // What is loaded for no value may well be a polyfill that the code above did without.
         let is_bare = matches!(site.form, Form::Statement(_));
-        let commutes = |later: Effects| {
-            before.commutes_with(later)
-                && !(is_bare
-                    && later.writes.meets(Resources::STANDARD)
-                    && before.reads.meets(Resources::STANDARD))
+        let conflicts = |before: Effects, later: Effects| {
+            let polyfills = is_bare
+                && later.writes.meets(Resources::STANDARD)
+                && before.reads.meets(Resources::STANDARD);
+            before.conflicts_with(later).and(if polyfills {
+                Resources::STANDARD
+            } else {
+                Resources::NONE
+            })
         };
-        !commutes(self.plan.survey.footprints.of_site(site, target))
-            && !self.all_that_is_new(site, target, |_, _, effects| commutes(effects))
+        let before = self.effects;
+        if conflicts(before, self.plan.survey.footprints.of_site(site, target)).is_empty() {
+            return None;
+        }
+        let mut later = Effects::NONE;
+        let commutes = self.all_that_is_new(site, target, |_, _, effects| {
+            later = effects;
+            conflicts(before, effects).is_empty()
+        });
+        let culprit = self
+            .history
+            .iter()
+            .map(|(at, effects)| (*at, conflicts(*effects, later)))
+            .find(|(_, shared)| !shared.is_empty());
+        (!commutes).then(|| match culprit {
+            Some((at, shared)) => {
+                let line = self.module.source().line_breaks(0, at) + 1;
+                format!("Loading it before line {line} could show, through {}.", shared.describe())
+            }
+            None => "It loads too much to tell whether the code above it matters.".into(),
+        })
     }
 
     /// Whether a `require` that may never run can be made sure to, and first.
@@ -156,7 +188,7 @@ impl<'a> Timeline<'a> {
         &mut self,
         site: &Site,
         target: &Target,
-        test: impl Fn(&Site, &Target, Effects) -> bool,
+        mut test: impl FnMut(&Site, &Target, Effects) -> bool,
     ) -> bool {
         let (graph, footprints) = (self.plan.graph, &self.plan.survey.footprints);
         if matches!(target, Target::Module(_) | Target::Foreign(_)) {
@@ -174,7 +206,7 @@ impl<'a> Timeline<'a> {
                     stack.extend(
                         graph.module(*id).load_sites().map(|(_, site, target)| (site, target)),
                     );
-                    footprints.of_body(*id)
+                    footprints.of_body(*id) | Effects::reading(Resources::LOADER)
                 }
                 _ => effects_of_loading(site, target),
             };
@@ -203,9 +235,7 @@ impl<'a> Timeline<'a> {
                         .filter(|(_, site, _)| !site.conditional);
                     stack.extend(certain.map(|(.., target)| target));
                 }
-                Target::Foreign(file) => {
-                    drop(self.loaded.foreign.insert(std::sync::Arc::as_ptr(file)))
-                }
+                Target::Foreign(file) => self.loaded.foreign.extend([std::sync::Arc::as_ptr(file)]),
                 _ => {}
             }
         }

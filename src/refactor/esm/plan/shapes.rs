@@ -12,7 +12,7 @@ use swc_atoms::Atom;
 use super::Plan;
 use super::loads::Load;
 use super::structure::{Assigned, Structure};
-use crate::modules::facts::{Form, MAIN, Pattern, Site, SiteId, SiteKind, ValueKind};
+use crate::modules::facts::{Form, MAIN, Pattern, SiteId, SiteKind, Value, ValueKind};
 use crate::modules::{Module, ModuleId, Target, lex};
 use crate::refactor::esm::target::Feature;
 
@@ -224,11 +224,9 @@ impl Plan<'_> {
                 demand.object |= usage.whole;
                 demand.awaited |= matches!(self.load(from, site_id), Load::Awaited(_));
                 demand.read_names.extend_from_slice(&usage.names);
-                demand.wanted_names.extend_from_slice(if takes_names(site) {
-                    &usage.names
-                } else {
-                    &[]
-                });
+                demand.wanted_names.extend_from_slice(
+                    if takes_names(self.graph.module(from), site_id) { &usage.names } else { &[] },
+                );
             }
         }
     }
@@ -266,7 +264,8 @@ impl Plan<'_> {
         demand.changed |= self.survey.role(id).mocked && demand.object;
 
         let is_declarations = structure.is_declarations() && !lacks_imported;
-        let is_literal = structure.is_literal() && !lacks_imported;
+        let is_literal =
+            structure.is_literal() && !lacks_imported && !has_long_data(module, &structure);
         let has_all_required =
             (is_declarations || is_literal) && !demand.changed && !lacks(&demand.required_names);
         let has_require_view = self.survey.target.has(Feature::RequireEsm)
@@ -298,8 +297,7 @@ impl Plan<'_> {
             !(name == "default" || name == MAIN || (name == "then" && demand.awaited))
         });
         if any_reads_constructor_name {
-            let is_class =
-                |value: &crate::modules::facts::Value| matches!(value.kind, ValueKind::Class(_));
+            let is_class = |value: &Value| matches!(value.kind, ValueKind::Class(_));
             demand.anonymous.extend(
                 structure
                     .definition
@@ -332,6 +330,17 @@ impl Plan<'_> {
             called_plainly: demand.called_plainly,
         }
     }
+}
+
+/// Splitting such a literal would indent a table anew, for no gain.
+fn has_long_data(module: &Module, structure: &Structure<'_>) -> bool {
+    const MAX_LINES: usize = 20;
+    structure.names.iter().any(|name| match name.value {
+        Some(Assigned::Value(Value { range, kind: ValueKind::Other })) => {
+            module.source().line_breaks(range.start, range.end) > MAX_LINES
+        }
+        _ => false,
+    })
 }
 
 /// The names that a module with a default object exports beside it.
@@ -383,9 +392,16 @@ fn visible_names(plan: &Plan<'_>, module: &Module) -> Vec<Atom> {
 }
 
 /// Whether the site picks names out at once, and does not keep the object.
-pub fn takes_names(site: &Site) -> bool {
+fn takes_names(module: &Module, site: SiteId) -> bool {
+    let (site, target) = module.site(site);
+    let has_whole = || {
+        module.sites().any(|(_, other, its)| {
+            other.member.is_none() && other.usage.whole && its.is_same(target)
+        })
+    };
     match &site.form {
         Form::Declarator { pattern: Pattern::Names { .. }, .. } => true,
+        Form::Inline { .. } if has_whole() => false,
         _ => {
             site.member.as_ref().is_some_and(|member| !member.is_method_call && !member.is_written)
         }

@@ -47,9 +47,12 @@ impl Plan<'_> {
                 }
                 match *target {
                     Target::Module(target) if !survey.can_require_esm(id) => {
-                        if self.keep(target, || {
-                            cannot_require(&module.path, survey.role(id).runs_under_jest)
-                        }) {
+                        let mut remark =
+                            cannot_require(&module.path, survey.role(id).runs_under_jest);
+                        if let Load::Bridged(cause) = self.load(id, site) {
+                            remark.reason += &format!(" There: {}", cause.reason);
+                        }
+                        if self.keep(target, || remark) {
                             queue.push(target);
                         }
                     }
@@ -106,12 +109,32 @@ impl Plan<'_> {
                 "A bundler or Babel has to see this in its CommonJS form.",
             ));
         }
+        let exports = &module.facts.exports;
+        let is_required = role.required_blindly
+            || module.referrers.iter().any(|(from, site)| self.requires(*from, *site));
+        if is_required
+            && (exports.assignment.is_some() || !exports.references.is_empty())
+            && !self.can_name_require_view(id)
+        {
+            return Some(Remark::new(
+                Code::Compiled,
+                0,
+                "It is required, and TypeScript before 5.6 cannot say what `require` gets.",
+            ));
+        }
         let queues = self.survey.footprints.of_tree(id).writes;
         let is_program =
             module.referrers.is_empty() && !role.is_test && !role.public && !role.required_blindly;
         (is_program && queues.meets(Resources::TICKS) && queues.meets(Resources::PROMISES)).then(|| {
             Remark::new(Code::TickOrder, 0, "It queues both `nextTick` and promise callbacks as it starts, whose order an ES module entry reverses.")
         })
+    }
+
+    /// The `"module.exports"` export takes a string for a name.
+    pub fn can_name_require_view(&self, id: ModuleId) -> bool {
+        !self.graph.module(id).language.is_typescript()
+            || self.survey.role(id).indifferent
+            || self.survey.toolchain(id).typescript_has((5, 6))
     }
 
     /// A mock without a factory can only be spelled out for a module that is all plain functions.

@@ -49,6 +49,11 @@ impl Project<'_> {
                 }
             }
         }
+        if let Some(settings) =
+            root.get_object("mocha").filter(|_| self.outcomes[id as usize].converts_typescript)
+        {
+            super::ts_node::use_loader(settings, &mut editor);
+        }
         self.ship_new_manifests(id, &root, &mut editor);
         let outcome = self.outcomes[id as usize];
         if let Some(needs) = outcome.needs.filter(|_| !package.manifest.is_marker()) {

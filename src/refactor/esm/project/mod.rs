@@ -4,6 +4,7 @@ mod commands;
 mod eslint;
 mod manifest;
 mod outside;
+mod ts_node;
 mod tsconfig;
 
 use rustc_hash::FxHashMap;
@@ -63,6 +64,7 @@ impl<'a> Project<'a> {
         }
         project.write_scopes();
         project.update_eslint_configs();
+        project.update_ts_node_settings();
         project.report_outside_mentions();
         project
     }

@@ -25,7 +25,7 @@ impl Project<'_> {
         for path in paths {
             let Ok(text) = graph.workspace().read(path) else { continue };
             let folder = &graph.package(graph.owner_of(path)).folder;
-            let (mut offset, mut is_in_list) = (0, false);
+            let (mut offset, mut is_in_list, mut names_old_node) = (0, false, false);
             for line in text.content.split_inclusive('\n') {
                 let words = words(line);
                 let named = words
@@ -51,9 +51,13 @@ impl Project<'_> {
                     .iter()
                     .any(|key| lower.contains(key));
                 is_in_list = sets_node || (is_in_list && line.trim_start().starts_with('-'));
-                if path.extension() != "md" && (is_in_list || path.file_name().starts_with(".n")) {
+                if path.extension() != "md"
+                    && !names_old_node
+                    && (is_in_list || path.file_name().starts_with(".n"))
+                {
                     let versions = words.iter().filter_map(|word| NodeVersion::named_in(word.text));
                     if let Some(old) = versions.into_iter().find(|version| !version.has(needs)) {
+                        names_old_node = true;
                         let reason = format!(
                             "This names Node {old}, and the code now needs {}.",
                             needs.range()

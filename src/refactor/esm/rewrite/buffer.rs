@@ -150,6 +150,9 @@ impl<'a> Buffer<'a> {
             if range.end == self.source.end() {
                 end_of_kept = range.start;
             }
+            for (at, _) in self.first_insertions.iter_mut().filter(|(at, _)| range.contains(*at)) {
+                *at = Range::empty(range.start);
+            }
             self.overwrite(range, text);
         }
         self.place_ending(end_of_kept);
@@ -203,13 +206,15 @@ impl<'a> Buffer<'a> {
             last.of(source.text).starts_with("//#") && source.next_token(last.end) == source.end()
         });
         let at = pragma.map_or(source.end(), |pragma| source.line_start(pragma.start));
-        let kept = source.slice(0, at.min(end_of_kept));
-        let breaks = source.line_breaks(kept.trim_end().len() as u32, kept.len() as u32);
-        let wanted: usize = if kept.trim().is_empty() && self.first_insertions.is_empty() {
-            0
-        } else {
-            2 - usize::from(self.ending_is_tight)
-        };
+        let end = at.min(end_of_kept);
+        let inserted = self
+            .first_insertions
+            .iter()
+            .rfind(|(place, text)| place.start == end && !text.is_empty());
+        let kept = inserted.map_or(source.slice(0, end), |(_, text)| text);
+        let breaks = kept[kept.trim_end().len()..].matches('\n').count();
+        let wanted: usize =
+            if kept.trim().is_empty() { 0 } else { 2 - usize::from(self.ending_is_tight) };
         let closing = if source.text.ends_with('\n') || pragma.is_some() || source.text.is_empty() {
             newline
         } else {

@@ -219,7 +219,8 @@ impl Rewriter<'_> {
             .source
             .comments_in(statement)
             .last()
-            .is_some_and(|it| last_line.ends_with(it.of(self.source.text)));
+            .map(|comment| comment.of(self.source.text))
+            .is_some_and(|comment| comment.starts_with("//") && last_line.ends_with(comment));
         if ends_in_comment && !self.source.ends_line(statement.end) {
             text.push_str(self.style.newline);
         } else if rest_is_code && !text.ends_with(';') {

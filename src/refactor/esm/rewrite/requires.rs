@@ -106,6 +106,8 @@ impl Rewriter<'_> {
             let is_needed = |line: &ImportLine| !line.specifier.is_empty();
             lines.into_iter().flatten().filter(is_needed).for_each(|line| self.block.add(line));
         }
+        // Where one site needs the whole value, the others can read from it.
+        inline.sort_by_key(|(_, site, ..)| site.member.is_some());
         for (id, site, target, link) in inline {
             self.import_inline(id, site, target, link);
         }
@@ -258,8 +260,19 @@ impl Rewriter<'_> {
             !member.is_written && (!member.is_method_call || self.is_namespace(&link.provider))
         });
         let member = member.filter(|member| self.offers(&link.provider, target, &member.name));
-        let range = member.map_or(site.range, |member| member.range);
         let is_namespace = self.is_namespace(&link.provider);
+        let has_whole = |known: &ImportLine| {
+            known.specifier == line.specifier
+                && (known.default.is_some() || known.namespace.is_some())
+        };
+        let member = member.filter(|_| !self.block.lines.iter().any(has_whole));
+        let range = member.map_or(site.range, |member| member.range);
+        let follows_space =
+            |outer: &Range| !self.source.slice(0, outer.start).ends_with(char::is_alphanumeric);
+        let range = site
+            .parentheses
+            .filter(|(inner, outer)| *inner == range && follows_space(outer))
+            .map_or(range, |(_, outer)| outer);
         let known =
             self.block.lines.iter_mut().filter(|known| known.specifier == line.specifier).find_map(
                 |known| {
@@ -320,10 +333,11 @@ impl Rewriter<'_> {
             _ => (None, false),
         };
         let base = member.unwrap_or(&path);
+        let kind = if matches!(target, Target::Asset(_)) { "Json" } else { "Module" };
         let other = if called {
             format!("create{}", capitalised(base))
         } else {
-            format!("{path}{}", member.map_or("Module".into(), capitalised))
+            format!("{path}{}", member.map_or(kind.into(), capitalised))
         };
         // The names of the file's own exports are spoken for, unless this is the value of one.
         let is_exported =
@@ -351,7 +365,7 @@ impl Rewriter<'_> {
     }
 
     fn await_import(&mut self, site: &Site, target: &Target, link: &Link) {
-        if !self.plan.survey.role(self.id).is_test {
+        if !self.plan.survey.role(self.id).runs_under_jest {
             self.remark(
                 Code::AwaitedImport,
                 site.range.start,

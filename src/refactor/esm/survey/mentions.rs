@@ -66,6 +66,12 @@ impl Survey<'_> {
                     continue;
                 }
             };
+            let named = module.path.parent().join(specifier).filter(|_| {
+                is_relative(specifier) && matches!(target, Target::Foreign(_) | Target::Missing)
+            });
+            for source in named.map(|path| self.sources_of(&path)).unwrap_or_default() {
+                self.load_blindly(source, id);
+            }
             match target {
                 Target::Module(target) => {
                     let role = self.role_mut(*target);

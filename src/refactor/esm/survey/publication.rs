@@ -174,21 +174,49 @@ impl Survey<'_> {
             && (named.parent() != *folder || self.graph.workspace().is_ignored(&named));
         if is_unbuilt || matches!(resolved, Resolved::Foreign(_)) {
             self.expect_commonjs_at(&named, "package.json names");
+            return self.sources_of(&named).first().copied();
         }
         self.graph.target(resolved).module()
     }
 
     /// Notes a script that is not among the walked files, so that its folder keeps its format.
     pub(super) fn expect_commonjs_at(&mut self, path: &RelPath, who: &str) {
-        let is_compiled = self.toolchains[self.graph.owner_of(path) as usize]
-            .output_folders
-            .iter()
-            .any(|folder| path.is_within(folder));
+        let is_compiled = self.is_compiler_output(path);
         let is_installed = path.as_str().split('/').any(|folder| folder == "node_modules");
         if matches!(path.extension(), "js" | "") && !is_compiled && !is_installed {
             self.commonjs_folders
                 .push((path.parent(), format!("{who} {path}, which is built or ignored")));
         }
+    }
+
+    /// A `dist/cjs` among the output folders speaks for all of `dist`.
+    pub fn is_compiler_output(&self, path: &RelPath) -> bool {
+        let owner = self.graph.owner_of(path);
+        let top = |path: &RelPath| {
+            path.below(&self.graph.package(owner).folder)
+                .and_then(|inner| inner.split('/').next())
+                .map(str::to_owned)
+        };
+        let toolchain = &self.toolchains[owner as usize];
+        !toolchain.bundles_typescript()
+            && toolchain.output_folders.iter().any(|folder| top(folder) == top(path))
+    }
+
+    /// The TypeScript files that `path` may be compiled from.
+    pub(super) fn sources_of(&self, path: &RelPath) -> Vec<ModuleId> {
+        let owner = self.graph.owner_of(path);
+        let folders = &self.toolchains[owner as usize].output_folders;
+        let Some(inner) = folders.iter().find_map(|folder| path.below(folder)) else {
+            return Vec::new();
+        };
+        let stem = inner.trim_end_matches(".js");
+        let endings = [format!("/{stem}.ts"), format!("/{stem}/index.ts").replace("//", "/")];
+        let fits = |id: &ModuleId| {
+            endings
+                .iter()
+                .any(|ending| format!("/{}", self.graph.module(*id).path).ends_with(ending))
+        };
+        self.graph.inside(&self.graph.package(owner).folder).filter(fits).collect()
     }
 
     fn follow_commands(&mut self, id: PackageId) {

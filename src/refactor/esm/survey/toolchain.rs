@@ -10,11 +10,18 @@ use crate::syntax::json;
 /// `extends` chains are followed this far, which also ends a circular one.
 const MAX_EXTENDS: u8 = 16;
 
+const TEST_RUNNERS: &[&str] = &[
+    "_mocha", "expresso", "faucet", "grunt", "gulp", "jasmine", "lab", "make", "mocha", "nodeunit",
+    "qunit", "tape", "uvu", "vows",
+];
+
 #[derive(Debug, Default)]
 pub struct Toolchain {
     pub jest: Option<Jest>,
     /// Its test runner finds `.cjs` and `.mjs` files by itself.
     pub finds_cjs_tests: bool,
+    /// Its scripts run tests with a tool that may load them with `require`.
+    pub has_test_runner: bool,
     pub has_build_script: bool,
     /// Most of its `require` calls for builtins have `node:`.
     pub node_prefix: bool,
@@ -204,9 +211,16 @@ fn of_package(graph: &Graph, id: PackageId) -> Toolchain {
             && (["ava", "tap", "--test", "vitest"].iter().any(|tool| runs(manifest, tool))
                 || (runs(manifest, "mocha")
                     && version("mocha").is_some_and(|(major, _)| major >= 8))),
+        has_test_runner: jest.is_some()
+            || TEST_RUNNERS.iter().any(|tool| runs(manifest, tool))
+            || manifest.get("scripts").is_none(),
         jest,
         has_build_script: manifest.get("scripts").and_then(Value::as_object).is_some_and(
-            |scripts| scripts.keys().any(|name| name.contains("build") || name.contains("dist")),
+            |scripts| {
+                scripts.keys().any(|name| {
+                    ["build", "dist", "generate"].iter().any(|word| name.contains(word))
+                })
+            },
         ),
         typescript_version: version("typescript"),
         node_types_version: version("@types/node"),

@@ -10,6 +10,7 @@ use super::Rewriter;
 use super::import_block::json_attribute;
 use crate::edit::Range;
 use crate::modules::facts::{ExportReference, MAIN, SiteId, SloppyKind, Value, ValueKind};
+use crate::refactor::esm::findings::Code;
 use crate::refactor::esm::plan::shapes::ShapeKind;
 use crate::refactor::esm::plan::structure::{Assigned, Structure};
 use crate::refactor::esm::target::Feature;
@@ -65,8 +66,15 @@ impl Rewriter<'_> {
     }
 
     fn require_view(&mut self, local: &str) -> Option<(String, String)> {
-        (self.plan.shape(self.id).has_require_view && self.can_use(Feature::RequireEsm))
-            .then(|| (local.to_owned(), MAIN.to_owned()))
+        if !self.plan.shape(self.id).has_require_view {
+            return None;
+        }
+        if !self.plan.can_name_require_view(self.id) {
+            self.remark(Code::RequireConsumers, 0, "`require` now gives this file's value as `.default`, since TypeScript before 5.6 cannot say otherwise.");
+            return None;
+        }
+        self.uses(Feature::RequireEsm);
+        Some((local.to_owned(), MAIN.to_owned()))
     }
 
     fn export_list(&mut self, specifiers: &[(String, String)], from: &str) -> String {
@@ -108,7 +116,9 @@ impl Rewriter<'_> {
         let name = self.name_of_module(self.id);
         let name = if is_class { capitalised(&name) } else { name };
         let is_exported = self.plan.shape(self.id).names.iter().any(|exported| *exported == *name);
-        let candidates = [&name, &format!("{name}Exports")].map(String::clone);
+        let is_callable = self.facts.routine_named(MAIN).is_some();
+        let candidates =
+            [name.clone(), format!("{name}{}", if is_callable { "Main" } else { "Exports" })];
         self.scope.fresh(
             &candidates
                 .iter()

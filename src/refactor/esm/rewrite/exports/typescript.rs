@@ -9,21 +9,13 @@
 use super::Rewriter;
 use crate::edit::Range;
 use crate::modules::facts::TsExportAssignment;
-use crate::refactor::esm::findings::Code;
 use crate::syntax::Language;
-
-/// The first TypeScript that takes a string for the name of an export.
-const STRING_NAMES: (u32, u32) = (5, 6);
 
 impl Rewriter<'_> {
     pub(super) fn convert_export_assignment(&mut self, assignment: &TsExportAssignment) {
         let head = Range::new(assignment.statement.start, assignment.value.start);
         let is_declarations = self.module.language == Language::Declarations;
-        let mut wants_view = self.plan.shape(self.id).has_require_view && !is_declarations;
-        if wants_view && !self.plan.survey.toolchain(self.id).typescript_has(STRING_NAMES) {
-            self.remark(Code::RequireConsumers, head.start, "`require` now gives this value as `.default`, since TypeScript before 5.6 cannot say otherwise.");
-            wants_view = false;
-        }
+        let wants_view = self.plan.shape(self.id).has_require_view && !is_declarations;
         let holder = match &assignment.variable {
             None if wants_view => {
                 let holder = self.holder_name(&[], false);
