@@ -25,6 +25,10 @@ pub fn exports(module: &str, name: &str, on_node_18: bool) -> bool {
     EXPORTS.get(&(module, name)).is_some_and(|is_old| *is_old || !on_node_18)
 }
 
+pub fn is_known(module: &str) -> bool {
+    EXPORTS.keys().any(|(known, _)| *known == module)
+}
+
 /// The others warn, patch something, or are missing from some builds of Node.
 pub fn loads_quietly(module: &str) -> bool {
     !matches!(

@@ -108,11 +108,19 @@ impl Effects {
         let later_writes = later.writes.without(Resources::STANDARD);
         let exits = |a: Self, b: Self| {
             a.writes.meets(Resources::EXIT)
-                && b.writes.meets(Resources::OUTPUT.and(Resources::FILES).and(Resources::EXIT))
+                && b.writes.meets(
+                    Resources::OUTPUT
+                        .and(Resources::FILES)
+                        .and(Resources::EXIT)
+                        .and(Resources::PROCESS),
+                )
         };
         let shared =
             (self.writes.0 & (later.reads.0 | later.writes.0)) | (later_writes.0 & self.reads.0);
-        Resources(shared).and(if exits(self, later) || exits(later, self) {
+        // A check that ends the program is there because what follows would fail without it.
+        let guards = self.writes.meets(Resources::EXIT)
+            && later.reads.meets(Resources::PROCESS.and(Resources::FILES).and(Resources::GLOBALS));
+        Resources(shared).and(if guards || exits(self, later) || exits(later, self) {
             Resources::EXIT
         } else {
             Resources::NONE

@@ -285,7 +285,7 @@ pub fn effects_of_loading(site: &Site, target: &Target) -> Effects {
     match target {
         Target::Builtin(name) if builtins::loads_quietly(name) => Effects::NONE,
         Target::Builtin(_) | Target::Module(_) => Effects::reading(Resources::PROCESS),
-        Target::Asset(_) => Effects::NONE,
+        Target::Asset(_) => Effects::reading(Resources::FILES),
         Target::Foreign(file) if file.is_json() => Effects::NONE,
         // What is loaded for no value is loaded for its effects.
         Target::Foreign(_) | Target::Missing if is_for_effect(site) => {

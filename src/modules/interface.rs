@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use swc_atoms::Atom;
 
 use super::facts::SiteKind;
-use super::{Format, Manifest, Resolver, Rules, collect};
+use super::{Format, Manifest, Resolver, Rules, builtins, collect, is_relative, scan_requires};
 use crate::syntax::{Goal, Language, parse};
 
 #[derive(Debug)]
@@ -19,6 +19,12 @@ pub struct Interface {
     pub reads_parent: bool,
     /// It mentions `module.exports`, so what it exports may be more than a set of names.
     pub replaces_exports: bool,
+    /// It takes `require.main` for granted.
+    pub reads_main: bool,
+    /// The packages and builtins that it seems to require, and the packages that it is a plugin of.
+    pub requires: Vec<String>,
+    /// The builtins among them that it seems to assign to.
+    pub patches: Vec<String>,
     names: OnceLock<Names>,
     pub(super) inert: OnceLock<bool>,
 }
@@ -60,7 +66,36 @@ impl Interface {
         let text = format.and_then(|_| resolver.read(path)).unwrap_or_default();
         let mentions =
             |word: &str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
+        let mut requires: Vec<String> = scan_requires(&text)
+            .map(|(specifier, _)| specifier)
+            .filter(|it| !is_relative(it))
+            .map(str::to_owned)
+            .collect();
+        let patches = requires
+            .iter()
+            .map(|name| name.trim_start_matches("node:"))
+            .filter(|name| builtins::is_known(name) && assigns_to(&text, name))
+            .map(str::to_owned)
+            .collect();
+        let peers = nearest_manifest(path, resolver).and_then(|manifest| {
+            Some(manifest.get("peerDependencies")?.as_object()?.keys().cloned().collect::<Vec<_>>())
+        });
+        requires.extend(peers.into_iter().flatten());
+        let is_guarded = || {
+            [
+                "require.main &&",
+                "require.main&&",
+                "require.main)",
+                "require.main ?",
+                "require.main !==",
+            ]
+            .into_iter()
+            .any(mentions)
+        };
         Self {
+            reads_main: mentions("require.main.") && !is_guarded(),
+            requires,
+            patches,
             path: path.to_owned(),
             format,
             reads_parent: format == Some(Format::CommonJs) && mentions("module.parent"),
@@ -132,10 +167,23 @@ fn declared_format(path: &Path, resolver: &Resolver) -> Option<Format> {
     if !matches!(extension, "js" | "cjs" | "mjs") {
         return None;
     }
-    Format::fixed_by(extension).or_else(|| {
-        let mut folders = path.ancestors().skip(1).take_while(|dir| !dir.ends_with("node_modules"));
-        let text = folders.find_map(|dir| resolver.read(&dir.join("package.json")));
-        Some(text.and_then(|text| Manifest::parse(&text).ok()).unwrap_or_default().format())
+    Format::fixed_by(extension)
+        .or_else(|| Some(nearest_manifest(path, resolver).unwrap_or_default().format()))
+}
+
+fn nearest_manifest(path: &Path, resolver: &Resolver) -> Option<Manifest> {
+    let mut folders = path.ancestors().skip(1).take_while(|dir| !dir.ends_with("node_modules"));
+    Manifest::parse(&folders.find_map(|dir| resolver.read(&dir.join("package.json")))?).ok()
+}
+
+/// Whether the text has `fs.name = ` or `require('fs').name = `, for a builtin called `fs`.
+fn assigns_to(text: &str, builtin: &str) -> bool {
+    memchr::memmem::find_iter(text.as_bytes(), builtin).any(|at| {
+        let member =
+            text[at + builtin.len()..].trim_start_matches(['\'', '"', ')']).strip_prefix('.');
+        let rest = member.map(|rest| rest.trim_start_matches(char::is_alphanumeric).trim_start());
+        !text[..at].ends_with(char::is_alphanumeric)
+            && rest.is_some_and(|rest| rest.starts_with('=') && !rest.starts_with("=="))
     })
 }
 

@@ -105,6 +105,9 @@ impl Resolver {
 
     pub fn resolve_from(&self, file: &Path, specifier: &str, rules: Rules) -> Resolved {
         let folder = file.parent().unwrap_or(file);
+        // Node takes these for folders, where the resolver would try `..` + `.js` first.
+        let is_folder = matches!(specifier.rsplit('/').next(), Some("." | ".."));
+        let specifier = if is_folder { &format!("{specifier}/") } else { specifier };
         // To `require`, these are characters of a file name. The resolver takes `\0#` for a plain `#`.
         let escaped = |specifier: &str| {
             if is_relative(specifier) {

@@ -165,7 +165,12 @@ pub fn comment_digest<'a>(comments: impl Iterator<Item = &'a str>) -> u64 {
     use std::hash::Hasher;
     comments.fold(0, |digest, comment| {
         let mut hasher = rustc_hash::FxHasher::default();
-        comment.lines().for_each(|line| hasher.write(line.trim_ascii().as_bytes()));
+        // Only the text counts, since `<!--` has to become `//`.
+        let text = ["//", "<!--", "-->"]
+            .iter()
+            .find_map(|opener| comment.strip_prefix(opener))
+            .unwrap_or(comment);
+        text.lines().for_each(|line| hasher.write(line.trim_ascii().as_bytes()));
         digest.wrapping_add(hasher.finish())
     })
 }

@@ -69,6 +69,7 @@ pub struct Workspace {
     dir: Dir,
     entries: FxHashMap<RelPath, Entry>,
     sorted: Vec<(RelPath, Kind)>,
+    has_symlinks: bool,
 }
 
 impl Workspace {
@@ -81,7 +82,10 @@ impl Workspace {
             .iter()
             .map(|(path, kind)| (path.clone(), Entry { kind: *kind, text: OnceLock::new() }))
             .collect();
-        Ok(Arc::new(Self { location: location.clone(), dir, entries, sorted }))
+        let has_symlinks = sorted
+            .iter()
+            .any(|(path, kind)| *kind == Kind::Symlink && path.file_name() != "node_modules");
+        Ok(Arc::new(Self { location: location.clone(), dir, entries, sorted, has_symlinks }))
     }
 
     pub fn root(&self) -> &Path {
@@ -96,6 +100,10 @@ impl Workspace {
     /// The project's own regular files, sorted by path.
     pub fn files(&self) -> impl Iterator<Item = &RelPath> {
         self.sorted.iter().filter(|(_, kind)| *kind == Kind::File).map(|(path, _)| path)
+    }
+
+    pub fn has_symlinks(&self) -> bool {
+        self.has_symlinks
     }
 
     pub fn kind(&self, path: &str) -> Option<Kind> {

@@ -263,6 +263,13 @@ impl Collector<'_> {
             ("Object", "keys" | "values" | "entries" | "getOwnPropertyNames" | "hasOwn")
             | ("JSON", "stringify")
             | ("console", _) => Action::Enumerate,
+            (_, "call" | "apply")
+                if as_member(callee)
+                    .and_then(|(method, _)| last_name(method))
+                    .is_some_and(|method| mutation(&method).is_some()) =>
+            {
+                Action::Mutate
+            }
             _ if call.discarded => Action::Lend,
             _ => Action::Read,
         }

@@ -147,6 +147,7 @@ impl Collector<'_> {
     ) -> SymbolId {
         let id = self.symbol(ident);
         self.bindings[id as usize].declared_in = self.at.routine;
+        self.bindings[id as usize].declared_at = range(ident).start;
         let symbol = &mut self.facts.symbols[id as usize];
         symbol.declarations += 1;
         symbol.scope = self.at.scope;

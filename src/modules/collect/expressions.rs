@@ -74,11 +74,16 @@ impl Collector<'_> {
             },
             Expr::TaggedTpl(tagged) => {
                 self.invocation(&tagged.tag, &[], range(tagged), access, false);
+                self.template_text(&tagged.tpl);
                 tagged.tpl.exprs.visit_with(self);
             }
             Expr::Tpl(template) => {
                 self.note_built_path(expr);
-                template.exprs.visit_with(self);
+                self.template_text(template);
+                for part in &template.exprs {
+                    self.note_stringified(part);
+                    self.expression(part, Access::TEST);
+                }
             }
             Expr::MetaProp(meta) => {
                 if meta.kind == MetaPropKind::NewTarget && self.at.this == This::Exports {
@@ -113,6 +118,9 @@ impl Collector<'_> {
         if let Some(key) = &key {
             if self.wrapper_member(member, key, access) {
                 return;
+            }
+            if key == "toString" {
+                self.note_stringified(&member.obj);
             }
             self.facts.traits.reads_constructor_name |=
                 key == "constructor" && access.first_is("name");
@@ -149,11 +157,25 @@ impl Collector<'_> {
         }
     }
 
+    fn template_text(&mut self, template: &Tpl) {
+        for quasi in &template.quasis {
+            self.note_code_text(&quasi.raw);
+            self.note_lines(range(quasi));
+        }
+    }
+
+    fn note_lines(&mut self, string: Range) {
+        if string.of(self.source.text).contains('\n') {
+            self.facts.multiline_strings.push(string);
+        }
+    }
+
     fn literal(&mut self, literal: &Lit) {
         match literal {
             Lit::Str(string) => {
                 self.vote_on_quotes(string);
                 self.note_string(string);
+                self.note_lines(range(string));
             }
             Lit::Num(_) => {}
             _ => return,
@@ -175,8 +197,7 @@ impl Collector<'_> {
         }
         let action = match unary.op {
             UnaryOp::Delete if unwrapped(&unary.arg).is_ident() => {
-                self.obstacle(range(unary), Obstacle::SloppySyntax);
-                Action::Test
+                return self.note_deleted_name(unary);
             }
             UnaryOp::Delete => Action::Assign,
             UnaryOp::Void => Action::Discard,
@@ -210,6 +231,7 @@ impl Collector<'_> {
                 if access.action != Action::Enumerate {
                     self.note_built_path(expr);
                 }
+                self.note_stringified(right);
                 self.expression(left, Access::to(Action::Enumerate));
                 self.expression(right, Access::TEST);
             }

@@ -32,11 +32,14 @@ impl Collector<'_> {
         self.find_free_awaits(&references);
         self.finish_sites(&is_read);
         self.finish_exports();
+        self.find_stringified_commonjs();
+        self.check_early_return(&references);
 
         let style = &mut self.facts.style;
         style.quote = if self.votes.single_quotes >= 0 { '\'' } else { '"' };
         style.semicolons = self.votes.semicolons >= 0;
         style.brace_spaces = self.votes.brace_spaces >= 0;
+        self.facts.multiline_strings.sort_unstable();
         self.facts.sloppy.sort_by_key(|sloppy| sloppy.range);
         self.facts.obstacles.sort_by_key(|(range, _)| *range);
         self.facts
@@ -276,6 +279,27 @@ impl Collector<'_> {
                     name.used_as_type |= self.bindings[symbol as usize].used_as_type;
                 }
             }
+        }
+    }
+
+    fn find_stringified_commonjs(&mut self) {
+        let held = self
+            .pending
+            .stringified_symbols
+            .iter()
+            .filter_map(|symbol| self.bindings[*symbol as usize].body);
+        let facts = &self.facts;
+        let uses = || {
+            facts
+                .sites
+                .iter()
+                .map(|it| it.range)
+                .chain(facts.runtime.iter().map(|it| it.range))
+                .chain(facts.exports.references.iter().map(|it| it.range))
+        };
+        let mut bodies = held.chain(self.pending.stringified_bodies.iter().copied());
+        if let Some(body) = bodies.find(|body| uses().any(|used| body.contains(used))) {
+            self.obstacle(body, Obstacle::Stringified);
         }
     }
 

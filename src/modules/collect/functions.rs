@@ -186,6 +186,7 @@ impl Collector<'_> {
         }
         if let Some(holder) = role.holder {
             self.facts.symbols[holder as usize].routine = Some(routine);
+            self.bindings[holder as usize].body = Some(scope);
         }
         self.at = Context {
             routine,
@@ -201,6 +202,18 @@ impl Collector<'_> {
             self.pending.async_routines.push((routine, role.holder, ends_the_file));
         }
         routine
+    }
+
+    /// `${f}` and `f.toString()` give the text of a function.
+    pub(super) fn note_stringified(&mut self, expr: &Expr) {
+        match unwrapped(expr) {
+            Expr::Fn(_) | Expr::Arrow(_) => self.pending.stringified_bodies.push(range(expr)),
+            Expr::Ident(ident) if ident.ctxt != self.unresolved => {
+                let symbol = self.symbol(ident);
+                self.pending.stringified_symbols.push(symbol);
+            }
+            _ => {}
+        }
     }
 
     /// Whoever gets a function back is taken to call it, unless it is meant to be a method.

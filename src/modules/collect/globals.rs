@@ -129,6 +129,7 @@ impl Collector<'_> {
             }
             "require" => self.runtime(place, Runtime::RequireValue),
             "module" if access.is(Action::Test) => self.runtime(place, Runtime::Constant("true")),
+            "module" if access.is(Action::Mutate) => self.obstacle(place, Obstacle::ModuleChanged),
             "module" => self.obstacle(place, Obstacle::ModuleObject),
             "__dirname" => self.runtime(place, Runtime::Dirname { shorthand }),
             "__filename" => self.runtime(place, Runtime::Filename { shorthand }),
@@ -144,18 +145,20 @@ impl Collector<'_> {
             }
             name => {
                 if is_reserved_in_modules(name) {
-                    self.facts
-                        .sloppy
-                        .push(Sloppy { range: place, kind: SloppyKind::Global { shorthand } });
+                    self.facts.sloppy.push(Sloppy {
+                        range: place,
+                        kind: SloppyKind::Global { shorthand, is_assigned: false },
+                    });
                 } else if access.is(Action::Assign) && !self.at.strict {
                     if matches!(name, "undefined" | "NaN" | "Infinity") {
                         self.obstacle(place, Obstacle::SilentWrite);
                     } else if resource_of(name, None) == Resources::GLOBALS
                         || name.starts_with(char::is_uppercase)
                     {
-                        self.facts
-                            .sloppy
-                            .push(Sloppy { range: place, kind: SloppyKind::Global { shorthand } });
+                        self.facts.sloppy.push(Sloppy {
+                            range: place,
+                            kind: SloppyKind::Global { shorthand, is_assigned: true },
+                        });
                     }
                 }
                 if name == "process" && access.first_is("mainModule") {

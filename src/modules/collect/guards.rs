@@ -73,6 +73,14 @@ impl Collector<'_> {
         if self.is_global(arg, "require") {
             return Some("function");
         }
+        // In a UMD wrapper, the branch for AMD goes with the one for browsers.
+        if self.is_global(arg, "define")
+            && ["typeof module", "typeof exports"]
+                .iter()
+                .any(|test| self.source.text.contains(test))
+        {
+            return Some("undefined");
+        }
         (self.is_global(arg, "module") || self.is_first_exports(arg)).then_some("object")
     }
 

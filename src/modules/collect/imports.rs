@@ -64,7 +64,8 @@ impl Collector<'_> {
                 });
                 self.named_value(&assignment.expr, Some(&MAIN.into()), None);
             }
-            ModuleDecl::TsExportAssignment(_) | ModuleDecl::TsNamespaceExport(_) => {}
+            ModuleDecl::TsExportAssignment(_) => self.facts.traits.declares_commonjs_module = true,
+            ModuleDecl::TsNamespaceExport(_) => {}
         }
         if !is_top_level {
             self.facts.exports.declared.truncate(exported_before);

@@ -6,6 +6,7 @@
 mod access;
 mod calls;
 mod declarations;
+mod early_return;
 mod exports;
 mod expressions;
 mod finish;
@@ -136,6 +137,9 @@ struct Binding {
     text: Option<PathText>,
     function: Option<usize>,
     declared_in: RoutineId,
+    declared_at: u32,
+    /// Of the function that it holds.
+    body: Option<Range>,
     frozen: bool,
     used_as_type: bool,
     is_loader: bool,
@@ -162,6 +166,8 @@ struct Pending {
     specifier_parts: Vec<(SiteId, SymbolId)>,
     namespaces: Vec<(Atom, Vec<NamespaceMember>)>,
     async_routines: Vec<(RoutineId, Option<SymbolId>, bool)>,
+    stringified_symbols: Vec<SymbolId>,
+    stringified_bodies: Vec<Range>,
     replaced_exports: bool,
 }
 

@@ -131,11 +131,17 @@ impl Collector<'_> {
         let Some(value) = string.value.as_str() else { return };
         self.facts.traits.checks_not_found_code |=
             value == "MODULE_NOT_FOUND" || value.starts_with("Cannot find module");
+        self.note_code_text(value);
         let may_be_path =
             value.starts_with("./") || value.starts_with("../") || value.contains(".js");
         if let (true, Some(text)) = (may_be_path, PathText::plain(value)) {
             self.mention(range(string), text, Purpose::Unknown);
         }
+    }
+
+    pub(super) fn note_code_text(&mut self, text: &str) {
+        self.facts.traits.has_commonjs_text |= text.len() > 9
+            && (text.contains("exports") && text.contains('=') || text.contains("require("));
     }
 
     pub(super) fn note_built_path(&mut self, expr: &Expr) {
@@ -174,7 +180,11 @@ impl Collector<'_> {
             }
             "readFile" | "createReadStream" | "sendFile" => Purpose::ReadAsText,
             "readdir" | "opendir" => Purpose::Listed,
-            "writeFile" | "createWriteStream" | "outputFile" => Purpose::Written,
+            "writeFile" | "createWriteStream" | "outputFile" => {
+                self.facts.traits.writes_files = true;
+                Purpose::Written
+            }
+
             "fork" | "spawn" | "exec" | "execFile" | "execa" | "Worker" => {
                 return self.note_command(arguments);
             }

@@ -63,6 +63,7 @@ impl Collector<'_> {
             self.expression(callee, Access::TEST);
         }
         let specifier = match first {
+            Some(first) if kind == SiteKind::Loader => self.loader_specifier(&first.expr),
             Some(first) => self.specifier(&first.expr),
             None => Specifier::Computed { prefix: String::new() },
         };
@@ -83,6 +84,9 @@ impl Collector<'_> {
             return Some(SiteKind::CreatedRequire);
         }
         if let Some((object, method)) = as_member(callee) {
+            if method == "require" && self.is_global(object, "module") {
+                return Some(SiteKind::Require);
+            }
             if method == "resolve" && self.is_global(object, "require") {
                 return Some(SiteKind::Resolve);
             }
@@ -143,6 +147,28 @@ impl Collector<'_> {
         }
     }
 
+    /// A loader may need the absolute path that it is given, so the argument stays as it is written.
+    fn loader_specifier(&mut self, argument: &Expr) -> Specifier {
+        let resolved = argument.as_call().filter(|call| {
+            call.callee
+                .as_expr()
+                .is_some_and(|callee| self.site_kind(callee, &call.args) == Some(SiteKind::Resolve))
+        });
+        let text = self
+            .path_text(
+                resolved.and_then(|call| call.args.first()).map_or(argument, |first| &first.expr),
+            )
+            .unwrap_or_default();
+        if !argument.is_lit() {
+            self.read(argument);
+        }
+        if text.complete {
+            Specifier::Fixed(text.into_relative())
+        } else {
+            Specifier::Computed { prefix: text.into_relative() }
+        }
+    }
+
     /// The parts of a fixed specifier are not walked, since the specifier is replaced whole.
     fn specifier(&mut self, argument: &Expr) -> Specifier {
         let text = self.path_text(argument).unwrap_or_default();
@@ -180,6 +206,7 @@ impl Collector<'_> {
             routine: self.at.routine,
             conditional: self.at.may_be_skipped(),
             in_try: self.at.in_try,
+            in_loop: self.at.in_loop,
             can_await: self.at.can_await,
             starts_statement: self.at.statement_start == whole.start,
             ..Site::new(kind, whole, specifier, argument)

@@ -43,6 +43,29 @@ impl Collector<'_> {
         }
     }
 
+    /// Only a global can be deleted by its name.
+    pub(super) fn note_deleted_name(&mut self, deletion: &UnaryExpr) {
+        match unwrapped(&deletion.arg) {
+            Expr::Ident(name) if name.ctxt == self.unresolved => self
+                .sloppy(range(name), SloppyKind::Global { shorthand: false, is_assigned: false }),
+            _ => self.sloppy(range(deletion), SloppyKind::Literal("false".into())),
+        }
+    }
+
+    pub(super) fn note_html_comments(&mut self) {
+        for comment in self.source.comments {
+            let opener = ["<!--", "-->"]
+                .into_iter()
+                .find(|opener| comment.of(self.source.text).starts_with(opener));
+            if let Some(opener) = opener {
+                self.sloppy(
+                    Range::new(comment.start, comment.start + opener.len() as u32),
+                    SloppyKind::Literal("//".into()),
+                );
+            }
+        }
+    }
+
     pub(super) fn note_function_declaration(
         &mut self,
         symbol: SymbolId,
@@ -85,7 +108,7 @@ impl Collector<'_> {
             return;
         }
         if !access.first_is("callee") {
-            let writes = access.depth == 1 && access.action.writes();
+            let writes = (access.depth == 1 && access.action.writes()) || access.is(Action::Mutate);
             self.functions[index].argument_uses.push((place, writes));
         } else if access.second.is_some_and(|name| name == "caller") {
             self.obstacle(place, Obstacle::SloppySyntax);
@@ -140,6 +163,7 @@ impl Collector<'_> {
 
     /// Settles what takes all of a name's references to judge.
     pub(super) fn finish_sloppy(&mut self, references: &[Reference]) {
+        self.note_html_comments();
         self.settle_function_declarations(references);
         let mut first_writes: FxHashMap<SymbolId, u32> = FxHashMap::default();
         let mut last_reads: FxHashMap<SymbolId, u32> = FxHashMap::default();
@@ -166,6 +190,13 @@ impl Collector<'_> {
                 } else {
                     reference.end
                 });
+            }
+            let is_function = self.bindings[symbol as usize].function.is_some();
+            if is_function
+                && !reference.strict
+                && matches!(reference.first.as_deref(), Some("caller" | "arguments"))
+            {
+                self.obstacle(reference.range, Obstacle::SloppySyntax);
             }
             if !reference.strict && self.writes_silently(symbol, reference) {
                 self.obstacle(reference.range, Obstacle::SilentWrite);

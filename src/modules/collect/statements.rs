@@ -42,6 +42,7 @@ impl Collector<'_> {
             let whole = item.map_or_else(range, range);
             self.facts.statements.push(self.source.own_part(whole));
             match item {
+                Ok(statement) if self.at.returned => self.statement(statement, Place::Listed),
                 Ok(statement) => self.statement(statement, Place::TopLevel),
                 Err(declaration) => self.module_declaration(declaration),
             }
@@ -95,7 +96,9 @@ impl Collector<'_> {
             Stmt::Decl(declaration) => self.declaration(declaration, whole, place),
             Stmt::Block(block) => self.block(block),
             Stmt::If(branching) => {
-                if self.decided_if(branching, place) {
+                if (place == Place::TopLevel && self.early_return(branching))
+                    || self.decided_if(branching, place)
+                {
                     return;
                 }
                 self.expression(&branching.test, Access::TEST);

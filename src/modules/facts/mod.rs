@@ -21,6 +21,8 @@ use crate::syntax::Style;
 pub struct Facts {
     pub style: Style,
     pub comments: Vec<Range>,
+    /// The pieces of strings and templates that span lines, in text order. Their indentation is data.
+    pub multiline_strings: Vec<Range>,
     /// It has `import` or `export` declarations.
     pub has_module_syntax: bool,
     pub has_jsx: bool,
@@ -81,6 +83,15 @@ impl Facts {
             || self.obstacles.iter().any(|(_, obstacle)| obstacle.is_about_wrapper())
     }
 
+    /// Whether it would run the same, unchanged, as an ES module.
+    pub fn suits_either_format(&self) -> bool {
+        self.sloppy.is_empty()
+            && self.obstacles.is_empty()
+            && self.sites.is_empty()
+            && self.exports.assignment.is_none()
+            && !self.uses_commonjs()
+    }
+
     /// When code at `offset` in `routine` can first run, as an offset into the top-level code.
     /// `None` if nothing in this file runs it during loading.
     pub fn load_time(&self, routine: RoutineId, offset: u32) -> Option<u32> {
@@ -135,6 +146,11 @@ pub struct Traits {
     /// It tells failures apart by CommonJS's `MODULE_NOT_FOUND`.
     pub checks_not_found_code: bool,
     pub reads_constructor_name: bool,
+    pub writes_files: bool,
+    /// One of its strings holds CommonJS code.
+    pub has_commonjs_text: bool,
+    /// It has `declare module 'x' { export = ... }`, which TypeScript refuses in an ES module.
+    pub declares_commonjs_module: bool,
     /// It calls `test`, `describe` or the like.
     pub registers_tests: bool,
     /// It calls `Object.freeze` or the like on what it exports.

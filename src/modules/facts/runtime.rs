@@ -30,6 +30,12 @@ pub enum Runtime {
         branch: Option<Range>,
         is_statement: bool,
     },
+    /// A top-level `if` whose branch ends the file with this `return`.
+    EarlyReturn {
+        test: Range,
+        branch: Range,
+        value: Option<Range>,
+    },
     /// `require` used as a value.
     RequireValue,
     /// `require.cache`. It is `sweeping` if the file goes through all of its keys.
@@ -54,7 +60,7 @@ pub enum SloppyKind {
     /// A legacy number or string literal, and its modern spelling.
     Literal(String),
     /// An assignment that creates a global, or a global with a reserved name.
-    Global { shorthand: bool },
+    Global { shorthand: bool, is_assigned: bool },
     /// One occurrence of a variable whose name is reserved.
     Reserved { name: Atom, shorthand: bool },
     /// A function or parameter that a later one of its name hides.
@@ -86,6 +92,10 @@ pub enum Obstacle {
     TopLevelReturn,
     /// Top-level `arguments` or `new.target`.
     WrapperFunction,
+    /// `module.exports` may be made a getter.
+    ModuleChanged,
+    /// A function with CommonJS in it is turned into text, to be run somewhere else.
+    Stringified,
     /// A use of `module` other than its exports.
     ModuleObject,
     /// `module.parent`, for more than a test.
@@ -106,6 +116,7 @@ impl Obstacle {
         matches!(
             self,
             Self::TopLevelReturn
+                | Self::ModuleChanged
                 | Self::WrapperFunction
                 | Self::ModuleObject
                 | Self::ModuleParent

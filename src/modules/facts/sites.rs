@@ -19,6 +19,7 @@ pub struct Site {
     /// It may be skipped even though its routine runs.
     pub conditional: bool,
     pub in_try: bool,
+    pub in_loop: bool,
     /// `await` would be legal here, in a module.
     pub can_await: bool,
     /// Its statement starts with it, so a leading parenthesis could join the line before.
@@ -42,6 +43,7 @@ impl Site {
             routine: super::LOAD,
             conditional: false,
             in_try: false,
+            in_loop: false,
             can_await: false,
             starts_statement: false,
             parentheses: None,
@@ -49,6 +51,13 @@ impl Site {
             form: Form::Inline { hint: None, property: None, called: false },
             usage: Usage::default(),
         }
+    }
+
+    /// Its specifier is worked out from other values, and not written as a string.
+    pub fn is_built(&self, text: &str) -> bool {
+        let argument = self.argument.of(text);
+        !argument.starts_with(['\'', '"'])
+            || self.specifier.fixed().is_some_and(|value| argument.len() != value.len() + 2)
     }
 
     /// TypeScript drops an import of which no name is used as a value.

@@ -56,7 +56,7 @@ codes! {
     // Judgement calls.
     AwaitedImport "awaited-import" Review "Check that nothing depends on this load being synchronous.";
     HoistedRequire "hoisted-require" Note "Nothing, unless the delay was there to save start-up time.";
-    ImplicitGlobal "implicit-global" Review "Declare the variable, if it was not meant to be global.";
+    ImplicitGlobal "implicit-global" Review "Check whether it was meant to be global.";
     Umd "umd" Review "Build a bundle for anyone who loads this file with a script tag or AMD.";
     MockRewritten "mock-rewritten" Review "Run the tests.";
     RequireConsumers "require-consumers" Review "Release this as a major version.";

@@ -206,6 +206,7 @@ impl Plan<'_> {
         {
             let described = self.described_by(id);
             let format = match described {
+                _ if module.facts.traits.declares_commonjs_module => Format::CommonJs,
                 Some(code) if self.ends_as_esm(code) => Format::Module,
                 Some(_) => Format::CommonJs,
                 None if self.converts(id) => format_at(&module.path),

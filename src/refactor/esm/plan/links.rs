@@ -8,6 +8,7 @@ use crate::modules::{
     Format, Interface, Module, ModuleId, Resolved, Rules, Target, is_relative, package_name,
 };
 use crate::refactor::esm::findings::{Code, Remark};
+use crate::refactor::esm::survey::crosses_symlink;
 use crate::refactor::esm::target::Feature;
 
 #[derive(Clone, Debug)]
@@ -137,7 +138,7 @@ impl Plan<'_> {
         let declares =
             |name: &str| module.facts.exports.declared.iter().any(|declared| declared == name);
         if self.survey.role(target).require_only {
-            Some("is reloaded, stubbed or hooked through CommonJS's loader")
+            Some("may give another value each time, or under a hook, and only `require` asks again")
         } else if tests_parent && !self.converts(target) {
             Some("would take itself for the entry point under `import`")
         } else if is_esm
@@ -159,7 +160,7 @@ impl Plan<'_> {
         path: &crate::edit::RelPath,
     ) -> Result<Option<String>, Remark> {
         let specifier = site.specifier.fixed().unwrap_or_default();
-        if is_relative(specifier) {
+        if is_relative(specifier) && !crosses_symlink(self.graph, module, specifier) {
             return Ok(None);
         }
         let absolute = self.graph.resolver.view().absolute(path.as_str());
@@ -195,8 +196,13 @@ impl Plan<'_> {
         let resolve = |candidate: &str| {
             resolver.path_of(resolver.resolve(&module.path, candidate, Rules::Import))
         };
-        let same = candidates(specifier, &file.path)
-            .find(|candidate| resolve(candidate).as_ref() == Some(&file.path));
+        // Spelling out the file would go around what the package means importers to have.
+        let as_written = resolve(specifier);
+        let same = match &as_written {
+            Some(path) => (*path == file.path).then(|| specifier.to_owned()),
+            None => candidates(specifier, &file.path)
+                .find(|candidate| resolve(candidate).as_ref() == Some(&file.path)),
+        };
         if let Some(same) = same {
             let provider = match file.format {
                 None => Provider::Json,
@@ -222,8 +228,7 @@ impl Plan<'_> {
             };
             return Ok(Link::new(Some(same), provider));
         }
-        let Some(other) = resolve(specifier).map(|path| self.graph.interfaces.of(&path, resolver))
-        else {
+        let Some(other) = as_written.map(|path| self.graph.interfaces.of(&path, resolver)) else {
             return refuse(
                 Code::NeedsRequire,
                 format!("{specifier:?} is only exported to `require`."),
@@ -239,7 +244,8 @@ impl Plan<'_> {
             && !usage.written
             && file.replaces_exports;
         let target = Target::Foreign(file.clone());
-        let is_shared = self.required_duals.iter().any(|required| required.is_same(&target));
+        let is_shared = self.required_duals.iter().any(|required| required.is_same(&target))
+            || self.survey.required_by_dependencies.contains(specifier);
         let provider = if other.format != Some(Format::Module) || is_mocked {
             return refuse(
                 Code::DualPackage,
@@ -251,7 +257,7 @@ impl Plan<'_> {
             return refuse(
                 Code::DualPackage,
                 format!(
-                    "Another file still requires {specifier:?}, and `import` would load a second copy."
+                    "Other code still requires {specifier:?}, and `import` would load a second copy."
                 ),
             );
         } else if has_names && !self.survey.is_patched(&target) {
@@ -288,5 +294,12 @@ fn candidates<'a>(
         .rmatch_indices(&format!("/{last}"))
         .map(|(at, found)| format!("{base}{}", &file[at + found.len()..]))
         .collect();
-    std::iter::once(specifier.to_owned()).chain(added).chain([format!("{base}/index.js")])
+    let package = package_name(specifier);
+    let from_root = file
+        .rsplit_once(&format!("/node_modules/{package}/"))
+        .map(|(_, inner)| format!("{package}/{inner}"));
+    std::iter::once(specifier.to_owned())
+        .chain(added)
+        .chain([format!("{base}.js"), format!("{base}/index.js")])
+        .chain(from_root)
 }

@@ -156,6 +156,7 @@ impl<'a> Timeline<'a> {
                     .read(path)
                     .is_ok_and(|text| crate::syntax::json::read_strict(&text.content).is_ok())
                     && !site.in_try
+                    && !plan.survey.written_files.contains(path)
             }
             Target::Foreign(file) => {
                 // Users may lack what is optional, or only there for development.

@@ -57,6 +57,8 @@ pub enum ShapeKind {
 struct Demand {
     object: bool,
     changed: bool,
+    /// Some file is seen to change it, and does not just have the chance.
+    written: bool,
     /// It is required by code that needs more than some names.
     required: bool,
     /// Names that `require` reads.
@@ -197,6 +199,7 @@ impl Plan<'_> {
             let site = self.graph.module(from).site(site_id).0;
             let usage = &site.usage;
             demand.changed |= usage.written || usage.escapes;
+            demand.written |= usage.written;
             demand.anonymous.extend_from_slice(&usage.function_names);
             demand.called_plainly.extend_from_slice(&usage.plain_calls);
             if self.requires(from, site_id) {
@@ -263,9 +266,13 @@ impl Plan<'_> {
         // A mock replaces the default export or the names, and not both.
         demand.changed |= self.survey.role(id).mocked && demand.object;
 
-        let is_declarations = structure.is_declarations() && !lacks_imported;
-        let is_literal =
-            structure.is_literal() && !lacks_imported && !has_long_data(module, &structure);
+        // A named export that nothing needs would only go stale.
+        let would_mislead = demand.written && !demand.all_names && demand.imported_names.is_empty();
+        let is_declarations = structure.is_declarations() && !lacks_imported && !would_mislead;
+        let is_literal = structure.is_literal()
+            && !lacks_imported
+            && !has_long_data(module, &structure)
+            && demand.anonymous.is_empty();
         let has_all_required =
             (is_declarations || is_literal) && !demand.changed && !lacks(&demand.required_names);
         let has_require_view = self.survey.target.has(Feature::RequireEsm)

@@ -3,7 +3,7 @@
 use super::Plan;
 use super::loads::Load;
 use crate::modules::effects::Resources;
-use crate::modules::facts::{SiteKind, ValueKind};
+use crate::modules::facts::{LOAD, SiteKind, ValueKind};
 use crate::modules::{ModuleId, Target};
 use crate::refactor::esm::findings::{Code, Remark};
 use crate::refactor::esm::target::Feature;
@@ -107,6 +107,19 @@ impl Plan<'_> {
                 Code::Compiled,
                 used.range.start,
                 "A bundler or Babel has to see this in its CommonJS form.",
+            ));
+        }
+        let is_retried = |(from, site): &(ModuleId, u32)| {
+            let site = self.graph.module(*from).site(*site).0;
+            site.in_try && (site.routine != LOAD || site.in_loop || module.referrers.len() > 1)
+        };
+        if self.survey.footprints.of_body(id).writes.meets(Resources::EXIT)
+            && module.referrers.iter().any(is_retried)
+        {
+            return Some(Remark::new(
+                Code::RequireCache,
+                0,
+                "It may throw and be required again, and an ES module that has thrown never runs again.",
             ));
         }
         let exports = &module.facts.exports;

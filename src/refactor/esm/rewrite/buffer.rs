@@ -14,13 +14,16 @@ pub struct Buffer<'a> {
     first_insertions: Vec<(Range, String)>,
     removed_statements: Vec<Range>,
     ending: Vec<String>,
+    indented: Vec<(u32, &'static str)>,
+    closes_block: bool,
+    multiline_strings: &'a [Range],
     /// The ending goes with the last statement, so no blank line comes between.
     pub ending_is_tight: bool,
 }
 
 impl<'a> Buffer<'a> {
-    pub fn new(source: Source<'a>, style: Style) -> Self {
-        let (edits, first_insertions, removed_statements, ending) = Default::default();
+    pub fn new(source: Source<'a>, style: Style, multiline_strings: &'a [Range]) -> Self {
+        let (edits, first_insertions, removed_statements, ending, indented) = Default::default();
         Self {
             source,
             style,
@@ -28,6 +31,9 @@ impl<'a> Buffer<'a> {
             first_insertions,
             removed_statements,
             ending,
+            indented,
+            closes_block: false,
+            multiline_strings,
             ending_is_tight: false,
         }
     }
@@ -91,31 +97,38 @@ impl<'a> Buffer<'a> {
         self.ending.push(statement);
     }
 
-    /// Takes `indentation` off each line that starts inside `range`, unless a string spans lines there.
+    /// Takes `indentation` off each line that starts inside `range`.
     pub fn dedent(&mut self, range: Range, indentation: &str) {
-        let text = range.of(self.source.text);
-        let mut is_in_template = false;
-        let mut line_start = range.start;
-        for line in text.split_inclusive('\n') {
-            let line_range = Range::new(line_start, line_start + line.len() as u32);
-            let in_comments: usize = self
-                .source
-                .comments_in(line_range)
-                .iter()
-                .map(|it| it.of(self.source.text).matches('`').count())
-                .sum();
-            let is_comment_body = line.trim_start().starts_with('*');
-            is_in_template |= !is_comment_body
-                && ((line.matches('`').count() - in_comments) % 2 == 1
-                    || line.trim_end().ends_with('\\'));
-            line_start = line_range.end;
-            if !is_in_template
-                && !indentation.is_empty()
-                && self.source.slice(line_start, range.end).starts_with(indentation)
-            {
-                self.overwrite(Range::new(line_start, line_start + indentation.len() as u32), "");
+        for start in self.movable_lines(range).into_iter().filter(|_| !indentation.is_empty()) {
+            if self.source.slice(start, range.end).starts_with(indentation) {
+                self.overwrite(Range::new(start, start + indentation.len() as u32), "");
             }
         }
+    }
+
+    /// Adds `indentation` to each line that starts inside `range`, unless it is empty or removed.
+    pub fn indent(&mut self, range: Range, indentation: &'static str) {
+        let lines =
+            self.movable_lines(range).into_iter().filter(|start| !self.source.ends_line(*start));
+        self.indented.extend(lines.map(|start| (start, indentation)));
+    }
+
+    /// Ends the file's code with a closing brace.
+    pub fn close_block(&mut self) {
+        self.closes_block = true;
+    }
+
+    /// The starts of the lines in `range` that are not inside a string.
+    fn movable_lines(&self, range: Range) -> Vec<u32> {
+        let starts = range
+            .of(self.source.text)
+            .match_indices('\n')
+            .map(|(at, _)| range.start + at as u32 + 1);
+        let is_in_string = |start: u32| {
+            let next = self.multiline_strings.partition_point(|string| string.start < start);
+            next > 0 && start <= self.multiline_strings[next - 1].end
+        };
+        starts.filter(|start| !is_in_string(*start)).collect()
     }
 
     /// The text of `range` with the edits made to it so far, for the caller to put elsewhere.
@@ -153,7 +166,18 @@ impl<'a> Buffer<'a> {
             for (at, _) in self.first_insertions.iter_mut().filter(|(at, _)| range.contains(*at)) {
                 *at = Range::empty(range.start);
             }
+            self.indented.retain(|(line, _)| !(range.start..range.end).contains(line));
             self.overwrite(range, text);
+        }
+        let indentation =
+            self.indented.drain(..).map(|(line, text)| (Range::empty(line), text.to_owned()));
+        self.first_insertions.extend(indentation);
+        if self.closes_block {
+            if !self.ending.is_empty() {
+                self.ending.insert(0, String::new());
+            }
+            self.ending.insert(0, "}".into());
+            self.ending_is_tight = true;
         }
         self.place_ending(end_of_kept);
         self.first_insertions.append(&mut self.edits);

@@ -2,6 +2,7 @@
 
 mod buffer;
 mod declarators;
+mod early_return;
 mod es_imports;
 mod exports;
 mod import_block;
@@ -59,7 +60,7 @@ pub fn rewrite(plan: &Plan<'_>, id: ModuleId) -> Result<Rewritten, Remark> {
         facts,
         source,
         style: facts.style,
-        buffer: Buffer::new(source, facts.style),
+        buffer: Buffer::new(source, facts.style, &facts.multiline_strings),
         scope: Scope::new(facts),
         block: ImportBlock::default(),
         locals: FxHashMap::default(),
@@ -73,8 +74,8 @@ pub fn rewrite(plan: &Plan<'_>, id: ModuleId) -> Result<Rewritten, Remark> {
         rewriter.leave_sloppy_mode();
         rewriter.convert_requires();
         rewriter.convert_es_imports();
-        rewriter.convert_runtime();
         rewriter.convert_exports();
+        rewriter.convert_runtime();
         rewriter.convert_mocks();
         rewriter.place_imports();
     }

@@ -41,7 +41,7 @@ impl Rewriter<'_> {
             let create = self.helper("module", "createRequire");
             self.block
                 .prelude
-                .push(self.statement(&format!("const require = {create}(import.meta.url)")));
+                .insert(0, self.statement(&format!("const require = {create}(import.meta.url)")));
         }
         let needs_dirname = uses(|kind| matches!(kind, Runtime::Dirname { .. }));
         let needs_filename =
@@ -76,6 +76,10 @@ impl Rewriter<'_> {
                 Runtime::Constant(name) => print::string(name, self.style.quote),
                 Runtime::Decided { branch, is_statement } => {
                     self.keep_branch(used.range, branch, is_statement);
+                    continue;
+                }
+                Runtime::EarlyReturn { test, branch, value } => {
+                    self.replace_early_return(used.range, test, branch, value);
                     continue;
                 }
                 Runtime::RequireValue | Runtime::RequireCache { .. } | Runtime::Hook { .. } => {

@@ -55,6 +55,7 @@ impl<'a> Scope<'a> {
                     | "globalThis"
                     | "process"
                     | "Object"
+                    | "__proto__"
             )
             && !self.added.contains(name)
             && !self.facts.uses_global(name)

@@ -23,7 +23,7 @@ impl Rewriter<'_> {
             }
         }
         let mut callee_names: FxHashMap<u32, String> = FxHashMap::default();
-        let mut reported_globals = Vec::new();
+        let mut is_declared: FxHashMap<&str, bool> = FxHashMap::default();
         for sloppy in &self.facts.sloppy {
             let (range, old) = (sloppy.range, sloppy.range.of(self.source.text));
             let keyed = |shorthand: bool, value: String, style| {
@@ -31,14 +31,12 @@ impl Rewriter<'_> {
             };
             let new = match &sloppy.kind {
                 SloppyKind::Literal(modern) => modern.clone(),
-                SloppyKind::Global { shorthand } => {
-                    if !reported_globals.contains(&old) {
-                        reported_globals.push(old);
-                        self.remark(
-                            Code::ImplicitGlobal,
-                            range.start,
-                            format!("`{old}` is not declared, and is now spelled out as a global."),
-                        );
+                SloppyKind::Global { shorthand, .. } => {
+                    if *is_declared
+                        .entry(old)
+                        .or_insert_with(|| self.settle_global(old, range.start))
+                    {
+                        continue;
                     }
                     keyed(*shorthand, format!("globalThis.{old}"), self.style)
                 }
@@ -80,6 +78,31 @@ impl Rewriter<'_> {
             };
             self.buffer.replace(range, &new);
         }
+    }
+
+    /// Declares a global that only this file knows, and returns whether it did.
+    fn settle_global(&mut self, name: &str, offset: u32) -> bool {
+        let is_only_assigned = self.facts.sloppy.iter().all(|sloppy| {
+            !matches!(sloppy.kind, SloppyKind::Global { is_assigned: false, .. })
+                || sloppy.range.of(self.source.text) != name
+        });
+        let is_own = is_only_assigned
+            && name.starts_with(char::is_lowercase)
+            && !self.plan.survey.is_shared_global(self.id, name);
+        if is_own {
+            self.block.prelude.push(self.statement(&format!("let {name}")));
+        }
+        let outcome = if is_own {
+            "is now a variable of this file, since no other file uses it"
+        } else {
+            "is now spelled out as a global"
+        };
+        self.remark(
+            Code::ImplicitGlobal,
+            offset,
+            format!("`{name}` was not declared, and {outcome}."),
+        );
+        is_own
     }
 
     fn strict_this(&self, receiver: &SloppyThis, this: Range) -> Option<String> {

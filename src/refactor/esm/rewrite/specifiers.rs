@@ -31,7 +31,10 @@ impl Rewriter<'_> {
             let is_mock_of_import = matches!(site.kind, SiteKind::Jest(_))
                 && target.module().is_some_and(|to| self.plan.converts(to));
             // What a fixed specifier was built from has not been converted.
-            let is_built = converts && !site.argument.of(self.source.text).starts_with(['\'', '"']);
+            let is_built = converts && site.is_built(self.source.text);
+            if site.kind == SiteKind::Loader && site.is_built(self.source.text) {
+                continue;
+            }
             let is_same_package = target
                 .module()
                 .is_none_or(|to| self.plan.graph.module(to).package == self.module.package);

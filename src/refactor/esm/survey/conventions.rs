@@ -112,6 +112,7 @@ pub fn role_of(graph: &Graph, module: &Module, toolchains: &[Toolchain]) -> Role
         role.stay(Code::Generated, 0, format!("It is generated or vendored: {sign}."));
     } else if has_folder(module.path.as_str(), FIXTURE_FOLDERS) && is_only_data(graph, module) {
         (role.frozen, role.pinned) = (true, true);
+        role.indifferent = module.problem.is_none() && module.facts.suits_either_format();
         role.stay(
             Code::Fixture,
             0,
@@ -128,9 +129,7 @@ pub fn role_of(graph: &Graph, module: &Module, toolchains: &[Toolchain]) -> Role
         );
     } else if is_orphan && is_for_browsers(module) {
         (role.frozen, role.pinned) = (true, true);
-        role.indifferent = module.facts.sloppy.is_empty()
-            && module.facts.obstacles.is_empty()
-            && !module.facts.uses_commonjs();
+        role.indifferent = module.facts.suits_either_format();
         role.stay(Code::ClassicScript, 0, "It is a script for browsers.");
     }
     role

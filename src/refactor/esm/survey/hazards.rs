@@ -43,7 +43,13 @@ fn describe(obstacle: Obstacle) -> (Code, &'static str) {
         Obstacle::WrapperFunction => {
             (Code::Wrapper, "A module has no top-level `arguments` or `new.target`.")
         }
-        Obstacle::ModuleObject => (Code::Wrapper, "It uses the `module` object itself."),
+        Obstacle::Stringified => (
+            Code::Wrapper,
+            "This function is turned into text, and runs as CommonJS somewhere else.",
+        ),
+        Obstacle::ModuleObject | Obstacle::ModuleChanged => {
+            (Code::Wrapper, "It uses the `module` object itself.")
+        }
         Obstacle::ModuleParent => (Code::Wrapper, "It reads `module.parent`."),
         Obstacle::MainModule => {
             (Code::Wrapper, "It reads `require.main`, which an ES module entry does not set.")
@@ -81,9 +87,9 @@ impl Survey<'_> {
         }
         let has = |wanted| facts.obstacles.iter().any(|(_, obstacle)| *obstacle == wanted);
         if has(Obstacle::MainModule) && !self.role(id).frozen {
-            self.keep_entries_above(id);
+            self.keep_entries_above(id, module.path.as_str());
         }
-        if has(Obstacle::ModuleParent) {
+        if has(Obstacle::ModuleParent) || has(Obstacle::ModuleChanged) {
             self.role_mut(id).require_only = true;
         }
         let mut replacements =
@@ -92,6 +98,8 @@ impl Survey<'_> {
             let reason =
                 "`module.exports` is replaced inside a function, which importers would now see.";
             self.role_mut(id).stay(Code::LateExports, late.range.start, reason);
+            self.role_mut(id).require_only |= facts.routine(late.routine).first_run.is_none()
+                || facts.exports.references.len() > 1;
         }
         for (_, site, target) in
             module.sites().filter(|(_, site, _)| !site.usage.sloppy_writes.is_empty())
@@ -118,7 +126,7 @@ impl Survey<'_> {
         }
     }
 
-    fn keep_entries_above(&mut self, reader: ModuleId) {
+    pub(super) fn keep_entries_above(&mut self, reader: ModuleId, name: &str) {
         let graph = self.graph;
         let (mut stack, mut seen) = (vec![reader], rustc_hash::FxHashSet::from_iter([reader]));
         while let Some(id) = stack.pop() {
@@ -126,8 +134,7 @@ impl Survey<'_> {
             stack.extend(referrers.iter().map(|(from, _)| *from).filter(|from| seen.insert(*from)));
             if referrers.is_empty() && !self.role(id).public {
                 let reason = format!(
-                    "{} reads `require.main`, which is only set under a CommonJS entry.",
-                    graph.module(reader).path
+                    "{name} reads `require.main`, which is only set under a CommonJS entry."
                 );
                 self.role_mut(id).stay(Code::Wrapper, 0, reason);
             }
@@ -176,12 +183,22 @@ impl Survey<'_> {
             // What it hands a path to reload is anybody's guess, but its importers' mentions are the best one.
             if !is_exact {
                 let importers: Vec<_> = module.referrers.iter().map(|(from, _)| *from).collect();
-                let passed = self
+                let mut passed: Vec<_> = self
                     .blind_loads
                     .iter()
                     .filter(|(from, _)| importers.contains(from))
                     .map(|(_, to)| *to)
                     .collect();
+                let resolved = importers
+                    .iter()
+                    .flat_map(|from| graph.module(*from).sites())
+                    .filter(|(_, site, _)| is_sweeping || site.kind == SiteKind::Resolve);
+                passed.extend(
+                    resolved
+                        .filter_map(|(.., target)| target.module())
+                        .filter(|target| *target != id),
+                );
+                let passed = if is_sweeping { self.reach(passed) } else { passed };
                 self.keep_for_require(
                     passed,
                     Code::RequireCache,

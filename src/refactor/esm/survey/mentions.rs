@@ -7,7 +7,7 @@ use super::words::words;
 use crate::edit::RelPath;
 use crate::modules::facts::{Mention, Purpose, Runtime, SiteKind, Specifier};
 use crate::modules::{
-    Format, Module, ModuleId, PackageId, Rules, Target, is_relative, package_name,
+    Format, Graph, Module, ModuleId, PackageId, Rules, Target, is_relative, package_name,
 };
 use crate::workspace::Kind;
 
@@ -75,7 +75,12 @@ impl Survey<'_> {
             match target {
                 Target::Module(target) => {
                     let role = self.role_mut(*target);
-                    role.pinned |= is_frozen || !is_relative(specifier);
+                    let is_kept_as_written =
+                        site.kind == SiteKind::Loader && site.is_built(&module.text.content);
+                    role.pinned |= is_frozen
+                        || is_kept_as_written
+                        || !is_relative(specifier)
+                        || crosses_symlink(graph, module, specifier);
                     role.required_blindly |=
                         matches!(site.kind, SiteKind::Resolve | SiteKind::CreatedResolve)
                             && requires_anything(module);
@@ -155,13 +160,24 @@ impl Survey<'_> {
             if mention.purpose == Purpose::Listed {
                 self.listed_folders.insert(path.clone());
             }
-            if mention.purpose == Purpose::Written
-                && path.extension() == "js"
-                && mention.anchored
-                && graph.id_of(&path).is_none()
+            if mention.purpose == Purpose::Written {
+                self.written_files.insert(path.clone());
+            }
+            let traits = &module.facts.traits;
+            let is_new = graph.workspace().kind(path.as_str()).is_none() || !mention.complete;
+            let is_script =
+                mention.purpose == Purpose::Written && mention.complete && path.extension() == "js";
+            let may_hold_scripts = traits.writes_files
+                && traits.has_commonjs_text
+                && (is_new || mention.purpose == Purpose::Written);
+            if (mention.anchored
+                || (mention.purpose == Purpose::Written && *base == package_folder))
+                && ((is_script && is_new) || may_hold_scripts)
+                && !matches!(path.extension(), "json" | "cjs" | "mjs")
             {
+                let folder = if is_folder { path.clone() } else { path.parent() };
                 self.commonjs_folders
-                    .push((path.parent(), format!("{} writes {path}", module.path)));
+                    .push((folder, format!("{} writes CommonJS files there", module.path)));
             }
             if !mention.complete || is_folder {
                 // A folder that is named in full may be given to a loader that takes all its files.
@@ -238,6 +254,15 @@ fn is_run(module: &Module, mention: &Mention) -> bool {
         .iter()
         .filter(|other| other.range == mention.range || other.path == mention.path);
     mention.purpose == Purpose::Unknown && same.any(|other| other.purpose == Purpose::Run)
+}
+
+/// Whoever points the link elsewhere expects the specifier to follow.
+pub fn crosses_symlink(graph: &Graph, module: &Module, specifier: &str) -> bool {
+    let is_link = |path: &str| graph.workspace().kind(path) == Some(Kind::Symlink);
+    graph.workspace().has_symlinks()
+        && module.path.parent().join(specifier).is_some_and(|path| {
+            path.ancestors().chain([path.as_str(), &format!("{path}.js")]).any(is_link)
+        })
 }
 
 /// It has a `require` of which nothing is known.

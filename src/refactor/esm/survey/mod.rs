@@ -1,6 +1,7 @@
 //! Who loads each file and how, as far as that is settled before any decision.
 
 mod conventions;
+mod dependencies;
 mod hazards;
 mod jest;
 mod mentions;
@@ -13,11 +14,13 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 pub use self::conventions::is_test_or_fixture;
+pub use self::mentions::crosses_symlink;
 pub use self::publication::{Shipping, is_prose};
 use self::toolchain::Toolchain;
 use super::findings::{Code, Remark};
 use super::target::{Feature, NodeVersion};
 use crate::edit::RelPath;
+use crate::modules::facts::SloppyKind;
 use crate::modules::{Footprints, Graph, ModuleId, Target};
 
 pub struct Survey<'a> {
@@ -35,6 +38,9 @@ pub struct Survey<'a> {
     pub commonjs_folders: Vec<(RelPath, String)>,
     /// Folders whose entries some code goes through, and which a new `package.json` would disturb.
     pub listed_folders: FxHashSet<RelPath>,
+    pub written_files: FxHashSet<RelPath>,
+    /// Packages that a dependency requires, and so shares its state with.
+    pub required_by_dependencies: FxHashSet<String>,
     /// Builtins and dependencies that some file changes or mocks, so that a named import would go stale.
     pub patched: Vec<Target>,
     /// Those among them whose mock only applies to what goes through Jest's `require`.
@@ -96,6 +102,8 @@ impl<'a> Survey<'a> {
             toolchains,
             commonjs_folders: Vec::new(),
             listed_folders: FxHashSet::default(),
+            written_files: FxHashSet::default(),
+            required_by_dependencies: FxHashSet::default(),
             patched: Vec::new(),
             mocked_packages: Vec::new(),
             blind_loads: Vec::new(),
@@ -104,6 +112,7 @@ impl<'a> Survey<'a> {
         survey.follow_outsiders();
         survey.follow_mentions();
         survey.find_hazards();
+        survey.follow_dependencies();
         survey.follow_jest();
         survey
     }
@@ -131,6 +140,24 @@ impl<'a> Survey<'a> {
 
     pub fn is_patched(&self, target: &Target) -> bool {
         self.patched.iter().any(|patched| patched.is_same(target))
+    }
+
+    /// Whether any code but the bare name in `user` could see the global `name`.
+    pub fn is_shared_global(&self, user: ModuleId, name: &str) -> bool {
+        let mut modules = self.graph.ids().zip(&self.graph.modules);
+        modules.any(|(id, module)| {
+            let has_global_object = || {
+                ["global", "globalThis", "window"]
+                    .iter()
+                    .any(|object| module.facts.uses_global(object))
+                    || module.facts.sloppy.iter().any(|it| matches!(it.kind, SloppyKind::This(_)))
+            };
+            (id != user && module.facts.uses_global(name))
+                || (has_global_object()
+                    && [format!(".{name}"), format!("{name}'"), format!("{name}\"")]
+                        .iter()
+                        .any(|form| module.text.content.contains(form)))
+        })
     }
 
     /// `starts`, and every module that they name, directly or not.

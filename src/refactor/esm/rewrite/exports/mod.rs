@@ -9,7 +9,9 @@ mod value;
 use super::Rewriter;
 use super::import_block::json_attribute;
 use crate::edit::Range;
-use crate::modules::facts::{ExportReference, MAIN, SiteId, SloppyKind, Value, ValueKind};
+use crate::modules::facts::{
+    ExportReference, Form, MAIN, Pattern, SiteId, SloppyKind, Value, ValueKind,
+};
 use crate::refactor::esm::findings::Code;
 use crate::refactor::esm::plan::shapes::ShapeKind;
 use crate::refactor::esm::plan::structure::{Assigned, Structure};
@@ -114,7 +116,17 @@ impl Rewriter<'_> {
     /// A name for the whole of the exports, to be used at `places`.
     fn holder_name(&mut self, places: &[Range], is_class: bool) -> String {
         let name = self.name_of_module(self.id);
-        let name = if is_class { capitalised(&name) } else { name };
+        // Its importers know best whether it is a constructor.
+        let graph = self.plan.graph;
+        let is_capitalised = self.module.referrers.iter().any(|(from, site)| {
+            match &graph.module(*from).site(*site).0.form {
+                Form::Declarator { pattern: Pattern::Name(symbol), .. } => {
+                    *graph.module(*from).facts.symbol(*symbol).name == capitalised(&name)
+                }
+                _ => false,
+            }
+        });
+        let name = if is_class || is_capitalised { capitalised(&name) } else { name };
         let is_exported = self.plan.shape(self.id).names.iter().any(|exported| *exported == *name);
         let is_callable = self.facts.routine_named(MAIN).is_some();
         let candidates =
@@ -230,11 +242,7 @@ impl Rewriter<'_> {
     fn must_stay_anonymous(&self, value: &Value, exported_as: &str) -> bool {
         let is_anonymous = matches!(value.kind, ValueKind::Arrow)
             || value.definition().is_some_and(|definition| definition.name.is_none());
-        // In a literal, the key has been naming it all along.
-        let shape = self.plan.shape(self.id);
-        is_anonymous
-            && shape.kind != ShapeKind::Literal
-            && shape.anonymous.iter().any(|name| name == exported_as)
+        is_anonymous && self.plan.shape(self.id).anonymous.iter().any(|name| name == exported_as)
     }
 
     /// A declaration would give an anonymous function its name.
