@@ -54,10 +54,6 @@ impl Editor<'_> {
         self.edit.replace(self.range(node), quoted(text));
     }
 
-    pub fn replace_entry(&mut self, entry: &ObjectProp<'_>, key: &str, value: &str) {
-        self.edit.replace(self.range(entry), format!("{}: {value}", quoted(key)));
-    }
-
     /// Gives `key` the JSON text `value`. A new key goes after the last of `neighbours` that is
     /// there, or at the end.
     pub fn set(&mut self, object: &Object<'_>, key: &str, value: &str, neighbours: &[&str]) {

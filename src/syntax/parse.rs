@@ -150,8 +150,12 @@ fn parse_as(text: &str, language: Language, goal: Goal) -> Result<Parsed, Syntax
     program.visit_mut_with(&mut swc_ecma_transforms_base::resolver(unresolved, top_level, types));
 
     let (leading, trailing) = comments.borrow_all();
-    let mut ranges: Vec<Range> =
-        leading.values().chain(trailing.values()).flatten().map(range).collect();
+    let mut ranges: Vec<Range> = leading
+        .values()
+        .chain(trailing.values())
+        .flatten()
+        .map(|comment| with_opener(text, range(comment)))
+        .collect();
     ranges.sort_unstable();
     ranges.dedup();
     Ok(Parsed {
@@ -161,6 +165,17 @@ fn parse_as(text: &str, language: Language, goal: Goal) -> Result<Parsed, Syntax
         unresolved: SyntaxContext::empty().apply_mark(unresolved),
         top_level: SyntaxContext::empty().apply_mark(top_level),
     })
+}
+
+/// swc leaves all or part of `<!--` and `-->` out of a comment's span.
+fn with_opener(text: &str, comment: Range) -> Range {
+    let (before, own) = (&text[..comment.start as usize], comment.of(text));
+    let missing = if before.ends_with("-->") && !own.starts_with("/*") {
+        3
+    } else {
+        u32::from(before.ends_with('<') && own.starts_with("!--"))
+    };
+    Range::new(comment.start - missing, comment.end)
 }
 
 /// swc reports these in sloppy scripts too, where Node accepts them.

@@ -7,6 +7,7 @@ use super::access::{Access, Action, last_name, member_key, property_key};
 use super::functions::Role;
 use super::{Collector, This, unwrapped};
 use crate::edit::Range;
+use crate::modules::effects::{Effects, Resources};
 use crate::modules::facts::{
     Definition, ExportAction, ExportReference, ExportStatement, ExportTarget, MAIN, Property,
     PropertyKind, SymbolId, Value, ValueKind, Via,
@@ -47,6 +48,9 @@ impl Collector<'_> {
             }
             _ => ExportAction::Read,
         };
+        if action == ExportAction::Assign && member.is_none() && self.at.routine != super::LOAD {
+            self.effect(access.end.max(place.end), Effects::writing(Resources::LOADER));
+        }
         self.pending.replaced_exports |= action == ExportAction::Assign && member.is_none();
         self.facts.exports.references.push(ExportReference {
             via,
@@ -166,6 +170,20 @@ impl Collector<'_> {
                     .as_call()
                     .and_then(|call| last_name(call.callee.as_expr()?))
                     .is_some_and(|callee| super::calls::locks_object(&callee));
+                if let Some(literal) = expr
+                    .as_call()
+                    .and_then(|call| call.args.first()?.expr.as_object())
+                    .filter(|_| self.facts.traits.freezes_exports)
+                {
+                    let keys =
+                        literal.props.iter().filter_map(|property| property.as_prop()).filter_map(
+                            |property| match &**property {
+                                Prop::Shorthand(ident) => Some(ident.sym.clone()),
+                                other => property_key(&other.as_key_value()?.key),
+                            },
+                        );
+                    self.facts.traits.frozen_keys.extend(keys);
+                }
                 match (self.site_that_is(sites_before, expr), expr) {
                     (Some(site), Expr::Call(_) | Expr::Member(_)) => ValueKind::Require(site),
                     _ if self.exports_via(expr).is_some() => ValueKind::Exports,

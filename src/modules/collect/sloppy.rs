@@ -191,6 +191,16 @@ impl Collector<'_> {
                     reference.end
                 });
             }
+            if !reference.strict
+                && reference.depth == 1
+                && reference.action.writes()
+                && self.facts.symbol(symbol).kind == SymbolKind::Parameter
+            {
+                self.facts
+                    .traits
+                    .parameter_writes
+                    .extend(reference.first.clone().map(|key| (key, reference.range)));
+            }
             let is_function = self.bindings[symbol as usize].function.is_some();
             if is_function
                 && !reference.strict

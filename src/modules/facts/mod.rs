@@ -155,6 +155,10 @@ pub struct Traits {
     pub registers_tests: bool,
     /// It calls `Object.freeze` or the like on what it exports.
     pub freezes_exports: bool,
+    /// The keys of the literal that it exports frozen.
+    pub frozen_keys: Vec<Atom>,
+    /// The keys that it sets, in sloppy mode, on objects that its functions are given.
+    pub parameter_writes: Vec<(Atom, Range)>,
     /// Keys that it defines with only a getter, or as not writable.
     pub read_only_keys: Vec<Atom>,
 }

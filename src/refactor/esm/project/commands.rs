@@ -101,15 +101,7 @@ impl Project<'_> {
                             .trim_start_matches([' ', '='])
                             .starts_with("ts-node/register") =>
                 {
-                    return Some("--loader".into());
-                }
-                "ts-node/register" if outcome.converts_typescript && word.is_preloaded() => {
-                    return Some("ts-node/esm".into());
-                }
-                "ts-node/register/transpile-only"
-                    if outcome.converts_typescript && word.is_preloaded() =>
-                {
-                    return Some("ts-node/esm/transpile-only".into());
+                    return Some(format!("--loader ts-node/esm {}", word.text));
                 }
                 "ts-node" | "ts-node-dev" | "ts-mocha" if outcome.converts_typescript => advise(
                     Code::Tooling,

@@ -35,20 +35,12 @@ impl Project<'_> {
     }
 }
 
-/// For Mocha's settings.
+/// For Mocha's settings. The hook stays, for any TypeScript that is still CommonJS.
 pub fn use_loader(settings: &Object<'_>, editor: &mut Editor<'_>) {
-    let Some(required) = settings.get("require").filter(|_| settings.get("loader").is_none())
-    else {
-        return;
-    };
-    let loader = json::quoted("ts-node/esm");
-    match &json::strings(&required.value)[..] {
-        [only] if only.value == "ts-node/register" => {
-            editor.replace_entry(required, "loader", &loader)
-        }
-        all if all.iter().any(|it| it.value.starts_with("ts-node/register")) => {
-            editor.set(settings, "loader", &loader, &["require"])
-        }
-        _ => {}
+    let required = settings.get("require").map(|required| json::strings(&required.value));
+    let has_hook =
+        required.into_iter().flatten().any(|name| name.value.starts_with("ts-node/register"));
+    if has_hook && settings.get("loader").is_none() {
+        editor.set(settings, "loader", &json::quoted("ts-node/esm"), &["require"]);
     }
 }

@@ -58,7 +58,7 @@ impl<'a> Buffer<'a> {
         let comments = self.source.comments_in(range);
         for comment in comments {
             if self.source.starts_line(comment.start) || new.contains("//") {
-                new.push_str(self.style.newline);
+                new.extend([self.style.newline, self.source.indentation(range.end)]);
             } else {
                 new.push(' ');
             }

@@ -66,6 +66,7 @@ impl Survey<'_> {
                 self.find_own_hazards(id, module);
             }
             self.follow_loader_games(id, module);
+            self.follow_frozen_exports(module);
             for (_, site, target) in module.sites() {
                 let is_shared = matches!(target, Target::Builtin(_) | Target::Foreign(_));
                 if is_shared
@@ -123,6 +124,33 @@ impl Survey<'_> {
                 0,
                 format!("The package.json above it is not usable: {defect}."),
             );
+        }
+    }
+
+    /// A frozen export that an importer hands on may reach a sloppy function of one of its other imports.
+    fn follow_frozen_exports(&mut self, module: &Module) {
+        let graph = self.graph;
+        let keys = &module.facts.traits.frozen_keys;
+        let importers = module.referrers.iter().filter(|(from, site)| {
+            !keys.is_empty() && graph.module(*from).site(*site).0.usage.escapes
+        });
+        for id in importers.flat_map(|(from, _)| {
+            graph.module(*from).targets.iter().filter_map(Target::module).chain([*from])
+        }) {
+            if let Some((key, place)) = graph
+                .module(id)
+                .facts
+                .traits
+                .parameter_writes
+                .iter()
+                .find(|(key, _)| keys.contains(key))
+            {
+                let reason = format!(
+                    "It may be given the frozen exports of {}, and setting `{key}` would then throw.",
+                    module.path
+                );
+                self.role_mut(id).stay(Code::SloppyMode, place.start, reason);
+            }
         }
     }
 
