@@ -49,7 +49,7 @@ pub fn loads_quietly(module: &str) -> bool {
 pub fn effects_of_use(module: &str, how: &ImportUse) -> Effects {
     let own = if module == "process" { Resources::PROCESS } else { Resources::named(module) };
     let (method, discarded, takes_callback) = match how {
-        ImportUse::Read => return Effects::reading(own),
+        ImportUse::Read | ImportUse::CallOnResult { .. } => return Effects::reading(own),
         ImportUse::Write | ImportUse::Lend => {
             return Effects::writing(own.and(Resources::STANDARD));
         }

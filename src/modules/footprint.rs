@@ -183,7 +183,7 @@ impl<'a> Footprints<'a> {
     /// Whether a use changes the module by other means than its own functions.
     fn changes(&self, target: ModuleId, how: &ImportUse) -> bool {
         match how {
-            ImportUse::Read => false,
+            ImportUse::Read | ImportUse::CallOnResult { .. } => false,
             ImportUse::Write | ImportUse::Lend => true,
             ImportUse::Call { method, discarded, .. } => {
                 let name = method.as_deref().unwrap_or(MAIN);
@@ -264,6 +264,9 @@ impl<'a> Footprints<'a> {
                     self.callee(target, method.as_deref().or(member.as_deref()).unwrap_or(MAIN));
                 callee.map(|(module, routine)| (self.node(module, routine), *discarded))
             }
+            ImportUse::CallOnResult { method, discarded } => self
+                .callee(target, method)
+                .map(|(module, routine)| (self.node(module, routine), *discarded)),
             _ => None,
         };
         (plain(effects), edge)
@@ -319,7 +322,7 @@ pub fn effects_of_use(site: &Site, target: &Target, how: &ImportUse) -> Effects 
         _ => Resources::named(package),
     };
     match how {
-        ImportUse::Read => Effects::reading(own),
+        ImportUse::Read | ImportUse::CallOnResult { .. } => Effects::reading(own),
         ImportUse::Write | ImportUse::Lend => Effects::writing(own.and(Resources::PACKAGES)),
         ImportUse::Call { method, discarded, takes_callback } => {
             let name = method.as_deref().unwrap_or(package);

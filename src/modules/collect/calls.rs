@@ -8,7 +8,7 @@ use super::functions::Role;
 use super::{Collector, This, unwrapped};
 use crate::edit::Range;
 use crate::modules::effects::{Effects, Resources};
-use crate::modules::facts::{SloppyThis, Step};
+use crate::modules::facts::{ImportUse, SiteId, SloppyThis, Step};
 use crate::syntax::range;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -125,7 +125,7 @@ impl Collector<'_> {
         self.note_path_arguments(callee, &name, arguments, whole);
         let passes_this =
             matches!(&*name, "call" | "apply" | "bind") && unwrapped(callee).is_member();
-        let next_function = self.functions.len();
+        let (next_function, sites_before) = (self.functions.len(), self.facts.sites.len());
         let on_the_spot = !is_new && self.call_on_the_spot(callee, arguments, &name);
         let ignores_this =
             on_the_spot && self.functions.get(next_function).is_none_or(|info| !info.needs_this());
@@ -197,8 +197,34 @@ impl Collector<'_> {
             };
             self.expression(expr, Access::to(action).ending_at(whole.end));
         }
+        if let (Action::Call(next), Some(method)) = (access.action, access.last) {
+            self.pending.calls_by_name.push((
+                self.at.routine,
+                access.end,
+                method.clone(),
+                next.discarded,
+            ));
+            if let Some(site) = self.maker_site(callee, sites_before) {
+                let how =
+                    ImportUse::CallOnResult { method: method.clone(), discarded: next.discarded };
+                self.step(access.end, Step::Use { site, member: None, how });
+            }
+        }
         if passes_this {
             self.note_explicit_receiver(callee, arguments);
+        }
+    }
+
+    /// The site that `callee` comes from: through a variable, or as the first one made since `first`.
+    pub(super) fn maker_site(&self, callee: &Expr, first: usize) -> Option<SiteId> {
+        match chain_root(callee) {
+            Expr::Ident(root) => Some(self.binding_of(root)?.origin.as_ref()?.site),
+            root => self
+                .facts
+                .sites
+                .get(first)
+                .filter(|site| site.range == range(root))
+                .map(|_| first as SiteId),
         }
     }
 

@@ -89,6 +89,13 @@ impl Collector<'_> {
                 self.bind_site(site, &declarator.name, removable, &mut declaration);
             } else {
                 self.derive(&declarator.name, init);
+                let maker = match unwrapped(init) {
+                    Expr::New(new) => Some(&new.callee),
+                    other => other.as_call().and_then(|call| call.callee.as_expr()),
+                };
+                if let (Some(symbol), Some(maker)) = (symbol, maker) {
+                    self.bindings[symbol as usize].maker = self.maker_site(maker, sites_before);
+                }
             }
         }
     }

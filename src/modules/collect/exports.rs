@@ -51,6 +51,11 @@ impl Collector<'_> {
         if action == ExportAction::Assign && member.is_none() && self.at.routine != super::LOAD {
             self.effect(access.end.max(place.end), Effects::writing(Resources::LOADER));
         }
+        let may_follow_freezing =
+            self.facts.traits.freezes_exports || self.at.routine != super::LOAD;
+        if access.action.writes() && access.depth == 1 && !self.at.strict && may_follow_freezing {
+            self.pending.sloppy_export_write.get_or_insert(place);
+        }
         self.pending.replaced_exports |= action == ExportAction::Assign && member.is_none();
         self.facts.exports.references.push(ExportReference {
             via,

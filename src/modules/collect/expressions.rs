@@ -102,6 +102,10 @@ impl Collector<'_> {
             return self.arguments(range(ident), access);
         }
         if ident.ctxt == self.unresolved {
+            if self.binding_of(ident).is_some_and(|binding| binding.origin.is_some()) {
+                let symbol = self.symbol(ident);
+                self.refer(Root::Symbol(symbol), range(ident), access);
+            }
             return self.global(ident, access);
         }
         self.note_reserved(ident, access.shorthand);
@@ -284,11 +288,16 @@ impl Collector<'_> {
                 None
             }
         };
-        let skippable = assignment.op.may_short_circuit();
+        let (skippable, sites_before) = (assignment.op.may_short_circuit(), self.facts.sites.len());
         self.within(
             |at| at.conditional |= skippable,
             |this| this.named_value(value, name.as_ref(), None),
         );
+        if let (Some(site), Some(variable)) =
+            (self.site_that_is(sites_before, value), assignment.left.as_ident())
+        {
+            self.note_assigned_site(site, &variable.id);
+        }
     }
 
     /// Walks a value that is given a name, by which calls will find the functions in it.

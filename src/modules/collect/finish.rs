@@ -11,6 +11,7 @@ use crate::modules::facts::*;
 impl Collector<'_> {
     pub(super) fn finish(mut self) -> Facts {
         let references = std::mem::take(&mut self.references);
+        self.finish_exports();
         self.finish_sloppy(&references);
         self.group_routines_by_name();
         let mut is_read = vec![false; self.facts.symbols.len()];
@@ -31,7 +32,6 @@ impl Collector<'_> {
         self.find_early_reads(&references);
         self.find_free_awaits(&references);
         self.finish_sites(&is_read);
-        self.finish_exports();
         self.find_stringified_commonjs();
         self.check_early_return(&references);
 
@@ -106,6 +106,12 @@ impl Collector<'_> {
                 Some(routine) => self.add_step(reference, Step::Run { routine, discarded }),
                 None => self.run_by_name(reference.routine, reference.end, &name, discarded),
             }
+        }
+        if let (Some(site), Some(method), true) =
+            (self.bindings[id as usize].maker, method, is_call)
+        {
+            let how = ImportUse::CallOnResult { method: method.clone(), discarded };
+            self.add_step(reference, Step::Use { site, member: None, how });
         }
         if is_call
             && method.is_some_and(|name| matches!(&**name, "listen" | "connect" | "start" | "open"))

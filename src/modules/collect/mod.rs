@@ -132,6 +132,8 @@ enum This {
 #[derive(Clone, Default)]
 struct Binding {
     origin: Option<Origin>,
+    /// The site whose function or class made its value.
+    maker: Option<SiteId>,
     /// It is another name for part of a global, such as `process.env`.
     aliases: Resources,
     text: Option<PathText>,
@@ -168,6 +170,7 @@ struct Pending {
     async_routines: Vec<(RoutineId, Option<SymbolId>, bool)>,
     stringified_symbols: Vec<SymbolId>,
     stringified_bodies: Vec<Range>,
+    sloppy_export_write: Option<Range>,
     replaced_exports: bool,
 }
 

@@ -280,6 +280,14 @@ impl Collector<'_> {
         }
     }
 
+    /// After `x = require(...)`, what is done with `x` is done with that module.
+    pub(super) fn note_assigned_site(&mut self, site: SiteId, variable: &Ident) {
+        let member =
+            self.facts.sites[site as usize].member.as_ref().map(|member| member.name.clone());
+        let symbol = self.symbol(variable);
+        self.bindings[symbol as usize].origin.get_or_insert(Origin { site, member, derived: true });
+    }
+
     /// Ties the variables of a declarator to the site that initialises it.
     pub(super) fn bind_site(
         &mut self,

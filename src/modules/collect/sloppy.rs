@@ -217,6 +217,11 @@ impl Collector<'_> {
                 self.functions[function].receiver.get_or_insert(SloppyThis::MaybeGlobal);
             }
         }
+        if let Some(place) =
+            self.pending.sloppy_export_write.filter(|_| self.facts.traits.freezes_exports)
+        {
+            self.obstacle(place, Obstacle::SilentWrite);
+        }
         let read_only = &self.facts.traits.read_only_keys;
         if let Some((_, place)) =
             self.pending.sloppy_keys.iter().find(|(key, _)| read_only.contains(key))

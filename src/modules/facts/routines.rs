@@ -54,6 +54,11 @@ pub enum ImportUse {
     Write,
     /// It is the first argument of a call whose result is not used.
     Lend,
+    /// A method of what it has made is called.
+    CallOnResult {
+        method: Atom,
+        discarded: bool,
+    },
     Call {
         /// The last name in the chain that is called.
         method: Option<Atom>,

@@ -273,15 +273,16 @@ impl Plan<'_> {
             && !lacks_imported
             && !has_long_data(module, &structure)
             && demand.anonymous.is_empty();
-        let has_all_required =
-            (is_declarations || is_literal) && !demand.changed && !lacks(&demand.required_names);
+        // Inside the file, a use of the object has to see what others have done to it.
+        let stays_declarations = is_declarations && !(demand.object && structure.has_inner_uses());
+        let is_named = stays_declarations || (is_literal && !demand.object);
+        let has_all_required = is_named && !demand.changed && !lacks(&demand.required_names);
         let has_require_view = self.survey.target.has(Feature::RequireEsm)
             && (demand.required || (!demand.required_names.is_empty() && !has_all_required));
         demand.object |= has_require_view;
         let kind = match forward {
             Some(site) => ShapeKind::Forward(site),
             None if module.facts.exports.references.is_empty() => ShapeKind::Nothing,
-            // Inside the file, a use of the object has to see what others have done to it.
             None if is_declarations && !(demand.object && structure.has_inner_uses()) => {
                 ShapeKind::Declarations
             }

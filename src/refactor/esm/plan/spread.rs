@@ -136,8 +136,12 @@ impl Plan<'_> {
             ));
         }
         let queues = self.survey.footprints.of_tree(id).writes;
-        let is_program =
-            module.referrers.is_empty() && !role.is_test && !role.public && !role.required_blindly;
+        let is_imported = module.referrers.iter().any(|(from, site)| {
+            self.graph.module(*from).site(*site).0.routine == LOAD
+                && !self.cycles.are_linked(*from, id)
+                && !self.survey.role(*from).is_test
+        });
+        let is_program = !is_imported && !role.is_test;
         (is_program && queues.meets(Resources::TICKS) && queues.meets(Resources::PROMISES)).then(|| {
             Remark::new(Code::TickOrder, 0, "It queues both `nextTick` and promise callbacks as it starts, whose order an ES module entry reverses.")
         })

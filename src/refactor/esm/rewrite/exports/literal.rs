@@ -169,7 +169,8 @@ impl Rewriter<'_> {
             );
             (is_open, cursor) = (true, comment.end);
         }
-        if !is_last || !source.ends_line(source.trailing_end(gap.end)) {
+        let ends_in_comment = cursor > gap.start && !source.ends_line(gap.end);
+        if !is_last || ends_in_comment || !source.ends_line(source.trailing_end(gap.end)) {
             break_line(&mut text, is_open, cursor, gap.end);
         }
         self.buffer.overwrite(gap, text);
