@@ -324,7 +324,7 @@ pub fn effects_of_use(site: &Site, target: &Target, how: &ImportUse) -> Effects 
     match how {
         ImportUse::Read | ImportUse::CallOnResult { .. } => Effects::reading(own),
         ImportUse::Write | ImportUse::Lend => Effects::writing(own.and(Resources::PACKAGES)),
-        ImportUse::Call { method, discarded, takes_callback } => {
+        ImportUse::Call { method, discarded, takes_callback, at_load } => {
             let name = method.as_deref().unwrap_or(package);
             let sets_up = [
                 "config", "init", "install", "load", "polyfill", "register", "setup", "shim",
@@ -332,8 +332,10 @@ pub fn effects_of_use(site: &Site, target: &Target, how: &ImportUse) -> Effects 
             ]
             .contains(&name);
             let reads = own.and(Resources::PROCESS).and(Resources::GLOBALS);
-            if sets_up || (*discarded && !takes_callback && name != "inherits") {
+            if sets_up || (*discarded && *at_load && !takes_callback && name != "inherits") {
                 Effects { reads, writes: own.and(Resources::AMBIENT) }
+            } else if *discarded && method.is_some() {
+                Effects { reads, writes: own }
             } else {
                 Effects::reading(reads)
             }

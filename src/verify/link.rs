@@ -67,7 +67,10 @@ impl Tree {
             );
         }
         let is_native = self.format(path) == Format::Module;
-        for request in &outline.requests {
+        // Jest answers for this one itself.
+        for request in
+            outline.requests.iter().filter(|request| request.specifier != "@jest/globals")
+        {
             let specifier = &request.specifier;
             let rules =
                 if outline.is_typed || !is_native { Rules::Compiler } else { Rules::Import };

@@ -150,9 +150,10 @@ impl Collector<'_> {
                 method,
                 discarded: call.discarded,
                 takes_callback: call.takes_callback,
+                at_load: reference.routine == LOAD,
             },
             Action::Construct | Action::Alias => {
-                ImportUse::Call { method, discarded: false, takes_callback: false }
+                ImportUse::Call { method, discarded: false, takes_callback: false, at_load: false }
             }
             _ => ImportUse::Read,
         };

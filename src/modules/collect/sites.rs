@@ -41,6 +41,8 @@ const JEST_METHODS: &[&str] = &[
     "setMock",
     "unmock",
     "enableAutomock",
+    "disableAutomock",
+    "deepUnmock",
 ];
 
 impl Collector<'_> {
@@ -93,9 +95,7 @@ impl Collector<'_> {
             if method == "resolve" && self.is_created_require(object) {
                 return Some(SiteKind::CreatedResolve);
             }
-            if object.as_ident().is_some_and(|ident| ident.sym == "jest")
-                && JEST_METHODS.contains(&&*method)
-            {
+            if is_jest(object) && JEST_METHODS.contains(&&*method) {
                 return Some(SiteKind::Jest(Box::new(JestCall {
                     method,
                     method_range: range(&unwrapped(callee).as_member()?.prop),
@@ -332,6 +332,21 @@ impl Collector<'_> {
         });
         self.facts.sites[id as usize].form =
             Form::Declarator { declaration, index: index as u32, pattern };
+    }
+}
+
+/// `jest`, or a chain of calls that starts with it.
+fn is_jest(expr: &Expr) -> bool {
+    match expr {
+        Expr::Ident(ident) => ident.sym == "jest",
+        Expr::Call(CallExpr { callee: Callee::Expr(callee), .. }) => {
+            as_member(callee).is_some_and(|(object, method)| {
+                JEST_METHODS.contains(&&*method)
+                    && !method.starts_with("require")
+                    && is_jest(object)
+            })
+        }
+        _ => false,
     }
 }
 

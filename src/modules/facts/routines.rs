@@ -64,5 +64,7 @@ pub enum ImportUse {
         method: Option<Atom>,
         discarded: bool,
         takes_callback: bool,
+        /// The call is in the top-level code itself.
+        at_load: bool,
     },
 }

@@ -46,7 +46,8 @@ pub fn migrate(
     options: &Options,
     progress: &Progress,
 ) -> Result<(ChangeSet, Vec<Finding>, Report)> {
-    let only = options.only.iter().map(|path| workspace.locate(path)).collect::<Result<_>>()?;
+    let only =
+        options.only.iter().map(|path| locate_selection(workspace, path)).collect::<Result<_>>()?;
     let graph = Graph::build(workspace, progress);
     progress.begin("deciding", 0);
     let survey = Survey::new(
@@ -99,6 +100,14 @@ pub fn migrate(
         }
         keep_faulty_files(&mut plan, faults)?;
     }
+}
+
+/// A file that an earlier run has renamed still answers to its old name.
+fn locate_selection(workspace: &Workspace, path: &str) -> Result<RelPath> {
+    workspace.locate(path).or_else(|error| {
+        let stem = path.strip_suffix(".js").filter(|_| matches!(error, Error::NoSuchPath { .. }));
+        stem.and_then(|stem| workspace.locate(&format!("{stem}.mjs")).ok()).ok_or(error)
+    })
 }
 
 /// Tests keep broken manifests on purpose, so those only hold back the files below them.

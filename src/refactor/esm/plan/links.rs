@@ -33,6 +33,8 @@ pub enum Provider {
     Own(ModuleId),
     Builtin(String),
     Json,
+    /// Jest makes up this module, with any of its globals as a name.
+    JestGlobals,
     /// The value is the default export, and the names are those that Node's lexer finds.
     CommonJs(Arc<Interface>),
     /// The value is the namespace.
@@ -74,6 +76,7 @@ impl Plan<'_> {
                 Code::JestMock,
                 format!("A Jest mock of {specifier:?} only applies to `require`."),
             ),
+            _ if specifier == "@jest/globals" => as_written(Provider::JestGlobals),
             Target::Builtin(name) => as_written(Provider::Builtin(name.clone())),
             _ if is_json && !self.survey.target.has(Feature::ImportAttributes) => refuse(
                 Code::NeedsRequire,
@@ -83,7 +86,7 @@ impl Plan<'_> {
                 Ok(Link::new(self.own_specifier(module, site, path)?, Provider::Json))
             }
             Target::Module(target) => {
-                if let Some(why) = self.why_require_only(*target, &site.usage) {
+                if let Some(why) = self.why_require_only(*target, site) {
                     return refuse(
                         Code::NeedsRequire,
                         format!("{} {why}.", self.graph.module(*target).path),
@@ -126,7 +129,7 @@ impl Plan<'_> {
         }
     }
 
-    fn why_require_only(&self, target: ModuleId, usage: &Usage) -> Option<&'static str> {
+    fn why_require_only(&self, target: ModuleId, site: &Site) -> Option<&'static str> {
         let module = self.graph.module(target);
         let tests_parent = module
             .facts
@@ -144,7 +147,8 @@ impl Plan<'_> {
         } else if is_esm
             && declares("default")
             && !declares("module.exports")
-            && sees_interop_flag(usage)
+            && site.import().is_none()
+            && sees_interop_flag(&site.usage)
         {
             Some("only has `__esModule` under `require`")
         } else {
@@ -206,6 +210,10 @@ impl Plan<'_> {
         if let Some(same) = same {
             let provider = match file.format {
                 None => Provider::Json,
+                // An ignored file differs from one checkout to the next.
+                Some(Format::CommonJs) if is_relative(specifier) && site.import().is_none() => {
+                    Provider::Default
+                }
                 Some(Format::CommonJs) => Provider::CommonJs(file.clone()),
                 Some(Format::Module) if site.import().is_some() => {
                     Provider::Namespace(file.clone())

@@ -149,7 +149,7 @@ impl Plan<'_> {
     pub fn is_namespace(&self, provider: &super::links::Provider) -> bool {
         use super::links::Provider;
         match provider {
-            Provider::Namespace(_) => true,
+            Provider::Namespace(_) | Provider::JestGlobals => true,
             Provider::Own(id) => {
                 let module = self.graph.module(*id);
                 let exports = &module.facts.exports;

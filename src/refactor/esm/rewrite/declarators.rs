@@ -35,6 +35,14 @@ impl Rewriter<'_> {
             });
         }
         removed.dedup();
+        // A comment after the statement is about its last part.
+        let after = Range::new(statement.end, source.trailing_end(statement.end));
+        if last_kept.is_some_and(|kept| {
+            kept + 1 < parts.len() && source.line_breaks(parts[kept].end, statement.end) > 0
+        }) && after.start < after.end
+        {
+            removed.push(after);
+        }
         for comment in removed.iter().flat_map(|range| source.comments_in(*range)) {
             let next = parts.partition_point(|part| part.start <= comment.start);
             let is_inside = next > 0 && comment.start < parts[next - 1].end;
@@ -75,7 +83,7 @@ impl Rewriter<'_> {
         } else if !is_whole {
             removed.into_iter().for_each(|range| self.buffer.overwrite(range, ""));
             for comment in moved_tail {
-                let newline = if source.ends_line(statement.end) { "" } else { self.style.newline };
+                let newline = if source.ends_line(after.end) { "" } else { self.style.newline };
                 self.buffer.insert(statement.end, format!(" {comment}{newline}"));
             }
         }

@@ -127,11 +127,17 @@ impl Rewriter<'_> {
             return local.clone();
         }
         let local = if is_builtin { self.scope.fresh(&[name], &[]) } else { name.to_owned() };
-        self.block.helpers.push(ImportLine {
+        let line = ImportLine {
             specifier,
             names: vec![(name.to_owned(), local.clone())],
+            order: (true, u32::MAX),
             ..ImportLine::default()
-        });
+        };
+        if self.block.lines.iter().any(|known| known.can_absorb(&line)) {
+            self.block.add(line);
+        } else {
+            self.block.helpers.push(line);
+        }
         local
     }
 

@@ -31,6 +31,12 @@ impl Rewriter<'_> {
         });
         for (_, site, target) in self.module.sites() {
             let SiteKind::Jest(call) = &site.kind else { continue };
+            // Babel's plugin would move these above the import of `jest`, by way of a `require`.
+            match &*call.method {
+                "mock" => self.buffer.replace(call.method_range, "doMock"),
+                "unmock" => self.buffer.replace(call.method_range, "dontMock"),
+                _ => {}
+            }
             let Some(statement) =
                 call.statement.filter(|_| matches!(&*call.method, "mock" | "unmock"))
             else {
@@ -104,7 +110,7 @@ impl Rewriter<'_> {
         self.buffer.insert(site.argument.end, format!(", () => {result}"));
     }
 
-    /// `jest.mock` stays for the dependencies that require the builtin, and imports get the same mock.
+    /// The old mock stays for the dependencies that require the builtin, and imports get the same mock.
     fn mock_builtin_import(&mut self, site: &Site, statement: Range) {
         let name = site.argument.of(self.source.text);
         let namespace =

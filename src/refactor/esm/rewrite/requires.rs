@@ -142,6 +142,7 @@ impl Rewriter<'_> {
                 plan.graph.module(*id).facts.exports.declared.iter().any(|it| it == name)
             }
             Provider::Own(id) => plan.shape(*id).importable.contains(&swc_atoms::Atom::from(name)),
+            Provider::JestGlobals => true,
             _ if plan.survey.is_patched(target) => false,
             Provider::Builtin(module) => {
                 node.has(Feature::ImportAttributes)

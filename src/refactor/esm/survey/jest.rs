@@ -1,8 +1,11 @@
 //! Jest has its own loader. It cannot `require` an ES module, and `jest.mock` does not apply to one.
 
+use rustc_hash::FxHashSet;
+
 use super::Survey;
+use super::mentions::requires_anything;
 use crate::modules::facts::{JestCall, SiteKind};
-use crate::modules::{Format, ModuleId, Target};
+use crate::modules::{Format, Module, ModuleId, Target};
 use crate::refactor::esm::findings::Code;
 
 impl Survey<'_> {
@@ -13,16 +16,26 @@ impl Survey<'_> {
             graph.module(id).facts.uses_global("jest")
                 || self.toolchain(id).is_jest_setup(&graph.module(id).path)
         };
-        let tests: Vec<_> = graph
-            .ids()
-            .filter(uses_jest)
-            .filter(|id| self.role(*id).is_test || is_setup(*id))
-            .collect();
+        // Other files among the tests may well be programs, which run on plain Node.
+        let is_suite = |id: ModuleId| {
+            let module = graph.module(id);
+            let has_name = [".test.", ".spec.", "__tests__/", "__mocks__/"]
+                .iter()
+                .any(|mark| module.path.as_str().contains(mark));
+            has_name || (self.role(id).is_test && module.facts.traits.registers_tests)
+        };
+        let tests: Vec<_> =
+            graph.ids().filter(uses_jest).filter(|id| is_suite(*id) || is_setup(*id)).collect();
         let mut reached = self.reach(tests.iter().copied());
+        let is_reached: FxHashSet<_> = reached.iter().copied().collect();
+        // With no computed `require` under Jest, a path that a test names is for a child process.
+        if !reached.iter().any(|id| computes_requires(graph.module(*id))) {
+            self.blind_loads.retain(|(from, _)| !is_reached.contains(from));
+        }
         let blind: Vec<_> = self
             .blind_loads
             .iter()
-            .filter(|(from, _)| reached.contains(from))
+            .filter(|(from, _)| is_reached.contains(from))
             .map(|(_, to)| *to)
             .collect();
         reached.extend(self.reach(blind));
@@ -45,6 +58,7 @@ impl Survey<'_> {
             }
             if module.format == Format::CommonJs
                 && (module.is_compiled() || module.path.extension() == "jsx")
+                && !self.role(id).indifferent
             {
                 self.role_mut(id).stay(Code::Compiled, 0, "Jest compiles it to CommonJS.");
             }
@@ -112,12 +126,21 @@ impl Survey<'_> {
                 );
             }
         }
+        if matches!(&*call.method, "disableAutomock" | "deepUnmock")
+            || (call.method == "mock" && call.statement.is_none())
+        {
+            self.role_mut(id).stay(
+                Code::JestMock,
+                call.method_range.start,
+                "Babel moves this call up, which it cannot do in an ES module.",
+            );
+        }
         match target {
             Target::Module(mocked) => {
                 self.role_mut(*mocked).mocked = true;
                 if let Some(manual) = self.manual_mock(*mocked) {
                     self.role_mut(*mocked).pinned = true;
-                    self.role_mut(manual).runs_under_jest = true;
+                    self.role_mut(manual).pinned = true;
                 }
                 if !is_plain
                     || call.factory.as_ref().is_some_and(|factory| factory.result.is_none())
@@ -149,4 +172,13 @@ impl Survey<'_> {
             }
         }
     }
+}
+
+fn computes_requires(module: &Module) -> bool {
+    requires_anything(module)
+        || module
+            .facts
+            .sites
+            .iter()
+            .any(|site| site.kind.loads() && site.specifier.fixed().is_none())
 }

@@ -7,7 +7,7 @@ use super::words::words;
 use crate::edit::RelPath;
 use crate::modules::facts::{Mention, Purpose, Runtime, SiteKind, Specifier};
 use crate::modules::{
-    Format, Graph, Module, ModuleId, PackageId, Rules, Target, is_relative, package_name,
+    Format, Graph, Module, ModuleId, PackageId, Problem, Rules, Target, is_relative, package_name,
 };
 use crate::workspace::Kind;
 
@@ -29,14 +29,20 @@ impl Survey<'_> {
                 self.follow_mention(id, mention, &by_name, guessing.contains(&module.package));
             }
             self.follow_sites(id, &by_name);
+            // Nothing at all is known of what it requires.
+            if matches!(module.problem, Some(Problem::Unreadable(_))) {
+                let others = graph
+                    .inside(&graph.package(module.package).folder)
+                    .filter(|other| *other != id);
+                others.for_each(|other| self.load_blindly(other, id));
+            }
         }
         // Exports that no file here imports are there for something else: a tool, a host, a plugin loader.
         for (module, role) in graph.modules.iter().zip(&mut self.roles) {
-            let is_test = role.is_test && !module.path.as_str().contains("__mocks__");
             if module.referrers.is_empty()
                 && !module.facts.exports.references.is_empty()
                 && !role.public
-                && !is_test
+                && !role.is_test
             {
                 let is_program = module
                     .facts

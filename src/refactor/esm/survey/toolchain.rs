@@ -10,6 +10,9 @@ use crate::syntax::json;
 /// `extends` chains are followed this far, which also ends a circular one.
 const MAX_EXTENDS: u8 = 16;
 
+const BUILDERS: &[&str] =
+    &["babel", "browserify", "coffee", "esbuild", "ncc", "rollup", "tsup", "webpack"];
+
 const TEST_RUNNERS: &[&str] = &[
     "_mocha", "expresso", "faucet", "grunt", "gulp", "jasmine", "lab", "make", "mocha", "nodeunit",
     "qunit", "tape", "uvu", "vows",
@@ -215,13 +218,12 @@ fn of_package(graph: &Graph, id: PackageId) -> Toolchain {
             || TEST_RUNNERS.iter().any(|tool| runs(manifest, tool))
             || manifest.get("scripts").is_none(),
         jest,
-        has_build_script: manifest.get("scripts").and_then(Value::as_object).is_some_and(
-            |scripts| {
+        has_build_script: BUILDERS.iter().any(|tool| runs(manifest, tool))
+            || manifest.get("scripts").and_then(Value::as_object).is_some_and(|scripts| {
                 scripts.keys().any(|name| {
                     ["build", "dist", "generate"].iter().any(|word| name.contains(word))
                 })
-            },
-        ),
+            }),
         typescript_version: version("typescript"),
         node_types_version: version("@types/node"),
         ..Toolchain::default()

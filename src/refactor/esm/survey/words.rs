@@ -82,8 +82,14 @@ impl Word<'_> {
             return Vec::new();
         };
         let glob = glob.compile_matcher();
+        let is_visible = |inner: &&str| !inner.starts_with('.') || pattern.starts_with('.');
         let is_match = |id: &ModuleId| {
-            graph.module(*id).path.below(folder).is_some_and(|inner| glob.is_match(inner))
+            graph
+                .module(*id)
+                .path
+                .below(folder)
+                .filter(is_visible)
+                .is_some_and(|inner| glob.is_match(inner))
         };
         graph.inside(folder).filter(is_match).collect()
     }

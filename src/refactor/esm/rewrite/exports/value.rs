@@ -14,16 +14,13 @@ impl Rewriter<'_> {
     pub(super) fn export_value(&mut self, structure: &Structure<'_>) {
         let Some(definition) = structure.definition else { return };
         let (whole, value) = (definition.statement, &definition.value);
-        let is_outside = |range: &Range| {
-            !Range::new(whole.start, value.range.start).contains(*range)
-                && !(definition.targets.is_empty() && whole.contains(*range))
-        };
+        let own = if definition.targets.is_empty() { whole } else { Range::new(whole.start, value.range.start) };
         let uses: Vec<_> = self
             .facts
             .exports
             .references
             .iter()
-            .filter(|reference| is_outside(&reference.range))
+            .filter(|reference| !own.contains(reference.range))
             .collect();
         let places: Vec<Range> = uses.iter().map(|reference| reference.range).collect();
         let shape = self.plan.shape(self.id);

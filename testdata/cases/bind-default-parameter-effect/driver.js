@@ -1,0 +1,2 @@
+console.log('driver loaded');
+exports.name = 'real';

@@ -1,0 +1,2 @@
+exports.db = null;
+exports.connect = function () { exports.db = 'open'; };

@@ -1,0 +1,1 @@
+module.exports = function log(m) { return '[' + m + ']'; };

@@ -1,0 +1,3 @@
+(function (module) {
+  module.exports = function (n) { return n * 2; };
+})(module);

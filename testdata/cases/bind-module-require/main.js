@@ -1,0 +1,2 @@
+const lib = module.require('./lib');
+console.log(lib.a, lib['b-c']);

@@ -1,0 +1,2 @@
+exports.tag = (s, v) => s[0] + v;
+exports.n = 2;

@@ -1,0 +1,2 @@
+var exports = module.exports = function () { return exports.level; };
+exports.level = 3;

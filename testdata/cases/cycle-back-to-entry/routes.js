@@ -1,0 +1,2 @@
+const app = require('./main');
+app.routes.push('/');

@@ -1,0 +1,3 @@
+const { help } = require('./b');
+exports.log = () => 'log';
+exports.run = () => help();

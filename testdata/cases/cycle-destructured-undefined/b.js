@@ -1,0 +1,2 @@
+const { log } = require('./a');
+exports.help = () => (log ? log() : 'no logger');

@@ -1,0 +1,2 @@
+const Doc = require('./doc');
+console.log(new Doc().page().doc() instanceof Doc);

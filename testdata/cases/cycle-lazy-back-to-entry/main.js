@@ -1,0 +1,3 @@
+const show = require('./show');
+exports.title = 'app';
+console.log(show());

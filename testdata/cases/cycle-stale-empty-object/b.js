@@ -1,0 +1,2 @@
+const a = require('./a');
+module.exports = { peek: () => typeof a.name };

@@ -1,0 +1,2 @@
+const cx = require('cx');
+console.log(cx('a', 'b'));

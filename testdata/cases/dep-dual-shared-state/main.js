@@ -1,0 +1,3 @@
+const { registry } = require('core');
+require('plugin');
+console.log(registry);

@@ -1,0 +1,2 @@
+exports.__esModule = true;
+exports.default = 'the default';

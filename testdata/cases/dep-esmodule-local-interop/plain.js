@@ -1,0 +1,2 @@
+exports.default = 'not flagged';
+exports.other = 1;

@@ -1,0 +1,3 @@
+require('graceful');
+const { readFileSync } = require('fs');
+console.log(readFileSync.patched);

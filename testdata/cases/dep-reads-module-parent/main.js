@@ -1,0 +1,2 @@
+const here = require('caller-dir');
+console.log(here);

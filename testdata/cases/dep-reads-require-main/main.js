@@ -1,0 +1,2 @@
+const root = require('app-root');
+console.log(root);

@@ -1,0 +1,4 @@
+const app = require('./app');
+const make = require('./make');
+app.init();
+console.log(app.get('env'), Object.keys(app), make().ok, make.app === app);

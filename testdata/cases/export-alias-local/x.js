@@ -1,0 +1,1 @@
+const self = module.exports = { a: () => 1, b: () => self.a() + 1 };

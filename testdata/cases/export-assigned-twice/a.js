@@ -1,0 +1,3 @@
+module.exports = () => 'plain';
+const plain = module.exports;
+module.exports = () => plain() + ' wrapped';

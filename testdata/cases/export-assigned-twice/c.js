@@ -1,0 +1,1 @@
+module.exports = { k: 1, k: 2 };

@@ -1,0 +1,1 @@
+console.log(require('./a')(), require('./b').n, require('./b').first, require('./c').k);

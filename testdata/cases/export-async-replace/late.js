@@ -1,0 +1,2 @@
+module.exports = { stage: 1 };
+setTimeout(() => { module.exports = { stage: 2 }; }, 1);

@@ -1,0 +1,2 @@
+const early = require('./late');
+setTimeout(() => console.log(early, require('./late')), 30);

@@ -1,0 +1,1 @@
+module.exports = class User { kind = 'user'; };

@@ -1,0 +1,1 @@
+module.exports = function (target) { target.c = target.a + target.b; };

@@ -1,0 +1,2 @@
+const { a, b, c } = require('./all');
+console.log(a, b, c);

@@ -1,0 +1,1 @@
+// Filled in at start-up.

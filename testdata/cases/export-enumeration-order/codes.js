@@ -1,0 +1,3 @@
+exports.zebra = 1;
+exports.apple = 2;
+exports.mango = 3;

@@ -1,0 +1,1 @@
+module.exports = Object.freeze({ RED: 'r', BLUE: 'b' });

@@ -1,0 +1,3 @@
+const { format, parse, setTimeout: later } = require('./m');
+console.log(format('a'), parse('1'), format.name);
+later(() => console.log('later'));

@@ -1,0 +1,3 @@
+require('./setup');
+const report = require('./report');
+console.log(report());

@@ -1,0 +1,2 @@
+const { now } = require('./clock');
+module.exports = () => now();

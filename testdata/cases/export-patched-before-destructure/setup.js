@@ -1,0 +1,1 @@
+require('./clock').now = () => 0;

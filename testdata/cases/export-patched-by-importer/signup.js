@@ -1,0 +1,2 @@
+const mailer = require('./mailer');
+module.exports = () => mailer.send();

@@ -1,0 +1,1 @@
+module.exports = { hello() { return 'base'; }, inherited: 1 };

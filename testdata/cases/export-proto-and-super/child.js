@@ -1,0 +1,1 @@
+module.exports = { __proto__: require('./base'), hello() { return super.hello() + '+child'; } };

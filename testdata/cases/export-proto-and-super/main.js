@@ -1,0 +1,3 @@
+const child = require('./child');
+const { inherited } = require('./plain');
+console.log(child.hello(), inherited);

@@ -1,0 +1,2 @@
+console.log('connecting');
+module.exports = Promise.resolve('connected');

@@ -1,0 +1,2 @@
+const { cache, seen, early } = require('./m');
+console.log(cache, seen, early);

@@ -1,0 +1,1 @@
+module.exports = function init(url) { module.exports = { url }; };

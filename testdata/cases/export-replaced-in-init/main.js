@@ -1,0 +1,3 @@
+require('./db')('url');
+const user = require('./user');
+console.log(user());

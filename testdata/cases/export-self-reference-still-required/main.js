@@ -1,0 +1,3 @@
+const report = require('./report');
+const store = require('./store');
+console.log(report(), Object.keys(store).join());

@@ -1,0 +1,3 @@
+console.log('report');
+const store = require('./store');
+module.exports = () => store.size();

@@ -1,0 +1,3 @@
+exports.size = () => 3;
+exports.twice = () => module.exports.size() * 2;
+console.log('store');

@@ -1,0 +1,2 @@
+const api = require('./api');
+console.log(api.describe(), api.wrapped());

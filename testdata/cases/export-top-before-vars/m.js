@@ -1,0 +1,3 @@
+module.exports = { run: run, limit: limit };
+var limit = 5;
+function run() { return limit; }

@@ -1,0 +1,2 @@
+const { run, limit } = require('./m');
+console.log(run(), limit, require('./n')());

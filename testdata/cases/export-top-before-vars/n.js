@@ -1,0 +1,3 @@
+module.exports = impl;
+function impl() { return 'first'; }
+impl = function () { return 'second'; };

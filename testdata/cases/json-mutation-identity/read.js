@@ -1,0 +1,2 @@
+const cfg = require('./cfg');
+module.exports = () => cfg;

@@ -1,0 +1,2 @@
+const { name, version } = require('./package');
+console.log(name, version, require('./lib/v'));

@@ -1,0 +1,2 @@
+const { v } = require('./dist/bundle.min');
+console.log(v, require('./vendor/old').w);

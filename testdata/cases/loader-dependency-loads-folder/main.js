@@ -1,0 +1,2 @@
+const migrate = require('migrator');
+console.log(migrate({ directory: __dirname + '/migrations' }));

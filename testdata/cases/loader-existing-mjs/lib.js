@@ -1,0 +1,2 @@
+exports.b = 2;
+exports.a = 1;

@@ -1,0 +1,1 @@
+import('./modern.mjs').then((m) => console.log(m.out));

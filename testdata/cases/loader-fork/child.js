@@ -1,0 +1,2 @@
+const { n } = require('./n');
+process.send({ n, main: require.main === module }, () => process.disconnect());

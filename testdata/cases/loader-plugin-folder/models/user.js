@@ -1,0 +1,1 @@
+module.exports = (db) => ({ name: 'user', after: Object.keys(db) });

@@ -1,0 +1,3 @@
+const proxyquire = require('proxyquire');
+const service = proxyquire('./service', { './db': { get: () => 'stub' } });
+console.log(service());

@@ -1,0 +1,2 @@
+const db = require('./db');
+module.exports = () => db.get();

@@ -1,0 +1,3 @@
+const path = require('path');
+const hidden = 7;
+exports.open = () => path.sep;

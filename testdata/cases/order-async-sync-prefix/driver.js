@@ -1,0 +1,2 @@
+console.log('driver');
+exports.ok = true;

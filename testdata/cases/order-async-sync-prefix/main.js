@@ -1,0 +1,3 @@
+const { start, state } = require('./svc');
+start();
+console.log(state.started);

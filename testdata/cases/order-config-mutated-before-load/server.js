@@ -1,0 +1,2 @@
+const { port } = require('./config');
+module.exports = { port };

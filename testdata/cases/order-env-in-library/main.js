@@ -1,0 +1,3 @@
+const a = require('./boot');
+const b = require('./sibling');
+console.log(a, b);

@@ -1,0 +1,2 @@
+console.log('dev');
+exports.mode = 'dev';

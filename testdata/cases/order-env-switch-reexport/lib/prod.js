@@ -1,0 +1,2 @@
+console.log('prod');
+exports.mode = 'prod';

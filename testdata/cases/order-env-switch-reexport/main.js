@@ -1,0 +1,2 @@
+const { mode } = require('./lib');
+console.log(mode);

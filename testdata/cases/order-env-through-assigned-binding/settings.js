@@ -1,0 +1,3 @@
+exports.setMode = (mode) => {
+  process.env.MODE = mode;
+};

@@ -1,0 +1,5 @@
+module.exports = class {
+  setMode(mode) {
+    process.env.MODE = mode;
+  }
+};

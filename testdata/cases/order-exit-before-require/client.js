@@ -1,0 +1,2 @@
+const token = process.env.FRESH_TOKEN.trim();
+exports.run = () => token;

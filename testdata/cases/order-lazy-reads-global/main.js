@@ -1,0 +1,3 @@
+const load = require('./load');
+process.env.FRESH_MODE = 'late';
+console.log(load());

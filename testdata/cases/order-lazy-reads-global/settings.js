@@ -1,0 +1,1 @@
+exports.mode = process.env.FRESH_MODE || 'unset';

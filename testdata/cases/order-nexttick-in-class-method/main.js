@@ -1,0 +1,2 @@
+const App = require('./app');
+new App().start();

@@ -1,0 +1,1 @@
+exports.hash = (s) => s.length;

@@ -1,0 +1,2 @@
+const { hash } = require('./hash');
+console.log(hash('a'));

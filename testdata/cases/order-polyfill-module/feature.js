@@ -1,0 +1,1 @@
+exports.has = typeof fancyFetch;

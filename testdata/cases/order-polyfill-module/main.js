@@ -1,0 +1,3 @@
+require('./polyfill');
+const { has } = require('./feature');
+console.log(has);

@@ -1,0 +1,1 @@
+global.fancyFetch = global.fancyFetch || function () {};

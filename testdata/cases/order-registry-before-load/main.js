@@ -1,0 +1,4 @@
+const { define } = require('./orm');
+define('User', { table: 'users' });
+const route = require('./route');
+console.log(route());

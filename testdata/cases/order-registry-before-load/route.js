@@ -1,0 +1,2 @@
+const User = require('./orm').model('User');
+module.exports = () => User;

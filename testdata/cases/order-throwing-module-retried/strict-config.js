@@ -1,0 +1,2 @@
+if (!process.env.FRESH_KEY) throw new Error('no key');
+exports.key = process.env.FRESH_KEY;

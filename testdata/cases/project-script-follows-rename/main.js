@@ -1,0 +1,2 @@
+const { execSync } = require('child_process');
+console.log(execSync(require('./package.json').scripts.go, { encoding: 'utf8' }));

@@ -1,0 +1,1 @@
+with (Math) console.log(max(1, global.base || 0));

@@ -1,0 +1,2 @@
+const app = require('./packages/app');
+console.log(app());

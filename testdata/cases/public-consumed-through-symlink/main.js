@@ -1,0 +1,2 @@
+const { execFileSync } = require('child_process');
+console.log(execFileSync('sh', ['consume.sh'], { encoding: 'utf8' }));

@@ -1,0 +1,2 @@
+exports.t = require('./template');
+exports.p = require('./plain');

@@ -1,0 +1,1 @@
+module.exports = function (d) { with (d) return v; };

@@ -1,0 +1,1 @@
+console.log('hook', process.env.FRESH_R);

@@ -1,0 +1,2 @@
+process.env.FRESH_M = 'm';
+exports.mode = require('./mode');

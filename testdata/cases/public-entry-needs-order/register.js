@@ -1,0 +1,2 @@
+process.env.FRESH_R = 'on';
+require('./hook');

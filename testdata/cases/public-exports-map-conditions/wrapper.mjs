@@ -1,0 +1,2 @@
+import m from './index.js';
+export const { a } = m;

@@ -1,0 +1,1 @@
+module.exports = class X { k = 1; };

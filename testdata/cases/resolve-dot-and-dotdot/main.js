@@ -1,0 +1,1 @@
+console.log(require('./lib/deep/x'), require('./lib/y'), require('./lib'));

@@ -1,0 +1,2 @@
+const api = require('..');
+console.log(api.v);

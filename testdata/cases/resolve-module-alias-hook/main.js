@@ -1,0 +1,3 @@
+require('./alias');
+const greet = require('@app/greet');
+console.log(greet());

@@ -1,0 +1,2 @@
+const greet = require('helpers/greet');
+console.log(greet());

@@ -1,0 +1,2 @@
+const open = require('./open');
+console.log(open('memory'));

@@ -1,0 +1,2 @@
+const { name } = require('a');
+console.log(name, require('a/extra'));

@@ -1,0 +1,2 @@
+console.log('loaded');
+module.exports = { n: require('./n') };

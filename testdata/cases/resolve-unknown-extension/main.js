@@ -1,0 +1,1 @@
+console.log(require('./app.conf').port, require('./Taskfile').task);

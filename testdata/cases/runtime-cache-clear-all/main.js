@@ -1,0 +1,3 @@
+const reset = require('./reset');
+function test() { reset(); return require('./service').next(); }
+console.log(test(), test());

@@ -1,0 +1,2 @@
+delete require.cache[__filename];
+module.exports = {};

@@ -1,0 +1,3 @@
+const a = require('./fresh');
+const b = require('./fresh');
+console.log(a === b);

@@ -1,0 +1,2 @@
+__dirname = __dirname + '/..';
+module.exports = __dirname.slice(-6);

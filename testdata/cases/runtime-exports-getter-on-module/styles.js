@@ -1,0 +1,1 @@
+Object.defineProperty(module, 'exports', { enumerable: true, get: () => ({ red: 31 }) });

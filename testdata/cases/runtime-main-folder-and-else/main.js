@@ -1,0 +1,2 @@
+const { execFileSync } = require('child_process');
+console.log(require('./tool')(), execFileSync(process.execPath, ['tool'], { encoding: 'utf8' }));

@@ -1,0 +1,3 @@
+function run() { return 'ran'; }
+if (module !== require.main) module.exports = run;
+else console.log('cli', run());

@@ -1,0 +1,2 @@
+console.log('native loaded');
+exports.go = () => {};

@@ -1,0 +1,6 @@
+const { ok } = require('./check');
+if (!ok) {
+  console.log('skipped');
+  return;
+}
+console.log('ran');

@@ -1,0 +1,1 @@
+console.log(require('./assign')({}, { a: 1 }), require('./assign').name);

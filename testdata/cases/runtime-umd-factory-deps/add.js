@@ -1,0 +1,2 @@
+function add(a, b) { return a + b; }
+if (typeof module !== 'undefined') module.exports = add;

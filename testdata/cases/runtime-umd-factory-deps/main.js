@@ -1,0 +1,1 @@
+console.log(require('./umd').twice(2), require('./rollup').three);

@@ -1,0 +1,2 @@
+const { greet, clamp } = require('./m');
+console.log(greet(undefined), clamp(50));

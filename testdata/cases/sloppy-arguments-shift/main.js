@@ -1,0 +1,2 @@
+function log(level, message) { [].shift.call(arguments); return level + ':' + message; }
+console.log(log('info', 'text'));

@@ -1,0 +1,2 @@
+const render = require('./render');
+console.log(render('x'), render.call({ prefix: '>' }, 'y'));

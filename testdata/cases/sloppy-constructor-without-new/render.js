@@ -1,0 +1,1 @@
+module.exports = function render(s) { return (this.prefix || '') + s; };

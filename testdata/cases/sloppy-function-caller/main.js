@@ -1,0 +1,3 @@
+function who() { return who.caller.name; }
+function outer() { return who(); }
+console.log(outer());

@@ -1,0 +1,4 @@
+config = require('./config');
+hits = 0;
+const show = require('./show');
+console.log(show(), show(), global.hits);

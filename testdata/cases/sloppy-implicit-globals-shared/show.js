@@ -1,0 +1,1 @@
+module.exports = function () { hits = hits + 1; return config.name + hits; };

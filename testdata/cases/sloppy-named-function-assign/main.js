@@ -1,0 +1,2 @@
+var once = function init() { init = null; return typeof init; };
+console.log(once());

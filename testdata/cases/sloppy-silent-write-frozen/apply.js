@@ -1,0 +1,1 @@
+module.exports = function (options) { options.retries = 5; return options; };

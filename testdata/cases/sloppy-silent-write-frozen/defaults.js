@@ -1,0 +1,1 @@
+module.exports = Object.freeze({ retries: 1 });

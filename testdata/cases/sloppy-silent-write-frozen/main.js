@@ -1,0 +1,3 @@
+const defaults = require('./defaults');
+const apply = require('./apply');
+console.log(apply(defaults).retries);

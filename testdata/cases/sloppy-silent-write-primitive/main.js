@@ -1,0 +1,1 @@
+try { throw 'failed'; } catch (err) { err.handled = true; console.log(err, err.handled); }

@@ -1,0 +1,6 @@
+module.exports = Object.freeze({
+  count: 0,
+  bump() {
+    module.exports.count++;
+  },
+});

@@ -1,0 +1,3 @@
+const counter = require('./counter');
+counter.bump();
+console.log(counter.count);

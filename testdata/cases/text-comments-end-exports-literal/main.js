@@ -1,0 +1,2 @@
+const { label } = require('./names');
+console.log(label);

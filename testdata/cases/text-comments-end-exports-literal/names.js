@@ -1,0 +1,3 @@
+module.exports = {
+  label: 'alpha' // Shown to users.
+}; // End of the names.

@@ -1,0 +1,3 @@
+module.exports = // the function
+  /** @returns {number} */
+  function one() { return 6; };

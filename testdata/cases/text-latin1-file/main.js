@@ -1,0 +1,2 @@
+const old = require('./old');
+console.log(old.n);

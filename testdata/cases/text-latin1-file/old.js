@@ -1,0 +1,2 @@
+// © André
+exports.n = require('./n');

@@ -1,0 +1,1 @@
+if (true) exports.z = 1 // no newline

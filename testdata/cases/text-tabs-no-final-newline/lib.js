@@ -1,0 +1,4 @@
+exports.a = function () {
+	return 1
+}
+exports.b = 2 // the end

@@ -1,0 +1,9 @@
+module.exports = {
+  help() {
+    return `usage:
+    run
+  end`;
+  },
+  sql: 'a \
+    b',
+};

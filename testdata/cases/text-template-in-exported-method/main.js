@@ -1,0 +1,2 @@
+const { help, sql } = require('./m');
+console.log(JSON.stringify([help(), sql, require('./w')]));

@@ -1,0 +1,4 @@
+(function () {
+  module.exports = `x
+    y`;
+})();
