@@ -9,6 +9,7 @@ use super::declarations::simple_names;
 use super::statements::Place;
 use super::{Collector, Origin, unwrapped};
 use crate::edit::Range;
+use crate::modules::effects::{Effects, Resources};
 use crate::modules::facts::{
     Declaration, Form, JestCall, Member, MockFactory, Pattern, PatternName, Site, SiteId, SiteKind,
     Specifier,
@@ -72,6 +73,9 @@ impl Collector<'_> {
         let site =
             self.push_site(kind, whole, specifier, first.map_or(whole, |first| range(&first.expr)));
         self.describe_use(site, access);
+        if self.facts.sites[site as usize].kind == SiteKind::Loader {
+            self.effect(whole.end, Effects::writing(Resources::LOADER));
+        }
         for other in arguments.iter().skip(1) {
             self.read(&other.expr);
         }

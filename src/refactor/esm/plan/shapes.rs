@@ -181,7 +181,7 @@ impl Plan<'_> {
             || module.facts.exports.assignment.is_some();
         let is_open = role.public && (has_exports || role.is_entry);
         let is_required =
-            (is_open && !self.survey.esm_only) || (role.required_blindly && has_exports);
+            has_exports && (role.required_blindly || (is_open && !self.survey.esm_only));
         demand.object |= is_open || is_required;
         demand.all_names |= is_open || role.required_blindly;
         demand.required |= is_required && is_own;

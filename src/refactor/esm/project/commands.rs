@@ -111,6 +111,10 @@ impl Project<'_> {
                     Code::Coverage,
                     "This tool cannot see ES modules: it reports 0% and exits 0.",
                 ),
+                "babel" if outcome.needs.is_some() && starts_command => advise(
+                    Code::Tooling,
+                    "Babel now gets ES modules: check that what it builds still runs.",
+                ),
                 "browserify" | "zuul" | "airtap" | "pkg"
                     if outcome.needs.is_some() && starts_command =>
                 {

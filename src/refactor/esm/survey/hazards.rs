@@ -246,6 +246,26 @@ impl Survey<'_> {
                 .for_each(|stubbed| self.role_mut(stubbed).pinned = true);
         }
         let reason = format!("{} loads it through CommonJS's internals.", module.path);
+        // These leave the cache changed, so that a plain `require` afterwards gets something new.
+        let loads = |names: &[&str]| {
+            module
+                .facts
+                .sites
+                .iter()
+                .any(|site| site.specifier.fixed().is_some_and(|name| names.contains(&name)))
+        };
+        if loads(&["clear-module", "decache", "import-fresh", "require-uncached"]) {
+            let reloaded = if loads(&["clear-module", "decache"]) {
+                self.reach(loaded.clone())
+            } else {
+                loaded.clone()
+            };
+            self.keep_for_require(
+                reloaded,
+                Code::RequireCache,
+                &format!("{} reloads it, which cannot be done to an ES module.", module.path),
+            );
+        }
         let stubs_globally = module.text.content.contains("@global")
             || module.text.content.contains("@runtimeGlobal");
         for target in if !loaded.is_empty() && stubs_globally { self.reach(loaded) } else { loaded }

@@ -11,6 +11,19 @@ use crate::refactor::esm::findings::Code;
 impl Survey<'_> {
     pub(super) fn follow_jest(&mut self) {
         let graph = self.graph;
+        for (package, toolchain) in graph.packages.iter().zip(&self.toolchains) {
+            let hooks = toolchain
+                .jest_hooks()
+                .into_iter()
+                .flat_map(|word| word.modules(graph, &package.folder));
+            for id in self.reach(hooks) {
+                self.roles[id as usize].stay(
+                    Code::ToolConfig,
+                    0,
+                    "Jest loads it with `require`, and may compile it to CommonJS first.",
+                );
+            }
+        }
         let uses_jest = |id: &ModuleId| self.toolchain(*id).jest.is_some();
         let is_setup = |id: ModuleId| {
             graph.module(id).facts.uses_global("jest")

@@ -227,6 +227,16 @@ impl Survey<'_> {
                     && graph.module(**candidate).path.as_str().ends_with(tail)
             };
             candidates.filter(fits).for_each(|candidate| self.role_mut(*candidate).pinned = true);
+            // An ending such as `.test.js` is how a home-made runner picks its files.
+            if mention.path.starts_with(['.', '-', '_'])
+                && !mention.path.contains('/')
+                && mention.path.len() > ".js".len()
+            {
+                let picked = graph
+                    .inside(package_folder)
+                    .filter(|other| graph.module(*other).path.as_str().ends_with(&mention.path));
+                picked.for_each(|other| self.role_mut(other).pinned = true);
+            }
         }
         for target in named {
             self.role_mut(target).pinned = true;
@@ -243,6 +253,9 @@ impl Survey<'_> {
                         .filter_map(Target::module)
                         .for_each(|needed| self.role_mut(needed).pinned = true);
                 }
+                // A glob in a tool's settings selects files, and does not load them.
+                Purpose::Unknown if mention.path.contains('*') && !package_guesses => {}
+                Purpose::Unknown if mention.path.contains('*') && is_settings(&module.path) => {}
                 Purpose::Preloaded | Purpose::Unknown if !is_run(module, mention) => {
                     self.load_blindly(target, id)
                 }
@@ -250,6 +263,10 @@ impl Survey<'_> {
             }
         }
     }
+}
+
+fn is_settings(path: &RelPath) -> bool {
+    path.file_name().starts_with('.') || path.file_name().contains(".conf")
 }
 
 /// Whether the same text is given to a child process or a worker, and not preloaded there.

@@ -96,6 +96,7 @@ impl Survey<'_> {
             .collect();
         let main = self.entry(folder, manifest.text("main").unwrap_or("index"));
         let mut entries: Vec<_> = main.into_iter().collect();
+        entries.extend(manifest.text("browser").and_then(|path| self.entry(folder, path)));
         for target in manifest
             .strings("exports")
             .into_iter()
@@ -231,7 +232,18 @@ impl Survey<'_> {
             .keys()
             .filter(|key| package.has_file && !is_prose(key) && !is_entry(key))
         {
-            for word in package.manifest.strings(key).into_iter().flat_map(words) {
+            for (text, word) in package
+                .manifest
+                .strings(key)
+                .into_iter()
+                .flat_map(|text| words(text).into_iter().map(move |word| (text, word)))
+            {
+                // It does no harm if a linter's glob takes a few files more.
+                let command =
+                    text[..word.offset].rsplit(['&', ';', '|']).next().unwrap_or_default();
+                let is_lint = ["eslint", "prettier", "standard", "jshint", "xo "]
+                    .iter()
+                    .any(|linter| command.contains(linter));
                 let modules = word.modules(graph, &package.folder);
                 if key == "scripts"
                     && word.previous == "node"
@@ -248,10 +260,10 @@ impl Survey<'_> {
                     !word.is_glob() || can_widen(&word, &modules, graph, &package.folder);
                 for module in modules {
                     let role = self.role_mut(module);
-                    role.pinned |= !can_follow;
+                    role.pinned |= !can_follow && !is_lint;
                     role.required_blindly |= word.is_preloaded()
                         || (!matches!(key, "scripts" | "files") && !word.is_glob());
-                    named.extend((key == "scripts").then_some(module));
+                    named.extend((key == "scripts" && !is_lint).then_some(module));
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::words::words;
+use super::words::{Word, words};
 use crate::edit::RelPath;
 use crate::modules::{Graph, Manifest, PackageId, Rules};
 use crate::syntax::json;
@@ -81,6 +81,26 @@ impl Toolchain {
                     .is_some_and(|named| named.stem() == path.stem())
             })
         })
+    }
+
+    /// The files that Jest loads outside the tests' sandbox, with `require` and through Babel.
+    pub fn jest_hooks(&self) -> Vec<Word<'_>> {
+        let keys = [
+            "globalSetup",
+            "globalTeardown",
+            "testEnvironment",
+            "testResultsProcessor",
+            "testSequencer",
+            "snapshotResolver",
+            "resolver",
+            "runner",
+        ];
+        let settings = self.jest.as_ref().map_or("", |jest| &jest.settings);
+        let values = keys
+            .into_iter()
+            .flat_map(|key| settings.split(key).skip(1))
+            .filter_map(|rest| rest.split(['\n', ',']).next());
+        values.flat_map(words).filter(|word| word.text.contains(['/', '.'])).collect()
     }
 
     /// Its TypeScript goes to a bundler, which does not ask `package.json` what format it has.
@@ -209,8 +229,13 @@ fn of_package(graph: &Graph, id: PackageId) -> Toolchain {
         )
     });
     let manifest = &package.manifest;
+    let scripts = manifest.strings("scripts");
+    let is_home_made = scripts.into_iter().flat_map(words).any(|word| {
+        word.previous == "node" && word.text.contains("test") && !word.text.starts_with('-')
+    });
     Toolchain {
         finds_cjs_tests: jest.is_none()
+            && !is_home_made
             && (["ava", "tap", "--test", "vitest"].iter().any(|tool| runs(manifest, tool))
                 || (runs(manifest, "mocha")
                     && version("mocha").is_some_and(|(major, _)| major >= 8))),

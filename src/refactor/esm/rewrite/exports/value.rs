@@ -14,7 +14,11 @@ impl Rewriter<'_> {
     pub(super) fn export_value(&mut self, structure: &Structure<'_>) {
         let Some(definition) = structure.definition else { return };
         let (whole, value) = (definition.statement, &definition.value);
-        let own = if definition.targets.is_empty() { whole } else { Range::new(whole.start, value.range.start) };
+        let own = if definition.targets.is_empty() {
+            whole
+        } else {
+            Range::new(whole.start, value.range.start)
+        };
         let uses: Vec<_> = self
             .facts
             .exports
