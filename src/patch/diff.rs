@@ -2,11 +2,10 @@
 
 use rayon::prelude::*;
 use serde::Serialize;
-use sha1::{Digest, Sha1};
 
-use super::PatchId;
 use super::hunks::{self, LineCounts};
 use super::quote::quote;
+use super::{Mode, PatchId, blob_hash};
 use crate::edit::{ChangeSet, FileChange, RelPath};
 
 const NO_BLOB: &str = "0000000000000000000000000000000000000000";
@@ -99,11 +98,9 @@ fn print_file(change: &FileChange, prefix: &str) -> (String, FileStat) {
 }
 
 fn mode(executable: bool) -> &'static str {
-    if executable { "100755" } else { "100644" }
+    Mode::of_file(executable).octal()
 }
 
-/// The name that git gives to a file with this content.
 fn blob(text: &str) -> String {
-    let header = format!("blob {}\0", text.len());
-    format!("{:x}", Sha1::new_with_prefix(header).chain_update(text).finalize())
+    blob_hash(text.as_bytes())
 }

@@ -1,6 +1,6 @@
 //! The line above the diff, which says where a patch came from.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::PatchId;
@@ -31,5 +31,46 @@ impl<Report: Serialize> Header<'_, Report> {
         }
         let versioned = Versioned { regraft_patch: FORMAT_VERSION, header: self };
         serde_json::to_string(&versioned).expect("a header has only string keys") + "\n"
+    }
+}
+
+/// A header as it was received. Anyone can write one, so it holds claims and not facts.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct ReceivedHeader {
+    pub title: String,
+    pub tool: String,
+    pub arguments: Value,
+    pub workspace: String,
+    pub supersedes: Option<PatchId>,
+    pub report: Value,
+    pub findings: Vec<ReceivedFinding>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct ReceivedFinding {
+    pub level: String,
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+    pub code: String,
+    pub reason: String,
+    pub next_step: String,
+}
+
+impl ReceivedHeader {
+    pub(super) fn from_line(line: &[u8]) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        struct Version {
+            regraft_patch: u32,
+        }
+        let Version { regraft_patch } = serde_json::from_slice(line).map_err(|e| e.to_string())?;
+        if regraft_patch != FORMAT_VERSION {
+            return Err(format!(
+                "it has version {regraft_patch}, and this regraft reads version {FORMAT_VERSION}"
+            ));
+        }
+        serde_json::from_slice(line).map_err(|error| error.to_string())
     }
 }

@@ -2,16 +2,36 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 /// Depends on the diff alone, so that whoever receives a patch can compute it again.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[serde(try_from = "String")]
 pub struct PatchId(String);
 
 impl PatchId {
     pub fn of(diff: &[u8]) -> Self {
         Self(format!("patch-{:.12x}", Sha256::digest(diff)))
+    }
+
+    /// An id that parses is safe in a file name, a URL and a branch's name.
+    pub fn parse(text: &str) -> Option<Self> {
+        let digits = text.strip_prefix("patch-").filter(|digits| digits.len() == 12)?;
+        let is_hex = digits.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'));
+        is_hex.then(|| Self(text.to_owned()))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl TryFrom<String> for PatchId {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        Self::parse(&text).ok_or("a patch id is `patch-` and 12 hexadecimal digits")
     }
 }
 

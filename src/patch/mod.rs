@@ -3,13 +3,18 @@
 //! Must never know: syntax, git (the program, or any repository's state).
 
 mod diff;
+mod file;
 mod header;
 mod hunks;
 mod id;
+mod names;
+mod parse;
 mod quote;
 #[cfg(test)]
 mod tests;
 
 pub use diff::{Diff, FileStat};
-pub use header::Header;
+pub use file::{FilePatch, Mode, blob_hash};
+pub use header::{Header, ReceivedFinding, ReceivedHeader};
 pub use id::PatchId;
+pub use parse::{Malformed, Patch, Problem};

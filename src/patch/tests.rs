@@ -1,4 +1,4 @@
-//! Every form of change goes through the real `git apply`.
+//! Every form of change goes through the real `git apply`, and back from the real `git diff`.
 
 use std::collections::BTreeMap;
 use std::fs::{self, Permissions};
@@ -16,7 +16,16 @@ use crate::edit::{ChangeSet, FileChange, RelPath};
 type Tree = BTreeMap<String, (Vec<u8>, bool)>;
 
 /// What a file holds that is renamed without being read.
-const OPAQUE: &[u8] = b"\xff\0not text";
+const OPAQUE: &[u8] = b"\0not text";
+
+/// Settings that change how `git diff` prints.
+const GIT_STYLES: &[&str] = &[
+    "diff.context=0",
+    "diff.noprefix=true",
+    "diff.mnemonicPrefix=true",
+    "diff.suppressBlankEmpty=true",
+    "core.quotePath=false",
+];
 
 const ODD_NAMES: &[&str] = &[
     "with space.js",
@@ -121,7 +130,29 @@ fn apply(changes: &ChangeSet, prefix: &str, patch: &str) -> TempDir {
 
 fn assert_applies(changes: Vec<FileChange>) {
     let changes = ChangeSet::new(changes);
-    apply(&changes, "", Diff::new(&changes, &RelPath::root()).text());
+    let diff = Diff::new(&changes, &RelPath::root());
+    let repository = apply(&changes, "", diff.text());
+
+    let (old, new) = trees(&changes);
+    assert_eq!(apply_in_memory(diff.text(), &old), new);
+    for setting in GIT_STYLES {
+        let of_git = git(repository.path(), &["-c", setting, "diff", "--cached", "-M", "--text"]);
+        assert_eq!(apply_in_memory(&of_git, &old), new, "under {setting}");
+    }
+}
+
+fn apply_in_memory(patch: &str, old: &Tree) -> Tree {
+    let files = Patch::parse(patch.as_bytes()).unwrap_or_else(|e| panic!("{e}\n{patch}")).files;
+    let mut tree = old.clone();
+    tree.retain(|name, _| files.iter().all(|file| file.old_path != Some(path(name))));
+    for file in &files {
+        let before = file.old_path.as_ref().map(|path| old[path.as_str()].clone());
+        let (before, executable) = before.unwrap_or_default();
+        let after = file.apply(&before).unwrap();
+        let executable = file.new_mode.map_or(executable, |mode| mode == Mode::Executable);
+        tree.extend(file.new_path.as_ref().map(|path| (path.to_string(), (after, executable))));
+    }
+    tree
 }
 
 #[test]
@@ -256,4 +287,56 @@ fn git_never_reads_the_header_as_a_diff() {
     assert!(line.starts_with(r#"{"regraft_patch":1,"title":"#), "{line}");
     let changes = ChangeSet::new(vec![edit("a", "1\n", "2\n")]);
     apply(&changes, "", &(line + Diff::new(&changes, &RelPath::root()).text()));
+}
+
+const EDIT: &str = "diff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -2,2 +2,2 @@\n b\n-c\n+d\n";
+
+#[test]
+fn a_hunk_fits_only_at_its_own_line() {
+    let file = &Patch::parse(EDIT.as_bytes()).unwrap().files[0];
+    assert_eq!(file.apply(b"a\nb\nc\ne").unwrap(), b"a\nb\nd\ne");
+    for (moved, line) in [("b\nc\n", 2), ("a\na\nb\nc\n", 2), ("a\nb\nc", 3), ("", 2)] {
+        assert_eq!(file.apply(moved.as_bytes()).unwrap_err().line, line, "{moved:?}");
+    }
+}
+
+#[test]
+fn hunks_that_overlap_join_lines_or_leave_part_of_a_deleted_file_do_not_apply() {
+    let overlapping = format!("{EDIT}@@ -3 +3 @@\n-c\n+e\n");
+    let joining = format!("{EDIT}\\ No newline at end of file\n");
+    let deleting =
+        "diff --git a/a b/a\ndeleted file mode 100644\n--- a/a\n+++ /dev/null\n@@ -1 +0,0 @@\n-a\n";
+    for patch in [&overlapping, &joining, deleting] {
+        assert!(Patch::parse(patch.as_bytes()).unwrap().files[0].apply(b"a\nb\nc\ne\n").is_err());
+    }
+}
+
+#[test]
+fn what_git_would_not_print_is_refused_with_its_line() {
+    let cases = [
+        (String::new(), 1),
+        (format!("Here is my patch:\n{EDIT}"), 1),
+        (format!("{EDIT}+uncounted\n"), 8),
+        (EDIT.trim_end().to_owned(), 7),
+        (EDIT.replace("-2,2", "-2,3"), 8),
+        (EDIT.replace("-2,2", "-0,2"), 4),
+        (EDIT.replace("+++ b/a", "+++ b/other"), 3),
+        (EDIT.replace("a/a b/a", "a/a b/b"), 1),
+        (EDIT.replace("--- ", "rename from x\nrename to y\n--- "), 1),
+        (EDIT.replace("--- ", "new file mode 100644\n--- "), 3),
+        (EDIT.replace("--- ", "old mode 100644\nnew mode 104755\n--- "), 3),
+        (format!("{{\"regraft_patch\":2}}\n{EDIT}"), 1),
+        (format!("{{\"regraft_patch\":1}}\n{EDIT}junk\n"), 9),
+    ];
+    for (patch, line) in cases {
+        assert_eq!(Patch::parse(patch.as_bytes()).unwrap_err().line, line, "{patch}");
+    }
+}
+
+#[test]
+fn a_path_that_needs_normalising_is_refused() {
+    for name in ["../x", "/etc/x", "x/../y", "./x", "x//y", "x/"] {
+        let patch = format!("diff --git a/{name} b/{name}\nnew file mode 100644\n");
+        assert_eq!(Patch::parse(patch.as_bytes()).unwrap_err().problem, Problem::Path(name.into()));
+    }
 }
