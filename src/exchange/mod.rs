@@ -5,6 +5,8 @@
 
 mod folder;
 mod patch_dir;
+mod verdict;
 
 pub use folder::{Folder, folder_name};
 pub use patch_dir::PatchDir;
+pub use verdict::{State, Verdict};

@@ -1,13 +1,14 @@
-//! The patch directory, whose `inbox/` receives patches.
+//! The patch directory, with patches in `inbox/` and the broker's answers in `verdicts/`.
 
-use std::env;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
-use super::{Folder, folder_name};
+use super::{Folder, Verdict, folder_name};
 use crate::error::Result;
 use crate::patch::PatchId;
 
 const FLAG: &str = "--patch-dir";
+const VERDICTS: &str = "verdicts";
 
 #[derive(Debug)]
 pub struct PatchDir {
@@ -33,26 +34,42 @@ impl PatchDir {
 
     /// Puts `<id>.patch` in the inbox, whole or not at all, and returns its path.
     pub fn publish(&self, id: &PatchId, header_line: &str, diff: &str) -> Result<PathBuf> {
-        let inbox = self.inbox()?;
-        let path = inbox.path().join(format!("{id}.patch"));
-        // The folder decides who may read: the broker can be another user.
-        let draft = inbox.draft(0o644, &[header_line, diff]);
-        let published = draft.and_then(|draft| Ok(draft.persist(&path)?));
-        published.map_err(|source| inbox.failure(&path, source))?;
-        Ok(path)
+        publish(&self.inbox()?, &format!("{id}.patch"), &[header_line, diff])
+    }
+
+    pub fn publish_verdict(&self, verdict: &Verdict) -> Result<()> {
+        let json = serde_json::to_string_pretty(verdict).expect("a verdict has only string keys");
+        publish(&self.folder(VERDICTS)?, &format!("{}.json", verdict.id), &[&json, "\n"]).map(drop)
+    }
+
+    /// `None` until the broker has seen the patch.
+    pub fn verdict(&self, id: &PatchId) -> Option<Verdict> {
+        Verdict::from_json(&fs::read(self.path.join(VERDICTS).join(format!("{id}.json"))).ok()?)
+    }
+
+    pub fn inbox(&self) -> Result<Folder> {
+        self.folder("inbox")
     }
 
     /// Checked at each use: temporary folders get cleaned away under a running server.
-    fn inbox(&self) -> Result<Folder> {
+    fn folder(&self, name: &str) -> Result<Folder> {
         let root = Folder::outside(&self.repository, &self.path, FLAG)?;
         root.create()?;
         if self.must_be_private {
             root.require_private(&self.path)?;
         }
-        let inbox = Folder::outside(&self.repository, &root.path().join("inbox"), FLAG)?;
-        inbox.create()?;
-        Ok(inbox)
+        let folder = Folder::outside(&self.repository, &root.path().join(name), FLAG)?;
+        folder.create()?;
+        Ok(folder)
     }
+}
+
+fn publish(folder: &Folder, name: &str, parts: &[&str]) -> Result<PathBuf> {
+    let path = folder.path().join(name);
+    // The folder decides who may read: the other side can be another user.
+    let published = folder.draft(0o644, parts).and_then(|draft| Ok(draft.persist(&path)?));
+    published.map_err(|source| folder.failure(&path, source))?;
+    Ok(path)
 }
 
 fn default_path(repository: &Path) -> PathBuf {

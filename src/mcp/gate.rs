@@ -6,12 +6,13 @@ use std::sync::Arc;
 use axum::body::{self, Body};
 use axum::extract::{ConnectInfo, Request, State};
 use axum::http::header::{AUTHORIZATION, HOST, ORIGIN, WWW_AUTHENTICATE};
-use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
 use super::Token;
-use super::hosts::AllowedHosts;
+use crate::serving::AllowedHosts;
+use crate::serving::headers::{bearer_token, header};
 use crate::wording::excerpt;
 
 const MAX_QUOTED_BYTES: usize = 100;
@@ -54,18 +55,6 @@ impl Gate {
         let reason = format!("{problem}; send \"Authorization: Bearer\" and the server's token");
         Err(Refusal { status: StatusCode::UNAUTHORIZED, reason })
     }
-}
-
-/// Repeated headers are joined, and so pass no check.
-fn header(headers: &HeaderMap, name: HeaderName) -> Option<String> {
-    let values = headers.get_all(name).iter();
-    let values: Vec<_> = values.map(|value| String::from_utf8_lossy(value.as_bytes())).collect();
-    (!values.is_empty()).then(|| values.join(", "))
-}
-
-fn bearer_token(authorization: &str) -> Option<&str> {
-    let (scheme, token) = authorization.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }
 
 impl Refusal {

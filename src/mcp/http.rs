@@ -1,6 +1,6 @@
 //! The streamable HTTP transport.
 
-use std::net::{self, Ipv4Addr, SocketAddr};
+use std::net::{self, SocketAddr};
 use std::sync::Arc;
 
 use axum::http::StatusCode;
@@ -10,9 +10,9 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio::net::TcpListener;
 
 use super::gate::{self, Gate};
-use super::hosts::AllowedHosts;
-use super::{Token, Tools, lifecycle};
+use super::{Token, Tools};
 use crate::error::{Error, Result};
+use crate::serving::{self, AllowedHosts, lifecycle};
 
 const ENDPOINT: &str = "/mcp";
 
@@ -29,21 +29,13 @@ impl HttpServer {
             return Err(Error::OpenToNetwork { address });
         }
         let gate = Gate { hosts: AllowedHosts::new(address.ip(), allow_hosts)?, token };
-        let fail = |source| Error::Listen { address, source };
-        let listener = net::TcpListener::bind(address).map_err(fail)?;
-        listener.set_nonblocking(true).map_err(fail)?;
-        Ok(Self { address: listener.local_addr().map_err(fail)?, listener, gate })
+        let (listener, address) = serving::bind(address)?;
+        Ok(Self { listener, address, gate })
     }
 
     /// Where a client should connect.
     pub fn url(&self) -> String {
-        let port = self.address.port();
-        let authority = match self.gate.hosts.first_name() {
-            _ if !self.address.ip().is_unspecified() => self.address.to_string(),
-            Some(name) => format!("{}:{}", name.host(), name.port_u16().unwrap_or(port)),
-            None => format!("{}:{port}", Ipv4Addr::LOCALHOST),
-        };
-        format!("http://{authority}{ENDPOINT}")
+        self.gate.hosts.origin(self.address) + ENDPOINT
     }
 
     /// Blocks until SIGINT or SIGTERM. `on_ready` is called once those are handled.

@@ -4,9 +4,7 @@
 
 mod arguments;
 mod gate;
-mod hosts;
 mod http;
-mod lifecycle;
 mod migrate;
 mod reply;
 mod runner;

@@ -5,8 +5,9 @@ use std::io;
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
-use super::{Tools, lifecycle};
+use super::Tools;
 use crate::error::Result;
+use crate::serving::lifecycle;
 
 /// Blocks until stdin closes, or SIGINT or SIGTERM. `on_ready` is called once those are handled.
 pub fn serve_stdio(tools: Tools, on_ready: impl FnOnce()) -> Result<()> {

@@ -1,21 +1,17 @@
 //! The bearer token.
 
-use std::path::{Path, PathBuf};
-use std::{env, fs, io};
-
-use sha2::{Digest, Sha256};
-use subtle::ConstantTimeEq;
+use std::env;
+use std::path::PathBuf;
 
 use super::StateDir;
 use crate::error::{Error, Result};
-use crate::exchange::Folder;
+use crate::serving::Secret;
 
 pub const TOKEN_VARIABLE: &str = "REGRAFT_TOKEN";
 
-/// Has no `Debug`, so that it cannot slip into a log.
 #[derive(Clone)]
 pub struct Token {
-    secret: String,
+    secret: Secret,
     /// `None` for a token from the environment.
     file: Option<PathBuf>,
 }
@@ -23,26 +19,14 @@ pub struct Token {
 impl Token {
     /// The environment's token, or else the one in the state directory, which is generated once.
     pub fn obtain(state_dir: &StateDir) -> Result<Self> {
-        let token = match env::var_os(TOKEN_VARIABLE).filter(|value| !value.is_empty()) {
-            Some(value) => Self { secret: value.to_string_lossy().trim().to_owned(), file: None },
-            None => Self::stored_in(&state_dir.folder()?)?,
-        };
-        // No client could send anything else in a header.
-        if token.secret.is_empty() || !token.secret.bytes().all(|byte| byte.is_ascii_graphic()) {
-            return Err(Error::Token { origin: token.source() });
+        if let Some(value) = env::var_os(TOKEN_VARIABLE).filter(|value| !value.is_empty()) {
+            let unusable = || Error::Token { origin: TOKEN_VARIABLE.into() };
+            let secret = Secret::new(&value.to_string_lossy()).ok_or_else(unusable)?;
+            return Ok(Self { secret, file: None });
         }
-        Ok(token)
-    }
-
-    fn stored_in(folder: &Folder) -> Result<Self> {
-        folder.create()?;
+        let folder = state_dir.folder()?;
         let file = folder.path().join("token");
-        if !file.exists() {
-            generate(folder, &file).map_err(|source| folder.failure(&file, source))?;
-        }
-        folder.require_private(&file)?;
-        let text = fs::read_to_string(&file).map_err(|source| folder.failure(&file, source))?;
-        Ok(Self { secret: text.trim().to_owned(), file: Some(file) })
+        Ok(Self { secret: Secret::stored(&folder, &file)?, file: Some(file) })
     }
 
     /// The variable or the file that holds it.
@@ -51,22 +35,10 @@ impl Token {
     }
 
     pub fn generated_secret(&self) -> Option<&str> {
-        self.file.is_some().then_some(&self.secret)
+        self.file.is_some().then_some(self.secret.expose())
     }
 
-    /// Compares digests in constant time, so that not even the length leaks.
     pub(super) fn matches(&self, presented: &str) -> bool {
-        Sha256::digest(presented).ct_eq(&Sha256::digest(&self.secret)).into()
-    }
-}
-
-fn generate(folder: &Folder, file: &Path) -> io::Result<()> {
-    let mut bytes = [0_u8; 32];
-    getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
-    let secret: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
-    match folder.draft(0o600, &[&secret, "\n"])?.persist_noclobber(file) {
-        Err(failure) if failure.error.kind() != io::ErrorKind::AlreadyExists => Err(failure.error),
-        // Of two servers that start together, both use the first one's token.
-        _ => Ok(()),
+        self.secret.matches(presented)
     }
 }

@@ -1,7 +1,7 @@
 //! The names that the server answers to. Checking them stops DNS rebinding, by which a web page
 //! reaches a local server under the page's own name.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use axum::http::uri::Authority;
 
@@ -23,8 +23,14 @@ impl AllowedHosts {
         Ok(Self { listening_on, names: names.collect::<Result<_>>()? })
     }
 
-    pub fn first_name(&self) -> Option<&Authority> {
-        self.names.first()
+    /// The `http://HOST:PORT` under which a client reaches a server that listens on `address`.
+    pub fn origin(&self, address: SocketAddr) -> String {
+        let port = address.port();
+        match self.names.first() {
+            _ if !address.ip().is_unspecified() => format!("http://{address}"),
+            Some(name) => format!("http://{}:{}", name.host(), name.port_u16().unwrap_or(port)),
+            None => format!("http://{}:{port}", Ipv4Addr::LOCALHOST),
+        }
     }
 
     pub fn allows_host(&self, header: &str) -> bool {

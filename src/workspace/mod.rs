@@ -4,6 +4,7 @@
 
 mod credentials;
 mod locate;
+mod overlay;
 mod view;
 mod walk;
 
@@ -14,10 +15,11 @@ use std::sync::{Arc, OnceLock};
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt, PermissionsExt};
 use rustc_hash::FxHashMap;
 
+pub use credentials::is_credential;
 pub use view::View;
 pub use walk::Kind;
 
-use crate::edit::RelPath;
+use crate::edit::{ChangeSet, RelPath};
 use crate::error::{Error, Result};
 
 /// Larger files are not read. Offsets are 32 bits wide, and a syntax tree is many times its text.
@@ -61,6 +63,14 @@ struct Entry {
     kind: Kind,
     /// Read at most once, so that every stage sees the same bytes.
     text: OnceLock<std::result::Result<Text, String>>,
+    /// Where the file is on disk, if a pending change moves it.
+    moved_from: Option<RelPath>,
+}
+
+impl Entry {
+    fn new(kind: Kind) -> Self {
+        Self { kind, text: OnceLock::new(), moved_from: None }
+    }
 }
 
 #[derive(Debug)]
@@ -75,13 +85,21 @@ pub struct Workspace {
 impl Workspace {
     /// Lists the tree. Files are read when first asked for.
     pub fn open(location: &Location) -> Result<Arc<Self>> {
+        Self::open_after(location, &ChangeSet::default())
+    }
+
+    /// The tree as `pending` leaves it.
+    pub fn open_after(location: &Location, pending: &ChangeSet) -> Result<Arc<Self>> {
         let dir = Dir::open_ambient_dir(&location.root, cap_std::ambient_authority())
             .map_err(|source| Error::Workspace { path: location.root.clone(), source })?;
-        let sorted = walk::walk(location);
-        let entries = sorted
-            .iter()
-            .map(|(path, kind)| (path.clone(), Entry { kind: *kind, text: OnceLock::new() }))
-            .collect();
+        let mut sorted = walk::walk(location);
+        let mut entries: FxHashMap<_, _> =
+            sorted.iter().map(|(path, kind)| (path.clone(), Entry::new(*kind))).collect();
+        if !pending.is_empty() {
+            overlay::lay_over(&mut entries, pending);
+            sorted = entries.iter().map(|(path, entry)| (path.clone(), entry.kind)).collect();
+            sorted.sort_unstable();
+        }
         let has_symlinks = sorted
             .iter()
             .any(|(path, kind)| *kind == Kind::Symlink && path.file_name() != "node_modules");
@@ -125,6 +143,8 @@ impl Workspace {
     }
 
     fn open_file(&self, path: &RelPath) -> io::Result<(cap_std::fs::File, cap_std::fs::Metadata)> {
+        let moved_from = self.entries.get(path).and_then(|entry| entry.moved_from.as_ref());
+        let path = moved_from.unwrap_or(path);
         if credentials::is_credential(path) {
             return Err(io::Error::other("it may hold credentials"));
         }

@@ -1,0 +1,12 @@
+//! The threads that parse.
+
+use crate::error::{Error, Result};
+
+/// Parsers and tree walks recurse once for each level of nesting. Only the pages that are touched
+/// take memory.
+const STACK_BYTES: usize = 512 << 20;
+
+pub fn parser_pool() -> Result<rayon::ThreadPool> {
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
+    pool.map_err(|error| Error::Threads(error.to_string()))
+}

@@ -1,0 +1,32 @@
+//! Makes a workspace look as a set of changes leaves it.
+
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+use super::{Entry, Kind, Text};
+use crate::edit::{ChangeSet, FileChange, RelPath};
+
+pub(super) fn lay_over(entries: &mut FxHashMap<RelPath, Entry>, changes: &ChangeSet) {
+    for old in changes.files().iter().filter_map(FileChange::old_path) {
+        entries.remove(old);
+    }
+    for change in changes.files() {
+        let with_text = |content: &Arc<str>, executable| {
+            let text = Text { content: content.clone(), executable, invalid_at: None };
+            Entry { text: OnceLock::from(Ok(text)), ..Entry::new(Kind::File) }
+        };
+        let (path, entry) = match change {
+            FileChange::Delete { .. } => continue,
+            FileChange::Create { path, text } => (path, with_text(text, false)),
+            FileChange::Edit { to, after, executable, .. } => (to, with_text(after, *executable)),
+            FileChange::Rename { from, to } => {
+                (to, Entry { moved_from: Some(from.clone()), ..Entry::new(Kind::File) })
+            }
+        };
+        for folder in path.ancestors().filter_map(RelPath::new) {
+            entries.entry(folder).or_insert_with(|| Entry::new(Kind::Folder));
+        }
+        entries.insert(path.clone(), entry);
+    }
+}
