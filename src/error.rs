@@ -1,9 +1,14 @@
 //! Every error that a user can see, each with its cause and its remedy.
 
+mod broker;
+
 use std::any::Any;
 use std::io;
 use std::net::SocketAddr;
 use std::path::PathBuf;
+
+pub use self::broker::BrokerError;
+use crate::wording::printable;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -54,6 +59,8 @@ pub enum Error {
     Argument { name: &'static str, given: String, expected: &'static str },
     #[error("cannot write the output: {0}")]
     Output(io::Error),
+    #[error(transparent)]
+    Broker(#[from] BrokerError),
 }
 
 impl Error {
@@ -65,6 +72,9 @@ impl Error {
 
     /// Whether regraft could have done what was asked, and declined to.
     pub fn is_refusal(&self) -> bool {
+        if let Self::Broker(error) = self {
+            return error.is_refusal();
+        }
         matches!(
             self,
             Self::OutsideWorkspace { .. }
@@ -75,8 +85,15 @@ impl Error {
         )
     }
 
+    /// The cause and the remedy, for a log or a verdict.
+    pub fn in_one_line(&self) -> String {
+        let cause = self.to_string();
+        printable(&format!("{}. {}", cause.trim_end_matches('.'), self.remedy())).into_owned()
+    }
+
     pub fn remedy(&self) -> String {
         match self {
+            Self::Broker(error) => error.remedy().into(),
             Self::Workspace { .. } => "Name a folder that exists and that you can read.".into(),
             Self::OutsideWorkspace { root, entries, .. } => format!(
                 "Allowed paths are relative to {} and stay inside it: {}.",

@@ -1,5 +1,7 @@
 //! AST refactoring for JavaScript and TypeScript that only ever produces patches.
 
+mod broker;
+mod child;
 mod cli;
 mod edit;
 mod engine;

@@ -1,10 +1,23 @@
 //! Puts counts and untrusted text into messages.
 
 use std::borrow::Cow;
+use std::fmt::Display;
+
+const MAX_LISTED: usize = 8;
 
 /// "1 file", "2 files".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "a, b, c", or the first few "and 12 more".
+pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+    let mut items = items.into_iter();
+    let listed: Vec<_> = items.by_ref().take(MAX_LISTED).map(|item| item.to_string()).collect();
+    match items.count() {
+        0 => listed.join(", "),
+        more => format!("{} and {more} more", listed.join(", ")),
+    }
 }
 
 /// Escapes whatever could end the line, drive a terminal or reorder the text around it.
@@ -29,11 +42,16 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 }
 
 fn needs_escape(character: char) -> bool {
-    let is_bidi_or_separator = matches!(
+    let is_separator = matches!(character, '\u{2028}' | '\u{2029}');
+    is_separator || is_bidi_control(character) || (character.is_control() && character != '\t')
+}
+
+/// Unicode's `Bidi_Control` property.
+pub fn is_bidi_control(character: char) -> bool {
+    matches!(
         character,
-        '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'
-    );
-    is_bidi_or_separator || (character.is_control() && character != '\t')
+        '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'
+    )
 }
 
 /// [`printable`], cut to `bytes`. The middle goes, since a message has its point at either end.

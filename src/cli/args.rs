@@ -6,11 +6,14 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand};
 
+use super::broker;
+
 const EXAMPLES: &str = "\
 Examples:
   regraft migrate                 Show the migration of this folder to ES modules
   regraft migrate | git apply     Apply it
   regraft serve --workspace .     Offer it to an agent over MCP
+  regraft broker run              Review and approve the agent's patches
 
 Exit status: 0 done, 1 refused, 2 bad usage or failure.";
 
@@ -31,7 +34,8 @@ Examples:
   regraft serve --workspace . --stdio
   regraft serve --workspace /repo --listen 0.0.0.0:3100 --allow-host regraft";
 
-/// Refactors JavaScript and TypeScript into patches. Never writes to the repository.
+/// Refactors JavaScript and TypeScript into patches. Only the broker, on your approval,
+/// writes to the repository.
 #[derive(Debug, Parser)]
 #[command(name = "regraft", version, after_help = EXAMPLES, max_term_width = 100)]
 pub struct Cli {
@@ -47,6 +51,11 @@ pub enum Command {
     /// Offer the refactorings to an agent, as an MCP server
     #[command(after_help = SERVE_EXAMPLES)]
     Serve(ServeArgs),
+    /// Validate patches, show them to a person, and commit those that are approved
+    #[command(after_help = broker::args::EXAMPLES)]
+    Broker(Box<broker::args::BrokerArgs>),
+    #[command(name = crate::broker::VERIFY_COMMAND, hide = true)]
+    VerifyForBroker,
 }
 
 #[derive(Debug, Args)]
@@ -116,7 +125,7 @@ impl ServeArgs {
 #[derive(Debug, Args)]
 pub struct PatchDirArg {
     /// Where patches go [default: a private folder under $TMPDIR, per repository]
-    #[arg(long, value_name = "DIR", env = "REGRAFT_PATCH_DIR")]
+    #[arg(long, global = true, value_name = "DIR", env = "REGRAFT_PATCH_DIR")]
     patch_dir: Option<OsString>,
 }
 
@@ -127,6 +136,6 @@ impl PatchDirArg {
 }
 
 /// Compose files and CI systems pass a variable that is not set as an empty one.
-fn unless_empty(value: Option<&OsString>) -> Option<&Path> {
+pub fn unless_empty(value: Option<&OsString>) -> Option<&Path> {
     value.filter(|value| !value.is_empty()).map(Path::new)
 }

@@ -3,10 +3,10 @@
 use super::terminal::{Page, style};
 use crate::patch::{Diff, FileStat};
 
-pub fn full(diff: &Diff, page: &mut Page) {
+pub fn full(diff: &str, page: &mut Page) {
     // Only the place tells a `---` header from a removed line that starts with `--`.
     let mut in_header = true;
-    for line in diff.text().split_terminator('\n') {
+    for line in diff.split_terminator('\n') {
         in_header = line.starts_with("diff ") || (in_header && !line.starts_with("@@"));
         let style = match line.as_bytes().first() {
             _ if in_header => style::STRONG,
@@ -19,16 +19,22 @@ pub fn full(diff: &Diff, page: &mut Page) {
     }
 }
 
-/// The counts come first, so that they line up whatever the width of a path.
 pub fn stat(diff: &Diff, page: &mut Page) {
-    let most = diff.files().iter().map(|file| file.lines.added.max(file.lines.removed)).max();
+    stat_lines(
+        diff.files().iter().map(|it| (it.lines.added, it.lines.removed, describe(it))),
+        page,
+    );
+}
+
+/// The counts come first, so that they line up whatever the width of a path.
+pub fn stat_lines(files: impl Iterator<Item = (usize, usize, String)> + Clone, page: &mut Page) {
+    let most = files.clone().map(|(added, removed, _)| added.max(removed)).max();
     let width = format!("+{}", most.unwrap_or(0)).len();
-    for file in diff.files() {
-        let added = format!("+{}", file.lines.added);
-        let removed = format!("-{}", file.lines.removed);
+    for (added, removed, label) in files {
+        let (added, removed) = (format!("+{added}"), format!("-{removed}"));
         page.styled(style::ADDED, &format!("{added:>width$}"))
             .styled(style::REMOVED, &format!(" {removed:>width$}"))
-            .line(&format!("  {}", describe(file)));
+            .line(&format!("  {label}"));
     }
 }
 

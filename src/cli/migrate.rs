@@ -37,7 +37,7 @@ pub fn run(args: &MigrateArgs) -> Result<()> {
     } else if output.stat {
         diff_view::stat(&proposal.diff, &mut page);
     } else if on_terminal {
-        diff_view::full(&proposal.diff, &mut page);
+        diff_view::full(proposal.diff.text(), &mut page);
     }
     let pipes_diff = !(output.json || output.stat || on_terminal);
     let reader = terminal::print(if pipes_diff { proposal.diff.text() } else { page.as_str() })?;

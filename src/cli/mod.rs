@@ -3,9 +3,11 @@
 //! Must never know: syntax trees.
 
 mod args;
+mod broker;
 mod client_config;
 mod diff_view;
 mod json;
+mod log;
 mod migrate;
 mod progress_bar;
 mod serve;
@@ -31,6 +33,8 @@ pub fn run() -> ExitCode {
     let result = match Cli::try_parse() {
         Ok(Cli { command: Command::Migrate(args) }) => migrate::run(&args),
         Ok(Cli { command: Command::Serve(args) }) => serve::run(&args),
+        Ok(Cli { command: Command::Broker(args) }) => broker::run(&args),
+        Ok(Cli { command: Command::VerifyForBroker }) => crate::broker::verify_for_parent(),
         Err(help) if !help.use_stderr() => help.exit(),
         Err(usage) => {
             // Clap would echo the offending argument as it is.

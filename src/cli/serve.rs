@@ -1,11 +1,5 @@
 //! `regraft serve`.
 
-use std::io;
-
-use tracing::Level;
-use tracing_subscriber::filter::Targets;
-use tracing_subscriber::prelude::*;
-
 use super::args::ServeArgs;
 use super::client_config;
 use super::terminal::{self, Page};
@@ -15,7 +9,7 @@ use crate::mcp::{HttpServer, StateDir, Token, Tools, serve_stdio};
 use crate::workspace::Location;
 
 pub fn run(args: &ServeArgs) -> Result<()> {
-    start_log();
+    super::log::start();
     let location = Location::find(&args.workspace)?;
     let state_dir = StateDir::find(&location.repository, args.state_dir())?;
     let patch_dir = PatchDir::open(&location.repository, args.patch_dir.chosen())?;
@@ -45,14 +39,4 @@ pub fn run(args: &ServeArgs) -> Result<()> {
         // Clients can be served whether or not anyone reads this.
         let _ = terminal::print(&config);
     })
-}
-
-/// Only our own events: those of rmcp repeat them, and quote requests without escaping.
-fn start_log() {
-    let lines = tracing_subscriber::fmt::layer()
-        .with_writer(io::stderr)
-        .with_target(false)
-        .log_internal_errors(false);
-    let ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), Level::INFO);
-    tracing_subscriber::registry().with(lines).with(ours).init();
 }

@@ -1,9 +1,10 @@
 //! A folder that regraft may write to, because it lies outside the repository.
 
-use std::fs::{self, DirBuilder, File};
+use std::env;
+use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
@@ -18,6 +19,14 @@ pub fn folder_name(repository: &Path) -> String {
     let is_plain = |c: &char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
     let readable: String = name.chars().filter(is_plain).take(32).collect();
     format!("{readable}-{:.12x}", Sha256::digest(repository.as_os_str().as_bytes()))
+}
+
+/// The default folder in which `owner` keeps its state for a repository. `None` without a home.
+pub fn state_home(owner: &str, repository: &Path) -> Option<PathBuf> {
+    // The XDG specification has relative paths ignored.
+    let xdg = env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    let base = xdg.or_else(|| Some(env::home_dir()?.join(".local/state")))?;
+    Some(base.join("regraft").join(owner).join(folder_name(repository)))
 }
 
 #[derive(Debug)]
@@ -50,6 +59,17 @@ impl Folder {
     pub fn create(&self) -> Result<()> {
         let created = DirBuilder::new().recursive(true).mode(0o700).create(&self.path);
         created.map_err(|source| self.failure(&self.path, source))
+    }
+
+    /// Closes to other users a folder that was made for us, as by `mkdir`. One that anyone could
+    /// have written to is refused instead.
+    pub fn make_private(&self) -> Result<()> {
+        let is_open = |mode: u32| mode & 0o077 != 0 && mode & 0o002 == 0;
+        if self.path.metadata().is_ok_and(|metadata| is_open(metadata.mode())) {
+            // If it is not ours to change, the check says so.
+            let _ = fs::set_permissions(&self.path, Permissions::from_mode(0o700));
+        }
+        self.require_private(&self.path)
     }
 
     /// Refuses `path` unless it is this user's, closed to all others, and no symlink.

@@ -37,9 +37,17 @@ impl PatchDir {
         publish(&self.inbox()?, &format!("{id}.patch"), &[header_line, diff])
     }
 
-    pub fn publish_verdict(&self, verdict: &Verdict) -> Result<()> {
+    /// Whoever drops a plain diff does not know its id, and looks under its file name instead.
+    pub fn publish_verdict(&self, verdict: &Verdict, also_by_source: bool) -> Result<()> {
         let json = serde_json::to_string_pretty(verdict).expect("a verdict has only string keys");
-        publish(&self.folder(VERDICTS)?, &format!("{}.json", verdict.id), &[&json, "\n"]).map(drop)
+        let (folder, id, source) = (self.verdicts()?, verdict.id.as_str(), &verdict.source);
+        publish(&folder, &format!("{id}.json"), &[&json, "\n"])?;
+        let is_an_id = PatchId::parse(&source.to_ascii_lowercase()).is_some();
+        if also_by_source && !is_an_id && !source.is_empty() && *source != format!("{id}.patch") {
+            // The sender chose this name, and a bad one must not hold up other verdicts.
+            let _ = publish(&folder, &format!("{source}.json"), &[&json, "\n"]);
+        }
+        Ok(())
     }
 
     /// `None` until the broker has seen the patch.
@@ -49,6 +57,14 @@ impl PatchDir {
 
     pub fn inbox(&self) -> Result<Folder> {
         self.folder("inbox")
+    }
+
+    pub fn verdicts(&self) -> Result<Folder> {
+        self.folder(VERDICTS)
+    }
+
+    pub fn has_verdicts_folder(&self) -> bool {
+        self.path.join(VERDICTS).exists()
     }
 
     /// Checked at each use: temporary folders get cleaned away under a running server.

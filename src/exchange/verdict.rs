@@ -1,5 +1,7 @@
 //! What the broker tells the agent about a patch.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use crate::patch::PatchId;
@@ -29,6 +31,31 @@ pub enum State {
     /// A state that a later release added.
     #[serde(other)]
     Unknown,
+}
+
+impl State {
+    /// As in a verdict's JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::Refused => "refused",
+            Self::Stale => "stale",
+            Self::Rejected => "rejected",
+            Self::Superseded => "superseded",
+            Self::Approved => "approved",
+            Self::Merged => "merged",
+            Self::Branched => "branched",
+            Self::PullRequest => "pull_request",
+            Self::Reverted => "reverted",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
 }
 
 /// Within a version, fields and states are only added.

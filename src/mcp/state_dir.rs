@@ -1,10 +1,9 @@
 //! Where the server keeps what must outlive it.
 
-use std::env;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::exchange::{Folder, folder_name};
+use crate::exchange::{Folder, state_home};
 
 const FLAG: &str = "--state-dir";
 
@@ -26,14 +25,7 @@ impl StateDir {
     }
 
     pub(super) fn folder(&self) -> Result<Folder> {
-        let path = self.chosen.clone().or_else(|| default_path(&self.repository));
+        let path = self.chosen.clone().or_else(|| state_home("server", &self.repository));
         Folder::outside(&self.repository, &path.ok_or(Error::NoStateDir)?, FLAG)
     }
-}
-
-fn default_path(repository: &Path) -> Option<PathBuf> {
-    // The XDG specification has relative paths ignored.
-    let xdg = env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-    let base = xdg.or_else(|| Some(env::home_dir()?.join(".local/state")))?;
-    Some(base.join("regraft/server").join(folder_name(repository)))
 }

@@ -4,7 +4,7 @@ use sha1::{Digest, Sha1};
 
 use crate::edit::RelPath;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Mode {
     File,
     Executable,

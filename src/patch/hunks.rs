@@ -13,6 +13,11 @@ pub struct LineCounts {
     pub removed: usize,
 }
 
+pub fn count_lines(before: &[u8], after: &[u8]) -> LineCounts {
+    let diff = Diff::compute(Algorithm::Histogram, &InternedInput::new(before, after));
+    LineCounts { added: diff.count_additions() as usize, removed: diff.count_removals() as usize }
+}
+
 pub fn print(before: &str, after: &str, out: &mut String) -> LineCounts {
     let input = InternedInput::new(before, after);
     let mut diff = Diff::compute(Algorithm::Histogram, &input);

@@ -1,8 +1,8 @@
 //! Reads a patch strictly: whatever git would not have printed is an error.
 
+use super::ReceivedHeader;
 use super::file::{FilePatch, Hunk, Line, Mode};
 use super::names::Names;
-use super::{PatchId, ReceivedHeader};
 
 #[derive(Debug)]
 pub struct Patch<'a> {
@@ -32,9 +32,9 @@ pub enum Problem {
 }
 
 impl<'a> Patch<'a> {
-    /// Also for bytes that do not parse, so that their refusal has a name.
-    pub fn id_of(bytes: &[u8]) -> PatchId {
-        PatchId::of(split_header(bytes).1)
+    /// The part that the id is a hash of. Bytes that do not parse have one too.
+    pub fn diff_of(bytes: &[u8]) -> &[u8] {
+        split_header(bytes).1
     }
 
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Malformed> {

@@ -1,9 +1,11 @@
 //! Scratch projects, finished commands and running servers.
 
+mod http;
 mod project;
 mod run;
 mod server;
 
+pub use http::{Response, send_http};
 pub use project::Project;
 pub use run::{Run, RunExt};
 pub use server::{Server, TOOL};

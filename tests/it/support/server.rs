@@ -1,13 +1,11 @@
-//! A running `regraft serve`, and a client that sends exactly the headers it is given.
+//! A running `regraft serve`.
 
-use std::io::{Read, Write};
-use std::net::TcpStream;
 use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
-use super::Project;
+use super::{Project, Response, send_http};
 
 pub const TOOL: &str = "ast_migrate_cjs_to_esm";
 
@@ -17,13 +15,6 @@ pub struct Server {
     pub config: Value,
     /// `127.0.0.1:PORT`.
     pub address: String,
-}
-
-#[derive(Debug)]
-pub struct Response {
-    pub status: u16,
-    pub head: String,
-    pub body: String,
 }
 
 impl Server {
@@ -52,26 +43,11 @@ impl Server {
 
     /// Sends what a configured client would, but for `changes`. An empty value drops a header.
     pub fn send(&self, request: &str, changes: &[(&str, &str)], body: &str) -> Response {
-        let length = body.len().to_string();
         let usual = [
-            ("Host", self.address.as_str()),
             ("Authorization", self.authorization()),
             ("Accept", "application/json, text/event-stream"),
-            ("Content-Type", "application/json"),
-            ("Content-Length", &length),
         ];
-        let kept = usual.iter().filter(|(name, _)| changes.iter().all(|(other, _)| other != name));
-        let headers = kept.chain(changes).filter(|(_, value)| !value.is_empty());
-        let headers: String = headers.map(|(name, value)| format!("{name}: {value}\r\n")).collect();
-
-        // HTTP/1.0 has the answer end with the connection, and never in chunks.
-        let mut stream = TcpStream::connect(&self.address).unwrap();
-        stream.write_all(format!("{request} HTTP/1.0\r\n{headers}\r\n{body}").as_bytes()).unwrap();
-        let mut answer = String::new();
-        stream.read_to_string(&mut answer).unwrap();
-        let (head, body) = answer.split_once("\r\n\r\n").unwrap();
-        let status = head.split(' ').nth(1).unwrap().parse().unwrap();
-        Response { status, head: head.into(), body: body.into() }
+        send_http(&self.address, request, &usual, changes, body)
     }
 
     pub fn ping(&self, changes: &[(&str, &str)]) -> Response {

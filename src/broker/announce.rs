@@ -1,0 +1,38 @@
+//! Writes verdicts, so that an agent learns what became of its patch.
+
+use super::record::Review;
+use super::{Broker, Turn};
+use crate::error::Result;
+use crate::exchange::Verdict;
+
+impl Broker {
+    /// Temporary folders get cleaned, and an agent may ask about a patch long after.
+    pub(super) fn restore_verdicts(&self, closed: u32) -> Result<()> {
+        self.take_turn(|turn| {
+            let reviews = turn.store.queue(closed)?;
+            let mut missing = reviews.iter().filter(|it| self.patch_dir.verdict(&it.id).is_none());
+            missing.try_for_each(|review| turn.store.set_verdict_due(review, true))
+        })
+    }
+
+    pub(super) fn publish_verdict(&self, review: &Review, also_by_source: bool) -> Result<()> {
+        let (reason, next_step) = (review.reason.clone(), review.next_step.clone());
+        let mut verdict = Verdict::new(review.id.clone(), review.state, reason, next_step);
+        verdict.code = review.code.clone();
+        verdict.source = review.source.clone();
+        verdict.commit = review.commit().map(str::to_owned);
+        verdict.branch = review.branch().map(str::to_owned);
+        verdict.url = review.url().map(str::to_owned);
+        self.patch_dir.publish_verdict(&verdict, also_by_source)
+    }
+}
+
+impl Turn<'_> {
+    pub(super) fn announce(&self) -> Result<()> {
+        for review in self.store.with_verdict_due()? {
+            self.broker.publish_verdict(&review, self.store.is_last_from_its_source(&review)?)?;
+            self.store.set_verdict_due(&review, false)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,161 @@
+//! Turns what arrives in the inbox into reviews, and notices when one goes stale.
+
+use super::inbox::{self, Arrival};
+use super::record::{Content, Review};
+use super::validate::{self, Code, Refusal, Stop};
+use super::{Actor, Broker, Turn};
+use crate::error::Result;
+use crate::exchange::State;
+use crate::patch::Patch;
+use crate::wording::{count, excerpt};
+
+const MAX_TITLE_BYTES: usize = 400;
+
+impl Broker {
+    pub fn take_in(&self) -> Result<()> {
+        let folder = self.patch_dir.inbox()?;
+        let arrivals = inbox::list(folder.path()).map_err(|e| folder.failure(folder.path(), e))?;
+        // A turn each, so that a full inbox does not hold up a decision.
+        arrivals.iter().try_for_each(|arrival| self.take_turn(|turn| turn.take(arrival)))
+    }
+
+    pub fn mark_stale(&self) -> Result<()> {
+        self.take_turn(|turn| {
+            let pending = turn.store.in_state(State::Pending)?;
+            if pending.is_empty() {
+                return Ok(());
+            }
+            let head = turn.git.snapshot_of_head()?;
+            for mut review in pending {
+                if let Err(refusal) = validate::require_fresh(&turn.store.changes(&review)?, &head)
+                {
+                    refusal.apply_to(&mut review);
+                    turn.store.update(&review, Actor::Broker)?;
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+impl Turn<'_> {
+    /// The entry goes only once the store has it and its verdict is written.
+    fn take(&self, arrival: &Arrival) -> Result<()> {
+        // Another of regraft's processes may have had its turn first.
+        if !arrival.is_unchanged() || self.store.is_stuck(&arrival.identity())? {
+            return Ok(());
+        }
+        match arrival.read() {
+            Ok(bytes) => self.receive(&bytes, arrival.name(), Actor::Broker).map(drop)?,
+            Err(refusal) => self.refuse_unread(arrival.name(), refusal)?,
+        }
+        self.announce()?;
+        arrival.remove().or_else(|_| self.store.set_stuck(&arrival.identity()))
+    }
+
+    fn refuse_unread(&self, source: String, refusal: Refusal) -> Result<()> {
+        // No diff starts with a NUL, so this takes no patch's id.
+        let mut review = Review::new(format!("\0{source}").as_bytes(), source.clone(), source);
+        refusal.apply_to(&mut review);
+        self.store.insert(&mut review, Actor::Broker)
+    }
+
+    /// Returns the review that answers for these bytes, which may be an earlier one.
+    pub(super) fn receive(&self, bytes: &[u8], source: String, actor: Actor) -> Result<Review> {
+        let mut review = Review::new(Patch::diff_of(bytes), source.clone(), source);
+        let earlier = self.store.latest(&review.id)?;
+        if let Some(earlier) = &earlier {
+            if earlier.diff_hash != review.diff_hash {
+                return self.refuse_same_id(review, bytes);
+            }
+            if self.still_answers(earlier)? {
+                return self.repeat(earlier.clone(), review.source, actor);
+            }
+        }
+
+        let patch = Patch::parse(bytes);
+        let header = patch.as_ref().ok().and_then(|patch| patch.header.as_ref());
+        review.supersedes = header.and_then(|header| header.supersedes.clone());
+        let validated = match &patch {
+            Ok(patch) => {
+                review.title = title_of(patch);
+                self.validate(patch, &mut review)
+            }
+            Err(malformed) => Err(Refusal::from(malformed).into()),
+        };
+        let content = validated.unwrap_or_else(|stop| {
+            stop.into_refusal().apply_to(&mut review);
+            Content::default()
+        });
+        // A merged patch no longer applies, which is no news.
+        if let Some(merged) =
+            earlier.filter(|it| it.state == State::Merged && review.state != State::Pending)
+        {
+            return self.repeat(merged, review.source, actor);
+        }
+        self.store.atomically(|| {
+            self.store.insert(&mut review, actor)?;
+            self.store.add_submission(&review, header, bytes)?;
+            self.store.add_content(&review, &content)
+        })?;
+        Ok(review)
+    }
+
+    fn validate(
+        &self,
+        patch: &Patch<'_>,
+        review: &mut Review,
+    ) -> std::result::Result<Content, Stop> {
+        let head = self.git.snapshot_of_head()?;
+        let (content, warnings) = validate::patch(self.broker, patch, &head)?;
+        review.set_content(&content, &head.commit);
+        review.warnings = warnings;
+        Ok(content)
+    }
+
+    fn still_answers(&self, earlier: &Review) -> Result<bool> {
+        Ok(match (earlier.state, &earlier.delivery) {
+            (State::Pending | State::Approved | State::Rejected, _) => true,
+            (State::Branched | State::PullRequest, Some(delivery)) => {
+                self.git.tip_of(&delivery.branch)?.is_some()
+            }
+            _ => false,
+        })
+    }
+
+    fn repeat(&self, earlier: Review, source: String, actor: Actor) -> Result<Review> {
+        self.store.audit(
+            &earlier.id,
+            "repeated",
+            actor,
+            &format!("It arrived again, as {source}."),
+        )?;
+        self.broker.publish_verdict(&Review { source, ..earlier.clone() }, true)?;
+        Ok(earlier)
+    }
+
+    /// An id has 48 bits, so two diffs can be made to share one. The first keeps it for good.
+    fn refuse_same_id(&self, review: Review, bytes: &[u8]) -> Result<Review> {
+        let mut refused = Review::new(review.diff_hash.as_bytes(), review.title, review.source);
+        Code::SameId
+            .because(format!("Another diff has the id {}.", review.id))
+            .apply_to(&mut refused);
+        self.store.atomically(|| {
+            self.store.insert(&mut refused, Actor::Broker)?;
+            self.store.add_submission(&refused, None, bytes)
+        })?;
+        Ok(refused)
+    }
+}
+
+fn title_of(patch: &Patch<'_>) -> String {
+    let given = patch.header.iter().flat_map(|header| header.title.split_whitespace());
+    let title = match (given.collect::<Vec<_>>().join(" "), &patch.files[..]) {
+        (given, _) if !given.is_empty() => given,
+        (_, [file]) if file.old_path.is_none() => format!("Add {}", file.path()),
+        (_, [file]) if file.new_path.is_none() => format!("Remove {}", file.path()),
+        (_, [file]) => format!("Update {}", file.path()),
+        (_, files) => format!("Update {}", count(files.len(), "file")),
+    };
+    excerpt(&title, MAX_TITLE_BYTES)
+}

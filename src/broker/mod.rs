@@ -1,0 +1,104 @@
+//! The only part of regraft that writes to a repository: it validates what arrives in the inbox,
+//! shows it to a person, and delivers what that person approves.
+//!
+//! Must never know: MCP, jobs, refactorings.
+
+mod announce;
+mod decide;
+mod deliver;
+mod forge;
+mod git;
+mod home;
+mod inbox;
+mod intake;
+mod record;
+mod revert;
+mod settings;
+mod store;
+mod validate;
+pub mod view;
+mod watch;
+mod web;
+
+use std::path::Path;
+
+pub use self::decide::{Actor, Approval};
+use self::git::Git;
+use self::home::{Home, Lock};
+pub use self::record::Method;
+use self::settings::Settings;
+pub use self::settings::{Choices, Flags};
+use self::store::Store;
+pub use self::validate::{VERIFY_COMMAND, verify_for_parent};
+pub use self::web::ReviewServer;
+use crate::error::Result;
+use crate::exchange::PatchDir;
+
+pub struct Broker {
+    git: Git,
+    home: Home,
+    patch_dir: PatchDir,
+    settings: Settings,
+    /// The flags that `settings` were made from.
+    flags: Flags,
+}
+
+/// What a broker does with the flags of the last `broker run`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LastRun {
+    Ignore,
+    /// So that a decision in a terminal has the same effect as one on the page.
+    Follow,
+}
+
+impl Broker {
+    pub fn open(repo: &Path, dir: Option<&Path>, flags: Flags, last_run: LastRun) -> Result<Self> {
+        let git = Git::find(repo)?;
+        let home = Home::open(git.root(), dir)?;
+        let store = home.open_store()?;
+        store.claim_for(git.root())?;
+        let flags = match last_run {
+            LastRun::Ignore => flags,
+            LastRun::Follow => flags.or(store.last_flags()?),
+        };
+        let patch_dir = PatchDir::open(git.root(), flags.patch_dir.as_deref())?;
+        let within_reach =
+            [(git.root(), "the repository"), (patch_dir.path(), "the patch directory")];
+        home::require_apart(home.path(), &within_reach)?;
+        let settings = Settings::load(&flags, home.path(), &within_reach)?;
+        Ok(Self { git, home, patch_dir, settings, flags })
+    }
+
+    pub fn repository(&self) -> &Path {
+        self.git.root()
+    }
+
+    pub fn patch_dir(&self) -> &Path {
+        self.patch_dir.path()
+    }
+
+    pub fn dir(&self) -> &Path {
+        self.home.path()
+    }
+
+    /// Runs `work` while no other thread or process changes the store or the repository for
+    /// regraft, then writes the verdicts that it led to.
+    fn take_turn<T>(&self, work: impl FnOnce(&Turn<'_>) -> Result<T>) -> Result<T> {
+        let lock = self.home.wait_for_turn()?;
+        let turn = Turn { broker: self, git: &self.git, store: self.home.open_store()?, lock };
+        let result = work(&turn);
+        // They stay due, and the decision itself is safe in the store.
+        if let Err(error) = turn.announce() {
+            tracing::warn!("a verdict is not written yet: {}", error.in_one_line());
+        }
+        result
+    }
+}
+
+/// The right to change the store and the repository.
+struct Turn<'a> {
+    broker: &'a Broker,
+    git: &'a Git,
+    store: Store,
+    lock: Lock,
+}

@@ -1,0 +1,146 @@
+//! Verifies a result in a child process, since parsing it may crash, hang or exhaust memory.
+
+use std::io::{self, Read, Write};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Code, Stop};
+use crate::broker::git::{Git, Snapshot};
+use crate::broker::record::{Change, Content};
+use crate::child;
+use crate::edit::{ChangeSet, FileChange, RelPath};
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+use crate::threads::parser_pool;
+use crate::verify::{Stricter, Verifier};
+use crate::wording::list;
+use crate::workspace::{Location, MAX_FILE_BYTES, Workspace};
+
+/// The hidden command that the child runs.
+pub const VERIFY_COMMAND: &str = "verify-for-broker";
+const TIME_LIMIT: Duration = Duration::from_secs(300);
+
+#[derive(Deserialize, Serialize)]
+struct Task {
+    /// Leads from the checkout back to the commit, so that uncommitted work does not count.
+    to_commit: Vec<Step>,
+    patch: Vec<Step>,
+}
+
+#[derive(Deserialize, Serialize)]
+struct Step {
+    from: Option<RelPath>,
+    to: Option<RelPath>,
+    /// `None` if the bytes stay as they are, or go.
+    text: Option<String>,
+}
+
+pub fn in_child(git: &Git, content: &Content, head: &Snapshot) -> std::result::Result<(), Stop> {
+    let step = |change: &Change| Step {
+        from: change.old.as_ref().map(|old| old.path.clone()),
+        to: change.new.as_ref().map(|new| new.path.clone()),
+        text: change
+            .alters_bytes()
+            .then(|| String::from_utf8_lossy(content.texts(change)[1]).into()),
+    };
+    let task = Task {
+        to_commit: steps_to_commit(git, head)?,
+        patch: content.changes.iter().map(step).collect(),
+    };
+    let faults = ask_child(git.root(), &task).map_err(|error| {
+        Code::Unverified.because(format!("The check of its result did not finish: {error}."))
+    })?;
+    if faults.is_empty() {
+        return Ok(());
+    }
+    let note = if task.to_commit.is_empty() { "" } else { " Uncommitted files do not count." };
+    Err(Code::Unverified.because(format!("It adds errors: {}.{note}", list(&faults))).into())
+}
+
+fn steps_to_commit(git: &Git, head: &Snapshot) -> Result<Vec<Step>> {
+    let is_installed = |path: &RelPath| path.as_str().split('/').any(|name| name == "node_modules");
+    let paths = head.uncommitted.iter().filter(|path| !is_installed(path));
+    let (tracked, untracked): (Vec<_>, Vec<_>) =
+        paths.partition(|path| head.files.contains_key(*path));
+    let tracked: Vec<_> =
+        tracked.into_iter().filter(|path| head.files[*path].is_regular()).collect();
+    let blobs: Vec<_> = tracked.iter().map(|path| head.files[*path].blob.as_str()).collect();
+    let blobs = git.read_blobs(&blobs)?;
+
+    let restored = tracked.into_iter().map(|path| {
+        let bytes = &blobs[&head.files[path].blob];
+        let bytes = if bytes.len() as u64 > MAX_FILE_BYTES { &[] } else { &bytes[..] };
+        Step {
+            from: None,
+            to: Some(path.clone()),
+            text: Some(String::from_utf8_lossy(bytes).into()),
+        }
+    });
+    let removed =
+        untracked.into_iter().map(|path| Step { from: Some(path.clone()), to: None, text: None });
+    Ok(restored.chain(removed).collect())
+}
+
+fn ask_child(repository: &Path, task: &Task) -> io::Result<Vec<String>> {
+    // Unlike the path of the binary, this outlives an upgrade.
+    let own_image = Path::new("/proc/self/exe");
+    let program = if own_image.exists() { own_image.to_owned() } else { std::env::current_exe()? };
+    let mut command = Command::new(program);
+    command
+        .arg0("regraft")
+        .arg(VERIFY_COMMAND)
+        .current_dir(repository)
+        .env_clear()
+        .process_group(0);
+    let output = child::output(&mut command, Some(&serde_json::to_vec(task)?), Some(TIME_LIMIT))?;
+    if !output.status.success() {
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        let last_words = complaint.lines().find(|line| !line.is_empty()).unwrap_or("no message");
+        return Err(io::Error::other(format!("{} ({last_words})", output.status)));
+    }
+    Ok(serde_json::from_slice(&output.stdout)?)
+}
+
+/// The child's side: a task on stdin, and its faults on stdout.
+pub fn verify_for_parent() -> Result<()> {
+    let mut input = Vec::new();
+    io::stdin().read_to_end(&mut input).map_err(Error::Output)?;
+    let task: Task = serde_json::from_slice(&input).map_err(|error| Error::Output(error.into()))?;
+    drop(input);
+    let location = Location::find(Path::new("."))?;
+    let faults = parser_pool()?.install(|| {
+        let workspace =
+            Workspace::open_after(&location, &change_set(task.to_commit, |_| "".into()))?;
+        let text_of =
+            |path: &RelPath| workspace.read(path).map(|it| it.content.clone()).unwrap_or_default();
+        let stricter = Stricter { no_commonjs_names: false, comments_of: &|_| None };
+        let changes = change_set(task.patch, text_of);
+        Ok::<_, Error>(Verifier::new(&workspace).check(&changes, stricter, &Progress::default()))
+    })?;
+    let mut faults: Vec<_> =
+        faults.iter().map(|it| format!("{}: {}", it.file, it.message)).collect();
+    faults.sort();
+    let json = serde_json::to_vec(&faults).expect("these are strings");
+    io::stdout().write_all(&json).map_err(Error::Output)
+}
+
+fn change_set(steps: Vec<Step>, text_of: impl Fn(&RelPath) -> Arc<str>) -> ChangeSet {
+    let changes = steps.into_iter().filter_map(|Step { from, to, text }| match (from, to, text) {
+        (None, Some(path), text) => Some(FileChange::Create { path, text: text?.into() }),
+        (Some(path), None, _) => {
+            Some(FileChange::Delete { text: text_of(&path), path, executable: false })
+        }
+        (Some(from), Some(to), Some(after)) => {
+            let (before, after) = (text_of(&from), after.into());
+            Some(FileChange::Edit { from, to, before, after, executable: false })
+        }
+        (Some(from), Some(to), None) if from != to => Some(FileChange::Rename { from, to }),
+        _ => None,
+    });
+    ChangeSet::new(changes.collect())
+}

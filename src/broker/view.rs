@@ -1,0 +1,183 @@
+//! Reviews as a person sees them, on the page and in a terminal alike.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use super::decide::require_state;
+use super::record::{Change, Review, Size, Warning};
+use super::revert::DELIVERED;
+pub use super::store::Event;
+use super::validate::CHECKS;
+use super::{Approval, Broker};
+use crate::error::Result;
+use crate::exchange::State;
+use crate::patch::{PatchId, ReceivedFinding, print_hunks};
+
+/// A line of the queue. `broker list --json` prints these, so fields are only added.
+#[derive(Debug, Serialize)]
+pub struct Summary {
+    pub id: PatchId,
+    /// Tells apart the reviews of a diff that was submitted more than once.
+    pub review: i64,
+    pub state: State,
+    pub code: Option<String>,
+    pub reason: String,
+    pub title: String,
+    pub source: String,
+    pub received: String,
+    #[serde(flatten)]
+    pub size: Size,
+    pub warnings: usize,
+    pub commit: Option<String>,
+    pub branch: Option<String>,
+    pub url: Option<String>,
+}
+
+impl From<&Review> for Summary {
+    fn from(review: &Review) -> Self {
+        let received = jiff::Timestamp::from_second(review.received).unwrap_or_default();
+        Self {
+            id: review.id.clone(),
+            review: review.number,
+            state: review.state,
+            code: review.code.clone(),
+            reason: review.reason.clone(),
+            title: review.title.clone(),
+            source: review.source.clone(),
+            received: received.to_string(),
+            size: review.size,
+            warnings: review.warnings.len(),
+            commit: review.commit().map(str::to_owned),
+            branch: review.branch().map(str::to_owned),
+            url: review.url().map(str::to_owned),
+        }
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Detail {
+    pub summary: Summary,
+    pub content_hash: String,
+    pub warnings: Vec<Warning>,
+    /// Empty unless the patch passed them.
+    pub checks: &'static [&'static str],
+    /// This and the next three are the sender's word, and not the broker's.
+    pub tool: String,
+    pub workspace: String,
+    pub report: serde_json::Value,
+    pub findings: Vec<ReceivedFinding>,
+    /// The patches that its delivery would close.
+    pub supersedes: Vec<PatchId>,
+    pub files: Vec<File>,
+    pub events: Vec<Event>,
+    /// Set while it is pending.
+    pub approval: Option<Approval>,
+    /// Completes "Approving will ...".
+    pub effect: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct File {
+    pub path: String,
+    /// Findings go by this one.
+    pub old_path: Option<String>,
+    /// The path, and whatever happens to the file besides its lines.
+    pub label: String,
+    pub added: usize,
+    pub removed: usize,
+}
+
+impl From<&Change> for File {
+    fn from(change: &Change) -> Self {
+        let Change { added, removed, .. } = *change;
+        let old_path = change.old.as_ref().map(|old| old.path.to_string());
+        Self {
+            path: change.path().to_string(),
+            old_path,
+            label: change.to_string(),
+            added,
+            removed,
+        }
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct FileDiff {
+    pub hunks: String,
+    /// The file is not UTF-8, so each byte is shown as one character.
+    pub is_latin1: bool,
+}
+
+impl Broker {
+    /// Those that are open, then at most `closed` others.
+    pub fn queue(&self, closed: u32) -> Result<Vec<Summary>> {
+        Ok(self.home.open_store()?.queue(closed)?.iter().map(Summary::from).collect())
+    }
+
+    pub fn detail(&self, given: &str) -> Result<Detail> {
+        let store = self.home.open_store()?;
+        let review = store.find(given)?;
+        let header = store.header(&review)?.unwrap_or_default();
+        let destination =
+            (review.state == State::Pending).then(|| self.destination()).transpose()?;
+        let was_checked = !review.content_hash.is_empty() && review.reverts.is_none();
+        let still_holds = !matches!(review.state, State::Stale | State::Refused);
+        Ok(Detail {
+            summary: Summary::from(&review),
+            checks: if was_checked && still_holds { CHECKS } else { &[] },
+            tool: header.tool,
+            workspace: header.workspace,
+            report: header.report,
+            findings: header.findings,
+            supersedes: store.superseded_by(&review)?.into_iter().map(|it| it.id).collect(),
+            files: store.changes(&review)?.iter().map(File::from).collect(),
+            events: store.events(Some(&review.id))?,
+            effect: destination.as_ref().map(ToString::to_string),
+            approval: destination.map(|destination| Approval::of(&review, destination)),
+            content_hash: review.content_hash,
+            warnings: review.warnings,
+        })
+    }
+
+    /// The patch, if it can be approved. For asking a person before [`Self::approve`].
+    pub fn approvable(&self, given: &str) -> Result<Detail> {
+        require_state(&self.home.open_store()?.find(given)?, &[State::Pending], "approved")?;
+        self.require_deliverable()?;
+        self.detail(given)
+    }
+
+    /// The patch, if it can be reverted. For asking a person before [`Self::revert`].
+    pub fn revertible(&self, given: &str) -> Result<Summary> {
+        let review = self.home.open_store()?.find(given)?;
+        require_state(&review, DELIVERED, "reverted")?;
+        Ok(Summary::from(&review))
+    }
+
+    /// Drawn from the stored bytes that a commit is made of, and not from the submitted text.
+    pub fn diffs(&self, review: i64, positions: Range<u32>) -> Result<Vec<FileDiff>> {
+        let store = self.home.open_store()?;
+        let content = store.content_at(&store.review(review)?, positions)?;
+        Ok(content.changes.iter().map(|change| diff(content.texts(change))).collect())
+    }
+
+    /// The audit log, of one patch or of all.
+    pub fn events(&self, given: Option<&str>) -> Result<Vec<Event>> {
+        let store = self.home.open_store()?;
+        let review = given.map(|given| store.find(given)).transpose()?;
+        store.events(review.as_ref().map(|review| &review.id))
+    }
+}
+
+fn diff(texts: [&[u8]; 2]) -> FileDiff {
+    let mut hunks = String::new();
+    if let [Ok(before), Ok(after)] = texts.map(str::from_utf8) {
+        print_hunks(before, after, &mut hunks);
+        return FileDiff { hunks, is_latin1: false };
+    }
+    // Unlike a lossy reading, this one cannot make different bytes look the same.
+    let [before, after] =
+        texts.map(|bytes| bytes.iter().copied().map(char::from).collect::<String>());
+    print_hunks(&before, &after, &mut hunks);
+    FileDiff { hunks, is_latin1: true }
+}

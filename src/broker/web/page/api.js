@@ -1,0 +1,67 @@
+// Calls the broker. The key stays in this origin's storage, and travels only in a header.
+
+/**
+ * @typedef {object} Summary
+ * @property {string} id
+ * @property {number} review
+ * @property {string} state
+ * @property {string | null} code
+ * @property {string} reason
+ * @property {string} title
+ * @property {string} received
+ * @property {number} files
+ * @property {number} added
+ * @property {number} removed
+ * @property {number} warnings
+ * @property {string | null} url
+ *
+ * @typedef {{ path: string, old_path: string | null, label: string, added: number, removed: number }} File
+ * @typedef {{ level: string, file: string, line: number, code: string, reason: string, next_step: string }} Finding
+ *
+ * @typedef {object} Detail
+ * @property {Summary} summary
+ * @property {string} content_hash
+ * @property {{ code: string, file: string, text: string }[]} warnings
+ * @property {string[]} checks
+ * @property {string} tool
+ * @property {string} workspace
+ * @property {any} report
+ * @property {Finding[]} findings
+ * @property {string[]} supersedes
+ * @property {File[]} files
+ * @property {{ time: string, event: string, actor: string, detail: string }[]} events
+ * @property {object | null} approval
+ * @property {string | null} effect
+ */
+
+const STORED_KEY = 'regraft-review-key';
+
+export class LoggedOut extends Error {}
+
+export const hasKey = () => localStorage.getItem(STORED_KEY) !== null;
+
+/** @param {string} text The key, or a link that ends with it. */
+export function keepKey(text) {
+  localStorage.setItem(STORED_KEY, text.split('#key=').at(-1).replace(/[^!-~]/g, ''));
+}
+
+export function forgetKey() {
+  localStorage.removeItem(STORED_KEY);
+}
+
+/**
+ * @param {string} path
+ * @param {object} [body] Makes it a POST.
+ * @returns {Promise<any>}
+ */
+export async function call(path, body) {
+  const headers = { Authorization: `Bearer ${localStorage.getItem(STORED_KEY)}`, 'Content-Type': 'application/json' };
+  const request = body ? { method: 'POST', headers, body: JSON.stringify(body) } : { headers };
+  const response = await fetch(`api/${path}`, request).catch(() => {
+    throw new Error('The broker does not answer. Is `regraft broker run` still running?');
+  });
+  if (response.ok) return response.json();
+  const { cause, remedy } = await response.json().catch(() => ({ cause: `HTTP ${response.status}`, remedy: '' }));
+  const sentence = cause.replace(/^(?!patch-)./, (first) => first.toUpperCase()).replace(/\.?$/, '.');
+  throw new (response.status === 401 ? LoggedOut : Error)(`${sentence} ${remedy}`);
+}

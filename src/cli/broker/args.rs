@@ -1,0 +1,118 @@
+//! The commands and flags under `regraft broker`.
+
+use std::ffi::OsString;
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Subcommand};
+
+use crate::broker::{Choices, Method};
+use crate::cli::args::{PatchDirArg, unless_empty};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  regraft broker run                           Watch the inbox, and serve the review page
+  regraft broker list                          See what waits, with or without a running broker
+  regraft broker show 3fa9                     An id's first digits are enough
+  regraft broker approve 3fa9
+  regraft broker reject 3fa9 --reason 'Keep the old name'";
+
+const RUN_EXAMPLES: &str = "\
+Environment:
+  REGRAFT_FORGE_TOKEN  For pr: a token that may push and open pull requests
+
+Examples:
+  regraft broker run --deliver branch --allow '.github/scripts/**'
+  regraft broker run --deliver pr --forge-url https://github.com/OWNER/NAME";
+
+#[derive(Debug, Args)]
+pub struct BrokerArgs {
+    #[command(subcommand)]
+    pub command: BrokerCommand,
+    /// Any folder of the git checkout
+    #[arg(long, global = true, value_name = "DIR", default_value = ".", help_heading = "Folders")]
+    pub repo: PathBuf,
+    /// The broker's own store [default: under the XDG state folder, per repository]
+    #[arg(
+        long,
+        global = true,
+        value_name = "DIR",
+        env = "REGRAFT_BROKER_DIR",
+        help_heading = "Folders"
+    )]
+    broker_dir: Option<OsString>,
+    #[command(flatten, next_help_heading = "Folders")]
+    pub patch_dir: PatchDirArg,
+}
+
+impl BrokerArgs {
+    pub fn broker_dir(&self) -> Option<&Path> {
+        unless_empty(self.broker_dir.as_ref())
+    }
+}
+
+#[derive(Debug, Subcommand)]
+pub enum BrokerCommand {
+    /// Watch the inbox, and serve the review page
+    #[command(after_help = RUN_EXAMPLES)]
+    Run(RunArgs),
+    /// List the patches, those that wait first
+    List {
+        /// Print one JSON document
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show a patch: its warnings, checks, findings, files and diff
+    Show {
+        id: String,
+        /// Leave the diff out
+        #[arg(long)]
+        stat: bool,
+    },
+    /// Commit a patch
+    Approve(DeliveryArgs),
+    /// Turn a patch down
+    Reject {
+        id: String,
+        /// What is wrong with it, for the agent to read
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        reason: String,
+    },
+    /// Roll a delivered patch back with a new commit
+    Revert(DeliveryArgs),
+    /// Resume a delivery that failed, or check a stale or refused patch again
+    Retry { id: String },
+    /// Print the audit log, of one patch or of all
+    Log {
+        id: Option<String>,
+        /// Print one JSON document
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(Debug, Args)]
+pub struct RunArgs {
+    /// Serve the review page on this address; port 0 picks a free port
+    #[arg(long, value_name = "IP:PORT", default_value = "127.0.0.1:3101")]
+    pub listen: SocketAddr,
+    /// Also accept this name in the Host header; can be repeated
+    #[arg(long, value_name = "NAME")]
+    pub allow_host: Vec<String>,
+    /// Read the settings below from this TOML file [default: broker.toml in the broker's folder]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "Settings")]
+    pub choices: Choices,
+}
+
+#[derive(Debug, Args)]
+pub struct DeliveryArgs {
+    pub id: String,
+    /// Do not ask
+    #[arg(long)]
+    pub yes: bool,
+    /// Deliver it in another way than the broker's settings say
+    #[arg(long, value_name = "HOW")]
+    pub deliver: Option<Method>,
+}

@@ -1,0 +1,104 @@
+//! `regraft broker`.
+
+pub mod args;
+mod listing;
+mod review;
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+use self::args::{BrokerArgs, BrokerCommand, DeliveryArgs, RunArgs};
+use super::terminal::{self, Page};
+use crate::broker::view::Summary;
+use crate::broker::{Actor, Broker, Flags, LastRun, ReviewServer};
+use crate::error::{BrokerError, Result};
+
+pub fn run(args: &BrokerArgs) -> Result<()> {
+    let mut flags =
+        Flags { patch_dir: args.patch_dir.chosen().map(Path::to_owned), ..Flags::default() };
+    let open = |flags, last_run| Broker::open(&args.repo, args.broker_dir(), flags, last_run);
+    match &args.command {
+        BrokerCommand::Run(run) => {
+            let flags = Flags { config: run.config.clone(), choices: run.choices.clone(), ..flags };
+            return serve(open(flags, LastRun::Ignore)?, run);
+        }
+        BrokerCommand::Approve(it) | BrokerCommand::Revert(it) => {
+            flags.choices.deliver = it.deliver
+        }
+        _ => {}
+    }
+    // These commands need no running broker, so they do its round themselves.
+    let broker = open(flags, LastRun::Follow)?;
+    broker.take_in()?;
+    broker.mark_stale()?;
+
+    let mut page = Page::for_stdout();
+    match &args.command {
+        BrokerCommand::Run(_) => unreachable!("it has returned above"),
+        BrokerCommand::List { json } => listing::queue(&broker, *json, &mut page)?,
+        BrokerCommand::Log { id, json } => {
+            listing::log(&broker.events(id.as_deref())?, *json, &mut page)
+        }
+        BrokerCommand::Show { id, stat } => review::show(&broker, id, !stat, &mut page)?,
+        BrokerCommand::Approve(args) => review::outcome(&approve(&broker, args)?, &mut page),
+        BrokerCommand::Revert(args) => review::outcome(&revert(&broker, args)?, &mut page),
+        BrokerCommand::Retry { id } => {
+            review::outcome(&broker.retry(id, Actor::Terminal)?, &mut page)
+        }
+        BrokerCommand::Reject { id, reason } => {
+            review::outcome(&broker.reject(id, reason, Actor::Terminal)?, &mut page);
+        }
+    }
+    terminal::print(page.as_str()).map(drop)
+}
+
+fn serve(broker: Broker, args: &RunArgs) -> Result<()> {
+    super::log::start();
+    let mut banner = Page::for_stderr();
+    banner.line(&format!("Repository  {}", broker.repository().display()));
+    banner.line(&format!("Patches     {}", broker.patch_dir().display()));
+    banner.line(&format!("Store       {}", broker.dir().display()));
+    banner.line(&format!("Approving   will {}", broker.destination()?));
+    banner.line("Open this link to review. Whoever has it can approve, so keep it from agents:");
+    let server = ReviewServer::bind(broker, args.listen, &args.allow_host)?;
+    let link = server.login_url() + "\n";
+    server.serve(|| {
+        banner.print_to_stderr();
+        // The page can be served whether or not anyone reads this.
+        let _ = terminal::print(&link);
+    })
+}
+
+fn approve(broker: &Broker, args: &DeliveryArgs) -> Result<Summary> {
+    let detail = broker.approvable(&args.id)?;
+    let mut page = Page::for_stderr();
+    review::heading(&detail.summary, &mut page);
+    review::warnings(&detail, &mut page);
+    let Some(approval) = &detail.approval else {
+        return Err(BrokerError::NotAsShown(detail.summary.id).into());
+    };
+    confirm(page, &format!("Approve it, and {}?", approval.destination), args.yes)?;
+    broker.approve(detail.summary.id.as_str(), approval, Actor::Terminal)
+}
+
+fn revert(broker: &Broker, args: &DeliveryArgs) -> Result<Summary> {
+    let summary = broker.revertible(&args.id)?;
+    let mut page = Page::for_stderr();
+    review::heading(&summary, &mut page);
+    confirm(page, "Roll it back with a new commit?", args.yes)?;
+    broker.revert(summary.id.as_str(), Actor::Terminal)
+}
+
+/// `context` is shown whether or not the question has to be asked.
+fn confirm(mut context: Page, question: &str, is_answered: bool) -> Result<()> {
+    let can_ask = !is_answered && io::stdin().is_terminal();
+    if can_ask {
+        context.plain(question).plain(" [y/N] ");
+    }
+    context.print_to_stderr();
+    let mut answer = String::new();
+    let says_yes = can_ask
+        && io::stdin().read_line(&mut answer).is_ok()
+        && matches!(answer.trim().to_ascii_lowercase().as_str(), "y" | "yes");
+    if is_answered || says_yes { Ok(()) } else { Err(BrokerError::NotConfirmed.into()) }
+}

@@ -1,0 +1,14 @@
+//! The broker, driven through its inbox, its commands and its page.
+
+mod checkouts;
+mod crashes;
+mod delivery;
+mod github;
+mod intake;
+mod page;
+mod pull_requests;
+mod refusals;
+mod repo;
+mod reverts;
+mod running;
+mod stores;

@@ -1,0 +1,129 @@
+//! Delivery as a pull request, against the mock of GitHub.
+
+use std::fs;
+
+use serde_json::json;
+
+use super::github::{GitHub, TOKEN, Turn};
+use super::repo::{Repo, assert_verdict, creation, with_header};
+use super::running::{Running, await_state};
+
+fn proposed() -> (Repo, GitHub, String) {
+    let repo = Repo::plain();
+    let github = GitHub::serve(&repo);
+    let id = repo.propose(&creation("c.js", "1;"));
+    (repo, github, id)
+}
+
+#[test]
+fn an_approval_pushes_a_branch_and_opens_a_pull_request_that_fits() {
+    let repo = Repo::plain();
+    let github = GitHub::serve(&repo);
+    let finding = json!({ "level": "review", "file": "c.js", "reason": format!("@all ``` {}", "é".repeat(300)) });
+    let header = json!({ "title": "Closes #1", "findings": vec![finding; 500] });
+    let id = repo.propose(&with_header(header, &creation("c.js", "1;")));
+    let verdict = repo.approve(&id);
+
+    assert_eq!(verdict["url"], format!("{}/pull/1", github.url));
+    let pull = github.state().pulls[0].clone();
+    assert_eq!((&pull["head"]["sha"], &pull["base"]), (&verdict["commit"], &json!("main")));
+    assert_eq!(pull["title"], "Closes #\u{2060}1");
+    assert!(pull["body"].as_str().unwrap().contains("+1 -0 c.js (new)"));
+    assert_eq!((repo.commits("main"), repo.sh("git status --short")), (1, String::new()));
+
+    repo.broker(&["revert", &id, "--yes"]).success();
+    assert_eq!(repo.sh(&format!("git -C ../forge.git rev-list --count regraft/{id}")), "3");
+    assert_eq!(github.state().pulls.len(), 1);
+}
+
+#[test]
+fn a_422_for_an_existing_pull_request_finds_it() {
+    let (repo, github, id) = proposed();
+    let gateway_error = Turn::Reply(502, String::new(), json!(null));
+    github.state().script.extend([Turn::Behave, gateway_error]);
+    repo.broker(&["approve", &id, "--yes"]).fails(2, "the forge has a fault (HTTP 502)");
+    // It was made all the same, and the list does not have it yet.
+    let sha = repo.sh(&format!("git rev-parse regraft/{id}"));
+    let made = json!({ "number": 7, "state": "open", "head": { "ref": format!("regraft/{id}"), "sha": sha } });
+    github.state().pulls.push(made);
+    github.state().script.push_back(Turn::Reply(200, String::new(), json!([])));
+
+    repo.broker(&["retry", &id]).success();
+    assert_verdict(&repo.verdict(&id), "pull_request", "/pull/7");
+    assert_eq!(github.state().pulls.len(), 1);
+}
+
+#[test]
+fn a_bad_token_is_named_and_never_shown() {
+    let (repo, github, id) = proposed();
+    let token_file = repo.outside("broker/token");
+    fs::remove_file(&token_file).unwrap();
+    repo.broker(&["approve", &id, "--yes"]).fails(2, "gives no token");
+    assert_eq!(repo.verdict(&id)["state"], "pending");
+
+    fs::write(&token_file, "ghp_expired").unwrap();
+    github.state().script.push_back(Turn::Reply(
+        401,
+        String::new(),
+        json!({ "message": "No ghp_expired here" }),
+    ));
+    repo.broker(&["approve", &id, "--yes"])
+        .fails(2, "does not accept the token (HTTP 401 No *** here)");
+    assert_verdict(&repo.verdict(&id), "approved", "supply a new one");
+
+    fs::write(&token_file, TOKEN).unwrap();
+    let path = repo.with_git_wrapper(r#"echo "$@" >> "$HOME/../arguments"; "$GIT" "$@""#);
+    let running = Running::spawn(
+        Running::command(&repo).env("PATH", path).env("GIT_TRACE", repo.outside("trace")),
+    );
+    await_state(&repo, &id, "pull_request");
+    fs::write(repo.outside("log"), running.stop()).unwrap();
+    assert!(fs::read_to_string(repo.outside("arguments")).unwrap().contains(" push "));
+    let encoded = repo.sh(&format!("printf x-access-token:{TOKEN} | base64"));
+    assert_eq!(repo.sh(&format!("cd ..; grep -rlF -e ghp_ -e {encoded} .")), "./broker/token");
+}
+
+#[test]
+fn a_rate_limit_says_how_long_and_is_waited_out() {
+    let (repo, github, id) = proposed();
+    let limited = |status, headers: &str| {
+        Turn::Reply(status, headers.into(), json!({ "message": "API rate limit exceeded" }))
+    };
+    github.state().script.extend([
+        limited(403, "x-ratelimit-remaining: 0\r\nx-ratelimit-reset: 99999999999\r\n"),
+        limited(403, ""),
+        limited(429, "retry-after: 1\r\n"),
+    ]);
+    repo.broker(&["approve", &id, "--yes"]).fails(2, "rate limit is used up for 9");
+    repo.broker(&["retry", &id]).fails(2, "used up for 60 s");
+    repo.broker(&["retry", &id]).fails(2, "used up for 1 s");
+    let _running = Running::start(&repo, &[]);
+    await_state(&repo, &id, "pull_request");
+}
+
+#[test]
+fn commits_that_nobody_approved_are_not_pushed() {
+    let (repo, github, id) = proposed();
+    repo.sh("git commit -qm private --allow-empty");
+    repo.broker(&["approve", &id, "--yes"]).fails(2, "commits that main on the forge lacks");
+    assert_eq!(repo.sh("git -C ../forge.git rev-list --count --all"), "1");
+
+    // The forge is now ahead, by a commit that this checkout has never seen.
+    repo.sh("git push -q ../forge.git main; cd ../forge.git; git branch -f main $(git commit-tree -m more -p main main^{tree})");
+    repo.broker(&["retry", &id]).success();
+    assert_eq!(github.state().pulls.len(), 1);
+}
+
+#[test]
+fn a_delivery_that_fails_can_be_given_up() {
+    let (repo, github, id) = proposed();
+    github.state().script.push_back(Turn::Reply(
+        404,
+        String::new(),
+        json!({ "message": "Not Found" }),
+    ));
+    repo.broker(&["approve", &id, "--yes"]).fails(2, "no such repository");
+    repo.broker(&["reject", &id, "--reason", "Wrong forge"]).success();
+    repo.broker(&["retry", &id]).fails(1, "its state is rejected");
+    assert!(github.state().pulls.is_empty());
+}
