@@ -298,10 +298,7 @@ fn language_of(workspace: &Workspace, path: &RelPath) -> Option<Language> {
     if !path.extension().is_empty() {
         return Language::of(path);
     }
-    let start = workspace.peek(path, 128).ok()?;
-    let first_line = start.split(|byte| *byte == b'\n').next()?.strip_prefix(b"#!")?;
-    let mut words = first_line.split(|byte| byte.is_ascii_whitespace() || *byte == b'/');
-    words.any(|word| word == b"node" || word == b"nodejs").then_some(Language::JavaScript)
+    Language::of_shebang(&workspace.peek(path, 128).ok()?)
 }
 
 fn read_packages(workspace: &Workspace) -> Vec<Package> {

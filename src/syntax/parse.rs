@@ -19,6 +19,13 @@ pub enum Language {
 }
 
 impl Language {
+    /// For a file with no extension, from its first bytes.
+    pub fn of_shebang(start: &[u8]) -> Option<Self> {
+        let first_line = start.strip_prefix(b"#!")?.split(|byte| *byte == b'\n').next()?;
+        let mut words = first_line.split(|byte| byte.is_ascii_whitespace() || *byte == b'/');
+        words.any(|word| word == b"node" || word == b"nodejs").then_some(Self::JavaScript)
+    }
+
     pub fn of(path: &RelPath) -> Option<Self> {
         Some(match path.extension() {
             "js" | "jsx" | "cjs" | "mjs" => Self::JavaScript,

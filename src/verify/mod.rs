@@ -17,6 +17,7 @@ use self::outline::{Outline, comment_digest};
 use crate::edit::{ChangeSet, FileChange, Range, RelPath};
 use crate::modules::Format;
 use crate::progress::Progress;
+use crate::syntax::Language;
 use crate::workspace::{View, Workspace};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,6 +25,8 @@ pub struct Fault {
     /// The path before the change.
     pub file: RelPath,
     pub message: String,
+    /// In the text after the change, for a syntax error.
+    pub line: Option<u32>,
     /// For a name that cannot be imported, the file that lacks it, by its path before the change.
     pub exporter: Option<RelPath>,
 }
@@ -77,8 +80,15 @@ impl Verifier {
         let to_parse: Vec<&RelPath> = paths
             .iter()
             .filter(|path| {
-                let is_script = crate::syntax::Language::of(path).is_some()
-                    || (path.extension().is_empty() && origins.contains_key(path));
+                let runs_in_node = || {
+                    after
+                        .read(path)
+                        .is_some_and(|text| Language::of_shebang(text.as_bytes()).is_some())
+                };
+                let is_script = Language::of(path).is_some()
+                    || (path.extension().is_empty()
+                        && origins.contains_key(path)
+                        && runs_in_node());
                 is_script && (origins.contains_key(path) || after.format(path) == Format::Module)
             })
             .collect();
@@ -141,8 +151,10 @@ impl Verifier {
                         .map(|message| (message, None)),
                 );
             }
+            let outline = after.outlines.get(path);
             faults.into_iter().map(move |(message, exporter)| Fault {
                 file: file.clone(),
+                line: outline.and_then(|outline| outline.line_of(&message)),
                 message,
                 exporter: exporter.as_ref().map(origin),
             })

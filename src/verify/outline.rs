@@ -11,7 +11,7 @@ use oxc_syntax::module_record::{
     ExportExportName, ExportImportName, ImportImportName, ModuleRecord,
 };
 
-use crate::edit::RelPath;
+use crate::edit::{Lines, RelPath};
 use crate::modules::Format;
 use crate::syntax::{Goal, Language, parse};
 
@@ -21,6 +21,8 @@ pub struct Outline {
     text: Arc<str>,
     format: Format,
     pub errors: Vec<String>,
+    /// Parallel to `errors`.
+    error_offsets: Vec<Option<usize>>,
     /// It has types, which are imported and exported by rules that only a compiler can check.
     pub is_typed: bool,
     pub requests: Vec<Request>,
@@ -47,6 +49,7 @@ impl Outline {
             text: text.clone(),
             format,
             errors: Vec::new(),
+            error_offsets: Vec::new(),
             is_typed: language.is_typescript(),
             requests: Vec::new(),
             exports: Vec::new(),
@@ -80,6 +83,11 @@ impl Outline {
         self.format == format && self.text == *text
     }
 
+    pub fn line_of(&self, error: &str) -> Option<u32> {
+        let offset = self.error_offsets[self.errors.iter().position(|known| known == error)?]?;
+        Some(Lines::new(self.text.trim_start_matches('\u{feff}')).position(offset as u32).line)
+    }
+
     fn read(&mut self, arena: &Allocator, text: &str, language: Language) {
         let kind = match language {
             Language::JavaScript | Language::Flow => SourceType::jsx(),
@@ -98,12 +106,22 @@ impl Outline {
         if is_script && parsed.module_record.has_module_syntax {
             parsed = Parser::new(arena, text, kind.with_module(true)).parse();
         }
-        self.errors.extend(parsed.diagnostics.iter().map(|error| error.message.to_string()));
+        for error in parsed.diagnostics.iter() {
+            self.add_error(
+                &error.message,
+                error.labels.last().map(|label| label.offset() as usize),
+            );
+        }
         if parsed.panicked {
             return;
         }
         let built = SemanticBuilder::new().with_check_syntax_error(true).build(&parsed.program);
-        self.errors.extend(built.diagnostics.iter().map(|error| error.message.to_string()));
+        for error in built.diagnostics.iter() {
+            self.add_error(
+                &error.message,
+                error.labels.last().map(|label| label.offset() as usize),
+            );
+        }
         if self.format == Format::Module {
             let free = built.semantic.scoping().root_unresolved_references();
             self.free_commonjs_names = COMMONJS_NAMES
@@ -115,6 +133,11 @@ impl Outline {
             parsed.program.comments.iter().map(|comment| comment.span.source_text(text)),
         );
         self.record(&parsed.module_record);
+    }
+
+    fn add_error(&mut self, message: &str, offset: Option<usize>) {
+        self.errors.push(message.to_owned());
+        self.error_offsets.push(offset);
     }
 
     fn record(&mut self, record: &ModuleRecord<'_>) {

@@ -26,6 +26,7 @@ export function workspace(t, source) {
     PATH: process.env.PATH,
     REGRAFT_PATCH_DIR: path.join(scratch, 'patches'),
     REGRAFT_STATE_DIR: path.join(scratch, 'state'),
+    REGRAFT_BROKER_DIR: path.join(scratch, 'broker'),
   };
   return { dir: checkOut(source, scratch), env };
 }

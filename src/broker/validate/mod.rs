@@ -29,7 +29,7 @@ const MAX_TOUCHED_BYTES: u64 = 1 << 30;
 
 /// What a reviewer may rely on, once a patch has passed.
 pub const CHECKS: &[&str] = &[
-    "Its paths are safe, and none is protected unless a warning says so",
+    "It touches no unsafe or forbidden path",
     "It applies exactly to the committed files",
     "It adds no binary content or bidirectional control character",
     "It adds no syntax error or broken import",

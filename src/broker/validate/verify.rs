@@ -17,7 +17,7 @@ use crate::edit::{ChangeSet, FileChange, RelPath};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::threads::parser_pool;
-use crate::verify::{Stricter, Verifier};
+use crate::verify::{Fault, Stricter, Verifier};
 use crate::wording::list;
 use crate::workspace::{Location, MAX_FILE_BYTES, Workspace};
 
@@ -122,11 +122,15 @@ pub fn verify_for_parent() -> Result<()> {
         let changes = change_set(task.patch, text_of);
         Ok::<_, Error>(Verifier::new(&workspace).check(&changes, stricter, &Progress::default()))
     })?;
-    let mut faults: Vec<_> =
-        faults.iter().map(|it| format!("{}: {}", it.file, it.message)).collect();
+    let mut faults: Vec<_> = faults.iter().map(describe).collect();
     faults.sort();
     let json = serde_json::to_vec(&faults).expect("these are strings");
     io::stdout().write_all(&json).map_err(Error::Output)
+}
+
+fn describe(fault: &Fault) -> String {
+    let line = fault.line.map(|line| format!(":{line}")).unwrap_or_default();
+    format!("{}{line}: {}", fault.file, fault.message.trim_end_matches('.'))
 }
 
 fn change_set(steps: Vec<Step>, text_of: impl Fn(&RelPath) -> Arc<str>) -> ChangeSet {

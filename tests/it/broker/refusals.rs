@@ -194,13 +194,14 @@ fn results_with_new_errors() {
         ("broken.mjs", "let x; let x;\n"),
     ]);
     let patches = [
-        (creation("x.js", "const = ;"), "x.js: "),
-        (creation("x.ts", "let a: = 1;"), "x.ts: "),
+        (repo.diff_of("echo 'const = ;' >> dep.js"), "dep.js:2: "),
+        (repo.diff_of(r"printf '#!/usr/bin/env node\n(' > tool"), "tool:2: "),
+        (creation("x.ts", "let a: = 1;"), "x.ts:1: "),
         (repo.diff_of("echo 'export const b = 1;' > lib.mjs"), "no export named \"a\""),
         (repo.diff_of("rm dep.js"), "old.js: \"./dep\" no longer resolves"),
     ];
     assert_refused(&repo, "unverified", &patches);
-    repo.propose_script("echo '// still broken' >> broken.mjs");
+    repo.propose_script("echo '// still broken' >> broken.mjs; echo 'all: a b' > Makefile; echo '*.log' > .gitignore");
 }
 
 #[test]

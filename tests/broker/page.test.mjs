@@ -1,0 +1,123 @@
+// The review page, in a real browser.
+import assert from 'node:assert/strict';
+import path from 'node:path';
+import { after, test } from 'node:test';
+import { mustRun } from '../judge/shell.mjs';
+import { connectOverHttp, startServer, workspace } from '../sdk/session.mjs';
+import { launch } from './browser.mjs';
+import { startBroker, submit, verdictOf } from './running.mjs';
+
+const EXAMPLE = path.join(import.meta.dirname, '../../testdata/example');
+const browser = await launch();
+after(() => browser.close());
+
+/** A page that fails the test on a script error, a policy violation or a request to another site. */
+async function open(t, link) {
+  const page = await browser.newPage();
+  const faults = [];
+  page.on('pageerror', (error) => faults.push(error.message));
+  page.on('console', (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
+  page.on('request', (request) => request.url().startsWith(new URL(link).origin) || faults.push(request.url()));
+  t.after(async () => {
+    await page.close();
+    assert.deepEqual(faults, []);
+  });
+  await page.goto(link);
+  return page;
+}
+
+test('an MCP call and a click on approve make a commit whose tests pass', async (t) => {
+  const project = workspace(t, EXAMPLE);
+  const page = await open(t, await startBroker(t, project));
+  await page.getByText('Nothing waits for you.').waitFor();
+  assert.doesNotMatch(page.url(), /key/);
+
+  const client = await connectOverHttp(t, await startServer(t, project));
+  await client.callTool({ name: 'ast_migrate_cjs_to_esm', arguments: { title: 'Move to ES modules' } });
+  await page.getByRole('heading', { name: 'Move to ES modules' }).waitFor();
+  await page.locator('.added .keyword', { hasText: 'import' }).first().waitFor();
+  await page.getByRole('button', { name: 'Approve' }).click();
+  await page.getByRole('status').getByText('It is on').waitFor();
+
+  mustRun('test "$(git log -1 --format=%s)" = "Move to ES modules" && test -z "$(git status --short)"', project.dir);
+  mustRun('git clone -q . ../clone && cd ../clone && grep -q \'"type": "module"\' package.json && npm test', project.dir);
+
+  await page.getByRole('button', { name: 'Revert…' }).click();
+  await page.getByRole('button', { name: 'Revert patch' }).click();
+  await page.getByRole('status').getByText('rolled it back').waitFor();
+  mustRun('git diff --quiet HEAD~2', project.dir);
+});
+
+test('the keyboard is enough to read, reject and approve', async (t) => {
+  const project = workspace(t, EXAMPLE);
+  const link = await startBroker(t, project);
+  const first = await submit(project, { 'a.txt': 'a', 'b.txt': 'b' }, { title: 'First' });
+  const second = await submit(project, { 'c.txt': 'c' }, { title: 'Second' });
+  const page = await open(t, link);
+  await page.locator('.file').first().waitFor();
+  for (const name of ['a.txt', 'b.txt']) {
+    await page.keyboard.press('n');
+    await page.locator('.file:focus', { hasText: name }).waitFor();
+  }
+
+  await page.keyboard.press('r');
+  await page.keyboard.type('Wrong place, and a typo');
+  await page.keyboard.press('Control+Enter');
+  await page.getByRole('navigation').getByText('rejected').waitFor();
+  assert.equal(verdictOf(project, first.id).reason, 'Wrong place, and a typo');
+
+  await page.keyboard.press('k');
+  await page.getByRole('heading', { name: 'Second' }).waitFor();
+  await page.keyboard.press('a');
+  assert.equal(verdictOf(project, second.id).state, 'pending');
+  await page.keyboard.press('Enter');
+  await page.getByRole('status').getByText('It is on').waitFor();
+  assert.equal(verdictOf(project, second.id).state, 'merged');
+});
+
+test('text from a patch stays text, and warnings come first', async (t) => {
+  const project = workspace(t, EXAMPLE);
+  const link = await startBroker(t, project);
+  const markup = '<img src=x onerror=alert(1)>';
+  const findings = [{ level: 'review', code: markup, file: markup, reason: `${markup}\u202e`, next_step: markup }];
+  const files = { [markup]: `${markup}\u200b`, 'lib/package.json': JSON.stringify({ scripts: { install: markup } }) };
+  await submit(project, files, { title: markup, tool: markup, findings, report: { files: { [markup]: 1 }, node: markup } });
+  const page = await open(t, link);
+  await page.locator('.row.added', { hasText: `${markup}U+200B` }).waitFor();
+
+  assert.equal(await page.locator('img').count(), 0);
+  assert.equal(await page.locator('#patch h1').textContent(), markup);
+  assert.match(await page.locator('.group[open]').textContent(), /U\+202E/);
+  assert.deepEqual(await page.locator('#patch h2').allTextContents(), ['1 warning', 'Checks', '1 finding', '2 files']);
+});
+
+test('a large patch is drawn as it is needed, and every file can be reached', async (t) => {
+  const project = workspace(t, EXAMPLE);
+  const link = await startBroker(t, project);
+  await submit(project, Object.fromEntries(Array.from({ length: 5000 }, (_, n) => [`many/${1000 + n}.txt`, `line ${n}`])));
+  const page = await open(t, link);
+  await page.locator('.row.added').first().waitFor();
+  assert.ok((await page.locator('.file').count()) < 100);
+
+  await page.keyboard.press('/');
+  await page.keyboard.type('5999');
+  await page.keyboard.press('Enter');
+  await page.locator('.file:focus', { hasText: 'line 4999' }).waitFor();
+});
+
+test('the page shows nothing without its own key', async (t) => {
+  const project = workspace(t, EXAMPLE);
+  const link = await startBroker(t, project);
+  const { headers } = await startServer(t, project);
+  await submit(project, { 'a.txt': 'a' }, { title: 'Private' });
+  const page = await open(t, new URL(link).origin);
+  const logIn = async (text) => {
+    await page.getByLabel('Review link or key').fill(text);
+    await page.keyboard.press('Enter');
+  };
+  await logIn(headers.Authorization.replace('Bearer ', ''));
+  await page.getByText('key is missing or wrong').waitFor();
+  assert.doesNotMatch(await page.content(), /Private/);
+  await logIn(link);
+  await page.getByRole('heading', { name: 'Private' }).waitFor();
+});
