@@ -53,6 +53,7 @@ pub fn effects_of_use(module: &str, how: &ImportUse) -> Effects {
         ImportUse::Write | ImportUse::Lend => {
             return Effects::writing(own.and(Resources::STANDARD));
         }
+        ImportUse::Pass { .. } => return Effects::writing(own),
         ImportUse::Call { method, discarded, takes_callback, .. } => {
             (method.as_deref().unwrap_or(""), *discarded, *takes_callback)
         }

@@ -158,8 +158,13 @@ impl<'a> Footprints<'a> {
         let mut state = vec![Resources::NONE; self.graph.modules.len()];
         for (id, module) in self.graph.ids().zip(&self.graph.modules) {
             for (_, step) in module.facts.routines.iter().flat_map(|routine| &routine.steps) {
-                if let Step::Use { site, how: ImportUse::Write | ImportUse::Lend, .. } = step
+                if let Step::Use {
+                    site,
+                    how: how @ (ImportUse::Write | ImportUse::Lend | ImportUse::Pass { .. }),
+                    ..
+                } = step
                     && let Some(target) = module.site(*site).1.module()
+                    && self.changes(target, how)
                 {
                     self.patched[target as usize] = true;
                 }
@@ -185,6 +190,8 @@ impl<'a> Footprints<'a> {
         match how {
             ImportUse::Read | ImportUse::CallOnResult { .. } => false,
             ImportUse::Write | ImportUse::Lend => true,
+            // A function is handed over to be called.
+            ImportUse::Pass { is_keyed } => *is_keyed || self.callee(target, MAIN).is_none(),
             ImportUse::Call { method, discarded, .. } => {
                 let name = method.as_deref().unwrap_or(MAIN);
                 (*discarded || super::collect::is_mutating_method(name))
@@ -324,6 +331,7 @@ pub fn effects_of_use(site: &Site, target: &Target, how: &ImportUse) -> Effects 
     match how {
         ImportUse::Read | ImportUse::CallOnResult { .. } => Effects::reading(own),
         ImportUse::Write | ImportUse::Lend => Effects::writing(own.and(Resources::PACKAGES)),
+        ImportUse::Pass { .. } => Effects::writing(own),
         ImportUse::Call { method, discarded, takes_callback, at_load } => {
             let name = method.as_deref().unwrap_or(package);
             let sets_up = [

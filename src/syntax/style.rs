@@ -21,9 +21,12 @@ impl Style {
     pub fn of_layout(text: &str) -> Self {
         let first_break = text.find('\n');
         let crlf = first_break.is_some_and(|at| text[..at].ends_with('\r'));
+        let mut in_comment = false;
         let indented = text.lines().take(200).find(|line| {
             let code = line.trim_start();
-            line.starts_with(['\t', ' ']) && !code.is_empty() && !code.starts_with(['*', ','])
+            let is_prose = in_comment;
+            in_comment = (in_comment || code.starts_with("/*")) && !code.contains("*/");
+            line.starts_with(['\t', ' ']) && !is_prose && !code.is_empty() && !code.starts_with(',')
         });
         let indent = match indented {
             Some(line) if line.starts_with('\t') => "\t",

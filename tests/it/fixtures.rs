@@ -31,23 +31,36 @@ fixtures! {
     bundler_sources
     comments
     declarations_file
+    eslint_settings
     esm_only
     export_styles
+    express_request_getters
     flow_and_jsx
     generated_and_ignored
+    home_made_runner
+    ignored_files
     jest_automock_of_a_class
     jest_mocks
+    jest_outside_its_sandbox
     monorepo_package
+    not_in_the_way
     not_installed
     only_one_file
     only_one_folder
+    paths_from_the_stack
     public_file_stays
     published_views
+    reloaded_by_a_package
     renames_in_manifest
+    requires_out_of_sight
+    stubs_before_require
     target_node_18
     target_node_24
     typescript
+    typescript_computed_import
+    typescript_decorator_cycle
     typescript_load_order
+    typescript_stubbed_namespace
 }
 
 fn check(name: &str) {

@@ -38,8 +38,12 @@ pub enum Action {
     Enumerate,
     Read,
     Await,
-    /// It is the first argument of a call whose result is not used.
-    Lend,
+    /// It is the first argument of a call.
+    Lend {
+        discarded: bool,
+        /// A string follows it, as in `stub(object, 'name')`.
+        is_keyed: bool,
+    },
     /// Its properties are changed, as by `Object.assign`.
     Mutate,
     Call(Call),

@@ -8,7 +8,7 @@ use super::functions::Role;
 use super::{Collector, This, unwrapped};
 use crate::edit::Range;
 use crate::modules::effects::{Effects, Resources};
-use crate::modules::facts::{ImportUse, SiteId, SloppyThis, Step};
+use crate::modules::facts::{ImportUse, Obstacle, SiteId, SloppyThis, Step};
 use crate::syntax::range;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -123,6 +123,16 @@ impl Collector<'_> {
         };
         let name = last_name(callee).unwrap_or_default();
         self.note_path_arguments(callee, &name, arguments, whole);
+        self.note_passed_functions(callee, arguments);
+        match &*name {
+            "useFakeTimers" => {
+                self.effect(whole.end, Effects::writing(Resources::STANDARD.and(Resources::CLOCK)))
+            }
+            "getFileName" => self.facts.traits.reads_stack_paths = true,
+            // Of yargs.
+            "commandDir" => self.obstacle(whole, Obstacle::CallerPath),
+            _ => {}
+        }
         let passes_this =
             matches!(&*name, "call" | "apply" | "bind") && unwrapped(callee).is_member();
         let (next_function, sites_before) = (self.functions.len(), self.facts.sites.len());
@@ -196,6 +206,9 @@ impl Collector<'_> {
                 _ => Action::Read,
             };
             self.expression(expr, Access::to(action).ending_at(whole.end));
+            if action != Action::Enumerate && !on_the_spot {
+                self.lend_shared_object(expr, whole.end);
+            }
         }
         if let (Action::Call(next), Some(method)) = (access.action, access.last) {
             self.pending.calls_by_name.push((
@@ -296,8 +309,16 @@ impl Collector<'_> {
             {
                 Action::Mutate
             }
-            _ if call.discarded => Action::Lend,
-            _ => Action::Read,
+            ("Object" | "Reflect" | "Array" | "JSON" | "Promise" | "Buffer", _)
+                if !call.discarded =>
+            {
+                Action::Read
+            }
+            _ => {
+                let is_keyed =
+                    arguments.get(1).is_some_and(|it| matches!(*it.expr, Expr::Lit(Lit::Str(_))));
+                Action::Lend { discarded: call.discarded, is_keyed }
+            }
         }
     }
 

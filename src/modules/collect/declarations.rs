@@ -8,6 +8,7 @@ use super::functions::Role;
 use super::statements::Place;
 use super::{Collector, Origin, unwrapped};
 use crate::edit::Range;
+use crate::modules::effects::Resources;
 use crate::modules::facts::{Obstacle, SymbolId, SymbolKind};
 use crate::syntax::range;
 
@@ -133,9 +134,15 @@ impl Collector<'_> {
             }
             None => return,
         };
+        let (exposes, is_process) = (self.exposed_by(init), self.is_global(init, "process"));
         for (key, ident) in simple_names(pattern) {
             let symbol = self.symbol(ident);
             let binding = &mut self.bindings[symbol as usize];
+            binding.exposes = match key.as_deref() {
+                None => exposes,
+                Some("env") if is_process => Resources::PROCESS,
+                Some(_) => Resources::NONE,
+            };
             binding.aliases = aliases;
             binding.origin = origin.as_ref().map(|origin| Origin {
                 site: origin.site,
@@ -204,11 +211,16 @@ impl Collector<'_> {
             }
             Pat::Assign(default) => {
                 self.walk_pattern(&default.left, bind);
-                self.conditionally(|this| this.read(&default.right));
+                self.default_value(&default.right);
             }
             Pat::Expr(target) => self.expression(target, Access::to(Action::Assign)),
             Pat::Invalid(_) => {}
         }
+    }
+
+    fn default_value(&mut self, value: &Expr) {
+        self.conditionally(|this| this.read(value));
+        self.lend_shared_object(value, range(value).end);
     }
 
     pub(super) fn walk_array_pattern(
@@ -236,7 +248,9 @@ impl Collector<'_> {
                 }
                 ObjectPatProp::Assign(shorthand) => {
                     bind(self, &shorthand.key.id, true);
-                    self.conditionally(|this| shorthand.value.visit_with(this));
+                    if let Some(value) = &shorthand.value {
+                        self.default_value(value);
+                    }
                 }
                 ObjectPatProp::Rest(rest) => self.walk_pattern(&rest.arg, bind),
             }

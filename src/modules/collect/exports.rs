@@ -43,7 +43,7 @@ impl Collector<'_> {
             Action::Call(_) if on_subject => ExportAction::Call,
             _ if member.is_some() => ExportAction::Read,
             Action::Assign | Action::Update if access.depth == 1 => ExportAction::Escape,
-            Action::Read | Action::Lend | Action::Mutate if access.depth == 0 => {
+            Action::Read | Action::Lend { .. } | Action::Mutate if access.depth == 0 => {
                 ExportAction::Escape
             }
             _ => ExportAction::Read,

@@ -25,6 +25,7 @@ impl Collector<'_> {
             Expr::Fn(_) | Expr::Arrow(_) | Expr::Class(_) => {
                 self.function_value(expr, Role { name: access.name, ..Role::default() });
             }
+            Expr::Array(list) if access.name.is_some() => self.named_list(list, access.name),
             Expr::Paren(inner) => {
                 let sites_before = self.facts.sites.len();
                 self.expression(&inner.expr, access);
@@ -317,6 +318,21 @@ impl Collector<'_> {
         if let (Some(name), LOAD) = (name, self.at.routine) {
             let site = self.site_that_is(sites_before, value);
             self.alias(name, inner, site);
+        }
+    }
+
+    /// The functions in a list go by its name, so that going through it counts as calling them.
+    fn named_list(&mut self, list: &ArrayLit, name: Option<&Atom>) {
+        for element in list.elems.iter().flatten() {
+            match unwrapped(&element.expr) {
+                function @ (Expr::Fn(_) | Expr::Arrow(_)) => {
+                    self.function_value(
+                        function,
+                        Role { name, is_indirect: true, ..Role::default() },
+                    );
+                }
+                _ => element.visit_with(self),
+            }
         }
     }
 

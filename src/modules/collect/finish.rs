@@ -107,6 +107,15 @@ impl Collector<'_> {
                 None => self.run_by_name(reference.routine, reference.end, &name, discarded),
             }
         }
+        let name = &self.facts.symbol(id).name;
+        let held = self
+            .facts
+            .routines_by_name
+            .get(name)
+            .filter(|it| !self.facts.routine(**it).is_function);
+        if let (Some(&routine), true) = (held, is_call && reference.depth == 1 && !changes) {
+            self.add_step(reference, Step::Run { routine, discarded });
+        }
         if let (Some(site), Some(method), true) =
             (self.bindings[id as usize].maker, method, is_call)
         {
@@ -141,11 +150,16 @@ impl Collector<'_> {
             .filter(|name| !matches!(&**name, "call" | "apply"))
             .or(member.clone());
         let member = member.filter(|name| !matches!(&**name, "call" | "apply"));
+        let is_whole = match &reference.last {
+            Some(last) => last == "prototype",
+            None => reference.depth == 0 && origin.member.is_none(),
+        };
         let how = match reference.action {
             Action::Discard if reference.depth == 0 => return,
             _ if is_variable_write => return,
             Action::Assign | Action::Update | Action::Mutate => ImportUse::Write,
-            Action::Lend => ImportUse::Lend,
+            Action::Lend { discarded: true, .. } => ImportUse::Lend,
+            Action::Lend { is_keyed, .. } if is_whole => ImportUse::Pass { is_keyed },
             Action::Call(call) => ImportUse::Call {
                 method,
                 discarded: call.discarded,
@@ -290,11 +304,20 @@ impl Collector<'_> {
     }
 
     fn find_stringified_commonjs(&mut self) {
-        let held = self
-            .pending
-            .stringified_symbols
+        let body_of = |symbol: &SymbolId| self.bindings[*symbol as usize].body;
+        let stringified = &self.pending.stringified_symbols;
+        let parameters = stringified
             .iter()
-            .filter_map(|symbol| self.bindings[*symbol as usize].body);
+            .map(|id| self.facts.symbol(*id))
+            .filter(|it| it.kind == SymbolKind::Parameter);
+        let stringifiers: rustc_hash::FxHashSet<_> =
+            parameters.map(|parameter| parameter.scope).collect();
+        let passed =
+            self.pending.passed_variables.iter().filter(|(callee, _)| {
+                body_of(callee).is_some_and(|body| stringifiers.contains(&body))
+            });
+        let held =
+            stringified.iter().chain(passed.map(|(_, argument)| argument)).filter_map(body_of);
         let facts = &self.facts;
         let uses = || {
             facts
@@ -365,7 +388,9 @@ fn record_usage(usage: &mut Usage, reference: &Reference, through: Option<&Atom>
                 usage.called |=
                     is_call || matches!(reference.action, Action::Construct | Action::Extend);
                 usage.escapes |=
-                    matches!(reference.action, Action::Read | Action::Lend | Action::Await);
+                    matches!(reference.action, Action::Read | Action::Lend { .. } | Action::Await);
+                usage.may_be_stubbed |=
+                    matches!(reference.action, Action::Lend { is_keyed: true, .. });
             }
         }
     }

@@ -216,6 +216,19 @@ impl Collector<'_> {
         }
     }
 
+    /// The callee may be one that turns its argument into text.
+    pub(super) fn note_passed_functions(&mut self, callee: &Expr, arguments: &[ExprOrSpread]) {
+        let unresolved = self.unresolved;
+        let variable =
+            |expr: &Expr| expr.as_ident().filter(|ident| ident.ctxt != unresolved).cloned();
+        if let Some((callee, argument)) =
+            variable(callee).zip(arguments.first().and_then(|it| variable(&it.expr)))
+        {
+            let pair = (self.symbol(&callee), self.symbol(&argument));
+            self.pending.passed_variables.push(pair);
+        }
+    }
+
     /// Whoever gets a function back is taken to call it, unless it is meant to be a method.
     pub(super) fn returned_value(&mut self, value: &Expr) {
         match unwrapped(value) {
@@ -237,6 +250,10 @@ impl Collector<'_> {
         class.implements.visit_with(self);
         class.type_params.visit_with(self);
         class.super_type_params.visit_with(self);
+        self.note_class_getters_without_setters(class);
+        if self.has_types {
+            self.facts.traits.metadata_types.extend(super::decorators::metadata_types(class));
+        }
         let construction = self.new_routine(name);
         if let Some(parent) = &class.super_class {
             let sites_before = self.facts.sites.len();

@@ -1,10 +1,10 @@
 //! Names that the file does not declare: the wrapper's parameters, and the globals.
 
 use swc_atoms::Atom;
-use swc_ecma_ast::{Ident, MemberExpr};
+use swc_ecma_ast::{Expr, Ident, MemberExpr};
 
-use super::Collector;
-use super::access::{Access, Action};
+use super::access::{Access, Action, as_member};
+use super::{Collector, unwrapped};
 use crate::modules::effects::{Effects, Resources};
 use crate::modules::facts::{Obstacle, Runtime, Sloppy, SloppyKind, Via};
 use crate::syntax::names::is_reserved_in_modules;
@@ -66,7 +66,15 @@ pub fn resource_of(global: &str, member: Option<&str>) -> Resources {
 fn effects_of(global: &str, access: Access<'_>) -> Effects {
     let member = access.first.map(|name| &**name);
     let resource = resource_of(global, member);
+    let may_be_stubbed =
+        access.depth == 0 && matches!(access.action, Action::Lend { is_keyed: true, .. });
+    if may_be_stubbed && resource == Resources::STANDARD {
+        return Effects::writing(resource);
+    }
     if access.action.writes() || access.action == Action::Mutate {
+        // Every `Date` goes by it.
+        let sets_time_zone = global == "process" && access.second.is_some_and(|name| name == "TZ");
+        let resource = if sets_time_zone { resource.and(Resources::STANDARD) } else { resource };
         // A capitalised global may be the project's own.
         return Effects::writing(if access.depth == 0 {
             resource.and(Resources::GLOBALS)
@@ -76,6 +84,9 @@ fn effects_of(global: &str, access: Access<'_>) -> Effects {
     }
     let discarded = match access.action {
         Action::Call(call) => call.discarded,
+        Action::Construct if global == "Date" => {
+            return Effects::reading(resource.and(Resources::CLOCK));
+        }
         Action::Construct => false,
         // Feature tests look for what the host has, and not for what other modules did.
         Action::Test
@@ -108,6 +119,31 @@ fn effects_of(global: &str, access: Access<'_>) -> Effects {
 }
 
 impl Collector<'_> {
+    /// Code that is given `process.env` or the global object may well change it.
+    pub(super) fn lend_shared_object(&mut self, value: &Expr, at: u32) {
+        self.effect(at, Effects::writing(self.exposed_by(value)));
+    }
+
+    pub(super) fn exposed_by(&self, value: &Expr) -> Resources {
+        match unwrapped(value) {
+            Expr::Ident(ident) if ident.ctxt != self.unresolved => {
+                self.binding_of(ident).map_or(Resources::NONE, |binding| binding.exposes)
+            }
+            Expr::Ident(ident) => match &*ident.sym {
+                "process" => Resources::PROCESS.and(Resources::STANDARD),
+                "global" | "globalThis" => Resources::GLOBALS.and(Resources::STANDARD),
+                _ => Resources::NONE,
+            },
+            Expr::Member(member)
+                if self.is_global(&member.obj, "process")
+                    && as_member(value).is_some_and(|(_, key)| key == "env") =>
+            {
+                Resources::PROCESS
+            }
+            _ => Resources::NONE,
+        }
+    }
+
     /// A top-level `var` of that name is the wrapper's parameter still.
     pub(super) fn is_wrapper_name(&self, ident: &Ident, name: &str) -> bool {
         ident.sym == name

@@ -6,6 +6,7 @@
 mod access;
 mod calls;
 mod declarations;
+mod decorators;
 mod early_return;
 mod exports;
 mod expressions;
@@ -136,6 +137,8 @@ struct Binding {
     maker: Option<SiteId>,
     /// It is another name for part of a global, such as `process.env`.
     aliases: Resources,
+    /// That part is an object, through which whoever gets it can change these.
+    exposes: Resources,
     text: Option<PathText>,
     function: Option<usize>,
     declared_in: RoutineId,
@@ -170,6 +173,8 @@ struct Pending {
     async_routines: Vec<(RoutineId, Option<SymbolId>, bool)>,
     stringified_symbols: Vec<SymbolId>,
     stringified_bodies: Vec<Range>,
+    /// The variables of each call of the form `callee(argument)`.
+    passed_variables: Vec<(SymbolId, SymbolId)>,
     sloppy_export_write: Option<Range>,
     replaced_exports: bool,
 }

@@ -129,6 +129,20 @@ impl Collector<'_> {
         }
     }
 
+    pub(super) fn note_class_getters_without_setters(&mut self, class: &Class) {
+        let keys = |kind| {
+            let methods = class.body.iter().filter_map(|member| member.as_method());
+            methods
+                .filter(move |method| method.kind == kind)
+                .filter_map(|method| property_key(&method.key))
+        };
+        let setters: Vec<_> = keys(MethodKind::Setter).collect();
+        self.facts
+            .traits
+            .read_only_keys
+            .extend(keys(MethodKind::Getter).filter(|key| !setters.contains(key)));
+    }
+
     pub(super) fn note_descriptor(&mut self, key: Atom, descriptor: &ObjectLit) {
         let allows_writes =
             descriptor.props.iter().filter_map(|property| property.as_prop()).any(|property| {
@@ -284,6 +298,11 @@ impl Collector<'_> {
             && match (reference.depth, reference.first.as_deref()) {
                 (0, _) => symbol.kind == SymbolKind::Other && is_function,
                 (1, Some("name" | "length")) if is_function => true,
+                (1, _)
+                    if self.facts.traits.throws_primitive && is_name_of_an_error(&symbol.name) =>
+                {
+                    symbol.kind == SymbolKind::Parameter
+                }
                 (1, _) => binding.frozen || (binding.text.is_some() && !symbol.reassigned),
                 _ => false,
             }
@@ -367,6 +386,10 @@ impl Collector<'_> {
             }
         }
     }
+}
+
+fn is_name_of_an_error(name: &str) -> bool {
+    matches!(name, "e" | "err" | "error" | "ex" | "exception")
 }
 
 /// `0755` gives `0o755`, and `09` gives `9`.

@@ -118,6 +118,10 @@ impl Collector<'_> {
             }
             Stmt::Throw(throw) => {
                 self.read(&throw.arg);
+                self.facts.traits.throws_primitive |= matches!(
+                    *throw.arg,
+                    Expr::Lit(_) | Expr::Tpl(_) | Expr::Bin(BinExpr { op: BinaryOp::Add, .. })
+                );
                 // Functions that check their arguments would make everything look like it may throw.
                 if self.at.routine == LOAD && !self.at.in_try {
                     self.effect(whole.end, Effects::writing(Resources::EXIT));

@@ -147,6 +147,12 @@ pub struct Traits {
     pub checks_not_found_code: bool,
     pub reads_constructor_name: bool,
     pub writes_files: bool,
+    /// It asks a stack frame for its file name.
+    pub reads_stack_paths: bool,
+    /// It throws a string, on which a property cannot be set.
+    pub throws_primitive: bool,
+    /// The names that `emitDecoratorMetadata` would read as the file loads.
+    pub metadata_types: Vec<Atom>,
     /// One of its strings holds CommonJS code.
     pub has_commonjs_text: bool,
     /// It has `declare module 'x' { export = ... }`, which TypeScript refuses in an ES module.

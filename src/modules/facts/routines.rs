@@ -54,6 +54,11 @@ pub enum ImportUse {
     Write,
     /// It is the first argument of a call whose result is not used.
     Lend,
+    /// It is the first argument of another call, which may change it all the same.
+    Pass {
+        /// The name of a property follows it.
+        is_keyed: bool,
+    },
     /// A method of what it has made is called.
     CallOnResult {
         method: Atom,

@@ -105,6 +105,8 @@ pub enum Obstacle {
     /// `require`, `module` or `__dirname` is assigned or declared again.
     Rebound,
     ArgumentsAlias,
+    /// A call to a function that takes its caller's path from the stack.
+    CallerPath,
     /// A write that fails silently in sloppy mode, and would throw.
     SilentWrite,
     /// Another construct that only sloppy mode allows.

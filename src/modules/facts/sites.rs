@@ -213,6 +213,8 @@ pub struct Usage {
     /// The value goes where it could be changed.
     pub escapes: bool,
     pub written: bool,
+    /// It is handed over with the name of a property, as to `stub(value, 'name')`.
+    pub may_be_stubbed: bool,
     /// A variable of the site is read before the site has run.
     pub early: bool,
     /// The sites whose specifiers its variable helps to build, if it has no other use.

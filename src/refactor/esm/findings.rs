@@ -33,6 +33,7 @@ codes! {
     Cycle "cycle" Left "Move what the files share into a module of its own, then convert them.";
     RequireCache "require-cache" Left "Export a function that makes or resets the state, in place of reloading or stubbing the file.";
     RequireHook "require-hook" Left "Move to a loader or a mocking tool that works with ES modules.";
+    CallerPath "caller-path" Left "Have the code that reads the stack accept `file:` URLs, or pass it the folder; then convert the file.";
     TickOrder "tick-order" Left "Stop relying on nextTick running before promise callbacks, then convert the file.";
     Generated "generated" Left "Nothing, unless its generator should now emit an ES module.";
     Fixture "fixture" Left "Nothing, unless the tests should now run on ES modules.";
@@ -40,8 +41,9 @@ codes! {
     ToolConfig "tool-config" Left "Nothing: the tool reads its configuration as CommonJS.";
     Required "required" Left "Convert what requires it first.";
     PathInUse "path-in-use" Left "Deal with the file that keeps this folder CommonJS, or move it to a folder of its own.";
-    Compiled "compiled" Left "Have the compiler or bundler emit ES modules, then migrate again.";
-    JestMock "jest-mock" Left "Give the mock a factory, in a top-level jest.mock call, then convert the file.";
+    Compiled "compiled" Left "Deal with what the reason names, or have the compiler emit ES modules; then migrate again.";
+    JestMock "jest-mock" Left "Mock it with a factory, in a top-level jest.mock call in each test that needs it; then convert the file.";
+    JestSetup "jest-setup" Left "Upgrade Jest or drop that setting, then migrate again.";
     Unverified "unverified" Left "Convert this file by hand.";
 
     // One require stays, through createRequire.
@@ -61,6 +63,9 @@ codes! {
     MockRewritten "mock-rewritten" Review "Run the tests.";
     RequireConsumers "require-consumers" Review "Release this as a major version.";
     NamedElsewhere "named-elsewhere" Review "Update this line to the new name.";
+    Renamed "renamed" Review "Update whatever runs it from outside the repository.";
+    IgnoredScript "ignored-script" Review "Rename those files to .cjs, or give their folder a package.json with \"type\": \"commonjs\".";
+    PublicFiles "public-files" Note "For plainer exports, mark the package private, give it an exports map, or pass --esm-only.";
     OldNode "old-node" Review "Raise this version.";
     Tooling "tooling" Review "Adjust the script or configuration as described.";
     Coverage "coverage" Review "Replace nyc with c8.";

@@ -7,9 +7,10 @@ use super::Plan;
 use super::links::{Link, Provider};
 use super::loads::Load;
 use super::order::Timeline;
-use crate::modules::facts::{Site, SiteKind};
+use crate::modules::facts::{Site, SiteKind, SymbolKind};
 use crate::modules::{ModuleId, Rules, Target, is_relative};
 use crate::refactor::esm::findings::{Code, Remark};
+use crate::refactor::esm::survey::toolchain::Tsconfig;
 use crate::syntax::Language;
 
 /// The first TypeScript with `nodenext`, and the first with import attributes.
@@ -53,6 +54,11 @@ impl Plan<'_> {
             }
             (Err(remark), _) => return Load::Impossible(remark),
         };
+        if let Some(reason) =
+            target.module().and_then(|own| self.why_compiled_import_matters(id, site, own))
+        {
+            return impossible(Code::Compiled, reason);
+        }
         if is_types_only {
             return Load::Static(link);
         }
@@ -116,6 +122,69 @@ impl Plan<'_> {
             return Load::Awaited(link);
         }
         impossible(Code::LoadOrder, reason)
+    }
+
+    /// What the file does with an import of its own project that only CommonJS output allows.
+    fn why_compiled_import_matters(
+        &self,
+        id: ModuleId,
+        site: &Site,
+        target: ModuleId,
+    ) -> Option<String> {
+        let import = site
+            .import()
+            .filter(|import| !import.type_only && !self.survey.role(id).indifferent)?;
+        let (module, other) = (self.graph.module(id), self.graph.module(target));
+        let is_namespace =
+            import.namespace.is_some() || matches!(site.kind, SiteKind::ImportEquals(_));
+        let has_named_exports = other.is_compiled() && other.facts.exports.assignment.is_none();
+        if is_namespace && has_named_exports && (site.usage.written || site.usage.may_be_stubbed) {
+            return Some(format!(
+                "It may replace an export of {}, which an ES module does not allow.",
+                other.path
+            ));
+        }
+        let emits_metadata = |config: &Tsconfig| {
+            config.options.get("emitDecoratorMetadata").is_some_and(|it| it == true)
+        };
+        let is_only_a_type = |name: &str| {
+            !other
+                .facts
+                .symbols
+                .iter()
+                .any(|it| it.top_level && it.name == name && it.kind == SymbolKind::Class)
+                && !other
+                    .facts
+                    .sites
+                    .iter()
+                    .any(|site| site.import().is_some_and(|import| import.is_export))
+        };
+        let mut read = import
+            .all_names()
+            .filter(|name| module.facts.traits.metadata_types.contains(&name.local));
+        let class = read.find(|name| name.name == "default" || !is_only_a_type(&name.name))?;
+        let is_at_risk = self.survey.toolchain(id).tsconfigs.iter().any(emits_metadata)
+            && self.survey.reach([target]).contains(&id);
+        is_at_risk.then(|| format!("Decorator metadata reads `{}` as the file loads, which throws in a cycle of ES modules.", class.local))
+    }
+
+    /// A compiler turns `import()` into `require`, which completes a path as `import()` does not.
+    pub(super) fn decide_dynamic_import(&self, id: ModuleId, site: &Site) -> Load {
+        let module = self.graph.module(id);
+        let is_kept =
+            |config: &Tsconfig| config.option("module").is_some_and(|it| it.starts_with("node"));
+        let is_rewritten = module.language.is_typescript()
+            && !self.survey.toolchain(id).tsconfigs.iter().any(is_kept);
+        let has_extension = site
+            .argument
+            .of(&module.text.content)
+            .trim_end_matches(['\'', '"', '`', ')'])
+            .ends_with("js");
+        if !is_rewritten || has_extension || site.specifier.fixed().is_some() {
+            return Load::AsIs;
+        }
+        let reason = "This computed `import()` compiles to `require`, which finds files that Node's own `import()` does not.";
+        Load::Impossible(Remark::new(Code::Compiled, site.range.start, reason))
     }
 
     pub(super) fn keep_what_cannot_be_compiled(&mut self) {
@@ -189,6 +258,6 @@ impl Plan<'_> {
         module.path.extension() == "ts"
             && !self.survey.role(id).pinned
             && module.referrers.is_empty()
-            && module.targets.iter().all(|target| target.module().is_none())
+            && module.targets.iter().all(|it| !matches!(it, Target::Module(_) | Target::Computed))
     }
 }

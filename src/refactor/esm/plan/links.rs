@@ -117,6 +117,11 @@ impl Plan<'_> {
                     refuse(Code::Unresolved, format!("{specifier:?} does not resolve."))
                 } else if site.in_try && !is_declared && package == specifier {
                     as_written(Provider::Default)
+                } else if !is_declared {
+                    refuse(
+                        Code::Unresolved,
+                        format!("{package:?} is neither installed nor a declared dependency."),
+                    )
                 } else {
                     refuse(
                         Code::NotInstalled,

@@ -53,6 +53,7 @@ impl Plan<'_> {
                     SiteKind::Import(_) | SiteKind::ImportEquals(_) => {
                         self.decide_import(id, site, target, &mut timeline)
                     }
+                    SiteKind::DynamicImport => self.decide_dynamic_import(id, site),
                     _ => Load::AsIs,
                 };
                 if !lazy && site.is_needed_at_runtime() {

@@ -142,6 +142,7 @@ impl<'a> Timeline<'a> {
             return false;
         }
         let manifest = &plan.graph.package(self.module.package).manifest;
+        let writes_files = self.module.facts.traits.writes_files;
         let is_for_users = manifest.is_published() && !plan.survey.role(self.id).is_test;
         self.all_that_is_new(site, target, |site, target, effects| match target {
             Target::Module(id) => {
@@ -157,6 +158,7 @@ impl<'a> Timeline<'a> {
                     .is_ok_and(|text| crate::syntax::json::read_strict(&text.content).is_ok())
                     && !site.in_try
                     && !plan.survey.written_files.contains(path)
+                    && !writes_files
             }
             Target::Foreign(file) => {
                 // Users may lack what is optional, or only there for development.

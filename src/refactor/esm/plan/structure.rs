@@ -144,8 +144,14 @@ impl<'a> Structure<'a> {
     /// A capital marks a constructor, whose `this` is its own.
     fn has_methods_with_this(&self) -> bool {
         self.names.iter().filter(|name| !name.name.starts_with(char::is_uppercase)).any(|name| {
+            // In `exports.f = wrap(function () {})`, the function goes by the export's name.
+            let wrapped = || {
+                self.facts
+                    .routine_named(&name.name)
+                    .filter(|it| !self.facts.routine(*it).is_function)
+            };
             name.value
-                .and_then(|value| self.routine_of(value))
+                .and_then(|value| self.routine_of(value).or_else(wrapped))
                 .is_some_and(|routine| self.facts.routine(routine).uses_this)
         })
     }

@@ -3,71 +3,150 @@
 use jsonc_parser::ast::Object;
 
 use super::Project;
+use crate::edit::RelPath;
 use crate::refactor::esm::findings::{Code, Remark};
+use crate::refactor::esm::plan::links::Provider;
 use crate::syntax::json::{self, Editor};
+
+/// The first release that knows each `ecmaVersion`. It rejects a later one for every file.
+const EDITIONS: &[((u32, u32), u32)] =
+    &[((6, 2), 2020), ((7, 3), 2021), ((8, 0), 2022), ((9, 14), 2025)];
+
+/// The newest syntax in the converted files of a folder.
+#[derive(Clone, Copy)]
+struct Syntax {
+    edition: u32,
+    example: &'static str,
+}
 
 impl Project<'_> {
     pub(super) fn update_eslint_configs(&mut self) {
         let graph = self.plan.graph;
-        let is_config =
-            |name: &str| name.starts_with(".eslintrc") || name.starts_with("eslint.config.");
-        for path in graph.workspace().files().filter(|path| is_config(path.file_name())) {
+        let is_config = |path: &&RelPath| {
+            path.file_name().starts_with(".eslintrc")
+                || path.file_name().starts_with("eslint.config.")
+        };
+        let configs: Vec<_> = graph.workspace().files().filter(is_config).collect();
+        for path in &configs {
             let folder = path.parent();
             let Ok(text) = graph.workspace().read(path) else { continue };
-            let has_outer = path.ancestors().skip(1).any(|outer| {
-                graph
-                    .workspace()
-                    .files()
-                    .any(|other| is_config(other.file_name()) && other.parent().as_str() == outer)
-            });
-            let setting = text.content.find("sourceType");
-            let allows_modules = setting.is_some_and(|at| {
-                text.content[at..].lines().next().is_some_and(|line| line.contains("module"))
-            });
+            let Some(syntax) = self.syntax_in(&folder) else { continue };
+            let has_outer = configs
+                .iter()
+                .any(|other| other.parent() != folder && folder.is_within(&other.parent()));
             let is_flat = path.file_name().starts_with("eslint.config.");
-            let converts = graph
-                .inside(&folder)
-                .any(|id| self.plan.converts(id) && !graph.module(id).is_compiled());
-            if !converts || allows_modules || ((is_flat || has_outer) && setting.is_none()) {
+            let setting = own_source_type(&text.content);
+            let allows_modules = setting.map_or(is_flat || has_outer, |(_, is_module)| is_module);
+            if !has_outer && !is_flat {
+                self.report_unparsable(path, &text.content, syntax);
+            }
+            if allows_modules {
                 continue;
             }
-            let is_all_converted = graph
+            let is_all_selected = graph
                 .inside(&folder)
                 .all(|id| self.plan.survey.is_selected(&graph.module(id).path));
             match json::open(&text.content)
-                .filter(|_| is_all_converted && matches!(path.extension(), "" | "json"))
+                .filter(|_| is_all_selected && matches!(path.extension(), "" | "json"))
             {
                 Some((root, mut editor)) => {
-                    allow_modules(&root, &mut editor);
+                    self.allow_modules(path, &root, &mut editor);
                     self.edit(path, &editor.finish());
                 }
                 None => {
-                    let reason = "ESLint needs `sourceType: \"module\"` and `ecmaVersion: 2022` or later for the converted files.";
-                    self.remarks.push((
-                        path.clone(),
-                        Remark::new(Code::Tooling, setting.unwrap_or(0) as u32, reason),
-                    ));
+                    let reason = format!(
+                        "ESLint needs `sourceType: \"module\"` and `ecmaVersion: {}` or later for the converted files.",
+                        self.edition_for(path, syntax)
+                    );
+                    let offset = setting.map_or(0, |(offset, _)| offset);
+                    self.remarks
+                        .push(((*path).clone(), Remark::new(Code::Tooling, offset, reason)));
                 }
             }
         }
     }
-}
 
-pub fn allow_modules(settings: &Object<'_>, editor: &mut Editor<'_>) {
-    let options = settings.get_object("parserOptions");
-    let version = options.and_then(|options| options.get("ecmaVersion"));
-    let is_recent = version.is_some_and(|it| {
-        it.value.as_number_lit().is_none_or(|number| {
-            number.value.parse().is_ok_and(|year: u32| year >= 2022 || (13..100).contains(&year))
-        })
-    });
-    let entries = [("ecmaVersion", "2022"), ("sourceType", "\"module\"")];
-    let entries = &entries[usize::from(is_recent)..];
-    match options {
-        Some(options) => editor.set_all(options, entries, &[]),
-        None => {
-            let options = editor.object(settings, entries);
-            editor.set(settings, "parserOptions", &options, &["root", "extends", "env"]);
+    /// For the settings in the file `config`, which may be a `package.json`.
+    pub(super) fn allow_modules(
+        &self,
+        config: &RelPath,
+        settings: &Object<'_>,
+        editor: &mut Editor<'_>,
+    ) {
+        let Some(syntax) = self.syntax_in(&config.parent()) else { return };
+        let edition = self.edition_for(config, syntax);
+        let options = settings.get_object("parserOptions");
+        let is_recent = options.and_then(|options| options.get("ecmaVersion")).is_some_and(|it| {
+            let number =
+                it.value.as_number_lit().and_then(|number| number.value.parse::<u32>().ok());
+            // Editions also go by their number, of which 6 is 2015.
+            number.is_none_or(|number| if number < 100 { number + 2009 } else { number } >= edition)
+        });
+        let edition = edition.to_string();
+        let entries = [("ecmaVersion", &*edition), ("sourceType", "\"module\"")];
+        let entries = &entries[usize::from(is_recent)..];
+        match options {
+            Some(options) => editor.set_all(options, entries, &[]),
+            None => {
+                let options = editor.object(settings, entries);
+                editor.set(settings, "parserOptions", &options, &["root", "extends", "env"]);
+            }
         }
     }
+
+    /// What the syntax needs, or the latest that the project's ESLint accepts.
+    fn edition_for(&self, config: &RelPath, syntax: Syntax) -> u32 {
+        let toolchain = &self.plan.survey.toolchains[self.plan.graph.owner_of(config) as usize];
+        // The last release that reads these files by default.
+        let version = toolchain.eslint_version.unwrap_or((8, 57));
+        let known = EDITIONS.iter().rfind(|(first, _)| *first <= version);
+        known.map_or(2018, |(_, edition)| *edition).min(syntax.edition.max(2022))
+    }
+
+    fn report_unparsable(&mut self, config: &RelPath, text: &str, syntax: Syntax) {
+        if self.edition_for(config, syntax) < syntax.edition {
+            let (major, minor) =
+                EDITIONS.iter().find(|it| it.1 >= syntax.edition).map_or((9, 14), |it| it.0);
+            let reason = format!(
+                "The converted files have `{}`, which ESLint's own parser reads from {major}.{minor} on, with `ecmaVersion: {}`.",
+                syntax.example, syntax.edition
+            );
+            let offset = text.find("ecmaVersion").unwrap_or(0) as u32;
+            self.remarks.push((config.clone(), Remark::new(Code::Tooling, offset, reason)));
+        }
+    }
+
+    /// `None` if no script in the folder converts.
+    fn syntax_in(&self, folder: &RelPath) -> Option<Syntax> {
+        let (plan, graph) = (self.plan, self.plan.graph);
+        let converted = graph
+            .inside(folder)
+            .filter(|id| plan.converts(*id) && !graph.module(*id).is_compiled());
+        let of_file = |id| {
+            let mut links =
+                graph.module(id).sites().filter_map(|(site, ..)| plan.load(id, site).link());
+            let (edition, example) = if links.any(|link| matches!(link.provider, Provider::Json)) {
+                (2025, "with { type: 'json' }")
+            } else if plan.shape(id).has_require_view {
+                (2022, "export { x as 'module.exports' }")
+            } else if graph.module(id).facts.runtime.is_empty() {
+                (2015, "import")
+            } else {
+                (2020, "import.meta")
+            };
+            Syntax { edition, example }
+        };
+        converted.map(of_file).max_by_key(|syntax| syntax.edition)
+    }
+}
+
+/// Where the configuration sets `sourceType` for all its files, and whether to `module`.
+fn own_source_type(text: &str) -> Option<(u32, bool)> {
+    if let Some((root, editor)) = json::open(text) {
+        let value = root.get_object("parserOptions")?.get_string("sourceType")?;
+        return Some((editor.range(value).start, value.value == "module"));
+    }
+    // In YAML or code, one below `overrides` is taken to be for some files only.
+    let at = text.split("overrides").next()?.find("sourceType")?;
+    Some((at as u32, text[at..].lines().next()?.contains("module")))
 }

@@ -62,10 +62,17 @@ impl Project<'_> {
                 .get_object("eslintConfig")
                 .filter(|_| self.new_format(&package.folder).is_some())
             {
-                super::eslint::allow_modules(settings, &mut editor);
+                self.allow_modules(&path, settings, &mut editor);
             }
         }
         let survey = self.plan.survey;
+        if outcome.deep_paths > 1 && !survey.esm_only {
+            let reason = format!(
+                "The package is published with no `exports` map, so {} files besides its entry keep what `import` and `require` gave.",
+                outcome.deep_paths
+            );
+            self.remarks.push((path.clone(), Remark::new(Code::PublicFiles, 0, reason)));
+        }
         if outcome.converts_public_files
             && (survey.esm_only || !survey.target.has(Feature::RequireEsm))
         {

@@ -6,6 +6,7 @@ mod manifest;
 mod outside;
 mod ts_node;
 mod tsconfig;
+mod unseen;
 
 use rustc_hash::FxHashMap;
 
@@ -23,6 +24,8 @@ pub struct Outcome {
     pub converts_typescript: bool,
     pub converts_jest_tests: bool,
     pub converts_public_files: bool,
+    /// How many of those are not entries, and keep a view for `require`.
+    pub deep_paths: usize,
 }
 
 pub struct Project<'a> {
@@ -53,6 +56,10 @@ impl<'a> Project<'a> {
             outcome.converts_typescript |= module.language.is_typescript();
             outcome.converts_jest_tests |= role.runs_under_jest;
             outcome.converts_public_files |= role.public;
+            let has_no_map = graph.package(module.package).manifest.get("exports").is_none();
+            outcome.deep_paths += usize::from(
+                role.public && !role.is_entry && has_no_map && plan.shape(id).has_require_view,
+            );
         }
         let paths = graph.ids().zip(&plan.layout.paths);
         let renamed = paths.filter(|(id, path)| **path != graph.module(*id).path).collect();
@@ -66,6 +73,8 @@ impl<'a> Project<'a> {
         project.update_eslint_configs();
         project.update_ts_node_settings();
         project.report_outside_mentions();
+        project.report_renamed_programs();
+        project.report_ignored_scripts();
         project
     }
 

@@ -19,6 +19,7 @@ impl Project<'_> {
     pub(super) fn report_outside_mentions(&mut self) {
         let graph = self.plan.graph;
         let Some(needs) = self.needs() else { return };
+        let needs_vm_modules = self.outcomes.iter().any(|outcome| outcome.converts_jest_tests);
         let paths = graph.workspace().files().filter(|path| {
             is_read_for_mentions(path) && (path.extension() != "md" || !self.renamed.is_empty())
         });
@@ -45,6 +46,18 @@ impl Project<'_> {
                         format!("This names {}, which is now {new}.", graph.module(id).path);
                     self.remarks
                         .push((path.clone(), Remark::new(Code::NamedElsewhere, offset, reason)));
+                }
+                let runs_jest = words.iter().any(|it| {
+                    it.text == "jest"
+                        && ["npx", "yarn", "pnpm", "exec", "run", "-"].contains(&it.previous)
+                });
+                if runs_jest
+                    && needs_vm_modules
+                    && path.extension() != "md"
+                    && !text.content.contains("vm-modules")
+                {
+                    let reason = "Jest now needs `NODE_OPTIONS=--experimental-vm-modules`.";
+                    self.remarks.push((path.clone(), Remark::new(Code::Tooling, offset, reason)));
                 }
                 let lower = line.to_ascii_lowercase();
                 let sets_node = ["node-version", "node_js", "node:", "nodejs ", "node_version"]

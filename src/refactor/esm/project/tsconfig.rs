@@ -2,7 +2,6 @@
 
 use super::Project;
 use crate::modules::PackageId;
-use crate::refactor::esm::findings::{Code, Remark};
 use crate::refactor::esm::survey::toolchain::Tsconfig;
 use crate::syntax::json;
 
@@ -56,12 +55,6 @@ impl Project<'_> {
                     let options = editor.object(&root, &entries);
                     editor.set(&root, "compilerOptions", &options, &["extends"]);
                 }
-            }
-            if config.options.get("emitDecoratorMetadata").is_some_and(|emits| emits == true)
-                && sets("emitDecoratorMetadata")
-            {
-                let reason = "Decorator metadata reads a class as its file loads, which throws in a cycle of ES modules.";
-                self.remarks.push((config.path.clone(), Remark::new(Code::Tooling, 0, reason)));
             }
             self.edit(&config.path, &editor.finish());
         }

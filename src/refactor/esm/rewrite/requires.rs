@@ -324,6 +324,7 @@ impl Rewriter<'_> {
     ) -> String {
         let path = match target {
             Target::Module(id) => self.name_of_module(*id),
+            Target::Builtin(name) => name_for_path(&name.replace('_', "-")),
             _ => name_for_path(site.specifier.fixed().unwrap_or_default()),
         };
         let (hint, called) = match &site.form {

@@ -85,7 +85,7 @@ impl<'a> Scope<'a> {
     /// The first of `candidates` that can be declared and then used at `places`, or the last with a number.
     pub fn fresh(&mut self, candidates: &[&str], places: &[Range]) -> String {
         self.first_that(candidates, |scope, name| {
-            scope.is_free(name) && !scope.is_hidden(name, places, None)
+            name != "async" && scope.is_free(name) && !scope.is_hidden(name, places, None)
         })
     }
 

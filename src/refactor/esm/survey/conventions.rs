@@ -81,6 +81,15 @@ pub fn role_of(graph: &Graph, module: &Module, toolchains: &[Toolchain]) -> Role
         pinned: !matches!(module.path.extension(), "js" | "ts"),
         ..Role::default()
     };
+    let is_data = || {
+        module.referrers.is_empty()
+            && crate::syntax::json::read_strict(&module.text.content).is_ok()
+    };
+    if matches!(module.problem, Some(Problem::Syntax(_))) && is_data() {
+        (role.frozen, role.pinned, role.indifferent) = (true, true, true);
+        role.stay(Code::ClassicScript, 0, "It holds JSON, which Node cannot load under this name.");
+        return role;
+    }
     if let Some(problem) = &module.problem {
         role.frozen = true;
         match problem {

@@ -11,8 +11,6 @@ const HOOKS: &[&str] = &[
     "@swc/register",
     "app-module-path",
     "babel-register",
-    "coffee-script",
-    "coffeescript",
     "esbuild-register",
     "ignore-styles",
     "mock-require",
@@ -21,10 +19,12 @@ const HOOKS: &[&str] = &[
     "pirates",
     "require-in-the-middle",
     "rewiremock",
-    "sucrase",
     "testdouble",
-    "ts-node",
 ];
+/// These only do so when they are asked to register.
+const COMPILERS: &[&str] = &["coffee-script", "coffeescript", "sucrase", "ts-node"];
+/// Packages that tell a function which file has called it.
+const CALLER_FINDERS: &[&str] = &["caller", "caller-path", "get-caller-file", "parent-module"];
 
 fn describe(obstacle: Obstacle) -> (Code, &'static str) {
     match obstacle {
@@ -54,6 +54,10 @@ fn describe(obstacle: Obstacle) -> (Code, &'static str) {
         Obstacle::MainModule => {
             (Code::Wrapper, "It reads `require.main`, which an ES module entry does not set.")
         }
+        Obstacle::CallerPath => (
+            Code::CallerPath,
+            "This call finds the file's folder from the stack, which has a URL for an ES module.",
+        ),
         Obstacle::Rebound => (Code::Wrapper, "It gives one of CommonJS's own names another value."),
     }
 }
@@ -66,7 +70,8 @@ impl Survey<'_> {
                 self.find_own_hazards(id, module);
             }
             self.follow_loader_games(id, module);
-            self.follow_frozen_exports(module);
+            self.find_silent_writes(id, module);
+            self.follow_stack_reader(module);
             for (_, site, target) in module.sites() {
                 let is_shared = matches!(target, Target::Builtin(_) | Target::Foreign(_));
                 if is_shared
@@ -102,20 +107,6 @@ impl Survey<'_> {
             self.role_mut(id).require_only |= facts.routine(late.routine).first_run.is_none()
                 || facts.exports.references.len() > 1;
         }
-        for (_, site, target) in
-            module.sites().filter(|(_, site, _)| !site.usage.sloppy_writes.is_empty())
-        {
-            let Some(traits) = target.module().map(|target| &graph.module(target).facts.traits)
-            else {
-                continue;
-            };
-            if traits.freezes_exports
-                || site.usage.sloppy_writes.iter().any(|key| traits.read_only_keys.contains(key))
-            {
-                let reason = "It writes to a read-only property of this module, which would throw in strict mode.";
-                self.role_mut(id).stay(Code::SloppyMode, site.range.start, reason);
-            }
-        }
         if let Some(defect) = &graph.package(module.scope).defect {
             let role = self.role_mut(id);
             (role.frozen, role.pinned) = (true, true);
@@ -127,29 +118,24 @@ impl Survey<'_> {
         }
     }
 
-    /// A frozen export that an importer hands on may reach a sloppy function of one of its other imports.
-    fn follow_frozen_exports(&mut self, module: &Module) {
-        let graph = self.graph;
-        let keys = &module.facts.traits.frozen_keys;
-        let importers = module.referrers.iter().filter(|(from, site)| {
-            !keys.is_empty() && graph.module(*from).site(*site).0.usage.escapes
-        });
-        for id in importers.flat_map(|(from, _)| {
-            graph.module(*from).targets.iter().filter_map(Target::module).chain([*from])
-        }) {
-            if let Some((key, place)) = graph
-                .module(id)
-                .facts
-                .traits
-                .parameter_writes
-                .iter()
-                .find(|(key, _)| keys.contains(key))
-            {
+    /// The stack has a `file:` URL for an ES module, where it had a path.
+    fn follow_stack_reader(&mut self, module: &Module) {
+        let asks_a_package = module
+            .facts
+            .sites
+            .iter()
+            .filter_map(|site| site.specifier.fixed())
+            .any(|name| CALLER_FINDERS.contains(&name));
+        let knows_urls =
+            || ["file:", "fileURLToPath"].iter().any(|sign| module.text.content.contains(sign));
+        if (module.facts.traits.reads_stack_paths || asks_a_package) && !knows_urls() {
+            for (caller, site) in &module.referrers {
                 let reason = format!(
-                    "It may be given the frozen exports of {}, and setting `{key}` would then throw.",
+                    "{} reads its callers' paths from the stack, which has a URL for an ES module.",
                     module.path
                 );
-                self.role_mut(id).stay(Code::SloppyMode, place.start, reason);
+                let offset = self.graph.module(*caller).site(*site).0.range.start;
+                self.role_mut(*caller).stay(Code::CallerPath, offset, reason);
             }
         }
     }
@@ -304,7 +290,7 @@ fn installs_hook(module: &Module) -> bool {
         let mut steps = module.facts.routines.iter().flat_map(|routine| &routine.steps);
         steps.any(|(_, step)| {
             matches!(step, Step::Use { site, how, member } if *site == id
-                && (matches!(how, ImportUse::Write | ImportUse::Lend) || member.as_ref().is_some_and(|name| name == "_initPaths")))
+                && (matches!(how, ImportUse::Write | ImportUse::Lend | ImportUse::Pass { is_keyed: true }) || member.as_ref().is_some_and(|name| name == "_initPaths")))
         })
     };
     !module.language.is_typescript()
@@ -312,10 +298,12 @@ fn installs_hook(module: &Module) -> bool {
             Target::Builtin(name) => name == "module" && patches_module(id),
             _ => {
                 site.kind.loads()
-                    && site
-                        .specifier
-                        .fixed()
-                        .is_some_and(|specifier| HOOKS.contains(&package_name(specifier)))
+                    && site.specifier.fixed().is_some_and(|specifier| {
+                        let registers = specifier.contains("register")
+                            || site.usage.names.iter().any(|name| name == "register");
+                        HOOKS.contains(&package_name(specifier))
+                            || (registers && COMPILERS.contains(&package_name(specifier)))
+                    })
             }
         })
 }

@@ -60,14 +60,8 @@ impl Survey<'_> {
         }
         for id in reached {
             let module = graph.module(id);
-            if let Some(setting) =
-                self.toolchain(id).jest.as_ref().and_then(|jest| jest.blocking_setting)
-            {
-                self.role_mut(id).stay(
-                    Code::JestMock,
-                    0,
-                    format!("Jest's `{setting}` setting only works with CommonJS."),
-                );
+            if let Some(why) = self.toolchain(id).jest.as_ref().and_then(|jest| jest.obstacle) {
+                self.role_mut(id).stay(Code::JestSetup, 0, why);
             }
             if module.format == Format::CommonJs
                 && (module.is_compiled() || module.path.extension() == "jsx")

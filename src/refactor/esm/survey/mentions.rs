@@ -8,6 +8,7 @@ use crate::edit::RelPath;
 use crate::modules::facts::{Mention, Purpose, Runtime, SiteKind, Specifier};
 use crate::modules::{
     Format, Graph, Module, ModuleId, PackageId, Problem, Rules, Target, is_relative, package_name,
+    scan_requires,
 };
 use crate::workspace::Kind;
 
@@ -29,6 +30,10 @@ impl Survey<'_> {
                 self.follow_mention(id, mention, &by_name, guessing.contains(&module.package));
             }
             self.follow_sites(id, &by_name);
+            // Its `require` may be handed to a template or to code in a string.
+            if module.facts.traits.has_commonjs_text && requires_anything(module) {
+                self.follow_requires_in(&module.path, &module.text.content, id);
+            }
             // Nothing at all is known of what it requires.
             if matches!(module.problem, Some(Problem::Unreadable(_))) {
                 let others = graph
@@ -98,27 +103,34 @@ impl Survey<'_> {
                         graph.resolver.view().relative(&file.path).and_then(RelPath::new)
                     {
                         self.expect_commonjs_at(&path, &format!("{} loads", module.path));
+                        self.follow_requires_in(
+                            &path,
+                            &graph.resolver.read(&file.path).unwrap_or_default(),
+                            id,
+                        );
                     }
                 }
                 Target::Missing if is_relative(specifier) => {
-                    let path = module.path.parent().join(specifier);
+                    let spellings = [specifier.clone(), format!("{specifier}.js")];
+                    let paths =
+                        spellings.iter().rev().filter_map(|it| module.path.parent().join(it));
                     let is_ignored = |path: &RelPath| {
                         graph.workspace().is_ignored(path) || graph.workspace().would_ignore(path)
                     };
-                    if let Some(path) = path
-                        .filter(|path| is_ignored(path) || is_ignored(&path.with_extension("js")))
-                    {
+                    let has_extension = [".js", ".json", ".cjs", ".mjs", ".node"]
+                        .iter()
+                        .any(|it| specifier.ends_with(it));
+                    if let Some(path) = paths.skip(usize::from(has_extension)).find(is_ignored) {
                         self.expect_commonjs_at(&path, &format!("{} loads", module.path));
                     }
                 }
                 // An alias or `NODE_PATH` may lead back into the project.
                 Target::Missing
-                    if specifier.contains('/')
-                        && graph
-                            .package(module.package)
-                            .manifest
-                            .depends_on(package_name(specifier))
-                            .is_none() =>
+                    if graph
+                        .package(module.package)
+                        .manifest
+                        .depends_on(package_name(specifier))
+                        .is_none() =>
                 {
                     let name =
                         specifier.rsplit('/').next().unwrap_or_default().trim_end_matches(".js");
@@ -130,6 +142,24 @@ impl Survey<'_> {
                     files.chain(folders).for_each(|candidate| self.load_blindly(*candidate, id));
                 }
                 _ => {}
+            }
+        }
+    }
+
+    /// For text at `path` that will go on requiring what it names. Sites of `from` are not that.
+    fn follow_requires_in(&mut self, path: &RelPath, text: &str, from: ModuleId) {
+        let graph = self.graph;
+        let module = graph.module(from);
+        let is_site = |literal| {
+            *path == module.path && module.facts.sites.iter().any(|site| site.argument == literal)
+        };
+        for (specifier, _) in
+            scan_requires(text).filter(|(it, literal)| is_relative(it) && !is_site(*literal))
+        {
+            if let Some(target) =
+                graph.target(graph.resolver.resolve(path, specifier, Rules::Require)).module()
+            {
+                self.load_blindly(target, from);
             }
         }
     }

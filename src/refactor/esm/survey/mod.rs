@@ -7,6 +7,7 @@ mod jest;
 mod mentions;
 mod outsiders;
 mod publication;
+mod silent_writes;
 pub mod toolchain;
 pub mod words;
 

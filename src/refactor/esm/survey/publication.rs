@@ -256,6 +256,11 @@ impl Survey<'_> {
                         "a script runs",
                     );
                 }
+                // A rename of its source would rename the output too.
+                let output = word.path(&package.folder).filter(|_| word.text.ends_with(".js"));
+                for source in output.map(|path| self.sources_of(&path)).unwrap_or_default() {
+                    self.role_mut(source).pinned = true;
+                }
                 let can_follow =
                     !word.is_glob() || can_widen(&word, &modules, graph, &package.folder);
                 for module in modules {

@@ -30,6 +30,8 @@ pub struct Toolchain {
     pub node_prefix: bool,
     pub tsconfigs: Vec<Tsconfig>,
     pub typescript_version: Option<(u32, u32)>,
+    pub eslint_version: Option<(u32, u32)>,
+    pub express_version: Option<(u32, u32)>,
     /// Of `@types/node`.
     pub node_types_version: Option<(u32, u32)>,
     /// Where tsc writes.
@@ -41,8 +43,8 @@ pub struct Jest {
     pub major: u32,
     /// The text of its configuration, wherever that is.
     settings: String,
-    /// A setting under which no file can be an ES module.
-    pub blocking_setting: Option<&'static str>,
+    /// Why no file under it can be an ES module.
+    pub obstacle: Option<&'static str>,
     /// Babel moves `jest.mock` above the requires.
     pub hoists_mocks: bool,
     pub resets_modules: bool,
@@ -250,6 +252,8 @@ fn of_package(graph: &Graph, id: PackageId) -> Toolchain {
                 })
             }),
         typescript_version: version("typescript"),
+        eslint_version: version("eslint"),
+        express_version: version("express"),
         node_types_version: version("@types/node"),
         ..Toolchain::default()
     }
@@ -272,21 +276,18 @@ impl Jest {
     fn new(settings: String, major: u32, is_wrapped: bool) -> Self {
         let compact: String =
             settings.chars().filter(|c| !c.is_whitespace() && !"\"'".contains(*c)).collect();
-        let blocking_setting = [
-            (is_wrapped, "react-scripts"),
-            (major < 27, "version"),
-            (compact.contains("automock:true"), "automock"),
+        let obstacles = [
+            (is_wrapped, "react-scripts runs Jest with CommonJS only."),
+            (major < 27, "Jest before 27 cannot run ES modules."),
+            (compact.contains("automock:true"), "Jest's `automock` only works with CommonJS."),
             (
                 compact.contains("modulePaths:") || compact.contains("moduleDirectories:"),
-                "modulePaths",
+                "Jest's `modulePaths` and `moduleDirectories` only work with CommonJS.",
             ),
         ];
         Self {
             major,
-            blocking_setting: blocking_setting
-                .into_iter()
-                .find(|(applies, _)| *applies)
-                .map(|(_, name)| name),
+            obstacle: obstacles.into_iter().find(|(applies, _)| *applies).map(|(_, why)| why),
             hoists_mocks: !compact.contains("transform:{}") && !compact.contains("transform={}"),
             resets_modules: compact.contains("resetModules:true"),
             settings,

@@ -1,0 +1,2 @@
+const svc = require('./svc');
+console.log(svc.a());

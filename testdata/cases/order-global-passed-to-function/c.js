@@ -1,0 +1,1 @@
+exports.n = APP.n;

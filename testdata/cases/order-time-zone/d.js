@@ -1,0 +1,1 @@
+exports.h = new Date(0).getHours();

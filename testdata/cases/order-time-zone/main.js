@@ -1,0 +1,3 @@
+process.env.TZ = 'Asia/Tokyo';
+const { h } = require('./d');
+console.log(h);
