@@ -22,7 +22,7 @@ function patchOf(count) {
 const source = fs.mkdtempSync(path.join(os.tmpdir(), 'regraft-bench-'));
 context.after(() => fs.rmSync(source, { recursive: true }));
 fs.writeFileSync(path.join(source, 'package.json'), '{}\n');
-const project = workspace(context, source);
+const project = workspace(source);
 const link = await startBroker(context, project);
 const browser = await launch();
 context.after(() => browser.close());

@@ -14,25 +14,26 @@ impl Broker {
             missing.try_for_each(|review| turn.store.set_verdict_due(review, true))
         })
     }
-
-    pub(super) fn publish_verdict(&self, review: &Review, also_by_source: bool) -> Result<()> {
-        let (reason, next_step) = (review.reason.clone(), review.next_step.clone());
-        let mut verdict = Verdict::new(review.id.clone(), review.state, reason, next_step);
-        verdict.code = review.code.clone();
-        verdict.source = review.source.clone();
-        verdict.commit = review.commit().map(str::to_owned);
-        verdict.branch = review.branch().map(str::to_owned);
-        verdict.url = review.url().map(str::to_owned);
-        self.patch_dir.publish_verdict(&verdict, also_by_source)
-    }
 }
 
 impl Turn<'_> {
     pub(super) fn announce(&self) -> Result<()> {
         for review in self.store.with_verdict_due()? {
-            self.broker.publish_verdict(&review, self.store.is_last_from_its_source(&review)?)?;
+            let sources = self.store.sources_of(&review.id)?;
+            self.broker.patch_dir.publish_verdict(&verdict_of(&review), &sources)?;
             self.store.set_verdict_due(&review, false)?;
         }
         Ok(())
     }
+}
+
+fn verdict_of(review: &Review) -> Verdict {
+    let (reason, next_step) = (review.reason.clone(), review.next_step.clone());
+    let mut verdict = Verdict::new(review.id.clone(), review.state, reason, next_step);
+    verdict.code = review.code.clone();
+    verdict.source = review.source.clone();
+    verdict.commit = review.commit().map(str::to_owned);
+    verdict.branch = review.branch().map(str::to_owned);
+    verdict.url = review.url().map(str::to_owned);
+    verdict
 }

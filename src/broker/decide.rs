@@ -9,6 +9,7 @@ use super::view::Summary;
 use super::{Broker, Turn};
 use crate::error::{BrokerError, Error, Result};
 use crate::exchange::State;
+use crate::patch::{Patch, PatchId};
 use crate::wording::excerpt;
 
 const MAX_REASON_BYTES: usize = 1200;
@@ -85,6 +86,7 @@ impl Broker {
             if *approval != Approval::of(&review, destination.clone()) {
                 return Err(BrokerError::NotAsShown(review.id).into());
             }
+            turn.git.require_no_operation()?;
             let head = turn.git.snapshot_of_head()?;
             match validate::again(self, &review, &turn.store.content(&review)?, &head) {
                 Ok(()) => {}
@@ -95,6 +97,7 @@ impl Broker {
                     return Err(wrong_state(&review, "approved"));
                 }
             }
+            turn.require_ready_for(&destination, &head.commit)?;
             let message = commit_message(&review, None);
             turn.set_approved(&mut review, destination, head.commit, message)?;
             turn.store.update(&review, actor)?;
@@ -111,6 +114,13 @@ impl Broker {
             // One that was interrupted may have moved a branch already.
             turn.resume_deliveries(Resume::Due)?;
             let mut review = turn.store.find(given)?;
+            // A forge may have opened the pull request, and failed only to say so.
+            if review.state == State::Approved
+                && matches!(turn.find_pull_request(&review), Ok(Some(_)))
+            {
+                turn.deliver(review)?;
+                review = turn.store.find(given)?;
+            }
             require_state(&review, &[State::Pending, State::Approved, State::Stale], "rejected")?;
             let next_step = "Act on the reason. The same diff would get the same answer.";
             review.set_state(State::Rejected, excerpt(&reason, MAX_REASON_BYTES), next_step);
@@ -119,18 +129,23 @@ impl Broker {
         })
     }
 
-    /// Resumes a delivery that failed, or validates again a patch that did not pass.
+    /// Resumes a delivery that failed, or opens a new review of a patch that did not get through.
     pub fn retry(&self, given: &str, actor: Actor) -> Result<Summary> {
         self.take_turn(|turn| {
             let review = turn.store.find(given)?;
             if review.state == State::Approved {
                 return turn.deliver(review);
             }
-            require_state(&review, &[State::Stale, State::Refused], "retried")?;
-            Ok(Summary::from(&match turn.store.submission(&review)? {
-                Some(bytes) => turn.receive(&bytes, review.source, actor)?,
-                None => review,
-            }))
+            require_state(&review, &[State::Stale, State::Refused, State::Rejected], "retried")?;
+            let bytes = turn
+                .store
+                .submission(&review)?
+                .filter(|it| PatchId::of(Patch::diff_of(it)) == review.id);
+            let Some(bytes) = bytes else { return Err(wrong_state(&review, "retried")) };
+            let fresh = Review::new(Patch::diff_of(&bytes), review.title, review.source);
+            let fresh = turn.open_review(fresh, &bytes, None, actor)?;
+            require_state(&fresh, &[State::Pending], "reviewed")?;
+            Ok(Summary::from(&fresh))
         })
     }
 }

@@ -3,6 +3,8 @@
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use super::store::Store;
 use crate::error::{BrokerError, Result};
@@ -48,6 +50,18 @@ impl Home {
 
     pub fn wait_for_turn(&self) -> Result<Lock> {
         self.wait_for("turn.lock")
+    }
+
+    /// Whether a turn can be had within `patience`.
+    pub fn has_turn_soon(&self, patience: Duration) -> Result<bool> {
+        let (file, start) = (self.lock_file("turn.lock")?.0, Instant::now());
+        while file.try_lock().is_err() {
+            if start.elapsed() > patience {
+                return Ok(false);
+            }
+            thread::sleep(patience / 100);
+        }
+        Ok(true)
     }
 
     pub fn become_the_running_broker(&self) -> Result<Lock> {

@@ -1,7 +1,7 @@
 //! Turns what arrives in the inbox into reviews, and notices when one goes stale.
 
 use super::inbox::{self, Arrival};
-use super::record::{Content, Review};
+use super::record::{Content, DELIVERED, Review};
 use super::validate::{self, Code, Refusal, Stop};
 use super::{Actor, Broker, Turn};
 use crate::error::Result;
@@ -10,28 +10,34 @@ use crate::patch::Patch;
 use crate::wording::{count, excerpt};
 
 const MAX_TITLE_BYTES: usize = 400;
+const STALE_TO_WATCH: u32 = 20;
 
 impl Broker {
-    pub fn take_in(&self) -> Result<()> {
+    pub(super) fn take_in(&self) -> Result<()> {
         let folder = self.patch_dir.inbox()?;
         let arrivals = inbox::list(folder.path()).map_err(|e| folder.failure(folder.path(), e))?;
         // A turn each, so that a full inbox does not hold up a decision.
         arrivals.iter().try_for_each(|arrival| self.take_turn(|turn| turn.take(arrival)))
     }
 
-    pub fn mark_stale(&self) -> Result<()> {
+    /// A patch comes back once its files do, as after a look at another branch.
+    pub(super) fn update_staleness(&self) -> Result<()> {
         self.take_turn(|turn| {
-            let pending = turn.store.in_state(State::Pending)?;
-            if pending.is_empty() {
+            let reviews =
+                [turn.store.in_state(State::Pending)?, turn.store.gone_stale(STALE_TO_WATCH)?]
+                    .concat();
+            if reviews.is_empty() {
                 return Ok(());
             }
             let head = turn.git.snapshot_of_head()?;
-            for mut review in pending {
-                if let Err(refusal) = validate::require_fresh(&turn.store.changes(&review)?, &head)
+            for mut review in reviews {
+                match (validate::require_fresh(&turn.store.changes(&review)?, &head), review.state)
                 {
-                    refusal.apply_to(&mut review);
-                    turn.store.update(&review, Actor::Broker)?;
+                    (Err(refusal), State::Pending) => refusal.apply_to(&mut review),
+                    (Ok(()), State::Stale) => review.set_pending(),
+                    _ => continue,
                 }
+                turn.store.update(&review, Actor::Broker)?;
             }
             Ok(())
         })
@@ -45,34 +51,42 @@ impl Turn<'_> {
         if !arrival.is_unchanged() || self.store.is_stuck(&arrival.identity())? {
             return Ok(());
         }
-        match arrival.read() {
-            Ok(bytes) => self.receive(&bytes, arrival.name(), Actor::Broker).map(drop)?,
+        let review = match arrival.read() {
+            Ok(bytes) => self.receive(&bytes, arrival.name())?,
             Err(refusal) => self.refuse_unread(arrival.name(), refusal)?,
-        }
+        };
+        self.store.answer_under(&arrival.name(), &review)?;
         self.announce()?;
         arrival.remove().or_else(|_| self.store.set_stuck(&arrival.identity()))
     }
 
-    fn refuse_unread(&self, source: String, refusal: Refusal) -> Result<()> {
+    fn refuse_unread(&self, source: String, refusal: Refusal) -> Result<Review> {
         // No diff starts with a NUL, so this takes no patch's id.
         let mut review = Review::new(format!("\0{source}").as_bytes(), source.clone(), source);
         refusal.apply_to(&mut review);
-        self.store.insert(&mut review, Actor::Broker)
+        self.store.insert(&mut review, Actor::Broker)?;
+        Ok(review)
     }
 
     /// Returns the review that answers for these bytes, which may be an earlier one.
-    pub(super) fn receive(&self, bytes: &[u8], source: String, actor: Actor) -> Result<Review> {
-        let mut review = Review::new(Patch::diff_of(bytes), source.clone(), source);
-        let earlier = self.store.latest(&review.id)?;
-        if let Some(earlier) = &earlier {
-            if earlier.diff_hash != review.diff_hash {
-                return self.refuse_same_id(review, bytes);
+    fn receive(&self, bytes: &[u8], source: String) -> Result<Review> {
+        let review = Review::new(Patch::diff_of(bytes), source.clone(), source);
+        match self.store.latest(&review.id)? {
+            Some(earlier) if earlier.diff_hash != review.diff_hash => {
+                self.refuse_same_id(review, bytes)
             }
-            if self.still_answers(earlier)? {
-                return self.repeat(earlier.clone(), review.source, actor);
-            }
+            Some(earlier) if self.still_answers(&earlier)? => self.repeat(earlier, &review.source),
+            earlier => self.open_review(review, bytes, earlier, Actor::Broker),
         }
+    }
 
+    pub(super) fn open_review(
+        &self,
+        mut review: Review,
+        bytes: &[u8],
+        earlier: Option<Review>,
+        actor: Actor,
+    ) -> Result<Review> {
         let patch = Patch::parse(bytes);
         let header = patch.as_ref().ok().and_then(|patch| patch.header.as_ref());
         review.supersedes = header.and_then(|header| header.supersedes.clone());
@@ -87,11 +101,11 @@ impl Turn<'_> {
             stop.into_refusal().apply_to(&mut review);
             Content::default()
         });
-        // A merged patch no longer applies, which is no news.
-        if let Some(merged) =
-            earlier.filter(|it| it.state == State::Merged && review.state != State::Pending)
+        // A delivered patch no longer applies, which is no news.
+        if let Some(delivered) =
+            earlier.filter(|it| DELIVERED.contains(&it.state) && review.state != State::Pending)
         {
-            return self.repeat(merged, review.source, actor);
+            return self.repeat(delivered, &review.source);
         }
         self.store.atomically(|| {
             self.store.insert(&mut review, actor)?;
@@ -123,14 +137,13 @@ impl Turn<'_> {
         })
     }
 
-    fn repeat(&self, earlier: Review, source: String, actor: Actor) -> Result<Review> {
+    fn repeat(&self, earlier: Review, source: &str) -> Result<Review> {
         self.store.audit(
             &earlier.id,
             "repeated",
-            actor,
+            Actor::Broker,
             &format!("It arrived again, as {source}."),
         )?;
-        self.broker.publish_verdict(&Review { source, ..earlier.clone() }, true)?;
         Ok(earlier)
     }
 
@@ -155,7 +168,10 @@ fn title_of(patch: &Patch<'_>) -> String {
         (_, [file]) if file.old_path.is_none() => format!("Add {}", file.path()),
         (_, [file]) if file.new_path.is_none() => format!("Remove {}", file.path()),
         (_, [file]) => format!("Update {}", file.path()),
-        (_, files) => format!("Update {}", count(files.len(), "file")),
+        (_, [first, second]) => format!("Update {} and {}", first.path(), second.path()),
+        (_, files) => {
+            format!("Update {} and {}", files[0].path(), count(files.len() - 1, "other file"))
+        }
     };
     excerpt(&title, MAX_TITLE_BYTES)
 }

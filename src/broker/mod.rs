@@ -21,6 +21,7 @@ mod watch;
 mod web;
 
 use std::path::Path;
+use std::time::Duration;
 
 pub use self::decide::{Actor, Approval};
 use self::git::Git;
@@ -33,6 +34,8 @@ pub use self::validate::{VERIFY_COMMAND, verify_for_parent};
 pub use self::web::ReviewServer;
 use crate::error::Result;
 use crate::exchange::PatchDir;
+
+const PATIENCE: Duration = Duration::from_secs(5);
 
 pub struct Broker {
     git: Git,
@@ -79,6 +82,16 @@ impl Broker {
 
     pub fn dir(&self) -> &Path {
         self.home.path()
+    }
+
+    /// Takes in what has arrived, for a command that works without a running broker. `false` if
+    /// another process is busy for long, as with a slow forge.
+    pub fn catch_up(&self) -> Result<bool> {
+        if !self.home.has_turn_soon(PATIENCE)? {
+            return Ok(false);
+        }
+        self.take_in()?;
+        self.update_staleness().map(|()| true)
     }
 
     /// Runs `work` while no other thread or process changes the store or the repository for

@@ -12,6 +12,10 @@ use crate::edit::RelPath;
 use crate::exchange::State;
 use crate::patch::{Mode, PatchId};
 
+const PENDING_REASON: &str = "It passed validation, and waits for a person.";
+const PENDING_NEXT_STEP: &str = "Wait, or build on it with `on_patch`.";
+pub const DELIVERED: &[State] = &[State::Merged, State::Branched, State::PullRequest];
+
 /// One passage of a patch through the broker. A diff that is submitted again may get another.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Review {
@@ -52,8 +56,8 @@ impl Review {
             received: now(),
             state: State::Pending,
             code: None,
-            reason: "It passed validation, and waits for a person.".into(),
-            next_step: "Wait, or build on it with `on_patch`.".into(),
+            reason: PENDING_REASON.into(),
+            next_step: PENDING_NEXT_STEP.into(),
             base: String::new(),
             size: Size::default(),
             warnings: Vec::new(),
@@ -73,6 +77,10 @@ impl Review {
             added: content.changes.iter().map(|change| change.added).sum(),
             removed: content.changes.iter().map(|change| change.removed).sum(),
         };
+    }
+
+    pub fn set_pending(&mut self) {
+        self.set_state(State::Pending, PENDING_REASON, PENDING_NEXT_STEP);
     }
 
     pub fn set_state(&mut self, state: State, reason: impl Into<String>, next_step: &str) {

@@ -6,15 +6,13 @@ use rustc_hash::FxHashMap;
 use super::decide::require_state;
 use super::deliver::{Resume, commit_message};
 use super::git::Snapshot;
-use super::record::{Change, Content, Delivery, Destination, Review, Side};
-use super::validate::{require_fresh, require_no_collision};
+use super::record::{Change, Content, DELIVERED, Delivery, Destination, Review, Side};
+use super::validate::{Stop, require_fresh, require_no_collision, verify_in_child};
 use super::view::Summary;
 use super::{Actor, Broker, Turn};
 use crate::error::{BrokerError, Error, Result};
 use crate::exchange::State;
 use crate::patch::count_lines;
-
-pub const DELIVERED: &[State] = &[State::Merged, State::Branched, State::PullRequest];
 
 impl Broker {
     /// Returns the revert, once it is delivered.
@@ -36,29 +34,53 @@ impl Broker {
 impl Turn<'_> {
     fn approve_revert(&self, original: &Review, actor: Actor) -> Result<Review> {
         let delivered = original.delivery.as_ref().expect("it was delivered");
+        if original.reverts.is_some() {
+            return Err(cannot(
+                original,
+                "it is a revert; submit the original patch again instead",
+            ));
+        }
+        self.git.require_no_operation()?;
         let patch = self.store.content(original)?;
         let head = self.git.snapshot_of_head()?;
         let is_checked_out = self.holds(&head, delivered, &patch)?;
         let (base, destination) = if is_checked_out {
             self.broker.require_deliverable()?;
-            (head, self.broker.destination()?)
+            let destination = self.broker.destination()?;
+            self.require_ready_for(&destination, &head.commit)?;
+            (head, destination)
         } else {
+            let is_pushed = original.state == State::PullRequest;
+            if is_pushed && !self.find_pull_request(original)?.is_some_and(|it| it.is_open) {
+                return Err(cannot(
+                    original,
+                    "its pull request is closed or has moved on; if it was merged, pull first",
+                ));
+            }
             let tip =
                 self.git.tip_of(&delivered.branch)?.filter(|_| original.state != State::Merged);
             let tip =
                 tip.ok_or_else(|| cannot(original, "the checked-out branch does not have it"))?;
-            let is_pushed = original.state == State::PullRequest;
             let destination =
                 if is_pushed { delivered.destination.clone() } else { Destination::Branch };
             (self.git.snapshot_of(tip)?, destination)
         };
 
         let content = self.inverse(original, patch, &base)?;
-        require_fresh(&content.changes, &base)
-            .and_then(|()| require_no_collision(&content.changes, &base))
-            .map_err(|refusal| cannot(original, refusal.reason.trim_end_matches('.')))?;
+        let check = || -> std::result::Result<(), Stop> {
+            require_fresh(&content.changes, &base)?;
+            require_no_collision(&content.changes, &base)?;
+            // Later work may have come to need what the patch added.
+            if is_checked_out && delivered.commit.as_ref() != Some(&base.commit) {
+                verify_in_child(self.git, &content, &base)?;
+            }
+            Ok(())
+        };
+        check()
+            .map_err(|stop| cannot(original, stop.into_refusal().reason.trim_end_matches('.')))?;
 
-        let identity = format!("\0revert {} {}", original.number, self.store.events(None)?.len());
+        let identity =
+            format!("\0revert {} {} {}", original.id, base.commit, self.store.events(None)?.len());
         let title = format!("Revert \"{}\"", original.title);
         let mut revert = Review::new(identity.as_bytes(), title, String::new());
         revert.reverts = Some(original.number);

@@ -5,14 +5,15 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::decide::require_state;
-use super::record::{Change, Review, Size, Warning};
-use super::revert::DELIVERED;
+use super::record::{Change, DELIVERED, Review, Size, Warning};
 pub use super::store::Event;
 use super::validate::CHECKS;
 use super::{Approval, Broker};
 use crate::error::Result;
 use crate::exchange::State;
-use crate::patch::{PatchId, ReceivedFinding, print_hunks};
+use crate::patch::{CONTEXT_LINES, Patch, PatchId, ReceivedFinding, print_hunks};
+
+const MAX_SUBMITTED_BYTES: usize = 256 << 10;
 
 /// A line of the queue. `broker list --json` prints these, so fields are only added.
 #[derive(Debug, Serialize)]
@@ -59,6 +60,10 @@ impl From<&Review> for Summary {
 pub struct Detail {
     pub summary: Summary,
     pub content_hash: String,
+    /// What the agent is told to do.
+    pub next_step: String,
+    /// The start of the text that was submitted, for a patch that has no files to show.
+    pub submitted: Option<String>,
     pub warnings: Vec<Warning>,
     /// Empty unless the patch passed them.
     pub checks: &'static [&'static str],
@@ -122,9 +127,15 @@ impl Broker {
         let destination =
             (review.state == State::Pending).then(|| self.destination()).transpose()?;
         let was_checked = !review.content_hash.is_empty() && review.reverts.is_none();
+        let submitted =
+            if review.content_hash.is_empty() { store.submission(&review)? } else { None };
         let still_holds = !matches!(review.state, State::Stale | State::Refused);
         Ok(Detail {
             summary: Summary::from(&review),
+            submitted: submitted.map(|bytes| {
+                let diff = Patch::diff_of(&bytes);
+                String::from_utf8_lossy(&diff[..diff.len().min(MAX_SUBMITTED_BYTES)]).into_owned()
+            }),
             checks: if was_checked && still_holds { CHECKS } else { &[] },
             tool: header.tool,
             workspace: header.workspace,
@@ -137,6 +148,7 @@ impl Broker {
             approval: destination.map(|destination| Approval::of(&review, destination)),
             content_hash: review.content_hash,
             warnings: review.warnings,
+            next_step: review.next_step,
         })
     }
 
@@ -156,9 +168,23 @@ impl Broker {
 
     /// Drawn from the stored bytes that a commit is made of, and not from the submitted text.
     pub fn diffs(&self, review: i64, positions: Range<u32>) -> Result<Vec<FileDiff>> {
+        self.diffs_with(review, positions, CONTEXT_LINES)
+    }
+
+    /// With every line that does not change.
+    pub fn whole_diff(&self, review: i64, position: u32) -> Result<Option<FileDiff>> {
+        Ok(self.diffs_with(review, position..position.saturating_add(1), u32::MAX)?.pop())
+    }
+
+    fn diffs_with(
+        &self,
+        review: i64,
+        positions: Range<u32>,
+        context: u32,
+    ) -> Result<Vec<FileDiff>> {
         let store = self.home.open_store()?;
         let content = store.content_at(&store.review(review)?, positions)?;
-        Ok(content.changes.iter().map(|change| diff(content.texts(change))).collect())
+        Ok(content.changes.iter().map(|change| diff(content.texts(change), context)).collect())
     }
 
     /// The audit log, of one patch or of all.
@@ -169,15 +195,15 @@ impl Broker {
     }
 }
 
-fn diff(texts: [&[u8]; 2]) -> FileDiff {
+fn diff(texts: [&[u8]; 2], context: u32) -> FileDiff {
     let mut hunks = String::new();
     if let [Ok(before), Ok(after)] = texts.map(str::from_utf8) {
-        print_hunks(before, after, &mut hunks);
+        print_hunks(before, after, context, &mut hunks);
         return FileDiff { hunks, is_latin1: false };
     }
     // Unlike a lossy reading, this one cannot make different bytes look the same.
     let [before, after] =
         texts.map(|bytes| bytes.iter().copied().map(char::from).collect::<String>());
-    print_hunks(&before, &after, &mut hunks);
+    print_hunks(&before, &after, context, &mut hunks);
     FileDiff { hunks, is_latin1: true }
 }

@@ -47,7 +47,7 @@ impl Broker {
         self.take_in()?;
         let start = Instant::now();
         if start >= *next_stale_check {
-            self.mark_stale()?;
+            self.update_staleness()?;
             *next_stale_check = start + start.elapsed() * STALE_CHECK_SHARE;
         }
         Ok(())

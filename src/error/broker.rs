@@ -17,6 +17,8 @@ pub enum BrokerError {
     NotARepository { path: PathBuf, reason: String },
     #[error("the checked-out branch has no commit yet")]
     NoCommit,
+    #[error("the checkout is in the middle of a {0}")]
+    InProgress(&'static str),
     #[error("{} is inside {place}, where an agent may reach it", .path.display())]
     WithinReach { path: PathBuf, place: &'static str },
     #[error("there is no home folder to keep the broker's store in")]
@@ -65,6 +67,8 @@ impl BrokerError {
                 | Self::WrongState { .. }
                 | Self::NotAsShown(_)
                 | Self::NotConfirmed
+                | Self::InProgress(_)
+                | Self::Unpushed(_)
                 | Self::CannotRevert { .. }
         )
     }
@@ -76,6 +80,7 @@ impl BrokerError {
             Self::NotARepository { .. } => "Give --repo a folder of a git checkout.",
             Self::NoCommit => "Commit the project first: a patch becomes a commit on top of it.",
             Self::WithinReach { .. } => "Keep the broker's store and settings somewhere else.",
+            Self::InProgress(_) => "Finish or abort that first. The patch can wait.",
             Self::NoHome => "Pass --broker-dir.",
             Self::Store(_) => "Check the free space and the permissions of --broker-dir.",
             Self::NewerStore { .. } => "Upgrade regraft. The store was not changed.",
@@ -86,8 +91,11 @@ impl BrokerError {
             Self::NoSuchPatch(_) | Self::AmbiguousPatch(_) => {
                 "`regraft broker list` shows the ids."
             }
-            Self::WrongState { state: State::Stale | State::Refused, .. } => {
-                "Once the cause is gone, `regraft broker retry` checks it again."
+            Self::WrongState { state: State::Stale | State::Refused | State::Rejected, .. } => {
+                "Once the cause is gone, `regraft broker retry` opens a new review."
+            }
+            Self::WrongState { state: State::Approved, .. } => {
+                "`regraft broker retry` resumes its delivery."
             }
             Self::WrongState { .. } => "`regraft broker show` tells what became of it.",
             Self::NotAsShown(_) => "Look at it again, then decide.",
@@ -95,7 +103,7 @@ impl BrokerError {
             Self::NotConfirmed => "Answer y on a terminal, or pass --yes.",
             Self::CannotRevert { .. } => "Deal with that and try again, or use `git revert`.",
             Self::UnapprovedChange(_) => "No branch was moved. Please report this fault.",
-            Self::Unpushed(_) => "Push them yourself, if they are meant to be published.",
+            Self::Unpushed(_) => "Push or drop them yourself, then try again.",
             Self::Undelivered { .. } => {
                 "`regraft broker retry` resumes the delivery, and `reject` gives it up."
             }

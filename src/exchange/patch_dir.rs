@@ -38,14 +38,15 @@ impl PatchDir {
     }
 
     /// Whoever drops a plain diff does not know its id, and looks under its file name instead.
-    pub fn publish_verdict(&self, verdict: &Verdict, also_by_source: bool) -> Result<()> {
+    pub fn publish_verdict(&self, verdict: &Verdict, sources: &[String]) -> Result<()> {
         let json = serde_json::to_string_pretty(verdict).expect("a verdict has only string keys");
-        let (folder, id, source) = (self.verdicts()?, verdict.id.as_str(), &verdict.source);
+        let (folder, id) = (self.verdicts()?, &verdict.id);
         publish(&folder, &format!("{id}.json"), &[&json, "\n"])?;
-        let is_an_id = PatchId::parse(&source.to_ascii_lowercase()).is_some();
-        if also_by_source && !is_an_id && !source.is_empty() && *source != format!("{id}.patch") {
+        let is_an_id = |name: &str| PatchId::parse(&name.to_ascii_lowercase()).is_some();
+        for name in sources.iter().filter(|name| !is_an_id(name) && **name != format!("{id}.patch"))
+        {
             // The sender chose this name, and a bad one must not hold up other verdicts.
-            let _ = publish(&folder, &format!("{source}.json"), &[&json, "\n"]);
+            let _ = publish(&folder, &format!("{name}.json"), &[&json, "\n"]);
         }
         Ok(())
     }

@@ -91,7 +91,7 @@ fn print_file(change: &FileChange, prefix: &str) -> (String, FileStat) {
             let end = if label.contains(' ') { "\t\n" } else { "\n" };
             text.extend([marker, " ", &label, end]);
         }
-        lines = hunks::print(before, after, &mut text);
+        lines = hunks::print(before, after, hunks::CONTEXT_LINES, &mut text);
     }
     let (old_path, new_path) = (change.old_path().cloned(), change.new_path().cloned());
     (text, FileStat { old_path, new_path, lines })

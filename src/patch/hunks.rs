@@ -5,7 +5,7 @@ use std::ops::Range;
 use imara_diff::{Algorithm, Diff, Hunk, InternedInput, Token};
 use serde::Serialize;
 
-const CONTEXT_LINES: u32 = 3;
+pub const CONTEXT_LINES: u32 = 3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct LineCounts {
@@ -18,13 +18,15 @@ pub fn count_lines(before: &[u8], after: &[u8]) -> LineCounts {
     LineCounts { added: diff.count_additions() as usize, removed: diff.count_removals() as usize }
 }
 
-pub fn print(before: &str, after: &str, out: &mut String) -> LineCounts {
+pub fn print(before: &str, after: &str, context: u32, out: &mut String) -> LineCounts {
     let input = InternedInput::new(before, after);
     let mut diff = Diff::compute(Algorithm::Histogram, &input);
     diff.postprocess_lines(&input);
     let changes: Vec<Hunk> = diff.hunks().collect();
-    for nearby in changes.chunk_by(|a, b| b.before.start - a.before.end <= 2 * CONTEXT_LINES) {
-        print_hunk(&input, nearby, out);
+    for nearby in
+        changes.chunk_by(|a, b| b.before.start - a.before.end <= context.saturating_mul(2))
+    {
+        print_hunk(&input, nearby, context, out);
     }
     LineCounts {
         added: changes.iter().map(|change| change.after.len()).sum(),
@@ -33,10 +35,10 @@ pub fn print(before: &str, after: &str, out: &mut String) -> LineCounts {
 }
 
 /// Prints `changes`, whose contexts touch, under one `@@` line.
-fn print_hunk(input: &InternedInput<&str>, changes: &[Hunk], out: &mut String) {
+fn print_hunk(input: &InternedInput<&str>, changes: &[Hunk], context: u32, out: &mut String) {
     let (first, last) = (&changes[0], &changes[changes.len() - 1]);
-    let leading = CONTEXT_LINES.min(first.before.start);
-    let trailing = CONTEXT_LINES.min(input.before.len() as u32 - last.before.end);
+    let leading = context.min(first.before.start);
+    let trailing = context.min(input.before.len() as u32 - last.before.end);
     let old = first.before.start - leading..last.before.end + trailing;
     let new = first.after.start - leading..last.after.end + trailing;
     out.push_str(&format!("@@ -{} +{} @@\n", span(&old), span(&new)));

@@ -16,6 +16,6 @@ mod tests;
 pub use diff::{Diff, FileStat};
 pub use file::{FilePatch, Mode, blob_hash};
 pub use header::{Header, ReceivedFinding, ReceivedHeader};
-pub use hunks::{count_lines, print as print_hunks};
+pub use hunks::{CONTEXT_LINES, count_lines, print as print_hunks};
 pub use id::PatchId;
 pub use parse::{Malformed, Patch, Problem};

@@ -42,6 +42,9 @@ impl<'a> Patch<'a> {
         let header = header_line.map(ReceivedHeader::from_line).transpose();
         let header = header.map_err(|why| Malformed { line: 1, problem: Problem::Header(why) })?;
         let mut reader = Reader { rest: diff, line: 1 + usize::from(header.is_some()) };
+        if diff.starts_with(b"\x1b[") {
+            return reader.fail("it has colour codes");
+        }
         let mut files = vec![reader.file()?];
         while !reader.rest.trim_ascii().is_empty() {
             files.push(reader.file()?);
@@ -172,8 +175,10 @@ impl<'a> Reader<'a> {
             let fits =
                 |line: &Line<'_>| (old_left > 0 || !line.in_old) && (new_left > 0 || !line.in_new);
             let Some(mut line) = self.take(|text| parse_line(text).filter(fits)) else {
-                return self
-                    .fail("the hunk has other lines than its `@@` line counts, or is cut off");
+                return self.fail(match self.rest.contains(&b'\n') {
+                    true => "the hunk has other lines than its `@@` line counts",
+                    false => "the patch is cut off, or lacks its final line feed",
+                });
             };
             if self.field("\\ ").is_some() {
                 line.text = &line.text[..line.text.len() - 1];

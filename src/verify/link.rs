@@ -7,13 +7,40 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::outline::Outline;
 use crate::edit::RelPath;
 use crate::modules::{
-    Format, Interfaces, Resolved, Resolver, Rules, collect, format_of, is_relative, scan_requires,
+    Format, Interfaces, Manifest, Resolved, Resolver, Rules, collect, format_of, is_relative,
+    scan_requires,
 };
 use crate::syntax::{Goal, Language, parse};
 use crate::workspace::View;
 
-/// A message, and the file that lacks an export if that is what it says.
-pub type Complaint = (String, Option<RelPath>);
+/// Tools that find more files than Node does.
+const BUNDLERS: &[&str] = &[
+    "astro",
+    "bun",
+    "esbuild",
+    "next",
+    "nuxt",
+    "parcel",
+    "react-scripts",
+    "rollup",
+    "tsx",
+    "vite",
+    "vitest",
+    "webpack",
+];
+
+/// A [`super::Fault`] that has no place yet.
+pub struct Complaint {
+    pub message: String,
+    pub exporter: Option<RelPath>,
+    pub is_doubt: bool,
+}
+
+impl From<String> for Complaint {
+    fn from(message: String) -> Self {
+        Self { message, exporter: None, is_doubt: false }
+    }
+}
 
 /// One state of the workspace.
 pub struct Tree {
@@ -57,14 +84,13 @@ impl Tree {
         no_commonjs_names: bool,
     ) -> Vec<Complaint> {
         let mut faults: Vec<Complaint> =
-            outline.errors.iter().map(|error| (error.clone(), None)).collect();
-        if no_commonjs_names {
-            faults.extend(
-                outline
-                    .free_commonjs_names
-                    .iter()
-                    .map(|name| (format!("`{name}` is not defined in an ES module"), None)),
-            );
+            outline.errors.iter().cloned().map(Complaint::from).collect();
+        for name in outline.free_commonjs_names.iter().filter(|_| no_commonjs_names) {
+            // A test may guard it, or a bundler provide it.
+            faults.push(Complaint {
+                is_doubt: true,
+                ..format!("`{name}` is not defined in an ES module").into()
+            });
         }
         let is_native = self.format(path) == Format::Module;
         // Jest answers for this one itself.
@@ -80,17 +106,54 @@ impl Tree {
                 && RelPath::new(specifier.rsplit('/').next().unwrap_or(""))
                     .is_none_or(|name| name.extension().is_empty());
             if target == Resolved::Missing || (outline.is_typed && lacks_extension) {
-                faults.push((format!("{specifier:?} does not resolve"), None));
+                let is_own = is_relative(specifier) && !self.may_be_built(path, specifier);
+                let is_doubt = !is_own
+                    || (self.is_compiled(path, outline)
+                        && self.resolver.resolve(path, specifier, Rules::Compiler)
+                            != Resolved::Missing);
+                faults.push(Complaint {
+                    is_doubt,
+                    ..format!("{specifier:?} does not resolve").into()
+                });
             } else if rules == Rules::Import {
                 let exporter =
                     if let Resolved::Own(file) = &target { Some(file.clone()) } else { None };
                 let missing = request.names.iter().filter(|name| !self.exports(&target, name));
-                faults.extend(missing.map(|name| {
-                    (format!("{specifier:?} has no export named {name:?}"), exporter.clone())
+                faults.extend(missing.map(|name| Complaint {
+                    message: format!("{specifier:?} has no export named {name:?}"),
+                    exporter: exporter.clone(),
+                    // A bundler takes names from JSON, styles and any CommonJS.
+                    is_doubt: !exporter.as_ref().is_some_and(|it| self.is_module(it))
+                        && self.is_compiled(path, outline),
                 }));
             }
         }
         faults
+    }
+
+    fn is_module(&self, path: &RelPath) -> bool {
+        Language::of(path).is_some() && self.format(path) == Format::Module
+    }
+
+    fn is_compiled(&self, path: &RelPath, outline: &Outline) -> bool {
+        let manifests = path
+            .ancestors()
+            .filter_map(|folder| self.read(&RelPath::new(folder)?.child("package.json")));
+        let mut manifests = manifests.filter_map(|text| Manifest::parse(text).ok());
+        outline.is_typed
+            || path.extension() == "jsx"
+            || manifests
+                .any(|manifest| BUNDLERS.iter().any(|name| manifest.depends_on(name).is_some()))
+    }
+
+    /// Git ignores what it names, so a build or a developer may yet put that there.
+    fn may_be_built(&self, from: &RelPath, specifier: &str) -> bool {
+        let is_ignored = |spelling: &str| {
+            from.parent()
+                .join(spelling)
+                .is_none_or(|path| self.resolver.view().base().would_ignore(&path))
+        };
+        is_ignored(specifier) || is_ignored(&format!("{specifier}.js"))
     }
 
     fn exports(&self, target: &Resolved, name: &str) -> bool {
@@ -128,31 +191,53 @@ impl Tree {
         false
     }
 
-    /// The `require` calls that led somewhere in `before`, and no longer do.
+    /// The `require` calls that led somewhere in `before` and no longer do, and with `also_new` those
+    /// that were added, are sure to run and lead nowhere.
     pub fn broken_requires(
         &self,
         path: &RelPath,
         before: &Self,
         old_path: &RelPath,
+        also_new: bool,
     ) -> Vec<String> {
         let Some(language) = Language::of(path) else { return Vec::new() };
         let Some(text) = self.read(path) else { return Vec::new() };
-        let is_broken = |specifier: &str| {
-            self.resolver.resolve(path, specifier, Rules::Require) == Resolved::Missing
-                && before.resolver.resolve(old_path, specifier, Rules::Require) != Resolved::Missing
+        let is_missing = |tree: &Self, from, specifier: &str, rules| {
+            tree.resolver.resolve(from, specifier, rules) == Resolved::Missing
         };
-        let mut suspects: Vec<_> =
-            scan_requires(text).filter(|(specifier, _)| is_broken(specifier)).collect();
-        // The scan also finds those in comments and strings.
-        if !suspects.is_empty()
-            && let Ok(parsed) = parse(text, language, Goal::CommonJs)
-        {
-            let sites = collect(text, parsed).sites;
-            suspects.retain(|(_, literal)| sites.iter().any(|site| site.argument == *literal));
+        let was_there = |specifier: &str| !is_missing(before, old_path, specifier, Rules::Require);
+        let is_new_mistake = |specifier: &str| {
+            is_relative(specifier)
+                && is_missing(self, path, specifier, Rules::Compiler)
+                && !self.may_be_built(path, specifier)
+                && !before
+                    .read(old_path)
+                    .is_some_and(|old| scan_requires(old).any(|(it, _)| it == specifier))
+        };
+        let suspects: Vec<_> = scan_requires(text)
+            .filter(|(specifier, _)| is_missing(self, path, specifier, Rules::Require))
+            .filter(|(specifier, _)| {
+                was_there(specifier) || (also_new && is_new_mistake(specifier))
+            })
+            .collect();
+        if suspects.is_empty() {
+            return Vec::new();
         }
-        suspects
-            .into_iter()
-            .map(|(specifier, _)| format!("{specifier:?} no longer resolves"))
-            .collect()
+        // The scan also finds those in comments and strings.
+        let sites =
+            parse(text, language, Goal::CommonJs).ok().map(|parsed| collect(text, parsed).sites);
+        let complain = |(specifier, literal): (&str, _)| {
+            let site =
+                sites.as_ref().map(|sites| sites.iter().find(|site| site.argument == literal));
+            match site {
+                Some(None) => None,
+                _ if was_there(specifier) => Some(format!("{specifier:?} no longer resolves")),
+                Some(Some(site)) if !site.in_try && !site.conditional => {
+                    Some(format!("{specifier:?} does not resolve"))
+                }
+                _ => None,
+            }
+        };
+        suspects.into_iter().filter_map(complain).collect()
     }
 }

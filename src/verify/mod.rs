@@ -4,6 +4,7 @@
 //!
 //! Must never know: which refactoring made the changes.
 
+mod json;
 mod link;
 mod outline;
 
@@ -12,7 +13,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use self::link::Tree;
+use self::link::{Complaint, Tree};
 use self::outline::{Outline, comment_digest};
 use crate::edit::{ChangeSet, FileChange, Range, RelPath};
 use crate::modules::Format;
@@ -29,6 +30,8 @@ pub struct Fault {
     pub line: Option<u32>,
     /// For a name that cannot be imported, the file that lacks it, by its path before the change.
     pub exporter: Option<RelPath>,
+    /// Node would fail on it today, but a bundler, a host or an install may make it right.
+    pub is_doubt: bool,
 }
 
 /// Checks that only some changes are meant to pass.
@@ -38,6 +41,14 @@ pub struct Stricter<'a> {
     pub no_commonjs_names: bool,
     /// The comments of a file before the change, all of which it must still have.
     pub comments_of: &'a (dyn Fn(&RelPath) -> Option<&'a [Range]> + Sync),
+    /// The changes were not worked out from the module graph. So a new `require` may lead nowhere,
+    /// and a compiled file may still import one that is gone.
+    pub is_freehand: bool,
+}
+
+impl Stricter<'_> {
+    pub const NONE: Self =
+        Self { no_commonjs_names: false, comments_of: &|_| None, is_freehand: false };
 }
 
 /// Remembers what it has parsed, so that checking a slightly different change set is cheap.
@@ -57,110 +68,122 @@ impl Verifier {
         stricter: Stricter<'_>,
         progress: &Progress,
     ) -> Vec<Fault> {
-        let before = Tree::new(
-            View::unchanged(&self.workspace),
-            &self.workspace.files().cloned().collect::<Vec<_>>(),
-        );
-        let changed: FxHashMap<&RelPath, &FileChange> =
-            changes.files().iter().map(|change| (change.path(), change)).collect();
-        let unchanged = self.workspace.files().filter(|path| !changed.contains_key(path));
-        let paths: Vec<RelPath> = unchanged
+        let old_paths: Vec<_> = self.workspace.files().cloned().collect();
+        let changed: FxHashMap<_, _> =
+            changes.files().iter().filter_map(|it| Some((it.new_path()?, it))).collect();
+        let gone: FxHashMap<_, _> =
+            changes.files().iter().filter_map(|it| Some((it.old_path()?, it))).collect();
+        let untouched =
+            old_paths.iter().filter(|path| !gone.contains_key(path) && !changed.contains_key(path));
+        let paths: Vec<_> = untouched
             .chain(changes.files().iter().filter_map(FileChange::new_path))
             .cloned()
             .collect();
-        let mut after = Tree::new(View::after(&self.workspace, changes), &paths);
-        let origins: FxHashMap<&RelPath, &RelPath> = changes
-            .files()
-            .iter()
-            .filter_map(|change| Some((change.new_path()?, change.path())))
-            .collect();
-        let origin = |path: &RelPath| origins.get(path).map_or(path, |origin| *origin).clone();
+        let mut check = Check {
+            before: Tree::new(View::unchanged(&self.workspace), &old_paths),
+            after: Tree::new(View::after(&self.workspace, changes), &paths),
+            frees_paths: gone.values().any(|change| change.old_path() != change.new_path()),
+            changed,
+            stricter,
+        };
 
-        // A CommonJS file that did not change can only be hurt through the paths that it requires.
-        let to_parse: Vec<&RelPath> = paths
-            .iter()
-            .filter(|path| {
-                let runs_in_node = || {
-                    after
-                        .read(path)
-                        .is_some_and(|text| Language::of_shebang(text.as_bytes()).is_some())
-                };
-                let is_script = Language::of(path).is_some()
-                    || (path.extension().is_empty()
-                        && origins.contains_key(path)
-                        && runs_in_node());
-                is_script && (origins.contains_key(path) || after.format(path) == Format::Module)
-            })
-            .collect();
+        let to_parse: Vec<_> = paths.iter().filter(|path| check.needs_outline(path)).collect();
         progress.begin("verifying", to_parse.len());
-        after.outlines = to_parse
-            .par_iter()
-            .with_max_len(16)
-            .filter_map(|path| {
-                let (text, format) = (after.read(path)?, after.format(path));
-                let known =
-                    self.outlines.get(*path).filter(|known| known.is_of(text, format)).cloned();
-                progress.advance();
-                Some((
-                    (*path).clone(),
-                    known.unwrap_or_else(|| Arc::new(Outline::of(path, text, format))),
-                ))
-            })
-            .collect();
+        let outline = |path: &&RelPath| {
+            let (text, format) = (check.after.read(path)?, check.after.format(path));
+            let known = self.outlines.get(*path).filter(|known| known.is_of(text, format)).cloned();
+            progress.advance();
+            Some((
+                (*path).clone(),
+                known.unwrap_or_else(|| Arc::new(Outline::of(path, text, format))),
+            ))
+        };
+        check.after.outlines = to_parse.par_iter().with_max_len(16).filter_map(outline).collect();
 
-        let moved: Vec<&RelPath> = changes
-            .files()
-            .iter()
-            .filter(|change| change.old_path() != change.new_path())
-            .filter_map(FileChange::old_path)
-            .collect();
-        let faults = paths.par_iter().flat_map_iter(|path| {
-            let file = origin(path);
-            let mut faults = Vec::new();
-            // Only its compiler's settings can say what a typed file that was left alone needs.
-            if let Some(outline) = after
-                .outlines
-                .get(path)
-                .filter(|outline| !outline.is_typed || origins.contains_key(path))
-            {
-                faults = after.faults(path, outline, stricter.no_commonjs_names);
-                if !faults.is_empty()
-                    && let Some(text) = before.read(&file)
-                {
-                    let old = before.faults(
-                        &file,
-                        &Outline::of(&file, text, before.format(&file)),
-                        stricter.no_commonjs_names,
-                    );
-                    faults.retain(|(message, _)| !old.iter().any(|(known, _)| known == message));
-                }
-                if let (Some(FileChange::Edit { before, .. }), Some(comments)) =
-                    (changed.get(&file), (stricter.comments_of)(&file))
-                    && outline.errors.is_empty()
-                    && outline.comments
-                        != comment_digest(comments.iter().map(|comment| comment.of(before)))
-                {
-                    faults.push(("a comment is lost or changed".to_owned(), None));
-                }
-            }
-            if !moved.is_empty() {
-                faults.extend(
-                    after
-                        .broken_requires(path, &before, &file)
-                        .into_iter()
-                        .map(|message| (message, None)),
-                );
-            }
-            let outline = after.outlines.get(path);
-            faults.into_iter().map(move |(message, exporter)| Fault {
-                file: file.clone(),
-                line: outline.and_then(|outline| outline.line_of(&message)),
-                message,
-                exporter: exporter.as_ref().map(origin),
-            })
-        });
-        let faults = faults.collect();
-        self.outlines = after.outlines;
+        let faults = paths.par_iter().flat_map_iter(|path| check.faults_of(path)).collect();
+        self.outlines = check.after.outlines;
         faults
+    }
+}
+
+struct Check<'a, 's> {
+    before: Tree,
+    after: Tree,
+    /// By the path after the change.
+    changed: FxHashMap<&'a RelPath, &'a FileChange>,
+    /// Some file is moved or deleted.
+    frees_paths: bool,
+    stricter: Stricter<'s>,
+}
+
+impl Check<'_, '_> {
+    fn origin<'p>(&'p self, path: &'p RelPath) -> &'p RelPath {
+        self.changed.get(path).map_or(path, |change| change.path())
+    }
+
+    fn needs_outline(&self, path: &RelPath) -> bool {
+        let is_changed = self.changed.contains_key(path);
+        if path.extension().is_empty() {
+            let runs_in_node = |text: &Arc<str>| Language::of_shebang(text.as_bytes()).is_some();
+            return is_changed && self.after.read(path).is_some_and(runs_in_node);
+        }
+        // Plain CommonJS that did not change can only be hurt through the paths that it requires.
+        let may_lose_an_import = || {
+            self.stricter.is_freehand
+                && self.frees_paths
+                && self.after.read(path).is_some_and(|text| text.contains("import"))
+        };
+        Language::of(path).is_some()
+            && (is_changed || self.after.format(path) == Format::Module || may_lose_an_import())
+    }
+
+    fn faults_of(&self, path: &RelPath) -> Vec<Fault> {
+        let (change, outline) = (self.changed.get(path), self.after.outlines.get(path));
+        let mut complaints =
+            outline.map_or_else(Vec::new, |outline| self.new_in_script(path, outline));
+        complaints.extend(change.and_then(|change| json::new_error(change)).map(Complaint::from));
+        let has_new_text = self.stricter.is_freehand && change.is_some();
+        if self.frees_paths || has_new_text {
+            let broken =
+                self.after.broken_requires(path, &self.before, self.origin(path), has_new_text);
+            complaints.extend(broken.into_iter().map(Complaint::from));
+        }
+        let fault = |Complaint { message, exporter, is_doubt }| Fault {
+            file: self.origin(path).clone(),
+            line: outline.and_then(|outline| outline.line_of(&message)),
+            exporter: exporter.map(|exporter| self.origin(&exporter).clone()),
+            message,
+            is_doubt,
+        };
+        complaints.into_iter().map(fault).collect()
+    }
+
+    fn new_in_script(&self, path: &RelPath, outline: &Outline) -> Vec<Complaint> {
+        let (change, old_path) = (self.changed.get(path), self.origin(path));
+        let is_typed_and_untouched = outline.is_typed && change.is_none();
+        if is_typed_and_untouched && !self.stricter.is_freehand {
+            return Vec::new();
+        }
+        let mut complaints = self.after.faults(path, outline, self.stricter.no_commonjs_names);
+        // Only its compiler's settings can say what such a file needs.
+        complaints.retain(|complaint| !(is_typed_and_untouched && complaint.is_doubt));
+        if !complaints.is_empty()
+            && let Some(text) = self.before.read(old_path)
+        {
+            let old_outline = Outline::of(old_path, text, self.before.format(old_path));
+            let old = self.before.faults(old_path, &old_outline, self.stricter.no_commonjs_names);
+            let is_known = |new: &Complaint| {
+                old.iter().any(|it| it.message == new.message && (new.is_doubt || !it.is_doubt))
+            };
+            complaints.retain(|complaint| !is_known(complaint));
+        }
+        if let (Some(FileChange::Edit { before, .. }), Some(comments)) =
+            (change, (self.stricter.comments_of)(old_path))
+            && outline.errors.is_empty()
+            && outline.comments != comment_digest(comments.iter().map(|comment| comment.of(before)))
+        {
+            complaints.push("a comment is lost or changed".to_owned().into());
+        }
+        complaints
     }
 }

@@ -59,7 +59,7 @@ impl Outline {
         };
         ARENA.with_borrow_mut(|arena| {
             arena.reset();
-            outline.read(arena, text, language);
+            outline.read(arena, text, language, path.extension() == "cjs");
         });
         // oxc does not read Flow, so there the first opinion has to do.
         if !outline.errors.is_empty() && text.contains("@flow") {
@@ -88,7 +88,7 @@ impl Outline {
         Some(Lines::new(self.text.trim_start_matches('\u{feff}')).position(offset as u32).line)
     }
 
-    fn read(&mut self, arena: &Allocator, text: &str, language: Language) {
+    fn read(&mut self, arena: &Allocator, text: &str, language: Language, is_cjs: bool) {
         let kind = match language {
             Language::JavaScript | Language::Flow => SourceType::jsx(),
             Language::TypeScript => SourceType::ts(),
@@ -103,6 +103,10 @@ impl Outline {
             if is_script { kind.with_commonjs(true) } else { kind.with_module(true) },
         )
         .parse();
+        if is_cjs && parsed.module_record.has_module_syntax {
+            self.add_error("a .cjs file cannot have `import` or `export`", None);
+            return;
+        }
         if is_script && parsed.module_record.has_module_syntax {
             parsed = Parser::new(arena, text, kind.with_module(true)).parse();
         }

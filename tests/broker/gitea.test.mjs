@@ -83,7 +83,7 @@ async function startProxy(t, port) {
 test('Gitea', async (t) => {
   const { port, token, api } = await startGitea(t);
   await api('user/repos', { name: 'app', private: true });
-  const project = workspace(t, EXAMPLE);
+  const project = workspace(EXAMPLE);
   const remote = `http://acme:${token}@127.0.0.1:${port}/acme/app.git`;
   mustRun('git checkout -qb release/1 && git push -q "$REMOTE" HEAD', project.dir, { env: { REMOTE: remote } });
   await until(async () => !(await api('repos/acme/app')).empty);

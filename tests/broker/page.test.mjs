@@ -27,7 +27,7 @@ async function open(t, link) {
 }
 
 test('an MCP call and a click on approve make a commit whose tests pass', async (t) => {
-  const project = workspace(t, EXAMPLE);
+  const project = workspace(EXAMPLE);
   const page = await open(t, await startBroker(t, project));
   await page.getByText('Nothing waits for you.').waitFor();
   assert.doesNotMatch(page.url(), /key/);
@@ -49,7 +49,7 @@ test('an MCP call and a click on approve make a commit whose tests pass', async 
 });
 
 test('the keyboard is enough to read, reject and approve', async (t) => {
-  const project = workspace(t, EXAMPLE);
+  const project = workspace(EXAMPLE);
   const link = await startBroker(t, project);
   const first = await submit(project, { 'a.txt': 'a', 'b.txt': 'b' }, { title: 'First' });
   const second = await submit(project, { 'c.txt': 'c' }, { title: 'Second' });
@@ -76,7 +76,7 @@ test('the keyboard is enough to read, reject and approve', async (t) => {
 });
 
 test('text from a patch stays text, and warnings come first', async (t) => {
-  const project = workspace(t, EXAMPLE);
+  const project = workspace(EXAMPLE);
   const link = await startBroker(t, project);
   const markup = '<img src=x onerror=alert(1)>';
   const findings = [{ level: 'review', code: markup, file: markup, reason: `${markup}\u202e`, next_step: markup }];
@@ -91,8 +91,22 @@ test('text from a patch stays text, and warnings come first', async (t) => {
   assert.deepEqual(await page.locator('#patch h2').allTextContents(), ['1 warning', 'Checks', '1 finding', '2 files']);
 });
 
+test('a finding leads to its line, and the button follows the checked-out branch', async (t) => {
+  const project = workspace(EXAMPLE);
+  mustRun('seq 100 > long.txt && git add -A && git -c user.name=t -c user.email=t@t commit -qm long', project.dir);
+  const page = await open(t, await startBroker(t, project));
+  const findings = [{ level: 'review', code: 'unsure', file: 'long.txt', line: 90, reason: 'Mind `this`.' }];
+  const env = { HEADER: JSON.stringify({ regraft_patch: 1, findings }), INBOX: path.join(project.env.REGRAFT_PATCH_DIR, 'inbox') };
+  mustRun('sed -i 1d long.txt && (echo "$HEADER"; git diff) > ../a.diff && git checkout -q . && mv ../a.diff "$INBOX"', project.dir, { env });
+  await page.getByRole('button', { name: 'long.txt:90' }).click();
+  await page.locator('.row .note code', { hasText: 'this' }).waitFor();
+
+  mustRun('git checkout -qb release', project.dir);
+  await page.getByRole('button', { name: 'commit to release' }).waitFor();
+});
+
 test('a large patch is drawn as it is needed, and every file can be reached', async (t) => {
-  const project = workspace(t, EXAMPLE);
+  const project = workspace(EXAMPLE);
   const link = await startBroker(t, project);
   await submit(project, Object.fromEntries(Array.from({ length: 5000 }, (_, n) => [`many/${1000 + n}.txt`, `line ${n}`])));
   const page = await open(t, link);
@@ -106,7 +120,7 @@ test('a large patch is drawn as it is needed, and every file can be reached', as
 });
 
 test('the page shows nothing without its own key', async (t) => {
-  const project = workspace(t, EXAMPLE);
+  const project = workspace(EXAMPLE);
   const link = await startBroker(t, project);
   const { headers } = await startServer(t, project);
   await submit(project, { 'a.txt': 'a' }, { title: 'Private' });

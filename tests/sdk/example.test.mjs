@@ -13,20 +13,20 @@ function assertTestsPass({ dir }) {
 }
 
 test('migrates the example over HTTP', async (t) => {
-  const project = workspace(t, example);
+  const project = workspace(example);
   assertTestsPass(project);
   await migrateAndApply(await connectOverHttp(t, await startServer(t, project)), project);
   assertTestsPass(project);
 });
 
 test('migrates the example over stdio', async (t) => {
-  const project = workspace(t, example);
+  const project = workspace(example);
   await migrateAndApply(await connectOverStdio(t, project), project);
   assertTestsPass(project);
 });
 
 test('a connected client does not notice a restart', async (t) => {
-  const project = workspace(t, example);
+  const project = workspace(example);
   const server = await startServer(t, project);
   const client = await connectOverHttp(t, server);
   await server.stop();
@@ -35,6 +35,6 @@ test('a connected client does not notice a restart', async (t) => {
 });
 
 test('a client without the token cannot connect', async (t) => {
-  const { url } = await startServer(t, workspace(t, example));
+  const { url } = await startServer(t, workspace(example));
   await assert.rejects(connectOverHttp(t, { url }), { code: 401 });
 });

@@ -12,7 +12,7 @@ for (const name of ['minimist', 'qs', 'hash.js']) {
   const { spec } = subjects.find((subject) => subject.name === name);
 
   test(`${name} ${spec.version} passes its own tests after a migration`, async (t) => {
-    const project = workspace(t, download(spec));
+    const project = workspace(download(spec));
     const countPasses = () => {
       const { scripts } = JSON.parse(fs.readFileSync(path.join(project.dir, 'package.json'), 'utf8'));
       return passes(spec, mustRun(scripts.test, project.dir));

@@ -18,10 +18,11 @@ const TOOL = 'ast_migrate_cjs_to_esm';
 // A project's own `node --test` would otherwise report to this test runner.
 delete process.env.NODE_TEST_CONTEXT;
 
-/** A copy of `source` that lasts as long as the test, and the settings of a server for it. */
-export function workspace(t, source) {
+/** A copy of `source` that lasts as long as the process, and the settings of a server for it. */
+export function workspace(source) {
   const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'regraft-sdk-')));
-  t.after(() => fs.rmSync(scratch, { recursive: true, force: true }));
+  // Not in `t.after`, whose hooks would run before those that stop the servers.
+  process.once('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
   const env = {
     PATH: process.env.PATH,
     REGRAFT_PATCH_DIR: path.join(scratch, 'patches'),

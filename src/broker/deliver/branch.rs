@@ -1,11 +1,16 @@
 //! Moves local branches.
 
+use std::thread;
+use std::time::Duration;
+
 use super::Outcome;
 use crate::broker::Turn;
 use crate::broker::record::Delivery;
 use crate::error::{BrokerError, Result};
 use crate::exchange::State;
 
+const LOCK_RETRIES: u32 = 10;
+const LOCK_WAIT: Duration = Duration::from_millis(300);
 /// The flags also undo whatever the user's git settings add to a merge.
 const FAST_FORWARD: &[&str] = &[
     "merge",
@@ -56,7 +61,15 @@ impl Turn<'_> {
         if self.git.checked_out_branch()?.as_deref() != Some(target) {
             return Ok(Err(format!("{target} is no longer checked out")));
         }
-        let merged = self.git.call(FAST_FORWARD).arg(commit).holding(&self.lock)?.attempt()?;
+        let merge = || self.git.call(FAST_FORWARD).arg(commit).holding(&self.lock)?.attempt();
+        let mut merged = merge()?;
+        // Editors take git's lock for a moment, whenever a file changes.
+        for _ in 0..LOCK_RETRIES {
+            if merged.as_ref().is_err_and(|complaint| complaint.contains(".lock")) {
+                thread::sleep(LOCK_WAIT);
+                merged = merge()?;
+            }
+        }
         Ok(merged.map(drop).map_err(|complaint| format!("git says: {complaint}")))
     }
 
@@ -68,7 +81,12 @@ impl Turn<'_> {
     ) -> Result<Outcome> {
         self.set_branch(commit, delivery)?;
         let place = format!("It is on the branch {}, as {}.", delivery.branch, short(commit));
-        let why = obstacle.map(|obstacle| format!(" It was not merged, since {obstacle}."));
+        let why = obstacle.map(|obstacle| {
+            format!(
+                " It was not merged, since {obstacle}. `git merge {}` merges it.",
+                delivery.branch
+            )
+        });
         Ok(Outcome { state: State::Branched, reason: place + &why.unwrap_or_default() })
     }
 

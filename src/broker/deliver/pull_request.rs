@@ -6,15 +6,51 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::message::{inert, pull_request_body};
 use crate::broker::Turn;
-use crate::broker::forge::{Forge, PullRequest};
-use crate::broker::record::{Delivery, Review};
-use crate::error::{BrokerError, Result};
+use crate::broker::forge::{Forge, Found, PullRequest};
+use crate::broker::record::{Delivery, Destination, Review};
+use crate::error::{BrokerError, Error, Result};
 use crate::serving::Secret;
 
 /// Holds the header for git, which reads it by name, so that no argument has the token.
 const HEADER_VARIABLE: &str = "REGRAFT_GIT_AUTHORIZATION";
+const PUSH: &[&str] = &[
+    "push",
+    "--quiet",
+    "--no-verify",
+    "--no-follow-tags",
+    "--no-signed",
+    "--no-recurse-submodules",
+];
 
 impl Turn<'_> {
+    /// An approval fixes the commit's parent, so one that must not be pushed is refused before it.
+    /// Any other failure is left to the delivery, which can be tried again.
+    pub(in crate::broker) fn require_ready_for(
+        &self,
+        destination: &Destination,
+        parent: &str,
+    ) -> Result<()> {
+        let Destination::PullRequest { forge_url, base } = destination else { return Ok(()) };
+        match self.remote(forge_url)?.require_published(parent, base) {
+            Err(Error::Broker(BrokerError::Forge { .. })) => Ok(()),
+            result => result,
+        }
+    }
+
+    pub(in crate::broker) fn find_pull_request(&self, review: &Review) -> Result<Option<Found>> {
+        let Some(Delivery {
+            destination: Destination::PullRequest { forge_url, .. },
+            commit: Some(commit),
+            branch,
+            ..
+        }) = &review.delivery
+        else {
+            return Ok(None);
+        };
+        let remote = self.remote(forge_url)?;
+        remote.forge.find(&remote.token, branch, commit)
+    }
+
     /// Returns its address.
     pub(super) fn open_pull_request(
         &self,
@@ -23,47 +59,38 @@ impl Turn<'_> {
         delivery: &Delivery,
         (forge_url, base): (&str, &str),
     ) -> Result<String> {
-        let forge = self.broker.settings.forge()?;
-        if forge.url() != forge_url {
-            let cause =
-                format!("it was approved for {forge_url}, and the forge is now {}", forge.url());
-            return Err(BrokerError::Setting { cause, remedy: "Set --forge-url back." }.into());
-        }
-        let remote = Remote { turn: self, forge, token: forge.token()? };
-        let refspec = format!("{commit}:refs/heads/{}", delivery.branch);
-        let push = [
-            "push",
-            "--quiet",
-            "--no-verify",
-            "--no-follow-tags",
-            "--no-signed",
-            "--no-recurse-submodules",
-        ];
-        // A revert of a pull request that is not merged goes into that pull request.
+        let (remote, branch) = (self.remote(forge_url)?, &*delivery.branch);
+        let refspec = format!("{commit}:refs/heads/{branch}");
+        // A revert of a pull request that is still open goes into that pull request.
         if let Some(url) = &delivery.url {
-            remote.require_published(&delivery.parent, &delivery.branch)?;
-            return remote.run(&push, &refspec).map(|_| url.clone());
+            remote.require_published(&delivery.parent, branch)?;
+            return remote.run(PUSH, &refspec).map(|_| url.clone());
         }
-
+        // Once the first is closed, a forge would accept a second.
+        if let Some(found) = remote.forge.find(&remote.token, branch, commit)? {
+            return Ok(found.url);
+        }
+        remote.require_published(&delivery.parent, base)?;
+        remote.run(PUSH, &refspec)?;
         let body = pull_request_body(
             review,
             self.store.header(review)?.as_ref(),
             &self.store.changes(review)?,
         );
-        let request = PullRequest {
-            title: &inert(&review.title),
-            body: &body,
-            branch: &delivery.branch,
-            base,
-            commit,
-        };
-        // Once the first is closed, a forge would accept a second.
-        if let Some(url) = forge.find(&remote.token, &request)? {
-            return Ok(url);
+        remote.forge.open(
+            &remote.token,
+            &PullRequest { title: &inert(&review.title), body: &body, branch, base, commit },
+        )
+    }
+
+    fn remote(&self, approved_url: &str) -> Result<Remote<'_>> {
+        let forge = self.broker.settings.forge()?;
+        if forge.url() != approved_url {
+            let cause =
+                format!("it was approved for {approved_url}, and the forge is now {}", forge.url());
+            return Err(BrokerError::Setting { cause, remedy: "Set --forge-url back." }.into());
         }
-        remote.require_published(&delivery.parent, base)?;
-        remote.run(&push, &refspec)?;
-        forge.open(&remote.token, &request)
+        Ok(Remote { turn: self, forge, token: forge.token()? })
     }
 }
 

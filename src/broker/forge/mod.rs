@@ -49,6 +49,11 @@ pub struct PullRequest<'a> {
     pub commit: &'a str,
 }
 
+pub struct Found {
+    pub url: String,
+    pub is_open: bool,
+}
+
 impl Forge {
     pub fn new(url: &str, kind: Option<ForgeKind>, token_file: Option<PathBuf>) -> Result<Self> {
         Ok(Self { address: Address::parse(url, kind)?, token_file })
@@ -78,8 +83,8 @@ impl Forge {
         })
     }
 
-    /// The address of the pull request for this commit, whether it is open or not.
-    pub fn find(&self, token: &Secret, wanted: &PullRequest<'_>) -> Result<Option<String>> {
+    /// The pull request for this commit, whether it is open or not.
+    pub fn find(&self, token: &Secret, branch: &str, commit: &str) -> Result<Option<Found>> {
         let agent = agent();
         for page in 1..=MAX_PAGES {
             let request = agent
@@ -88,7 +93,7 @@ impl Forge {
                 .query("page", page.to_string());
             let request = match self.address.kind {
                 ForgeKind::Github => {
-                    request.query("head", format!("{}:{}", self.address.owner, wanted.branch))
+                    request.query("head", format!("{}:{branch}", self.address.owner))
                 }
                 ForgeKind::Gitea => request.query("limit", PAGE_SIZE.to_string()),
             };
@@ -96,8 +101,11 @@ impl Forge {
             let Some(listed) = reply.body_if(200).and_then(Value::as_array) else {
                 return Err(reply.into_error());
             };
-            if let Some(found) = listed.iter().find(|it| it["head"]["sha"] == wanted.commit) {
-                return self.address_in(found).map(Some);
+            if let Some(found) = listed.iter().find(|it| it["head"]["sha"] == commit) {
+                return Ok(Some(Found {
+                    url: self.address_in(found)?,
+                    is_open: found["state"] == "open",
+                }));
             }
             if listed.is_empty() || self.address.kind == ForgeKind::Github {
                 break;
@@ -117,9 +125,9 @@ impl Forge {
             return self.address_in(created);
         }
         if reply.says_it_exists()
-            && let Some(url) = self.find(token, new)?
+            && let Some(found) = self.find(token, new.branch, new.commit)?
         {
-            return Ok(url);
+            return Ok(found.url);
         }
         Err(reply.into_error())
     }

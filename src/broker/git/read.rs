@@ -1,5 +1,7 @@
 //! Questions to git. None of them writes to the repository.
 
+use std::path::PathBuf;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use sha2::{Digest, Sha256};
 
@@ -90,6 +92,22 @@ impl Git {
     pub fn checked_out_branch(&self) -> Result<Option<String>> {
         let name = self.call(&["symbolic-ref", "-q", "HEAD"]).line_if_any()?;
         Ok(name.and_then(|name| Some(name.strip_prefix("refs/heads/")?.to_owned())))
+    }
+
+    /// A commit in the middle of one would be dropped or repeated by it.
+    pub fn require_no_operation(&self) -> Result<()> {
+        let folder = PathBuf::from(self.call(&["rev-parse", "--absolute-git-dir"]).line()?);
+        let markers = [
+            ("rebase-merge", "rebase"),
+            ("rebase-apply", "rebase or `git am`"),
+            ("MERGE_HEAD", "merge"),
+            ("CHERRY_PICK_HEAD", "cherry-pick"),
+            ("REVERT_HEAD", "revert"),
+        ];
+        match markers.into_iter().find(|(marker, _)| folder.join(marker).exists()) {
+            Some((_, operation)) => Err(BrokerError::InProgress(operation).into()),
+            None => Ok(()),
+        }
     }
 
     pub fn is_in_history(&self, commit: &str, tip: &str) -> Result<bool> {

@@ -90,10 +90,23 @@ impl Store {
         self.run("UPDATE reviews SET verdict_is_due = ? WHERE number = ?", (is_due, review.number))
     }
 
-    /// Whether no later patch has arrived under this one's file name.
-    pub fn is_last_from_its_source(&self, review: &Review) -> Result<bool> {
-        let mut later = self.0.prepare("SELECT 1 FROM reviews WHERE source = ? AND number > ?")?;
-        Ok(!later.exists((&review.source, review.number))?)
+    /// Has the patch's verdict written, now and from now on, under the name `source` too.
+    pub fn answer_under(&self, source: &str, review: &Review) -> Result<()> {
+        self.run("INSERT OR REPLACE INTO sources VALUES (?, ?)", (source, review.id.as_str()))?;
+        self.set_verdict_due(review, true)
+    }
+
+    pub fn sources_of(&self, id: &PatchId) -> Result<Vec<String>> {
+        self.rows("SELECT name FROM sources WHERE id = ?", [id.as_str()], |row| row.get(0))
+    }
+
+    /// Those that passed validation before they went stale, newest first.
+    pub fn gone_stale(&self, limit: u32) -> Result<Vec<Review>> {
+        self.select(
+            "latest_reviews WHERE state = 'stale' AND record ->> 'content_hash' != ''
+             ORDER BY number DESC LIMIT ?",
+            [limit],
+        )
     }
 
     fn select(&self, from: &'static str, parameters: impl Params) -> Result<Vec<Review>> {

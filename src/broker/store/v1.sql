@@ -5,13 +5,14 @@ CREATE TABLE reviews (
   record TEXT NOT NULL,
   id TEXT NOT NULL AS (record ->> 'id') STORED,
   state TEXT NOT NULL AS (record ->> 'state') STORED,
-  source TEXT NOT NULL AS (record ->> 'source') STORED,
   verdict_is_due INTEGER NOT NULL DEFAULT 1
 ) STRICT;
 CREATE INDEX reviews_by_id ON reviews (id);
-CREATE INDEX reviews_by_source ON reviews (source);
 CREATE VIEW latest_reviews AS
   SELECT * FROM reviews WHERE number IN (SELECT max(number) FROM reviews GROUP BY id);
+
+-- The patch that last arrived under each name.
+CREATE TABLE sources (name TEXT PRIMARY KEY, id TEXT NOT NULL) STRICT;
 
 -- The bytes that were read from the inbox.
 CREATE TABLE submissions (

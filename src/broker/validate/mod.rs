@@ -15,7 +15,7 @@ pub use self::collisions::require_no_collision;
 use self::protected::Protection;
 pub use self::refusal::{Code, Refusal, Stop};
 pub use self::stale::require_fresh;
-pub use self::verify::{VERIFY_COMMAND, verify_for_parent};
+pub use self::verify::{VERIFY_COMMAND, in_child as verify_in_child, verify_for_parent};
 use self::warnings::warnings;
 use super::Broker;
 use super::git::Snapshot;
@@ -32,7 +32,7 @@ pub const CHECKS: &[&str] = &[
     "It touches no unsafe or forbidden path",
     "It applies exactly to the committed files",
     "It adds no binary content or bidirectional control character",
-    "It adds no syntax error or broken import",
+    "It adds no syntax error, and breaks no import within the project",
 ];
 
 pub fn patch(
@@ -50,8 +50,8 @@ pub fn patch(
     let content = apply::in_memory(&broker.git, patch, head)?;
     require_no_collision(&content.changes, head)?;
     text::require_plain(&content)?;
-    verify::in_child(&broker.git, &content, head)?;
-    found.extend(warnings(&content));
+    found.extend(warnings(&content, broker.git.root(), head));
+    found.extend(verify::in_child(&broker.git, &content, head)?);
     Ok((content, found))
 }
 

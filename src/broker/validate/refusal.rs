@@ -29,7 +29,7 @@ const BY_HAND: &str = "Leave that out, and ask a person to make that change.";
 codes! {
     Unreadable "unreadable" "Put a regular file that the broker can read in the inbox.",
     TooLarge "too-large" "Split the change into smaller patches.",
-    Malformed "malformed" "Submit the whole, unedited output of `git diff`.",
+    Malformed "malformed" "Submit all that `git diff --no-color` prints, with no other option and nothing added.",
     SameId "same-id" "Change the patch in any way, and submit it again.",
     Empty "empty" "Submit a patch that changes something.",
     UnsafePath "unsafe-path" "Use plain paths from the repository's root, outside `.git`.",
@@ -41,8 +41,8 @@ codes! {
     Bidi "bidi" "Write the character as an escape, such as `\\u202e`.",
     Protected "protected" "Leave that out, or ask a person to start the broker with `--allow` for that path.",
     Unverified "unverified" "Correct those files, and submit the new patch.",
-    Changed "changed" "Make the patch again from the files as they are now.",
-    Uncommitted "uncommitted" "Ask a person to commit or stash that work, then make the patch again.",
+    Changed "changed" "Make the patch again from the files as they are now, with paths from the repository's root.",
+    Uncommitted "uncommitted" "If that work is the patch itself, undo it in the checkout. If not, ask a person to commit or stash it. Then submit again.",
     BrokerFailure "broker-failure" "Tell a person: the fault is not in the patch.",
 }
 

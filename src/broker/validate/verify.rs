@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Code, Stop};
 use crate::broker::git::{Git, Snapshot};
-use crate::broker::record::{Change, Content};
+use crate::broker::record::{Change, Content, Warning};
 use crate::child;
 use crate::edit::{ChangeSet, FileChange, RelPath};
 use crate::error::{Error, Result};
@@ -40,7 +40,18 @@ struct Step {
     text: Option<String>,
 }
 
-pub fn in_child(git: &Git, content: &Content, head: &Snapshot) -> std::result::Result<(), Stop> {
+#[derive(Default, Deserialize, Serialize)]
+struct Answer {
+    errors: Vec<String>,
+    doubts: Vec<Warning>,
+}
+
+/// Returns a warning for each import that only a bundler, a host or an install can make right.
+pub fn in_child(
+    git: &Git,
+    content: &Content,
+    head: &Snapshot,
+) -> std::result::Result<Vec<Warning>, Stop> {
     let step = |change: &Change| Step {
         from: change.old.as_ref().map(|old| old.path.clone()),
         to: change.new.as_ref().map(|new| new.path.clone()),
@@ -52,14 +63,14 @@ pub fn in_child(git: &Git, content: &Content, head: &Snapshot) -> std::result::R
         to_commit: steps_to_commit(git, head)?,
         patch: content.changes.iter().map(step).collect(),
     };
-    let faults = ask_child(git.root(), &task).map_err(|error| {
+    let Answer { errors, doubts } = ask_child(git.root(), &task).map_err(|error| {
         Code::Unverified.because(format!("The check of its result did not finish: {error}."))
     })?;
-    if faults.is_empty() {
-        return Ok(());
+    if errors.is_empty() {
+        return Ok(doubts);
     }
     let note = if task.to_commit.is_empty() { "" } else { " Uncommitted files do not count." };
-    Err(Code::Unverified.because(format!("It adds errors: {}.{note}", list(&faults))).into())
+    Err(Code::Unverified.because(format!("It adds errors: {}.{note}", list(&errors))).into())
 }
 
 fn steps_to_commit(git: &Git, head: &Snapshot) -> Result<Vec<Step>> {
@@ -86,7 +97,7 @@ fn steps_to_commit(git: &Git, head: &Snapshot) -> Result<Vec<Step>> {
     Ok(restored.chain(removed).collect())
 }
 
-fn ask_child(repository: &Path, task: &Task) -> io::Result<Vec<String>> {
+fn ask_child(repository: &Path, task: &Task) -> io::Result<Answer> {
     // Unlike the path of the binary, this outlives an upgrade.
     let own_image = Path::new("/proc/self/exe");
     let program = if own_image.exists() { own_image.to_owned() } else { std::env::current_exe()? };
@@ -118,13 +129,24 @@ pub fn verify_for_parent() -> Result<()> {
             Workspace::open_after(&location, &change_set(task.to_commit, |_| "".into()))?;
         let text_of =
             |path: &RelPath| workspace.read(path).map(|it| it.content.clone()).unwrap_or_default();
-        let stricter = Stricter { no_commonjs_names: false, comments_of: &|_| None };
+        let stricter = Stricter { no_commonjs_names: true, is_freehand: true, ..Stricter::NONE };
         let changes = change_set(task.patch, text_of);
         Ok::<_, Error>(Verifier::new(&workspace).check(&changes, stricter, &Progress::default()))
     })?;
-    let mut faults: Vec<_> = faults.iter().map(describe).collect();
-    faults.sort();
-    let json = serde_json::to_vec(&faults).expect("these are strings");
+    let mut answer = Answer::default();
+    for fault in &faults {
+        // Tests keep broken files on purpose.
+        if fault.is_doubt || fault.file.parent().as_str().contains("fixture") {
+            let text = format!(
+                "As it stands, Node would fail on it: {}.",
+                fault.message.trim_end_matches('.')
+            );
+            answer.doubts.push(Warning::new("unverified", &fault.file, text));
+        } else {
+            answer.errors.push(describe(fault));
+        }
+    }
+    let json = serde_json::to_vec(&answer).expect("an answer has only string keys");
     io::stdout().write_all(&json).map_err(Error::Output)
 }
 

@@ -1,8 +1,11 @@
 //! Changes that are allowed, and that decide what runs on a developer's machine.
 
+use std::path::Path;
+
 use serde_json::{Map, Value};
 
 use super::text::new_bidi_lines;
+use crate::broker::git::Snapshot;
 use crate::broker::record::{Change, Content, Warning};
 use crate::edit::RelPath;
 use crate::wording::excerpt;
@@ -14,8 +17,18 @@ const LOCK_FILES: &str =
     "package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml pnpm-workspace.yaml bun.lock";
 const MAX_VALUE_BYTES: usize = 300;
 
-pub fn warnings(content: &Content) -> Vec<Warning> {
-    content.changes.iter().flat_map(|change| of_change(change, content.texts(change))).collect()
+pub fn warnings(content: &Content, checkout: &Path, head: &Snapshot) -> Vec<Warning> {
+    let new_paths = content.changes.iter().flat_map(|change| &change.new).map(|new| &new.path);
+    let taken = new_paths
+        .filter(|path| !head.files.contains_key(*path) && checkout.join(path.as_str()).is_file());
+    let text = "The checkout has an uncommitted file of this name, which would stop a merge.";
+    let in_the_way = taken.map(|path| Warning::new("in-the-way", path, text.to_owned()));
+    content
+        .changes
+        .iter()
+        .flat_map(|change| of_change(change, content.texts(change)))
+        .chain(in_the_way)
+        .collect()
 }
 
 fn of_change(change: &Change, [before, after]: [&[u8]; 2]) -> Vec<Warning> {
@@ -31,6 +44,9 @@ fn of_change(change: &Change, [before, after]: [&[u8]; 2]) -> Vec<Warning> {
     }
     if LOCK_FILES.split(' ').any(|lock_file| lock_file == name) {
         warn("dependencies", "This file decides which packages are installed, and from where.");
+    }
+    if new.path.as_str().split('/').any(|folder| folder == "node_modules") {
+        warn("dependencies", "This file is among the installed packages.");
     }
     if name == "binding.gyp" {
         warn("scripts", "npm runs a build from this file when the package is installed.");

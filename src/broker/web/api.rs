@@ -26,14 +26,18 @@ struct Rejection {
 pub fn router(broker: Arc<Broker>) -> Router {
     let queue = |broker: Shared| {
         answer(broker, |it| {
-            Ok(
-                json!({ "repository": it.repository().to_string_lossy(), "patches": it.queue(CLOSED_IN_QUEUE)? }),
-            )
+            let (repository, destination) =
+                (it.repository().to_string_lossy(), it.destination().ok());
+            let patches = it.queue(CLOSED_IN_QUEUE)?;
+            Ok(json!({ "repository": repository, "destination": destination, "patches": patches }))
         })
     };
     let detail = |broker: Shared, Path(id): Id| answer(broker, move |it| it.detail(&id));
     let diffs = |broker: Shared, Path((review, start, end))| {
         answer(broker, move |it| it.diffs(review, start..end))
+    };
+    let whole_diff = |broker: Shared, Path((review, position))| {
+        answer(broker, move |it| it.whole_diff(review, position))
     };
     let approve = |broker: Shared, Path(id): Id, Json(approval): Json<Approval>| {
         answer(broker, move |it| it.approve(&id, &approval, Actor::Page))
@@ -52,6 +56,7 @@ pub fn router(broker: Arc<Broker>) -> Router {
         .route("/patches/{id}/retry", post(retry))
         .route("/patches/{id}/revert", post(revert))
         .route("/reviews/{review}/diffs/{start}/{end}", get(diffs))
+        .route("/reviews/{review}/files/{position}", get(whole_diff))
         .with_state(broker)
 }
 

@@ -80,7 +80,7 @@ pub enum BrokerCommand {
     },
     /// Roll a delivered patch back with a new commit
     Revert(DeliveryArgs),
-    /// Resume a delivery that failed, or check a stale or refused patch again
+    /// Resume a delivery that failed, or review a stale, refused or rejected patch again
     Retry { id: String },
     /// Print the audit log, of one patch or of all
     Log {

@@ -27,10 +27,12 @@ pub fn run(args: &BrokerArgs) -> Result<()> {
         }
         _ => {}
     }
-    // These commands need no running broker, so they do its round themselves.
     let broker = open(flags, LastRun::Follow)?;
-    broker.take_in()?;
-    broker.mark_stale()?;
+    if !broker.catch_up()? {
+        let mut note = Page::for_stderr();
+        note.line("The broker is busy with a patch, so the inbox was not looked at. A decision waits for it.");
+        note.print_to_stderr();
+    }
 
     let mut page = Page::for_stdout();
     match &args.command {

@@ -50,6 +50,10 @@ pub fn show(broker: &Broker, id: &str, with_diff: bool, page: &mut Page) -> Resu
             diff_view::full(&diff.hunks, page);
         }
     }
+    if let Some(text) = detail.submitted.as_ref().filter(|_| with_diff) {
+        section("As it was submitted, unchecked", page);
+        diff_view::full(text, page);
+    }
     if let Some(effect) = &detail.effect {
         page.end_line();
         page.styled(style::HINT, &format!("regraft broker approve {}", detail.summary.id));

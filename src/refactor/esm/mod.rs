@@ -60,7 +60,8 @@ pub fn migrate(
     let mut plan = Plan::new(&survey);
     let mut verifier = Verifier::new(workspace);
     let comments_of = |path: &RelPath| Some(&graph.module(graph.id_of(path)?).facts.comments[..]);
-    let stricter = Stricter { no_commonjs_names: true, comments_of: &comments_of };
+    let stricter =
+        Stricter { no_commonjs_names: true, comments_of: &comments_of, ..Stricter::NONE };
     loop {
         plan.settle();
         let results: Vec<_> =

@@ -60,6 +60,10 @@ fn a_pull_request_is_opened_once() {
         let github = GitHub::serve(&repo);
         let id = repo.propose(&creation("c.js", "1;"));
         let was_killed = kill_at(&repo, &["approve", &id, "--yes"], nth, is_after);
+        // The first step comes before the approval is recorded.
+        if nth == 1 {
+            repo.approve(&id);
+        }
         recover(&repo, &id, "pull_request");
         assert_eq!((commit_objects(&repo), github.state().pulls.len()), (2, 1));
         was_killed

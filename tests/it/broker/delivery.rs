@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::repo::{Repo, assert_verdict, creation, with_header};
 use super::running::Running;
+use crate::support::RunExt;
 
 #[test]
 fn a_merge_commits_every_kind_of_change_and_nothing_else() {
@@ -82,6 +83,20 @@ fn an_ignored_or_untracked_file_in_the_way_leaves_a_branch() {
         assert_eq!(repo.sh(&format!("git show regraft/{id}:{name}")), "theirs();");
     }
     assert_eq!(repo.commits("main"), 1);
+}
+
+#[test]
+fn an_approval_waits_out_an_editors_lock_and_is_refused_during_a_rebase() {
+    let repo = Repo::plain();
+    let id = repo.propose(&creation("c.js", "1;"));
+    repo.sh("mkdir .git/rebase-merge");
+    repo.broker(&["approve", &id, "--yes"]).fails(1, "in the middle of a rebase");
+    repo.sh("rmdir .git/rebase-merge; touch .git/index.lock");
+    let path = repo.with_git_wrapper(
+        r#""$GIT" "$@" && exit; case " $* " in *" merge "*) rm .git/index.lock; esac; exit 1"#,
+    );
+    repo.command(&["approve", &id, "--yes"]).env("PATH", path).run().success();
+    assert_eq!(repo.verdict(&id)["state"], "merged");
 }
 
 #[test]

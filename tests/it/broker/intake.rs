@@ -133,6 +133,28 @@ fn a_rejected_diff_gets_its_reason_again() {
 }
 
 #[test]
+fn a_person_can_take_a_rejection_back() {
+    let repo = Repo::plain();
+    let id = repo.propose(&creation("c.js", "three();"));
+    repo.broker(&["reject", &id, "--reason", "Not now"]).success();
+    repo.broker(&["retry", &id]).success();
+    assert_eq!(repo.approve(&id)["state"], "merged");
+}
+
+#[test]
+fn a_verdict_under_a_file_name_follows_the_patch_that_last_had_that_name() {
+    let repo = Repo::plain();
+    let [good, bad] = [creation("c.js", "1;"), creation("d.js", "1;")];
+    repo.drop_in("other.diff", &good);
+    let ids = [&good, &bad, &good].map(|diff| repo.propose(diff));
+    repo.broker(&["reject", &ids[1], "--reason", "No"]).success();
+    repo.approve(&ids[0]);
+    for name in ["other.diff", "change.diff"] {
+        assert_eq!(repo.verdict(name)["state"], "merged");
+    }
+}
+
+#[test]
 fn a_stale_patch_names_its_files_and_can_come_back() {
     let repo = Repo::plain();
     let diff = repo.diff_of("echo 'uno();' > a.js; echo 'dos();' > b.js; echo 'tres();' > c.js");
@@ -143,13 +165,15 @@ fn a_stale_patch_names_its_files_and_can_come_back() {
     assert_eq!(repo.read("a.js"), "mine();\n");
 
     repo.sh("git checkout -q a.js");
-    assert_eq!(repo.propose(&diff), id);
+    repo.broker(&["list"]).success();
+    assert_eq!(repo.verdict(&id)["state"], "pending");
     repo.sh("git rm -q b.js; echo x > c.js; git add c.js; git commit -qm other");
     repo.broker(&["list"]).success();
     assert_verdict(&repo.verdict(&id), "changed", "b.js (is not there), c.js (exists already)");
 
+    repo.broker(&["retry", &id]).fails(1, "its state is stale");
     repo.sh("git reset -q --hard HEAD~");
-    assert!(repo.broker(&["retry", &id]).success().stdout.contains("pending"));
+    assert_eq!(repo.propose(&diff), id);
     assert_eq!(repo.approve(&id)["state"], "merged");
 }
 

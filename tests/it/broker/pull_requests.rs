@@ -105,13 +105,39 @@ fn a_rate_limit_says_how_long_and_is_waited_out() {
 fn commits_that_nobody_approved_are_not_pushed() {
     let (repo, github, id) = proposed();
     repo.sh("git commit -qm private --allow-empty");
-    repo.broker(&["approve", &id, "--yes"]).fails(2, "commits that main on the forge lacks");
+    repo.broker(&["approve", &id, "--yes"]).fails(1, "commits that main on the forge lacks");
+    assert_eq!(repo.verdict(&id)["state"], "pending");
     assert_eq!(repo.sh("git -C ../forge.git rev-list --count --all"), "1");
 
     // The forge is now ahead, by a commit that this checkout has never seen.
     repo.sh("git push -q ../forge.git main; cd ../forge.git; git branch -f main $(git commit-tree -m more -p main main^{tree})");
-    repo.broker(&["retry", &id]).success();
+    repo.approve(&id);
     assert_eq!(github.state().pulls.len(), 1);
+}
+
+#[test]
+fn a_merged_pull_request_is_reverted_by_a_new_one() {
+    let (repo, github, id) = proposed();
+    repo.approve(&id);
+    repo.sh(&format!("git -C ../forge.git branch -f main regraft/{id}"));
+    github.state().pulls[0]["state"] = "closed".into();
+    repo.broker(&["revert", &id, "--yes"]).fails(1, "pull first");
+    repo.sh("git pull -q ../forge.git main");
+    repo.broker(&["revert", &id, "--yes"]).success();
+    assert_eq!(github.state().pulls[1]["title"], "Revert \"Add c.js\"");
+}
+
+#[test]
+fn a_pull_request_that_exists_after_all_cannot_be_rejected_in_silence() {
+    let (repo, github, id) = proposed();
+    github.state().script.extend([Turn::Behave, Turn::Reply(400, String::new(), json!(null))]);
+    repo.broker(&["approve", &id, "--yes"]).fails(2, "HTTP 400");
+    let sha = repo.sh(&format!("git rev-parse regraft/{id}"));
+    github
+        .state()
+        .pulls
+        .push(json!({ "number": 7, "head": { "ref": format!("regraft/{id}"), "sha": sha } }));
+    repo.broker(&["reject", &id, "--reason", "Give up"]).fails(1, "/pull/7");
 }
 
 #[test]
@@ -124,6 +150,6 @@ fn a_delivery_that_fails_can_be_given_up() {
     ));
     repo.broker(&["approve", &id, "--yes"]).fails(2, "no such repository");
     repo.broker(&["reject", &id, "--reason", "Wrong forge"]).success();
-    repo.broker(&["retry", &id]).fails(1, "its state is rejected");
+    assert_verdict(&repo.verdict(&id), "rejected", "Wrong forge");
     assert!(github.state().pulls.is_empty());
 }

@@ -21,6 +21,7 @@ fn assert_refused(repo: &Repo, code: &str, patches: &[(String, &str)]) {
     }
     let id = repo.verdict("0.diff")["id"].take();
     repo.broker(&["approve", id.as_str().unwrap(), "--yes"]).fails(1, "its state is refused");
+    assert!(repo.broker(&["show", id.as_str().unwrap()]).stdout.contains("As it was submitted"));
     assert!(repo.fingerprint() == before);
 }
 
@@ -192,6 +193,9 @@ fn results_with_new_errors() {
         ("old.js", "require('./dep');\n"),
         ("dep.js", "1;\n"),
         ("broken.mjs", "let x; let x;\n"),
+        ("app.ts", "import { u } from './util';\n"),
+        ("util.ts", "export const u = 1;\n"),
+        ("package.json", "{}\n"),
     ]);
     let patches = [
         (repo.diff_of("echo 'const = ;' >> dep.js"), "dep.js:2: "),
@@ -199,9 +203,38 @@ fn results_with_new_errors() {
         (creation("x.ts", "let a: = 1;"), "x.ts:1: "),
         (repo.diff_of("echo 'export const b = 1;' > lib.mjs"), "no export named \"a\""),
         (repo.diff_of("rm dep.js"), "old.js: \"./dep\" no longer resolves"),
+        (repo.diff_of("rm util.ts"), "app.ts: \"./util\" does not resolve"),
+        (rename("main.mjs", "main.cjs"), "cannot have `import`"),
+        (creation("x.js", "require('./nope');"), "\"./nope\" does not resolve"),
+        (creation("x.mjs", "import './dep';"), "\"./dep\" does not resolve"),
+        (repo.diff_of("echo , >> package.json"), "package.json: "),
     ];
     assert_refused(&repo, "unverified", &patches);
     repo.propose_script("echo '// still broken' >> broken.mjs; echo 'all: a b' > Makefile; echo '*.log' > .gitignore");
+}
+
+#[test]
+fn imports_that_a_bundler_or_an_install_can_make_right_are_only_warned_of() {
+    let manifest = r#"{"type": "module", "devDependencies": {"vite": "5"}}"#;
+    let repo = Repo::new(&[
+        ("package.json", manifest),
+        ("util.ts", "export const u = 1;\n"),
+        (".gitignore", "dist\n"),
+    ]);
+    let patch = [
+        creation("a.ts", "import { u } from './util';"),
+        creation(
+            "b.js",
+            "import { version } from './package.json'; import 'virtual:pwa'; import 'ms';",
+        ),
+        creation("c.cjs", "require('./dist/built'); try { require('./optional'); } catch {}"),
+        creation("test/fixtures/bad.js", "const = ;"),
+    ];
+    let shown = repo.broker(&["show", &repo.propose(&patch.concat())]).stdout;
+    assert!(
+        shown.contains("warning[unverified] b.js: As it stands, Node would fail on it: \"ms\""),
+        "{shown}"
+    );
 }
 
 #[test]
@@ -224,6 +257,7 @@ fn what_is_not_a_whole_git_diff() {
         (format!("```diff\n{diff}```\n"), "line 1"),
         (diff[..diff.len() - 3].to_owned(), "cut off"),
         (diff.replace("uno", "dos"), "lacks the hash"),
+        (format!("\x1b[1m{diff}"), "colour codes"),
         (diff.repeat(2), "two parts for a.js"),
         (format!("{{\"regraft_patch\":2}}\n{}", creation("c.js", "1;")), "version 2"),
     ];

@@ -38,6 +38,15 @@ fn a_revert_keeps_later_work_and_refuses_a_conflict() {
 }
 
 #[test]
+fn a_revert_that_would_break_later_work_is_refused() {
+    let repo = Repo::plain();
+    let id = repo.propose(&creation("util.mjs", "export const u = 1;"));
+    repo.approve(&id);
+    repo.approve(&repo.propose(&creation("main.mjs", "import { u } from './util.mjs';")));
+    repo.broker(&["revert", &id, "--yes"]).fails(1, "\"./util.mjs\" does not resolve");
+}
+
+#[test]
 fn a_patch_on_its_own_branch_is_reverted_there_until_it_is_merged() {
     let repo = Repo::plain();
     let [unmerged, squashed] = ["c.js", "d.js"].map(|name| repo.propose(&creation(name, "1;")));
@@ -48,6 +57,8 @@ fn a_patch_on_its_own_branch_is_reverted_there_until_it_is_merged() {
     assert_eq!((repo.commits(&format!("regraft/{unmerged}")), repo.commits("main")), (3, 1));
 
     repo.sh(&format!("git merge -q --squash regraft/{squashed}; git commit -qm squashed"));
+    repo.sh(&format!("git branch -qD regraft/{squashed}"));
+    assert_eq!(repo.submit(creation("d.js", "1;"))["state"], "branched");
     repo.broker(&["revert", &squashed, "--yes"]).success();
     assert_eq!((repo.commits("main"), repo.sh("ls")), (3, "a.js\nb.js".to_owned()));
 }

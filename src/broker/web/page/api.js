@@ -8,6 +8,7 @@
  * @property {string | null} code
  * @property {string} reason
  * @property {string} title
+ * @property {string} source
  * @property {string} received
  * @property {number} files
  * @property {number} added
@@ -21,6 +22,8 @@
  * @typedef {object} Detail
  * @property {Summary} summary
  * @property {string} content_hash
+ * @property {string} next_step
+ * @property {string | null} submitted
  * @property {{ code: string, file: string, text: string }[]} warnings
  * @property {string[]} checks
  * @property {string} tool
@@ -30,7 +33,7 @@
  * @property {string[]} supersedes
  * @property {File[]} files
  * @property {{ time: string, event: string, actor: string, detail: string }[]} events
- * @property {object | null} approval
+ * @property {{ destination: object } | null} approval
  * @property {string | null} effect
  */
 

@@ -20,7 +20,8 @@ export function decisionButtons({ summary, approval, effect }, onDecided) {
   const button = (tag, label, onclick, id = '') => element(tag, { onclick, id }, label);
   const approve = () => button('button.primary', `Approve, and ${effect}`, () => decide('approve', approval), 'approve');
   const askReason = async () => {
-    reason.value = '';
+    if (reason.dataset.patch !== summary.id) reason.value = '';
+    reason.dataset.patch = summary.id;
     if (await confirmIn('reject')) await decide('reject', { reason: reason.value });
   };
   const reject = () => button('button', 'Reject…', askReason, 'ask-reason');
@@ -31,6 +32,7 @@ export function decisionButtons({ summary, approval, effect }, onDecided) {
     approved: () => [reject(), retry('Retry the delivery')],
     stale: () => [reject(), retry('Check again')],
     refused: () => [retry('Check again')],
+    rejected: () => [retry('Review again')],
     merged: () => [revert()],
     branched: () => [revert()],
     pull_request: () => [revert()],

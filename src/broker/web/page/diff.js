@@ -1,5 +1,5 @@
 // Draws the hunks of one file.
-import { element, inBatches } from './dom.js';
+import { element, inBatches, prose } from './dom.js';
 import { isCode, markChanges, paint, tokenize } from './highlight.js';
 
 const ROWS_PER_BATCH = 200;
@@ -10,8 +10,11 @@ const KINDS = { '+': 'added', '-': 'removed', ' ': 'context', '@': 'hunk', '\\':
 /**
  * @param {string} path
  * @param {string} hunks
+ * @param {import('./api.js').Finding[]} findings Each stands under its line, which is one of the old text.
+ * @returns {{ node: HTMLElement, reveal: (line: number) => Promise<HTMLElement> | null }}
  */
-export function drawHunks(path, hunks) {
+export function drawHunks(path, hunks, findings) {
+  const byLine = Map.groupBy(findings, (finding) => finding.line);
   const asCode = isCode(path);
   const drawRow = (row) => {
     const kind = KINDS[row.sign];
@@ -19,9 +22,22 @@ export function drawHunks(path, hunks) {
     const tokens = tokenize(row.text, asCode);
     if (row.partner) markChanges(tokens, tokenize(row.partner.text, asCode));
     const gutter = [row.old, row.new, row.sign].map((text) => element('span.gutter', { textContent: text ?? '' }));
-    return element(`div.row.${kind}`, {}, gutter, element('code', {}, paint(tokens)));
+    const notes = byLine.get(row.old)?.map((it) => element('p.note', {}, element('strong', {}, it.code), ' ', prose(it.reason)));
+    return element(`div.row.${kind}`, {}, gutter, element('code', {}, paint(tokens)), notes);
   };
-  return inBatches(parse(hunks), { size: ROWS_PER_BATCH }, (rows) => rows.map(drawRow)).node;
+  const rows = parse(hunks);
+  const { node, reveal } = inBatches(rows, { size: ROWS_PER_BATCH }, (batch) => batch.map(drawRow));
+  const revealLine = (line) => {
+    const index = rows.findIndex((row) => row.old === line);
+    return index < 0 ? null : reveal(index);
+  };
+  return { node, reveal: revealLine };
+}
+
+/** @param {string} text What was submitted, which need not be a diff at all. */
+export function drawSubmitted(text) {
+  const drawLine = (line) => element(`div.row.raw.${KINDS[line[0]] ?? 'context'}`, {}, element('code', {}, line));
+  return inBatches(text.split('\n'), { size: ROWS_PER_BATCH }, (lines) => lines.map(drawLine)).node;
 }
 
 /**

@@ -82,6 +82,9 @@ export function inBatches(items, { size, rowsOf = () => 1 }, render) {
   return { node: element('div', {}, holders), reveal };
 }
 
+/** @param {string} text Whatever it has between backticks is set as code. */
+export const prose = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? element('code', {}, part) : part));
+
 /**
  * @param {number} number
  * @param {string} noun

@@ -12,12 +12,14 @@ const selectedId = () => location.hash.match(/^#(patch-[0-9a-f]{12})$/)?.[1] ?? 
 let patches = [];
 /** What the queue and the patch on the page were drawn from, to tell when they are out of date. */
 const drawnFrom = { queue: '', patch: '' };
+/** Where an approval would go, which changes with the checked-out branch. */
+let destination = null;
 let stepThroughFiles = () => {};
 let latestRequest = 0;
 
 async function refreshQueue() {
   const queue = await call('queue');
-  patches = queue.patches;
+  ({ patches, destination } = queue);
   byId('login').hidden = true;
   byId('app').hidden = false;
   byId('repository').textContent = queue.repository.split('/').at(-1);
@@ -40,7 +42,7 @@ async function showPatch(failure) {
       const patch = await call(`patches/${selectedId()}`);
       if (request !== latestRequest) return;
       ({ node, step: stepThroughFiles } = drawPatch(patch, { failure, onDecided }));
-      drawnFrom.patch = JSON.stringify(patch.summary);
+      drawnFrom.patch = JSON.stringify([patch.summary, patch.approval?.destination ?? null]);
     }
   } catch (error) {
     node = element('p.banner.bad', { role: 'alert' }, error.message);
@@ -62,7 +64,8 @@ async function refresh() {
     await refreshQueue();
     byId('offline').hidden = true;
     const listed = patches.find((patch) => patch.id === selectedId());
-    const isOutdated = listed ? JSON.stringify(listed) !== drawnFrom.patch : !byId('patch').hasChildNodes();
+    const source = JSON.stringify([listed, listed?.state === 'pending' ? destination : null]);
+    const isOutdated = listed ? source !== drawnFrom.patch : !byId('patch').hasChildNodes();
     if (isOutdated) await showPatch();
   } catch (error) {
     if (error instanceof LoggedOut) return askForKey(error.message);

@@ -1,23 +1,27 @@
 // One patch, with what needs a person's judgement above its diffs.
 import { decisionButtons } from './decisions.js';
-import { badge, count, element, inBatches, lineCounts, localTime } from './dom.js';
+import { drawSubmitted } from './diff.js';
+import { badge, count, element, inBatches, lineCounts, localTime, prose } from './dom.js';
 import { fileViews } from './files.js';
 
 const ENTRIES_PER_BATCH = 50;
 const LEVELS = new Map([['review', 'Judgement call'], ['left', 'Left as it was'], ['note', 'Note']]);
 
 /**
- * @param {import('./api.js').Detail} patch
+ * @param {import('./api.js').Detail} detail
  * @param {{ failure?: string, onDecided: (failure?: string) => void }} context
  */
-export function drawPatch(patch, { failure, onDecided }) {
+export function drawPatch(detail, { failure, onDecided }) {
+  const prefix = ['', '.'].includes(detail.workspace) ? '' : `${detail.workspace}/`;
+  const patch = { ...detail, findings: detail.findings.map((it) => ({ ...it, file: prefix + it.file })) };
   const { summary } = patch;
   const files = fileViews(patch);
   const indexes = new Map(patch.files.flatMap((file, index) => [[file.path, index], [file.old_path, index]]));
-  const place = (path, label = path) =>
-    indexes.has(path)
-      ? element('button.link.path', { onclick: () => files.show(indexes.get(path)) }, label)
-      : element('span.path', {}, label);
+  const place = (path, line) => {
+    const label = line ? `${path}:${line}` : path;
+    const onclick = () => files.show(indexes.get(path), line);
+    return indexes.has(path) ? element('button.link.path', { onclick }, label) : element('span.path', {}, label);
+  };
 
   const facts = [
     badge(summary.state),
@@ -29,25 +33,26 @@ export function drawPatch(patch, { failure, onDecided }) {
   const link = summary.url && element('a', { href: summary.url, target: '_blank', rel: 'noreferrer' }, 'Open it');
   const nodes = [
     element('header.top', {}, title, decisionButtons(patch, onDecided)),
-    failure && !failure.includes(summary.reason) && element('p.banner.bad', { role: 'alert' }, failure),
-    summary.state !== 'pending' && element(`p.banner.${summary.state}`, { role: 'status' }, summary.reason, ' ', link),
+    failure && !failure.includes(summary.reason) && element('p.banner.bad', { role: 'alert' }, prose(failure)),
+    summary.state !== 'pending' && element(`p.banner.${summary.state}`, { role: 'status' }, prose(summary.reason), ' ', link),
     warnings(patch, place),
     checks(patch),
     findings(patch, place),
     history(patch),
     patch.files.length > 0 && files.nodes,
+    submitted(patch),
   ];
   return { node: element('article', {}, nodes), step: files.step };
 }
 
-/** @typedef {(path: string, label?: string) => HTMLElement} Place */
+/** @typedef {(path: string, line?: number) => HTMLElement} Place */
 
 /**
  * @param {import('./api.js').Detail} patch
  * @param {Place} place
  */
 function warnings(patch, place) {
-  const draw = ({ file, text }) => element('p.entry', {}, place(file), ' ', text);
+  const draw = ({ file, text }) => element('p.entry', {}, place(file), ' ', prose(text));
   return (
     patch.warnings.length > 0 &&
     element(
@@ -73,8 +78,7 @@ function checks(patch) {
  * @param {Place} place
  */
 function findings(patch, place) {
-  const prefix = ['', '.'].includes(patch.workspace) ? '' : `${patch.workspace}/`;
-  const draw = ({ file, line, reason }) => element('p.entry', {}, place(prefix + file, `${file}:${line}`), ' ', reason);
+  const draw = ({ file, line, reason }) => element('p.entry', {}, place(file, line), ' ', prose(reason));
   const groups = [...Map.groupBy(patch.findings, (it) => JSON.stringify([it.level, it.code, it.next_step])).values()];
   groups.sort((a, b) => Number(b[0].level === 'review') - Number(a[0].level === 'review'));
   const drawGroup = (group) => {
@@ -82,7 +86,7 @@ function findings(patch, place) {
     const label = element(level === 'review' ? 'span.warn' : 'span.muted', {}, LEVELS.get(level) ?? 'Note');
     const heading = element('summary', {}, label, element('code', {}, code), count(group.length, 'place'));
     const entries = inBatches(group, { size: ENTRIES_PER_BATCH }, (batch) => batch.map(draw)).node;
-    const advice = element('p.entry.muted', {}, nextStep);
+    const advice = element('p.entry.muted', {}, prose(nextStep));
     return element('details.group', { open: level === 'review' }, heading, element('div.scrolls', {}, entries), advice);
   };
   const totals = account(patch.report);
@@ -106,6 +110,13 @@ function account(report) {
   };
   const node = typeof report?.node === 'string' && `Needs Node.js ${report.node}.`;
   return [...['files', 'requires', 'exports'].map(tally), node].filter(Boolean).join(' ');
+}
+
+/** @param {import('./api.js').Detail} patch */
+function submitted({ submitted: text, summary, next_step: nextStep }) {
+  const heading = element('header', {}, element('h2', {}, 'As it was submitted, unchecked'), element('span.path', {}, summary.source));
+  const advice = element('p.entry.muted', {}, 'The agent is told: ', prose(nextStep));
+  return text !== null && element('section.card', {}, heading, advice, drawSubmitted(text));
 }
 
 /** @param {import('./api.js').Detail} patch */
