@@ -6,6 +6,7 @@ use swc_ecma_visit::VisitWith;
 
 use super::access::Access;
 use super::functions::Role;
+use super::sites::LOADERS;
 use super::statements::Place;
 use super::{Collector, Origin};
 use crate::edit::Range;
@@ -148,6 +149,13 @@ impl Collector<'_> {
             range(declaration),
             &declaration.src,
         );
+        if declaration.src.value.as_str().is_some_and(|name| LOADERS.contains(&name)) {
+            self.uses_loader = true;
+            for specifier in &declaration.specifiers {
+                let symbol = self.symbol(specifier.local());
+                self.bindings[symbol as usize].is_loader = true;
+            }
+        }
     }
 
     fn export_list(&mut self, list: &NamedExport) {

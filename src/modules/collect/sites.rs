@@ -17,7 +17,7 @@ use crate::modules::facts::{
 use crate::syntax::range;
 
 /// Packages whose function takes a specifier, and loads it through CommonJS's internals.
-const LOADERS: &[&str] = &[
+pub const LOADERS: &[&str] = &[
     "clear-module",
     "decache",
     "import-fresh",
@@ -156,7 +156,8 @@ impl Collector<'_> {
         let resolved = argument.as_call().filter(|call| {
             call.callee
                 .as_expr()
-                .is_some_and(|callee| self.site_kind(callee, &call.args) == Some(SiteKind::Resolve))
+                .and_then(|callee| self.site_kind(callee, &call.args))
+                .is_some_and(|kind| matches!(kind, SiteKind::Resolve | SiteKind::CreatedResolve))
         });
         let text = self
             .path_text(
