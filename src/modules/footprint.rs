@@ -331,6 +331,9 @@ pub fn effects_of_use(site: &Site, target: &Target, how: &ImportUse) -> Effects 
     match how {
         ImportUse::Read | ImportUse::CallOnResult { .. } => Effects::reading(own),
         ImportUse::Write | ImportUse::Lend => Effects::writing(own.and(Resources::PACKAGES)),
+        ImportUse::Pass { is_keyed: false } if matches!(target, Target::Foreign(file) if !file.is_json()) => {
+            Effects::reading(own)
+        }
         ImportUse::Pass { .. } => Effects::writing(own),
         ImportUse::Call { method, discarded, takes_callback, at_load } => {
             let name = method.as_deref().unwrap_or(package);
