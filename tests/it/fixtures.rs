@@ -51,6 +51,7 @@ fixtures! {
     public_file_stays
     published_views
     reloaded_by_a_package
+    reloads_a_users_file
     renames_in_manifest
     requires_out_of_sight
     stubs_before_require

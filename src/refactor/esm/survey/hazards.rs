@@ -185,7 +185,16 @@ impl Survey<'_> {
                 && module.sites().any(|(_, site, target)| {
                     !site.kind.loads() && !matches!(target, Target::Computed)
                 });
-            named.extend(if is_exact { blind.clone() } else { everything_below(self) });
+            // A library that drops one computed key reloads its user's files, or those that it asks for again.
+            let asked_again = module
+                .sites()
+                .filter(|(_, site, _)| site.routine != LOAD)
+                .filter_map(|(.., it)| it.module());
+            named.extend(match is_sweeping || self.role(id).is_test || !self.role(id).public {
+                _ if is_exact => blind.clone(),
+                true => everything_below(self),
+                false => self.reach(asked_again.chain(blind.iter().copied())),
+            });
             self.keep_for_require(
                 named,
                 Code::RequireCache,
