@@ -186,11 +186,13 @@ impl Survey<'_> {
                     !site.kind.loads() && !matches!(target, Target::Computed)
                 });
             // A library that drops one computed key reloads its user's files, or those that it asks for again.
+            let is_library =
+                graph.package(module.package).manifest.is_published() && !self.role(id).is_test;
             let asked_again = module
                 .sites()
                 .filter(|(_, site, _)| site.routine != LOAD)
                 .filter_map(|(.., it)| it.module());
-            named.extend(match is_sweeping || self.role(id).is_test || !self.role(id).public {
+            named.extend(match is_sweeping || !is_library {
                 _ if is_exact => blind.clone(),
                 true => everything_below(self),
                 false => self.reach(asked_again.chain(blind.iter().copied())),
