@@ -7,9 +7,11 @@ mod finding;
 mod lines;
 mod path;
 mod text_edit;
+mod unseen;
 
 pub use change_set::{ChangeSet, FileChange};
 pub use finding::{Finding, Level};
 pub use lines::{Lines, Position};
 pub use path::RelPath;
 pub use text_edit::{Range, TextEdit, TextEditBuilder};
+pub use unseen::Unseen;
