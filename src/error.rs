@@ -1,5 +1,7 @@
 //! Every error that a user can see, each with its cause and its remedy.
 
+pub mod symbols;
+
 use std::any::Any;
 use std::io;
 use std::net::SocketAddr;
@@ -54,6 +56,8 @@ pub enum Error {
     Argument { name: &'static str, given: String, expected: &'static str },
     #[error("cannot write the output: {0}")]
     Output(io::Error),
+    #[error(transparent)]
+    Symbols(#[from] symbols::Refusal),
 }
 
 impl Error {
@@ -65,6 +69,9 @@ impl Error {
 
     /// Whether regraft could have done what was asked, and declined to.
     pub fn is_refusal(&self) -> bool {
+        if let Self::Symbols(refusal) = self {
+            return refusal.is_refusal();
+        }
         matches!(
             self,
             Self::OutsideWorkspace { .. }
@@ -127,6 +134,7 @@ impl Error {
                 format!("The arguments are: {}.", known.join(", "))
             }
             Self::Argument { expected, .. } => format!("Give {expected}."),
+            Self::Symbols(refusal) => refusal.remedy(),
             Self::Output(_) => "Check the free space where it goes, then run again.".into(),
         }
     }

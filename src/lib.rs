@@ -13,6 +13,7 @@ mod proposal;
 mod real_path;
 mod refactor;
 mod serving;
+mod symbols;
 mod syntax;
 mod threads;
 mod verify;

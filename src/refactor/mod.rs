@@ -3,3 +3,5 @@
 //! Must never know: MCP, jobs, async, writing.
 
 pub mod esm;
+pub mod move_file;
+pub mod rename;
