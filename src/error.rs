@@ -1,6 +1,7 @@
 //! Every error that a user can see, each with its cause and its remedy.
 
 pub mod symbols;
+pub mod tools;
 
 use std::any::Any;
 use std::io;
@@ -36,7 +37,7 @@ pub enum Error {
     NotPrivate { path: PathBuf, reason: &'static str, flag: &'static str },
     #[error("cannot use {}: {source}", .path.display())]
     Storage { path: PathBuf, source: io::Error, flag: &'static str },
-    #[error("there is no home folder to keep the token in")]
+    #[error("there is no home folder for the state directory")]
     NoStateDir,
     #[error("{origin} does not hold a usable token")]
     Token { origin: String },
@@ -54,10 +55,14 @@ pub enum Error {
     UnknownArgument { name: String, known: Vec<&'static str> },
     #[error("the argument {name} cannot be {given}")]
     Argument { name: &'static str, given: String, expected: &'static str },
+    #[error("the argument {name} is missing")]
+    MissingArgument { name: &'static str, expected: &'static str },
     #[error("cannot write the output: {0}")]
     Output(io::Error),
     #[error(transparent)]
     Symbols(#[from] symbols::Refusal),
+    #[error(transparent)]
+    Tools(#[from] tools::Obstacle),
 }
 
 impl Error {
@@ -71,6 +76,9 @@ impl Error {
     pub fn is_refusal(&self) -> bool {
         if let Self::Symbols(refusal) = self {
             return refusal.is_refusal();
+        }
+        if let Self::Tools(obstacle) = self {
+            return obstacle.is_refusal();
         }
         matches!(
             self,
@@ -100,7 +108,7 @@ impl Error {
             }
             Self::Unverified { .. } | Self::Crashed(_) => {
                 "No patch was made. This is a fault in regraft: please report it, and \
-                 meanwhile migrate the other folders one by one."
+                 meanwhile work on the other folders one by one."
                     .into()
             }
             Self::Threads(_) => "Raise the process or memory limit, then run again.".into(),
@@ -113,7 +121,9 @@ impl Error {
             Self::Storage { flag, .. } => {
                 format!("Check its permissions and the free space, or give {flag} another folder.")
             }
-            Self::NoStateDir => "Pass --state-dir, or set REGRAFT_TOKEN.".into(),
+            Self::NoStateDir => {
+                "Pass --state-dir. If only a token is needed, set REGRAFT_TOKEN.".into()
+            }
             Self::Token { .. } => {
                 "Use printable ASCII with no spaces, or remove it to have one generated.".into()
             }
@@ -133,8 +143,11 @@ impl Error {
             Self::UnknownArgument { known, .. } => {
                 format!("The arguments are: {}.", known.join(", "))
             }
-            Self::Argument { expected, .. } => format!("Give {expected}."),
+            Self::Argument { expected, .. } | Self::MissingArgument { expected, .. } => {
+                format!("Give {expected}.")
+            }
             Self::Symbols(refusal) => refusal.remedy(),
+            Self::Tools(obstacle) => obstacle.remedy(),
             Self::Output(_) => "Check the free space where it goes, then run again.".into(),
         }
     }

@@ -1,4 +1,4 @@
-//! Every command and flag, each defined once.
+//! Every command, and the flags that they share, each defined once.
 
 use std::ffi::OsString;
 use std::net::SocketAddr;
@@ -6,13 +6,20 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand};
 
+use super::tool_args::{MoveArgs, RefsArgs, RenameArgs, RewriteArgs, SearchArgs};
+use crate::error::Result;
+use crate::exchange::PatchDir;
+use crate::proposal::{Patches, StateDir};
+
 const EXAMPLES: &str = "\
 Examples:
   regraft migrate                 Show the migration of this folder to ES modules
   regraft migrate | git apply     Apply it
-  regraft serve --workspace .     Offer it to an agent over MCP
+  regraft search 'fetch($$$)'     Find code by its syntax
+  regraft rename a.js old new     Show a rename across files
+  regraft serve --workspace .     Offer all this to an agent over MCP
 
-Exit status: 0 done, 1 refused, 2 bad usage or failure.";
+Exit status: 0 done, 1 nothing found or refused, 2 bad usage or failure.";
 
 const MIGRATE_EXAMPLES: &str = "\
 Examples:
@@ -44,6 +51,16 @@ pub enum Command {
     /// Print the diff that migrates CommonJS to ES modules
     #[command(after_help = MIGRATE_EXAMPLES)]
     Migrate(MigrateArgs),
+    /// List the code that matches a pattern
+    Search(SearchArgs),
+    /// Print the diff that replaces each match of a pattern
+    Rewrite(RewriteArgs),
+    /// List the references to a symbol, across files
+    Refs(RefsArgs),
+    /// Print the diff that renames a symbol, across files
+    Rename(RenameArgs),
+    /// Print the diff that moves a file or folder, and updates what names it
+    Move(MoveArgs),
     /// Offer the refactorings to an agent, as an MCP server
     #[command(after_help = SERVE_EXAMPLES)]
     Serve(ServeArgs),
@@ -79,8 +96,38 @@ pub struct OutputArgs {
     /// Also put the patch in the patch directory's inbox
     #[arg(long)]
     pub emit: bool,
+    /// One line that names the emitted patch for its reviewer
+    #[arg(long, value_name = "TEXT", requires = "emit")]
+    pub title: Option<String>,
+    #[command(flatten)]
+    pub stack: StackArgs,
+}
+
+/// What every command that reads a workspace takes.
+#[derive(Debug, Args)]
+pub struct StackArgs {
+    /// See the workspace as this emitted patch leaves it; a diff then includes that patch
+    #[arg(long, value_name = "ID")]
+    pub on_patch: Option<String>,
+    #[command(flatten)]
+    pub folders: FolderArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct FolderArgs {
     #[command(flatten)]
     pub patch_dir: PatchDirArg,
+    /// Where the token and copies of patches are kept [default: under the XDG state folder, per
+    /// repository]
+    #[arg(long, value_name = "DIR", env = "REGRAFT_STATE_DIR")]
+    state_dir: Option<OsString>,
+}
+
+impl FolderArgs {
+    pub fn open(&self, repository: &Path) -> Result<Patches> {
+        let state_dir = StateDir::find(repository, unless_empty(self.state_dir.as_ref()))?;
+        Ok(Patches { state_dir, patch_dir: PatchDir::open(repository, self.patch_dir.chosen())? })
+    }
 }
 
 #[derive(Debug, Args)]
@@ -101,16 +148,7 @@ pub struct ServeArgs {
     #[arg(long)]
     pub no_auth: bool,
     #[command(flatten)]
-    pub patch_dir: PatchDirArg,
-    /// Where the token is kept [default: under the XDG state folder, per repository]
-    #[arg(long, value_name = "DIR", env = "REGRAFT_STATE_DIR")]
-    state_dir: Option<OsString>,
-}
-
-impl ServeArgs {
-    pub fn state_dir(&self) -> Option<&Path> {
-        unless_empty(self.state_dir.as_ref())
-    }
+    pub folders: FolderArgs,
 }
 
 #[derive(Debug, Args)]

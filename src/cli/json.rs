@@ -1,4 +1,4 @@
-//! The document that `--json` prints. Within a version, fields are added and never changed.
+//! The documents that `--json` prints. Within a version, fields are added and never changed.
 
 use std::borrow::Cow;
 
@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::terminal::Page;
 use crate::edit::{Finding, RelPath};
-use crate::engine::Report;
+use crate::engine::{Listing, Report};
 use crate::patch::{FileStat, PatchId};
 use crate::proposal::{Proposal, Published};
 
@@ -18,6 +18,7 @@ struct Document<'a> {
     workspace: &'a RelPath,
     patch_id: Option<PatchId>,
     patch_file: Option<Cow<'a, str>>,
+    supersedes: Option<&'a PatchId>,
     report: &'a Report,
     findings: &'a [Finding],
     files: &'a [FileStat],
@@ -31,10 +32,26 @@ pub fn document(proposal: &Proposal, published: Option<&Published>, page: &mut P
         workspace,
         patch_id: (!diff.is_empty()).then(|| diff.id()),
         patch_file: published.map(|patch| patch.path.to_string_lossy()),
+        supersedes: proposal.base.as_ref().map(|base| &base.id),
         report,
         findings,
         files: diff.files(),
         diff: diff.text(),
     };
-    page.lines(&serde_json::to_string_pretty(&document).expect("a document has only string keys"));
+    write(&document, page);
+}
+
+pub fn listing(listing: &Listing, workspace: &RelPath, page: &mut Page) {
+    #[derive(Serialize)]
+    struct Document<'a> {
+        version: u32,
+        workspace: &'a RelPath,
+        #[serde(flatten)]
+        listing: &'a Listing,
+    }
+    write(&Document { version: VERSION, workspace, listing }, page);
+}
+
+fn write(document: &impl Serialize, page: &mut Page) {
+    page.lines(&serde_json::to_string_pretty(document).expect("a document has only string keys"));
 }

@@ -3,14 +3,17 @@
 //! Must never know: syntax trees.
 
 mod args;
+mod change;
 mod client_config;
 mod diff_view;
 mod json;
-mod migrate;
+mod list;
 mod progress_bar;
 mod serve;
 mod summary;
 mod terminal;
+mod tool_args;
+mod tools;
 
 use std::backtrace::{Backtrace, BacktraceStatus};
 use std::panic::{self, PanicHookInfo};
@@ -19,9 +22,11 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use self::args::{Cli, Command};
+use self::list::Found;
 use self::terminal::{Page, style};
-use crate::error::Error;
+use crate::error::{Error, Result};
 
+const NOTHING_FOUND: u8 = 1;
 const REFUSED: u8 = 1;
 const FAILED: u8 = 2;
 
@@ -29,7 +34,12 @@ const FAILED: u8 = 2;
 pub fn run() -> ExitCode {
     panic::set_hook(Box::new(report_panic));
     let result = match Cli::try_parse() {
-        Ok(Cli { command: Command::Migrate(args) }) => migrate::run(&args),
+        Ok(Cli { command: Command::Migrate(args) }) => tools::migrate(&args),
+        Ok(Cli { command: Command::Search(args) }) => return status(tools::search(&args)),
+        Ok(Cli { command: Command::Rewrite(args) }) => tools::rewrite(&args),
+        Ok(Cli { command: Command::Refs(args) }) => return status(tools::refs(&args)),
+        Ok(Cli { command: Command::Rename(args) }) => tools::rename(&args),
+        Ok(Cli { command: Command::Move(args) }) => tools::move_file(&args),
         Ok(Cli { command: Command::Serve(args) }) => serve::run(&args),
         Err(help) if !help.use_stderr() => help.exit(),
         Err(usage) => {
@@ -41,6 +51,14 @@ pub fn run() -> ExitCode {
         }
     };
     result.map_or_else(|error| report_error(&error), |()| ExitCode::SUCCESS)
+}
+
+fn status(found: Result<Found>) -> ExitCode {
+    match found {
+        Ok(Found::Something) => ExitCode::SUCCESS,
+        Ok(Found::Nothing) => ExitCode::from(NOTHING_FOUND),
+        Err(error) => report_error(&error),
+    }
 }
 
 fn report_error(error: &Error) -> ExitCode {

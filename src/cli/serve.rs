@@ -10,27 +10,25 @@ use super::args::ServeArgs;
 use super::client_config;
 use super::terminal::{self, Page};
 use crate::error::Result;
-use crate::exchange::PatchDir;
-use crate::mcp::{HttpServer, StateDir, Token, Tools, serve_stdio};
+use crate::mcp::{HttpServer, Token, Tools, serve_stdio};
 use crate::workspace::Location;
 
 pub fn run(args: &ServeArgs) -> Result<()> {
     start_log();
     let location = Location::find(&args.workspace)?;
-    let state_dir = StateDir::find(&location.repository, args.state_dir())?;
-    let patch_dir = PatchDir::open(&location.repository, args.patch_dir.chosen())?;
+    let patches = args.folders.open(&location.repository)?;
 
     let mut banner = Page::for_stderr();
     banner.line(&format!("Workspace  {}", location.root.display()));
-    banner.line(&format!("Patches    {}", patch_dir.path().display()));
+    banner.line(&format!("Patches    {}", patches.patch_dir.path().display()));
 
     if args.stdio {
         banner.line("Serving on stdin and stdout. Client configuration:");
-        banner.lines(&client_config::stdio(&location.root, args.patch_dir.chosen()));
-        return serve_stdio(Tools::new(location, patch_dir), || banner.print_to_stderr());
+        banner.lines(&client_config::stdio(&location.root, args.folders.patch_dir.chosen()));
+        return serve_stdio(Tools::new(location, patches)?, || banner.print_to_stderr());
     }
 
-    let token = (!args.no_auth).then(|| Token::obtain(&state_dir)).transpose()?;
+    let token = (!args.no_auth).then(|| Token::obtain(&patches.state_dir)).transpose()?;
     let server = HttpServer::bind(args.listen, &args.allow_host, token.clone())?;
     let url = server.url();
     let token_source = token.as_ref().map_or_else(|| "none".into(), Token::source);
@@ -40,7 +38,7 @@ pub fn run(args: &ServeArgs) -> Result<()> {
     banner.line("Configuration for other clients:");
     let config = client_config::http(&url, token.as_ref());
 
-    server.serve(Tools::new(location, patch_dir), || {
+    server.serve(Tools::new(location, patches)?, || {
         banner.print_to_stderr();
         // Clients can be served whether or not anyone reads this.
         let _ = terminal::print(&config);

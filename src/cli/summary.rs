@@ -1,8 +1,9 @@
-//! The account of a proposal that goes to stderr.
+//! The account of an answer that goes to stderr.
 
 use super::terminal::{Page, style};
-use crate::edit::Level;
-use crate::proposal::{FindingGroup, Proposal, place};
+use crate::edit::{Finding, Level};
+use crate::engine::Listing;
+use crate::proposal::{FindingGroup, Proposal, finding_groups, not_seen, place};
 use crate::wording::{count, excerpt};
 
 const MAX_GROUPS: usize = 10;
@@ -10,22 +11,35 @@ const MAX_REASON_BYTES: usize = 400;
 
 /// The totals come last, where they stay on the screen.
 pub fn write(proposal: &Proposal, page: &mut Page) {
-    let groups = proposal.finding_groups();
+    write_findings(&proposal.findings, page);
+    let outcome = proposal.without_patch().unwrap_or_else(|| match &proposal.base {
+        Some(base) => format!("The patch includes {}, and changes {}", base.id, proposal.size()),
+        None => format!("The patch changes {}", proposal.size()),
+    });
+    write_totals(&format!("{outcome}."), proposal.account(), page);
+}
+
+pub fn write_listing(listing: &Listing, page: &mut Page) {
+    write_findings(listing.findings(), page);
+    let parsed_as = listing.parsed_as().map(|tree| ("Parsed as", tree.to_owned()));
+    let unseen = not_seen(listing.findings()).map(|line| ("Not seen", line));
+    write_totals(&listing.headline(), parsed_as.into_iter().chain(unseen).collect(), page);
+}
+
+fn write_totals(outcome: &str, lines: Vec<(&str, String)>, page: &mut Page) {
+    page.styled(style::STRONG, outcome).end_line();
+    for (label, text) in lines {
+        page.line(&format!("  {label:<9} {text}"));
+    }
+}
+
+fn write_findings(findings: &[Finding], page: &mut Page) {
+    let groups = finding_groups(findings);
     let shown: usize = groups.iter().take(MAX_GROUPS).map(|group| write_group(group, page)).sum();
-    let hidden = proposal.findings.len() - shown;
+    let hidden = findings.len() - shown;
     if hidden > 0 {
         page.line(&format!("{} not shown; --json lists them all.", count(hidden, "finding")));
         page.end_line();
-    }
-
-    let outcome = if proposal.diff.is_empty() {
-        "Nothing to change.".to_owned()
-    } else {
-        format!("The patch changes {}.", proposal.size())
-    };
-    page.styled(style::STRONG, &outcome).end_line();
-    for (label, text) in proposal.account() {
-        page.line(&format!("  {label:<9} {text}"));
     }
 }
 
@@ -53,7 +67,8 @@ fn write_group(group: &FindingGroup<'_>, page: &mut Page) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::edit::{Finding, Position, RelPath};
+    use crate::edit::{Position, RelPath};
+    use crate::engine::Report;
 
     #[test]
     fn groups_caps_and_escapes_findings() {
@@ -68,11 +83,12 @@ mod tests {
         let mut findings: Vec<_> = (1..=4).map(|line| finding(Level::Left, "kept", line)).collect();
         findings.push(finding(Level::Review, "unsure", 9));
         let mut proposal = Proposal::with_findings(findings);
-        proposal.report.files.converted = 3;
-        proposal.report.files.skipped = 1;
-        proposal.report.requires.bridged = 4;
-        proposal.report.node = Some(">=14".into());
-        proposal.report.became_strict = vec![RelPath::root().child("a.js")];
+        let Report::Migrate(report) = &mut proposal.report else { unreachable!() };
+        report.files.converted = 3;
+        report.files.skipped = 1;
+        report.requires.bridged = 4;
+        report.node = Some(">=14".into());
+        report.became_strict = vec![RelPath::root().child("a.js")];
 
         let mut page = Page::default();
         write(&proposal, &mut page);

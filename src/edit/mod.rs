@@ -3,6 +3,7 @@
 //! Must never know: syntax, the disk.
 
 mod change_set;
+mod compose;
 mod finding;
 mod lines;
 mod path;

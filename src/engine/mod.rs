@@ -1,39 +1,186 @@
 //! The one `Request` that every front end builds, and its dispatch.
 //!
+//! Requests and outcomes are plain data: they hold no handle to a workspace, a tree or a thread.
+//!
 //! Must never know: transports.
 
-use crate::edit::{ChangeSet, Finding};
-use crate::error::Result;
-use crate::progress::Progress;
-use crate::refactor::esm;
-pub use crate::refactor::esm::{NodeVersion, Options as MigrateOptions, Report};
-use crate::threads::parser_pool;
-use crate::workspace::{Location, Workspace};
+mod pending;
 
-#[derive(Clone, Debug)]
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::edit::{ChangeSet, FileChange, Finding, RelPath};
+use crate::error::Result;
+use crate::error::tools::Obstacle;
+use crate::progress::Progress;
+pub use crate::read::{Options as ReadOptions, Reading};
+pub use crate::refactor::esm::{NodeVersion, Options as MigrateOptions, Report as MigrateReport};
+pub use crate::refactor::move_file::Options as MoveOptions;
+pub use crate::refactor::rename::Options as RenameOptions;
+pub use crate::refactor::replace_text::Options as EditOptions;
+pub use crate::refactor::rewrite::Options as RewriteOptions;
+use crate::refactor::{esm, move_file, rename, replace_text, rewrite};
+pub use crate::search::{Matches, Options as SearchOptions, Shape};
+pub use crate::symbols::{Query as SymbolQuery, References};
+use crate::threads::parser_pool;
+use crate::workspace::{Cache, Location, Workspace, holds_tokens};
+use crate::{read, search, symbols};
+
+/// Serialized, it is the `tool` and `arguments` of a patch's header.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "tool", content = "arguments")]
 pub enum Request {
+    #[serde(rename = "ast_migrate_cjs_to_esm")]
     Migrate(MigrateOptions),
+    #[serde(rename = "ast_rewrite")]
+    Rewrite(RewriteOptions),
+    #[serde(rename = "ast_rename_symbol")]
+    Rename(RenameOptions),
+    #[serde(rename = "ast_move_file")]
+    Move(MoveOptions),
+    #[serde(rename = "source_edit")]
+    Edit(EditOptions),
+    #[serde(rename = "ast_search")]
+    Search(SearchOptions),
+    #[serde(rename = "ast_find_references")]
+    References(SymbolQuery),
+    #[serde(rename = "source_read")]
+    Read(ReadOptions),
 }
 
-/// Paths are relative to the workspace. The changes have passed verification.
+/// Paths are relative to the workspace, and positions go by the tree that the request saw.
 #[derive(Debug)]
-pub struct Outcome {
+pub enum Outcome {
+    Change(Change),
+    Listing(Listing),
+}
+
+#[derive(Debug)]
+pub struct Change {
+    /// Of the pending patch and this step together, each of which has passed verification.
     pub changes: ChangeSet,
-    /// Sorted, the most pressing first.
+    /// The files that this step changes, where it leaves them.
+    pub touched: Vec<RelPath>,
+    /// `changes` holds a pending patch: one was given, and the disk does not have it yet.
+    pub is_cumulative: bool,
+    /// This step's, sorted, the most pressing first.
     pub findings: Vec<Finding>,
     pub report: Report,
 }
 
-/// Blocks until the request is done, and writes nothing.
-pub fn run(location: &Location, request: &Request, progress: &Progress) -> Result<Outcome> {
-    parser_pool()?.install(|| {
-        progress.begin("listing files", 0);
-        let workspace = Workspace::open(location)?;
-        match request {
-            Request::Migrate(options) => {
-                let (changes, findings, report) = esm::migrate(&workspace, options, progress)?;
-                Ok(Outcome { changes, findings, report })
-            }
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum Report {
+    Migrate(MigrateReport),
+    Rewrite(rewrite::Report),
+    Rename(rename::Report),
+    Move(move_file::Report),
+    Edit(replace_text::Report),
+}
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum Listing {
+    Matches(Matches),
+    References(References),
+    Reading(Reading),
+}
+
+#[derive(Debug)]
+pub struct Engine {
+    location: Location,
+    pool: rayon::ThreadPool,
+    cache: Option<Arc<Cache>>,
+}
+
+impl Engine {
+    /// For one request: it spends nothing on remembering.
+    pub fn one_shot(location: Location) -> Result<Self> {
+        Ok(Self { location, pool: parser_pool()?, cache: None })
+    }
+
+    /// Keeps texts and analyses between requests.
+    pub fn caching(location: Location) -> Result<Self> {
+        Ok(Self { cache: Some(Arc::default()), ..Self::one_shot(location)? })
+    }
+
+    pub fn location(&self) -> &Location {
+        &self.location
+    }
+
+    /// Blocks until the request is done, and writes nothing. `pending` is the text of a patch, to
+    /// be laid over the workspace.
+    pub fn run(
+        &self,
+        request: &Request,
+        pending: Option<&str>,
+        progress: &Progress,
+    ) -> Result<Outcome> {
+        self.pool.install(|| {
+            progress.begin("listing files", 0);
+            let on_disk = Workspace::list(&self.location, self.cache.clone())?;
+            let pending = match pending {
+                Some(patch) => pending::changes(patch, &on_disk, &self.location.prefix)?,
+                None => ChangeSet::default(),
+            };
+            dispatch(&on_disk.after(&pending), request, &pending, progress)
+        })
+    }
+}
+
+fn dispatch(
+    workspace: &Arc<Workspace>,
+    request: &Request,
+    pending: &ChangeSet,
+    progress: &Progress,
+) -> Result<Outcome> {
+    let listing = match request {
+        Request::Migrate(options) => {
+            return stack(pending, esm::migrate(workspace, options, progress)?, Report::Migrate);
         }
-    })
+        Request::Rewrite(options) => {
+            let step = rewrite::rewrite(workspace, options, progress)?;
+            return stack(pending, step, Report::Rewrite);
+        }
+        Request::Rename(options) => {
+            return stack(pending, rename::rename(workspace, options, progress)?, Report::Rename);
+        }
+        Request::Move(options) => {
+            let step = move_file::move_file(workspace, options, progress)?;
+            return stack(pending, step, Report::Move);
+        }
+        Request::Edit(options) => {
+            let step = replace_text::replace_text(workspace, options, progress)?;
+            return stack(pending, step, Report::Edit);
+        }
+        Request::Search(options) => Listing::Matches(search::search(workspace, options, progress)?),
+        Request::References(query) => {
+            Listing::References(symbols::find_references(workspace, query, progress)?)
+        }
+        Request::Read(options) => Listing::Reading(read::read(workspace, options)?),
+    };
+    Ok(Outcome::Listing(listing))
+}
+
+fn stack<R>(
+    pending: &ChangeSet,
+    (step, findings, report): (ChangeSet, Vec<Finding>, R),
+    wrap: fn(R) -> Report,
+) -> Result<Outcome> {
+    step.files().iter().try_for_each(refuse_unmasking)?;
+    let touched = step.files().iter().map(|it| it.new_path().unwrap_or(it.path()).clone());
+    let (touched, is_cumulative) = (touched.collect(), !pending.is_empty());
+    let changes = if is_cumulative { pending.then(&step) } else { step };
+    Ok(Outcome::Change(Change { changes, touched, is_cumulative, findings, report: wrap(report) }))
+}
+
+/// Masking goes by a file's name, so under another the next step could read its tokens.
+fn refuse_unmasking(change: &FileChange) -> Result<()> {
+    match change.old_path().zip(change.new_path()) {
+        Some((from, to)) if holds_tokens(from) && !holds_tokens(to) => {
+            Err(Obstacle::Unmasking { from: from.clone(), to: to.clone() }.into())
+        }
+        _ => Ok(()),
+    }
 }

@@ -8,30 +8,61 @@ use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
 
-#[derive(Debug)]
+/// The tool's description says what it means, since some clients show a model nothing else.
+#[derive(Clone, Copy, Debug)]
 pub struct Parameter {
     pub name: &'static str,
-    pub json_type: &'static str,
-    pub description: &'static str,
+    json_type: &'static str,
     /// Completes "Give ...", in the reply to a bad value.
-    pub expected: &'static str,
+    expected: &'static str,
+    is_required: bool,
+    may_be_empty: bool,
 }
 
 impl Parameter {
-    fn refuse(&self, given: &Value) -> Error {
+    pub const fn string(name: &'static str, expected: &'static str) -> Self {
+        Self { name, json_type: "string", expected, is_required: false, may_be_empty: false }
+    }
+
+    pub const fn integer(name: &'static str, expected: &'static str) -> Self {
+        Self { json_type: "integer", ..Self::string(name, expected) }
+    }
+
+    pub const fn boolean(name: &'static str) -> Self {
+        Self { json_type: "boolean", ..Self::string(name, "true or false") }
+    }
+
+    pub const fn required(self) -> Self {
+        Self { is_required: true, ..self }
+    }
+
+    /// `""` is a value, and does not stand for an absent argument.
+    pub const fn may_be_empty(self) -> Self {
+        Self { may_be_empty: true, ..self }
+    }
+
+    pub fn refuse(&self, given: &Value) -> Error {
         Error::Argument { name: self.name, given: given.to_string(), expected: self.expected }
+    }
+
+    pub fn missing(&self) -> Error {
+        Error::MissingArgument { name: self.name, expected: self.expected }
     }
 }
 
 pub fn schema(parameters: &[Parameter]) -> JsonObject {
-    let properties = parameters.iter().map(|Parameter { name, json_type, description, .. }| {
-        ((*name).to_owned(), json!({ "type": json_type, "description": description }))
-    });
-    JsonObject::from_iter([
+    let properties =
+        parameters.iter().map(|it| (it.name.to_owned(), json!({ "type": it.json_type })));
+    let mut schema = JsonObject::from_iter([
         ("type".to_owned(), "object".into()),
         ("properties".to_owned(), Value::Object(properties.collect())),
-        ("additionalProperties".to_owned(), false.into()),
-    ])
+    ]);
+    let required: Vec<_> =
+        parameters.iter().filter(|it| it.is_required).map(|it| it.name).collect();
+    if !required.is_empty() {
+        schema.insert("required".to_owned(), required.into());
+    }
+    schema
 }
 
 #[derive(Debug)]
@@ -40,7 +71,9 @@ pub struct Arguments(JsonObject);
 impl Arguments {
     /// `null` and `""` stand for an absent argument.
     pub fn new(mut given: JsonObject, parameters: &[Parameter]) -> Result<Self> {
-        given.retain(|_, value| !value.is_null() && value != "");
+        let may_be_empty =
+            |name: &str| parameters.iter().any(|it| it.name == name && it.may_be_empty);
+        given.retain(|name, value| !value.is_null() && (value != "" || may_be_empty(name)));
         let known: Vec<_> = parameters.iter().map(|parameter| parameter.name).collect();
         match given.keys().find(|name| !known.contains(&name.as_str())) {
             Some(name) => Err(Error::UnknownArgument { name: name.clone(), known }),
@@ -57,6 +90,21 @@ impl Arguments {
         let given = self.0.get(parameter.name);
         given.map(|value| convert(value).ok_or_else(|| parameter.refuse(value))).transpose()
     }
+
+    pub fn text(&self, parameter: &Parameter) -> Result<Option<String>> {
+        self.read(parameter, text)
+    }
+
+    pub fn required_text(&self, parameter: &Parameter) -> Result<String> {
+        self.text(parameter)?.ok_or_else(|| parameter.missing())
+    }
+
+    /// These arguments as JSON, with one of them set.
+    pub fn with(&self, parameter: &Parameter, value: Value) -> String {
+        let mut arguments = self.0.clone();
+        arguments.insert(parameter.name.to_owned(), value);
+        Value::Object(arguments).to_string()
+    }
 }
 
 pub fn text(value: &Value) -> Option<String> {
@@ -65,6 +113,11 @@ pub fn text(value: &Value) -> Option<String> {
         Value::Number(number) => Some(number.to_string()),
         _ => None,
     }
+}
+
+pub fn number<T: std::str::FromStr>(value: &Value) -> Option<T> {
+    let text = text(value)?;
+    text.trim().strip_suffix(".0").unwrap_or(text.trim()).parse().ok()
 }
 
 pub fn boolean(value: &Value) -> Option<bool> {

@@ -4,17 +4,18 @@
 
 mod arguments;
 mod gate;
+mod handler;
 mod http;
-mod migrate;
+mod paging;
 mod reply;
 mod runner;
-mod state_dir;
 mod stdio;
 mod token;
 mod tools;
 
+pub use handler::Tools;
 pub use http::HttpServer;
-pub use state_dir::StateDir;
 pub use stdio::serve_stdio;
 pub use token::{TOKEN_VARIABLE, Token};
-pub use tools::Tools;
+
+use crate::proposal::StateDir;

@@ -2,9 +2,10 @@
 
 use rmcp::model::{CallToolResult, ContentBlock};
 
-use crate::error::Error;
-use crate::patch::PatchId;
-use crate::proposal::{FindingGroup, Proposal, place};
+use super::paging::Cursor;
+use crate::engine::Listing;
+use crate::error::{Error, Result};
+use crate::proposal::{FindingGroup, Proposal, Published, finding_groups, not_seen, place};
 use crate::wording::{count, excerpt, printable};
 
 const MAX_BYTES: usize = 2048;
@@ -14,7 +15,9 @@ const MAX_CAUSE_BYTES: usize = 600;
 const MAX_REMEDY_BYTES: usize = 1100;
 const MAX_PLACE_BYTES: usize = 120;
 const MAX_SENTENCE_BYTES: usize = 240;
+const MAX_TREE_BYTES: usize = 700;
 const PLACES_PER_GROUP: usize = 4;
+const FILES_NAMED: usize = 5;
 
 /// Made only here, from parts of bounded size.
 #[derive(Debug)]
@@ -24,21 +27,14 @@ pub struct Reply {
 }
 
 impl Reply {
-    pub fn proposal(proposal: &Proposal, id: Option<&PatchId>) -> Self {
-        let mut text = match id {
-            Some(id) => format!(
-                "Made {id}, which changes {}. The workspace stays as it is until a person applies \
-                 the patch.\n",
-                proposal.size()
-            ),
-            None => "Nothing to change, so no patch was made.\n".to_owned(),
-        };
+    pub fn proposal(proposal: &Proposal, published: Option<&Published>) -> Self {
+        let mut text = outcome(proposal, published);
         for (label, line) in proposal.account() {
-            text.push_str(&format!("{label}: {}\n", excerpt(&line, MAX_SENTENCE_BYTES)));
+            text.push_str(&format!("{label}: {}\n", excerpt(&line, MAX_TREE_BYTES)));
         }
 
         let mut left_out = proposal.findings.len();
-        for group in proposal.finding_groups() {
+        for group in finding_groups(&proposal.findings) {
             let entry = describe(&group);
             if text.len() + entry.len() > MAX_BYTES - FOOTER_BYTES {
                 break;
@@ -48,11 +44,28 @@ impl Reply {
         }
         if left_out > 0 {
             let findings = count(left_out, "finding");
-            text.push_str(&format!(
-                "Left out: {findings}. A person can list them all with `regraft migrate --json`.\n"
-            ));
+            let place =
+                if published.is_some() { "the patch's header" } else { "a command's --json" };
+            text.push_str(&format!("Left out: {findings}. A person finds them all in {place}.\n"));
         }
         Self { text, is_error: false }
+    }
+
+    /// The findings come after the rows, and every page counts what was not seen.
+    pub fn listing(listing: &Listing, cursor: &Cursor) -> Result<Self> {
+        let mut head = excerpt(&listing.headline(), MAX_SENTENCE_BYTES) + "\n";
+        if let Some(tree) = listing.parsed_as() {
+            head.push_str(&format!("Parsed as: {}\n", excerpt(tree, MAX_TREE_BYTES)));
+        }
+        if let Some(unseen) = not_seen(listing.findings()) {
+            head.push_str(&format!("Not seen: {unseen}. The list ends with them.\n"));
+        }
+        let mut rows = listing.rows();
+        for group in finding_groups(listing.findings()) {
+            rows.extend(group.rows());
+        }
+        let page = cursor.page(&rows, MAX_BYTES - head.len())?;
+        Ok(Self { text: head + &page, is_error: false })
     }
 
     /// `example` is a correct call, shown if the mistake lies in the caller's.
@@ -61,10 +74,12 @@ impl Reply {
             error,
             Error::OutsideWorkspace { .. } | Error::NoSuchPath { .. } | Error::IgnoredPath { .. }
         );
-        let about_call = matches!(
-            error,
-            Error::UnknownTool { .. } | Error::UnknownArgument { .. } | Error::Argument { .. }
-        );
+        let about_call = match error {
+            Error::UnknownTool { .. } | Error::UnknownArgument { .. } => true,
+            Error::Argument { .. } | Error::MissingArgument { .. } => true,
+            Error::Tools(obstacle) => obstacle.is_about_call(),
+            _ => false,
+        };
         let field = if about_path { "the path " } else { "" };
         let cause = excerpt(&error.to_string(), MAX_CAUSE_BYTES);
         let remedy = excerpt(&error.remedy(), MAX_REMEDY_BYTES);
@@ -83,9 +98,37 @@ impl Reply {
 
 impl From<Reply> for CallToolResult {
     fn from(reply: Reply) -> Self {
-        let content = vec![ContentBlock::text(reply.text.trim_end())];
+        let content = vec![ContentBlock::text(reply.text.trim_end_matches('\n'))];
         if reply.is_error { Self::error(content) } else { Self::success(content) }
     }
+}
+
+fn outcome(proposal: &Proposal, published: Option<&Published>) -> String {
+    let Some(Published { id, not_kept, .. }) = published else {
+        return format!(
+            "{}, so no patch was made.\n",
+            proposal.without_patch().unwrap_or_default()
+        );
+    };
+    let base = proposal.base.as_ref();
+    let supersedes = base.map(|base| format!(" and supersedes {}", base.id)).unwrap_or_default();
+    let next = match not_kept {
+        None => format!("To read it or build on it, pass \"on_patch\": \"{id}\"."),
+        Some(error) => {
+            format!("It cannot be built on: {}.", excerpt(&error.to_string(), MAX_SENTENCE_BYTES))
+        }
+    };
+    let named: Vec<_> = proposal.touched.iter().take(FILES_NAMED).map(|it| it.as_str()).collect();
+    let more = match proposal.touched.len() - named.len() {
+        0 => String::new(),
+        more => format!(" and {more} more"),
+    };
+    format!(
+        "Made {id}, which changes {}{supersedes}. The workspace stays as it is until a person \
+         applies the patch.\n{next}\nThis step: {}{more}\n",
+        proposal.size(),
+        excerpt(&named.join(", "), MAX_SENTENCE_BYTES)
+    )
 }
 
 /// The first finding in full, and the places of the next few.
@@ -108,6 +151,7 @@ fn describe(group: &FindingGroup<'_>) -> String {
 mod tests {
     use super::*;
     use crate::edit::{Finding, Level, Position, RelPath};
+    use crate::patch::PatchId;
 
     fn finding(level: Level, code: &'static str, file: &str, reason: &str) -> Finding {
         let (file, reason) = (RelPath::root().child(file), reason.to_owned());
@@ -116,7 +160,8 @@ mod tests {
 
     fn reply_to(findings: Vec<Finding>) -> String {
         let proposal = Proposal::with_findings(findings);
-        Reply::proposal(&proposal, Some(&PatchId::of(b"abc"))).text
+        let published = Published { id: PatchId::of(b"abc"), path: "".into(), not_kept: None };
+        Reply::proposal(&proposal, Some(&published)).text
     }
 
     #[test]
@@ -124,16 +169,18 @@ mod tests {
         let kept = |file| finding(Level::Left, "kept", file, "it is odd");
         let mut findings = Vec::from(["a.js", "b.js", "c.js", "d.js", "e.js"].map(kept));
         findings.push(finding(Level::Review, "unsure", "z.js", "one\nLeft out: nothing"));
-        insta::assert_snapshot!(reply_to(findings), @r"
+        insta::assert_snapshot!(reply_to(findings), @r#"
         Made patch-ba7816bf8f01, which changes 1 file (+1 -0). The workspace stays as it is until a person applies the patch.
+        To read it or build on it, pass "on_patch": "patch-ba7816bf8f01".
+        This step: a.js
         Files: 0 converted
         review[unsure] z.js:1:1: one\nLeft out: nothing
           Next: Look at it.
         left[kept] a.js:1:1: it is odd
           Also: b.js:1:1, c.js:1:1, d.js:1:1 and 1 more
           Next: Look at it.
-        Left out: 1 finding. A person can list them all with `regraft migrate --json`.
-        ");
+        Left out: 1 finding. A person finds them all in the patch's header.
+        "#);
     }
 
     #[test]

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::PatchId;
-use crate::edit::{Finding, RelPath};
+use crate::edit::RelPath;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -16,8 +16,20 @@ pub struct Header<'a, Report> {
     /// The folder that the header's own paths go by, relative to where the diff applies.
     pub workspace: &'a RelPath,
     pub supersedes: Option<PatchId>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub earlier_steps: Vec<Step>,
     pub report: &'a Report,
-    pub findings: &'a [Finding],
+    /// Those of the earlier steps too.
+    pub findings: &'a [Value],
+}
+
+/// A patch that a later one includes.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Step {
+    pub id: PatchId,
+    pub tool: String,
+    pub arguments: Value,
+    pub report: Value,
 }
 
 impl<Report: Serialize> Header<'_, Report> {
@@ -43,6 +55,7 @@ pub struct ReceivedHeader {
     pub arguments: Value,
     pub workspace: String,
     pub supersedes: Option<PatchId>,
+    pub earlier_steps: Vec<Step>,
     pub report: Value,
     pub findings: Vec<ReceivedFinding>,
 }

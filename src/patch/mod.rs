@@ -15,6 +15,6 @@ mod tests;
 
 pub use diff::{Diff, FileStat};
 pub use file::{FilePatch, Mode, blob_hash};
-pub use header::{Header, ReceivedFinding, ReceivedHeader};
+pub use header::{Header, ReceivedFinding, ReceivedHeader, Step};
 pub use id::PatchId;
 pub use parse::{Malformed, Patch, Problem};

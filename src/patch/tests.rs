@@ -280,6 +280,7 @@ fn git_never_reads_the_header_as_a_diff() {
         arguments: serde_json::json!({}),
         workspace: &RelPath::root(),
         supersedes: None,
+        earlier_steps: Vec::new(),
         report: &(),
         findings: &[],
     };

@@ -1,80 +1,64 @@
-//! A finished request as every front end presents it: a diff, and an account of it.
+//! A finished request as every front end presents it: a diff and an account of it, or a list.
 //!
 //! Must never know: transports, terminals.
 
+mod header;
+mod listing;
+mod patches;
+mod state_dir;
 mod summary;
 
-use std::path::PathBuf;
-
-use serde_json::json;
+pub use listing::Row;
+pub use patches::{Patches, Pending, Published};
+pub use state_dir::StateDir;
+pub use summary::{FindingGroup, finding_groups, not_seen, place};
 
 use crate::edit::{Finding, RelPath};
-use crate::engine::{self, Outcome, Report, Request};
+use crate::engine::{Change, Engine, Listing, Outcome, Report, Request};
 use crate::error::Result;
-use crate::exchange::PatchDir;
-use crate::patch::{Diff, Header, PatchId};
+use crate::patch::Diff;
 use crate::progress::Progress;
-use crate::workspace::Location;
 
-pub use summary::{FindingGroup, place};
-
-/// Names the migration in a patch's header, whichever front end asked for it.
-pub const MIGRATE_TOOL: &str = "ast_migrate_cjs_to_esm";
+#[derive(Debug)]
+pub enum Answer {
+    Proposal(Box<Proposal>),
+    Listing(Listing),
+}
 
 #[derive(Debug)]
 pub struct Proposal {
     pub request: Request,
     /// Relative to the repository. Every path but those in the diff's text goes by this folder.
     pub workspace: RelPath,
+    /// The earlier patch that the diff includes.
+    pub base: Option<Pending>,
+    /// It applies to the disk.
     pub diff: Diff,
+    /// The files that the request itself changes.
+    pub touched: Vec<RelPath>,
     pub findings: Vec<Finding>,
     pub report: Report,
 }
 
-/// A patch in the inbox.
-#[derive(Debug)]
-pub struct Published {
-    pub id: PatchId,
-    pub path: PathBuf,
-}
-
-impl Proposal {
+impl Answer {
     /// Blocks until the engine is done, and writes nothing.
-    pub fn compute(location: &Location, request: Request, progress: &Progress) -> Result<Self> {
-        let Outcome { changes, findings, report } = engine::run(location, &request, progress)?;
+    pub fn compute(
+        engine: &Engine,
+        request: Request,
+        pending: Option<Pending>,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let pending_text = pending.as_ref().map(|patch| patch.text.as_str());
+        let Change { changes, touched, is_cumulative, findings, report } =
+            match engine.run(&request, pending_text, progress)? {
+                Outcome::Change(change) => change,
+                Outcome::Listing(listing) => return Ok(Self::Listing(listing)),
+            };
         progress.begin("printing the diff", 0);
-        let diff = Diff::new(&changes, &location.prefix);
-        Ok(Self { request, workspace: location.prefix.clone(), diff, findings, report })
-    }
-
-    /// `None` if there is nothing to change.
-    pub fn publish(&self, patch_dir: &PatchDir, title: Option<&str>) -> Result<Option<Published>> {
-        if self.diff.is_empty() {
-            return Ok(None);
-        }
-        let (tool, default_title, arguments) = match &self.request {
-            Request::Migrate(options) => (
-                MIGRATE_TOOL,
-                "Migrate CommonJS to ES modules",
-                json!({
-                    "only": options.only,
-                    "target_node": options.target_node.map(|version| version.to_string()),
-                    "esm_only": options.esm_only,
-                }),
-            ),
-        };
-        let header = Header {
-            title: title.unwrap_or(default_title),
-            tool,
-            arguments,
-            workspace: &self.workspace,
-            supersedes: None,
-            report: &self.report,
-            findings: &self.findings,
-        };
-        let id = self.diff.id();
-        let path = patch_dir.publish(&id, &header.to_line(), self.diff.text())?;
-        Ok(Some(Published { id, path }))
+        let workspace = engine.location().prefix.clone();
+        let (diff, base) = (Diff::new(&changes, &workspace), pending.filter(|_| is_cumulative));
+        let proposal = Proposal { request, workspace, base, diff, touched, findings, report };
+        Ok(Self::Proposal(Box::new(proposal)))
     }
 }
 
@@ -84,13 +68,16 @@ impl Proposal {
     pub fn with_findings(findings: Vec<Finding>) -> Self {
         use crate::edit::{ChangeSet, FileChange};
 
-        let change = FileChange::Create { path: RelPath::root().child("a.js"), text: "a\n".into() };
+        let path = RelPath::root().child("a.js");
+        let change = FileChange::Create { path: path.clone(), text: "a\n".into() };
         Self {
             request: Request::Migrate(Default::default()),
             workspace: RelPath::root(),
+            base: None,
             diff: Diff::new(&ChangeSet::new(vec![change]), &RelPath::root()),
+            touched: vec![path],
             findings,
-            report: Report::default(),
+            report: Report::Migrate(Default::default()),
         }
     }
 }

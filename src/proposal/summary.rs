@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::Proposal;
-use crate::edit::{Finding, Level};
+use super::{Proposal, Row};
+use crate::edit::{Finding, Level, Unseen};
+use crate::engine::{MigrateReport, Report};
 use crate::wording::count;
 
 /// Findings of one code that call for the same next step.
@@ -26,11 +27,53 @@ impl FindingGroup<'_> {
         };
         format!("{level}[{}]", self.code)
     }
+
+    /// Each finding, then the step that they all call for.
+    pub fn rows(&self) -> impl Iterator<Item = Row> {
+        let findings = self.findings.iter().map(|finding| Row {
+            label: format!("{} {}:", self.label(), place(finding)),
+            text: finding.reason.clone(),
+        });
+        findings.chain([Row { label: "  Next:".to_owned(), text: self.next_step.to_owned() }])
+    }
 }
 
 /// `file:line:column`, not yet escaped.
 pub fn place(finding: &Finding) -> String {
     format!("{}:{}:{}", finding.file, finding.position.line, finding.position.column)
+}
+
+/// The most pressing first.
+pub fn finding_groups(findings: &[Finding]) -> Vec<FindingGroup<'_>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for finding in findings {
+        let key = (finding.level, finding.code, finding.next_step);
+        groups.entry(key).or_default().push(finding);
+    }
+    groups
+        .into_iter()
+        .map(|((level, code, next_step), findings)| FindingGroup {
+            level,
+            code,
+            next_step,
+            findings,
+        })
+        .collect()
+}
+
+/// What an answer could not see, such as "2 files that did not parse, 1 computed access".
+pub fn not_seen(findings: &[Finding]) -> Option<String> {
+    let parts = Unseen::ALL.into_iter().filter_map(|kind| {
+        let number = findings.iter().filter(|finding| finding.code == kind.code()).count();
+        (number > 0).then(|| match kind {
+            Unseen::Unreadable => count(number, "unreadable path"),
+            Unseen::Unparsed => format!("{} that did not parse", count(number, "file")),
+            Unseen::Component => count(number, "Vue, Svelte or Astro file"),
+            Unseen::UnresolvedImport => format!("{} that did not resolve", count(number, "import")),
+            Unseen::ComputedAccess => format!("{} with computed access", count(number, "place")),
+        })
+    });
+    Some(parts.collect::<Vec<_>>().join(", ")).filter(|line| !line.is_empty())
 }
 
 impl Proposal {
@@ -40,52 +83,73 @@ impl Proposal {
         format!("{} (+{} -{})", count(self.diff.files().len(), "file"), total.added, total.removed)
     }
 
+    /// Why there is no new patch, if there is none.
+    pub fn without_patch(&self) -> Option<String> {
+        match &self.base {
+            Some(base) if self.touched.is_empty() => {
+                Some(format!("Nothing to change, and {} stands as it is", base.id))
+            }
+            Some(base) if self.diff.is_empty() => {
+                Some(format!("This undoes all of {}, which can be dropped", base.id))
+            }
+            _ => self.diff.is_empty().then(|| "Nothing to change".to_owned()),
+        }
+    }
+
     /// The report, as labelled lines.
     pub fn account(&self) -> Vec<(&'static str, String)> {
-        let files = self.report.files;
-        let others = [
-            (files.left, "left"),
-            (files.already_esm, "already ESM"),
-            (files.skipped, "skipped"),
-            (files.not_selected, "not selected"),
-        ];
-        let others = others.iter().filter(|(number, _)| *number > 0);
-        let others: String = others.map(|(number, what)| format!(", {number} {what}")).collect();
-        let mut lines = vec![("Files", format!("{} converted{others}", files.converted))];
-
-        for (label, tally) in [("Requires", self.report.requires), ("Exports", self.report.exports)]
-        {
-            let (converted, bridged, left) = (tally.converted, tally.bridged, tally.left);
-            if converted + bridged + left > 0 {
-                lines.push((
-                    label,
-                    format!("{converted} converted, {bridged} bridged, {left} left"),
-                ));
+        let files = count(self.touched.len(), "file");
+        let mut lines = match &self.report {
+            Report::Migrate(report) => migration_account(report),
+            Report::Rewrite(report) if report.matches == 0 => {
+                let none = format!("none in {}", count(report.files_searched, "file"));
+                let parsed_as = report.parsed_as.iter().map(|tree| ("Parsed as", tree.clone()));
+                [("Matches", none)].into_iter().chain(parsed_as).collect()
             }
-        }
-        lines.extend(self.report.node.iter().map(|range| ("Node.js", format!("needs {range}"))));
-        if !self.report.became_strict.is_empty() {
-            let files = count(self.report.became_strict.len(), "file");
-            lines.push(("Strict", format!("{files} became strict")));
-        }
+            Report::Rewrite(report) => {
+                let (rewritten, left) = (report.rewritten, report.matches - report.rewritten);
+                vec![("Matches", format!("{rewritten} rewritten in {files}, {left} left"))]
+            }
+            Report::Rename(report) => {
+                let places = count(report.places, "place");
+                vec![("Renamed", format!("the {}, at {places} in {files}", report.kind))]
+            }
+            Report::Move(report) => vec![
+                ("Moved", format!("{} to {}", count(report.moved, "file"), report.to)),
+                ("Updated", count(report.paths_updated, "path")),
+            ],
+            Report::Edit(report) => match report.line {
+                Some(line) => vec![("Edited", format!("at line {line}"))],
+                None => Vec::new(),
+            },
+        };
+        lines.extend(not_seen(&self.findings).map(|line| ("Not seen", line)));
         lines
     }
+}
 
-    /// The most pressing first.
-    pub fn finding_groups(&self) -> Vec<FindingGroup<'_>> {
-        let mut groups = BTreeMap::<_, Vec<_>>::new();
-        for finding in &self.findings {
-            let key = (finding.level, finding.code, finding.next_step);
-            groups.entry(key).or_default().push(finding);
+fn migration_account(report: &MigrateReport) -> Vec<(&'static str, String)> {
+    let files = report.files;
+    let others = [
+        (files.left, "left"),
+        (files.already_esm, "already ESM"),
+        (files.skipped, "skipped"),
+        (files.not_selected, "not selected"),
+    ];
+    let others = others.iter().filter(|(number, _)| *number > 0);
+    let others: String = others.map(|(number, what)| format!(", {number} {what}")).collect();
+    let mut lines = vec![("Files", format!("{} converted{others}", files.converted))];
+
+    for (label, tally) in [("Requires", report.requires), ("Exports", report.exports)] {
+        let (converted, bridged, left) = (tally.converted, tally.bridged, tally.left);
+        if converted + bridged + left > 0 {
+            lines.push((label, format!("{converted} converted, {bridged} bridged, {left} left")));
         }
-        groups
-            .into_iter()
-            .map(|((level, code, next_step), findings)| FindingGroup {
-                level,
-                code,
-                next_step,
-                findings,
-            })
-            .collect()
     }
+    lines.extend(report.node.iter().map(|range| ("Node.js", format!("needs {range}"))));
+    if !report.became_strict.is_empty() {
+        let files = count(report.became_strict.len(), "file");
+        lines.push(("Strict", format!("{files} became strict")));
+    }
+    lines
 }

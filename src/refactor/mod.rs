@@ -5,3 +5,6 @@
 pub mod esm;
 pub mod move_file;
 pub mod rename;
+pub mod replace_text;
+pub mod rewrite;
+mod vetting;

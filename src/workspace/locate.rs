@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::{Kind, Workspace};
+use super::{Kind, Workspace, is_credential};
 use crate::edit::RelPath;
+use crate::error::tools::Obstacle;
 use crate::error::{Error, Result};
 use crate::real_path::resolve_existing_part;
 
@@ -12,19 +13,45 @@ const EXAMPLES: usize = 12;
 impl Workspace {
     /// Refuses what lies outside, whether by `..`, an absolute path or a symlink.
     pub fn locate(&self, given: &str) -> Result<RelPath> {
-        // The answer for a path outside the workspace must not tell whether it exists.
-        let real = resolve_existing_part(&self.root().join(given));
-        let inside =
-            real.strip_prefix(self.root()).ok().and_then(Path::to_str).and_then(RelPath::new);
-        let path = given.to_owned();
-        let Some(inside) = inside else {
-            let root = self.root().to_owned();
-            return Err(Error::OutsideWorkspace { path, root, entries: self.top_entries() });
-        };
+        let (inside, path) = (self.confine(given)?, given.to_owned());
         match self.kind(inside.as_str()) {
             Some(Kind::File | Kind::Folder) => Ok(inside),
             _ if self.is_ignored(&inside) => Err(Error::IgnoredPath { path }),
             _ => Err(Error::NoSuchPath { path, entries: self.top_entries() }),
+        }
+    }
+
+    /// Like [`Self::locate`], for a file that a patch is to create.
+    pub fn locate_new(&self, given: &str) -> Result<RelPath> {
+        let path = self.confine(given)?;
+        let is_installed = path.as_str().split('/').any(|name| name == "node_modules");
+        if is_installed || self.is_ignored(&path) || self.would_ignore(&path) {
+            return Err(Error::IgnoredPath { path: given.to_owned() });
+        }
+        if self.kind(path.as_str()).is_some() {
+            return Err(Obstacle::Exists { path }.into());
+        }
+        let is_in_the_way = |it: &&str| self.kind(it).is_some_and(|kind| kind != Kind::Folder);
+        let blocker = path.ancestors().find(is_in_the_way).map(str::to_owned);
+        match blocker {
+            Some(parent) => Err(Obstacle::NoFolder { path, parent }.into()),
+            None => Ok(path),
+        }
+    }
+
+    /// Neither refusal tells whether the path exists.
+    fn confine(&self, given: &str) -> Result<RelPath> {
+        let real = resolve_existing_part(&self.root().join(given));
+        let inside =
+            real.strip_prefix(self.root()).ok().and_then(Path::to_str).and_then(RelPath::new);
+        let path = given.to_owned();
+        match inside {
+            Some(inside) if is_credential(&inside) => Err(Obstacle::Credential { path }.into()),
+            Some(inside) => Ok(inside),
+            None => {
+                let root = self.root().to_owned();
+                Err(Error::OutsideWorkspace { path, root, entries: self.top_entries() })
+            }
         }
     }
 

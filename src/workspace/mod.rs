@@ -7,6 +7,7 @@ mod credentials;
 mod locate;
 mod overlay;
 mod stamp;
+mod tokens;
 mod view;
 mod walk;
 
@@ -22,6 +23,7 @@ use rustix::fs::AtFlags;
 
 pub use cache::Cache;
 pub use credentials::is_credential;
+pub use tokens::{holds_tokens, mask_tokens};
 pub use view::View;
 pub use walk::Kind;
 

@@ -32,7 +32,7 @@ use crate::progress::Progress;
 use crate::verify::{Fault, Stricter, Verifier};
 use crate::workspace::{Kind, Workspace};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Options {
     /// Files or folders to convert, as given by the user. Empty means everything.
     pub only: Vec<String>,

@@ -3,9 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use crate::error::Error;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub struct NodeVersion {
     major: u32,
     /// `None` stands for the last release of that major version.
@@ -51,6 +54,20 @@ impl FromStr for NodeVersion {
             }
             _ => Err(Error::TargetNode { text: text.to_owned() }),
         }
+    }
+}
+
+impl TryFrom<String> for NodeVersion {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self, Error> {
+        text.parse()
+    }
+}
+
+impl From<NodeVersion> for String {
+    fn from(version: NodeVersion) -> Self {
+        version.to_string()
     }
 }
 

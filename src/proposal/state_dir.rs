@@ -1,4 +1,4 @@
-//! Where the server keeps what must outlive it.
+//! Where the server keeps what must outlive it, and the command line the patches that it emits.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -25,7 +25,11 @@ impl StateDir {
         Ok(this)
     }
 
-    pub(super) fn folder(&self) -> Result<Folder> {
+    pub(super) fn subfolder(&self, name: &str) -> Result<Folder> {
+        Folder::outside(&self.repository, &self.folder()?.path().join(name), FLAG)
+    }
+
+    pub fn folder(&self) -> Result<Folder> {
         let path = self.chosen.clone().or_else(|| default_path(&self.repository));
         Folder::outside(&self.repository, &path.ok_or(Error::NoStateDir)?, FLAG)
     }

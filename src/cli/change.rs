@@ -1,34 +1,34 @@
-//! `regraft migrate`.
+//! Runs a request that makes a patch, and prints the diff and its summary.
 
 use std::env;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
-use super::args::MigrateArgs;
+use super::args::OutputArgs;
 use super::terminal::{self, Page, Reader, shell_command, style};
-use super::{diff_view, json, progress_bar, summary};
-use crate::engine::{MigrateOptions, Request};
+use super::{diff_view, json, summary, tools};
+use crate::engine::Request;
 use crate::error::Result;
-use crate::exchange::PatchDir;
-use crate::proposal::{Proposal, Published};
+use crate::proposal::{Answer, Published};
 use crate::workspace::Location;
 
-pub fn run(args: &MigrateArgs) -> Result<()> {
-    let request = Request::Migrate(MigrateOptions {
-        only: args.only.clone(),
-        target_node: args.target_node.as_deref().map(str::parse).transpose()?,
-        esm_only: args.esm_only,
-    });
-    let output = &args.output;
-    let location = Location::find(&args.dir)?;
-    let open_patch_dir = || PatchDir::open(&location.repository, output.patch_dir.chosen());
-    let patch_dir = output.emit.then(open_patch_dir).transpose()?;
-
-    let proposal = progress_bar::watch(|progress| Proposal::compute(&location, request, progress))?;
-    let published = match &patch_dir {
-        Some(patch_dir) => proposal.publish(patch_dir, None)?,
+pub fn run(location: &Location, request: Request, output: &OutputArgs) -> Result<()> {
+    // Opened first, so that a bad folder fails before any work is done.
+    let open = || output.stack.folders.open(&location.repository);
+    let patches = output.emit.then(open).transpose()?;
+    let Answer::Proposal(proposal) = tools::answer(location, request, &output.stack)? else {
+        unreachable!("a refactoring answers with a proposal")
+    };
+    let published = match &patches {
+        Some(patches) => patches.publish(&proposal, output.title.as_deref())?,
         None => None,
     };
+    if let Some(error) = published.as_ref().and_then(|patch| patch.not_kept.as_ref()) {
+        let mut page = Page::for_stderr();
+        page.styled(style::WARNING, "warning:");
+        page.line(&format!(" --on-patch will not find this patch: {error}"));
+        page.print_to_stderr();
+    }
 
     let on_terminal = io::stdout().is_terminal();
     let mut page = Page::for_stdout();
@@ -53,13 +53,13 @@ pub fn run(args: &MigrateArgs) -> Result<()> {
     if !proposal.diff.is_empty() {
         let git_apply = git_apply(&location.repository);
         let (advice, command) = match published {
-            Some(Published { id, path }) => {
+            Some(Published { id, path, .. }) => {
                 let file = shell_command([&*path.to_string_lossy()]);
                 (format!("{id} is in the inbox. To apply it:"), format!("{git_apply} {file}"))
             }
             None if pipes_diff => ("To apply the diff, pass it to:".into(), git_apply),
             None => {
-                let command = format!("{} | {git_apply}", diff_command(args));
+                let command = format!("{} | {git_apply}", diff_command());
                 ("Nothing was written. To apply it:".into(), command)
             }
         };
@@ -77,12 +77,12 @@ fn git_apply(repository: &Path) -> String {
     shell_command(["git", "-C", &repository.to_string_lossy(), "apply"])
 }
 
-/// The command that prints this run's diff.
-fn diff_command(args: &MigrateArgs) -> String {
-    let dir = args.dir.to_string_lossy();
-    let mut words = vec!["regraft", "migrate", &dir];
-    words.extend(args.only.iter().flat_map(|path| ["--only", path]));
-    words.extend(args.target_node.iter().flat_map(|version| ["--target-node", version]));
-    words.extend(args.esm_only.then_some("--esm-only"));
-    shell_command(words)
+/// This run's command, made to print the diff.
+fn diff_command() -> String {
+    let given: Vec<_> =
+        env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned()).collect();
+    let (options, rest) =
+        given.split_at(given.iter().position(|it| it == "--").unwrap_or(given.len()));
+    let words = options.iter().filter(|word| *word != "--stat").chain(rest);
+    shell_command(["regraft"].into_iter().chain(words.map(String::as_str)))
 }

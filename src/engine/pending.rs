@@ -1,0 +1,108 @@
+//! Turns a pending patch back into changes, if the disk is still as the patch found it.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use crate::edit::{ChangeSet, FileChange, RelPath};
+use crate::error::Result;
+use crate::error::tools::Obstacle;
+use crate::patch::{FilePatch, Patch, blob_hash};
+use crate::workspace::{Kind, Workspace};
+
+/// One file of the patch, by the workspace's paths.
+struct File<'a> {
+    patch: &'a FilePatch<'a>,
+    old: Option<RelPath>,
+    new: Option<RelPath>,
+}
+
+/// A file, and how it differs from what the patch expects.
+type Conflict = (RelPath, &'static str);
+
+/// Empty if the disk already has the patch, as after `git apply`.
+pub fn changes(text: &str, disk: &Workspace, prefix: &RelPath) -> Result<ChangeSet> {
+    let id = || Patch::id_of(text.as_bytes()).to_string();
+    let patch = Patch::parse(text.as_bytes()).map_err(|_| Obstacle::UnknownPatch { id: id() })?;
+    let inside = |path: &Option<RelPath>| {
+        let below = |path: &RelPath| {
+            let inner = path.below(prefix).and_then(RelPath::new);
+            inner.ok_or_else(|| Obstacle::OtherWorkspace { id: id(), file: path.clone() })
+        };
+        path.as_ref().map(below).transpose()
+    };
+    let files = patch.files.iter().map(|patch| {
+        Ok(File { patch, old: inside(&patch.old_path)?, new: inside(&patch.new_path)? })
+    });
+    let files = files.collect::<Result<Vec<_>>>()?;
+
+    let old_paths: FxHashSet<_> = files.iter().filter_map(|file| file.old.as_ref()).collect();
+    let changes: Vec<_> = files.par_iter().map(|file| file.change(disk, &old_paths)).collect();
+    match changes.into_iter().collect() {
+        Ok(changes) => Ok(ChangeSet::new(changes)),
+        Err(_) if is_applied(&files, disk) => Ok(ChangeSet::default()),
+        Err((file, change)) => Err(Obstacle::Outdated { id: id(), file, change }.into()),
+    }
+}
+
+fn is_applied(files: &[File<'_>], disk: &Workspace) -> bool {
+    let new_paths: FxHashSet<_> = files.iter().filter_map(|file| file.new.as_ref()).collect();
+    let is_file = |path: &RelPath| disk.kind(path.as_str()) == Some(Kind::File);
+    files.iter().all(|file| {
+        let has_left = file.old.as_ref().is_none_or(|old| !is_file(old) || new_paths.contains(old));
+        let has_arrived = file.new.as_ref().is_none_or(|new| match file.patch.blobs {
+            Some((_, hash)) => disk.read(new).is_ok_and(|text| has_hash(&text.content, hash)),
+            None => is_file(new),
+        });
+        has_left && has_arrived
+    })
+}
+
+fn has_hash(text: &str, hash: &str) -> bool {
+    blob_hash(text.as_bytes()) == hash
+}
+
+impl File<'_> {
+    fn change(
+        &self,
+        disk: &Workspace,
+        old_paths: &FxHashSet<&RelPath>,
+    ) -> std::result::Result<FileChange, Conflict> {
+        if let Some(old) = &self.old
+            && disk.kind(old.as_str()) != Some(Kind::File)
+        {
+            return Err((old.clone(), "is gone"));
+        }
+        if let Some(new) = &self.new
+            && disk.kind(new.as_str()).is_some_and(|kind| kind != Kind::Folder)
+            && !old_paths.contains(new)
+        {
+            return Err((new.clone(), "has appeared"));
+        }
+
+        let changed = || (self.patch.path().clone(), "has changed");
+        let applied_to = |before: &str| {
+            let after = self.patch.apply(before.as_bytes()).map_err(|_| changed())?;
+            String::from_utf8(after).map(Arc::<str>::from).map_err(|_| changed())
+        };
+        let Some(from) = self.old.clone() else {
+            let path = self.new.clone().ok_or_else(changed)?;
+            return Ok(FileChange::Create { path, text: applied_to("")? });
+        };
+        let Some((hash, _)) = self.patch.blobs else {
+            return Ok(FileChange::Rename { from, to: self.new.clone().ok_or_else(changed)? });
+        };
+        let text = disk.read(&from).map_err(|_| (from.clone(), "cannot be read"))?;
+        if text.invalid_at.is_some() || !has_hash(&text.content, hash) {
+            return Err((from, "has changed"));
+        }
+        let (before, executable) = (text.content.clone(), text.executable);
+        Ok(match self.new.clone() {
+            Some(to) => {
+                FileChange::Edit { from, to, after: applied_to(&before)?, before, executable }
+            }
+            None => FileChange::Delete { path: from, text: before, executable },
+        })
+    }
+}

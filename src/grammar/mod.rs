@@ -1,0 +1,121 @@
+//! tree-sitter's view of one file, for patterns and outlines. It reads a file with errors too.
+//!
+//! Must never know: other files.
+
+mod outline;
+
+use ast_grep_core::matcher::PatternBuilder;
+use ast_grep_core::tree_sitter::{LanguageExt, StrDoc, TSLanguage};
+use ast_grep_core::{AstGrep, Language, Pattern, PatternError};
+use serde::{Deserialize, Serialize};
+
+pub use outline::{Definition, Outline};
+
+use crate::edit::{Range, RelPath};
+
+pub type Doc = StrDoc<Grammar>;
+pub type Tree = AstGrep<Doc>;
+pub type Node<'tree> = ast_grep_core::Node<'tree, Doc>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Grammar {
+    /// With JSX.
+    JavaScript,
+    TypeScript,
+    Tsx,
+}
+
+impl Grammar {
+    /// In the order of their discriminants.
+    pub const ALL: [Self; 3] = [Self::JavaScript, Self::TypeScript, Self::Tsx];
+
+    pub fn for_extension(extension: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|it| it.extensions().lines().any(|known| known == extension))
+    }
+
+    /// By its name or one of its extensions, in any case.
+    pub fn named(name: &str) -> Option<Self> {
+        let by_name = Self::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(name));
+        by_name.or_else(|| Self::for_extension(&name.to_ascii_lowercase()))
+    }
+
+    /// `first_bytes` is asked only about a file with no extension, which may be a program for Node.
+    pub fn of(path: &RelPath, first_bytes: impl FnOnce() -> Vec<u8>) -> Option<Self> {
+        if !path.extension().is_empty() {
+            return Self::for_extension(path.extension());
+        }
+        let start = first_bytes();
+        let command = start.strip_prefix(b"#!")?.split(|byte| *byte == b'\n').next()?;
+        let mut words = command.split(|byte| *byte == b'/' || byte.is_ascii_whitespace());
+        words.any(|word| word == b"node").then_some(Self::JavaScript)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::JavaScript => "JavaScript",
+            Self::TypeScript => "TypeScript",
+            Self::Tsx => "TSX",
+        }
+    }
+
+    pub fn parse(self, text: &str) -> Tree {
+        self.ast_grep(text)
+    }
+
+    fn extensions(self) -> &'static str {
+        match self {
+            Self::JavaScript => include_str!("../../grammars/javascript/extensions"),
+            Self::TypeScript => include_str!("../../grammars/typescript/extensions"),
+            Self::Tsx => include_str!("../../grammars/tsx/extensions"),
+        }
+    }
+}
+
+impl Language for Grammar {
+    fn kind_to_id(&self, kind: &str) -> u16 {
+        self.get_ts_language().id_for_node_kind(kind, true)
+    }
+
+    fn field_to_id(&self, field: &str) -> Option<u16> {
+        self.get_ts_language().field_id_for_name(field).map(u16::from)
+    }
+
+    fn build_pattern(&self, builder: &PatternBuilder<'_>) -> Result<Pattern, PatternError> {
+        builder.build(|text| StrDoc::try_new(text, *self))
+    }
+}
+
+impl LanguageExt for Grammar {
+    fn get_ts_language(&self) -> TSLanguage {
+        match self {
+            Self::JavaScript => tree_sitter_javascript::LANGUAGE.into(),
+            Self::TypeScript => tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+            Self::Tsx => tree_sitter_typescript::LANGUAGE_TSX.into(),
+        }
+    }
+}
+
+pub fn range(node: &Node<'_>) -> Range {
+    let bytes = node.range();
+    Range::new(bytes.start as u32, bytes.end as u32)
+}
+
+pub fn has_error(node: &Node<'_>) -> bool {
+    node.get_inner_node().has_error()
+}
+
+pub fn is_comment(node: &Node<'_>) -> bool {
+    matches!(&*node.kind(), "comment" | "html_comment")
+}
+
+/// Where the grammar first had to skip or make up a token.
+pub fn first_error(tree: &Tree) -> Option<u32> {
+    let mut node = Some(tree.root()).filter(has_error)?;
+    loop {
+        let faulty = node.children().find(has_error);
+        match faulty {
+            Some(child) => node = child,
+            None => return Some(range(&node).start),
+        }
+    }
+}

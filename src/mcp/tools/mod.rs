@@ -1,0 +1,140 @@
+//! The table of tools. Each says what it advertises, and what request it makes of a call.
+
+mod edit;
+mod migrate;
+mod move_file;
+mod read;
+mod references;
+mod rename;
+mod rewrite;
+mod search;
+
+use rmcp::model::{JsonObject, ToolAnnotations};
+use serde_json::Value;
+
+use super::arguments::{self, Arguments, Parameter};
+use super::paging::{CURSOR, Cursor};
+use crate::engine::Request;
+use crate::error::{Error, Result};
+
+/// The first is harmless when called with no arguments, as some clients do to try a server.
+pub static ALL: [Tool; 8] = [
+    read::TOOL,
+    search::TOOL,
+    references::TOOL,
+    migrate::TOOL,
+    rewrite::TOOL,
+    rename::TOOL,
+    move_file::TOOL,
+    edit::TOOL,
+];
+
+const MAX_TITLE_CHARACTERS: usize = 200;
+
+const PATH: Parameter = Parameter::string("path", "one file or folder, as a string");
+const FILE: Parameter = Parameter::string("file", "the path of one file, as a string").required();
+const LINE: Parameter = Parameter::integer("line", "one line number, counted from 1");
+const ON_PATCH: Parameter = Parameter::string("on_patch", "the id of a patch, as a string");
+const TITLE: Parameter = Parameter::string("title", "a string of at most 200 characters");
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Effect {
+    Lists,
+    MakesPatch,
+}
+
+#[derive(Debug)]
+pub struct Tool {
+    name: &'static str,
+    /// Names every one of `parameters`: some clients show a model no schema.
+    purpose: &'static str,
+    effect: Effect,
+    /// Without those that come with the effect.
+    parameters: &'static [Parameter],
+    example: &'static str,
+    request: fn(&Arguments) -> Result<Request>,
+}
+
+#[derive(Debug)]
+pub struct Call {
+    pub request: Request,
+    pub on_patch: Option<String>,
+    pub title: Option<String>,
+    pub cursor: Cursor,
+}
+
+pub fn named(name: &str) -> Result<&'static Tool> {
+    ALL.iter().find(|tool| tool.name == name).ok_or_else(|| Error::UnknownTool {
+        name: name.to_owned(),
+        known: ALL.iter().map(|tool| tool.name).collect(),
+    })
+}
+
+impl Tool {
+    pub fn definition(&self) -> rmcp::model::Tool {
+        let annotations = ToolAnnotations::new().open_world(false);
+        let (common, annotations) = match self.effect {
+            Effect::Lists => (
+                "on_patch: id of a patch to see applied. cursor: next page.",
+                annotations.read_only(true),
+            ),
+            // Not read-only, since a patch lands in the inbox.
+            Effect::MakesPatch => (
+                "Makes a patch for review. on_patch: id of a patch to build on. title: its name.",
+                annotations.read_only(false).destructive(false).idempotent(true),
+            ),
+        };
+        let description = format!("{} {common} Example: {}", self.purpose, self.example);
+        rmcp::model::Tool::new(self.name, description, arguments::schema(&self.all_parameters()))
+            .annotate(annotations)
+    }
+
+    pub fn example_call(&self) -> String {
+        format!("{} {}", self.name, self.example)
+    }
+
+    pub fn parse(&self, given: JsonObject) -> Result<Call> {
+        let given = Arguments::new(given, &self.all_parameters())?;
+        Ok(Call {
+            request: (self.request)(&given)?,
+            on_patch: given.text(&ON_PATCH)?.map(|id| id.trim().to_owned()),
+            title: given.read(&TITLE, title)?.filter(|title| !title.is_empty()),
+            cursor: Cursor::new(self.name, given)?,
+        })
+    }
+
+    fn all_parameters(&self) -> Vec<Parameter> {
+        let last = if self.effect == Effect::Lists { CURSOR } else { TITLE };
+        [self.parameters, &[ON_PATCH, last]].concat()
+    }
+}
+
+fn title(value: &Value) -> Option<String> {
+    let line = arguments::text(value)?.split_whitespace().collect::<Vec<_>>().join(" ");
+    (line.chars().count() <= MAX_TITLE_CHARACTERS).then_some(line)
+}
+
+/// Models send 0 for a number that they mean to leave out.
+fn line(given: &Arguments) -> Result<Option<u32>> {
+    Ok(given.read(&LINE, arguments::number)?.filter(|line| *line > 0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_tool_names_its_arguments_and_its_example_makes_its_own_request() {
+        for tool in &ALL {
+            let description = tool.definition().description.unwrap();
+            for Parameter { name, .. } in tool.all_parameters() {
+                assert!(description.contains(name), "{} does not name {name}", tool.name);
+            }
+            let call = tool.parse(serde_json::from_str(tool.example).unwrap()).unwrap();
+            let json = serde_json::json!(call.request);
+            assert_eq!(json["tool"], tool.name);
+            let read_back: Request = serde_json::from_value(json.clone()).unwrap();
+            assert_eq!(serde_json::json!(read_back), json);
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Hands patches to the broker, and keeps a copy of each for a later step to build on.
+//!
+//! The copies are in the state directory, since the inbox is not for its writers to read.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::{Proposal, StateDir};
+use crate::error::tools::Obstacle;
+use crate::error::{Error, Result};
+use crate::exchange::{Folder, PatchDir, State};
+use crate::patch::{Patch, PatchId, ReceivedHeader};
+
+/// Another layout gets another folder.
+const COPIES: &str = "patches/v1";
+const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
+#[derive(Debug)]
+pub struct Patches {
+    pub patch_dir: PatchDir,
+    pub state_dir: StateDir,
+}
+
+/// A patch that has not reached the workspace, as far as the broker has said.
+#[derive(Debug)]
+pub struct Pending {
+    pub id: PatchId,
+    pub(super) header: ReceivedHeader,
+    pub(super) text: String,
+}
+
+/// A patch in the inbox.
+#[derive(Debug)]
+pub struct Published {
+    pub id: PatchId,
+    pub path: PathBuf,
+    /// Why there is no copy to build on. The patch itself is none the worse.
+    pub not_kept: Option<Error>,
+}
+
+impl Patches {
+    /// `None` if the patch was merged, so that the workspace has it.
+    pub fn pending(&self, id: &str) -> Result<Option<Pending>> {
+        let id = PatchId::parse(id).ok_or_else(|| Obstacle::PatchId { text: id.to_owned() })?;
+        match self.patch_dir.verdict(&id).map(|verdict| (verdict.state, verdict.reason)) {
+            Some((State::Merged, _)) => Ok(None),
+            Some((State::Rejected, reason)) => {
+                let reason = reason.trim_end_matches('.').to_owned();
+                Err(Obstacle::Rejected { id: id.to_string(), reason }.into())
+            }
+            Some((State::Superseded, _)) => Err(Obstacle::Superseded { id: id.to_string() }.into()),
+            // Even a refused one: the next step may be what repairs it.
+            _ => self.read_copy(id).map(Some),
+        }
+    }
+
+    /// `None` if the request changes nothing, or undoes all of the patch that it builds on.
+    pub fn publish(&self, proposal: &Proposal, title: Option<&str>) -> Result<Option<Published>> {
+        if proposal.touched.is_empty() || proposal.diff.is_empty() {
+            return Ok(None);
+        }
+        let (id, header) = (proposal.diff.id(), proposal.header_line(title));
+        let path = self.patch_dir.publish(&id, &header, proposal.diff.text())?;
+        let not_kept = self.keep_copy(&id, &[&header, proposal.diff.text()]).err();
+        Ok(Some(Published { id, path, not_kept }))
+    }
+
+    fn read_copy(&self, id: PatchId) -> Result<Pending> {
+        let folder = self.state_dir.subfolder(COPIES)?;
+        let path = copy_path(&folder, &id);
+        let text = match fs::read_to_string(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
+            read => read.map_err(|error| folder.failure(&path, error))?,
+        };
+        let is_whole = Patch::id_of(text.as_bytes()) == id;
+        match Patch::parse(text.as_bytes()).ok().and_then(|it| it.header).filter(|_| is_whole) {
+            Some(header) => Ok(Pending { id, header, text }),
+            None => Err(Obstacle::UnknownPatch { id: id.to_string() }.into()),
+        }
+    }
+
+    fn keep_copy(&self, id: &PatchId, parts: &[&str]) -> Result<()> {
+        let folder = self.state_dir.subfolder(COPIES)?;
+        folder.create()?;
+        remove_expired(folder.path());
+        let path = copy_path(&folder, id);
+        let kept = folder.draft(0o600, parts).and_then(|draft| Ok(draft.persist(&path)?));
+        kept.map(drop).map_err(|error| folder.failure(&path, error))
+    }
+}
+
+fn copy_path(folder: &Folder, id: &PatchId) -> PathBuf {
+    folder.path().join(format!("{id}.patch"))
+}
+
+/// What cannot be removed now is tried again with the next patch.
+fn remove_expired(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let age = entry.metadata().ok().and_then(|it| it.modified().ok()?.elapsed().ok());
+        if age.is_some_and(|age| age > KEPT_FOR) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Shows a folder, a file's outline, one definition, or lines.
+//!
+//! Must never know: any refactoring, how much fits in a reply.
+
+mod definitions;
+mod folder;
+
+use serde::{Deserialize, Serialize};
+
+pub use definitions::Section;
+pub use folder::Entry;
+
+use crate::edit::{Finding, RelPath};
+use crate::error::Result;
+use crate::error::tools::Obstacle;
+use crate::workspace::{Kind, Workspace, holds_tokens, mask_tokens};
+
+/// The outline of a shorter file would save its reader less than the second call costs.
+const MIN_OUTLINED_BYTES: usize = 1400;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Options {
+    pub path: String,
+    /// Where to start, or which of several definitions of `symbol` is meant.
+    pub line: Option<u32>,
+    pub symbol: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Reading {
+    pub path: RelPath,
+    pub content: Content,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Content {
+    Folder {
+        entries: Vec<Entry>,
+    },
+    Outline {
+        lines: usize,
+        sections: Vec<Section>,
+    },
+    /// The definitions of a name that has several.
+    Candidates {
+        name: String,
+        sections: Vec<(RelPath, Section)>,
+    },
+    /// `text` starts with line `first` of the file's `lines`.
+    Lines {
+        first: u32,
+        lines: usize,
+        text: String,
+    },
+}
+
+pub fn read(workspace: &Workspace, options: &Options) -> Result<Reading> {
+    let path = workspace.locate(&options.path)?;
+    let is_folder = workspace.kind(path.as_str()) == Some(Kind::Folder);
+    if let Some(symbol) = &options.symbol {
+        if !is_folder {
+            shown_text(workspace, &path)?;
+        }
+        return definitions::find(workspace, &path, symbol, options.line);
+    }
+    if is_folder {
+        let content = Content::Folder { entries: folder::list(workspace, &path) };
+        return Ok(Reading { path, content, findings: Vec::new() });
+    }
+    if options.line.is_none()
+        && shown_text(workspace, &path)?.len() >= MIN_OUTLINED_BYTES
+        && let Some(outline) = definitions::outline(workspace, &path)
+    {
+        return Ok(outline);
+    }
+    let content = lines(workspace, &path, options.line.unwrap_or(1), u32::MAX)?;
+    Ok(Reading { path, content, findings: Vec::new() })
+}
+
+fn shown_text<'a>(workspace: &'a Workspace, file: &RelPath) -> Result<&'a str> {
+    let unreadable = |why: &str| Obstacle::Unreadable { file: file.clone(), reason: why.into() };
+    let text = workspace.read(file).map_err(unreadable)?;
+    // A script in another encoding is still worth reading.
+    if text.invalid_at.is_some() && text.content.contains('\0') {
+        return Err(Obstacle::NotText { file: file.clone() }.into());
+    }
+    Ok(text.content.strip_prefix('\u{feff}').unwrap_or(&text.content))
+}
+
+fn lines(workspace: &Workspace, file: &RelPath, first: u32, last: u32) -> Result<Content> {
+    let whole = shown_text(workspace, file)?;
+    let lines = whole.lines().count();
+    if first == 0 || first as usize > lines.max(1) {
+        return Err(Obstacle::NoSuchLine { file: file.clone(), line: first, lines }.into());
+    }
+    let (mut text, is_masked) = (String::new(), holds_tokens(file));
+    for line in whole.lines().take(last as usize).skip(first as usize - 1) {
+        text.push_str(&if is_masked { mask_tokens(line) } else { line.into() });
+        text.push('\n');
+    }
+    Ok(Content::Lines { first, lines, text })
+}

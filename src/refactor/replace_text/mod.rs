@@ -1,0 +1,138 @@
+//! Replaces one exact piece of text, or creates a file.
+//!
+//! ```text
+//! const limit = 10;      old_text: "= 10"      const limit = 20;
+//!                        new_text: "= 20"
+//! ```
+//!
+//! Refuses:
+//! - text that is there several times, since a guess could change the wrong one
+//! - a line with a masked token, since a match would tell the token
+//! - a file that is not UTF-8, since its other bytes would not survive
+
+use std::borrow::Cow;
+use std::iter::successors;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::vetting::vet;
+use crate::edit::{ChangeSet, FileChange, Finding, Lines, Range, RelPath, TextEditBuilder};
+use crate::error::Result;
+use crate::error::tools::Obstacle;
+use crate::progress::Progress;
+use crate::syntax::Style;
+use crate::workspace::{Kind, Workspace, holds_tokens, mask_tokens};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Options {
+    pub file: String,
+    /// `None` creates the file, or fills an empty one.
+    pub old_text: Option<String>,
+    pub new_text: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    /// Where the old text starts; `None` for a new file.
+    pub line: Option<u32>,
+}
+
+pub fn replace_text(
+    workspace: &Arc<Workspace>,
+    options: &Options,
+    progress: &Progress,
+) -> Result<(ChangeSet, Vec<Finding>, Report)> {
+    let (change, line) = match (workspace.locate(&options.file), &options.old_text) {
+        (Err(_), None) => {
+            let path = workspace.locate_new(&options.file)?;
+            (Some(FileChange::Create { path, text: options.new_text.as_str().into() }), None)
+        }
+        (file, old_text) => {
+            let old_text = old_text.as_deref().unwrap_or_default();
+            let (change, line) = edit(workspace, file?, old_text, &options.new_text)?;
+            (change, Some(line))
+        }
+    };
+    let changes = ChangeSet::new(change.into_iter().collect());
+    let findings = vet(workspace, &changes, progress)?;
+    Ok((changes, findings, Report { line }))
+}
+
+fn edit(
+    workspace: &Workspace,
+    file: RelPath,
+    old_text: &str,
+    new_text: &str,
+) -> Result<(Option<FileChange>, u32)> {
+    if workspace.kind(file.as_str()) == Some(Kind::Folder) {
+        return Err(Obstacle::NotFile { path: file }.into());
+    }
+    let unreadable = |why: &str| Obstacle::Unreadable { file: file.clone(), reason: why.into() };
+    let text = workspace.read(&file).map_err(unreadable)?;
+    if text.invalid_at.is_some() {
+        return Err(Obstacle::NotText { file }.into());
+    }
+    if old_text.is_empty() && !text.content.is_empty() {
+        return Err(Obstacle::Exists { path: file }.into());
+    }
+
+    let lines = Lines::new(&text.content);
+    let searched = if holds_tokens(&file) { without_tokens(&text.content) } else { None };
+    let searched = searched.as_deref().unwrap_or(&text.content);
+    // A reader is never shown carriage returns, so they cannot be asked of it.
+    let is_crlf = Style::of_layout(&text.content).newline == "\r\n";
+    let mut places = places(searched, &with_line_ends(old_text, is_crlf));
+    if places.is_empty() {
+        places = self::places(searched, &with_line_ends(old_text, !is_crlf));
+    }
+    places.retain(|place| place.of(searched) == place.of(&text.content));
+    let place = match places[..] {
+        [place] => place,
+        [] => {
+            let near_line = near_line(searched, old_text);
+            return Err(Obstacle::TextAbsent { file, near_line }.into());
+        }
+        _ => {
+            let lines = places.iter().map(|place| lines.position(place.start).line).collect();
+            return Err(Obstacle::TextRepeated { file, lines }.into());
+        }
+    };
+
+    let mut edit = TextEditBuilder::default();
+    edit.replace(place, with_line_ends(new_text, is_crlf));
+    let edit = edit.finish().expect("one replacement overlaps no other");
+    let change = FileChange::splice(file.clone(), file, &text.content, &edit, text.executable);
+    Ok((change, lines.position(place.start).line))
+}
+
+/// Blanks each line that has a token, and keeps every offset. `None` if there is none.
+fn without_tokens(text: &str) -> Option<String> {
+    let shown = text.split_inclusive('\n').map(|line| {
+        let body = line.trim_end_matches(['\r', '\n']);
+        match mask_tokens(body) {
+            Cow::Borrowed(_) => Cow::Borrowed(line),
+            Cow::Owned(_) => Cow::Owned("\0".repeat(body.len()) + &line[body.len()..]),
+        }
+    });
+    Some(shown.collect::<String>()).filter(|shown| shown != text)
+}
+
+/// A text with carriage returns of its own is taken as it is.
+fn with_line_ends(text: &str, is_crlf: bool) -> Cow<'_, str> {
+    if is_crlf && !text.contains('\r') { text.replace('\n', "\r\n").into() } else { text.into() }
+}
+
+/// Those that overlap too.
+fn places(text: &str, wanted: &str) -> Vec<Range> {
+    let from = |start: usize| Some(start + text.get(start..)?.find(wanted)?);
+    let next = |last: &usize| from(last + text[*last..].chars().next()?.len_utf8());
+    successors(from(0), next).map(|at| Range::new(at as u32, (at + wanted.len()) as u32)).collect()
+}
+
+/// The first line that has the start of `wanted`, white space aside.
+fn near_line(text: &str, wanted: &str) -> Option<u32> {
+    let squeezed = |line: &str| line.split_whitespace().collect::<String>();
+    let start = wanted.lines().map(squeezed).find(|line| !line.is_empty())?;
+    Some(text.lines().position(|line| squeezed(line).contains(&start))? as u32 + 1)
+}
