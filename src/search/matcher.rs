@@ -10,10 +10,10 @@ use super::Shape;
 use super::dump::dump;
 use super::literals::Literals;
 use super::rule::Rule;
-use crate::edit::RelPath;
+use crate::edit::{Range, RelPath};
 use crate::error::Result;
 use crate::error::tools::Obstacle;
-use crate::grammar::{Doc, Grammar, Tree, has_error};
+use crate::grammar::{Doc, Grammar, Tree, has_error, range};
 
 pub type Hit<'tree> = NodeMatch<'tree, Doc>;
 
@@ -138,6 +138,21 @@ impl Matcher {
             Some(rule) => tree.root().find_all(rule).collect(),
             None => self.find_around_literal(&self.patterns[0], tree),
         }
+    }
+
+    /// Where a pattern would match if the text had no comments. ast-grep passes over a comment
+    /// before a token or a capture, but not before a larger node.
+    pub fn places_without_comments(&self, text: &str, comments: &[Range]) -> Vec<u32> {
+        if self.rule.is_some() || comments.is_empty() {
+            return Vec::new();
+        }
+        let mut blanked = text.as_bytes().to_owned();
+        for comment in comments {
+            let bytes = &mut blanked[comment.start as usize..comment.end as usize];
+            bytes.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+        }
+        let tree = self.grammar.parse(&String::from_utf8_lossy(&blanked));
+        self.find_all(&tree).iter().map(|hit| range(hit).start).collect()
     }
 
     /// Enters only the nodes that hold the pattern's rarest literal, since each match does.

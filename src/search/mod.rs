@@ -8,8 +8,10 @@ mod matcher;
 mod rule;
 mod scope;
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use ast_grep_core::meta_var::MetaVariable;
 use rayon::prelude::*;
@@ -79,7 +81,7 @@ impl Serialize for Slice {
     }
 }
 
-/// A file that has matches.
+/// A file that had to be parsed, and its matches.
 pub struct Matched<'a> {
     pub path: &'a RelPath,
     pub text: &'a Text,
@@ -88,11 +90,11 @@ pub struct Matched<'a> {
     pub hits: Vec<Hit<'a>>,
 }
 
-/// What a pass over the workspace made of each file with matches, in the order of their paths.
+/// A pass over the workspace.
 pub struct Scan<T> {
+    /// One for each file that was parsed, in the order of their paths.
     pub results: Vec<T>,
     pub files_searched: usize,
-    pub files_parsed: usize,
     /// Only if nothing matched.
     pub parsed_as: Option<String>,
     pub unseen: Vec<Finding>,
@@ -100,12 +102,13 @@ pub struct Scan<T> {
 
 pub fn search(workspace: &Workspace, options: &Options, progress: &Progress) -> Result<Matches> {
     let query = Query::compile(&options.shape)?;
-    let Scan { results, files_searched, files_parsed, parsed_as, unseen } =
-        scan(workspace, &query, &options.only, progress, |file| {
-            let lines = Lines::new(&file.text.content);
-            file.hits.iter().map(|hit| Match::new(&file, hit, &lines)).collect::<Vec<_>>()
-        })?;
-    let matches = results.into_iter().flatten().collect();
+    let matches_in = |file: Matched<'_>| -> Vec<_> {
+        let lines = LazyCell::new(|| Lines::new(&file.text.content));
+        file.hits.iter().map(|hit| Match::new(&file, hit, &lines)).collect()
+    };
+    let Scan { results, files_searched, parsed_as, unseen } =
+        scan(workspace, &query, &options.only, progress, matches_in)?;
+    let (files_parsed, matches) = (results.len(), results.into_iter().flatten().collect());
     Ok(Matches { matches, files_searched, files_parsed, parsed_as, findings: unseen })
 }
 
@@ -121,6 +124,7 @@ pub fn scan<T: Send>(
     let mut scripts = scope.scripts();
     scripts.retain(|(path, grammar)| query.covers(path, *grammar));
     progress.begin("searching", scripts.len());
+    let has_matches = AtomicBool::new(false);
     let parsed = scripts.par_iter().with_max_len(1).filter_map(|(path, grammar)| {
         progress.advance();
         let (matcher, text) = (query.matcher(*grammar)?, workspace.read(path).ok()?);
@@ -130,21 +134,16 @@ pub fn scan<T: Send>(
             Unseen::Unparsed.at((*path).clone(), Lines::new(&text.content).position(offset), reason)
         });
         let hits = matcher.find_all(&tree);
-        let has_hits = !hits.is_empty();
-        Some((
-            has_hits.then(|| visit(Matched { path, text, tree: &tree, matcher, hits })),
-            unparsed,
-        ))
+        has_matches.fetch_or(!hits.is_empty(), Ordering::Relaxed);
+        Some((visit(Matched { path, text, tree: &tree, matcher, hits }), unparsed))
     });
     let (results, unparsed): (Vec<_>, Vec<_>) = parsed.unzip();
 
     let mut unseen = scope.unseen(|text| query.could_match(text));
     unseen.extend(unparsed.into_iter().flatten());
     unseen.sort();
-    let files_parsed = results.len();
-    let results: Vec<_> = results.into_iter().flatten().collect();
-    let parsed_as = results.is_empty().then(|| query.explain()).transpose()?;
-    Ok(Scan { results, files_searched: scripts.len(), files_parsed, parsed_as, unseen })
+    let parsed_as = (!has_matches.into_inner()).then(|| query.explain()).transpose()?;
+    Ok(Scan { results, files_searched: scripts.len(), parsed_as, unseen })
 }
 
 impl Match {

@@ -180,7 +180,8 @@ fn bad_usage_is_named() {
 #[test]
 fn help_has_examples() {
     let project = Project::new(&[]);
-    for arguments in [&["--help"][..], &["migrate", "--help"], &["serve", "--help"]] {
-        assert!(project.regraft(arguments).run().success().stdout.contains("Examples:"));
+    for command in ["", "migrate", "search", "rewrite", "refs", "rename", "move", "serve"] {
+        let help = project.shell(&format!("regraft {command} --help")).success();
+        assert!(help.stdout.contains("Examples:"), "{command}");
     }
 }

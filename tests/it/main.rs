@@ -2,9 +2,14 @@
 
 mod bad_input;
 mod cli;
+mod edit;
 mod emit;
 mod fixtures;
 mod http;
+mod read;
+mod rewrite;
+mod search;
 mod serve;
+mod stack;
 mod support;
 mod tool;

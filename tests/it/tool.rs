@@ -1,4 +1,4 @@
-//! The tool `ast_migrate_cjs_to_esm`.
+//! The list of tools, and what they share, by way of `ast_migrate_cjs_to_esm`.
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -10,8 +10,7 @@ use crate::support::{Project, Server, TOOL};
 /// The header and the diff of the patch that `reply` names.
 fn named_patch(project: &Project, reply: &str) -> (Value, String) {
     let id = reply.strip_prefix("Made ").and_then(|rest| rest.split(',').next()).expect(reply);
-    let file = project.inbox().into_iter().find(|file| file.file_stem().unwrap() == id).unwrap();
-    let patch = fs::read_to_string(file).unwrap();
+    let patch = project.emitted(id);
     let (header, diff) = patch.split_once('\n').unwrap();
     (serde_json::from_str(header).unwrap(), diff.to_owned())
 }
@@ -20,9 +19,13 @@ fn named_patch(project: &Project, reply: &str) -> (Value, String) {
 fn the_listing_is_flat_and_self_explanatory() {
     let project = Project::example();
     let listing = Server::start(&project).rpc("tools/list", json!({}));
-    // Some clients cut a description there.
-    assert!(listing["tools"][0]["description"].as_str().unwrap().len() <= 1200);
-    insta::assert_snapshot!(format!("{:#}", listing["tools"]));
+    let bytes = listing.to_string().len();
+    assert!(bytes <= 6400, "{bytes} bytes take too much of a small model's context");
+    let lines = listing["tools"].as_array().unwrap().iter().map(|tool| {
+        let parts = ["name", "description", "inputSchema", "annotations"].map(|key| &tool[key]);
+        parts.map(|it| it.as_str().map_or_else(|| it.to_string(), str::to_owned) + "\n").concat()
+    });
+    insta::assert_snapshot!(lines.collect::<Vec<_>>().join("\n"));
 }
 
 #[test]

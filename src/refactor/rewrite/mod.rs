@@ -1,11 +1,49 @@
+//! Replaces each match of a pattern.
+//!
+//! ```text
+//! double(a + b)          double($X)  ->  $X * 2             (a + b) * 2
+//!
+//! send(                  send($A, $B)                       post(
+//!   url, // staging        ->  post($A, $B, true)             url, // staging
+//!   body,                                                     body,
+//! )                                                           true,
+//!                                                           )
+//! ```
+//!
+//! Leaves, and reports, a match:
+//! - with code that the pattern does not mention, such as `async`, since that would be lost
+//! - whose value is used, if the replacement is empty or a statement
+//! - in code that the grammar could not read, since its extent is a guess
+//! - in a file that is not UTF-8, since its other bytes would not survive
+//!
+//! `alignment` pairs the pattern's tokens with the source's, and `site` decides what is replaced.
+//! `expand` then writes the `template`, keeping the source's `layout` wherever the two agree.
+
+mod alignment;
+mod comments;
+mod deletion;
+mod expand;
+mod file;
+mod kinds;
+mod layout;
+mod pairing;
+mod precedence;
+mod site;
+mod template;
+mod token;
+mod writer;
+
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use self::template::Replacement;
+use super::vetting::vet;
 use crate::edit::{ChangeSet, Finding};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::error::tools::Obstacle;
 use crate::progress::Progress;
-use crate::search;
+use crate::search::{self, Query, Scan};
 use crate::workspace::Workspace;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -20,6 +58,7 @@ pub struct Options {
 #[derive(Debug, Serialize)]
 pub struct Report {
     pub matches: usize,
+    /// Each of the others has a finding.
     pub rewritten: usize,
     pub files_searched: usize,
     /// Only if nothing matched.
@@ -27,9 +66,29 @@ pub struct Report {
 }
 
 pub fn rewrite(
-    _: &Arc<Workspace>,
-    _: &Options,
-    _: &Progress,
+    workspace: &Arc<Workspace>,
+    options: &Options,
+    progress: &Progress,
 ) -> Result<(ChangeSet, Vec<Finding>, Report)> {
-    Err(Error::Crashed("not built yet".into()))
+    let query = Query::compile(&options.search.shape)?;
+    let text = options.replacement.as_deref().or(query.fix()).ok_or(Obstacle::NoReplacement)?;
+    let replacement = Replacement::new(text, &query.captures())?;
+    let Scan { results, files_searched, parsed_as, unseen: mut findings } =
+        search::scan(workspace, &query, &options.search.only, progress, |matched| {
+            file::rewrite(&matched, &replacement)
+        })?;
+    let files = results.into_iter().collect::<Result<Vec<_>>>()?;
+
+    let matches = files.iter().map(|file| file.matches).sum();
+    if let Some(expected) = options.expected_count.filter(|expected| *expected != matches) {
+        let files = files.iter().filter(|file| file.matches > 0).count();
+        return Err(Obstacle::UnexpectedCount { expected, found: matches, files }.into());
+    }
+    let rewritten = files.iter().map(|file| file.rewritten).sum();
+    let (changes, left): (Vec<_>, Vec<_>) =
+        files.into_iter().map(|it| (it.change, it.findings)).unzip();
+    let changes = ChangeSet::new(changes.into_iter().flatten().collect());
+    findings.extend(left.into_iter().flatten().chain(vet(workspace, &changes, progress)?));
+    findings.sort();
+    Ok((changes, findings, Report { matches, rewritten, files_searched, parsed_as }))
 }

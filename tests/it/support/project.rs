@@ -119,6 +119,12 @@ impl Project {
         self.command("git").arg("apply").arg(file).run().success();
     }
 
+    /// The text of a patch in the inbox.
+    pub fn emitted(&self, id: &str) -> String {
+        let file = self.inbox().into_iter().find(|file| file.file_stem().unwrap() == id);
+        fs::read_to_string(file.expect(id)).unwrap()
+    }
+
     /// Every file, hidden ones too, in the inbox of the default patch directory.
     pub fn inbox(&self) -> Vec<PathBuf> {
         let list = |dir: PathBuf| fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().path());

@@ -95,6 +95,22 @@ impl Server {
         if result["isError"] == true { Err(text) } else { Ok(text) }
     }
 
+    /// Expects a patch, and returns its id.
+    #[track_caller]
+    pub fn patch(&self, tool: &str, arguments: Value) -> String {
+        let reply = self.call(tool, arguments).unwrap();
+        reply.strip_prefix("Made ").and_then(|it| it.split(',').next()).expect(&reply).to_owned()
+    }
+
+    /// Each reply, by making the call that the one before it ends with.
+    pub fn pages(&self, tool: &str, arguments: Value) -> Vec<String> {
+        let next = |page: &String| {
+            let (_, call) = page.lines().last()?.split_once(&format!("Next: {tool} "))?;
+            Some(self.call(tool, serde_json::from_str(call).unwrap()).unwrap())
+        };
+        std::iter::successors(Some(self.call(tool, arguments).unwrap()), next).collect()
+    }
+
     /// Expects a clean exit, and returns the log.
     pub fn stop(mut self, signal: Signal) -> String {
         kill_process(Pid::from_child(&self.child), signal).unwrap();
