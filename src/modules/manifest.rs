@@ -82,6 +82,17 @@ impl Manifest {
         lists("dependencies") && !lists("optionalDependencies")
     }
 
+    /// The subpaths of `exports` or `imports`, each with its targets under any condition.
+    pub fn mappings(&self, key: &str) -> Vec<(&str, Vec<&str>)> {
+        match self.get(key) {
+            Some(Value::Object(map)) if map.keys().any(|key| key.starts_with(['.', '#'])) => {
+                map.iter().map(|(subpath, targets)| (subpath.as_str(), strings(targets))).collect()
+            }
+            Some(targets) => vec![(".", strings(targets))],
+            None => Vec::new(),
+        }
+    }
+
     /// Every string under `key`, at any depth.
     pub fn strings(&self, key: &str) -> Vec<&str> {
         self.get(key).map(strings).unwrap_or_default()

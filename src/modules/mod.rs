@@ -14,6 +14,8 @@ mod manifest;
 mod probe;
 mod resolve;
 mod scan;
+mod sources;
+mod specifiers;
 mod view_fs;
 
 pub use collect::collect;
@@ -24,3 +26,5 @@ pub use manifest::{Format, Manifest, format_of};
 pub use probe::loads_inertly;
 pub use resolve::{Resolved, Resolver, Rules, is_relative, package_name};
 pub use scan::scan_requires;
+pub use sources::{ENTRY_FIELDS, Package, SourceResolver, module_stem, substitute};
+pub use specifiers::{Loader, Scanned, scan_specifiers};

@@ -6,6 +6,7 @@ use oxc_resolver::{ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscov
 
 use super::view_fs::ViewFs;
 use crate::edit::RelPath;
+use crate::syntax::json;
 use crate::workspace::{Kind, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -143,6 +144,37 @@ impl Resolver {
             .relative(&path)
             .filter(|relative| self.view.kind(relative) == Some(Kind::File));
         own.and_then(RelPath::new).map_or(Resolved::Foreign(path), Resolved::Own)
+    }
+
+    /// The `paths` and the `baseUrl` in force for `file`, as patterns with their targets.
+    pub fn compiler_aliases(
+        &self,
+        file: &RelPath,
+        jsconfig: Option<&RelPath>,
+    ) -> Vec<(String, String)> {
+        let absolute = |path: &RelPath| self.view.absolute(path.as_str());
+        let tsconfig = self.compiler.find_tsconfig(absolute(file)).ok().flatten();
+        let jsconfig = jsconfig.and_then(|it| self.compiler.resolve_tsconfig(absolute(it)).ok());
+        let mut aliases = Vec::new();
+        for options in tsconfig.iter().chain(&jsconfig).map(|it| &it.compiler_options) {
+            let mut add = |key: &str, target: &Path| {
+                aliases.extend(self.view.relative(target).map(|it| (key.into(), it.into())));
+            };
+            for (key, targets) in options.paths.iter().flat_map(|paths| paths.iter()) {
+                targets.iter().for_each(|target| add(key, target));
+            }
+            options.base_url.iter().for_each(|base| add("*", &base.join("*")));
+        }
+        aliases
+    }
+
+    /// The `outDir` and the `rootDir` of a tsconfig.
+    pub fn compiler_folders(&self, tsconfig: &RelPath) -> (Option<RelPath>, Option<RelPath>) {
+        let settings = self.view.read(tsconfig).and_then(|text| json::read_lenient(text).ok());
+        let folder = |key| {
+            tsconfig.parent().join(settings.as_ref()?.get("compilerOptions")?.get(key)?.as_str()?)
+        };
+        (folder("outDir"), folder("rootDir"))
     }
 
     /// The text of a resolved file.

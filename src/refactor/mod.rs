@@ -5,3 +5,4 @@
 pub mod esm;
 pub mod move_file;
 pub mod rename;
+mod verified;

@@ -1,53 +1,32 @@
 //! Which names mean the same thing, within a file and across files.
 //!
+//! `walk` makes each file's `index`. `linker` follows a name through imports to a node, and `search`
+//! gathers the nodes that imports and exports join. No types are inferred.
+//!
 //! Must never know: any one refactoring.
 
-use std::sync::Arc;
+pub mod blind_spots;
+pub mod exposure;
+pub mod files;
+pub mod findings;
+pub mod index;
+pub mod linker;
+mod references;
+pub mod search;
+pub mod select;
+mod walk;
 
 use serde::{Deserialize, Serialize};
 
-use crate::edit::{Finding, Position, RelPath};
-use crate::error::{Error, Result};
-use crate::progress::Progress;
-use crate::workspace::Workspace;
+pub use self::index::Role;
+pub use self::references::{Reference, References, find_references, kind_of};
+pub use self::walk::is_html_tag;
 
+/// As the user gave it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Query {
     pub file: String,
     pub symbol: String,
+    /// Any line on which the symbol is declared or used.
     pub line: Option<u32>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct References {
-    pub name: String,
-    pub kind: &'static str,
-    pub references: Vec<Reference>,
-    pub findings: Vec<Finding>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Reference {
-    pub file: RelPath,
-    #[serde(flatten)]
-    pub position: Position,
-    pub role: Role,
-    pub name: String,
-    pub text: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Role {
-    Declaration,
-}
-
-impl Role {
-    pub fn as_str(self) -> &'static str {
-        "declaration"
-    }
-}
-
-pub fn find_references(_: &Arc<Workspace>, _: &Query, _: &Progress) -> Result<References> {
-    Err(Error::Crashed("not built yet".into()))
 }

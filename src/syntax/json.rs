@@ -125,6 +125,10 @@ impl Editor<'_> {
         Source { text: self.text, comments: &[] }
     }
 
+    pub fn into_edit(self) -> TextEditBuilder {
+        self.edit
+    }
+
     pub fn finish(self) -> TextEdit {
         self.edit.finish().expect("each value is set at most once")
     }

@@ -2,6 +2,8 @@
 //!
 //! Must never know: other files.
 
+pub mod expr;
+pub mod jsdoc;
 pub mod json;
 pub mod names;
 mod parse;

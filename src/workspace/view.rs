@@ -12,6 +12,8 @@ use crate::edit::{ChangeSet, FileChange, RelPath};
 enum Overlay {
     Text(Arc<str>),
     MovedFrom(RelPath),
+    /// A folder that only the changes make.
+    Folder,
     Gone,
 }
 
@@ -37,6 +39,9 @@ impl View {
             FileChange::Rename { from, to } => Some((to.clone(), Overlay::MovedFrom(from.clone()))),
             FileChange::Delete { .. } => None,
         }));
+        let new_paths = changes.files().iter().filter_map(FileChange::new_path);
+        let folders = new_paths.flat_map(RelPath::ancestors).filter(|it| base.kind(it).is_none());
+        overlay.extend(folders.filter_map(RelPath::new).map(|folder| (folder, Overlay::Folder)));
         Self { base: base.clone(), overlay: Arc::new(overlay) }
     }
 
@@ -47,6 +52,7 @@ impl View {
     pub fn kind(&self, path: &str) -> Option<Kind> {
         match self.overlay.get(path) {
             Some(Overlay::Gone) => None,
+            Some(Overlay::Folder) => Some(Kind::Folder),
             Some(_) => Some(Kind::File),
             None => self.base.kind(path),
         }
@@ -54,7 +60,7 @@ impl View {
 
     pub fn read(&self, path: &RelPath) -> Option<&Arc<str>> {
         let origin = match self.overlay.get(path) {
-            Some(Overlay::Gone) => return None,
+            Some(Overlay::Gone | Overlay::Folder) => return None,
             Some(Overlay::Text(text)) => return Some(text),
             Some(Overlay::MovedFrom(origin)) => origin,
             None => path,

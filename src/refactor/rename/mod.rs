@@ -1,17 +1,40 @@
-//! Renames a symbol.
+//! Renames a symbol, with the imports and exports that spell it the same.
+//!
+//! ```text
+//! export const size = 1;            export const length = 1;
+//! import { size } from './a';   ->  import { length } from './a';
+//! log({ size });                    log({ size: length });
+//! ```
+//!
+//! Refuses a name that is not valid, that collides, or that captures or is captured; a symbol that
+//! `with`, `eval` or JSX reaches by its name; and one that is defined outside the project.
+
+mod checks;
+mod edits;
+mod extent;
+mod report;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use swc_atoms::Atom;
 
+use self::extent::Extent;
 use crate::edit::{ChangeSet, Finding};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::progress::Progress;
+use crate::refactor::verified::verify;
+use crate::symbols::files::Files;
+use crate::symbols::linker::Linker;
+use crate::symbols::search::Search;
+use crate::symbols::select::select;
+use crate::symbols::{Query, kind_of};
 use crate::workspace::Workspace;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Options {
-    pub query: crate::symbols::Query,
+    #[serde(flatten)]
+    pub query: Query,
     pub new_name: String,
 }
 
@@ -21,10 +44,31 @@ pub struct Report {
     pub places: usize,
 }
 
+struct Rename<'a> {
+    search: Search<'a>,
+    extent: Extent,
+    old: Atom,
+    new: Atom,
+}
+
 pub fn rename(
-    _: &Arc<Workspace>,
-    _: &Options,
-    _: &Progress,
+    workspace: &Arc<Workspace>,
+    options: &Options,
+    progress: &Progress,
 ) -> Result<(ChangeSet, Vec<Finding>, Report)> {
-    Err(Error::Crashed("not built yet".into()))
+    progress.begin("finding references", 0);
+    let linker = Linker::new(Files::new(workspace));
+    let selection = select(&linker, &options.query)?;
+    let mut search = Search::new(&linker);
+    let (old, new) = (search.text(&selection.node), Atom::from(options.new_name.as_str()));
+    checks::check_spelling(&old, &new)?;
+    let extent = Extent::of(&mut search, &selection)?;
+    let mut rename = Rename { search, extent, old, new };
+    rename.check()?;
+    let (changes, places) = rename.changes()?;
+    verify(workspace, &changes, |_| false, progress)?;
+    let mut findings = rename.findings();
+    findings.sort();
+    findings.dedup();
+    Ok((changes, findings, Report { kind: kind_of(&linker, &rename.extent.nodes), places }))
 }

@@ -1,0 +1,114 @@
+//! Text that seems to name what moves, where regraft cannot tell how it is read.
+
+use rayon::prelude::*;
+
+use super::Trees;
+use super::configuration::is_configuration;
+use super::spelling::{Base, split_glob};
+use crate::edit::{Finding, Lines, Range, RelPath, Unseen};
+use crate::error::symbols::Place;
+use crate::modules::{Resolved, Rules, is_relative, module_stem};
+use crate::symbols::blind_spots::{import_name, is_documentation};
+use crate::symbols::files::FileId;
+use crate::symbols::findings::Code;
+
+const TEXT_EXTENSIONS: &str =
+    "bash css ejs gyp hbs htm html json json5 jsonc less mdx mk opts pug sass scss sh toml yaml yml";
+
+/// The runs of characters that a path can have without quotes, each with its offset.
+pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let is_break = |it: char| it.is_whitespace() || "\"'`;&|()<>=:".contains(it);
+    let words = text.split(is_break).filter(|word| !word.is_empty());
+    words.map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+}
+
+impl Trees<'_> {
+    /// Whether `word`, read in `base`, names something now that it will not name then.
+    fn goes_stale(&self, word: &str, base: &Base) -> bool {
+        let word = split_glob(word).map_or(word, |(folders, _)| folders).trim_start_matches('/');
+        let Some(old) = base.old.join(word).filter(|_| !word.is_empty()) else { return false };
+        let new = base.new.join(word);
+        if self.files.workspace.kind(old.as_str()).is_some() {
+            return new != Some(self.moves.path(&old));
+        }
+        let module = self.files.resolver.probe(&old);
+        module.is_some_and(|it| new.and_then(|new| self.after.probe(&new)).as_ref() != Some(self.moves.file(&it)))
+    }
+
+    /// The first word of `text` that is such a path, from the file or from a package around it.
+    pub(super) fn stale_mention<'t>(
+        &self,
+        file: &RelPath,
+        text: &'t str,
+        has_imports: bool,
+    ) -> Option<(usize, &'t str)> {
+        let (own, name) = (Base::of(file, self.moves), import_name(&self.moves.from));
+        let stem = module_stem(self.moves.from.file_name());
+        let is_moved = own.old != own.new;
+        let is_stale = |word: &str| {
+            let word = word.trim_start_matches(['!', '[']).trim_end_matches([',', ']']);
+            let is_named = word.contains(name) || word.contains(stem);
+            if !word.contains(['/', '.']) || !(is_named || is_relative(word) && (is_moved || has_imports)) {
+                return false;
+            }
+            let packages = self.files.resolver.packages_of(file).map(|it| it.folder.clone());
+            let mut roots = packages.chain([RelPath::root()]);
+            ((is_relative(word) || !is_moved || has_imports) && self.goes_stale(word, &own))
+                || roots.any(|old| self.goes_stale(word, &Base { new: self.moves.path(&old), old }))
+                || (has_imports && self.alias_goes_stale(file, word))
+        };
+        words(text).find(|(_, word)| is_stale(word))
+    }
+
+    /// An alias that does not resolve may be one that only a bundler knows.
+    fn alias_goes_stale(&self, file: &RelPath, word: &str) -> bool {
+        match self.files.resolver.resolve(file, word, Rules::Import) {
+            Resolved::Own(target) => {
+                let wanted = Resolved::Own(self.moves.file(&target).clone());
+                self.after.resolve(self.moves.file(file), word, Rules::Import) != wanted
+            }
+            Resolved::Missing => word.starts_with(['@', '~', '$']) && word.contains('/'),
+            Resolved::Foreign(_) | Resolved::Builtin(_) => false,
+        }
+    }
+
+    pub(super) fn mention_in_string(&self, file: FileId, range: Range) -> Option<Finding> {
+        let (path, text) = (self.files.path(file), range.of(self.files.text(file)));
+        let from = &self.moves.from;
+        // The last argument of a `path.join` that starts somewhere else.
+        let is_name = text == from.file_name()
+            && text != self.moves.to.file_name()
+            && (text.contains('.') || path.stem().ends_with("config"));
+        let word = if is_name { text } else { self.stale_mention(path, text, false)?.1 };
+        let is_named = word.contains(import_name(from)) || word.contains(from.file_name());
+        is_named.then(|| Code::NamedElsewhere.at(self.files.place(file, range), reason(word)))
+    }
+
+    pub(super) fn mentions_in_other_files(&self) -> Vec<Finding> {
+        let workspace = self.files.workspace;
+        let is_text = |path: &&RelPath| {
+            let is_known = TEXT_EXTENSIONS.split(' ').any(|known| known == path.extension());
+            let is_plain = path.extension().is_empty() && self.files.id(path).is_none();
+            (is_known || is_plain || is_documentation(path) || Unseen::is_component(path))
+                && !is_configuration(path)
+                && !path.stem().ends_with("lock")
+        };
+        let finding = |path: &&RelPath| {
+            let text = workspace.read(path).ok().filter(|text| text.invalid_at.is_none())?;
+            let is_component = Unseen::is_component(path);
+            let (offset, word) = self.stale_mention(path, &text.content, is_component)?;
+            let (file, position) = ((*path).clone(), Lines::new(&text.content).position(offset as u32));
+            Some(match path {
+                _ if is_component => Unseen::Component.at(file, position, reason(word)),
+                _ if is_documentation(path) => Code::StaleDoc.at(Place { file, position }, reason(word)),
+                _ => Code::NamedElsewhere.at(Place { file, position }, reason(word)),
+            })
+        };
+        let texts: Vec<_> = workspace.files().filter(is_text).collect();
+        texts.par_iter().filter_map(finding).collect()
+    }
+}
+
+fn reason(word: &str) -> String {
+    format!("{:?} may no longer lead where it did.", crate::wording::excerpt(word, 120))
+}

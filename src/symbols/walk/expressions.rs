@@ -1,0 +1,315 @@
+//! Expressions, each of which gives a [`Value`].
+
+use swc_ecma_ast::*;
+use swc_ecma_visit::VisitWith;
+
+use super::patterns::Binds;
+use super::{Walker, literal_key};
+use crate::symbols::index::{MAIN, Meaning, NameId, Role, ScopeKind, SymbolKind, Target, Value};
+use crate::syntax::range;
+
+impl Walker<'_> {
+    /// Walks an expression whose value goes where it cannot be followed.
+    pub(super) fn hand_on(&mut self, expr: &Expr) {
+        let value = self.value(expr, Role::Read);
+        self.leak(value, range(expr), false);
+    }
+
+    /// Walks an expression whose value is tested or dropped.
+    pub(super) fn inspect(&mut self, expr: &Expr) {
+        match expr.unwrap_parens() {
+            Expr::Bin(binary) if binary.op.may_short_circuit() => {
+                self.inspect(&binary.left);
+                self.inspect(&binary.right);
+            }
+            Expr::Seq(sequence) => sequence.exprs.iter().for_each(|expr| self.inspect(expr)),
+            other => drop(self.value(other, Role::Read)),
+        }
+    }
+
+    pub(super) fn value(&mut self, expr: &Expr, role: Role) -> Value {
+        self.value_for(Value::Literal, expr, role)
+    }
+
+    /// Assigns `expr` to the variable `name`.
+    pub(super) fn give(&mut self, name: NameId, expr: &Expr) -> Value {
+        let value = self.value_for(Value::Name(name), expr, Role::Read);
+        if !(expr.is_null() || self.is_global(expr, "undefined")) {
+            self.assign(name, value, range(expr));
+        }
+        value
+    }
+
+    /// An object or a class that `expr` makes has its members defined on `owner`.
+    pub(super) fn value_for(&mut self, owner: Value, expr: &Expr, role: Role) -> Value {
+        match expr {
+            Expr::Ident(ident) => {
+                let name = self.reference(ident, role, Meaning::VALUE);
+                if self.is_global(expr, "exports") {
+                    self.index.uses_commonjs = true;
+                    return Value::Exports;
+                }
+                Value::Name(name)
+            }
+            Expr::This(_) => self.context.this,
+            Expr::Member(member) => self.access(member, role),
+            Expr::OptChain(chain) => match &*chain.base {
+                OptChainBase::Member(member) => self.access(member, role),
+                OptChainBase::Call(call) => {
+                    call.type_args.visit_with(self);
+                    self.call(owner, &call.callee, &call.args)
+                }
+            },
+            Expr::Call(call) => {
+                call.type_args.visit_with(self);
+                match &call.callee {
+                    Callee::Expr(callee) => self.call(owner, callee, &call.args),
+                    Callee::Import(_) => self.dynamic_import(&call.args),
+                    Callee::Super(_) => self.opaque(&call.args),
+                }
+            }
+            Expr::New(new) => {
+                self.value(&new.callee, Role::Call);
+                new.args.visit_with(self);
+                new.type_args.visit_with(self);
+                Value::Instance
+            }
+            Expr::TaggedTpl(tagged) => {
+                self.value(&tagged.tag, Role::Call);
+                tagged.type_params.visit_with(self);
+                self.opaque(&tagged.tpl)
+            }
+            Expr::Await(awaited) => match self.value(&awaited.arg, role) {
+                Value::Promise(request) => Value::Module(request),
+                other => other,
+            },
+            Expr::Object(object) => self.object(owner, object),
+            Expr::Fn(function) => self.function_expression(function, Value::Unknown),
+            Expr::Arrow(arrow) => self.arrow(arrow, Value::Unknown),
+            Expr::Class(class) => self.scoped(ScopeKind::Block, range(class), |this| {
+                let name = class.ident.as_ref().map(|ident| this.declare(ident, SymbolKind::Class));
+                this.class(&class.class, name.map_or(owner, Value::Name), None);
+                name.map_or(Value::Literal, Value::Name)
+            }),
+            Expr::Assign(assign) => self.assignment(assign),
+            Expr::Update(update) => {
+                self.value(&update.arg, Role::Write);
+                Value::Instance
+            }
+            Expr::Unary(unary) => {
+                let role = if unary.op == UnaryOp::Delete { Role::Write } else { Role::Read };
+                self.value(&unary.arg, role);
+                Value::Instance
+            }
+            Expr::Bin(binary) => self.binary(binary),
+            Expr::Cond(conditional) => {
+                self.inspect(&conditional.test);
+                self.hand_on(&conditional.cons);
+                self.opaque(&conditional.alt)
+            }
+            Expr::Paren(ParenExpr { expr, .. })
+            | Expr::TsNonNull(TsNonNullExpr { expr, .. })
+            | Expr::TsConstAssertion(TsConstAssertion { expr, .. }) => {
+                self.value_for(owner, expr, role)
+            }
+            Expr::TsAs(TsAsExpr { expr, type_ann, .. })
+            | Expr::TsSatisfies(TsSatisfiesExpr { expr, type_ann, .. })
+            | Expr::TsTypeAssertion(TsTypeAssertion { expr, type_ann, .. }) => {
+                self.ty(type_ann);
+                self.value_for(owner, expr, role)
+            }
+            Expr::Lit(_) | Expr::Array(_) | Expr::Tpl(_) => {
+                expr.visit_children_with(self);
+                Value::Instance
+            }
+            _ => {
+                expr.visit_children_with(self);
+                Value::Unknown
+            }
+        }
+    }
+
+    pub(super) fn opaque(&mut self, node: &(impl VisitWith<Self> + ?Sized)) -> Value {
+        node.visit_with(self);
+        Value::Unknown
+    }
+
+    fn binary(&mut self, binary: &BinExpr) -> Value {
+        let BinExpr { op, left, right, .. } = binary;
+        match (op, literal_key(left)) {
+            (BinaryOp::In, Some(key)) => {
+                let object = self.value(right, Role::Read);
+                self.member(object, key, Role::Read);
+            }
+            (BinaryOp::LogicalAnd, _) => {
+                self.inspect(left);
+                return self.opaque(right);
+            }
+            (BinaryOp::LogicalOr | BinaryOp::NullishCoalescing, _) => {
+                self.hand_on(left);
+                return self.opaque(right);
+            }
+            _ => {
+                self.value(left, Role::Read);
+                let object = self.value(right, Role::Read);
+                if *op == BinaryOp::In {
+                    self.leak(object, range(binary), true);
+                }
+            }
+        }
+        Value::Instance
+    }
+
+    fn access(&mut self, member: &MemberExpr, role: Role) -> Value {
+        let object = self.value(&member.obj, Role::Read);
+        let key = match &member.prop {
+            MemberProp::Ident(name) => (name.sym.clone(), range(name)),
+            MemberProp::PrivateName(name) => (format!("#{}", name.name).into(), range(name)),
+            MemberProp::Computed(computed) => {
+                let Some(key) = literal_key(&computed.expr) else {
+                    if !computed.expr.is_lit() {
+                        self.leak(object, range(member), true);
+                    }
+                    self.inspect(&computed.expr);
+                    return Value::Unknown;
+                };
+                key
+            }
+        };
+        if key.0 == "exports" && self.is_global(&member.obj, "module") {
+            self.index.uses_commonjs = true;
+            return Value::Exports;
+        }
+        Value::Name(self.member(object, key, role))
+    }
+
+    fn assignment(&mut self, assign: &AssignExpr) -> Value {
+        let right = &*assign.right;
+        let target = match &assign.left {
+            AssignTarget::Simple(SimpleAssignTarget::Member(member)) => {
+                self.access(member, Role::Write)
+            }
+            AssignTarget::Simple(other) => {
+                self.value(&Box::<Expr>::from(other.clone()), Role::Write)
+            }
+            AssignTarget::Pat(pattern) => {
+                let value = self.value(right, Role::Read);
+                match pattern {
+                    AssignTargetPat::Object(it) => self.object_pattern(it, value, Binds::Existing),
+                    AssignTargetPat::Array(it) => self.array_pattern(it, Binds::Existing),
+                    AssignTargetPat::Invalid(_) => {}
+                }
+                return value;
+            }
+        };
+        match target {
+            _ if assign.op != AssignOp::Assign && !assign.op.may_short_circuit() => {
+                self.opaque(right)
+            }
+            Value::Exports => self.replace_exports(right),
+            Value::Name(name) => {
+                match self.index[name].target {
+                    Target::Member(object) => drop(self.define(object, name, right)),
+                    Target::Lexical { .. } => drop(self.give(name, right)),
+                }
+                target
+            }
+            _ => self.opaque(right),
+        }
+    }
+
+    /// `module.exports = expr` or `export = expr`.
+    pub(super) fn replace_exports(&mut self, expr: &Expr) -> Value {
+        let value = self.exported_value(Value::Exports, expr);
+        self.spreads.push((Value::Exports, value, range(expr)));
+        if expr.unwrap_parens().is_object() {
+            return Value::Exports;
+        }
+        let main = self.implied(Value::Exports, MAIN, range(expr), Role::Export);
+        self.assign(main, Value::Exports, range(expr));
+        match value {
+            Value::Name(source) => self.link(main, source),
+            Value::Module(_) => {
+                let source = self.implied(value, MAIN, range(expr), Role::Import);
+                self.link(main, source);
+            }
+            _ => {}
+        }
+        Value::Name(main)
+    }
+
+    /// A name that is exported as it is takes its type along.
+    pub(super) fn exported_value(&mut self, owner: Value, expr: &Expr) -> Value {
+        match expr {
+            Expr::Ident(ident) if !self.is_global(expr, "exports") => {
+                Value::Name(self.reference(ident, Role::Export, Meaning::ANY))
+            }
+            _ => self.value_for(owner, expr, Role::Read),
+        }
+    }
+
+    /// Assigns `expr` to the member `key` of `object`.
+    pub(super) fn define(&mut self, object: Value, key: NameId, expr: &Expr) -> Value {
+        let value = match expr {
+            Expr::Fn(function) => self.function_expression(function, self.receiver(object, key)),
+            _ => self.value(expr, Role::Read),
+        };
+        self.assign(key, value, range(expr));
+        if let Value::Name(source) = value {
+            self.link(key, source);
+        }
+        value
+    }
+
+    /// What `this` is in a function that is the member `key`. A capital marks a constructor.
+    fn receiver(&self, object: Value, key: NameId) -> Value {
+        if self.index[key].text.starts_with(char::is_uppercase) { Value::Instance } else { object }
+    }
+
+    pub(super) fn object(&mut self, owner: Value, object: &ObjectLit) -> Value {
+        let mocked = self.mock.filter(|(literal, _)| *literal == range(object));
+        let owner = mocked.map_or(owner, |(_, module)| module);
+        for property in &object.props {
+            match property {
+                PropOrSpread::Prop(property) => self.property(owner, property),
+                PropOrSpread::Spread(spread) => self.spread(owner, &spread.expr),
+            }
+        }
+        Value::Literal
+    }
+
+    pub(super) fn spread(&mut self, owner: Value, expr: &Expr) {
+        let value = self.value_for(owner, expr, Role::Read);
+        self.spreads.push((owner, value, range(expr)));
+    }
+
+    fn property(&mut self, owner: Value, property: &Prop) {
+        match property {
+            Prop::Shorthand(ident) | Prop::Assign(AssignProp { key: ident, .. }) => {
+                self.index.is_modern = true;
+                let key = self.member(owner, self.key_of(ident), Role::Write);
+                let local = self.reference(ident, Role::Read, Meaning::VALUE);
+                self.assign(key, Value::Name(local), range(ident));
+                self.link(key, local);
+                self.pair(key, ": ", local);
+            }
+            Prop::KeyValue(KeyValueProp { key, value: expr }) => {
+                let Some(key) = self.property_key(key) else { return self.hand_on(expr) };
+                let key = self.member(owner, key, Role::Write);
+                if let (Value::Name(local), true) = (self.define(owner, key, expr), expr.is_ident())
+                {
+                    self.pair(key, ": ", local);
+                }
+            }
+            Prop::Getter(GetterProp { key, function, .. })
+            | Prop::Setter(SetterProp { key, function, .. })
+            | Prop::Method(MethodProp { key, function, .. }) => {
+                if let Some(key) = self.property_key(key) {
+                    let key = self.member(owner, key, Role::Write);
+                    self.assign(key, Value::Unknown, range(property));
+                }
+                self.function(function, owner, Value::Unknown);
+            }
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! Patterns, which declare or assign names and read the members of a value.
+
+use swc_ecma_ast::*;
+use swc_ecma_visit::VisitWith;
+
+use super::{Key, Walker, literal_key, quoted_key};
+use crate::symbols::index::{MAIN, Meaning, NameId, Role, ScopeId, SymbolKind, Value};
+use crate::syntax::range;
+
+#[derive(Clone, Copy)]
+pub(super) enum Binds {
+    Existing,
+    New { kind: SymbolKind, scope: ScopeId, is_exported: bool },
+}
+
+impl Binds {
+    pub(super) fn declaring(kind: SymbolKind, scope: ScopeId) -> Self {
+        Self::New { kind, scope, is_exported: false }
+    }
+}
+
+impl Walker<'_> {
+    pub(super) fn declarator(&mut self, declarator: &VarDeclarator, binds: Binds) {
+        let Some(init) = &declarator.init else {
+            self.pattern(&declarator.name, Value::Unknown, binds);
+            return;
+        };
+        let Pat::Ident(binding) = &declarator.name else {
+            let value = self.value(init, Role::Read);
+            self.pattern(&declarator.name, value, binds);
+            return;
+        };
+        let name = self.bind(binding, binds);
+        let value = self.give(name, init);
+        match (value, init.unwrap_parens()) {
+            (Value::Module(_), _) => {
+                let main = self.implied(value, MAIN, range(init), Role::Import);
+                self.import(name, main);
+            }
+            // `const a = exports.a = ...`
+            (Value::Name(export), Expr::Assign(_)) => self.link(export, name),
+            // `const a = require('./x').a`
+            (Value::Name(member), _) if self.is_member_of_module(member) => {
+                self.import(name, member);
+            }
+            _ => {}
+        }
+    }
+
+    fn is_member_of_module(&self, name: NameId) -> bool {
+        matches!(self.index[name].target, crate::symbols::index::Target::Member(Value::Module(_)))
+    }
+
+    fn import(&mut self, local: NameId, source: NameId) {
+        for name in [local, source] {
+            self.index.names[name.0 as usize].role = Role::Import;
+        }
+        self.link(local, source);
+    }
+
+    pub(super) fn parameter(&mut self, pattern: &Pat, value: Value) {
+        self.pattern(pattern, value, Binds::declaring(SymbolKind::Parameter, self.context.scope));
+    }
+
+    pub(super) fn bind(&mut self, binding: &BindingIdent, binds: Binds) -> NameId {
+        let name = match binds {
+            Binds::Existing => self.reference(&binding.id, Role::Write, Meaning::VALUE),
+            Binds::New { kind, is_exported: true, .. } => self.declare_exported(&binding.id, kind),
+            Binds::New { kind, scope, .. } => {
+                self.declare_in(scope, self.key_of(&binding.id), kind)
+            }
+        };
+        binding.type_ann.visit_with(self);
+        name
+    }
+
+    fn bind_to(&mut self, binding: &BindingIdent, value: Value, binds: Binds) -> NameId {
+        let name = self.bind(binding, binds);
+        // A variable with no value yet can still get its only one later.
+        let is_empty = matches!(binds, Binds::New { kind: SymbolKind::Variable, .. });
+        if value != Value::Unknown || !is_empty {
+            self.assign(name, value, self.index[name].range);
+        }
+        name
+    }
+
+    /// Gives `value` to `pattern`, and returns its name if that is all that it is.
+    pub(super) fn pattern(&mut self, pattern: &Pat, value: Value, binds: Binds) -> Option<NameId> {
+        match pattern {
+            Pat::Ident(binding) => return Some(self.bind_to(binding, value, binds)),
+            Pat::Assign(assign) => {
+                let name = self.pattern(&assign.left, value, binds);
+                self.hand_on(&assign.right);
+                return name;
+            }
+            Pat::Object(object) => self.object_pattern(object, value, binds),
+            Pat::Array(array) => self.array_pattern(array, binds),
+            Pat::Rest(rest) => self.rest_pattern(rest, binds),
+            Pat::Expr(target) => {
+                self.leak(value, range(target), false);
+                let written = self.value(target, Role::Write);
+                if let (Value::Name(name), Expr::Ident(_)) = (written, &**target) {
+                    self.assign(name, Value::Unknown, range(target));
+                    return Some(name);
+                }
+            }
+            Pat::Invalid(_) => {}
+        }
+        None
+    }
+
+    pub(super) fn array_pattern(&mut self, array: &ArrayPat, binds: Binds) {
+        self.index.is_modern = true;
+        for element in array.elems.iter().flatten() {
+            self.pattern(element, Value::Unknown, binds);
+        }
+        array.type_ann.visit_with(self);
+    }
+
+    pub(super) fn rest_pattern(&mut self, rest: &RestPat, binds: Binds) {
+        self.pattern(&rest.arg, Value::Unknown, binds);
+        rest.type_ann.visit_with(self);
+    }
+
+    pub(super) fn object_pattern(&mut self, object: &ObjectPat, value: Value, binds: Binds) {
+        self.index.is_modern = true;
+        for property in &object.props {
+            match property {
+                ObjectPatProp::KeyValue(KeyValuePatProp { key, value: inner }) => {
+                    let Some(key) = self.property_key(key) else {
+                        self.leak(value, range(key), true);
+                        self.pattern(inner, Value::Unknown, binds);
+                        continue;
+                    };
+                    let key = self.member(value, key, Role::Read);
+                    if let Some(local) = self.pattern(inner, Value::Name(key), binds) {
+                        self.take(value, key, local, binds);
+                    }
+                }
+                ObjectPatProp::Assign(AssignPatProp { key: binding, value: default, .. }) => {
+                    let key = self.member(value, self.key_of(&binding.id), Role::Read);
+                    let local = self.bind_to(binding, Value::Name(key), binds);
+                    self.take(value, key, local, binds);
+                    default.visit_with(self);
+                }
+                ObjectPatProp::Rest(rest) => {
+                    self.leak(value, range(rest), false);
+                    self.rest_pattern(rest, binds);
+                }
+            }
+        }
+        object.type_ann.visit_with(self);
+    }
+
+    fn take(&mut self, object: Value, key: NameId, local: NameId, binds: Binds) {
+        self.pair(key, ": ", local);
+        match (binds, object) {
+            (Binds::Existing, _) | (_, Value::Unknown) => {}
+            (_, Value::Module(_)) => self.import(local, key),
+            _ => self.link(local, key),
+        }
+    }
+
+    /// `None` if the key is computed, in which case its expression is walked.
+    pub(super) fn property_key(&mut self, key: &PropName) -> Option<Key> {
+        match key {
+            PropName::Ident(name) => Some((name.sym.clone(), range(name))),
+            PropName::Str(string) => Some(quoted_key(string)),
+            PropName::Num(_) | PropName::BigInt(_) => {
+                Some((range(key).of(self.text).into(), range(key)))
+            }
+            PropName::Computed(computed) => literal_key(&computed.expr).or_else(|| {
+                self.inspect(&computed.expr);
+                None
+            }),
+        }
+    }
+}
