@@ -6,3 +6,6 @@ pub mod esm;
 pub mod move_file;
 pub mod rename;
 mod verified;
+pub mod replace_text;
+pub mod rewrite;
+mod vetting;
