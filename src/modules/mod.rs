@@ -26,5 +26,5 @@ pub use manifest::{Format, Manifest, format_of};
 pub use probe::loads_inertly;
 pub use resolve::{Resolved, Resolver, Rules, is_relative, package_name};
 pub use scan::scan_requires;
-pub use sources::{ENTRY_FIELDS, Package, SourceResolver, module_stem, substitute};
+pub use sources::{ENTRY_FIELDS, SourceResolver, module_stem, substitute};
 pub use specifiers::{Loader, Scanned, scan_specifiers};

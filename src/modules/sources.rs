@@ -136,7 +136,8 @@ impl SourceResolver {
 
     /// Each alias that `file` can use, and the path that it stands for. Both may have a `*`.
     pub fn aliases(&self, file: &RelPath) -> Vec<(String, String)> {
-        let mut jsconfigs = file.ancestors().filter_map(|it| RelPath::new(it)?.join("jsconfig.json"));
+        let mut jsconfigs =
+            file.ancestors().filter_map(|it| RelPath::new(it)?.join("jsconfig.json"));
         let jsconfig = jsconfigs.find(|path| self.is_file(path.as_str()));
         let mut aliases = self.resolver.compiler_aliases(file, jsconfig.as_ref());
         if let Some(Package { folder, manifest }) = self.packages_of(file).next() {
@@ -160,7 +161,8 @@ impl SourceResolver {
 
     /// The one package of the workspace that has this name.
     pub fn package_named(&self, name: &str) -> Option<&Package> {
-        let mut named = self.packages().values().filter(|it| it.manifest.text("name") == Some(name));
+        let mut named =
+            self.packages().values().filter(|it| it.manifest.text("name") == Some(name));
         named.next().filter(|_| named.next().is_none())
     }
 
@@ -172,7 +174,9 @@ impl SourceResolver {
         exports.sort_by_key(|(key, _)| std::cmp::Reverse(key.find('*').unwrap_or(usize::MAX)));
         let mut entries: Vec<String> = exports
             .iter()
-            .flat_map(|(key, targets)| targets.iter().filter_map(|it| substitute(key, it, &subpath)))
+            .flat_map(|(key, targets)| {
+                targets.iter().filter_map(|it| substitute(key, it, &subpath))
+            })
             .collect();
         if subpath == "." {
             let plain = ENTRY_FIELDS.iter().filter_map(|field| manifest.text(field));
@@ -193,13 +197,16 @@ impl SourceResolver {
         let below_format = below_first.split_once('/').filter(|it| OUTPUT_FORMATS.contains(&it.0));
         let declared = output_folder.and_then(|it| bare.below(&it));
         let root = root.unwrap_or_else(|| folder.child("src"));
-        let mut tails = [declared, Some(below_first), below_format.map(|it| it.1)].into_iter().flatten();
+        let mut tails =
+            [declared, Some(below_first), below_format.map(|it| it.1)].into_iter().flatten();
         tails.find_map(|tail| self.probe(&root.join(tail)?))
     }
 
     /// Whether a package that may be published names `file`, or what is built from it, as an entry.
     pub fn is_public_entry(&self, file: &RelPath) -> bool {
-        let Some(Package { folder, manifest }) = self.packages_of(file).next() else { return false };
+        let Some(Package { folder, manifest }) = self.packages_of(file).next() else {
+            return false;
+        };
         let mut entries: Vec<_> = ENTRY_FIELDS.iter().flat_map(|it| manifest.strings(it)).collect();
         if entries.is_empty() {
             entries.push("index");
@@ -215,7 +222,9 @@ impl SourceResolver {
 /// `target` with its `*` replaced by what the `*` of `pattern` stands for in `text`.
 pub fn substitute(pattern: &str, target: &str, text: &str) -> Option<String> {
     match pattern.split_once('*') {
-        Some((start, end)) => Some(target.replace('*', text.strip_prefix(start)?.strip_suffix(end)?)),
+        Some((start, end)) => {
+            Some(target.replace('*', text.strip_prefix(start)?.strip_suffix(end)?))
+        }
         None => (pattern == text).then(|| target.to_owned()),
     }
 }

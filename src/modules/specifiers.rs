@@ -26,7 +26,8 @@ impl Loader {
         // `require('proxyquire')('./x')` and `createRequire(url)('./x')`.
         if let Some(inner) = callee.as_call() {
             let maker = callee_names(inner.callee.as_expr()?).1;
-            let loaded = inner.args.first().and_then(|it| it.expr.as_lit()?.as_str()?.value.as_str());
+            let loaded =
+                inner.args.first().and_then(|it| it.expr.as_lit()?.as_str()?.value.as_str());
             return match maker {
                 "createRequire" => Some(Self::Require),
                 "require" if loaded == Some("proxyquire") => Self::named("", "proxyquire"),
@@ -41,9 +42,10 @@ impl Loader {
             ("" | "module", "require") | ("", "rewire" | "importFresh" | "requireUncached") => {
                 Self::Require
             }
-            ("jest", "requireActual" | "requireMock" | "createMockFromModule" | "genMockFromModule") => {
-                Self::Require
-            }
+            (
+                "jest",
+                "requireActual" | "requireMock" | "createMockFromModule" | "genMockFromModule",
+            ) => Self::Require,
             ("vi", "importActual" | "importMock") | ("", "esmock") => Self::Import,
             ("", "proxyquire") | ("proxyquire", "load") => {
                 Self::Stubbing { keys_are_the_callers: false }
@@ -82,7 +84,8 @@ pub fn scan_specifiers(text: &str) -> Vec<Scanned> {
                 let callee = before.strip_suffix('(')?.trim_end();
                 let name = callee.rsplit(|it: char| !it.is_ascii_alphabetic()).next()?;
                 let hints = ["equire", "mport", "ock", "quire", "module"];
-                (rest.starts_with('.') || hints.iter().any(|it| name.contains(it))).then_some(true)?
+                (rest.starts_with('.') || hints.iter().any(|it| name.contains(it)))
+                    .then_some(true)?
             }
         };
         let end = memchr::memchr2(text.as_bytes()[at], b'\n', rest.as_bytes())?;

@@ -5,7 +5,7 @@
 pub mod esm;
 pub mod move_file;
 pub mod rename;
-mod verified;
 pub mod replace_text;
 pub mod rewrite;
+mod verified;
 mod vetting;

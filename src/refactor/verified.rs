@@ -16,11 +16,13 @@ pub fn splice(
     to: &RelPath,
     edit: TextEditBuilder,
 ) -> Result<Option<FileChange>> {
-    let edit = edit.finish().map_err(|at| Error::Crashed(format!("edits overlap in {from} at {at}")))?;
+    let edit =
+        edit.finish().map_err(|at| Error::Crashed(format!("edits overlap in {from} at {at}")))?;
     if edit.is_empty() {
         return Ok((from != to).then(|| FileChange::Rename { from: from.clone(), to: to.clone() }));
     }
-    let unreadable = |reason: &str| Refusal::Unreadable { file: from.clone(), reason: reason.into() };
+    let unreadable =
+        |reason: &str| Refusal::Unreadable { file: from.clone(), reason: reason.into() };
     let text = workspace.read(from).map_err(unreadable)?;
     if text.invalid_at.is_some() {
         return Err(Refusal::NotUtf8 { file: from.clone() }.into());
@@ -38,7 +40,9 @@ pub fn verify(
     let stricter = Stricter { no_commonjs_names: false, comments_of: &|_| None };
     let faults = Verifier::new(workspace).check(changes, stricter, progress);
     match faults.into_iter().find(|fault| !was_there(fault)) {
-        Some(Fault { file, message, .. }) => Err(Refusal::WouldBreak { file, reason: message }.into()),
+        Some(Fault { file, message, .. }) => {
+            Err(Refusal::WouldBreak { file, reason: message }.into())
+        }
         None => Ok(()),
     }
 }

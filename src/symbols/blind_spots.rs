@@ -34,7 +34,10 @@ pub fn blind_spots(
                     Code::DynamicScope.at(place, format!("This `{construct}` can reach `{text}`."))
                 }));
                 for at in global_uses(search, *file, *symbol) {
-                    let reason = format!("{} may be a script that makes `{text}` a global.", files.path(*file));
+                    let reason = format!(
+                        "{} may be a script that makes `{text}` a global.",
+                        files.path(*file)
+                    );
                     findings.push(Code::PossibleReference.at(place_of(search, at), reason));
                 }
             }
@@ -54,7 +57,11 @@ pub fn blind_spots(
         findings.extend(unread_files(files));
         findings.extend(mentions(files.workspace, &words, Unseen::is_component).into_iter().map(
             |(Place { file, position }, word)| {
-                Unseen::Component.at(file, position, format!("It mentions `{word}`, and is not analysed."))
+                Unseen::Component.at(
+                    file,
+                    position,
+                    format!("It mentions `{word}`, and is not analysed."),
+                )
             },
         ));
     }
@@ -96,7 +103,9 @@ pub fn dynamic_use(
         index.spelt(text).filter(|(_, name)| name.symbol() == Some(symbol)).find_map(|(_, name)| {
             let Target::Lexical { scope, .. } = name.target else { return None };
             let mut between = scopes.chain(scope).take_while(|it| *it != declared.scope);
-            between.find(|it| scopes[*it].kind == ScopeKind::With).map(|it| ("with", scopes[it].range))
+            between
+                .find(|it| scopes[*it].kind == ScopeKind::With)
+                .map(|it| ("with", scopes[it].range))
         })
     };
     eval.or_else(with).map(|(construct, range)| (construct, search.linker.files.place(file, range)))
@@ -207,7 +216,8 @@ pub fn mentions<'w>(
     let chosen: Vec<_> = workspace.files().filter(|path| is_chosen(path)).collect();
     let first = |path: &&RelPath| {
         let text = &workspace.read(path).ok()?.content;
-        let found = finders.iter().filter_map(|(finder, word)| Some((find_word(finder, text)?, *word)));
+        let found =
+            finders.iter().filter_map(|(finder, word)| Some((find_word(finder, text)?, *word)));
         let (offset, word) = found.min()?;
         Some((Place { file: (*path).clone(), position: Lines::new(text).position(offset) }, word))
     };

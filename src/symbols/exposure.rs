@@ -71,10 +71,7 @@ fn container_of(
 }
 
 /// The modules from which one of `definers` can be had whole, and the files that may take it.
-fn surroundings(
-    linker: &Linker<'_>,
-    definers: Vec<Container>,
-) -> (FxHashSet<FileId>, Vec<FileId>) {
+fn surroundings(linker: &Linker<'_>, definers: Vec<Container>) -> (FxHashSet<FileId>, Vec<FileId>) {
     let files = &linker.files;
     let mut modules: FxHashSet<FileId> = FxHashSet::default();
     let (mut users, mut words) = (BTreeSet::new(), FxHashSet::<Atom>::default());
@@ -93,9 +90,11 @@ fn surroundings(
         // `export * from`, and exports that hold a container, as `export * as name` does.
         let passed_on = |file: &FileId| {
             let (file, index) = (*file, files.index(*file));
-            let stars = index.stars.iter().map(move |value| (linker.exports_of(file), None, *value));
+            let stars =
+                index.stars.iter().map(move |value| (linker.exports_of(file), None, *value));
             let members = index.members.iter().map(move |((owner, text), (_, value))| {
-                let holder = owner.map_or(linker.exports_of(file), |_| Container { file, owner: *owner });
+                let holder =
+                    owner.map_or(linker.exports_of(file), |_| Container { file, owner: *owner });
                 (holder, Some(text), *value)
             });
             let (modules, wanted) = (&modules, &wanted);

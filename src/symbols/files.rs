@@ -119,7 +119,8 @@ impl<'a> Files<'a> {
 
     pub fn target(&self, file: FileId, request: RequestId) -> &Resolved {
         let (script, requests) = (self.script(file), &self.index(file).requests);
-        let targets = script.targets.get_or_init(|| requests.iter().map(|_| OnceLock::new()).collect());
+        let targets =
+            script.targets.get_or_init(|| requests.iter().map(|_| OnceLock::new()).collect());
         let wanted = &requests[request.0 as usize];
         targets[request.0 as usize]
             .get_or_init(|| self.resolver.resolve(&script.path, &wanted.specifier, wanted.rules))
@@ -163,7 +164,8 @@ impl<'a> Files<'a> {
                     leads_there(file, specifier)
                 } else if is_relative(specifier) {
                     let folder = path.parent().join(specifier);
-                    folder.is_some_and(|it| folders.contains(it.as_str())) && leads_there(file, specifier)
+                    folder.is_some_and(|it| folders.contains(it.as_str()))
+                        && leads_there(file, specifier)
                 } else {
                     let scope = path.ancestors().find(|it| configured.contains(*it)).unwrap_or("");
                     *memo.entry((scope, specifier)).or_insert_with(|| leads_there(file, specifier))
@@ -189,8 +191,10 @@ impl<'a> Files<'a> {
 /// Where `word` first stands with no letter or digit next to it.
 pub fn find_word(finder: &Finder<'_>, text: &str) -> Option<u32> {
     let (bytes, length) = (text.as_bytes(), finder.needle().len());
-    let joins = |at: usize| bytes.get(at).is_some_and(|it| it.is_ascii_alphanumeric() || *it == b'_');
-    let found = finder.find_iter(bytes).find(|at| !joins(at.wrapping_sub(1)) && !joins(at + length));
+    let joins =
+        |at: usize| bytes.get(at).is_some_and(|it| it.is_ascii_alphanumeric() || *it == b'_');
+    let found =
+        finder.find_iter(bytes).find(|at| !joins(at.wrapping_sub(1)) && !joins(at + length));
     found.map(|at| at as u32)
 }
 

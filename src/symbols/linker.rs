@@ -137,7 +137,9 @@ impl<'a> Linker<'a> {
                 Some((file, _, value)) => self.evaluate(file, value, budget),
                 None => Object::Unknown,
             },
-            None if text == "default" && self.is_commonjs(container) => Object::Container(container),
+            None if text == "default" && self.is_commonjs(container) => {
+                Object::Container(container)
+            }
             None => Object::Unknown,
         }
     }

@@ -18,8 +18,7 @@ mod walk;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::index::Role;
-pub use self::references::{Reference, References, find_references, kind_of};
+pub use self::references::{References, find_references, kind_of};
 pub use self::walk::is_html_tag;
 
 /// As the user gave it.

@@ -55,7 +55,8 @@ pub fn find_references(
     let mut search = Search::new(&linker);
     let mut starts = vec![selection.node.clone()];
     let (nodes, exposures) = loop {
-        let nodes = search.reach(starts.clone(), |it, from, to| !it.is_rival_global(from, to, &starts));
+        let nodes =
+            search.reach(starts.clone(), |it, from, to| !it.is_rival_global(from, to, &starts));
         let exposures = exposures(&linker, &nodes);
         let rivals: Vec<_> = exposures.iter().flat_map(|it| it.rivals_outside(&nodes)).collect();
         if rivals.is_empty() {

@@ -114,11 +114,13 @@ impl<'a> Search<'a> {
             linker.files.index(file).links.iter().filter_map(move |link| {
                 let is_source = link.alias == name;
                 let other = if is_source { link.source } else { link.alias };
-                let node = (is_source || link.source == name).then(|| linker.node(file, other))??;
+                let node =
+                    (is_source || link.source == name).then(|| linker.node(file, other))??;
                 (!matches!(node, Node::Global(_))).then_some(Edge { node, is_source })
             })
         };
-        let mut edges: Vec<_> = self.occurrences(node).into_iter().flat_map(of_occurrence).collect();
+        let mut edges: Vec<_> =
+            self.occurrences(node).into_iter().flat_map(of_occurrence).collect();
         match node {
             Node::Binding(file, symbol) if self.is_typed_global(*file, *symbol) => {
                 edges.push(Edge { node: Node::Global(self.text(node)), is_source: false });
@@ -126,7 +128,9 @@ impl<'a> Search<'a> {
             Node::Global(text) => {
                 let declared = self.declared_globally(text).into_iter();
                 let typed = declared.filter(|(file, symbol)| self.is_typed_global(*file, *symbol));
-                edges.extend(typed.map(|(file, it)| Edge { node: Node::Binding(file, it), is_source: true }));
+                edges.extend(
+                    typed.map(|(file, it)| Edge { node: Node::Binding(file, it), is_source: true }),
+                );
             }
             _ => {}
         }
@@ -141,7 +145,8 @@ impl<'a> Search<'a> {
             let by_scope = || format_of(files.resolver.view(), &path.parent());
             index.is_script()
                 && (index.scopes[symbol].is_ambient
-                    || Format::fixed_by(path.extension()).is_none() && by_scope() == Format::CommonJs)
+                    || Format::fixed_by(path.extension()).is_none()
+                        && by_scope() == Format::CommonJs)
         };
         match index.scopes[symbol].scope {
             ScopeId::GLOBAL => true,
@@ -185,7 +190,9 @@ impl<'a> Search<'a> {
 
     /// Two scripts that each declare a variable of one name are two programs. Types merge.
     pub fn is_rival_global(&self, from: &Node, edge: &Edge, starts: &[Node]) -> bool {
-        let (Node::Global(_), Node::Binding(file, symbol)) = (from, &edge.node) else { return false };
+        let (Node::Global(_), Node::Binding(file, symbol)) = (from, &edge.node) else {
+            return false;
+        };
         let declared = &self.linker.files.index(*file).scopes[*symbol];
         let merges = matches!(declared.kind, SymbolKind::Interface | SymbolKind::Namespace);
         !(merges || declared.is_ambient || starts.contains(from))

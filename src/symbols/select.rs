@@ -87,7 +87,8 @@ pub fn select(linker: &Linker<'_>, query: &Query) -> Result<Selection> {
             let shown = places.iter().take(LISTED);
             let mut candidates: Vec<_> =
                 shown.map(|(at, kind)| format!("{kind} on line {}", at.line)).collect();
-            candidates.extend((places.len() > LISTED).then(|| format!("{} more", places.len() - LISTED)));
+            candidates
+                .extend((places.len() > LISTED).then(|| format!("{} more", places.len() - LISTED)));
             Err(Refusal::Ambiguous { file: path, name: symbol.to_owned(), candidates }.into())
         }
     }
@@ -123,7 +124,8 @@ fn group(linker: &Linker<'_>, file: FileId, names: &[NameId]) -> Vec<Group> {
     let index = linker.files.index(file);
     let mut groups: Vec<Group> = Vec::new();
     let position = |groups: &[Group], node| groups.iter().position(|it| it.nodes.contains(node));
-    let nodes: Vec<_> = names.iter().filter_map(|it| Some((*it, linker.node(file, *it)?))).collect();
+    let nodes: Vec<_> =
+        names.iter().filter_map(|it| Some((*it, linker.node(file, *it)?))).collect();
     for (name, node) in &nodes {
         match position(&groups, node) {
             Some(known) => groups[known].names.push(*name),

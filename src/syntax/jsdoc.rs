@@ -27,7 +27,9 @@ pub enum Use {
     /// `@import { name }`, or `{ name as local }` with both in the path.
     Import,
     /// `@import name` or `@import * as name`.
-    WholeImport { is_namespace: bool },
+    WholeImport {
+        is_namespace: bool,
+    },
 }
 
 /// `a.b.c`, or `import('./x').a.b`.
@@ -40,8 +42,11 @@ pub struct Mention {
 }
 
 pub fn mentions(text: &str, comment: Range) -> Vec<Mention> {
-    let mut reader =
-        Reader { text: &text[..comment.end as usize], at: comment.start as usize, found: Vec::new() };
+    let mut reader = Reader {
+        text: &text[..comment.end as usize],
+        at: comment.start as usize,
+        found: Vec::new(),
+    };
     if comment.of(text).starts_with("/**") {
         while let Some(sign) = reader.rest().find('@') {
             reader.at += sign + 1;
@@ -196,7 +201,8 @@ impl<'a> Reader<'a> {
             return Use::Value;
         } else if after.starts_with("is ") {
             self.path(Use::Parameter, None, Some(word));
-        } else if !is_key && !after.starts_with('(') && !TYPE_WORDS.split(' ').any(|it| it == text) {
+        } else if !is_key && !after.starts_with('(') && !TYPE_WORDS.split(' ').any(|it| it == text)
+        {
             self.path(how, None, Some(word));
         }
         Use::Type
@@ -239,7 +245,9 @@ mod tests {
     #[test]
     fn keys_and_strings_are_not_types() {
         assert_eq!(
-            read("/** @param {{ a: B, c?: 'D' | typeof e.f,\n * g(): import('./x').H }} [i.j=k] */"),
+            read(
+                "/** @param {{ a: B, c?: 'D' | typeof e.f,\n * g(): import('./x').H }} [i.j=k] */"
+            ),
             ["Type B", "Value e f", "Type ./x H", "Parameter i"]
         );
     }

@@ -40,7 +40,7 @@ impl Workspace {
     }
 
     /// Neither refusal tells whether the path exists.
-    fn confine(&self, given: &str) -> Result<RelPath> {
+    pub fn confine(&self, given: &str) -> Result<RelPath> {
         let real = resolve_existing_part(&self.root().join(given));
         let inside =
             real.strip_prefix(self.root()).ok().and_then(Path::to_str).and_then(RelPath::new);

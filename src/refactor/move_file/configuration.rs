@@ -28,12 +28,21 @@ pub(super) fn updates(files: &Files<'_>, moves: &Moves) -> Vec<(RelPath, Update)
         let text = &files.workspace.read(path).ok()?.content;
         let Some((root, editor)) = json::open(text) else {
             let is_concerned = moves.from.is_within(&path.parent());
-            let finding = Unseen::Unparsed.at(path.clone(), crate::edit::Position::START, "It is not a JSON object.");
-            return is_concerned.then(|| (path.clone(), Update { findings: vec![finding], ..Update::default() }));
+            let finding = Unseen::Unparsed.at(
+                path.clone(),
+                crate::edit::Position::START,
+                "It is not a JSON object.",
+            );
+            return is_concerned
+                .then(|| (path.clone(), Update { findings: vec![finding], ..Update::default() }));
         };
         let (base, update) = (Base::of(path, moves), Update::default());
         let mut file = Configuration { files, moves, path, text, base, editor, update };
-        if path.file_name() == "package.json" { file.manifest(&root) } else { file.compiler(&root) }
+        if path.file_name() == "package.json" {
+            file.manifest(&root)
+        } else {
+            file.compiler(&root)
+        }
         let Configuration { editor, update, .. } = file;
         Some((path.clone(), Update { edit: editor.into_edit(), ..update }))
     };
@@ -74,12 +83,16 @@ impl Configuration<'_> {
     pub fn follow(&self, text: &str, base: &Base, names: Names) -> Option<String> {
         let marker = MARKERS.iter().find(|it| text.starts_with(**it)).copied().unwrap_or("");
         let whole = &text[marker.len()..];
-        let is_there = |it: &str| base.old.join(it).is_some_and(|it| self.files.workspace.kind(it.as_str()).is_some());
-        let (written, pattern) = split_glob(whole).filter(|_| !is_there(whole)).unwrap_or((whole, ""));
+        let is_there = |it: &str| {
+            base.old.join(it).is_some_and(|it| self.files.workspace.kind(it.as_str()).is_some())
+        };
+        let (written, pattern) =
+            split_glob(whole).filter(|_| !is_there(whole)).unwrap_or((whole, ""));
         // In `files`, a slash stands for the package's folder.
         let (slash, written) = written.split_at(usize::from(written.starts_with('/')));
         let Some(old) = base.old.join(written) else {
-            return (base.old != base.new).then(|| format!("{marker}{}{pattern}", base.way_out(written)));
+            return (base.old != base.new)
+                .then(|| format!("{marker}{}{pattern}", base.way_out(written)));
         };
         let kind = self.files.workspace.kind(old.as_str());
         let is_module = names == Names::Module && pattern.is_empty() && kind != Some(Kind::File);
@@ -117,7 +130,9 @@ impl Configuration<'_> {
         let was_covered = covers(old, &self.base.old);
         let new: Vec<_> = new.iter().map(|pattern| covers(pattern, &self.base.new)).collect();
         let mut moved = self.moves.files.iter();
-        if let Some((_, to)) = moved.find(|(from, to)| was_covered(from) && !new.iter().any(|it| it(to))) {
+        if let Some((_, to)) =
+            moved.find(|(from, to)| was_covered(from) && !new.iter().any(|it| it(to)))
+        {
             self.report(Code::LeavesPattern, at, format!("{old:?} does not take in {to}."));
         }
     }
@@ -134,11 +149,14 @@ impl Configuration<'_> {
             let value = &property.value;
             match property.name.as_str() {
                 "include" | "rootDir" => self.follow_list(value),
-                "files" | "exclude" | "references" | "baseUrl" | "rootDirs" | "typeRoots" | "outDir" => {
+                "files" | "exclude" | "references" | "baseUrl" | "rootDirs" | "typeRoots"
+                | "outDir" => {
                     self.follow_all(value, &base, Names::Path);
                 }
                 "extends" | "types" => {
-                    for string in json::strings(value).into_iter().filter(|it| is_relative(&it.value)) {
+                    for string in
+                        json::strings(value).into_iter().filter(|it| is_relative(&it.value))
+                    {
                         if let Some(new) = self.follow(&string.value, &base, Names::Module) {
                             self.set(string, &dotted(new));
                         }
@@ -164,7 +182,8 @@ pub(super) fn dotted(path: String) -> String {
 /// Whether a pattern that is read in `folder` takes in a file, or a folder around it.
 fn covers(pattern: &str, folder: &RelPath) -> impl Fn(&RelPath) -> bool + use<> {
     let path = folder.join(pattern.trim_start_matches('/'));
-    let glob = path.and_then(|it| GlobBuilder::new(it.as_str()).literal_separator(true).build().ok());
+    let glob =
+        path.and_then(|it| GlobBuilder::new(it.as_str()).literal_separator(true).build().ok());
     let matcher = glob.map(|glob| glob.compile_matcher());
     move |file| {
         let mut parts = [file.as_str()].into_iter().chain(file.ancestors());

@@ -14,7 +14,8 @@ use crate::syntax::json;
 const PROSE: &str = "author bugs contributors description engines funding homepage keywords \
     license name packageManager repository version";
 /// Commands whose plain words are folders. To `npm run test` or `vite build` they are not.
-const TAKE_FOLDERS: &str = "ava babel eslint jest mocha nodemon prettier rimraf standard tap tape xo";
+const TAKE_FOLDERS: &str =
+    "ava babel eslint jest mocha nodemon prettier rimraf standard tap tape xo";
 
 impl Configuration<'_> {
     pub(super) fn manifest(&mut self, root: &Object<'_>) {
@@ -62,11 +63,18 @@ impl Configuration<'_> {
         }
         if old.as_str().contains('*') {
             let matches = |it: &RelPath| substitute(old.as_str(), "*", it.as_str());
-            let mut moved = self.moves.files.iter().filter(|_| key == "exports" && self.base.old == self.base.new);
-            if let Some((from, _)) = moved.find(|(from, to)| matches(from).is_some() && matches(from) != matches(to)) {
+            let mut moved = self
+                .moves
+                .files
+                .iter()
+                .filter(|_| key == "exports" && self.base.old == self.base.new);
+            if let Some((from, _)) =
+                moved.find(|(from, to)| matches(from).is_some() && matches(from) != matches(to))
+            {
                 self.report(Code::PublicApi, string, format!("This exports {from} by its path."));
             }
-        } else if self.files.resolver.probe(&old).is_none() || self.files.workspace.is_ignored(&old) {
+        } else if self.files.resolver.probe(&old).is_none() || self.files.workspace.is_ignored(&old)
+        {
             self.built_entry(string, &old);
         }
     }
@@ -75,22 +83,29 @@ impl Configuration<'_> {
     fn built_entry(&mut self, string: &StringLit<'_>, output: &RelPath) {
         let resolver = &self.files.resolver;
         let Some(source) = resolver.source_of(output) else { return };
-        let Some(moved) = self.moves.files.get(&source).filter(|_| self.base.old == self.base.new) else {
+        let Some(moved) = self.moves.files.get(&source).filter(|_| self.base.old == self.base.new)
+        else {
             return;
         };
         // Only tsc is known to lay its output out as the sources are.
-        let (folder, root) = resolver.strict().compiler_folders(&self.base.old.child("tsconfig.json"));
+        let (folder, root) =
+            resolver.strict().compiler_folders(&self.base.old.child("tsconfig.json"));
         let (bare, old) = (Ending::Bare.spell(output), Ending::Bare.spell(&source));
         let extension = &output.file_name()[module_stem(output.file_name()).len()..];
         let new = shared_roots(bare.as_str(), &old).into_iter().find_map(|(start, shared)| {
-            let is_mirror = folder.as_ref().is_some_and(|it| output.is_within(it)) && root.as_ref() == Some(&shared);
+            let is_mirror = folder.as_ref().is_some_and(|it| output.is_within(it))
+                && root.as_ref() == Some(&shared);
             let tail = Ending::Bare.spell(moved).below(&self.moves.path(&shared))?.to_owned();
             RelPath::new(&format!("{start}{tail}{extension}")).filter(|_| is_mirror)
         });
         match new {
             Some(new) if new == *output => {}
             Some(new) => self.set(string, &self.base.plain_way(&string.value, &new, self.moves)),
-            None => self.report(Code::NamedElsewhere, string, format!("This may be built from {source}.")),
+            None => self.report(
+                Code::NamedElsewhere,
+                string,
+                format!("This may be built from {source}."),
+            ),
         }
     }
 
@@ -112,7 +127,11 @@ impl Configuration<'_> {
         let text = &*string.value;
         let (mut new, mut copied, mut patterns) = (String::new(), 0, Vec::new());
         for (offset, word) in words(text) {
-            let followed = self.follow(word, &self.base, if word.contains('/') { Names::Module } else { Names::Path });
+            let followed = self.follow(
+                word,
+                &self.base,
+                if word.contains('/') { Names::Module } else { Names::Path },
+            );
             if split_glob(word).is_some() {
                 patterns.push((word, followed.clone().unwrap_or_else(|| word.to_owned())));
             }
@@ -122,14 +141,21 @@ impl Configuration<'_> {
             if matches!(last, None | Some("run" | "npm" | "pnpm" | "yarn")) && !word.contains('/') {
                 continue;
             }
-            let takes_folders = words(command).any(|(_, it)| TAKE_FOLDERS.split(' ').any(|known| known == it));
-            let changes_folder = words(&text[..offset]).any(|(_, it)| it == "cd") && last != Some("cd");
-            let needs_no_quotes = words(&followed).eq([(0, &*followed)]) && !followed.contains(['$', '!']);
+            let takes_folders =
+                words(command).any(|(_, it)| TAKE_FOLDERS.split(' ').any(|known| known == it));
+            let changes_folder =
+                words(&text[..offset]).any(|(_, it)| it == "cd") && last != Some("cd");
+            let needs_no_quotes =
+                words(&followed).eq([(0, &*followed)]) && !followed.contains(['$', '!']);
             if (word.contains(['/', '.']) || takes_folders) && !changes_folder && needs_no_quotes {
                 new.extend([&text[copied..offset], &followed]);
                 copied = offset + word.len();
             } else {
-                self.report(Code::NamedElsewhere, string, format!("{word:?} may have to become {followed:?}."));
+                self.report(
+                    Code::NamedElsewhere,
+                    string,
+                    format!("{word:?} may have to become {followed:?}."),
+                );
             }
         }
         if copied > 0 {

@@ -12,8 +12,7 @@ use crate::symbols::blind_spots::{import_name, is_documentation};
 use crate::symbols::files::FileId;
 use crate::symbols::findings::Code;
 
-const TEXT_EXTENSIONS: &str =
-    "bash css ejs gyp hbs htm html json json5 jsonc less mdx mk opts pug sass scss sh toml yaml yml";
+const TEXT_EXTENSIONS: &str = "bash css ejs gyp hbs htm html json json5 jsonc less mdx mk opts pug sass scss sh toml yaml yml";
 
 /// The runs of characters that a path can have without quotes, each with its offset.
 pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
@@ -32,7 +31,9 @@ impl Trees<'_> {
             return new != Some(self.moves.path(&old));
         }
         let module = self.files.resolver.probe(&old);
-        module.is_some_and(|it| new.and_then(|new| self.after.probe(&new)).as_ref() != Some(self.moves.file(&it)))
+        module.is_some_and(|it| {
+            new.and_then(|new| self.after.probe(&new)).as_ref() != Some(self.moves.file(&it))
+        })
     }
 
     /// The first word of `text` that is such a path, from the file or from a package around it.
@@ -48,7 +49,9 @@ impl Trees<'_> {
         let is_stale = |word: &str| {
             let word = word.trim_start_matches(['!', '[']).trim_end_matches([',', ']']);
             let is_named = word.contains(name) || word.contains(stem);
-            if !word.contains(['/', '.']) || !(is_named || is_relative(word) && (is_moved || has_imports)) {
+            if !word.contains(['/', '.'])
+                || !(is_named || is_relative(word) && (is_moved || has_imports))
+            {
                 return false;
             }
             let packages = self.files.resolver.packages_of(file).map(|it| it.folder.clone());
@@ -97,10 +100,13 @@ impl Trees<'_> {
             let text = workspace.read(path).ok().filter(|text| text.invalid_at.is_none())?;
             let is_component = Unseen::is_component(path);
             let (offset, word) = self.stale_mention(path, &text.content, is_component)?;
-            let (file, position) = ((*path).clone(), Lines::new(&text.content).position(offset as u32));
+            let (file, position) =
+                ((*path).clone(), Lines::new(&text.content).position(offset as u32));
             Some(match path {
                 _ if is_component => Unseen::Component.at(file, position, reason(word)),
-                _ if is_documentation(path) => Code::StaleDoc.at(Place { file, position }, reason(word)),
+                _ if is_documentation(path) => {
+                    Code::StaleDoc.at(Place { file, position }, reason(word))
+                }
                 _ => Code::NamedElsewhere.at(Place { file, position }, reason(word)),
             })
         };

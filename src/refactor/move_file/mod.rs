@@ -85,7 +85,9 @@ pub fn move_file(
     let files = Files::new(workspace);
     let mut patch = Patch { findings, ..Patch::default() };
     for (from, to) in &moves.files {
-        patch.changes.insert(from.clone(), FileChange::Rename { from: from.clone(), to: to.clone() });
+        patch
+            .changes
+            .insert(from.clone(), FileChange::Rename { from: from.clone(), to: to.clone() });
     }
 
     // Configuration goes first: a specifier can stay as it is if its alias has followed the file.

@@ -1,14 +1,12 @@
 //! Which files go where.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use super::Options;
 use crate::edit::{Finding, Position, RelPath};
 use crate::error::symbols::{Place, Refusal};
 use crate::error::{Error, Result};
 use crate::modules::module_stem;
-use crate::real_path::resolve_existing_part;
 use crate::symbols::files::{companions_of, declarations_of};
 use crate::symbols::findings::Code;
 use crate::workspace::{Kind, Workspace, is_credential};
@@ -22,7 +20,9 @@ pub struct Moves {
 
 impl Moves {
     pub fn plan(workspace: &Workspace, options: &Options) -> Result<(Self, Vec<Finding>)> {
-        if RelPath::new(&options.from).is_some_and(|it| workspace.kind(it.as_str()) == Some(Kind::Symlink)) {
+        if RelPath::new(&options.from)
+            .is_some_and(|it| workspace.kind(it.as_str()) == Some(Kind::Symlink))
+        {
             let path = RelPath::new(&options.from).unwrap_or_default();
             return Err(Refusal::Immovable { path, reason: "it is a symbolic link" }.into());
         }
@@ -30,7 +30,8 @@ impl Moves {
         let to = destination(workspace, &from, options)?;
         let is_folder = workspace.kind(from.as_str()) == Some(Kind::Folder);
         let mut moves = Self { from, to, is_folder, files: BTreeMap::new() };
-        let findings = if is_folder { moves.add_folder(workspace)? } else { moves.add_file(workspace) };
+        let findings =
+            if is_folder { moves.add_folder(workspace)? } else { moves.add_file(workspace) };
         if moves.files.is_empty() {
             return Err(bad_move(options, "it holds no file that git would track"));
         }
@@ -73,7 +74,8 @@ impl Moves {
                 Kind::UnreadableFolder => "it cannot be listed",
                 Kind::Unusable => "it is not a regular file, or its name is not UTF-8",
                 Kind::IgnoredFile | Kind::IgnoredFolder | Kind::Symlink => {
-                    let reason = "It is ignored, installed or a repository of its own, so it stays.";
+                    let reason =
+                        "It is ignored, installed or a repository of its own, so it stays.";
                     findings.push(Code::LeftBehind.at(start_of(path), reason));
                     continue;
                 }
@@ -96,7 +98,12 @@ impl Moves {
             _ if companion.extension() == from.extension() => {
                 Some(to.parent().child("__mocks__").child(to.file_name()))
             }
-            _ => Some(to.parent().child("__mocks__").child(to.file_name()).with_extension(companion.extension())),
+            _ => Some(
+                to.parent()
+                    .child("__mocks__")
+                    .child(to.file_name())
+                    .with_extension(companion.extension()),
+            ),
         };
         let is_there = |path: &RelPath| workspace.kind(path.as_str()) == Some(Kind::File);
         let companions = companions_of(from).into_iter().map(|it| (place_of(&it), it));
@@ -106,15 +113,24 @@ impl Moves {
                 continue;
             }
             findings.push(match &place {
-                Some(place) => Code::MovedAlong.at(start_of(&companion), format!("It moves to {place}.")),
-                None => Code::LeftBehind.at(start_of(&companion), format!("{to} takes no declarations.")),
+                Some(place) => {
+                    Code::MovedAlong.at(start_of(&companion), format!("It moves to {place}."))
+                }
+                None => Code::LeftBehind
+                    .at(start_of(&companion), format!("{to} takes no declarations.")),
             });
             self.files.extend(place.map(|place| (companion, place)));
         }
         let stem = module_stem(from.file_name());
-        let mut scripts = ["js", "jsx", "mjs", "cjs"].iter().map(|it| from.parent().child(&format!("{stem}.{it}")));
-        if let Some(script) = scripts.find(|it| is_there(it) && declarations_of(it).as_ref() == Some(from)) {
-            findings.push(Code::LeftBehind.at(start_of(&script), "Its declarations move away from it."));
+        let mut scripts = ["js", "jsx", "mjs", "cjs"]
+            .iter()
+            .map(|it| from.parent().child(&format!("{stem}.{it}")));
+        if let Some(script) =
+            scripts.find(|it| is_there(it) && declarations_of(it).as_ref() == Some(from))
+        {
+            findings.push(
+                Code::LeftBehind.at(start_of(&script), "Its declarations move away from it."),
+            );
         }
         findings
     }
@@ -138,16 +154,15 @@ fn is_taken(workspace: &Workspace, path: &RelPath) -> bool {
 
 /// As with `mv`, a destination that is a folder, or ends in a slash, is one to move into.
 fn destination(workspace: &Workspace, from: &RelPath, options: &Options) -> Result<RelPath> {
-    let real = resolve_existing_part(&workspace.root().join(&options.to));
-    let inside = real.strip_prefix(workspace.root()).ok().and_then(Path::to_str).and_then(RelPath::new);
-    let Some(mut to) = inside else {
-        return Err(workspace.locate(&options.to).err().unwrap_or(bad_move(options, "that is outside")));
-    };
+    let mut to = workspace.confine(&options.to)?;
     if from.is_root() {
         return Err(bad_move(options, "that is the workspace itself"));
     }
     if options.to.is_empty() || options.to.contains(|it: char| it.is_control() || it == '\\') {
-        return Err(bad_move(options, "the path is empty, or has a backslash or a control character"));
+        return Err(bad_move(
+            options,
+            "the path is empty, or has a backslash or a control character",
+        ));
     }
     let is_folder = |path: &RelPath| workspace.kind(path.as_str()) == Some(Kind::Folder);
     let means_into = options.to.ends_with('/') && !is_folder(from);
@@ -170,13 +185,16 @@ fn check_place(workspace: &Workspace, from: &RelPath, to: &RelPath) -> Result<()
         let reason = "it is a place for credentials or for git's own files";
         return Err(Refusal::Immovable { path: path.clone(), reason }.into());
     }
-    let is_installed = to.ancestors().any(|folder| folder.rsplit('/').next() == Some("node_modules"));
+    let is_installed =
+        to.ancestors().any(|folder| folder.rsplit('/').next() == Some("node_modules"));
     let is_newly_ignored = workspace.would_ignore(to) && !workspace.would_ignore(from);
     if is_installed || workspace.is_ignored(to) || is_newly_ignored {
         return Err(Error::IgnoredPath { path: to.to_string() });
     }
-    let in_the_way = to.ancestors().find(|it| workspace.kind(it).is_some_and(|kind| kind != Kind::Folder));
-    match in_the_way.and_then(RelPath::new).or_else(|| is_taken(workspace, to).then(|| to.clone())) {
+    let in_the_way =
+        to.ancestors().find(|it| workspace.kind(it).is_some_and(|kind| kind != Kind::Folder));
+    match in_the_way.and_then(RelPath::new).or_else(|| is_taken(workspace, to).then(|| to.clone()))
+    {
         Some(path) => Err(Refusal::Occupied { path }.into()),
         None => Ok(()),
     }

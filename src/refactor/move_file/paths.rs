@@ -222,12 +222,18 @@ impl Collector<'_> {
             return None;
         }
         // To `resolve`, a leading slash starts afresh.
-        let is_folder_or_file =
-            |text: &str| split_glob(text).is_none() && !text.contains('\\') && (name == "join" || !text.starts_with('/'));
-        let literals = rest.iter().map_while(|it| string_literal(&it.expr).filter(|it| is_folder_or_file(it.0)));
+        let is_folder_or_file = |text: &str| {
+            split_glob(text).is_none()
+                && !text.contains('\\')
+                && (name == "join" || !text.starts_with('/'))
+        };
+        let literals = rest
+            .iter()
+            .map_while(|it| string_literal(&it.expr).filter(|it| is_folder_or_file(it.0)));
         let (texts, pieces): (Vec<_>, Vec<_>) = literals.unzip();
         let others: Vec<_> = rest[pieces.len()..].iter().map(|it| &*it.expr).collect();
-        if let (true, Some((head, _, inner))) = (pieces.is_empty(), others.first().and_then(|it| self.head(it)))
+        if let (true, Some((head, _, inner))) =
+            (pieces.is_empty(), others.first().and_then(|it| self.head(it)))
             && head.of(self.text).contains('/')
             && !head.of(self.text).starts_with('/')
         {
@@ -240,12 +246,19 @@ impl Collector<'_> {
             let start = range(&anchor.expr).end;
             let whole = Range::new(start, pieces.last().map_or(start, |last| last.end + 1));
             let text = texts.join("/").trim_start_matches('/').to_owned();
-            let gaps = pieces.iter().scan(start, |end, it| Some(Range::new(std::mem::replace(end, it.end), it.start)));
+            let gaps = pieces
+                .iter()
+                .scan(start, |end, it| Some(Range::new(std::mem::replace(end, it.end), it.start)));
             // A comment between the arguments would be lost.
             if gaps.into_iter().any(|gap| gap.of(self.text).contains('/')) {
                 return None;
             }
-            self.sites.paths.push(PathSite { text, is_complete: true, range: whole, shape: Shape::Arguments { pieces } });
+            self.sites.paths.push(PathSite {
+                text,
+                is_complete: true,
+                range: whole,
+                shape: Shape::Arguments { pieces },
+            });
         }
         self.sites.paths.last_mut()?.is_complete &= others.is_empty();
         Some(others)

@@ -25,7 +25,8 @@ impl Trees<'_> {
     /// Those that move, that may name what moves or what it will hide, or that compute paths.
     pub(super) fn affected_scripts(&self) -> Vec<FileId> {
         let (files, moves) = (self.files, self.moves);
-        let names = [&moves.from, &moves.to].map(|it| [module_stem(it.file_name()), import_name(it)]);
+        let names =
+            [&moves.from, &moves.to].map(|it| [module_stem(it.file_name()), import_name(it)]);
         let words = names.iter().flatten().chain(&["__dirname", "meta", "context"]);
         let finders: Vec<_> = words.map(Finder::new).collect();
         let hidden = files.resolver.probe(&Ending::Bare.spell(&moves.to));
@@ -33,7 +34,9 @@ impl Trees<'_> {
         let mut affected = files.importing(&targets, |_| true);
         affected.par_extend(files.all().filter(|file| {
             // `require('./folder/' + name)`
-            let computes = |text: &str| text.starts_with('.') && (text.ends_with(['/', '-']) || text.contains("${"));
+            let computes = |text: &str| {
+                text.starts_with('.') && (text.ends_with(['/', '-']) || text.contains("${"))
+            };
             moves.files.contains_key(files.path(*file))
                 || finders.iter().any(|finder| find_word(finder, files.text(*file)).is_some())
                 || files.specifiers(*file).iter().any(|it| computes(&it.specifier))
@@ -52,7 +55,11 @@ impl Trees<'_> {
                 let is_moved = self.moves.files.contains_key(path);
                 if is_moved || self.stale_mention(path, files.text(file), true).is_some() {
                     let position = files.position(file, error.offset);
-                    update.findings.push(Unseen::Unparsed.at(path.clone(), position, error.message));
+                    update.findings.push(Unseen::Unparsed.at(
+                        path.clone(),
+                        position,
+                        error.message,
+                    ));
                 }
                 return Ok(update);
             }
@@ -75,7 +82,12 @@ impl Trees<'_> {
         Ok(update)
     }
 
-    fn check_format(&self, file: FileId, sites: &Sites, update: &mut Update) -> Result<(), Refusal> {
+    fn check_format(
+        &self,
+        file: FileId,
+        sites: &Sites,
+        update: &mut Update,
+    ) -> Result<(), Refusal> {
         let from = self.files.path(file);
         let Some(to) = self.moves.files.get(from) else { return Ok(()) };
         let (old, new) = (format_in(&self.files.resolver, from), format_in(&self.after, to));
@@ -84,7 +96,9 @@ impl Trees<'_> {
             (Some(Language::TypeScript | Language::Tsx | Language::Declarations), _) => {
                 let format = if new == Format::Module { "an ES module" } else { "CommonJS" };
                 let reason = format!("At {to} the compiler may take it for {format}.");
-                update.findings.push(Code::FormatChange.at(self.files.place(file, Range::empty(0)), reason));
+                update
+                    .findings
+                    .push(Code::FormatChange.at(self.files.place(file, Range::empty(0)), reason));
                 return Ok(());
             }
             (_, Format::Module) if sites.uses_commonjs => ("CommonJS", "cjs"),

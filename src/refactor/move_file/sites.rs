@@ -68,11 +68,15 @@ impl Collector<'_> {
             self.add((range.of(self.text), range), Rules::Import, None);
         }
         let own = comment.of(self.text);
-        let directive = own.strip_prefix("///").filter(|it| it.trim_start().starts_with("<reference"));
+        let directive =
+            own.strip_prefix("///").filter(|it| it.trim_start().starts_with("<reference"));
         for key in ["path", "types"] {
-            let value = directive.and_then(|it| it.split_once(key)?.1.trim_start().strip_prefix('='));
+            let value =
+                directive.and_then(|it| it.split_once(key)?.1.trim_start().strip_prefix('='));
             let Some(quoted) = value.map(str::trim_start) else { continue };
-            let Some(path) = quoted.split(['"', '\'']).nth(1).filter(|_| quoted.starts_with(['"', '\''])) else {
+            let Some(path) =
+                quoted.split(['"', '\'']).nth(1).filter(|_| quoted.starts_with(['"', '\'']))
+            else {
                 continue;
             };
             let start = comment.end - quoted.len() as u32 + 1;
@@ -102,7 +106,10 @@ impl Collector<'_> {
     fn loading_call(&mut self, call: &CallExpr) -> Option<usize> {
         let first = &*call.args.first()?.expr;
         let Callee::Expr(callee) = &call.callee else {
-            return call.callee.is_import().then(|| self.module_argument(first, Rules::Import).into());
+            return call
+                .callee
+                .is_import()
+                .then(|| self.module_argument(first, Rules::Import).into());
         };
         if matches!(callee_names(callee), ("require", "context") | ("meta", "glob" | "globEager")) {
             let patterns = first.as_array().into_iter().flat_map(|it| it.elems.iter().flatten());
@@ -118,7 +125,10 @@ impl Collector<'_> {
             self.stubs(&stubs.expr, (!keys_are_the_callers).then_some(loaded));
         }
         let is_import = loader == Loader::Import || matches!(callee_names(callee).0, "meta" | "vi");
-        Some(self.module_argument(first, if is_import { Rules::Import } else { Rules::Require }).into())
+        Some(
+            self.module_argument(first, if is_import { Rules::Import } else { Rules::Require })
+                .into(),
+        )
     }
 }
 

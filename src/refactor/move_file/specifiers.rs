@@ -39,7 +39,8 @@ impl Trees<'_> {
         let start = site.text.rfind('!').map_or(0, |bang| bang + 1);
         let end = site.text[start..].find('?').map_or(site.text.len(), |query| start + query);
         let written = &site.text[start..end];
-        let resolve_after = |it: &str| self.after.resolve(self.moves.file(&importer), it, site.rules);
+        let resolve_after =
+            |it: &str| self.after.resolve(self.moves.file(&importer), it, site.rules);
         let place = || files.place(file, site.range);
 
         let new = match before.resolve(&importer, written, site.rules) {
@@ -49,7 +50,8 @@ impl Trees<'_> {
                 if resolve_after(written) == wanted || self.is_entry_of_its_package(&import) {
                     return Ok(());
                 }
-                let mut candidates = self.aliased(&import).into_iter().chain(self.relative(&import));
+                let mut candidates =
+                    self.aliased(&import).into_iter().chain(self.relative(&import));
                 let new = candidates.find(|candidate| resolve_after(candidate) == wanted);
                 let target = self.moves.file(&target).clone();
                 let new = new.ok_or_else(|| Refusal::Unreachable { place: place(), target })?;
@@ -104,14 +106,17 @@ impl Trees<'_> {
     /// What a package's own name loads is for its manifest to say, which may be built later.
     fn is_entry_of_its_package(&self, import: &Import<'_>) -> bool {
         let package = self.files.resolver.package_named(import.written);
-        package.is_some_and(|it| self.moves.file(import.target).is_within(&self.moves.path(&it.folder)))
+        package.is_some_and(|it| {
+            self.moves.file(import.target).is_within(&self.moves.path(&it.folder))
+        })
     }
 
     /// For a path to what is not the project's own: the same place, from the new folder.
     fn rebased(&self, importer: &RelPath, written: &str, found: &Resolved) -> Option<String> {
         let base = Base::of(importer, self.moves);
         let Some(old) = base.old.join(written) else {
-            return Some(base.way_out(written)).filter(|new| base.old != base.new && new != written);
+            return Some(base.way_out(written))
+                .filter(|new| base.old != base.new && new != written);
         };
         let new = if *found == Resolved::Missing { self.moves.path(&old) } else { old };
         (base.new.join(written).as_ref() != Some(&new)).then(|| base.way(written, &new, self.moves))
@@ -129,14 +134,18 @@ impl Trees<'_> {
         let mut ending = Ending::of(written, import.target);
         let before = &self.files.resolver;
         // Node finds an alias without an extension, but not a path.
-        let is_nodes = written.starts_with('#') || before.package_named(package_name(written)).is_some();
+        let is_nodes =
+            written.starts_with('#') || before.package_named(package_name(written)).is_some();
         if is_nodes && format_in(before, import.importer) == Format::Module {
             ending = Ending::Emitted;
         }
         let model = if is_relative(written) { written } else { "./_" };
         let folder = base.old.join(model).filter(|_| ending == Ending::Folder && model == written);
-        let spellings = folder.map(|it| self.moves.path(&it)).into_iter().chain(self.spellings(import, ending));
-        let is_file = |path: &RelPath| self.after.view().kind(path.as_str()) != Some(crate::workspace::Kind::Folder);
+        let spellings =
+            folder.map(|it| self.moves.path(&it)).into_iter().chain(self.spellings(import, ending));
+        let is_file = |path: &RelPath| {
+            self.after.view().kind(path.as_str()) != Some(crate::workspace::Kind::Folder)
+        };
         let way = |path: RelPath| {
             let way = base.way(model, &path, self.moves);
             if is_file(&path) { way.trim_end_matches('/').to_owned() } else { way }
@@ -156,7 +165,9 @@ impl Trees<'_> {
         for (start, folder) in shared_roots(written, &old) {
             let folder = self.moves.path(&folder);
             let tails = spellings.iter().filter_map(|it| it.below(&folder));
-            candidates.extend(tails.map(|tail| format!("{start}{tail}").trim_end_matches('/').to_owned()));
+            candidates.extend(
+                tails.map(|tail| format!("{start}{tail}").trim_end_matches('/').to_owned()),
+            );
         }
         let mut aliases = self.after.aliases(self.moves.file(import.importer));
         aliases.sort_by_key(|(_, target)| std::cmp::Reverse(target.len()));
@@ -165,7 +176,8 @@ impl Trees<'_> {
             candidates.extend(all.filter_map(|path| substitute(target, key, path.as_str())));
         }
         let mut packages = self.after.packages_of(self.moves.file(import.target));
-        if let Some(package) = packages.next().filter(|it| !self.moves.file(import.importer).is_within(&it.folder))
+        if let Some(package) =
+            packages.next().filter(|it| !self.moves.file(import.importer).is_within(&it.folder))
             && let Some(name) = package.manifest.text("name")
         {
             let tails = spellings.iter().filter_map(|it| it.below(&package.folder));

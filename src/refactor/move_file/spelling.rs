@@ -103,7 +103,11 @@ impl Base {
         let depth = |folder: &RelPath| folder.ancestors().count();
         let segments = written.split('/').skip_while(|it| matches!(*it, "." | ".."));
         let beyond = climbs(written).saturating_sub(depth(&self.old));
-        format!("{}{}", "../".repeat(depth(&self.new) + beyond), segments.collect::<Vec<_>>().join("/"))
+        format!(
+            "{}{}",
+            "../".repeat(depth(&self.new) + beyond),
+            segments.collect::<Vec<_>>().join("/")
+        )
     }
 }
 

@@ -80,7 +80,8 @@ impl Rename<'_> {
             return Err(Refusal::DynamicScope { name, construct, place });
         }
         if let Some(at) = global_uses(&mut self.search, file, symbol).first() {
-            let reason = format!("{} may be a script that makes it a global", linker.files.path(file));
+            let reason =
+                format!("{} may be a script that makes it a global", linker.files.path(file));
             return Err(Refusal::Uncertain { name, place: place_of(&self.search, *at), reason });
         }
         for at in self.search.occurrences(&Node::Binding(file, symbol)) {
@@ -97,7 +98,9 @@ impl Rename<'_> {
     fn check_jsx(&self, at: Occurrence) -> Check {
         let place = || place_of(&self.search, at);
         match self.search.name(at).form {
-            Form::Factory => Err(Refusal::JsxFactory { name: self.old.to_string(), place: place() }),
+            Form::Factory => {
+                Err(Refusal::JsxFactory { name: self.old.to_string(), place: place() })
+            }
             Form::Tag if is_html_tag(&self.new) => {
                 Err(Refusal::LowerCaseTag { name: self.new.to_string(), place: place() })
             }
@@ -123,7 +126,8 @@ impl Rename<'_> {
                             return self.defined_elsewhere(at);
                         }
                         described = described.or((symbol.is_ambient && is_value).then_some(at));
-                        is_defined |= !symbol.is_ambient && index[at.name].role == Role::Declaration;
+                        is_defined |=
+                            !symbol.is_ambient && index[at.name].role == Role::Declaration;
                     }
                 }
                 Node::Member(container, text) => {
@@ -148,7 +152,8 @@ impl Rename<'_> {
     fn check_scopes(&self, file: FileId, renamed: &[SymbolId]) -> Check {
         let files = &self.search.linker.files;
         let index = files.index(file);
-        let declared_at = |symbol: SymbolId| files.place(file, index[index.scopes[symbol].declaration].range);
+        let declared_at =
+            |symbol: SymbolId| files.place(file, index[index.scopes[symbol].declaration].range);
         for (symbol, _) in renamed.iter().flat_map(|root| index.scopes.merged(*root)) {
             if let Some(rival) = index.scopes.rivals(symbol, &self.new).next() {
                 return self.collision(declared_at(rival));

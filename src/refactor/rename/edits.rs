@@ -42,8 +42,8 @@ impl Rename<'_> {
             if names.contains(left) == names.contains(right) {
                 continue;
             }
-            let [first, second] =
-                [left, right].map(|it| if names.contains(it) { new } else { index[*it].range.of(text) });
+            let [first, second] = [left, right]
+                .map(|it| if names.contains(it) { new } else { index[*it].range.of(text) });
             let (start, end) = (index[*left].range, index[*right].range);
             let replacement = if start == end {
                 format!("{first}{joiner}{second}")

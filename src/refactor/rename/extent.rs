@@ -47,7 +47,11 @@ impl Extent {
             if let Some(doubt) = exposures.iter().find_map(|exposure| doubt(search, exposure)) {
                 if !can_keep(search, &doubt.export, selection) {
                     let reason = format!("what has it is handed on at {}", doubt.escape);
-                    return Err(Refusal::Uncertain { name: old.to_string(), place: doubt.suspect, reason });
+                    return Err(Refusal::Uncertain {
+                        name: old.to_string(),
+                        place: doubt.suspect,
+                        reason,
+                    });
                 }
                 kept.push(doubt);
                 starts.truncate(1);
@@ -73,7 +77,8 @@ impl Extent {
         for node in reached {
             if is_carrier(&node) {
                 self.carriers.insert(node);
-            } else if search.occurrences(&node).iter().all(|at| search.welded_export(*at).is_none()) {
+            } else if search.occurrences(&node).iter().all(|at| search.welded_export(*at).is_none())
+            {
                 self.nodes.insert(node);
             }
         }

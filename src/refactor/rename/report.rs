@@ -15,7 +15,9 @@ impl Rename<'_> {
         let mut findings = blind_spots(&mut self.search, &nodes, &self.extent.exposures);
         findings.extend(self.extent.kept.iter().map(|Doubt { suspect, escape, .. }| {
             let old = &self.old;
-            let reason = format!("The export keeps the name `{old}`: it may be this one, by way of {escape}.");
+            let reason = format!(
+                "The export keeps the name `{old}`: it may be this one, by way of {escape}."
+            );
             Code::ExportKept.at(suspect.clone(), reason)
         }));
         findings.extend(self.public_exports());
@@ -31,10 +33,14 @@ impl Rename<'_> {
         let linker = self.search.linker;
         self.extent.exposures.iter().find_map(|exposure| {
             let modules = exposure.containers.iter().filter(|it| it.owner.is_none());
-            let mut paths = modules.flat_map(|it| linker.parts(*it)).map(|it| linker.files.path(it));
+            let mut paths =
+                modules.flat_map(|it| linker.parts(*it)).map(|it| linker.files.path(it));
             let entry = paths.find(|path| linker.files.resolver.is_public_entry(path))?;
             let (file, name, _) = linker.definitions(exposure.definer, &self.old).next()?;
-            let reason = format!("The package exports `{}` from {entry}, so its users will break.", self.old);
+            let reason = format!(
+                "The package exports `{}` from {entry}, so its users will break.",
+                self.old
+            );
             Some(Code::PublicApi.at(place_of(&self.search, Occurrence { file, name }), reason))
         })
     }
@@ -56,10 +62,17 @@ impl Rename<'_> {
                 }
                 if let Object::Missing(file, request) = linker.object(at.file, object) {
                     let request = &linker.files.index(file).requests[request.0 as usize];
-                    findings.extend(unresolved(&linker.files, file, &request.specifier, request.range));
+                    findings.extend(unresolved(
+                        &linker.files,
+                        file,
+                        &request.specifier,
+                        request.range,
+                    ));
                 }
-                let reason = format!("No definition of `{}` is in sight, so it gets an alias.", self.old);
-                findings.push(Code::LocalAlias.at(linker.files.place(at.file, source.range), reason));
+                let reason =
+                    format!("No definition of `{}` is in sight, so it gets an alias.", self.old);
+                findings
+                    .push(Code::LocalAlias.at(linker.files.place(at.file, source.range), reason));
             }
         }
         findings
@@ -68,16 +81,20 @@ impl Rename<'_> {
     fn type_and_value(&self) -> Option<Finding> {
         let files = &self.search.linker.files;
         let declarations = self.extent.nodes.iter().flat_map(|node| {
-            let binding = if let Node::Binding(file, it) = node { Some((*file, *it)) } else { None };
+            let binding =
+                if let Node::Binding(file, it) = node { Some((*file, *it)) } else { None };
             binding.into_iter().flat_map(|(file, root)| {
                 files.index(file).scopes.merged(root).map(move |(_, symbol)| (file, symbol))
             })
         });
         let having = |has: Meaning, lacks: Meaning| {
-            declarations.clone().find(|(_, it)| it.kind.meaning().meets(has) && !it.kind.meaning().meets(lacks))
+            declarations
+                .clone()
+                .find(|(_, it)| it.kind.meaning().meets(has) && !it.kind.meaning().meets(lacks))
         };
         let (value_file, _) = having(Meaning::VALUE, Meaning::TYPE.and(Meaning::NAMESPACE))?;
-        let (file, symbol) = having(Meaning::TYPE, Meaning::VALUE).filter(|it| it.0 == value_file)?;
+        let (file, symbol) =
+            having(Meaning::TYPE, Meaning::VALUE).filter(|it| it.0 == value_file)?;
         let place = place_of(&self.search, Occurrence { file, name: symbol.declaration });
         let reason = format!("The type and the value named `{}` are renamed together.", self.old);
         Some(Code::TypeAndValue.at(place, reason))
@@ -91,6 +108,8 @@ impl Rename<'_> {
         let prose = mentions(self.search.linker.files.workspace, &[&self.old], is_documentation);
         let comments = stray.into_iter().map(|at| place_of(&self.search, at));
         let places = comments.chain(prose.into_iter().map(|(place, _)| place));
-        places.map(|place| Code::StaleDoc.at(place, format!("This mentions `{}`.", self.old))).collect()
+        places
+            .map(|place| Code::StaleDoc.at(place, format!("This mentions `{}`.", self.old)))
+            .collect()
     }
 }

@@ -92,7 +92,11 @@ pub enum Value {
 #[derive(Clone, Copy, Debug)]
 pub enum Target {
     /// `symbol` is `None` for a global.
-    Lexical { scope: ScopeId, meaning: Meaning, symbol: Option<SymbolId> },
+    Lexical {
+        scope: ScopeId,
+        meaning: Meaning,
+        symbol: Option<SymbolId>,
+    },
     Member(Value),
 }
 

@@ -20,7 +20,12 @@ impl Walker<'_> {
         specifier.map_or(Value::Unknown, |key| Value::Promise(self.request(key, Rules::Import)))
     }
 
-    pub(super) fn call(&mut self, owner: Value, callee: &Expr, arguments: &[ExprOrSpread]) -> Value {
+    pub(super) fn call(
+        &mut self,
+        owner: Value,
+        callee: &Expr,
+        arguments: &[ExprOrSpread],
+    ) -> Value {
         if self.is_global(callee, "eval") {
             self.index.evals.push((self.context.scope, range(callee)));
         }

@@ -23,7 +23,8 @@ impl Walker<'_> {
             Decl::TsEnum(enumeration) => enumeration.declare && !enumeration.is_const,
             _ => false,
         };
-        let context = Context { is_ambient: self.context.is_ambient || says_declare, ..self.context };
+        let context =
+            Context { is_ambient: self.context.is_ambient || says_declare, ..self.context };
         self.with(context, |this| match declaration {
             Decl::Var(variables) => this.variables(variables, is_exported),
             Decl::Using(using) => using.visit_with(this),
@@ -170,7 +171,8 @@ impl Walker<'_> {
         };
         let owner = if is_static { class } else { Value::Instance };
         // The walk of the children takes a computed key.
-        if let Some(key) = key.filter(|key| !key.is_computed()).and_then(|key| self.property_key(key))
+        if let Some(key) =
+            key.filter(|key| !key.is_computed()).and_then(|key| self.property_key(key))
         {
             let name = self.member(owner, key, Role::Write);
             self.assign(name, Value::Unknown, range(member));

@@ -38,7 +38,8 @@ impl Walker<'_> {
     /// Whether the text is no more than leads up to a function, as `export const f =` does.
     fn is_header(&self, start: u32, end: u32) -> bool {
         let between = &self.text[start as usize..end as usize];
-        let code = between.lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with("//"));
+        let code =
+            between.lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with("//"));
         !between.contains([';', '{', '}']) && !between.contains("/**") && code.take(3).count() <= 2
     }
 

@@ -38,7 +38,8 @@ impl Walker<'_> {
     fn hoist_block_functions(&mut self) {
         for function in mem::take(&mut self.block_functions) {
             let Symbol { scope, declaration, .. } = self.index.scopes[function];
-            let (text, scopes) = (&self.index.names[declaration.0 as usize].text, &self.index.scopes);
+            let (text, scopes) =
+                (&self.index.names[declaration.0 as usize].text, &self.index.scopes);
             let home = scopes.hoisted(scope);
             let between = scopes.chain(scope).skip(1).take_while(|it| *it != home);
             if between.flat_map(|it| scopes.declared_in(it, text)).count() == 0 {
@@ -124,7 +125,9 @@ impl Walker<'_> {
             let Value::Name(name) = value else { return (value, last) };
             let name = &self.index[name];
             match name.target {
-                Target::Member(Value::Exports) if name.text == MAIN => return (Value::Exports, last),
+                Target::Member(Value::Exports) if name.text == MAIN => {
+                    return (Value::Exports, last);
+                }
                 Target::Member(_) => return (value, last),
                 Target::Lexical { symbol: None, .. } => return (Value::Instance, last),
                 Target::Lexical { symbol: Some(symbol), .. } => {

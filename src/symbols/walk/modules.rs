@@ -213,9 +213,10 @@ impl Walker<'_> {
     pub(super) fn namespace(&mut self, namespace: &TsModuleDecl, is_exported: bool) {
         let whole = range(namespace);
         let mut context = match &namespace.id {
-            _ if namespace.global => {
-                Context { is_ambient: true, ..self.open(ScopeKind::Unit, whole, Some(ScopeId::GLOBAL)) }
-            }
+            _ if namespace.global => Context {
+                is_ambient: true,
+                ..self.open(ScopeKind::Unit, whole, Some(ScopeId::GLOBAL))
+            },
             TsModuleName::Str(specifier) => {
                 let exports = self.module(specifier, Rules::Import);
                 Context { exports, ..self.open(ScopeKind::Unit, whole, None) }

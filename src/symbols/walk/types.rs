@@ -62,7 +62,10 @@ impl Walker<'_> {
                 self.ty(&conditional.false_type);
             }
             TsType::TsInferType(infer) => {
-                self.type_parameter(&infer.type_param, self.inferring.unwrap_or(self.context.scope));
+                self.type_parameter(
+                    &infer.type_param,
+                    self.inferring.unwrap_or(self.context.scope),
+                );
             }
             TsType::TsMappedType(_) => {
                 self.scoped(ScopeKind::Block, range(ty), |this| ty.visit_children_with(this));
@@ -179,14 +182,29 @@ impl Walker<'_> {
         let whole = range(element);
         match element {
             TsCallSignatureDecl(it) => {
-                self.signature(whole, it.type_params.as_deref(), &it.params, it.type_ann.as_deref());
+                self.signature(
+                    whole,
+                    it.type_params.as_deref(),
+                    &it.params,
+                    it.type_ann.as_deref(),
+                );
             }
             TsConstructSignatureDecl(it) => {
-                self.signature(whole, it.type_params.as_deref(), &it.params, it.type_ann.as_deref());
+                self.signature(
+                    whole,
+                    it.type_params.as_deref(),
+                    &it.params,
+                    it.type_ann.as_deref(),
+                );
             }
             TsMethodSignature(it) => {
                 self.signature_key(&it.key, it.computed);
-                self.signature(whole, it.type_params.as_deref(), &it.params, it.type_ann.as_deref());
+                self.signature(
+                    whole,
+                    it.type_params.as_deref(),
+                    &it.params,
+                    it.type_ann.as_deref(),
+                );
             }
             TsPropertySignature(it) => {
                 self.signature_key(&it.key, it.computed);

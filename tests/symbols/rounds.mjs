@@ -1,0 +1,123 @@
+// One rename or one move: done, checked, and undone.
+import path from 'node:path';
+import { run } from '../judge/shell.mjs';
+import { passes } from '../judge/subjects.mjs';
+import { compareReferences } from './differences.mjs';
+import { Service } from './service.mjs';
+
+/** The refusals that a name which nothing else has can get. */
+const FAIR_REFUSALS = /is ambiguous|is a member|is defined outside|uses "\w+" without naming it|can reach/;
+
+/** `{a: a}` may come back as `{a}`. */
+const withShorthands = (/** @type {string | undefined} */ text) => text?.replace(/(?<![\w$])([\w$]+)\s*:\s*\1(?![\w$])/g, '$1');
+
+export class Rounds {
+  /** @type {string[]} */
+  failures = [];
+  /** @type {Map<string, number>} */
+  counts = new Map();
+
+  /**
+   * @param {import('./project.mjs').Project} project
+   * @param {import('./subjects.mjs').Subject} subject
+   */
+  constructor(project, subject) {
+    this.project = project;
+    this.subject = subject;
+    this.service = new Service(project);
+    this.count('tsc errors before any change', this.service.recordErrors());
+    if (subject.test) {
+      this.expected = this.#passed();
+      if (!this.expected) throw new Error('The tests do not pass before any change.');
+      this.count('tests run in each round', this.expected);
+    }
+  }
+
+  /** @param {string} what */
+  count(what, amount = 1) {
+    this.counts.set(what, (this.counts.get(what) ?? 0) + amount);
+  }
+
+  #passed() {
+    const { scripts } = JSON.parse(this.project.read('package.json'));
+    const result = run(scripts.test, this.project.root);
+    return result.ok ? passes(this.subject, result) : 0;
+  }
+
+  /** @param {import('./targets.mjs').Target} target */
+  references(target) {
+    const { file, name, line } = target;
+    const { result } = this.project.regraft('refs', file, name, '--line', String(line));
+    const { shared, differences } = compareReferences(this.service, target, result.references);
+    this.count('references that both list', shared);
+    if (differences.length === 0) this.count('symbols with the very same references');
+    for (const { place, reason } of differences) {
+      if (reason) this.count(`differences: ${reason}`);
+      else this.failures.push(`refs ${file} ${name} --line ${line}: ${place}`);
+    }
+  }
+
+  /**
+   * @param {import('./targets.mjs').Target} target
+   * @param {string} newName
+   * @returns {boolean} Whether it was done.
+   */
+  rename({ file, name, line }, newName) {
+    const command = (/** @type {string[]} */ ...names) => ['rename', file, ...names, '--line', String(line)];
+    return this.#round(command(name, newName), command(newName, name), [name], (it) => it);
+  }
+
+  /** @param {{ from: string, to: string }} move */
+  move({ from, to }) {
+    const stem = path.parse(from).name;
+    // Anything may import an index as `..`.
+    const words = stem === 'index' || stem === path.basename(from) ? [''] : [stem];
+    const [old, now] = [from, to].map((it) => it.replace(/\.\w+$/, ''));
+    return this.#round(['move', from, to], ['move', to, from], words, (file) => file.replace(now, old));
+  }
+
+  /**
+   * @param {string[]} forth
+   * @param {string[]} back
+   * @param {string[]} words Without one of which a file that does not change cannot break.
+   * @param {(file: string) => string} origin
+   */
+  #round(forth, back, words, origin) {
+    const { project, service } = this;
+    const fail = (/** @type {string} */ why) => this.failures.push(`${forth.join(' ')}: ${why}`);
+    const { refusal, result } = project.regraft(...forth);
+    if (refusal) {
+      const fair = FAIR_REFUSALS.exec(refusal);
+      if (fair) this.count(`refused: ${fair[0]}`);
+      else fail(refusal);
+      return false;
+    }
+    project.apply(result.diff);
+    this.count(`${forth[0]}s`);
+    this.count(`files changed by ${forth[0]}s`, result.files.length);
+    service.follow(project.changes());
+    service.newErrors(words, origin).slice(0, 3).forEach(fail);
+    if (this.expected && this.#passed() !== this.expected) fail(`tests fail; findings: ${result.findings.map((it) => it.code).join()}`);
+
+    const reverse = project.regraft(...back);
+    if (reverse.refusal) fail(`in reverse, ${reverse.refusal}`);
+    else project.apply(reverse.result.diff);
+    const left = reverse.refusal ? [] : [...project.changes()];
+    const lost = left.filter(([file, text]) => withShorthands(text) !== withShorthands(project.original.get(file)));
+    if (lost.length > 0) fail(`not restored: ${lost.map(([file, text]) => `${file} ${firstDifference(project.original.get(file), text)}`).join(', ')}`);
+    else if (!reverse.refusal) this.count(left.length === 0 ? 'restored byte for byte' : 'restored but for a shorthand');
+    project.restore();
+    service.follow(new Map());
+    return true;
+  }
+}
+
+/**
+ * @param {string} [before]
+ * @param {string} [after]
+ */
+function firstDifference(before = '', after = '') {
+  const [old, now] = [before.split('\n'), after.split('\n')];
+  const line = old.findIndex((text, index) => text !== now[index]);
+  return JSON.stringify([old[line], now[line]]);
+}
