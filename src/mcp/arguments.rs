@@ -62,6 +62,7 @@ pub fn schema(parameters: &[Parameter]) -> JsonObject {
     if !required.is_empty() {
         schema.insert("required".to_owned(), required.into());
     }
+    schema.insert("additionalProperties".to_owned(), false.into());
     schema
 }
 

@@ -4,6 +4,7 @@ use std::iter::successors;
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::{Content, Reading, lines};
@@ -103,6 +104,8 @@ pub fn find(
         }
         (None, _) => {
             let known = files.iter().filter(|file| file.path == path).flat_map(File::names);
+            let mut seen = FxHashSet::default();
+            let known = known.filter(|name| seen.insert(name.clone()));
             let (name, known) = (symbol.to_owned(), known.take(NAMES_SUGGESTED).collect());
             return Err(Obstacle::NoSuchDefinition { path: path.clone(), name, known }.into());
         }

@@ -29,9 +29,9 @@ pub fn vet(
         verifier.check(changes, Stricter { no_commonjs_names, comments_of: &|_| None }, progress)
     };
     let doubts = check(true);
-    if !doubts.is_empty()
-        && let Some(fault) = check(false).into_iter().next()
-    {
+    let faults = if doubts.is_empty() { Vec::new() } else { check(false) };
+    let first = faults.into_iter().next();
+    if let Some(fault) = first.or_else(|| verifier.check_new_code(changes).into_iter().next()) {
         return Err(explain(fault, changes).into());
     }
     let finding = |Fault { file, message, .. }| Finding {

@@ -6,6 +6,7 @@
 
 mod link;
 mod outline;
+mod sources;
 
 use std::sync::Arc;
 

@@ -69,3 +69,27 @@ fn a_file_that_is_broken_can_be_repaired() {
     project.apply(&project.emitted(&id));
     assert_eq!(project.read("a.js"), "f();\n");
 }
+
+#[test]
+fn new_code_must_link_in_commonjs_and_typescript_too() {
+    let project = Project::new(&[
+        ("a.js", "// here\nrequire('./was-missing');\n"),
+        ("index.ts", "export * from './types';\n"),
+        ("types.ts", "export interface A {}\nexport type B = 1;\nexport declare const c: B;\n"),
+        ("use.ts", "import { type A } from './index';\n"),
+    ]);
+    let server = Server::start(&project);
+    for (arguments, fault) in [
+        (edit("a.js", "// here", "require('./b');"), Some("a.js: \"./b\" does not resolve")),
+        (edit("a.js", "// here", "try { require('./b'); } catch {}"), None),
+        (edit("a.js", "// here", "require('./types');"), None),
+        (edit("types.ts", "export interface", "interface"), Some("use.ts: \"./index\" has no")),
+        (edit("types.ts", "export type", "type"), None),
+        (edit("use.ts", "type A", "B, c"), None),
+        (edit("use.ts", "type A", "D"), Some("has no export named \"D\"")),
+    ] {
+        let reply = server.call(TOOL, arguments);
+        assert_eq!(reply.is_err(), fault.is_some(), "{reply:?}");
+        assert!(reply.err().zip(fault).is_none_or(|(reply, fault)| reply.contains(fault)));
+    }
+}

@@ -106,7 +106,9 @@ fn no_tool_opens_git_or_credentials() {
             ("ast_move_file", json!({ "from": path, "to": "open.txt" })),
         ] {
             let reply = server.call(tool, arguments).unwrap_err();
-            assert!(reply.contains("may hold credentials"), "{tool} {path}: {reply}");
+            let is_refused =
+                reply.contains("may hold credentials") || reply.contains("symbolic link");
+            assert!(is_refused, "{tool} {path}: {reply}");
         }
     }
     assert!(server.call("ast_search", json!({ "pattern": "$A" })).unwrap().starts_with("No match"));

@@ -220,9 +220,12 @@ fn is_required_after(end: u32, source: Source<'_>) -> bool {
         || source.continues_statement(end)
 }
 
+/// The head of a `for` has them in either style.
 fn has_semicolons(statement: &Node<'_>, source: Source<'_>) -> bool {
-    statement.dfs().any(|it| it.kind() == "expression_statement" && it.text().ends_with(';'))
-        || source.text.lines().any(|line| line.ends_with(';'))
+    statement.dfs().any(|it| {
+        it.parent().is_some_and(|parent| holds_statements(&parent.kind()))
+            && it.text().ends_with(';')
+    }) || source.text.lines().any(|line| line.ends_with(';'))
 }
 
 /// The statement that the node is, or is all of.

@@ -1,0 +1,82 @@
+// Compares the `regraft search` on PATH with the ast-grep CLI, on webpack.
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { test } from 'node:test';
+import { cache, mustRun, npmInstall } from '../judge/shell.mjs';
+
+const WEBPACK = 'webpack@5.97.1';
+const AST_GREP = '@ast-grep/cli@0.51.1';
+const PATTERNS = fs.readFileSync(path.join(import.meta.dirname, '../../testdata/search-patterns.txt'), 'utf8').trim().split('\n');
+const RULES = [
+  'rule: {pattern: this.$A = $B, inside: {kind: method_definition, stopBy: end, has: {field: name, regex: ^constructor$}}}',
+  'rule: {any: [{pattern: new Set($$$)}, {pattern: new WeakMap()}], not: {inside: {kind: variable_declarator}}}',
+  'rule: {kind: arrow_function, has: {pattern: callback($$$), stopBy: end}}',
+  'rule: {pattern: $F($A)}\nconstraints: {F: {regex: ^parse}, A: {kind: identifier}}',
+  'rule: {pattern: {context: "({ type: $V })", selector: pair}}',
+];
+
+/**
+ * A folder of the cache, which `fill` is called on the first time.
+ * @param {string} name
+ * @param {(dir: string) => void} fill
+ */
+function cached(name, fill) {
+  const dir = path.join(cache, `${name.replace('/', '-')}-search`);
+  if (!fs.existsSync(path.join(dir, 'ready'))) {
+    fs.rmSync(dir, { recursive: true, force: true });
+    fs.mkdirSync(dir);
+    fill(dir);
+    fs.writeFileSync(path.join(dir, 'ready'), '');
+  }
+  return dir;
+}
+
+const webpack = path.join(cached(WEBPACK, (dir) => mustRun(`npm pack --silent ${WEBPACK} && tar -xzf *.tgz --no-same-owner`, dir)), 'package');
+const scope = path.join(cached(AST_GREP, (dir) => npmInstall(dir, `--prefix . ${AST_GREP}`)), 'node_modules/@ast-grep');
+const astGrep = path.join(scope, fs.readdirSync(scope).find((name) => name.startsWith('cli-')), 'ast-grep');
+
+/**
+ * @param {string} program
+ * @param {string[]} args
+ * @returns {any} The JSON that it prints.
+ */
+function json(program, args) {
+  const { stdout, stderr } = spawnSync(program, args, { cwd: webpack, encoding: 'utf8', maxBuffer: 1 << 30, stdio: ['ignore', 'pipe', 'pipe'] });
+  assert.ok(stdout, `${program}: ${stderr}`);
+  return JSON.parse(stdout);
+}
+
+/**
+ * Expects the same matches, with the same extents and the same single captures.
+ * @param {string[]} ours Arguments of `regraft search`.
+ * @param {string[]} theirs Arguments of `ast-grep`.
+ */
+function assertAgreement(t, ours, theirs) {
+  const expected = json(astGrep, [...theirs, '--json=compact', '--globs', '*.js', '--globs', '*.ts', '.']);
+  const names = [...new Set(expected.flatMap((it) => Object.keys(it.metaVariables?.single ?? {})))];
+  const theirRows = expected.map(({ file, range: { start, end }, metaVariables }) =>
+    [path.normalize(file), start.line + 1, start.column + 1, end.line + 1, end.column + 1, ...names.map((name) => metaVariables.single[name]?.text)]);
+  const { matches, files_parsed: parsed, files_searched: searched } = json('regraft', ['search', '--json', ...ours]);
+  const ourRows = matches.map(({ file, line, column, end, captures }) =>
+    [file, line, column, end.line, end.column, ...names.map((name) => captures[name])]);
+  assert.ok(expected.length > 0, 'a pattern without matches shows nothing');
+  assert.deepEqual(ourRows.map(String).sort(), theirRows.map(String).sort());
+  t.diagnostic(`${matches.length} matches, ${parsed} of ${searched} files parsed`);
+}
+
+for (const pattern of PATTERNS) {
+  test(pattern, (t) => assertAgreement(t, [pattern], ['run', '--pattern', pattern]));
+}
+
+for (const rule of RULES) {
+  const file = `id: rule\nlanguage: JavaScript\n${rule}`;
+  test(rule, (t) => assertAgreement(t, ['--rule', file], ['scan', '--inline-rules', file]));
+}
+
+test('only the files with a literal are parsed', () => {
+  const scripts = fs.readdirSync(webpack, { recursive: true }).filter((file) => /\.[jt]s$/.test(file));
+  const withLiteral = scripts.filter((file) => fs.readFileSync(path.join(webpack, file), 'utf8').includes('makeSerializable'));
+  assert.equal(json('regraft', ['search', '--json', 'makeSerializable($$$)']).files_parsed, withLiteral.length);
+});
