@@ -56,9 +56,9 @@ impl Patches {
         }
     }
 
-    /// `None` if the request changes nothing, or undoes all of the patch that it builds on.
+    /// `None` if the request changes nothing, or only undoes steps of the patch that it builds on.
     pub fn publish(&self, proposal: &Proposal, title: Option<&str>) -> Result<Option<Published>> {
-        if proposal.touched.is_empty() || proposal.diff.is_empty() {
+        if proposal.without_patch().is_some() {
             return Ok(None);
         }
         let (id, header) = (proposal.diff.id(), proposal.header_line(title));

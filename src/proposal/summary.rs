@@ -85,15 +85,19 @@ impl Proposal {
 
     /// Why there is no new patch, if there is none.
     pub fn without_patch(&self) -> Option<String> {
-        match &self.base {
-            Some(base) if self.touched.is_empty() => {
-                Some(format!("Nothing to change, and {} stands as it is", base.id))
-            }
-            Some(base) if self.diff.is_empty() => {
-                Some(format!("This undoes all of {}, which can be dropped", base.id))
-            }
-            _ => self.diff.is_empty().then(|| "Nothing to change".to_owned()),
+        let Some(base) = &self.base else {
+            return self.diff.is_empty().then(|| "Nothing to change".to_owned());
+        };
+        if self.touched.is_empty() {
+            return Some(format!("Nothing to change, and {} stands as it is", base.id));
         }
+        if self.diff.is_empty() {
+            return Some(format!("This undoes all of {}, which can be dropped", base.id));
+        }
+        // Published again, it would supersede the patch that supersedes it.
+        let id = self.diff.id();
+        let is_earlier = base.header.earlier_steps.iter().any(|step| step.id == id);
+        is_earlier.then(|| format!("This leads back to {id}, which can be built on instead"))
     }
 
     /// The report, as labelled lines.

@@ -193,7 +193,10 @@ fn a_step_that_changes_nothing_or_undoes_all_makes_no_patch() {
     let step = |new_text| server.call("source_edit", edit("a.js", "2", new_text, &first)).unwrap();
     assert!(step("2").starts_with(&format!("Nothing to change, and {first} stands")));
     assert!(step("1").starts_with(&format!("This undoes all of {first}")));
-    assert_eq!(project.inbox().len(), 1);
+    let second = server.patch("source_edit", edit("a.js", "2", "3", &first));
+    let back = server.call("source_edit", edit("a.js", "3", "2", &second)).unwrap();
+    assert!(back.starts_with(&format!("This leads back to {first}")), "{back}");
+    assert_eq!((project.inbox().len(), &header(&project, &first)["supersedes"]), (2, &Value::Null));
 }
 
 #[test]

@@ -142,10 +142,11 @@ impl Expansion<'_, '_, '_> {
     fn write_gap(&mut self, placed: &[Placed], lines: &[Line]) {
         let Placed { token, gap, inside, .. } = &placed[lines.len()];
         let (source, unit) = (self.out.file.source, self.out.file.style.indent);
-        let outer = inside.map_or(&self.base, |opener| &lines[opener].indentation).clone();
+        let outer =
+            inside.map_or(&self.base, |opener| &lines[placed[opener].anchor].indentation).clone();
         match *gap {
             Gap::Source(gap) => {
-                let opener = inside.and_then(|opener| placed[opener].origin);
+                let opener = inside.and_then(|opener| placed[opener].source_anchor);
                 let shift =
                     Shift::new(source.indentation(opener.unwrap_or(self.site.core).start), &outer);
                 let line_end = source.line_end(gap.start).min(gap.end);

@@ -26,8 +26,10 @@ pub enum Gap {
 pub struct Placed {
     pub token: Token,
     pub gap: Gap,
-    /// Where the source has the same token.
-    pub origin: Option<Range>,
+    /// For a bracket, the token whose line its contents are indented from.
+    pub anchor: usize,
+    /// Where the source has that token, if it has the bracket.
+    pub source_anchor: Option<Range>,
     /// The index of the bracket that opens what the gap lies in.
     pub inside: Option<usize>,
 }
@@ -58,13 +60,28 @@ pub fn lay_out(site: &Site<'_>, source: Source<'_>) -> Vec<Placed> {
     let place = |index: usize| Placed {
         token: layout.tokens[index].clone(),
         gap: if index == 0 { Gap::Template } else { layout.gap(index) },
-        origin: layout.partners[index].map(|part| site.parts[part].range),
+        anchor: layout.anchor(index),
+        source_anchor: layout.partners[index].map(|part| layout.source_anchor(part)),
         inside: layout.inside[index],
     };
     (0..layout.tokens.len()).map(place).collect()
 }
 
 impl Layout<'_, '_> {
+    /// The block of `if (...) {` goes by the first line of the condition, and not by its last.
+    fn anchor(&self, index: usize) -> usize {
+        let follows_head =
+            self.tokens[index].is("{") && index > 0 && self.tokens[index - 1].is(")");
+        follows_head.then(|| self.inside[index - 1]).flatten().unwrap_or(index)
+    }
+
+    fn source_anchor(&self, part: usize) -> Range {
+        let is = |part: usize, text| self.site.parts[part].range.of(self.source.text) == text;
+        let follows_head = is(part, "{") && part > 0 && is(part - 1, ")");
+        let anchor = follows_head.then(|| self.part_inside[part - 1]).flatten();
+        self.site.parts[anchor.unwrap_or(part)].range
+    }
+
     fn gap(&self, index: usize) -> Gap {
         match (self.kept_gap(index), self.line_break(index)) {
             (Some(gap), None) => Gap::Source(gap),
@@ -122,7 +139,12 @@ impl Layout<'_, '_> {
         let first = within().filter_map(|token| self.site.captured(token)).min();
         let bracket = &self.tokens[opener];
         let is_block = bracket.is("{") && bracket.parent_kind != "jsx_expression";
-        (is_list(&bracket.parent_kind) || is_tag(&bracket.parent_kind) || is_block)
+        let follows_parenthesis = |it: Range| {
+            self.source.slice(0, self.source.previous_token_end(it.start)).ends_with('(')
+        };
+        let is_group = bracket.parent_kind == "parenthesized_expression"
+            && first.is_some_and(follows_parenthesis);
+        (is_list(&bracket.parent_kind) || is_tag(&bracket.parent_kind) || is_block || is_group)
             && first.is_some_and(|it| {
                 it.start > self.site.core.start && self.source.starts_line(it.start)
             })

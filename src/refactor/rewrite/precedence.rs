@@ -28,11 +28,13 @@ pub enum Level {
     /// `new A`, with no arguments.
     BareNew,
     Primary,
+    Parenthesized,
 }
 
 impl Level {
     pub fn of(node: &Node<'_>) -> Self {
         match &*node.kind() {
+            "parenthesized_expression" | "parenthesized_type" => Self::Parenthesized,
             "sequence_expression" => Self::Sequence,
             "arrow_function"
             | "assignment_expression"
@@ -170,10 +172,8 @@ impl Slot {
             }
         };
         // `new` would take the first arguments for its own.
-        let has_call = || {
-            let is_enclosed = code.starts_with('(') && code.matches('(').count() == 1;
-            (code.contains('(') && !is_enclosed) || code.contains("?.")
-        };
+        let has_call =
+            || level != Level::Parenthesized && (code.contains('(') || code.contains("?."));
         let is_integer = || code.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_');
         (self.above.is_some_and(|above| level <= above) && self.or != Some(level))
             || is_misread

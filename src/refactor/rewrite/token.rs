@@ -95,7 +95,9 @@ pub fn variables(text: &str) -> impl Iterator<Item = Range<usize>> {
         let name_start = text.len() - rest.len();
         let in_name = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_';
         let length = rest.len() - rest.trim_start_matches(in_name).len();
-        let is_named = rest.starts_with(|c: char| c.is_ascii_uppercase());
+        // `$Element` is an identifier.
+        let is_word = length == 1 && rest[1..].starts_with(|c: char| c.is_ascii_lowercase());
+        let is_named = rest.starts_with(|c: char| c.is_ascii_uppercase()) && !is_word;
         let is_bare = name_start - start == 3 && !rest.starts_with(char::is_alphanumeric);
         (is_named || is_bare).then_some(start..name_start + length)
     })

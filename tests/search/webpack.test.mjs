@@ -1,10 +1,14 @@
-// Compares the `regraft search` on PATH with the ast-grep CLI, on webpack.
+// Searches and rewrites webpack with the `regraft` on PATH, and compares with the ast-grep CLI.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { test } from 'node:test';
+import * as acorn from 'acorn';
 import { cache, mustRun, npmInstall } from '../judge/shell.mjs';
+import { checkOut } from '../judge/subjects.mjs';
 
 const WEBPACK = 'webpack@5.97.1';
 const AST_GREP = '@ast-grep/cli@0.51.1';
@@ -50,6 +54,7 @@ function json(program, args) {
 
 /**
  * Expects the same matches, with the same extents and the same single captures.
+ * @param {import('node:test').TestContext} t
  * @param {string[]} ours Arguments of `regraft search`.
  * @param {string[]} theirs Arguments of `ast-grep`.
  */
@@ -80,3 +85,41 @@ test('only the files with a literal are parsed', () => {
   const withLiteral = scripts.filter((file) => fs.readFileSync(path.join(webpack, file), 'utf8').includes('makeSerializable'));
   assert.equal(json('regraft', ['search', '--json', 'makeSerializable($$$)']).files_parsed, withLiteral.length);
 });
+
+for (const pattern of PATTERNS) {
+  test(`${pattern} rewritten to itself changes no byte`, () => {
+    assert.equal(json('regraft', ['rewrite', '--json', pattern, pattern]).diff, '');
+  });
+}
+
+for (const [from, to] of [
+  ['new $C($$$ARGS)', 'construct__($C)($$$ARGS)'],
+  ['$A === $B', 'same__($A, $B)'],
+  ['if ($C) { $$$BODY }', 'if (checked__($C)) { $$$BODY }'],
+  ['for (const $X of $LIST) { $$$BODY }', 'for (const $X of $LIST) {\n  try {\n    $$$BODY\n  } finally {\n    done__();\n  }\n}'],
+]) {
+  test(`${from} rewritten and back keeps every tree and comment`, (t) => {
+    const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'regraft-rewrite-'));
+    t.after(() => fs.rmSync(scratch, { recursive: true, force: true }));
+    const dir = checkOut(path.join(webpack, 'lib'), scratch);
+    const rewrite = (FROM, TO) => mustRun('regraft rewrite "$FROM" "$TO" | git apply', dir, { env: { FROM, TO }, seconds: 300 });
+    rewrite(from, to);
+    rewrite(to, from);
+    for (const file of mustRun('git diff --name-only', dir).stdout.split('\n').filter(Boolean)) {
+      assert.deepEqual(meaning(path.join(dir, file)), meaning(path.join(webpack, 'lib', file)), file);
+    }
+    t.diagnostic(mustRun('git diff --shortstat', dir).stdout.trim() || 'every byte is back');
+  });
+}
+
+/**
+ * A file's syntax tree and comments, without their positions.
+ * @param {string} file
+ */
+function meaning(file) {
+  const comments = [];
+  const onComment = (_isBlock, text) => comments.push(text.replace(/\s+/g, ' '));
+  const program = acorn.parse(fs.readFileSync(file, 'utf8'), { ecmaVersion: 'latest', allowReturnOutsideFunction: true, onComment });
+  const tree = JSON.stringify(program, (key, value) => (['start', 'end', 'bigint', 'value'].includes(key) && typeof value !== 'object' ? undefined : value));
+  return { tree: createHash('sha256').update(tree).digest('hex'), comments: comments.sort() };
+}
