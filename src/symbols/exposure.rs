@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use swc_atoms::Atom;
 
 use super::files::FileId;
-use super::index::{Leak, Target, Value, is_anonymous};
+use super::index::{Leak, MAIN, Target, Value, is_anonymous};
 use super::linker::{Container, Linker, Node, Object};
 use super::search::{Occurrence, Search};
 
@@ -33,7 +33,8 @@ pub fn exposures(linker: &Linker<'_>, nodes: &BTreeSet<Node>) -> Vec<Exposure> {
             _ => None,
         })
         .collect();
-    let (modules, users) = surroundings(linker, members.iter().map(|it| it.0).collect());
+    let Surroundings { modules, holders, users } =
+        surroundings(linker, members.iter().map(|it| it.0).collect());
     let leaks_of = |file: &FileId| {
         let (file, modules) = (*file, &modules);
         linker.files.index(file).leaks.iter().filter_map(move |leak| {
@@ -50,8 +51,13 @@ pub fn exposures(linker: &Linker<'_>, nodes: &BTreeSet<Node>) -> Vec<Exposure> {
                 rivals.extend(providers.into_iter().filter(|it| *it != definer));
             }
         }
-        let own = leaks.iter().filter(|(container, ..)| containers.contains(container));
-        let leaks = own.map(|(_, file, leak)| (*file, *leak)).collect();
+        let own = |(container, file, leak): &(Container, FileId, Leak)| match container {
+            _ if containers.contains(container) => Some((*file, *leak)),
+            // Whatever is taken from a holder may be the container.
+            _ if holders.contains(container) => Some((*file, Leak { is_computed: false, ..*leak })),
+            _ => None,
+        };
+        let leaks = leaks.iter().filter_map(own).collect();
         Exposure { definer, text: text.clone(), containers, rivals, leaks }
     };
     members.into_iter().map(exposure).collect()
@@ -70,16 +76,25 @@ fn container_of(
     }
 }
 
-/// The modules from which one of `definers` can be had whole, and the files that may take it.
-fn surroundings(linker: &Linker<'_>, definers: Vec<Container>) -> (FxHashSet<FileId>, Vec<FileId>) {
+struct Surroundings {
+    /// Those from which a definer can be had whole.
+    modules: FxHashSet<FileId>,
+    /// Those that have a definer as a member, at any depth.
+    holders: FxHashSet<Container>,
+    /// The files that may take one of them.
+    users: Vec<FileId>,
+}
+
+fn surroundings(linker: &Linker<'_>, definers: Vec<Container>) -> Surroundings {
     let files = &linker.files;
     let mut modules: FxHashSet<FileId> = FxHashSet::default();
     let (mut users, mut words) = (BTreeSet::new(), FxHashSet::<Atom>::default());
     let mut fresh: Vec<FileId> = definers.iter().map(|it| it.file).collect();
-    let mut fresh_words: Vec<Atom> = Vec::new();
+    let (mut fresh_words, mut holders) = (Vec::<Atom>::new(), FxHashSet::default());
     let mut wanted: FxHashSet<Container> = definers.into_iter().collect();
     while !fresh.is_empty() || !fresh_words.is_empty() {
-        let parts: Vec<_> = fresh.iter().flat_map(|it| files.family(files.original(*it))).collect();
+        let parts: Vec<_> =
+            fresh.iter().flat_map(|it| files.family(files.original(*it))).copied().collect();
         modules.extend(&parts);
         if !parts.is_empty() {
             let paths = parts.iter().map(|file| files.path(*file)).collect();
@@ -105,12 +120,13 @@ fn surroundings(linker: &Linker<'_>, definers: Vec<Container>) -> (FxHashSet<Fil
         let found: Vec<_> = users.par_iter().flat_map_iter(passed_on).collect();
         fresh.clear();
         for (holder, text, _) in found {
+            holders.extend(text.filter(|text| *text != MAIN).map(|_| holder));
             fresh.extend(wanted.insert(holder).then_some(holder.file));
             let word = text.filter(|text| !is_anonymous(text) && words.insert((*text).clone()));
             fresh_words.extend(word.cloned());
         }
     }
-    (modules, users.into_iter().collect())
+    Surroundings { modules, holders, users: users.into_iter().collect() }
 }
 
 impl Exposure {

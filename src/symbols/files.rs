@@ -24,6 +24,7 @@ struct Script {
     language: Language,
     index: OnceLock<Option<Arc<Result<Index, SyntaxError>>>>,
     specifiers: OnceLock<Option<Arc<Vec<Scanned>>>>,
+    family: OnceLock<Vec<FileId>>,
     /// By request.
     targets: OnceLock<Vec<OnceLock<Resolved>>>,
 }
@@ -53,8 +54,15 @@ impl<'a> Files<'a> {
         for path in workspace.files() {
             let Some(language) = language_of(workspace, path) else { continue };
             ids.insert(path, FileId(scripts.len() as u32));
-            let (index, specifiers, targets) = Default::default();
-            scripts.push(Script { path: path.clone(), language, index, specifiers, targets });
+            let (index, specifiers, family, targets) = Default::default();
+            scripts.push(Script {
+                path: path.clone(),
+                language,
+                index,
+                specifiers,
+                family,
+                targets,
+            });
         }
         let resolver = SourceResolver::new(View::unchanged(workspace), workspace.files());
         Self { workspace, resolver, scripts, ids }
@@ -182,9 +190,12 @@ impl<'a> Files<'a> {
     }
 
     /// `file`, with its declarations and its mock.
-    pub fn family(&self, file: FileId) -> impl Iterator<Item = FileId> {
-        let companions = companions_of(self.path(file)).into_iter().filter_map(|it| self.id(&it));
-        std::iter::once(file).chain(companions.filter(move |it| self.original(*it) == file))
+    pub fn family(&self, file: FileId) -> &[FileId] {
+        self.script(file).family.get_or_init(|| {
+            let companions =
+                companions_of(self.path(file)).into_iter().filter_map(|it| self.id(&it));
+            [file].into_iter().chain(companions.filter(|it| self.original(*it) == file)).collect()
+        })
     }
 }
 
@@ -193,8 +204,9 @@ pub fn find_word(finder: &Finder<'_>, text: &str) -> Option<u32> {
     let (bytes, length) = (text.as_bytes(), finder.needle().len());
     let joins =
         |at: usize| bytes.get(at).is_some_and(|it| it.is_ascii_alphanumeric() || *it == b'_');
-    let found =
-        finder.find_iter(bytes).find(|at| !joins(at.wrapping_sub(1)) && !joins(at + length));
+    let found = finder
+        .find_iter(bytes)
+        .find(|at| !(joins(*at) && joins(at.wrapping_sub(1)) || joins(at + length)));
     found.map(|at| at as u32)
 }
 

@@ -164,7 +164,7 @@ impl<'a> Linker<'a> {
     pub fn parts(&self, container: Container) -> Vec<FileId> {
         match container.owner {
             Some(_) => vec![container.file],
-            None => self.files.family(container.file).collect(),
+            None => self.files.family(container.file).to_vec(),
         }
     }
 

@@ -20,7 +20,7 @@ use crate::progress::Progress;
 use crate::workspace::Workspace;
 
 /// How much of a long line is shown before a reference, and in all.
-const CONTEXT_BYTES: usize = 80;
+const CONTEXT_BYTES: usize = 60;
 const LINE_BYTES: usize = 200;
 
 #[derive(Debug, Serialize)]
@@ -110,7 +110,9 @@ fn describe(search: &Search<'_>, occurrences: &[Occurrence]) -> Vec<Reference> {
         }
         position.column += text[counted.max(line_start)..start].chars().count() as u32;
         counted = start;
-        let first = text.ceil_char_boundary(line_start.max(start.saturating_sub(CONTEXT_BYTES)));
+        let is_far = start - line_start > LINE_BYTES - CONTEXT_BYTES;
+        let first =
+            if is_far { text.ceil_char_boundary(start - CONTEXT_BYTES) } else { line_start };
         let shown = &text[first..text.floor_char_boundary(first + LINE_BYTES)];
         let line = shown.split('\n').next().unwrap_or("").trim_start_matches('\u{feff}').trim();
         let (role, name) = (name.role, name.text.to_string());

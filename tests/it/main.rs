@@ -5,6 +5,8 @@ mod cli;
 mod emit;
 mod fixtures;
 mod http;
+mod moves;
 mod serve;
 mod support;
+mod symbols;
 mod tool;

@@ -1,6 +1,12 @@
 // Compares regraft's references with the language service's, and names the reason for each difference.
 import ts from 'typescript';
 
+/** @typedef {{ file: string, offset: number, role?: string }} Place */
+
+const key = (/** @type {Place} */ { file, offset }) => `${file}@${offset}`;
+const nodeAt = (/** @type {import('./service.mjs').Service} */ service, /** @type {Place} */ { file, offset }) =>
+  ts.getTouchingPropertyName(service.source(file), offset);
+
 /**
  * @param {import('./service.mjs').Service} service
  * @param {import('./targets.mjs').Target} target
@@ -8,7 +14,6 @@ import ts from 'typescript';
  * @returns {{ shared: number, differences: { place: string, reason?: string }[] }}
  */
 export function compareReferences(service, target, references) {
-  const key = (/** @type {{ file: string, offset: number }} */ { file, offset }) => `${file}@${offset}`;
   const ours = new Map(references.map((it) => {
     const source = service.source(it.file);
     const lineStart = source.getPositionOfLineAndCharacter(it.line - 1, 0);
@@ -16,7 +21,6 @@ export function compareReferences(service, target, references) {
     return [key(place), place];
   }));
   const theirs = new Map(service.references(target.file, target.offset).map((place) => [key(place), place]));
-  const nodeAt = (/** @type {{ file: string, offset: number }} */ { file, offset }) => ts.getTouchingPropertyName(service.source(file), offset);
   const describe = (side, place, reason) => {
     const { line, character } = service.source(place.file).getLineAndCharacterOfPosition(place.offset);
     return { place: `only ${side} lists ${place.file}:${line + 1}:${character + 1}`, reason };
@@ -24,29 +28,60 @@ export function compareReferences(service, target, references) {
   const onlyOurs = [...ours.values()].filter((place) => !theirs.has(key(place)));
   const onlyTheirs = [...theirs.values()].filter((place) => !ours.has(key(place)));
 
-  // Asked at another name of the symbol, the service may list what it left out.
-  const fromElsewhere = new Set();
-  for (const place of onlyOurs.length > 0 ? ours.values() : []) {
-    if (onlyOurs.every((it) => fromElsewhere.has(key(it)))) break;
-    if (fromElsewhere.has(key(place)) && !['declaration', 'import', 'export'].includes(place.role)) continue;
-    const found = service.references(place.file, place.offset).map(key);
-    if (found.some((it) => theirs.has(it) || fromElsewhere.has(it))) found.forEach((it) => fromElsewhere.add(it));
-  }
+  const fromElsewhere = onlyOurs.length > 0 ? widen(service, [...theirs.values()], [...ours.values()], () => []) : new Set();
+  const throughExports = onlyOurs.some((place) => !fromElsewhere.has(key(place))) ? widen(service, [...theirs.values()], [...ours.values()], otherSide) : new Set();
+  const whyOurs = (place) =>
+    (fromElsewhere.has(key(place)) && REASONS.otherName) || (throughExports.has(key(place)) && REASONS.assigned) || whyUnbound(service, nodeAt(service, place), place);
   return {
     shared: ours.size - onlyOurs.length,
     differences: [
-      ...onlyOurs.map((place) => describe('regraft', place, fromElsewhere.has(key(place)) ? REASONS.otherName : whyOnlyOurs(service, nodeAt(place), place))),
-      ...onlyTheirs.map((place) => describe('TypeScript', place, whyOnlyTheirs(nodeAt(place)))),
+      ...onlyOurs.map((place) => describe('regraft', place, whyOurs(place))),
+      ...onlyTheirs.map((place) => describe('TypeScript', place, whyOnlyTheirs(nodeAt(service, place), [...ours.values()].map((it) => nodeAt(service, it))))),
     ],
   };
 }
 
-export const REASONS = {
+/**
+ * Asks the service again at each of regraft's places, and keeps the answers that touch what is known.
+ * @param {import('./service.mjs').Service} service
+ * @param {Place[]} known
+ * @param {Place[]} places
+ * @param {(node: ts.Node) => ts.Node[]} bridge What else a node stands for.
+ */
+function widen(service, known, places, bridge) {
+  const [all, covered, answers] = [new Set(known.map(key)), new Set(), []];
+  for (const place of places) {
+    answers.push([place, ...bridge(nodeAt(service, place)).map((node) => ({ file: place.file, offset: node.getStart() }))].map(key));
+    if (covered.has(key(place)) && !['declaration', 'import', 'export'].includes(place.role)) continue;
+    answers.push(service.references(place.file, place.offset).map(key));
+    answers.at(-1).forEach((it) => covered.add(it));
+  }
+  for (let size = 0; size < all.size;) {
+    size = all.size;
+    answers.filter((answer) => answer.some((it) => all.has(it))).flat().forEach((it) => all.add(it));
+  }
+  return all;
+}
+
+/**
+ * For the `a` of `x.b = a` or `{ b: a }`, the `b`; and the other way round.
+ * @param {ts.Node} node
+ */
+function otherSide(node) {
+  const nameOf = (/** @type {ts.Node} */ it) => (ts.isPropertyAccessExpression(it) || ts.isFunctionExpression(it) ? it.name : it);
+  const whole = node.parent.name === node && nameOf(node.parent) === node ? node.parent.parent : node.parent;
+  const isAssignment = ts.isBinaryExpression(whole) && whole.operatorToken.kind === ts.SyntaxKind.EqualsToken;
+  const sides = (isAssignment && [whole.left, whole.right]) || (ts.isPropertyAssignment(whole) && [whole.name, whole.initializer]) || [];
+  return sides.map(nameOf).filter((it) => it && ts.isIdentifier(it));
+}
+
+const REASONS = {
+  assigned: 'TypeScript does not join `exports.b = a` to `a`',
   otherName: 'TypeScript lists it when asked at another import or export of the symbol',
   doc: 'TypeScript does not bind this name in JSDoc',
   untyped: 'TypeScript has lost the type of the object, which regraft follows',
   keyword: 'TypeScript also lists a keyword or a specifier',
-  member: 'TypeScript also lists the property that a shorthand or a parameter stands for',
+  member: 'TypeScript also lists the uses of the property that a shorthand names',
 };
 
 /**
@@ -54,15 +89,22 @@ export const REASONS = {
  * @param {ts.Node} node
  * @param {{ role: string }} place
  */
-function whyOnlyOurs(service, node, { role }) {
+function whyUnbound(service, node, { role }) {
   const symbol = service.service.getProgram().getTypeChecker().getSymbolAtLocation(node);
   if (role === 'doc' && !symbol) return REASONS.doc;
   if (ts.isPropertyAccessExpression(node.parent) && node.parent.name === node && !symbol) return REASONS.untyped;
   return undefined;
 }
 
-/** @param {ts.Node} node */
-function whyOnlyTheirs(node) {
-  if (!ts.isIdentifier(node) || node.text === 'default') return REASONS.keyword;
-  return undefined;
+/**
+ * @param {ts.Node} node
+ * @param {ts.Node[]} ours
+ */
+function whyOnlyTheirs(node, ours) {
+  if (!ts.isIdentifier(node) || ['default', 'module', 'exports'].includes(node.text)) return REASONS.keyword;
+  const isShorthand = (/** @type {ts.Node} */ { parent }) => ts.isShorthandPropertyAssignment(parent) || (ts.isBindingElement(parent) && !parent.propertyName);
+  const { parent } = node;
+  const isMember = ts.isPropertyAccessExpression(parent) || ts.isBindingElement(parent) || ts.isClassElement(parent) || ts.isTypeElement(parent) ||
+    ts.isObjectLiteralElement(parent) || ts.isParameterPropertyDeclaration(parent, parent.parent);
+  return isMember && (parent.propertyName ?? parent.name) === node && ours.some(isShorthand) ? REASONS.member : undefined;
 }

@@ -14,6 +14,8 @@ const withShorthands = (/** @type {string | undefined} */ text) => text?.replace
 export class Rounds {
   /** @type {string[]} */
   failures = [];
+  /** @type {string[]} */
+  refusals = [];
   /** @type {Map<string, number>} */
   counts = new Map();
 
@@ -88,7 +90,7 @@ export class Rounds {
     const { refusal, result } = project.regraft(...forth);
     if (refusal) {
       const fair = FAIR_REFUSALS.exec(refusal);
-      if (fair) this.count(`refused: ${fair[0]}`);
+      if (fair) this.refusals.push(refusal);
       else fail(refusal);
       return false;
     }

@@ -51,6 +51,7 @@ function check(name) {
 
     console.log(`${name}, seed ${values.seed}`);
     for (const [what, count] of [...rounds.counts].sort()) console.log(`${String(count).padStart(7)} ${what}`);
+    for (const refusal of rounds.refusals) console.log(`refused ${refusal}`);
     for (const failure of rounds.failures) console.log(`FAILED ${failure}`);
     return rounds.failures.length === 0;
   } finally {

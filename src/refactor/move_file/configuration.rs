@@ -62,9 +62,11 @@ pub(super) struct Configuration<'a> {
 /// What a path is expected to name.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Names {
-    /// A file or a folder.
+    /// A file or a folder, as it is spelt.
     Path,
-    /// A module, so it may lack its extension or its `index`.
+    /// Also a module that lacks its extension.
+    PathOrModule,
+    /// A module, so a folder stands for its `index`.
     Module,
 }
 
@@ -95,7 +97,14 @@ impl Configuration<'_> {
                 .then(|| format!("{marker}{}{pattern}", base.way_out(written)));
         };
         let kind = self.files.workspace.kind(old.as_str());
-        let is_module = names == Names::Module && pattern.is_empty() && kind != Some(Kind::File);
+        let is_other_package =
+            || old != base.old && self.files.workspace.read(&old.child("package.json")).is_ok();
+        let is_module = pattern.is_empty()
+            && match (names, kind) {
+                (Names::Module | Names::PathOrModule, None) => true,
+                (Names::Module, Some(Kind::Folder)) => !is_other_package(),
+                _ => false,
+            };
         let new = match self.files.resolver.probe(&old).filter(|_| is_module) {
             Some(module) => {
                 let moved = self.moves.file(&module);
@@ -106,7 +115,7 @@ impl Configuration<'_> {
             }
             None => return None,
         };
-        if base.new.join(written).as_ref() == Some(&new) {
+        if base.fits(written, &new) {
             return None;
         }
         let way = match written {

@@ -48,7 +48,9 @@ impl Configuration<'_> {
         };
         if text.contains(' ') && !is_dependency {
             self.command(string);
-        } else if let Some(new) = self.follow(text, &self.base, Names::Module).filter(|_| is_path) {
+        } else if let Some(new) =
+            self.follow(text, &self.base, Names::PathOrModule).filter(|_| is_path)
+        {
             self.set(string, &new);
         }
     }
@@ -130,7 +132,7 @@ impl Configuration<'_> {
             let followed = self.follow(
                 word,
                 &self.base,
-                if word.contains('/') { Names::Module } else { Names::Path },
+                if word.contains('/') { Names::PathOrModule } else { Names::Path },
             );
             if split_glob(word).is_some() {
                 patterns.push((word, followed.clone().unwrap_or_else(|| word.to_owned())));

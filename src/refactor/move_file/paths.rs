@@ -48,6 +48,10 @@ impl PathSite {
             Shape::Text { is_specifier } if *is_specifier || plain.is_empty() => {
                 return escaped(way, opener.unwrap_or('\''));
             }
+            // As a URL, `..` ends in a slash and a folder's name does not.
+            Shape::Text { .. } if self.text.ends_with('.') && !plain.ends_with('.') => {
+                return escaped(&format!("{plain}/"), opener.unwrap_or('\''));
+            }
             Shape::Text { .. } | Shape::Suffix => return escaped(plain, opener.unwrap_or('\'')),
         };
         let quote = pieces.first().and_then(|it| source[it.start as usize - 1..].chars().next());
@@ -87,6 +91,12 @@ fn argument_of<'a>(expr: &'a Expr, function: &str) -> Option<&'a Expr> {
     (callee_names(call.callee.as_expr()?).1 == function).then(|| &*call.args[0].expr)
 }
 
+/// The `path` of `new URL(path, import.meta.url)`.
+fn url_argument(new: &NewExpr) -> Option<&Expr> {
+    let [path, base] = new.args.as_deref()? else { return None };
+    (callee_names(&new.callee).1 == "URL" && is_meta(&base.expr, "url")).then_some(&path.expr)
+}
+
 /// The operands of `a + b + c`.
 fn terms(mut expr: &Expr) -> Vec<&Expr> {
     let mut terms = Vec::new();
@@ -107,9 +117,17 @@ impl Collector<'_> {
                 || is_meta(expr, "filename")
                 || argument_of(expr, "fileURLToPath").is_some_and(|url| is_meta(url, "url"))
         };
+        let is_folder_url = |expr: &Expr| {
+            let path = expr.as_new().and_then(url_argument).and_then(string_literal);
+            path.is_some_and(|(text, _)| matches!(text, "." | "./"))
+        };
         match expr {
             Expr::Ident(ident) => ident.sym == "__dirname" || self.anchors.contains(&ident.to_id()),
-            _ => is_meta(expr, "dirname") || argument_of(expr, "dirname").is_some_and(is_file),
+            _ => {
+                is_meta(expr, "dirname")
+                    || argument_of(expr, "dirname").is_some_and(is_file)
+                    || argument_of(expr, "fileURLToPath").is_some_and(is_folder_url)
+            }
         }
     }
 
@@ -175,11 +193,7 @@ impl Collector<'_> {
     }
 
     fn url<'e>(&mut self, new: &'e NewExpr) -> Option<Vec<&'e Expr>> {
-        let [path, base] = new.args.as_deref()? else { return None };
-        if callee_names(&new.callee).1 != "URL" || !is_meta(&base.expr, "url") {
-            return None;
-        }
-        let head = self.head(&path.expr).filter(|(head, ..)| head.start < head.end);
+        let head = self.head(url_argument(new)?).filter(|(head, ..)| head.start < head.end);
         let Some((head, is_complete, others)) = head else {
             self.sites.loose_anchors.push(range(new));
             return None;

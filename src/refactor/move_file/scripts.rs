@@ -123,7 +123,7 @@ impl Trees<'_> {
             None if files.workspace.is_ignored(&old) => old.clone(),
             None => moves.path(&old),
         };
-        if base.new.join(&site.text).as_ref() != Some(&new) {
+        if !base.fits(&site.text, &new) {
             // A computed name follows the folders, so their slash has to stay.
             let is_open = !site.is_complete && site.text.is_empty() && !site.is_arguments();
             let way = base.way(if is_open { "./" } else { &site.text }, &new, moves);

@@ -160,8 +160,8 @@ impl Visit for Collector<'_> {
 
     fn visit_var_declarator(&mut self, declarator: &VarDeclarator) {
         match (declarator.name.as_ident(), &declarator.init) {
-            (Some(name), Some(init)) if self.is_anchor(init) => {
-                // Its uses in this file are followed, and nothing else would be.
+            // It goes on meaning the file's folder, and the paths that start there are updated.
+            (Some(name), Some(init)) if name.sym == "__dirname" || self.is_anchor(init) => {
                 self.anchors.push(name.to_id());
             }
             _ => declarator.visit_children_with(self),

@@ -47,7 +47,9 @@ impl Trees<'_> {
             Resolved::Own(target) => {
                 let wanted = Resolved::Own(self.moves.file(&target).clone());
                 let import = Import { written, importer: &importer, target: &target };
-                if resolve_after(written) == wanted || self.is_entry_of_its_package(&import) {
+                let can_stay = resolve_after(written) == wanted
+                    && !Base::of(&importer, self.moves).becomes_detour(written);
+                if can_stay || self.is_entry_of_its_package(&import) {
                     return Ok(());
                 }
                 let mut candidates =
@@ -119,7 +121,7 @@ impl Trees<'_> {
                 .filter(|new| base.old != base.new && new != written);
         };
         let new = if *found == Resolved::Missing { self.moves.path(&old) } else { old };
-        (base.new.join(written).as_ref() != Some(&new)).then(|| base.way(written, &new, self.moves))
+        (!base.fits(written, &new)).then(|| base.way(written, &new, self.moves))
     }
 
     /// Ways to name the target from the root, best first.

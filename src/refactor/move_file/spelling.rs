@@ -67,15 +67,28 @@ fn climbs(path: &str) -> usize {
     path.split('/').filter(|it| !matches!(*it, "" | ".")).take_while(|it| *it == "..").count()
 }
 
+fn is_detour(path: &str, folder: &RelPath) -> bool {
+    folder.join(path).is_some_and(|it| climbs(&it.relative_to(folder)) < climbs(path))
+}
+
 impl Base {
     pub fn of(file: &RelPath, moves: &Moves) -> Self {
         Self { old: file.parent(), new: moves.file(file).parent() }
     }
 
+    /// Whether `written` can stay as the way to `target`.
+    pub fn fits(&self, written: &str, target: &RelPath) -> bool {
+        self.new.join(written).as_ref() == Some(target) && !self.becomes_detour(written)
+    }
+
+    /// `../lib/a` still works once its file is in `lib`, but nobody would write it there.
+    pub fn becomes_detour(&self, written: &str) -> bool {
+        is_detour(written, &self.new) && !is_detour(written, &self.old)
+    }
+
     /// The way to `target`, starting with a dot. It keeps the detour and the slash of `written`.
     pub fn way(&self, written: &str, target: &RelPath, moves: &Moves) -> String {
-        let shortest = self.old.join(written).map(|it| it.relative_to(&self.old));
-        let has_detour = shortest.is_some_and(|it| climbs(&it) < climbs(written));
+        let has_detour = is_detour(written, &self.old);
         let top = self.old.join(&"../".repeat(climbs(written))).map(|it| moves.path(&it));
         let top = top.filter(|top| has_detour && self.new.is_within(top) && self.new != *top);
         let mut way = match top.as_ref().and_then(|top| Some((top, target.below(top)?))) {

@@ -9,7 +9,7 @@ use crate::symbols::exposure::Exposure;
 use crate::symbols::files::FileId;
 use crate::symbols::index::*;
 use crate::symbols::is_html_tag;
-use crate::symbols::linker::Node;
+use crate::symbols::linker::{Node, Object};
 use crate::symbols::search::Occurrence;
 use crate::syntax::names::{is_binding_name, is_identifier_name};
 
@@ -44,6 +44,7 @@ impl Rename<'_> {
         self.check_is_own()?;
         bindings.iter().try_for_each(|(file, symbols)| self.check_scopes(*file, symbols))?;
         self.extent.exposures.iter().try_for_each(|exposure| self.check_export(exposure))?;
+        self.check_added_members()?;
         self.check_globals()
     }
 
@@ -159,6 +160,15 @@ impl Rename<'_> {
                 return self.collision(declared_at(rival));
             }
         }
+        // A parameter is not asked about the variables of the body, so those are asked about it.
+        for (other, declared) in index.scopes.symbols() {
+            let is_renamed = |it| renamed.contains(&index.scopes.root(it));
+            if index[declared.declaration].text == self.new
+                && index.scopes.rivals(other, &self.old).any(is_renamed)
+            {
+                return self.collision(declared_at(other));
+            }
+        }
         let after = index.scopes.renamed(renamed, &self.old, &self.new);
         let is_renamed = |name: &Name| name.symbol().is_some_and(|it| renamed.contains(&it));
         let moving = index.spelt(&self.old).filter(|(_, name)| is_renamed(name));
@@ -211,6 +221,23 @@ impl Rename<'_> {
         }
         if self.new == "then" && owner.is_none() {
             return self.bad_name("`await import()` would take the module for a promise");
+        }
+        Ok(())
+    }
+
+    /// Another file may set a member that the module itself does not define.
+    fn check_added_members(&mut self) -> Check {
+        if self.extent.exposures.is_empty() {
+            return Ok(());
+        }
+        for at in self.search.loose(&self.new) {
+            if let Target::Member(object) = self.search.name(at).target
+                && let Object::Container(container) = self.search.linker.object(at.file, object)
+                && self.search.name(at).role == Role::Write
+                && self.extent.exposures.iter().any(|it| it.containers.contains(&container))
+            {
+                return self.collision(place_of(&self.search, at));
+            }
         }
         Ok(())
     }

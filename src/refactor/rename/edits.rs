@@ -48,7 +48,7 @@ impl Rename<'_> {
             let replacement = if start == end {
                 format!("{first}{joiner}{second}")
             } else if first == second
-                && index.is_modern
+                && !index.keeps_to_es5()
                 && Range::new(end.start.min(start.end), end.start).of(text).trim() == joiner.trim()
             {
                 first.to_owned()

@@ -175,8 +175,9 @@ pub struct Index {
     pub evals: Vec<(ScopeId, Range)>,
     pub has_module_syntax: bool,
     pub uses_commonjs: bool,
-    /// It has syntax that ES5 lacks, so a shorthand property is not out of place.
+    /// It has syntax that ES5 lacks.
     pub is_modern: bool,
+    pub uses_var: bool,
     /// `module.exports` is made by code that may give it any members.
     pub has_opaque_exports: bool,
 }
@@ -184,6 +185,11 @@ pub struct Index {
 impl Index {
     pub fn spelt(&self, text: &Atom) -> impl Iterator<Item = (NameId, &Name)> {
         self.by_text.get(text).into_iter().flatten().map(|id| (*id, &self[*id]))
+    }
+
+    /// A shorthand property would be out of place, and may not even parse where the file runs.
+    pub fn keeps_to_es5(&self) -> bool {
+        self.uses_var && !self.is_modern
     }
 
     /// Whether a classic script's rule applies: what it declares, other files can see.

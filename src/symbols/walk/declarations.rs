@@ -64,6 +64,7 @@ impl Walker<'_> {
     pub(super) fn variables(&mut self, variables: &VarDecl, is_exported: bool) {
         let is_var = variables.kind == VarDeclKind::Var;
         self.index.is_modern |= !is_var;
+        self.index.uses_var |= is_var;
         let here = self.context.scope;
         let scope = if is_var { self.index.scopes.hoisted(here) } else { here };
         let binds = Binds::New { kind: SymbolKind::Variable, scope, is_exported };
