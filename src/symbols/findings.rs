@@ -32,6 +32,7 @@ codes! {
     ComputedPath "computed-path" Review "Check that it still finds what it should.";
     LeavesPattern "leaves-pattern" Review "Extend the pattern, unless that is intended.";
     AliasLost "alias-lost" Review "Add an alias for the new place, or keep the relative path.";
+    CrossesPackage "crosses-package" Review "Export it from its package, and import it by that package's name.";
     FormatChange "format-change" Review "Check that the compiler's output still loads.";
     LeftBehind "left-behind" Review "Move it by hand if it belongs with the rest.";
     MovedAlong "moved-along" Note "Nothing: tools find it by its place.";

@@ -11,6 +11,14 @@ const FAIR_REFUSALS = /is ambiguous|is a member|is defined outside|uses "\w+" wi
 /** `{a: a}` may come back as `{a}`. */
 const withShorthands = (/** @type {string | undefined} */ text) => text?.replace(/(?<![\w$])([\w$]+)\s*:\s*\1(?![\w$])/g, '$1');
 
+/**
+ * `../lib/a`, written in `lib`, may come back as `./a`: after a move to a sibling of `lib`, nothing tells the two apart.
+ * @param {string} file
+ * @param {string} [text]
+ */
+const withoutDetours = (file, text) =>
+  text?.replace(/(?<=['"])\.\.\/[^'"\n]*(?=['"])/g, (way) => path.relative(path.dirname(file), path.join(path.dirname(file), way)).replace(/^(?!\.\.)/, './'));
+
 export class Rounds {
   /** @type {string[]} */
   failures = [];
@@ -105,9 +113,11 @@ export class Rounds {
     if (reverse.refusal) fail(`in reverse, ${reverse.refusal}`);
     else project.apply(reverse.result.diff);
     const left = reverse.refusal ? [] : [...project.changes()];
-    const lost = left.filter(([file, text]) => withShorthands(text) !== withShorthands(project.original.get(file)));
+    const isSame = ([file, text]) => withShorthands(text) === withShorthands(project.original.get(file));
+    const isStraightened = ([file, text]) => forth[0] === 'move' && withoutDetours(file, text) === withoutDetours(file, project.original.get(file));
+    const lost = left.filter((change) => !isSame(change) && !isStraightened(change));
     if (lost.length > 0) fail(`not restored: ${lost.map(([file, text]) => `${file} ${firstDifference(project.original.get(file), text)}`).join(', ')}`);
-    else if (!reverse.refusal) this.count(left.length === 0 ? 'restored byte for byte' : 'restored but for a shorthand');
+    else if (!reverse.refusal) this.count(`restored ${left.length === 0 ? 'byte for byte' : `but for a ${left.every(isSame) ? 'shorthand' : 'detour'}`}`);
     project.restore();
     service.follow(new Map());
     return true;

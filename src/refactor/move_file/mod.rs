@@ -59,6 +59,8 @@ struct Update {
     findings: Vec<Finding>,
     /// New specifiers that take a bundler to resolve, as the old ones did.
     lenient: Vec<String>,
+    /// It does not parse, which its findings say, so it has no links to keep.
+    is_unparsed: bool,
 }
 
 impl Update {
@@ -106,7 +108,8 @@ pub fn move_file(
     let changes = patch.change_set();
     let was_there = |Fault { file, message, .. }: &Fault| {
         let mut known = patch.lenient.iter().filter(|(path, _)| path == file);
-        known.any(|(_, specifier)| *message == format!("{specifier:?} does not resolve"))
+        patch.unparsed.contains(file)
+            || known.any(|(_, specifier)| *message == format!("{specifier:?} does not resolve"))
     };
     verify(workspace, &changes, was_there, progress)?;
 
@@ -125,6 +128,7 @@ struct Patch {
     changes: BTreeMap<RelPath, FileChange>,
     findings: Vec<Finding>,
     lenient: Vec<(RelPath, String)>,
+    unparsed: Vec<RelPath>,
     paths_updated: usize,
 }
 
@@ -134,12 +138,13 @@ impl Patch {
         workspace: &Workspace,
         moves: &Moves,
         path: &RelPath,
-        Update { edit, paths, findings, lenient }: Update,
+        Update { edit, paths, findings, lenient, is_unparsed }: Update,
     ) -> Result<()> {
         let change = splice(workspace, path, moves.file(path), edit)?;
         self.changes.extend(change.map(|change| (path.clone(), change)));
         self.findings.extend(findings);
         self.lenient.extend(lenient.into_iter().map(|specifier| (path.clone(), specifier)));
+        self.unparsed.extend(is_unparsed.then(|| path.clone()));
         self.paths_updated += paths;
         Ok(())
     }

@@ -23,9 +23,11 @@ pub struct PathSite {
 }
 
 enum Shape {
-    /// Part of one literal.
-    Text { is_specifier: bool },
-    /// Part of one literal, after the slash that follows the folder.
+    /// Part of one literal, which has to start with a dot.
+    Specifier,
+    /// Part of a URL or of a directive.
+    Reference,
+    /// Part of one literal that is joined to the folder.
     Suffix,
     /// All the literal arguments, from the end of the folder's own.
     Arguments { pieces: Vec<Range> },
@@ -43,23 +45,33 @@ impl PathSite {
             _ => way,
         };
         let opener = source[..self.range.start as usize].chars().rfind(|it| "'\"`".contains(*it));
-        let pieces = match &self.shape {
-            Shape::Arguments { pieces } => pieces,
-            Shape::Text { is_specifier } if *is_specifier || plain.is_empty() => {
-                return escaped(way, opener.unwrap_or('\''));
-            }
+        let is_dotted = self.text.starts_with('.') || plain.is_empty();
+        let text = match &self.shape {
+            Shape::Arguments { pieces } => return self.arguments(plain, pieces, opener, source),
             // As a URL, `..` ends in a slash and a folder's name does not.
-            Shape::Text { .. } if self.text.ends_with('.') && !plain.ends_with('.') => {
-                return escaped(&format!("{plain}/"), opener.unwrap_or('\''));
+            Shape::Reference if self.text.ends_with('.') && !way.ends_with('.') => {
+                &format!("{way}/")
             }
-            Shape::Text { .. } | Shape::Suffix => return escaped(plain, opener.unwrap_or('\'')),
+            Shape::Reference if is_dotted => way,
+            Shape::Specifier => way,
+            Shape::Reference | Shape::Suffix => plain,
         };
+        escaped(text, opener.unwrap_or('\''))
+    }
+
+    fn arguments(
+        &self,
+        path: &str,
+        pieces: &[Range],
+        opener: Option<char>,
+        source: &str,
+    ) -> String {
         let quote = pieces.first().and_then(|it| source[it.start as usize - 1..].chars().next());
         let quote = quote.or(opener.filter(|it| *it != '`')).unwrap_or('\'');
         let between = |end: u32, next: &Range| &source[end as usize..next.start as usize - 1];
         let separator = pieces.first().map_or(", ", |first| between(self.range.start, first));
         let texts: Vec<&str> = pieces.iter().map(|piece| piece.of(source)).collect();
-        let arguments = divide(plain, &texts);
+        let arguments = divide(path, &texts);
         let arguments = arguments.iter().filter(|it| !it.is_empty());
         arguments.map(|it| format!("{separator}{quote}{}{quote}", escaped(it, quote))).collect()
     }
@@ -143,7 +155,7 @@ impl Collector<'_> {
     }
 
     pub(super) fn add_path(&mut self, literal: Range, is_complete: bool) {
-        self.push(literal, is_complete, Shape::Text { is_specifier: false });
+        self.push(literal, is_complete, Shape::Reference);
     }
 
     /// The argument of `require.context` or of `import.meta.glob`.
@@ -151,7 +163,7 @@ impl Collector<'_> {
         let Some((text, Range { start, end })) = string_literal(expr) else { return };
         if text.trim_start_matches('!').starts_with('.') {
             let literal = Range::new(start + u32::from(text.starts_with('!')), end);
-            self.push(literal, true, Shape::Text { is_specifier: true });
+            self.push(literal, true, Shape::Specifier);
         }
     }
 
@@ -174,7 +186,7 @@ impl Collector<'_> {
         if !head.of(self.text).starts_with("./") && !head.of(self.text).starts_with("../") {
             return false;
         }
-        self.push(head, false, Shape::Text { is_specifier: true });
+        self.push(head, false, Shape::Specifier);
         others.iter().for_each(|other| other.visit_with(self));
         true
     }
@@ -251,7 +263,7 @@ impl Collector<'_> {
             && head.of(self.text).contains('/')
             && !head.of(self.text).starts_with('/')
         {
-            self.add_path(head, false);
+            self.push(head, false, Shape::Suffix);
             return Some([&inner[..], &others[1..]].concat());
         }
         if let ([piece], true) = (&pieces[..], texts.iter().all(|it| it.starts_with('/'))) {

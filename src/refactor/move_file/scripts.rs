@@ -54,6 +54,7 @@ impl Trees<'_> {
             Err(error) => {
                 let is_moved = self.moves.files.contains_key(path);
                 if is_moved || self.stale_mention(path, files.text(file), true).is_some() {
+                    update.is_unparsed = true;
                     let position = files.position(file, error.offset);
                     update.findings.push(Unseen::Unparsed.at(
                         path.clone(),
@@ -72,7 +73,7 @@ impl Trees<'_> {
         sites.paths.iter().for_each(|site| self.update_path(file, &base, site, &mut update));
         if self.moves.path(&base.old) != base.new {
             update.findings.extend(sites.loose_anchors.iter().map(|range| {
-                let reason = format!("This is the file's own folder, which becomes {}.", base.new);
+                let reason = "This is the file's own folder, which is another after the move.";
                 Code::ComputedPath.at(files.place(file, *range), reason)
             }));
         }
@@ -130,7 +131,10 @@ impl Trees<'_> {
             update.replace(site.range, site.spell(&way, files.text(file)));
         }
         // A folder that is only named, such as the project's root, seldom stands for its files.
-        let is_listed = |it: &&RelPath| !site.is_complete || (it.parent() == old && !old.is_root());
+        let is_listed = |it: &&RelPath| match it.parent() == old {
+            true => !site.is_complete || !old.is_root(),
+            false => !site.is_complete && !site.text.is_empty(),
+        };
         let leaver = moves.leaver(&old).filter(|it| *it != files.path(file) && is_listed(it));
         if let Some(leaver) = leaver.filter(|_| kind == Some(Kind::Folder)) {
             let reason = format!("This leads into {old}, where it may mean {leaver}.");

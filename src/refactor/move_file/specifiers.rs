@@ -8,10 +8,13 @@ use super::spelling::{Base, Ending, escaped};
 use super::{Trees, Update};
 use crate::edit::RelPath;
 use crate::error::symbols::Refusal;
-use crate::modules::{Format, Resolved, Rules, is_relative, module_stem, package_name, substitute};
+use crate::modules::{
+    Format, Resolved, Rules, SourceResolver, is_relative, module_stem, package_name, substitute,
+};
 use crate::symbols::blind_spots::{import_name, unresolved};
 use crate::symbols::files::FileId;
 use crate::symbols::findings::Code;
+use crate::workspace::Kind;
 
 /// A specifier that led to one of the project's files.
 struct Import<'a> {
@@ -55,9 +58,14 @@ impl Trees<'_> {
                 let mut candidates =
                     self.aliased(&import).into_iter().chain(self.relative(&import));
                 let new = candidates.find(|candidate| resolve_after(candidate) == wanted);
-                let target = self.moves.file(&target).clone();
-                let new = new.ok_or_else(|| Refusal::Unreachable { place: place(), target })?;
-                if is_relative(&new) && !is_relative(written) {
+                let new = new.ok_or_else(|| Refusal::Unreachable {
+                    place: place(),
+                    target: self.moves.file(&target).clone(),
+                })?;
+                if is_relative(&new) && self.parts_packages(&import) {
+                    let reason = format!("{new:?} leads into another package.");
+                    update.findings.push(Code::CrossesPackage.at(place(), reason));
+                } else if is_relative(&new) && !is_relative(written) {
                     let reason = format!("No alias leads there, so {written:?} becomes {new:?}.");
                     update.findings.push(Code::AliasLost.at(place(), reason));
                 }
@@ -88,6 +96,16 @@ impl Trees<'_> {
         let quote = files.text(file)[site.range.start as usize - 1..].chars().next();
         update.replace(site.range, escaped(&new, quote.unwrap_or('\'')));
         Ok(())
+    }
+
+    /// Whether the importer and its target end up in different packages, having shared one.
+    fn parts_packages(&self, import: &Import<'_>) -> bool {
+        let package =
+            |tree: &SourceResolver, file| tree.packages_of(file).next().map(|it| it.folder.clone());
+        let (before, Import { importer, target, .. }) = (&self.files.resolver, import);
+        package(before, importer) == package(before, target)
+            && package(&self.after, self.moves.file(importer))
+                != package(&self.after, self.moves.file(target))
     }
 
     fn may_mean_what_moves(&self, written: &str) -> bool {
@@ -127,7 +145,12 @@ impl Trees<'_> {
     /// Ways to name the target from the root, best first.
     fn spellings(&self, import: &Import<'_>, ending: Ending) -> Vec<RelPath> {
         let target = self.moves.file(import.target);
-        let choices = ending.choices(import.target, target);
+        let mut choices = ending.choices(import.target, target);
+        // A file that spells out another `index` would spell out this one.
+        let others = self.files.id(import.importer).map_or(&[][..], |it| self.files.specifiers(it));
+        if ending == Ending::Bare && others.iter().any(|it| it.specifier.ends_with("/index")) {
+            choices.insert(0, Ending::Bare);
+        }
         choices.into_iter().map(|ending| ending.spell(target)).collect()
     }
 
@@ -145,9 +168,7 @@ impl Trees<'_> {
         let folder = base.old.join(model).filter(|_| ending == Ending::Folder && model == written);
         let spellings =
             folder.map(|it| self.moves.path(&it)).into_iter().chain(self.spellings(import, ending));
-        let is_file = |path: &RelPath| {
-            self.after.view().kind(path.as_str()) != Some(crate::workspace::Kind::Folder)
-        };
+        let is_file = |path: &RelPath| self.after.view().kind(path.as_str()) != Some(Kind::Folder);
         let way = |path: RelPath| {
             let way = base.way(model, &path, self.moves);
             if is_file(&path) { way.trim_end_matches('/').to_owned() } else { way }
@@ -172,6 +193,11 @@ impl Trees<'_> {
             );
         }
         let mut aliases = self.after.aliases(self.moves.file(import.importer));
+        // What honours one kind of alias may know nothing of another, or of `baseUrl`.
+        let is_package = self.files.resolver.package_named(package_name(written)).is_some();
+        aliases.retain(|(key, _)| {
+            !is_package && key != "*" && key.starts_with('#') == written.starts_with('#')
+        });
         aliases.sort_by_key(|(_, target)| std::cmp::Reverse(target.len()));
         for (key, target) in &aliases {
             let all = spellings.iter().chain([self.moves.file(import.target)]);

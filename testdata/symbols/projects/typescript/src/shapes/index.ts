@@ -1,0 +1,2 @@
+export * from './shape';
+export { area, area as surface } from './area';
