@@ -105,13 +105,22 @@ impl SourceResolver {
         source.map_or(found, Resolved::Own)
     }
 
-    /// Most specifiers in TypeScript name a `.ts` file, which the listing answers.
+    /// Most specifiers in TypeScript name a file or an index nearby, which the listing answers.
     fn typed_sibling(&self, file: &RelPath, specifier: &str) -> Option<RelPath> {
         if !is_relative(specifier) || specifier.ends_with(['/', '.']) {
             return None;
         }
-        let stem = specifier.strip_suffix(".js").unwrap_or(specifier);
-        file.parent().join(&format!("{stem}.ts")).filter(|path| self.is_file(path.as_str()))
+        let stem = specifier.strip_suffix(".js");
+        let path = file.parent().join(stem.unwrap_or(specifier))?;
+        let with = |ending: &&str| {
+            let candidate = [path.as_str(), ending].concat();
+            self.is_file(&candidate).then(|| RelPath::new(&candidate)).flatten()
+        };
+        [".ts", ".tsx"].iter().find_map(with).or_else(|| {
+            let rivals = [".js", ".jsx", ".d.ts", ".json", "/package.json"];
+            let is_plain_folder = stem.is_none() && rivals.iter().find_map(with).is_none();
+            ["/index.ts", "/index.tsx"].iter().filter(|_| is_plain_folder).find_map(with)
+        })
     }
 
     /// A `.jsx` that stands for a `.tsx`.

@@ -11,6 +11,9 @@ use crate::modules::Resolved;
 
 /// Aliases that go on for longer are a cycle.
 const MAX_STEPS: u8 = 48;
+/// Any other global may have been given a module.
+const BUILT_IN: &str = "Array BigInt Buffer Date Error Intl JSON Math Number Object Promise Reflect \
+    String Symbol URL console document expect jest module performance process require vi";
 
 /// Something whose members are known without types: a file's exports, a namespace or an enum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -106,7 +109,10 @@ impl<'a> Linker<'a> {
             Value::Promise(_) | Value::Unknown => return Object::Unknown,
         };
         let object = match name.target {
-            Target::Lexical { symbol: None, .. } => return Object::Plain,
+            Target::Lexical { symbol: None, .. } if BUILT_IN.split(' ').any(|it| name.text == it) => {
+                return Object::Plain;
+            }
+            Target::Lexical { symbol: None, .. } => return Object::Unknown,
             Target::Lexical { symbol: Some(symbol), .. } => {
                 return self.evaluate(file, index.scopes[symbol].value, budget);
             }

@@ -68,6 +68,7 @@ function widen(service, known, places, bridge) {
  * @param {ts.Node} node
  */
 function otherSide(node) {
+  if (ts.isBindingElement(node.parent) && node.parent.propertyName) return [node.parent.propertyName, node.parent.name].filter(ts.isIdentifier);
   const nameOf = (/** @type {ts.Node} */ it) => (ts.isPropertyAccessExpression(it) || ts.isFunctionExpression(it) ? it.name : it);
   const whole = node.parent.name === node && nameOf(node.parent) === node ? node.parent.parent : node.parent;
   const isAssignment = ts.isBinaryExpression(whole) && whole.operatorToken.kind === ts.SyntaxKind.EqualsToken;
@@ -76,7 +77,7 @@ function otherSide(node) {
 }
 
 const REASONS = {
-  assigned: 'TypeScript does not join `exports.b = a` to `a`',
+  assigned: 'TypeScript does not join the two names of `exports.b = a` or `{ a: b } = require()`',
   otherName: 'TypeScript lists it when asked at another import or export of the symbol',
   doc: 'TypeScript does not bind this name in JSDoc',
   untyped: 'TypeScript has lost the type of the object, which regraft follows',

@@ -5,6 +5,7 @@ use swc_ecma_visit::VisitWith;
 
 use super::patterns::Binds;
 use super::{Walker, literal_key};
+use crate::edit::Range;
 use crate::symbols::index::{MAIN, Meaning, NameId, Role, ScopeKind, SymbolKind, Target, Value};
 use crate::syntax::range;
 
@@ -31,9 +32,19 @@ impl Walker<'_> {
         self.value_for(Value::Literal, expr, role)
     }
 
+    /// Under a type that lists members of its own, those are the ones that code goes by.
+    pub(super) fn typed_as(&mut self, ty: Option<&TsType>, value: Value, at: Range) -> Value {
+        if ty.is_none_or(|ty| ty.is_ts_keyword_type() || range(ty).of(self.text).contains("typeof")) {
+            return value;
+        }
+        self.leak(value, at, false);
+        if matches!(value, Value::Literal | Value::Instance) { Value::Instance } else { Value::Unknown }
+    }
+
     /// Assigns `expr` to the variable `name`.
-    pub(super) fn give(&mut self, name: NameId, expr: &Expr) -> Value {
+    pub(super) fn give(&mut self, name: NameId, ty: Option<&TsType>, expr: &Expr) -> Value {
         let value = self.value_for(Value::Name(name), expr, Role::Read);
+        let value = self.typed_as(ty, value, range(expr));
         if !(expr.is_null() || self.is_global(expr, "undefined")) {
             self.assign(name, value, range(expr));
         }
@@ -116,7 +127,8 @@ impl Walker<'_> {
             | Expr::TsSatisfies(TsSatisfiesExpr { expr, type_ann, .. })
             | Expr::TsTypeAssertion(TsTypeAssertion { expr, type_ann, .. }) => {
                 self.ty(type_ann);
-                self.value_for(owner, expr, role)
+                let value = self.value_for(owner, expr, role);
+                self.typed_as(Some(type_ann), value, range(expr))
             }
             Expr::Lit(_) | Expr::Array(_) | Expr::Tpl(_) => {
                 expr.visit_children_with(self);
@@ -210,7 +222,7 @@ impl Walker<'_> {
             Value::Name(name) => {
                 match self.index[name].target {
                     Target::Member(object) => drop(self.define(object, name, right)),
-                    Target::Lexical { .. } => drop(self.give(name, right)),
+                    Target::Lexical { .. } => drop(self.give(name, None, right)),
                 }
                 target
             }

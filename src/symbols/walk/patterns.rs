@@ -4,7 +4,7 @@ use swc_ecma_ast::*;
 use swc_ecma_visit::VisitWith;
 
 use super::{Key, Walker, literal_key, quoted_key};
-use crate::symbols::index::{MAIN, Meaning, NameId, Role, ScopeId, SymbolKind, Value};
+use crate::symbols::index::{MAIN, Meaning, NameId, Role, ScopeId, SymbolKind, Target, Value};
 use crate::syntax::range;
 
 #[derive(Clone, Copy)]
@@ -26,12 +26,14 @@ impl Walker<'_> {
             return;
         };
         let Pat::Ident(binding) = &declarator.name else {
+            let ty = declarator.name.as_object().and_then(|it| it.type_ann.as_ref());
             let value = self.value(init, Role::Read);
+            let value = self.typed_as(ty.map(|it| &*it.type_ann), value, range(init));
             self.pattern(&declarator.name, value, binds);
             return;
         };
         let name = self.bind(binding, binds);
-        let value = self.give(name, init);
+        let value = self.give(name, binding.type_ann.as_ref().map(|it| &*it.type_ann), init);
         match (value, init.unwrap_parens()) {
             (Value::Module(_), _) => {
                 let main = self.implied(value, MAIN, range(init), Role::Import);
@@ -48,7 +50,7 @@ impl Walker<'_> {
     }
 
     fn is_member_of_module(&self, name: NameId) -> bool {
-        matches!(self.index[name].target, crate::symbols::index::Target::Member(Value::Module(_)))
+        matches!(self.index[name].target, Target::Member(Value::Module(_)))
     }
 
     fn import(&mut self, local: NameId, source: NameId) {
