@@ -2,11 +2,16 @@
 
 mod bad_input;
 mod cli;
+mod edit;
 mod emit;
 mod fixtures;
 mod http;
 mod moves;
+mod read;
+mod rewrite;
+mod search;
 mod serve;
+mod stack;
 mod support;
 mod symbols;
 mod tool;
