@@ -94,7 +94,7 @@ impl Refusal {
             Self::NotOnLine { lines, .. } => {
                 format!("Give a line that has it: {}.", lines.join(", "))
             }
-            Self::Ambiguous { .. } => "Give a line that has only the one that you mean.".into(),
+            Self::Ambiguous { .. } => "Give the line of the one that you mean, and if it shares that line, its NAME:COLUMN.".into(),
             Self::Member { name, .. } => format!(
                 "Search for the pattern `$X.{name}` and judge each match, or use a language server."
             ),

@@ -109,7 +109,9 @@ impl<'a> Linker<'a> {
             Value::Promise(_) | Value::Unknown => return Object::Unknown,
         };
         let object = match name.target {
-            Target::Lexical { symbol: None, .. } if BUILT_IN.split(' ').any(|it| name.text == it) => {
+            Target::Lexical { symbol: None, .. }
+                if BUILT_IN.split(' ').any(|it| name.text == it) =>
+            {
                 return Object::Plain;
             }
             Target::Lexical { symbol: None, .. } => return Object::Unknown,

@@ -7,7 +7,7 @@ use super::files::FileId;
 use super::index::{Index, Name, NameId, Role, ScopeId, SymbolKind, Target};
 use super::linker::{Linker, Node, Object};
 use super::search::Occurrence;
-use crate::edit::{Lines, Range};
+use crate::edit::{Lines, Position, Range};
 use crate::error::Result;
 use crate::error::symbols::Refusal;
 
@@ -29,6 +29,10 @@ pub fn select(linker: &Linker<'_>, query: &Query) -> Result<Selection> {
     let files = &linker.files;
     let (file, index) = open(linker, &query.file)?;
     let (path, symbol) = (files.path(file).clone(), query.symbol.trim());
+    // `name:12`, for a line that has several symbols of one name.
+    let placed =
+        symbol.rsplit_once(':').and_then(|(name, column)| Some((name, Some(column.parse().ok()?))));
+    let (symbol, column): (_, Option<u32>) = placed.unwrap_or((symbol, None));
     // `Enum.member`, `namespace.member`
     let (qualifier, text) = symbol.rsplit_once('.').map_or((None, symbol), |(a, b)| (Some(a), b));
     let (text, source) = (Atom::from(text), files.text(file));
@@ -40,7 +44,10 @@ pub fn select(linker: &Linker<'_>, query: &Query) -> Result<Selection> {
         Target::Lexical { .. } => name.is_written() && qualifier.is_none(),
     };
     let spelt: Vec<NameId> = index.spelt(&text).filter(|it| fits(it.1)).map(|it| it.0).collect();
-    let is_wanted = |name: &NameId| query.line.is_none_or(|line| line == line_of(*name));
+    let is_wanted = |name: &NameId| {
+        let at = lines.position(index[*name].range.start);
+        query.line.is_none_or(|line| line == at.line) && column.is_none_or(|it| it == at.column)
+    };
     let Some(first) = spelt.iter().copied().find(is_wanted) else {
         let (file, name) = (path, symbol.to_owned());
         let mut lines: Vec<_> = spelt.iter().map(|name| line_of(*name)).collect();
@@ -75,23 +82,27 @@ pub fn select(linker: &Linker<'_>, query: &Query) -> Result<Selection> {
         }
         [] | [_] => Err(no_node(linker, file, first).into()),
         _ => {
-            let describe = |group: &Group| {
-                let declared = group.names.iter().min_by_key(|name| index[**name].role);
-                let name = *declared.unwrap_or(&group.names[0]);
-                let kind = index[name].symbol().map(|it| index.scopes[it].kind.as_str());
-                let position = lines.position(index[name].range.start);
-                (position, kind.unwrap_or("export"))
-            };
-            let mut places: Vec<_> = groups.iter().map(describe).collect();
-            places.sort_unstable();
-            let shown = places.iter().take(LISTED);
-            let mut candidates: Vec<_> =
-                shown.map(|(at, kind)| format!("{kind} on line {}", at.line)).collect();
-            candidates
-                .extend((places.len() > LISTED).then(|| format!("{} more", places.len() - LISTED)));
+            let candidates = candidates(index, &groups, &lines);
             Err(Refusal::Ambiguous { file: path, name: symbol.to_owned(), candidates }.into())
         }
     }
+}
+
+fn candidates(index: &Index, groups: &[Group], lines: &Lines) -> Vec<String> {
+    let declaration =
+        |group: &Group| group.names.iter().map(|it| &index[*it]).min_by_key(|it| it.role);
+    let mut names: Vec<_> = groups.iter().filter_map(declaration).collect();
+    names.sort_by_key(|name| name.range);
+    let positions: Vec<_> = names.iter().map(|name| lines.position(name.range.start)).collect();
+    let describe = |(name, at): (&&Name, &Position)| {
+        let kind = name.symbol().map_or("export", |it| index.scopes[it].kind.as_str());
+        match positions.iter().filter(|other| other.line == at.line).count() {
+            1 => format!("{kind} on line {}", at.line),
+            _ => format!("{kind} {}:{} on line {}", name.text, at.column, at.line),
+        }
+    };
+    let others = (names.len() > LISTED).then(|| format!("{} more", names.len() - LISTED));
+    names.iter().zip(&positions).take(LISTED).map(describe).chain(others).collect()
 }
 
 fn open<'a>(linker: &'a Linker<'_>, given: &str) -> Result<(FileId, &'a Index)> {

@@ -65,7 +65,8 @@ export class Service {
   errors(file) {
     const full = path.join(this.root, file);
     const found = [...this.service.getSyntacticDiagnostics(full), ...this.service.getSemanticDiagnostics(full)];
-    return found.map(({ file: source, start, code }) => `${source.getLineAndCharacterOfPosition(start).line + 1}: TS${code}`);
+    // Only the first few unknown names get TS2552, which is TS2304 with a suggestion.
+    return found.map(({ file: source, start, code }) => `${source.getLineAndCharacterOfPosition(start).line + 1}: TS${code === 2552 ? 2304 : code}`);
   }
 
   /** Call while the project is unchanged. */

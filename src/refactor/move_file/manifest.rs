@@ -96,7 +96,8 @@ impl Configuration<'_> {
         let extension = &output.file_name()[module_stem(output.file_name()).len()..];
         let new = shared_roots(bare.as_str(), &old).into_iter().find_map(|(start, shared)| {
             let is_mirror = folder.as_ref().is_some_and(|it| output.is_within(it))
-                && root.as_ref() == Some(&shared) && Format::fixed_by(source.extension()) == Format::fixed_by(moved.extension());
+                && root.as_ref() == Some(&shared)
+                && Format::fixed_by(source.extension()) == Format::fixed_by(moved.extension());
             let tail = Ending::Bare.spell(moved).below(&self.moves.path(&shared))?.to_owned();
             RelPath::new(&format!("{start}{tail}{extension}")).filter(|_| is_mirror)
         });

@@ -83,6 +83,19 @@ impl Walker<'_> {
         })
     }
 
+    /// To a reader, `var f = function f() {}` declares one thing.
+    pub(super) fn without_namesake(&mut self, variable: NameId, value: Value) -> Value {
+        let Value::Name(inner) = value else { return value };
+        let (variable, inner) = (&self.index[variable], &self.index[inner]);
+        match variable.symbol().zip(inner.symbol()).filter(|_| variable.text == inner.text) {
+            Some((variable, inner)) => {
+                self.index.scopes.merge(variable, inner);
+                Value::Literal
+            }
+            None => value,
+        }
+    }
+
     pub(super) fn function(&mut self, function: &Function, receiver: Value, argument: Value) {
         function.decorators.visit_with(self);
         function.params.iter().for_each(|parameter| parameter.decorators.visit_with(self));

@@ -34,16 +34,22 @@ impl Walker<'_> {
 
     /// Under a type that lists members of its own, those are the ones that code goes by.
     pub(super) fn typed_as(&mut self, ty: Option<&TsType>, value: Value, at: Range) -> Value {
-        if ty.is_none_or(|ty| ty.is_ts_keyword_type() || range(ty).of(self.text).contains("typeof")) {
+        if ty.is_none_or(|ty| ty.is_ts_keyword_type() || range(ty).of(self.text).contains("typeof"))
+        {
             return value;
         }
         self.leak(value, at, false);
-        if matches!(value, Value::Literal | Value::Instance) { Value::Instance } else { Value::Unknown }
+        if matches!(value, Value::Literal | Value::Instance) {
+            Value::Instance
+        } else {
+            Value::Unknown
+        }
     }
 
     /// Assigns `expr` to the variable `name`.
     pub(super) fn give(&mut self, name: NameId, ty: Option<&TsType>, expr: &Expr) -> Value {
         let value = self.value_for(Value::Name(name), expr, Role::Read);
+        let value = self.without_namesake(name, value);
         let value = self.typed_as(ty, value, range(expr));
         if !(expr.is_null() || self.is_global(expr, "undefined")) {
             self.assign(name, value, range(expr));
