@@ -27,4 +27,4 @@ pub use probe::loads_inertly;
 pub use resolve::{Resolved, Resolver, Rules, is_relative, package_name};
 pub use scan::scan_requires;
 pub use sources::{ENTRY_FIELDS, SourceResolver, module_stem, substitute};
-pub use specifiers::{Loader, Scanned, scan_specifiers};
+pub use specifiers::{Loader, Scanned, may_compute_a_load, scan_specifiers};

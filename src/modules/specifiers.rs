@@ -94,6 +94,25 @@ pub fn scan_specifiers(text: &str) -> Vec<Scanned> {
     memchr::memchr3_iter(b'\'', b'"', b'`', text.as_bytes()).filter_map(scan).collect()
 }
 
+/// Whether `text` seems to load a module by a path that is not one plain string.
+pub fn may_compute_a_load(text: &str) -> bool {
+    let is_computed = |after: &str| match after.trim_start().strip_prefix('(').map(str::trim_start)
+    {
+        Some(argument) => {
+            let mut parts = argument.splitn(3, ['\'', '"', '`']);
+            let (before, inside, rest) = (parts.next(), parts.next(), parts.next());
+            before != Some("")
+                || inside.is_some_and(|it| it.contains("${"))
+                || rest.is_some_and(|it| it.trim_start().starts_with('+'))
+        }
+        None => [")", ".context", ".meta.glob"].iter().any(|it| after.starts_with(it)),
+    };
+    ["require", "import"].into_iter().any(|word| {
+        memchr::memmem::find_iter(text.as_bytes(), word)
+            .any(|at| is_computed(&text[at + word.len()..]))
+    })
+}
+
 fn without_comments(before: &str) -> &str {
     let code = before.trim_end();
     match code.strip_suffix("*/").and_then(|open| open.rfind("/*")) {

@@ -136,6 +136,10 @@ fn leaks(search: &mut Search<'_>, exposure: &Exposure) -> Vec<Finding> {
             Code::Escapes.at(place, format!("The object that has `{text}` is used as a whole."))
         });
     }
+    findings.extend(exposure.loads.iter().map(|(file, range)| {
+        let Place { file, position } = files.place(*file, *range);
+        Unseen::UnresolvedImport.at(file, position, format!("A computed path may load `{text}`."))
+    }));
     let mut suspects = exposure.suspects(search);
     suspects.dedup_by_key(|at| at.file);
     findings.extend(suspects.into_iter().map(|at| {

@@ -12,6 +12,7 @@ use super::files::FileId;
 use super::index::{Leak, MAIN, Target, Value, is_anonymous};
 use super::linker::{Container, Linker, Node, Object};
 use super::search::{Occurrence, Search};
+use crate::edit::Range;
 
 /// How one member can be reached.
 pub struct Exposure {
@@ -22,6 +23,8 @@ pub struct Exposure {
     /// Others that offer one of `containers` a member of the same name.
     pub rivals: BTreeSet<Container>,
     pub leaks: Vec<(FileId, Leak)>,
+    /// Computed paths that may lead to one of `containers`.
+    pub loads: Vec<(FileId, Range)>,
 }
 
 /// One for each member in `nodes` that has a name of its own.
@@ -58,7 +61,9 @@ pub fn exposures(linker: &Linker<'_>, nodes: &BTreeSet<Node>) -> Vec<Exposure> {
             _ => None,
         };
         let leaks = leaks.iter().filter_map(own).collect();
-        Exposure { definer, text: text.clone(), containers, rivals, leaks }
+        let files = containers.iter().filter(|it| it.owner.is_none());
+        let loads = files.flat_map(|it| linker.files.computed_loads_of(it.file)).collect();
+        Exposure { definer, text: text.clone(), containers, rivals, leaks, loads }
     };
     members.into_iter().map(exposure).collect()
 }
@@ -141,8 +146,9 @@ impl Exposure {
     }
 
     /// The first place where the container is handed to code that is not followed.
-    pub fn escape(&self) -> Option<(FileId, Leak)> {
-        self.leaks.iter().copied().find(|(_, leak)| !leak.is_computed)
+    pub fn escape(&self) -> Option<(FileId, Range)> {
+        let handed_on = self.leaks.iter().find(|(_, leak)| !leak.is_computed);
+        handed_on.map(|(file, leak)| (*file, leak.range)).or(self.loads.first().copied())
     }
 
     /// Members of the same name, of objects that may be the container once it has escaped.

@@ -1,29 +1,38 @@
 //! The scripts of a workspace, each parsed only if it can matter.
 
+use std::cell::LazyCell;
 use std::sync::{Arc, OnceLock};
 
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::companions::{companions_of, original_of};
 use super::index::{Index, RequestId};
 use super::walk;
 use crate::edit::{Lines, Position, Range, RelPath};
 use crate::error::symbols::Place;
 use crate::modules::{
-    Resolved, Rules, Scanned, SourceResolver, is_relative, module_stem, scan_specifiers,
+    Resolved, Rules, Scanned, SourceResolver, is_relative, may_compute_a_load, module_stem,
+    scan_specifiers,
 };
 use crate::syntax::{Language, SyntaxError};
-use crate::workspace::{View, Workspace};
+use crate::workspace::{Text, View, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(u32);
+
+/// What a file's text tells without being parsed.
+struct Scan {
+    specifiers: Vec<Scanned>,
+    may_compute_a_load: bool,
+}
 
 struct Script {
     path: RelPath,
     language: Language,
     index: OnceLock<Option<Arc<Result<Index, SyntaxError>>>>,
-    specifiers: OnceLock<Option<Arc<Vec<Scanned>>>>,
+    scan: OnceLock<Option<Arc<Scan>>>,
     family: OnceLock<Vec<FileId>>,
     /// By request.
     targets: OnceLock<Vec<OnceLock<Resolved>>>,
@@ -54,15 +63,8 @@ impl<'a> Files<'a> {
         for path in workspace.files() {
             let Some(language) = language_of(workspace, path) else { continue };
             ids.insert(path, FileId(scripts.len() as u32));
-            let (index, specifiers, family, targets) = Default::default();
-            scripts.push(Script {
-                path: path.clone(),
-                language,
-                index,
-                specifiers,
-                family,
-                targets,
-            });
+            let (index, scan, family, targets) = Default::default();
+            scripts.push(Script { path: path.clone(), language, index, scan, family, targets });
         }
         let resolver = SourceResolver::new(View::unchanged(workspace), workspace.files());
         Self { workspace, resolver, scripts, ids }
@@ -103,12 +105,13 @@ impl<'a> Files<'a> {
 
     /// `None` if the file cannot be read.
     pub fn parsed(&self, file: FileId) -> Option<&Result<Index, SyntaxError>> {
-        let Script { path, language, index, .. } = self.script(file);
-        let analyse = || {
-            let walk = |text: &crate::workspace::Text| walk::index(&text.content, *language);
-            self.workspace.analysis(path, *language as u8, walk).ok()
-        };
-        index.get_or_init(analyse).as_deref()
+        self.script(file).index.get_or_init(|| self.analyse(file)).as_deref()
+    }
+
+    fn analyse(&self, file: FileId) -> Option<Arc<Result<Index, SyntaxError>>> {
+        let Script { path, language, .. } = self.script(file);
+        let walk = |text: &Text| walk::index(&text.content, *language);
+        self.workspace.analysis(path, *language as u8, walk).ok()
     }
 
     /// Empty if the file cannot be read or parsed.
@@ -140,10 +143,51 @@ impl<'a> Files<'a> {
         self.all().filter(|file| find_word(&finder, self.text(*file)).is_some()).collect()
     }
 
+    fn scan(&self, file: FileId) -> Option<&Scan> {
+        let Script { path, scan, .. } = self.script(file);
+        let read = |Text { content, .. }: &Text| Scan {
+            specifiers: scan_specifiers(content),
+            may_compute_a_load: may_compute_a_load(content),
+        };
+        scan.get_or_init(|| self.workspace.analysis(path, (), read).ok()).as_deref()
+    }
+
     pub fn specifiers(&self, file: FileId) -> &[Scanned] {
-        let Script { path, specifiers, .. } = self.script(file);
-        let scan = || self.workspace.analysis(path, (), |it| scan_specifiers(&it.content)).ok();
-        specifiers.get_or_init(scan).as_deref().map_or(&[], Vec::as_slice)
+        self.scan(file).map_or(&[], |scan| &scan.specifiers)
+    }
+
+    /// The loads by a computed path that may be of `target`.
+    ///
+    /// One whose folder is not known is only taken to mean a file that nothing else loads.
+    pub fn computed_loads_of(&self, target: FileId) -> Vec<(FileId, Range)> {
+        let path = self.path(target);
+        let package = |path| self.resolver.packages_of(path).next().map(|it| &it.folder);
+        let is_orphan = LazyCell::new(|| {
+            self.importing(&FxHashSet::from_iter([path]), |_| true).is_empty()
+                && !self.resolver.is_public_entry(path)
+        });
+        let may_load = |file: &FileId| {
+            self.scan(*file).is_some_and(|scan| scan.may_compute_a_load)
+                && package(self.path(*file)) == package(path)
+        };
+        let loaders: Vec<_> = self.all().filter(may_load).collect();
+        let mut loads = Vec::new();
+        for file in loaders.into_iter().filter(|file| *file != target) {
+            // Such a file says nothing by failing to parse, so it is not recorded as needed.
+            let index = self.analyse(file);
+            for (start, range) in
+                index.iter().flat_map(|it| it.as_ref()).flat_map(|it| &it.computed_loads)
+            {
+                let folder = start.rsplit_once('/').filter(|_| is_relative(start));
+                let is_reached = match folder.and_then(|(it, _)| self.path(file).parent().join(it))
+                {
+                    Some(folder) => path.is_within(&folder),
+                    None => start.is_empty() && *is_orphan,
+                };
+                loads.extend(is_reached.then_some((file, *range)));
+            }
+        }
+        loads
     }
 
     /// The files that may import one of `targets`, by a specifier that `counts`. Parses nothing.
@@ -208,38 +252,4 @@ pub fn find_word(finder: &Finder<'_>, text: &str) -> Option<u32> {
         .find_iter(bytes)
         .find(|at| !(joins(*at) && joins(at.wrapping_sub(1)) || joins(at + length)));
     found.map(|at| at as u32)
-}
-
-/// The extensions of JavaScript, and of the declarations that go with each.
-const DECLARATIONS: [(&str, &str); 4] =
-    [("js", "d.ts"), ("jsx", "d.ts"), ("mjs", "d.mts"), ("cjs", "d.cts")];
-const MOCK_EXTENSIONS: [&str; 4] = ["js", "jsx", "ts", "tsx"];
-
-pub fn declarations_of(path: &RelPath) -> Option<RelPath> {
-    let pair = DECLARATIONS.iter().find(|(script, _)| *script == path.extension());
-    pair.map(|(_, declarations)| path.with_extension(declarations))
-}
-
-/// Where the declarations and the mock of `path` would be.
-pub fn companions_of(path: &RelPath) -> Vec<RelPath> {
-    let mock = path.parent().child("__mocks__").child(path.file_name());
-    let others = MOCK_EXTENSIONS.iter().filter(|it| **it != path.extension());
-    let mocks = others.map(|extension| mock.with_extension(extension));
-    declarations_of(path).into_iter().chain([mock.clone()]).chain(mocks).collect()
-}
-
-/// The files that `path` could be a companion of.
-fn original_of(path: &RelPath) -> Vec<RelPath> {
-    let name = path.file_name();
-    if path.stem().ends_with(".d") {
-        let scripts = DECLARATIONS.iter().filter(|(_, declarations)| name.ends_with(declarations));
-        let sibling = |script| path.parent().child(&format!("{}.{script}", module_stem(name)));
-        return scripts.map(|(script, _)| sibling(script)).collect();
-    }
-    if !path.ancestors().next().is_some_and(|folder| folder.ends_with("__mocks__")) {
-        return Vec::new();
-    }
-    let real = path.parent().parent().child(name);
-    let others = MOCK_EXTENSIONS.map(|extension| real.with_extension(extension));
-    [real].into_iter().chain(others).collect()
 }

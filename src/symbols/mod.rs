@@ -6,6 +6,7 @@
 //! Must never know: any one refactoring.
 
 pub mod blind_spots;
+pub mod companions;
 pub mod exposure;
 pub mod files;
 pub mod findings;

@@ -72,7 +72,8 @@ function otherSide(node) {
   const nameOf = (/** @type {ts.Node} */ it) => (ts.isPropertyAccessExpression(it) || ts.isFunctionExpression(it) ? it.name : it);
   const whole = node.parent.name === node && nameOf(node.parent) === node ? node.parent.parent : node.parent;
   const isAssignment = ts.isBinaryExpression(whole) && whole.operatorToken.kind === ts.SyntaxKind.EqualsToken;
-  const sides = (isAssignment && [whole.left, whole.right]) || (ts.isPropertyAssignment(whole) && [whole.name, whole.initializer]) || [];
+  const isRequired = ts.isVariableDeclaration(whole) && /^require\(/.test(whole.initializer?.getText() ?? '');
+  const sides = (isAssignment && [whole.left, whole.right]) || (ts.isPropertyAssignment(whole) && [whole.name, whole.initializer]) || (isRequired && [whole.name, whole.initializer]) || [];
   return sides.map(nameOf).filter((it) => it && ts.isIdentifier(it));
 }
 

@@ -6,18 +6,19 @@ import { compareReferences } from './differences.mjs';
 import { Service } from './service.mjs';
 
 /** The refusals that a name which nothing else has can get. */
-const FAIR_REFUSALS = /is ambiguous|is a member|is defined outside|uses "\w+" without naming it|can reach/;
+const FAIR_REFUSALS = /is ambiguous|may be this symbol|is a member|is defined outside|uses "\w+" without naming it|can reach/;
 
 /** `{a: a}` may come back as `{a}`. */
 const withShorthands = (/** @type {string | undefined} */ text) => text?.replace(/(?<![\w$])([\w$]+)\s*:\s*\1(?![\w$])/g, '$1');
 
 /**
- * `../lib/a`, written in `lib`, may come back as `./a`: after a move to a sibling of `lib`, nothing tells the two apart.
+ * A move can erase a choice between spellings of one path. `../lib/a`, written in `lib`, is the shortest way from a sibling
+ * of `lib`; and `.`, `./` and `./index` are all the same while that file has another name.
  * @param {string} file
  * @param {string} [text]
  */
-const withoutDetours = (file, text) =>
-  text?.replace(/(?<=['"])\.\.\/[^'"\n]*(?=['"])/g, (way) => path.relative(path.dirname(file), path.join(path.dirname(file), way)).replace(/^(?!\.\.)/, './'));
+const withPlainPaths = (file, text) =>
+  text?.replace(/(?<=['"])\.\.?(\/[^'"\n]*)?(?=['"])/g, (way) => path.resolve('/', path.dirname(file), way.replace(/\/index$/, '')));
 
 export class Rounds {
   /** @type {string[]} */
@@ -114,10 +115,10 @@ export class Rounds {
     else project.apply(reverse.result.diff);
     const left = reverse.refusal ? [] : [...project.changes()];
     const isSame = ([file, text]) => withShorthands(text) === withShorthands(project.original.get(file));
-    const isStraightened = ([file, text]) => forth[0] === 'move' && withoutDetours(file, text) === withoutDetours(file, project.original.get(file));
-    const lost = left.filter((change) => !isSame(change) && !isStraightened(change));
+    const isRespelt = ([file, text]) => forth[0] === 'move' && withPlainPaths(file, text) === withPlainPaths(file, project.original.get(file));
+    const lost = left.filter((change) => !isSame(change) && !isRespelt(change));
     if (lost.length > 0) fail(`not restored: ${lost.map(([file, text]) => `${file} ${firstDifference(project.original.get(file), text)}`).join(', ')}`);
-    else if (!reverse.refusal) this.count(`restored ${left.length === 0 ? 'byte for byte' : `but for a ${left.every(isSame) ? 'shorthand' : 'detour'}`}`);
+    else if (!reverse.refusal) this.count(`restored ${left.length === 0 ? 'byte for byte' : `but for a ${left.every(isSame) ? 'shorthand' : 'spelling of a path'}`}`);
     project.restore();
     service.follow(new Map());
     return true;

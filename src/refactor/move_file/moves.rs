@@ -7,7 +7,7 @@ use crate::edit::{Finding, Position, RelPath};
 use crate::error::symbols::{Place, Refusal};
 use crate::error::{Error, Result};
 use crate::modules::module_stem;
-use crate::symbols::files::{companions_of, declarations_of};
+use crate::symbols::companions::{companions_of, declarations_of};
 use crate::symbols::findings::Code;
 use crate::workspace::{Kind, Workspace, is_credential};
 

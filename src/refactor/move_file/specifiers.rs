@@ -50,8 +50,7 @@ impl Trees<'_> {
             Resolved::Own(target) => {
                 let wanted = Resolved::Own(self.moves.file(&target).clone());
                 let import = Import { written, importer: &importer, target: &target };
-                let can_stay = resolve_after(written) == wanted
-                    && !Base::of(&importer, self.moves).becomes_detour(written);
+                let can_stay = resolve_after(written) == wanted && !self.changes_its_way(&import);
                 if can_stay || self.is_entry_of_its_package(&import) {
                     return Ok(());
                 }
@@ -62,7 +61,9 @@ impl Trees<'_> {
                     place: place(),
                     target: self.moves.file(&target).clone(),
                 })?;
-                if is_relative(&new) && self.parts_packages(&import) {
+                if new == written {
+                    return Ok(());
+                } else if is_relative(&new) && self.parts_packages(&import) {
                     let reason = format!("{new:?} leads into another package.");
                     update.findings.push(Code::CrossesPackage.at(place(), reason));
                 } else if is_relative(&new) && !is_relative(written) {
@@ -96,6 +97,13 @@ impl Trees<'_> {
         let quote = files.text(file)[site.range.start as usize - 1..].chars().next();
         update.replace(site.range, escaped(&new, quote.unwrap_or('\'')));
         Ok(())
+    }
+
+    /// A path from a new folder may find its file by luck, as `..` does through a package's `main`.
+    fn changes_its_way(&self, import: &Import<'_>) -> bool {
+        let base = Base::of(import.importer, self.moves);
+        let old = base.old.join(import.written).filter(|_| is_relative(import.written));
+        old.is_some_and(|old| !base.fits(import.written, &self.moves.path(&old)))
     }
 
     /// Whether the importer and its target end up in different packages, having shared one.

@@ -82,7 +82,7 @@ impl Base {
     }
 
     /// `../lib/a` still works once its file is in `lib`, but nobody would write it there.
-    pub fn becomes_detour(&self, written: &str) -> bool {
+    fn becomes_detour(&self, written: &str) -> bool {
         is_detour(written, &self.new) && !is_detour(written, &self.old)
     }
 

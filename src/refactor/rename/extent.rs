@@ -46,7 +46,7 @@ impl Extent {
             let exposures = exposures(search.linker, &nodes);
             if let Some(doubt) = exposures.iter().find_map(|exposure| doubt(search, exposure)) {
                 if !can_keep(search, &doubt.export, selection) {
-                    let reason = format!("what has it is handed on at {}", doubt.escape);
+                    let reason = format!("its module can be used whole at {}", doubt.escape);
                     return Err(Refusal::Uncertain {
                         name: old.to_string(),
                         place: doubt.suspect,
@@ -86,9 +86,9 @@ impl Extent {
 }
 
 fn doubt(search: &mut Search<'_>, exposure: &Exposure) -> Option<Doubt> {
-    let (file, leak) = exposure.escape()?;
+    let (file, range) = exposure.escape()?;
     let suspect = *exposure.suspects(search).first()?;
-    let escape = search.linker.files.place(file, leak.range);
+    let escape = search.linker.files.place(file, range);
     Some(Doubt { export: exposure.node(), suspect: place_of(search, suspect), escape })
 }
 

@@ -171,6 +171,8 @@ pub struct Index {
     /// Values all of whose members the file exports too.
     pub stars: Vec<Value>,
     pub leaks: Vec<Leak>,
+    /// `require(path)` and the like, each with the text that its path starts with.
+    pub computed_loads: Vec<(Atom, Range)>,
     /// Direct calls of `eval`.
     pub evals: Vec<(ScopeId, Range)>,
     pub has_module_syntax: bool,

@@ -16,6 +16,7 @@ const NAME_A_MEMBER: &[&str] =
 impl Walker<'_> {
     pub(super) fn dynamic_import(&mut self, arguments: &[ExprOrSpread]) -> Value {
         arguments.visit_with(self);
+        arguments.iter().take(1).for_each(|first| self.note_if_computed(&first.expr));
         let specifier = arguments.first().and_then(|first| literal_key(&first.expr));
         specifier.map_or(Value::Unknown, |key| Value::Promise(self.request(key, Rules::Import)))
     }
@@ -35,12 +36,43 @@ impl Walker<'_> {
             return value;
         }
         self.value(callee, Role::Call);
+        self.note_computed_load(callee, &plain);
         let (value, used) = self
             .load(callee, &plain)
             .or_else(|| self.reflect(owner, callee, &plain))
             .unwrap_or((Value::Unknown, 0));
         arguments[used..].visit_with(self);
         value
+    }
+
+    fn note_if_computed(&mut self, path: &Expr) {
+        if literal_key(path).is_some() {
+            return;
+        }
+        let mut first = path;
+        while let Expr::Bin(sum) = first {
+            first = &sum.left;
+        }
+        let start = match first {
+            Expr::Tpl(template) => template.quasis[0].raw.clone(),
+            _ => literal_key(first).unwrap_or_default().0,
+        };
+        self.index.computed_loads.push((start, range(path)));
+    }
+
+    fn note_computed_load(&mut self, callee: &Expr, arguments: &[&Expr]) {
+        let Some(first) = arguments.first() else { return };
+        let pattern = || literal_key(first).unwrap_or_default().0;
+        let start = match callee_names(callee) {
+            ("", "require") => return self.note_if_computed(first),
+            ("require", "context") => format!("{}/", pattern()),
+            ("meta", "glob" | "globEager") => {
+                pattern().split(['*', '{']).next().unwrap_or("").to_owned()
+            }
+            (_, "map" | "forEach") if first.is_ident_ref_to("require") => String::new(),
+            _ => return,
+        };
+        self.index.computed_loads.push((start.into(), range(*first)));
     }
 
     /// `import('./x').then(module => ...)`
