@@ -7,6 +7,7 @@ mod declarations;
 mod docs;
 mod expressions;
 mod finish;
+mod members;
 mod modules;
 mod patterns;
 mod types;
