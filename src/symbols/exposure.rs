@@ -9,9 +9,10 @@ use rustc_hash::FxHashSet;
 use swc_atoms::Atom;
 
 use super::files::FileId;
-use super::index::{Leak, Target, Value, is_anonymous};
+use super::index::{Leak, MAIN, Target, Value, is_anonymous};
 use super::linker::{Container, Linker, Node, Object};
 use super::search::{Occurrence, Search};
+use crate::edit::Range;
 
 /// How one member can be reached.
 pub struct Exposure {
@@ -22,6 +23,8 @@ pub struct Exposure {
     /// Others that offer one of `containers` a member of the same name.
     pub rivals: BTreeSet<Container>,
     pub leaks: Vec<(FileId, Leak)>,
+    /// Computed paths that may lead to one of `containers`.
+    pub loads: Vec<(FileId, Range)>,
 }
 
 /// One for each member in `nodes` that has a name of its own.
@@ -33,7 +36,8 @@ pub fn exposures(linker: &Linker<'_>, nodes: &BTreeSet<Node>) -> Vec<Exposure> {
             _ => None,
         })
         .collect();
-    let (modules, users) = surroundings(linker, members.iter().map(|it| it.0).collect());
+    let Surroundings { modules, holders, users } =
+        surroundings(linker, members.iter().map(|it| it.0).collect());
     let leaks_of = |file: &FileId| {
         let (file, modules) = (*file, &modules);
         linker.files.index(file).leaks.iter().filter_map(move |leak| {
@@ -50,9 +54,16 @@ pub fn exposures(linker: &Linker<'_>, nodes: &BTreeSet<Node>) -> Vec<Exposure> {
                 rivals.extend(providers.into_iter().filter(|it| *it != definer));
             }
         }
-        let own = leaks.iter().filter(|(container, ..)| containers.contains(container));
-        let leaks = own.map(|(_, file, leak)| (*file, *leak)).collect();
-        Exposure { definer, text: text.clone(), containers, rivals, leaks }
+        let own = |(container, file, leak): &(Container, FileId, Leak)| match container {
+            _ if containers.contains(container) => Some((*file, *leak)),
+            // Whatever is taken from a holder may be the container.
+            _ if holders.contains(container) => Some((*file, Leak { is_computed: false, ..*leak })),
+            _ => None,
+        };
+        let leaks = leaks.iter().filter_map(own).collect();
+        let files = containers.iter().filter(|it| it.owner.is_none());
+        let loads = files.flat_map(|it| linker.files.computed_loads_of(it.file)).collect();
+        Exposure { definer, text: text.clone(), containers, rivals, leaks, loads }
     };
     members.into_iter().map(exposure).collect()
 }
@@ -70,16 +81,25 @@ fn container_of(
     }
 }
 
-/// The modules from which one of `definers` can be had whole, and the files that may take it.
-fn surroundings(linker: &Linker<'_>, definers: Vec<Container>) -> (FxHashSet<FileId>, Vec<FileId>) {
+struct Surroundings {
+    /// Those from which a definer can be had whole.
+    modules: FxHashSet<FileId>,
+    /// Those that have a definer as a member, at any depth.
+    holders: FxHashSet<Container>,
+    /// The files that may take one of them.
+    users: Vec<FileId>,
+}
+
+fn surroundings(linker: &Linker<'_>, definers: Vec<Container>) -> Surroundings {
     let files = &linker.files;
     let mut modules: FxHashSet<FileId> = FxHashSet::default();
     let (mut users, mut words) = (BTreeSet::new(), FxHashSet::<Atom>::default());
     let mut fresh: Vec<FileId> = definers.iter().map(|it| it.file).collect();
-    let mut fresh_words: Vec<Atom> = Vec::new();
+    let (mut fresh_words, mut holders) = (Vec::<Atom>::new(), FxHashSet::default());
     let mut wanted: FxHashSet<Container> = definers.into_iter().collect();
     while !fresh.is_empty() || !fresh_words.is_empty() {
-        let parts: Vec<_> = fresh.iter().flat_map(|it| files.family(files.original(*it))).collect();
+        let parts: Vec<_> =
+            fresh.iter().flat_map(|it| files.family(files.original(*it))).copied().collect();
         modules.extend(&parts);
         if !parts.is_empty() {
             let paths = parts.iter().map(|file| files.path(*file)).collect();
@@ -105,12 +125,13 @@ fn surroundings(linker: &Linker<'_>, definers: Vec<Container>) -> (FxHashSet<Fil
         let found: Vec<_> = users.par_iter().flat_map_iter(passed_on).collect();
         fresh.clear();
         for (holder, text, _) in found {
+            holders.extend(text.filter(|text| *text != MAIN).map(|_| holder));
             fresh.extend(wanted.insert(holder).then_some(holder.file));
             let word = text.filter(|text| !is_anonymous(text) && words.insert((*text).clone()));
             fresh_words.extend(word.cloned());
         }
     }
-    (modules, users.into_iter().collect())
+    Surroundings { modules, holders, users: users.into_iter().collect() }
 }
 
 impl Exposure {
@@ -125,8 +146,9 @@ impl Exposure {
     }
 
     /// The first place where the container is handed to code that is not followed.
-    pub fn escape(&self) -> Option<(FileId, Leak)> {
-        self.leaks.iter().copied().find(|(_, leak)| !leak.is_computed)
+    pub fn escape(&self) -> Option<(FileId, Range)> {
+        let handed_on = self.leaks.iter().find(|(_, leak)| !leak.is_computed);
+        handed_on.map(|(file, leak)| (*file, leak.range)).or(self.loads.first().copied())
     }
 
     /// Members of the same name, of objects that may be the container once it has escaped.

@@ -6,14 +6,25 @@ import { compareReferences } from './differences.mjs';
 import { Service } from './service.mjs';
 
 /** The refusals that a name which nothing else has can get. */
-const FAIR_REFUSALS = /is ambiguous|is a member|is defined outside|uses "\w+" without naming it|can reach/;
+const FAIR_REFUSALS = /is ambiguous|may be this symbol|is a member|is defined outside|uses "\w+" without naming it|can reach/;
 
 /** `{a: a}` may come back as `{a}`. */
 const withShorthands = (/** @type {string | undefined} */ text) => text?.replace(/(?<![\w$])([\w$]+)\s*:\s*\1(?![\w$])/g, '$1');
 
+/**
+ * A move can erase a choice between spellings of one path. `../lib/a`, written in `lib`, is the shortest way from a sibling
+ * of `lib`; and `.`, `./` and `./index` are all the same while that file has another name.
+ * @param {string} file
+ * @param {string} [text]
+ */
+const withPlainPaths = (file, text) =>
+  text?.replace(/(?<=['"])\.\.?(\/[^'"\n]*)?(?=['"])/g, (way) => path.resolve('/', path.dirname(file), way.replace(/\/index$/, '')));
+
 export class Rounds {
   /** @type {string[]} */
   failures = [];
+  /** @type {string[]} */
+  refusals = [];
   /** @type {Map<string, number>} */
   counts = new Map();
 
@@ -88,7 +99,7 @@ export class Rounds {
     const { refusal, result } = project.regraft(...forth);
     if (refusal) {
       const fair = FAIR_REFUSALS.exec(refusal);
-      if (fair) this.count(`refused: ${fair[0]}`);
+      if (fair) this.refusals.push(refusal);
       else fail(refusal);
       return false;
     }
@@ -103,9 +114,11 @@ export class Rounds {
     if (reverse.refusal) fail(`in reverse, ${reverse.refusal}`);
     else project.apply(reverse.result.diff);
     const left = reverse.refusal ? [] : [...project.changes()];
-    const lost = left.filter(([file, text]) => withShorthands(text) !== withShorthands(project.original.get(file)));
+    const isSame = ([file, text]) => withShorthands(text) === withShorthands(project.original.get(file));
+    const isRespelt = ([file, text]) => forth[0] === 'move' && withPlainPaths(file, text) === withPlainPaths(file, project.original.get(file));
+    const lost = left.filter((change) => !isSame(change) && !isRespelt(change));
     if (lost.length > 0) fail(`not restored: ${lost.map(([file, text]) => `${file} ${firstDifference(project.original.get(file), text)}`).join(', ')}`);
-    else if (!reverse.refusal) this.count(left.length === 0 ? 'restored byte for byte' : 'restored but for a shorthand');
+    else if (!reverse.refusal) this.count(`restored ${left.length === 0 ? 'byte for byte' : `but for a ${left.every(isSame) ? 'shorthand' : 'spelling of a path'}`}`);
     project.restore();
     service.follow(new Map());
     return true;

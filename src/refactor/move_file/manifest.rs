@@ -7,7 +7,7 @@ use super::mentions::words;
 use super::specifiers::shared_roots;
 use super::spelling::{Ending, split_glob};
 use crate::edit::RelPath;
-use crate::modules::{ENTRY_FIELDS, is_relative, module_stem, substitute};
+use crate::modules::{ENTRY_FIELDS, Format, is_relative, module_stem, substitute};
 use crate::symbols::findings::Code;
 use crate::syntax::json;
 
@@ -48,7 +48,9 @@ impl Configuration<'_> {
         };
         if text.contains(' ') && !is_dependency {
             self.command(string);
-        } else if let Some(new) = self.follow(text, &self.base, Names::Module).filter(|_| is_path) {
+        } else if let Some(new) =
+            self.follow(text, &self.base, Names::PathOrModule).filter(|_| is_path)
+        {
             self.set(string, &new);
         }
     }
@@ -94,7 +96,8 @@ impl Configuration<'_> {
         let extension = &output.file_name()[module_stem(output.file_name()).len()..];
         let new = shared_roots(bare.as_str(), &old).into_iter().find_map(|(start, shared)| {
             let is_mirror = folder.as_ref().is_some_and(|it| output.is_within(it))
-                && root.as_ref() == Some(&shared);
+                && root.as_ref() == Some(&shared)
+                && Format::fixed_by(source.extension()) == Format::fixed_by(moved.extension());
             let tail = Ending::Bare.spell(moved).below(&self.moves.path(&shared))?.to_owned();
             RelPath::new(&format!("{start}{tail}{extension}")).filter(|_| is_mirror)
         });
@@ -130,7 +133,7 @@ impl Configuration<'_> {
             let followed = self.follow(
                 word,
                 &self.base,
-                if word.contains('/') { Names::Module } else { Names::Path },
+                if word.contains('/') { Names::PathOrModule } else { Names::Path },
             );
             if split_glob(word).is_some() {
                 patterns.push((word, followed.clone().unwrap_or_else(|| word.to_owned())));

@@ -171,12 +171,15 @@ pub struct Index {
     /// Values all of whose members the file exports too.
     pub stars: Vec<Value>,
     pub leaks: Vec<Leak>,
+    /// `require(path)` and the like, each with the text that its path starts with.
+    pub computed_loads: Vec<(Atom, Range)>,
     /// Direct calls of `eval`.
     pub evals: Vec<(ScopeId, Range)>,
     pub has_module_syntax: bool,
     pub uses_commonjs: bool,
-    /// It has syntax that ES5 lacks, so a shorthand property is not out of place.
+    /// It has syntax that ES5 lacks.
     pub is_modern: bool,
+    pub uses_var: bool,
     /// `module.exports` is made by code that may give it any members.
     pub has_opaque_exports: bool,
 }
@@ -184,6 +187,11 @@ pub struct Index {
 impl Index {
     pub fn spelt(&self, text: &Atom) -> impl Iterator<Item = (NameId, &Name)> {
         self.by_text.get(text).into_iter().flatten().map(|id| (*id, &self[*id]))
+    }
+
+    /// A shorthand property would be out of place, and may not even parse where the file runs.
+    pub fn keeps_to_es5(&self) -> bool {
+        self.uses_var && !self.is_modern
     }
 
     /// Whether a classic script's rule applies: what it declares, other files can see.

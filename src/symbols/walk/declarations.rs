@@ -64,6 +64,7 @@ impl Walker<'_> {
     pub(super) fn variables(&mut self, variables: &VarDecl, is_exported: bool) {
         let is_var = variables.kind == VarDeclKind::Var;
         self.index.is_modern |= !is_var;
+        self.index.uses_var |= is_var;
         let here = self.context.scope;
         let scope = if is_var { self.index.scopes.hoisted(here) } else { here };
         let binds = Binds::New { kind: SymbolKind::Variable, scope, is_exported };
@@ -80,6 +81,19 @@ impl Walker<'_> {
             this.function(&function.function, receiver, Value::Unknown);
             Value::Name(name)
         })
+    }
+
+    /// To a reader, `var f = function f() {}` declares one thing.
+    pub(super) fn without_namesake(&mut self, variable: NameId, value: Value) -> Value {
+        let Value::Name(inner) = value else { return value };
+        let (variable, inner) = (&self.index[variable], &self.index[inner]);
+        match variable.symbol().zip(inner.symbol()).filter(|_| variable.text == inner.text) {
+            Some((variable, inner)) => {
+                self.index.scopes.merge(variable, inner);
+                Value::Literal
+            }
+            None => value,
+        }
     }
 
     pub(super) fn function(&mut self, function: &Function, receiver: Value, argument: Value) {
