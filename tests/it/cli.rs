@@ -77,7 +77,17 @@ fn json_holds_everything_and_leaves_stderr_empty() {
     let fields: Vec<_> = document.as_object().unwrap().keys().collect();
     assert_eq!(
         fields,
-        ["version", "workspace", "patch_id", "patch_file", "report", "findings", "files", "diff"]
+        [
+            "version",
+            "workspace",
+            "patch_id",
+            "patch_file",
+            "supersedes",
+            "report",
+            "findings",
+            "files",
+            "diff"
+        ]
     );
     assert_eq!((&document["version"], &document["workspace"]), (&json!(1), &json!(".")));
     assert_eq!(document["diff"], project.migrate(&[]).stdout);
