@@ -28,10 +28,20 @@ export function compareReferences(service, target, references) {
   const onlyOurs = [...ours.values()].filter((place) => !theirs.has(key(place)));
   const onlyTheirs = [...theirs.values()].filter((place) => !ours.has(key(place)));
 
-  const fromElsewhere = onlyOurs.length > 0 ? widen(service, [...theirs.values()], [...ours.values()], () => []) : new Set();
-  const throughExports = onlyOurs.some((place) => !fromElsewhere.has(key(place))) ? widen(service, [...theirs.values()], [...ours.values()], otherSide) : new Set();
-  const whyOurs = (place) =>
-    (fromElsewhere.has(key(place)) && REASONS.otherName) || (throughExports.has(key(place)) && REASONS.assigned) || whyUnbound(service, nodeAt(service, place), place);
+  const sides = (/** @type {Place} */ place) => otherSide(nodeAt(service, place)).map((node) => ({ file: place.file, offset: node.getStart() }));
+  const explanations = [
+    [REASONS.otherName, () => []],
+    [REASONS.assigned, sides],
+    [REASONS.defined, (/** @type {Place} */ place) => [...sides(place), ...service.definitions(place.file, place.offset)]],
+  ];
+  const reasons = new Map();
+  for (const [reason, bridge] of explanations) {
+    const open = onlyOurs.filter((place) => !reasons.has(place));
+    if (open.length === 0) break;
+    const reached = widen(service, [...theirs.values()], [...ours.values()], bridge);
+    open.filter((place) => reached.has(key(place))).forEach((place) => reasons.set(place, reason));
+  }
+  const whyOurs = (/** @type {Place} */ place) => reasons.get(place) ?? whyUnbound(service, nodeAt(service, place), place);
   return {
     shared: ours.size - onlyOurs.length,
     differences: [
@@ -46,12 +56,12 @@ export function compareReferences(service, target, references) {
  * @param {import('./service.mjs').Service} service
  * @param {Place[]} known
  * @param {Place[]} places
- * @param {(node: ts.Node) => ts.Node[]} bridge What else a node stands for.
+ * @param {(place: Place) => Place[]} bridge What else a place stands for.
  */
 function widen(service, known, places, bridge) {
   const [all, covered, answers] = [new Set(known.map(key)), new Set(), []];
   for (const place of places) {
-    answers.push([place, ...bridge(nodeAt(service, place)).map((node) => ({ file: place.file, offset: node.getStart() }))].map(key));
+    answers.push([place, ...bridge(place)].map(key));
     if (covered.has(key(place)) && !['declaration', 'import', 'export'].includes(place.role)) continue;
     answers.push(service.references(place.file, place.offset).map(key));
     answers.at(-1).forEach((it) => covered.add(it));
@@ -78,6 +88,7 @@ function otherSide(node) {
 }
 
 const REASONS = {
+  defined: 'TypeScript leaves it out, though its own go-to-definition leads from there to the symbol',
   assigned: 'TypeScript does not join the two names of `exports.b = a` or `{ a: b } = require()`',
   otherName: 'TypeScript lists it when asked at another import or export of the symbol',
   doc: 'TypeScript does not bind this name in JSDoc',

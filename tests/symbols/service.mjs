@@ -95,8 +95,20 @@ export class Service {
    */
   references(file, offset) {
     const groups = this.service.findReferences(path.join(this.root, file), offset) ?? [];
-    const places = groups.flatMap((group) => group.references);
-    const own = places.map(({ fileName, textSpan }) => ({ file: path.relative(this.root, fileName), offset: textSpan.start }));
-    return own.filter((place) => this.original.has(place.file));
+    return this.#own(groups.flatMap((group) => group.references));
+  }
+
+  /**
+   * @param {string} file
+   * @param {number} offset
+   */
+  definitions(file, offset) {
+    return this.#own(this.service.getDefinitionAtPosition(path.join(this.root, file), offset) ?? []);
+  }
+
+  /** @param {readonly ts.DocumentSpan[]} spans */
+  #own(spans) {
+    const places = spans.map(({ fileName, textSpan }) => ({ file: path.relative(this.root, fileName), offset: textSpan.start }));
+    return places.filter((place) => this.original.has(place.file));
   }
 }
