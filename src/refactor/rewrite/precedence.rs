@@ -79,6 +79,10 @@ impl Level {
 enum Opens {
     Nothing,
     ArrowBody,
+    /// `export default` would end after a function or class, unless that is all there is.
+    DefaultExport {
+        is_all: bool,
+    },
     Statement,
 }
 
@@ -92,6 +96,8 @@ pub struct Slot {
     opens: Opens,
     is_constructor: bool,
     is_before_dot: bool,
+    /// Here `in` would make a `for` into a `for ... in`.
+    starts_loop: bool,
 }
 
 impl Slot {
@@ -101,6 +107,7 @@ impl Slot {
         opens: Opens::Nothing,
         is_constructor: false,
         is_before_dot: false,
+        starts_loop: false,
     };
     pub const STATEMENT: Self = Self { opens: Opens::Statement, ..Self::FREE };
 
@@ -149,6 +156,7 @@ impl Slot {
             opens: opens(node),
             is_constructor: parent.kind() == "new_expression" && is("constructor"),
             is_before_dot: parent.kind() == "member_expression" && is("object"),
+            starts_loop: starts_loop(node),
         }
     }
 
@@ -163,13 +171,15 @@ impl Slot {
             let rest = code.strip_prefix(word);
             rest.is_some_and(|rest: &str| !rest.starts_with(is_word_character))
         };
+        let starts_declaration =
+            ["function", "async function", "class"].into_iter().any(starts_with_word);
         let is_misread = match self.opens {
             Opens::Nothing => false,
             Opens::ArrowBody => code.starts_with('{'),
-            Opens::Statement => {
-                code.starts_with('{')
-                    || ["function", "async function", "class"].into_iter().any(starts_with_word)
+            Opens::DefaultExport { is_all } => {
+                starts_declaration && !(is_all && level == Level::Primary && code.ends_with('}'))
             }
+            Opens::Statement => code.starts_with('{') || starts_declaration,
         };
         // `new` would take the first arguments for its own.
         let has_call =
@@ -177,6 +187,7 @@ impl Slot {
         let is_integer = || code.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_');
         (self.above.is_some_and(|above| level <= above) && self.or != Some(level))
             || is_misread
+            || (self.starts_loop && level <= Level::Relation && code.contains(" in "))
             || (self.is_constructor && has_call())
             || (self.is_before_dot
                 && code.starts_with(|c: char| c.is_ascii_digit())
@@ -199,12 +210,30 @@ fn opens(node: &Node<'_>) -> Opens {
     for outer in node.ancestors() {
         match &*outer.kind() {
             "expression_statement" => return Opens::Statement,
+            "export_statement" if is_field(&outer, "value", &inner) => {
+                return Opens::DefaultExport { is_all: inner.node_id() == node.node_id() };
+            }
             "arrow_function" if is_field(&outer, "body", &inner) => return Opens::ArrowBody,
             _ if outer.range().start != node.range().start => break,
             _ => inner = outer,
         }
     }
     Opens::Nothing
+}
+
+/// Whether the node is in the first part of a `for`, with no brackets around it there.
+fn starts_loop(node: &Node<'_>) -> bool {
+    let mut inner = node.clone();
+    for outer in node.ancestors() {
+        match &*outer.kind() {
+            "for_statement" => return is_field(&outer, "initializer", &inner),
+            "arguments" | "array" | "object" | "parenthesized_expression" | "statement_block" => {
+                break;
+            }
+            _ => inner = outer,
+        }
+    }
+    false
 }
 
 pub fn is_word_character(character: char) -> bool {
