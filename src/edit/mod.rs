@@ -3,13 +3,16 @@
 //! Must never know: syntax, the disk.
 
 mod change_set;
+mod compose;
 mod finding;
 mod lines;
 mod path;
 mod text_edit;
+mod unseen;
 
 pub use change_set::{ChangeSet, FileChange};
 pub use finding::{Finding, Level};
 pub use lines::{Lines, Position};
 pub use path::RelPath;
 pub use text_edit::{Range, TextEdit, TextEditBuilder};
+pub use unseen::Unseen;

@@ -3,3 +3,9 @@
 //! Must never know: MCP, jobs, async, writing.
 
 pub mod esm;
+pub mod move_file;
+pub mod rename;
+pub mod replace_text;
+pub mod rewrite;
+mod verified;
+mod vetting;

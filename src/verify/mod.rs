@@ -7,6 +7,7 @@
 mod json;
 mod link;
 mod outline;
+mod sources;
 
 use std::sync::Arc;
 

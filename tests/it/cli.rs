@@ -77,7 +77,17 @@ fn json_holds_everything_and_leaves_stderr_empty() {
     let fields: Vec<_> = document.as_object().unwrap().keys().collect();
     assert_eq!(
         fields,
-        ["version", "workspace", "patch_id", "patch_file", "report", "findings", "files", "diff"]
+        [
+            "version",
+            "workspace",
+            "patch_id",
+            "patch_file",
+            "supersedes",
+            "report",
+            "findings",
+            "files",
+            "diff"
+        ]
     );
     assert_eq!((&document["version"], &document["workspace"]), (&json!(1), &json!(".")));
     assert_eq!(document["diff"], project.migrate(&[]).stdout);
@@ -180,7 +190,8 @@ fn bad_usage_is_named() {
 #[test]
 fn help_has_examples() {
     let project = Project::new(&[]);
-    for arguments in [&["--help"][..], &["migrate", "--help"], &["serve", "--help"]] {
-        assert!(project.regraft(arguments).run().success().stdout.contains("Examples:"));
+    for command in ["", "migrate", "search", "rewrite", "refs", "rename", "move", "serve"] {
+        let help = project.shell(&format!("regraft {command} --help")).success();
+        assert!(help.stdout.contains("Examples:"), "{command}");
     }
 }

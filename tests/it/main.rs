@@ -3,9 +3,16 @@
 mod bad_input;
 mod broker;
 mod cli;
+mod edit;
 mod emit;
 mod fixtures;
 mod http;
+mod moves;
+mod read;
+mod rewrite;
+mod search;
 mod serve;
+mod stack;
 mod support;
+mod symbols;
 mod tool;

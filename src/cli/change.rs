@@ -1,0 +1,88 @@
+//! Runs a request that makes a patch, and prints the diff and its summary.
+
+use std::env;
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+use super::args::OutputArgs;
+use super::terminal::{self, Page, Reader, shell_command, style};
+use super::{diff_view, json, summary, tools};
+use crate::engine::Request;
+use crate::error::Result;
+use crate::proposal::{Answer, Published};
+use crate::workspace::Location;
+
+pub fn run(location: &Location, request: Request, output: &OutputArgs) -> Result<()> {
+    // Opened first, so that a bad folder fails before any work is done.
+    let open = || output.stack.folders.open(&location.repository);
+    let patches = output.emit.then(open).transpose()?;
+    let Answer::Proposal(proposal) = tools::answer(location, request, &output.stack)? else {
+        unreachable!("a refactoring answers with a proposal")
+    };
+    let published = match &patches {
+        Some(patches) => patches.publish(&proposal, output.title.as_deref())?,
+        None => None,
+    };
+    if let Some(error) = published.as_ref().and_then(|patch| patch.not_kept.as_ref()) {
+        let mut page = Page::for_stderr();
+        page.styled(style::WARNING, "warning:");
+        page.line(&format!(" --on-patch will not find this patch: {error}"));
+        page.print_to_stderr();
+    }
+
+    let on_terminal = io::stdout().is_terminal();
+    let mut page = Page::for_stdout();
+    if output.json {
+        json::document(&proposal, published.as_ref(), &mut page);
+    } else if output.stat {
+        diff_view::stat(&proposal.diff, &mut page);
+    } else if on_terminal {
+        diff_view::full(proposal.diff.text(), &mut page);
+    }
+    let pipes_diff = !(output.json || output.stat || on_terminal);
+    let reader = terminal::print(if pipes_diff { proposal.diff.text() } else { page.as_str() })?;
+    if output.json || reader == Reader::HungUp {
+        return Ok(());
+    }
+
+    let mut page = Page::for_stderr();
+    if on_terminal && !proposal.diff.is_empty() {
+        page.end_line();
+    }
+    summary::write(&proposal, &mut page);
+    if !proposal.diff.is_empty() {
+        let git_apply = git_apply(&location.repository);
+        let (advice, command) = match published {
+            Some(Published { id, path, .. }) => {
+                let file = shell_command([&*path.to_string_lossy()]);
+                (format!("{id} is in the inbox. To apply it:"), format!("{git_apply} {file}"))
+            }
+            None if pipes_diff => ("To apply the diff, pass it to:".into(), git_apply),
+            None => {
+                let command = format!("{} | {git_apply}", diff_command());
+                ("Nothing was written. To apply it:".into(), command)
+            }
+        };
+        page.plain(&advice).plain(" ").styled(style::HINT, &command).end_line();
+    }
+    page.print_to_stderr();
+    Ok(())
+}
+
+/// Anywhere but at the repository's root, `git apply` can pass over files in silence.
+fn git_apply(repository: &Path) -> String {
+    if env::current_dir().is_ok_and(|here| here == repository) {
+        return "git apply".into();
+    }
+    shell_command(["git", "-C", &repository.to_string_lossy(), "apply"])
+}
+
+/// This run's command, made to print the diff.
+fn diff_command() -> String {
+    let given: Vec<_> =
+        env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned()).collect();
+    let (options, rest) =
+        given.split_at(given.iter().position(|it| it == "--").unwrap_or(given.len()));
+    let words = options.iter().filter(|word| *word != "--stat").chain(rest);
+    shell_command(["regraft"].into_iter().chain(words.map(String::as_str)))
+}
