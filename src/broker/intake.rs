@@ -33,7 +33,9 @@ impl Broker {
             for mut review in reviews {
                 match (validate::require_fresh(&turn.store.changes(&review)?, &head), review.state)
                 {
-                    (Err(refusal), State::Pending) => refusal.apply_to(&mut review),
+                    (Err(refusal), _) if refusal.reason != review.reason => {
+                        refusal.apply_to(&mut review)
+                    }
                     (Ok(()), State::Stale) => review.set_pending(),
                     _ => continue,
                 }

@@ -9,6 +9,7 @@ use super::terminal::{self, Page, Reader, shell_command, style};
 use super::{diff_view, json, summary, tools};
 use crate::engine::Request;
 use crate::error::Result;
+use crate::patch::PatchId;
 use crate::proposal::{Answer, Published};
 use crate::workspace::Location;
 
@@ -53,9 +54,13 @@ pub fn run(location: &Location, request: Request, output: &OutputArgs) -> Result
     if !proposal.diff.is_empty() {
         let git_apply = git_apply(&location.repository);
         let (advice, command) = match published {
-            Some(Published { id, path, .. }) => {
-                let file = shell_command([&*path.to_string_lossy()]);
-                (format!("{id} is in the inbox. To apply it:"), format!("{git_apply} {file}"))
+            Some(Published { id, .. }) => {
+                let chosen = patches.as_ref().zip(output.stack.folders.patch_dir.chosen());
+                let patch_dir = chosen.map(|(patches, _)| patches.patch_dir.path());
+                (
+                    format!("{id} is in the inbox. To review it:"),
+                    broker_show(&id, &location.repository, patch_dir),
+                )
             }
             None if pipes_diff => ("To apply the diff, pass it to:".into(), git_apply),
             None => {
@@ -67,6 +72,16 @@ pub fn run(location: &Location, request: Request, output: &OutputArgs) -> Result
     }
     page.print_to_stderr();
     Ok(())
+}
+
+fn broker_show(id: &PatchId, repository: &Path, patch_dir: Option<&Path>) -> String {
+    let is_here = env::current_dir().is_ok_and(|here| here.starts_with(repository));
+    let folders = [("--repo", (!is_here).then_some(repository)), ("--patch-dir", patch_dir)];
+    let mut words = vec!["regraft".into(), "broker".into(), "show".into(), id.as_str().into()];
+    for (flag, folder) in folders {
+        words.extend(folder.into_iter().flat_map(|folder| [flag.into(), folder.to_string_lossy()]));
+    }
+    shell_command(words.iter().map(|word| &**word))
 }
 
 /// Anywhere but at the repository's root, `git apply` can pass over files in silence.

@@ -5,6 +5,7 @@
 mod change_set;
 mod compose;
 mod finding;
+mod folding;
 mod lines;
 mod path;
 mod text_edit;
@@ -12,6 +13,7 @@ mod unseen;
 
 pub use change_set::{ChangeSet, FileChange};
 pub use finding::{Finding, Level};
+pub use folding::{as_any_system_reads, fold_case};
 pub use lines::{Lines, Position};
 pub use path::RelPath;
 pub use text_edit::{Range, TextEdit, TextEditBuilder};

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::edit::{ChangeSet, FileChange, Finding, RelPath};
+use crate::edit::{ChangeSet, FileChange, Finding, Level, Position, RelPath};
 use crate::error::Result;
 use crate::error::tools::Obstacle;
 use crate::progress::Progress;
@@ -24,7 +24,7 @@ use crate::refactor::{esm, move_file, rename, replace_text, rewrite};
 pub use crate::search::{Matches, Options as SearchOptions, Shape};
 pub use crate::symbols::{Query as SymbolQuery, References};
 use crate::threads::parser_pool;
-use crate::workspace::{Cache, Location, Workspace, holds_tokens};
+use crate::workspace::{Cache, Location, Workspace, holds_tokens, protected_kind};
 use crate::{read, search, symbols};
 
 /// Serialized, it is the `tool` and `arguments` of a patch's header.
@@ -165,14 +165,29 @@ fn dispatch(
 
 fn stack<R>(
     pending: &ChangeSet,
-    (step, findings, report): (ChangeSet, Vec<Finding>, R),
+    (step, mut findings, report): (ChangeSet, Vec<Finding>, R),
     wrap: fn(R) -> Report,
 ) -> Result<Outcome> {
     step.files().iter().try_for_each(refuse_unmasking)?;
+    findings.extend(step.files().iter().filter_map(warn_if_protected));
+    findings.sort();
     let touched = step.files().iter().map(|it| it.new_path().unwrap_or(it.path()).clone());
     let (touched, is_cumulative) = (touched.collect(), !pending.is_empty());
     let changes = if is_cumulative { pending.then(&step) } else { step };
     Ok(Outcome::Change(Change { changes, touched, is_cumulative, findings, report: wrap(report) }))
+}
+
+/// Better known now than from the broker's verdict.
+fn warn_if_protected(change: &FileChange) -> Option<Finding> {
+    let kind = change.old_path().into_iter().chain(change.new_path()).find_map(protected_kind)?;
+    Some(Finding {
+        level: Level::Review,
+        file: change.path().clone(),
+        position: Position::START,
+        code: "protected",
+        reason: format!("The patch changes {kind}, which the broker refuses by default."),
+        next_step: "Ask a person to start the broker with `--allow` for this path.",
+    })
 }
 
 /// Masking goes by a file's name, so under another the next step could read its tokens.

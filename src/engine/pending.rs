@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use crate::edit::{ChangeSet, FileChange, RelPath};
 use crate::error::Result;
 use crate::error::tools::Obstacle;
-use crate::patch::{FilePatch, Patch, blob_hash};
+use crate::patch::{FilePatch, Patch, PatchId, blob_hash};
 use crate::workspace::{Kind, Workspace};
 
 /// One file of the patch, by the workspace's paths.
@@ -23,7 +23,7 @@ type Conflict = (RelPath, &'static str);
 
 /// Empty if the disk already has the patch, as after `git apply`.
 pub fn changes(text: &str, disk: &Workspace, prefix: &RelPath) -> Result<ChangeSet> {
-    let id = || Patch::id_of(text.as_bytes()).to_string();
+    let id = || PatchId::of(Patch::diff_of(text.as_bytes())).to_string();
     let patch = Patch::parse(text.as_bytes()).map_err(|_| Obstacle::UnknownPatch { id: id() })?;
     let inside = |path: &Option<RelPath>| {
         let below = |path: &RelPath| {

@@ -125,7 +125,7 @@ fn outcome(proposal: &Proposal, published: Option<&Published>) -> String {
     };
     format!(
         "Made {id}, which changes {}{supersedes}. The workspace stays as it is until a person \
-         applies the patch.\n{next}\nThis step: {}{more}\n",
+         approves the patch.\n{next}\nThis step: {}{more}\n",
         proposal.size(),
         excerpt(&named.join(", "), MAX_SENTENCE_BYTES)
     )
@@ -170,7 +170,7 @@ mod tests {
         let mut findings = Vec::from(["a.js", "b.js", "c.js", "d.js", "e.js"].map(kept));
         findings.push(finding(Level::Review, "unsure", "z.js", "one\nLeft out: nothing"));
         insta::assert_snapshot!(reply_to(findings), @r#"
-        Made patch-ba7816bf8f01, which changes 1 file (+1 -0). The workspace stays as it is until a person applies the patch.
+        Made patch-ba7816bf8f01, which changes 1 file (+1 -0). The workspace stays as it is until a person approves the patch.
         To read it or build on it, pass "on_patch": "patch-ba7816bf8f01".
         This step: a.js
         Files: 0 converted

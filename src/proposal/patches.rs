@@ -74,7 +74,7 @@ impl Patches {
             Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
             read => read.map_err(|error| folder.failure(&path, error))?,
         };
-        let is_whole = Patch::id_of(text.as_bytes()) == id;
+        let is_whole = PatchId::of(Patch::diff_of(text.as_bytes())) == id;
         match Patch::parse(text.as_bytes()).ok().and_then(|it| it.header).filter(|_| is_whole) {
             Some(header) => Ok(Pending { id, header, text }),
             None => Err(Obstacle::UnknownPatch { id: id.to_string() }.into()),

@@ -8,4 +8,3 @@ pub mod rename;
 pub mod replace_text;
 pub mod rewrite;
 mod verified;
-mod vetting;

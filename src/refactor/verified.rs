@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
-use crate::edit::{ChangeSet, FileChange, RelPath, TextEditBuilder};
+use crate::edit::{ChangeSet, FileChange, Finding, Level, Position, RelPath, TextEditBuilder};
 use crate::error::symbols::Refusal;
+use crate::error::tools::Obstacle;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::verify::{Fault, Stricter, Verifier};
+use crate::wording::excerpt;
 use crate::workspace::Workspace;
+
+const MAX_LINE_BYTES: usize = 160;
 
 /// The change that edits `from` and puts it at `to`.
 pub fn splice(
@@ -37,12 +41,57 @@ pub fn verify(
     was_there: impl Fn(&Fault) -> bool,
     progress: &Progress,
 ) -> Result<()> {
-    let stricter = Stricter { no_commonjs_names: false, comments_of: &|_| None };
-    let faults = Verifier::new(workspace).check(changes, stricter, progress);
+    let faults = Verifier::new(workspace).check(changes, Stricter::NONE, progress);
     match faults.into_iter().find(|fault| !was_there(fault)) {
         Some(Fault { file, message, .. }) => {
             Err(Refusal::WouldBreak { file, reason: message }.into())
         }
         None => Ok(()),
+    }
+}
+
+/// For code that the caller wrote: refuses a new error, and reports one that may be none.
+pub fn vet(
+    workspace: &Arc<Workspace>,
+    changes: &ChangeSet,
+    progress: &Progress,
+) -> Result<Vec<Finding>> {
+    if changes.is_empty() {
+        return Ok(Vec::new());
+    }
+    let faults = Verifier::new(workspace).check(changes, Stricter::FREEHAND, progress);
+    if let Some(fault) = faults.iter().find(|fault| !fault.is_doubt) {
+        return Err(explain(fault, changes).into());
+    }
+    let finding = |Fault { file, message, .. }| Finding {
+        level: Level::Review,
+        file,
+        position: Position::START,
+        code: "unlinked",
+        reason: format!("{message}."),
+        next_step: "Correct it, unless a bundler, a host or an install provides it.",
+    };
+    Ok(faults.into_iter().map(finding).collect())
+}
+
+/// Shows the line of a syntax error, since the caller has not seen the text that it is in.
+fn explain(fault: &Fault, changes: &ChangeSet) -> Obstacle {
+    let reason = fault.message.trim_end_matches('.');
+    let text = changes.files().iter().find_map(|change| match change {
+        FileChange::Create { text, .. } | FileChange::Edit { after: text, .. }
+            if *change.path() == fault.file =>
+        {
+            Some(text)
+        }
+        _ => None,
+    });
+    let line =
+        fault.line.and_then(|number| Some((number, text?.lines().nth(number as usize - 1)?)));
+    match line {
+        Some((number, line)) => Obstacle::WouldBreak {
+            place: format!("{}:{number}", fault.file),
+            reason: format!("{reason}, in `{}`", excerpt(line.trim(), MAX_LINE_BYTES)),
+        },
+        None => Obstacle::WouldBreak { place: fault.file.to_string(), reason: reason.to_owned() },
     }
 }

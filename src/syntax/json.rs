@@ -33,8 +33,13 @@ pub fn open(text: &str) -> Option<(Object<'_>, Editor<'_>)> {
         jsonc_parser::parse_to_ast(body, &CollectOptions::default(), &ParseOptions::default());
     let Value::Object(root) = parsed.ok()?.value? else { return None };
     let bom = (text.len() - body.len()) as u32;
-    let editor =
-        Editor { text, bom, style: Style::of_layout(text), edit: TextEditBuilder::default() };
+    let editor = Editor {
+        text,
+        bom,
+        style: Style::of_layout(text),
+        edit: TextEditBuilder::default(),
+        additions: Vec::new(),
+    };
     Some((root, editor))
 }
 
@@ -43,6 +48,14 @@ pub struct Editor<'a> {
     bom: u32,
     style: Style,
     edit: TextEditBuilder,
+    additions: Vec<Addition>,
+}
+
+/// All that goes in at one place is written together, so that it gets its commas once.
+struct Addition {
+    container: Range,
+    after: Option<Range>,
+    items: Vec<String>,
 }
 
 impl Editor<'_> {
@@ -95,6 +108,13 @@ impl Editor<'_> {
     }
 
     fn append(&mut self, container: Range, after: Option<Range>, items: &[String]) {
+        match self.additions.iter_mut().find(|it| (it.container, it.after) == (container, after)) {
+            Some(known) => known.items.extend_from_slice(items),
+            None => self.additions.push(Addition { container, after, items: items.to_vec() }),
+        }
+    }
+
+    fn write(&mut self, Addition { container, after, items }: Addition) {
         if items.is_empty() {
             return;
         }
@@ -125,12 +145,15 @@ impl Editor<'_> {
         Source { text: self.text, comments: &[] }
     }
 
-    pub fn into_edit(self) -> TextEditBuilder {
+    pub fn into_edit(mut self) -> TextEditBuilder {
+        for addition in std::mem::take(&mut self.additions) {
+            self.write(addition);
+        }
         self.edit
     }
 
     pub fn finish(self) -> TextEdit {
-        self.edit.finish().expect("each value is set at most once")
+        self.into_edit().finish().expect("each value is set at most once")
     }
 }
 
@@ -170,5 +193,16 @@ mod tests {
             with_type("{\n  \"name\": \"a\" // why\n}"),
             "{\n  \"name\": \"a\", // why\n  \"type\": \"module\"\n}"
         );
+    }
+
+    #[test]
+    fn several_additions_at_one_place_share_their_commas() {
+        for text in ["{}", "{\n  \"a\": 1 // one\n}"] {
+            let (root, mut editor) = open(text).unwrap();
+            editor.set(&root, "b", "2", &[]);
+            editor.set(&root, "c", "3", &[]);
+            let edited = editor.finish().apply(text).replace("// one", "");
+            assert_eq!(read_strict(&edited).unwrap()["c"], 3, "{edited}");
+        }
     }
 }

@@ -44,7 +44,7 @@ impl From<String> for Complaint {
 
 /// One state of the workspace.
 pub struct Tree {
-    resolver: Resolver,
+    pub resolver: Resolver,
     interfaces: Interfaces,
     /// For the root and each folder with a manifest.
     formats: FxHashMap<RelPath, Format>,
@@ -232,7 +232,9 @@ impl Tree {
             match site {
                 Some(None) => None,
                 _ if was_there(specifier) => Some(format!("{specifier:?} no longer resolves")),
-                Some(Some(site)) if !site.in_try && !site.conditional => {
+                Some(Some(site))
+                    if !site.in_try && !site.conditional && site.specifier.fixed().is_some() =>
+                {
                     Some(format!("{specifier:?} does not resolve"))
                 }
                 _ => None,

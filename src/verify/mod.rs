@@ -7,7 +7,7 @@
 mod json;
 mod link;
 mod outline;
-mod sources;
+mod typed_names;
 
 use std::sync::Arc;
 
@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 
 use self::link::{Complaint, Tree};
 use self::outline::{Outline, comment_digest};
+use self::typed_names::{lost_exports, missing_names};
 use crate::edit::{ChangeSet, FileChange, Range, RelPath};
 use crate::modules::Format;
 use crate::progress::Progress;
@@ -43,13 +44,15 @@ pub struct Stricter<'a> {
     /// The comments of a file before the change, all of which it must still have.
     pub comments_of: &'a (dyn Fn(&RelPath) -> Option<&'a [Range]> + Sync),
     /// The changes were not worked out from the module graph. So a new `require` may lead nowhere,
-    /// and a compiled file may still import one that is gone.
+    /// and a compiled file may still import a file or a name that is gone.
     pub is_freehand: bool,
 }
 
 impl Stricter<'_> {
     pub const NONE: Self =
         Self { no_commonjs_names: false, comments_of: &|_| None, is_freehand: false };
+    /// For new code, whoever wrote it.
+    pub const FREEHAND: Self = Self { no_commonjs_names: true, is_freehand: true, ..Self::NONE };
 }
 
 /// Remembers what it has parsed, so that checking a slightly different change set is cheap.
@@ -84,9 +87,18 @@ impl Verifier {
             before: Tree::new(View::unchanged(&self.workspace), &old_paths),
             after: Tree::new(View::after(&self.workspace, changes), &paths),
             frees_paths: gone.values().any(|change| change.old_path() != change.new_path()),
+            lost_names: Vec::new(),
             changed,
             stricter,
         };
+        if stricter.is_freehand {
+            let (before, after) = (&check.before.resolver, &check.after.resolver);
+            check.lost_names = check
+                .changed
+                .par_iter()
+                .flat_map_iter(|(path, _)| lost_exports(path, before, after))
+                .collect();
+        }
 
         let to_parse: Vec<_> = paths.iter().filter(|path| check.needs_outline(path)).collect();
         progress.begin("verifying", to_parse.len());
@@ -114,6 +126,8 @@ struct Check<'a, 's> {
     changed: FxHashMap<&'a RelPath, &'a FileChange>,
     /// Some file is moved or deleted.
     frees_paths: bool,
+    /// The names that some TypeScript module no longer exports.
+    lost_names: Vec<String>,
     stricter: Stricter<'s>,
 }
 
@@ -149,6 +163,15 @@ impl Check<'_, '_> {
                 self.after.broken_requires(path, &self.before, self.origin(path), has_new_text);
             complaints.extend(broken.into_iter().map(Complaint::from));
         }
+        let may_use_lost_name = |text: &Arc<str>| {
+            self.lost_names.iter().any(|name| name == "default" || text.contains(name))
+        };
+        if has_new_text
+            || (!self.lost_names.is_empty()
+                && Language::of(path).and(self.after.read(path)).is_some_and(may_use_lost_name))
+        {
+            complaints.extend(self.new_missing_names(path).into_iter().map(Complaint::from));
+        }
         let fault = |Complaint { message, exporter, is_doubt }| Fault {
             file: self.origin(path).clone(),
             line: outline.and_then(|outline| outline.line_of(&message)),
@@ -157,6 +180,15 @@ impl Check<'_, '_> {
             is_doubt,
         };
         complaints.into_iter().map(fault).collect()
+    }
+
+    fn new_missing_names(&self, path: &RelPath) -> Vec<String> {
+        let mut messages = missing_names(path, &self.after.resolver);
+        if !messages.is_empty() {
+            let known = missing_names(self.origin(path), &self.before.resolver);
+            messages.retain(|message| !known.contains(message));
+        }
+        messages
     }
 
     fn new_in_script(&self, path: &RelPath, outline: &Outline) -> Vec<Complaint> {

@@ -6,6 +6,7 @@ mod cache;
 mod credentials;
 mod locate;
 mod overlay;
+mod protected;
 mod stamp;
 mod tokens;
 mod view;
@@ -23,6 +24,7 @@ use rustix::fs::AtFlags;
 
 pub use cache::Cache;
 pub use credentials::is_credential;
+pub use protected::{HOOK, protected_kind};
 pub use tokens::{holds_tokens, mask_tokens};
 pub use view::View;
 pub use walk::Kind;
@@ -117,14 +119,6 @@ impl Workspace {
             self.sorted.sort_unstable();
         }
         Arc::new(self)
-    }
-
-    pub fn open(location: &Location) -> Result<Arc<Self>> {
-        Self::open_after(location, &ChangeSet::default())
-    }
-
-    pub fn open_after(location: &Location, pending: &ChangeSet) -> Result<Arc<Self>> {
-        Ok(Self::list(location, None)?.after(pending))
     }
 
     pub fn root(&self) -> &Path {

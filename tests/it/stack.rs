@@ -27,6 +27,7 @@ fn give_verdict(project: &Project, id: &str, state: &str) {
 #[test]
 fn an_agent_does_a_whole_refactoring_through_the_tools_alone() {
     let project = Project::example();
+    project.shell("git add -A && git -c user.name=t -c user.email=t@t commit -qm start").success();
     let before = project.fingerprint();
     let server = Server::start(&project);
     let read = |path: &str, on_patch: &str| {
@@ -62,7 +63,11 @@ fn an_agent_does_a_whole_refactoring_through_the_tools_alone() {
          Move lib/money.js to lib/units/cents.js; Edit lib/units/cents.js"
     );
 
-    project.apply(&project.emitted(&edited));
+    project.regraft(&["broker", "approve", &edited, "--yes"]).run().success();
+    let listed = project.regraft(&["broker", "list", "--json"]).run().json();
+    let states = listed["patches"].as_array().unwrap().iter().map(|patch| &patch["state"]);
+    assert!(states.eq(["merged", "superseded", "superseded", "superseded"].iter()), "{listed}");
+    assert!(read("lib/units/cents.js", &edited).unwrap().contains(line));
     assert!(project.read("lib/units/cents.js").contains(&documented));
     assert!(project.shell("node --test --test-reporter=tap").success().stdout.contains("# pass 3"));
 }

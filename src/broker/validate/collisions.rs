@@ -2,11 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::names::fold_case;
 use super::{Code, Refusal};
 use crate::broker::git::Snapshot;
 use crate::broker::record::Change;
-use crate::edit::RelPath;
+use crate::edit::{RelPath, fold_case};
 use crate::patch::Mode;
 
 /// A path as it is spelt, and its mode unless it is a folder.

@@ -1,9 +1,7 @@
 //! Paths that are unsafe on any of the file systems that a clone may be checked out on.
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::{Code, Refusal};
-use crate::edit::RelPath;
+use crate::edit::{RelPath, as_any_system_reads};
 use crate::wording::printable;
 
 const MAX_PATH_BYTES: usize = 1024;
@@ -30,27 +28,6 @@ pub fn require_safe(path: &RelPath) -> Result<(), Refusal> {
 /// `git~1` is its short name on NTFS.
 fn is_git_folder(name: &str) -> bool {
     name == ".git" || name.strip_prefix("git~").is_some_and(|number| number.parse::<u32>().is_ok())
-}
-
-/// The segments of a path, less all that macOS or Windows disregards in them.
-pub fn as_any_system_reads(path: &str) -> Vec<String> {
-    let folded = fold_case(path);
-    let names = folded.split(['/', '\\']).map(|name| {
-        let without_stream = name.split(':').next().unwrap_or_default();
-        without_stream.trim_end_matches(['.', ' ']).to_owned()
-    });
-    names.collect()
-}
-
-/// The same for any two paths that a case-insensitive file system takes for one.
-pub fn fold_case(path: &str) -> String {
-    if path.is_ascii() {
-        return path.to_ascii_lowercase();
-    }
-    let is_ignored_by_hfs = |character: &char| matches!(character, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
-    // By way of upper case, which is where `ſ` and `s` meet.
-    let folded = path.nfd().flat_map(char::to_uppercase).flat_map(char::to_lowercase);
-    folded.filter(|character| !is_ignored_by_hfs(character)).collect()
 }
 
 #[cfg(test)]

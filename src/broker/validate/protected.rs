@@ -1,12 +1,10 @@
-//! Files that run with more rights than the project's code, hold secrets, or steer an agent.
+//! Refuses changes to protected files, unless the broker's settings allow them.
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::LazyLock;
 
-use globset::{GlobBuilder, GlobSet};
+use globset::GlobSet;
 
-use super::names::as_any_system_reads;
 use super::{Code, Refusal};
 use crate::broker::Broker;
 use crate::broker::git::Snapshot;
@@ -15,51 +13,7 @@ use crate::edit::RelPath;
 use crate::error::Result;
 use crate::patch::Mode;
 use crate::wording::list;
-use crate::workspace::is_credential;
-
-const HOOK: &str = "a hook or tool setting";
-const CREDENTIAL: &str = "a credential file";
-
-/// In lower case. Each matches at any depth, and a folder covers all that is in it.
-const KINDS: &[(&str, &str)] = &[
-    (
-        "an instruction to agents",
-        "agent.md agents.md agents.*.md claude.md claude.*.md gemini.md qwen.md skill.md soul.md
-         copilot-instructions.md .agents .aider* .amazonq .claude .cline* .codex .continue .cursor*
-         .gemini .goosehints .junie .kiro .mcp.json .openclaw .opencode opencode.json* .roo .roomodes
-         .roorules* .windsurf* .vscode/mcp.json",
-    ),
-    (
-        "a CI file",
-        ".github .gitlab .gitlab-ci*.yml .gitea .forgejo .ci .circleci .buildkite .semaphore .teamcity
-         .tekton .travis.yml .drone.* .woodpecker* .cirrus.* jenkinsfile* {.,}appveyor.y*ml
-         {.,}azure-pipelines* bitbucket-pipelines.yml buildspec.y*ml cloudbuild.y*ml action.y*ml
-         codeowners",
-    ),
-    (
-        HOOK,
-        ".githooks .git-hooks .husky .huskyrc* husky.config.* {.,}lefthook* .pre-commit-config.y*ml
-         {.,}simple-git-hooks.* .lintstagedrc* lint-staged.config.* .gitattributes .gitconfig
-         .gitmodules .lfsconfig .envrc .devcontainer* .pnpmfile.*js .yarn/{plugins,releases}
-         .vscode/{tasks,settings}.json",
-    ),
-    (CREDENTIAL, ".npmrc .yarnrc .yarnrc.yml"),
-];
-
-static MATCHERS: LazyLock<Vec<(&str, GlobSet)>> = LazyLock::new(|| {
-    let glob = |name| {
-        GlobBuilder::new(&format!("**/{name}"))
-            .literal_separator(true)
-            .empty_alternates(true)
-            .build()
-    };
-    let set = |names: &'static str| {
-        GlobSet::new(
-            names.split_whitespace().map(glob).collect::<std::result::Result<Vec<_>, _>>()?,
-        )
-    };
-    KINDS.iter().map(|(kind, names)| (*kind, set(names).expect("the globs are valid"))).collect()
-});
+use crate::workspace::{HOOK, protected_kind};
 
 pub struct Protection<'a> {
     allowed: &'a GlobSet,
@@ -78,7 +32,7 @@ impl<'a> Protection<'a> {
 
         // As when AGENTS.md is a link to a page of the docs.
         let links = head.files.iter().filter(|(_, entry)| entry.mode == Mode::Symlink);
-        for (link, kind) in links.filter_map(|(link, _)| Some((link, kind_by_name(link)?))) {
+        for (link, kind) in links.filter_map(|(link, _)| Some((link, protected_kind(link)?))) {
             let target = git.root().join(link.as_str()).canonicalize().ok();
             let target =
                 target.and_then(|it| RelPath::new(it.strip_prefix(git.root()).ok()?.to_str()?));
@@ -113,55 +67,6 @@ impl<'a> Protection<'a> {
 
     fn kind(&self, path: &RelPath) -> Option<&'static str> {
         let stand_in = || self.stand_ins.iter().find(|(place, _)| path.is_within(place));
-        kind_by_name(path).or_else(|| Some(stand_in()?.1))
-    }
-}
-
-fn kind_by_name(path: &RelPath) -> Option<&'static str> {
-    let folded =
-        RelPath::new(as_any_system_reads(path.as_str()).join("/").trim_start_matches('/'))?;
-    let matches =
-        |set: &GlobSet| folded.ancestors().chain([folded.as_str()]).any(|it| set.is_match(it));
-    let kind = MATCHERS.iter().find(|(_, set)| matches(set)).map(|(kind, _)| *kind);
-    kind.or_else(|| is_credential(&folded).then_some(CREDENTIAL))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn kind(path: &str) -> Option<&str> {
-        kind_by_name(&RelPath::new(path).unwrap())
-    }
-
-    #[test]
-    fn knows_protected_files_at_any_depth_and_in_any_spelling() {
-        let paths = [
-            ".GitHub/workflows/ci.yml",
-            "app/Jenkinsfile",
-            "appveyor.yml",
-            ".husky/pre-commit",
-            "a/b/AGENTS.md",
-            "CLAUDE.md.",
-            ".cursor/rules/a.mdc",
-            "app/.npmrc",
-            ".ENV.local",
-            "a\\.env",
-        ];
-        assert_eq!(paths.into_iter().find(|path| kind(path).is_none()), None);
-    }
-
-    #[test]
-    fn leaves_a_project_its_own_sources() {
-        let paths = [
-            "src/agent.js",
-            "src/hooks/use.js",
-            "docs/ci.md",
-            "lib/action.js",
-            ".gitignore",
-            ".env.example",
-            ".eslintrc.js",
-        ];
-        assert_eq!(paths.into_iter().find(|path| kind(path).is_some()), None);
+        protected_kind(path).or_else(|| Some(stand_in()?.1))
     }
 }

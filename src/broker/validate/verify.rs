@@ -126,12 +126,16 @@ pub fn verify_for_parent() -> Result<()> {
     let location = Location::find(Path::new("."))?;
     let faults = parser_pool()?.install(|| {
         let workspace =
-            Workspace::open_after(&location, &change_set(task.to_commit, |_| "".into()))?;
+            Workspace::list(&location, None)?.after(&change_set(task.to_commit, |_| "".into()));
         let text_of =
             |path: &RelPath| workspace.read(path).map(|it| it.content.clone()).unwrap_or_default();
-        let stricter = Stricter { no_commonjs_names: true, is_freehand: true, ..Stricter::NONE };
+
         let changes = change_set(task.patch, text_of);
-        Ok::<_, Error>(Verifier::new(&workspace).check(&changes, stricter, &Progress::default()))
+        Ok::<_, Error>(Verifier::new(&workspace).check(
+            &changes,
+            Stricter::FREEHAND,
+            &Progress::default(),
+        ))
     })?;
     let mut answer = Answer::default();
     for fault in &faults {

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::vetting::vet;
+use super::verified::vet;
 use crate::edit::{ChangeSet, FileChange, Finding, Lines, Range, RelPath, TextEditBuilder};
 use crate::error::Result;
 use crate::error::tools::Obstacle;

@@ -38,7 +38,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use self::template::Replacement;
-use super::vetting::vet;
+use super::verified::vet;
 use crate::edit::{ChangeSet, Finding};
 use crate::error::Result;
 use crate::error::tools::Obstacle;

@@ -29,6 +29,15 @@ fn a_migration_is_reviewed_without_a_write_to_the_repository() {
 }
 
 #[test]
+fn a_refactoring_warns_of_a_file_that_the_broker_will_refuse() {
+    let repo = Repo::new(&[("package.json", "{}"), (".github/tag.js", "require('os');\n")]);
+    let stderr = repo.migrate(&["--emit", "--patch-dir", "../patches"]).success().stderr;
+    assert!(stderr.contains("review[protected] 1 finding\n  .github/tag.js"), "{stderr}");
+    let advice = stderr.lines().last().unwrap().split_once("To review it: ").unwrap().1;
+    assert!(repo.sh(advice).contains("refused: It touches what is protected"));
+}
+
+#[test]
 fn a_review_opens_with_what_needs_judgement() {
     let manifest = r#"{"scripts": {"test": "node a.js", "old": "x"}, "dependencies": {"a": "1"}}"#;
     let repo =
@@ -59,7 +68,7 @@ fn a_running_broker_takes_what_waits_what_arrives_and_what_goes_stale() {
     fs::write(repo.inbox_entry("after.diff"), creation("c.js", "three();")).unwrap();
     await_state(&repo, "after.diff", "pending");
     repo.sh("echo 'eins();' > a.js; git commit -qam other");
-    assert_verdict(&await_state(&repo, "before.diff", "stale"), "changed", "a.js (has changed)");
+    assert_verdict(&await_state(&repo, "before.diff", "changed"), "stale", "a.js (has changed)");
 
     Running::command(&repo).run().fails(2, "already running");
     let key = running.key.clone();

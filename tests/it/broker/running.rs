@@ -71,12 +71,12 @@ impl Drop for Running {
     }
 }
 
-/// Returns the verdict, once a running broker has given it that state.
+/// Returns the verdict, once a running broker has given it that state or code.
 #[track_caller]
 pub fn await_state(repo: &Repo, name: &str, state: &str) -> Value {
     for _ in 0..3000 {
         let verdict = repo.verdict(name);
-        if verdict["state"] == state {
+        if verdict["state"] == state || verdict["code"] == state {
             return verdict;
         }
         sleep(Duration::from_millis(20));
