@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::repo::{Repo, assert_verdict, creation, with_header};
+use super::repo::{Repo, assert_verdict, creation, rename, with_header};
 use super::running::Running;
 use crate::support::RunExt;
 
@@ -33,6 +33,17 @@ fn a_merge_commits_every_kind_of_change_and_nothing_else() {
         "main\nReviewer"
     );
     repo.sh("git fsck --strict");
+}
+
+#[test]
+fn files_can_swap_names_and_a_new_one_can_take_an_old_name() {
+    let repo = Repo::new(&[("a.txt", "a\n"), ("b.txt", "b\n"), ("c.txt", "c\n")]);
+    let renames = [rename("a.txt", "b.txt"), rename("b.txt", "a.txt"), rename("c.txt", "d.txt")];
+    let id = repo.propose(&(renames.concat() + &creation("c.txt", "new")));
+    repo.approve(&id);
+    assert_eq!(repo.sh("cat *.txt"), "b\na\nnew\nc");
+    repo.broker(&["revert", &id, "--yes"]).success();
+    assert_eq!(repo.sh("cat *.txt"), "a\nb\nc");
 }
 
 #[test]

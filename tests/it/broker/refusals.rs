@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 
-use super::repo::{Repo, assert_verdict, creation};
+use super::repo::{Repo, assert_verdict, creation, rename};
 use super::running::Running;
 use crate::support::RunExt;
 
@@ -27,12 +27,6 @@ fn assert_refused(repo: &Repo, code: &str, patches: &[(String, &str)]) {
 
 fn creations<'a>(paths: &[&str], words: &'a str) -> Vec<(String, &'a str)> {
     paths.iter().map(|path| (creation(path, "1;"), words)).collect()
-}
-
-fn rename(from: &str, to: &str) -> String {
-    format!(
-        "diff --git a/{from} b/{to}\nsimilarity index 100%\nrename from {from}\nrename to {to}\n"
-    )
 }
 
 #[test]

@@ -142,6 +142,12 @@ pub fn creation(path: &str, line: &str) -> String {
     )
 }
 
+pub fn rename(from: &str, to: &str) -> String {
+    format!(
+        "diff --git a/{from} b/{to}\nsimilarity index 100%\nrename from {from}\nrename to {to}\n"
+    )
+}
+
 #[track_caller]
 pub fn assert_verdict(verdict: &Value, state_or_code: &str, words: &str) {
     let is_so = verdict["state"] == state_or_code || verdict["code"] == state_or_code;
