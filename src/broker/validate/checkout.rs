@@ -39,23 +39,24 @@ pub fn line_ends(git: &Git, files: &[FilePatch<'_>]) -> Result<Vec<LineEnds>, St
     let attributes = git.attributes(["text", "eol", "filter", "working-tree-encoding"], &paths)?;
     let (of_old, of_new) = attributes.split_at(files.len());
 
-    let decide =
-        |((file, old), new): ((&FilePatch<'_>, &[Option<String>; 4]), &[Option<String>; 4])| {
-            let is_filtered =
-                old[2..].iter().chain(&new[2..]).flatten().any(|value| value != "unset");
-            if is_filtered && (needs_bytes(file) || old[2..] != new[2..]) {
-                let reason =
-                    format!("{} goes through a git filter or encoding, such as LFS.", file.path());
-                return Err(Code::Filtered.because(reason).into());
-            }
-            Ok(match (new[0].as_deref(), &new[1]) {
-                (Some("unset"), _) => LineEnds::Kept,
-                (Some("auto"), _) => LineEnds::Guessed,
-                (Some("set"), _) | (_, Some(_)) => LineEnds::Converted,
-                _ => by_default,
-            })
-        };
-    files.iter().zip(of_old).zip(of_new).map(decide).collect()
+    let mut decided = Vec::with_capacity(files.len());
+    for (file, ([_, _, old_filters @ ..], [text, eol, filters @ ..])) in
+        files.iter().zip(of_old.iter().zip(of_new))
+    {
+        let is_filtered = old_filters.iter().chain(filters).flatten().any(|value| value != "unset");
+        if is_filtered && (needs_bytes(file) || old_filters != filters) {
+            let reason =
+                format!("{} goes through a git filter or encoding, such as LFS.", file.path());
+            return Err(Code::Filtered.because(reason).into());
+        }
+        decided.push(match (text.as_deref(), eol) {
+            (Some("unset"), _) => LineEnds::Kept,
+            (Some("auto"), _) => LineEnds::Guessed,
+            (Some("set"), _) | (_, Some(_)) => LineEnds::Converted,
+            _ => by_default,
+        });
+    }
+    Ok(decided)
 }
 
 /// The checked-out file, if it is `committed` with CRLFs.
