@@ -36,7 +36,7 @@ for (const count of [1, 5000]) {
     await page.goto(link);
     await page.goto('about:blank');
     await page.goto(`${new URL(link).origin}/#${id}`);
-    await page.waitForFunction('document.querySelector(".row.added")');
+    await page.locator('.row.added').first().waitFor({ state: 'attached' });
     times.push(await page.evaluate('new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))'));
     await page.close();
   }

@@ -9,6 +9,7 @@ mod overlay;
 mod protected;
 mod stamp;
 mod tokens;
+mod tracked;
 mod view;
 mod walk;
 

@@ -3,12 +3,15 @@
 //! Ignored entries are listed too, but not entered: a refactoring has to know that they are there.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::Location;
+use super::tracked::tracked_paths;
 use crate::edit::RelPath;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,10 +43,23 @@ impl Rules<'_> {
     }
 }
 
+/// Read when the walk first meets something that a rule ignores.
+struct Index<'a> {
+    repository: &'a Path,
+    paths: OnceLock<FxHashSet<PathBuf>>,
+}
+
+impl Index<'_> {
+    fn has(&self, path: &Path) -> bool {
+        self.paths.get_or_init(|| tracked_paths(self.repository)).contains(path)
+    }
+}
+
 pub fn walk(location: &Location) -> Vec<(RelPath, Kind)> {
     let inherited = inherited_rules(location);
-    let mut entries =
-        list(&location.root, &RelPath::root(), &Rules { own: &inherited, outer: None });
+    let index = Index { repository: &location.repository, paths: OnceLock::new() };
+    let rules = Rules { own: &inherited, outer: None };
+    let mut entries = list(&location.root, &RelPath::root(), &rules, &index, false);
     entries.par_sort_unstable();
     entries
 }
@@ -73,7 +89,14 @@ fn read_rules(dir: &Path, name: &str) -> Option<Gitignore> {
     builder.build().ok()
 }
 
-fn list(dir: &Path, folder: &RelPath, outer: &Rules<'_>) -> Vec<(RelPath, Kind)> {
+/// `is_ignored` is set in a folder that is only entered for the tracked files in it.
+fn list(
+    dir: &Path,
+    folder: &RelPath,
+    outer: &Rules<'_>,
+    index: &Index<'_>,
+    is_ignored: bool,
+) -> Vec<(RelPath, Kind)> {
     let Ok(children) = fs::read_dir(dir).and_then(Iterator::collect::<Result<Vec<_>, _>>) else {
         return vec![(folder.clone(), Kind::UnreadableFolder)];
     };
@@ -95,20 +118,27 @@ fn list(dir: &Path, folder: &RelPath, outer: &Rules<'_>) -> Vec<(RelPath, Kind)>
             Ok(kind) if kind.is_symlink() => Kind::Symlink,
             Ok(kind) if kind.is_dir() => {
                 let full = child.path();
-                if name != "node_modules" && name != ".git" && !rules.ignores(&full, true) {
-                    folders.push((full, path));
+                let is_ignored = is_ignored || rules.ignores(&full, true);
+                if name != "node_modules" && name != ".git" && (!is_ignored || index.has(&full)) {
+                    folders.push((full, path, is_ignored));
                     continue;
                 }
                 Kind::IgnoredFolder
             }
             Ok(kind) if kind.is_file() => {
-                let ignored = name == ".git" || rules.ignores(&child.path(), false);
+                let full = child.path();
+                let ignored = name == ".git"
+                    || ((is_ignored || rules.ignores(&full, false)) && !index.has(&full));
                 if ignored { Kind::IgnoredFile } else { Kind::File }
             }
             _ => Kind::Unusable,
         };
         entries.push((path, kind));
     }
-    entries.par_extend(folders.par_iter().flat_map_iter(|(dir, path)| list(dir, path, &rules)));
+    entries.par_extend(
+        folders
+            .par_iter()
+            .flat_map_iter(|(dir, path, is_ignored)| list(dir, path, &rules, index, *is_ignored)),
+    );
     entries
 }

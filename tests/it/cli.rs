@@ -195,3 +195,21 @@ fn help_has_examples() {
         assert!(help.stdout.contains("Examples:"), "{command}");
     }
 }
+
+#[test]
+fn a_tracked_file_counts_even_where_an_ignore_rule_matches_it() {
+    let long_name = format!("lib/{}.js", "n".repeat(200));
+    let setups =
+        ["true", "git config index.version 4", "rm -rf .git; git init -q --object-format=sha256"];
+    for setup in setups {
+        let files = [&*long_name, "lib/tracked.js", "lib/built.js", "a.gen.js", "b.gen.js"];
+        let project = Project::new(&files.map(|name| (name, "mark();\n")));
+        project.write(".gitignore", "lib/\n*.gen.js\n");
+        project
+            .shell(&format!("{setup}; git add -f lib/n* lib/tracked.js; git add -fN a.gen.js"))
+            .success();
+        let found = project.regraft(&["search", "mark()"]).run().success().stdout;
+        let found: Vec<_> = found.lines().filter_map(|line| line.split(':').next()).collect();
+        assert_eq!(found, ["a.gen.js", &long_name, "lib/tracked.js"], "after {setup}");
+    }
+}

@@ -199,9 +199,16 @@ fn sign_of_generation(
     {
         return Some("it is minified");
     }
-    let is_bundle = ["__webpack_require__", "__commonJS"]
-        .iter()
-        .any(|name| module.facts.routine_named(name).is_some())
+    let has_function = |name| module.facts.routine_named(name).is_some();
+    let has_module_cache = || {
+        module
+            .facts
+            .symbols
+            .iter()
+            .any(|it| matches!(&*it.name, "__webpack_module_cache__" | "installedModules"))
+    };
+    let is_bundle = has_function("__commonJS")
+        || (has_function("__webpack_require__") && has_module_cache())
         || (module.facts.traits.checks_not_found_code
             && text.contains("function(require,module,exports)"));
     if is_bundle || inner.ends_with(".bundle.js") {
