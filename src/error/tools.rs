@@ -10,6 +10,8 @@ pub enum Obstacle {
     Credential { path: String },
     #[error("{from} may hold tokens, which would not be masked in {to}")]
     Unmasking { from: RelPath, to: RelPath },
+    #[error("the patch would show a token of {file}, in or near the lines that change")]
+    TokenInDiff { file: RelPath },
     #[error("cannot read {file}: {reason}")]
     Unreadable { file: RelPath, reason: String },
     #[error("{file} is not UTF-8 text")]
@@ -70,6 +72,7 @@ impl Obstacle {
             self,
             Self::Credential { .. }
                 | Self::Unmasking { .. }
+                | Self::TokenInDiff { .. }
                 | Self::Rejected { .. }
                 | Self::Superseded { .. }
                 | Self::Outdated { .. }
@@ -88,6 +91,11 @@ impl Obstacle {
         match self {
             Self::Credential { .. } => "Name a path that holds the project's sources.".into(),
             Self::Unmasking { .. } => "Keep the file's name, or move it by hand.".into(),
+            Self::TokenInDiff { .. } => {
+                "No patch was made. Ask a person to make this change, or to put a variable such \
+                 as ${NPM_TOKEN} in the token's place."
+                    .into()
+            }
             Self::Unreadable { .. } => "Make it readable, or name another file.".into(),
             Self::NotText { .. } => "Name a text file, or save this one as UTF-8.".into(),
             Self::PatchId { .. } => {

@@ -95,9 +95,13 @@ fn lines(workspace: &Workspace, file: &RelPath, first: u32, last: u32) -> Result
     if first == 0 || first as usize > lines.max(1) {
         return Err(Obstacle::NoSuchLine { file: file.clone(), line: first, lines }.into());
     }
-    let (mut text, is_masked) = (String::new(), holds_tokens(file));
-    for line in whole.lines().take(last as usize).skip(first as usize - 1) {
-        text.push_str(&if is_masked { mask_tokens(line) } else { line.into() });
+    let shown: Vec<_> = match holds_tokens(file) {
+        true => mask_tokens(whole).collect(),
+        false => whole.lines().map(Into::into).collect(),
+    };
+    let mut text = String::new();
+    for line in shown.iter().take(last as usize).skip(first as usize - 1) {
+        text.push_str(line);
         text.push('\n');
     }
     Ok(Content::Lines { first, lines, text })

@@ -1,31 +1,61 @@
 //! The files that no tool may open.
 
+use super::tokens::{TOKEN_FILES, holds_tokens};
 use crate::edit::RelPath;
 
 const NAMES: &[&str] = &[
+    ".dev.vars",
     ".env",
+    ".envrc",
     ".git-credentials",
     ".htpasswd",
     ".netrc",
     ".pgpass",
     ".pypirc",
+    "_netrc",
     "id_dsa",
     "id_ecdsa",
     "id_ed25519",
     "id_rsa",
 ];
-const EXTENSIONS: &[&str] = &["jks", "key", "p12", "pem", "pfx"];
+const EXTENSIONS: &[&str] = &["env", "jks", "key", "p12", "pem", "pfx"];
 const FOLDERS: &[&str] = &[".aws", ".git", ".gnupg", ".ssh"];
-/// `.env.NAME` holds secrets, unless `NAME` marks a template or source code.
-const HARMLESS_ENV_SUFFIXES: &[&str] = &["example", "sample", "template", "js", "cjs", "mjs", "ts"];
+const TEMPLATES: &[&str] = &["example", "sample", "template"];
+const HARMLESS_EXTENSIONS: &[&str] = &["cjs", "cts", "js", "jsx", "mjs", "mts", "pub", "ts", "tsx"];
+/// What is put after the name of a copy, besides a number.
+const COPY_MARKS: &[&str] =
+    &["backup", "bak", "bk", "copy", "local", "old", "orig", "save", "swo", "swp", "tmp"];
+const SEPARATORS: [char; 4] = ['.', '-', '_', ' '];
 
 pub fn is_credential(path: &RelPath) -> bool {
-    let among = |list: &[&str], name: &str| list.iter().any(|item| item.eq_ignore_ascii_case(name));
-    among(NAMES, path.file_name())
-        || among(EXTENSIONS, path.extension())
-        || (path.file_name().starts_with(".env.")
-            && !among(HARMLESS_ENV_SUFFIXES, path.extension()))
-        || path.as_str().split('/').any(|segment| among(FOLDERS, segment))
+    let is_closed = |folder: &str| FOLDERS.iter().any(|it| it.eq_ignore_ascii_case(folder));
+    path.as_str().split('/').any(is_closed)
+        || (!holds_tokens(path) && is_secret_name(&path.file_name().to_ascii_lowercase()))
+}
+
+fn is_secret_name(name: &str) -> bool {
+    let name = original(name);
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    let is_template = name.rsplit(SEPARATORS).next().is_some_and(|it| TEMPLATES.contains(&it))
+        || (extension == "env" && TEMPLATES.contains(&stem.trim_start_matches('.')));
+    // Tokens are masked only under the usual name, so a variant of that is closed.
+    let is_variant = NAMES.iter().chain(TOKEN_FILES).any(|known| {
+        name.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest.starts_with(SEPARATORS))
+    });
+    (is_variant || EXTENSIONS.contains(&extension))
+        && !is_template
+        && !HARMLESS_EXTENSIONS.contains(&extension)
+}
+
+/// The name that a backup was made from.
+fn original(name: &str) -> &str {
+    let mut name = name.trim_matches(['~', '#']);
+    while let Some((rest, mark)) = name.rsplit_once(SEPARATORS)
+        && (COPY_MARKS.contains(&mark) || mark.bytes().all(|byte| byte.is_ascii_digit()))
+    {
+        name = rest;
+    }
+    name
 }
 
 #[cfg(test)]
@@ -35,10 +65,15 @@ mod tests {
     #[test]
     fn tells_secrets_from_sources() {
         let check = |text| is_credential(&RelPath::new(text).unwrap());
-        for secret in [".env", "app/.env.production", "tls/server.KEY", ".git/config"] {
+        let secrets = ".env app/.env.production tls/server.KEY .git/config .envrc prod.env \
+            .env-local .dev.vars .dev.vars.staging .ENV.local .npmrc.bak .npmrc~ .yarnrc.yml.orig \
+            id_rsa.bak id_ed25519_work server.key.2024-01-31 prod.env.local #.env#";
+        for secret in secrets.split(' ') {
             assert!(check(secret), "{secret}");
         }
-        for source in [".env.example", "lib/key.js", ".github/x.yml"] {
+        let sources = ".env.example .env.local.sample example.env env.js .env.d.ts prod.env.js \
+            lib/key.js .github/x.yml .npmrc .yarnrc.yml id_rsa.pub .environment env notes.bak";
+        for source in sources.split(' ') {
             assert!(!check(source), "{source}");
         }
     }

@@ -4,18 +4,67 @@ use std::borrow::Cow;
 
 use crate::edit::RelPath;
 
-const FILES: &[&str] = &[".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml", ".bunfig.toml"];
+pub const TOKEN_FILES: &[&str] =
+    &[".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml", ".bunfig.toml"];
 /// A setting holds a secret if its name ends with one of these, in any case.
 const SECRET_ENDINGS: &[&str] =
     &["token", "_auth", "authident", "password", "secret", "key", "otp"];
 const MASK: &str = "***";
 
 pub fn holds_tokens(path: &RelPath) -> bool {
-    FILES.iter().any(|name| name.eq_ignore_ascii_case(path.file_name()))
+    TOKEN_FILES.iter().any(|name| name.eq_ignore_ascii_case(path.file_name()))
 }
 
-/// One line, without its end. Comments are masked too, since old tokens are left in them.
-pub fn mask_tokens(line: &str) -> Cow<'_, str> {
+/// How a secret goes on below the line of its name.
+#[derive(Clone, Copy)]
+enum Rest {
+    /// In YAML, on the lines that are indented further.
+    Indented { beyond: usize, is_comment: bool },
+    /// In TOML, up to these quotes.
+    Quoted(&'static str),
+}
+
+/// The text's lines, without their ends. A line is borrowed only if it is no part of a secret.
+pub fn mask_tokens<'a>(text: &'a str) -> impl Iterator<Item = Cow<'a, str>> {
+    let mut rest = None;
+    text.lines().map(move |line: &'a str| {
+        let indentation = |is_comment: bool| {
+            let is_margin = |it: char| it == ' ' || it == '\t' || (is_comment && it == '#');
+            line.len() - line.trim_start_matches(is_margin).len()
+        };
+        let is_comment = line.trim_start().starts_with('#');
+        match rest {
+            Some(_) if line.trim().is_empty() => return line.into(),
+            Some(Rest::Quoted(quotes)) => {
+                rest = rest.filter(|_| !line.contains(quotes));
+                return MASK.to_owned().into();
+            }
+            Some(Rest::Indented { beyond, is_comment }) if indentation(is_comment) > beyond => {
+                return [&line[..indentation(is_comment)], MASK].concat().into();
+            }
+            // A comment can stand between a name and its value.
+            Some(Rest::Indented { is_comment: false, .. }) if is_comment => return mask_line(line),
+            _ => {}
+        }
+        let value = secret_value(line).map(|start| &line[start..]);
+        let is_open = |quotes: &&str| value.is_some_and(|it| it.matches(quotes).count() == 1);
+        let awaits_value = value.is_none() && awaits_value(line);
+        rest = ["\"\"\"", "'''"].into_iter().find(is_open).map(Rest::Quoted).or_else(|| {
+            (value.is_some() || awaits_value)
+                .then(|| Rest::Indented { beyond: indentation(is_comment), is_comment })
+        });
+        if awaits_value { mask_line(line).into_owned().into() } else { mask_line(line) }
+    })
+}
+
+fn awaits_value(line: &str) -> bool {
+    let name = line.trim_end().strip_suffix(':').unwrap_or_default();
+    let name = name.trim_end_matches(['"', '\'', ' ']).to_ascii_lowercase();
+    SECRET_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+/// Comments are masked too, since old tokens are left in them.
+fn mask_line(line: &str) -> Cow<'_, str> {
     let shown = match secret_value(line) {
         Some(start) => Cow::Owned([&line[..start], MASK].concat()),
         None => Cow::Borrowed(line),
@@ -67,10 +116,22 @@ mod tests {
             ("registry=https://me:a/b@host.test/", "registry=https://***@host.test/"),
             ("registry=https://abc@host.test/", "registry=https://***@host.test/"),
         ] {
-            assert_eq!(mask_tokens(line), masked);
+            assert_eq!(mask_line(line), masked);
         }
         for line in ["_authToken=${NPM_TOKEN}", "always-auth=true", "a=https://host.test/@scope"] {
-            assert_eq!(mask_tokens(line), line);
+            assert_eq!(mask_line(line), line);
+        }
+    }
+
+    #[test]
+    fn masks_a_value_below_its_name() {
+        for (text, masked) in [
+            ("npmAuthToken: >-\n  a\n\n  b\nc: d", "npmAuthToken: ***\n  ***\n\n  ***\nc: d"),
+            (" npmAuthIdent:\n# old\n  a\n c: d", " npmAuthIdent:\n# old\n  ***\n c: d"),
+            ("# npmAuthToken:\n#   a\n# b", "# npmAuthToken:\n#   ***\n# b"),
+            ("token = '''\na\n'''\nb = 1", "token = ***\n***\n***\nb = 1"),
+        ] {
+            assert_eq!(mask_tokens(text).collect::<Vec<_>>().join("\n"), masked);
         }
     }
 }

@@ -127,9 +127,23 @@ fn tokens_are_masked_and_stay_so() {
     let [right, wrong] =
         ["=hunter", "=fisher"].map(|guess| server.call("source_edit", edit(guess)));
     assert!(right.is_err() && right == wrong, "{right:?}");
-    let joined = read(&server.patch("source_edit", edit("true\n"))).unwrap();
-    assert!(joined.ends_with("_authToken=***"), "{joined}");
+    assert!(server.call("source_edit", edit("true")).unwrap_err().contains("would show a token"));
+    assert!(project.inbox().is_empty());
 
     let moved = server.call("ast_move_file", json!({ "from": ".npmrc", "to": "open.txt" }));
     assert!(moved.unwrap_err().contains("would not be masked"));
+}
+
+#[test]
+fn a_token_below_its_name_stays_out_of_replies_and_patches() {
+    let settings = "npmAuthToken:\n  hunter2\na: 1\nb: 2\nc: 3\nd: 4\n";
+    let project = Project::new(&[(".yarnrc.yml", settings)]);
+    let server = Server::start(&project);
+    let read = server.call(TOOL, json!({ "path": ".yarnrc.yml", "line": 2 })).unwrap();
+    assert!(read.contains("2:   ***\n3: a: 1"), "{read}");
+
+    let edit = |old| json!({ "file": ".yarnrc.yml", "old_text": old, "new_text": "x" });
+    assert!(server.call("source_edit", edit("hunter")).unwrap_err().contains("is not in"));
+    assert!(server.call("source_edit", edit("3")).unwrap_err().contains("would show a token"));
+    assert!(!project.emitted(&server.patch("source_edit", edit("4"))).contains("hunter2"));
 }

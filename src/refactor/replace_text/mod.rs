@@ -8,6 +8,7 @@
 //! Refuses:
 //! - text that is there several times, since a guess could change the wrong one
 //! - a line with a masked token, since a match would tell the token
+//! - a change so near a token that the diff would have it
 //! - a file that is not UTF-8, since its other bytes would not survive
 
 use std::borrow::Cow;
@@ -20,6 +21,7 @@ use super::verified::vet;
 use crate::edit::{ChangeSet, FileChange, Finding, Lines, Range, RelPath, TextEditBuilder};
 use crate::error::Result;
 use crate::error::tools::Obstacle;
+use crate::patch::{CONTEXT_LINES, print_hunks};
 use crate::progress::Progress;
 use crate::syntax::Style;
 use crate::workspace::{Kind, Workspace, holds_tokens, mask_tokens};
@@ -54,6 +56,7 @@ pub fn replace_text(
             (change, Some(line))
         }
     };
+    change.iter().try_for_each(refuse_token_in_diff)?;
     let changes = ChangeSet::new(change.into_iter().collect());
     let findings = vet(workspace, &changes, progress)?;
     Ok((changes, findings, Report { line }))
@@ -106,11 +109,29 @@ fn edit(
     Ok((change, lines.position(place.start).line))
 }
 
+/// A patch is copied, logged and shown to others, with the lines around each change.
+fn refuse_token_in_diff(change: &FileChange) -> Result<()> {
+    let (before, after) = match change {
+        _ if !holds_tokens(change.path()) => return Ok(()),
+        FileChange::Create { text, .. } => ("", &**text),
+        FileChange::Edit { before, after, .. } => (&**before, &**after),
+        FileChange::Delete { .. } | FileChange::Rename { .. } => return Ok(()),
+    };
+    let mut diff = String::new();
+    print_hunks(before, after, CONTEXT_LINES, &mut diff);
+    let mut lines = [before, after].into_iter().flat_map(|it| it.lines().zip(mask_tokens(it)));
+    let is_in_diff = |line| diff.lines().any(|it| it.get(1..) == Some(line));
+    if lines.any(|(line, masked)| matches!(masked, Cow::Owned(_)) && is_in_diff(line)) {
+        return Err(Obstacle::TokenInDiff { file: change.path().clone() }.into());
+    }
+    Ok(())
+}
+
 /// Blanks each line that has a token, and keeps every offset. `None` if there is none.
 fn without_tokens(text: &str) -> Option<String> {
-    let shown = text.split_inclusive('\n').map(|line| {
+    let shown = text.split_inclusive('\n').zip(mask_tokens(text)).map(|(line, masked)| {
         let body = line.trim_end_matches(['\r', '\n']);
-        match mask_tokens(body) {
+        match masked {
             Cow::Borrowed(_) => Cow::Borrowed(line),
             Cow::Owned(_) => Cow::Owned("\0".repeat(body.len()) + &line[body.len()..]),
         }
