@@ -5,6 +5,7 @@ use rmcp::model::{CallToolResult, ContentBlock};
 use super::paging::Cursor;
 use crate::engine::Listing;
 use crate::error::{Error, Result};
+use crate::patch::PatchId;
 use crate::proposal::{FindingGroup, Proposal, Published, finding_groups, not_seen, place};
 use crate::wording::{count, excerpt, printable};
 
@@ -27,8 +28,12 @@ pub struct Reply {
 }
 
 impl Reply {
-    pub fn proposal(proposal: &Proposal, published: Option<&Published>) -> Self {
-        let mut text = outcome(proposal, published);
+    pub fn proposal(
+        proposal: &Proposal,
+        published: Option<&Published>,
+        forgotten: Option<&PatchId>,
+    ) -> Self {
+        let mut text = outcome(proposal, published) + &reminder(forgotten);
         for (label, line) in proposal.account() {
             text.push_str(&format!("{label}: {}\n", excerpt(&line, MAX_TREE_BYTES)));
         }
@@ -52,7 +57,11 @@ impl Reply {
     }
 
     /// The findings come after the rows, and every page counts what was not seen.
-    pub fn listing(listing: &Listing, cursor: &Cursor) -> Result<Self> {
+    pub fn listing(
+        listing: &Listing,
+        cursor: &Cursor,
+        forgotten: Option<&PatchId>,
+    ) -> Result<Self> {
         let mut head = excerpt(&listing.headline(), MAX_SENTENCE_BYTES) + "\n";
         if let Some(tree) = listing.parsed_as() {
             head.push_str(&format!("Parsed as: {}\n", excerpt(tree, MAX_TREE_BYTES)));
@@ -60,6 +69,7 @@ impl Reply {
         if let Some(unseen) = not_seen(listing.findings()) {
             head.push_str(&format!("Not seen: {unseen}. The list ends with them.\n"));
         }
+        head.push_str(&reminder(forgotten));
         let mut rows = listing.rows();
         for group in finding_groups(listing.findings()) {
             rows.extend(group.rows());
@@ -69,7 +79,7 @@ impl Reply {
     }
 
     /// `example` is a correct call, shown if the mistake lies in the caller's.
-    pub fn error(error: &Error, example: &str) -> Self {
+    pub fn error(error: &Error, example: &str, forgotten: Option<&PatchId>) -> Self {
         let about_path = matches!(
             error,
             Error::OutsideWorkspace { .. } | Error::NoSuchPath { .. } | Error::IgnoredPath { .. }
@@ -82,8 +92,9 @@ impl Reply {
         };
         let field = if about_path { "the path " } else { "" };
         let cause = excerpt(&error.to_string(), MAX_CAUSE_BYTES);
-        let remedy = excerpt(&error.remedy(), MAX_REMEDY_BYTES);
-        let mut text = format!("Error: {field}{cause}.\n{remedy}\n");
+        let reminder = reminder(forgotten);
+        let remedy = excerpt(&error.remedy(), MAX_REMEDY_BYTES - reminder.len());
+        let mut text = format!("Error: {field}{cause}.\n{remedy}\n{reminder}");
         if about_path || about_call {
             text.push_str(&format!("A correct call: {}\n", excerpt(example, MAX_SENTENCE_BYTES)));
         }
@@ -101,6 +112,14 @@ impl From<Reply> for CallToolResult {
         let content = vec![ContentBlock::text(reply.text.trim_end_matches('\n'))];
         if reply.is_error { Self::error(content) } else { Self::success(content) }
     }
+}
+
+/// For a call with no `on_patch`, while an earlier patch is pending.
+fn reminder(forgotten: Option<&PatchId>) -> String {
+    let line = |id| {
+        format!("This call did not see the pending {id}. To include it, pass it as \"on_patch\".\n")
+    };
+    forgotten.map(line).unwrap_or_default()
 }
 
 fn outcome(proposal: &Proposal, published: Option<&Published>) -> String {
@@ -151,7 +170,6 @@ fn describe(group: &FindingGroup<'_>) -> String {
 mod tests {
     use super::*;
     use crate::edit::{Finding, Level, Position, RelPath};
-    use crate::patch::PatchId;
 
     fn finding(level: Level, code: &'static str, file: &str, reason: &str) -> Finding {
         let (file, reason) = (RelPath::root().child(file), reason.to_owned());
@@ -161,7 +179,7 @@ mod tests {
     fn reply_to(findings: Vec<Finding>) -> String {
         let proposal = Proposal::with_findings(findings);
         let published = Published { id: PatchId::of(b"abc"), path: "".into(), not_kept: None };
-        Reply::proposal(&proposal, Some(&published)).text
+        Reply::proposal(&proposal, Some(&published), None).text
     }
 
     #[test]
@@ -199,7 +217,8 @@ mod tests {
     fn an_error_of_any_size_fits_and_keeps_its_point() {
         let long = "é\x1b".repeat(5000);
         let (path, root, entries) = (long.clone(), long.clone().into(), vec![long.clone(); 12]);
-        let text = Reply::error(&Error::OutsideWorkspace { path, root, entries }, &long).text;
+        let error = Error::OutsideWorkspace { path, root, entries };
+        let text = Reply::error(&error, &long, Some(&PatchId::of(b"abc"))).text;
         assert!(text.len() <= MAX_BYTES, "{} bytes", text.len());
         assert!(text.contains("is outside the workspace.\nAllowed paths"), "{text}");
     }

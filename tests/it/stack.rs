@@ -224,3 +224,23 @@ fn a_patch_is_emitted_even_if_no_copy_can_be_kept() {
     assert!(run.stderr.contains("--on-patch will not find this patch"), "{}", run.stderr);
     assert_eq!(project.inbox().len(), 1);
 }
+
+#[test]
+fn a_call_without_on_patch_is_told_of_the_latest_pending_patch() {
+    let project = Project::new(&[("a.js", "f(1);\n")]);
+    let server = Server::start(&project);
+    let read = |path: &str, on_patch: &str| {
+        server.call("source_read", json!({ "path": path, "on_patch": on_patch }))
+    };
+    let names = |reply: String, id: &str| reply.contains(&format!("the pending {id}."));
+    let first = server.patch("source_edit", json!({ "file": "b.js", "new_text": "g();\n" }));
+    assert!(names(read("b.js", "").unwrap_err(), &first));
+    assert!(names(read("a.js", "").unwrap(), &first));
+    assert!(!names(read("b.js", &first).unwrap(), &first));
+    assert!(names(server.call("source_edit", edit("a.js", "1", "2", "")).unwrap(), &first));
+
+    let latest = server.patch("source_edit", edit("a.js", "1", "3", ""));
+    assert!(names(read("a.js", "").unwrap(), &latest));
+    give_verdict(&project, &latest, "rejected");
+    assert!(!read("a.js", "").unwrap().contains("pending"));
+}
