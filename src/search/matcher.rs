@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use ast_grep_config::RuleCore;
-use ast_grep_core::matcher::MatcherExt;
+use ast_grep_core::matcher::{MatcherExt, PatternNode};
 use ast_grep_core::{Matcher as _, NodeMatch, Pattern, PatternError};
 
 use super::Shape;
@@ -128,6 +128,27 @@ impl Matcher {
         Ok(Self { grammar, patterns, rule: core, literals })
     }
 
+    pub(super) fn is_rule(&self) -> bool {
+        self.rule.is_some()
+    }
+
+    /// Whether a pattern has this text as a token, and not as a capture.
+    pub fn has_token(&self, token: &str) -> bool {
+        self.has(|it| matches!(it, PatternNode::Terminal { text, .. } if text == token))
+    }
+
+    pub(super) fn has(&self, is_wanted: impl Fn(&PatternNode) -> bool) -> bool {
+        let mut open: Vec<_> = self.patterns.iter().map(|pattern| &pattern.node).collect();
+        while let Some(node) = open.pop() {
+            match node {
+                _ if is_wanted(node) => return true,
+                PatternNode::Internal { children, .. } => open.extend(children),
+                _ => {}
+            }
+        }
+        false
+    }
+
     pub fn could_match(&self, text: &str) -> bool {
         self.literals.are_in(text)
     }
@@ -143,7 +164,7 @@ impl Matcher {
     /// Where a pattern would match if the text had no comments. ast-grep passes over a comment
     /// before a token or a capture, but not before a larger node.
     pub fn places_without_comments(&self, text: &str, comments: &[Range]) -> Vec<u32> {
-        if self.rule.is_some() || comments.is_empty() {
+        if self.is_rule() || comments.is_empty() {
             return Vec::new();
         }
         let mut blanked = text.as_bytes().to_owned();

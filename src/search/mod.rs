@@ -5,6 +5,7 @@
 mod dump;
 mod literals;
 mod matcher;
+mod near_misses;
 mod rule;
 mod scope;
 
