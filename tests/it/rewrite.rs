@@ -42,7 +42,8 @@ fn rewrite(project: &Project, folder: &str, call: &str) -> String {
     let findings = document["findings"].as_array().unwrap().iter();
     let describe = |it: &serde_json::Value| {
         let [code, reason] = ["code", "reason"].map(|key| it[key].as_str().unwrap());
-        format!("! line {} {code}: {reason}\n", it["line"])
+        let mark = if it["level"] == "review" { '?' } else { '!' };
+        format!("{mark} line {} {code}: {reason}\n", it["line"])
     };
     findings.map(describe).collect()
 }
@@ -75,6 +76,16 @@ fn fits_statements_into_their_place() {
 }
 
 #[test]
+fn reports_captures_that_would_mean_something_else() {
+    check("hazards");
+}
+
+#[test]
+fn reports_what_only_looks_like_a_match() {
+    check("near_misses");
+}
+
+#[test]
 fn keeps_line_ends_and_the_byte_order_mark() {
     let source = "\u{feff}run(\r\n  a, // é\r\n  b\r\n);\r\n";
     let project = Project::new(&[("a.js", source)]);
@@ -97,10 +108,20 @@ fn the_expected_count_guards_it() {
 #[test]
 fn a_name_that_the_pattern_lacks_is_refused() {
     let project = Project::new(&[("a.js", "f(1);\n")]);
-    for (replacement, name) in [("g($B)", "$B"), ("g($$$)", "$$$")] {
-        let run = project.regraft(&["rewrite", "f($A)", replacement]).run();
+    for name in ["$B", "$$$", "$_", "$_X", "$1", "$a", "$b", "$$$args"] {
+        let run = project.regraft(&["rewrite", "f($A)", &format!("g({name})")]).run();
         assert!(run.fails(2, &format!("uses {name}, which")).stderr.contains("one of: $A."));
     }
+}
+
+#[test]
+fn real_names_with_a_dollar_are_written() {
+    let project = Project::new(&[("a.js", "f(1, $a);\n")]);
+    for code in ["$el", "$(b)", "'$1'", "/$_/", "RegExp.$1", "$t('k')", "(_, $1) => $1", "$a"] {
+        let run = project.regraft(&["rewrite", "f($A, $a)", &format!("g({code})")]).run();
+        assert!(run.success().stdout.contains(&format!("+g({code});")), "{code}");
+    }
+    project.regraft(&["rewrite", "f($_, $a)", "g($_)"]).run().fails(2, "uses $_, which");
 }
 
 #[test]

@@ -9,6 +9,7 @@ use ast_grep_core::matcher::PatternNode;
 use ast_grep_core::meta_var::MetaVariable;
 use ast_grep_core::{Matcher, Pattern};
 
+use super::kinds::code_range;
 use crate::edit::Range;
 use crate::grammar::{Node, is_comment, range};
 use crate::search::{Hit, is_ellipsis};
@@ -57,7 +58,7 @@ pub fn items<'a, 'tree>(nodes: &'a [Node<'tree>]) -> &'a [Node<'tree>] {
 }
 
 pub fn span(nodes: &[Node<'_>]) -> Option<Range> {
-    Some(Range::new(range(nodes.first()?).start, range(nodes.last()?).end))
+    Some(Range::new(range(nodes.first()?).start, code_range(nodes.last()?).end))
 }
 
 fn fits<'tree>(pattern: &Pattern, node: &Node<'tree>, hit: &Hit<'tree>) -> bool {

@@ -1,8 +1,10 @@
 //! Finds a place for the comments of a match that no capture or kept gap brings along.
 //!
-//! One goes with the capture that it stood beside. Failing that, it goes above the statement.
+//! One goes with the capture that it stood beside. One that ended a line does so again.
+//! Failing that, it goes above the statement.
 
 use super::kinds::{is_markup, is_text};
+use super::site::Site;
 use super::writer::Writer;
 use crate::edit::Range;
 use crate::grammar::{Node, range};
@@ -63,6 +65,10 @@ impl Strays {
         }
     }
 
+    pub fn needs_line_end(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
     /// A line break must follow.
     pub fn end_line(&mut self, out: &mut Writer<'_>) {
         let indentation = out.indentation().to_owned();
@@ -89,7 +95,15 @@ impl Strays {
 
     pub fn finish(self, out: &mut Writer<'_>) {
         let unplaced = self.unplaced.into_iter().map(|(comment, _)| comment);
-        out.homeless.extend(unplaced.chain(self.waiting));
+        let source = out.file.source;
+        out.homeless.extend(unplaced);
+        for comment in self.waiting {
+            if is_trailing(comment, source) && !comment.of(source.text).contains('\n') {
+                out.trailing.push((comment, out.line()));
+            } else {
+                out.homeless.push(comment);
+            }
+        }
     }
 }
 
@@ -109,9 +123,24 @@ fn owner(comment: Range, captures: &[Range], source: Source<'_>) -> Owner {
     let before = captures.iter().find(|it| it.start == next).map(|it| Owner::Before(it.start));
     let after = captures.iter().find(|it| it.end == previous || it.end == before_separator);
     let after = after.map(|it| Owner::After(it.end));
-    let is_trailing =
-        !source.starts_line(comment.start) && source.ends_line(source.trailing_end(comment.end));
-    if is_trailing { after.or(before) } else { before.or(after) }.unwrap_or(Owner::None)
+    if !is_trailing(comment, source) {
+        return before.or(after).unwrap_or(Owner::None);
+    }
+    let line = source.line_start(comment.start)..=comment.start;
+    let on_line = captures.iter().map(|it| it.end).filter(|end| line.contains(end)).max();
+    let on_line = on_line.filter(|_| source.ends_line(comment.end)).map(Owner::After);
+    after.or(on_line).or(before).unwrap_or(Owner::None)
+}
+
+fn is_trailing(comment: Range, source: Source<'_>) -> bool {
+    !source.starts_line(comment.start) && source.ends_line(source.trailing_end(comment.end))
+}
+
+/// The end of the site's last line, if only punctuation is left there, so that a comment can follow.
+pub fn line_end_after(site: &Site<'_>, source: Source<'_>) -> Option<u32> {
+    let end = source.line_end(site.range.end);
+    let is_free = source.slice(site.range.end, end).chars().all(|it| " ;,)]{".contains(it));
+    (is_free && !is_markup(&site.hit) && !site.is_deletion).then_some(end)
 }
 
 /// The nearest place above `node` where a line of comment can go.

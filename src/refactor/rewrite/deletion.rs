@@ -1,7 +1,11 @@
-//! What goes with a match that is deleted: its separator, its line, and a blank line too many.
+//! What deleting a match does to the code around it: separators, positions, lines and blank lines.
 
-use super::kinds::{code_in, holds_statements, is_list, is_statement, is_text};
-use super::site::Site;
+use rustc_hash::FxHashSet;
+
+use super::kinds::{
+    code_in, code_range, holds_statements, is_list, is_statement, is_text, takes_semicolon,
+};
+use super::site::{Site, statement_of};
 use crate::edit::Range;
 use crate::grammar::{Node, is_comment, range};
 use crate::syntax::Source;
@@ -9,7 +13,7 @@ use crate::syntax::Source;
 /// `None` if what holds the node cannot do without it.
 pub fn extent(node: &Node<'_>, source: Source<'_>) -> Option<Range> {
     let parent = node.parent()?;
-    let (kind, own) = (parent.kind(), source.own_part(range(node)));
+    let (kind, own) = (parent.kind(), source.own_part(code_range(node)));
     let has_commas = is_list(&kind)
         || (node.kind() == "variable_declarator" && code_in(&parent).nth(1).is_some());
     let has_members = matches!(&*kind, "class_body" | "interface_body" | "object_type");
@@ -31,6 +35,64 @@ pub fn extent(node: &Node<'_>, source: Source<'_>) -> Option<Range> {
         (None, Some(previous)) if has_commas => Range::new(range(&previous).start, own.end),
         (None, _) => own,
     })
+}
+
+/// Takes out the deletions that would give a later item, which stays, another position.
+pub fn take_shifting<'a>(sites: &mut Vec<Site<'a>>) -> Vec<Site<'a>> {
+    let deleted: FxHashSet<_> =
+        sites.iter().filter(|it| it.is_deletion).map(|it| it.hit.node_id()).collect();
+    let shifts = |site: &mut Site<'_>| {
+        let Some(list) = site.hit.parent().filter(|_| site.is_deletion && !is_comment(&site.hit))
+        else {
+            return false;
+        };
+        let mut kept = site
+            .hit
+            .next_all()
+            .filter(|it| it.is_named() && !is_comment(it) && !deleted.contains(&it.node_id()));
+        match &*list.kind() {
+            "arguments" | "array" | "array_pattern" | "formal_parameters" | "tuple_type" => {
+                kept.next().is_some()
+            }
+            "enum_body" => kept.next().is_some_and(|it| it.kind() != "enum_assignment"),
+            _ => false,
+        }
+    };
+    sites.extract_if(.., shifts).collect()
+}
+
+/// Keeps the code after each run of deletions from continuing a statement with no semicolon.
+pub fn keep_neighbours_apart(sites: &mut [Site<'_>], source: Source<'_>) {
+    // A statement that is rewritten may come to need a semicolon.
+    let rewritten_ends: FxHashSet<_> =
+        sites.iter().filter(|it| !it.is_deletion).map(|it| it.range.end).collect();
+    let is_open = |it: Node<'_>| {
+        let can_go_on = takes_semicolon(&it)
+            || it.kind().ends_with("field_definition")
+            || (is_statement(&it) && rewritten_ends.contains(&code_range(&it).end));
+        can_go_on && !code_range(&it).of(source.text).ends_with(';')
+    };
+    // The code after the last deletion, and whether its run follows an open statement.
+    let (mut next, mut follows_open) = (0, false);
+    for index in 0..sites.len() {
+        let site = &sites[index];
+        if !site.is_deletion || is_comment(&site.hit) || site.range.start < next {
+            continue;
+        }
+        if site.range.start > next {
+            let node = statement_of(&site.hit).unwrap_or(site.hit.get_node().clone());
+            follows_open = node.prev_all().find(|it| !is_comment(it)).is_some_and(is_open);
+        }
+        let end = site.range.end;
+        next = source.next_token(end);
+        let continues =
+            source.continues_statement(end) || source.slice(next, source.end()).starts_with('*');
+        let following = sites.partition_point(|it| it.core.start < next);
+        match sites.get_mut(following).filter(|it| it.core.start == next) {
+            Some(following) => following.follows_open = follows_open,
+            None => sites[index].guard = (follows_open && continues).then_some(next),
+        }
+    }
 }
 
 /// Widens each deletion over the white space that it would leave behind.

@@ -1,8 +1,10 @@
 //! Writes one replacement, with the matches inside its captures replaced too.
 
 use super::alignment::span;
-use super::comments::{Owner, Strays};
-use super::kinds::{code_in, is_expression, is_markup, is_text, is_type};
+use super::comments::{Owner, Strays, line_end_after};
+use super::kinds::{
+    Bracket, code_in, code_range, is_expression, is_list, is_markup, is_text, is_type,
+};
 use super::layout::{Gap, Placed, lay_out};
 use super::precedence::{Level, Slot};
 use super::site::{Site, outermost, sites_in};
@@ -10,7 +12,7 @@ use super::template::Form;
 use super::token::Token;
 use super::writer::{Shift, Writer};
 use crate::edit::Range;
-use crate::grammar::{Node, is_comment, range};
+use crate::grammar::{Node, is_comment};
 
 /// `within` is the source that comes along around the site.
 pub fn write_in_place<'a>(
@@ -144,7 +146,29 @@ impl Expansion<'_, '_, '_> {
         let (source, unit) = (self.out.file.source, self.out.file.style.indent);
         let outer =
             inside.map_or(&self.base, |opener| &lines[placed[opener].anchor].indentation).clone();
-        match *gap {
+        let has_break = match *gap {
+            Gap::Source(gap) => gap.of(source.text).contains('\n'),
+            Gap::Template => token.gap.contains('\n'),
+            Gap::Item | Gap::Close { .. } => true,
+        };
+        let has_comments = matches!(*gap, Gap::Source(gap) if !source.comments_in(gap).is_empty());
+        let is_in_list = inside.is_some_and(|it| is_list(&placed[it].token.parent_kind));
+        // The comment of an item ends that item's line, if need be a new one.
+        let gap = match () {
+            () if !self.strays.needs_line_end() || !is_in_list || has_break || has_comments => *gap,
+            () if token.bracket != Some(Bracket::Close)
+                && placed[lines.len() - 1].token.is(",") =>
+            {
+                Gap::Item
+            }
+            () if token.bracket == Some(Bracket::Close)
+                && line_end_after(self.site, source).is_none() =>
+            {
+                Gap::Close { comma: false }
+            }
+            () => *gap,
+        };
+        match gap {
             Gap::Source(gap) => {
                 let opener = inside.and_then(|opener| placed[opener].source_anchor);
                 let shift =
@@ -212,7 +236,7 @@ impl Expansion<'_, '_, '_> {
     }
 
     fn write_node(&mut self, node: &Node<'_>, slot: Slot) {
-        let (start, whole) = (self.out.text.len(), range(node));
+        let (start, whole) = (self.out.text.len(), code_range(node));
         let is_value = is_expression(node) || is_type(node);
         match sites_in(self.inner, whole) {
             [site, inner @ ..] if is_value && site.range == whole => {
@@ -244,6 +268,11 @@ impl Expansion<'_, '_, '_> {
                 copied = source.skip_spaces(copied).min(whole.end);
             } else if site.is_deletion && site.range.end > whole.end {
                 self.out.text.truncate(self.out.text.trim_end().len());
+            }
+            if let Some(at) = site.guard.filter(|at| (copied..whole.end).contains(at)) {
+                self.out.copy(Range::new(copied, at), &shift);
+                self.out.text.push(';');
+                copied = at;
             }
         }
         self.out.copy(Range::new(copied, whole.end), &shift);

@@ -2,14 +2,14 @@
 
 use std::cell::LazyCell;
 
-use super::comments::line_above;
-use super::deletion;
+use super::comments::{line_above, line_end_after};
 use super::expand::write_in_place;
 use super::kinds::is_text;
 use super::site::{Left, Site, outermost};
 use super::template::Replacement;
 use super::writer::{File, Writer, run_together};
-use crate::edit::{FileChange, Finding, Level, Lines, Position, Range, RelPath, TextEditBuilder};
+use super::{deletion, findings, hazards};
+use crate::edit::{FileChange, Finding, Lines, Range, TextEditBuilder};
 use crate::error::{Error, Result};
 use crate::grammar::{is_comment, range};
 use crate::search::Matched;
@@ -38,23 +38,39 @@ pub fn rewrite(matched: &Matched<'_>, replacement: &Replacement) -> Result<Rewri
     let source = Source { text: &text.content, comments: &comments };
     let file = File { source, style: Style::of_layout(source.text), verbatim };
 
-    let (mut sites, mut left) = (Vec::new(), Vec::new());
+    let (mut sites, mut left, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
     for hit in hits {
         let planned = match text.invalid_at {
             Some(_) => Err(Left::NotUtf8),
             None => Site::plan(hit, matcher, replacement, source),
         };
-        match planned {
-            Ok(site) => sites.push(site),
-            Err(why) => left.push((why, range(hit).start)),
+        let at = range(hit).start;
+        let site = match planned {
+            Ok(site) => site,
+            Err(why) => {
+                left.push((why, at));
+                continue;
+            }
+        };
+        replacement.check_names(&site.template, matcher)?;
+        let mut hazards = hazards::of(&site);
+        match hazards.pop_if(|it| it.is_certain) {
+            Some(hazard) => left.push((Left::Hazard(hazard), at)),
+            None => sites.push(site),
         }
+        doubts.extend(hazards.into_iter().map(|hazard| (hazard, at)));
     }
+    let shifting = deletion::take_shifting(&mut sites);
+    left.extend(shifting.iter().map(|site| (Left::WouldShift, site.core.start)));
+    left.extend(matcher.near_misses(tree, hits).into_iter().map(|at| (Left::NearMiss, at)));
     let is_match = |at: &u32| hits.binary_search_by_key(at, |hit| range(hit).start).is_ok();
     let missed = matcher.places_without_comments(source.text, &comments);
     left.extend(missed.into_iter().filter(|at| !is_match(at)).map(|at| (Left::Commented, at)));
     let lines = LazyCell::new(|| Lines::new(source.text));
-    let findings =
-        left.into_iter().map(|(why, at)| finding(why, path, lines.position(at))).collect();
+    let left = left.into_iter().map(|(why, at)| findings::left(why, path, lines.position(at)));
+    let doubts = doubts.iter().map(|(it, at)| findings::hazard(it, path, lines.position(*at)));
+    let findings = left.chain(doubts).collect();
+    deletion::keep_neighbours_apart(&mut sites, source);
     deletion::take_space(&mut sites, source);
 
     let edit = edits(&file, &sites).finish().map_err(|offset| Error::Unverified {
@@ -83,6 +99,11 @@ fn edits(file: &File<'_>, sites: &[Site<'_>]) -> TextEditBuilder {
             }
         }
 
+        let line_end = line_end_after(site, source);
+        let last_line = out.line();
+        let trailing = out.trailing.pop_if(|(_, line)| *line == last_line && line_end.is_some());
+        out.homeless.extend(out.trailing.drain(..).map(|(comment, _)| comment));
+        out.homeless.retain(|it| trailing.is_none_or(|(comment, _)| comment != *it));
         out.homeless.sort_unstable();
         out.homeless.dedup();
         if !out.homeless.is_empty() {
@@ -95,36 +116,13 @@ fn edits(file: &File<'_>, sites: &[Site<'_>]) -> TextEditBuilder {
             edit.insert(place, above.text);
         }
         edit.replace(replaced, out.text);
+        if let Some(((comment, _), at)) = trailing.zip(line_end) {
+            edit.insert(at, format!(" {}", comment.of(source.text)));
+        }
+        if let Some(at) = site.guard {
+            edit.insert(at, ";");
+        }
         end = replaced.end;
     }
     edit
-}
-
-fn finding(why: Left, file: &RelPath, position: Position) -> Finding {
-    let (code, reason, next_step) = match why {
-        Left::Unmentioned(code) => (
-            "rewrite-would-drop",
-            format!("The match has `{code}`, which the pattern does not."),
-            "Rewrite it with a pattern that has this part too.",
-        ),
-        Left::ValueUsed => (
-            "rewrite-misplaced",
-            "The code around the match needs a value or a node here.".to_owned(),
-            "Rewrite the code around it, or give an expression as the replacement.",
-        ),
-        Left::Commented => (
-            "rewrite-commented",
-            "Only a comment keeps this from being a match.".to_owned(),
-            "Edit it by hand, or use a pattern with a capture after the comment.",
-        ),
-        Left::Unparsed => (
-            "rewrite-unparsed",
-            "The grammar cannot read all of the match.".to_owned(),
-            "Edit it by hand.",
-        ),
-        Left::NotUtf8 => {
-            ("not-utf8", "The file is not UTF-8.".to_owned(), "Save it as UTF-8, then run again.")
-        }
-    };
-    Finding { level: Level::Left, file: file.clone(), position, code, reason, next_step }
 }

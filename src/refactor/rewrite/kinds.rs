@@ -1,6 +1,33 @@
 //! What the grammars' kinds of node mean to a rewrite.
 
-use crate::grammar::{Node, is_comment};
+use crate::edit::Range;
+use crate::grammar::{Node, is_comment, range};
+
+/// The grammar counts a comment after a closing brace as part of the block. This does not.
+pub fn code_range(node: &Node<'_>) -> Range {
+    let (whole, mut last) = (range(node), node.clone());
+    if !node.text().ends_with("*/") && !node.text().rsplit('\n').next().unwrap_or("").contains("//")
+    {
+        return whole;
+    }
+    let is_code = |it: &Node<'_>| !is_comment(it) && !it.range().is_empty();
+    while let Some(child) = last.children().filter(is_code).last() {
+        last = child;
+    }
+    Range::new(whole.start, range(&last).end)
+}
+
+pub fn is_function(node: &Node<'_>) -> bool {
+    matches!(
+        &*node.kind(),
+        "arrow_function"
+            | "function_declaration"
+            | "function_expression"
+            | "generator_function"
+            | "generator_function_declaration"
+            | "method_definition"
+    )
+}
 
 pub fn is_statement(node: &Node<'_>) -> bool {
     let kind = node.kind();

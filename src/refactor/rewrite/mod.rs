@@ -13,6 +13,8 @@
 //! Leaves, and reports, a match:
 //! - with code that the pattern does not mention, such as `async`, since that would be lost
 //! - whose value is used, if the replacement is empty or a statement
+//! - with a capture that would mean something else in its new place: see `hazards`
+//! - whose deletion would shift the items after it
 //! - in code that the grammar could not read, since its extent is a guess
 //! - in a file that is not UTF-8, since its other bytes would not survive
 //!
@@ -20,17 +22,22 @@
 //! `expand` then writes the `template`, keeping the source's `layout` wherever the two agree.
 
 mod alignment;
+mod bindings;
 mod comments;
 mod deletion;
 mod expand;
 mod file;
+mod findings;
+mod hazards;
 mod kinds;
 mod layout;
 mod pairing;
+mod placeholders;
 mod precedence;
 mod site;
 mod template;
 mod token;
+mod usage;
 mod writer;
 
 use std::sync::Arc;

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use super::alignment::{Alignment, Part, items, span};
 use super::deletion;
+use super::hazards::Hazard;
 use super::kinds::{
-    code_in, holds_statements, is_expression, is_lone_body, is_statement, is_text, is_type,
-    takes_semicolon,
+    code_in, code_range, holds_statements, is_expression, is_lone_body, is_statement, is_text,
+    is_type, takes_semicolon,
 };
 use super::precedence::Slot;
 use super::template::{Form, Replacement, Role, Template};
@@ -16,9 +17,6 @@ use crate::edit::Range;
 use crate::grammar::{Node, has_error, range};
 use crate::search::{Hit, Matcher};
 use crate::syntax::Source;
-use crate::wording::excerpt;
-
-const MAX_QUOTED_BYTES: usize = 40;
 
 /// Why a match stays as it is.
 pub enum Left {
@@ -26,6 +24,10 @@ pub enum Left {
     ValueUsed,
     /// It is no match, and would be one without its comments.
     Commented,
+    /// It is no match, and looks like one.
+    NearMiss,
+    WouldShift,
+    Hazard(Hazard),
     Unparsed,
     NotUtf8,
 }
@@ -45,6 +47,10 @@ pub struct Site<'a> {
     pub is_deletion: bool,
     /// Nothing follows it on its line.
     pub ends_line: bool,
+    /// Where a semicolon must go, to keep the neighbours of deleted code apart.
+    pub guard: Option<u32>,
+    /// Deletions put it right after a statement with no semicolon.
+    pub follows_open: bool,
 }
 
 impl<'a> Site<'a> {
@@ -62,12 +68,10 @@ impl<'a> Site<'a> {
         let template = replacement.template(matcher.grammar, role(hit, statement.is_some()));
         let lost = unmentioned.or(rest.clone().filter(|_| !can_go_on(template, hit)));
         if let Some(code) = lost {
-            let text = code.text();
-            let first_line = text.lines().next().unwrap_or("");
-            return Err(Left::Unmentioned(excerpt(first_line, MAX_QUOTED_BYTES)));
+            return Err(Left::Unmentioned(code.text().into_owned()));
         }
 
-        let whole = range(hit);
+        let whole = code_range(hit);
         let core = Range::new(whole.start, parts.last().map_or(whole.end, |last| last.range.end));
         let mut site = Self {
             hit: hit.clone(),
@@ -80,12 +84,14 @@ impl<'a> Site<'a> {
             needs_semicolon: false,
             is_deletion: false,
             ends_line: source.ends_line(core.end),
+            guard: None,
+            follows_open: false,
         };
         let is_empty = template.tokens.iter().all(|token| site.is_empty_capture(token));
         match statement {
             _ if rest.is_some() => {}
             Some(statement) if is_empty && is_lone_body(&statement) => {
-                (site.range, site.needs_braces) = (source.own_part(range(&statement)), true);
+                (site.range, site.needs_braces) = (source.own_part(code_range(&statement)), true);
             }
             _ if is_empty => {
                 let extent = deletion::extent(statement.as_ref().unwrap_or(hit), source);
@@ -110,7 +116,7 @@ impl<'a> Site<'a> {
 
     /// The source's semicolon stays, unless the replacement has its own or takes none.
     fn replace_statement(&mut self, statement: &Node<'_>, source: Source<'_>) {
-        let whole = source.own_part(range(statement));
+        let whole = source.own_part(code_range(statement));
         let last_nodes = self.template.tokens.last().map(|it| self.nodes(it)).unwrap_or_default();
         let is_closed = matches!(self.template.form, Form::Statements { is_closed: true, .. })
             || last_nodes.last().is_some_and(is_statement);
@@ -188,7 +194,7 @@ impl<'a> Site<'a> {
             .find(|it| it.parent().is_some_and(|parent| holds_statements(&parent.kind())))?;
         let previous = statement.prev_all().find(|it| it.is_named() && !it.is_extra())?;
         let is_open = takes_semicolon(&previous) && !previous.text().ends_with(';');
-        is_open.then(|| range(&statement))
+        (is_open || self.follows_open).then(|| range(&statement))
     }
 }
 
@@ -229,7 +235,7 @@ fn has_semicolons(statement: &Node<'_>, source: Source<'_>) -> bool {
 }
 
 /// The statement that the node is, or is all of.
-fn statement_of<'a>(node: &Node<'a>) -> Option<Node<'a>> {
+pub fn statement_of<'a>(node: &Node<'a>) -> Option<Node<'a>> {
     if is_statement(node) {
         return Some(node.clone());
     }

@@ -4,10 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use super::kinds::{code_in, takes_semicolon};
+use super::placeholders::misspelt;
 use super::precedence::Level;
 use super::token::{Token, name, variables};
+use super::usage::Usage;
 use crate::error::tools::Obstacle;
 use crate::grammar::{Grammar, Node, Tree, has_error, is_comment};
+use crate::search::Matcher;
 
 /// What a match is, which says how to read the replacement: `{ a }` can be an object or a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,17 +71,30 @@ pub struct Template {
 
 pub struct Replacement {
     text: String,
+    captured: BTreeSet<String>,
     templates: [[OnceLock<Arc<Template>>; Role::COUNT]; Grammar::ALL.len()],
 }
 
 impl Replacement {
     pub fn new(text: &str, captured: &BTreeSet<&str>) -> Result<Self, Obstacle> {
         let unknown = variables(text).map(|at| &text[at]).find(|it| !captured.contains(name(it)));
-        if let Some(variable) = unknown {
-            let known = captured.iter().map(|name| format!("${name}")).collect();
-            return Err(Obstacle::UnknownCapture { name: variable.to_owned(), known });
-        }
-        Ok(Self { text: text.replace("\r\n", "\n"), templates: Default::default() })
+        let replacement = Self {
+            text: text.replace("\r\n", "\n"),
+            captured: captured.iter().map(ToString::to_string).collect(),
+            templates: Default::default(),
+        };
+        replacement.refuse(unknown).map(|()| replacement)
+    }
+
+    /// Only a template can tell a name from the inside of a string.
+    pub fn check_names(&self, template: &Template, matcher: &Matcher) -> Result<(), Obstacle> {
+        self.refuse(misspelt(&template.tokens, &self.captured, |it| matcher.has_token(it)))
+    }
+
+    fn refuse(&self, unknown: Option<&str>) -> Result<(), Obstacle> {
+        let Some(name) = unknown else { return Ok(()) };
+        let known = self.captured.iter().map(|name| format!("${name}")).collect();
+        Err(Obstacle::UnknownCapture { name: name.to_owned(), known })
     }
 
     pub fn template(&self, grammar: Grammar, role: Role) -> &Arc<Template> {
@@ -114,7 +130,8 @@ impl Template {
         let final_comment = leaves.pop_if(|last| is_comment(last) && last.text().starts_with("//"));
         let (mut tokens, mut end) = (Vec::new(), start);
         for leaf in &leaves {
-            tokens.extend(Token::of_leaf(leaf, &tree.source()[end..leaf.range().start]));
+            let gap = &tree.source()[end..leaf.range().start];
+            tokens.extend(Token::of_leaf(leaf, gap, Usage::of(leaf, is_own)));
             end = leaf.range().end;
         }
 

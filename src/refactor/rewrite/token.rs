@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::kinds::{Bracket, is_tag, is_text};
 use super::precedence::Slot;
+use super::usage::Usage;
 use crate::grammar::Node;
 
 #[derive(Clone, Debug, Default)]
@@ -14,6 +15,7 @@ pub struct Token {
     /// The white space before it.
     pub gap: String,
     pub parent_kind: String,
+    pub usage: Usage,
     pub bracket: Option<Bracket>,
     /// It is no keyword and no punctuation.
     pub is_named: bool,
@@ -34,7 +36,7 @@ impl Token {
     }
 
     /// Several, if a capture is only part of the leaf.
-    pub fn of_leaf(leaf: &Node<'_>, gap: &str) -> Vec<Self> {
+    pub fn of_leaf(leaf: &Node<'_>, gap: &str, usage: Usage) -> Vec<Self> {
         let kind =
             |node: Option<Node<'_>>| node.map(|it| it.kind().into_owned()).unwrap_or_default();
         let start = leaf.range().start;
@@ -52,6 +54,7 @@ impl Token {
             is_in_text: is_text(&around) || around == "jsx_element",
             is_verbatim: is_text(&around),
             parent_kind,
+            usage,
             ..Self::default()
         };
         whole.split(&leaf.text(), Slot::of(leaf))

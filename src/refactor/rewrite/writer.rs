@@ -33,12 +33,25 @@ pub struct Writer<'a> {
     first_indentation: &'a str,
     /// Comments with no place in the text, to go above it.
     pub homeless: Vec<Range>,
+    /// Comments that are still to end a line of the text, with its number.
+    pub trailing: Vec<(Range, usize)>,
 }
 
 impl<'a> Writer<'a> {
     pub fn at(file: &'a File<'a>, offset: u32) -> Self {
         let first_indentation = file.source.indentation(offset);
-        Self { file, text: String::new(), first_indentation, homeless: Vec::new() }
+        Self {
+            file,
+            text: String::new(),
+            first_indentation,
+            homeless: Vec::new(),
+            trailing: Vec::new(),
+        }
+    }
+
+    /// The number of the line that is being written.
+    pub fn line(&self) -> usize {
+        self.text.matches('\n').count()
     }
 
     /// Of the line that is being written.
@@ -64,8 +77,9 @@ impl<'a> Writer<'a> {
         let source = self.file.source;
         let mut start = range.start;
         for line in range.of(source.text).split_inclusive('\n') {
-            let is_moved =
-                start > range.start && !self.is_verbatim(start - 1) && !source.ends_line(start);
+            // The first line can be a whole one too, after deleted lines.
+            let is_whole = source.slice(0, start).ends_with('\n') && self.text.ends_with('\n');
+            let is_moved = is_whole && !self.is_verbatim(start - 1) && !source.ends_line(start);
             if is_moved {
                 let present = line.bytes().zip(shift.remove.bytes()).take_while(|(a, b)| a == b);
                 self.text.extend([&shift.add, &line[present.count()..]]);
