@@ -65,7 +65,7 @@ impl Loader {
 }
 
 /// A string that may be a specifier.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Scanned {
     pub specifier: Box<str>,
     /// It can take more from the module than the names that it lists.
@@ -105,9 +105,9 @@ pub fn may_compute_a_load(text: &str) -> bool {
                 || inside.is_some_and(|it| it.contains("${"))
                 || rest.is_some_and(|it| it.trim_start().starts_with('+'))
         }
-        None => [")", ".context", ".meta.glob"].iter().any(|it| after.starts_with(it)),
+        None => [")", ";", ".context", ".meta.glob"].iter().any(|it| after.starts_with(it)),
     };
-    ["require", "import"].into_iter().any(|word| {
+    ["require", "Require", "requireActual", "import"].into_iter().any(|word| {
         memchr::memmem::find_iter(text.as_bytes(), word)
             .any(|at| is_computed(&text[at + word.len()..]))
     })

@@ -52,6 +52,7 @@ pub fn blind_spots(
         findings.extend(leaks(search, exposure));
         findings.extend(loose_members(search, exposure));
     }
+    findings.extend(pages_and_settings(search, nodes, exposures));
     if !words.is_empty() {
         let words: Vec<&str> = words.iter().map(Atom::as_str).collect();
         findings.extend(unread_files(files));
@@ -70,6 +71,52 @@ pub fn blind_spots(
         Unseen::Unparsed.at(files.path(file).clone(), position, error.message.clone())
     }));
     findings
+}
+
+/// Files that are no scripts, and can still call an export or a global by its name.
+fn pages_and_settings(
+    search: &Search<'_>,
+    nodes: &BTreeSet<Node>,
+    exposures: &[Exposure],
+) -> Vec<Finding> {
+    let files = &search.linker.files;
+    let exported = exposures.iter().flat_map(|exposure| {
+        exposure.containers.iter().map(|it| (exposure.text.clone(), it.file, false))
+    });
+    let global = nodes.iter().filter_map(|node| match node {
+        Node::Binding(file, it) if search.is_global(*file, *it) => {
+            Some((search.text(node), *file, true))
+        }
+        _ => None,
+    });
+    let names: BTreeSet<_> = exported.chain(global).collect();
+    let finding = |path: &RelPath| {
+        let text = &files.workspace.read(path).ok()?.content;
+        let find = |word: &str| find_word(&Finder::new(word), text);
+        names.iter().find_map(|(name, file, is_global)| {
+            let offset = find(name)?;
+            // A word alone means little. MDX can import by any alias, and a page can call any global.
+            let is_meant = path.extension() == "mdx"
+                || find(import_name(files.path(*file))).is_some()
+                || *is_global && text.contains(&format!("{name}("));
+            is_meant.then(|| {
+                let place =
+                    Place { file: path.clone(), position: Lines::new(text).position(offset) };
+                Code::NamedElsewhere
+                    .at(place, format!("This mentions `{name}`, and is not analysed."))
+            })
+        })
+    };
+    let can_name_code = |path: &&RelPath| {
+        let is_setting = matches!(path.extension(), "tf" | "toml" | "yaml" | "yml");
+        !names.is_empty() && (is_page(path) || is_setting && !path.stem().ends_with("lock"))
+    };
+    let chosen: Vec<_> = files.workspace.files().filter(can_name_code).collect();
+    chosen.into_par_iter().filter_map(finding).collect()
+}
+
+pub fn is_page(path: &RelPath) -> bool {
+    matches!(path.extension(), "ejs" | "hbs" | "htm" | "html" | "mdx" | "pug")
 }
 
 /// The last word of a specifier that leads to `path`.
@@ -142,7 +189,7 @@ fn leaks(search: &mut Search<'_>, exposure: &Exposure) -> Vec<Finding> {
     }));
     let mut suspects = exposure.suspects(search);
     suspects.dedup_by_key(|at| at.file);
-    findings.extend(suspects.into_iter().map(|at| {
+    findings.extend(suspects.into_iter().chain(exposure.receivers.iter().copied()).map(|at| {
         let reason = format!("Only types can tell whose `{text}` this is.");
         Code::PossibleReference.at(place_of(search, at), reason)
     }));

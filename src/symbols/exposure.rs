@@ -11,6 +11,7 @@ use swc_atoms::Atom;
 use super::files::FileId;
 use super::index::{Leak, MAIN, Target, Value, is_anonymous};
 use super::linker::{Container, Linker, Node, Object};
+use super::receivers::settle_receivers;
 use super::search::{Occurrence, Search};
 use crate::edit::Range;
 
@@ -25,10 +26,13 @@ pub struct Exposure {
     pub leaks: Vec<(FileId, Leak)>,
     /// Computed paths that may lead to one of `containers`.
     pub loads: Vec<(FileId, Range)>,
+    /// Each `this.member` that may or may not be it.
+    pub receivers: Vec<Occurrence>,
 }
 
 /// One for each member in `nodes` that has a name of its own.
-pub fn exposures(linker: &Linker<'_>, nodes: &BTreeSet<Node>) -> Vec<Exposure> {
+pub fn exposures(search: &mut Search<'_>, nodes: &BTreeSet<Node>) -> Vec<Exposure> {
+    let linker = search.linker;
     let members: Vec<_> = nodes
         .iter()
         .filter_map(|node| match node {
@@ -63,9 +67,19 @@ pub fn exposures(linker: &Linker<'_>, nodes: &BTreeSet<Node>) -> Vec<Exposure> {
         let leaks = leaks.iter().filter_map(own).collect();
         let files = containers.iter().filter(|it| it.owner.is_none());
         let loads = files.flat_map(|it| linker.files.computed_loads_of(it.file)).collect();
-        Exposure { definer, text: text.clone(), containers, rivals, leaks, loads }
+        Exposure {
+            definer,
+            text: text.clone(),
+            containers,
+            rivals,
+            leaks,
+            loads,
+            receivers: Vec::new(),
+        }
     };
-    members.into_iter().map(exposure).collect()
+    let mut exposures: Vec<_> = members.into_iter().map(exposure).collect();
+    settle_receivers(search, &mut exposures);
+    exposures
 }
 
 fn container_of(

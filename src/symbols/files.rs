@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::companions::{companions_of, original_of};
 use super::index::{Index, RequestId};
+use super::paths::{Path, Start};
 use super::walk;
 use crate::edit::{Lines, Position, Range, RelPath};
 use crate::error::symbols::Place;
@@ -22,10 +23,12 @@ use crate::workspace::{Text, View, Workspace};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(u32);
 
-/// What a file's text tells without being parsed.
+/// What a file loads. Only one that seems to compute a path is parsed for it.
+#[derive(Default)]
 struct Scan {
     specifiers: Vec<Scanned>,
-    may_compute_a_load: bool,
+    computed_loads: Vec<(Path, Range)>,
+    listed_folders: Vec<Path>,
 }
 
 struct Script {
@@ -46,22 +49,22 @@ pub struct Files<'a> {
     ids: FxHashMap<&'a RelPath, FileId>,
 }
 
-/// The language of a source file, or of a Node program that has no extension.
-fn language_of(workspace: &Workspace, path: &RelPath) -> Option<Language> {
+/// The language of a source file, or of a Node program that has no extension, if `path` had `name`.
+pub fn language_as(workspace: &Workspace, path: &RelPath, name: &RelPath) -> Option<Language> {
     let runs_in_node = || {
         let start = workspace.peek(path, 64).unwrap_or_default();
         let line = start.split(|byte| *byte == b'\n').next().unwrap_or_default();
         line.starts_with(b"#!") && memchr::memmem::find(line, b"node").is_some()
     };
-    Language::of(path)
-        .or_else(|| (path.extension().is_empty() && runs_in_node()).then_some(Language::JavaScript))
+    Language::of(name)
+        .or_else(|| (name.extension().is_empty() && runs_in_node()).then_some(Language::JavaScript))
 }
 
 impl<'a> Files<'a> {
     pub fn new(workspace: &'a Arc<Workspace>) -> Self {
         let (mut scripts, mut ids) = (Vec::new(), FxHashMap::default());
         for path in workspace.files() {
-            let Some(language) = language_of(workspace, path) else { continue };
+            let Some(language) = language_as(workspace, path, path) else { continue };
             ids.insert(path, FileId(scripts.len() as u32));
             let (index, scan, family, targets) = Default::default();
             scripts.push(Script { path: path.clone(), language, index, scan, family, targets });
@@ -144,12 +147,25 @@ impl<'a> Files<'a> {
     }
 
     fn scan(&self, file: FileId) -> Option<&Scan> {
-        let Script { path, scan, .. } = self.script(file);
-        let read = |Text { content, .. }: &Text| Scan {
-            specifiers: scan_specifiers(content),
-            may_compute_a_load: may_compute_a_load(content),
+        let Script { path, language, scan, .. } = self.script(file);
+        let read = |Text { content, .. }: &Text| {
+            let mut specifiers = scan_specifiers(content);
+            // Such a file says nothing by failing to parse, so it is not recorded as needed.
+            let index = may_compute_a_load(content).then(|| walk::index(content, *language));
+            let Some(Ok(Index { requests, computed_loads, listed_folders, .. })) = index else {
+                return Scan { specifiers, ..Scan::default() };
+            };
+            for request in requests {
+                if !specifiers.iter().any(|it| *it.specifier == *request.specifier)
+                    || request.range.of(content) != &*request.specifier
+                {
+                    specifiers
+                        .push(Scanned { specifier: (*request.specifier).into(), takes_all: true });
+                }
+            }
+            Scan { specifiers, computed_loads, listed_folders }
         };
-        scan.get_or_init(|| self.workspace.analysis(path, (), read).ok()).as_deref()
+        scan.get_or_init(|| self.workspace.analysis(path, *language as u8, read).ok()).as_deref()
     }
 
     pub fn specifiers(&self, file: FileId) -> &[Scanned] {
@@ -158,36 +174,59 @@ impl<'a> Files<'a> {
 
     /// The loads by a computed path that may be of `target`.
     ///
-    /// One whose folder is not known is only taken to mean a file that nothing else loads.
+    /// One whose folder is not known is taken to mean a folder that its file lists, or a file that
+    /// nothing else loads.
     pub fn computed_loads_of(&self, target: FileId) -> Vec<(FileId, Range)> {
         let path = self.path(target);
         let package = |path| self.resolver.packages_of(path).next().map(|it| &it.folder);
-        let is_orphan = LazyCell::new(|| {
-            self.importing(&FxHashSet::from_iter([path]), |_| true).is_empty()
-                && !self.resolver.is_public_entry(path)
-        });
-        let may_load = |file: &FileId| {
-            self.scan(*file).is_some_and(|scan| scan.may_compute_a_load)
-                && package(self.path(*file)) == package(path)
-        };
-        let loaders: Vec<_> = self.all().filter(may_load).collect();
+        let is_orphan =
+            LazyCell::new(|| !self.is_imported(target) && !self.resolver.is_public_entry(path));
+        let loaders: Vec<_> = self
+            .all()
+            .filter_map(|file| Some((file, self.scan(file)?)))
+            .filter(|(file, scan)| *file != target && !scan.computed_loads.is_empty())
+            .collect();
         let mut loads = Vec::new();
-        for file in loaders.into_iter().filter(|file| *file != target) {
-            // Such a file says nothing by failing to parse, so it is not recorded as needed.
-            let index = self.analyse(file);
-            for (start, range) in
-                index.iter().flat_map(|it| it.as_ref()).flat_map(|it| &it.computed_loads)
-            {
-                let folder = start.rsplit_once('/').filter(|_| is_relative(start));
-                let is_reached = match folder.and_then(|(it, _)| self.path(file).parent().join(it))
-                {
-                    Some(folder) => path.is_within(&folder),
-                    None => start.is_empty() && *is_orphan,
-                };
+        for (file, scan) in loaders {
+            let leads_there = |load: &Path| {
+                self.places_of(file, load).iter().any(|place| match load.is_complete {
+                    true => self.resolver.probe(place).as_ref() == Some(path),
+                    false => path.is_within(place),
+                })
+            };
+            for (load, range) in &scan.computed_loads {
+                let has_no_folder = !load.is_complete
+                    && (load.text.is_empty() || load.start != Start::Text && load.text == "/");
+                // Below the working folder lies everything.
+                let is_anywhere = has_no_folder && load.start == Start::WorkingFolder;
+                let is_reached = !is_anywhere && leads_there(load)
+                    || has_no_folder && scan.listed_folders.iter().any(leads_there)
+                    || has_no_folder && package(self.path(file)) == package(path) && *is_orphan;
                 loads.extend(is_reached.then_some((file, *range)));
             }
         }
         loads
+    }
+
+    /// Where a path in `file` may lead.
+    fn places_of(&self, file: FileId, path: &Path) -> Vec<RelPath> {
+        let starts = match path.start {
+            Start::WorkingFolder => self.working_folders(self.path(file)),
+            Start::Text | Start::OwnFolder => vec![self.path(file).parent()],
+        };
+        starts.iter().filter_map(|start| start.join(&path.way()?)).collect()
+    }
+
+    /// Where `file` is likely to be run: in a package around it, or in the root.
+    pub fn working_folders(&self, file: &RelPath) -> Vec<RelPath> {
+        let packages = self.resolver.packages_of(file).map(|it| it.folder.clone());
+        packages.chain([RelPath::root()]).collect()
+    }
+
+    pub fn is_imported(&self, file: FileId) -> bool {
+        let family = self.family(file);
+        let paths = family.iter().map(|it| self.path(*it)).collect();
+        self.importing(&paths, |_| true).iter().any(|it| !family.contains(it))
     }
 
     /// The files that may import one of `targets`, by a specifier that `counts`. Parses nothing.

@@ -24,11 +24,12 @@ codes! {
     PossibleReference "possible-reference" Review "Check whether it is the same symbol.";
     DynamicScope "dynamic-scope" Review "Check what the name means there at run time.";
     PublicApi "public-api" Review "Release this as a major version, or keep the old name or path as an alias.";
+    OutsideUsers "outside-users" Review "Check that no tool, framework or page reads the export by its name.";
     ExportKept "export-kept" Left "Rename the export and its uses by hand, or leave it.";
     LocalAlias "local-alias" Note "Nothing, unless the import should have resolved to the project's own code.";
     TypeAndValue "type-and-value" Note "Nothing: one import brings both.";
     StaleDoc "stale-doc" Note "Update the text if it means this symbol or file.";
-    NamedElsewhere "named-elsewhere" Review "Update this line if it means what was moved.";
+    NamedElsewhere "named-elsewhere" Review "Update this line if it means what was moved or renamed.";
     ComputedPath "computed-path" Review "Check that it still finds what it should.";
     LeavesPattern "leaves-pattern" Review "Extend the pattern, unless that is intended.";
     AliasLost "alias-lost" Review "Add an alias for the new place, or keep the relative path.";

@@ -12,6 +12,8 @@ pub mod files;
 pub mod findings;
 pub mod index;
 pub mod linker;
+pub mod paths;
+mod receivers;
 mod references;
 pub mod search;
 pub mod select;

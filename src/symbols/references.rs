@@ -57,7 +57,7 @@ pub fn find_references(
     let (nodes, exposures) = loop {
         let nodes =
             search.reach(starts.clone(), |it, from, to| !it.is_rival_global(from, to, &starts));
-        let exposures = exposures(&linker, &nodes);
+        let exposures = exposures(&mut search, &nodes);
         let rivals: Vec<_> = exposures.iter().flat_map(|it| it.rivals_outside(&nodes)).collect();
         if rivals.is_empty() {
             break (nodes, exposures);

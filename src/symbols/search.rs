@@ -108,6 +108,14 @@ impl<'a> Search<'a> {
         self.word(text, None).loose.clone()
     }
 
+    /// Makes a loose member an occurrence of `node`.
+    pub fn adopt(&mut self, node: Node, at: Occurrence) {
+        if let Some(word) = self.words.get_mut(&(self.text(&node), None)) {
+            word.loose.retain(|it| *it != at);
+            word.nodes.entry(node).or_default().push(at);
+        }
+    }
+
     pub fn edges(&mut self, node: &Node) -> Vec<Edge> {
         let linker = self.linker;
         let of_occurrence = |Occurrence { file, name }| {

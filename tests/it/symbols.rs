@@ -42,7 +42,10 @@ transcripts! {
     globals
     jsdoc
     jsx
+    outside_users
+    receivers
     scopes
+    static_loads
     types
     unseen
     workspaces

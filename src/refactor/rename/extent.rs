@@ -11,7 +11,7 @@ use crate::error::symbols::{Place, Refusal};
 use crate::symbols::blind_spots::place_of;
 use crate::symbols::exposure::{Exposure, exposures};
 use crate::symbols::index::{Form, is_anonymous};
-use crate::symbols::linker::Node;
+use crate::symbols::linker::{Container, Node};
 use crate::symbols::search::{Edge, Occurrence, Search};
 use crate::symbols::select::Selection;
 
@@ -28,7 +28,8 @@ pub struct Extent {
 pub struct Doubt {
     pub export: Node,
     pub suspect: Place,
-    pub escape: Place,
+    /// Completes "since ...".
+    pub reason: String,
 }
 
 impl Extent {
@@ -43,16 +44,18 @@ impl Extent {
                     && !is_kept(&edge.node)
                     && !search.is_rival_global(from, edge, &starts)
             });
-            let exposures = exposures(search.linker, &nodes);
+            let exposures = exposures(search, &nodes);
             if let Some(doubt) = exposures.iter().find_map(|exposure| doubt(search, exposure)) {
                 if !can_keep(search, &doubt.export, selection) {
-                    let reason = format!("its module can be used whole at {}", doubt.escape);
-                    return Err(Refusal::Uncertain {
-                        name: old.to_string(),
-                        place: doubt.suspect,
-                        reason,
-                    });
+                    let Doubt { suspect: place, reason, .. } = doubt;
+                    return Err(Refusal::Uncertain { name: old.to_string(), place, reason });
                 }
+                kept.push(doubt);
+                starts.truncate(1);
+                continue;
+            }
+            if let Some(doubt) = exposures.iter().find_map(|it| read_outside(search, it, selection))
+            {
                 kept.push(doubt);
                 starts.truncate(1);
                 continue;
@@ -86,10 +89,39 @@ impl Extent {
 }
 
 fn doubt(search: &mut Search<'_>, exposure: &Exposure) -> Option<Doubt> {
-    let (file, range) = exposure.escape()?;
-    let suspect = *exposure.suspects(search).first()?;
-    let escape = search.linker.files.place(file, range);
-    Some(Doubt { export: exposure.node(), suspect: place_of(search, suspect), escape })
+    let (suspect, reason) = match exposure.receivers.first() {
+        Some(at) => (*at, "its function is exported beside it".to_owned()),
+        None => {
+            let (file, range) = exposure.escape()?;
+            let suspect = *exposure.suspects(search).first()?;
+            let escape = search.linker.files.place(file, range);
+            (suspect, format!("its module can be used whole at {escape}"))
+        }
+    };
+    let suspect = place_of(search, suspect);
+    Some(Doubt { export: exposure.node(), suspect, reason })
+}
+
+/// An export that can keep its name, of a module that only something outside the project can load.
+fn read_outside(
+    search: &mut Search<'_>,
+    exposure: &Exposure,
+    selection: &Selection,
+) -> Option<Doubt> {
+    let (linker, Container { file, owner }) = (search.linker, exposure.definer);
+    let (export, path) = (exposure.node(), linker.files.path(file));
+    // What a package only passes on is its API, which a rename of the definition is meant to change.
+    let is_local = matches!(selection.node, Node::Binding(own, _) if own == file);
+    if owner.is_some()
+        || !can_keep(search, &export, selection)
+        || !is_local && linker.files.resolver.is_public_entry(path)
+        || linker.files.is_imported(file)
+    {
+        return None;
+    }
+    let (file, name, _) = linker.definitions(exposure.definer, &exposure.text).next()?;
+    let reason = format!("nothing in the project imports {path}, so something outside may read it");
+    Some(Doubt { export, suspect: place_of(search, Occurrence { file, name }), reason })
 }
 
 /// An export can keep its name if an alias can bridge it to the symbol that was asked for.

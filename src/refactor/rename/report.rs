@@ -13,14 +13,11 @@ impl Rename<'_> {
     pub(super) fn findings(&mut self) -> Vec<Finding> {
         let nodes = &self.extent.nodes | &self.extent.carriers;
         let mut findings = blind_spots(&mut self.search, &nodes, &self.extent.exposures);
-        findings.extend(self.extent.kept.iter().map(|Doubt { suspect, escape, .. }| {
-            let old = &self.old;
-            let reason = format!(
-                "The export keeps the name `{old}`: it may be this one, by way of {escape}."
-            );
+        findings.extend(self.extent.kept.iter().map(|Doubt { suspect, reason, .. }| {
+            let reason = format!("The export keeps the name `{}`, since {reason}.", self.old);
             Code::ExportKept.at(suspect.clone(), reason)
         }));
-        findings.extend(self.public_exports());
+        findings.extend(self.public_exports().or_else(|| self.outside_users()));
         findings.extend(self.local_aliases());
         findings.extend(self.type_and_value());
         if !self.extent.exposures.is_empty() || !self.extent.carriers.is_empty() {
@@ -42,6 +39,21 @@ impl Rename<'_> {
                 self.old
             );
             Some(Code::PublicApi.at(place_of(&self.search, Occurrence { file, name }), reason))
+        })
+    }
+
+    fn outside_users(&self) -> Option<Finding> {
+        let linker = self.search.linker;
+        self.extent.exposures.iter().find_map(|exposure| {
+            let mut modules = exposure.containers.iter().filter(|it| it.owner.is_none());
+            let entry = modules.find(|it| !linker.files.is_imported(it.file))?;
+            let (file, name, _) = linker.definitions(exposure.definer, &self.old).next()?;
+            let reason = format!(
+                "Nothing in the project imports {}, so something outside may read `{}`.",
+                linker.files.path(entry.file),
+                self.old
+            );
+            Some(Code::OutsideUsers.at(place_of(&self.search, Occurrence { file, name }), reason))
         })
     }
 

@@ -11,11 +11,15 @@ use serde::Serialize;
 use swc_atoms::Atom;
 
 pub use self::scopes::{Meaning, Scope, ScopeId, ScopeKind, Scopes, Symbol, SymbolId, SymbolKind};
+use super::paths::Path;
 use crate::edit::Range;
 use crate::modules::Rules;
 
 /// The export that `module.exports = x` and `export = x` define. No identifier is spelt like it.
 pub const MAIN: &str = "module.exports";
+
+/// Aliases that go on for longer are a cycle.
+pub const MAX_ALIASES: usize = 32;
 
 /// Whether importers choose their own name for this export.
 pub fn is_anonymous(export: &str) -> bool {
@@ -86,6 +90,8 @@ pub enum Value {
     Literal,
     /// Certainly no module, but its members come from elsewhere.
     Instance,
+    /// The `this` of the function of that name, which its callers decide.
+    This(NameId),
     Unknown,
 }
 
@@ -171,8 +177,10 @@ pub struct Index {
     /// Values all of whose members the file exports too.
     pub stars: Vec<Value>,
     pub leaks: Vec<Leak>,
-    /// `require(path)` and the like, each with the text that its path starts with.
-    pub computed_loads: Vec<(Atom, Range)>,
+    /// `require(path)` and the like, each with what is known of its path.
+    pub computed_loads: Vec<(Path, Range)>,
+    /// Folders whose entries the file reads, and so may load.
+    pub listed_folders: Vec<Path>,
     /// Direct calls of `eval`.
     pub evals: Vec<(ScopeId, Range)>,
     pub has_module_syntax: bool,
@@ -187,6 +195,18 @@ pub struct Index {
 impl Index {
     pub fn spelt(&self, text: &Atom) -> impl Iterator<Item = (NameId, &Name)> {
         self.by_text.get(text).into_iter().flatten().map(|id| (*id, &self[*id]))
+    }
+
+    /// The function whose `this` the value is, directly or by way of variables.
+    pub fn function_of_this(&self, value: Value) -> Option<NameId> {
+        let held = |value: &Value| match value {
+            Value::Name(name) => Some(self.scopes[self[*name].symbol()?].value),
+            _ => None,
+        };
+        match std::iter::successors(Some(value), held).take(MAX_ALIASES).last()? {
+            Value::This(function) => Some(function),
+            _ => None,
+        }
     }
 
     /// A shorthand property would be out of place, and may not even parse where the file runs.

@@ -3,9 +3,10 @@
 use swc_ecma_ast::*;
 use swc_ecma_visit::VisitWith;
 
-use super::{Walker, literal_key};
+use super::{Key, Walker, literal_key};
 use crate::modules::{Loader, Rules};
 use crate::symbols::index::{Role, Value};
+use crate::symbols::paths::Path;
 use crate::syntax::expr::{callee_names, member_of};
 use crate::syntax::range;
 
@@ -17,7 +18,7 @@ impl Walker<'_> {
     pub(super) fn dynamic_import(&mut self, arguments: &[ExprOrSpread]) -> Value {
         arguments.visit_with(self);
         arguments.iter().take(1).for_each(|first| self.note_if_computed(&first.expr));
-        let specifier = arguments.first().and_then(|first| literal_key(&first.expr));
+        let specifier = arguments.first().and_then(|first| self.specifier(&first.expr));
         specifier.map_or(Value::Unknown, |key| Value::Promise(self.request(key, Rules::Import)))
     }
 
@@ -45,34 +46,54 @@ impl Walker<'_> {
         value
     }
 
+    fn specifier(&self, path: &Expr) -> Option<Key> {
+        literal_key(path)
+            .or_else(|| Some((self.constants.path(path).specifier()?.into(), range(path))))
+    }
+
     fn note_if_computed(&mut self, path: &Expr) {
-        if literal_key(path).is_some() {
-            return;
+        if self.specifier(path).is_none() {
+            self.note_computed(path);
         }
-        let mut first = path;
-        while let Expr::Bin(sum) = first {
-            first = &sum.left;
+    }
+
+    fn note_computed(&mut self, path: &Expr) {
+        match path.unwrap_parens() {
+            Expr::Cond(CondExpr { cons, alt, .. }) => {
+                self.note_computed(cons);
+                self.note_computed(alt);
+            }
+            _ => self.index.computed_loads.push((self.constants.path(path), range(path))),
         }
-        let start = match first {
-            Expr::Tpl(template) => template.quasis[0].raw.clone(),
-            _ => literal_key(first).unwrap_or_default().0,
-        };
-        self.index.computed_loads.push((start, range(path)));
     }
 
     fn note_computed_load(&mut self, callee: &Expr, arguments: &[&Expr]) {
         let Some(first) = arguments.first() else { return };
-        let pattern = || literal_key(first).unwrap_or_default().0;
+        let before_wildcard = |path: Path| {
+            let text = path.text.split(['*', '{']).next().unwrap_or("").to_owned();
+            Path { text, is_complete: false, ..path }
+        };
+        let folder = |path: Path| match path.is_complete {
+            true => Path { text: path.text + "/", is_complete: false, ..path },
+            false => path,
+        };
+        let path = || self.constants.path(first);
         let start = match callee_names(callee) {
-            ("", "require") => return self.note_if_computed(first),
-            ("require", "context") => format!("{}/", pattern()),
-            ("meta", "glob" | "globEager") => {
-                pattern().split(['*', '{']).next().unwrap_or("").to_owned()
+            ("require", "context") => folder(path()),
+            ("meta", "glob" | "globEager") => before_wildcard(path()),
+            (_, "map" | "forEach") if first.is_ident_ref_to("require") => Path::default(),
+            (_, "readdir" | "readdirSync" | "opendir" | "opendirSync") => {
+                return self.index.listed_folders.push(folder(path()).on_disk());
             }
-            (_, "map" | "forEach") if first.is_ident_ref_to("require") => String::new(),
+            (_, "glob" | "globSync") | ("glob", "sync") => {
+                return self.index.listed_folders.push(before_wildcard(path()).on_disk());
+            }
+            _ if self.constants.loader(callee) == Some(Loader::Require) => {
+                return self.note_if_computed(first);
+            }
             _ => return,
         };
-        self.index.computed_loads.push((start.into(), range(*first)));
+        self.index.computed_loads.push((start, range(*first)));
     }
 
     /// `import('./x').then(module => ...)`
@@ -99,9 +120,10 @@ impl Walker<'_> {
 
     /// The value of the call, and how many arguments have been walked.
     fn load(&mut self, callee: &Expr, arguments: &[&Expr]) -> Option<(Value, usize)> {
-        let loader = Loader::of(callee)?;
-        self.index.uses_commonjs |= loader == Loader::Require;
-        let request = self.request(literal_key(arguments.first()?)?, Rules::Require);
+        let (loader, path) = (self.constants.loader(callee)?, arguments.first()?);
+        self.index.uses_commonjs |= Loader::of(callee) == Some(Loader::Require);
+        let request = self.request(self.specifier(path)?, Rules::Require);
+        self.inspect(path);
         let module = Value::Module(request);
         Some(match (loader, arguments.get(1).and_then(|factory| returned_object(factory))) {
             (Loader::Require | Loader::Stubbing { .. }, _) => (module, 1),

@@ -35,7 +35,7 @@ impl Walker<'_> {
                 if is_plain && !context.is_strict && this.index.scopes.hoisted(scope) != scope {
                     this.block_functions.extend(this.index[name].symbol());
                 }
-                this.function(function, Value::Unknown, Value::Unknown);
+                this.function(function, this.this_of(name, function), Value::Unknown);
             }
             Decl::Class(ClassDecl { ident, class, .. }) => {
                 let name = this.declare_as(ident, SymbolKind::Class, is_exported);
@@ -69,6 +69,16 @@ impl Walker<'_> {
         let scope = if is_var { self.index.scopes.hoisted(here) } else { here };
         let binds = Binds::New { kind: SymbolKind::Variable, scope, is_exported };
         variables.decls.iter().for_each(|declarator| self.declarator(declarator, binds));
+    }
+
+    /// A capital marks a constructor, and a `this` parameter says what it is for itself.
+    pub(super) fn this_of(&self, name: NameId, function: &Function) -> Value {
+        let is_constructor = self.index[name].text.starts_with(char::is_uppercase);
+        let is_typed = function.this_param.as_ref().is_some_and(|it| {
+            let written = range(&**it).of(self.text);
+            !written.ends_with("any") && !written.contains("typeof")
+        });
+        if is_constructor || is_typed { Value::Unknown } else { Value::This(name) }
     }
 
     pub(super) fn function_expression(&mut self, function: &FnExpr, receiver: Value) -> Value {

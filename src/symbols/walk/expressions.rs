@@ -101,7 +101,13 @@ impl Walker<'_> {
                 other => other,
             },
             Expr::Object(object) => self.object(owner, object),
-            Expr::Fn(function) => self.function_expression(function, Value::Unknown),
+            Expr::Fn(function) => {
+                let receiver = match owner {
+                    Value::Name(name) => self.this_of(name, &function.function),
+                    _ => Value::Unknown,
+                };
+                self.function_expression(function, receiver)
+            }
             Expr::Arrow(arrow) => self.arrow(arrow, Value::Unknown),
             Expr::Class(class) => self.scoped(ScopeKind::Block, range(class), |this| {
                 let name = class.ident.as_ref().map(|ident| this.declare(ident, SymbolKind::Class));

@@ -9,9 +9,6 @@ use super::{Assignment, Walker};
 use crate::edit::Range;
 use crate::symbols::index::*;
 
-/// Aliases that go on for longer are a cycle.
-const MAX_ALIASES: usize = 32;
-
 impl Walker<'_> {
     pub(super) fn finish(mut self) -> Index {
         self.hoist_block_functions();
@@ -149,7 +146,7 @@ impl Walker<'_> {
     fn may_have_members(&self, mut value: Value) -> bool {
         for _ in 0..MAX_ALIASES {
             value = match self.follow(value).0 {
-                Value::Literal | Value::Instance | Value::Unknown => return false,
+                Value::Literal | Value::Instance | Value::This(_) | Value::Unknown => return false,
                 Value::Name(name) => match self.index[name].target {
                     Target::Member(object) => object,
                     Target::Lexical { .. } => return false,
@@ -184,7 +181,7 @@ impl Walker<'_> {
         let (end, variable) = self.follow(value);
         match end {
             Value::Module(_) | Value::Name(_) => return self.index.stars.push(end),
-            Value::Instance | Value::Unknown | Value::Promise(_) => {
+            Value::Instance | Value::This(_) | Value::Unknown | Value::Promise(_) => {
                 self.index.has_opaque_exports = true;
                 self.leak(Value::Exports, range, false);
             }

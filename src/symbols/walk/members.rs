@@ -9,12 +9,16 @@ use crate::syntax::range;
 impl Walker<'_> {
     /// `module.exports = expr` or `export = expr`.
     pub(super) fn replace_exports(&mut self, expr: &Expr) -> Value {
-        let value = self.exported_value(Value::Exports, expr);
-        self.spreads.push((Value::Exports, value, range(expr)));
         if expr.unwrap_parens().is_object() {
+            self.spread(Value::Exports, expr);
             return Value::Exports;
         }
         let main = self.implied(Value::Exports, MAIN, range(expr), Role::Export);
+        let value = match expr {
+            Expr::Fn(it) => self.function_expression(it, self.this_of(main, &it.function)),
+            _ => self.exported_value(Value::Exports, expr),
+        };
+        self.spreads.push((Value::Exports, value, range(expr)));
         self.assign(main, Value::Exports, range(expr));
         match value {
             Value::Name(source) => self.link(main, source),

@@ -23,6 +23,7 @@ use swc_ecma_visit::VisitWith;
 
 pub use self::visit::is_html_tag;
 use super::index::*;
+use super::paths::Constants;
 use crate::edit::Range;
 use crate::modules::Rules;
 use crate::syntax::{Goal, Language, SyntaxError, parse, range};
@@ -30,6 +31,7 @@ use crate::syntax::{Goal, Language, SyntaxError, parse, range};
 pub fn index(text: &str, language: Language) -> Result<Index, SyntaxError> {
     let parsed = parse(text, language, Goal::CommonJs)?;
     let mut walker = Walker::new(text, parsed.language, parsed.unresolved);
+    walker.constants = Constants::of(&parsed.program);
     match &parsed.program {
         Program::Module(module) => walker.items(&module.body),
         Program::Script(script) => {
@@ -63,6 +65,7 @@ struct Walker<'a> {
     text: &'a str,
     language: Language,
     unresolved: SyntaxContext,
+    constants: Constants,
     index: Index,
     context: Context,
     assignments: Vec<Assignment>,
@@ -100,6 +103,7 @@ impl<'a> Walker<'a> {
             text,
             language,
             unresolved,
+            constants: Constants::default(),
             index,
             context,
             assignments: Vec::new(),

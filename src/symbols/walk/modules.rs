@@ -143,7 +143,8 @@ impl Walker<'_> {
         let name = match declaration {
             DefaultDecl::Fn(FnExpr { ident, function }) => {
                 let name = ident.as_ref().map(|ident| self.declare(ident, SymbolKind::Function));
-                self.function(function, Value::Unknown, Value::Unknown);
+                let receiver = name.map_or(Value::Unknown, |it| self.this_of(it, function));
+                self.function(function, receiver, Value::Unknown);
                 name
             }
             DefaultDecl::Class(ClassExpr { ident, class }) => {

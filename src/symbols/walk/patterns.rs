@@ -5,6 +5,7 @@ use swc_ecma_visit::VisitWith;
 
 use super::{Key, Walker, literal_key, quoted_key};
 use crate::symbols::index::{MAIN, Meaning, NameId, Role, ScopeId, SymbolKind, Target, Value};
+use crate::syntax::expr::callee_names;
 use crate::syntax::range;
 
 #[derive(Clone, Copy)]
@@ -25,6 +26,9 @@ impl Walker<'_> {
             self.pattern(&declarator.name, Value::Unknown, binds);
             return;
         };
+        if let (Pat::Array(array), Some(promises)) = (&declarator.name, awaited_together(init)) {
+            return self.awaited_pattern(array, promises, binds);
+        }
         let Pat::Ident(binding) = &declarator.name else {
             let ty = declarator.name.as_object().and_then(|it| it.type_ann.as_ref());
             let value = self.value(init, Role::Read);
@@ -47,6 +51,39 @@ impl Walker<'_> {
             }
             _ => {}
         }
+    }
+
+    /// `const [a, b] = await Promise.all([x, y])`
+    fn awaited_pattern(
+        &mut self,
+        array: &ArrayPat,
+        (callee, list): (&Expr, &ArrayLit),
+        binds: Binds,
+    ) {
+        self.index.is_modern = true;
+        self.value(callee, Role::Call);
+        let mut patterns = array.elems.iter();
+        for element in list.elems.iter().flatten() {
+            let value = match self.value(&element.expr, Role::Read) {
+                Value::Promise(request) => Value::Module(request),
+                other => other,
+            };
+            match patterns.next() {
+                Some(Some(pattern)) if !pattern.is_rest() && array.type_ann.is_none() => {
+                    self.pattern(pattern, value, binds);
+                }
+                other => {
+                    self.leak(value, range(&element.expr), false);
+                    if let Some(Some(pattern)) = other {
+                        self.pattern(pattern, Value::Unknown, binds);
+                    }
+                }
+            }
+        }
+        for pattern in patterns.flatten() {
+            self.pattern(pattern, Value::Unknown, binds);
+        }
+        array.type_ann.visit_with(self);
     }
 
     fn is_member_of_module(&self, name: NameId) -> bool {
@@ -177,4 +214,14 @@ impl Walker<'_> {
             }),
         }
     }
+}
+
+/// The callee and the list of `await Promise.all([...])`, if each element has a known position.
+fn awaited_together(expr: &Expr) -> Option<(&Expr, &ArrayLit)> {
+    let call = expr.unwrap_parens().as_await_expr()?.arg.unwrap_parens().as_call()?;
+    let (callee, [list]) = (call.callee.as_expr()?, &call.args[..]) else { return None };
+    let list = list.expr.as_array().filter(|_| list.spread.is_none())?;
+    let is_plain = list.elems.iter().all(|it| it.as_ref().is_some_and(|it| it.spread.is_none()));
+    (callee_names(callee) == ("Promise", "all") && call.type_args.is_none() && is_plain)
+        .then_some((callee, list))
 }
