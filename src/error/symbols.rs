@@ -53,6 +53,8 @@ pub enum Refusal {
 
     #[error("cannot move {from} to {to}: {reason}")]
     BadMove { from: String, to: String, reason: &'static str },
+    #[error("{from} would be no script as {to}")]
+    NoScript { from: RelPath, to: RelPath, extension: String },
     #[error("{path} already exists")]
     Occupied { path: RelPath },
     #[error("a patch cannot move {path}: {reason}")]
@@ -117,6 +119,9 @@ impl Refusal {
             Self::BadMove { .. } | Self::Unreachable { .. } => {
                 "Give another path inside the workspace as the destination.".into()
             }
+            Self::NoScript { to, extension, .. } => {
+ format!("Give {to}/ to move it into a folder, or {to}{extension} to rename it.")
+ }
             Self::Occupied { .. } => "Choose another destination, or move that one first.".into(),
             Self::Immovable { .. } => "Move that one by hand, then run again.".into(),
             Self::FormatChange { extension, .. } => {

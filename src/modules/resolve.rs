@@ -170,11 +170,16 @@ impl Resolver {
 
     /// The `outDir` and the `rootDir` of a tsconfig.
     pub fn compiler_folders(&self, tsconfig: &RelPath) -> (Option<RelPath>, Option<RelPath>) {
-        let settings = self.view.read(tsconfig).and_then(|text| json::read_lenient(text).ok());
+        let settings = self.settings(tsconfig);
         let folder = |key| {
             tsconfig.parent().join(settings.as_ref()?.get("compilerOptions")?.get(key)?.as_str()?)
         };
         (folder("outDir"), folder("rootDir"))
+    }
+
+    /// What a tsconfig says itself, without those that it extends.
+    pub fn settings(&self, tsconfig: &RelPath) -> Option<serde_json::Value> {
+        json::read_lenient(self.view.read(tsconfig)?).ok()
     }
 
     /// The text of a resolved file.

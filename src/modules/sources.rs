@@ -198,6 +198,7 @@ impl SourceResolver {
     }
 
     /// The source that a build turns into `output`: by tsconfig's `outDir`, or else in `src`.
+    /// With no `rootDir`, the folders that it includes are tried too.
     pub fn source_of(&self, output: &RelPath) -> Option<RelPath> {
         let folder = &self.packages_of(output).next()?.folder;
         let bare = output.parent().join(module_stem(output.file_name()))?;
@@ -205,10 +206,19 @@ impl SourceResolver {
         let (_, below_first) = bare.below(folder)?.split_once('/')?;
         let below_format = below_first.split_once('/').filter(|it| OUTPUT_FORMATS.contains(&it.0));
         let declared = output_folder.and_then(|it| bare.below(&it));
-        let root = root.unwrap_or_else(|| folder.child("src"));
+        let roots = root.map(|it| vec![it]).unwrap_or_else(|| {
+            let settings =
+                self.resolver.settings(&folder.child("tsconfig.json")).unwrap_or_default();
+            let include = settings["include"].as_array().into_iter().flatten();
+            let included = include.filter_map(|it| folder.join(it.as_str()?.split('*').next()?));
+            [folder.child("src")]
+                .into_iter()
+                .chain(included.filter(|_| declared.is_some()))
+                .collect()
+        });
         let mut tails =
             [declared, Some(below_first), below_format.map(|it| it.1)].into_iter().flatten();
-        tails.find_map(|tail| self.probe(&root.join(tail)?))
+        tails.find_map(|tail| roots.iter().find_map(|root| self.probe(&root.join(tail)?)))
     }
 
     /// Whether a package that may be published names `file`, or what is built from it, as an entry.

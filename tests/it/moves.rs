@@ -7,9 +7,12 @@ crate::symbols::transcripts! {
     aliases
     commonjs
     companions
+    constants
+    inferred_root
     manifest
     own_folder
     refusals
+    reported
     typescript
     workspaces
 }
@@ -40,4 +43,25 @@ fn refuses_symbolic_links() {
     for from in ["lib", "lib/b.js"] {
         project.regraft(&["move", from, "other"]).run().fails(1, "lib/b.js: it is a symbolic link");
     }
+}
+
+#[test]
+fn reports_a_symbolic_link_to_what_moves() {
+    let project = Project::new(&[("lib/a.js", ""), ("lib/b.js", "")]);
+    project.shell("mkdir bin && ln -s ../lib/a.js bin/a && ln -s ../lib/b.js bin/b").success();
+    let reply = project.regraft(&["move", "lib/a.js", "lib/c.js", "--json"]).run().success().json();
+    let findings = reply["findings"].as_array().unwrap();
+    assert_eq!(findings.iter().map(|it| &it["file"]).collect::<Vec<_>>(), ["bin/a"]);
+}
+
+#[test]
+fn a_script_stays_a_script() {
+    let project = Project::new(&[("a.ts", ""), ("cli.js", "#!/usr/bin/env node\n")]);
+    project
+        .regraft(&["move", "a.ts", "utils"])
+        .run()
+        .fails(1, "utils/ to move it into a folder, or utils.ts");
+    project.regraft(&["move", "cli.js", "cli.txt"]).run().fails(1, "would be no script");
+    project.apply(&project.regraft(&["move", "cli.js", "cli"]).run().success().stdout);
+    assert_eq!(project.read("cli"), "#!/usr/bin/env node\n");
 }

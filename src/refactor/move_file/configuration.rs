@@ -189,7 +189,7 @@ pub(super) fn dotted(path: String) -> String {
 }
 
 /// Whether a pattern that is read in `folder` takes in a file, or a folder around it.
-fn covers(pattern: &str, folder: &RelPath) -> impl Fn(&RelPath) -> bool + use<> {
+pub(super) fn covers(pattern: &str, folder: &RelPath) -> impl Fn(&RelPath) -> bool + use<> {
     let path = folder.join(pattern.trim_start_matches('/'));
     let glob =
         path.and_then(|it| GlobBuilder::new(it.as_str()).literal_separator(true).build().ok());

@@ -92,6 +92,7 @@ impl Configuration<'_> {
         // Only tsc is known to lay its output out as the sources are.
         let (folder, root) =
             resolver.strict().compiler_folders(&self.base.old.child("tsconfig.json"));
+        let root = root.or_else(|| self.inferred_root());
         let (bare, old) = (Ending::Bare.spell(output), Ending::Bare.spell(&source));
         let extension = &output.file_name()[module_stem(output.file_name()).len()..];
         let new = shared_roots(bare.as_str(), &old).into_iter().find_map(|(start, shared)| {

@@ -16,6 +16,7 @@ mod moves;
 mod paths;
 mod scripts;
 mod sites;
+mod source_root;
 mod specifiers;
 mod spelling;
 
@@ -115,6 +116,7 @@ pub fn move_file(
 
     let Patch { mut findings, paths_updated, .. } = patch;
     findings.extend(trees.mentions_in_other_files());
+    findings.extend(trees.broken_links());
     findings.extend(unread_files(&files));
     findings.sort();
     findings.dedup();

@@ -8,6 +8,7 @@ use crate::error::symbols::{Place, Refusal};
 use crate::error::{Error, Result};
 use crate::modules::module_stem;
 use crate::symbols::companions::{companions_of, declarations_of};
+use crate::symbols::files::language_as;
 use crate::symbols::findings::Code;
 use crate::workspace::{Kind, Workspace, is_credential};
 
@@ -29,6 +30,9 @@ impl Moves {
         let from = workspace.locate(&options.from)?;
         let to = destination(workspace, &from, options)?;
         let is_folder = workspace.kind(from.as_str()) == Some(Kind::Folder);
+        if !is_folder {
+            check_stays_a_script(workspace, &from, &to)?;
+        }
         let mut moves = Self { from, to, is_folder, files: BTreeMap::new() };
         let findings =
             if is_folder { moves.add_folder(workspace)? } else { moves.add_file(workspace) };
@@ -178,6 +182,21 @@ fn destination(workspace: &Workspace, from: &RelPath, options: &Options) -> Resu
     } else {
         Ok(to)
     }
+}
+
+fn check_stays_a_script(workspace: &Workspace, from: &RelPath, to: &RelPath) -> Result<()> {
+    let Some(language) = language_as(workspace, from, from) else { return Ok(()) };
+    // With no extension, even a program is only read as JavaScript.
+    let loses_types = language.is_typescript() && to.extension().is_empty();
+    if language_as(workspace, from, to).is_some() && !loses_types {
+        return Ok(());
+    }
+    let extension = match &from.file_name()[module_stem(from.file_name()).len()..] {
+        "" => ".js",
+        own => own,
+    };
+    Err(Refusal::NoScript { from: from.clone(), to: to.clone(), extension: extension.into() }
+        .into())
 }
 
 fn check_place(workspace: &Workspace, from: &RelPath, to: &RelPath) -> Result<()> {

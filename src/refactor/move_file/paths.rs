@@ -1,4 +1,4 @@
-//! Paths that start in a script's own folder.
+//! Paths that start in a script's own folder, or at a constant that leads on from there.
 //!
 //! ```text
 //! path.join(__dirname, 'a', name)    __dirname + '/a'    new URL('./a', import.meta.url)
@@ -10,7 +10,8 @@ use swc_ecma_visit::VisitWith;
 use super::sites::Collector;
 use super::spelling::{escaped, split_glob};
 use crate::edit::Range;
-use crate::syntax::expr::{callee_names, member_of, string_literal};
+use crate::symbols::paths::{Path, Start, argument_of, terms, url_argument};
+use crate::syntax::expr::{callee_names, string_literal};
 use crate::syntax::range;
 
 pub struct PathSite {
@@ -19,7 +20,19 @@ pub struct PathSite {
     pub is_complete: bool,
     /// What a new path replaces.
     pub range: Range,
+    /// The way to the folder that it starts in, if that is not the file's own.
+    pub origin: Option<String>,
     shape: Shape,
+}
+
+/// A path that is known, and has no one piece of text to update.
+pub struct FixedPath {
+    pub path: Path,
+    pub range: Range,
+    /// No update of its parts makes up for a move of the file itself.
+    pub follows_the_file: bool,
+    /// The way to the folder as far as which it is updated.
+    pub updated_to: Option<String>,
 }
 
 enum Shape {
@@ -94,53 +107,28 @@ fn divide<'a>(path: &'a str, old: &[&'a str]) -> Vec<&'a str> {
     tail
 }
 
-fn is_meta(expr: &Expr, key: &str) -> bool {
-    member_of(expr).is_some() && callee_names(expr) == ("meta", key)
-}
-
-fn argument_of<'a>(expr: &'a Expr, function: &str) -> Option<&'a Expr> {
-    let call = expr.as_call().filter(|call| call.args.len() == 1)?;
-    (callee_names(call.callee.as_expr()?).1 == function).then(|| &*call.args[0].expr)
-}
-
-/// The `path` of `new URL(path, import.meta.url)`.
-fn url_argument(new: &NewExpr) -> Option<&Expr> {
-    let [path, base] = new.args.as_deref()? else { return None };
-    (callee_names(&new.callee).1 == "URL" && is_meta(&base.expr, "url")).then_some(&path.expr)
-}
-
-/// The operands of `a + b + c`.
-fn terms(mut expr: &Expr) -> Vec<&Expr> {
-    let mut terms = Vec::new();
-    while let Expr::Bin(BinExpr { op: BinaryOp::Add, left, right, .. }) = expr {
-        terms.push(&**right);
-        expr = left;
-    }
-    terms.push(expr);
-    terms.reverse();
-    terms
-}
-
 impl Collector<'_> {
-    /// Whether `expr` is the file's folder.
     pub(super) fn is_anchor(&self, expr: &Expr) -> bool {
-        let is_file = |expr: &Expr| {
-            expr.is_ident_ref_to("__filename")
-                || is_meta(expr, "filename")
-                || argument_of(expr, "fileURLToPath").is_some_and(|url| is_meta(url, "url"))
-        };
-        let is_folder_url = |expr: &Expr| {
-            let path = expr.as_new().and_then(url_argument).and_then(string_literal);
-            path.is_some_and(|(text, _)| matches!(text, "." | "./"))
-        };
-        match expr {
-            Expr::Ident(ident) => ident.sym == "__dirname" || self.anchors.contains(&ident.to_id()),
-            _ => {
-                is_meta(expr, "dirname")
-                    || argument_of(expr, "dirname").is_some_and(is_file)
-                    || argument_of(expr, "fileURLToPath").is_some_and(is_folder_url)
-            }
+        self.constants.is_own_folder(expr)
+    }
+
+    fn is_origin(&self, expr: &Expr) -> bool {
+        let path = self.constants.path(expr);
+        path.start == Start::OwnFolder && path.specifier().is_some()
+    }
+
+    /// Makes the last path start at `origin`, which is returned if it has a path of its own.
+    fn start_at<'e>(&mut self, origin: &'e Expr) -> Option<&'e Expr> {
+        if self.is_anchor(origin) {
+            return None;
         }
+        self.sites.paths.last_mut()?.origin = self.constants.path(origin).way();
+        Some(origin)
+    }
+
+    fn add_fixed(&mut self, expr: &Expr, path: Path, follows_the_file: bool) {
+        let range = range(expr);
+        self.sites.fixed_paths.push(FixedPath { path, range, follows_the_file, updated_to: None });
     }
 
     fn push(&mut self, literal: Range, is_complete: bool, shape: Shape) {
@@ -151,7 +139,13 @@ impl Collector<'_> {
             None => (&whole[..whole.rfind('/').map_or(0, |slash| slash + 1)], false),
         };
         let range = Range::new(literal.start, literal.start + text.len() as u32);
-        self.sites.paths.push(PathSite { text: text.to_owned(), is_complete, range, shape });
+        self.sites.paths.push(PathSite {
+            text: text.to_owned(),
+            is_complete,
+            range,
+            origin: None,
+            shape,
+        });
     }
 
     pub(super) fn add_path(&mut self, literal: Range, is_complete: bool) {
@@ -182,7 +176,13 @@ impl Collector<'_> {
 
     /// `require('./locales/' + name)`
     pub(super) fn computed_specifier(&mut self, expr: &Expr) -> bool {
-        let Some((head, _, others)) = self.head(expr) else { return false };
+        let Some((head, _, others)) = self.head(expr).filter(|it| it.0.start < it.0.end) else {
+            let path = self.constants.path(expr);
+            if path.start == Start::Text && argument_of(expr, "resolve").is_none() {
+                self.add_fixed(expr, path, true);
+            }
+            return false;
+        };
         if !head.of(self.text).starts_with("./") && !head.of(self.text).starts_with("../") {
             return false;
         }
@@ -193,13 +193,39 @@ impl Collector<'_> {
 
     /// Notes `expr` and walks what else it holds, if it is such a path.
     pub(super) fn anchored_path(&mut self, expr: &Expr) -> bool {
+        let known = self.sites.paths.len();
         let others = match expr {
             Expr::New(new) => self.url(new),
             Expr::Call(call) => self.joined(call),
             Expr::Tpl(template) => self.interpolated(template),
             Expr::Bin(BinExpr { op: BinaryOp::Add, .. }) => Some(self.concatenated(expr)),
-            _ => None,
+            _ => return false,
         };
+        if self.sites.paths.len() == known {
+            let path = self.constants.path(expr);
+            let climbs = argument_of(expr, "dirname").is_some();
+            let only_converts = expr.as_call().is_some_and(|it| it.args.len() == 1) && !climbs;
+            if path.start == Start::WorkingFolder
+                || path.start == Start::OwnFolder && !only_converts
+            {
+                self.add_fixed(expr, path, climbs);
+            }
+        } else if let (site, path) = (&self.sites.paths[known], self.constants.path(expr))
+            && path.is_complete
+            && !site.is_complete
+            && split_glob(&path.text).is_none()
+        {
+            // The rest is in constants, which may have other uses.
+            let updated_to =
+                Some(format!("{}/{}", site.origin.as_deref().unwrap_or("."), site.text));
+            let range = range(expr);
+            self.sites.fixed_paths.push(FixedPath {
+                path,
+                range,
+                follows_the_file: false,
+                updated_to,
+            });
+        }
         others.iter().flatten().for_each(|other| other.visit_with(self));
         others.is_some()
     }
@@ -224,29 +250,30 @@ impl Collector<'_> {
     }
 
     fn interpolated<'e>(&mut self, template: &'e Tpl) -> Option<Vec<&'e Expr>> {
-        let (_, others) = template.exprs.split_first().filter(|it| self.is_anchor(it.0))?;
+        let (origin, others) = template.exprs.split_first().filter(|it| self.is_origin(it.0))?;
         self.suffix(range(&template.quasis[1]), others.is_empty())?;
-        Some(others.iter().map(|it| &**it).collect())
+        Some(others.iter().map(|it| &**it).chain(self.start_at(origin)).collect())
     }
 
     fn concatenated<'e>(&mut self, sum: &'e Expr) -> Vec<&'e Expr> {
         let mut terms = terms(sum);
-        let anchor = terms.iter().position(|term| self.is_anchor(term));
+        let anchor = terms.iter().position(|term| self.is_origin(term));
         let literal = anchor.and_then(|at| Some((at, string_literal(terms.get(at + 1)?)?.1)));
         if let Some((at, literal)) = literal
             && self.suffix(literal, terms.len() == at + 2).is_some()
         {
-            terms.drain(at..at + 2);
+            let origin = self.start_at(terms[at]);
+            terms.splice(at..at + 2, origin);
         }
         terms
     }
 
     fn joined<'e>(&mut self, call: &'e CallExpr) -> Option<Vec<&'e Expr>> {
         let (object, name) = callee_names(call.callee.as_expr()?);
-        let (anchor, rest) = call.args.split_first().filter(|it| self.is_anchor(&it.0.expr))?;
         if !matches!(name, "join" | "resolve") || matches!(object, "Promise" | "require") {
             return None;
         }
+        let (anchor, rest) = call.args.split_first().filter(|it| self.is_origin(&it.0.expr))?;
         // To `resolve`, a leading slash starts afresh.
         let is_folder_or_file = |text: &str| {
             split_glob(text).is_none()
@@ -264,7 +291,9 @@ impl Collector<'_> {
             && !head.of(self.text).starts_with('/')
         {
             self.push(head, false, Shape::Suffix);
-            return Some([&inner[..], &others[1..]].concat());
+            return Some(
+                [&inner[..], &others[1..], self.start_at(&anchor.expr).as_slice()].concat(),
+            );
         }
         if let ([piece], true) = (&pieces[..], texts.iter().all(|it| it.starts_with('/'))) {
             self.push(Range::new(piece.start + 1, piece.end), true, Shape::Suffix);
@@ -283,10 +312,11 @@ impl Collector<'_> {
                 text,
                 is_complete: true,
                 range: whole,
+                origin: None,
                 shape: Shape::Arguments { pieces },
             });
         }
         self.sites.paths.last_mut()?.is_complete &= others.is_empty();
-        Some(others)
+        Some(others.into_iter().chain(self.start_at(&anchor.expr)).collect())
     }
 }

@@ -4,16 +4,17 @@ use memchr::memmem::Finder;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::paths::PathSite;
+use super::paths::{FixedPath, PathSite};
 use super::sites::{Sites, collect};
 use super::spelling::{Base, Ending};
 use super::{Trees, Update};
-use crate::edit::{Range, RelPath, Unseen};
+use crate::edit::{Finding, Range, RelPath, Unseen};
 use crate::error::symbols::Refusal;
 use crate::modules::{Format, SourceResolver, format_of, module_stem};
 use crate::symbols::blind_spots::import_name;
 use crate::symbols::files::{FileId, find_word};
 use crate::symbols::findings::Code;
+use crate::symbols::paths::Start;
 use crate::syntax::Language;
 use crate::workspace::Kind;
 
@@ -27,7 +28,7 @@ impl Trees<'_> {
         let (files, moves) = (self.files, self.moves);
         let names =
             [&moves.from, &moves.to].map(|it| [module_stem(it.file_name()), import_name(it)]);
-        let words = names.iter().flatten().chain(&["__dirname", "meta", "context"]);
+        let words = names.iter().flatten().chain(&["__dirname", "meta", "context", "cwd"]);
         let finders: Vec<_> = words.map(Finder::new).collect();
         let hidden = files.resolver.probe(&Ending::Bare.spell(&moves.to));
         let targets: FxHashSet<&RelPath> = moves.files.keys().chain(&hidden).collect();
@@ -71,6 +72,9 @@ impl Trees<'_> {
         }
         let base = Base::of(path, self.moves);
         sites.paths.iter().for_each(|site| self.update_path(file, &base, site, &mut update));
+        update
+            .findings
+            .extend(sites.fixed_paths.iter().filter_map(|it| self.check_fixed(file, it)));
         if self.moves.path(&base.old) != base.new {
             update.findings.extend(sites.loose_anchors.iter().map(|range| {
                 let reason = "This is the file's own folder, which is another after the move.";
@@ -109,8 +113,38 @@ impl Trees<'_> {
         Err(Refusal::FormatChange { from: from.clone(), to: to.clone(), format, extension })
     }
 
-    fn update_path(&self, file: FileId, base: &Base, site: &PathSite, update: &mut Update) {
+    fn check_fixed(&self, file: FileId, fixed: &FixedPath) -> Option<Finding> {
+        let (path, way) = (self.files.path(file), fixed.path.way()?);
+        let updated_to = fixed.updated_to.as_ref().and_then(|it| path.parent().join(it));
+        if updated_to.is_some_and(|it| self.moves.path(&it) != it) {
+            return None;
+        }
+        let bases = match fixed.path.start {
+            Start::WorkingFolder => self.working_bases(path),
+            _ if fixed.follows_the_file => vec![Base::of(path, self.moves)],
+            _ => vec![Base { old: path.parent(), new: path.parent() }],
+        };
+        let loses_a_file = |base: &Base| {
+            let folder =
+                base.old.join(&way).filter(|it| !fixed.path.is_complete && *it != base.old);
+            folder.is_some_and(|it| self.moves.leaver(&it).is_some())
+        };
+        bases.iter().any(|base| self.goes_stale(&way, base) || loses_a_file(base)).then(|| {
+            let reason = format!("This is {way:?}, which may no longer lead where it did.");
+            Code::ComputedPath.at(self.files.place(file, fixed.range), reason)
+        })
+    }
+
+    fn update_path(&self, file: FileId, own: &Base, site: &PathSite, update: &mut Update) {
         let (files, moves) = (self.files, self.moves);
+        // An origin is updated in its own place, so it goes on meaning the same folder.
+        let base = &match site.origin.as_ref().map(|way| own.old.join(way)) {
+            None => own.clone(),
+            Some(Some(old)) if !files.workspace.is_ignored(&old) => {
+                Base { new: moves.path(&old), old }
+            }
+            Some(_) => return,
+        };
         let Some(old) = base.old.join(&site.text) else {
             if base.old != base.new {
                 update.replace(site.range, site.spell(&base.way_out(&site.text), files.text(file)));
@@ -124,6 +158,12 @@ impl Trees<'_> {
             None if files.workspace.is_ignored(&old) => old.clone(),
             None => moves.path(&old),
         };
+        if site.origin.is_some() && old.is_within(&base.old) && !new.is_within(&base.new) {
+            let reason = format!("This leads to {old}, which leaves the folder that it starts in.");
+            return update
+                .findings
+                .push(Code::ComputedPath.at(files.place(file, site.range), reason));
+        }
         if !base.fits(&site.text, &new) {
             // A computed name follows the folders, so their slash has to stay.
             let is_open = !site.is_complete && site.text.is_empty() && !site.is_arguments();

@@ -4,9 +4,10 @@ use swc_common::SyntaxContext;
 use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
 
-use super::paths::PathSite;
+use super::paths::{FixedPath, PathSite};
 use crate::edit::Range;
 use crate::modules::{Loader, Rules};
+use crate::symbols::paths::Constants;
 use crate::syntax::expr::{callee_names, string_literal};
 use crate::syntax::{Goal, Language, SyntaxError, jsdoc, parse, range};
 
@@ -23,6 +24,7 @@ pub struct Specifier {
 pub struct Sites {
     pub specifiers: Vec<Specifier>,
     pub paths: Vec<PathSite>,
+    pub fixed_paths: Vec<FixedPath>,
     /// Uses of the file's own place that are part of no path above.
     pub loose_anchors: Vec<Range>,
     /// Every other string.
@@ -34,15 +36,17 @@ pub struct Sites {
 pub(super) struct Collector<'a> {
     pub text: &'a str,
     pub sites: Sites,
-    /// Constants that hold the file's folder.
-    pub anchors: Vec<Id>,
+    pub constants: Constants,
+    /// How many variables were given the file's folder.
+    anchors: usize,
     unresolved: SyntaxContext,
 }
 
 pub fn collect(text: &str, language: Language) -> Result<Sites, SyntaxError> {
     let parsed = parse(text, language, Goal::CommonJs)?;
     let (sites, unresolved) = (Sites::default(), parsed.unresolved);
-    let mut collector = Collector { text, sites, anchors: Vec::new(), unresolved };
+    let constants = Constants::of(&parsed.program);
+    let mut collector = Collector { text, sites, constants, anchors: 0, unresolved };
     parsed.program.visit_with(&mut collector);
     parsed.comments.iter().for_each(|comment| collector.comment(*comment));
     Ok(collector.sites)
@@ -118,7 +122,7 @@ impl Collector<'_> {
             }
             return Some(1);
         }
-        let loader = Loader::of(callee)?;
+        let loader = self.constants.loader(callee)?;
         if let (Loader::Stubbing { keys_are_the_callers }, Some(stubs), Some((loaded, _))) =
             (loader, call.args.get(1), string_literal(first))
         {
@@ -161,17 +165,20 @@ impl Visit for Collector<'_> {
     fn visit_var_declarator(&mut self, declarator: &VarDeclarator) {
         match (declarator.name.as_ident(), &declarator.init) {
             // It goes on meaning the file's folder, and the paths that start there are updated.
-            (Some(name), Some(init)) if name.sym == "__dirname" || self.is_anchor(init) => {
-                self.anchors.push(name.to_id());
+            (Some(name), Some(init))
+                if self.is_anchor(&name.id.clone().into())
+                    && (name.sym == "__dirname" || self.is_anchor(init)) =>
+            {
+                self.anchors += 1;
             }
             _ => declarator.visit_children_with(self),
         }
     }
 
     fn visit_export_decl(&mut self, export: &ExportDecl) {
-        let known = self.anchors.len();
+        let known = self.anchors;
         export.visit_children_with(self);
-        if export.decl.is_var() && self.anchors.len() > known {
+        if export.decl.is_var() && self.anchors > known {
             self.sites.loose_anchors.push(range(export));
         }
     }
