@@ -75,25 +75,21 @@ export class Rounds {
    */
   rename({ file, name, line }, newName) {
     const command = (/** @type {string[]} */ ...names) => ['rename', file, ...names, '--line', String(line)];
-    return this.#round(command(name, newName), command(newName, name), [name], (it) => it);
+    return this.#round(command(name, newName), command(newName, name), (it) => it);
   }
 
   /** @param {{ from: string, to: string }} move */
   move({ from, to }) {
-    const stem = path.parse(from).name;
-    // Anything may import an index as `..`.
-    const words = stem === 'index' || stem === path.basename(from) ? [''] : [stem];
     const [old, now] = [from, to].map((it) => it.replace(/\.\w+$/, ''));
-    return this.#round(['move', from, to], ['move', to, from], words, (file) => file.replace(now, old));
+    return this.#round(['move', from, to], ['move', to, from], (file) => file.replace(now, old));
   }
 
   /**
    * @param {string[]} forth
    * @param {string[]} back
-   * @param {string[]} words Without one of which a file that does not change cannot break.
    * @param {(file: string) => string} origin
    */
-  #round(forth, back, words, origin) {
+  #round(forth, back, origin) {
     const { project, service } = this;
     const fail = (/** @type {string} */ why) => this.failures.push(`${forth.join(' ')}: ${why}`);
     const { refusal, result } = project.regraft(...forth);
@@ -107,7 +103,7 @@ export class Rounds {
     this.count(`${forth[0]}s`);
     this.count(`files changed by ${forth[0]}s`, result.files.length);
     service.follow(project.changes());
-    service.newErrors(words, origin).slice(0, 3).forEach(fail);
+    service.newErrors(origin).slice(0, 3).forEach(fail);
     if (this.expected && this.#passed() !== this.expected) fail(`tests fail; findings: ${result.findings.map((it) => it.code).join()}`);
 
     const reverse = project.regraft(...back);

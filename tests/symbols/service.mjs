@@ -76,13 +76,11 @@ export class Service {
   }
 
   /**
-   * The errors that are new. A file can only have one if it changed or holds one of `words`.
-   * @param {string[]} words
+   * The errors that are new, in any file.
    * @param {(file: string) => string} origin The path that a file had.
    */
-  newErrors(words, origin) {
-    const mayBreak = (/** @type {string} */ file) => this.#changes.has(file) || words.some((word) => this.#text(file).includes(word));
-    return this.#files().filter(mayBreak).flatMap((file) => {
+  newErrors(origin) {
+    return this.#files().flatMap((file) => {
       const known = this.#originalErrors.get(origin(file)) ?? [];
       return this.errors(file).filter((error) => !known.includes(error)).map((error) => `${file}:${error}`);
     });
