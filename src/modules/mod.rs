@@ -18,7 +18,7 @@ mod sources;
 mod specifiers;
 mod view_fs;
 
-pub use collect::collect;
+pub use collect::{LOADERS, collect};
 pub use footprint::{Footprints, effects_of_loading};
 pub use graph::{Graph, Module, ModuleId, PackageId, Problem, Target};
 pub use interface::{Interface, Interfaces, lex};

@@ -29,6 +29,7 @@ use swc_ecma_ast::{Expr, Id, Ident, Program};
 use self::access::{Access, Reference};
 use self::functions::FunctionInfo;
 use self::paths::PathText;
+pub use self::sites::LOADERS;
 use super::effects::{Effects, Resources};
 use super::facts::*;
 use crate::edit::Range;

@@ -3,7 +3,8 @@
 use jsonc_parser::ast::Object;
 
 use super::Project;
-use crate::edit::RelPath;
+use crate::edit::{Range, RelPath, TextEditBuilder};
+use crate::modules::Format;
 use crate::refactor::esm::findings::{Code, Remark};
 use crate::refactor::esm::plan::links::Provider;
 use crate::syntax::json::{self, Editor};
@@ -40,7 +41,7 @@ impl Project<'_> {
             if !has_outer && !is_flat {
                 self.report_unparsable(path, &text.content, syntax);
             }
-            if allows_modules {
+            if allows_modules || (is_flat && self.switch_flat_config(path, &text.content)) {
                 continue;
             }
             let is_all_selected = graph
@@ -64,6 +65,30 @@ impl Project<'_> {
                 }
             }
         }
+    }
+
+    /// Makes the one `sourceType` of a flat configuration `module`, if nothing else there has to change.
+    fn switch_flat_config(&mut self, config: &RelPath, text: &str) -> bool {
+        let graph = self.plan.graph;
+        let is_untouched = graph.id_of(config).is_some_and(|id| {
+            let names_own_files = graph.module(id).targets.iter().any(|it| it.module().is_some());
+            !self.plan.converts(id) && !self.renamed.contains_key(&id) && !names_own_files
+        });
+        let is_plain = text.matches("sourceType").count() == 1 && !text.contains("ecmaVersion");
+        let value = text.split_once("sourceType").and_then(|(_, rest)| {
+            let rest = rest.trim_start_matches([':', ' ', '"', '\'']);
+            let old = ["commonjs", "script"].into_iter().find(|old| rest.starts_with(old))?;
+            let start = (text.len() - rest.len()) as u32;
+            Some(Range::new(start, start + old.len() as u32))
+        });
+        let is_module_scope = self.new_format(&config.parent()) == Some(Format::Module);
+        let Some(value) = value.filter(|_| is_untouched && is_plain && is_module_scope) else {
+            return false;
+        };
+        let mut edit = TextEditBuilder::default();
+        edit.replace(value, "module");
+        self.edit(config, &edit.finish().expect("there is one replacement"));
+        true
     }
 
     /// For the settings in the file `config`, which may be a `package.json`.

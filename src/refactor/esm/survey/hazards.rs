@@ -1,8 +1,8 @@
 //! What keeps a file CommonJS in any plan: code with no equivalent, and games with the loader.
 
 use super::Survey;
-use crate::modules::facts::{ImportUse, LOAD, Obstacle, Runtime, SiteKind, Step};
-use crate::modules::{Format, Module, ModuleId, Target, package_name};
+use crate::modules::facts::{ImportUse, LOAD, Obstacle, Runtime, Site, SiteKind, Step};
+use crate::modules::{Format, LOADERS, Module, ModuleId, Target, package_name};
 use crate::refactor::esm::findings::Code;
 
 /// Packages that change what later `require` calls do, and not what `import` does.
@@ -24,7 +24,8 @@ const HOOKS: &[&str] = &[
 /// These only do so when they are asked to register.
 const COMPILERS: &[&str] = &["coffee-script", "coffeescript", "sucrase", "ts-node"];
 /// Packages that tell a function which file has called it.
-const CALLER_FINDERS: &[&str] = &["caller", "caller-path", "get-caller-file", "parent-module"];
+const CALLER_FINDERS: &[&str] =
+    &["caller", "caller-path", "callsite", "callsites", "get-caller-file", "parent-module"];
 
 fn describe(obstacle: Obstacle) -> (Code, &'static str) {
     match obstacle {
@@ -71,7 +72,7 @@ impl Survey<'_> {
             }
             self.follow_loader_games(id, module);
             self.find_silent_writes(id, module);
-            self.follow_stack_reader(module);
+            self.follow_stack_reader(id, module);
             for (_, site, target) in module.sites() {
                 let is_shared = matches!(target, Target::Builtin(_) | Target::Foreign(_));
                 if is_shared
@@ -119,7 +120,19 @@ impl Survey<'_> {
     }
 
     /// The stack has a `file:` URL for an ES module, where it had a path.
-    fn follow_stack_reader(&mut self, module: &Module) {
+    fn follow_stack_reader(&mut self, id: ModuleId, module: &Module) {
+        let finds_its_caller = |(_, site, target): (_, &Site, &Target)| {
+            site.specifier.fixed().is_some_and(|name| LOADERS.contains(&name))
+                && matches!(target, Target::Foreign(file) if file.requires.iter().any(|it| CALLER_FINDERS.contains(&&**it)))
+        };
+        let is_relative_load =
+            |site: &&Site| site.kind == SiteKind::Loader && !site.is_built(&module.text.content);
+        if let Some(site) = module.facts.sites.iter().find(is_relative_load)
+            && module.sites().any(finds_its_caller)
+        {
+            let (code, reason) = describe(Obstacle::CallerPath);
+            self.role_mut(id).stay(code, site.range.start, reason);
+        }
         let asks_a_package = module
             .facts
             .sites
