@@ -32,7 +32,7 @@ pub const CHECKS: &[&str] = &[
     "It touches no unsafe or forbidden path",
     "It applies exactly to the committed files",
     "It adds no binary content or bidirectional control character",
-    "It adds no syntax error, and breaks no import within the project",
+    "It adds no syntax error or broken local import",
 ];
 
 pub fn patch(

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
@@ -27,6 +27,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(300);
 
 #[derive(Deserialize, Serialize)]
 struct Task {
+    repository: PathBuf,
     /// Leads from the checkout back to the commit, so that uncommitted work does not count.
     to_commit: Vec<Step>,
     patch: Vec<Step>,
@@ -60,10 +61,11 @@ pub fn in_child(
             .then(|| String::from_utf8_lossy(content.texts(change)[1]).into()),
     };
     let task = Task {
+        repository: git.root().to_owned(),
         to_commit: steps_to_commit(git, head)?,
         patch: content.changes.iter().map(step).collect(),
     };
-    let Answer { errors, doubts } = ask_child(git.root(), &task).map_err(|error| {
+    let Answer { errors, doubts } = ask_child(&task).map_err(|error| {
         Code::Unverified.because(format!("The check of its result did not finish: {error}."))
     })?;
     if errors.is_empty() {
@@ -97,17 +99,13 @@ fn steps_to_commit(git: &Git, head: &Snapshot) -> Result<Vec<Step>> {
     Ok(restored.chain(removed).collect())
 }
 
-fn ask_child(repository: &Path, task: &Task) -> io::Result<Answer> {
+fn ask_child(task: &Task) -> io::Result<Answer> {
     // Unlike the path of the binary, this outlives an upgrade.
     let own_image = Path::new("/proc/self/exe");
     let program = if own_image.exists() { own_image.to_owned() } else { std::env::current_exe()? };
     let mut command = Command::new(program);
-    command
-        .arg0("regraft")
-        .arg(VERIFY_COMMAND)
-        .current_dir(repository)
-        .env_clear()
-        .process_group(0);
+    // Not in the repository, where a crash could leave a core file.
+    command.arg0("regraft").arg(VERIFY_COMMAND).current_dir("/").env_clear().process_group(0);
     let output = child::output(&mut command, Some(&serde_json::to_vec(task)?), Some(TIME_LIMIT))?;
     if !output.status.success() {
         let complaint = String::from_utf8_lossy(&output.stderr);
@@ -123,7 +121,7 @@ pub fn verify_for_parent() -> Result<()> {
     io::stdin().read_to_end(&mut input).map_err(Error::Output)?;
     let task: Task = serde_json::from_slice(&input).map_err(|error| Error::Output(error.into()))?;
     drop(input);
-    let location = Location::find(Path::new("."))?;
+    let location = Location::find(&task.repository)?;
     let faults = parser_pool()?.install(|| {
         let workspace =
             Workspace::list(&location, None)?.after(&change_set(task.to_commit, |_| "".into()));
