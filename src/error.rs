@@ -1,6 +1,8 @@
 //! Every error that a user can see, each with its cause and its remedy.
 
 mod broker;
+mod failure;
+pub mod jobs;
 pub mod symbols;
 pub mod tools;
 
@@ -10,6 +12,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 pub use self::broker::BrokerError;
+pub use self::failure::{Blame, Failure};
 use crate::wording::printable;
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -22,7 +25,7 @@ pub enum Error {
     #[error("{path} is outside the workspace")]
     OutsideWorkspace { path: String, root: PathBuf, entries: Vec<String> },
     #[error("{path} does not exist in the workspace")]
-    NoSuchPath { path: String, entries: Vec<String> },
+    NoSuchPath { path: String, nearest: Option<String>, entries: Vec<String> },
     #[error("{path} is ignored by git, or belongs to installed dependencies")]
     IgnoredPath { path: String },
     #[error("{path} is not usable: {reason}")]
@@ -54,9 +57,9 @@ pub enum Error {
     #[error("cannot serve MCP: {0}")]
     Transport(String),
     #[error("there is no tool named {name:?}")]
-    UnknownTool { name: String, known: Vec<&'static str> },
+    UnknownTool { name: String, nearest: Option<&'static str>, known: Vec<&'static str> },
     #[error("there is no argument named {name:?}")]
-    UnknownArgument { name: String, known: Vec<&'static str> },
+    UnknownArgument { name: String, nearest: Option<&'static str>, known: Vec<&'static str> },
     #[error("the argument {name} cannot be {given}")]
     Argument { name: &'static str, given: String, expected: &'static str },
     #[error("the argument {name} is missing")]
@@ -66,6 +69,8 @@ pub enum Error {
     #[error(transparent)]
     Broker(#[from] BrokerError),
     #[error(transparent)]
+    Jobs(#[from] jobs::JobError),
+    #[error(transparent)]
     Symbols(#[from] symbols::Refusal),
     #[error(transparent)]
     Tools(#[from] tools::Obstacle),
@@ -73,9 +78,13 @@ pub enum Error {
 
 impl Error {
     pub fn from_panic(payload: Box<dyn Any + Send>) -> Self {
+        Self::Crashed(Self::panic_text(payload))
+    }
+
+    pub fn panic_text(payload: Box<dyn Any + Send>) -> String {
         let formatted = payload.downcast_ref::<String>().map(String::as_str);
         let message = formatted.or_else(|| payload.downcast_ref::<&str>().copied());
-        Self::Crashed(message.unwrap_or("it left no message").to_owned())
+        message.unwrap_or("it left no message").to_owned()
     }
 
     /// Whether regraft could have done what was asked, and declined to.
@@ -106,8 +115,27 @@ impl Error {
     }
 
     pub fn remedy(&self) -> String {
+        match self.nearest() {
+            Some(nearest) => format!("Did you mean {nearest}? {}", self.general_remedy()),
+            None => self.general_remedy(),
+        }
+    }
+
+    /// What was probably meant by a name or a path that does not exist.
+    fn nearest(&self) -> Option<&str> {
+        match self {
+            Self::NoSuchPath { nearest, .. }
+            | Self::Symbols(symbols::Refusal::NoSuchSymbol { nearest, .. })
+            | Self::Tools(tools::Obstacle::NoSuchDefinition { nearest, .. }) => nearest.as_deref(),
+            Self::UnknownTool { nearest, .. } | Self::UnknownArgument { nearest, .. } => *nearest,
+            _ => None,
+        }
+    }
+
+    fn general_remedy(&self) -> String {
         match self {
             Self::Broker(error) => error.remedy().into(),
+            Self::Jobs(error) => error.remedy(),
             Self::Workspace { .. } => "Name a folder that exists and that you can read.".into(),
             Self::OutsideWorkspace { root, entries, .. } => format!(
                 "Allowed paths are relative to {} and stay inside it: {}.",
@@ -137,9 +165,7 @@ impl Error {
             Self::Storage { flag, .. } => {
                 format!("Check its permissions and the free space, or give {flag} another folder.")
             }
-            Self::NoStateDir => {
-                "Pass --state-dir. If only a token is needed, set REGRAFT_TOKEN.".into()
-            }
+            Self::NoStateDir => "Pass --state-dir, or set REGRAFT_STATE_DIR.".into(),
             Self::Token { .. } => {
                 "Use printable ASCII with no spaces, or remove it to have one generated.".into()
             }

@@ -1,5 +1,6 @@
 //! How far a long run has come, for another thread to display.
 
+use std::fmt;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -14,6 +15,16 @@ pub struct Snapshot {
     pub stage: &'static str,
     pub done: usize,
     pub total: usize,
+}
+
+impl fmt::Display for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self { stage: "", .. } => f.write_str("starting"),
+            Self { stage, total: 0, .. } => f.write_str(stage),
+            Self { stage, done, total } => write!(f, "{stage}, {done} of {total}"),
+        }
+    }
 }
 
 impl Progress {

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand};
 
-use super::broker;
+use super::job_args::{EngineArgs, JobArgs};
 use super::tool_args::{MoveArgs, RefsArgs, RenameArgs, RewriteArgs, SearchArgs};
+use super::{broker, worker};
 use crate::error::Result;
 use crate::exchange::PatchDir;
 use crate::proposal::{Patches, StateDir};
@@ -66,7 +67,12 @@ pub enum Command {
     Move(MoveArgs),
     /// Offer the refactorings to an agent, as an MCP server
     #[command(after_help = SERVE_EXAMPLES)]
-    Serve(ServeArgs),
+    Serve(Box<ServeArgs>),
+    /// Run the jobs of a server that has --redis, on another machine with the same checkout
+    #[command(after_help = worker::EXAMPLES)]
+    Worker(worker::WorkerArgs),
+    #[command(name = crate::jobs::ENGINE_COMMAND, hide = true)]
+    Engine(EngineArgs),
     /// Validate patches, show them to a person, and commit those that are approved
     #[command(after_help = broker::args::EXAMPLES)]
     Broker(Box<broker::args::BrokerArgs>),
@@ -125,8 +131,8 @@ pub struct StackArgs {
 pub struct FolderArgs {
     #[command(flatten)]
     pub patch_dir: PatchDirArg,
-    /// Where the token and copies of patches are kept [default: under the XDG state folder, per
-    /// repository]
+    /// Where jobs, the token and copies of patches are kept [default: under the XDG state folder,
+    /// per repository]
     #[arg(long, value_name = "DIR", env = "REGRAFT_STATE_DIR")]
     state_dir: Option<OsString>,
 }
@@ -140,9 +146,8 @@ impl FolderArgs {
 
 #[derive(Debug, Args)]
 pub struct ServeArgs {
-    /// The folder that the tools read
-    #[arg(long, value_name = "DIR")]
-    pub workspace: PathBuf,
+    #[command(flatten)]
+    pub engine: EngineArgs,
     /// Serve HTTP on this address; port 0 picks a free port
     #[arg(long, value_name = "IP:PORT", default_value = "127.0.0.1:3100")]
     pub listen: SocketAddr,
@@ -157,6 +162,8 @@ pub struct ServeArgs {
     pub no_auth: bool,
     #[command(flatten)]
     pub folders: FolderArgs,
+    #[command(flatten)]
+    pub jobs: JobArgs,
 }
 
 #[derive(Debug, Args)]

@@ -7,6 +7,7 @@ mod broker;
 mod change;
 mod client_config;
 mod diff_view;
+mod job_args;
 mod json;
 mod list;
 mod log;
@@ -16,6 +17,7 @@ mod summary;
 mod terminal;
 mod tool_args;
 mod tools;
+mod worker;
 
 use std::backtrace::{Backtrace, BacktraceStatus};
 use std::panic::{self, PanicHookInfo};
@@ -43,6 +45,8 @@ pub fn run() -> ExitCode {
         Ok(Cli { command: Command::Rename(args) }) => tools::rename(&args),
         Ok(Cli { command: Command::Move(args) }) => tools::move_file(&args),
         Ok(Cli { command: Command::Serve(args) }) => serve::run(&args),
+        Ok(Cli { command: Command::Worker(args) }) => worker::run(&args),
+        Ok(Cli { command: Command::Engine(args) }) => worker::run_engine(&args),
         Ok(Cli { command: Command::Broker(args) }) => broker::run(&args),
         Ok(Cli { command: Command::VerifyForBroker }) => crate::broker::verify_for_parent(),
         Err(help) if !help.use_stderr() => help.exit(),

@@ -3,7 +3,7 @@
 use super::terminal::{Page, style};
 use crate::edit::{Finding, Level};
 use crate::engine::Listing;
-use crate::proposal::{FindingGroup, Proposal, finding_groups, not_seen, place};
+use crate::proposal::{FindingGroup, Proposal, not_seen};
 use crate::wording::{count, excerpt};
 
 const MAX_GROUPS: usize = 10;
@@ -34,7 +34,7 @@ fn write_totals(outcome: &str, lines: Vec<(&str, String)>, page: &mut Page) {
 }
 
 fn write_findings(findings: &[Finding], page: &mut Page) {
-    let groups = finding_groups(findings);
+    let groups = FindingGroup::all(findings);
     let shown: usize = groups.iter().take(MAX_GROUPS).map(|group| write_group(group, page)).sum();
     let hidden = findings.len() - shown;
     if hidden > 0 {
@@ -44,7 +44,7 @@ fn write_findings(findings: &[Finding], page: &mut Page) {
 }
 
 /// Returns how many of its findings were shown.
-fn write_group(group: &FindingGroup<'_>, page: &mut Page) -> usize {
+fn write_group(group: &FindingGroup, page: &mut Page) -> usize {
     let (style, limit) = match group.level {
         Level::Review => (style::WARNING, 5),
         Level::Left => (style::STRONG, 2),
@@ -54,7 +54,7 @@ fn write_group(group: &FindingGroup<'_>, page: &mut Page) -> usize {
     page.styled(style, &group.label()).line(&format!(" {}", count(total, "finding")));
     for finding in group.findings.iter().take(limit) {
         let reason = excerpt(&finding.reason, MAX_REASON_BYTES);
-        page.line(&format!("  {}: {reason}", place(finding)));
+        page.line(&format!("  {}: {reason}", finding.place()));
     }
     if total > limit {
         page.line(&format!("  and {} more", total - limit));

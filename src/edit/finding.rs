@@ -1,11 +1,11 @@
 //! What a refactoring wants its reader to know.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Position, RelPath};
 
 /// Ordered by how much of the reader's attention it needs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
     /// A judgement call, or something outside the patch that needs a look.

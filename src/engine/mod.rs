@@ -4,12 +4,14 @@
 //!
 //! Must never know: transports.
 
+mod checkout;
 mod pending;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::checkout::Checkout;
 use crate::edit::{ChangeSet, FileChange, Finding, Level, Position, RelPath};
 use crate::error::Result;
 use crate::error::tools::Obstacle;
@@ -109,6 +111,19 @@ impl Engine {
         &self.location
     }
 
+    pub fn checkout(&self) -> Result<Checkout> {
+        self.with_tree(|tree| Ok(Checkout::of(&tree, &self.location.prefix)))
+    }
+
+    /// How the workspace differs from another machine's, if it does.
+    pub fn difference_from(&self, other: &Checkout) -> Result<Option<String>> {
+        self.with_tree(|tree| Ok(other.difference(&tree, &self.location.prefix)))
+    }
+
+    fn with_tree<T: Send>(&self, work: impl FnOnce(Workspace) -> Result<T> + Send) -> Result<T> {
+        self.pool.install(|| work(Workspace::list(&self.location, self.cache.clone())?))
+    }
+
     /// Blocks until the request is done, and writes nothing. `pending` is the text of a patch, to
     /// be laid over the workspace.
     pub fn run(
@@ -117,9 +132,8 @@ impl Engine {
         pending: Option<&str>,
         progress: &Progress,
     ) -> Result<Outcome> {
-        self.pool.install(|| {
-            progress.begin("listing files", 0);
-            let on_disk = Workspace::list(&self.location, self.cache.clone())?;
+        progress.begin("listing files", 0);
+        self.with_tree(|on_disk| {
             let pending = match pending {
                 Some(patch) => pending::changes(patch, &on_disk, &self.location.prefix)?,
                 None => ChangeSet::default(),

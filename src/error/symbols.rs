@@ -26,7 +26,7 @@ pub enum Refusal {
     #[error("cannot parse {place}: {reason}")]
     Unparsed { place: Place, reason: String },
     #[error("{file} has no symbol named {name:?}")]
-    NoSuchSymbol { file: RelPath, name: String, known: Vec<String> },
+    NoSuchSymbol { file: RelPath, name: String, nearest: Option<String>, known: Vec<String> },
     #[error("{name:?} is not on line {line} of {file}")]
     NotOnLine { file: RelPath, name: String, line: u32, lines: Vec<String> },
     #[error("{name:?} is ambiguous in {file}: {}", .candidates.join(", "))]
@@ -36,7 +36,7 @@ pub enum Refusal {
 
     #[error("{name:?} cannot be the new name: {reason}")]
     BadName { name: String, reason: &'static str },
-    #[error("{name:?} at {place} is defined outside the project's own sources")]
+    #[error("{name:?} at {place} is a global, or is defined outside the project's own sources")]
     DefinedElsewhere { name: String, place: Place },
     #[error("{name:?} would collide with the one at {place}")]
     Collision { name: String, place: Place },
@@ -96,7 +96,11 @@ impl Refusal {
             Self::NotOnLine { lines, .. } => {
                 format!("Give a line that has it: {}.", lines.join(", "))
             }
-            Self::Ambiguous { .. } => "Give the line of the one that you mean, and if it shares that line, its NAME:COLUMN.".into(),
+            Self::Ambiguous { .. } => {
+                "Give the line of the one that you mean, and if it shares that line, its \
+                 NAME:COLUMN."
+                    .into()
+            }
             Self::Member { name, .. } => format!(
                 "Search for the pattern `$X.{name}` and judge each match, or use a language server."
             ),
@@ -120,8 +124,8 @@ impl Refusal {
                 "Give another path inside the workspace as the destination.".into()
             }
             Self::NoScript { to, extension, .. } => {
- format!("Give {to}/ to move it into a folder, or {to}{extension} to rename it.")
- }
+                format!("Give {to}/ to move it into a folder, or {to}{extension} to rename it.")
+            }
             Self::Occupied { .. } => "Choose another destination, or move that one first.".into(),
             Self::Immovable { .. } => "Move that one by hand, then run again.".into(),
             Self::FormatChange { extension, .. } => {

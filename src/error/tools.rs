@@ -46,7 +46,7 @@ pub enum Obstacle {
     #[error("{file} has no line {line}")]
     NoSuchLine { file: RelPath, line: u32, lines: usize },
     #[error("{path} defines nothing named {name:?}")]
-    NoSuchDefinition { path: RelPath, name: String, known: Vec<String> },
+    NoSuchDefinition { path: RelPath, name: String, nearest: Option<String>, known: Vec<String> },
     #[error("{path} is a folder, and not a file")]
     NotFile { path: RelPath },
     #[error("{path} already exists")]
@@ -80,11 +80,6 @@ impl Obstacle {
                 | Self::UnexpectedCount { .. }
                 | Self::WouldBreak { .. }
         )
-    }
-
-    /// Whether the form of the call is at fault, so that an example helps.
-    pub fn is_about_call(&self) -> bool {
-        matches!(self, Self::Pattern { .. } | Self::Rule { .. } | Self::NoReplacement)
     }
 
     pub fn remedy(&self) -> String {

@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::patch::PatchId;
 
 const FLAG: &str = "--patch-dir";
+const INBOX: &str = "inbox";
 const VERDICTS: &str = "verdicts";
 
 #[derive(Debug)]
@@ -33,8 +34,22 @@ impl PatchDir {
     }
 
     /// Puts `<id>.patch` in the inbox, whole or not at all, and returns its path.
-    pub fn publish(&self, id: &PatchId, header_line: &str, diff: &str) -> Result<PathBuf> {
-        publish(&self.inbox()?, &format!("{id}.patch"), &[header_line, diff])
+    pub fn publish(&self, id: &PatchId, parts: &[&str]) -> Result<PathBuf> {
+        publish(&self.inbox()?, &format!("{id}.patch"), parts)
+    }
+
+    /// The broker removes a patch only after it has written the verdict.
+    pub fn is_in_inbox(&self, id: &PatchId) -> bool {
+        self.in_inbox(id).exists()
+    }
+
+    /// Whether the patch was still there to take back.
+    pub fn withdraw(&self, id: &PatchId) -> bool {
+        fs::remove_file(self.in_inbox(id)).is_ok()
+    }
+
+    fn in_inbox(&self, id: &PatchId) -> PathBuf {
+        self.path.join(INBOX).join(format!("{id}.patch"))
     }
 
     /// Whoever drops a plain diff does not know its id, and looks under its file name instead.
@@ -57,7 +72,7 @@ impl PatchDir {
     }
 
     pub fn inbox(&self) -> Result<Folder> {
-        self.folder("inbox")
+        self.folder(INBOX)
     }
 
     pub fn verdicts(&self) -> Result<Folder> {

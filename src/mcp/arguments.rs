@@ -7,6 +7,7 @@ use rmcp::model::JsonObject;
 use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
+use crate::nearest;
 
 /// The tool's description says what it means, since some clients show a model nothing else.
 #[derive(Clone, Copy, Debug)]
@@ -17,11 +18,19 @@ pub struct Parameter {
     expected: &'static str,
     is_required: bool,
     may_be_empty: bool,
+    choices: &'static [&'static str],
 }
 
 impl Parameter {
     pub const fn string(name: &'static str, expected: &'static str) -> Self {
-        Self { name, json_type: "string", expected, is_required: false, may_be_empty: false }
+        Self {
+            name,
+            json_type: "string",
+            expected,
+            is_required: false,
+            may_be_empty: false,
+            choices: &[],
+        }
     }
 
     pub const fn integer(name: &'static str, expected: &'static str) -> Self {
@@ -41,6 +50,17 @@ impl Parameter {
         Self { may_be_empty: true, ..self }
     }
 
+    pub const fn one_of(self, choices: &'static [&'static str]) -> Self {
+        Self { choices, ..self }
+    }
+
+    fn schema(&self) -> Value {
+        match self.choices {
+            [] => json!({ "type": self.json_type }),
+            choices => json!({ "type": self.json_type, "enum": choices }),
+        }
+    }
+
     pub fn refuse(&self, given: &Value) -> Error {
         Error::Argument { name: self.name, given: given.to_string(), expected: self.expected }
     }
@@ -51,8 +71,7 @@ impl Parameter {
 }
 
 pub fn schema(parameters: &[Parameter]) -> JsonObject {
-    let properties =
-        parameters.iter().map(|it| (it.name.to_owned(), json!({ "type": it.json_type })));
+    let properties = parameters.iter().map(|it| (it.name.to_owned(), it.schema()));
     let mut schema = JsonObject::from_iter([
         ("type".to_owned(), "object".into()),
         ("properties".to_owned(), Value::Object(properties.collect())),
@@ -77,7 +96,15 @@ impl Arguments {
         given.retain(|name, value| !value.is_null() && (value != "" || may_be_empty(name)));
         let known: Vec<_> = parameters.iter().map(|parameter| parameter.name).collect();
         match given.keys().find(|name| !known.contains(&name.as_str())) {
-            Some(name) => Err(Error::UnknownArgument { name: name.clone(), known }),
+            Some(name) => {
+                let unused: Vec<_> =
+                    known.iter().copied().filter(|it| !given.contains_key(*it)).collect();
+                Err(Error::UnknownArgument {
+                    name: name.clone(),
+                    nearest: meant(name, &unused),
+                    known,
+                })
+            }
             None => Ok(Self(given)),
         }
     }
@@ -106,6 +133,19 @@ impl Arguments {
         arguments.insert(parameter.name.to_owned(), value);
         Value::Object(arguments).to_string()
     }
+}
+
+/// The argument that an unknown name stands for.
+fn meant(name: &str, unused: &[&'static str]) -> Option<&'static str> {
+    const SYNONYMS: [&[&str]; 4] = [
+        &["path", "file", "from", "dir", "directory", "folder", "source", "src"],
+        &["to", "dest", "destination", "target"],
+        &["symbol", "name", "old_name", "identifier"],
+        &["id", "job", "patch"],
+    ];
+    let offered = |words: &&[&str]| unused.iter().copied().find(|it| words.contains(it));
+    let mut alike = SYNONYMS.iter().filter(|words| nearest::name(name, **words).is_some());
+    nearest::name(name, unused).copied().or_else(|| alike.find_map(offered))
 }
 
 pub fn text(value: &Value) -> Option<String> {

@@ -1,83 +1,94 @@
-//! Lists the tools and answers calls to them, on any transport.
+//! Lists the tools and takes calls to them, on any transport.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, JsonObject,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
+    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use tokio::sync::{Semaphore, mpsc};
 
+use super::call::Call;
+use super::desk::{Desk, Pace};
 use super::reply::Reply;
-use super::runner::Runner;
-use super::tools::{self, Call, Tool};
-use crate::engine::Engine;
-use crate::error::Result;
-use crate::exchange::State;
-use crate::patch::PatchId;
-use crate::progress::Progress;
-use crate::proposal::{Answer, Patches};
-use crate::workspace::Location;
+use super::throttle::Throttle;
+use super::tools::{self, Tool};
+use crate::error::Error;
+use crate::error::jobs::JobError;
+use crate::jobs::Jobs;
+
+/// Each waits on a thread of tokio's blocking pool, which has 512.
+const MAX_CALLS: usize = 400;
+/// Some clients give up on a call that reports nothing.
+const REPEAT_PROGRESS: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug)]
 pub struct Tools(Arc<Shared>);
 
 #[derive(Debug)]
 struct Shared {
-    engine: Engine,
-    patches: Patches,
-    runner: Runner,
-    /// The last patch that this server made.
-    latest: Mutex<Option<PatchId>>,
+    desk: Desk,
+    throttle: Throttle,
+    seats: Arc<Semaphore>,
 }
 
 impl Tools {
-    pub fn new(location: Location, patches: Patches) -> Result<Self> {
-        let engine = Engine::caching(location)?;
-        Ok(Self(Arc::new(Shared {
-            engine,
-            patches,
-            runner: Runner::default(),
-            latest: Mutex::default(),
-        })))
+    pub fn new(jobs: Arc<Jobs>, pace: Pace) -> Self {
+        let throttle = Throttle::new(pace.calls_per_second);
+        let seats = Arc::new(Semaphore::new(MAX_CALLS));
+        Self(Arc::new(Shared { desk: Desk::new(jobs, pace), throttle, seats }))
     }
 
-    async fn call(&self, tool: &'static Tool, arguments: JsonObject) -> Result<Reply> {
-        let call = tool.parse(arguments)?;
-        let shared = self.0.clone();
-        let work = move || {
-            let forgotten = if call.on_patch.is_none() { shared.still_pending() } else { None };
-            let reply = shared.answer(call, forgotten.as_ref());
-            Ok(reply
-                .unwrap_or_else(|it| Reply::error(&it, &tool.example_call(), forgotten.as_ref())))
+    /// Calls that are waiting answer with their jobs' ids.
+    pub fn stop_waiting(&self) {
+        self.0.desk.jobs.workers().stop();
+    }
+
+    async fn answer(&self, call: Call, context: &RequestContext<RoleServer>) -> Reply {
+        let desk = &self.0.desk;
+        if !self.0.throttle.admits(Instant::now()) {
+            return desk.refuse(&call, JobError::TooFast(desk.pace.calls_per_second));
+        }
+        let Ok(seat) = self.0.seats.clone().try_acquire_owned() else {
+            return desk.refuse(&call, JobError::TooManyCalls(MAX_CALLS));
         };
-        self.0.runner.run(work).await
+        let (report, reports) = mpsc::unbounded_channel();
+        let shared = self.0.clone();
+        let answering = tokio::task::spawn_blocking(move || {
+            let _seat = seat;
+            shared.desk.answer(&call, &mut |activity| report.send(activity.to_owned()).is_ok())
+        });
+        // A caller that goes away ends the wait, and not the job: it may call again, or ask for it.
+        context.ct.run_until_cancelled(relay_progress(reports, context)).await;
+        answering.await.unwrap_or_else(|error| {
+            let error = error.try_into_panic().map_or_else(transport_error, Error::from_panic);
+            desk.refuse(&Call::default(), error)
+        })
     }
 }
 
-impl Shared {
-    fn still_pending(&self) -> Option<PatchId> {
-        let id = self.latest.lock().unwrap_or_else(PoisonError::into_inner).clone()?;
-        let state = self.patches.patch_dir.verdict(&id).map(|verdict| verdict.state);
-        matches!(state, None | Some(State::Pending | State::Refused)).then_some(id)
-    }
+fn transport_error(error: tokio::task::JoinError) -> Error {
+    Error::Transport(error.to_string())
+}
 
-    fn answer(&self, call: Call, forgotten: Option<&PatchId>) -> Result<Reply> {
-        let Call { request, on_patch, title, cursor } = call;
-        let pending = on_patch.map(|id| self.patches.pending(&id)).transpose()?.flatten();
-        match Answer::compute(&self.engine, request, pending, &Progress::default())? {
-            Answer::Proposal(proposal) => {
-                let published = self.patches.publish(&proposal, title.as_deref())?;
-                let made = published.as_ref().filter(|it| it.not_kept.is_none()).map(|it| &it.id);
-                if made.is_some() {
-                    *self.latest.lock().unwrap_or_else(PoisonError::into_inner) = made.cloned();
-                }
-                let forgotten = forgotten.filter(|id| made != Some(id));
-                Ok(Reply::proposal(&proposal, published.as_ref(), forgotten))
-            }
-            Answer::Listing(listing) => Reply::listing(&listing, &cursor, forgotten),
-        }
+/// The number only counts the notifications, since no job knows its whole size.
+async fn relay_progress(
+    mut reports: mpsc::UnboundedReceiver<String>,
+    context: &RequestContext<RoleServer>,
+) {
+    let token = context.meta.get_progress_token();
+    let (mut sent, mut last) = (0.0, (String::new(), Instant::now()));
+    while let Some(activity) = reports.recv().await {
+        let is_news = activity != last.0 || last.1.elapsed() >= REPEAT_PROGRESS;
+        let Some(token) = token.clone().filter(|_| is_news) else { continue };
+        sent += 1.0;
+        let progress = ProgressNotificationParam::new(token, sent).with_message(&activity);
+        last = (activity, Instant::now());
+        // The reply matters, and will meet the same trouble.
+        let _ = context.peer.notify_progress(progress).await;
     }
 }
 
@@ -91,7 +102,7 @@ impl ServerHandler for Tools {
         &self,
         _page: Option<PaginatedRequestParams>,
         _context: RequestContext<RoleServer>,
-    ) -> std::result::Result<ListToolsResult, ErrorData> {
+    ) -> Result<ListToolsResult, ErrorData> {
         Ok(ListToolsResult::with_all_items(tools::ALL.iter().map(Tool::definition).collect()))
     }
 
@@ -100,15 +111,11 @@ impl ServerHandler for Tools {
     async fn call_tool(
         &self,
         params: CallToolRequestParams,
-        _context: RequestContext<RoleServer>,
-    ) -> std::result::Result<CallToolResponse, ErrorData> {
-        let reply = match tools::named(&params.name) {
-            Ok(tool) => {
-                let outcome = self.call(tool, params.arguments.unwrap_or_default()).await;
-                outcome.unwrap_or_else(|error| Reply::error(&error, &tool.example_call(), None))
-            }
-            Err(error) => Reply::error(&error, &tools::ALL[0].example_call(), None),
-        };
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let call =
+            Call { tool: params.name.into(), arguments: params.arguments.unwrap_or_default() };
+        let reply = self.answer(call, &context).await;
         tracing::info!("tool call: {}", reply.first_line());
         Ok(CallToolResult::from(reply).into())
     }

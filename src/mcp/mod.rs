@@ -3,16 +3,21 @@
 //! Must never know: syntax trees, git.
 
 mod arguments;
+mod call;
+mod desk;
 mod gate;
 mod handler;
 mod http;
 mod paging;
 mod reply;
-mod runner;
+mod retries;
+mod status;
 mod stdio;
+mod throttle;
 mod token;
 mod tools;
 
+pub use desk::Pace;
 pub use handler::Tools;
 pub use http::HttpServer;
 pub use stdio::serve_stdio;

@@ -156,7 +156,10 @@ impl Graph {
         graph.modules = scripts
             .into_par_iter()
             .with_max_len(16)
-            .map(|(path, language)| graph.analyse(workspace, path, language))
+            .map(|(path, language)| {
+                let _file = crate::in_flight::enter(path.as_str());
+                graph.analyse(workspace, path, language)
+            })
             .inspect(|_| progress.advance())
             .collect();
         for from in 0..graph.modules.len() {

@@ -117,6 +117,7 @@ impl Interface {
             while let Some(path) = queue.pop() {
                 let is_entry = path == self.path;
                 let Some(text) = resolver.read(&path) else { continue };
+                let _file = crate::in_flight::enter(&path.to_string_lossy());
                 let (found, passed_on, rules) = match declared_format(&path, resolver) {
                     Some(Format::CommonJs) => {
                         let (found, passed_on) = lex(&text);

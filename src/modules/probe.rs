@@ -30,6 +30,7 @@ fn probe(graph: &Graph, entry: &Interface) -> Option<()> {
         if seen.len() > MAX_FILES || bytes > MAX_BYTES {
             return None;
         }
+        let _file = crate::in_flight::enter(&path.to_string_lossy());
         let facts = collect(&text, parse(&text, Language::JavaScript, Goal::CommonJs).ok()?);
         let mut builtin_of = vec![None; facts.sites.len()];
         for (index, site) in facts.sites.iter().enumerate() {

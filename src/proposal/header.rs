@@ -13,17 +13,21 @@ const MAX_CODE_BYTES: usize = 60;
 
 impl Proposal {
     /// Without a title, the patch is named for all of its steps.
-    pub(super) fn header_line(&self, title: Option<&str>) -> String {
+    pub(super) fn title(&self, given: Option<&str>) -> String {
         let own_title = self.default_title();
-        let title = match (title, &self.base) {
+        let title = match (given, &self.base) {
             (Some(title), _) => title.to_owned(),
             (None, Some(base)) => format!("{}; {own_title}", base.header.title),
             (None, None) => own_title,
         };
-        let title = match title.chars().count() > MAX_TITLE_BYTES {
+        match title.chars().count() > MAX_TITLE_BYTES {
             true => excerpt(&title, MAX_TITLE_BYTES),
             false => title,
-        };
+        }
+    }
+
+    pub(super) fn header_line(&self, title: Option<&str>) -> String {
+        let title = self.title(title);
         let mut request = json!(self.request);
         let inherited = self.base.iter().flat_map(|base| base.findings(&self.workspace));
         let findings: Vec<Value> = inherited

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
 use crate::edit::{Finding, Position, RelPath};
 use crate::engine::Listing;
 use crate::read::{Content, Entry, Section};
 use crate::wording::count;
 
 /// One line of a list. Neither part is escaped yet.
-#[derive(Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Row {
     /// A place, or a line number.
     pub label: String,

@@ -2,16 +2,22 @@
 //!
 //! Must never know: transports, terminals.
 
+mod digest;
+mod groups;
 mod header;
 mod listing;
 mod patches;
+mod pending;
 mod state_dir;
 mod summary;
 
+pub use digest::{ChangeDigest, Digest, ListDigest, Made, PatchFacts, Product};
+pub use groups::FindingGroup;
 pub use listing::Row;
-pub use patches::{Patches, Pending, Published};
+pub use patches::{KEPT_FOR as PATCHES_KEPT_FOR, Patches, Published};
+pub use pending::Pending;
 pub use state_dir::StateDir;
-pub use summary::{FindingGroup, finding_groups, not_seen, place};
+pub use summary::not_seen;
 
 use crate::edit::{Finding, RelPath};
 use crate::engine::{Change, Engine, Listing, Outcome, Report, Request};

@@ -7,28 +7,20 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Proposal, StateDir};
+use super::{Pending, Proposal, StateDir};
 use crate::error::tools::Obstacle;
 use crate::error::{Error, Result};
 use crate::exchange::{Folder, PatchDir, State};
-use crate::patch::{Patch, PatchId, ReceivedHeader};
+use crate::patch::PatchId;
 
 /// Another layout gets another folder.
 const COPIES: &str = "patches/v1";
-const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+pub const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 #[derive(Debug)]
 pub struct Patches {
     pub patch_dir: PatchDir,
     pub state_dir: StateDir,
-}
-
-/// A patch that has not reached the workspace, as far as the broker has said.
-#[derive(Debug)]
-pub struct Pending {
-    pub id: PatchId,
-    pub(super) header: ReceivedHeader,
-    pub(super) text: String,
 }
 
 /// A patch in the inbox.
@@ -52,7 +44,7 @@ impl Patches {
             }
             Some((State::Superseded, _)) => Err(Obstacle::Superseded { id: id.to_string() }.into()),
             // Even a refused one: the next step may be what repairs it.
-            _ => self.read_copy(id).map(Some),
+            _ => self.read_copy(&id).map(Some),
         }
     }
 
@@ -62,26 +54,24 @@ impl Patches {
             return Ok(None);
         }
         let (id, header) = (proposal.diff.id(), proposal.header_line(title));
-        let path = self.patch_dir.publish(&id, &header, proposal.diff.text())?;
-        let not_kept = self.keep_copy(&id, &[&header, proposal.diff.text()]).err();
+        let parts = [&header, proposal.diff.text()];
+        let path = self.patch_dir.publish(&id, &parts)?;
+        let not_kept = self.keep_copy(&id, &parts).err();
         Ok(Some(Published { id, path, not_kept }))
     }
 
-    fn read_copy(&self, id: PatchId) -> Result<Pending> {
+    pub fn read_copy(&self, id: &PatchId) -> Result<Pending> {
         let folder = self.state_dir.subfolder(COPIES)?;
-        let path = copy_path(&folder, &id);
+        let path = copy_path(&folder, id);
         let text = match fs::read_to_string(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
             read => read.map_err(|error| folder.failure(&path, error))?,
         };
-        let is_whole = PatchId::of(Patch::diff_of(text.as_bytes())) == id;
-        match Patch::parse(text.as_bytes()).ok().and_then(|it| it.header).filter(|_| is_whole) {
-            Some(header) => Ok(Pending { id, header, text }),
-            None => Err(Obstacle::UnknownPatch { id: id.to_string() }.into()),
-        }
+        let whole = Pending::parse(text).filter(|patch| patch.id == *id);
+        Ok(whole.ok_or_else(|| Obstacle::UnknownPatch { id: id.to_string() })?)
     }
 
-    fn keep_copy(&self, id: &PatchId, parts: &[&str]) -> Result<()> {
+    pub fn keep_copy(&self, id: &PatchId, parts: &[&str]) -> Result<()> {
         let folder = self.state_dir.subfolder(COPIES)?;
         folder.create()?;
         remove_expired(folder.path());

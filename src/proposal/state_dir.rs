@@ -15,7 +15,7 @@ pub struct StateDir {
 
 impl StateDir {
     /// Checks a chosen folder at once. The default is looked for only when it is needed, so that a
-    /// container with no home folder can run with a token from its environment.
+    /// dry run works with no home folder.
     pub fn find(repository: &Path, chosen: Option<&Path>) -> Result<Self> {
         let this = Self { repository: repository.to_owned(), chosen: chosen.map(Path::to_owned) };
         if chosen.is_some() {
@@ -24,7 +24,7 @@ impl StateDir {
         Ok(this)
     }
 
-    pub(super) fn subfolder(&self, name: &str) -> Result<Folder> {
+    pub fn subfolder(&self, name: &str) -> Result<Folder> {
         Folder::outside(&self.repository, &self.folder()?.path().join(name), FLAG)
     }
 

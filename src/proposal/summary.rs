@@ -1,65 +1,9 @@
 //! The words that sum a proposal up, for a person and an agent alike.
 
-use std::collections::BTreeMap;
-
-use super::{Proposal, Row};
-use crate::edit::{Finding, Level, Unseen};
+use super::Proposal;
+use crate::edit::{Finding, Unseen};
 use crate::engine::{MigrateReport, Report};
 use crate::wording::count;
-
-/// Findings of one code that call for the same next step.
-#[derive(Debug)]
-pub struct FindingGroup<'a> {
-    pub level: Level,
-    pub code: &'static str,
-    pub next_step: &'static str,
-    /// Never empty.
-    pub findings: Vec<&'a Finding>,
-}
-
-impl FindingGroup<'_> {
-    /// Such as `review[some-code]`.
-    pub fn label(&self) -> String {
-        let level = match self.level {
-            Level::Review => "review",
-            Level::Left => "left",
-            Level::Note => "note",
-        };
-        format!("{level}[{}]", self.code)
-    }
-
-    /// Each finding, then the step that they all call for.
-    pub fn rows(&self) -> impl Iterator<Item = Row> {
-        let findings = self.findings.iter().map(|finding| Row {
-            label: format!("{} {}:", self.label(), place(finding)),
-            text: finding.reason.clone(),
-        });
-        findings.chain([Row { label: "  Next:".to_owned(), text: self.next_step.to_owned() }])
-    }
-}
-
-/// `file:line:column`, not yet escaped.
-pub fn place(finding: &Finding) -> String {
-    format!("{}:{}:{}", finding.file, finding.position.line, finding.position.column)
-}
-
-/// The most pressing first.
-pub fn finding_groups(findings: &[Finding]) -> Vec<FindingGroup<'_>> {
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for finding in findings {
-        let key = (finding.level, finding.code, finding.next_step);
-        groups.entry(key).or_default().push(finding);
-    }
-    groups
-        .into_iter()
-        .map(|((level, code, next_step), findings)| FindingGroup {
-            level,
-            code,
-            next_step,
-            findings,
-        })
-        .collect()
-}
 
 /// What an answer could not see, such as "2 files that did not parse, 1 computed access".
 pub fn not_seen(findings: &[Finding]) -> Option<String> {

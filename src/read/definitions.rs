@@ -105,9 +105,11 @@ pub fn find(
         (None, _) => {
             let known = files.iter().filter(|file| file.path == path).flat_map(File::names);
             let mut seen = FxHashSet::default();
-            let known = known.filter(|name| seen.insert(name.clone()));
-            let (name, known) = (symbol.to_owned(), known.take(NAMES_SUGGESTED).collect());
-            return Err(Obstacle::NoSuchDefinition { path: path.clone(), name, known }.into());
+            let mut known: Vec<_> = known.filter(|name| seen.insert(name.clone())).collect();
+            let nearest = crate::nearest::name(symbol, &known).cloned();
+            known.truncate(NAMES_SUGGESTED);
+            let (path, name) = (path.clone(), symbol.to_owned());
+            return Err(Obstacle::NoSuchDefinition { path, name, nearest, known }.into());
         }
     };
     Ok(Reading { path: path.clone(), content, findings })

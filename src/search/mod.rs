@@ -128,6 +128,7 @@ pub fn scan<T: Send>(
     let has_matches = AtomicBool::new(false);
     let parsed = scripts.par_iter().with_max_len(1).filter_map(|(path, grammar)| {
         progress.advance();
+        let _file = crate::in_flight::enter(path.as_str());
         let (matcher, text) = (query.matcher(*grammar)?, workspace.read(path).ok()?);
         let tree = matcher.could_match(&text.content).then(|| grammar.parse(&text.content))?;
         let unparsed = first_error(&tree).map(|offset| {

@@ -56,7 +56,12 @@ pub fn select(linker: &Linker<'_>, query: &Query) -> Result<Selection> {
         let lines: Vec<_> = lines.iter().take(LISTED).map(u32::to_string).collect();
         return Err(match query.line {
             Some(line) if !lines.is_empty() => Refusal::NotOnLine { file, name, line, lines },
-            _ => Refusal::NoSuchSymbol { file, name, known: examples(index, &text) },
+            _ => {
+                let mut known = top_level_names(index, &text);
+                let nearest = crate::nearest::name(&text, &known).cloned();
+                known.truncate(LISTED);
+                Refusal::NoSuchSymbol { file, name, nearest, known }
+            }
         }
         .into());
     };
@@ -169,7 +174,7 @@ fn no_node(linker: &Linker<'_>, file: FileId, name: NameId) -> Refusal {
 }
 
 /// The file's top-level names, those most like `wanted` first.
-fn examples(index: &Index, wanted: &str) -> Vec<String> {
+fn top_level_names(index: &Index, wanted: &str) -> Vec<String> {
     let top = index.scopes.symbols().filter(|(_, symbol)| symbol.scope == ScopeId::TOP);
     let declared = top.map(|(_, symbol)| &index[symbol.declaration].text);
     let exported = index.members.keys().map(|key| &key.1).filter(|it| *it != super::index::MAIN);
@@ -181,6 +186,5 @@ fn examples(index: &Index, wanted: &str) -> Vec<String> {
         (std::cmp::Reverse(shared), name.clone())
     });
     names.dedup();
-    names.truncate(LISTED);
     names
 }

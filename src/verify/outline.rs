@@ -44,6 +44,7 @@ thread_local! {
 
 impl Outline {
     pub fn of(path: &RelPath, text: &Arc<str>, format: Format) -> Self {
+        let _file = crate::in_flight::enter(path.as_str());
         let language = Language::of(path).unwrap_or(Language::JavaScript);
         let mut outline = Self {
             text: text.clone(),

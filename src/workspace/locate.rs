@@ -6,6 +6,7 @@ use super::{Kind, Workspace, is_credential};
 use crate::edit::RelPath;
 use crate::error::tools::Obstacle;
 use crate::error::{Error, Result};
+use crate::nearest;
 use crate::real_path::resolve_existing_part;
 
 const EXAMPLES: usize = 12;
@@ -17,7 +18,10 @@ impl Workspace {
         match self.kind(inside.as_str()) {
             Some(Kind::File | Kind::Folder) => Ok(inside),
             _ if self.is_ignored(&inside) => Err(Error::IgnoredPath { path }),
-            _ => Err(Error::NoSuchPath { path, entries: self.top_entries() }),
+            _ => {
+                let nearest = self.nearest_to(&inside);
+                Err(Error::NoSuchPath { path, nearest, entries: self.top_entries() })
+            }
         }
     }
 
@@ -76,6 +80,13 @@ impl Workspace {
                     .any(|is_dir| rules.matched_path_or_any_parents(inner, *is_dir).is_ignore())
             })
         })
+    }
+
+    fn nearest_to(&self, missing: &RelPath) -> Option<String> {
+        let usable = self.entries().iter().filter(|(path, kind)| {
+            matches!(kind, Kind::File | Kind::Folder) && !is_credential(path)
+        });
+        nearest::path(missing.as_str(), usable.map(|(path, _)| path.as_str())).map(str::to_owned)
     }
 
     fn top_entries(&self) -> Vec<String> {

@@ -160,6 +160,10 @@ impl Workspace {
         analyse: impl FnOnce(&Text) -> T,
     ) -> std::result::Result<Arc<T>, &str> {
         let text = self.read(path)?;
+        let analyse = |text: &Text| {
+            let _file = crate::in_flight::enter(path.as_str());
+            analyse(text)
+        };
         let Some(cache) = &self.cache else { return Ok(Arc::new(analyse(text))) };
         let hash = *self.entries[path].hash.get_or_init(|| ContentHash::of(text));
         Ok(cache.analysis(text, hash, variant, analyse))

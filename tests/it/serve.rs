@@ -36,7 +36,7 @@ fn a_token_from_the_environment_is_used_and_never_shown() {
     assert_eq!(server.authorization(), "Bearer ${REGRAFT_TOKEN}");
     assert_eq!(server.ping(&[("Authorization", "bearer sesame")]).status, 200);
     assert!(!server.stop(Signal::TERM).contains("sesame"));
-    assert!(!project.outside("home/.local").exists());
+    assert_eq!(project.shell("find ../home -name token").success().stdout, "");
 }
 
 #[test]

@@ -13,10 +13,9 @@ pub const TOOL: Tool = Tool {
     name: "source_edit",
     purpose: "Edit a file: replace old_text, which must be in it exactly once, with new_text. \
               Without old_text, create the file.",
-    effect: Effect::MakesPatch,
+    effect: Effect::MakesPatch(request),
     parameters: &[FILE, OLD_TEXT, NEW_TEXT],
     example: r#"{"file":"lib/a.js","old_text":"n = 1","new_text":"n = 2"}"#,
-    request,
 };
 
 fn request(given: &Arguments) -> Result<Request> {

@@ -18,10 +18,9 @@ pub const TOOL: Tool = Tool {
     purpose: "Migrate CommonJS (require, module.exports) to ES modules (ESM import, export), \
               package.json too. All optional: path: file or folder. target_node: oldest Node.js, \
               default 20.19. esm_only: drop require() consumers.",
-    effect: Effect::MakesPatch,
+    effect: Effect::MakesPatch(request),
     parameters: &[PATH, TARGET_NODE, ESM_ONLY],
     example: r#"{"path":".","target_node":"22"}"#,
-    request,
 };
 
 fn request(given: &Arguments) -> Result<Request> {

@@ -8,17 +8,21 @@ mod references;
 mod rename;
 mod rewrite;
 mod search;
+mod status;
 
-use rmcp::model::{JsonObject, ToolAnnotations};
+use rmcp::model::ToolAnnotations;
 use serde_json::Value;
 
+pub use self::status::{Show, StatusQuery, Subject};
 use super::arguments::{self, Arguments, Parameter};
+use super::call::Call;
 use super::paging::{CURSOR, Cursor};
 use crate::engine::Request;
 use crate::error::{Error, Result};
+use crate::nearest;
 
 /// The first is harmless when called with no arguments, as some clients do to try a server.
-pub static ALL: [Tool; 8] = [
+pub static ALL: [Tool; 9] = [
     read::TOOL,
     search::TOOL,
     references::TOOL,
@@ -27,6 +31,7 @@ pub static ALL: [Tool; 8] = [
     rename::TOOL,
     move_file::TOOL,
     edit::TOOL,
+    status::TOOL,
 ];
 
 const MAX_TITLE_CHARACTERS: usize = 200;
@@ -37,10 +42,12 @@ const LINE: Parameter = Parameter::integer("line", "one line number, counted fro
 const ON_PATCH: Parameter = Parameter::string("on_patch", "the id of a patch, as a string");
 const TITLE: Parameter = Parameter::string("title", "a string of at most 200 characters");
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 enum Effect {
-    Lists,
-    MakesPatch,
+    Lists(fn(&Arguments) -> Result<Request>),
+    MakesPatch(fn(&Arguments) -> Result<Request>),
+    /// On jobs and patches, with no work for the engine.
+    Reports,
 }
 
 #[derive(Debug)]
@@ -52,37 +59,45 @@ pub struct Tool {
     /// Without those that come with the effect.
     parameters: &'static [Parameter],
     example: &'static str,
-    request: fn(&Arguments) -> Result<Request>,
 }
 
 #[derive(Debug)]
-pub struct Call {
+pub enum Ask {
+    Step(Step),
+    Status(StatusQuery),
+}
+
+#[derive(Debug)]
+pub struct Step {
     pub request: Request,
     pub on_patch: Option<String>,
     pub title: Option<String>,
-    pub cursor: Cursor,
+    pub makes_patch: bool,
 }
 
 pub fn named(name: &str) -> Result<&'static Tool> {
-    ALL.iter().find(|tool| tool.name == name).ok_or_else(|| Error::UnknownTool {
-        name: name.to_owned(),
-        known: ALL.iter().map(|tool| tool.name).collect(),
+    ALL.iter().find(|tool| tool.name == name).ok_or_else(|| {
+        let known: Vec<_> = ALL.iter().map(|tool| tool.name).collect();
+        let nearest = nearest::name(name, known.iter().copied());
+        Error::UnknownTool { name: name.to_owned(), nearest, known }
     })
 }
 
 impl Tool {
     pub fn definition(&self) -> rmcp::model::Tool {
         let annotations = ToolAnnotations::new().open_world(false);
+        // Not read-only, since a patch lands in the inbox, or leaves it.
+        let changes = annotations.clone().read_only(false).destructive(false).idempotent(true);
         let (common, annotations) = match self.effect {
-            Effect::Lists => (
+            Effect::Lists(_) => (
                 "on_patch: id of a patch to see applied. cursor: next page.",
                 annotations.read_only(true),
             ),
-            // Not read-only, since a patch lands in the inbox.
-            Effect::MakesPatch => (
+            Effect::MakesPatch(_) => (
                 "Makes a patch for review. on_patch: id of a patch to build on. title: its name.",
-                annotations.read_only(false).destructive(false).idempotent(true),
+                changes,
             ),
+            Effect::Reports => ("cursor: next page.", changes),
         };
         let description = format!("{} {common} Example: {}", self.purpose, self.example);
         rmcp::model::Tool::new(self.name, description, arguments::schema(&self.all_parameters()))
@@ -93,19 +108,27 @@ impl Tool {
         format!("{} {}", self.name, self.example)
     }
 
-    pub fn parse(&self, given: JsonObject) -> Result<Call> {
-        let given = Arguments::new(given, &self.all_parameters())?;
-        Ok(Call {
-            request: (self.request)(&given)?,
-            on_patch: given.text(&ON_PATCH)?.map(|id| id.trim().to_owned()),
-            title: given.read(&TITLE, title)?.filter(|title| !title.is_empty()),
-            cursor: Cursor::new(self.name, given)?,
-        })
+    pub fn parse(&self, call: &Call) -> Result<(Ask, Cursor)> {
+        let given = Arguments::new(call.arguments.clone(), &self.all_parameters())?;
+        let ask = match self.effect {
+            Effect::Reports => Ask::Status(status::query(&given)?),
+            Effect::Lists(request) | Effect::MakesPatch(request) => Ask::Step(Step {
+                request: request(&given)?,
+                on_patch: given.text(&ON_PATCH)?.map(|id| id.trim().to_owned()),
+                title: given.read(&TITLE, title)?.filter(|title| !title.is_empty()),
+                makes_patch: matches!(self.effect, Effect::MakesPatch(_)),
+            }),
+        };
+        Ok((ask, Cursor::new(self.name, given)?))
     }
 
     fn all_parameters(&self) -> Vec<Parameter> {
-        let last = if self.effect == Effect::Lists { CURSOR } else { TITLE };
-        [self.parameters, &[ON_PATCH, last]].concat()
+        let common: &[_] = match self.effect {
+            Effect::Lists(_) => &[ON_PATCH, CURSOR],
+            Effect::MakesPatch(_) => &[ON_PATCH, TITLE],
+            Effect::Reports => &[CURSOR],
+        };
+        [self.parameters, common].concat()
     }
 }
 
@@ -130,8 +153,10 @@ mod tests {
             for Parameter { name, .. } in tool.all_parameters() {
                 assert!(description.contains(name), "{} does not name {name}", tool.name);
             }
-            let call = tool.parse(serde_json::from_str(tool.example).unwrap()).unwrap();
-            let json = serde_json::json!(call.request);
+            let arguments = serde_json::from_str(tool.example).unwrap();
+            let (ask, _) = tool.parse(&Call { tool: tool.name.into(), arguments }).unwrap();
+            let Ask::Step(step) = ask else { continue };
+            let json = serde_json::json!(step.request);
             assert_eq!(json["tool"], tool.name);
             let read_back: Request = serde_json::from_value(json.clone()).unwrap();
             assert_eq!(serde_json::json!(read_back), json);

@@ -12,10 +12,9 @@ pub const TOOL: Tool = Tool {
     name: "ast_move_file",
     purpose: "Move or rename a file or folder, updating imports and package.json. from: its path. \
               to: its new path.",
-    effect: Effect::MakesPatch,
+    effect: Effect::MakesPatch(request),
     parameters: &[FROM, TO],
     example: r#"{"from":"lib/a.js","to":"src/b.js"}"#,
-    request,
 };
 
 fn request(given: &Arguments) -> Result<Request> {

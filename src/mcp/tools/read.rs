@@ -11,10 +11,9 @@ pub const TOOL: Tool = Tool {
     name: "source_read",
     purpose: "Read source code. path: a folder to list, or a file to show (its outline if long). \
               line: read from there. symbol: one function, class or Class.method.",
-    effect: Effect::Lists,
+    effect: Effect::Lists(request),
     parameters: &[PATH, LINE, SYMBOL],
     example: r#"{"path":"lib/a.js","line":1}"#,
-    request,
 };
 
 fn request(given: &Arguments) -> Result<Request> {

@@ -12,10 +12,9 @@ pub const TOOL: Tool = Tool {
     name: "ast_find_references",
     purpose: "Find all uses of a variable, function, class, type or export, across files. symbol: \
               its name. file: one that has it. line: if ambiguous.",
-    effect: Effect::Lists,
+    effect: Effect::Lists(|given| query(given).map(Request::References)),
     parameters: &[FILE, SYMBOL, LINE],
     example: r#"{"file":"lib/a.js","symbol":"parse"}"#,
-    request: |given| query(given).map(Request::References),
 };
 
 pub fn query(given: &Arguments) -> Result<SymbolQuery> {

@@ -12,10 +12,9 @@ pub const TOOL: Tool = Tool {
     name: "ast_rename_symbol",
     purpose: "Rename a variable, function, class, type or export to new_name, across files. \
               symbol: its name. file: one that has it. line: if ambiguous.",
-    effect: Effect::MakesPatch,
+    effect: Effect::MakesPatch(request),
     parameters: &[FILE, SYMBOL, NEW_NAME, LINE],
     example: r#"{"file":"lib/a.js","symbol":"parse","new_name":"read"}"#,
-    request,
 };
 
 fn request(given: &Arguments) -> Result<Request> {

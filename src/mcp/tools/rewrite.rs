@@ -15,10 +15,9 @@ pub const TOOL: Tool = Tool {
     name: "ast_rewrite",
     purpose: "Replace each match of pattern or rule (as in ast_search) with replacement; empty \
               deletes. path: file or folder. expected_count: refuse any other number of matches.",
-    effect: Effect::MakesPatch,
+    effect: Effect::MakesPatch(request),
     parameters: &[PATTERN, RULE, REPLACEMENT, PATH, EXPECTED_COUNT],
     example: r#"{"pattern":"old($$$A)","replacement":"next($$$A)"}"#,
-    request,
 };
 
 fn request(given: &Arguments) -> Result<Request> {

@@ -16,10 +16,9 @@ pub const TOOL: Tool = Tool {
     name: "ast_search",
     purpose: "Search JavaScript and TypeScript by syntax. pattern: code, with $A for one node and \
               $$$A for several. Or rule: ast-grep YAML. path: file or folder.",
-    effect: Effect::Lists,
+    effect: Effect::Lists(|given| options(given).map(Request::Search)),
     parameters: &[PATTERN, RULE, PATH],
     example: r#"{"pattern":"console.log($$$A)"}"#,
-    request: |given| options(given).map(Request::Search),
 };
 
 pub fn options(given: &Arguments) -> Result<SearchOptions> {

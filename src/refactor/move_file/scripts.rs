@@ -50,6 +50,7 @@ impl Trees<'_> {
     pub(super) fn update_script(&self, file: FileId) -> Result<Update, Refusal> {
         let (files, path) = (self.files, self.files.path(file));
         let mut update = Update::default();
+        let _file = crate::in_flight::enter(files.path(file).as_str());
         let sites = match collect(files.text(file), files.language(file)) {
             Ok(sites) => sites,
             Err(error) => {

@@ -1,0 +1,48 @@
+//! `regraft worker`, and the engine process that it and a server start.
+
+use clap::Args;
+
+use super::job_args::{EngineArgs, RedisArgs};
+use super::terminal::Page;
+use crate::error::Result;
+use crate::error::jobs::JobError;
+use crate::jobs::{self, Workers};
+use crate::serving::lifecycle;
+use crate::workspace::Location;
+
+pub const EXAMPLES: &str = "\
+Example:
+  regraft serve --workspace . --redis redis://queue.internal
+  regraft worker --workspace /same/checkout --redis redis://queue.internal";
+
+#[derive(Debug, Args)]
+pub struct WorkerArgs {
+    #[command(flatten)]
+    engine: EngineArgs,
+    #[command(flatten)]
+    redis: RedisArgs,
+}
+
+pub fn run(args: &WorkerArgs) -> Result<()> {
+    super::log::start();
+    let location = Location::find(&args.engine.workspace)?;
+    let address = args.redis.address()?.ok_or(JobError::RedisUrl("none was given".into()))?;
+    let workers = Workers::on_redis(&address, args.engine.settings(&location.root))?;
+
+    let mut banner = Page::for_stderr();
+    banner.line(&format!("Workspace  {}", location.root.display()));
+    banner.line(&format!("Queue      Redis at {address}"));
+    let result = lifecycle::run(
+        || banner.print_to_stderr(),
+        async |stop| {
+            stop.requested().await;
+            Ok(())
+        },
+    );
+    workers.stop_and_wait();
+    result
+}
+
+pub fn run_engine(args: &EngineArgs) -> Result<()> {
+    jobs::obey_parent(&args.settings(&args.workspace))
+}

@@ -1,0 +1,159 @@
+//! Runs the engine in a child process, which keeps its cache between tasks and can be lost.
+
+mod child;
+mod process;
+mod protocol;
+
+use std::ffi::OsString;
+use std::ops::ControlFlow;
+use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
+use std::sync::mpsc::RecvTimeoutError;
+use std::time::{Duration, Instant};
+
+use rustix::process::Signal;
+
+pub use self::child::obey_parent;
+use self::process::Process;
+use self::protocol::{Message, Order};
+pub use self::protocol::{Output, Task, TaskText};
+use crate::engine::Checkout;
+use crate::error::jobs::JobError;
+use crate::proposal::Product;
+use crate::wording::printable;
+
+/// The hidden command that the child runs.
+pub const ENGINE_COMMAND: &str = "engine";
+const WATCH_EVERY: Duration = Duration::from_millis(100);
+
+#[derive(Clone, Copy, Debug)]
+pub struct EngineLimits {
+    pub mebibytes: u64,
+    /// For each task.
+    pub seconds: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct EngineSettings {
+    pub workspace: PathBuf,
+    pub limits: EngineLimits,
+}
+
+impl EngineSettings {
+    fn arguments(&self) -> Vec<OsString> {
+        let mebibytes = self.limits.mebibytes.to_string();
+        let workspace = self.workspace.clone();
+        vec!["--workspace".into(), workspace.into(), "--max-memory".into(), mebibytes.into()]
+    }
+}
+
+/// Hears what the engine is doing, several times a second, and can break it off.
+pub type Watcher<'a> = &'a mut dyn FnMut(&str) -> ControlFlow<()>;
+
+#[derive(Debug)]
+pub struct EngineProcess {
+    settings: EngineSettings,
+    /// Started when it is needed, and again after it was lost.
+    idle: Option<Process>,
+}
+
+enum Loss {
+    BrokenOff,
+    /// It had died while it was idle, or was told to stop, as a whole service is at shutdown.
+    Blameless(JobError),
+    Failed(JobError),
+}
+
+impl EngineProcess {
+    pub fn new(settings: EngineSettings) -> Self {
+        Self { settings, idle: None }
+    }
+
+    /// `None` if the watcher broke it off.
+    pub fn run(
+        &mut self,
+        task: &TaskText,
+        checkout: Option<Checkout>,
+        watcher: Watcher<'_>,
+    ) -> Option<Output> {
+        self.order(&Order::Run { task: task.0.clone(), checkout }, watcher)
+    }
+
+    pub fn fingerprint(&mut self, watcher: Watcher<'_>) -> Option<Output> {
+        self.order(&Order::Fingerprint, watcher)
+    }
+
+    fn order(&mut self, order: &Order, watcher: Watcher<'_>) -> Option<Output> {
+        let order = serde_json::to_string(order).expect("an order has only string keys");
+        let was_warm = self.idle.is_some();
+        let attempt = match self.attempt(&order, watcher) {
+            Err(Loss::Blameless(_)) => self.attempt(&order, watcher),
+            // What earlier tasks left in the cache is not this one's fault.
+            Err(Loss::Failed(JobError::OutOfMemory { .. })) if was_warm => {
+                self.attempt(&order, watcher)
+            }
+            first => first,
+        };
+        match attempt {
+            Ok(output) => Some(output),
+            Err(Loss::BrokenOff) => None,
+            Err(Loss::Blameless(error) | Loss::Failed(error)) => {
+                tracing::warn!("{}", printable(&error.to_string()));
+                Some(Product::failure(error).into())
+            }
+        }
+    }
+
+    fn attempt(&mut self, order: &str, watcher: Watcher<'_>) -> Result<Output, Loss> {
+        let process = self.idle.take().map_or_else(|| Process::start(&self.settings), Ok);
+        let process = process.map_err(|error| Loss::Failed(JobError::NoEngine(error)))?;
+        let EngineLimits { mebibytes, seconds } = self.settings.limits;
+        let start = Instant::now();
+        let (mut activity, mut suspects) = (String::from("starting"), None);
+        process.send(order);
+        loop {
+            match process.receive(WATCH_EVERY) {
+                Ok(Message::Done(output)) => {
+                    self.idle = Some(process);
+                    return Ok(output);
+                }
+                Ok(Message::Working { activity: now, files }) => {
+                    (activity, suspects) = (now, Some(files));
+                }
+                Ok(Message::Panicked { message, files }) => {
+                    return Err(Loss::Failed(JobError::Crashed { how: message, files }));
+                }
+                Ok(Message::OutOfMemory { files }) => {
+                    return Err(Loss::Failed(JobError::OutOfMemory { mebibytes, files }));
+                }
+                Err(RecvTimeoutError::Disconnected) => return Err(death(process, suspects)),
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+            if watcher(&activity).is_break() {
+                return Err(Loss::BrokenOff);
+            }
+            if start.elapsed().as_secs() >= seconds {
+                let files = suspects.unwrap_or_default();
+                return Err(Loss::Failed(JobError::OutOfTime { seconds, files }));
+            }
+        }
+    }
+}
+
+/// `suspects` is `None` if the process never took the order up.
+fn death(process: Process, suspects: Option<Vec<String>>) -> Loss {
+    let (status, last_words) = process.post_mortem();
+    let signal = status.and_then(|status| Signal::from_named_raw(status.signal()?));
+    let how = match (last_words.lines().find(|line| !line.is_empty()), status) {
+        (Some(line), _) if line.contains("overflowed its stack") => {
+            "the code is nested too deeply".to_owned()
+        }
+        (Some(line), _) => line.to_owned(),
+        _ if signal == Some(Signal::KILL) => "it was killed, perhaps for want of memory".to_owned(),
+        (None, status) => status.map_or_else(|| "it vanished".to_owned(), |it| it.to_string()),
+    };
+    let is_blameless =
+        suspects.is_none() || matches!(signal, Some(Signal::TERM | Signal::INT | Signal::HUP));
+    let error = JobError::Crashed { how, files: suspects.unwrap_or_default() };
+    if is_blameless { Loss::Blameless(error) } else { Loss::Failed(error) }
+}

@@ -1,0 +1,65 @@
+//! What a server and its engine process say to each other, one line of JSON at a time.
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::{Checkout, Request};
+use crate::proposal::{Pending, Product};
+
+/// All that a worker needs besides the checkout. Part of the job store's format.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Task {
+    pub request: Request,
+    pub pending: Option<Pending>,
+    pub title: Option<String>,
+}
+
+/// A task as JSON. Only the engine needs to read it, and it may hold a large patch.
+#[derive(Clone, Debug)]
+pub struct TaskText(pub String);
+
+impl TaskText {
+    pub fn new(task: &Task) -> Self {
+        Self(serde_json::to_string(task).expect("a task has only string keys"))
+    }
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub enum Order {
+    /// With a checkout, only if the workspace is the same.
+    Run {
+        task: String,
+        checkout: Option<Checkout>,
+    },
+    Fingerprint,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub enum Message {
+    /// The first message for each order, and then a heartbeat.
+    Working {
+        activity: String,
+        files: Vec<String>,
+    },
+    Done(Output),
+    /// The process exits after these two.
+    Panicked {
+        message: String,
+        files: Vec<String>,
+    },
+    OutOfMemory {
+        files: Vec<String>,
+    },
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub enum Output {
+    Product(Box<Product>),
+    Checkout(Checkout),
+    OtherCheckout(String),
+}
+
+impl From<Product> for Output {
+    fn from(product: Product) -> Self {
+        Self::Product(Box::new(product))
+    }
+}

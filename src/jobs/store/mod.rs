@@ -1,0 +1,133 @@
+//! The server's SQLite store. Several servers on one workspace can share it.
+
+mod jobs;
+mod patches;
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use rusqlite::{Connection, Params, Row, Transaction, TransactionBehavior};
+
+pub use self::jobs::JobRow;
+use crate::error::Result;
+use crate::error::jobs::JobError;
+
+/// Each leads from the version that is its index to the next. A released one is never edited.
+const MIGRATIONS: &[&str] = &[include_str!("v1.sql")];
+const BUSY_LIMIT: Duration = Duration::from_secs(10);
+
+#[derive(Debug)]
+pub struct Store {
+    connection: Connection,
+    path: PathBuf,
+}
+
+impl Store {
+    pub fn open(path: &Path) -> Result<Self> {
+        let fail = |source| JobError::Store { path: path.to_owned(), source };
+        let connection = Connection::open(path).map_err(fail)?;
+        connection.busy_timeout(BUSY_LIMIT).map_err(fail)?;
+        let store = Self { connection, path: path.to_owned() };
+        store.atomically(|| store.migrate())?;
+        // An acknowledged job has to outlast a power cut. The state folder may be all that can be
+        // written.
+        let settings =
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY";
+        store.connection.execute_batch(settings).map_err(fail)?;
+        Ok(store)
+    }
+
+    fn migrate(&self) -> Result<()> {
+        let found = self.row("PRAGMA user_version", (), |row| row.get(0))?.unwrap_or(0);
+        let known = MIGRATIONS.len() as u32;
+        if found > known {
+            return Err(JobError::NewerStore { found, known }.into());
+        }
+        for (version, migration) in (1..).zip(MIGRATIONS).skip(found as usize) {
+            let script = format!("{migration}; PRAGMA user_version = {version}");
+            self.checked(self.connection.execute_batch(&script))?;
+        }
+        Ok(())
+    }
+
+    /// Keeps all that `work` writes, or none of it.
+    pub fn atomically<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let begun = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate);
+        let transaction = self.checked(begun)?;
+        let value = work()?;
+        self.checked(transaction.commit())?;
+        Ok(value)
+    }
+
+    pub fn origin(&self) -> Result<String> {
+        Ok(self.row("SELECT name FROM origin", (), |row| row.get(0))?.unwrap_or_default())
+    }
+
+    /// Whether it changed a row.
+    fn run(&self, sql: &str, parameters: impl Params) -> Result<bool> {
+        Ok(self.checked(self.connection.execute(sql, parameters))? > 0)
+    }
+
+    fn row<T>(
+        &self,
+        sql: &str,
+        parameters: impl Params,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
+        Ok(self.rows(sql, parameters, read)?.pop())
+    }
+
+    fn rows<T>(
+        &self,
+        sql: &str,
+        parameters: impl Params,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        let query = || self.connection.prepare(sql)?.query_map(parameters, read)?.collect();
+        self.checked(query())
+    }
+
+    fn checked<T>(&self, result: rusqlite::Result<T>) -> Result<T> {
+        Ok(result.map_err(|source| JobError::Store { path: self.path.clone(), source })?)
+    }
+}
+
+pub fn now() -> i64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs().cast_signed())
+}
+
+/// The time that lies `age` back.
+pub fn ago(age: Duration) -> i64 {
+    now() - age.as_secs().cast_signed()
+}
+
+/// A text column that `parse` makes sense of.
+fn parsed<T>(
+    row: &Row<'_>,
+    column: usize,
+    parse: impl FnOnce(&str) -> Option<T>,
+) -> rusqlite::Result<T> {
+    let damaged = || {
+        let reason = "its value is damaged".into();
+        rusqlite::Error::FromSqlConversionFailure(column, rusqlite::types::Type::Text, reason)
+    };
+    parse(&row.get::<_, String>(column)?).ok_or_else(damaged)
+}
+
+/// Like [`parsed`], for a column that may be NULL.
+fn optional<T>(
+    row: &Row<'_>,
+    column: usize,
+    parse: impl FnOnce(&str) -> Option<T>,
+) -> rusqlite::Result<Option<T>> {
+    let is_null = row.get_ref(column)? == rusqlite::types::ValueRef::Null;
+    (!is_null).then(|| parsed(row, column, parse)).transpose()
+}
+
+fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> Option<T> {
+    serde_json::from_str(text).ok()
+}
+
+fn to_json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("what is stored has only string keys")
+}
