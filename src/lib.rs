@@ -3,6 +3,7 @@
 mod broker;
 mod child;
 mod cli;
+mod doctor;
 mod edit;
 mod engine;
 mod error;

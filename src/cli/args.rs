@@ -67,6 +67,8 @@ pub enum Command {
     /// Offer the refactorings to an agent, as an MCP server
     #[command(after_help = SERVE_EXAMPLES)]
     Serve(ServeArgs),
+    /// Check the local set-up, or the way to a server, and print the fix
+    Doctor(super::doctor::DoctorArgs),
     /// Validate patches, show them to a person, and commit those that are approved
     #[command(after_help = broker::args::EXAMPLES)]
     Broker(Box<broker::args::BrokerArgs>),

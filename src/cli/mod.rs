@@ -7,6 +7,7 @@ mod broker;
 mod change;
 mod client_config;
 mod diff_view;
+mod doctor;
 mod json;
 mod list;
 mod log;
@@ -41,6 +42,9 @@ pub fn run() -> ExitCode {
         Ok(Cli { command: Command::Rewrite(args) }) => tools::rewrite(&args),
         Ok(Cli { command: Command::Refs(args) }) => return status(tools::refs(&args)),
         Ok(Cli { command: Command::Rename(args) }) => tools::rename(&args),
+        Ok(Cli { command: Command::Doctor(args) }) => {
+            return doctor::run(&args).unwrap_or_else(|error| report_error(&error));
+        }
         Ok(Cli { command: Command::Move(args) }) => tools::move_file(&args),
         Ok(Cli { command: Command::Serve(args) }) => serve::run(&args),
         Ok(Cli { command: Command::Broker(args) }) => broker::run(&args),

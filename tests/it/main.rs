@@ -3,6 +3,7 @@
 mod bad_input;
 mod broker;
 mod cli;
+mod doctor;
 mod edit;
 mod emit;
 mod fixtures;

@@ -1,0 +1,1 @@
+//! Check the local set-up, or the way to a server, and print the fix.
