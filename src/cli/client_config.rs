@@ -17,8 +17,8 @@ pub fn http(url: &str, token: Option<&Token>) -> String {
     document(&server)
 }
 
-/// This one goes to the log, so it never holds the token. Without `transport`, OpenClaw would try
-/// the legacy HTTP+SSE transport.
+/// This one goes to the log, so it never holds the token. Without `transport`, OpenClaw would use
+/// legacy HTTP+SSE, which holds a connection open.
 pub fn openclaw(url: &str, token: Option<&Token>) -> String {
     let mut server = json!({ "url": url, "transport": "streamable-http" });
     if token.is_some() {

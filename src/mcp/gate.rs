@@ -9,12 +9,17 @@ use axum::http::header::{AUTHORIZATION, HOST, ORIGIN, WWW_AUTHENTICATE};
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use futures_util::StreamExt;
 
 use super::Token;
 use crate::serving::AllowedHosts;
 use crate::serving::headers::{bearer_token, header};
 use crate::wording::excerpt;
 
+const MEBIBYTE: usize = 1 << 20;
+const MAX_REQUEST_BYTES: usize = 4 * MEBIBYTE;
+/// A client that is cut off while it sends sees a broken pipe, and never the refusal.
+const MAX_DISCARDED_BYTES: usize = 64 * MEBIBYTE;
 const MAX_QUOTED_BYTES: usize = 100;
 const MAX_REASON_BYTES: usize = 400;
 
@@ -24,12 +29,21 @@ pub struct Gate {
     pub token: Option<Token>,
 }
 
-struct Refusal {
-    status: StatusCode,
-    reason: String,
+#[derive(Debug)]
+pub struct Refusal {
+    pub status: StatusCode,
+    /// The cause, then the remedy.
+    pub reason: String,
 }
 
 impl Gate {
+    /// Nothing of the body is read before the headers have passed.
+    async fn pass(&self, request: Request) -> Result<Request, Refusal> {
+        self.check(request.headers())?;
+        let (parts, body) = request.into_parts();
+        Ok(Request::from_parts(parts, read_within_limit(body).await?.into()))
+    }
+
     fn check(&self, headers: &HeaderMap) -> Result<(), Refusal> {
         let host = header(headers, HOST).unwrap_or_default();
         if !self.hosts.allows_host(&host) {
@@ -57,7 +71,31 @@ impl Gate {
     }
 }
 
+async fn read_within_limit(body: Body) -> Result<Vec<u8>, Refusal> {
+    let mut chunks = body.into_data_stream();
+    let (mut kept, mut received) = (Vec::new(), 0);
+    while received <= MAX_DISCARDED_BYTES
+        && let Some(chunk) = chunks.next().await
+    {
+        let chunk = chunk.map_err(|error| Refusal {
+            status: StatusCode::BAD_REQUEST,
+            reason: format!("the request broke off ({error}); send it again"),
+        })?;
+        received += chunk.len();
+        if received <= MAX_REQUEST_BYTES {
+            kept.extend_from_slice(&chunk);
+        }
+    }
+    if received <= MAX_REQUEST_BYTES { Ok(kept) } else { Err(Refusal::too_large()) }
+}
+
 impl Refusal {
+    fn too_large() -> Self {
+        let limit = MAX_REQUEST_BYTES / MEBIBYTE;
+        let reason = format!("the request is over {limit} MiB; make the change in smaller calls");
+        Self { status: StatusCode::PAYLOAD_TOO_LARGE, reason }
+    }
+
     fn foreign(header: &str, value: &str) -> Self {
         let value = excerpt(value, MAX_QUOTED_BYTES);
         let reason = format!(
@@ -87,26 +125,20 @@ pub async fn admit(
     // The query stays out of the log, since some clients put a token there.
     let asked = format!("{} {}", request.method(), request.uri().path());
     let is_get = request.method() == Method::GET;
-    let names_revision = request.headers().contains_key("mcp-protocol-version");
-    let response = match gate.check(request.headers()) {
-        Ok(()) => next.run(request).await,
+    let response = match gate.pass(request).await {
+        Ok(request) => next.run(request).await,
         Err(refusal) => refusal.into_response(),
     };
 
     let status = response.status();
-    let wanted_stream = is_get && status == StatusCode::METHOD_NOT_ALLOWED;
-    // A connected client asks for the optional event stream, and does well without it.
-    if !status.is_client_error() || (wanted_stream && names_revision) {
+    // A streamable client asks for its optional event stream, and does well without it.
+    if !status.is_client_error() || (is_get && status == StatusCode::METHOD_NOT_ALLOWED) {
         return response;
     }
     // Whoever refused, the gate or rmcp, put the reason in a short body.
     let (parts, body) = response.into_parts();
     let body = body::to_bytes(body, usize::MAX).await.unwrap_or_default();
-    let reason = if wanted_stream {
-        "the legacy SSE transport is not served; set the client's to streamable-http".into()
-    } else {
-        excerpt(&String::from_utf8_lossy(&body), MAX_REASON_BYTES)
-    };
+    let reason = excerpt(&String::from_utf8_lossy(&body), MAX_REASON_BYTES);
     let asked = excerpt(&asked, MAX_QUOTED_BYTES);
     tracing::warn!("refused {asked} from {peer} with {}: {reason}", status.as_u16());
     Response::from_parts(parts, Body::from(body))

@@ -1,20 +1,26 @@
-//! The streamable HTTP transport.
+//! The HTTP server: streamable HTTP and legacy HTTP+SSE on one URL, and a health endpoint.
 
 use std::net::{self, SocketAddr};
 use std::sync::Arc;
 
+use axum::extract::Request;
 use axum::http::StatusCode;
+use axum::response::IntoResponse;
+use axum::routing::{any, get};
 use axum::{Router, middleware};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio::net::TcpListener;
 
 use super::gate::{self, Gate};
+use super::sse::{Intent, Legacy, Streams};
 use super::{Token, Tools};
 use crate::error::{Error, Result};
 use crate::serving::{self, AllowedHosts, lifecycle};
 
-const ENDPOINT: &str = "/mcp";
+pub(super) const ENDPOINT: &str = "/mcp";
+
+pub(super) type Stateless = StreamableHttpService<Tools, NeverSessionManager>;
 
 pub struct HttpServer {
     listener: net::TcpListener,
@@ -40,27 +46,53 @@ impl HttpServer {
 
     /// Blocks until SIGINT or SIGTERM. `on_ready` is called once those are handled.
     pub fn serve(self, tools: Tools, on_ready: impl FnOnce()) -> Result<()> {
-        let app = router(tools, self.gate).into_make_service_with_connect_info::<SocketAddr>();
+        let streams = Streams::default();
+        let app = router(tools, self.gate, streams.clone());
+        let app = app.into_make_service_with_connect_info::<SocketAddr>();
         lifecycle::run(on_ready, async |stop| {
             let listener = TcpListener::from_std(self.listener)?;
-            axum::serve(listener, app).with_graceful_shutdown(stop.requested()).await
+            let shutdown = async move {
+                stop.requested().await;
+                streams.close();
+            };
+            axum::serve(listener, app).with_graceful_shutdown(shutdown).await
         })
     }
 }
 
-fn router(tools: Tools, gate: Gate) -> Router {
-    // With no sessions to lose, a restart goes unnoticed by clients. The gate checks hosts, since
-    // it can say how to allow one.
-    let config = StreamableHttpServerConfig::default()
-        .with_legacy_session_mode(false)
-        .with_json_response(true)
-        .disable_allowed_hosts();
-    let sessions = Arc::new(NeverSessionManager::default());
+fn router(tools: Tools, gate: Gate, streams: Streams) -> Router {
+    let legacy = Legacy::new(streams, stateless(tools.clone(), Replies::Streamed));
+    let streamable = stateless(tools, Replies::JsonIfPossible);
+    let either_transport = move |request: Request| async move {
+        match Intent::of(&request) {
+            Some(Intent::OpenStream) => legacy.open_stream().into_response(),
+            Some(Intent::Post { stream }) => legacy.post(&stream, request).await.into_response(),
+            None => streamable.handle(request).await.into_response(),
+        }
+    };
     Router::new()
-        .route_service(
-            ENDPOINT,
-            StreamableHttpService::new(move || Ok(tools.clone()), sessions, config),
-        )
+        .route(ENDPOINT, any(either_transport))
         .fallback(async || (StatusCode::NOT_FOUND, format!("the MCP endpoint is {ENDPOINT}")))
         .layer(middleware::from_fn_with_state(Arc::new(gate), gate::admit))
+        // Outside the gate: a probe has no token, and names the host by whatever address it has.
+        .route("/health", get(async || "ok\n"))
+}
+
+#[derive(PartialEq, Eq)]
+enum Replies {
+    /// An event stream only for a call that reports progress.
+    JsonIfPossible,
+    /// The response starts before the call has anything to say.
+    Streamed,
+}
+
+/// With no sessions to lose, a restart goes unnoticed by clients.
+fn stateless(tools: Tools, replies: Replies) -> Stateless {
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(replies == Replies::JsonIfPossible)
+        // The gate checks these two, since it can say what to do about them.
+        .with_max_request_body_bytes(usize::MAX)
+        .disable_allowed_hosts();
+    Stateless::new(move || Ok(tools.clone()), Arc::default(), config)
 }

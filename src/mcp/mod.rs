@@ -9,6 +9,7 @@ mod http;
 mod paging;
 mod reply;
 mod runner;
+mod sse;
 mod stdio;
 mod token;
 mod tools;

@@ -10,7 +10,7 @@ mod secret;
 use std::net::{SocketAddr, TcpListener};
 
 pub use hosts::AllowedHosts;
-pub use secret::Secret;
+pub use secret::{Secret, random_hex};
 
 use crate::error::{Error, Result};
 

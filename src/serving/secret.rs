@@ -27,6 +27,11 @@ impl Secret {
         if !file.exists() {
             generate(folder, file).map_err(|source| folder.failure(file, source))?;
         }
+        Self::read(folder, file)
+    }
+
+    /// The content of `file` in `folder`, which must be there.
+    pub fn read(folder: &Folder, file: &Path) -> Result<Self> {
         folder.require_private(file)?;
         let text = fs::read_to_string(file).map_err(|source| folder.failure(file, source))?;
         Self::new(&text).ok_or_else(|| Error::Token { origin: file.display().to_string() })
@@ -42,10 +47,15 @@ impl Secret {
     }
 }
 
-fn generate(folder: &Folder, file: &Path) -> io::Result<()> {
+/// 256 bits that nobody can guess.
+pub fn random_hex() -> io::Result<String> {
     let mut bytes = [0_u8; 32];
     getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
-    let secret: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+    Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
+}
+
+fn generate(folder: &Folder, file: &Path) -> io::Result<()> {
+    let secret = random_hex()?;
     match folder.draft(0o600, &[&secret, "\n"])?.persist_noclobber(file) {
         Err(failure) if failure.error.kind() != io::ErrorKind::AlreadyExists => Err(failure.error),
         // Of two processes that start together, both use the first one's secret.

@@ -1,8 +1,13 @@
 //! Which HTTP requests get in, and what the log says of the others.
 
+mod sse;
+
 use rustix::process::Signal;
 
 use crate::support::{Project, Server};
+
+const PING: &str = r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#;
+const REVISION: (&str, &str) = ("MCP-Protocol-Version", "2025-11-25");
 
 /// Expects one line of the log for each of `reasons`, in order.
 #[track_caller]
@@ -81,8 +86,31 @@ fn a_misconfigured_client_is_explained_in_the_log() {
     let project = Project::example();
     let server = Server::start(&project);
     assert_eq!(server.send("POST /sse?token=hidden", &[], "").status, 404);
-    assert_eq!(server.send("GET /mcp", &[], "").status, 405);
-    assert_eq!(server.send("GET /mcp", &[("MCP-Protocol-Version", "2025-11-25")], "").status, 405);
+    assert_eq!(server.send("GET /mcp", &[REVISION], "").status, 405);
     assert_eq!(server.ping(&[("Accept", "text/html")]).status, 406);
-    assert_logged(server, &["POST /sse from", "legacy SSE", "Not Acceptable"]);
+    assert_logged(server, &["POST /sse from", "Not Acceptable"]);
+}
+
+#[test]
+fn a_request_over_four_mebibytes_is_refused() {
+    let project = Project::example();
+    let server = Server::start(&project);
+    let post = |path, bytes| {
+        server.send(&format!("POST {path}"), &[], &(" ".repeat(bytes - PING.len()) + PING)).status
+    };
+    assert_eq!(post("/mcp", 4 << 20), 200);
+    assert_eq!(post("/mcp", (4 << 20) + 1), 413);
+    // Far more than the sockets hold, so the answer arrives only if the server reads on.
+    assert_eq!(post("/mcp?stream=0", 32 << 20), 413);
+    assert_logged(server, &["413: the request is over 4 MiB; make the change in smaller calls"; 2]);
+}
+
+#[test]
+fn health_needs_no_token_and_says_nothing_else() {
+    let project = Project::example();
+    let server = Server::start(&project);
+    let response = server.send("GET /health", &[("Authorization", ""), ("Host", "probe")], "");
+    assert_eq!((response.status, &*response.body), (200, "ok\n"));
+    assert_eq!(server.send("GET /health/more", &[("Authorization", "")], "").status, 401);
+    assert_logged(server, &["GET /health/more"]);
 }

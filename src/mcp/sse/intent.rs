@@ -1,0 +1,37 @@
+//! Tells a legacy client's requests from those of a streamable client on the same URL.
+
+use axum::extract::Request;
+use axum::http::header::PRAGMA;
+use axum::http::{HeaderMap, Method};
+
+use super::STREAM_PARAMETER;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Intent {
+    OpenStream,
+    Post { stream: String },
+}
+
+impl Intent {
+    /// `None` for a request that belongs to streamable HTTP.
+    pub fn of(request: &Request) -> Option<Self> {
+        match *request.method() {
+            Method::GET => is_legacy_get(request.headers()).then_some(Self::OpenStream),
+            Method::POST => {
+                let mut pairs = request.uri().query()?.split('&').flat_map(|it| it.split_once('='));
+                let (_, stream) = pairs.find(|(name, _)| *name == STREAM_PARAMETER)?;
+                Some(Self::Post { stream: stream.to_owned() })
+            }
+            _ => None,
+        }
+    }
+}
+
+/// A legacy client starts with a GET, when it has no revision to name. A streamable client makes
+/// its optional GET after the handshake, but so does a legacy one that reconnects.
+fn is_legacy_get(headers: &HeaderMap) -> bool {
+    // Only legacy streams have event ids here. The TypeScript SDK drops that header, but it uses an
+    // `EventSource` for this transport alone, whose cache mode makes `fetch` send `Pragma`.
+    let is_reconnect = headers.contains_key("last-event-id") || headers.contains_key(PRAGMA);
+    is_reconnect || !headers.contains_key("mcp-protocol-version")
+}
