@@ -1,1 +1,43 @@
-//! Check the local set-up, or the way to a server, and print the fix.
+//! Checks the local set-up, or the way to a server, and says how to fix what is wrong.
+//!
+//! Must never know: terminals, or how the server works inside. It meets one as a client would.
+
+mod folders;
+pub mod local;
+pub mod remote;
+mod token;
+
+use std::borrow::Borrow;
+
+pub use self::folders::Folders;
+use crate::error::Error;
+
+/// Takes each check's name and outcome as soon as they are known, since the next may be slow.
+pub type Report<'a> = dyn FnMut(&'static str, Outcome) + 'a;
+
+#[derive(Debug)]
+pub enum Outcome {
+    /// With what was found.
+    Passed(String),
+    /// regraft works, but not in every way.
+    Warning(Problem),
+    Failed(Problem),
+}
+
+#[derive(Debug)]
+pub struct Problem {
+    pub cause: String,
+    pub remedy: String,
+}
+
+impl Problem {
+    fn new(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { cause: cause.into(), remedy: remedy.into() }
+    }
+}
+
+impl<E: Borrow<Error>> From<E> for Problem {
+    fn from(error: E) -> Self {
+        Self::new(error.borrow().to_string(), error.borrow().remedy())
+    }
+}

@@ -1,0 +1,27 @@
+//! The folders that `serve` and `broker` would be given.
+
+use std::path::Path;
+
+use crate::error::Result;
+use crate::exchange::Folder;
+use crate::proposal::StateDir;
+use crate::workspace::Location;
+
+/// `None` stands for the default.
+#[derive(Clone, Copy, Debug)]
+pub struct Folders<'a> {
+    pub workspace: &'a Path,
+    pub patch_dir: Option<&'a Path>,
+    pub state_dir: Option<&'a Path>,
+    pub broker_dir: Option<&'a Path>,
+}
+
+impl Folders<'_> {
+    pub(super) fn location(&self) -> Result<Location> {
+        Location::find(self.workspace)
+    }
+
+    pub(super) fn state(&self) -> Result<Folder> {
+        StateDir::find(&self.location()?.repository, self.state_dir)?.folder()
+    }
+}
