@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import path from 'node:path';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { run } from '../judge/shell.mjs';
-import { connectOverHttp, connectOverStdio, migrateAndApply, startServer, workspace } from './session.mjs';
-
-const example = path.join(import.meta.dirname, '../../testdata/example');
+import {
+  EXAMPLE, TRANSPORTS, connectOverHttp, connectOverModernHttp, connectOverSse, migrateAndApply, startServer, workspace,
+} from './session.mjs';
 
 function assertTestsPass({ dir }) {
   const { ok, stdout } = run('node --test --test-reporter=tap', dir);
@@ -12,29 +12,43 @@ function assertTestsPass({ dir }) {
   assert.match(stdout, /^# pass 3$/m);
 }
 
-test('migrates the example over HTTP', async (t) => {
-  const project = workspace(example);
-  assertTestsPass(project);
-  await migrateAndApply(await connectOverHttp(t, await startServer(t, project)), project);
-  assertTestsPass(project);
-});
-
-test('migrates the example over stdio', async (t) => {
-  const project = workspace(example);
-  await migrateAndApply(await connectOverStdio(t, project), project);
-  assertTestsPass(project);
-});
-
-test('a connected client does not notice a restart', async (t) => {
-  const project = workspace(example);
+/** A client whose server has been stopped, and started again on the same port. */
+async function connectThenRestart(t, project, connect) {
   const server = await startServer(t, project);
-  const client = await connectOverHttp(t, server);
+  const client = await connect(t, server);
   await server.stop();
   await startServer(t, project, new URL(server.url).host);
+  return client;
+}
+
+test('the example passes its tests as it is', () => assertTestsPass(workspace(EXAMPLE)));
+
+for (const [name, connect] of Object.entries(TRANSPORTS)) {
+  test(`migrates the example over ${name}`, async (t) => {
+    const project = workspace(EXAMPLE);
+    await migrateAndApply(await connect(t, project), project);
+    assertTestsPass(project);
+  });
+}
+
+for (const [era, connect] of [['2025', connectOverHttp], ['2026', connectOverModernHttp]]) {
+  test(`a streamable client of ${era} does not notice a restart`, async (t) => {
+    const project = workspace(EXAMPLE);
+    await migrateAndApply(await connectThenRestart(t, project, connect), project);
+  });
+}
+
+test('a legacy client reconnects by itself after a restart', { timeout: 120_000 }, async (t) => {
+  const project = workspace(EXAMPLE);
+  const client = await connectThenRestart(t, project, connectOverSse);
+  // The SDK has no event for a stream that is open again.
+  const isBack = () => client.ping().then(() => true, () => false);
+  while (!(await isBack())) await sleep(100, null, { signal: t.signal });
   await migrateAndApply(client, project);
 });
 
 test('a client without the token cannot connect', async (t) => {
-  const { url } = await startServer(t, workspace(example));
+  const { url } = await startServer(t, workspace(EXAMPLE));
   await assert.rejects(connectOverHttp(t, { url }), { code: 401 });
+  await assert.rejects(connectOverSse(t, { url }), { code: 401 });
 });

@@ -7,13 +7,20 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
+import * as modern from '@modelcontextprotocol/client';
+import { StdioClientTransport as ModernStdioTransport } from '@modelcontextprotocol/client/stdio';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { mustRun } from '../judge/shell.mjs';
 import { checkOut } from '../judge/subjects.mjs';
 
-const TOOL = 'ast_migrate_cjs_to_esm';
+export const TOOL = 'ast_migrate_cjs_to_esm';
+export const EXAMPLE = path.join(import.meta.dirname, '../../testdata/example');
+
+const CLIENT = { name: 'regraft-tests', version: '1.0.0' };
+const NEWEST_REVISION = '2026-07-28';
 
 // A project's own `node --test` would otherwise report to this test runner.
 delete process.env.NODE_TEST_CONTEXT;
@@ -33,8 +40,8 @@ export function workspace(source) {
 }
 
 /** Starts an HTTP server, and returns the client configuration that it prints. */
-export async function startServer(t, { dir, env }, listen = '127.0.0.1:0') {
-  const child = spawn('regraft', ['serve', '--workspace', dir, '--listen', listen], { env });
+export async function startServer(t, { dir, env, flags = [] }, listen = '127.0.0.1:0') {
+  const child = spawn('regraft', ['serve', '--workspace', dir, '--listen', listen, ...flags], { env });
   const closed = once(child, 'close');
   const stop = async () => {
     child.kill();
@@ -52,18 +59,41 @@ export async function startServer(t, { dir, env }, listen = '127.0.0.1:0') {
   throw new Error(`the server did not start: ${log}`);
 }
 
-async function connect(t, transport) {
-  const client = new Client({ name: 'regraft-tests', version: '1.0.0' });
-  await client.connect(transport);
+async function connect(t, transport, client = new Client(CLIENT)) {
+  // First, since an `EventSource` that is left open keeps the process alive.
   t.after(() => client.close());
+  await client.connect(transport);
   return client;
 }
+
+/** Version 2 of the SDK, by default held to the revision that has no handshake. */
+const modernClient = (mode = { pin: NEWEST_REVISION }) => new modern.Client(CLIENT, { versionNegotiation: { mode } });
+
+const stdioServer = ({ dir, env, flags = [] }) =>
+  ({ command: 'regraft', args: ['serve', '--stdio', '--workspace', dir, ...flags], env, stderr: 'ignore' });
 
 export const connectOverHttp = (t, { url, headers }) =>
   connect(t, new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }));
 
-export const connectOverStdio = (t, { dir, env }) =>
-  connect(t, new StdioClientTransport({ command: 'regraft', args: ['serve', '--stdio', '--workspace', dir], env, stderr: 'ignore' }));
+export const connectOverModernHttp = (t, { url, headers }) =>
+  connect(t, new modern.StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }), modernClient());
+
+export const connectOverSse = (t, { url, headers }) =>
+  connect(t, new SSEClientTransport(new URL(url), { requestInit: { headers } }));
+
+/** Probes for the newest revision first, which that transport does not carry. */
+const connectOverSseAfterProbing = (t, { url, headers }) =>
+  connect(t, new modern.SSEClientTransport(new URL(url), { requestInit: { headers } }), modernClient('auto'));
+
+/** Each starts a server for a project, and returns a client that is connected to it. */
+export const TRANSPORTS = {
+  'streamable HTTP': async (t, project) => connectOverHttp(t, await startServer(t, project)),
+  'legacy SSE': async (t, project) => connectOverSse(t, await startServer(t, project)),
+  'legacy SSE, after a probe': async (t, project) => connectOverSseAfterProbing(t, await startServer(t, project)),
+  stdio: (t, project) => connect(t, new StdioClientTransport(stdioServer(project))),
+  [`streamable HTTP, ${NEWEST_REVISION}`]: async (t, project) => connectOverModernHttp(t, await startServer(t, project)),
+  [`stdio, ${NEWEST_REVISION}`]: (t, project) => connect(t, new ModernStdioTransport(stdioServer(project)), modernClient()),
+};
 
 /** Every entry under `dir`, with its mode and a hash of its bytes. */
 function fingerprint(dir) {
@@ -84,7 +114,11 @@ export async function migrateAndApply(client, { dir, env }) {
   assert.ok(!isError, text);
   assert.ok(Buffer.byteLength(text) <= 2048, text);
   assert.deepEqual(fingerprint(dir), before);
+  applyMigration(text, { dir, env });
+}
 
+/** Applies the patch that a reply names. */
+export function applyMigration(text, { dir, env }) {
   const [id] = text.match(/patch-[0-9a-f]{12}/) ?? assert.fail(text);
   mustRun('git apply "$PATCH"', dir, { env: { PATCH: path.join(env.REGRAFT_PATCH_DIR, 'inbox', `${id}.patch`) } });
   assert.equal(JSON.parse(fs.readFileSync(path.join(dir, 'package.json'), 'utf8')).type, 'module');

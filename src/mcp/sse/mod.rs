@@ -15,8 +15,8 @@ use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::Request;
-use axum::http::header::{ACCEPT, CONTENT_TYPE};
-use axum::http::{HeaderValue, StatusCode};
+use axum::http::HeaderValue;
+use axum::http::header::ACCEPT;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
@@ -26,7 +26,6 @@ pub use self::streams::Streams;
 use super::gate::Refusal;
 use super::http::{ENDPOINT, Stateless};
 
-const EVENT_STREAM: &str = "text/event-stream";
 const STREAM_PARAMETER: &str = "stream";
 /// After a restart, a client's posts are refused until it has reconnected.
 const RECONNECT_AFTER: Duration = Duration::from_millis(500);
@@ -63,11 +62,6 @@ impl Legacy {
         let either = HeaderValue::from_static("application/json, text/event-stream");
         request.headers_mut().insert(ACCEPT, either);
         let response = self.service.handle(request).await.map(Body::new);
-        if response.headers().get(CONTENT_TYPE).is_none_or(|kind| kind != EVENT_STREAM) {
-            // A notification was accepted, or the message was refused.
-            return Ok(response);
-        }
-        tokio::spawn(relay::pipe(response.into_body(), sender));
-        Ok(StatusCode::ACCEPTED.into_response())
+        Ok(relay::deliver(response, sender).await)
     }
 }

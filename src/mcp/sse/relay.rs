@@ -1,11 +1,36 @@
 //! Moves the messages of one streamable response onto a client's legacy stream.
 
-use axum::body::Body;
+use axum::body::{self, Body};
+use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
 use futures_util::StreamExt;
+use serde_json::Value;
 use tokio::sync::mpsc::Sender;
 
+/// Returns the response to the client's post, without waiting for a call to end.
+pub async fn deliver(response: Response, client: Sender<String>) -> Response {
+    let (parts, body) = response.into_parts();
+    if parts.headers.get(CONTENT_TYPE).is_some_and(|kind| kind == "text/event-stream") {
+        tokio::spawn(pipe(body, client));
+        return StatusCode::ACCEPTED.into_response();
+    }
+    let body = body::to_bytes(body, usize::MAX).await.unwrap_or_default();
+    match serde_json::from_slice::<Value>(&body) {
+        // Even an error goes on the stream, where the client looks for it. One that probes for a
+        // newer revision falls back on reading that, while an HTTP error makes it give up.
+        Ok(answer) if !answer["id"].is_null() => {
+            // If the client has hung up, nobody is left to tell.
+            let _ = client.send(answer.to_string()).await;
+            StatusCode::ACCEPTED.into_response()
+        }
+        // A notification was accepted, or no request could be made out.
+        _ => Response::from_parts(parts, body.into()),
+    }
+}
+
 /// Ends early if the client hangs up. Dropping `response` then cancels the call.
-pub async fn pipe(response: Body, client: Sender<String>) {
+async fn pipe(response: Body, client: Sender<String>) {
     let forward = async {
         let mut chunks = response.into_data_stream();
         let mut unread = Vec::new();

@@ -69,11 +69,13 @@ fn a_bad_message_is_refused_and_the_stream_carries_on() {
     let project = Project::example();
     let server = Server::start(&project);
     let mut stream = EventStream::open(&server, &[]);
-    let status = stream.post(&server, &[], "{").status;
-    assert!((400..500).contains(&status), "{status}");
+    assert_eq!(stream.post(&server, &[], "{").status, 400);
+    assert_eq!(stream.post(&server, &[], r#"{"jsonrpc":"1.0","id":7}"#).status, 202);
+    let answer = stream.next_block();
+    assert!(answer[1].contains(r#""id":7,"error""#), "{answer:?}");
     stream.post(&server, &[], PING);
     assert_eq!(stream.next_block(), pong(1));
-    assert_logged(server, &["POST /mcp from"]);
+    assert_logged(server, &["Parse error"]);
 }
 
 #[test]
