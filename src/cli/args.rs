@@ -73,6 +73,8 @@ pub enum Command {
     Worker(worker::WorkerArgs),
     #[command(name = crate::jobs::ENGINE_COMMAND, hide = true)]
     Engine(EngineArgs),
+    /// Check the local set-up, or the way to a server, and print the fix
+    Doctor(super::doctor::DoctorArgs),
     /// Validate patches, show them to a person, and commit those that are approved
     #[command(after_help = broker::args::EXAMPLES)]
     Broker(Box<broker::args::BrokerArgs>),

@@ -11,6 +11,7 @@ mod http;
 mod paging;
 mod reply;
 mod retries;
+mod sse;
 mod status;
 mod stdio;
 mod throttle;

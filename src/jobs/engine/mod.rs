@@ -36,6 +36,7 @@ pub struct EngineLimits {
 #[derive(Clone, Debug)]
 pub struct EngineSettings {
     pub workspace: PathBuf,
+    pub log_folders: Vec<PathBuf>,
     pub limits: EngineLimits,
 }
 
@@ -43,7 +44,9 @@ impl EngineSettings {
     fn arguments(&self) -> Vec<OsString> {
         let mebibytes = self.limits.mebibytes.to_string();
         let workspace = self.workspace.clone();
-        vec!["--workspace".into(), workspace.into(), "--max-memory".into(), mebibytes.into()]
+        let logs = self.log_folders.iter().flat_map(|folder| ["--logs".into(), folder.into()]);
+        let own = ["--workspace".into(), workspace.into(), "--max-memory".into(), mebibytes.into()];
+        own.into_iter().chain(logs).collect()
     }
 }
 
