@@ -6,12 +6,13 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::edit::{RelPath, Unseen};
+use crate::edit::RelPath;
 use crate::syntax::Language;
-use crate::workspace::{Kind, Workspace};
+use crate::workspace::{Kind, Workspace, holds_tokens};
 
 /// Past this, files are summed up by folder, since the fingerprint travels with each job.
 const MAX_PARTS: usize = 2000;
+const SNIFFED_BYTES: u64 = 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Checkout {
@@ -60,10 +61,7 @@ fn hashes(workspace: &Workspace) -> Vec<(&str, [u8; 32])> {
     let entries = workspace.entries().par_iter();
     entries
         .filter_map(|(path, kind)| {
-            let is_read = Language::of(path).is_some()
-                || Unseen::is_component(path)
-                || path.extension() == "json";
-            let hash = if *kind == Kind::File && is_read {
+            let hash = if *kind == Kind::File && is_source(workspace, path) {
                 let text = workspace.read(path).ok()?;
                 let hasher = Sha256::new_with_prefix([u8::from(text.executable)]);
                 hasher.chain_update(&*text.content).finalize().into()
@@ -73,6 +71,13 @@ fn hashes(workspace: &Workspace) -> Vec<(&str, [u8; 32])> {
             Some((path.as_str(), hash))
         })
         .collect()
+}
+
+/// Any text can be edited, or mention a file that moves. Logs and tokens are each machine's own.
+fn is_source(workspace: &Workspace, path: &RelPath) -> bool {
+    let is_text = || workspace.peek(path, SNIFFED_BYTES).is_ok_and(|start| !start.contains(&0));
+    let is_own = || path.file_name().split('.').skip(1).any(|it| it == "log") || holds_tokens(path);
+    Language::of(path).is_some() || (!is_own() && is_text())
 }
 
 fn parts(hashes: &[(&str, [u8; 32])], depth: usize) -> BTreeMap<String, String> {
