@@ -1,10 +1,23 @@
-//! Runs a child process to its end.
+//! Starts child processes, and runs them to their end.
 
 use std::io::{self, Read, Write};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Command, Output, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
+
+/// One of this program's hidden commands. It gets no secret from the environment, leaves no core
+/// file in a repository, and does not hear the terminal's Ctrl-C.
+pub fn own_command(name: &str) -> io::Result<Command> {
+    // Unlike the path of the binary, this outlives an upgrade.
+    let own_image = Path::new("/proc/self/exe");
+    let program = if own_image.exists() { own_image.to_owned() } else { std::env::current_exe()? };
+    let mut command = Command::new(program);
+    command.arg0("regraft").arg(name).env_clear().current_dir("/").process_group(0);
+    Ok(command)
+}
 
 /// Feeds it `input` and collects what it prints. Past `limit` it is killed, and this is an error.
 pub fn output(

@@ -1,9 +1,7 @@
 //! Verifies a result in a child process, since parsing it may crash, hang or exhaust memory.
 
 use std::io::{self, Read, Write};
-use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -100,12 +98,7 @@ fn steps_to_commit(git: &Git, head: &Snapshot) -> Result<Vec<Step>> {
 }
 
 fn ask_child(task: &Task) -> io::Result<Answer> {
-    // Unlike the path of the binary, this outlives an upgrade.
-    let own_image = Path::new("/proc/self/exe");
-    let program = if own_image.exists() { own_image.to_owned() } else { std::env::current_exe()? };
-    let mut command = Command::new(program);
-    // Not in the repository, where a crash could leave a core file.
-    command.arg0("regraft").arg(VERIFY_COMMAND).current_dir("/").env_clear().process_group(0);
+    let mut command = child::own_command(VERIFY_COMMAND)?;
     let output = child::output(&mut command, Some(&serde_json::to_vec(task)?), Some(TIME_LIMIT))?;
     if !output.status.success() {
         let complaint = String::from_utf8_lossy(&output.stderr);

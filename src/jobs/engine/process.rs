@@ -1,9 +1,7 @@
 //! One running engine process, and the pipes to it.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::os::unix::process::CommandExt;
-use std::path::Path;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
@@ -11,6 +9,7 @@ use std::{env, mem};
 
 use super::protocol::Message;
 use super::{ENGINE_COMMAND, EngineSettings};
+use crate::child::own_command;
 
 const MAX_LAST_WORDS_BYTES: u64 = 4096;
 const THREADS_VARIABLE: &str = "RAYON_NUM_THREADS";
@@ -26,13 +25,8 @@ pub struct Process {
 
 impl Process {
     pub fn start(settings: &EngineSettings) -> io::Result<Self> {
-        // Unlike the path of the binary, this outlives an upgrade.
-        let own_image = Path::new("/proc/self/exe");
-        let program = if own_image.exists() { own_image.to_owned() } else { env::current_exe()? };
-        let mut command = Command::new(program);
-        command.arg0("regraft").arg(ENGINE_COMMAND).args(settings.arguments());
-        // It gets no token, leaves no core file in the workspace, and ignores the terminal's Ctrl-C.
-        command.env_clear().current_dir("/").process_group(0);
+        let mut command = own_command(ENGINE_COMMAND)?;
+        command.args(settings.arguments());
         command.envs(env::var_os(THREADS_VARIABLE).map(|threads| (THREADS_VARIABLE, threads)));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
 
