@@ -7,8 +7,11 @@ const MIN_PART_BYTES: usize = 3;
 
 /// The name that is most like `given`, if any is much like it.
 pub fn name<T: AsRef<str>>(given: &str, names: impl IntoIterator<Item = T>) -> Option<T> {
-    let given = plain(given)?;
-    best(names, |name| similarity(&given, &plain(name)?))
+    let (as_given, sorted) = (plain(given)?, plain(&sort_words(given))?);
+    best(names, |name| {
+        similarity(&as_given, &plain(name)?)
+            .or_else(|| similarity(&sorted, &plain(&sort_words(name))?))
+    })
 }
 
 /// The file's name counts most, so that a wrong folder or extension still leads to it.
@@ -39,6 +42,13 @@ fn similarity(one: &str, other: &str) -> Option<f64> {
 /// So that `newName` is `new_name`.
 fn plain(text: &str) -> Option<String> {
     (text.len() <= MAX_BYTES).then(|| text.replace(['_', '-'], "").to_lowercase())
+}
+
+/// So that `read_source` is `source_read`.
+fn sort_words(name: &str) -> String {
+    let mut words: Vec<_> = name.split(['_', '-']).collect();
+    words.sort_unstable();
+    words.concat()
 }
 
 fn stem(path: &str) -> &str {
