@@ -8,6 +8,7 @@ mod edit;
 mod emit;
 mod fixtures;
 mod http;
+mod jobs;
 mod moves;
 mod read;
 mod rewrite;

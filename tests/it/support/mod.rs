@@ -4,8 +4,10 @@ mod http;
 mod project;
 mod run;
 mod server;
+mod waiting;
 
 pub use http::{Response, send_http};
 pub use project::Project;
 pub use run::{Run, RunExt};
 pub use server::{Server, TOOL};
+pub use waiting::eventually;

@@ -37,6 +37,10 @@ impl Server {
         server
     }
 
+    pub fn pid(&self) -> Pid {
+        Pid::from_child(&self.child)
+    }
+
     pub fn authorization(&self) -> &str {
         self.config["headers"]["Authorization"].as_str().unwrap_or_default()
     }
@@ -89,7 +93,7 @@ impl Server {
 
     /// Expects a clean exit, and returns the log.
     pub fn stop(mut self, signal: Signal) -> String {
-        kill_process(Pid::from_child(&self.child), signal).unwrap();
+        kill_process(self.pid(), signal).unwrap();
         let log = self.log();
         assert_eq!(self.child.wait().unwrap().code(), Some(0), "{log}");
         log

@@ -1,0 +1,89 @@
+//! Whatever befalls the engine process costs one job at most.
+
+use rustix::process::{Signal, kill_process};
+use serde_json::json;
+
+use super::processes::{Frozen, engine_of};
+use super::rig::{Queue, Rig, assert_has};
+use crate::support::{Project, Server, TOOL};
+
+on_both_queues!(
+    a_crash_names_the_file,
+    a_job_past_the_memory_limit_names_the_file,
+    a_job_past_the_time_limit_fails,
+    one_engine_serves_every_job_until_it_is_lost,
+);
+
+/// With a file that keeps a parser busy, and takes it hundreds of megabytes.
+fn heavy_project() -> Project {
+    let project = Project::example();
+    project.write("heavy.js", "exports.a = [1, 2];\n".repeat(800_000));
+    project
+}
+
+fn assert_carries_on(rig: &Rig) {
+    assert_eq!(vec![rig.create("new.js", None)], rig.inbox());
+}
+
+fn a_crash_names_the_file(queue: Queue) {
+    let rig = Rig::new(queue, heavy_project(), &[]);
+    let job = rig.submit(TOOL, json!({}));
+    rig.status_once(&job, "is running (analysing");
+    kill_process(rig.engine(), Signal::KILL).unwrap();
+    assert_has(&rig.result(&job).unwrap_err(), &["crashed on heavy.js", "No patch was made"]);
+    assert_carries_on(&rig);
+}
+
+fn a_job_past_the_memory_limit_names_the_file(queue: Queue) {
+    let rig = Rig::with_engine_flags(queue, heavy_project(), &[], &["--max-memory", "200"]);
+    let reply = rig.run(TOOL, json!({})).unwrap_err();
+    assert_has(&reply, &["memory limit of 200 MiB on heavy.js", "--max-memory"]);
+    assert_carries_on(&rig);
+}
+
+fn a_job_past_the_time_limit_fails(queue: Queue) {
+    let rig = Rig::with_engine_flags(queue, Project::example(), &[], &["--time-limit", "5"]);
+    let _frozen = rig.freeze_engine();
+    assert_has(&rig.run(TOOL, json!({})).unwrap_err(), &["time limit of 5 s", "--time-limit"]);
+    assert_carries_on(&rig);
+}
+
+fn one_engine_serves_every_job_until_it_is_lost(queue: Queue) {
+    let rig = Rig::new(queue, Project::example(), &[]);
+    rig.create("a.js", None);
+    let first = rig.engine();
+    rig.create("b.js", None);
+    assert_eq!(rig.engine(), first);
+    kill_process(first, Signal::KILL).unwrap();
+    rig.create("c.js", None);
+    assert_ne!(rig.engine(), first);
+}
+
+#[test]
+fn a_look_at_a_file_does_not_wait_for_a_refactoring() {
+    let rig = Rig::new(Queue::Sqlite, Project::new(&[("a.js", "one();\n")]), &[]);
+    let _frozen = rig.freeze_engine();
+    let job = rig.submit(TOOL, json!({}));
+    assert_has(&rig.run("source_read", json!({ "path": "a.js" })).unwrap(), &["one();"]);
+    rig.status_once(&job, "is running");
+}
+
+#[test]
+fn a_slow_search_becomes_a_job() {
+    let rig = Rig::new(Queue::Sqlite, Project::new(&[("a.js", "one();\n")]), &[]);
+    rig.run("source_read", json!({})).unwrap();
+    let frozen = Frozen::new(rig.engine());
+    let job = rig.submit("ast_search", json!({ "pattern": "one()" }));
+    drop(frozen);
+    assert_has(&rig.result(&job).unwrap(), &["1 match", "a.js"]);
+}
+
+#[test]
+fn the_engine_is_not_given_the_token() {
+    let project = Project::example();
+    let server = Server::spawn(Server::command(&project).env("REGRAFT_TOKEN", "a-secret-token"));
+    let request = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": "source_read" } });
+    server.send("POST /mcp", &[("Authorization", "Bearer a-secret-token")], &request.to_string());
+    let engine = engine_of(server.pid());
+    assert_eq!(std::fs::read_to_string(format!("/proc/{engine}/environ")).unwrap(), "");
+}
