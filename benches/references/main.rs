@@ -67,6 +67,7 @@ impl Server {
         let mut command = Command::new(REGRAFT);
         command.args(["serve", "--stdio", "--workspace"]).arg(root);
         command.env("REGRAFT_PATCH_DIR", scratch.join("patches"));
+        command.env("REGRAFT_STATE_DIR", scratch.join("state"));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = command.spawn()?;
         let replies = BufReader::new(child.stdout.take().ok_or("no stdout")?);

@@ -7,10 +7,10 @@ import os from 'node:os';
 import path from 'node:path';
 import { test } from 'node:test';
 import * as acorn from 'acorn';
-import { cache, mustRun, npmInstall } from '../judge/shell.mjs';
+import { mustRun, npmInstall } from '../judge/shell.mjs';
 import { checkOut } from '../judge/subjects.mjs';
+import { cached, downloadWebpack } from './downloads.mjs';
 
-const WEBPACK = 'webpack@5.97.1';
 const AST_GREP = '@ast-grep/cli@0.51.1';
 const PATTERNS = fs.readFileSync(path.join(import.meta.dirname, '../../testdata/search-patterns.txt'), 'utf8').trim().split('\n');
 const RULES = [
@@ -21,23 +21,7 @@ const RULES = [
   'rule: {pattern: {context: "({ type: $V })", selector: pair}}',
 ];
 
-/**
- * A folder of the cache, which `fill` is called on the first time.
- * @param {string} name
- * @param {(dir: string) => void} fill
- */
-function cached(name, fill) {
-  const dir = path.join(cache, `${name.replace('/', '-')}-search`);
-  if (!fs.existsSync(path.join(dir, 'ready'))) {
-    fs.rmSync(dir, { recursive: true, force: true });
-    fs.mkdirSync(dir);
-    fill(dir);
-    fs.writeFileSync(path.join(dir, 'ready'), '');
-  }
-  return dir;
-}
-
-const webpack = path.join(cached(WEBPACK, (dir) => mustRun(`npm pack --silent ${WEBPACK} && tar -xzf *.tgz --no-same-owner`, dir)), 'package');
+const webpack = downloadWebpack();
 const scope = path.join(cached(AST_GREP, (dir) => npmInstall(dir, `--prefix . ${AST_GREP}`)), 'node_modules/@ast-grep');
 const astGrep = path.join(scope, fs.readdirSync(scope).find((name) => name.startsWith('cli-')), 'ast-grep');
 
