@@ -25,11 +25,13 @@ const NEWEST_REVISION = '2026-07-28';
 // A project's own `node --test` would otherwise report to this test runner.
 delete process.env.NODE_TEST_CONTEXT;
 
+const scratchRoot = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'regraft-sdk-')));
+// Not in `t.after`, whose hooks would run before those that stop the servers.
+process.once('exit', () => fs.rmSync(scratchRoot, { recursive: true, force: true }));
+
 /** A copy of `source` that lasts as long as the process, and the settings of a server for it. */
 export function workspace(source) {
-  const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'regraft-sdk-')));
-  // Not in `t.after`, whose hooks would run before those that stop the servers.
-  process.once('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
+  const scratch = fs.mkdtempSync(scratchRoot + path.sep);
   const env = {
     PATH: process.env.PATH,
     REGRAFT_PATCH_DIR: path.join(scratch, 'patches'),
