@@ -16,9 +16,6 @@ pub struct EngineArgs {
     /// The folder that the tools read
     #[arg(long, value_name = "DIR")]
     pub workspace: PathBuf,
-    /// A further folder that log_search may read; can be repeated
-    #[arg(long, value_name = "DIR", value_parser = existing_folder)]
-    logs: Vec<PathBuf>,
     /// Fail a job whose engine process takes more memory than this
     #[arg(long, value_name = "MIB", default_value_t = 4096, value_parser = value_parser!(u64).range(1..), help_heading = "Limits")]
     max_memory: u64,
@@ -31,7 +28,7 @@ impl EngineArgs {
     /// `root` is the workspace, resolved.
     pub fn settings(&self, root: &Path) -> EngineSettings {
         let limits = EngineLimits { mebibytes: self.max_memory, seconds: self.time_limit };
-        EngineSettings { workspace: root.to_owned(), log_folders: self.logs.clone(), limits }
+        EngineSettings { workspace: root.to_owned(), limits }
     }
 }
 
@@ -94,12 +91,6 @@ impl JobArgs {
         let through = |address| Route::Redis { address, works_too: !self.no_worker };
         Ok(self.redis.address()?.map_or(Route::Store, through))
     }
-}
-
-/// Resolved, since the engine process starts in another folder.
-fn existing_folder(text: &str) -> std::result::Result<PathBuf, String> {
-    let path = Path::new(text).canonicalize().map_err(|error| error.to_string())?;
-    if path.is_dir() { Ok(path) } else { Err("give the folder that holds this file".into()) }
 }
 
 fn seconds(text: &str) -> std::result::Result<Duration, String> {

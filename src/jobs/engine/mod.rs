@@ -36,7 +36,6 @@ pub struct EngineLimits {
 #[derive(Clone, Debug)]
 pub struct EngineSettings {
     pub workspace: PathBuf,
-    pub log_folders: Vec<PathBuf>,
     pub limits: EngineLimits,
 }
 
@@ -44,9 +43,7 @@ impl EngineSettings {
     fn arguments(&self) -> Vec<OsString> {
         let mebibytes = self.limits.mebibytes.to_string();
         let workspace = self.workspace.clone();
-        let logs = self.log_folders.iter().flat_map(|folder| ["--logs".into(), folder.into()]);
-        let own = ["--workspace".into(), workspace.into(), "--max-memory".into(), mebibytes.into()];
-        own.into_iter().chain(logs).collect()
+        vec!["--workspace".into(), workspace.into(), "--max-memory".into(), mebibytes.into()]
     }
 }
 
