@@ -143,7 +143,7 @@ impl Broker {
                 .filter(|it| PatchId::of(Patch::diff_of(it)) == review.id);
             let Some(bytes) = bytes else { return Err(wrong_state(&review, "retried")) };
             let fresh = Review::new(Patch::diff_of(&bytes), review.title, review.source);
-            let fresh = turn.open_review(fresh, &bytes, None, actor)?;
+            let fresh = turn.open_review(turn.examine(fresh, &bytes), None, actor)?;
             require_state(&fresh, &[State::Pending], "reviewed")?;
             Ok(Summary::from(&fresh))
         })

@@ -54,6 +54,10 @@ impl Arrival {
         self.path.symlink_metadata().is_ok_and(|now| identity(&now) == self.identity())
     }
 
+    pub fn is_gone(&self) -> bool {
+        self.path.symlink_metadata().is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
+    }
+
     pub fn read(&self) -> Result<Vec<u8>, Refusal> {
         let unreadable =
             |error: io::Error| Code::Unreadable.because(format!("It cannot be read: {error}."));

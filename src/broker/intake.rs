@@ -6,11 +6,19 @@ use super::validate::{self, Code, Refusal, Stop};
 use super::{Actor, Broker, Turn};
 use crate::error::Result;
 use crate::exchange::State;
-use crate::patch::Patch;
+use crate::patch::{Patch, ReceivedHeader};
 use crate::wording::{count, excerpt};
 
 const MAX_TITLE_BYTES: usize = 400;
 const STALE_TO_WATCH: u32 = 20;
+
+/// A submission that has been validated, and is yet to be stored.
+pub(super) struct Examined<'a> {
+    review: Review,
+    content: Content,
+    header: Option<ReceivedHeader>,
+    bytes: &'a [u8],
+}
 
 impl Broker {
     pub(super) fn take_in(&self) -> Result<()> {
@@ -54,9 +62,10 @@ impl Turn<'_> {
             return Ok(());
         }
         let review = match arrival.read() {
-            Ok(bytes) => self.receive(&bytes, arrival.name())?,
-            Err(refusal) => self.refuse_unread(arrival.name(), refusal)?,
+            Ok(bytes) => self.receive(&bytes, arrival)?,
+            Err(refusal) => Some(self.refuse_unread(arrival.name(), refusal)?),
         };
+        let Some(review) = review else { return Ok(()) };
         self.store.answer_under(&arrival.name(), &review)?;
         self.announce()?;
         arrival.remove().or_else(|_| self.store.set_stuck(&arrival.identity()))
@@ -70,25 +79,27 @@ impl Turn<'_> {
         Ok(review)
     }
 
-    /// Returns the review that answers for these bytes, which may be an earlier one.
-    fn receive(&self, bytes: &[u8], source: String) -> Result<Review> {
-        let review = Review::new(Patch::diff_of(bytes), source.clone(), source);
-        match self.store.latest(&review.id)? {
+    /// Returns the review that answers for these bytes, which may be an earlier one. `None` if
+    /// their sender took them back while they were validated.
+    fn receive(&self, bytes: &[u8], arrival: &Arrival) -> Result<Option<Review>> {
+        let review = Review::new(Patch::diff_of(bytes), arrival.name(), arrival.name());
+        let answer = match self.store.latest(&review.id)? {
             Some(earlier) if earlier.diff_hash != review.diff_hash => {
                 self.refuse_same_id(review, bytes)
             }
             Some(earlier) if self.still_answers(&earlier)? => self.repeat(earlier, &review.source),
-            earlier => self.open_review(review, bytes, earlier, Actor::Broker),
-        }
+            earlier => {
+                let examined = self.examine(review, bytes);
+                if arrival.is_gone() {
+                    return Ok(None);
+                }
+                self.open_review(examined, earlier, Actor::Broker)
+            }
+        };
+        answer.map(Some)
     }
 
-    pub(super) fn open_review(
-        &self,
-        mut review: Review,
-        bytes: &[u8],
-        earlier: Option<Review>,
-        actor: Actor,
-    ) -> Result<Review> {
+    pub(super) fn examine<'a>(&self, mut review: Review, bytes: &'a [u8]) -> Examined<'a> {
         let patch = Patch::parse(bytes);
         let header = patch.as_ref().ok().and_then(|patch| patch.header.as_ref());
         review.supersedes = header.and_then(|header| header.supersedes.clone());
@@ -103,6 +114,15 @@ impl Turn<'_> {
             stop.into_refusal().apply_to(&mut review);
             Content::default()
         });
+        Examined { review, content, header: patch.ok().and_then(|patch| patch.header), bytes }
+    }
+
+    pub(super) fn open_review(
+        &self,
+        Examined { mut review, content, header, bytes }: Examined<'_>,
+        earlier: Option<Review>,
+        actor: Actor,
+    ) -> Result<Review> {
         // A delivered patch no longer applies, which is no news.
         if let Some(delivered) =
             earlier.filter(|it| DELIVERED.contains(&it.state) && review.state != State::Pending)
@@ -111,7 +131,7 @@ impl Turn<'_> {
         }
         self.store.atomically(|| {
             self.store.insert(&mut review, actor)?;
-            self.store.add_submission(&review, header, bytes)?;
+            self.store.add_submission(&review, header.as_ref(), bytes)?;
             self.store.add_content(&review, &content)
         })?;
         Ok(review)

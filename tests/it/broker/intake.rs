@@ -218,3 +218,16 @@ fn a_superseded_patch_stays_approvable_until_its_successor_is_delivered() {
         assert_verdict(&repo.verdict(&id), "superseded", &third);
     }
 }
+
+#[test]
+fn a_patch_that_is_taken_back_during_validation_gets_no_review() {
+    let repo = Repo::plain();
+    repo.drop_in("change.diff", creation("c.js", "1;"));
+    let path = repo.with_git_wrapper(
+        r#"case " $* " in *" ls-tree "*) rm -f "$HOME/../patches/inbox/change.diff";; esac
+           exec "$GIT" "$@""#,
+    );
+    let listed = repo.command(&["list", "--json"]).env("PATH", path).run().success().json();
+    assert_eq!(listed["patches"], json!([]));
+    assert!(!repo.inbox_entry("change.diff").exists() && repo.verdict("change.diff").is_null());
+}
