@@ -23,7 +23,7 @@ pub enum Error {
     #[error("cannot open the folder {}: {source}", .path.display())]
     Workspace { path: PathBuf, source: io::Error },
     #[error("{path} is outside the workspace")]
-    OutsideWorkspace { path: String, root: PathBuf, entries: Vec<String> },
+    OutsideWorkspace { path: String, nearest: Option<String>, root: PathBuf, entries: Vec<String> },
     #[error("{path} does not exist in the workspace")]
     NoSuchPath { path: String, nearest: Option<String>, entries: Vec<String> },
     #[error("{path} is ignored by git, or belongs to installed dependencies")]
@@ -125,6 +125,11 @@ impl Error {
     fn nearest(&self) -> Option<&str> {
         match self {
             Self::NoSuchPath { nearest, .. }
+            | Self::OutsideWorkspace { nearest, .. }
+            | Self::Jobs(
+                jobs::JobError::Unknown { nearest, .. }
+                | jobs::JobError::NotInPatch { nearest, .. },
+            )
             | Self::Symbols(symbols::Refusal::NoSuchSymbol { nearest, .. })
             | Self::Tools(tools::Obstacle::NoSuchDefinition { nearest, .. }) => nearest.as_deref(),
             Self::UnknownTool { nearest, .. } | Self::UnknownArgument { nearest, .. } => *nearest,

@@ -25,12 +25,16 @@ pub fn enter(path: &str) -> Entered {
     Entered(path)
 }
 
-/// Those that have taken `long` or more, or else all.
-pub fn suspects(long: Duration) -> Vec<String> {
+/// Those that have taken `long` or more.
+pub fn slow(long: Duration) -> Vec<String> {
     let files = files();
-    let slow = files.iter().filter(|(_, since)| since.elapsed() >= long).count();
-    let suspects = if slow > 0 { &files[..slow] } else { &files[..] };
-    suspects.iter().map(|(path, _)| path.to_string()).collect()
+    let slow = files.iter().filter(|(_, since)| since.elapsed() >= long);
+    slow.map(|(path, _)| path.to_string()).collect()
+}
+
+/// The slow ones, or else all.
+pub fn suspects(long: Duration) -> Vec<String> {
+    Some(slow(long)).filter(|slow| !slow.is_empty()).unwrap_or_else(|| slow(Duration::ZERO))
 }
 
 impl Drop for Entered {

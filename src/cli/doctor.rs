@@ -8,9 +8,10 @@ use clap::Args;
 
 use super::REFUSED;
 use super::args::{PatchDirArg, unless_empty};
+use super::job_args::RedisArgs;
 use super::terminal::{self, Page, Reader, style};
 use crate::doctor::remote::Url;
-use crate::doctor::{Folders, Outcome, local, remote};
+use crate::doctor::{Outcome, SetUp, local, remote};
 use crate::error::Result;
 
 const EXAMPLES: &str = "\
@@ -42,14 +43,18 @@ pub struct DoctorArgs {
     /// The broker's folder, if it is not the default
     #[arg(long, value_name = "DIR", env = "REGRAFT_BROKER_DIR")]
     broker_dir: Option<OsString>,
+    #[command(flatten)]
+    redis: RedisArgs,
 }
 
 pub fn run(args: &DoctorArgs) -> Result<ExitCode> {
-    let folders = Folders {
+    let redis = args.redis.address()?;
+    let set_up = SetUp {
         workspace: &args.workspace,
         patch_dir: args.patch_dir.chosen(),
         state_dir: unless_empty(args.state_dir.as_ref()),
         broker_dir: unless_empty(args.broker_dir.as_ref()),
+        redis: redis.as_ref(),
     };
     let (mut status, mut printed) = (ExitCode::SUCCESS, Ok(Reader::Present));
     let mut report = |name, outcome| {
@@ -61,8 +66,8 @@ pub fn run(args: &DoctorArgs) -> Result<ExitCode> {
         }
     };
     match &args.url {
-        Some(url) => remote::examine(url, &folders, &mut report),
-        None => local::examine(&folders, &mut report),
+        Some(url) => remote::examine(url, &set_up, &mut report),
+        None => local::examine(&set_up, &mut report),
     }
     printed.map(|_| status)
 }

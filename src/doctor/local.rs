@@ -6,13 +6,15 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::token::Token;
-use super::{Folders, Outcome, Problem, Report};
+use super::{Outcome, Problem, Report, SetUp};
 use crate::child;
 use crate::exchange::{Folder, PatchDir, state_home};
+use crate::jobs::examine_store;
+use crate::proposal::StateDir;
 use crate::wording::excerpt;
 
 /// An `Err` is a failure.
-type Check = fn(&Folders<'_>) -> Result<Outcome, Problem>;
+type Check = fn(&SetUp<'_>) -> Result<Outcome, Problem>;
 
 /// Each may rely on those before it.
 const CHECKS: &[(&str, Check)] = &[
@@ -20,6 +22,8 @@ const CHECKS: &[(&str, Check)] = &[
     ("workspace", workspace),
     ("patch directory", patch_directory),
     ("state directory", state_directory),
+    ("job store", job_store),
+    ("queue", queue),
     ("token", token),
     ("broker", broker),
 ];
@@ -29,16 +33,16 @@ const GIT_PATIENCE: Duration = Duration::from_secs(10);
 const MAX_QUOTED_BYTES: usize = 100;
 
 /// Stops at the first check that fails.
-pub fn examine(folders: &Folders<'_>, report: &mut Report<'_>) {
+pub fn examine(set_up: &SetUp<'_>, report: &mut Report<'_>) {
     for (name, check) in CHECKS {
-        match check(folders) {
+        match check(set_up) {
             Ok(outcome) => report(name, outcome),
             Err(problem) => return report(name, Outcome::Failed(problem)),
         }
     }
 }
 
-fn git(_: &Folders<'_>) -> Result<Outcome, Problem> {
+fn git(_: &SetUp<'_>) -> Result<Outcome, Problem> {
     let (major, minor) = OLDEST_GIT;
     let unusable = |cause| {
         Problem::new(cause, format!("Install git {major}.{minor} or later for the broker."))
@@ -58,8 +62,8 @@ fn git_version(printed: &str) -> Option<(u32, u32)> {
     Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
 }
 
-fn workspace(folders: &Folders<'_>) -> Result<Outcome, Problem> {
-    let location = folders.location()?;
+fn workspace(set_up: &SetUp<'_>) -> Result<Outcome, Problem> {
+    let location = set_up.location()?;
     let root = location.root.display();
     if location.repository.join(".git").exists() {
         return Ok(Outcome::Passed(root.to_string()));
@@ -70,32 +74,45 @@ fn workspace(folders: &Folders<'_>) -> Result<Outcome, Problem> {
     )))
 }
 
-fn patch_directory(folders: &Folders<'_>) -> Result<Outcome, Problem> {
-    let patch_dir = open_patch_dir(folders)?;
+fn patch_directory(set_up: &SetUp<'_>) -> Result<Outcome, Problem> {
+    let patch_dir = open_patch_dir(set_up)?;
     require_writable(&patch_dir.inbox()?)?;
     Ok(Outcome::Passed(patch_dir.path().display().to_string()))
 }
 
-fn state_directory(folders: &Folders<'_>) -> Result<Outcome, Problem> {
-    let state = folders.state()?;
+fn state_directory(set_up: &SetUp<'_>) -> Result<Outcome, Problem> {
+    let state = set_up.state()?;
     require_writable(&state)?;
     Ok(Outcome::Passed(state.path().display().to_string()))
 }
 
-fn token(folders: &Folders<'_>) -> Result<Outcome, Problem> {
+fn job_store(set_up: &SetUp<'_>) -> Result<Outcome, Problem> {
+    let location = set_up.location()?;
+    let state_dir = StateDir::find(&location.repository, set_up.state_dir)?;
+    let store = examine_store(&state_dir, &location.root)?;
+    Ok(Outcome::Passed(store.map_or_else(|| "none yet".into(), |it| it.display().to_string())))
+}
+
+fn queue(set_up: &SetUp<'_>) -> Result<Outcome, Problem> {
+    let Some(redis) = set_up.redis else { return Ok(Outcome::Passed("the job store".into())) };
+    redis.ping()?;
+    Ok(Outcome::Passed(format!("Redis at {redis}")))
+}
+
+fn token(set_up: &SetUp<'_>) -> Result<Outcome, Problem> {
     let token = match Token::from_environment()? {
-        None => Token::stored(&folders.state()?)?,
+        None => Token::stored(&set_up.state()?)?,
         supplied => supplied,
     };
     let none_yet = || "none yet; the server will generate one".into();
     Ok(Outcome::Passed(token.map_or_else(none_yet, |token| token.source)))
 }
 
-fn broker(folders: &Folders<'_>) -> Result<Outcome, Problem> {
-    let repository = folders.location()?.repository;
-    let home = folders.broker_dir.map(Path::to_owned).or_else(|| state_home("broker", &repository));
+fn broker(set_up: &SetUp<'_>) -> Result<Outcome, Problem> {
+    let repository = set_up.location()?.repository;
+    let home = set_up.broker_dir.map(Path::to_owned).or_else(|| state_home("broker", &repository));
     // A running broker keeps `verdicts/` in place, whichever user or container it runs in.
-    let was_watched = open_patch_dir(folders)?.has_verdicts_folder();
+    let was_watched = open_patch_dir(set_up)?.has_verdicts_folder();
     let (cause, remedy) = match (home.is_some_and(|home| is_running(&home)), was_watched) {
         (true, true) => return Ok(Outcome::Passed("running".into())),
         (true, false) => (
@@ -120,8 +137,8 @@ fn is_running(broker_home: &Path) -> bool {
         .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
-fn open_patch_dir(folders: &Folders<'_>) -> Result<PatchDir, Problem> {
-    Ok(PatchDir::open(&folders.location()?.repository, folders.patch_dir)?)
+fn open_patch_dir(set_up: &SetUp<'_>) -> Result<PatchDir, Problem> {
+    Ok(PatchDir::open(&set_up.location()?.repository, set_up.patch_dir)?)
 }
 
 /// Writes a draft, which the broker ignores and which is gone again at once.

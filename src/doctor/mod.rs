@@ -1,15 +1,15 @@
 //! Checks the local set-up, or the way to a server, and says how to fix what is wrong.
 //!
-//! Must never know: terminals, or how the server works inside. It meets one as a client would.
+//! Must never know: terminals. It meets a running server as a client would.
 
-mod folders;
 pub mod local;
 pub mod remote;
+mod set_up;
 mod token;
 
 use std::borrow::Borrow;
 
-pub use self::folders::Folders;
+pub use self::set_up::SetUp;
 use crate::error::Error;
 
 /// Takes each check's name and outcome as soon as they are known, since the next may be slow.

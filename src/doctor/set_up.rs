@@ -1,22 +1,24 @@
-//! The folders that `serve` and `broker` would be given.
+//! The set_up, and the Redis, that `serve` and `broker` would be given.
 
 use std::path::Path;
 
 use crate::error::Result;
 use crate::exchange::Folder;
+use crate::jobs::RedisAddress;
 use crate::proposal::StateDir;
 use crate::workspace::Location;
 
 /// `None` stands for the default.
 #[derive(Clone, Copy, Debug)]
-pub struct Folders<'a> {
+pub struct SetUp<'a> {
     pub workspace: &'a Path,
     pub patch_dir: Option<&'a Path>,
     pub state_dir: Option<&'a Path>,
     pub broker_dir: Option<&'a Path>,
+    pub redis: Option<&'a RedisAddress>,
 }
 
-impl Folders<'_> {
+impl SetUp<'_> {
     pub(super) fn location(&self) -> Result<Location> {
         Location::find(self.workspace)
     }

@@ -43,15 +43,25 @@ pub enum JobError {
     Abandoned(u32),
     #[error("no worker has this server's checkout: {0}")]
     OtherCheckout(String),
+    #[error("the workspace changed each time that a worker had run the job")]
+    Restless,
 
-    #[error("{text:?} is not the id of a job or a patch")]
-    BadId { text: String },
-    #[error("{id} is not known here, or has expired")]
-    Unknown { id: String },
+    #[error("{id:?} is no job or patch that is known here, or has expired")]
+    Unknown { argument: &'static str, id: String, nearest: Option<String> },
     #[error("{id} made no patch, so it has no files or diff to show")]
     NoPatch { id: String },
-    #[error("{id} cannot be withdrawn, since the broker has it")]
-    UnderReview { id: String },
+    #[error("{id} changes nothing in {path}")]
+    NotInPatch { id: String, path: String, nearest: Option<String> },
+    #[error("{id} cannot be withdrawn, since the broker has it as {state}")]
+    UnderReview { id: String, state: &'static str },
+    #[error("{id} was withdrawn")]
+    Withdrawn { id: String },
+}
+
+fn is_damage(error: &rusqlite::Error) -> bool {
+    use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
+    matches!(error, rusqlite::Error::FromSqlConversionFailure(..))
+        || matches!(error.sqlite_error_code(), Some(DatabaseCorrupt | NotADatabase))
 }
 
 fn on(files: &[String]) -> String {
@@ -62,8 +72,9 @@ impl JobError {
     pub(super) fn blame(&self) -> Blame {
         match self {
             Self::QueueFull(_) | Self::TooFast(_) | Self::TooManyCalls(_) => Blame::Load,
-            Self::TooDeep { .. } => Blame::Choice("on_patch".into()),
-            Self::BadId { .. } | Self::Unknown { .. } => Blame::Choice("id".into()),
+            Self::TooDeep { .. } | Self::Withdrawn { .. } => Blame::Choice("on_patch".into()),
+            Self::Unknown { argument, .. } => Blame::Choice((*argument).into()),
+            Self::NotInPatch { .. } => Blame::Choice("path".into()),
             Self::NoPatch { .. } => Blame::Choice("show".into()),
             Self::UnderReview { .. } => Blame::Choice("cancel".into()),
             _ => Blame::Unknown,
@@ -72,6 +83,10 @@ impl JobError {
 
     pub(super) fn remedy(&self) -> String {
         let remedy = match self {
+            Self::Store { source, .. } if is_damage(source) => {
+                "It is damaged. Move it away, with its -wal file, and the server starts a new one. \
+                 Jobs are forgotten then; the token and the patches are not."
+            }
             Self::Store { .. } => {
                 "Check its permissions and the free space, or give --state-dir another folder."
             }
@@ -115,11 +130,18 @@ impl JobError {
                 "No patch was made. Ask a person to give a worker the same files and the same \
                  release of regraft, then call again."
             }
-            Self::BadId { .. } | Self::Unknown { .. } => {
-                "Call job_status {} to list the jobs and patches."
+            Self::Restless => {
+                "No patch was made. Call again once nothing writes to the workspace, or ask a \
+                 person to have git ignore the files that keep changing."
             }
+            Self::Unknown { .. } => "Call job_status {} to list the jobs and patches.",
             Self::NoPatch { .. } => "Leave out show.",
-            Self::UnderReview { .. } => "Ask a person to reject it, or build on it with on_patch.",
+            Self::NotInPatch { .. } => "Leave out path, and show files, to see what it changes.",
+            Self::UnderReview { state: "pending", .. } => {
+                "Ask a person to reject it, or build on it with on_patch."
+            }
+            Self::UnderReview { .. } => "That is decided, and only a person can undo it. Go on.",
+            Self::Withdrawn { .. } => "Leave out on_patch, or make that patch again first.",
         };
         remedy.into()
     }

@@ -1,7 +1,7 @@
 //! The patch directory, with patches in `inbox/` and the broker's answers in `verdicts/`.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{env, fs, io};
 
 use super::{Folder, Verdict, folder_name};
 use crate::error::Result;
@@ -43,9 +43,15 @@ impl PatchDir {
         self.in_inbox(id).exists()
     }
 
-    /// Whether the patch was still there to take back.
-    pub fn withdraw(&self, id: &PatchId) -> bool {
-        fs::remove_file(self.in_inbox(id)).is_ok()
+    /// One that is no longer there counts as taken back.
+    pub fn withdraw(&self, id: &PatchId) -> Result<()> {
+        let path = self.in_inbox(id);
+        match fs::remove_file(&path) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                Err(self.inbox()?.failure(&path, error))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn in_inbox(&self, id: &PatchId) -> PathBuf {

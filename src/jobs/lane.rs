@@ -2,45 +2,73 @@
 //!
 //! Nothing is stored for one that is answered in time. One that is not becomes a job, and goes on.
 
+use std::collections::VecDeque;
 use std::ops::ControlFlow;
-use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::engine::{EngineProcess, Output, TaskText};
-use super::signal::lock;
+use super::ledger::running;
+use super::signal::{Signal, lock};
 use super::worker::throttled;
 use super::{JobId, Ledger, Started, Ticket};
 use crate::error::Result;
 use crate::proposal::Product;
 
 const LOOK_EVERY: Duration = Duration::from_millis(250);
+/// The first engine has the warm cache, so it is worth a short wait.
+const SPARE_AFTER: Duration = Duration::from_millis(500);
+const SPARE_KEPT_FOR: Duration = Duration::from_secs(60);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Lane {
     ledger: Arc<Ledger>,
-    lookups: Sender<Lookup>,
+    waiting: Arc<Mutex<VecDeque<Lookup>>>,
+    arrivals: Arc<Signal>,
 }
 
+#[derive(Debug)]
 struct Lookup {
     task: TaskText,
+    since: Instant,
     handover: Arc<Mutex<Handover>>,
 }
 
 /// Where a lookup's result goes.
+#[derive(Debug)]
 enum Handover {
-    Caller { activity: String },
+    /// With no activity until it starts.
+    Caller {
+        activity: Option<String>,
+    },
     Ready(Product),
     Job(JobId),
     Nobody,
 }
 
 impl Lane {
-    /// The lane, and the work for its thread.
-    pub fn new(ledger: Arc<Ledger>, mut engine: EngineProcess) -> (Self, impl FnOnce() + Send) {
-        let (lookups, waiting) = mpsc::channel::<Lookup>();
-        let lane = Self { ledger: ledger.clone(), lookups };
-        (lane, move || waiting.iter().for_each(|lookup| lookup.run(&ledger, &mut engine)))
+    pub fn new(ledger: Arc<Ledger>) -> Self {
+        Self { ledger, waiting: Arc::default(), arrivals: Arc::default() }
+    }
+
+    /// Until shutdown. A spare engine runs only what a slow lookup would hold up.
+    pub fn serve(&self, mut engine: EngineProcess, is_spare: bool) {
+        let mut last_used = Instant::now();
+        while !self.ledger.signal.is_stopped() {
+            let mark = self.arrivals.mark();
+            let is_due = |it: &mut Lookup| !is_spare || it.since.elapsed() >= SPARE_AFTER;
+            let next = lock(&self.waiting).pop_front_if(is_due);
+            match next {
+                Some(lookup) => {
+                    lookup.run(&self.ledger, &mut engine);
+                    last_used = Instant::now();
+                }
+                None => self.arrivals.wait(mark, LOOK_EVERY),
+            }
+            if is_spare && last_used.elapsed() >= SPARE_KEPT_FOR {
+                engine.retire();
+            }
+        }
     }
 
     /// Stops waiting as [`Ledger::wait`] does.
@@ -50,12 +78,15 @@ impl Lane {
         deadline: Instant,
         goes_on: &mut dyn FnMut(&str) -> bool,
     ) -> Result<Started> {
-        if let Some(id) = self.ledger.job_under_way(ticket)? {
+        if let Some(id) = self.ledger.store().open_job_for(ticket)? {
             return Ok(Started::Job(id));
         }
         let signal = &self.ledger.signal;
-        let shared = Arc::new(Mutex::new(Handover::Caller { activity: "queued".into() }));
-        let _ = self.lookups.send(Lookup { task: ticket.task.clone(), handover: shared.clone() });
+        let shared = Arc::new(Mutex::new(Handover::Caller { activity: None }));
+        let since = Instant::now();
+        let lookup = Lookup { task: ticket.task.clone(), since, handover: shared.clone() };
+        lock(&self.waiting).push_back(lookup);
+        self.arrivals.raise();
         loop {
             let mark = signal.mark();
             let left = deadline.saturating_duration_since(Instant::now());
@@ -63,12 +94,17 @@ impl Lane {
             match std::mem::replace(&mut *handover, Handover::Nobody) {
                 Handover::Ready(product) => return Ok(Started::Done(product.digest)),
                 Handover::Caller { activity }
-                    if goes_on(&activity) && !left.is_zero() && !signal.is_stopped() =>
+                    if goes_on(&activity.as_deref().map_or_else(|| "queued".into(), running))
+                        && !left.is_zero()
+                        && !signal.is_stopped() =>
                 {
                     *handover = Handover::Caller { activity };
                 }
-                _ => {
-                    let id = self.ledger.submit(ticket, true)?;
+                last => {
+                    let id = self.ledger.submit(ticket, Some(since.elapsed()))?;
+                    if let Handover::Caller { activity: Some(activity) } = last {
+                        self.ledger.set_activity(&id, &activity);
+                    }
                     *handover = Handover::Job(id.clone());
                     return Ok(Started::Job(id));
                 }
@@ -83,7 +119,7 @@ impl Lookup {
     fn run(self, ledger: &Ledger, engine: &mut EngineProcess) {
         let report = |now: &str| match &mut *lock(&self.handover) {
             Handover::Caller { activity } => {
-                *activity = format!("running ({now})");
+                *activity = Some(now.to_owned());
                 ControlFlow::Continue(())
             }
             Handover::Job(id) => ledger.report(id, now),

@@ -13,15 +13,12 @@ use super::signal::{Signal, lock};
 use super::store::{JobRow, Store, ago, now};
 use crate::error::Result;
 use crate::error::jobs::JobError;
+use crate::nearest;
 use crate::proposal::{Digest, PATCHES_KEPT_FOR, Patches, Product};
 use crate::wording::count;
 
 const KEPT_FOR: Duration = Duration::from_hours(7 * 24);
 const MOST_KEPT: u32 = 5000;
-/// A repeated call gets the result of a slow job that nobody has read. A quick one runs again, and
-/// sees the workspace as it is now.
-const SLOW: Duration = Duration::from_secs(5);
-const REUSED_FOR: Duration = Duration::from_secs(300);
 /// A worker that says nothing for this long may be dead.
 const ACTIVITY_LASTS: Duration = Duration::from_secs(3);
 /// Progress raises no signal, and neither does another server on the same store.
@@ -101,27 +98,25 @@ impl Ledger {
     }
 
     /// The job is on disk when this returns. The same task joins a job that is under way.
-    pub(super) fn submit(&self, ticket: &Ticket, is_held: bool) -> Result<JobId> {
-        let store = self.store();
+    /// `held_for` is how long it has been running outside the queue, if it has.
+    pub(super) fn submit(&self, ticket: &Ticket, held_for: Option<Duration>) -> Result<JobId> {
+        let mut store = self.store();
+        store.reattach()?;
         let id = store.atomically(|| {
-            if let Some(id) = store.job_for_task(&ticket.task_hash, ago(REUSED_FOR))? {
+            if let Some(id) = store.open_job_for(ticket)? {
                 return Ok(id);
             }
             if store.open_jobs()?.len() >= self.limits.open_jobs {
                 return Err(JobError::QueueFull(self.limits.open_jobs).into());
             }
             let id = JobId::random();
-            store.add_job(&id, ticket).map(|()| id)
+            store.add_job(&id, ticket, ago(held_for.unwrap_or_default())).map(|()| id)
         })?;
-        if is_held {
+        if held_for.is_some() {
             lock(&self.live).held.insert(id.clone());
         }
         self.signal.raise();
         Ok(id)
-    }
-
-    pub(super) fn job_under_way(&self, ticket: &Ticket) -> Result<Option<JobId>> {
-        self.store().job_for_task(&ticket.task_hash, ago(REUSED_FOR))
     }
 
     /// Leaves a held job to the queue, if it is still open.
@@ -160,11 +155,12 @@ impl Ledger {
     /// Only the first product of a job counts, so one that ran twice still makes one patch.
     pub(super) fn finish(&self, id: &JobId, product: Product) -> Result<()> {
         let store = self.store();
-        let Some(job) = store.job(id)?.filter(|job| job.is_open) else { return Ok(()) };
-        let is_unread = job.created <= ago(SLOW);
+        if !store.job(id)?.is_some_and(|job| job.is_open) {
+            return Ok(());
+        }
         let ended = match (product.digest.patch(), &product.patch) {
-            (Some(_), Some(text)) => self.deliver(&store, id, &product.digest, text, is_unread),
-            _ => store.end_job(id, Some(&product.digest), is_unread).map(drop),
+            (Some(_), Some(text)) => self.deliver(&store, id, &product.digest, text),
+            _ => store.end_job(id, Some(&product.digest)).map(drop),
         };
         self.signal.raise();
         ended
@@ -172,7 +168,7 @@ impl Ledger {
 
     /// Does nothing to a job that has ended.
     pub fn cancel(&self, id: &JobId) -> Result<()> {
-        self.store().end_job(id, None, false)?;
+        self.store().end_job(id, None)?;
         self.signal.raise();
         Ok(())
     }
@@ -188,7 +184,7 @@ impl Ledger {
         loop {
             let mark = self.signal.mark();
             let row = self.store().job(id)?;
-            let row = row.ok_or_else(|| JobError::Unknown { id: id.to_string() })?;
+            let row = row.ok_or_else(|| self.unknown("id", id.as_str()))?;
             let is_unread = row.is_unread;
             let job = self.describe(row)?;
             let left = deadline.saturating_duration_since(Instant::now());
@@ -213,6 +209,13 @@ impl Ledger {
         Ok((jobs.collect::<Result<_>>()?, total))
     }
 
+    /// For an id, given as this argument, that is of no job or patch.
+    pub fn unknown(&self, argument: &'static str, id: &str) -> JobError {
+        let known = self.store().all_ids().unwrap_or_default();
+        let nearest = nearest::name(id, known).filter(|nearest| nearest != id);
+        JobError::Unknown { argument, id: id.to_owned(), nearest }
+    }
+
     fn describe(&self, row: JobRow) -> Result<Job> {
         let state = if row.is_open {
             JobState::Open(self.activity(&row.id)?)
@@ -228,7 +231,7 @@ impl Ledger {
         let known = {
             let live = lock(&self.live);
             let recent = live.activities.get(id).filter(|(_, at)| at.elapsed() < ACTIVITY_LASTS);
-            let own = recent.map(|(activity, _)| format!("running ({activity})"));
+            let own = recent.map(|(activity, _)| running(activity));
             own.or_else(|| live.standstill.map(|why| format!("queued, and {why}")))
         };
         if let Some(activity) = known {
@@ -245,4 +248,8 @@ impl Ledger {
         store.forget_jobs_before(ago(KEPT_FOR), MOST_KEPT)?;
         store.forget_patches_before(ago(PATCHES_KEPT_FOR))
     }
+}
+
+pub(super) fn running(activity: &str) -> String {
+    format!("running ({activity})")
 }

@@ -1,6 +1,7 @@
 //! Starts and stops the threads of a server, or of a worker.
 
 use std::fs::File;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -14,8 +15,8 @@ use super::store::Store;
 use super::worker::{self, Queue};
 use super::{JobId, Ledger, Limits, Ticket};
 use crate::error::{Error, Result};
-use crate::exchange::folder_name;
-use crate::proposal::{Digest, Patches};
+use crate::exchange::{Folder, folder_name};
+use crate::proposal::{Digest, Patches, StateDir};
 
 const UPKEEP_EVERY: Duration = Duration::from_secs(1);
 const EXPIRE_EVERY: Duration = Duration::from_mins(10);
@@ -37,6 +38,7 @@ pub enum Started {
 #[derive(Debug)]
 pub struct Jobs {
     pub ledger: Arc<Ledger>,
+    pub workspace: PathBuf,
     lookups: Lane,
     workers: Workers,
 }
@@ -49,13 +51,11 @@ impl Jobs {
         limits: Limits,
         route: Route,
     ) -> Result<Self> {
-        // The workspaces of one repository share a state folder.
-        let folder = patches.state_dir.subfolder("jobs")?;
+        let (folder, path) = store_place(&patches.state_dir, &settings.workspace)?;
         folder.create()?;
-        let path = folder.path().join(folder_name(&settings.workspace));
         let turn_path = path.with_extension("lock");
         let turn = File::create(&turn_path).map_err(|error| folder.failure(&turn_path, error))?;
-        let store = Store::open(&path.with_extension("sqlite"))?;
+        let store = Store::open(&path)?;
         let origin = store.origin()?;
         let ledger = Arc::new(Ledger::new(store, patches, limits));
         ledger.expire()?;
@@ -82,15 +82,18 @@ impl Jobs {
                 }
             }
         };
-        let (lookups, work) = Lane::new(ledger.clone(), engine());
-        spawn("lookups", work)?;
+        let lookups = Lane::new(ledger.clone());
+        for is_spare in [false, true, true, true] {
+            let (lane, engine) = (lookups.clone(), engine());
+            spawn("lookups", move || lane.serve(engine, is_spare))?;
+        }
         let kept = ledger.clone();
         spawn("upkeep", move || keep_up(&kept))?;
-        Ok(Self { ledger, lookups, workers })
+        Ok(Self { ledger, workspace: settings.workspace.clone(), lookups, workers })
     }
 
     pub fn submit(&self, ticket: &Ticket) -> Result<JobId> {
-        self.ledger.submit(ticket, false)
+        self.ledger.submit(ticket, None)
     }
 
     /// For a request that only reads. It becomes a job if it outlasts `deadline`.
@@ -106,6 +109,19 @@ impl Jobs {
     pub fn workers(&self) -> &Workers {
         &self.workers
     }
+}
+
+/// The workspaces of one repository share a state folder.
+fn store_place(state_dir: &StateDir, workspace: &Path) -> Result<(Folder, PathBuf)> {
+    let folder = state_dir.subfolder("jobs")?;
+    let path = folder.path().join(folder_name(workspace)).with_extension("sqlite");
+    Ok((folder, path))
+}
+
+/// The path of a store that a server could open, or `None` if there is none yet.
+pub fn examine_store(state_dir: &StateDir, workspace: &Path) -> Result<Option<PathBuf>> {
+    let (_, path) = store_place(state_dir, workspace)?;
+    Ok(Store::examine(&path)?.then_some(path))
 }
 
 #[derive(Debug)]
@@ -150,6 +166,7 @@ fn keep_up(ledger: &Ledger) {
     let mut expired = Instant::now();
     worker::repeat(&ledger.signal, || {
         ledger.signal.sleep(UPKEEP_EVERY);
+        ledger.store().reattach()?;
         if expired.elapsed() >= EXPIRE_EVERY {
             expired = Instant::now();
             ledger.expire()?;

@@ -35,7 +35,7 @@ pub type GoesOn<'a> = &'a mut dyn FnMut(&str) -> bool;
 pub struct Desk {
     pub jobs: Arc<Jobs>,
     pub pace: Pace,
-    retries: Retries,
+    pub(super) retries: Retries,
 }
 
 impl Desk {
@@ -52,7 +52,7 @@ impl Desk {
         let reply =
             tools::named(&call.tool).and_then(|tool| tool.parse(call)).and_then(|it| match it {
                 (Ask::Step(step), cursor) => self.take_step(call, stored, step, &cursor, goes_on),
-                (Ask::Status(query), cursor) => self.status(&query, &cursor, goes_on),
+                (Ask::Status(query), cursor) => self.status(call, &query, &cursor, goes_on),
             });
         reply.unwrap_or_else(|error| self.refuse(call, error))
     }
@@ -61,7 +61,12 @@ impl Desk {
         self.failure(call, &error.into().into(), None)
     }
 
-    fn failure(&self, call: &Call, failure: &Failure, forgotten: Option<&PatchId>) -> Reply {
+    pub(super) fn failure(
+        &self,
+        call: &Call,
+        failure: &Failure,
+        forgotten: Option<&PatchId>,
+    ) -> Reply {
         Reply::failure(call, failure, self.retries.failed(call, failure), forgotten)
     }
 
@@ -76,8 +81,9 @@ impl Desk {
         let (ledger, start) = (&self.jobs.ledger, Instant::now());
         let (pending, forgotten) = match &on_patch {
             Some(id) if makes_patch => (ledger.base_for_step(id)?, None),
-            Some(id) => (ledger.patches.pending(id)?, None),
-            None => (None, ledger.current_patch()?),
+            Some(id) => (ledger.base(id)?, None),
+            // A reminder is not worth a failed call.
+            None => (None, ledger.current_patch().unwrap_or_default()),
         };
         let label = excerpt(&call.spelled(), MAX_LABEL_BYTES);
         let ticket = Ticket::new(label, stored, &Task { request, pending, title });
@@ -96,9 +102,10 @@ impl Desk {
                 (digest, Some(id))
             }
         };
-        // Of the verdicts on an earlier patch with the same diff, only this one is sure to hold.
-        let verdict = digest.patch().and_then(|facts| ledger.patches.patch_dir.verdict(&facts.id));
-        let verdict = verdict.filter(|it| it.state == State::Rejected);
+        // Of the verdicts on an earlier patch with the same diff, these two can be expected again.
+        let record = digest.patch().map(|facts| ledger.patch(&facts.id)).transpose()?.flatten();
+        let verdict = record.and_then(|record| record.verdict);
+        let verdict = verdict.filter(|it| matches!(it.state, State::Rejected | State::Refused));
         let standing = verdict.as_ref().map_or(Standing::New, Standing::Judged);
         let frame = Frame { job: job.as_ref(), standing, forgotten: forgotten.as_ref() };
         self.present(call, &digest, frame, cursor)

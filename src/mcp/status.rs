@@ -5,14 +5,16 @@ use std::time::{Duration, Instant};
 use super::call::Call;
 use super::desk::{Desk, GoesOn};
 use super::paging::Cursor;
-use super::reply::{Frame, Reply, Standing};
+use super::reply::{Frame, LOOP, Reply, Standing};
 use super::tools::{Show, StatusQuery, Subject};
 use crate::edit::RelPath;
-use crate::error::Result;
 use crate::error::jobs::JobError;
-use crate::jobs::{JobId, JobState, PatchRecord};
+use crate::error::{Blame, Error, Failure, Result};
+use crate::jobs::{JobId, JobState};
+use crate::nearest;
 use crate::patch::PatchId;
 use crate::proposal::{Digest, FindingGroup, Row};
+use crate::real_path::resolve_existing_part;
 use crate::wording::count;
 
 /// However short the reply window is, an agent that polls must not spin.
@@ -22,6 +24,7 @@ const JOBS_IN_RECAP: usize = 4;
 impl Desk {
     pub(super) fn status(
         &self,
+        asked: &Call,
         query: &StatusQuery,
         cursor: &Cursor,
         goes_on: GoesOn<'_>,
@@ -29,11 +32,12 @@ impl Desk {
         let ledger = &self.jobs.ledger;
         let deadline = Instant::now() + self.pace.reply_within.max(MIN_WAIT);
         match &query.subject {
-            Some(Subject::Job(id)) => self.job_status(id, query, cursor, deadline, goes_on),
+            Some(Subject::Job(id)) => self.job_status(asked, id, query, cursor, deadline, goes_on),
             Some(Subject::Patch(id)) if query.cancel => {
-                ledger.withdraw(id).map(|()| Reply::withdrawn(id))
+                ledger.withdraw(id).map(|heir| Reply::withdrawn(id, heir.as_ref()))
             }
             Some(Subject::Patch(id)) => self.patch_status(id, query, cursor, deadline),
+            Some(Subject::Garbled(text)) => Err(ledger.unknown("id", text).into()),
             None => {
                 let (jobs, total) = ledger.loose_ends(JOBS_IN_RECAP)?;
                 Reply::recap(&jobs, total, &ledger.all_patches()?, cursor)
@@ -43,6 +47,7 @@ impl Desk {
 
     fn job_status(
         &self,
+        asked: &Call,
         id: &JobId,
         query: &StatusQuery,
         cursor: &Cursor,
@@ -64,7 +69,7 @@ impl Desk {
                 self.patch_status(patch, query, cursor, deadline)
             }
             (Digest::Change(change), None, Show::Findings) => {
-                findings(id.as_str(), change.findings.clone(), &query.scope, cursor)
+                findings(id.as_str(), change.findings.clone(), &self.scope(query)?, cursor)
             }
             (Digest::Change(_), None, Show::Files | Show::Diff) => {
                 Err(JobError::NoPatch { id: id.to_string() }.into())
@@ -72,12 +77,29 @@ impl Desk {
             _ => {
                 let record = patch.map(|id| ledger.patch_once_judged(id, deadline)).transpose()?;
                 let standing = match &record {
-                    Some(Some(record)) => Standing::of(record.verdict.as_ref()),
+                    Some(Some(record)) => Standing::of(record),
                     _ => Standing::Withdrawn,
                 };
                 let call: Call = serde_json::from_str(call).unwrap_or_default();
+                if let Digest::Failure(failure) = digest {
+                    return Ok(self.failed_job(asked, id, &call, failure));
+                }
                 let frame = Frame { job: Some(id), standing, forgotten: None };
                 self.present(&call, digest, frame, cursor)
+            }
+        }
+    }
+
+    /// A job's failure counts once against its call, and after that against the asking.
+    fn failed_job(&self, asked: &Call, id: &JobId, call: &Call, failure: &Failure) -> Reply {
+        match self.retries.failed(asked, failure) {
+            1 => self.failure(call, failure, None),
+            ..LOOP => Reply::failure(call, failure, 1, None),
+            times => {
+                let cause = format!("{id} has ended for good: {}", failure.cause);
+                let ended =
+                    Failure { cause, blame: Blame::Unknown, nearest: None, ..failure.clone() };
+                Reply::failure(asked, &ended, times, None)
             }
         }
     }
@@ -89,37 +111,50 @@ impl Desk {
         cursor: &Cursor,
         deadline: Instant,
     ) -> Result<Reply> {
-        let patches = &self.jobs.ledger.patches;
-        let patch = patches.read_copy(id).map_err(|_| JobError::Unknown { id: id.to_string() })?;
-        let listed = |what: &str, rows: Vec<Row>, files: usize| {
-            let headline =
-                format!("{what} {id}: {}{}.", count(files, "file"), within(&query.scope));
-            Reply::rows(&headline, &rows, cursor)
+        let ledger = &self.jobs.ledger;
+        let patch = ledger.patches.read_copy(id).map_err(|_| ledger.unknown("id", id.as_str()))?;
+        let scope = self.scope(query)?;
+        let listed = |what: &str, rows: Vec<Row>| match patch.file_rows(&scope).len() {
+            0 => {
+                let nearest = nearest::path(scope.as_str(), patch.paths());
+                let (id, path) = (id.to_string(), scope.to_string());
+                Err(JobError::NotInPatch { id, path, nearest }.into())
+            }
+            files => {
+                let headline = format!("{what} {id}: {}{}.", count(files, "file"), within(&scope));
+                Reply::rows(&headline, &rows, cursor)
+            }
         };
         match query.show {
-            Show::Findings => findings(id.as_str(), patch.finding_groups(), &query.scope, cursor),
-            Show::Files => {
-                let rows = patch.file_rows(&query.scope);
-                let files = rows.len();
-                listed("The files of", rows, files)
-            }
-            Show::Diff => {
-                let files = patch.file_rows(&query.scope).len();
-                listed("The diff of", patch.diff_rows(&query.scope), files)
-            }
+            Show::Findings => findings(id.as_str(), patch.finding_groups(), &scope, cursor),
+            Show::Files => listed("The files of", patch.file_rows(&scope)),
+            Show::Diff => listed("The diff of", patch.diff_rows(&scope)),
             Show::Summary => {
+                if let Some(record) = ledger.patch_once_judged(id, deadline)? {
+                    return Ok(Reply::patch(&patch, Standing::of(&record)));
+                }
                 // The command line's patches have no record.
-                let verdict = match self.jobs.ledger.patch_once_judged(id, deadline)? {
-                    Some(PatchRecord { verdict, .. }) => verdict,
-                    None if patches.patch_dir.is_in_inbox(id) => None,
-                    None => match patches.patch_dir.verdict(id) {
-                        None => return Ok(Reply::patch(&patch, Standing::Withdrawn)),
-                        verdict => verdict,
-                    },
+                let patch_dir = &ledger.patches.patch_dir;
+                let (is_waiting, verdict) = (patch_dir.is_in_inbox(id), patch_dir.verdict(id));
+                let standing = match &verdict {
+                    _ if is_waiting => Standing::InInbox,
+                    Some(verdict) => Standing::Judged(verdict),
+                    None => Standing::Withdrawn,
                 };
-                Ok(Reply::patch(&patch, Standing::of(verdict.as_ref())))
+                Ok(Reply::patch(&patch, standing))
             }
         }
+    }
+
+    /// It need not exist on disk, since a patch may create it.
+    fn scope(&self, query: &StatusQuery) -> Result<RelPath> {
+        let (root, given) = (&self.jobs.workspace, query.path.as_deref().unwrap_or_default());
+        let real = resolve_existing_part(&root.join(given));
+        let inside = real.strip_prefix(root).ok().and_then(|path| RelPath::new(path.to_str()?));
+        inside.ok_or_else(|| {
+            let (path, entries) = (given.to_owned(), vec![".".into()]);
+            Error::OutsideWorkspace { path, nearest: None, root: root.clone(), entries }
+        })
     }
 }
 

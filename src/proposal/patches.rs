@@ -10,7 +10,7 @@ use std::time::Duration;
 use super::{Pending, Proposal, StateDir};
 use crate::error::tools::Obstacle;
 use crate::error::{Error, Result};
-use crate::exchange::{Folder, PatchDir, State};
+use crate::exchange::{Folder, PatchDir, State, Verdict};
 use crate::patch::PatchId;
 
 /// Another layout gets another folder.
@@ -36,7 +36,12 @@ impl Patches {
     /// `None` if the patch was merged, so that the workspace has it.
     pub fn pending(&self, id: &str) -> Result<Option<Pending>> {
         let id = PatchId::parse(id).ok_or_else(|| Obstacle::PatchId { text: id.to_owned() })?;
-        match self.patch_dir.verdict(&id).map(|verdict| (verdict.state, verdict.reason)) {
+        self.pending_with(&id, self.patch_dir.verdict(&id))
+    }
+
+    /// Like [`Self::pending`], for a caller that knows the verdict.
+    pub fn pending_with(&self, id: &PatchId, verdict: Option<Verdict>) -> Result<Option<Pending>> {
+        match verdict.map(|verdict| (verdict.state, verdict.reason)) {
             Some((State::Merged, _)) => Ok(None),
             Some((State::Rejected, reason)) => {
                 let reason = reason.trim_end_matches('.').to_owned();
@@ -44,7 +49,7 @@ impl Patches {
             }
             Some((State::Superseded, _)) => Err(Obstacle::Superseded { id: id.to_string() }.into()),
             // Even a refused one: the next step may be what repairs it.
-            _ => self.read_copy(&id).map(Some),
+            _ => self.read_copy(id).map(Some),
         }
     }
 

@@ -45,6 +45,12 @@ impl Pending {
         self.files(scope).into_iter().map(|(heading, _)| heading).collect()
     }
 
+    /// Where its files are after it, or were if it deletes them.
+    pub fn paths(&self) -> Vec<String> {
+        let labels = self.file_rows(&RelPath::root()).into_iter().map(|row| row.label);
+        labels.map(|label| label.trim_end_matches(':').to_owned()).collect()
+    }
+
     /// Each file's row, and then its hunks.
     pub fn diff_rows(&self, scope: &RelPath) -> Vec<Row> {
         let files = self.files(scope).into_iter();

@@ -10,11 +10,18 @@ use crate::nearest;
 use crate::real_path::resolve_existing_part;
 
 const EXAMPLES: usize = 12;
+const MAX_MOUNT_DEPTH: usize = 16;
 
 impl Workspace {
     /// Refuses what lies outside, whether by `..`, an absolute path or a symlink.
     pub fn locate(&self, given: &str) -> Result<RelPath> {
-        let (inside, path) = (self.confine(given)?, given.to_owned());
+        let inside = self.confine(given).map_err(|mut error| {
+            if let Error::OutsideWorkspace { nearest, .. } = &mut error {
+                *nearest = self.tail_inside(given);
+            }
+            error
+        })?;
+        let path = given.to_owned();
         match self.kind(inside.as_str()) {
             Some(Kind::File | Kind::Folder) => Ok(inside),
             _ if self.is_ignored(&inside) => Err(Error::IgnoredPath { path }),
@@ -54,7 +61,12 @@ impl Workspace {
             Some(inside) => Ok(inside),
             None => {
                 let root = self.root().to_owned();
-                Err(Error::OutsideWorkspace { path, root, entries: self.top_entries() })
+                Err(Error::OutsideWorkspace {
+                    path,
+                    nearest: None,
+                    root,
+                    entries: self.top_entries(),
+                })
             }
         }
     }
@@ -80,6 +92,18 @@ impl Workspace {
                     .any(|is_dir| rules.matched_path_or_any_parents(inner, *is_dir).is_ignore())
             })
         })
+    }
+
+    /// For an agent that sees the workspace mounted somewhere else.
+    fn tail_inside(&self, given: &str) -> Option<String> {
+        let tails = given
+            .match_indices('/')
+            .take(MAX_MOUNT_DEPTH)
+            .filter_map(|(at, _)| RelPath::new(&given[at + 1..]));
+        let mut usable = tails.filter(|tail| !tail.is_root() && !is_credential(tail));
+        let found =
+            usable.find(|it| matches!(self.kind(it.as_str()), Some(Kind::File | Kind::Folder)));
+        found.map(|path| path.to_string())
     }
 
     fn nearest_to(&self, missing: &RelPath) -> Option<String> {

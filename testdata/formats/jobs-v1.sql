@@ -29,7 +29,7 @@ INSERT INTO "jobs" VALUES(11,'job-fd7c12cd553d','ast_search {"pattern":"require(
 INSERT INTO "jobs" VALUES(12,'job-2ae5be2781ba','ast_find_references {"file":"a.js","symbol":"one","line":1}','adc36ca81639c27dbfd784dd3cc7dc325014d5fa51b88f95a1acfd188b85c8e7',1798210443,0,NULL,0,'{"tool":"ast_find_references","arguments":{"file":"a.js","symbol":"one","line":1}}',NULL,'{"request":{"tool":"ast_find_references","arguments":{"file":"a.js","symbol":"one","line":1}},"pending":null,"title":null}');
 INSERT INTO "jobs" VALUES(13,'job-3bf796290bcf','source_read {"path":"a.js","line":1}','c8e28bc75312cae7eee188311f790668394e03158753cd362b42dbcae4bfe46f',1798210448,0,NULL,0,'{"tool":"source_read","arguments":{"path":"a.js","line":1}}',NULL,'{"request":{"tool":"source_read","arguments":{"path":"a.js","line":1,"symbol":null}},"pending":null,"title":null}');
 CREATE TABLE origin (name TEXT NOT NULL) STRICT;
-INSERT INTO "origin" VALUES('85bc979c5f68');
+INSERT INTO "origin" VALUES('9dccc4706498');
 CREATE TABLE patches (
     number INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,
@@ -38,10 +38,12 @@ CREATE TABLE patches (
     made INTEGER NOT NULL,
     -- It has yet to reach the inbox.
     is_due INTEGER NOT NULL,
+    -- Its agent has cancelled it.
+    is_cancelled INTEGER NOT NULL DEFAULT 0,
     -- The last one seen, since the patch directory may be cleaned.
     verdict TEXT
 ) STRICT;
-INSERT INTO "patches" VALUES(1,'patch-828127758d50','Add c',NULL,1798210426,0,'{"regraft_verdict":1,"id":"patch-828127758d50","state":"rejected","code":null,"reason":"Not needed","next_step":"Act on the reason. The same diff would get the same answer.","source":"patch-828127758d50.patch","commit":null,"branch":null,"url":null}');
+INSERT INTO "patches" VALUES(1,'patch-828127758d50','Add c',NULL,1798212611,0,0,'{"regraft_verdict":1,"id":"patch-828127758d50","state":"rejected","code":null,"reason":"Not needed","next_step":"Act on the reason. The same diff would get the same answer.","source":"patch-828127758d50.patch","commit":null,"branch":null,"url":null}');
 CREATE INDEX open_jobs ON jobs (number) WHERE ended IS NULL;
 CREATE INDEX jobs_by_task ON jobs (task_hash);
 COMMIT;

@@ -12,7 +12,7 @@ use std::time::Duration;
 use self::client::Client;
 pub use self::url::Url;
 use super::token::Token;
-use super::{Folders, Outcome, Problem, Report};
+use super::{Outcome, Problem, Report, SetUp};
 use crate::error::Error;
 use crate::wording::list;
 
@@ -23,21 +23,21 @@ const PATIENCE: Duration = Duration::from_secs(10);
 type Stopped = (&'static str, Problem);
 
 /// Stops at the first step that fails.
-pub fn examine(url: &Url, folders: &Folders<'_>, report: &mut Report<'_>) {
+pub fn examine(url: &Url, set_up: &SetUp<'_>, report: &mut Report<'_>) {
     if let Some(problem) = network::bypassed_proxy(url) {
         report("proxy", Outcome::Warning(problem));
     }
-    if let Err((step, problem)) = walk(url, folders, report) {
+    if let Err((step, problem)) = walk(url, set_up, report) {
         report(step, Outcome::Failed(problem));
     }
 }
 
-fn walk(url: &Url, folders: &Folders<'_>, report: &mut Report<'_>) -> Result<(), Stopped> {
+fn walk(url: &Url, set_up: &SetUp<'_>, report: &mut Report<'_>) -> Result<(), Stopped> {
     let addresses = network::look_up(url).map_err(|it| ("name lookup", it))?;
     report("name lookup", Outcome::Passed(list(addresses.iter().map(|it| it.ip()))));
 
     // A token that cannot be read is reported at its own step.
-    let token = find_token(url, folders);
+    let token = find_token(url, set_up);
     let sent = token.as_ref().ok().and_then(Option::as_ref);
     let client = Client::new(url, sent.map(|token| &token.secret));
 
@@ -72,9 +72,9 @@ fn step(
 }
 
 /// A stored token belongs to this machine's server, so no other is shown it.
-fn find_token(url: &Url, folders: &Folders<'_>) -> Result<Option<Token>, Error> {
+fn find_token(url: &Url, set_up: &SetUp<'_>) -> Result<Option<Token>, Error> {
     match Token::from_environment()? {
-        None if url.is_loopback() => match folders.state() {
+        None if url.is_loopback() => match set_up.state() {
             // With no home folder, no server here can have stored one.
             Err(Error::NoStateDir) => Ok(None),
             state => Token::stored(&state?),

@@ -52,7 +52,8 @@ fn supervise(engine: &Engine, order: &str, mebibytes: u64) -> Output {
         let files = || in_flight::suspects(HEARTBEAT);
         while ended.recv_timeout(HEARTBEAT) == Err(RecvTimeoutError::Timeout) {
             if peak_bytes() >> 20 > mebibytes {
-                exit_with(&Message::OutOfMemory { files: files() });
+                // A file that is read in a moment is not the cause.
+                exit_with(&Message::OutOfMemory { files: in_flight::slow(HEARTBEAT) });
             }
             send(&Message::Working { activity: progress.snapshot().to_string(), files: files() });
         }

@@ -83,6 +83,11 @@ impl EngineProcess {
         self.order(&Order::Fingerprint, watcher)
     }
 
+    /// Frees its memory. The next task starts another.
+    pub fn retire(&mut self) {
+        self.idle = None;
+    }
+
     fn order(&mut self, order: &Order, watcher: Watcher<'_>) -> Option<Output> {
         let order = serde_json::to_string(order).expect("an order has only string keys");
         let was_warm = self.idle.is_some();

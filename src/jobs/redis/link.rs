@@ -27,6 +27,12 @@ impl RedisAddress {
         Ok(Self { client, prefix: format!("regraft:v1:{queue}:") })
     }
 
+    /// Writes nothing there.
+    pub fn ping(&self) -> Result<()> {
+        let answer = self.connect().and_then(|mut it| redis::cmd("PING").exec(&mut it));
+        Ok(answer.map_err(|error| self.failure(&error))?)
+    }
+
     pub(super) fn key(&self, name: &str) -> String {
         [&self.prefix, name].concat()
     }

@@ -48,36 +48,54 @@ end
 
 -- The server's side.
 
-function steps.forget(id)
+local function offered_by(origin)
+  return prefix .. 'offered:' .. origin
+end
+
+-- A worker that has the job finds it gone, and stops.
+function steps.forget(id, origin)
   make_group()
   local entry = redis.call('HGET', key_of(id), 'entry')
   if entry then remove_entry(entry) end
   redis.call('DEL', key_of(id))
+  redis.call('SREM', offered_by(origin), id)
 end
 
 function steps.offer(id, origin, task, checkout)
-  steps.forget(id)
+  local offers = (redis.call('HGET', key_of(id), 'offers') or 0) + 1
+  steps.forget(id, origin)
   local entry = redis.call('XADD', stream, '*', 'id', id)
-  redis.call('HSET', key_of(id), 'entry', entry, 'origin', origin, 'task', task, 'checkout', checkout)
+  redis.call('HSET', key_of(id), 'entry', entry, 'origin', origin, 'task', task, 'checkout', checkout, 'offers', offers)
+  redis.call('SADD', offered_by(origin), id)
   redis.call('EXPIRE', key_of(id), job_seconds)
+  redis.call('EXPIRE', offered_by(origin), job_seconds)
 end
 
+-- A word, the product or the reason, the checkout that it goes by, and the number of offers.
 local function standing(id, living)
-  local entry, product = unpack(redis.call('HMGET', key_of(id), 'entry', 'product'))
-  if product then return { 'done', product } end
-  if not entry or #redis.call('XRANGE', stream, entry, entry) == 0 then return { 'missing', '' } end
+  local entry, product, offers = unpack(redis.call('HMGET', key_of(id), 'entry', 'product', 'offers'))
+  local function answered(word, detail)
+    return { word, detail, redis.call('HGET', key_of(id), 'checkout') or '', offers }
+  end
+  if product then return answered('done', product) end
+  if not entry or #redis.call('XRANGE', stream, entry, entry) == 0 then return { 'missing', '', '', 0 } end
   local reason
   for _, worker in ipairs(living) do
     reason = redis.call('HGET', key_of(id), 'declined:' .. worker)
     if not reason then break end
   end
-  return reason and { 'declined', reason } or { 'open', '' }
+  return reason and answered('declined', reason) or { 'open', '', '', offers }
 end
 
--- How many workers are alive, and where each of these jobs stands.
-function steps.survey(...)
-  local living, standings = redis.call('ZRANGEBYSCORE', workers, now() - lease, '+inf'), {}
-  for index, id in ipairs({ ... }) do standings[index] = standing(id, living) end
+-- How many workers are alive, and where each of a server's open jobs stands. Its others are forgotten.
+function steps.survey(origin, ...)
+  local living, standings, is_open = redis.call('ZRANGEBYSCORE', workers, now() - lease, '+inf'), {}, {}
+  for index, id in ipairs({ ... }) do
+    standings[index], is_open[id] = standing(id, living), true
+  end
+  for _, id in ipairs(redis.call('SMEMBERS', offered_by(origin))) do
+    if not is_open[id] then steps.forget(id, origin) end
+  end
   return { #living, standings }
 end
 
@@ -135,12 +153,13 @@ function steps.report(worker, id, activity)
   return 1
 end
 
--- The first product counts, even from a worker whose lease has run out.
-function steps.finish(id, product)
-  local entry = redis.call('HGET', key_of(id), 'entry')
-  if not entry then return end
+-- The first product for this offer counts, even from a worker whose lease has run out.
+function steps.finish(id, entry, product, own_origin)
+  if redis.call('HGET', key_of(id), 'entry') ~= entry then return end
   redis.call('HSET', key_of(id), 'product', product)
-  redis.call('HDEL', key_of(id), 'entry', 'task', 'checkout')
+  redis.call('HDEL', key_of(id), 'entry', 'task')
+  -- A server's own worker has read the server's files.
+  if own_origin == redis.call('HGET', key_of(id), 'origin') then redis.call('HDEL', key_of(id), 'checkout') end
   remove_entry(entry)
   announce(id, '')
 end

@@ -25,6 +25,8 @@ pub struct RedisQueue {
     /// Of the server that this worker is part of, whose checkout is its own.
     origin: Option<String>,
     signal: Arc<Signal>,
+    /// The stream entry of the job that was claimed last.
+    entry: String,
 }
 
 impl RedisQueue {
@@ -34,7 +36,7 @@ impl RedisQueue {
         signal: Arc<Signal>,
     ) -> Result<Self> {
         let name = format!("worker-{}", random_digits());
-        Ok(Self { link: Link::open(address)?, name, origin, signal })
+        Ok(Self { link: Link::open(address)?, name, origin, signal, entry: String::new() })
     }
 
     fn next_entry(&mut self) -> Result<Option<String>> {
@@ -62,6 +64,7 @@ impl Queue for RedisQueue {
             let reason = "it runs another release of regraft";
             return self.link.call("give_back", &[&self.name, &id, reason]).map(|()| None);
         };
+        self.entry = entry;
         Ok(Some(Claim { id, task: TaskText(task), attempt, checkout }))
     }
 
@@ -75,7 +78,8 @@ impl Queue for RedisQueue {
 
     fn finish(&mut self, id: &JobId, product: Product) -> Result<()> {
         let product = serde_json::to_string(&product).expect("a product has only string keys");
-        let mut finish = || self.link.call::<()>("finish", &[id.as_str(), &product]);
+        let arguments = [id.as_str(), &self.entry, &product, self.origin.as_deref().unwrap_or("")];
+        let mut finish = || self.link.call::<()>("finish", &arguments);
         for _ in 1..FINISH_ATTEMPTS {
             if finish().is_ok() || self.signal.is_stopped() {
                 return Ok(());

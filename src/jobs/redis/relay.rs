@@ -1,14 +1,13 @@
 //! A server's side of the Redis queue: it keeps Redis in step with the store.
 
+use std::iter;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
 use redis::RedisResult;
-use rustc_hash::FxHashMap;
 
 use super::link::{Link, RedisAddress};
-use crate::engine::Checkout;
 use crate::error::jobs::JobError;
 use crate::error::{Error, Result};
 use crate::jobs::engine::{EngineProcess, Output};
@@ -18,6 +17,7 @@ use crate::proposal::Product;
 
 /// Pub/Sub loses what is sent while a connection is down.
 const LOOK_EVERY: Duration = Duration::from_millis(500);
+const MAX_OFFERS: u32 = 8;
 const PING_EVERY: Duration = Duration::from_secs(5);
 
 pub struct Relay {
@@ -26,8 +26,6 @@ pub struct Relay {
     ledger: Arc<Ledger>,
     /// For fingerprints.
     engine: EngineProcess,
-    /// What this process has put in Redis, and with which checkout.
-    offered: FxHashMap<JobId, Arc<Checkout>>,
 }
 
 impl Relay {
@@ -37,13 +35,7 @@ impl Relay {
         ledger: Arc<Ledger>,
         engine: EngineProcess,
     ) -> Result<Self> {
-        Ok(Self {
-            link: Link::open(address)?,
-            origin,
-            ledger,
-            engine,
-            offered: FxHashMap::default(),
-        })
+        Ok(Self { link: Link::open(address)?, origin, ledger, engine })
     }
 
     pub fn listener(&self) -> Listener {
@@ -66,58 +58,66 @@ impl Relay {
 
     fn catch_up(&mut self) -> Result<()> {
         let open: Vec<_> = self.ledger.queued()?.into_iter().map(|job| job.id).collect();
-        let ended: Vec<_> = self.offered.keys().filter(|id| !open.contains(id)).cloned().collect();
-        ended.iter().try_for_each(|id| self.forget(id))?;
-
-        let ids: Vec<_> = open.iter().map(JobId::as_str).collect();
-        let (workers, standings): (usize, Vec<[String; 2]>) = self.link.call("survey", &ids)?;
-        self.ledger.set_standstill((workers == 0).then_some("no worker is connected"));
-        let mut to_offer = Vec::new();
-        for (id, [standing, detail]) in open.into_iter().zip(standings) {
-            match standing.as_str() {
-                "done" => self.finish(&id, read_product(&detail))?,
-                "missing" => to_offer.push((id, None)),
-                "declined" => to_offer.push((id, Some(detail))),
-                _ => {}
+        let arguments = iter::once(self.origin.as_str()).chain(open.iter().map(JobId::as_str));
+        let (workers, standings): (usize, Vec<(String, String, String, u32)>) =
+            self.link.call("survey", &arguments.collect::<Vec<_>>())?;
+        let mut unsettled = Vec::new();
+        for (id, (standing, detail, checkout, offers)) in open.into_iter().zip(standings) {
+            let product = match standing.as_str() {
+                "done" => Some(read_product(&detail)),
+                "declined" => Some(Product::failure(JobError::OtherCheckout(detail))),
+                "missing" => None,
+                _ => continue,
+            };
+            match product {
+                Some(product) if checkout.is_empty() => self.finish(&id, product)?,
+                product => unsettled.push(Unsettled { id, product, checkout, offers }),
             }
         }
-        if to_offer.is_empty() { Ok(()) } else { self.offer(to_offer) }
+        if !unsettled.is_empty() {
+            self.settle(unsettled)?;
+        }
+        self.ledger.set_standstill((workers == 0).then_some("no worker is connected"));
+        Ok(())
     }
 
-    /// A job that every worker has declined gets another chance if the workspace has changed since.
-    fn offer(&mut self, jobs: Vec<(JobId, Option<String>)>) -> Result<()> {
+    /// An answer holds only if the workspace is still as it was offered. The rest is offered now.
+    fn settle(&mut self, jobs: Vec<Unsettled>) -> Result<()> {
         let signal = self.ledger.signal.clone();
         let mut watcher = throttled(&signal, |_| ControlFlow::Continue(()));
         let checkout = match self.engine.fingerprint(&mut watcher) {
-            Some(Output::Checkout(checkout)) => Arc::new(checkout),
+            Some(Output::Checkout(checkout)) => checkout,
             // The others get their turn in the next round.
-            Some(Output::Product(failure)) => return self.finish(&jobs[0].0, *failure),
+            Some(Output::Product(failure)) => return self.finish(&jobs[0].id, *failure),
             Some(Output::OtherCheckout(_)) | None => return Ok(()),
         };
-        let json = serde_json::to_string(&*checkout).expect("a checkout has only string keys");
-        for (id, declined) in jobs {
-            if let Some(reason) = declined.filter(|_| self.offered.get(&id) == Some(&checkout)) {
-                self.finish(&id, Product::failure(JobError::OtherCheckout(reason)))?;
-                continue;
+        let now = serde_json::to_string(&checkout).expect("a checkout has only string keys");
+        for Unsettled { id, product, checkout, offers } in jobs {
+            if let Some(product) = product.filter(|_| checkout == now) {
+                self.finish(&id, product)?;
+            } else if offers >= MAX_OFFERS {
+                self.finish(&id, Product::failure(JobError::Restless))?;
+            } else {
+                let Some(task) = self.ledger.store().task(&id)? else { continue };
+                self.link.call::<()>("offer", &[id.as_str(), &self.origin, &task.0, &now])?;
             }
-            let Some(task) = self.ledger.store().task(&id)? else { continue };
-            self.offered.insert(id.clone(), checkout.clone());
-            self.link.call::<()>("offer", &[id.as_str(), &self.origin, &task.0, &json])?;
         }
         Ok(())
     }
 
     fn finish(&mut self, id: &JobId, product: Product) -> Result<()> {
         self.ledger.finish(id, product)?;
-        self.forget(id)
+        self.link.call("forget", &[id.as_str(), &self.origin])
     }
+}
 
-    /// A worker that has the job finds it gone, and stops.
-    fn forget(&mut self, id: &JobId) -> Result<()> {
-        self.link.call::<()>("forget", &[id.as_str()])?;
-        self.offered.remove(id);
-        Ok(())
-    }
+/// A job that Redis lacks, or whose answer goes by a fingerprint.
+struct Unsettled {
+    id: JobId,
+    product: Option<Product>,
+    /// As JSON.
+    checkout: String,
+    offers: u32,
 }
 
 fn read_product(json: &str) -> Product {

@@ -32,17 +32,24 @@ fn job_row(row: &Row<'_>) -> rusqlite::Result<JobRow> {
 }
 
 impl Store {
-    pub fn add_job(&self, id: &JobId, ticket: &Ticket) -> Result<()> {
-        let sql = "INSERT INTO jobs (id, label, task_hash, created, call, task) VALUES (?, ?, ?, ?, ?, ?)";
+    /// It takes the place of an unread result of the same task.
+    pub fn add_job(&self, id: &JobId, ticket: &Ticket, created: i64) -> Result<()> {
         let Ticket { label, call, task, task_hash } = ticket;
-        self.run(sql, (id.as_str(), label, task_hash, now(), call, &task.0)).map(drop)
+        self.run("UPDATE jobs SET is_unread = 0 WHERE task_hash = ? AND is_unread", [task_hash])?;
+        let sql = "INSERT INTO jobs (id, label, task_hash, created, call, task) VALUES (?, ?, ?, ?, ?, ?)";
+        self.run(sql, (id.as_str(), label, task_hash, created, call, &task.0)).map(drop)
     }
 
-    /// The latest with this task that is open, or ended unread after `since`.
-    pub fn job_for_task(&self, task_hash: &str, since: i64) -> Result<Option<JobId>> {
-        let sql = "SELECT id FROM jobs WHERE task_hash = ? \
-                   AND (ended IS NULL OR (is_unread AND ended >= ?)) ORDER BY number DESC LIMIT 1";
-        self.row(sql, (task_hash, since), |row| parsed(row, 0, JobId::parse))
+    pub fn open_job_for(&self, ticket: &Ticket) -> Result<Option<JobId>> {
+        let sql = "SELECT id FROM jobs WHERE task_hash = ? AND ended IS NULL";
+        self.row(sql, [&ticket.task_hash], |row| parsed(row, 0, JobId::parse))
+    }
+
+    /// Of jobs and patches, the latest first.
+    pub fn all_ids(&self) -> Result<Vec<String>> {
+        let sql = "SELECT id, made AS time FROM patches UNION ALL SELECT id, created FROM jobs \
+                   ORDER BY time DESC";
+        self.rows(sql, (), |row| row.get(0))
     }
 
     pub fn job(&self, id: &JobId) -> Result<Option<JobRow>> {
@@ -78,10 +85,10 @@ impl Store {
     }
 
     /// Whether it was still open. Without a digest, it counts as cancelled.
-    pub fn end_job(&self, id: &JobId, digest: Option<&Digest>, is_unread: bool) -> Result<bool> {
+    pub fn end_job(&self, id: &JobId, digest: Option<&Digest>) -> Result<bool> {
         let sql = "UPDATE jobs SET ended = ?, is_unread = ?, digest = ?, task = NULL \
                    WHERE id = ? AND ended IS NULL";
-        self.run(sql, (now(), is_unread, digest.map(|it| to_json(&it)), id.as_str()))
+        self.run(sql, (now(), digest.is_some(), digest.map(|it| to_json(&it)), id.as_str()))
     }
 
     pub fn replace_digest(&self, id: &JobId, digest: &Digest) -> Result<()> {

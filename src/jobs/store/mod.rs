@@ -1,5 +1,6 @@
 //! The server's SQLite store. Several servers on one workspace can share it.
 
+mod file;
 mod jobs;
 mod patches;
 
@@ -20,6 +21,8 @@ const BUSY_LIMIT: Duration = Duration::from_secs(10);
 pub struct Store {
     connection: Connection,
     path: PathBuf,
+    /// Of the file that `connection` has open.
+    inode: Option<u64>,
 }
 
 impl Store {
@@ -27,7 +30,7 @@ impl Store {
         let fail = |source| JobError::Store { path: path.to_owned(), source };
         let connection = Connection::open(path).map_err(fail)?;
         connection.busy_timeout(BUSY_LIMIT).map_err(fail)?;
-        let store = Self { connection, path: path.to_owned() };
+        let store = Self { connection, path: path.to_owned(), inode: file::inode(path) };
         store.atomically(|| store.migrate())?;
         // An acknowledged job has to outlast a power cut. The state folder may be all that can be
         // written.

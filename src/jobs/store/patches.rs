@@ -9,7 +9,8 @@ use crate::jobs::PatchRecord;
 use crate::patch::PatchId;
 use crate::proposal::PatchFacts;
 
-const SELECT: &str = "SELECT id, title, supersedes, made, is_due, verdict FROM patches";
+const SELECT: &str =
+    "SELECT id, title, supersedes, made, is_due, is_cancelled, verdict FROM patches";
 
 fn record(row: &Row<'_>) -> rusqlite::Result<PatchRecord> {
     Ok(PatchRecord {
@@ -18,7 +19,9 @@ fn record(row: &Row<'_>) -> rusqlite::Result<PatchRecord> {
         supersedes: optional(row, 2, PatchId::parse)?,
         made: row.get(3)?,
         is_due: row.get(4)?,
-        verdict: optional(row, 5, from_json)?,
+        is_cancelled: row.get(5)?,
+        // A damaged copy is as good as none: the broker's file is read again.
+        verdict: optional(row, 6, from_json).unwrap_or_default(),
     })
 }
 
@@ -45,11 +48,20 @@ impl Store {
     }
 
     pub fn unjudged_patches(&self) -> Result<Vec<PatchRecord>> {
-        self.rows(&format!("{SELECT} WHERE verdict IS NULL ORDER BY number"), (), record)
+        self.rows(
+            &format!("{SELECT} WHERE verdict IS NULL AND NOT is_cancelled ORDER BY number"),
+            (),
+            record,
+        )
     }
 
     pub fn mark_delivered(&self, id: &PatchId) -> Result<()> {
         self.run("UPDATE patches SET is_due = 0 WHERE id = ?", [id.as_str()]).map(drop)
+    }
+
+    pub fn mark_cancelled(&self, id: &PatchId) -> Result<()> {
+        let sql = "UPDATE patches SET is_cancelled = 1, is_due = 0 WHERE id = ?";
+        self.run(sql, [id.as_str()]).map(drop)
     }
 
     pub fn set_verdict(&self, verdict: &Verdict) -> Result<()> {

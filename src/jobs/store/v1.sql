@@ -26,6 +26,8 @@ CREATE TABLE patches (
     made INTEGER NOT NULL,
     -- It has yet to reach the inbox.
     is_due INTEGER NOT NULL,
+    -- Its agent has cancelled it.
+    is_cancelled INTEGER NOT NULL DEFAULT 0,
     -- The last one seen, since the patch directory may be cleaned.
     verdict TEXT
 ) STRICT;

@@ -8,7 +8,7 @@ use crate::patch::PatchId;
 use crate::wording::{excerpt, printable};
 
 /// From this failure on, the same words are no use.
-const LOOP: usize = 3;
+pub const LOOP: usize = 3;
 const MAX_CAUSE_BYTES: usize = 560;
 const MAX_REMEDY_BYTES: usize = 860;
 const MAX_CALL_BYTES: usize = 320;
@@ -71,7 +71,7 @@ mod tests {
     fn an_error_of_any_size_fits_and_keeps_its_point() {
         let long = "é\x1b".repeat(5000);
         let (path, root, entries) = (long.clone(), long.clone().into(), vec![long.clone(); 12]);
-        let failure = Error::OutsideWorkspace { path, root, entries }.into();
+        let failure = Error::OutsideWorkspace { path, nearest: None, root, entries }.into();
         let arguments = [("path".to_owned(), long.into())].into_iter().collect();
         let call = Call { tool: "source_read".into(), arguments };
         for times in [1, LOOP] {

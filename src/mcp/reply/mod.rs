@@ -8,6 +8,7 @@ mod standing;
 use rmcp::model::{CallToolResult, ContentBlock};
 
 pub use self::change::Frame;
+pub use self::failure::LOOP;
 pub use self::standing::Standing;
 use super::paging::Cursor;
 use crate::error::Result;

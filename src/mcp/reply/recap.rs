@@ -48,7 +48,8 @@ impl Reply {
 
 /// Whether someone still has to act on it, be it a person or the agent.
 fn is_open(patch: &PatchRecord) -> bool {
-    patch.is_pending() || matches!(patch.state(), Some(State::Refused | State::Stale))
+    let has_failed = matches!(patch.state(), Some(State::Refused | State::Stale));
+    patch.is_pending() || (has_failed && !patch.is_withdrawn())
 }
 
 fn patch_count(number: usize) -> String {
@@ -63,7 +64,8 @@ fn next_step(job: Option<&Job>, latest_open: Option<&PatchRecord>) -> String {
             patch.id
         ),
         (None, Some(patch)) => {
-            format!("read why a patch failed with {}", status_call(patch.id.as_str(), ""))
+            let give_up = status_call(patch.id.as_str(), r#","cancel":true"#);
+            format!("make the failed change in another way, and give up its patch with {give_up}")
         }
         (None, None) => "nothing waits. Start new work without on_patch, or stop.".into(),
     }
@@ -80,7 +82,10 @@ fn describe(job: &Job) -> String {
 }
 
 fn row(patch: &PatchRecord) -> Row {
-    let state = patch.state().map_or("no verdict yet", State::name);
+    let state = match patch.is_withdrawn() {
+        true => "withdrawn",
+        false => patch.state().map_or("no verdict yet", State::name),
+    };
     let mut text = excerpt(&patch.title, MAX_TITLE_BYTES);
     if let Some(verdict) = &patch.verdict
         && matches!(verdict.state, State::Refused | State::Stale | State::Rejected)

@@ -3,6 +3,7 @@
 use super::{Reply, sentence, status_call};
 use crate::edit::{Level, RelPath};
 use crate::exchange::{State, Verdict};
+use crate::jobs::PatchRecord;
 use crate::patch::PatchId;
 use crate::proposal::Pending;
 use crate::wording::{count, excerpt};
@@ -20,8 +21,12 @@ pub enum Standing<'a> {
 }
 
 impl<'a> Standing<'a> {
-    pub fn of(verdict: Option<&'a Verdict>) -> Self {
-        verdict.map_or(Self::InInbox, Self::Judged)
+    pub fn of(record: &'a PatchRecord) -> Self {
+        match &record.verdict {
+            _ if record.is_withdrawn() => Self::Withdrawn,
+            Some(verdict) => Self::Judged(verdict),
+            None => Self::InInbox,
+        }
     }
 
     pub(super) fn can_be_built_on(self) -> bool {
@@ -39,7 +44,7 @@ impl<'a> Standing<'a> {
             Self::InInbox => {
                 return "Verdict: none yet. It waits in the inbox for the broker.\n".into();
             }
-            Self::Withdrawn => return "Verdict: none. It was withdrawn from the inbox.\n".into(),
+            Self::Withdrawn => return "Verdict: none. It was withdrawn.\n".into(),
             Self::Judged(verdict) => verdict,
         };
         let code = verdict.code.as_ref().map(|code| format!(" ({})", excerpt(code, 40)));
@@ -73,7 +78,12 @@ impl Reply {
         ))
     }
 
-    pub fn withdrawn(id: &PatchId) -> Self {
-        Self::plain(format!("Withdrew {id} from the inbox, before the broker had seen it."))
+    /// `heir` is a pending patch that was built on it.
+    pub fn withdrawn(id: &PatchId, heir: Option<&PatchId>) -> Self {
+        let caveat = heir.map(|heir| {
+            let cancel = status_call(heir.as_str(), r#","cancel":true"#);
+            format!(" Its change is still part of {heir}.\nTo withdraw that too: {cancel}")
+        });
+        Self::plain(format!("Withdrew {id}.{}", caveat.unwrap_or_default()))
     }
 }

@@ -105,7 +105,9 @@ impl Tool {
     }
 
     pub fn example_call(&self) -> String {
-        format!("{} {}", self.name, self.example)
+        // A model copies what it is shown, and no job has the example's id.
+        let arguments = if matches!(self.effect, Effect::Reports) { "{}" } else { self.example };
+        format!("{} {arguments}", self.name)
     }
 
     pub fn parse(&self, call: &Call) -> Result<(Ask, Cursor)> {

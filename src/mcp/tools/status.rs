@@ -2,10 +2,8 @@
 
 use serde_json::Value;
 
-use super::{Effect, Tool};
-use crate::edit::RelPath;
+use super::{Effect, PATH, Tool};
 use crate::error::Result;
-use crate::error::jobs::JobError;
 use crate::jobs::JobId;
 use crate::mcp::arguments::{self, Arguments, Parameter};
 use crate::patch::PatchId;
@@ -13,14 +11,13 @@ use crate::patch::PatchId;
 const ID: Parameter = Parameter::string("id", "the id of a job or a patch, as a string");
 const SHOW: Parameter = Parameter::string("show", "summary, findings, files or diff")
     .one_of(&["summary", "findings", "files", "diff"]);
-const PATH: Parameter = Parameter::string("path", "a file or folder, relative to the workspace");
 const CANCEL: Parameter = Parameter::boolean("cancel");
 
 pub const TOOL: Tool = Tool {
     name: "job_status",
     purpose: "Wait for a job, or get a patch's review verdict. id: a job or patch; leave it out \
               for a recap of all work so far. show: summary, findings, files or diff. path: show \
-              only that file or folder. cancel: true stops the job.",
+              only that file or folder. cancel: true stops a job or withdraws a patch.",
     effect: Effect::Reports,
     parameters: &[ID, SHOW, PATH, CANCEL],
     example: r#"{"id":"job-8c41f07a92d5"}"#,
@@ -30,7 +27,7 @@ pub const TOOL: Tool = Tool {
 pub struct StatusQuery {
     pub subject: Option<Subject>,
     pub show: Show,
-    pub scope: RelPath,
+    pub path: Option<String>,
     pub cancel: bool,
 }
 
@@ -38,6 +35,7 @@ pub struct StatusQuery {
 pub enum Subject {
     Job(JobId),
     Patch(PatchId),
+    Garbled(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,19 +48,19 @@ pub enum Show {
 
 pub fn query(given: &Arguments) -> Result<StatusQuery> {
     let query = StatusQuery {
-        subject: given.text(&ID)?.map(subject).transpose()?,
+        subject: given.text(&ID)?.map(subject),
         show: given.read(&SHOW, show)?.unwrap_or(Show::Summary),
-        scope: given.read(&PATH, |path| RelPath::new(&arguments::text(path)?))?.unwrap_or_default(),
+        path: given.text(&PATH)?,
         cancel: given.read(&CANCEL, arguments::boolean)?.unwrap_or(false),
     };
     let needs_subject = query.cancel || query.show != Show::Summary;
     if needs_subject && query.subject.is_none() { Err(ID.missing()) } else { Ok(query) }
 }
 
-fn subject(text: String) -> Result<Subject> {
+fn subject(text: String) -> Subject {
     let id = text.trim();
     let subject = JobId::parse(id).map(Subject::Job).or(PatchId::parse(id).map(Subject::Patch));
-    Ok(subject.ok_or(JobError::BadId { text })?)
+    subject.unwrap_or(Subject::Garbled(text))
 }
 
 fn show(value: &Value) -> Option<Show> {

@@ -15,6 +15,7 @@ on_both_queues!(
     a_result_outlasts_the_server,
     a_vanished_patch_is_delivered_again,
     the_same_call_joins_its_job_and_gets_the_same_patch,
+    a_deleted_store_is_written_again,
     old_jobs_expire,
 );
 
@@ -85,6 +86,21 @@ fn the_same_call_joins_its_job_and_gets_the_same_patch(queue: Queue) {
     let patch = id_in(&rig.result(&job).unwrap(), "patch-");
     assert_eq!(id_in(&rig.run(TOOL, json!({})).unwrap(), "patch-"), patch);
     assert_eq!(rig.inbox(), [patch]);
+}
+
+fn a_deleted_store_is_written_again(queue: Queue) {
+    let mut rig = Rig::new(queue, Project::example(), &[]);
+    let frozen = rig.freeze_engine();
+    let before = rig.submit("source_edit", creation("a.js", None));
+    // In one step, since the server may be quick to put it back.
+    fs::rename(rig.project.outside("state"), rig.project.outside("deleted")).unwrap();
+    fs::remove_dir_all(rig.project.outside("deleted")).unwrap();
+    let after = rig.submit("source_edit", creation("b.js", None));
+    drop((rig.take_server(), frozen));
+    rig.start();
+    for job in [before, after] {
+        assert_has(&rig.result(&job).unwrap(), &["Made patch-"]);
+    }
 }
 
 fn old_jobs_expire(queue: Queue) {

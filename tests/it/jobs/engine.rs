@@ -87,3 +87,13 @@ fn the_engine_is_not_given_the_token() {
     let engine = engine_of(server.pid());
     assert_eq!(std::fs::read_to_string(format!("/proc/{engine}/environ")).unwrap(), "");
 }
+
+#[test]
+fn a_look_at_a_file_does_not_wait_for_a_slow_search() {
+    let rig = Rig::new(Queue::Sqlite, Project::new(&[("a.js", "one();\n")]), &[]);
+    rig.run("source_read", json!({})).unwrap();
+    let _frozen = Frozen::new(rig.engine());
+    let job = rig.submit("ast_search", json!({ "pattern": "one()" }));
+    assert_has(&rig.run("source_read", json!({ "path": "a.js" })).unwrap(), &["one();"]);
+    rig.status_once(&job, "is running");
+}

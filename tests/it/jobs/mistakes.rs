@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::rig::assert_has;
+use super::rig::{Queue, Rig, assert_has, creation, id_in};
 use crate::support::{Project, Server};
 
 fn shop() -> Project {
@@ -17,6 +17,7 @@ fn a_near_miss_is_shown_the_call_that_works() {
     let mistakes = [
         ("source_read", json!({ "path": "lib/carts.js" })),
         ("source_read", json!({ "path": "cart.js" })),
+        ("source_read", json!({ "path": "/mounted/elsewhere/lib/cart.js" })),
         ("source_read", json!({ "path": "src/cart.ts" })),
         ("source_read", json!({ "path": file, "symbol": "totalPrise" })),
         ("source_read", json!({ "file": file })),
@@ -61,6 +62,34 @@ fn a_wrong_id_leads_to_the_recap() {
     let server = Server::start(&project);
     for id in ["job-000000000000", "patch-000000000000", "the last one"] {
         let reply = server.call("job_status", json!({ "id": id })).unwrap_err();
-        assert_has(&reply, &["Error in \"id\"", "job_status {}"]);
+        assert_has(&reply, &["Error in \"id\"", "A correct call: job_status {}"]);
     }
+}
+
+#[test]
+fn a_slip_in_an_id_leads_to_that_id() {
+    let rig = Rig::new(Queue::Sqlite, shop(), &[]);
+    let frozen = rig.freeze_engine();
+    let job = rig.submit("source_edit", creation("a.js", None));
+    drop(frozen);
+    let patch = id_in(&rig.result(&job).unwrap(), "patch-");
+    for (slip, id) in [(&job[..15], &job), (&patch[6..], &patch), (&patch.to_uppercase(), &patch)] {
+        let reply = rig.status(json!({ "id": slip })).unwrap_err();
+        assert!(reply.ends_with(&format!("job_status {}", json!({ "id": id }))), "{reply}");
+    }
+    let read =
+        |on_patch: &str| rig.run("source_read", json!({ "path": "a.js", "on_patch": on_patch }));
+    assert_has(&read(&patch[..17]).unwrap_err(), &[&format!("\"on_patch\":\"{patch}\"")]);
+    assert_has(&read(&job).unwrap(), &["1;"]);
+}
+
+#[test]
+fn asking_again_for_a_failed_job_is_a_loop_of_its_own() {
+    let rig = Rig::new(Queue::Sqlite, shop(), &[]);
+    let frozen = rig.freeze_engine();
+    let job = rig.submit("source_edit", creation("lib/cart.js", None));
+    drop(frozen);
+    let [first, second, third] = [(); 3].map(|()| rig.result(&job).unwrap_err());
+    assert_eq!(first, second);
+    assert_has(&third, &["Stop:", "Tried: job_status", "has ended for good", "already exists"]);
 }

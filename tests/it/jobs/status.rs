@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::rig::{Queue, Rig, assert_has, creation, id_in};
-use crate::support::{Project, RunExt, TOOL};
+use crate::support::{Project, RunExt, TOOL, eventually};
 
 on_both_queues!(
     cancels_a_running_and_a_queued_job,
@@ -61,7 +61,10 @@ fn pages_through_findings_files_and_diff(queue: Queue) {
         assert_eq!(diff.matches(&format!("+ export const value = {number};")).count(), 1, "{diff}");
     }
 
-    let one = rig.status(json!({ "id": patch, "show": "diff", "path": "lib/module7.js" })).unwrap();
+    let diff_of =
+        |path: std::path::PathBuf| rig.status(json!({ "id": patch, "show": "diff", "path": path }));
+    assert_has(&diff_of("module7.js".into()).unwrap_err(), &["Did you mean lib/module7.js?"]);
+    let one = diff_of(rig.project.root.join("lib/module7.js")).unwrap();
     assert_eq!(one.matches("+ export const").count(), 1, "{one}");
     assert_has(&one, &["- exports.value = 7;"]);
 }
@@ -94,7 +97,72 @@ fn withdraws_a_patch_until_the_broker_has_it() {
     assert_eq!(rig.inbox(), [&*kept]);
     broker(&rig, &["list"]);
     let refusal = rig.status(json!({ "id": kept, "cancel": true })).unwrap_err();
-    assert_has(&refusal, &["the broker has it", "Ask a person to reject it"]);
+    assert_has(&refusal, &["the broker has it as pending", "Ask a person to reject it"]);
+}
+
+#[test]
+fn a_withdrawn_patch_stays_withdrawn_until_it_is_made_again() {
+    let rig = Rig::new(Queue::Sqlite, Project::example(), &[]);
+    let base = rig.create("a.js", None);
+    let top = rig.create("c.js", Some(&rig.create("b.js", Some(&base))));
+    for _ in 0..2 {
+        let reply = rig.status(json!({ "id": base, "cancel": true })).unwrap();
+        assert_has(&reply, &["Withdrew", &format!("still part of {top}")]);
+    }
+    assert_has(&rig.status(json!({})).unwrap(), &[&format!("{base} [withdrawn]")]);
+    let refusal = rig.run("source_edit", creation("d.js", Some(&base))).unwrap_err();
+    assert_has(&refusal, &["Error in \"on_patch\"", "was withdrawn"]);
+    assert!(!rig.inbox().contains(&base));
+    assert_eq!(rig.create("a.js", None), base);
+    assert!(rig.inbox().contains(&base));
+}
+
+#[test]
+fn a_verdict_that_crosses_a_withdrawal_is_reported() {
+    let rig = Rig::new(Queue::Sqlite, committed(Project::example()), &[]);
+    let id = rig.create("a.js", None);
+    let (file, text) = (rig.project.inbox().remove(0), rig.project.emitted(&id));
+    rig.status(json!({ "id": id, "cancel": true })).unwrap();
+    std::fs::write(file, text).unwrap();
+    broker(&rig, &["list"]);
+    assert_has(&rig.status(json!({})).unwrap(), &["Open: 1 patch", &format!("{id} [pending]")]);
+}
+
+#[test]
+fn a_refused_patch_is_no_base_to_suggest_and_can_be_given_up() {
+    let rig = Rig::new(Queue::Sqlite, committed(Project::example()), &[]);
+    let id = rig.create(".github/workflows/x.yml", None);
+    broker(&rig, &["list"]);
+    assert!(!rig.run("source_read", json!({})).unwrap().contains(&id));
+    let recap = rig.status(json!({})).unwrap();
+    let (_, give_up) = recap.lines().nth(1).unwrap().split_once("job_status ").expect(&recap);
+    rig.status(serde_json::from_str(give_up).unwrap()).unwrap();
+    assert_has(&rig.status(json!({})).unwrap(), &["Open: 0 patches", "nothing waits"]);
+}
+
+#[test]
+fn a_rejection_outlasts_the_patch_directory() {
+    let rig = Rig::new(Queue::Sqlite, committed(Project::example()), &[]);
+    let id = rig.create("a.js", None);
+    broker(&rig, &["reject", &id, "--reason", "Not needed"]);
+    rig.status_once(&id, "rejected");
+    std::fs::remove_dir_all(rig.project.outside("tmp")).unwrap();
+    assert_has(&rig.run("source_edit", creation("b.js", Some(&id))).unwrap_err(), &["Not needed"]);
+    assert_has(&rig.run("source_edit", creation("a.js", None)).unwrap(), &["Verdict: rejected"]);
+}
+
+#[test]
+fn the_recap_has_a_result_until_it_is_read_and_a_repeat_runs_afresh() {
+    let rig = Rig::new(Queue::Sqlite, Project::example(), &[]);
+    let frozen = rig.freeze_engine();
+    let edit = json!({ "file": "late.js", "old_text": "a", "new_text": "b" });
+    let job = rig.submit("source_edit", edit.clone());
+    drop(frozen);
+    let failed = format!("{job} [failed]");
+    eventually(&failed, || rig.status(json!({})).unwrap().contains(&failed).then_some(()));
+    rig.project.write("late.js", "a;\n");
+    assert_has(&rig.run("source_edit", edit).unwrap(), &["Made patch-"]);
+    assert_has(&rig.status(json!({})).unwrap(), &["Open: 1 patch, 0 jobs"]);
 }
 
 #[test]

@@ -66,3 +66,17 @@ fn a_newer_store_is_refused_unchanged() {
     serve.arg(rig.project.outside("state")).run().fails(2, "version 99");
     assert_eq!(fs::read(rig.store_path()).unwrap(), before);
 }
+
+#[test]
+fn a_damaged_store_is_named_with_its_remedy() {
+    let (rig, _) = rig_with_blank_store();
+    fs::write(rig.store_path(), "not a database\n".repeat(100)).unwrap();
+    let run = |words: &[&str]| {
+        let mut command = rig.project.regraft(words);
+        command.args(["--workspace", ".", "--state-dir"]).arg(rig.project.outside("state")).run()
+    };
+    run(&["serve", "--stdio"]).fails(2, "Move it away");
+    let doctor = run(&["doctor"]);
+    assert_eq!(doctor.status, Some(1));
+    assert_has(&doctor.stdout, &[rig.store_path().to_str().unwrap(), "Move it away"]);
+}

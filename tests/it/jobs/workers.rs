@@ -14,6 +14,11 @@ fn add_worker(rig: &Rig, checkout: &Project) -> Running {
     Running::worker(checkout, rig.redis.as_ref().unwrap(), &[])
 }
 
+fn await_offers(rig: &Rig, count: usize) {
+    let offers = || rig.redis.as_ref().unwrap().query::<Vec<String>>(&["KEYS", "*:job:*"]).len();
+    eventually(&format!("Redis has {count} jobs"), || (offers() == count).then_some(()));
+}
+
 #[test]
 fn a_dead_workers_job_is_taken_over_from_another_checkout() {
     let mut rig = rig();
@@ -51,6 +56,31 @@ fn an_edit_of_any_file_needs_the_servers_copy_of_it() {
     rig.worker = None;
     let edit = json!({ "file": "notes.md", "old_text": "one", "new_text": "1" });
     assert_has(&rig.run("source_edit", edit).unwrap_err(), &["checkout", "notes.md"]);
+}
+
+#[test]
+fn a_checkout_that_fell_behind_while_the_job_waited_makes_no_patch() {
+    let (mut rig, behind) = (rig(), Project::example());
+    rig.worker = None;
+    let job = rig.submit(TOOL, json!({}));
+    await_offers(&rig, 1);
+    rig.project.write("late.js", "require('./index');\n");
+    let _worker = add_worker(&rig, &behind);
+    assert_has(&rig.result(&job).unwrap_err(), &["checkout", "it lacks late.js"]);
+    assert_eq!(rig.inbox(), [""; 0]);
+}
+
+#[test]
+fn a_job_that_ended_while_its_server_was_away_leaves_redis() {
+    let mut rig = rig();
+    rig.worker = None;
+    rig.submit(TOOL, json!({}));
+    await_offers(&rig, 1);
+    drop(rig.take_server());
+    let store = rusqlite::Connection::open(rig.store_path()).unwrap();
+    store.execute_batch("UPDATE jobs SET ended = created").unwrap();
+    rig.start();
+    await_offers(&rig, 0);
 }
 
 #[test]
@@ -118,6 +148,10 @@ fn a_redis_that_cannot_be_used_is_named_without_its_password() {
     let project = Project::example();
     let redis = Redis::start(&project);
     let with_password = redis.url.replace("//", "//someone:hunter2@");
+    let doctor = |url: &str| project.regraft(&["doctor", "--redis", url]).run();
+    assert_has(&doctor(&redis.url).success().stdout, &["Redis at 127.0.0.1"]);
+    let refused = doctor(&with_password).stdout;
+    assert!(refused.contains("cannot use Redis at") && !refused.contains("hunter2"), "{refused}");
     for command in ["serve --stdio", "worker"] {
         let run = |url: &str| {
             let words: Vec<_> = command.split(' ').collect();
