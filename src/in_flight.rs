@@ -1,9 +1,11 @@
 //! The files that this process is working on, so that a crash can be pinned on one of them.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
 use std::time::{Duration, Instant};
+
+use crate::threads::lock;
 
 static IS_TRACKED: AtomicBool = AtomicBool::new(false);
 /// The oldest first.
@@ -47,5 +49,5 @@ impl Drop for Entered {
 }
 
 fn files() -> MutexGuard<'static, Vec<(Arc<str>, Instant)>> {
-    FILES.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&FILES)
 }

@@ -5,11 +5,11 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use super::token::Token;
 use super::{Outcome, Problem, Report, SetUp};
 use crate::child;
 use crate::exchange::{Folder, PatchDir, state_home};
 use crate::jobs::examine_store;
+use crate::mcp::Token;
 use crate::proposal::StateDir;
 use crate::wording::excerpt;
 
@@ -105,7 +105,7 @@ fn token(set_up: &SetUp<'_>) -> Result<Outcome, Problem> {
         supplied => supplied,
     };
     let none_yet = || "none yet; the server will generate one".into();
-    Ok(Outcome::Passed(token.map_or_else(none_yet, |token| token.source)))
+    Ok(Outcome::Passed(token.map_or_else(none_yet, |token| token.source())))
 }
 
 fn broker(set_up: &SetUp<'_>) -> Result<Outcome, Problem> {

@@ -5,7 +5,6 @@
 pub mod local;
 pub mod remote;
 mod set_up;
-mod token;
 
 use std::borrow::Borrow;
 

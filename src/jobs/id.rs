@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::patch::is_id;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct JobId(String);
 
@@ -12,9 +14,7 @@ impl JobId {
 
     /// An id that parses is safe in a key and in a reply.
     pub fn parse(text: &str) -> Option<Self> {
-        let digits = text.strip_prefix("job-").filter(|digits| digits.len() == 12)?;
-        let is_hex = digits.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'));
-        is_hex.then(|| Self(text.to_owned()))
+        is_id("job-", text).then(|| Self(text.to_owned()))
     }
 
     pub fn as_str(&self) -> &str {

@@ -9,11 +9,12 @@ use std::time::{Duration, Instant};
 
 use super::engine::{EngineProcess, Output, TaskText};
 use super::ledger::running;
-use super::signal::{Signal, lock};
+use super::signal::Signal;
 use super::worker::throttled;
 use super::{JobId, Ledger, Started, Ticket};
 use crate::error::Result;
 use crate::proposal::Product;
+use crate::threads::lock;
 
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 /// The first engine has the warm cache, so it is worth a short wait.

@@ -9,12 +9,13 @@ use sha2::{Digest as _, Sha256};
 
 use super::JobId;
 use super::engine::{Task, TaskText};
-use super::signal::{Signal, lock};
+use super::signal::Signal;
 use super::store::{JobRow, Store, ago, now};
 use crate::error::Result;
 use crate::error::jobs::JobError;
 use crate::nearest;
 use crate::proposal::{Digest, PATCHES_KEPT_FOR, Patches, Product};
+use crate::threads::lock;
 use crate::wording::count;
 
 const KEPT_FOR: Duration = Duration::from_hours(7 * 24);

@@ -10,13 +10,14 @@ use super::engine::{EngineProcess, EngineSettings};
 use super::lane::Lane;
 use super::local::LocalQueue;
 use super::redis::{RedisAddress, RedisQueue, Relay};
-use super::signal::{Signal, lock};
+use super::signal::Signal;
 use super::store::Store;
 use super::worker::{self, Queue};
 use super::{JobId, Ledger, Limits, Ticket};
 use crate::error::{Error, Result};
 use crate::exchange::{Folder, folder_name};
 use crate::proposal::{Digest, Patches, StateDir};
+use crate::threads::lock;
 
 const UPKEEP_EVERY: Duration = Duration::from_secs(1);
 const EXPIRE_EVERY: Duration = Duration::from_mins(10);

@@ -1,7 +1,9 @@
 //! Wakes the threads that wait for jobs to change, and tells them when to stop.
 
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex};
 use std::time::Duration;
+
+use crate::threads::lock;
 
 #[derive(Debug, Default)]
 pub struct Signal {
@@ -52,9 +54,4 @@ impl Signal {
         let goes_on = |state: &mut State| !state.is_stopped && holds(state);
         drop(self.changed.wait_timeout_while(lock(&self.state), limit, goes_on));
     }
-}
-
-/// What these locks guard stays whole if a thread panics.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -2,13 +2,14 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroUsize;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use lru::LruCache;
 
 use super::call::Call;
 use crate::error::{Blame, Failure};
+use crate::threads::lock;
 
 const REMEMBERED: NonZeroUsize = NonZeroUsize::new(1024).unwrap();
 const REMEMBERED_FOR: Duration = Duration::from_mins(15);
@@ -58,6 +59,6 @@ impl Retries {
     }
 
     fn failures(&self) -> MutexGuard<'_, LruCache<u64, Streak>> {
-        self.failures.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.failures)
     }
 }

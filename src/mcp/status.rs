@@ -14,8 +14,8 @@ use crate::jobs::{JobId, JobState};
 use crate::nearest;
 use crate::patch::PatchId;
 use crate::proposal::{Digest, FindingGroup, Row};
-use crate::real_path::resolve_existing_part;
 use crate::wording::count;
+use crate::workspace::path_inside;
 
 /// However short the reply window is, an agent that polls must not spin.
 const MIN_WAIT: Duration = Duration::from_secs(1);
@@ -114,7 +114,7 @@ impl Desk {
         let ledger = &self.jobs.ledger;
         let patch = ledger.patches.read_copy(id).map_err(|_| ledger.unknown("id", id.as_str()))?;
         let scope = self.scope(query)?;
-        let listed = |what: &str, rows: Vec<Row>| match patch.file_rows(&scope).len() {
+        let listed = |what: &str, files: usize, rows: &[Row]| match files {
             0 => {
                 let nearest = nearest::path(scope.as_str(), patch.paths());
                 let (id, path) = (id.to_string(), scope.to_string());
@@ -122,13 +122,19 @@ impl Desk {
             }
             files => {
                 let headline = format!("{what} {id}: {}{}.", count(files, "file"), within(&scope));
-                Reply::rows(&headline, &rows, cursor)
+                Reply::rows(&headline, rows, cursor)
             }
         };
         match query.show {
             Show::Findings => findings(id.as_str(), patch.finding_groups(), &scope, cursor),
-            Show::Files => listed("The files of", patch.file_rows(&scope)),
-            Show::Diff => listed("The diff of", patch.diff_rows(&scope)),
+            Show::Files => {
+                let rows = patch.file_rows(&scope);
+                listed("The files of", rows.len(), &rows)
+            }
+            Show::Diff => {
+                let (files, rows) = patch.diff_rows(&scope);
+                listed("The diff of", files, &rows)
+            }
             Show::Summary => {
                 if let Some(record) = ledger.patch_once_judged(id, deadline)? {
                     return Ok(Reply::patch(&patch, Standing::of(&record)));
@@ -149,9 +155,7 @@ impl Desk {
     /// It need not exist on disk, since a patch may create it.
     fn scope(&self, query: &StatusQuery) -> Result<RelPath> {
         let (root, given) = (&self.jobs.workspace, query.path.as_deref().unwrap_or_default());
-        let real = resolve_existing_part(&root.join(given));
-        let inside = real.strip_prefix(root).ok().and_then(|path| RelPath::new(path.to_str()?));
-        inside.ok_or_else(|| {
+        path_inside(root, given).ok_or_else(|| {
             let (path, entries) = (given.to_owned(), vec![".".into()]);
             Error::OutsideWorkspace { path, nearest: None, root: root.clone(), entries }
         })

@@ -1,7 +1,9 @@
 //! Limits the rate of tool calls.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
+
+use crate::threads::lock;
 
 /// This much of the allowance can be spent at once.
 const BURST: Duration = Duration::from_secs(10);
@@ -23,7 +25,7 @@ impl Throttle {
     }
 
     pub fn admits(&self, now: Instant) -> bool {
-        let mut paid_until = self.paid_until.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut paid_until = lock(&self.paid_until);
         let next = paid_until.max(now) + self.interval;
         let admits = next <= now + BURST;
         if admits {

@@ -5,9 +5,11 @@ use std::path::PathBuf;
 
 use super::StateDir;
 use crate::error::{Error, Result};
+use crate::exchange::Folder;
 use crate::serving::Secret;
 
 pub const TOKEN_VARIABLE: &str = "REGRAFT_TOKEN";
+const FILE_NAME: &str = "token";
 
 #[derive(Clone)]
 pub struct Token {
@@ -19,14 +21,34 @@ pub struct Token {
 impl Token {
     /// The environment's token, or else the one in the state directory, which is generated once.
     pub fn obtain(state_dir: &StateDir) -> Result<Self> {
-        if let Some(value) = env::var_os(TOKEN_VARIABLE).filter(|value| !value.is_empty()) {
-            let unusable = || Error::Token { origin: TOKEN_VARIABLE.into() };
-            let secret = Secret::new(&value.to_string_lossy()).ok_or_else(unusable)?;
-            return Ok(Self { secret, file: None });
+        if let Some(supplied) = Self::from_environment()? {
+            return Ok(supplied);
         }
         let folder = state_dir.folder()?;
-        let file = folder.path().join("token");
+        let file = folder.path().join(FILE_NAME);
         Ok(Self { secret: Secret::stored(&folder, &file)?, file: Some(file) })
+    }
+
+    pub fn from_environment() -> Result<Option<Self>> {
+        let Some(value) = env::var_os(TOKEN_VARIABLE).filter(|value| !value.is_empty()) else {
+            return Ok(None);
+        };
+        let unusable = || Error::Token { origin: TOKEN_VARIABLE.into() };
+        let secret = Secret::new(&value.to_string_lossy()).ok_or_else(unusable)?;
+        Ok(Some(Self { secret, file: None }))
+    }
+
+    /// Never generates one.
+    pub fn stored(state: &Folder) -> Result<Option<Self>> {
+        let file = state.path().join(FILE_NAME);
+        if !file.exists() {
+            return Ok(None);
+        }
+        Ok(Some(Self { secret: Secret::read(state, &file)?, file: Some(file) }))
+    }
+
+    pub fn secret(&self) -> &Secret {
+        &self.secret
     }
 
     /// The variable or the file that holds it.

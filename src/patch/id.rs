@@ -17,14 +17,18 @@ impl PatchId {
 
     /// An id that parses is safe in a file name, a URL and a branch's name.
     pub fn parse(text: &str) -> Option<Self> {
-        let digits = text.strip_prefix("patch-").filter(|digits| digits.len() == 12)?;
-        let is_hex = digits.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'));
-        is_hex.then(|| Self(text.to_owned()))
+        is_id("patch-", text).then(|| Self(text.to_owned()))
     }
 
     pub fn as_str(&self) -> &str {
         &self.0
     }
+}
+
+/// Whether `text` is `prefix` and twelve hexadecimal digits.
+pub fn is_id(prefix: &str, text: &str) -> bool {
+    let is_hex = |digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f');
+    text.strip_prefix(prefix).is_some_and(|digits| digits.len() == 12 && digits.bytes().all(is_hex))
 }
 
 impl TryFrom<String> for PatchId {

@@ -17,5 +17,5 @@ pub use diff::{Diff, FileStat};
 pub use file::{FilePatch, Mode, blob_hash};
 pub use header::{Header, ReceivedFinding, ReceivedHeader, Step};
 pub use hunks::{CONTEXT_LINES, count_lines, print as print_hunks};
-pub use id::PatchId;
+pub use id::{PatchId, is_id};
 pub use parse::{Malformed, Patch, Problem};

@@ -51,12 +51,14 @@ impl Pending {
         labels.map(|label| label.trim_end_matches(':').to_owned()).collect()
     }
 
-    /// Each file's row, and then its hunks.
-    pub fn diff_rows(&self, scope: &RelPath) -> Vec<Row> {
-        let files = self.files(scope).into_iter();
-        files
-            .flat_map(|(heading, hunks)| iter::once(heading).chain(hunks.lines().map(line_row)))
-            .collect()
+    /// The number of files, and each one's row followed by its hunks.
+    pub fn diff_rows(&self, scope: &RelPath) -> (usize, Vec<Row>) {
+        let files = self.files(scope);
+        let count = files.len();
+        let rows = files
+            .into_iter()
+            .flat_map(|(heading, hunks)| iter::once(heading).chain(hunks.lines().map(line_row)));
+        (count, rows.collect())
     }
 
     fn files(&self, scope: &RelPath) -> Vec<(Row, &str)> {

@@ -6,7 +6,7 @@
 use std::any::{Any, TypeId};
 use std::hash::{BuildHasher, Hash};
 use std::num::NonZeroUsize;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use lru::LruCache;
 use rustc_hash::FxBuildHasher;
@@ -14,6 +14,7 @@ use sha2::{Digest, Sha256};
 
 use super::Text;
 use super::stamp::Stamp;
+use crate::threads::lock;
 
 const CAPACITY_BYTES: usize = 512 << 20;
 const MAX_STAMPS: NonZeroUsize = NonZeroUsize::new(1 << 19).unwrap();
@@ -99,7 +100,7 @@ impl Cache {
 
     /// Analyses run outside the lock, so a panic in one leaves the items whole.
     fn items(&self) -> MutexGuard<'_, Items> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 
     pub(super) fn text(&self, stamp: &Stamp) -> Option<(Text, ContentHash)> {

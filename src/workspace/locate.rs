@@ -12,6 +12,11 @@ use crate::real_path::resolve_existing_part;
 const EXAMPLES: usize = 12;
 const MAX_MOUNT_DEPTH: usize = 16;
 
+/// Where `given` leads, by `..` and symlinks too, unless that is out of `root`. It need not exist.
+pub fn path_inside(root: &Path, given: &str) -> Option<RelPath> {
+    RelPath::new(resolve_existing_part(&root.join(given)).strip_prefix(root).ok()?.to_str()?)
+}
+
 impl Workspace {
     /// Refuses what lies outside, whether by `..`, an absolute path or a symlink.
     pub fn locate(&self, given: &str) -> Result<RelPath> {
@@ -52,11 +57,8 @@ impl Workspace {
 
     /// Neither refusal tells whether the path exists.
     pub fn confine(&self, given: &str) -> Result<RelPath> {
-        let real = resolve_existing_part(&self.root().join(given));
-        let inside =
-            real.strip_prefix(self.root()).ok().and_then(Path::to_str).and_then(RelPath::new);
         let path = given.to_owned();
-        match inside {
+        match path_inside(self.root(), given) {
             Some(inside) if is_credential(&inside) => Err(Obstacle::Credential { path }.into()),
             Some(inside) => Ok(inside),
             None => {

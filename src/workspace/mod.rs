@@ -25,6 +25,7 @@ use rustix::fs::AtFlags;
 
 pub use cache::Cache;
 pub use credentials::is_credential;
+pub use locate::path_inside;
 pub use protected::{HOOK, protected_kind};
 pub use tokens::{holds_tokens, mask_tokens};
 pub use view::View;

@@ -4,14 +4,12 @@ mod address;
 mod reply;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 use std::{env, fs};
 
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, RequestBuilder};
 
 use self::address::Address;
@@ -145,16 +143,8 @@ impl Forge {
 }
 
 fn agent() -> Agent {
-    #[expect(
-        deprecated,
-        reason = "only for lacking post-quantum key exchange; it builds far faster"
-    )]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let tls = TlsConfig::builder()
-        .unversioned_rustls_crypto_provider(provider)
-        .root_certs(RootCerts::PlatformVerifier);
     Agent::config_builder()
-        .tls_config(tls.build())
+        .tls_config(crate::tls::config())
         .user_agent(concat!("regraft/", env!("CARGO_PKG_VERSION")))
         .timeout_global(Some(TIMEOUT))
         .max_redirects(0)

@@ -7,38 +7,28 @@ mod reviews;
 use std::path::Path;
 use std::time::Duration;
 
-use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
-use rusqlite::{Connection, OptionalExtension, Params, Row, ToSql};
+use rusqlite::{Connection, OptionalExtension, Params, Row};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use self::audit::Event;
 use super::Flags;
 use crate::error::{BrokerError, Result};
+use crate::sqlite::{self, Json, Migrations, Unusable};
 
-/// Each leads from the version that is its index to the next. A released one is never edited.
-const MIGRATIONS: &[&str] = &[include_str!("v1.sql")];
+const MIGRATIONS: Migrations = Migrations(&[include_str!("v1.sql")]);
 
 pub struct Store(Connection);
 
 impl Store {
     pub fn open(path: &Path) -> Result<Self> {
-        let store = Self(Connection::open(path)?);
-        store.0.busy_timeout(Duration::from_secs(60))?;
-        let found: u32 = store.0.pragma_query_value(None, "user_version", |row| row.get(0))?;
-        let known = MIGRATIONS.len() as u32;
-        if found > known {
-            return Err(BrokerError::NewerStore { found, known }.into());
+        match MIGRATIONS.open(path, Duration::from_secs(60)) {
+            Ok(connection) => Ok(Self(connection)),
+            Err(Unusable::Newer { found, known }) => {
+                Err(BrokerError::NewerStore { found, known }.into())
+            }
+            Err(Unusable::Failed(error)) => Err(error.into()),
         }
-        // An approval has to outlast a power cut, since the commit that follows it may.
-        store.0.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")?;
-        for (version, migration) in (1..).zip(MIGRATIONS).skip(found as usize) {
-            store.atomically(|| {
-                store.0.execute_batch(migration)?;
-                Ok(store.0.pragma_update(None, "user_version", version)?)
-            })?;
-        }
-        Ok(store)
     }
 
     /// Keeps all that `work` writes, or none of it. Calls can nest.
@@ -46,8 +36,7 @@ impl Store {
         if !self.0.is_autocommit() {
             return work();
         }
-        let immediate = rusqlite::TransactionBehavior::Immediate;
-        let transaction = rusqlite::Transaction::new_unchecked(&self.0, immediate)?;
+        let transaction = sqlite::begin(&self.0)?;
         let value = work()?;
         transaction.commit()?;
         Ok(value)
@@ -101,27 +90,6 @@ impl Store {
         parameters: impl Params,
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        Ok(self.0.prepare(sql)?.query_map(parameters, read)?.collect::<rusqlite::Result<_>>()?)
-    }
-}
-
-struct Json<T>(T);
-
-impl<T: DeserializeOwned> Json<T> {
-    fn column(row: &Row<'_>, index: usize) -> rusqlite::Result<T> {
-        row.get(index).map(|Self(value)| value)
-    }
-}
-
-impl<T: Serialize> ToSql for Json<T> {
-    fn to_sql(&self, to: Assign<'_>) -> rusqlite::Result<()> {
-        let json = serde_json::to_string(&self.0);
-        json.map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?.to_sql(to)
-    }
-}
-
-impl<T: DeserializeOwned> FromSql for Json<T> {
-    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        serde_json::from_str(value.as_str()?).map(Self).map_err(FromSqlError::other)
+        Ok(sqlite::rows(&self.0, sql, parameters, read)?)
     }
 }

@@ -5,8 +5,7 @@ use ureq::http::StatusCode;
 use super::Url;
 use super::client::Answer;
 use crate::doctor::Problem;
-use crate::doctor::token::Token;
-use crate::mcp::TOKEN_VARIABLE;
+use crate::mcp::{TOKEN_VARIABLE, Token};
 use crate::wording::{count, excerpt};
 
 const MAX_QUOTED_BYTES: usize = 200;
@@ -36,9 +35,9 @@ pub fn host(url: &Url, handshake: &Answer) -> Result<String, Problem> {
 
 pub fn token(url: &Url, sent: Option<&Token>, handshake: &Answer) -> Result<String, Problem> {
     let cause = match (handshake.status == StatusCode::UNAUTHORIZED, sent) {
-        (false, Some(token)) => return Ok(format!("the one in {} is not refused", token.source)),
+        (false, Some(token)) => return Ok(format!("the one in {} is not refused", token.source())),
         (false, None) => return Ok("none is asked for".into()),
-        (true, Some(token)) => format!("the server refuses the token in {}", token.source),
+        (true, Some(token)) => format!("the server refuses the token in {}", token.source()),
         (true, None) if url.is_loopback() => {
             "the server asks for a token, and this workspace's state directory has none".into()
         }

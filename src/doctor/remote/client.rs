@@ -2,11 +2,9 @@
 //! URL that was given and nowhere else.
 
 use std::io::{BufRead, BufReader, Read};
-use std::sync::Arc;
 
 use serde_json::{Value, json};
 use ureq::http::{Response, StatusCode, header};
-use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body, RequestBuilder};
 
 use super::{PATIENCE, Url};
@@ -30,13 +28,8 @@ pub struct Answer {
 
 impl<'a> Client<'a> {
     pub fn new(url: &'a Url, token: Option<&'a Secret>) -> Self {
-        #[expect(deprecated, reason = "only for lacking post-quantum key exchange")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let tls = TlsConfig::builder()
-            .unversioned_rustls_crypto_provider(provider)
-            .root_certs(RootCerts::PlatformVerifier);
         let config = Agent::config_builder()
-            .tls_config(tls.build())
+            .tls_config(crate::tls::config())
             .timeout_global(Some(PATIENCE))
             .proxy(None)
             .max_redirects(0)

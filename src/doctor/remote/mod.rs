@@ -11,9 +11,9 @@ use std::time::Duration;
 
 use self::client::Client;
 pub use self::url::Url;
-use super::token::Token;
 use super::{Outcome, Problem, Report, SetUp};
 use crate::error::Error;
+use crate::mcp::Token;
 use crate::wording::list;
 
 /// For each connection and each request.
@@ -39,7 +39,7 @@ fn walk(url: &Url, set_up: &SetUp<'_>, report: &mut Report<'_>) -> Result<(), St
     // A token that cannot be read is reported at its own step.
     let token = find_token(url, set_up);
     let sent = token.as_ref().ok().and_then(Option::as_ref);
-    let client = Client::new(url, sent.map(|token| &token.secret));
+    let client = Client::new(url, sent.map(Token::secret));
 
     let address = network::connect(url, &addresses).map_err(|it| ("connection", it))?;
     let handshake = client.initialize().map_err(|it| ("connection", answers::silence(url, &it)))?;

@@ -6,9 +6,8 @@ use std::path::Path;
 
 use rusqlite::{Connection, OpenFlags, ffi};
 
-use super::{MIGRATIONS, Store};
+use super::{MIGRATIONS, Store, unusable};
 use crate::error::Result;
-use crate::error::jobs::JobError;
 
 impl Store {
     /// SQLite goes on writing to a file that was deleted, and a restart would find nothing.
@@ -51,13 +50,12 @@ impl Store {
                 connection.query_row("PRAGMA quick_check(1)", (), |it| it.get(0))?;
             if health != "ok" {
                 let corrupt = ffi::Error::new(ffi::SQLITE_CORRUPT);
-                return Err(rusqlite::Error::SqliteFailure(corrupt, Some(health)));
+                return Err(rusqlite::Error::SqliteFailure(corrupt, Some(health)).into());
             }
-            connection.query_row("PRAGMA user_version", (), |row| row.get(0))
+            MIGRATIONS.version_of(&connection)
         };
-        let found = look().map_err(|source| JobError::Store { path: path.to_owned(), source })?;
-        let known = MIGRATIONS.len() as u32;
-        if found > known { Err(JobError::NewerStore { found, known }.into()) } else { Ok(true) }
+        look().map_err(|why| unusable(path, why))?;
+        Ok(true)
     }
 }
 

@@ -2,11 +2,12 @@
 
 use rusqlite::Row;
 
-use super::{Store, from_json, now, optional, parsed, to_json};
+use super::{Store, now, parsed};
 use crate::error::Result;
 use crate::jobs::engine::TaskText;
 use crate::jobs::{JobId, Ticket};
 use crate::proposal::Digest;
+use crate::sqlite::Json;
 
 const COLUMNS: &str = "id, label, created, attempts, ended IS NULL, is_unread";
 
@@ -75,7 +76,7 @@ impl Store {
     }
 
     pub fn call_and_digest(&self, id: &JobId) -> Result<(String, Option<Digest>)> {
-        let read = |row: &Row<'_>| Ok((row.get(0)?, optional(row, 1, from_json)?));
+        let read = |row: &Row<'_>| Ok((row.get(0)?, Json::optional(row, 1)?));
         let found = self.row("SELECT call, digest FROM jobs WHERE id = ?", [id.as_str()], read)?;
         Ok(found.unwrap_or_default())
     }
@@ -88,12 +89,12 @@ impl Store {
     pub fn end_job(&self, id: &JobId, digest: Option<&Digest>) -> Result<bool> {
         let sql = "UPDATE jobs SET ended = ?, is_unread = ?, digest = ?, task = NULL \
                    WHERE id = ? AND ended IS NULL";
-        self.run(sql, (now(), digest.is_some(), digest.map(|it| to_json(&it)), id.as_str()))
+        self.run(sql, (now(), digest.is_some(), digest.map(Json), id.as_str()))
     }
 
     pub fn replace_digest(&self, id: &JobId, digest: &Digest) -> Result<()> {
         let sql = "UPDATE jobs SET digest = ? WHERE id = ?";
-        self.run(sql, (to_json(digest), id.as_str())).map(drop)
+        self.run(sql, (Json(digest), id.as_str())).map(drop)
     }
 
     pub fn mark_read(&self, id: &JobId) -> Result<()> {

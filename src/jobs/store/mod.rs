@@ -7,14 +7,14 @@ mod patches;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use rusqlite::{Connection, Params, Row, Transaction, TransactionBehavior};
+use rusqlite::{Connection, Params, Row};
 
 pub use self::jobs::JobRow;
 use crate::error::Result;
 use crate::error::jobs::JobError;
+use crate::sqlite::{self, Migrations, Unusable};
 
-/// Each leads from the version that is its index to the next. A released one is never edited.
-const MIGRATIONS: &[&str] = &[include_str!("v1.sql")];
+const MIGRATIONS: Migrations = Migrations(&[include_str!("v1.sql")]);
 const BUSY_LIMIT: Duration = Duration::from_secs(10);
 
 #[derive(Debug)]
@@ -27,36 +27,16 @@ pub struct Store {
 
 impl Store {
     pub fn open(path: &Path) -> Result<Self> {
-        let fail = |source| JobError::Store { path: path.to_owned(), source };
-        let connection = Connection::open(path).map_err(fail)?;
-        connection.busy_timeout(BUSY_LIMIT).map_err(fail)?;
+        let connection = MIGRATIONS.open(path, BUSY_LIMIT).map_err(|why| unusable(path, why))?;
         let store = Self { connection, path: path.to_owned(), inode: file::inode(path) };
-        store.atomically(|| store.migrate())?;
-        // An acknowledged job has to outlast a power cut. The state folder may be all that can be
-        // written.
-        let settings =
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY";
-        store.connection.execute_batch(settings).map_err(fail)?;
+        // The state folder may be all that can be written.
+        store.checked(store.connection.execute_batch("PRAGMA temp_store = MEMORY"))?;
         Ok(store)
-    }
-
-    fn migrate(&self) -> Result<()> {
-        let found = self.row("PRAGMA user_version", (), |row| row.get(0))?.unwrap_or(0);
-        let known = MIGRATIONS.len() as u32;
-        if found > known {
-            return Err(JobError::NewerStore { found, known }.into());
-        }
-        for (version, migration) in (1..).zip(MIGRATIONS).skip(found as usize) {
-            let script = format!("{migration}; PRAGMA user_version = {version}");
-            self.checked(self.connection.execute_batch(&script))?;
-        }
-        Ok(())
     }
 
     /// Keeps all that `work` writes, or none of it.
     pub fn atomically<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let begun = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate);
-        let transaction = self.checked(begun)?;
+        let transaction = self.checked(sqlite::begin(&self.connection))?;
         let value = work()?;
         self.checked(transaction.commit())?;
         Ok(value)
@@ -86,12 +66,18 @@ impl Store {
         parameters: impl Params,
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        let query = || self.connection.prepare(sql)?.query_map(parameters, read)?.collect();
-        self.checked(query())
+        self.checked(sqlite::rows(&self.connection, sql, parameters, read))
     }
 
     fn checked<T>(&self, result: rusqlite::Result<T>) -> Result<T> {
         Ok(result.map_err(|source| JobError::Store { path: self.path.clone(), source })?)
+    }
+}
+
+fn unusable(path: &Path, why: Unusable) -> JobError {
+    match why {
+        Unusable::Newer { found, known } => JobError::NewerStore { found, known },
+        Unusable::Failed(source) => JobError::Store { path: path.to_owned(), source },
     }
 }
 
@@ -125,12 +111,4 @@ fn optional<T>(
 ) -> rusqlite::Result<Option<T>> {
     let is_null = row.get_ref(column)? == rusqlite::types::ValueRef::Null;
     (!is_null).then(|| parsed(row, column, parse)).transpose()
-}
-
-fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> Option<T> {
-    serde_json::from_str(text).ok()
-}
-
-fn to_json(value: &impl serde::Serialize) -> String {
-    serde_json::to_string(value).expect("what is stored has only string keys")
 }

@@ -2,12 +2,13 @@
 
 use rusqlite::Row;
 
-use super::{Store, from_json, now, optional, parsed, to_json};
+use super::{Store, now, optional, parsed};
 use crate::error::Result;
 use crate::exchange::Verdict;
 use crate::jobs::PatchRecord;
 use crate::patch::PatchId;
 use crate::proposal::PatchFacts;
+use crate::sqlite::Json;
 
 const SELECT: &str =
     "SELECT id, title, supersedes, made, is_due, is_cancelled, verdict FROM patches";
@@ -21,7 +22,7 @@ fn record(row: &Row<'_>) -> rusqlite::Result<PatchRecord> {
         is_due: row.get(4)?,
         is_cancelled: row.get(5)?,
         // A damaged copy is as good as none: the broker's file is read again.
-        verdict: optional(row, 6, from_json).unwrap_or_default(),
+        verdict: Json::optional(row, 6).unwrap_or_default(),
     })
 }
 
@@ -66,7 +67,7 @@ impl Store {
 
     pub fn set_verdict(&self, verdict: &Verdict) -> Result<()> {
         let sql = "UPDATE patches SET verdict = ? WHERE id = ?";
-        self.run(sql, (to_json(verdict), verdict.id.as_str())).map(drop)
+        self.run(sql, (Json(verdict), verdict.id.as_str())).map(drop)
     }
 
     pub fn forget_patch(&self, id: &PatchId) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::{Context, Poll};
 
 use axum::http::StatusCode;
@@ -11,6 +11,7 @@ use tokio::sync::mpsc::{self, Receiver, Sender};
 
 use crate::mcp::gate::Refusal;
 use crate::serving::random_hex;
+use crate::threads::lock;
 
 /// Well under the usual limit of 1,024 open files.
 const MAX_STREAMS: usize = 128;
@@ -74,7 +75,7 @@ impl Streams {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 
