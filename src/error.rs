@@ -3,6 +3,7 @@
 mod broker;
 mod failure;
 pub mod jobs;
+pub mod sandbox;
 pub mod symbols;
 pub mod tools;
 
@@ -14,6 +15,11 @@ use std::path::PathBuf;
 pub use self::broker::BrokerError;
 pub use self::failure::{Blame, Failure};
 use crate::wording::printable;
+
+/// Opens the remedy for a boundary. Without it, a small model tries one spelling after another.
+const FINAL: &str = "This is final: no other spelling, tool or retry gets past it.";
+/// A user has these in the home folder, and a project's own takes precedence.
+const SETTINGS_FILES: &[&str] = &[".npmrc", ".yarnrc", ".yarnrc.yml"];
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -71,6 +77,8 @@ pub enum Error {
     #[error(transparent)]
     Jobs(#[from] jobs::JobError),
     #[error(transparent)]
+    Sandbox(#[from] sandbox::SandboxError),
+    #[error(transparent)]
     Symbols(#[from] symbols::Refusal),
     #[error(transparent)]
     Tools(#[from] tools::Obstacle),
@@ -89,23 +97,18 @@ impl Error {
 
     /// Whether regraft could have done what was asked, and declined to.
     pub fn is_refusal(&self) -> bool {
-        if let Self::Broker(error) = self {
-            return error.is_refusal();
-        }
-        if let Self::Symbols(refusal) = self {
-            return refusal.is_refusal();
-        }
-        if let Self::Tools(obstacle) = self {
-            return obstacle.is_refusal();
-        }
-        matches!(
-            self,
+        match self {
+            Self::Broker(error) => error.is_refusal(),
+            Self::Sandbox(error) => error.is_refusal(),
+            Self::Symbols(refusal) => refusal.is_refusal(),
+            Self::Tools(obstacle) => obstacle.is_refusal(),
             Self::OutsideWorkspace { .. }
-                | Self::IgnoredPath { .. }
-                | Self::InsideRepository { .. }
-                | Self::NotPrivate { .. }
-                | Self::OpenToNetwork { .. }
-        )
+            | Self::IgnoredPath { .. }
+            | Self::InsideRepository { .. }
+            | Self::NotPrivate { .. }
+            | Self::OpenToNetwork { .. } => true,
+            _ => false,
+        }
     }
 
     /// The cause and the remedy, for a log or a verdict.
@@ -142,15 +145,21 @@ impl Error {
             Self::Broker(error) => error.remedy().into(),
             Self::Jobs(error) => error.remedy(),
             Self::Workspace { .. } => "Name a folder that exists and that you can read.".into(),
+            Self::OutsideWorkspace { path, .. } if let Some(name) = settings_file(path) => format!(
+                "{FINAL} Use the project's own {name}, at the top of the workspace, and create it \
+                 if there is none. Leave tokens to a person."
+            ),
             Self::OutsideWorkspace { root, entries, .. } => format!(
-                "Allowed paths are relative to {} and stay inside it: {}.",
+                "{FINAL} Allowed paths are relative to {} and stay inside it: {}.",
                 root.display(),
                 entries.join(", ")
             ),
             Self::NoSuchPath { entries, .. } => {
                 format!("Name a path relative to the workspace, such as: {}.", entries.join(", "))
             }
-            Self::IgnoredPath { .. } => "Name a path that holds the project's own sources.".into(),
+            Self::IgnoredPath { .. } => {
+                format!("{FINAL} Name a path that holds the project's own sources.")
+            }
             Self::BrokenManifest { .. } => "Repair that file, then run again.".into(),
             Self::TargetNode { .. } => {
                 "Give MAJOR or MAJOR.MINOR, 14 or later, such as 22 or 20.19.".into()
@@ -193,9 +202,14 @@ impl Error {
             Self::Argument { expected, .. } | Self::MissingArgument { expected, .. } => {
                 format!("Give {expected}.")
             }
+            Self::Sandbox(error) => error.remedy(),
             Self::Symbols(refusal) => refusal.remedy(),
             Self::Tools(obstacle) => obstacle.remedy(),
             Self::Output(_) => "Check the free space where it goes, then run again.".into(),
         }
     }
+}
+
+fn settings_file(path: &str) -> Option<&str> {
+    path.rsplit('/').next().filter(|name| SETTINGS_FILES.contains(name))
 }

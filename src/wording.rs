@@ -54,12 +54,16 @@ pub fn is_bidi_control(character: char) -> bool {
     )
 }
 
-/// [`printable`], cut to `bytes`. The middle goes, since a message has its point at either end.
+/// [`printable`], and [`shortened`].
 pub fn excerpt(text: &str, bytes: usize) -> String {
+    shortened(&printable(text), bytes)
+}
+
+/// Cut to `bytes`. The middle goes, since a message has its point at either end.
+pub fn shortened(text: &str, bytes: usize) -> String {
     const GAP: &str = "...";
-    let text = printable(text);
     if text.len() <= bytes {
-        return text.into_owned();
+        return text.to_owned();
     }
     let half = bytes.saturating_sub(GAP.len()) / 2;
     let head = &text[..text.floor_char_boundary(half)];

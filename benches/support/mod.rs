@@ -13,11 +13,16 @@ pub type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 pub const REGRAFT: &str = env!("CARGO_BIN_EXE_regraft");
 
-/// The best time of each. They run in turns, so that other load on the machine falls on both alike.
-pub fn best_of(runs: usize, one: &mut Command, other: &mut Command) -> Result<[Duration; 2]> {
-    let mut best = [Duration::MAX; 2];
+/// The best time of each. They run in turns, so that other load on the machine falls on all alike.
+pub fn best_of<const N: usize>(
+    runs: usize,
+    mut commands: [&mut Command; N],
+) -> Result<[Duration; N]> {
+    let mut best = [Duration::MAX; N];
     for _ in 0..runs {
-        best = [best[0].min(time(one)?), best[1].min(time(other)?)];
+        for (best, command) in best.iter_mut().zip(&mut commands) {
+            *best = time(command)?.min(*best);
+        }
     }
     Ok(best)
 }

@@ -41,7 +41,18 @@ fn compare(dir: &Path) -> Result<()> {
 
     floor.stdout(Stdio::null());
     migrate.stderr(Stdio::null());
-    let [best_floor, best_migrate] = best_of(RUNS, &mut floor, &mut migrate)?;
+    let mut unconfined = Command::new(REGRAFT);
+    unconfined
+        .args(["migrate", "--no-sandbox"])
+        .arg(dir)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    let [best_floor, best_migrate, best_unconfined] =
+        best_of(RUNS, [&mut floor, &mut migrate, &mut unconfined])?;
+    println!(
+        "confinement costs {:.1}%",
+        (best_migrate.div_duration_f64(best_unconfined) - 1.0) * 100.0
+    );
     println!("\nfloor    {best_floor:>9.1?}  walk, read, parse, resolve scopes");
     println!("migrate  {best_migrate:>9.1?}");
     println!("ratio    {:>8.2}x", best_migrate.div_duration_f64(best_floor));

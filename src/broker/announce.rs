@@ -1,7 +1,7 @@
 //! Writes verdicts, so that an agent learns what became of its patch.
 
 use super::record::Review;
-use super::{Broker, Turn};
+use super::{Broker, CheckReport, Turn};
 use crate::error::Result;
 use crate::exchange::Verdict;
 
@@ -28,7 +28,11 @@ impl Turn<'_> {
 }
 
 fn verdict_of(review: &Review) -> Verdict {
-    let (reason, next_step) = (review.reason.clone(), review.next_step.clone());
+    let (mut reason, next_step) = (review.reason.clone(), review.next_step.clone());
+    let check = review.check.as_ref().filter(|check| reason.ends_with(&check.outcome()));
+    if let Some(output) = check.and_then(CheckReport::last_words) {
+        reason = format!("{reason} Its output ends:\n{output}");
+    }
     let mut verdict = Verdict::new(review.id.clone(), review.state, reason, next_step);
     verdict.code = review.code.clone();
     verdict.source = review.source.clone();

@@ -1,5 +1,7 @@
 //! A person's decisions. Nothing that reads the inbox calls these.
 
+use std::ops::ControlFlow;
+
 use serde::{Deserialize, Serialize};
 
 use super::deliver::{Resume, commit_message};
@@ -13,6 +15,7 @@ use crate::patch::{Patch, PatchId};
 use crate::wording::excerpt;
 
 const MAX_REASON_BYTES: usize = 1200;
+const RETRIABLE: &[State] = &[State::Stale, State::Refused, State::Rejected];
 
 /// Who did something, for the audit log.
 #[derive(Clone, Copy, Debug)]
@@ -131,19 +134,29 @@ impl Broker {
 
     /// Resumes a delivery that failed, or opens a new review of a patch that did not get through.
     pub fn retry(&self, given: &str, actor: Actor) -> Result<Summary> {
-        self.take_turn(|turn| {
+        let begun = self.take_turn(|turn| {
             let review = turn.store.find(given)?;
             if review.state == State::Approved {
-                return turn.deliver(review);
+                return turn.deliver(review).map(ControlFlow::Break);
             }
-            require_state(&review, &[State::Stale, State::Refused, State::Rejected], "retried")?;
+            require_state(&review, RETRIABLE, "retried")?;
             let bytes = turn
                 .store
                 .submission(&review)?
                 .filter(|it| PatchId::of(Patch::diff_of(it)) == review.id);
             let Some(bytes) = bytes else { return Err(wrong_state(&review, "retried")) };
             let fresh = Review::new(Patch::diff_of(&bytes), review.title, review.source);
-            let fresh = turn.open_review(turn.examine(fresh, &bytes), None, actor)?;
+            Ok(ControlFlow::Continue((review.id, turn.examine(fresh, bytes))))
+        })?;
+        let (id, mut examined) = match begun {
+            ControlFlow::Break(delivered) => return Ok(delivered),
+            ControlFlow::Continue(rest) => rest,
+        };
+        self.check_if_valid(&mut examined);
+        self.take_turn(|turn| {
+            // It may have been submitted or retried again during the check.
+            require_state(&turn.store.find(id.as_str())?, RETRIABLE, "retried")?;
+            let fresh = turn.open_review(examined, None, actor)?;
             require_state(&fresh, &[State::Pending], "reviewed")?;
             Ok(Summary::from(&fresh))
         })

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::store::Store;
 use crate::error::{BrokerError, Result};
 use crate::exchange::{Folder, state_home};
-use crate::real_path::resolve_existing_part;
+use crate::real_path;
 use crate::serving::Secret;
 
 pub struct Home(Folder);
@@ -64,6 +64,11 @@ impl Home {
         Ok(true)
     }
 
+    /// Whether a broker is running.
+    pub fn is_in_use(&self) -> Result<bool> {
+        Ok(matches!(self.lock_file("run.lock")?.0.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
     pub fn become_the_running_broker(&self) -> Result<Lock> {
         let (file, path) = self.lock_file("run.lock")?;
         match file.try_lock() {
@@ -88,7 +93,7 @@ impl Home {
         Ok(path)
     }
 
-    fn wait_for(&self, name: &str) -> Result<Lock> {
+    pub fn wait_for(&self, name: &str) -> Result<Lock> {
         let (file, path) = self.lock_file(name)?;
         file.lock().map_err(|source| self.0.failure(&path, source))?;
         Ok(Lock(file))
@@ -103,11 +108,8 @@ impl Home {
 
 /// Refuses a path that leads into one of the named `places`.
 pub fn require_apart(path: &Path, places: &[(&Path, &'static str)]) -> Result<()> {
-    let real = |path: &Path| {
-        resolve_existing_part(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
-    };
-    let path = real(path);
-    match places.iter().find(|(folder, _)| path.starts_with(real(folder))) {
+    let path = real_path::resolve(path);
+    match places.iter().find(|(folder, _)| path.starts_with(real_path::resolve(folder))) {
         Some((_, place)) => Err(BrokerError::WithinReach { path, place }.into()),
         None => Ok(()),
     }

@@ -1,5 +1,7 @@
 //! Turns what arrives in the inbox into reviews, and notices when one goes stale.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use super::inbox::{self, Arrival};
 use super::record::{Content, DELIVERED, Review};
 use super::validate::{self, Code, Refusal, Stop};
@@ -13,19 +15,35 @@ const MAX_TITLE_BYTES: usize = 400;
 const STALE_TO_WATCH: u32 = 20;
 
 /// A submission that has been validated, and is yet to be stored.
-pub(super) struct Examined<'a> {
+pub(super) struct Examined {
     review: Review,
     content: Content,
     header: Option<ReceivedHeader>,
-    bytes: &'a [u8],
+    bytes: Vec<u8>,
 }
 
 impl Broker {
     pub(super) fn take_in(&self) -> Result<()> {
+        self.arrivals()?.iter().try_for_each(|arrival| {
+            let _only_one = self.home.wait_for("intake.lock")?;
+            // Turns of its own, so that neither a full inbox nor a check holds up a decision.
+            let Some(mut examined) = self.take_turn(|turn| turn.take(arrival))? else {
+                return Ok(());
+            };
+            self.check_if_valid(&mut examined);
+            self.take_turn(|turn| turn.admit(examined, arrival))
+        })
+    }
+
+    pub(super) fn arrivals(&self) -> Result<Vec<Arrival>> {
         let folder = self.patch_dir.inbox()?;
-        let arrivals = inbox::list(folder.path()).map_err(|e| folder.failure(folder.path(), e))?;
-        // A turn each, so that a full inbox does not hold up a decision.
-        arrivals.iter().try_for_each(|arrival| self.take_turn(|turn| turn.take(arrival)))
+        inbox::list(folder.path()).map_err(|error| folder.failure(folder.path(), error))
+    }
+
+    pub(super) fn check_if_valid(&self, Examined { review, content, .. }: &mut Examined) {
+        if review.state == State::Pending {
+            self.check(review, content);
+        }
     }
 
     /// A patch comes back once its files do, as after a look at another branch.
@@ -55,18 +73,39 @@ impl Broker {
 }
 
 impl Turn<'_> {
-    /// The entry goes only once the store has it and its verdict is written.
-    fn take(&self, arrival: &Arrival) -> Result<()> {
+    /// Returns a submission that needs a new review, and answers any other.
+    fn take(&self, arrival: &Arrival) -> Result<Option<Examined>> {
         // Another of regraft's processes may have had its turn first.
         if !arrival.is_unchanged() || self.store.is_stuck(&arrival.identity())? {
+            return Ok(None);
+        }
+        let received = match arrival.read() {
+            Ok(bytes) => self.receive(bytes, arrival.name())?,
+            Err(refusal) => Break(self.refuse_unread(arrival.name(), refusal)?),
+        };
+        match received {
+            Break(review) => self.answer(arrival, &review).map(|()| None),
+            Continue(examined) => Ok(Some(examined)),
+        }
+    }
+
+    fn admit(&self, examined: Examined, arrival: &Arrival) -> Result<()> {
+        // Its sender has taken it back meanwhile.
+        if arrival.is_gone() {
             return Ok(());
         }
-        let review = match arrival.read() {
-            Ok(bytes) => self.receive(&bytes, arrival)?,
-            Err(refusal) => Some(self.refuse_unread(arrival.name(), refusal)?),
+        let review = match self.store.latest(&examined.review.id)? {
+            Some(earlier) if self.still_answers(&earlier)? => {
+                self.repeat(earlier, &arrival.name())?
+            }
+            earlier => self.open_review(examined, earlier, Actor::Broker)?,
         };
-        let Some(review) = review else { return Ok(()) };
-        self.store.answer_under(&arrival.name(), &review)?;
+        self.answer(arrival, &review)
+    }
+
+    /// The entry goes only once the store has it and its verdict is written.
+    fn answer(&self, arrival: &Arrival, review: &Review) -> Result<()> {
+        self.store.answer_under(&arrival.name(), review)?;
         self.announce()?;
         arrival.remove().or_else(|_| self.store.set_stuck(&arrival.identity()))
     }
@@ -79,28 +118,21 @@ impl Turn<'_> {
         Ok(review)
     }
 
-    /// Returns the review that answers for these bytes, which may be an earlier one. `None` if
-    /// their sender took them back while they were validated.
-    fn receive(&self, bytes: &[u8], arrival: &Arrival) -> Result<Option<Review>> {
-        let review = Review::new(Patch::diff_of(bytes), arrival.name(), arrival.name());
+    /// Breaks with the stored review that answers for these bytes, if there is one.
+    fn receive(&self, bytes: Vec<u8>, source: String) -> Result<ControlFlow<Review, Examined>> {
+        let review = Review::new(Patch::diff_of(&bytes), source.clone(), source);
         let answer = match self.store.latest(&review.id)? {
             Some(earlier) if earlier.diff_hash != review.diff_hash => {
-                self.refuse_same_id(review, bytes)
+                self.refuse_same_id(review, &bytes)
             }
             Some(earlier) if self.still_answers(&earlier)? => self.repeat(earlier, &review.source),
-            earlier => {
-                let examined = self.examine(review, bytes);
-                if arrival.is_gone() {
-                    return Ok(None);
-                }
-                self.open_review(examined, earlier, Actor::Broker)
-            }
+            _ => return Ok(Continue(self.examine(review, bytes))),
         };
-        answer.map(Some)
+        answer.map(Break)
     }
 
-    pub(super) fn examine<'a>(&self, mut review: Review, bytes: &'a [u8]) -> Examined<'a> {
-        let patch = Patch::parse(bytes);
+    pub(super) fn examine(&self, mut review: Review, bytes: Vec<u8>) -> Examined {
+        let patch = Patch::parse(&bytes);
         let header = patch.as_ref().ok().and_then(|patch| patch.header.as_ref());
         review.supersedes = header.and_then(|header| header.supersedes.clone());
         let validated = match &patch {
@@ -114,12 +146,13 @@ impl Turn<'_> {
             stop.into_refusal().apply_to(&mut review);
             Content::default()
         });
-        Examined { review, content, header: patch.ok().and_then(|patch| patch.header), bytes }
+        let header = patch.ok().and_then(|patch| patch.header);
+        Examined { review, content, header, bytes }
     }
 
     pub(super) fn open_review(
         &self,
-        Examined { mut review, content, header, bytes }: Examined<'_>,
+        Examined { mut review, content, header, bytes }: Examined,
         earlier: Option<Review>,
         actor: Actor,
     ) -> Result<Review> {
@@ -131,7 +164,7 @@ impl Turn<'_> {
         }
         self.store.atomically(|| {
             self.store.insert(&mut review, actor)?;
-            self.store.add_submission(&review, header.as_ref(), bytes)?;
+            self.store.add_submission(&review, header.as_ref(), &bytes)?;
             self.store.add_content(&review, &content)
         })?;
         Ok(review)

@@ -4,6 +4,7 @@
 //! Must never know: MCP, jobs, refactorings.
 
 mod announce;
+mod check;
 mod decide;
 mod deliver;
 mod forge;
@@ -23,6 +24,7 @@ mod web;
 use std::path::Path;
 use std::time::Duration;
 
+pub use self::check::CheckReport;
 pub use self::decide::{Actor, Approval};
 use self::git::Git;
 use self::home::{Home, Lock};
@@ -85,13 +87,18 @@ impl Broker {
     }
 
     /// Takes in what has arrived, for a command that works without a running broker. `false` if
-    /// another process is busy for long, as with a slow forge.
+    /// another process is busy for long, as with a slow forge or a check.
     pub fn catch_up(&self) -> Result<bool> {
         if !self.home.has_turn_soon(PATIENCE)? {
             return Ok(false);
         }
-        self.take_in()?;
-        self.update_staleness().map(|()| true)
+        // A check takes minutes, and a running broker is about to start it.
+        let leaves_inbox = self.settings.check.is_some() && self.home.is_in_use()?;
+        if !leaves_inbox {
+            self.take_in()?;
+        }
+        self.update_staleness()?;
+        Ok(!leaves_inbox || self.arrivals()?.is_empty())
     }
 
     /// Runs `work` while no other thread or process changes the store or the repository for

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::CheckReport;
 use crate::edit::RelPath;
 use crate::exchange::State;
 use crate::patch::{Mode, PatchId};
@@ -42,6 +43,8 @@ pub struct Review {
     /// The number of the review that this one rolls back.
     pub reverts: Option<i64>,
     pub delivery: Option<Delivery>,
+    #[serde(default)]
+    pub check: Option<CheckReport>,
 }
 
 impl Review {
@@ -64,6 +67,7 @@ impl Review {
             supersedes: None,
             reverts: None,
             delivery: None,
+            check: None,
         }
     }
 
@@ -80,7 +84,9 @@ impl Review {
     }
 
     pub fn set_pending(&mut self) {
-        self.set_state(State::Pending, PENDING_REASON, PENDING_NEXT_STEP);
+        let checked = self.check.as_ref().map(|check| format!(" {}", check.outcome()));
+        let reason = format!("{PENDING_REASON}{}", checked.unwrap_or_default());
+        self.set_state(State::Pending, reason, PENDING_NEXT_STEP);
     }
 
     pub fn set_state(&mut self, state: State, reason: impl Into<String>, next_step: &str) {
@@ -124,6 +130,7 @@ pub struct Size {
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Warning {
     pub code: String,
+    /// The root, for one about the whole patch.
     pub file: RelPath,
     pub text: String,
 }

@@ -72,7 +72,7 @@ impl Turn<'_> {
             require_no_collision(&content.changes, &base)?;
             // Later work may have come to need what the patch added.
             if is_checked_out && delivered.commit.as_ref() != Some(&base.commit) {
-                verify_in_child(self.git, &content, &base)?;
+                verify_in_child(self.broker, &content, &base)?;
             }
             Ok(())
         };

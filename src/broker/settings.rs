@@ -1,7 +1,9 @@
 //! The broker's settings. They come from its flags and its file, never from a patch or the
 //! repository.
 
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use std::{fs, io};
 
 use clap::Args;
@@ -9,9 +11,12 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Serialize};
 
 use super::Method;
+use super::check::Check;
 use super::forge::{Forge, ForgeKind};
 use super::home::require_apart;
 use crate::error::{BrokerError, Result};
+
+const CHECK_SECONDS: u64 = 600;
 
 /// Each is both a flag and a key of the settings file.
 #[derive(Clone, Debug, Default, Args, Deserialize, Serialize)]
@@ -35,6 +40,18 @@ pub struct Choices {
     /// For pr: the branch to merge into [default: the checked-out one]
     #[arg(long, value_name = "BRANCH")]
     pub base: Option<String>,
+    /// Run this on a scratch copy, without each patch and with it, such as 'npm test'
+    #[arg(long, value_name = "COMMAND", help_heading = "Check")]
+    pub check: Option<String>,
+    /// Stop each run of it after this long [default: 600]
+    #[arg(long, value_name = "SECONDS", help_heading = "Check")]
+    pub check_time_limit: Option<NonZero<u64>>,
+    /// Also let it read this, such as a package store; can be repeated
+    #[arg(long, value_name = "DIR", help_heading = "Check")]
+    pub allow_read: Vec<PathBuf>,
+    /// Run it with no sandbox: a patch's code gets all your rights before you have seen it
+    #[arg(long, help_heading = "Check")]
+    pub check_unconfined: bool,
 }
 
 impl Choices {
@@ -46,6 +63,10 @@ impl Choices {
             forge: self.forge.or(fallback.forge),
             forge_token_file: self.forge_token_file.or(fallback.forge_token_file),
             base: self.base.or(fallback.base),
+            check: self.check.or(fallback.check),
+            check_time_limit: self.check_time_limit.or(fallback.check_time_limit),
+            allow_read: [self.allow_read, fallback.allow_read].concat(),
+            check_unconfined: self.check_unconfined || fallback.check_unconfined,
         }
     }
 }
@@ -71,7 +92,7 @@ impl Flags {
     /// The same flags, for a command that runs in another folder.
     pub(super) fn with_absolute_paths(mut self) -> Self {
         let paths = [&mut self.patch_dir, &mut self.config, &mut self.choices.forge_token_file];
-        for path in paths.into_iter().flatten() {
+        for path in paths.into_iter().flatten().chain(&mut self.choices.allow_read) {
             *path = std::path::absolute(&path).unwrap_or_else(|_| path.clone());
         }
         self
@@ -83,6 +104,7 @@ pub struct Settings {
     pub allowed: GlobSet,
     forge: Option<Forge>,
     pub base: Option<String>,
+    pub check: Option<Check>,
 }
 
 impl Settings {
@@ -104,6 +126,14 @@ impl Settings {
             allowed: glob_set(&choices.allow)?,
             forge: forge.transpose()?,
             base: choices.base,
+            check: choices.check.filter(|it| !it.trim().is_empty()).map(|command| Check {
+                command,
+                time_limit: Duration::from_secs(
+                    choices.check_time_limit.map_or(CHECK_SECONDS, NonZero::get),
+                ),
+                is_confined: !choices.check_unconfined,
+                allow_read: choices.allow_read,
+            }),
         })
     }
 
@@ -127,8 +157,9 @@ fn read_file(path: &Path, is_required: bool) -> Result<Choices> {
         let line = error.span().map_or(0, |span| text[..span.start].matches('\n').count()) + 1;
         fail(format!("line {line}: {}", error.message()))
     })?;
-    choices.forge_token_file =
-        choices.forge_token_file.map(|file| path.with_file_name("").join(file));
+    for given in choices.forge_token_file.iter_mut().chain(&mut choices.allow_read) {
+        *given = path.with_file_name("").join(&given);
+    }
     Ok(choices)
 }
 

@@ -8,7 +8,7 @@ use super::decide::require_state;
 use super::record::{Change, DELIVERED, Review, Size, Warning};
 pub use super::store::Event;
 use super::validate::CHECKS;
-use super::{Approval, Broker};
+use super::{Approval, Broker, CheckReport};
 use crate::error::Result;
 use crate::exchange::State;
 use crate::patch::{CONTEXT_LINES, Patch, PatchId, ReceivedFinding, print_hunks};
@@ -30,6 +30,8 @@ pub struct Summary {
     #[serde(flatten)]
     pub size: Size,
     pub warnings: usize,
+    /// Whether the project's own check passed with the patch, if it was run.
+    pub check_passed: Option<bool>,
     pub commit: Option<String>,
     pub branch: Option<String>,
     pub url: Option<String>,
@@ -49,6 +51,7 @@ impl From<&Review> for Summary {
             received: received.to_string(),
             size: review.size,
             warnings: review.warnings.len(),
+            check_passed: review.check.as_ref().map(|check| check.after.passed()),
             commit: review.commit().map(str::to_owned),
             branch: review.branch().map(str::to_owned),
             url: review.url().map(str::to_owned),
@@ -67,6 +70,8 @@ pub struct Detail {
     pub warnings: Vec<Warning>,
     /// Empty unless the patch passed them.
     pub checks: &'static [&'static str],
+    /// The project's own check, if the broker has one.
+    pub check: Option<CheckReport>,
     /// This and the next three are the sender's word, and not the broker's.
     pub tool: String,
     pub workspace: String,
@@ -146,6 +151,7 @@ impl Broker {
             events: store.events(Some(&review.id))?,
             effect: destination.as_ref().map(ToString::to_string),
             approval: destination.map(|destination| Approval::of(&review, destination)),
+            check: review.check,
             content_hash: review.content_hash,
             warnings: review.warnings,
             next_step: review.next_step,

@@ -30,7 +30,7 @@ impl Broker {
                 tracing::error!("{new}");
             }
             (last_failure, resume) = (failure, Resume::Due);
-            if woken.recv_timeout(RESCAN).is_err() && !self.patch_dir.has_verdicts_folder() {
+            if woken.recv_timeout(RESCAN).is_err() && !self.patch_dir.has_brokers_mark() {
                 // The directory was cleaned away, and the watch with it.
                 drop(watcher);
                 watcher = self.watch_inbox(wake.clone());
@@ -40,9 +40,9 @@ impl Broker {
 
     fn round(&self, resume: Resume, next_stale_check: &mut Instant) -> Result<()> {
         self.take_turn(|turn| turn.resume_deliveries(resume))?;
-        if resume == Resume::All || !self.patch_dir.has_verdicts_folder() {
-            self.patch_dir.verdicts()?;
+        if resume == Resume::All || !self.patch_dir.has_brokers_mark() {
             self.restore_verdicts(VERDICTS_TO_RESTORE)?;
+            self.patch_dir.leave_brokers_mark()?;
         }
         self.take_in()?;
         let start = Instant::now();

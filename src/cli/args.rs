@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand};
 
+use super::confinement::ConfinementArgs;
 use super::job_args::{EngineArgs, JobArgs};
 use super::tool_args::{MoveArgs, RefsArgs, RenameArgs, RewriteArgs, SearchArgs};
-use super::{broker, worker};
+use super::{broker, sandbox, worker};
 use crate::error::Result;
 use crate::exchange::PatchDir;
 use crate::proposal::{Patches, StateDir};
@@ -73,6 +74,11 @@ pub enum Command {
     Worker(worker::WorkerArgs),
     #[command(name = crate::jobs::ENGINE_COMMAND, hide = true)]
     Engine(EngineArgs),
+    /// Run a command with the workspace read-only, and no secrets or network
+    #[command(after_help = sandbox::EXAMPLES)]
+    Sandbox(sandbox::SandboxArgs),
+    #[command(name = crate::sandbox::INSIDE_COMMAND, hide = true)]
+    InsideSandbox(sandbox::InsideArgs),
     /// Check the local set-up, or the way to a server, and print the fix
     Doctor(super::doctor::DoctorArgs),
     /// Validate patches, show them to a person, and commit those that are approved
@@ -127,6 +133,8 @@ pub struct StackArgs {
     pub on_patch: Option<String>,
     #[command(flatten)]
     pub folders: FolderArgs,
+    #[command(flatten)]
+    pub confinement: ConfinementArgs,
 }
 
 #[derive(Debug, Args)]
@@ -148,8 +156,6 @@ impl FolderArgs {
 
 #[derive(Debug, Args)]
 pub struct ServeArgs {
-    #[command(flatten)]
-    pub engine: EngineArgs,
     /// Serve HTTP on this address; port 0 picks a free port
     #[arg(long, value_name = "IP:PORT", default_value = "127.0.0.1:3100")]
     pub listen: SocketAddr,
@@ -165,6 +171,8 @@ pub struct ServeArgs {
     #[command(flatten)]
     pub folders: FolderArgs,
     #[command(flatten)]
+    pub engine: EngineArgs,
+    #[command(flatten, next_help_heading = None)]
     pub jobs: JobArgs,
 }
 
@@ -178,6 +186,20 @@ pub struct PatchDirArg {
 impl PatchDirArg {
     pub fn chosen(&self) -> Option<&Path> {
         unless_empty(self.patch_dir.as_ref())
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct BrokerDirArg {
+    /// The broker's store, which no sandbox may reach [default: under the XDG state folder, per
+    /// repository]
+    #[arg(long, global = true, value_name = "DIR", env = "REGRAFT_BROKER_DIR")]
+    broker_dir: Option<OsString>,
+}
+
+impl BrokerDirArg {
+    pub fn chosen(&self) -> Option<&Path> {
+        unless_empty(self.broker_dir.as_ref())
     }
 }
 

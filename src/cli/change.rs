@@ -17,7 +17,9 @@ pub fn run(location: &Location, request: Request, output: &OutputArgs) -> Result
     // Opened first, so that a bad folder fails before any work is done.
     let open = || output.stack.folders.open(&location.repository);
     let patches = output.emit.then(open).transpose()?;
-    let Answer::Proposal(proposal) = tools::answer(location, request, &output.stack)? else {
+    let Answer::Proposal(proposal) =
+        tools::answer(location, request, &output.stack, patches.as_ref())?
+    else {
         unreachable!("a refactoring answers with a proposal")
     };
     let published = match &patches {

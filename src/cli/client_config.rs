@@ -6,6 +6,7 @@ use std::path::{self, Path};
 use serde_json::{Value, json};
 
 use super::terminal::shell_command;
+use crate::jobs::EngineSettings;
 use crate::mcp::{TOKEN_VARIABLE, Token};
 
 /// Shows a generated token, which the user has yet to see, and never one that they supplied.
@@ -27,14 +28,15 @@ pub fn openclaw(url: &str, token: Option<&Token>) -> String {
     shell_command(["openclaw", "mcp", "set", "regraft", &server.to_string()])
 }
 
-pub fn stdio(workspace: &Path, patch_dir: Option<&Path>) -> String {
+pub fn stdio(settings: &EngineSettings, patch_dir: Option<&Path>) -> String {
     // The client will start the server from some other folder.
     let absolute = |path: &Path| {
         path::absolute(path).as_deref().unwrap_or(path).to_string_lossy().into_owned()
     };
     let program = env::current_exe().map_or_else(|_| "regraft".into(), |path| absolute(&path));
     let mut args =
-        vec!["serve".into(), "--stdio".into(), "--workspace".into(), absolute(workspace)];
+        vec!["serve".into(), "--stdio".into(), "--workspace".into(), absolute(&settings.workspace)];
+    args.extend(settings.allowed.iter().flat_map(|dir| ["--allow-read".into(), absolute(dir)]));
     args.extend(patch_dir.into_iter().flat_map(|dir| ["--patch-dir".into(), absolute(dir)]));
     document(&json!({ "command": program, "args": args }))
 }

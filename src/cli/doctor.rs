@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use clap::Args;
 
 use super::REFUSED;
-use super::args::{PatchDirArg, unless_empty};
+use super::args::{BrokerDirArg, PatchDirArg, unless_empty};
 use super::job_args::RedisArgs;
 use super::terminal::{self, Page, Reader, style};
 use crate::doctor::remote::Url;
@@ -40,9 +40,8 @@ pub struct DoctorArgs {
     /// The server's state directory, if it is not the default
     #[arg(long, value_name = "DIR", env = "REGRAFT_STATE_DIR")]
     state_dir: Option<OsString>,
-    /// The broker's folder, if it is not the default
-    #[arg(long, value_name = "DIR", env = "REGRAFT_BROKER_DIR")]
-    broker_dir: Option<OsString>,
+    #[command(flatten)]
+    broker_dir: BrokerDirArg,
     #[command(flatten)]
     redis: RedisArgs,
 }
@@ -53,7 +52,7 @@ pub fn run(args: &DoctorArgs) -> Result<ExitCode> {
         workspace: &args.workspace,
         patch_dir: args.patch_dir.chosen(),
         state_dir: unless_empty(args.state_dir.as_ref()),
-        broker_dir: unless_empty(args.broker_dir.as_ref()),
+        broker_dir: args.broker_dir.chosen(),
         redis: redis.as_ref(),
     };
     let (mut status, mut printed) = (ExitCode::SUCCESS, Ok(Reader::Present));

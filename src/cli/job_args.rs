@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, value_parser};
 
+use super::confinement::{AllowReadArg, ConfinementArgs};
 use crate::error::Result;
 use crate::jobs::{EngineLimits, EngineSettings, Limits, RedisAddress, Route};
 use crate::mcp::Pace;
@@ -22,13 +23,22 @@ pub struct EngineArgs {
     /// Fail a job that runs for longer than this
     #[arg(long, value_name = "SECONDS", default_value_t = 900, value_parser = value_parser!(u64).range(1..), help_heading = "Limits")]
     time_limit: u64,
+    #[command(flatten)]
+    allow_read: AllowReadArg,
+    #[command(flatten)]
+    pub confinement: ConfinementArgs,
 }
 
 impl EngineArgs {
     /// `root` is the workspace, resolved.
-    pub fn settings(&self, root: &Path) -> EngineSettings {
+    pub fn settings(&self, root: &Path) -> Result<EngineSettings> {
         let limits = EngineLimits { mebibytes: self.max_memory, seconds: self.time_limit };
-        EngineSettings { workspace: root.to_owned(), limits }
+        Ok(EngineSettings {
+            workspace: root.to_owned(),
+            limits,
+            allowed: self.allow_read.resolved()?,
+            is_confined: !self.confinement.no_sandbox,
+        })
     }
 }
 

@@ -15,7 +15,7 @@ pub enum Found {
 }
 
 pub fn run(location: &Location, request: Request, output: &ListArgs) -> Result<Found> {
-    let Answer::Listing(listing) = tools::answer(location, request, &output.stack)? else {
+    let Answer::Listing(listing) = tools::answer(location, request, &output.stack, None)? else {
         unreachable!("a search answers with a listing")
     };
     let rows = listing.rows();

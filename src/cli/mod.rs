@@ -6,6 +6,7 @@ mod args;
 mod broker;
 mod change;
 mod client_config;
+mod confinement;
 mod diff_view;
 mod doctor;
 mod job_args;
@@ -13,6 +14,7 @@ mod json;
 mod list;
 mod log;
 mod progress_bar;
+mod sandbox;
 mod serve;
 mod summary;
 mod terminal;
@@ -38,38 +40,43 @@ const FAILED: u8 = 2;
 /// Runs the command that the process's arguments name, and returns its exit status.
 pub fn run() -> ExitCode {
     panic::set_hook(Box::new(report_panic));
-    let result = match Cli::try_parse() {
-        Ok(Cli { command: Command::Migrate(args) }) => tools::migrate(&args),
-        Ok(Cli { command: Command::Search(args) }) => return status(tools::search(&args)),
-        Ok(Cli { command: Command::Rewrite(args) }) => tools::rewrite(&args),
-        Ok(Cli { command: Command::Refs(args) }) => return status(tools::refs(&args)),
-        Ok(Cli { command: Command::Rename(args) }) => tools::rename(&args),
-        Ok(Cli { command: Command::Doctor(args) }) => {
-            return doctor::run(&args).unwrap_or_else(|error| report_error(&error));
-        }
-        Ok(Cli { command: Command::Move(args) }) => tools::move_file(&args),
-        Ok(Cli { command: Command::Serve(args) }) => serve::run(&args),
-        Ok(Cli { command: Command::Worker(args) }) => worker::run(&args),
-        Ok(Cli { command: Command::Engine(args) }) => worker::run_engine(&args),
-        Ok(Cli { command: Command::Broker(args) }) => broker::run(&args),
-        Ok(Cli { command: Command::VerifyForBroker }) => crate::broker::verify_for_parent(),
+    match Cli::try_parse() {
+        Ok(cli) => dispatch(&cli.command).unwrap_or_else(|error| report_error(&error)),
         Err(help) if !help.use_stderr() => help.exit(),
         Err(usage) => {
             // Clap would echo the offending argument as it is.
             let mut page = Page::for_stderr();
             page.lines(&usage.to_string());
             page.print_to_stderr();
-            return ExitCode::from(FAILED);
+            ExitCode::from(FAILED)
         }
-    };
-    result.map_or_else(|error| report_error(&error), |()| ExitCode::SUCCESS)
+    }
 }
 
-fn status(found: Result<Found>) -> ExitCode {
+fn dispatch(command: &Command) -> Result<ExitCode> {
+    let done = |()| ExitCode::SUCCESS;
+    match command {
+        Command::Migrate(args) => tools::migrate(args).map(done),
+        Command::Search(args) => tools::search(args).map(status),
+        Command::Rewrite(args) => tools::rewrite(args).map(done),
+        Command::Refs(args) => tools::refs(args).map(status),
+        Command::Rename(args) => tools::rename(args).map(done),
+        Command::Move(args) => tools::move_file(args).map(done),
+        Command::Serve(args) => serve::run(args).map(done),
+        Command::Worker(args) => worker::run(args).map(done),
+        Command::Engine(args) => worker::run_engine(args).map(done),
+        Command::Sandbox(args) => sandbox::run(args),
+        Command::InsideSandbox(args) => sandbox::run_inside(args),
+        Command::Doctor(args) => doctor::run(args),
+        Command::Broker(args) => broker::run(args).map(done),
+        Command::VerifyForBroker => crate::broker::verify_for_parent().map(done),
+    }
+}
+
+fn status(found: Found) -> ExitCode {
     match found {
-        Ok(Found::Something) => ExitCode::SUCCESS,
-        Ok(Found::Nothing) => ExitCode::from(NOTHING_FOUND),
-        Err(error) => report_error(&error),
+        Found::Something => ExitCode::SUCCESS,
+        Found::Nothing => ExitCode::from(NOTHING_FOUND),
     }
 }
 

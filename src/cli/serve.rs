@@ -6,7 +6,7 @@ use super::args::ServeArgs;
 use super::client_config;
 use super::terminal::{self, Page};
 use crate::error::Result;
-use crate::jobs::{Jobs, Route};
+use crate::jobs::Jobs;
 use crate::mcp::{HttpServer, Token, Tools, serve_stdio};
 use crate::workspace::Location;
 
@@ -20,46 +20,49 @@ pub fn run(args: &ServeArgs) -> Result<()> {
     banner.line(&format!("Workspace  {}", location.root.display()));
     banner.line(&format!("Patches    {}", patches.patch_dir.path().display()));
     banner.line(&format!("State      {}", patches.state_dir.folder()?.path().display()));
-    if let Route::Redis { address, .. } = &route {
+    if let Some(address) = route.redis() {
         banner.line(&format!("Queue      Redis at {address}"));
     }
 
-    let http = if args.stdio {
+    let token =
+        (!args.stdio && !args.no_auth).then(|| Token::obtain(&patches.state_dir)).transpose()?;
+    let bind = || HttpServer::bind(args.listen, &args.allow_host, token.clone());
+    let http = (!args.stdio).then(bind).transpose()?;
+
+    let _kept = patches.patch_dir.lock_against_cleaning();
+    let settings = args.engine.settings(&location.root)?;
+    let confinement = &args.engine.confinement;
+    let confined =
+        confinement.enter_as_server(&location, &settings, Some(&patches), route.redis())?;
+    banner.line(&format!("Sandbox    {}", confined.layers));
+    if http.is_none() {
         banner.line("Serving on stdin and stdout. Client configuration:");
-        banner.lines(&client_config::stdio(&location.root, args.folders.patch_dir.chosen()));
-        None
-    } else {
-        let token = (!args.no_auth).then(|| Token::obtain(&patches.state_dir)).transpose()?;
-        Some(listen(args, token.as_ref(), &mut banner)?)
-    };
+        banner.lines(&client_config::stdio(&settings, args.folders.patch_dir.chosen()));
+    }
 
     // Last, so that a server that cannot start takes up no job.
-    let settings = args.engine.settings(&location.root);
     let jobs = Arc::new(Jobs::start(&settings, patches, args.jobs.limits(), route)?);
     let tools = Tools::new(jobs.clone(), args.jobs.pace());
     let result = match http {
         None => serve_stdio(tools, || banner.print_to_stderr()),
-        Some((server, config)) => server.serve(tools, || {
-            banner.print_to_stderr();
-            // Clients can be served whether or not anyone reads this.
-            let _ = terminal::print(&config);
-        }),
+        Some(server) => {
+            let config = introduce(&server.url(), token.as_ref(), &mut banner);
+            server.serve(tools, || {
+                banner.print_to_stderr();
+                // Clients can be served whether or not anyone reads this.
+                let _ = terminal::print(&config);
+            })
+        }
     };
     jobs.workers().stop_and_wait();
-    result
+    confined.outcome().and(result)
 }
 
-/// The server, and the configuration for its clients.
-fn listen(
-    args: &ServeArgs,
-    token: Option<&Token>,
-    banner: &mut Page,
-) -> Result<(HttpServer, String)> {
-    let server = HttpServer::bind(args.listen, &args.allow_host, token.cloned())?;
-    let url = server.url();
+/// Returns the configuration for the server's clients.
+fn introduce(url: &str, token: Option<&Token>, banner: &mut Page) -> String {
     banner.line(&format!("Token      {}", token.map_or_else(|| "none".into(), Token::source)));
     banner.line(&format!("Listening  {url}"));
-    banner.line(&format!("OpenClaw   {}", client_config::openclaw(&url, token)));
+    banner.line(&format!("OpenClaw   {}", client_config::openclaw(url, token)));
     banner.line("Configuration for other clients:");
-    Ok((server, client_config::http(&url, token)))
+    client_config::http(url, token)
 }

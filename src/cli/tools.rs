@@ -15,7 +15,8 @@ use crate::engine::{
 };
 use crate::error::Result;
 use crate::error::tools::Obstacle;
-use crate::proposal::Answer;
+use crate::proposal::{Answer, Patches};
+use crate::sandbox::Policy;
 use crate::workspace::Location;
 
 pub fn migrate(args: &MigrateArgs) -> Result<()> {
@@ -55,12 +56,20 @@ pub fn move_file(args: &MoveArgs) -> Result<()> {
     change::run(&Location::find(&args.workspace.dir)?, request, &args.output)
 }
 
-/// Touches the patch and state directories only for `--on-patch`.
-pub fn answer(location: &Location, request: Request, stack: &StackArgs) -> Result<Answer> {
+/// Confines this process, so that from here on it writes only to the folders of `emits_to`.
+pub fn answer(
+    location: &Location,
+    request: Request,
+    stack: &StackArgs,
+    emits_to: Option<&Patches>,
+) -> Result<Answer> {
     let pending = match &stack.on_patch {
         Some(id) => stack.folders.open(&location.repository)?.pending(id)?,
         None => None,
     };
+    let storage = emits_to.map(Patches::storage).transpose()?;
+    let policy = |secrets: &_| Ok(Policy::dry_run(&location.repository, storage.as_ref(), secrets));
+    stack.confinement.enter(policy)?;
     let engine = Engine::one_shot(location.clone())?;
     progress_bar::watch(|progress| Answer::compute(&engine, request, pending, progress))
 }

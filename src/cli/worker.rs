@@ -27,11 +27,15 @@ pub fn run(args: &WorkerArgs) -> Result<()> {
     super::log::start();
     let location = Location::find(&args.engine.workspace)?;
     let address = args.redis.address()?.ok_or(JobError::RedisUrl("none was given".into()))?;
-    let workers = Workers::on_redis(&address, args.engine.settings(&location.root))?;
+    let settings = args.engine.settings(&location.root)?;
+    let confined =
+        args.engine.confinement.enter_as_server(&location, &settings, None, Some(&address))?;
+    let workers = Workers::on_redis(&address, settings)?;
 
     let mut banner = Page::for_stderr();
     banner.line(&format!("Workspace  {}", location.root.display()));
     banner.line(&format!("Queue      Redis at {address}"));
+    banner.line(&format!("Sandbox    {}", confined.layers));
     let result = lifecycle::run(
         || banner.print_to_stderr(),
         async |stop| {
@@ -40,9 +44,9 @@ pub fn run(args: &WorkerArgs) -> Result<()> {
         },
     );
     workers.stop_and_wait();
-    result
+    confined.outcome().and(result)
 }
 
 pub fn run_engine(args: &EngineArgs) -> Result<()> {
-    jobs::obey_parent(&args.settings(&args.workspace))
+    jobs::obey_parent(&args.settings(&args.workspace)?)
 }

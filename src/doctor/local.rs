@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use super::{Outcome, Problem, Report, SetUp};
+use super::{Outcome, Problem, Report, SetUp, sandbox};
 use crate::child;
 use crate::exchange::{Folder, PatchDir, state_home};
 use crate::jobs::examine_store;
@@ -25,6 +25,11 @@ const CHECKS: &[(&str, Check)] = &[
     ("job store", job_store),
     ("queue", queue),
     ("token", token),
+    ("layout", sandbox::layout),
+    ("Landlock", sandbox::landlock),
+    ("seccomp", sandbox::seccomp),
+    ("namespaces", sandbox::namespaces),
+    ("eBPF", sandbox::ebpf),
     ("broker", broker),
 ];
 
@@ -111,8 +116,8 @@ fn token(set_up: &SetUp<'_>) -> Result<Outcome, Problem> {
 fn broker(set_up: &SetUp<'_>) -> Result<Outcome, Problem> {
     let repository = set_up.location()?.repository;
     let home = set_up.broker_dir.map(Path::to_owned).or_else(|| state_home("broker", &repository));
-    // A running broker keeps `verdicts/` in place, whichever user or container it runs in.
-    let was_watched = open_patch_dir(set_up)?.has_verdicts_folder();
+    // A running broker keeps its mark in place, whichever user or container it runs in.
+    let was_watched = open_patch_dir(set_up)?.has_brokers_mark();
     let (cause, remedy) = match (home.is_some_and(|home| is_running(&home)), was_watched) {
         (true, true) => return Ok(Outcome::Passed("running".into())),
         (true, false) => (

@@ -4,6 +4,7 @@
 
 pub mod local;
 pub mod remote;
+mod sandbox;
 mod set_up;
 
 use std::borrow::Borrow;

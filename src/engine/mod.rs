@@ -138,7 +138,9 @@ impl Engine {
                 Some(patch) => pending::changes(patch, &on_disk, &self.location.prefix)?,
                 None => ChangeSet::default(),
             };
-            dispatch(&on_disk.after(&pending), request, &pending, progress)
+            let workspace = on_disk.after(&pending);
+            let outcome = dispatch(&workspace, request, &pending, progress);
+            workspace.require_nothing_denied().and(outcome)
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Why a search, a rewrite, a read, an edit or a step on a pending patch is not done.
 
+use super::FINAL;
 use crate::edit::RelPath;
 use crate::wording::count;
 
@@ -84,7 +85,10 @@ impl Obstacle {
 
     pub fn remedy(&self) -> String {
         match self {
-            Self::Credential { .. } => "Name a path that holds the project's sources.".into(),
+            Self::Credential { .. } => format!(
+                "{FINAL} Work from the project's sources or a template such as .env.example, and \
+                 ask a person for the rest."
+            ),
             Self::Unmasking { .. } => "Keep the file's name, or move it by hand.".into(),
             Self::TokenInDiff { .. } => {
                 "No patch was made. Ask a person to make this change, or to put a variable such \

@@ -12,6 +12,7 @@ use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
 use crate::real_path::resolve_existing_part;
+use crate::sandbox::Secrets;
 
 /// A folder name that is the same for one repository, and differs between any two.
 pub fn folder_name(repository: &Path) -> String {
@@ -23,10 +24,19 @@ pub fn folder_name(repository: &Path) -> String {
 
 /// The default folder in which `owner` keeps its state for a repository. `None` without a home.
 pub fn state_home(owner: &str, repository: &Path) -> Option<PathBuf> {
+    Some(state_homes(owner)?.join(folder_name(repository)))
+}
+
+/// What every sandbox keeps closed. Among it are `broker_dir` and each default store of a broker.
+pub fn secrets(broker_dir: Option<&Path>) -> Secrets {
+    Secrets::of_user(broker_dir.map(Path::to_owned).into_iter().chain(state_homes("broker")))
+}
+
+fn state_homes(owner: &str) -> Option<PathBuf> {
     // The XDG specification has relative paths ignored.
     let xdg = env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
     let base = xdg.or_else(|| Some(env::home_dir()?.join(".local/state")))?;
-    Some(base.join("regraft").join(owner).join(folder_name(repository)))
+    Some(base.join("regraft").join(owner))
 }
 
 #[derive(Debug)]

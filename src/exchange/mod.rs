@@ -7,6 +7,6 @@ mod folder;
 mod patch_dir;
 mod verdict;
 
-pub use folder::{Folder, folder_name, state_home};
+pub use folder::{Folder, folder_name, secrets, state_home};
 pub use patch_dir::PatchDir;
 pub use verdict::{State, Verdict};

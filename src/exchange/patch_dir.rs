@@ -1,15 +1,19 @@
 //! The patch directory, with patches in `inbox/` and the broker's answers in `verdicts/`.
 
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{env, io};
 
 use super::{Folder, Verdict, folder_name};
 use crate::error::Result;
 use crate::patch::PatchId;
+use crate::real_path;
 
 const FLAG: &str = "--patch-dir";
 const INBOX: &str = "inbox";
 const VERDICTS: &str = "verdicts";
+/// In `verdicts/`, which a server makes too. No verdict has a hidden name.
+const BROKERS_MARK: &str = ".broker";
 
 #[derive(Debug)]
 pub struct PatchDir {
@@ -22,7 +26,7 @@ pub struct PatchDir {
 impl PatchDir {
     /// Creates and checks the directory, so that a bad one fails before any work is done.
     pub fn open(repository: &Path, chosen: Option<&Path>) -> Result<Self> {
-        let path = chosen.map_or_else(|| default_path(repository), Path::to_owned);
+        let path = chosen.map_or_else(|| default_path(repository), real_path::resolve);
         let this =
             Self { repository: repository.to_owned(), path, must_be_private: chosen.is_none() };
         this.inbox()?;
@@ -85,8 +89,23 @@ impl PatchDir {
         self.folder(VERDICTS)
     }
 
-    pub fn has_verdicts_folder(&self) -> bool {
-        self.path.join(VERDICTS).exists()
+    /// Makes `verdicts/` if this user may, and returns its path either way.
+    pub fn verdicts_path(&self) -> PathBuf {
+        self.verdicts().map_or_else(|_| self.path.join(VERDICTS), |it| it.path().to_owned())
+    }
+
+    pub fn leave_brokers_mark(&self) -> Result<()> {
+        publish(&self.verdicts()?, BROKERS_MARK, &[]).map(drop)
+    }
+
+    /// Whether a broker has run on the directory since it was made.
+    pub fn has_brokers_mark(&self) -> bool {
+        self.path.join(VERDICTS).join(BROKERS_MARK).exists()
+    }
+
+    /// systemd's cleaning of temporary folders passes over one that is locked.
+    pub fn lock_against_cleaning(&self) -> Option<File> {
+        File::open(&self.path).ok().filter(|folder| folder.try_lock_shared().is_ok())
     }
 
     /// Checked at each use: temporary folders get cleaned away under a running server.

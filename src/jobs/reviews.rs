@@ -133,7 +133,7 @@ impl Ledger {
                 it.verdict.is_none() && !it.is_cancelled && it.made > ago(VERDICT_TAKES)
             };
             let goes_on = patch.as_ref().is_some_and(is_soon)
-                && self.patches.patch_dir.has_verdicts_folder()
+                && self.patches.patch_dir.has_brokers_mark()
                 && Instant::now() < deadline
                 && !self.signal.is_stopped();
             if !goes_on {

@@ -31,6 +31,15 @@ pub enum Route {
     Redis { address: RedisAddress, works_too: bool },
 }
 
+impl Route {
+    pub fn redis(&self) -> Option<&RedisAddress> {
+        match self {
+            Self::Store => None,
+            Self::Redis { address, .. } => Some(address),
+        }
+    }
+}
+
 pub enum Started {
     Done(Digest),
     Job(JobId),

@@ -325,7 +325,7 @@ fn read_packages(workspace: &Workspace) -> Vec<Package> {
         .collect();
     packages.sort_by(|a, b| a.folder.cmp(&b.folder));
     if packages.first().is_none_or(|first| !first.folder.is_root()) {
-        let manifest = Manifest::above(workspace.root()).unwrap_or_default();
+        let manifest = Manifest::above(workspace).unwrap_or_default();
         packages.insert(
             0,
             Package { folder: RelPath::root(), manifest, has_file: false, defect: None },

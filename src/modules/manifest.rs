@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::edit::RelPath;
 use crate::syntax::json;
-use crate::workspace::View;
+use crate::workspace::{View, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -36,10 +36,11 @@ impl Manifest {
     }
 
     /// The nearest one that is not inside the workspace.
-    pub fn above(root: &std::path::Path) -> Option<Self> {
-        let mut folders = root.ancestors().skip(1).take_while(|dir| !dir.ends_with("node_modules"));
+    pub fn above(workspace: &Workspace) -> Option<Self> {
+        let above = workspace.root().ancestors().skip(1);
+        let mut folders = above.take_while(|dir| !dir.ends_with("node_modules"));
         let text =
-            folders.find_map(|dir| std::fs::read_to_string(dir.join("package.json")).ok())?;
+            folders.find_map(|dir| workspace.read_outside(&dir.join("package.json")).ok())?;
         Self::parse(&text).ok()
     }
 
@@ -116,7 +117,7 @@ pub fn format_of(view: &View, folder: &RelPath) -> Format {
             return Manifest::parse(text).unwrap_or_default().format();
         }
         if folder.is_root() {
-            return Manifest::above(view.base().root()).unwrap_or_default().format();
+            return Manifest::above(view.base()).unwrap_or_default().format();
         }
         folder = folder.parent();
     }

@@ -186,7 +186,7 @@ impl Resolver {
     pub fn read(&self, file: &Path) -> Option<std::sync::Arc<str>> {
         match self.classify(file.to_owned()) {
             Resolved::Own(path) => self.view.read(&path).cloned(),
-            _ => crate::workspace::read_outside(file).ok().map(Into::into),
+            _ => self.view.base().read_outside(file).ok().map(Into::into),
         }
     }
 

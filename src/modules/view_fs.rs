@@ -57,10 +57,11 @@ impl FileSystem for ViewFs {
     }
 
     fn read_to_string(&self, path: &Path) -> io::Result<String> {
-        let own = |view: &View| Some(view.read(&RelPath::new(view.relative(path)?)?)?.to_string());
+        let view = self.0.as_ref().ok_or(io::ErrorKind::NotFound)?;
+        let own = || Some(view.read(&RelPath::new(view.relative(path)?)?)?.to_string());
         match self.look_up(path) {
-            Lookup::AskDisk => crate::workspace::read_outside(path),
-            _ => self.0.as_ref().and_then(own).ok_or_else(|| io::ErrorKind::NotFound.into()),
+            Lookup::AskDisk => view.base().read_outside(path),
+            _ => own().ok_or_else(|| io::ErrorKind::NotFound.into()),
         }
     }
 

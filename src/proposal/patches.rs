@@ -12,6 +12,7 @@ use crate::error::tools::Obstacle;
 use crate::error::{Error, Result};
 use crate::exchange::{Folder, PatchDir, State, Verdict};
 use crate::patch::PatchId;
+use crate::sandbox::Storage;
 
 /// Another layout gets another folder.
 const COPIES: &str = "patches/v1";
@@ -33,6 +34,17 @@ pub struct Published {
 }
 
 impl Patches {
+    /// Makes the folders, since a sandbox gives rights only to what exists. A state directory that
+    /// cannot be made is left for its first use to report.
+    pub fn storage(&self) -> Result<Storage> {
+        let state = self.state_dir.folder().ok().filter(|folder| folder.create().is_ok());
+        Ok(Storage {
+            inbox: self.patch_dir.inbox()?.path().to_owned(),
+            verdicts: self.patch_dir.verdicts_path(),
+            state: state.map(|folder| folder.path().to_owned()),
+        })
+    }
+
     /// `None` if the patch was merged, so that the workspace has it.
     pub fn pending(&self, id: &str) -> Result<Option<Pending>> {
         let id = PatchId::parse(id).ok_or_else(|| Obstacle::PatchId { text: id.to_owned() })?;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 use crate::exchange::{Folder, state_home};
+use crate::real_path;
 
 const FLAG: &str = "--state-dir";
 
@@ -17,7 +18,8 @@ impl StateDir {
     /// Checks a chosen folder at once. The default is looked for only when it is needed, so that a
     /// dry run works with no home folder.
     pub fn find(repository: &Path, chosen: Option<&Path>) -> Result<Self> {
-        let this = Self { repository: repository.to_owned(), chosen: chosen.map(Path::to_owned) };
+        let this =
+            Self { repository: repository.to_owned(), chosen: chosen.map(real_path::resolve) };
         if chosen.is_some() {
             this.folder()?;
         }

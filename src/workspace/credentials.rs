@@ -33,6 +33,18 @@ pub fn is_credential(path: &RelPath) -> bool {
         || (!holds_tokens(path) && is_secret_name(&path.file_name().to_ascii_lowercase()))
 }
 
+/// As much of [`is_credential`] as a list of names can say. `.git` stays open, for git to work.
+#[cfg(feature = "ebpf")]
+pub fn credential_patterns() -> Vec<String> {
+    let folders = FOLDERS.iter().filter(|name| **name != ".git");
+    let mut patterns: Vec<_> =
+        NAMES.iter().chain(TOKEN_FILES).chain(folders).map(|it| it.to_string()).collect();
+    patterns.push(".env.*".into());
+    patterns.extend(EXTENSIONS.iter().map(|extension| format!("*.{extension}")));
+    patterns.extend(TEMPLATES.iter().chain(&["d.ts"]).map(|ending| format!("!.env.{ending}")));
+    patterns
+}
+
 fn is_secret_name(name: &str) -> bool {
     let name = original(name);
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));

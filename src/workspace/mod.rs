@@ -5,6 +5,7 @@
 mod cache;
 mod credentials;
 mod locate;
+mod outside;
 mod overlay;
 mod protected;
 mod stamp;
@@ -16,7 +17,7 @@ mod walk;
 use std::hash::Hash;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::SystemTime;
 
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt, PermissionsExt};
@@ -24,6 +25,8 @@ use rustc_hash::FxHashMap;
 use rustix::fs::AtFlags;
 
 pub use cache::Cache;
+#[cfg(feature = "ebpf")]
+pub use credentials::credential_patterns;
 pub use credentials::is_credential;
 pub use locate::path_inside;
 pub use protected::{HOOK, protected_kind};
@@ -97,6 +100,8 @@ pub struct Workspace {
     sorted: Vec<(RelPath, Kind)>,
     has_symlinks: bool,
     cache: Option<Arc<Cache>>,
+    /// The first, by name, of the files outside that a sandbox has kept from being read.
+    denied: Mutex<Option<PathBuf>>,
 }
 
 impl Workspace {
@@ -109,7 +114,8 @@ impl Workspace {
         let has_symlinks = sorted
             .iter()
             .any(|(path, kind)| *kind == Kind::Symlink && path.file_name() != "node_modules");
-        Ok(Self { location: location.clone(), dir, entries, sorted, has_symlinks, cache })
+        let denied = Mutex::new(outside::denied_ignore_rules(location));
+        Ok(Self { location: location.clone(), dir, entries, sorted, has_symlinks, cache, denied })
     }
 
     /// The tree as `pending` leaves it.
@@ -248,19 +254,4 @@ fn decode(bytes: &[u8]) -> (Arc<str>, Option<u32>) {
             (text.into(), Some(error.valid_up_to() as u32))
         }
     }
-}
-
-/// Reads a file that the walk does not cover, such as a dependency's, under the same limits.
-pub fn read_outside(path: &Path) -> io::Result<String> {
-    let named = path.to_str().and_then(|path| RelPath::new(path.trim_start_matches('/')));
-    let metadata = path.metadata()?;
-    if named.is_some_and(|path| credentials::is_credential(&path))
-        || !metadata.is_file()
-        || metadata.len() > MAX_FILE_BYTES
-    {
-        return Err(io::ErrorKind::PermissionDenied.into());
-    }
-    let bytes = std::fs::read(path)?;
-    Ok(String::from_utf8(bytes)
-        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
 }

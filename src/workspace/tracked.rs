@@ -29,7 +29,7 @@ pub fn tracked_paths(repository: &Path) -> FxHashSet<PathBuf> {
 }
 
 /// In a linked worktree or a submodule, `.git` is a file that names it.
-fn git_folder(repository: &Path) -> PathBuf {
+pub fn git_folder(repository: &Path) -> PathBuf {
     let own = repository.join(".git");
     let link = own.is_file().then(|| fs::read_to_string(&own).ok()).flatten();
     link.and_then(|text| Some(repository.join(text.strip_prefix("gitdir:")?.trim()))).unwrap_or(own)

@@ -67,7 +67,7 @@ pub fn walk(location: &Location) -> Vec<(RelPath, Kind)> {
 /// The user's global ignore file is left out, so that a patch does not depend on who asks for it.
 fn inherited_rules(location: &Location) -> Vec<Gitignore> {
     let repository = &location.repository;
-    let above = location.root.ancestors().skip(1).take_while(|dir| dir.starts_with(repository));
+    let above = location.folders_above();
     let mut rules: Vec<_> = above.filter_map(|dir| read_rules(dir, ".gitignore")).collect();
     rules.extend(read_rules(repository, ".git/info/exclude"));
     // Someone who names an ignored folder means its contents.

@@ -12,6 +12,7 @@ mod jobs;
 mod moves;
 mod read;
 mod rewrite;
+mod sandbox;
 mod search;
 mod serve;
 mod stack;

@@ -123,9 +123,9 @@ fn nothing_to_do_makes_no_patch() {
 }
 
 #[test]
-fn the_server_outlives_its_folders() {
+fn an_unconfined_server_outlives_its_folders() {
     let project = Project::example();
-    let server = Server::start(&project);
+    let server = Server::spawn(Server::command(&project).arg("--no-sandbox"));
     fs::remove_dir_all(project.outside("tmp")).unwrap();
     server.call(TOOL, json!({})).unwrap();
     assert_eq!(project.inbox().len(), 1);

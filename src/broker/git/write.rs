@@ -1,4 +1,4 @@
-//! Makes a commit from approved bytes, without the user's index or working tree.
+//! Makes a commit from approved bytes, and a copy of a commit, without the user's index or working tree.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -33,6 +33,14 @@ impl Git {
         let commit = call.input(delivery.message.as_bytes()).line()?;
         self.require_exactly(&content.changes, &delivery.parent, &commit)?;
         Ok(commit)
+    }
+
+    /// Writes a commit's files to `folder`, as a checkout would. The repository is left alone.
+    pub fn export(&self, commit: &str, folder: &Path, scratch_index: &Path) -> Result<()> {
+        let with_index = |arguments| self.call(arguments).env("GIT_INDEX_FILE", scratch_index);
+        let read_tree = ["read-tree", "--no-sparse-checkout", commit];
+        with_index(&read_tree).run()?;
+        with_index(&["checkout-index", "--all", "--prefix"]).arg(folder.join("")).run().map(drop)
     }
 
     /// One process for any number of blobs, and one that applies no filter to them.

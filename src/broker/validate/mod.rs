@@ -51,7 +51,7 @@ pub fn patch(
     require_no_collision(&content.changes, head)?;
     text::require_plain(&content)?;
     found.extend(warnings(&content, broker.git.root(), head));
-    found.extend(verify::in_child(&broker.git, &content, head)?);
+    found.extend(verify::in_child(broker, &content, head)?);
     Ok((content, found))
 }
 
@@ -67,7 +67,7 @@ pub fn again(
     Protection::of(broker, head)?.check(paths)?;
     if head.commit != review.base {
         require_no_collision(&content.changes, head)?;
-        verify::in_child(&broker.git, content, head)?;
+        verify::in_child(broker, content, head)?;
     }
     Ok(())
 }

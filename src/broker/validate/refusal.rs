@@ -41,6 +41,7 @@ codes! {
     Bidi "bidi" "Write the character as an escape, such as `\\u202e`.",
     Protected "protected" "Leave that out, or ask a person to start the broker with `--allow` for that path.",
     Unverified "unverified" "Correct those files, and submit the new patch.",
+    CheckFailed "check-failed" "Correct what the output shows, with `on_patch` or in a new patch.",
     Changed "changed" "Make the patch again from the files as they are now, with paths from the repository's root.",
     Uncommitted "uncommitted" "If that work is the patch itself, undo it in the checkout. If not, ask a person to commit or stash it. Then submit again.",
     BrokerFailure "broker-failure" "Tell a person: the fault is not in the patch.",

@@ -1,5 +1,6 @@
 //! Verifies a result in a child process, since parsing it may crash, hang or exhaust memory.
 
+use std::env;
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,12 +9,15 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Code, Stop};
+use crate::broker::Broker;
 use crate::broker::git::{Git, Snapshot};
 use crate::broker::record::{Change, Content, Warning};
 use crate::child;
 use crate::edit::{ChangeSet, FileChange, RelPath};
 use crate::error::{Error, Result};
+use crate::exchange::secrets;
 use crate::progress::Progress;
+use crate::sandbox::{Policy, confine};
 use crate::threads::parser_pool;
 use crate::verify::{Fault, Stricter, Verifier};
 use crate::wording::list;
@@ -26,6 +30,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(300);
 #[derive(Deserialize, Serialize)]
 struct Task {
     repository: PathBuf,
+    broker_dir: PathBuf,
     /// Leads from the checkout back to the commit, so that uncommitted work does not count.
     to_commit: Vec<Step>,
     patch: Vec<Step>,
@@ -47,7 +52,7 @@ struct Answer {
 
 /// Returns a warning for each import that only a bundler, a host or an install can make right.
 pub fn in_child(
-    git: &Git,
+    Broker { git, home, .. }: &Broker,
     content: &Content,
     head: &Snapshot,
 ) -> std::result::Result<Vec<Warning>, Stop> {
@@ -60,6 +65,7 @@ pub fn in_child(
     };
     let task = Task {
         repository: git.root().to_owned(),
+        broker_dir: home.path().to_owned(),
         to_commit: steps_to_commit(git, head)?,
         patch: content.changes.iter().map(step).collect(),
     };
@@ -99,6 +105,8 @@ fn steps_to_commit(git: &Git, head: &Snapshot) -> Result<Vec<Step>> {
 
 fn ask_child(task: &Task) -> io::Result<Answer> {
     let mut command = child::own_command(VERIFY_COMMAND)?;
+    // They say where the user's secrets are.
+    command.envs(env::vars_os().filter(|(name, _)| name == "HOME" || name == "XDG_STATE_HOME"));
     let output = child::output(&mut command, Some(&serde_json::to_vec(task)?), Some(TIME_LIMIT))?;
     if !output.status.success() {
         let complaint = String::from_utf8_lossy(&output.stderr);
@@ -114,6 +122,7 @@ pub fn verify_for_parent() -> Result<()> {
     io::stdin().read_to_end(&mut input).map_err(Error::Output)?;
     let task: Task = serde_json::from_slice(&input).map_err(|error| Error::Output(error.into()))?;
     drop(input);
+    confine(&Policy::dry_run(&task.repository, None, &secrets(Some(&task.broker_dir))))?;
     let location = Location::find(&task.repository)?;
     let faults = parser_pool()?.install(|| {
         let workspace =

@@ -1,13 +1,12 @@
 //! The commands and flags under `regraft broker`.
 
-use std::ffi::OsString;
 use std::net::SocketAddr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
 use crate::broker::{Choices, Method};
-use crate::cli::args::{PatchDirArg, unless_empty};
+use crate::cli::args::{BrokerDirArg, PatchDirArg};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -22,6 +21,7 @@ Environment:
   REGRAFT_FORGE_TOKEN  For pr: a token that may push and open pull requests
 
 Examples:
+  regraft broker run --check 'npm test'
   regraft broker run --deliver branch --allow '.github/scripts/**'
   regraft broker run --deliver pr --forge-url https://github.com/OWNER/NAME";
 
@@ -32,23 +32,10 @@ pub struct BrokerArgs {
     /// Any folder of the git checkout
     #[arg(long, global = true, value_name = "DIR", default_value = ".", help_heading = "Folders")]
     pub repo: PathBuf,
-    /// The broker's own store [default: under the XDG state folder, per repository]
-    #[arg(
-        long,
-        global = true,
-        value_name = "DIR",
-        env = "REGRAFT_BROKER_DIR",
-        help_heading = "Folders"
-    )]
-    broker_dir: Option<OsString>,
+    #[command(flatten, next_help_heading = "Folders")]
+    pub broker_dir: BrokerDirArg,
     #[command(flatten, next_help_heading = "Folders")]
     pub patch_dir: PatchDirArg,
-}
-
-impl BrokerArgs {
-    pub fn broker_dir(&self) -> Option<&Path> {
-        unless_empty(self.broker_dir.as_ref())
-    }
 }
 
 #[derive(Debug, Subcommand)]

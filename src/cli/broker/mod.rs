@@ -16,7 +16,8 @@ use crate::error::{BrokerError, Result};
 pub fn run(args: &BrokerArgs) -> Result<()> {
     let mut flags =
         Flags { patch_dir: args.patch_dir.chosen().map(Path::to_owned), ..Flags::default() };
-    let open = |flags, last_run| Broker::open(&args.repo, args.broker_dir(), flags, last_run);
+    let open =
+        |flags, last_run| Broker::open(&args.repo, args.broker_dir.chosen(), flags, last_run);
     match &args.command {
         BrokerCommand::Run(run) => {
             let flags = Flags { config: run.config.clone(), choices: run.choices.clone(), ..flags };
@@ -61,6 +62,9 @@ fn serve(broker: Broker, args: &RunArgs) -> Result<()> {
     banner.line(&format!("Patches     {}", broker.patch_dir().display()));
     banner.line(&format!("Store       {}", broker.dir().display()));
     banner.line(&format!("Approving   will {}", broker.destination()?));
+    if let Some(check) = broker.describe_check()? {
+        banner.line(&format!("Check       {check}"));
+    }
     banner.line("Open this link to review. Whoever has it can approve, so keep it from agents:");
     let server = ReviewServer::bind(broker, args.listen, &args.allow_host)?;
     let link = server.login_url() + "\n";

@@ -2,8 +2,8 @@
 
 use anstyle::Style;
 
-use crate::broker::Broker;
 use crate::broker::view::{Detail, Summary};
+use crate::broker::{Broker, CheckReport};
 use crate::cli::diff_view;
 use crate::cli::terminal::{Page, style};
 use crate::error::Result;
@@ -17,10 +17,15 @@ pub fn show(broker: &Broker, id: &str, with_diff: bool, page: &mut Page) -> Resu
     heading(&detail.summary, page);
     warnings(&detail, page);
     if !detail.checks.is_empty() {
-        section("Checks (the project's tests were not run)", page);
+        let caveat =
+            if detail.check.is_some() { "" } else { " (the project's tests were not run)" };
+        section(&format!("Checks{caveat}"), page);
         for check in detail.checks {
             page.styled(style::ADDED, "  ok").line(&format!("  {check}"));
         }
+    }
+    if let Some(report) = &detail.check {
+        check(report, page);
     }
     if !detail.findings.is_empty() {
         section("Findings, as the patch's sender gives them", page);
@@ -62,6 +67,19 @@ pub fn show(broker: &Broker, id: &str, with_diff: bool, page: &mut Page) -> Resu
     Ok(())
 }
 
+fn check(report: &CheckReport, page: &mut Page) {
+    let caveat = if report.is_confined { "" } else { ", run unconfined" };
+    section(&format!("The project's check{caveat}: {}", report.command), page);
+    for (side, run) in [("Without the patch", &report.before), ("With the patch", &report.after)] {
+        let style = if run.passed() { style::ADDED } else { style::REMOVED };
+        page.plain(&format!("  {side:19}")).styled(style, &run.ending());
+        page.line(&run.status.map(|_| format!(" in {:.1} s", run.seconds)).unwrap_or_default());
+        for line in run.output.trim_end().lines().filter(|_| !run.passed()) {
+            page.styled(style::HINT, "    | ").line(line);
+        }
+    }
+}
+
 pub fn heading(patch: &Summary, page: &mut Page) {
     page.styled(style::STRONG, &patch.title).end_line();
     outcome(patch, page);
@@ -78,7 +96,9 @@ pub fn outcome(patch: &Summary, page: &mut Page) {
 pub fn warnings(detail: &Detail, page: &mut Page) {
     for warning in &detail.warnings {
         page.styled(style::WARNING, &format!("warning[{}]", warning.code));
-        page.line(&format!(" {}: {}", warning.file, warning.text));
+        let place =
+            if warning.file.is_root() { String::new() } else { format!(" {}:", warning.file) };
+        page.line(&format!("{place} {}", warning.text));
     }
     if !detail.supersedes.is_empty() {
         page.line(&format!("Its delivery closes {}.", list(&detail.supersedes)));

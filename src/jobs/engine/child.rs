@@ -15,6 +15,7 @@ use crate::error::{Error, Result};
 use crate::in_flight;
 use crate::progress::Progress;
 use crate::proposal::{Answer, Product};
+use crate::sandbox::{Policy, confine};
 use crate::workspace::Location;
 
 /// Shorter than it takes to overflow a parser's stack, so the parent has heard of the file by then.
@@ -23,7 +24,7 @@ const HEARTBEAT: Duration = Duration::from_millis(20);
 /// Returns when the parent closes stdin.
 pub fn obey_parent(settings: &EngineSettings) -> Result<()> {
     in_flight::track();
-    let engine = Location::find(&settings.workspace).and_then(Engine::caching);
+    let engine = start(settings);
     let mut orders = io::stdin().lock().lines();
     let engine = match engine {
         Ok(engine) => engine,
@@ -39,6 +40,14 @@ pub fn obey_parent(settings: &EngineSettings) -> Result<()> {
         send(&Message::Done(supervise(&engine, &order, settings.limits.mebibytes)));
     }
     Ok(())
+}
+
+fn start(settings: &EngineSettings) -> Result<Engine> {
+    let location = Location::find(&settings.workspace)?;
+    if settings.is_confined {
+        confine(&Policy::engine(&settings.readable(&location)))?;
+    }
+    Engine::caching(location)
 }
 
 fn supervise(engine: &Engine, order: &str, mebibytes: u64) -> Output {

@@ -21,6 +21,7 @@ use crate::engine::Checkout;
 use crate::error::jobs::JobError;
 use crate::proposal::Product;
 use crate::wording::printable;
+use crate::workspace::Location;
 
 /// The hidden command that the child runs.
 pub const ENGINE_COMMAND: &str = "engine";
@@ -37,13 +38,28 @@ pub struct EngineLimits {
 pub struct EngineSettings {
     pub workspace: PathBuf,
     pub limits: EngineLimits,
+    /// What may be read besides the workspace.
+    pub allowed: Vec<PathBuf>,
+    pub is_confined: bool,
 }
 
 impl EngineSettings {
+    /// All that the engine reads.
+    pub fn readable(&self, location: &Location) -> Vec<PathBuf> {
+        [location.readable(), self.allowed.clone()].concat()
+    }
+
     fn arguments(&self) -> Vec<OsString> {
         let mebibytes = self.limits.mebibytes.to_string();
         let workspace = self.workspace.clone();
-        vec!["--workspace".into(), workspace.into(), "--max-memory".into(), mebibytes.into()]
+        let mut arguments =
+            vec!["--workspace".into(), workspace.into(), "--max-memory".into(), mebibytes.into()];
+        // One that has gone since the server started is no reason to fail every call.
+        for path in self.allowed.iter().filter(|path| path.exists()) {
+            arguments.extend(["--allow-read".into(), path.into()]);
+        }
+        arguments.extend((!self.is_confined).then(|| "--no-sandbox".into()));
+        arguments
     }
 }
 

@@ -1,18 +1,17 @@
 //! One running engine process, and the pipes to it.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
+use std::mem;
 use std::process::{Child, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
-use std::{env, mem};
 
 use super::protocol::Message;
 use super::{ENGINE_COMMAND, EngineSettings};
 use crate::child::own_command;
 
 const MAX_LAST_WORDS_BYTES: u64 = 4096;
-const THREADS_VARIABLE: &str = "RAYON_NUM_THREADS";
 
 /// Dropping it ends the process.
 #[derive(Debug)]
@@ -27,7 +26,7 @@ impl Process {
     pub fn start(settings: &EngineSettings) -> io::Result<Self> {
         let mut command = own_command(ENGINE_COMMAND)?;
         command.args(settings.arguments());
-        command.envs(env::var_os(THREADS_VARIABLE).map(|threads| (THREADS_VARIABLE, threads)));
+
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
 
         let (orders, to_write) = mpsc::channel::<String>();

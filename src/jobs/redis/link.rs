@@ -3,10 +3,11 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use redis::{Client, Connection, FromRedisValue, RedisError, RedisResult, Script};
+use redis::{Client, Connection, ConnectionAddr, FromRedisValue, RedisError, RedisResult, Script};
 
 use crate::error::Result;
 use crate::error::jobs::JobError;
+use crate::sandbox::Peer;
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(2);
 const ANSWER_LIMIT: Duration = Duration::from_secs(30);
@@ -25,6 +26,15 @@ impl RedisAddress {
     pub fn parse(url: &str, queue: &str) -> Result<Self> {
         let client = Client::open(url).map_err(|error| JobError::RedisUrl(error.to_string()))?;
         Ok(Self { client, prefix: format!("regraft:v1:{queue}:") })
+    }
+
+    /// What a sandbox has to let through.
+    pub fn peer(&self) -> Option<Peer> {
+        match self.client.get_connection_info().addr() {
+            ConnectionAddr::Tcp(_, port) => Some(Peer::Port(*port)),
+            ConnectionAddr::Unix(file) => Some(Peer::SocketFile(file.clone())),
+            _ => None,
+        }
     }
 
     /// Writes nothing there.

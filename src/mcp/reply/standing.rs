@@ -6,7 +6,7 @@ use crate::exchange::{State, Verdict};
 use crate::jobs::PatchRecord;
 use crate::patch::PatchId;
 use crate::proposal::Pending;
-use crate::wording::{count, excerpt};
+use crate::wording::{count, excerpt, printable, shortened};
 
 /// A reason can end with the output of a failed check.
 const MAX_REASON_BYTES: usize = 1100;
@@ -48,7 +48,9 @@ impl<'a> Standing<'a> {
             Self::Judged(verdict) => verdict,
         };
         let code = verdict.code.as_ref().map(|code| format!(" ({})", excerpt(code, 40)));
-        let reason = excerpt(&verdict.reason, reason_bytes);
+        // The lines of a check's output are set off, so that none passes for the reply's own.
+        let reason: Vec<_> = verdict.reason.lines().map(printable).collect();
+        let reason = shortened(&reason.join("\n> "), reason_bytes);
         let mut lines =
             format!("Verdict: {}{}. {reason}\n", verdict.state, code.unwrap_or_default());
         if !verdict.next_step.is_empty() {

@@ -1,6 +1,7 @@
 //! The broker, driven through its inbox, its commands and its page.
 
 mod checkouts;
+mod checks;
 mod crashes;
 mod delivery;
 mod github;

@@ -93,7 +93,7 @@ fn a_deleted_store_is_written_again(queue: Queue) {
     let frozen = rig.freeze_engine();
     let before = rig.submit("source_edit", creation("a.js", None));
     // In one step, since the server may be quick to put it back.
-    fs::rename(rig.project.outside("state"), rig.project.outside("deleted")).unwrap();
+    fs::rename(rig.project.outside("state/jobs"), rig.project.outside("deleted")).unwrap();
     fs::remove_dir_all(rig.project.outside("deleted")).unwrap();
     let after = rig.submit("source_edit", creation("b.js", None));
     drop((rig.take_server(), frozen));

@@ -85,7 +85,9 @@ fn the_engine_is_not_given_the_token() {
     let request = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": "source_read" } });
     server.send("POST /mcp", &[("Authorization", "Bearer a-secret-token")], &request.to_string());
     let engine = engine_of(server.pid());
-    assert_eq!(std::fs::read_to_string(format!("/proc/{engine}/environ")).unwrap(), "");
+    let environment = std::fs::read_to_string(format!("/proc/{engine}/environ")).unwrap();
+    let names: Vec<_> = environment.split_terminator('\0').map(|it| it.split('=').next()).collect();
+    assert_eq!(names, [Some("RAYON_NUM_THREADS")]);
 }
 
 #[test]

@@ -142,11 +142,13 @@ fn a_refused_patch_is_no_base_to_suggest_and_can_be_given_up() {
 
 #[test]
 fn a_rejection_outlasts_the_patch_directory() {
-    let rig = Rig::new(Queue::Sqlite, committed(Project::example()), &[]);
+    let mut rig = Rig::new(Queue::Sqlite, committed(Project::example()), &[]);
     let id = rig.create("a.js", None);
     broker(&rig, &["reject", &id, "--reason", "Not needed"]);
     rig.status_once(&id, "rejected");
     std::fs::remove_dir_all(rig.project.outside("tmp")).unwrap();
+    rig.take_server().failure();
+    rig.start();
     assert_has(&rig.run("source_edit", creation("b.js", Some(&id))).unwrap_err(), &["Not needed"]);
     assert_has(&rig.run("source_edit", creation("a.js", None)).unwrap(), &["Verdict: rejected"]);
 }

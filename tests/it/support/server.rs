@@ -5,7 +5,7 @@ use std::process::{Child, Command, Stdio};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
-use super::{Project, Response, send_http};
+use super::{Project, Response, eventually, send_http};
 
 pub const TOOL: &str = "ast_migrate_cjs_to_esm";
 
@@ -96,6 +96,14 @@ impl Server {
         kill_process(self.pid(), signal).unwrap();
         let log = self.log();
         assert_eq!(self.child.wait().unwrap().code(), Some(0), "{log}");
+        log
+    }
+
+    /// Expects it to end by itself with an error, and returns the log.
+    pub fn failure(mut self) -> String {
+        let status = eventually("the server ends", || self.child.try_wait().unwrap());
+        let log = self.log();
+        assert_eq!(status.code(), Some(2), "{log}");
         log
     }
 

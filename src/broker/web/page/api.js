@@ -17,6 +17,7 @@
  * @property {string | null} url
  *
  * @typedef {{ path: string, old_path: string | null, label: string, added: number, removed: number }} File
+ * @typedef {{ status: number | null, seconds: number, output: string }} Run
  * @typedef {{ level: string, file: string, line: number, code: string, reason: string, next_step: string }} Finding
  *
  * @typedef {object} Detail
@@ -26,6 +27,7 @@
  * @property {string | null} submitted
  * @property {{ code: string, file: string, text: string }[]} warnings
  * @property {string[]} checks
+ * @property {{ command: string, is_confined: boolean, before: Run, after: Run } | null} check
  * @property {string} tool
  * @property {string} workspace
  * @property {any} report

@@ -37,6 +37,7 @@ export function drawPatch(detail, { failure, onDecided }) {
     summary.state !== 'pending' && element(`p.banner.${summary.state}`, { role: 'status' }, prose(summary.reason), ' ', link),
     warnings(patch, place),
     checks(patch),
+    projectCheck(patch),
     findings(patch, place),
     history(patch),
     patch.files.length > 0 && files.nodes,
@@ -52,7 +53,7 @@ export function drawPatch(detail, { failure, onDecided }) {
  * @param {Place} place
  */
 function warnings(patch, place) {
-  const draw = ({ file, text }) => element('p.entry', {}, place(file), ' ', prose(text));
+  const draw = ({ file, text }) => element('p.entry', {}, file !== '.' && [place(file), ' '], prose(text));
   return (
     patch.warnings.length > 0 &&
     element(
@@ -67,10 +68,29 @@ function warnings(patch, place) {
 /** @param {import('./api.js').Detail} patch */
 function checks(patch) {
   const closes = patch.supersedes.length > 0 && `Its delivery closes ${patch.supersedes.join(', ')}`;
-  const notes = ['The project’s tests were not run', closes].filter(Boolean);
+  const notes = [!patch.check && 'The project’s tests were not run', closes].filter(Boolean);
   const entries = [patch.checks.map((it) => element('li.passed', {}, it)), notes.map((it) => element('li.muted', {}, it))];
   const heading = element('header', {}, element('h2', {}, 'Checks'));
   return patch.checks.length > 0 && element('section.card', {}, heading, element('ul.checks', {}, entries));
+}
+
+/** @param {import('./api.js').Detail} patch */
+function projectCheck({ check }) {
+  if (!check) return null;
+  const draw = (side, { status, seconds, output }, open) => {
+    const ending = { 0: 'passed in', null: 'stopped after' }[status] ?? `failed with status ${status} in`;
+    const result = element(status === 0 ? 'span.good' : 'span.warn', {}, `${ending} ${seconds.toFixed(1)} s`);
+    const heading = element('summary', {}, element('span', {}, side), result);
+    return element('details.group', { open }, heading, element('pre.output', {}, element('span', {}, output.trimEnd() || 'It printed nothing.')));
+  };
+  const title = element('h2', {}, 'The project’s check: ', element('code', {}, check.command));
+  return element(
+    'section.card',
+    {},
+    element('header', {}, title, !check.is_confined && element('span.warn', {}, 'Run unconfined')),
+    draw('Without the patch', check.before, false),
+    draw('With the patch', check.after, check.after.status !== 0),
+  );
 }
 
 /**

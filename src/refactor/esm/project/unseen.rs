@@ -7,7 +7,7 @@ use super::Project;
 use crate::edit::RelPath;
 use crate::modules::{Format, scan_requires};
 use crate::refactor::esm::findings::{Code, Remark};
-use crate::workspace::{Kind, read_outside};
+use crate::workspace::{Kind, Workspace};
 
 /// Of an ignored folder, only this many entries are looked at.
 const MAX_ENTRIES: usize = 50;
@@ -39,7 +39,7 @@ impl Project<'_> {
                 && !is_a_tools
                 && self.becomes_module_scope(path)
                 && !self.plan.survey.is_compiler_output(path)
-                && has_commonjs(workspace.root().join(path.as_str()))
+                && has_commonjs(workspace, workspace.root().join(path.as_str()))
             {
                 let reason = "Git ignores it, and it holds CommonJS that Node would now take for an ES module.";
                 self.remarks.push((path.clone(), Remark::new(Code::IgnoredScript, 0, reason)));
@@ -56,7 +56,7 @@ impl Project<'_> {
 }
 
 /// For a file, or for the files directly in a folder that has no manifest of its own.
-fn has_commonjs(path: PathBuf) -> bool {
+fn has_commonjs(workspace: &Workspace, path: PathBuf) -> bool {
     let mut files: Vec<_> = match fs::read_dir(&path) {
         Ok(_) if path.join("package.json").exists() => return false,
         Ok(entries) => entries.flatten().map(|entry| entry.path()).collect(),
@@ -64,6 +64,7 @@ fn has_commonjs(path: PathBuf) -> bool {
     };
     files.retain(|file| file.extension().is_some_and(|extension| extension == "js"));
     files.sort_unstable();
-    let mut texts = files.iter().take(MAX_ENTRIES).filter_map(|file| read_outside(file).ok());
+    let mut texts =
+        files.iter().take(MAX_ENTRIES).filter_map(|file| workspace.read_outside(file).ok());
     texts.any(|text| text.contains("module.exports") || scan_requires(&text).next().is_some())
 }

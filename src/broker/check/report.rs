@@ -1,0 +1,82 @@
+//! How a check went. It is stored with its review.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::escapes;
+use crate::wording::{excerpt, printable};
+
+const MAX_COMMAND_BYTES: usize = 100;
+/// With the outcome before it, this fits what an agent is shown of a verdict.
+const VERDICT_OUTPUT_BYTES: usize = 820;
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct CheckReport {
+    pub command: String,
+    pub is_confined: bool,
+    pub before: Run,
+    pub after: Run,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Run {
+    /// `None` if it was stopped at the time limit.
+    pub status: Option<u8>,
+    pub seconds: f64,
+    /// The end of what it printed, without colours.
+    pub output: String,
+}
+
+impl CheckReport {
+    /// One sentence.
+    pub fn outcome(&self) -> String {
+        let (command, after) = (excerpt(&self.command, MAX_COMMAND_BYTES), self.after.ending());
+        match (self.before.passed(), self.after.passed()) {
+            (true, true) => format!("`{command}` passed, with the patch and without it."),
+            (false, false) => {
+                format!("`{command}` {after} with the patch, and did not pass without it either.")
+            }
+            _ => format!(
+                "`{command}` {after} with the patch, and {} without it.",
+                self.before.ending()
+            ),
+        }
+    }
+
+    /// The last lines that it printed with the patch, if it failed.
+    pub fn last_words(&self) -> Option<String> {
+        let output = (!self.after.passed()).then_some(&self.after.output)?;
+        let lines: Vec<_> = output.lines().map(str::trim).filter(|it| !it.is_empty()).collect();
+        // Frames in the runtime and in packages would crowd out the message above them.
+        let is_foreign = |line: &str| {
+            line.starts_with("at ") && (line.contains("node:") || line.contains("node_modules/"))
+        };
+        let lines: Vec<_> = lines.into_iter().filter(|it| !is_foreign(it)).map(printable).collect();
+        let text = lines.join("\n");
+        let start = text.ceil_char_boundary(text.len().saturating_sub(VERDICT_OUTPUT_BYTES));
+        let whole_lines = text[start..].split_once('\n').filter(|_| start > 0);
+        Some(whole_lines.map_or(&text[start..], |(_, rest)| rest).to_owned())
+            .filter(|it| !it.is_empty())
+    }
+}
+
+impl Run {
+    pub(super) fn new(status: Option<u8>, time: Duration, mut output: Vec<u8>) -> Self {
+        let length = escapes::strip(&mut output);
+        let output = String::from_utf8_lossy(&output[..length]).replace("\r\n", "\n");
+        Self { status, seconds: time.as_secs_f64(), output }
+    }
+
+    pub fn passed(&self) -> bool {
+        self.status == Some(0)
+    }
+
+    pub fn ending(&self) -> String {
+        match self.status {
+            Some(0) => "passed".into(),
+            Some(status) => format!("failed (status {status})"),
+            None => format!("was stopped after {:.0} s", self.seconds),
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! The flags of regraft's own sandbox, and its entry.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::Duration;
+
+use clap::Args;
+use rustix::process::{Signal, getpid, kill_process};
+
+use super::args::BrokerDirArg;
+use crate::error::sandbox::SandboxError;
+use crate::error::{Error, Result};
+use crate::exchange::secrets;
+use crate::jobs::{EngineSettings, RedisAddress};
+use crate::proposal::Patches;
+use crate::sandbox::{Anchors, Layers, Policy, Secrets, confine};
+use crate::workspace::Location;
+
+const LOOK_EVERY: Duration = Duration::from_millis(200);
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Sandbox")]
+pub struct ConfinementArgs {
+    /// Fail where the kernel lacks Landlock or seccomp
+    #[arg(long)]
+    require_sandbox: bool,
+    /// Run without Landlock and seccomp
+    #[arg(long, conflicts_with = "require_sandbox")]
+    pub no_sandbox: bool,
+    #[command(flatten)]
+    broker_dir: BrokerDirArg,
+}
+
+#[derive(Debug, Args)]
+pub struct AllowReadArg {
+    /// Also let it read this, such as a monorepo's root or a package store; can be repeated
+    #[arg(long, value_name = "DIR", help_heading = "Sandbox")]
+    allow_read: Vec<PathBuf>,
+}
+
+impl AllowReadArg {
+    pub fn resolved(&self) -> Result<Vec<PathBuf>> {
+        crate::sandbox::resolve_allowed(&self.allow_read)
+    }
+}
+
+impl ConfinementArgs {
+    /// Must come before any thread starts.
+    pub fn enter(&self, policy: impl FnOnce(&Secrets) -> Result<Policy>) -> Result<Layers> {
+        if self.no_sandbox {
+            return Ok(Layers::none("--no-sandbox"));
+        }
+        let layers = confine(&policy(&secrets(self.broker_dir.chosen()))?)?;
+        if self.require_sandbox {
+            layers.require_all()?;
+        }
+        Ok(layers)
+    }
+
+    /// For `serve`, and for `worker`, which has no `patches`.
+    pub fn enter_as_server(
+        &self,
+        location: &Location,
+        settings: &EngineSettings,
+        patches: Option<&Patches>,
+        redis: Option<&RedisAddress>,
+    ) -> Result<Confined> {
+        let storage = patches.map(Patches::storage).transpose()?;
+        let stored =
+            storage.iter().flat_map(|it| [&it.inbox, &it.verdicts].into_iter().chain(&it.state));
+        let anchors = Anchors::hold(stored.chain([&location.root]).cloned());
+        let (readable, redis) = (settings.readable(location), redis.and_then(RedisAddress::peer));
+        let layers =
+            self.enter(|secrets| Policy::server(&readable, storage.as_ref(), redis, secrets))?;
+        let (report, failure) = mpsc::channel();
+        if layers.landlock.is_on() {
+            let watch = move || {
+                let _ = report.send(await_replacement(&anchors));
+                kill_process(getpid(), Signal::TERM)
+            };
+            thread::Builder::new().spawn(watch).map_err(SandboxError::Start)?;
+        }
+        Ok(Confined { layers, failure })
+    }
+}
+
+/// A server in its sandbox, which shuts it down once a folder that it needs is replaced.
+pub struct Confined {
+    pub layers: Layers,
+    failure: Receiver<Error>,
+}
+
+impl Confined {
+    /// Fails if that is why the server ended.
+    pub fn outcome(self) -> Result<()> {
+        self.failure.try_recv().map_or(Ok(()), Err)
+    }
+}
+
+fn await_replacement(anchors: &Anchors) -> Error {
+    loop {
+        thread::sleep(LOOK_EVERY);
+        if let Err(error) = anchors.require_in_place() {
+            return error;
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Why a process cannot be confined, and what its confinement has denied.
+
+use std::io;
+use std::path::PathBuf;
+
+use super::FINAL;
+
+/// `Display` gives the cause, and [`SandboxError::remedy`] the way out.
+#[derive(Debug, thiserror::Error)]
+pub enum SandboxError {
+    #[error("{layer} is not in force: {reason}")]
+    Missing { layer: &'static str, reason: String },
+    #[error("cannot enter the sandbox ({layer}): {reason}")]
+    Enforce { layer: &'static str, reason: String },
+    #[error("{} is {what}, and the sandbox would reach it through {}", .secret.display(), .folder.display())]
+    Exposed { secret: PathBuf, what: &'static str, folder: PathBuf },
+    #[error("{} lies within {}, so the sandbox cannot give them different rights", .inner.display(), .outer.display())]
+    Nested { inner: PathBuf, outer: PathBuf },
+    #[error("{} was deleted or replaced, and the sandbox's rights went with it", .0.display())]
+    Replaced(PathBuf),
+    #[error("the result depends on {}, which the sandbox does not let regraft read", .path.display())]
+    Denied { path: PathBuf, folder: PathBuf },
+    #[error("cannot allow {}: {source}", .path.display())]
+    AllowRead { path: PathBuf, source: io::Error },
+    #[error("cannot make the namespaces that confine a command: {0}")]
+    NoNamespaces(String),
+    #[error("--check cannot be confined here: {0}")]
+    UnconfinedCheck(String),
+    #[error("cannot start the sandbox: {0}")]
+    Start(io::Error),
+    #[error("cannot run {} in the sandbox: {source}", .program.display())]
+    Program { program: PathBuf, source: io::Error },
+    #[error("cannot use eBPF: {0}")]
+    Ebpf(String),
+    #[cfg(feature = "ebpf")]
+    #[error("cannot use the deny list {}: {reason}", .path.display())]
+    DenyList { path: PathBuf, reason: String },
+}
+
+const NAMESPACES_NEED: &str =
+    "It needs Linux, the package bubblewrap, and the right to make user namespaces.";
+
+impl SandboxError {
+    pub fn is_refusal(&self) -> bool {
+        matches!(
+            self,
+            Self::Exposed { .. }
+                | Self::Nested { .. }
+                | Self::Denied { .. }
+                | Self::UnconfinedCheck(_)
+        )
+    }
+
+    pub fn remedy(&self) -> String {
+        match self {
+            Self::Missing { .. } => "Use a kernel that has it, or drop --require-sandbox.".into(),
+            Self::Enforce { .. } | Self::Start(_) => {
+                "Check the limits on open files and processes, and any sandbox around regraft."
+                    .into()
+            }
+            Self::Exposed { .. } => "Name a narrower folder, or keep that somewhere else.".into(),
+            Self::Nested { .. } => {
+                "Give --patch-dir and --state-dir folders that lie apart from each other, and from \
+                 the folders that are read."
+                    .into()
+            }
+            Self::Replaced(_) => "Start regraft again. It makes its own folders anew.".into(),
+            Self::Denied { folder, .. } => format!(
+                "{FINAL} Ask a person to start regraft again with --allow-read {}.",
+                shlex::try_quote(&folder.to_string_lossy()).unwrap_or_default()
+            ),
+            Self::AllowRead { .. } => "Name a path that exists.".into(),
+            Self::NoNamespaces(_) => NAMESPACES_NEED.into(),
+            Self::UnconfinedCheck(_) => format!(
+                "{NAMESPACES_NEED} --check-unconfined runs each patch's code with all your rights \
+                 instead, before you have seen it."
+            ),
+            Self::Program { .. } => {
+                "Put its folder on PATH, or allow the folder of its installation with --allow-read."
+                    .into()
+            }
+            Self::Ebpf(_) => {
+                "It needs a build with `--features ebpf`, root, cgroup v2, and Linux 6.0 or later \
+                 with BTF and with `bpf` in its lsm= setting. The other layers work without --ebpf."
+                    .into()
+            }
+            #[cfg(feature = "ebpf")]
+            Self::DenyList { .. } => {
+                "Give one name a line, such as `.env`, `.env.*`, `*.pem` or `!.env.example`.".into()
+            }
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Runs other people's code. bubblewrap makes namespaces that hold only what the policy names.
+//! In them regraft starts once more, confines itself, and becomes the command.
+//!
+//! Must never know: what the command is for.
+
+mod inside;
+mod mounts;
+mod relay;
+
+use std::env;
+use std::ffi::OsStr;
+use std::io;
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
+
+pub use self::inside::run_inside;
+use super::policy::{Content, Network, Right};
+use super::{Layers, Policy, Secrets, toolchain};
+
+/// The hidden command that leads to [`run_inside`].
+pub const INSIDE_COMMAND: &str = "inside-sandbox";
+/// What regraft adds to a jail lies here.
+pub(super) const OWN_FOLDER: &str = "/.regraft";
+const OWN_PROGRAMS: &str = "/.regraft/bin";
+const KEPT_VARIABLES: &[&str] = &[
+    "COLORTERM",
+    "LANG",
+    "LC_ALL",
+    "LC_CTYPE",
+    "LOGNAME",
+    "NO_COLOR",
+    "PATH",
+    "TERM",
+    "TZ",
+    "USER",
+];
+
+#[derive(Debug)]
+pub struct Jail {
+    bubblewrap: PathBuf,
+    regraft: PathBuf,
+    /// Those that apply inside, besides the namespaces.
+    pub layers: Layers,
+}
+
+/// Whether a command may control this process's terminal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Terminal {
+    Shared,
+    Withheld,
+}
+
+impl Jail {
+    /// Fails, with the reason, unless a command really runs in one.
+    pub fn new() -> Result<Self, String> {
+        let bubblewrap = toolchain::find("bwrap").ok_or("bubblewrap is not on PATH")?;
+        let regraft = env::current_exe().map_err(|error| error.to_string())?;
+        let jail = Self { bubblewrap, regraft, layers: super::kernel_layers() };
+
+        let root = Path::new("/");
+        let policy = Policy::for_other_code(&[], root, &Secrets::default());
+        let trial = jail.command(&policy, root, &["regraft", "--version"], Terminal::Withheld);
+        let output = trial.and_then(|mut command| command.stdin(Stdio::null()).output());
+        match output.map_err(|error| error.to_string())? {
+            output if output.status.success() => Ok(jail),
+            output => Err(String::from_utf8_lossy(&output.stderr).trim().to_owned()),
+        }
+    }
+
+    pub fn bubblewrap(&self) -> &Path {
+        &self.bubblewrap
+    }
+
+    /// A command that runs `words` in `folder`, with a scrubbed environment. All that it starts
+    /// ends with it, or with the thread that spawns it.
+    pub fn command(
+        &self,
+        policy: &Policy,
+        folder: &Path,
+        words: &[impl AsRef<OsStr>],
+        terminal: Terminal,
+    ) -> io::Result<Command> {
+        let regraft = Path::new(OWN_PROGRAMS).join("regraft");
+        let mut policy =
+            policy.clone().place(Right::Run, &regraft, Content::From(self.regraft.clone()));
+        if let Network::Private { relayed } = &policy.network
+            && !relayed.is_empty()
+        {
+            let socket = relay::serve_outside(relayed.clone())?;
+            policy = policy.place(Right::Write, relay::SOCKET, Content::From(socket));
+        }
+
+        let mut command = Command::new(&self.bubblewrap);
+        // Its own environment can be read from inside, so `--clearenv` would not do.
+        scrub_environment(&mut command, &toolchain::home());
+        let mut search_path = env::var_os("PATH").unwrap_or_default();
+        search_path.push(format!(":{OWN_PROGRAMS}"));
+        command.env("PATH", search_path);
+        command.args(["--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]);
+        // Without seccomp, it could type commands for the shell outside.
+        if terminal == Terminal::Withheld || !self.layers.seccomp.is_on() {
+            command.arg("--new-session");
+        }
+        mounts::add(&mut command, &policy);
+        command.arg("--chdir").arg(folder).arg("--").arg(regraft);
+        command.args([INSIDE_COMMAND, &serde_json::to_string(&policy)?, "--"]).args(words);
+        Ok(command)
+    }
+}
+
+/// Leaves the variables that say where programs are and how to print, and none that holds a token.
+pub fn scrub_environment(command: &mut Command, home: &Path) {
+    let kept = KEPT_VARIABLES.iter().filter_map(|name| Some((name, env::var_os(name)?)));
+    command.env_clear().envs(kept).env("HOME", home);
+}
+
+/// As a shell reports it.
+pub fn exit_code(status: ExitStatus) -> u8 {
+    status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8
+}

@@ -1,0 +1,29 @@
+//! What regraft's own processes need of the machine.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub const FILES: &[&str] = &["/dev/urandom", "/etc/ld.so.cache"];
+
+pub const NAME_LOOKUP: &[&str] = &[
+    "/etc/gai.conf",
+    "/etc/host.conf",
+    "/etc/hosts",
+    "/etc/nsswitch.conf",
+    "/etc/resolv.conf",
+    "/run/systemd/resolve",
+];
+
+/// The running program, and the folders of its loader and libraries. A right to those files
+/// themselves would not outlast the system's next upgrade.
+pub fn program() -> BTreeSet<PathBuf> {
+    let maps = fs::read_to_string("/proc/self/maps").unwrap_or_default();
+    let mapped = maps.lines().filter_map(|line| Some(Path::new(&line[line.find('/')?..])));
+    let is_library = |file: &&Path| {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        name.ends_with(".so") || name.contains(".so.")
+    };
+    let folders = mapped.filter(is_library).filter_map(Path::parent);
+    folders.chain([Path::new("/proc/self/exe")]).map(Path::to_owned).collect()
+}

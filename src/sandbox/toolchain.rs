@@ -1,0 +1,78 @@
+//! What other people's code needs of the machine: the system, and the programs on `PATH`.
+
+use std::collections::BTreeSet;
+use std::env;
+use std::path::{Path, PathBuf};
+
+use super::policy::Content;
+
+const SYSTEM: &[&str] =
+    &["/bin", "/gnu/store", "/lib", "/lib32", "/lib64", "/nix/store", "/sbin", "/usr"];
+/// The rest of `/etc` may hold keys.
+const SETTINGS: &[&str] = &[
+    "alternatives",
+    "fonts",
+    "group",
+    "hosts",
+    "inputrc",
+    "ld.so.cache",
+    "localtime",
+    "nsswitch.conf",
+    "os-release",
+    "passwd",
+    "protocols",
+    "services",
+    "ssl/certs",
+    "ssl/openssl.cnf",
+    "terminfo",
+];
+/// Often links, from a folder on `PATH` into an installation elsewhere.
+const LINKED_PROGRAMS: &[&str] = &["bun", "deno", "node", "npm", "pnpm", "yarn"];
+
+/// The user's own path, so that version managers find what they installed below it.
+pub fn home() -> PathBuf {
+    let usable = |home: &PathBuf| home.is_absolute() && home.parent().is_some() && home.is_dir();
+    env::home_dir().filter(usable).unwrap_or_else(|| "/tmp".into())
+}
+
+pub fn system() -> impl Iterator<Item = (PathBuf, Content)> {
+    let folders = SYSTEM.iter().map(PathBuf::from).map(|folder| {
+        let content = folder.read_link().map_or(Content::Own, Content::Symlink);
+        (folder, content)
+    });
+    folders.chain(SETTINGS.iter().map(|name| (Path::new("/etc").join(name), Content::Own)))
+}
+
+/// The installations behind `PATH` that are no part of the system.
+pub fn on_search_path() -> BTreeSet<PathBuf> {
+    let programs = LINKED_PROGRAMS.iter().filter_map(|name| find(name)?.canonicalize().ok());
+    let folders = search_path().chain(programs.filter_map(|it| Some(it.parent()?.to_owned())));
+    folders
+        .flat_map(|folder| installation(&folder))
+        .filter_map(|folder| Some([folder.canonicalize().ok()?, folder]))
+        .flatten()
+        .filter(|folder| !SYSTEM.iter().any(|system| folder.starts_with(system)))
+        .collect()
+}
+
+pub fn find(program: &str) -> Option<PathBuf> {
+    search_path().map(|folder| folder.join(program)).find(|file| file.is_file())
+}
+
+fn search_path() -> impl Iterator<Item = PathBuf> {
+    let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+    folders.into_iter().filter(|folder| folder.is_absolute())
+}
+
+/// Not all that lies beside a `bin`: `~/.cargo` and `~/.local` hold credentials too.
+fn installation(programs: &Path) -> Vec<PathBuf> {
+    let Some(prefix) = programs.parent() else { return Vec::new() };
+    let is_package = prefix.ancestors().any(|folder| folder.ends_with("node_modules"));
+    if programs.ends_with("shims") || prefix.ends_with(".volta") || is_package {
+        vec![prefix.to_owned()]
+    } else if programs.ends_with("bin") {
+        ["bin", "lib", "lib64", "libexec"].map(|name| prefix.join(name)).into()
+    } else {
+        vec![programs.to_owned()]
+    }
+}

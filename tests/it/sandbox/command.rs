@@ -1,0 +1,204 @@
+//! `regraft sandbox`.
+
+use std::fs;
+use std::net::TcpListener;
+use std::process::Command;
+
+use serde_json::json;
+
+use super::monorepo;
+use crate::support::{Project, Run, RunExt, Server};
+
+const NOBODY: &str = "65534";
+
+fn sandboxed(project: &Project, flags: &[&str], script: &str) -> Run {
+    let mut command = project.regraft(&["sandbox", "--workspace", "."]);
+    command.args(flags).args(["--", "bash", "-ec", script]).run()
+}
+
+/// A project with secrets around it, that belongs to `user`.
+struct Scene {
+    project: Project,
+    user: Option<&'static str>,
+}
+
+impl Scene {
+    fn new(user: Option<&'static str>) -> Self {
+        let project = Project::new(&[("a.js", "one();\n")]);
+        let lay_out = "mkdir -p ../home/.ssh ../broker ../patches/inbox ../patches/verdicts ../bin
+            touch ../home/.npmrc ../home/.ssh/key ../broker/review-key ../patches/{inbox,verdicts}/a
+            ln -s ../home/.npmrc link";
+        project.command("bash").args(["-ec", lay_out]).run().success();
+        if let Some(user) = user {
+            project.command("chown").args(["-Rh", user, ".."]).run().success();
+        }
+        Self { project, user }
+    }
+
+    fn command(&self, program: &str) -> Command {
+        let mut command = self.project.command("setpriv");
+        if let Some(user) = self.user {
+            command.args(["--reuid", user, "--regid", user, "--clear-groups"]);
+        }
+        command.arg(program).env("REGRAFT_PATCH_DIR", self.project.outside("patches"));
+        command.env("REGRAFT_BROKER_DIR", self.project.outside("broker")).env("TOKEN", "secret");
+        command
+    }
+}
+
+#[test]
+fn each_forbidden_operation_fails_and_succeeds_outside() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let connect = format!("echo > /dev/tcp/127.0.0.1/{}", listener.local_addr().unwrap().port());
+    let attempts = [
+        "cat ~/.npmrc",
+        "ls ~/.ssh",
+        "cat ../broker/review-key",
+        "cat link",
+        "cat /proc/self/root$HOME/.npmrc",
+        "grep -qs TOKEN=secret /proc/*/environ",
+        "cat $REGRAFT_PATCH_DIR/inbox/a",
+        "ls $REGRAFT_PATCH_DIR/inbox/",
+        "ln $REGRAFT_PATCH_DIR/inbox/a ~/b",
+        "echo >> $REGRAFT_PATCH_DIR/verdicts/a",
+        "echo >> a.js",
+        "echo >> .git/config",
+        "ln -s $PWD/a.js ~/link && echo >> ~/link",
+        "exec 3< a.js && echo >> /proc/self/fd/3",
+        "touch new.js",
+        "touch a.js",
+        "truncate -s 0 a.js",
+        "chmod 777 a.js",
+        "ln a.js ~/a.js",
+        "cp a.js ~/copy.js; mv a.js b.js",
+        "rm -f link",
+        "unshare --user --mount true",
+        &connect,
+    ];
+    let script: String = attempts
+        .iter()
+        .map(|it| format!("({it}) > /dev/null && echo done || echo failed\n"))
+        .collect();
+    // Another user may have no way to where cargo builds.
+    let programs = tempfile::tempdir().unwrap();
+    let regraft = programs.path().join("regraft").to_str().unwrap().to_owned();
+    Command::new("install").args([env!("CARGO_BIN_EXE_regraft"), &regraft]).run().success();
+    Command::new("chmod").arg("755").arg(programs.path()).run().success();
+
+    let unprivileged = rustix::process::geteuid().is_root().then_some(Some(NOBODY));
+    for user in [None].into_iter().chain(unprivileged) {
+        let scene = Scene::new(user);
+        let before = scene.project.fingerprint();
+        let sandbox =
+            ["sandbox", "--require-sandbox", "--workspace", ".", "--", "bash", "-c", &script];
+        let confined = scene.command(&regraft).args(sandbox).run().success();
+        assert!(scene.project.fingerprint() == before);
+        let free = scene.command("bash").args(["-c", &script]).run().success();
+        for (run, expected) in [(confined, "failed"), (free, "done")] {
+            let outcomes: Vec<_> = attempts.iter().zip(run.stdout.lines()).collect();
+            assert_eq!(
+                outcomes,
+                attempts.iter().map(|it| (it, expected)).collect::<Vec<_>>(),
+                "{user:?}: {}",
+                run.stderr
+            );
+        }
+    }
+}
+
+#[test]
+fn a_command_has_scratch_space_a_toolchain_and_its_own_loopback() {
+    let project = Project::example();
+    let serve = "const s = http.createServer((_, r) => r.end('served')).listen(0, '127.0.0.1', async () => \
+        { console.log(await (await fetch('http://localhost:' + s.address().port)).text()); process.exit(); })";
+    let script = format!(
+        "cp -pR . /tmp/copy; chmod -R u+x /tmp/copy; touch ~/note; git status --short > /dev/stderr
+        npm test > /dev/null; node -e \"{serve}\"; echo $KEPT $GIVEN; exit 7"
+    );
+    let mut command =
+        project.regraft(&["sandbox", "--workspace", ".", "--env", "KEPT", "--env", "GIVEN=b"]);
+    let run = command.env("KEPT", "a").args(["--", "bash", "-ec", &script]).run();
+    assert_eq!((run.status, &*run.stdout), (Some(7), "served\na b\n"), "{}", run.stderr);
+    assert!(!project.outside("home/note").exists());
+    project
+        .regraft(&["sandbox", "--workspace", ".", "--", "no-such-program"])
+        .run()
+        .fails(2, "cannot run no-such-program");
+}
+
+#[test]
+fn it_can_propose_a_patch_and_read_the_verdict_but_not_approve() {
+    let project = Project::example();
+    let identity = "git config user.name A && git config user.email a@example.com";
+    project.shell(&format!("{identity} && git add . && git commit -qm Start")).success();
+    let id = sandboxed(&project, &[], "regraft migrate --emit --json").success().json()["patch_id"]
+        .take();
+    let id = id.as_str().unwrap();
+    project.regraft(&["broker", "list"]).run().success();
+    let before = project.fingerprint();
+
+    let verdict = sandboxed(&project, &[], &format!("cat $REGRAFT_PATCH_DIR/verdicts/{id}.json"));
+    assert_eq!(verdict.success().json()["state"], "pending");
+    sandboxed(&project, &[], &format!("regraft broker approve {id} --yes")).fails(2, "");
+    let own_broker = format!(
+        "export REGRAFT_PATCH_DIR=/tmp/own; regraft migrate --emit > /dev/null; regraft broker approve {id} --yes"
+    );
+    sandboxed(&project, &[], &own_broker).fails(2, "");
+    assert!(project.fingerprint() == before);
+    project.regraft(&["broker", "approve", id, "--yes"]).run().success();
+}
+
+#[test]
+fn only_an_allowed_port_leads_out() {
+    let project = Project::example();
+    let server = Server::start(&project);
+    let other = TcpListener::bind("127.0.0.1:0").unwrap();
+    let ports = [
+        server.address.rsplit(':').next().unwrap().to_owned(),
+        other.local_addr().unwrap().port().to_string(),
+    ];
+    let script = format!(
+        "node -e \"fetch('http://127.0.0.1:{}/health').then((it) => it.text()).then(console.log)\"; echo > /dev/tcp/127.0.0.1/{}",
+        ports[0], ports[1]
+    );
+    let run = sandboxed(&project, &["--allow-port", &ports[0]], &script);
+    assert!(run.stdout == "ok\n\n" && run.stderr.contains("Connection refused"), "{run:#?}");
+}
+
+#[test]
+fn a_workspace_below_the_root_sees_the_rest_only_when_allowed() {
+    let project = monorepo();
+    let run = |flags: &str, command: &str| {
+        project.shell(&format!("regraft sandbox --workspace packages/app {flags} -- {command}"))
+    };
+    assert!(run("", "node index.js").stderr.contains("Cannot find module 'dep'"));
+    assert_eq!(run("--allow-read .", "node index.js").success().stdout, "1\n");
+    assert!(
+        run("", "regraft rename index.js one two")
+            .success()
+            .stdout
+            .contains("--- a/packages/app/index.js")
+    );
+}
+
+#[test]
+fn a_server_works_inside_it() {
+    let project = Project::example();
+    let start = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": { "name": "a", "version": "1" } });
+    let calls =
+        [("initialize", start), ("tools/call", json!({ "name": "ast_migrate_cjs_to_esm" }))];
+    let lines = calls.map(|(method, params)| json!({ "jsonrpc": "2.0", "id": method, "method": method, "params": params }));
+    project.write("calls", format!("{}\n{}\n", lines[0], lines[1]));
+    let script = "coproc regraft serve --stdio --workspace .; cat calls >&${COPROC[1]}; head -2 <&${COPROC[0]}";
+    assert!(sandboxed(&project, &[], script).success().stdout.contains("Made patch-"));
+    assert_eq!(project.inbox().len(), 1);
+}
+
+#[test]
+fn a_workspace_that_holds_secrets_is_refused() {
+    let project = Project::example();
+    fs::write(project.root.join(".netrc"), "").unwrap();
+    let mut command = project.regraft(&["sandbox", "--workspace", ".", "--", "true"]);
+    command.env("HOME", &project.root).env("XDG_STATE_HOME", project.outside("home"));
+    command.run().fails(1, ".netrc is a credential");
+}
