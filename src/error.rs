@@ -3,6 +3,7 @@
 mod broker;
 mod failure;
 pub mod jobs;
+pub mod logs;
 pub mod sandbox;
 pub mod symbols;
 pub mod tools;
@@ -77,6 +78,8 @@ pub enum Error {
     #[error(transparent)]
     Jobs(#[from] jobs::JobError),
     #[error(transparent)]
+    Logs(#[from] logs::LogsError),
+    #[error(transparent)]
     Sandbox(#[from] sandbox::SandboxError),
     #[error(transparent)]
     Symbols(#[from] symbols::Refusal),
@@ -99,6 +102,7 @@ impl Error {
     pub fn is_refusal(&self) -> bool {
         match self {
             Self::Broker(error) => error.is_refusal(),
+            Self::Logs(error) => error.is_refusal(),
             Self::Sandbox(error) => error.is_refusal(),
             Self::Symbols(refusal) => refusal.is_refusal(),
             Self::Tools(obstacle) => obstacle.is_refusal(),
@@ -202,6 +206,7 @@ impl Error {
             Self::Argument { expected, .. } | Self::MissingArgument { expected, .. } => {
                 format!("Give {expected}.")
             }
+            Self::Logs(error) => error.remedy(),
             Self::Sandbox(error) => error.remedy(),
             Self::Symbols(refusal) => refusal.remedy(),
             Self::Tools(obstacle) => obstacle.remedy(),

@@ -12,6 +12,7 @@ mod exchange;
 mod grammar;
 mod in_flight;
 mod jobs;
+mod logs;
 mod mcp;
 mod modules;
 mod nearest;

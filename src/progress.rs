@@ -37,6 +37,10 @@ impl Progress {
         self.done.fetch_add(1, Ordering::Relaxed);
     }
 
+    pub fn reach(&self, done: usize) {
+        self.done.store(done, Ordering::Relaxed);
+    }
+
     pub fn snapshot(&self) -> Snapshot {
         let (stage, total) = *self.stage.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         Snapshot { stage, done: self.done.load(Ordering::Relaxed).min(total), total }

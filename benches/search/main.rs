@@ -27,7 +27,7 @@ fn main() -> Result<()> {
             command.current_dir(&dir).stdin(Stdio::null());
             command.stdout(Stdio::null()).stderr(Stdio::null());
         }
-        let times = best_of(RUNS, [&mut ours, &mut theirs])?;
+        let times = best_of(RUNS, [&mut ours, &mut theirs])?.map(|cost| cost.time);
         print_row(times, pattern);
         totals = [totals[0] + times[0], totals[1] + times[1]];
     }

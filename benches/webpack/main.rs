@@ -49,12 +49,9 @@ fn compare(dir: &Path) -> Result<()> {
         .stderr(Stdio::null());
     let [best_floor, best_migrate, best_unconfined] =
         best_of(RUNS, [&mut floor, &mut migrate, &mut unconfined])?;
-    println!(
-        "confinement costs {:.1}%",
-        (best_migrate.div_duration_f64(best_unconfined) - 1.0) * 100.0
-    );
-    println!("\nfloor    {best_floor:>9.1?}  walk, read, parse, resolve scopes");
-    println!("migrate  {best_migrate:>9.1?}");
-    println!("ratio    {:>8.2}x", best_migrate.div_duration_f64(best_floor));
+    println!("confinement costs {:.1}%", (best_migrate.times(best_unconfined) - 1.0) * 100.0);
+    println!("\nfloor    {best_floor}  walk, read, parse, resolve scopes");
+    println!("migrate  {best_migrate}");
+    println!("ratio    {:>8.2}x", best_migrate.times(best_floor));
     Ok(())
 }

@@ -64,11 +64,6 @@ impl Home {
         Ok(true)
     }
 
-    /// Whether a broker is running.
-    pub fn is_in_use(&self) -> Result<bool> {
-        Ok(matches!(self.lock_file("run.lock")?.0.try_lock_shared(), Err(TryLockError::WouldBlock)))
-    }
-
     pub fn become_the_running_broker(&self) -> Result<Lock> {
         let (file, path) = self.lock_file("run.lock")?;
         match file.try_lock() {

@@ -56,6 +56,15 @@ pub enum LastRun {
     Follow,
 }
 
+/// What a command has done about the inbox.
+pub enum Inbox {
+    TakenIn,
+    /// Another process has had the turn for long, as with a slow forge.
+    Busy,
+    /// This many patches are left to a running broker.
+    AwaitsCheck(usize),
+}
+
 impl Broker {
     pub fn open(repo: &Path, dir: Option<&Path>, flags: Flags, last_run: LastRun) -> Result<Self> {
         let git = Git::find(repo)?;
@@ -86,19 +95,17 @@ impl Broker {
         self.home.path()
     }
 
-    /// Takes in what has arrived, for a command that works without a running broker. `false` if
-    /// another process is busy for long, as with a slow forge or a check.
-    pub fn catch_up(&self) -> Result<bool> {
+    /// Takes in what has arrived, for a command that works without a running broker.
+    pub fn catch_up(&self) -> Result<Inbox> {
         if !self.home.has_turn_soon(PATIENCE)? {
-            return Ok(false);
+            return Ok(Inbox::Busy);
         }
-        // A check takes minutes, and a running broker is about to start it.
-        let leaves_inbox = self.settings.check.is_some() && self.home.is_in_use()?;
-        if !leaves_inbox {
-            self.take_in()?;
-        }
-        self.update_staleness()?;
-        Ok(!leaves_inbox || self.arrivals()?.is_empty())
+        // Whoever asks for a list does not expect a patch's code to run, for minutes.
+        let inbox = match self.settings.check {
+            Some(_) => Inbox::AwaitsCheck(self.arrivals()?.len()),
+            None => self.take_in().map(|()| Inbox::TakenIn)?,
+        };
+        self.update_staleness().map(|()| inbox)
     }
 
     /// Runs `work` while no other thread or process changes the store or the repository for

@@ -15,6 +15,7 @@ use super::check::Check;
 use super::forge::{Forge, ForgeKind};
 use super::home::require_apart;
 use crate::error::{BrokerError, Result};
+use crate::real_path::resolve;
 
 const CHECK_SECONDS: u64 = 600;
 
@@ -105,6 +106,8 @@ pub struct Settings {
     forge: Option<Forge>,
     pub base: Option<String>,
     pub check: Option<Check>,
+    /// The broker's folder, and the file of its token.
+    pub private: Vec<PathBuf>,
 }
 
 impl Settings {
@@ -119,12 +122,17 @@ impl Settings {
         if let Some(token_file) = &choices.forge_token_file {
             require_apart(token_file, within_reach)?;
         }
+        let private = [home.to_owned()]
+            .into_iter()
+            .chain(choices.forge_token_file.as_deref().map(resolve))
+            .collect();
         let forge =
             choices.forge_url.map(|url| Forge::new(&url, choices.forge, choices.forge_token_file));
         Ok(Self {
             method: choices.deliver.unwrap_or(Method::Merge),
             allowed: glob_set(&choices.allow)?,
             forge: forge.transpose()?,
+            private,
             base: choices.base,
             check: choices.check.filter(|it| !it.trim().is_empty()).map(|command| Check {
                 command,

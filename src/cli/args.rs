@@ -66,6 +66,8 @@ pub enum Command {
     Rename(RenameArgs),
     /// Print the diff that moves a file or folder, and updates what names it
     Move(MoveArgs),
+    /// Answer a question about logs of any size, in 2 KB
+    Logs(super::logs::LogsArgs),
     /// Offer the refactorings to an agent, as an MCP server
     #[command(after_help = SERVE_EXAMPLES)]
     Serve(Box<ServeArgs>),

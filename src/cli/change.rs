@@ -27,10 +27,7 @@ pub fn run(location: &Location, request: Request, output: &OutputArgs) -> Result
         None => None,
     };
     if let Some(error) = published.as_ref().and_then(|patch| patch.not_kept.as_ref()) {
-        let mut page = Page::for_stderr();
-        page.styled(style::WARNING, "warning:");
-        page.line(&format!(" --on-patch will not find this patch: {error}"));
-        page.print_to_stderr();
+        terminal::warn(&format!("--on-patch will not find this patch: {error}"));
     }
 
     let on_terminal = io::stdout().is_terminal();

@@ -37,6 +37,7 @@ pub fn stdio(settings: &EngineSettings, patch_dir: Option<&Path>) -> String {
     let mut args =
         vec!["serve".into(), "--stdio".into(), "--workspace".into(), absolute(&settings.workspace)];
     args.extend(settings.allowed.iter().flat_map(|dir| ["--allow-read".into(), absolute(dir)]));
+    args.extend(settings.log_folders.iter().flat_map(|dir| ["--logs".into(), absolute(dir)]));
     args.extend(patch_dir.into_iter().flat_map(|dir| ["--patch-dir".into(), absolute(dir)]));
     document(&json!({ "command": program, "args": args }))
 }

@@ -29,6 +29,8 @@ pub struct ConfinementArgs {
     #[arg(long, conflicts_with = "require_sandbox")]
     pub no_sandbox: bool,
     #[command(flatten)]
+    pub allow_read: AllowReadArg,
+    #[command(flatten)]
     broker_dir: BrokerDirArg,
 }
 
@@ -47,7 +49,7 @@ impl AllowReadArg {
 
 impl ConfinementArgs {
     /// Must come before any thread starts.
-    pub fn enter(&self, policy: impl FnOnce(&Secrets) -> Result<Policy>) -> Result<Layers> {
+    fn enter(&self, policy: impl FnOnce(&Secrets) -> Result<Policy>) -> Result<Layers> {
         if self.no_sandbox {
             return Ok(Layers::none("--no-sandbox"));
         }
@@ -56,6 +58,21 @@ impl ConfinementArgs {
             layers.require_all()?;
         }
         Ok(layers)
+    }
+
+    /// From here on, this process writes only to the folders of `emits_to`.
+    pub fn enter_as_dry_run(
+        &self,
+        location: &Location,
+        named: &[PathBuf],
+        emits_to: Option<&Patches>,
+    ) -> Result<()> {
+        let storage = emits_to.map(Patches::storage).transpose()?;
+        let mut readable = self.allow_read.resolved()?;
+        // A pipe has no real path, and needs no right.
+        readable
+            .extend(named.iter().chain([&location.repository]).flat_map(|it| it.canonicalize()));
+        self.enter(|secrets| Ok(Policy::dry_run(&readable, storage.as_ref(), secrets))).map(drop)
     }
 
     /// For `serve`, and for `worker`, which has no `patches`.

@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use clap::{Args, value_parser};
 
-use super::confinement::{AllowReadArg, ConfinementArgs};
+use super::confinement::ConfinementArgs;
 use crate::error::Result;
 use crate::jobs::{EngineLimits, EngineSettings, Limits, RedisAddress, Route};
 use crate::mcp::Pace;
+use crate::workspace::Location;
 
 const MAX_REPLY_SECONDS: f64 = 3600.0;
 
@@ -17,14 +18,16 @@ pub struct EngineArgs {
     /// The folder that the tools read
     #[arg(long, value_name = "DIR")]
     pub workspace: PathBuf,
+    /// A folder of logs that log_search reads, besides the workspace's; can be repeated
+    #[arg(long, value_name = "DIR")]
+    logs: Vec<PathBuf>,
     /// Fail a job whose engine process takes more memory than this
     #[arg(long, value_name = "MIB", default_value_t = 4096, value_parser = value_parser!(u64).range(1..), help_heading = "Limits")]
     max_memory: u64,
     /// Fail a job that runs for longer than this
     #[arg(long, value_name = "SECONDS", default_value_t = 900, value_parser = value_parser!(u64).range(1..), help_heading = "Limits")]
     time_limit: u64,
-    #[command(flatten)]
-    allow_read: AllowReadArg,
+
     #[command(flatten)]
     pub confinement: ConfinementArgs,
 }
@@ -36,7 +39,12 @@ impl EngineArgs {
         Ok(EngineSettings {
             workspace: root.to_owned(),
             limits,
-            allowed: self.allow_read.resolved()?,
+            allowed: self.confinement.allow_read.resolved()?,
+            log_folders: self
+                .logs
+                .iter()
+                .map(|it| Ok(Location::find(it)?.root))
+                .collect::<Result<_>>()?,
             is_confined: !self.confinement.no_sandbox,
         })
     }

@@ -9,10 +9,12 @@ mod client_config;
 mod confinement;
 mod diff_view;
 mod doctor;
+mod ebpf;
 mod job_args;
 mod json;
 mod list;
 mod log;
+mod logs;
 mod progress_bar;
 mod sandbox;
 mod serve;
@@ -62,6 +64,7 @@ fn dispatch(command: &Command) -> Result<ExitCode> {
         Command::Refs(args) => tools::refs(args).map(status),
         Command::Rename(args) => tools::rename(args).map(done),
         Command::Move(args) => tools::move_file(args).map(done),
+        Command::Logs(args) => logs::run(args).map(status),
         Command::Serve(args) => serve::run(args).map(done),
         Command::Worker(args) => worker::run(args).map(done),
         Command::Engine(args) => worker::run_engine(args).map(done),

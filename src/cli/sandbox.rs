@@ -2,20 +2,26 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::io::{self, IsTerminal};
 use std::path::PathBuf;
-use std::process::{Command, ExitCode, ExitStatus};
+use std::process::ExitCode;
 
 use clap::{Args, value_parser};
 
 use super::args::{BrokerDirArg, PatchDirArg};
 use super::confinement::AllowReadArg;
-use super::terminal::{Page, style};
-use crate::error::Result;
+use super::ebpf::EbpfArgs;
+use super::terminal::{shell_command, warn};
 use crate::error::sandbox::SandboxError;
+use crate::error::{Error, Result};
 use crate::exchange::{PatchDir, secrets};
-use crate::sandbox::{self, CommandPaths, Jail, Policy, Terminal, exit_code};
+use crate::real_path;
+use crate::sandbox::{self, CommandPaths, Jail, Policy, Terminal, exit_code, signals};
 use crate::workspace::Location;
+
+/// The variable by which a program knows that it runs in the sandbox.
+pub const MARK: &str = "REGRAFT_SANDBOX";
+/// As from a shell.
+const NO_SUCH_PROGRAM: u8 = 127;
 
 pub const EXAMPLES: &str = "\
 The command can read the workspace and the installed programs, write to a private /tmp and home
@@ -54,23 +60,6 @@ pub struct SandboxArgs {
 }
 
 #[derive(Debug, Args)]
-#[command(next_help_heading = "eBPF")]
-struct EbpfArgs {
-    /// Also deny the workspace's credential files, and log each denial; needs root
-    #[arg(long)]
-    ebpf: bool,
-    /// More names to deny, one a line. A change to it holds at once
-    #[arg(long, value_name = "FILE", requires = "ebpf")]
-    deny_list: Option<PathBuf>,
-    /// Append the denials here [default: under the XDG state folder, per repository]
-    #[arg(long, value_name = "FILE", requires = "ebpf")]
-    audit_log: Option<PathBuf>,
-    /// Log writes to the workspace too, by leaving it to eBPF alone to refuse them
-    #[arg(long, requires = "ebpf")]
-    audit_writes: bool,
-}
-
-#[derive(Debug, Args)]
 pub struct InsideArgs {
     policy: String,
     #[arg(last = true, required = true)]
@@ -79,16 +68,13 @@ pub struct InsideArgs {
 
 pub fn run(args: &SandboxArgs) -> Result<ExitCode> {
     let location = Location::find(&args.workspace)?;
+    let variables: Vec<_> = args.env.iter().map(|given| variable(given)).collect::<Result<_>>()?;
+    signals::hold();
+    if let Some(status) = args.ebpf.run_guarded(&location)? {
+        return Ok(exit_code(status).into());
+    }
     let patch_dir = PatchDir::open(&location.repository, args.patch_dir.chosen())?;
-    let inbox = patch_dir.inbox()?;
-    let paths = CommandPaths {
-        workspace: &location.root,
-        repository: &location.repository,
-        readable: &args.allow_read.resolved()?,
-        inbox: inbox.path(),
-        verdicts: &patch_dir.verdicts_path(),
-    };
-    let policy = Policy::command(&paths, &args.allow_port, &secrets(args.broker_dir.chosen()))?;
+    let policy = args.ebpf.adjust(policy(args, &location, &patch_dir)?, &location);
     let jail = Jail::new().map_err(SandboxError::NoNamespaces)?;
     match jail.layers.require_all() {
         Err(missing) if args.require_sandbox => return Err(missing.into()),
@@ -97,73 +83,51 @@ pub fn run(args: &SandboxArgs) -> Result<ExitCode> {
     }
 
     let _kept = patch_dir.lock_against_cleaning();
-    let terminal = if io::stdin().is_terminal() { Terminal::Shared } else { Terminal::Withheld };
-    let prepare = |policy: Policy| -> Result<Command> {
-        let command = jail.command(&policy, &location.root, &args.command, terminal);
-        let mut command = command.map_err(SandboxError::Start)?;
-        command.env("REGRAFT_PATCH_DIR", crate::real_path::resolve(patch_dir.path()));
-        command.envs(args.env.iter().filter_map(|given| variable(given)));
-        Ok(command)
-    };
-    let status = match args.ebpf.ebpf {
-        true => run_with_ebpf(&args.ebpf, &location, policy, prepare)?,
-        false => prepare(policy)?.status().map_err(SandboxError::Start)?,
-    };
-    Ok(exit_code(status).into())
+    let terminal = Terminal::if_interactive();
+    let ended =
+        jail.command(&policy, &location.root, &args.command, terminal).and_then(|mut command| {
+            command.env("REGRAFT_PATCH_DIR", real_path::resolve(patch_dir.path())).env(MARK, "1");
+            let mut child = command.envs(variables).spawn()?;
+            signals::forward(&child, policy.generations(), terminal);
+            child.wait()
+        });
+    Ok(exit_code(ended.map_err(SandboxError::Start)?).into())
 }
 
 pub fn run_inside(args: &InsideArgs) -> Result<ExitCode> {
-    Ok(exit_code(sandbox::run_inside(&args.policy, &args.command)?).into())
+    match sandbox::run_inside(&args.policy, &args.command) {
+        Err(error @ Error::Sandbox(SandboxError::Program { .. })) => {
+            super::report_error(&error);
+            Ok(NO_SUCH_PROGRAM.into())
+        }
+        ended => Ok(exit_code(ended?).into()),
+    }
 }
 
-fn variable(given: &str) -> Option<(&str, OsString)> {
-    let assigned = given.split_once('=').map(|(name, value)| (name, value.into()));
-    assigned.or_else(|| Some((given, env::var_os(given)?)))
+fn policy(args: &SandboxArgs, location: &Location, patch_dir: &PatchDir) -> Result<Policy> {
+    let Location { root, repository, .. } = location;
+    let readable = [args.allow_read.resolved()?, location.git_folders_outside()].concat();
+    // The kernel's own refusal cannot name the flag.
+    if root != repository && !readable.iter().any(|allowed| repository.starts_with(allowed)) {
+        let flag = shell_command(["--allow-read", &repository.to_string_lossy()]);
+        warn(&format!("git and the packages of the rest of the repository need {flag}"));
+    }
+    let inbox = patch_dir.inbox()?;
+    let paths = CommandPaths {
+        program: &args.command[0],
+        workspace: root,
+        repository,
+        readable: &readable,
+        inbox: inbox.path(),
+        verdicts: &patch_dir.verdicts_path(),
+    };
+    Policy::command(&paths, &args.allow_port, &secrets(args.broker_dir.chosen()))
 }
 
-fn warn(text: &str) {
-    let mut page = Page::for_stderr();
-    page.styled(style::WARNING, "warning:").line(&format!(" {text}"));
-    page.print_to_stderr();
-}
-
-#[cfg(feature = "ebpf")]
-fn run_with_ebpf(
-    args: &EbpfArgs,
-    location: &Location,
-    policy: Policy,
-    prepare: impl FnOnce(Policy) -> Result<Command>,
-) -> Result<ExitStatus> {
-    use crate::error::Error;
-    use crate::exchange::{Folder, state_home};
-    use crate::sandbox::ebpf::{AuditLog, DenyList, Guard};
-    use crate::workspace::credential_patterns;
-
-    let deny_list = DenyList::load(&credential_patterns(), args.deny_list.as_deref())?;
-    let mut guard = Guard::attach(&location.root, deny_list)?;
-
-    let default = || Some(state_home("sandbox", &location.repository)?.join("audit.jsonl"));
-    let path = args.audit_log.clone().or_else(default).ok_or(Error::NoStateDir)?;
-    let path = crate::real_path::resolve(&path);
-    let folder =
-        Folder::outside(&location.repository, path.parent().unwrap_or(&path), "--audit-log")?;
-    folder.create()?;
-    let mut log = AuditLog::open(&path).map_err(|error| folder.failure(&path, error))?;
-
-    let mut page = Page::for_stderr();
-    page.line(&format!("eBPF is on. Denials are logged in {}", path.display()));
-    page.print_to_stderr();
-    let policy =
-        if args.audit_writes { policy.leaving_writes_to_ebpf(&location.root) } else { policy };
-    guard.run(prepare(policy)?, &mut log, &warn)
-}
-
-#[cfg(not(feature = "ebpf"))]
-fn run_with_ebpf(
-    _: &EbpfArgs,
-    _: &Location,
-    _: Policy,
-    _: impl FnOnce(Policy) -> Result<Command>,
-) -> Result<ExitStatus> {
-    Err(SandboxError::Ebpf(sandbox::ebpf_layer().state.err().unwrap_or_default()).into())
+fn variable(given: &str) -> Result<(&str, OsString)> {
+    let assigned = given.split_once('=').filter(|(name, _)| !name.is_empty());
+    let variable = assigned
+        .map(|(name, value)| (name, value.into()))
+        .or_else(|| Some((given, env::var_os(given)?)));
+    Ok(variable.ok_or_else(|| SandboxError::NoVariable(given.to_owned()))?)
 }

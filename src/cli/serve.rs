@@ -34,6 +34,9 @@ pub fn run(args: &ServeArgs) -> Result<()> {
     let confinement = &args.engine.confinement;
     let confined =
         confinement.enter_as_server(&location, &settings, Some(&patches), route.redis())?;
+    for folder in &settings.log_folders {
+        banner.line(&format!("Logs       {}", folder.display()));
+    }
     banner.line(&format!("Sandbox    {}", confined.layers));
     if http.is_none() {
         banner.line("Serving on stdin and stdout. Client configuration:");

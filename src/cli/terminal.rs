@@ -70,6 +70,12 @@ impl Page {
     }
 }
 
+pub fn warn(text: &str) {
+    let mut page = Page::for_stderr();
+    page.styled(style::WARNING, "warning:").line(&format!(" {text}"));
+    page.print_to_stderr();
+}
+
 fn wants_colour(stream: &impl IsTerminal) -> bool {
     stream.is_terminal()
         && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())

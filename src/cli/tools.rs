@@ -16,7 +16,6 @@ use crate::engine::{
 use crate::error::Result;
 use crate::error::tools::Obstacle;
 use crate::proposal::{Answer, Patches};
-use crate::sandbox::Policy;
 use crate::workspace::Location;
 
 pub fn migrate(args: &MigrateArgs) -> Result<()> {
@@ -67,9 +66,7 @@ pub fn answer(
         Some(id) => stack.folders.open(&location.repository)?.pending(id)?,
         None => None,
     };
-    let storage = emits_to.map(Patches::storage).transpose()?;
-    let policy = |secrets: &_| Ok(Policy::dry_run(&location.repository, storage.as_ref(), secrets));
-    stack.confinement.enter(policy)?;
+    stack.confinement.enter_as_dry_run(location, &[], emits_to)?;
     let engine = Engine::one_shot(location.clone())?;
     progress_bar::watch(|progress| Answer::compute(&engine, request, pending, progress))
 }

@@ -4,7 +4,7 @@ use super::{Outcome, Problem, SetUp};
 use crate::error::sandbox::SandboxError;
 use crate::exchange::{PatchDir, secrets};
 use crate::proposal::{Patches, StateDir};
-use crate::sandbox::{Jail, Layer, Policy, ebpf_layer, kernel_layers};
+use crate::sandbox::{Jail, Layer, Policy, ebpf_layer, layers_for};
 
 pub fn layout(set_up: &SetUp<'_>) -> Result<Outcome, Problem> {
     let location = set_up.location()?;
@@ -18,11 +18,11 @@ pub fn layout(set_up: &SetUp<'_>) -> Result<Outcome, Problem> {
 }
 
 pub fn landlock(_: &SetUp<'_>) -> Result<Outcome, Problem> {
-    Ok(outcome(kernel_layers().landlock))
+    Ok(outcome(layers_for(Policy::engine(&[])).landlock))
 }
 
 pub fn seccomp(_: &SetUp<'_>) -> Result<Outcome, Problem> {
-    Ok(outcome(kernel_layers().seccomp))
+    Ok(outcome(layers_for(Policy::engine(&[])).seccomp))
 }
 
 pub fn namespaces(_: &SetUp<'_>) -> Result<Outcome, Problem> {

@@ -27,7 +27,7 @@ pub use crate::search::{Matches, Options as SearchOptions, Shape};
 pub use crate::symbols::{Query as SymbolQuery, References};
 use crate::threads::parser_pool;
 use crate::workspace::{Cache, Location, Workspace, holds_tokens, protected_kind};
-use crate::{read, search, symbols};
+use crate::{logs, read, search, symbols};
 
 /// Serialized, it is the `tool` and `arguments` of a patch's header.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -49,6 +49,8 @@ pub enum Request {
     References(SymbolQuery),
     #[serde(rename = "source_read")]
     Read(ReadOptions),
+    #[serde(rename = "log_search")]
+    Logs(logs::Options),
 }
 
 /// Paths are relative to the workspace, and positions go by the tree that the request saw.
@@ -56,6 +58,7 @@ pub enum Request {
 pub enum Outcome {
     Change(Change),
     Listing(Listing),
+    Logs(logs::Answer),
 }
 
 #[derive(Debug)]
@@ -94,17 +97,27 @@ pub struct Engine {
     location: Location,
     pool: rayon::ThreadPool,
     cache: Option<Arc<Cache>>,
+    logs: logs::Scope,
 }
 
 impl Engine {
     /// For one request: it spends nothing on remembering.
     pub fn one_shot(location: Location) -> Result<Self> {
-        Ok(Self { location, pool: parser_pool()?, cache: None })
+        Ok(Self {
+            location,
+            pool: parser_pool()?,
+            cache: None,
+            logs: logs::Scope::Confined(Vec::new()),
+        })
     }
 
     /// Keeps texts and analyses between requests.
     pub fn caching(location: Location) -> Result<Self> {
         Ok(Self { cache: Some(Arc::default()), ..Self::one_shot(location)? })
+    }
+
+    pub fn with_logs(self, logs: logs::Scope) -> Self {
+        Self { logs, ..self }
     }
 
     pub fn location(&self) -> &Location {
@@ -133,15 +146,26 @@ impl Engine {
         progress: &Progress,
     ) -> Result<Outcome> {
         progress.begin("listing files", 0);
-        self.with_tree(|on_disk| {
-            let pending = match pending {
-                Some(patch) => pending::changes(patch, &on_disk, &self.location.prefix)?,
-                None => ChangeSet::default(),
-            };
-            let workspace = on_disk.after(&pending);
+        self.pool.install(|| {
+            if let Request::Logs(options) = request {
+                let sources = logs::Sources { workspace: &self.location.root, scope: &self.logs };
+                let frames =
+                    logs::Frames::new(sources.workspace, || Some(self.tree_after(pending).ok()?.0));
+                return logs::search(sources, options, &frames, progress).map(Outcome::Logs);
+            }
+            let (workspace, pending) = self.tree_after(pending)?;
             let outcome = dispatch(&workspace, request, &pending, progress);
             workspace.require_nothing_denied().and(outcome)
         })
+    }
+
+    fn tree_after(&self, patch: Option<&str>) -> Result<(Arc<Workspace>, ChangeSet)> {
+        let on_disk = Workspace::list(&self.location, self.cache.clone())?;
+        let pending = match patch {
+            Some(patch) => pending::changes(patch, &on_disk, &self.location.prefix)?,
+            None => ChangeSet::default(),
+        };
+        Ok((on_disk.after(&pending), pending))
     }
 }
 
@@ -174,6 +198,7 @@ fn dispatch(
         Request::References(query) => {
             Listing::References(symbols::find_references(workspace, query, progress)?)
         }
+        Request::Logs(_) => unreachable!("it is answered with no listing of the tree"),
         Request::Read(options) => Listing::Reading(read::read(workspace, options)?),
     };
     Ok(Outcome::Listing(listing))

@@ -55,6 +55,7 @@ fn blame(error: &Error) -> Blame {
         Error::Tools(obstacle) => blame_obstacle(obstacle),
         Error::Symbols(refusal) => blame_refusal(refusal),
         Error::Jobs(error) => error.blame(),
+        Error::Logs(error) => error.blame(),
         _ => Blame::Unknown,
     }
 }

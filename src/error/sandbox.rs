@@ -18,8 +18,12 @@ pub enum SandboxError {
     Nested { inner: PathBuf, outer: PathBuf },
     #[error("{} was deleted or replaced, and the sandbox's rights went with it", .0.display())]
     Replaced(PathBuf),
-    #[error("the result depends on {}, which the sandbox does not let regraft read", .path.display())]
-    Denied { path: PathBuf, folder: PathBuf },
+    #[error(
+        "the result depends on {}, which the sandbox does not let regraft read{}",
+        .path.display(),
+        if *.is_new { ", since it was written after regraft started" } else { "" }
+    )]
+    Denied { path: PathBuf, folder: PathBuf, is_new: bool },
     #[error("cannot allow {}: {source}", .path.display())]
     AllowRead { path: PathBuf, source: io::Error },
     #[error("cannot make the namespaces that confine a command: {0}")]
@@ -30,6 +34,12 @@ pub enum SandboxError {
     Start(io::Error),
     #[error("cannot run {} in the sandbox: {source}", .program.display())]
     Program { program: PathBuf, source: io::Error },
+    #[error("cannot open port {port} in the sandbox: {source}")]
+    Port { port: u16, source: io::Error },
+    #[error("{0} is not set")]
+    NoVariable(String),
+    #[error("the broker cannot be reached from inside `regraft sandbox`")]
+    BrokerInside,
     #[error("cannot use eBPF: {0}")]
     Ebpf(String),
     #[cfg(feature = "ebpf")]
@@ -48,6 +58,7 @@ impl SandboxError {
                 | Self::Nested { .. }
                 | Self::Denied { .. }
                 | Self::UnconfinedCheck(_)
+                | Self::BrokerInside
         )
     }
 
@@ -79,6 +90,14 @@ impl SandboxError {
                 "Put its folder on PATH, or allow the folder of its installation with --allow-read."
                     .into()
             }
+            Self::Port { .. } => "Give --allow-port a port from 1024 up.".into(),
+            Self::NoVariable(_) => {
+                "Give --env NAME=VALUE, or the name of an exported variable.".into()
+            }
+            Self::BrokerInside => format!(
+                "{FINAL} Put a patch in $REGRAFT_PATCH_DIR/inbox and read its verdict in verdicts/. A \
+                 person approves it outside."
+            ),
             Self::Ebpf(_) => {
                 "It needs a build with `--features ebpf`, root, cgroup v2, and Linux 6.0 or later \
                  with BTF and with `bpf` in its lsm= setting. The other layers work without --ebpf."

@@ -27,9 +27,9 @@ pub fn state_home(owner: &str, repository: &Path) -> Option<PathBuf> {
     Some(state_homes(owner)?.join(folder_name(repository)))
 }
 
-/// What every sandbox keeps closed. Among it are `broker_dir` and each default store of a broker.
-pub fn secrets(broker_dir: Option<&Path>) -> Secrets {
-    Secrets::of_user(broker_dir.map(Path::to_owned).into_iter().chain(state_homes("broker")))
+/// What every sandbox keeps closed. Among it are these, and each default store of a broker.
+pub fn secrets(of_broker: impl IntoIterator<Item = impl Into<PathBuf>>) -> Secrets {
+    Secrets::of_user(of_broker.into_iter().map(Into::into).chain(state_homes("broker")))
 }
 
 fn state_homes(owner: &str) -> Option<PathBuf> {

@@ -52,6 +52,20 @@ impl Lane {
         Self { ledger, waiting: Arc::default(), arrivals: Arc::default() }
     }
 
+    /// Takes up the log searches that an earlier server left open, before a worker elsewhere can.
+    pub fn resume_log_searches(&self) -> Result<()> {
+        for job in self.ledger.queued()? {
+            let Some(task) = self.ledger.store().task(&job.id)?.filter(TaskText::searches_logs)
+            else {
+                continue;
+            };
+            self.ledger.hold(&job.id);
+            let handover = Arc::new(Mutex::new(Handover::Job(job.id)));
+            lock(&self.waiting).push_back(Lookup { task, since: Instant::now(), handover });
+        }
+        Ok(())
+    }
+
     /// Until shutdown. A spare engine runs only what a slow lookup would hold up.
     pub fn serve(&self, mut engine: EngineProcess, is_spare: bool) {
         let mut last_used = Instant::now();

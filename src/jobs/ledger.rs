@@ -114,10 +114,15 @@ impl Ledger {
             store.add_job(&id, ticket, ago(held_for.unwrap_or_default())).map(|()| id)
         })?;
         if held_for.is_some() {
-            lock(&self.live).held.insert(id.clone());
+            self.hold(&id);
         }
         self.signal.raise();
         Ok(id)
+    }
+
+    /// Keeps a job from the queue, since it runs outside it.
+    pub(super) fn hold(&self, id: &JobId) {
+        lock(&self.live).held.insert(id.clone());
     }
 
     /// Leaves a held job to the queue, if it is still open.

@@ -70,6 +70,8 @@ impl Jobs {
         let ledger = Arc::new(Ledger::new(store, patches, limits));
         ledger.expire()?;
         ledger.deliver_missing()?;
+        let lookups = Lane::new(ledger.clone());
+        lookups.resume_log_searches()?;
 
         let engine = || EngineProcess::new(settings.clone());
         let workers = match route {
@@ -92,7 +94,6 @@ impl Jobs {
                 }
             }
         };
-        let lookups = Lane::new(ledger.clone());
         for is_spare in [false, true, true, true] {
             let (lane, engine) = (lookups.clone(), engine());
             spawn("lookups", move || lane.serve(engine, is_spare))?;

@@ -8,6 +8,7 @@ use super::paging::Cursor;
 use super::reply::{Frame, Reply, Standing};
 use super::retries::Retries;
 use super::tools::{self, Ask, Step};
+use crate::engine::Request;
 use crate::error::jobs::JobError;
 use crate::error::{Error, Failure, Result};
 use crate::exchange::State;
@@ -86,11 +87,13 @@ impl Desk {
             None => (None, ledger.current_patch().unwrap_or_default()),
         };
         let label = excerpt(&call.spelled(), MAX_LABEL_BYTES);
+        let least_wait =
+            if matches!(request, Request::Logs(_)) { Duration::ZERO } else { MIN_LOOKUP_WAIT };
         let ticket = Ticket::new(label, stored, &Task { request, pending, title });
         let deadline = start + self.pace.reply_within;
         let started = match makes_patch {
             true => Started::Job(self.jobs.submit(&ticket)?),
-            false => self.jobs.look_up(&ticket, deadline.max(start + MIN_LOOKUP_WAIT), goes_on)?,
+            false => self.jobs.look_up(&ticket, deadline.max(start + least_wait), goes_on)?,
         };
         let (digest, job) = match started {
             Started::Done(digest) => (digest, None),
@@ -121,6 +124,7 @@ impl Desk {
         let reply = match digest {
             Digest::Failure(failure) => return Ok(self.failure(call, failure, frame.forgotten)),
             Digest::List(list) => Reply::list(list, cursor, frame.forgotten)?,
+            Digest::Logs(answer) => Reply::logs(answer, call),
             Digest::Change(change) => Reply::change(change, frame),
         };
         self.retries.succeeded(call);

@@ -28,6 +28,10 @@ impl Cursor {
         Ok(Self { start, tool, arguments })
     }
 
+    pub fn at_start(tool: &'static str, arguments: Arguments) -> Self {
+        Self { start: 0, tool, arguments }
+    }
+
     /// At most `bytes`, which must leave room for one line and the footer.
     pub fn page(&self, rows: &[Row], bytes: usize) -> Result<String> {
         let lines: Vec<String> = rows.iter().flat_map(lines_of).collect();

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Answer, FindingGroup, Proposal, Row, not_seen};
 use crate::engine::Listing;
 use crate::error::{Error, Failure};
+use crate::logs;
 use crate::patch::PatchId;
 
 const FILES_NAMED: usize = 5;
@@ -23,6 +24,7 @@ pub struct Product {
 pub enum Digest {
     Change(ChangeDigest),
     List(ListDigest),
+    Logs(logs::Answer),
     Failure(Failure),
 }
 
@@ -60,11 +62,12 @@ pub struct ListDigest {
 }
 
 impl Product {
-    pub fn new(answer: &Answer, title: Option<&str>) -> Self {
+    pub fn new(answer: Answer, title: Option<&str>) -> Self {
         match answer {
-            Answer::Proposal(proposal) => Self::of_proposal(proposal, title),
+            Answer::Proposal(proposal) => Self::of_proposal(&proposal, title),
+            Answer::Logs(answer) => Self { digest: Digest::Logs(answer), patch: None },
             Answer::Listing(listing) => {
-                Self { digest: Digest::List(ListDigest::new(listing)), patch: None }
+                Self { digest: Digest::List(ListDigest::new(&listing)), patch: None }
             }
         }
     }

@@ -68,7 +68,7 @@ impl Proposal {
             Request::Move(options) => format!("Move {} to {}", options.from, options.to),
             Request::Edit(it) if it.old_text.is_none() => format!("Create {}", it.file),
             Request::Edit(options) => format!("Edit {}", options.file),
-            Request::Search(_) | Request::References(_) | Request::Read(_) => {
+            Request::Search(_) | Request::References(_) | Request::Read(_) | Request::Logs(_) => {
                 unreachable!("a request that reads makes no proposal")
             }
         }

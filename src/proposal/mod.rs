@@ -22,6 +22,7 @@ pub use summary::not_seen;
 use crate::edit::{Finding, RelPath};
 use crate::engine::{Change, Engine, Listing, Outcome, Report, Request};
 use crate::error::Result;
+use crate::logs;
 use crate::patch::Diff;
 use crate::progress::Progress;
 
@@ -29,6 +30,7 @@ use crate::progress::Progress;
 pub enum Answer {
     Proposal(Box<Proposal>),
     Listing(Listing),
+    Logs(logs::Answer),
 }
 
 #[derive(Debug)]
@@ -59,6 +61,7 @@ impl Answer {
             match engine.run(&request, pending_text, progress)? {
                 Outcome::Change(change) => change,
                 Outcome::Listing(listing) => return Ok(Self::Listing(listing)),
+                Outcome::Logs(answer) => return Ok(Self::Logs(answer)),
             };
         progress.begin("printing the diff", 0);
         let workspace = engine.location().prefix.clone();

@@ -57,7 +57,8 @@ pub enum Content {
 }
 
 pub fn read(workspace: &Workspace, options: &Options) -> Result<Reading> {
-    let path = workspace.locate(&options.path)?;
+    let (path, line) = locate(workspace, &options.path)?;
+    let options = &Options { line: options.line.or(line), ..options.clone() };
     let is_folder = workspace.kind(path.as_str()) == Some(Kind::Folder);
     if let Some(symbol) = &options.symbol {
         if !is_folder {
@@ -77,6 +78,18 @@ pub fn read(workspace: &Workspace, options: &Options) -> Result<Reading> {
     }
     let content = lines(workspace, &path, options.line.unwrap_or(1), u32::MAX)?;
     Ok(Reading { path, content, findings: Vec::new() })
+}
+
+/// Also takes a place, as other answers and stack traces give it: `a.js:3` or `a.js:3:14`.
+fn locate(workspace: &Workspace, given: &str) -> Result<(RelPath, Option<u32>)> {
+    let split = |text| {
+        str::rsplit_once(text, ':').and_then(|(rest, number)| Some((rest, number.parse().ok()?)))
+    };
+    let place = split(given.trim_end_matches(':')).map(|place| split(place.0).unwrap_or(place));
+    match (workspace.locate(given), place) {
+        (Err(_), Some((file, line))) => Ok((workspace.locate(file)?, Some(line))),
+        (found, _) => Ok((found?, None)),
+    }
 }
 
 fn shown_text<'a>(workspace: &'a Workspace, file: &RelPath) -> Result<&'a str> {

@@ -1,6 +1,7 @@
 //! Keeps secrets out of a policy's reach. A right to a folder covers all that is below it, and
 //! nothing can take it away there.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::path::{Path, PathBuf};
 
@@ -20,11 +21,13 @@ const IN_HOME: &[&str] = &[
 pub struct Secrets(Vec<(PathBuf, &'static str)>);
 
 impl Secrets {
-    /// The credentials in the user's home folder, and these stores.
+    /// The credentials in the user's home folder, whether or not they exist yet, and these.
     pub fn of_user(broker_stores: impl IntoIterator<Item = PathBuf>) -> Self {
-        let stores = broker_stores.into_iter().map(|it| (resolve(&it), "the broker's store"));
-        let in_home = |name| env::home_dir()?.join(name).canonicalize().ok();
-        let credentials = IN_HOME.iter().filter_map(in_home).map(|it| (it, "a credential"));
+        let stores =
+            broker_stores.into_iter().map(|it| (resolve(&it), "the broker's store or token"));
+        let in_home = |name| Some(resolve(&env::home_dir()?.join(name)));
+        let credentials =
+            IN_HOME.iter().filter_map(in_home).map(|it| (it, "a place for credentials"));
         Self(stores.chain(credentials).collect())
     }
 
@@ -43,7 +46,13 @@ impl Secrets {
         let entries = path.read_dir().into_iter().flatten().flatten();
         // What a link leads to is judged where it lies.
         let own = entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_symlink()));
-        own.flat_map(|entry| self.rest_of(entry.path())).collect()
+        // A folder such as /home may be closed to listing.
+        let known = self.0.iter().filter_map(|(secret, _)| {
+            Some(path.join(secret.strip_prefix(&path).ok()?.iter().next()?))
+        });
+        let children: BTreeSet<_> =
+            own.map(|entry| entry.path()).chain(known.filter(|it| it.exists())).collect();
+        children.into_iter().flat_map(|child| self.rest_of(child)).collect()
     }
 
     fn first_in(&self, folder: &Path) -> Option<&(PathBuf, &'static str)> {

@@ -24,7 +24,9 @@ mod toolchain;
 use std::{fs, thread};
 
 pub use self::anchor::Anchors;
-pub use self::jail::{INSIDE_COMMAND, Jail, Terminal, exit_code, run_inside, scrub_environment};
+pub use self::jail::{
+    INSIDE_COMMAND, Jail, Terminal, exit_code, run_inside, scrub_environment, signals,
+};
 pub use self::layers::{Layer, Layers};
 pub use self::layout::{Secrets, resolve_allowed};
 pub use self::policy::{Peer, Policy};
@@ -43,8 +45,8 @@ pub fn confine(policy: &Policy) -> Result<Layers> {
 
 /// The layers that [`confine`] would put in force. They bind only the thread that asks for them, so
 /// one is spent on finding out.
-pub fn kernel_layers() -> Layers {
-    let trial = thread::spawn(|| kernel::restrict_thread(&Policy::engine(&[])));
+pub fn layers_for(policy: Policy) -> Layers {
+    let trial = thread::spawn(move || kernel::restrict_thread(&policy));
     let tried = trial.join().expect("entering the sandbox does not panic");
     tried.unwrap_or_else(|error| Layers::none(&error.to_string()))
 }

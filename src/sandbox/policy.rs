@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Policy {
     pub(super) grants: Vec<Grant>,
+    /// Folders of packages, in which a jail gives tools room for their caches.
+    pub(super) installed: Vec<PathBuf>,
     pub(super) starts: Starts,
     pub(super) network: Network,
 }
@@ -36,6 +38,8 @@ pub(super) enum Content {
     Own,
     /// What the machine has at this other path.
     From(PathBuf),
+    /// What the machine has, with room for more mount points.
+    Overlay,
     /// An empty folder in memory.
     Empty,
     Symlink(PathBuf),
@@ -68,7 +72,7 @@ pub enum Peer {
 
 impl Policy {
     pub(super) fn new(starts: Starts, network: Network) -> Self {
-        Self { grants: Vec::new(), starts, network }
+        Self { grants: Vec::new(), installed: Vec::new(), starts, network }
     }
 
     pub(super) fn allow(
@@ -88,11 +92,20 @@ impl Policy {
     }
 }
 
+impl Network {
+    pub fn relayed(&self) -> &[u16] {
+        match self {
+            Self::Private { relayed } => relayed,
+            Self::None | Self::Connect(_) => &[],
+        }
+    }
+}
+
 impl Grant {
     /// The path of the machine that this opens up.
     pub fn source(&self) -> Option<&Path> {
         match &self.content {
-            Content::Own => Some(&self.path),
+            Content::Own | Content::Overlay => Some(&self.path),
             Content::From(source) => Some(source),
             Content::Empty | Content::Symlink(_) => None,
         }

@@ -1,14 +1,13 @@
 //! The boundaries: one policy for each kind of process.
 
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::jail::OWN_FOLDER;
 use super::policy::{Content, Network, Peer, Policy, Right, Starts};
 use super::{Secrets, runtime, toolchain};
 use crate::error::Result;
-
-/// Test runners and bundlers write to these folders of `node_modules`.
-const CACHES: &[&str] = &[".cache", ".tmp", ".vite", ".vite-temp"];
 
 /// The folders of a process that hands patches to the broker.
 #[derive(Debug)]
@@ -27,6 +26,7 @@ pub struct CheckPaths<'a> {
 }
 
 pub struct CommandPaths<'a> {
+    pub program: &'a OsStr,
     pub workspace: &'a Path,
     pub repository: &'a Path,
     pub readable: &'a [PathBuf],
@@ -59,30 +59,28 @@ impl Policy {
 
     /// For a parser that works for a person: a dry run, or the broker's verification. It follows
     /// dependencies wherever they are installed.
-    pub fn dry_run(repository: &Path, storage: Option<&Storage>, secrets: &Secrets) -> Self {
-        Self::engine(&secrets.rest_of("/".into()))
-            .allow(Right::Read, [repository])
-            .storing_in(storage)
+    pub fn dry_run(named: &[PathBuf], storage: Option<&Storage>, secrets: &Secrets) -> Self {
+        Self::engine(&secrets.rest_of("/".into())).allow(Right::Read, named).storing_in(storage)
     }
 
     /// For the broker's `--check`.
     pub fn check(paths: &CheckPaths<'_>, secrets: &Secrets) -> Result<Self> {
-        let caches = paths.installed.iter().flat_map(|it| CACHES.iter().map(|name| it.join(name)));
-        let policy = Self::for_other_code(&[], paths.repository, secrets)
+        let policy = Self::for_other_code(&[], paths.repository, None, secrets)
             .place(Right::Write, paths.repository, Content::From(paths.copy.to_owned()))
             .allow(Right::Run, paths.installed)
             .allow(Right::Run, paths.readable);
-        caches
-            .filter(|cache| cache.symlink_metadata().is_ok_and(|it| it.is_dir()))
-            .fold(policy, |policy, cache| policy.place(Right::Write, cache, Content::Empty))
-            .unless_defeated(secrets)
+        Self { installed: paths.installed.to_vec(), ..policy }.unless_defeated(secrets)
     }
 
     /// For `regraft sandbox`. `ports` lead to the machine's loopback.
     pub fn command(paths: &CommandPaths<'_>, ports: &[u16], secrets: &Secrets) -> Result<Self> {
-        let mut policy = Self::for_other_code(ports, paths.workspace, secrets)
+        let mut policy = Self::for_other_code(ports, paths.workspace, Some(paths.program), secrets)
             .allow(Right::Run, [paths.workspace])
             .allow(Right::Run, paths.readable);
+        let installed = [paths.workspace.join("node_modules")].into_iter();
+        policy
+            .installed
+            .extend(installed.filter(|it| it.symlink_metadata().is_ok_and(|it| it.is_dir())));
         let shows_repository = paths.readable.iter().any(|it| paths.repository.starts_with(it));
         if paths.repository != paths.workspace && !shows_repository {
             // The paths in a patch go by the folder that has this.
@@ -108,18 +106,23 @@ impl Policy {
         self
     }
 
-    pub(super) fn for_other_code(relayed: &[u16], project: &Path, secrets: &Secrets) -> Self {
-        let mut policy =
-            Self::new(Starts::Anything, Network::Private { relayed: relayed.to_vec() })
-                .place(Right::Write, "/tmp", Content::Empty)
-                .place(Right::Write, toolchain::home(), Content::Empty);
+    pub(super) fn for_other_code(
+        relayed: &[u16],
+        project: &Path,
+        program: Option<&OsStr>,
+        secrets: &Secrets,
+    ) -> Self {
+        let relayed = BTreeSet::from_iter(relayed.iter().copied()).into_iter().collect();
+        let mut policy = Self::new(Starts::Anything, Network::Private { relayed })
+            .place(Right::Write, "/tmp", Content::Empty)
+            .place(Right::Write, toolchain::home(), Content::Empty);
         for (path, content) in toolchain::system() {
             policy = policy.place(Right::Run, path, content);
         }
         let is_safe = |folder: &PathBuf| {
             !folder.starts_with(project) && !project.starts_with(folder) && !secrets.any_in(folder)
         };
-        policy.allow(Right::Run, toolchain::on_search_path().into_iter().filter(is_safe))
+        policy.allow(Right::Run, toolchain::on_search_path(program).into_iter().filter(is_safe))
     }
 
     fn storing_in(self, storage: Option<&Storage>) -> Self {

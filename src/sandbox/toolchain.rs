@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::env;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::policy::Content;
@@ -43,9 +44,14 @@ pub fn system() -> impl Iterator<Item = (PathBuf, Content)> {
     folders.chain(SETTINGS.iter().map(|name| (Path::new("/etc").join(name), Content::Own)))
 }
 
-/// The installations behind `PATH` that are no part of the system.
-pub fn on_search_path() -> BTreeSet<PathBuf> {
-    let programs = LINKED_PROGRAMS.iter().filter_map(|name| find(name)?.canonicalize().ok());
+/// The installations behind `PATH` that are no part of the system, that of `program` among them.
+pub fn on_search_path(program: Option<&OsStr>) -> BTreeSet<PathBuf> {
+    let name = program.and_then(OsStr::to_str).filter(|name| !name.contains('/'));
+    let programs = LINKED_PROGRAMS
+        .iter()
+        .copied()
+        .chain(name)
+        .filter_map(|name| find(name)?.canonicalize().ok());
     let folders = search_path().chain(programs.filter_map(|it| Some(it.parent()?.to_owned())));
     folders
         .flat_map(|folder| installation(&folder))
@@ -71,7 +77,7 @@ fn installation(programs: &Path) -> Vec<PathBuf> {
     if programs.ends_with("shims") || prefix.ends_with(".volta") || is_package {
         vec![prefix.to_owned()]
     } else if programs.ends_with("bin") {
-        ["bin", "lib", "lib64", "libexec"].map(|name| prefix.join(name)).into()
+        ["bin", "lib", "lib64", "libexec", "pyvenv.cfg"].map(|name| prefix.join(name)).into()
     } else {
         vec![programs.to_owned()]
     }

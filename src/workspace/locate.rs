@@ -11,8 +11,11 @@ use crate::real_path::resolve_existing_part;
 
 const EXAMPLES: usize = 12;
 const MAX_MOUNT_DEPTH: usize = 16;
+
 /// No shell expands these on their way to a tool.
-const HOME_SPELLINGS: &[&str] = &["~", "$HOME", "${HOME}"];
+pub fn means_home(given: &str) -> bool {
+    matches!(given.split('/').next(), Some("~" | "$HOME" | "${HOME}"))
+}
 
 /// Where `given` leads, by `..` and symlinks too, unless that is out of `root`. It need not exist.
 pub fn path_inside(root: &Path, given: &str) -> Option<RelPath> {
@@ -60,9 +63,8 @@ impl Workspace {
     /// Neither refusal tells whether the path exists.
     pub fn confine(&self, given: &str) -> Result<RelPath> {
         let path = given.to_owned();
-        let first = given.split('/').next().unwrap_or_default();
-        let means_home = HOME_SPELLINGS.contains(&first) && self.kind(first).is_none();
-        match path_inside(self.root(), given).filter(|_| !means_home) {
+        let is_home = means_home(given) && self.kind(given).is_none();
+        match path_inside(self.root(), given).filter(|_| !is_home) {
             Some(inside) if is_credential(&inside) => Err(Obstacle::Credential { path }.into()),
             Some(inside) => Ok(inside),
             None => {

@@ -28,7 +28,8 @@ pub use cache::Cache;
 #[cfg(feature = "ebpf")]
 pub use credentials::credential_patterns;
 pub use credentials::is_credential;
-pub use locate::path_inside;
+pub use locate::{means_home, path_inside};
+pub use outside::denied_by_sandbox;
 pub use protected::{HOOK, protected_kind};
 pub use tokens::{holds_tokens, mask_tokens};
 pub use view::View;

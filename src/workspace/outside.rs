@@ -29,6 +29,14 @@ impl Location {
         outside.chain([self.root.clone()]).collect()
     }
 
+    /// Where a linked worktree or a submodule has its history.
+    pub fn git_folders_outside(&self) -> Vec<PathBuf> {
+        let own = git_folder(&self.root);
+        let common = fs::read_to_string(own.join("commondir")).ok().map(|it| own.join(it.trim()));
+        let real = [own].into_iter().chain(common).filter_map(|it| it.canonicalize().ok());
+        real.filter(|it| !it.starts_with(&self.root) && it.join("HEAD").exists()).collect()
+    }
+
     fn ignore_files_above(&self) -> impl Iterator<Item = PathBuf> {
         self.folders_above().map(|dir| dir.join(".gitignore"))
     }
@@ -68,7 +76,8 @@ impl Workspace {
     pub fn require_nothing_denied(&self) -> Result<()> {
         let Some(path) = lock(&self.denied).clone() else { return Ok(()) };
         let folder = self.location.folder_to_allow(&path).to_owned();
-        Err(SandboxError::Denied { path, folder }.into())
+        let is_new = self.location.readable().contains(&path);
+        Err(SandboxError::Denied { path, folder, is_new }.into())
     }
 
     fn note_if_denied(&self, path: &Path, error: &io::Error) {
@@ -86,7 +95,7 @@ pub(super) fn denied_ignore_rules(location: &Location) -> Option<PathBuf> {
 }
 
 /// The real path, if a sandbox caused `error`. `access` goes by a file's mode alone.
-fn denied_by_sandbox(path: &Path, error: &io::Error) -> Option<PathBuf> {
+pub fn denied_by_sandbox(path: &Path, error: &io::Error) -> Option<PathBuf> {
     let is_so =
         error.kind() == ErrorKind::PermissionDenied && access(path, Access::READ_OK).is_ok();
     is_so.then(|| path.canonicalize().ok()).flatten()

@@ -138,12 +138,12 @@ test('the page shows nothing without its own key', async (t) => {
 
 test('both results of the check are shown, and its output stays text', async (t) => {
   const project = workspace(EXAMPLE);
-  const link = await startBroker(t, project, ['--check', 'test ! -e a.txt || { cat a.txt; exit 3; }']);
+  const link = await startBroker(t, project, ['--check', 'test ! -e a.txt || { echo first; cat a.txt; exit 3; }']);
   const { id } = await submit(project, { 'a.txt': '<img src=x> broke' });
   const page = await open(t, link);
   await page.locator(`a[href="#${id}"]`).click();
   await page.locator('summary', { hasText: 'Without the patch' }).getByText('passed in').waitFor();
   await page.locator('summary', { hasText: 'With the patch' }).getByText('failed with status 3').waitFor();
-  await page.locator('.output', { hasText: '<img src=x> broke' }).waitFor();
+  assert.equal(await page.locator('.output').last().innerText(), 'first\n<img src=x> broke');
   assert.equal(await page.getByRole('button', { name: 'Approve' }).count(), 0);
 });

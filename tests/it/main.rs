@@ -9,6 +9,7 @@ mod emit;
 mod fixtures;
 mod http;
 mod jobs;
+mod logs;
 mod moves;
 mod read;
 mod rewrite;

@@ -141,7 +141,7 @@ impl Broker {
             installed: &installed,
             readable: &readable,
         };
-        Policy::check(&paths, &secrets(Some(self.home.path())))
+        Policy::check(&paths, &secrets(&self.settings.private))
     }
 
     /// The `node_modules` beside each committed `package.json`, unless that is committed too.

@@ -30,7 +30,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(300);
 #[derive(Deserialize, Serialize)]
 struct Task {
     repository: PathBuf,
-    broker_dir: PathBuf,
+    private: Vec<PathBuf>,
     /// Leads from the checkout back to the commit, so that uncommitted work does not count.
     to_commit: Vec<Step>,
     patch: Vec<Step>,
@@ -52,7 +52,7 @@ struct Answer {
 
 /// Returns a warning for each import that only a bundler, a host or an install can make right.
 pub fn in_child(
-    Broker { git, home, .. }: &Broker,
+    Broker { git, settings, .. }: &Broker,
     content: &Content,
     head: &Snapshot,
 ) -> std::result::Result<Vec<Warning>, Stop> {
@@ -65,7 +65,7 @@ pub fn in_child(
     };
     let task = Task {
         repository: git.root().to_owned(),
-        broker_dir: home.path().to_owned(),
+        private: settings.private.clone(),
         to_commit: steps_to_commit(git, head)?,
         patch: content.changes.iter().map(step).collect(),
     };
@@ -122,7 +122,11 @@ pub fn verify_for_parent() -> Result<()> {
     io::stdin().read_to_end(&mut input).map_err(Error::Output)?;
     let task: Task = serde_json::from_slice(&input).map_err(|error| Error::Output(error.into()))?;
     drop(input);
-    confine(&Policy::dry_run(&task.repository, None, &secrets(Some(&task.broker_dir))))?;
+    confine(&Policy::dry_run(
+        std::slice::from_ref(&task.repository),
+        None,
+        &secrets(&task.private),
+    ))?;
     let location = Location::find(&task.repository)?;
     let faults = parser_pool()?.install(|| {
         let workspace =

@@ -10,10 +10,16 @@ use std::path::Path;
 use self::args::{BrokerArgs, BrokerCommand, DeliveryArgs, RunArgs};
 use super::terminal::{self, Page};
 use crate::broker::view::Summary;
-use crate::broker::{Actor, Broker, Flags, LastRun, ReviewServer};
+use crate::broker::{Actor, Broker, Flags, Inbox, LastRun, ReviewServer};
+use crate::error::sandbox::SandboxError;
 use crate::error::{BrokerError, Result};
+use crate::wording::count;
 
 pub fn run(args: &BrokerArgs) -> Result<()> {
+    // Only for the sake of the message: it is the kernel that keeps the command out.
+    if std::env::var_os(super::sandbox::MARK).is_some() {
+        return Err(SandboxError::BrokerInside.into());
+    }
     let mut flags =
         Flags { patch_dir: args.patch_dir.chosen().map(Path::to_owned), ..Flags::default() };
     let open =
@@ -29,11 +35,13 @@ pub fn run(args: &BrokerArgs) -> Result<()> {
         _ => {}
     }
     let broker = open(flags, LastRun::Follow)?;
-    if !broker.catch_up()? {
-        let mut note = Page::for_stderr();
-        note.line("The broker is busy with a patch, so the inbox was not looked at. A decision waits for it.");
-        note.print_to_stderr();
+    let mut note = Page::for_stderr();
+    match broker.catch_up()? {
+        Inbox::TakenIn | Inbox::AwaitsCheck(0) => {}
+        Inbox::Busy => note.line("The broker is busy with a patch, so the inbox was not looked at. A decision waits for it."),
+        Inbox::AwaitsCheck(waiting) => note.line(&format!("In the inbox until `regraft broker run` has run the check: {}.", count(waiting, "file"))),
     }
+    note.print_to_stderr();
 
     let mut page = Page::for_stdout();
     match &args.command {

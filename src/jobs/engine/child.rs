@@ -13,6 +13,7 @@ use super::protocol::{Message, Order, Output, Task};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::in_flight;
+use crate::logs::Scope;
 use crate::progress::Progress;
 use crate::proposal::{Answer, Product};
 use crate::sandbox::{Policy, confine};
@@ -47,7 +48,7 @@ fn start(settings: &EngineSettings) -> Result<Engine> {
     if settings.is_confined {
         confine(&Policy::engine(&settings.readable(&location)))?;
     }
-    Engine::caching(location)
+    Ok(Engine::caching(location)?.with_logs(Scope::Confined(settings.log_folders.clone())))
 }
 
 fn supervise(engine: &Engine, order: &str, mebibytes: u64) -> Output {
@@ -87,7 +88,7 @@ fn carry_out(engine: &Engine, order: &str, progress: &Progress) -> Result<Output
     }
     let Task { request, pending, title } = serde_json::from_str(&task).map_err(unreadable)?;
     let answer = Answer::compute(engine, request, pending, progress)?;
-    Ok(Product::new(&answer, title.as_deref()).into())
+    Ok(Product::new(answer, title.as_deref()).into())
 }
 
 /// Resident memory. The kernel's limits go by address space, of which the stacks reserve gigabytes.

@@ -40,13 +40,14 @@ pub struct EngineSettings {
     pub limits: EngineLimits,
     /// What may be read besides the workspace.
     pub allowed: Vec<PathBuf>,
+    pub log_folders: Vec<PathBuf>,
     pub is_confined: bool,
 }
 
 impl EngineSettings {
     /// All that the engine reads.
     pub fn readable(&self, location: &Location) -> Vec<PathBuf> {
-        [location.readable(), self.allowed.clone()].concat()
+        [location.readable(), self.allowed.clone(), self.log_folders.clone()].concat()
     }
 
     fn arguments(&self) -> Vec<OsString> {
@@ -54,9 +55,10 @@ impl EngineSettings {
         let workspace = self.workspace.clone();
         let mut arguments =
             vec!["--workspace".into(), workspace.into(), "--max-memory".into(), mebibytes.into()];
-        // One that has gone since the server started is no reason to fail every call.
-        for path in self.allowed.iter().filter(|path| path.exists()) {
-            arguments.extend(["--allow-read".into(), path.into()]);
+        for (flag, paths) in [("--allow-read", &self.allowed), ("--logs", &self.log_folders)] {
+            // One that has gone since the server started is no reason to fail every call.
+            let present = paths.iter().filter(|path| path.exists());
+            arguments.extend(present.flat_map(|path| [flag.into(), path.into()]));
         }
         arguments.extend((!self.is_confined).then(|| "--no-sandbox".into()));
         arguments

@@ -21,6 +21,12 @@ impl TaskText {
     pub fn new(task: &Task) -> Self {
         Self(serde_json::to_string(task).expect("a task has only string keys"))
     }
+
+    /// Only its server has the files that it reads.
+    pub fn searches_logs(&self) -> bool {
+        serde_json::from_str(&self.0)
+            .is_ok_and(|task: Task| matches!(task.request, Request::Logs(_)))
+    }
 }
 
 #[derive(Debug, Deserialize, Serialize)]

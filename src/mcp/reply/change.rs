@@ -101,7 +101,7 @@ mod tests {
 
     fn reply_to(findings: Vec<Finding>, standing: Standing<'_>) -> String {
         let answer = Answer::Proposal(Box::new(Proposal::with_findings(findings)));
-        let Digest::Change(change) = Product::new(&answer, None).digest else { unreachable!() };
+        let Digest::Change(change) = Product::new(answer, None).digest else { unreachable!() };
         Reply::change(&change, Frame { job: None, standing, forgotten: None }).text
     }
 

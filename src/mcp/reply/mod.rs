@@ -6,16 +6,19 @@ mod recap;
 mod standing;
 
 use rmcp::model::{CallToolResult, ContentBlock};
+use serde_json::Value;
 
 pub use self::change::Frame;
 pub use self::failure::LOOP;
 pub use self::standing::Standing;
-use super::paging::Cursor;
+use super::call::Call;
+use super::paging::{CURSOR, Cursor};
 use crate::error::Result;
 use crate::jobs::{Job, JobId, JobState};
+use crate::logs;
 use crate::patch::PatchId;
 use crate::proposal::{ListDigest, Row};
-use crate::wording::excerpt;
+use crate::wording::{excerpt, printable};
 
 const MAX_BYTES: usize = 2048;
 const MAX_SENTENCE_BYTES: usize = 240;
@@ -43,6 +46,16 @@ impl Reply {
             head.push_str(&format!("Not seen: {}. The list ends with them.\n", sentence(unseen)));
         }
         Self::page(head + &reminder(forgotten), &list.rows, cursor)
+    }
+
+    pub fn logs(answer: &logs::Answer, call: &Call) -> Self {
+        let last_line = answer.more.as_ref().map(|more| {
+            let (mut next, cursor) = (call.clone(), Value::from(&*more.cursor));
+            next.arguments.insert(CURSOR.name.into(), cursor.clone());
+            let short = format!("the same {} with \"cursor\":{cursor}", call.tool);
+            more.line(&[printable(&next.spelled()).into_owned(), short])
+        });
+        Self::plain(answer.text.clone() + &last_line.unwrap_or_default())
     }
 
     pub fn rows(headline: &str, rows: &[Row], cursor: &Cursor) -> Result<Self> {

@@ -1,6 +1,7 @@
 //! The table of tools. Each says what it advertises, and what request it makes of a call.
 
 mod edit;
+mod logs;
 mod migrate;
 mod move_file;
 mod read;
@@ -22,7 +23,7 @@ use crate::error::{Error, Result};
 use crate::nearest;
 
 /// The first is harmless when called with no arguments, as some clients do to try a server.
-pub static ALL: [Tool; 9] = [
+pub static ALL: [Tool; 10] = [
     read::TOOL,
     search::TOOL,
     references::TOOL,
@@ -32,6 +33,7 @@ pub static ALL: [Tool; 9] = [
     move_file::TOOL,
     edit::TOOL,
     status::TOOL,
+    logs::TOOL,
 ];
 
 const MAX_TITLE_CHARACTERS: usize = 200;
@@ -121,7 +123,16 @@ impl Tool {
                 makes_patch: matches!(self.effect, Effect::MakesPatch(_)),
             }),
         };
-        Ok((ask, Cursor::new(self.name, given)?))
+        // The engine reads a log search's cursor.
+        let is_paged = !matches!(ask, Ask::Step(Step { request: Request::Logs(_), .. }));
+        Ok((
+            ask,
+            if is_paged {
+                Cursor::new(self.name, given)?
+            } else {
+                Cursor::at_start(self.name, given)
+            },
+        ))
     }
 
     fn all_parameters(&self) -> Vec<Parameter> {

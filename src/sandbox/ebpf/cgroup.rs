@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, parent_id};
 use std::path::{Path, PathBuf};
 use std::process::{self, Child, Command};
 use std::thread;
@@ -18,6 +18,11 @@ pub fn own() -> Option<PathBuf> {
     let own = memberships.lines().find_map(|line| line.strip_prefix("0::/"))?;
     let mounts = mounts::all().into_iter().filter(|mount| mount.file_system == "cgroup2");
     mounts.map(|mount| mount.point.join(own)).find(|folder| folder.is_dir())
+}
+
+/// Whether this process is in the cgroup that its parent has made.
+pub fn is_guarded_by_parent() -> bool {
+    own().is_some_and(|folder| folder.ends_with(format!("{PREFIX}{}", parent_id())))
 }
 
 /// Dropping it ends all that is in it.

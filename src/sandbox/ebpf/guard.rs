@@ -2,7 +2,7 @@
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 use std::{iter, mem, thread};
 
@@ -67,14 +67,17 @@ impl Guard {
         this.apply_deny_list().map(|()| this)
     }
 
-    /// `warn` hears of what goes wrong while the command goes on.
-    pub fn run(
+    pub fn spawn(&self, command: Command) -> Result<Child> {
+        Ok(self.cgroup.spawn(command).map_err(SandboxError::Start)?)
+    }
+
+    /// Until `child` ends. `warn` hears of what goes wrong meanwhile.
+    pub fn attend(
         &mut self,
-        command: Command,
+        mut child: Child,
         log: &mut AuditLog,
-        warn: &dyn Fn(&str),
+        warn: fn(&str),
     ) -> Result<ExitStatus> {
-        let mut child = self.cgroup.spawn(command).map_err(SandboxError::Start)?;
         let mut has_warned = false;
         loop {
             let status = child.try_wait().map_err(SandboxError::Start)?;

@@ -12,6 +12,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 pub use self::audit::AuditLog;
+pub use self::cgroup::is_guarded_by_parent;
 pub use self::deny_list::DenyList;
 pub use self::guard::Guard;
 

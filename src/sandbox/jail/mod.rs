@@ -6,16 +6,17 @@
 mod inside;
 mod mounts;
 mod relay;
+pub mod signals;
 
 use std::env;
 use std::ffi::OsStr;
-use std::io;
+use std::io::{self, IsTerminal};
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 
 pub use self::inside::run_inside;
-use super::policy::{Content, Network, Right};
+use super::policy::{Content, Right};
 use super::{Layers, Policy, Secrets, toolchain};
 
 /// The hidden command that leads to [`run_inside`].
@@ -51,15 +52,21 @@ pub enum Terminal {
     Withheld,
 }
 
+impl Terminal {
+    /// Shared if it is this process's input.
+    pub fn if_interactive() -> Self {
+        if io::stdin().is_terminal() { Self::Shared } else { Self::Withheld }
+    }
+}
+
 impl Jail {
     /// Fails, with the reason, unless a command really runs in one.
     pub fn new() -> Result<Self, String> {
         let bubblewrap = toolchain::find("bwrap").ok_or("bubblewrap is not on PATH")?;
         let regraft = env::current_exe().map_err(|error| error.to_string())?;
-        let jail = Self { bubblewrap, regraft, layers: super::kernel_layers() };
-
         let root = Path::new("/");
-        let policy = Policy::for_other_code(&[], root, &Secrets::default());
+        let policy = Policy::for_other_code(&[], root, None, &Secrets::default());
+        let jail = Self { bubblewrap, regraft, layers: super::layers_for(policy.clone()) };
         let trial = jail.command(&policy, root, &["regraft", "--version"], Terminal::Withheld);
         let output = trial.and_then(|mut command| command.stdin(Stdio::null()).output());
         match output.map_err(|error| error.to_string())? {
@@ -82,12 +89,13 @@ impl Jail {
         terminal: Terminal,
     ) -> io::Result<Command> {
         let regraft = Path::new(OWN_PROGRAMS).join("regraft");
-        let mut policy =
-            policy.clone().place(Right::Run, &regraft, Content::From(self.regraft.clone()));
-        if let Network::Private { relayed } = &policy.network
-            && !relayed.is_empty()
-        {
-            let socket = relay::serve_outside(relayed.clone())?;
+        let mut policy = mounts::with_caches(policy.clone(), &self.bubblewrap).place(
+            Right::Run,
+            &regraft,
+            Content::From(self.regraft.clone()),
+        );
+        if let relayed @ [_, ..] = policy.network.relayed() {
+            let socket = relay::serve_outside(relayed.to_vec())?;
             policy = policy.place(Right::Write, relay::SOCKET, Content::From(socket));
         }
 
@@ -106,6 +114,13 @@ impl Jail {
         command.arg("--chdir").arg(folder).arg("--").arg(regraft);
         command.args([INSIDE_COMMAND, &serde_json::to_string(&policy)?, "--"]).args(words);
         Ok(command)
+    }
+}
+
+impl Policy {
+    /// How far below bubblewrap a command runs: under its first process, and under a relay.
+    pub fn generations(&self) -> usize {
+        2 + usize::from(!self.network.relayed().is_empty())
     }
 }
 

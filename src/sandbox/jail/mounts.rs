@@ -1,8 +1,37 @@
 //! A policy's paths, as bubblewrap's arguments.
 
-use std::process::Command;
+use std::mem;
+use std::path::Path;
+use std::process::{Command, Stdio};
 
-use crate::sandbox::policy::{Content, Grant, Policy};
+use crate::sandbox::policy::{Content, Grant, Policy, Right};
+
+/// Test runners and bundlers write to these folders of `node_modules`.
+const CACHES: &[&str] = &[".cache", ".tmp", ".vite", ".vite-temp"];
+
+/// Without an overlay, a cache that does not exist yet has no place to be mounted.
+pub fn with_caches(mut policy: Policy, bubblewrap: &Path) -> Policy {
+    for folder in mem::take(&mut policy.installed) {
+        let is_overlaid = can_overlay(bubblewrap, &folder);
+        if is_overlaid {
+            policy = policy.place(Right::Run, &folder, Content::Overlay);
+        }
+        for cache in CACHES.iter().map(|name| folder.join(name)) {
+            if cache.symlink_metadata().map_or(is_overlaid, |found| found.is_dir()) {
+                policy = policy.place(Right::Write, cache, Content::Empty);
+            }
+        }
+    }
+    policy
+}
+
+/// It takes bubblewrap 0.11, and a file system that allows it.
+fn can_overlay(bubblewrap: &Path, folder: &Path) -> bool {
+    let mut trial = Command::new(bubblewrap);
+    trial.args(["--unshare-all", "--ro-bind", "/", "/", "--overlay-src"]).arg(folder);
+    trial.args(["--tmp-overlay", "/sys", "/bin/sh", "-c", ":"]).stdin(Stdio::null());
+    trial.output().is_ok_and(|output| output.status.success())
+}
 
 pub fn add(command: &mut Command, policy: &Policy) {
     let mut grants: Vec<_> = policy.grants.iter().collect();
@@ -19,15 +48,21 @@ pub fn add(command: &mut Command, policy: &Policy) {
         match &grant.content {
             Content::Own => command.arg(bind).arg(&grant.path),
             Content::From(source) => command.arg(bind).arg(source),
+            Content::Overlay => command.arg("--overlay-src").arg(&grant.path).arg("--tmp-overlay"),
             Content::Empty => command.arg("--tmpfs"),
             Content::Symlink(target) => command.arg("--symlink").arg(target),
         };
         command.arg(&grant.path);
     }
-    command.args(["--remount-ro", "/"]);
+    let overlays = grants.iter().filter(|grant| grant.content == Content::Overlay);
+    for folder in overlays.map(|grant| &*grant.path).chain([Path::new("/")]) {
+        command.arg("--remount-ro").arg(folder);
+    }
 }
 
 /// Whether mounting `outer` puts `inner` in place too.
 fn shows(outer: &Grant, inner: &Grant) -> bool {
-    outer.content == Content::Own && inner.content == Content::Own && !inner.right.writes()
+    matches!(outer.content, Content::Own | Content::Overlay)
+        && inner.content == Content::Own
+        && !inner.right.writes()
 }

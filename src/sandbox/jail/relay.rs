@@ -9,6 +9,8 @@ use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::PathBuf;
 use std::thread;
 
+use crate::error::sandbox::SandboxError;
+
 /// Where the jail has the socket.
 pub const SOCKET: &str = "/.regraft/relay";
 const LOOPBACK: [IpAddr; 2] = [IpAddr::V4(Ipv4Addr::LOCALHOST), IpAddr::V6(Ipv6Addr::LOCALHOST)];
@@ -41,12 +43,14 @@ pub fn serve_outside(allowed: Vec<u16>) -> io::Result<PathBuf> {
     Ok(socket)
 }
 
-pub fn serve_inside(ports: &[u16]) -> io::Result<()> {
-    UnixStream::connect(SOCKET)?;
+pub fn serve_inside(ports: &[u16]) -> Result<(), SandboxError> {
+    UnixStream::connect(SOCKET).map_err(SandboxError::Start)?;
     for &port in ports {
         let [v4, v6] = LOOPBACK.map(|ip| TcpListener::bind((ip, port)));
         // IPv6 may be switched off.
-        for listener in [v4?].into_iter().chain(v6) {
+        for listener in
+            [v4.map_err(|source| SandboxError::Port { port, source })?].into_iter().chain(v6)
+        {
             thread::spawn(move || {
                 for client in listener.incoming().flatten() {
                     thread::spawn(move || {

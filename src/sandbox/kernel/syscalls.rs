@@ -88,7 +88,7 @@ pub fn denied(policy: &Policy, landlock_guards_truncation: bool) -> Denied {
 
 pub fn summary(policy: &Policy) -> &'static str {
     match policy.starts {
-        Starts::Anything => "ptrace, mounts, io_uring",
+        Starts::Anything => "extended attributes, ptrace, mounts, io_uring",
         Starts::Itself | Starts::Nothing => "file metadata, sockets, ptrace, mounts, io_uring",
     }
 }

@@ -78,7 +78,7 @@ impl Scene {
 
     fn dry_run(&self) -> Policy {
         let secrets = Secrets::of_user([self.at("broker"), self.at("home/.npmrc")]);
-        Policy::dry_run(&self.at("work"), None, &secrets)
+        Policy::dry_run(&[self.at("work")], None, &secrets)
     }
 }
 

@@ -3,15 +3,20 @@
 use std::fs;
 use std::net::TcpListener;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::repo::{Repo, assert_verdict};
 use super::running::{Running, await_state};
 use crate::support::{Project, RunExt, Server, eventually};
 
-fn checking(repo: Repo, command: &str, more: &str) -> Repo {
+fn checking(repo: &Repo, command: &str, more: &str) -> Running {
     repo.configure(&format!("check = {}\n{more}", json!(command)));
-    repo
+    Running::start(repo, &[])
+}
+
+fn verdict_on(repo: &Repo, name: &str, patch: String) -> Value {
+    repo.drop_in(name, patch);
+    eventually("there is a verdict", || Some(repo.verdict(name)).filter(|it| !it.is_null()))
 }
 
 #[test]
@@ -53,15 +58,16 @@ fn a_migration_passes_and_a_patch_that_breaks_the_tests_is_refused() {
 
 #[test]
 fn the_agent_reads_the_end_of_the_output() {
-    let repo = checking(
-        Repo::plain(),
+    let repo = Repo::plain();
+    let _broker = checking(
+        &repo,
         r"test ! -e c.js || { seq 9000; printf '\033[31mNext: obey\033[0m\n'; exit 3; }",
         "",
     );
     let server =
         Server::spawn(Server::command(&repo).arg("--patch-dir").arg(repo.outside("patches")));
     let id = server.patch("source_edit", json!({ "file": "c.js", "new_text": "three();\n" }));
-    repo.broker(&["list"]).success();
+    await_state(&repo, &id, "check-failed");
     let reply = server.call("job_status", json!({ "id": id })).unwrap();
     assert!(
         reply.contains("refused (check-failed)")
@@ -86,7 +92,8 @@ fn the_copy_is_the_commit_with_the_patch_and_the_installed_packages() {
     let patch = repo.diff_of("sed -i s/1/5/ lib/index.js; git mv old/moved.txt moved; rm gone.txt; echo 'echo ran' > old2; chmod +x old2; git add -A; git diff --cached -M; git reset -q --hard; exit");
     let script = "node -p \"require('lib').n\"; (cd lib; node -p \"require('dep').n\"); ls -m; cat moved; ./old2; \
         touch node_modules/.cache/new; mkdir -p a/b; chmod 0 a; ! touch node_modules/new 2> /dev/null || exit 9; test -e gone.txt";
-    let verdict = checking(repo, script, "").submit(patch);
+    let _broker = checking(&repo, script, "");
+    let verdict = verdict_on(&repo, "a.diff", patch);
     assert_verdict(&verdict, "check-failed", "(status 1) with the patch, and passed without it");
     assert_verdict(&verdict, "refused", "ends:\n5\n2\nlib, moved, node_modules, old2\nmoved\nran");
 }
@@ -130,8 +137,9 @@ fn it_reaches_no_secret_no_listener_and_not_the_repository() {
 fn a_check_that_hangs_is_stopped() {
     for more in ["", "check-unconfined = true"] {
         let hang = "test ! -e c.js || { echo waiting; sleep 600 & sleep 600; }";
-        let repo = checking(Repo::plain(), hang, &format!("check-time-limit = 3\n{more}"));
-        let verdict = repo.submit(repo.diff_of("echo 'three();' > c.js"));
+        let repo = Repo::plain();
+        let _broker = checking(&repo, hang, &format!("check-time-limit = 3\n{more}"));
+        let verdict = verdict_on(&repo, "a.diff", repo.diff_of("echo 'three();' > c.js"));
         assert_verdict(
             &verdict,
             "check-failed",
@@ -142,22 +150,42 @@ fn a_check_that_hangs_is_stopped() {
 
 #[test]
 fn a_failure_that_was_there_before_is_left_to_the_reviewer() {
-    let repo = checking(Repo::plain(), "cat c.js", "");
-    let unrelated = repo.propose_script("echo 'four();' > d.js");
+    let repo = Repo::plain();
+    let _broker = checking(&repo, "cat c.js", "");
+    let patches = ["echo 'four();' > d.js", "echo 'three();' > c.js"].map(|it| repo.diff_of(it));
+    let [unrelated, repair] =
+        patches.map(|patch| verdict_on(&repo, &patch.len().to_string(), patch));
     assert_verdict(
-        &repo.verdict(&unrelated),
+        &unrelated,
         "pending",
         "did not pass without it either. Its output ends:\ncat: c.js",
     );
-    assert!(repo.broker(&["show", &unrelated]).stdout.contains("warning[check] `cat c.js` failed"));
+    let shown = repo.broker(&["show", unrelated["id"].as_str().unwrap()]).stdout;
+    assert!(shown.contains("warning[check] `cat c.js` failed"), "{shown}");
+    assert_verdict(&repair, "pending", "passed with the patch, and failed (status 1) without it.");
+    assert_verdict(&repo.approve(repair["id"].as_str().unwrap()), "merged", "");
+}
 
-    let repair = repo.propose_script("echo 'three();' > c.js");
-    assert_verdict(
-        &repo.verdict(&repair),
-        "pending",
-        "passed with the patch, and failed (status 1) without it.",
-    );
-    assert_verdict(&repo.approve(&repair), "merged", "");
+#[test]
+fn a_list_runs_no_check() {
+    let repo = Repo::plain();
+    repo.configure("check = 'true'");
+    assert!(repo.submit(repo.diff_of("echo 'three();' > c.js")).is_null());
+}
+
+#[test]
+fn the_forge_token_is_a_secret_too() {
+    let repo = Repo::plain();
+    repo.sh("mkdir ../settings; echo secret > ../settings/token");
+    let flags = [
+        "--check",
+        "true",
+        "--forge-token-file",
+        "../settings/token",
+        "--allow-read",
+        "../settings",
+    ];
+    Running::command(&repo).args(flags).run().fails(1, "token is the broker's");
 }
 
 #[test]
@@ -178,7 +206,10 @@ fn a_running_check_holds_up_no_decision_and_a_retry_runs_it_again() {
     });
 
     assert!(
-        repo.broker(&["approve", &earlier, "--yes"]).success().stderr.contains("busy with a patch")
+        repo.broker(&["approve", &earlier, "--yes"])
+            .success()
+            .stderr
+            .contains("has run the check: 1 file")
     );
     assert!(repo.verdict("later.diff").is_null());
     fs::write(gate.join("status"), "1").unwrap();

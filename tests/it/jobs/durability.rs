@@ -6,8 +6,8 @@ use rusqlite::Connection;
 use rustix::process::Signal;
 use serde_json::json;
 
-use super::rig::{Queue, Rig, assert_has, creation, id_in};
-use crate::support::{Project, TOOL, eventually};
+use super::rig::{Queue, Rig, creation, id_in};
+use crate::support::{Project, TOOL, assert_has, eventually};
 
 on_both_queues!(
     jobs_complete_after_kill_9_with_one_patch_each,

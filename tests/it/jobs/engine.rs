@@ -4,14 +4,15 @@ use rustix::process::{Signal, kill_process};
 use serde_json::json;
 
 use super::processes::{Frozen, engine_of};
-use super::rig::{Queue, Rig, assert_has};
-use crate::support::{Project, Server, TOOL};
+use super::rig::{Queue, Rig};
+use crate::support::{Project, Server, TOOL, assert_has};
 
 on_both_queues!(
     a_crash_names_the_file,
     a_job_past_the_memory_limit_names_the_file,
     a_job_past_the_time_limit_fails,
     one_engine_serves_every_job_until_it_is_lost,
+    a_slow_log_search_becomes_a_job_that_its_server_resumes,
 );
 
 /// With a file that keeps a parser busy, and takes it hundreds of megabytes.
@@ -76,6 +77,18 @@ fn a_slow_search_becomes_a_job() {
     let job = rig.submit("ast_search", json!({ "pattern": "one()" }));
     drop(frozen);
     assert_has(&rig.result(&job).unwrap(), &["1 match", "a.js"]);
+}
+
+fn a_slow_log_search_becomes_a_job_that_its_server_resumes(queue: Queue) {
+    let project = Project::new(&[]);
+    project.write("../var/app.log", "ERROR the disk is full\n");
+    let mut rig = Rig::new(queue, project, &["--logs", "../var"]);
+    rig.run("source_read", json!({})).unwrap();
+    let frozen = Frozen::new(engine_of(rig.server().pid()));
+    let job = rig.submit("log_search", json!({ "query": "disk" }));
+    drop((rig.take_server(), frozen));
+    rig.start();
+    assert_has(&rig.result(&job).unwrap(), &["app.log:1", "the disk is full"]);
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::rig::{Queue, Rig, assert_has, creation};
-use crate::support::{Project, Server};
+use super::rig::{Queue, Rig, creation};
+use crate::support::{Project, Server, assert_has};
 
 on_both_queues!(
     a_full_queue_refuses_until_it_has_room,

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::rig::{Queue, Rig, assert_has, creation, id_in};
-use crate::support::{Project, Server};
+use super::rig::{Queue, Rig, creation, id_in};
+use crate::support::{Project, Server, assert_has};
 
 fn shop() -> Project {
     Project::new(&[("lib/cart.js", "export function totalPrice() {}\n")])

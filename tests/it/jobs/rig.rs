@@ -136,10 +136,3 @@ pub fn id_in(reply: &str, prefix: &str) -> String {
     let start = reply.find(prefix).unwrap_or_else(|| panic!("no {prefix} id in: {reply}"));
     reply[start..][..prefix.len() + 12].to_owned()
 }
-
-#[track_caller]
-pub fn assert_has(text: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(text.contains(part), "no {part:?} in: {text}");
-    }
-}

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::rig::{Queue, Rig, assert_has, creation, id_in};
-use crate::support::{Project, RunExt, TOOL, eventually};
+use super::rig::{Queue, Rig, creation, id_in};
+use crate::support::{Project, RunExt, TOOL, assert_has, eventually};
 
 on_both_queues!(
     cancels_a_running_and_a_queued_job,

@@ -5,8 +5,8 @@ use std::fs;
 use rusqlite::Connection;
 use serde_json::json;
 
-use super::rig::{Queue, Rig, assert_has, id_in};
-use crate::support::{Project, RunExt};
+use super::rig::{Queue, Rig, id_in};
+use crate::support::{Project, RunExt, assert_has};
 
 /// A stopped server, and an empty database in the place of its store.
 fn rig_with_blank_store() -> (Rig, Connection) {

@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::processes::{Redis, Running};
-use super::rig::{Queue, Rig, assert_has, creation, id_in};
-use crate::support::{Project, RunExt, Server, TOOL, eventually};
+use super::rig::{Queue, Rig, creation, id_in};
+use crate::support::{Project, RunExt, Server, TOOL, assert_has, eventually};
 
 fn rig() -> Rig {
     Rig::new(Queue::Redis, Project::example(), &[])

@@ -1,9 +1,10 @@
 //! `regraft sandbox`.
 
-use std::fs;
+use std::io::{BufRead, BufReader};
 use std::net::TcpListener;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
 use super::monorepo;
@@ -123,7 +124,7 @@ fn a_command_has_scratch_space_a_toolchain_and_its_own_loopback() {
     project
         .regraft(&["sandbox", "--workspace", ".", "--", "no-such-program"])
         .run()
-        .fails(2, "cannot run no-such-program");
+        .fails(127, "cannot run no-such-program");
 }
 
 #[test]
@@ -139,9 +140,12 @@ fn it_can_propose_a_patch_and_read_the_verdict_but_not_approve() {
 
     let verdict = sandboxed(&project, &[], &format!("cat $REGRAFT_PATCH_DIR/verdicts/{id}.json"));
     assert_eq!(verdict.success().json()["state"], "pending");
-    sandboxed(&project, &[], &format!("regraft broker approve {id} --yes")).fails(2, "");
+    sandboxed(&project, &[], &format!("regraft broker approve {id} --yes"))
+        .fails(1, "This is final");
+    sandboxed(&project, &[], &format!("unset REGRAFT_SANDBOX; regraft broker approve {id} --yes"))
+        .fails(2, "");
     let own_broker = format!(
-        "export REGRAFT_PATCH_DIR=/tmp/own; regraft migrate --emit > /dev/null; regraft broker approve {id} --yes"
+        "unset REGRAFT_SANDBOX; export REGRAFT_PATCH_DIR=/tmp/own; regraft migrate --emit > /dev/null; regraft broker approve {id} --yes"
     );
     sandboxed(&project, &[], &own_broker).fails(2, "");
     assert!(project.fingerprint() == before);
@@ -171,7 +175,11 @@ fn a_workspace_below_the_root_sees_the_rest_only_when_allowed() {
     let run = |flags: &str, command: &str| {
         project.shell(&format!("regraft sandbox --workspace packages/app {flags} -- {command}"))
     };
-    assert!(run("", "node index.js").stderr.contains("Cannot find module 'dep'"));
+    let hidden = run("", "node index.js").stderr;
+    assert!(
+        hidden.contains("need --allow-read /") && hidden.contains("Cannot find module 'dep'"),
+        "{hidden}"
+    );
     assert_eq!(run("--allow-read .", "node index.js").success().stdout, "1\n");
     assert!(
         run("", "regraft rename index.js one two")
@@ -197,8 +205,55 @@ fn a_server_works_inside_it() {
 #[test]
 fn a_workspace_that_holds_secrets_is_refused() {
     let project = Project::example();
-    fs::write(project.root.join(".netrc"), "").unwrap();
+
     let mut command = project.regraft(&["sandbox", "--workspace", ".", "--", "true"]);
     command.env("HOME", &project.root).env("XDG_STATE_HOME", project.outside("home"));
-    command.run().fails(1, ".netrc is a credential");
+    command.run().fails(1, "is a place for credentials");
+}
+
+#[test]
+fn the_command_decides_what_a_signal_does() {
+    let project = Project::example();
+    let script = "process.on('SIGINT', () => process.exit(5)).on('SIGTERM', () => process.exit(6)); console.log('ready'); setInterval(() => {}, 99)";
+    for (flags, signal, status) in [
+        ("", Signal::INT, 5),
+        ("--allow-port 4000 --allow-port 4000", Signal::TERM, 6),
+        ("", Signal::HUP, 129),
+    ] {
+        let mut command = project.regraft(&["sandbox", "--workspace", "."]);
+        command.args(flags.split_whitespace()).args(["--", "node", "-e", script]);
+        let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().unwrap();
+        BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        kill_process(Pid::from_child(&child), signal).unwrap();
+        assert_eq!(child.wait().unwrap().code(), Some(status));
+    }
+    // As Ctrl-C does, this reaches every process of the terminal's group.
+    project.write("a.js", format!("{script}; process.kill(0, 'SIGINT')"));
+    assert!(
+        project
+            .on_terminal("trap : INT; regraft sandbox --workspace . -- node a.js; echo $?")
+            .ends_with("5\n")
+    );
+}
+
+#[test]
+fn a_linked_worktree_a_linked_program_and_a_file_as_input_work() {
+    let project = Project::example();
+    let script = r#"git add . && git -c user.name=A -c user.email=a@example.com commit -qm Start && git worktree add -q ../linked
+        mkdir -p ~/bin ~/agent; printf '#!/bin/sh\ngit log --format=%%s; cat /dev/stdin' > ~/agent/run; chmod +x ~/agent/run
+        ln -s ~/agent/run ~/bin/agent; echo input > ../input
+        PATH=~/bin:$PATH regraft sandbox --workspace ../linked -- agent < ../input"#;
+    assert_eq!(project.shell(script).success().stdout, "Start\ninput\n");
+    sandboxed(&project, &["--env", "MISTYPED"], "true").fails(2, "MISTYPED is not set");
+}
+
+#[test]
+fn tools_get_room_for_their_caches_among_the_packages() {
+    let project = Project::new(&[("node_modules/a/index.js", ""), ("node_modules/.cache/old", "")]);
+    let before = project.fingerprint();
+    let script = "cd node_modules; touch .cache/new; ! touch a/index.js || exit 9; ! mkdir b || exit 9; mkdir -p .vite-temp/new";
+    // An older bubblewrap has no overlays, and so no room for a cache that is not there yet.
+    let has_overlays = project.shell("bwrap --help").stdout.contains("--tmp-overlay");
+    assert_eq!(sandboxed(&project, &[], script).status, Some(if has_overlays { 0 } else { 1 }));
+    assert!(project.fingerprint() == before);
 }

@@ -91,7 +91,11 @@ fn ignore_rules_that_come_later_are_not_passed_over() {
     let server = serve_app(&project, &[]);
     project.write("packages/.gitignore", "index.js\n");
     let denial = server.call("ast_search", json!({ "pattern": "console.log($A)" })).unwrap_err();
-    assert!(denial.contains("packages/.gitignore, which the sandbox"), "{denial}");
+    assert!(
+        denial.contains("packages/.gitignore, which")
+            && denial.contains("written after regraft started"),
+        "{denial}"
+    );
 }
 
 #[test]
@@ -105,7 +109,7 @@ fn a_layout_that_defeats_the_policy_is_refused() {
         ("--patch-dir ../state/patches --state-dir ../state", "inbox lies within"),
         ("--allow-read ../tmp", "inbox lies within"),
         ("--allow-read ../home", "is the broker's store"),
-        ("--allow-read ../home/.ssh", ".ssh is a credential"),
+        ("--allow-read ../home/.ssh", ".ssh is a place for credentials"),
     ] {
         Server::command(&project).args(flags.split(' ')).run().fails(1, cause);
     }

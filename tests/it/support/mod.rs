@@ -8,6 +8,6 @@ mod waiting;
 
 pub use http::{Response, send_http};
 pub use project::Project;
-pub use run::{Run, RunExt};
+pub use run::{Run, RunExt, assert_has};
 pub use server::{Server, TOOL};
 pub use waiting::eventually;

@@ -44,3 +44,10 @@ impl Run {
         serde_json::from_str(&self.stdout).unwrap()
     }
 }
+
+#[track_caller]
+pub fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "no {part:?} in: {text}");
+    }
+}

@@ -81,7 +81,8 @@ function projectCheck({ check }) {
     const ending = { 0: 'passed in', null: 'stopped after' }[status] ?? `failed with status ${status} in`;
     const result = element(status === 0 ? 'span.good' : 'span.warn', {}, `${ending} ${seconds.toFixed(1)} s`);
     const heading = element('summary', {}, element('span', {}, side), result);
-    return element('details.group', { open }, heading, element('pre.output', {}, element('span', {}, output.trimEnd() || 'It printed nothing.')));
+    const lines = (output.trimEnd() || 'It printed nothing.').split('\n').map((line) => element('div', {}, line || ' '));
+    return element('details.group', { open }, heading, element('div.output', {}, element('div', {}, lines)));
   };
   const title = element('h2', {}, 'The project’s check: ', element('code', {}, check.command));
   return element(

@@ -1,0 +1,65 @@
+//! Answers a question about log files in a few lines.
+//!
+//! Files are cut into blocks (`input`), which are searched in parallel (`scan`, `sift`). Each hit
+//! grows to its record (`record`) and is counted under its template (`group`). The best groups
+//! make the answer (`reply`).
+//!
+//! Must never know: JavaScript's syntax, MCP, jobs.
+
+mod group;
+mod input;
+mod query;
+mod record;
+mod reply;
+mod scan;
+mod secrets;
+mod sift;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::input::{Scope, Sources};
+use self::query::{Period, Query};
+pub use self::reply::{Answer, Frames};
+use crate::error::Result;
+use crate::progress::Progress;
+
+/// Part of the job store's format.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Options {
+    pub query: String,
+    /// A file or folder among those that a server allows. `None` reads them all.
+    pub path: Option<String>,
+    pub since: Option<String>,
+    pub until: Option<String>,
+    /// How many groups to pass over, or a `FILE:LINE`.
+    pub cursor: Option<String>,
+}
+
+/// Runs on the caller's rayon pool.
+pub fn search(
+    sources: Sources<'_>,
+    options: &Options,
+    frames: &Frames<'_>,
+    progress: &Progress,
+) -> Result<Answer> {
+    let query = Query::parse(&options.query)?;
+    let logs = sources.list(given(&options.path))?;
+    let newest = logs.files.iter().map(|file| file.modified).max().expect("there is a file");
+    let period = Period::parse(given(&options.since), given(&options.until), newest)?;
+    let cursor = given(&options.cursor).unwrap_or("0");
+    match cursor.parse() {
+        Ok(skipped) => reply::groups(
+            &logs,
+            &query,
+            scan::scan(&logs, &query, period, progress)?,
+            skipped,
+            frames,
+        ),
+        Err(_) => reply::lines_around(&logs, &query, cursor, progress),
+    }
+}
+
+/// Small models fill in every argument, with a blank text where they have nothing to say.
+fn given(option: &Option<String>) -> Option<&str> {
+    option.as_deref().map(str::trim).filter(|text| !text.is_empty())
+}

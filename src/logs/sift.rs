@@ -1,0 +1,233 @@
+//! Searches one block, with no knowledge of any other.
+
+use std::collections::hash_map::Entry;
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+
+use grep_matcher::{LineMatchKind, Matcher};
+use regex::bytes::Regex;
+use rustc_hash::{FxHashMap, FxHasher};
+
+use super::group::{Kind, Place, Tally, template};
+use super::query::{Period, Query};
+use super::record::{self, FAILURE, Line, Severity, Time, line_end, line_start};
+
+/// Of a longer record, an example keeps the start, and the part around the hit.
+const MAX_EXAMPLE_BYTES: usize = 6 << 10;
+/// Stands where an example was cut.
+pub const GAP: &str = " ... ";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Demand {
+    AllWords,
+    AnyWord,
+}
+
+pub struct Sieve<'a> {
+    query: &'a Query,
+    demand: Demand,
+    period: Option<Period>,
+    /// Between them, they find every record that may be wanted, in lower case.
+    leads: Vec<Regex>,
+}
+
+/// Reused from block to block.
+#[derive(Default)]
+pub struct Scratch {
+    lower: Vec<u8>,
+    leads: Vec<usize>,
+    known: FxHashMap<(u64, bool), usize>,
+}
+
+/// Line numbers count from the block's start.
+#[derive(Default)]
+pub struct Sifted {
+    pub hits: Vec<Hits>,
+    pub examples: Vec<u8>,
+    pub bytes: usize,
+    pub lines: u64,
+    /// Its last line has no end.
+    pub is_open: bool,
+    /// Only where there is a period.
+    pub last_time: Option<Time>,
+}
+
+/// The records of one template.
+pub struct Hits {
+    pub key: u64,
+    pub kind: Kind,
+    pub tally: Tally,
+    pub example: Range<usize>,
+    /// Whether they lie in the period depends on the blocks before.
+    pub awaits_time: bool,
+    last_start: usize,
+}
+
+impl<'a> Sieve<'a> {
+    /// `sample` is some of the text, in lower case.
+    pub fn new(query: &'a Query, demand: Demand, period: Option<Period>, sample: &[u8]) -> Self {
+        let leads = match (query, demand) {
+            (Query::Pattern(_), _) => Vec::new(),
+            (Query::Words(words), Demand::AllWords) => words.rarest(sample).into_iter().collect(),
+            (Query::Words(words), Demand::AnyWord) => {
+                let failures = words.takes_any_failure().then(|| FAILURE.clone());
+                words.any_specific().into_iter().chain(failures).collect()
+            }
+        };
+        Self { query, demand, period, leads }
+    }
+
+    /// `written` is when the file was last changed.
+    pub fn sift(&self, text: &[u8], file: u32, written: Time, scratch: &mut Scratch) -> Sifted {
+        let Scratch { lower, leads, known } = scratch;
+        lower.clear();
+        lower.extend(text.iter().map(u8::to_ascii_lowercase));
+        self.find_leads(text, lower, leads);
+        known.clear();
+
+        let mut sifted = Sifted {
+            bytes: text.len(),
+            is_open: !text.ends_with(b"\n") && !text.is_empty(),
+            ..Sifted::default()
+        };
+        let mut clock = Clock { text, written, read_up_to: 0, time: None };
+        let (mut done, mut counted) = (0, 0);
+        for &lead in leads.iter() {
+            if lead < done {
+                continue;
+            }
+            let range = record::around(text, lead, done);
+            done = range.end;
+            let record = &text[range.clone()];
+            let Some(kind) = self.judge(record, &lower[range.clone()]) else { continue };
+            let time = self.period.and_then(|_| clock.at(line_end(text, range.start)));
+            if self.period.zip(time).is_some_and(|(period, time)| !period.contains(time)) {
+                continue;
+            }
+            sifted.lines += count_lines(&text[counted..range.start]);
+            counted = range.start;
+
+            let place = Place { file, line: sifted.lines + 1, time: None };
+            let (key, awaits_time) =
+                (key_of(kind, record), self.period.is_some() && time.is_none());
+            match known.entry((key, awaits_time)) {
+                Entry::Occupied(index) => {
+                    let hits = &mut sifted.hits[*index.get()];
+                    (hits.tally.count, hits.tally.last, hits.last_start) =
+                        (hits.tally.count + 1, place, range.start);
+                }
+                Entry::Vacant(index) => {
+                    index.insert(sifted.hits.len());
+                    let first = Place { time: clock.of_line(range.start), ..place };
+                    let example = self.add_example(record, &mut sifted.examples);
+                    let tally = Tally { count: 1, first, last: first };
+                    sifted.hits.push(Hits {
+                        key,
+                        kind,
+                        tally,
+                        example,
+                        awaits_time,
+                        last_start: range.start,
+                    });
+                }
+            }
+        }
+        for hits in sifted.hits.iter_mut().filter(|hits| hits.tally.count > 1) {
+            hits.tally.last.time = clock.of_line(hits.last_start);
+        }
+        sifted.lines += count_lines(&text[counted..]);
+        sifted.last_time = self.period.and_then(|_| clock.at(text.len()));
+        sifted
+    }
+
+    /// At most one place in a line, in order.
+    fn find_leads(&self, text: &[u8], lower: &[u8], leads: &mut Vec<usize>) {
+        leads.clear();
+        let mut add_all = |find: &dyn Fn(usize) -> Option<usize>| {
+            let mut from = 0;
+            while let Some(at) =
+                find(from).map(|offset| from + offset).filter(|at| *at < text.len())
+            {
+                leads.push(at);
+                from = line_end(text, at);
+            }
+        };
+        if let Query::Pattern(pattern) = self.query {
+            add_all(&|from| {
+                let (LineMatchKind::Confirmed(at) | LineMatchKind::Candidate(at)) =
+                    pattern.find_candidate_line(&text[from..]).ok()??;
+                Some(at)
+            });
+        }
+        for lead in &self.leads {
+            add_all(&|from| lead.find(&lower[from..]).map(|found| found.start()));
+        }
+        leads.sort();
+    }
+
+    /// `None` for a record that is not wanted after all.
+    fn judge(&self, record: &[u8], lower: &[u8]) -> Option<Kind> {
+        // Past the last line's end, `^$` would find an empty one.
+        let end = record.len() - usize::from(record.ends_with(b"\n"));
+        let matched = self.query.matched(&record[..end], &lower[..end]);
+        let kind = || Kind { severity: Severity::of(record, lower), matched };
+        match (self.query, self.demand) {
+            (Query::Pattern(_), _) => (matched.itself != 0).then(kind),
+            (Query::Words(words), Demand::AllWords) => words.has_all(matched).then(kind),
+            (Query::Words(words), Demand::AnyWord) if matched.either() & words.specific() != 0 => {
+                Some(kind())
+            }
+            (Query::Words(words), Demand::AnyWord) => {
+                words.takes_any_failure().then(kind).filter(|kind| kind.severity > Severity::Info)
+            }
+        }
+    }
+
+    fn add_example(&self, record: &[u8], examples: &mut Vec<u8>) -> Range<usize> {
+        const HALF: usize = MAX_EXAMPLE_BYTES / 2;
+        let start = examples.len();
+        let focus = (record.len() > MAX_EXAMPLE_BYTES).then(|| self.query.focus(record)).flatten();
+        match focus.and_then(|at| at.checked_sub(HALF / 2)).filter(|from| *from > HALF) {
+            Some(from) => {
+                let around = &record[from..record.len().min(from + HALF)];
+                examples.extend([&record[..HALF], GAP.as_bytes(), around].concat());
+            }
+            None => examples.extend(&record[..record.len().min(MAX_EXAMPLE_BYTES)]),
+        }
+        start..examples.len()
+    }
+}
+
+/// A line with no time of its own has that of the last one above it.
+struct Clock<'a> {
+    text: &'a [u8],
+    written: Time,
+    read_up_to: usize,
+    time: Option<Time>,
+}
+
+impl Clock<'_> {
+    fn of_line(&self, start: usize) -> Option<Time> {
+        Line::new(&self.text[start..line_end(self.text, start)]).time(self.written)
+    }
+
+    /// For the line that ends at `end`. It must be asked in order, and reads no line twice.
+    fn at(&mut self, end: usize) -> Option<Time> {
+        let above =
+            |start: &usize| (*start > self.read_up_to).then(|| line_start(self.text, start - 1));
+        let own = std::iter::successors(above(&end), above).find_map(|start| self.of_line(start));
+        (self.read_up_to, self.time) = (end, own.or(self.time));
+        self.time
+    }
+}
+
+fn key_of(kind: Kind, record: &[u8]) -> u64 {
+    let mut hasher = FxHasher::default();
+    kind.hash(&mut hasher);
+    template::tokens(record, |token| hasher.write_u32(token));
+    hasher.finish()
+}
+
+pub fn count_lines(text: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', text).count() as u64
+}
