@@ -29,6 +29,10 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub enum Error {
     #[error("cannot open the folder {}: {source}", .path.display())]
     Workspace { path: PathBuf, source: io::Error },
+    #[error("{} has over {limit} files and folders", .root.display())]
+    TooManyFiles { root: PathBuf, limit: usize },
+    #[error("{file} changed while regraft was working on it")]
+    ChangedMeanwhile { file: String },
     #[error("{path} is outside the workspace")]
     OutsideWorkspace { path: String, nearest: Option<String>, root: PathBuf, entries: Vec<String> },
     #[error("{path} does not exist in the workspace")]
@@ -107,6 +111,7 @@ impl Error {
             Self::Symbols(refusal) => refusal.is_refusal(),
             Self::Tools(obstacle) => obstacle.is_refusal(),
             Self::OutsideWorkspace { .. }
+            | Self::TooManyFiles { .. }
             | Self::IgnoredPath { .. }
             | Self::InsideRepository { .. }
             | Self::NotPrivate { .. }
@@ -163,6 +168,12 @@ impl Error {
             }
             Self::IgnoredPath { .. } => {
                 format!("{FINAL} Name a path that holds the project's own sources.")
+            }
+            Self::TooManyFiles { .. } => {
+                "Name a folder further down, or have git ignore what is no source.".into()
+            }
+            Self::ChangedMeanwhile { .. } => {
+                "No patch was made. Run again once it stays as it is.".into()
             }
             Self::BrokenManifest { .. } => "Repair that file, then run again.".into(),
             Self::TargetNode { .. } => {

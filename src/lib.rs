@@ -9,6 +9,8 @@ mod engine;
 mod error;
 mod escapes;
 mod exchange;
+#[cfg(test)]
+mod fuzz;
 mod grammar;
 mod in_flight;
 mod jobs;

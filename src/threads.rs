@@ -1,8 +1,12 @@
 //! The threads that parse, and the locks that threads share.
 
+use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::{env, thread};
+
+use rayon::prelude::*;
+use rustix::process::{Resource, getrlimit};
 
 use crate::error::{Error, Result};
 
@@ -22,8 +26,31 @@ pub fn count() -> usize {
 }
 
 pub fn parser_pool() -> Result<rayon::ThreadPool> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(count()).stack_size(STACK_BYTES).build();
-    pool.map_err(|error| Error::Threads(error.to_string()))
+    // Under a limit on address space, there may be no room for a stack for each core.
+    let limit = getrlimit(Resource::As)
+        .current
+        .map_or(usize::MAX, |bytes| bytes as usize / 3 / STACK_BYTES);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(count().min(limit.max(1)));
+    pool.stack_size(STACK_BYTES).build().map_err(|error| Error::Threads(error.to_string()))
+}
+
+/// Maps in parallel and keeps the order. Taken up last, a large item would keep one thread busy
+/// while the others wait, so those start first.
+pub fn map_large_first<T: Sync, U: Send>(
+    items: &[T],
+    is_large: impl Fn(&T) -> bool + Sync,
+    map: impl Fn(&T) -> U + Sync,
+) -> Vec<U> {
+    let (large, small): (Vec<_>, Vec<_>) =
+        (0..items.len()).into_par_iter().partition(|index| is_large(&items[*index]));
+    let (mut of_large, of_small): (BTreeMap<_, _>, Vec<_>) = rayon::join(
+        || large.iter().par_bridge().map(|index| (*index, map(&items[*index]))).collect(),
+        || small.par_iter().with_max_len(16).map(|index| map(&items[*index])).collect(),
+    );
+    let mut of_small = of_small.into_iter();
+    (0..items.len())
+        .filter_map(|index| of_large.remove(&index).or_else(|| of_small.next()))
+        .collect()
 }
 
 /// For data that stays whole if a thread panics.

@@ -7,15 +7,14 @@ use std::{env, fs};
 use super::{Result, run};
 
 pub const WEBPACK: &str = "webpack@5.97.1";
+pub const LARGE_PACKAGES: [&str; 4] =
+    [WEBPACK, "lodash@4.17.21", "core-js@3.39.0", "eslint@8.57.1"];
 pub const AST_GREP: &str = "@ast-grep/cli@0.51.1";
 
 /// The published package, with its dependencies installed.
 pub fn webpack() -> Result<PathBuf> {
     cached(WEBPACK, |staging| {
-        let package = staging.join("package");
-        let tarball = format!("{}.tgz", WEBPACK.replace('@', "-"));
-        npm(staging, &["pack", "--loglevel=error", WEBPACK])?;
-        run(Command::new("tar").args(["-xzf", &tarball]).current_dir(staging))?;
+        let package = unpack(WEBPACK, staging)?;
 
         // npm resolves development dependencies even when it is told to omit them.
         let manifest = package.join("package.json");
@@ -25,6 +24,42 @@ pub fn webpack() -> Result<PathBuf> {
         fs::write(manifest, published)?;
         Ok(package)
     })
+}
+
+/// [`LARGE_PACKAGES`] side by side, as they are published.
+pub fn large_packages() -> Result<PathBuf> {
+    cached(&LARGE_PACKAGES.join("+"), |staging| {
+        let all = staging.join("all");
+        fs::create_dir(&all)?;
+        for package in LARGE_PACKAGES {
+            fs::rename(unpack(package, staging)?, all.join(package.replace('@', "-")))?;
+        }
+        Ok(all)
+    })
+}
+
+pub fn ten_copies_of_large_packages() -> Result<PathBuf> {
+    let one = large_packages()?;
+    cached(&format!("ten-{}", LARGE_PACKAGES.join("+")), |staging| {
+        let all = staging.join("all");
+        fs::create_dir(&all)?;
+        (0..10).try_for_each(|number| copy(&one, &all.join(number.to_string())))?;
+        Ok(all)
+    })
+}
+
+/// The `node_modules` that has these.
+pub fn installed(packages: &[&str]) -> Result<PathBuf> {
+    let home = cached(&packages.join("+"), |staging| {
+        let home = staging.join("home");
+        fs::create_dir(&home)?;
+        install(&home, &[&["--loglevel=error", "--prefix", "."], packages].concat()).map(|()| home)
+    })?;
+    Ok(home.join("node_modules"))
+}
+
+pub fn copy(from: &Path, to: &Path) -> Result<()> {
+    run(Command::new("cp").arg("-R").args([from, to]))
 }
 
 /// The program, which comes in a package for this platform.
@@ -50,6 +85,13 @@ fn cached(name: &str, make: impl FnOnce(&Path) -> Result<PathBuf>) -> Result<Pat
         fs::rename(make(staging.path())?, &dir)?;
     }
     Ok(dir)
+}
+
+fn unpack(package: &str, staging: &Path) -> Result<PathBuf> {
+    let tarball = format!("{}.tgz", package.replace('@', "-"));
+    npm(staging, &["pack", "--loglevel=error", package])?;
+    run(Command::new("tar").args(["--no-same-owner", "-xzf", &tarball]).current_dir(staging))?;
+    Ok(staging.join("package"))
 }
 
 fn install(dir: &Path, arguments: &[&str]) -> Result<()> {

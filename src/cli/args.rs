@@ -16,12 +16,13 @@ use crate::proposal::{Patches, StateDir};
 
 const EXAMPLES: &str = "\
 Examples:
-  regraft migrate                 Show the migration of this folder to ES modules
-  regraft migrate | git apply     Apply it
-  regraft search 'fetch($$$)'     Find code by its syntax
-  regraft rename a.js old new     Show a rename across files
-  regraft serve --workspace .     Offer all this to an agent over MCP
-  regraft broker run              Review and approve the agent's patches
+  regraft migrate                    Show the migration of this folder to ES modules
+  regraft migrate | git apply        Apply it
+  regraft search 'fetch($$$)'        Find code by its syntax
+  regraft rename a.js old new        Show a rename across files
+  regraft logs 'what failed' a.log   Ask about a log
+  regraft serve --workspace .        Offer all this to an agent over MCP
+  regraft broker run                 Review and approve the agent's patches
 
 Exit status: 0 done, 1 nothing found or refused, 2 bad usage or failure.";
 
@@ -41,6 +42,12 @@ Examples:
   regraft serve --workspace .
   regraft serve --workspace . --stdio
   regraft serve --workspace /repo --listen 0.0.0.0:3100 --allow-host regraft";
+
+const COMPLETIONS_EXAMPLES: &str = "\
+Examples:
+  regraft completions bash > ~/.local/share/bash-completion/completions/regraft
+  regraft completions zsh > ~/.zfunc/_regraft
+  regraft completions fish > ~/.config/fish/completions/regraft.fish";
 
 /// Refactors JavaScript and TypeScript into patches. Only the broker, on your approval,
 /// writes to the repository.
@@ -86,6 +93,9 @@ pub enum Command {
     /// Validate patches, show them to a person, and commit those that are approved
     #[command(after_help = broker::args::EXAMPLES)]
     Broker(Box<broker::args::BrokerArgs>),
+    /// Print a script that completes regraft's commands and flags
+    #[command(after_help = COMPLETIONS_EXAMPLES)]
+    Completions { shell: clap_complete::Shell },
     #[command(name = crate::broker::VERIFY_COMMAND, hide = true)]
     VerifyForBroker,
 }

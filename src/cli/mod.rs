@@ -28,7 +28,7 @@ use std::backtrace::{Backtrace, BacktraceStatus};
 use std::panic::{self, PanicHookInfo};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command};
 use self::list::Found;
@@ -72,8 +72,20 @@ fn dispatch(command: &Command) -> Result<ExitCode> {
         Command::InsideSandbox(args) => sandbox::run_inside(args),
         Command::Doctor(args) => doctor::run(args),
         Command::Broker(args) => broker::run(args).map(done),
+        Command::Completions { shell } => print_completions(*shell).map(done),
         Command::VerifyForBroker => crate::broker::verify_for_parent().map(done),
     }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<()> {
+    // The generator would offer the hidden commands too.
+    let all = Cli::command();
+    let visible = all.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
+    let mut command =
+        clap::Command::new("regraft").version(env!("CARGO_PKG_VERSION")).subcommands(visible);
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command, "regraft", &mut script);
+    terminal::print(&String::from_utf8_lossy(&script)).map(drop)
 }
 
 fn status(found: Found) -> ExitCode {

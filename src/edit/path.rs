@@ -17,21 +17,30 @@ impl RelPath {
 
     /// Normalises `text`; `None` if it is absolute or climbs out of the root.
     pub fn new(text: &str) -> Option<Self> {
-        Self::root().join(text)
+        Self::follow("", text)
     }
 
     /// Follows `relative` from this folder; `None` if it is absolute or climbs out of the root.
     pub fn join(&self, relative: &str) -> Option<Self> {
-        if relative.starts_with('/') || relative.contains('\0') {
+        Self::follow(&self.0, relative)
+    }
+
+    /// Like [`Self::join`], from the folder that holds this file.
+    pub fn sibling(&self, relative: &str) -> Option<Self> {
+        Self::follow(self.folder(), relative)
+    }
+
+    fn follow(folder: &str, relative: &str) -> Option<Self> {
+        if relative.starts_with('/') || relative.bytes().any(|byte| byte == 0) {
             return None;
         }
-        let mut path = String::with_capacity(self.0.len() + relative.len() + 1);
-        path.push_str(&self.0);
-        for segment in relative.split('/') {
+        let mut path = String::with_capacity(folder.len() + relative.len() + 1);
+        path.push_str(folder);
+        for segment in relative.split(is_slash) {
             match segment {
                 "" | "." => {}
                 ".." if path.is_empty() => return None,
-                ".." => path.truncate(path.rfind('/').unwrap_or(0)),
+                ".." => path.truncate(last(b'/', &path).unwrap_or(0)),
                 name => {
                     if !path.is_empty() {
                         path.push('/');
@@ -59,25 +68,29 @@ impl RelPath {
 
     /// The enclosing folder. The root is its own.
     pub fn parent(&self) -> Self {
-        Self(self.ancestors().next().unwrap_or("").into())
+        Self(self.folder().into())
+    }
+
+    /// [`Self::parent`], borrowed.
+    pub fn folder(&self) -> &str {
+        folder_of(&self.0).unwrap_or("")
     }
 
     /// The enclosing folders, nearest first, ending with the root.
     pub fn ancestors(&self) -> impl Iterator<Item = &str> {
-        let folders = self.0.rmatch_indices('/').map(|(slash, _)| &self.0[..slash]);
-        folders.chain((!self.is_root()).then_some(""))
+        std::iter::successors(folder_of(&self.0), |folder| folder_of(folder))
     }
 
     pub fn file_name(&self) -> &str {
-        self.0.rsplit('/').next().unwrap_or("")
+        &self.0[last(b'/', &self.0).map_or(0, |slash| slash + 1)..]
     }
 
     /// Without the dot, and empty if there is none. A leading dot starts no extension.
     pub fn extension(&self) -> &str {
-        match self.file_name().rsplit_once('.') {
-            Some((stem, extension)) if !stem.is_empty() => extension,
-            _ => "",
-        }
+        let bytes = self.0.as_bytes();
+        let mark = bytes.iter().rposition(|byte| matches!(byte, b'.' | b'/'));
+        let dot = mark.filter(|at| bytes[*at] == b'.' && *at > 0 && bytes[at - 1] != b'/');
+        dot.map_or("", |dot| &self.0[dot + 1..])
     }
 
     pub fn stem(&self) -> &str {
@@ -89,7 +102,8 @@ impl RelPath {
     }
 
     pub fn with_extension(&self, extension: &str) -> Self {
-        self.parent().child(&format!("{}.{extension}", self.stem()))
+        let stem_end = self.0.len() - self.file_name().len() + self.stem().len();
+        Self([&self.0[..stem_end], ".", extension].concat().into())
     }
 
     /// What is left of this path below `folder`; `None` unless it is `folder` or lies inside it.
@@ -111,12 +125,25 @@ impl RelPath {
         let mut way = String::new();
         loop {
             if let Some(rest) = self.below(&base) {
-                return format!("{}{rest}", if way.is_empty() { "./" } else { &way });
+                return [if way.is_empty() { "./" } else { &way }, rest].concat();
             }
             base = base.parent();
             way.push_str("../");
         }
     }
+}
+
+// Paths are short, and std's searches for a `char` take longer to set up than these take to end.
+fn last(wanted: u8, text: &str) -> Option<usize> {
+    text.bytes().rposition(|byte| byte == wanted)
+}
+
+fn is_slash(character: char) -> bool {
+    character == '/'
+}
+
+fn folder_of(path: &str) -> Option<&str> {
+    (!path.is_empty()).then(|| &path[..last(b'/', path).unwrap_or(0)])
 }
 
 impl Borrow<str> for RelPath {

@@ -9,6 +9,7 @@ mod pending;
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use self::checkout::Checkout;
@@ -148,14 +149,21 @@ impl Engine {
         progress.begin("listing files", 0);
         self.pool.install(|| {
             if let Request::Logs(options) = request {
-                let sources = logs::Sources { workspace: &self.location.root, scope: &self.logs };
+                let workspace = &self.location.root;
                 let frames =
-                    logs::Frames::new(sources.workspace, || Some(self.tree_after(pending).ok()?.0));
+                    logs::Frames::new(workspace, || Some(self.tree_after(pending).ok()?.0));
+                let sources =
+                    logs::Sources { workspace, is_own: &|it| frames.is_own(it), scope: &self.logs };
                 return logs::search(sources, options, &frames, progress).map(Outcome::Logs);
             }
             let (workspace, pending) = self.tree_after(pending)?;
             let outcome = dispatch(&workspace, request, &pending, progress);
-            workspace.require_nothing_denied().and(outcome)
+            workspace.require_nothing_denied()?;
+            if let Ok(Outcome::Change(change)) = &outcome {
+                workspace.require_unchanged(&change.changes)?;
+            }
+            workspace.discard(workspace.clone());
+            outcome
         })
     }
 
@@ -210,7 +218,7 @@ fn stack<R>(
     wrap: fn(R) -> Report,
 ) -> Result<Outcome> {
     step.files().iter().try_for_each(refuse_unmasking)?;
-    findings.extend(step.files().iter().filter_map(warn_if_protected));
+    findings.par_extend(step.files().par_iter().filter_map(warn_if_protected));
     findings.sort();
     let touched = step.files().iter().map(|it| it.new_path().unwrap_or(it.path()).clone());
     let (touched, is_cumulative) = (touched.collect(), !pending.is_empty());

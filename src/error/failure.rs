@@ -54,6 +54,7 @@ fn blame(error: &Error) -> Blame {
         | Error::IgnoredPath { path } => Blame::Path(path.clone()),
         Error::Tools(obstacle) => blame_obstacle(obstacle),
         Error::Symbols(refusal) => blame_refusal(refusal),
+        Error::ChangedMeanwhile { .. } => Blame::Load,
         Error::Jobs(error) => error.blame(),
         Error::Logs(error) => error.blame(),
         _ => Blame::Unknown,

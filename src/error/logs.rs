@@ -37,6 +37,8 @@ pub enum Unreadable {
     Archive(&'static str),
     #[error("it may hold credentials")]
     Credential,
+    #[error("git ignores it, and its name is not a log's")]
+    Ignored,
     #[error("it links out of the allowed folders")]
     LinksOut,
     #[error("the sandbox does not cover it, as when a log folder is made anew")]
@@ -95,6 +97,9 @@ impl LogsError {
             Self::Missing { .. } => "Name a log file, or a folder of them.".into(),
             Self::Unreadable { reason: Unreadable::Sandboxed, .. } => {
                 "Ask a person to start regraft again.".into()
+            }
+            Self::Unreadable { reason: Unreadable::Ignored, .. } => {
+                format!("{FINAL} Save output in a file that ends in .log.")
             }
             Self::NoLogs { .. } => {
                 "Name the file itself, or save the output in a file that ends in .log.".into()

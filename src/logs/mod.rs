@@ -6,6 +6,7 @@
 //!
 //! Must never know: JavaScript's syntax, MCP, jobs.
 
+mod abridge;
 mod group;
 mod input;
 mod query;
@@ -19,6 +20,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::input::{Scope, Sources};
 use self::query::{Period, Query};
+#[cfg(test)]
+pub use self::reply::MAX_TEXT_BYTES;
 pub use self::reply::{Answer, Frames};
 use crate::error::Result;
 use crate::progress::Progress;
@@ -47,16 +50,19 @@ pub fn search(
     let newest = logs.files.iter().map(|file| file.modified).max().expect("there is a file");
     let period = Period::parse(given(&options.since), given(&options.until), newest)?;
     let cursor = given(&options.cursor).unwrap_or("0");
-    match cursor.parse() {
-        Ok(skipped) => reply::groups(
-            &logs,
-            &query,
-            scan::scan(&logs, &query, period, progress)?,
-            skipped,
-            frames,
-        ),
-        Err(_) => reply::lines_around(&logs, &query, cursor, progress),
+    let Ok(skipped) = cursor.parse() else {
+        return reply::lines_around(&logs, &query, cursor, progress);
+    };
+    let found = scan::scan(&logs, &query, period, progress)?;
+    if (found.groups.is_empty() || found.is_partial)
+        && logs.can_be_read_again()
+        && let Some(pattern) = query.as_pattern(&options.query)
+        && let retried = scan::scan(&logs, &pattern, period, progress)?
+        && !retried.groups.is_empty()
+    {
+        return reply::groups(&logs, &pattern, retried, skipped, frames);
     }
+    reply::groups(&logs, &query, found, skipped, frames)
 }
 
 /// Small models fill in every argument, with a blank text where they have nothing to say.

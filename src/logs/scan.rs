@@ -1,8 +1,11 @@
 //! Searches the files' blocks in parallel, and adds up what is found in their order. So the answer
 //! is the same whatever the thread count, and memory does not grow with the input.
 
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Mutex;
-use std::{io, mem};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::{io, iter, mem};
 
 use rayon::prelude::*;
 
@@ -17,7 +20,9 @@ use crate::progress::Progress;
 use crate::threads::lock;
 
 /// One batch is searched while the next is read and the last is added up.
-const BATCH_BLOCKS: usize = 16;
+const BATCH_BLOCKS: usize = 28;
+/// A batch ends early when its results take this much.
+const BATCH_MEMORY: usize = 2 << 20;
 const SAMPLE_PIECES: usize = 32;
 const SAMPLE_PIECE_BYTES: usize = 8 << 10;
 
@@ -29,6 +34,8 @@ pub struct Found {
     pub lines: u64,
     /// Records that are kept although no time tells whether they lie in the period.
     pub undated: u64,
+    /// Only where there is a period.
+    pub last_time: Option<Time>,
     pub failed: Vec<Skipped>,
     /// No record has all the words, so these have some.
     pub is_partial: bool,
@@ -47,8 +54,8 @@ pub fn scan(
         Query::Words(words) if !words.is_question => words,
         _ => return pass(Demand::AnyWord, &[]),
     };
-    // Records with all the words are quickly found by the rarest. A pipe can be read only once.
-    if logs.files.iter().all(|file| file.size.is_some()) {
+    // Records with all the words are quickly found by the rarest.
+    if logs.can_be_read_again() {
         let found = pass(Demand::AllWords, &sample(logs).unwrap_or_default())?;
         if !found.groups.is_empty() || !words.can_match_in_part() {
             return Ok(found);
@@ -69,7 +76,7 @@ fn sample(logs: &Logs) -> Option<Vec<u8>> {
 }
 
 /// Each with the index of its file.
-type Batch<T> = Vec<(u32, std::result::Result<T, Unreadable>)>;
+type Batch<T> = VecDeque<(u32, std::result::Result<T, Unreadable>)>;
 
 fn pass(
     logs: &Logs,
@@ -83,7 +90,7 @@ fn pass(
     );
     let mut blocks =
         (0..).zip(&logs.files).flat_map(|(index, file)| blocks_of(file).map(move |it| (index, it)));
-    let mut next_batch = || -> Batch<Block> { blocks.by_ref().take(BATCH_BLOCKS).collect() };
+
     let spare = Mutex::new(Vec::<(Vec<u8>, Scratch)>::new());
     let sift = |file: u32, block: Block| -> io::Result<Sifted> {
         let (mut buffer, mut scratch) = lock(&spare).pop().unwrap_or_default();
@@ -108,22 +115,40 @@ fn pass(
         time: None,
         bytes_read: 0,
     };
-    let (mut batch, mut sifted) = (next_batch(), Batch::new());
-    while !batch.is_empty() {
-        let search = |(file, block): (u32, std::result::Result<_, _>)| {
-            (file, block.and_then(|block| sift(file, block).map_err(Unreadable::BreaksOff)))
-        };
-        let (current, last) = (mem::take(&mut batch), mem::take(&mut sifted));
-        (batch, sifted) = rayon::join(
+    let (mut waiting, mut sifted) =
+        (Batch::from_iter(blocks.by_ref().take(BATCH_BLOCKS)), Batch::new());
+    while !waiting.is_empty() {
+        let (last, wanted) =
+            (mem::take(&mut sifted), (2 * BATCH_BLOCKS - waiting.len()).min(BATCH_BLOCKS));
+        let read: Batch<Block>;
+        (read, sifted) = rayon::join(
             || {
                 sum.add(last, progress);
-                next_batch()
+                blocks.by_ref().take(wanted).collect()
             },
-            || current.into_par_iter().with_max_len(1).map(search).collect(),
+            || sift_some(&mut waiting, sift),
         );
+        waiting.extend(read);
     }
     sum.add(sifted, progress);
     sum.finish()
+}
+
+/// Takes blocks from the front.
+fn sift_some(
+    waiting: &mut Batch<Block>,
+    sift: impl Fn(u32, Block) -> io::Result<Sifted> + Sync,
+) -> Batch<Sifted> {
+    let memory = AtomicUsize::new(0);
+    let next = || (memory.load(Relaxed) < BATCH_MEMORY).then(|| waiting.pop_front())?;
+    let search = |(index, (file, block)): (usize, (u32, std::result::Result<_, _>))| {
+        let sifted = block.and_then(|block| sift(file, block).map_err(Unreadable::BreaksOff));
+        memory.fetch_add(sifted.as_ref().map_or(0, Sifted::memory), Relaxed);
+        (index, (file, sifted))
+    };
+    let in_order: BTreeMap<_, _> =
+        iter::from_fn(next).enumerate().par_bridge().map(search).collect();
+    in_order.into_values().collect()
 }
 
 fn blocks_of(
@@ -176,10 +201,18 @@ impl Sum<'_> {
             }
             hits.tally.first.line += self.line;
             hits.tally.last.line += self.line;
-            self.table.add(hits.key, hits.kind, hits.tally, &sifted.examples[hits.example]);
+            hits.others.iter_mut().for_each(|other| other.place.line += self.line);
+            self.table.add(
+                hits.key,
+                hits.kind,
+                hits.tally,
+                &sifted.examples[hits.example],
+                hits.others,
+            );
         }
         self.line += sifted.lines;
         self.time = sifted.last_time.or(self.time);
+        self.found.last_time = self.found.last_time.max(self.time);
         // A line counts from its start.
         let was_open = mem::replace(&mut self.is_line_open, sifted.is_open);
         self.found.lines =

@@ -1,5 +1,6 @@
 //! Searches one block, with no knowledge of any other.
 
+use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
@@ -8,14 +9,11 @@ use grep_matcher::{LineMatchKind, Matcher};
 use regex::bytes::Regex;
 use rustc_hash::{FxHashMap, FxHasher};
 
-use super::group::{Kind, Place, Tally, template};
+use super::abridge::abridge;
+use super::group::{Kind, Other, Place, Tally, template};
 use super::query::{Period, Query};
 use super::record::{self, FAILURE, Line, Severity, Time, line_end, line_start};
-
-/// Of a longer record, an example keeps the start, and the part around the hit.
-const MAX_EXAMPLE_BYTES: usize = 6 << 10;
-/// Stands where an example was cut.
-pub const GAP: &str = " ... ";
+use super::secrets;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Demand {
@@ -37,6 +35,7 @@ pub struct Scratch {
     lower: Vec<u8>,
     leads: Vec<usize>,
     known: FxHashMap<(u64, bool), usize>,
+    found: Vec<Hits>,
 }
 
 /// Line numbers count from the block's start.
@@ -52,12 +51,22 @@ pub struct Sifted {
     pub last_time: Option<Time>,
 }
 
+impl Sifted {
+    pub fn memory(&self) -> usize {
+        let others = self.hits.iter().map(|hits| hits.others.len()).sum::<usize>();
+        self.examples.capacity()
+            + self.hits.capacity() * size_of::<Hits>()
+            + others * Other::MAX_BYTES
+    }
+}
+
 /// The records of one template.
 pub struct Hits {
     pub key: u64,
     pub kind: Kind,
     pub tally: Tally,
     pub example: Range<usize>,
+    pub others: Vec<Other>,
     /// Whether they lie in the period depends on the blocks before.
     pub awaits_time: bool,
     last_start: usize,
@@ -79,7 +88,7 @@ impl<'a> Sieve<'a> {
 
     /// `written` is when the file was last changed.
     pub fn sift(&self, text: &[u8], file: u32, written: Time, scratch: &mut Scratch) -> Sifted {
-        let Scratch { lower, leads, known } = scratch;
+        let Scratch { lower, leads, known, found } = scratch;
         lower.clear();
         lower.extend(text.iter().map(u8::to_ascii_lowercase));
         self.find_leads(text, lower, leads);
@@ -98,8 +107,12 @@ impl<'a> Sieve<'a> {
             }
             let range = record::around(text, lead, done);
             done = range.end;
-            let record = &text[range.clone()];
-            let Some(kind) = self.judge(record, &lower[range.clone()]) else { continue };
+            let Some((record, kind)) =
+                self.judge_masked(&text[range.clone()], &lower[range.clone()])
+            else {
+                continue;
+            };
+            let record = &*record;
             let time = self.period.and_then(|_| clock.at(line_end(text, range.start)));
             if self.period.zip(time).is_some_and(|(period, time)| !period.contains(time)) {
                 continue;
@@ -112,29 +125,36 @@ impl<'a> Sieve<'a> {
                 (key_of(kind, record), self.period.is_some() && time.is_none());
             match known.entry((key, awaits_time)) {
                 Entry::Occupied(index) => {
-                    let hits = &mut sifted.hits[*index.get()];
+                    let hits = &mut found[*index.get()];
                     (hits.tally.count, hits.tally.last, hits.last_start) =
                         (hits.tally.count + 1, place, range.start);
+                    if hits.others.len() < Other::MAX {
+                        hits.others.push(Other::new(place, record));
+                    }
                 }
                 Entry::Vacant(index) => {
-                    index.insert(sifted.hits.len());
+                    index.insert(found.len());
                     let first = Place { time: clock.of_line(range.start), ..place };
-                    let example = self.add_example(record, &mut sifted.examples);
+                    let start = sifted.examples.len();
+                    abridge(record, self.query, &mut sifted.examples);
+                    let example = start..sifted.examples.len();
                     let tally = Tally { count: 1, first, last: first };
-                    sifted.hits.push(Hits {
+                    found.push(Hits {
                         key,
                         kind,
                         tally,
                         example,
+                        others: Vec::new(),
                         awaits_time,
                         last_start: range.start,
                     });
                 }
             }
         }
-        for hits in sifted.hits.iter_mut().filter(|hits| hits.tally.count > 1) {
+        for hits in found.iter_mut().filter(|hits| hits.tally.count > 1) {
             hits.tally.last.time = clock.of_line(hits.last_start);
         }
+        sifted.hits.append(found);
         sifted.lines += count_lines(&text[counted..]);
         sifted.last_time = self.period.and_then(|_| clock.at(text.len()));
         sifted
@@ -165,6 +185,18 @@ impl<'a> Sieve<'a> {
         leads.sort();
     }
 
+    /// A record goes by what may be shown of it, so that no word finds a secret.
+    fn judge_masked<'t>(&self, record: &'t [u8], lower: &[u8]) -> Option<(Cow<'t, [u8]>, Kind)> {
+        let kind = self.judge(record, lower)?;
+        match secrets::mask(record) {
+            Cow::Owned(masked) => {
+                let kind = self.judge(&masked, &masked.to_ascii_lowercase())?;
+                Some((masked.into(), kind))
+            }
+            unchanged => Some((unchanged, kind)),
+        }
+    }
+
     /// `None` for a record that is not wanted after all.
     fn judge(&self, record: &[u8], lower: &[u8]) -> Option<Kind> {
         // Past the last line's end, `^$` would find an empty one.
@@ -181,20 +213,6 @@ impl<'a> Sieve<'a> {
                 words.takes_any_failure().then(kind).filter(|kind| kind.severity > Severity::Info)
             }
         }
-    }
-
-    fn add_example(&self, record: &[u8], examples: &mut Vec<u8>) -> Range<usize> {
-        const HALF: usize = MAX_EXAMPLE_BYTES / 2;
-        let start = examples.len();
-        let focus = (record.len() > MAX_EXAMPLE_BYTES).then(|| self.query.focus(record)).flatten();
-        match focus.and_then(|at| at.checked_sub(HALF / 2)).filter(|from| *from > HALF) {
-            Some(from) => {
-                let around = &record[from..record.len().min(from + HALF)];
-                examples.extend([&record[..HALF], GAP.as_bytes(), around].concat());
-            }
-            None => examples.extend(&record[..record.len().min(MAX_EXAMPLE_BYTES)]),
-        }
-        start..examples.len()
     }
 }
 

@@ -129,17 +129,18 @@ impl Module {
 
 impl Graph {
     pub fn build(workspace: &Arc<Workspace>, progress: &Progress) -> Self {
-        let packages = read_packages(workspace);
+        let files: Vec<_> = workspace.files().collect();
+        let script = |path| Some((path, language_of(workspace, path)?));
+        let (packages, scripts): (_, Vec<_>) = rayon::join(
+            || read_packages(workspace),
+            || files.into_par_iter().filter_map(script).collect(),
+        );
         let package_ids = packages
             .iter()
             .enumerate()
             .map(|(id, package)| (package.folder.clone(), id as PackageId))
             .collect();
-        let files: Vec<_> = workspace.files().collect();
-        let scripts: Vec<_> = files
-            .into_par_iter()
-            .filter_map(|path| Some((path, language_of(workspace, path)?)))
-            .collect();
+
         let mut graph = Self {
             modules: Vec::new(),
             packages,
@@ -309,12 +310,7 @@ fn read_packages(workspace: &Workspace) -> Vec<Package> {
         .files()
         .filter(|path| path.file_name() == "package.json")
         .map(|path| {
-            let read = workspace.read(path).map_err(str::to_owned).and_then(|text| {
-                match text.invalid_at {
-                    Some(offset) => Err(format!("byte {offset} is not UTF-8")),
-                    None => Manifest::parse(&text.content),
-                }
-            });
+            let read = workspace.read_whole(path).and_then(Manifest::parse);
             Package {
                 folder: path.parent(),
                 defect: read.clone().err(),

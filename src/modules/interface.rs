@@ -190,6 +190,9 @@ fn assigns_to(text: &str, builtin: &str) -> bool {
 
 /// The names, and the specifiers of re-exports, that Node's lexer finds in a CommonJS file.
 pub fn lex(text: &str) -> (Vec<Atom>, Vec<String>) {
+    if !may_name_exports(text) {
+        return Default::default();
+    }
     // The lexer looks a few bytes past the end of its input.
     let padded = [text, "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"].concat();
     match merve::parse_commonjs(&padded[..text.len()]) {
@@ -199,4 +202,17 @@ pub fn lex(text: &str) -> (Vec<Atom>, Vec<String>) {
         ),
         Err(_) => Default::default(),
     }
+}
+
+/// The lexer finds names only at `exports.`, `exports[`, `exports,`, `exports = {`, `exports = require`
+/// and `__export`, where a comment may stand for a space.
+fn may_name_exports(text: &str) -> bool {
+    memchr::memmem::find_iter(text.as_bytes(), "export").any(|at| {
+        let rest = text[at..].strip_prefix("exports").unwrap_or_default().trim_start();
+        let assigned = rest.strip_prefix('=').unwrap_or_default().trim_start();
+        text[..at].ends_with("__")
+            || rest.starts_with(['.', '[', ',', '/'])
+            || assigned.starts_with(['{', '/'])
+            || assigned.starts_with("require")
+    })
 }

@@ -91,12 +91,13 @@ impl Resolver {
         if !is_relative(specifier) || names_folder || rules == Rules::Compiler {
             return None;
         }
-        let specifier = if rules == Rules::Import { &url_to_path(specifier)? } else { specifier };
-        let path = file.parent().join(specifier)?;
+        let is_url = rules == Rules::Import && specifier.contains(['?', '#', '%']);
+        let specifier = if is_url { &url_to_path(specifier)? } else { specifier };
+        let path = file.sibling(specifier)?;
         match self.view.kind(path.as_str()) {
             Some(Kind::File) => Some(Resolved::Own(path)),
             None | Some(Kind::Folder) if rules == Rules::Require => {
-                let script = RelPath::new(&format!("{path}.js"))?;
+                let script = file.sibling(&[specifier, ".js"].concat())?;
                 (self.view.kind(script.as_str()) == Some(Kind::File))
                     .then_some(Resolved::Own(script))
             }
@@ -171,9 +172,8 @@ impl Resolver {
     /// The `outDir` and the `rootDir` of a tsconfig.
     pub fn compiler_folders(&self, tsconfig: &RelPath) -> (Option<RelPath>, Option<RelPath>) {
         let settings = self.settings(tsconfig);
-        let folder = |key| {
-            tsconfig.parent().join(settings.as_ref()?.get("compilerOptions")?.get(key)?.as_str()?)
-        };
+        let folder =
+            |key| tsconfig.sibling(settings.as_ref()?.get("compilerOptions")?.get(key)?.as_str()?);
         (folder("outDir"), folder("rootDir"))
     }
 

@@ -1,11 +1,17 @@
 //! Finds `require('...')` in text that cannot be parsed, or is not worth parsing.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use crate::edit::Range;
 
 /// Each specifier with the range of its literal. Some may be in comments or strings.
 pub fn scan_requires(text: &str) -> impl Iterator<Item = (&str, Range)> {
-    text.match_indices("require").filter_map(|(at, word)| {
-        let literal = text[at + word.len()..].trim_start().strip_prefix('(')?.trim_start();
+    static REQUIRE: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("require"));
+    REQUIRE.find_iter(text.as_bytes()).filter_map(|at| {
+        let literal =
+            text[at + REQUIRE.needle().len()..].trim_start().strip_prefix('(')?.trim_start();
         let quote = literal.chars().next().filter(|quote| matches!(quote, '\'' | '"' | '`'))?;
         let specifier = literal[1..].split([quote, '\n']).next()?;
         let start = text.len() - literal.len();

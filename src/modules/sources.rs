@@ -111,7 +111,7 @@ impl SourceResolver {
             return None;
         }
         let stem = specifier.strip_suffix(".js");
-        let path = file.parent().join(stem.unwrap_or(specifier))?;
+        let path = file.sibling(stem.unwrap_or(specifier))?;
         let with = |ending: &&str| {
             let candidate = [path.as_str(), ending].concat();
             self.is_file(&candidate).then(|| RelPath::new(&candidate)).flatten()
@@ -125,7 +125,7 @@ impl SourceResolver {
 
     /// A `.jsx` that stands for a `.tsx`.
     fn probe_types(&self, file: &RelPath, specifier: &str) -> Option<RelPath> {
-        let path = file.parent().join(&format!("{}.tsx", specifier.strip_suffix(".jsx")?))?;
+        let path = file.sibling(&format!("{}.tsx", specifier.strip_suffix(".jsx")?))?;
         self.is_file(path.as_str()).then_some(path)
     }
 
@@ -201,7 +201,7 @@ impl SourceResolver {
     /// With no `rootDir`, the folders that it includes are tried too.
     pub fn source_of(&self, output: &RelPath) -> Option<RelPath> {
         let folder = &self.packages_of(output).next()?.folder;
-        let bare = output.parent().join(module_stem(output.file_name()))?;
+        let bare = output.sibling(module_stem(output.file_name()))?;
         let (output_folder, root) = self.resolver.compiler_folders(&folder.child("tsconfig.json"));
         let (_, below_first) = bare.below(folder)?.split_once('/')?;
         let below_format = below_first.split_once('/').filter(|it| OUTPUT_FORMATS.contains(&it.0));

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use oxc_resolver::{FileMetadata, FileSystem, FileSystemOs, ResolveError};
 
 use crate::edit::RelPath;
+use crate::syntax::require_shallow;
 use crate::workspace::{Kind, View};
 
 pub struct ViewFs(pub Option<View>);
@@ -59,10 +60,12 @@ impl FileSystem for ViewFs {
     fn read_to_string(&self, path: &Path) -> io::Result<String> {
         let view = self.0.as_ref().ok_or(io::ErrorKind::NotFound)?;
         let own = || Some(view.read(&RelPath::new(view.relative(path)?)?)?.to_string());
-        match self.look_up(path) {
-            Lookup::AskDisk => view.base().read_outside(path),
-            _ => own().ok_or_else(|| io::ErrorKind::NotFound.into()),
-        }
+        let text = match self.look_up(path) {
+            Lookup::AskDisk => view.base().read_outside(path)?,
+            _ => own().ok_or(io::ErrorKind::NotFound)?,
+        };
+        require_shallow(&text).map_err(|error| io::Error::other(error.message))?;
+        Ok(text)
     }
 
     fn metadata(&self, path: &Path) -> io::Result<FileMetadata> {

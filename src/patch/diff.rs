@@ -8,6 +8,7 @@ use super::quote::quote;
 use super::{Mode, PatchId, blob_hash};
 use crate::edit::{ChangeSet, FileChange, RelPath};
 
+const USUAL_SECTION_BYTES: usize = 768;
 const NO_BLOB: &str = "0000000000000000000000000000000000000000";
 
 #[derive(Debug)]
@@ -31,8 +32,12 @@ impl Diff {
     /// `prefix` leads from the folder where the diff applies to the one that `changes` go by.
     pub fn new(changes: &ChangeSet, prefix: &RelPath) -> Self {
         let prefix = if prefix.is_root() { String::new() } else { format!("{prefix}/") };
-        let (sections, files): (Vec<_>, _) =
-            changes.files().par_iter().map(|change| print_file(change, &prefix)).unzip();
+        let (sections, files): (Vec<_>, _) = changes
+            .files()
+            .par_iter()
+            .with_max_len(64)
+            .map(|change| print_file(change, &prefix))
+            .unzip();
         Self { text: sections.concat(), files }
     }
 
@@ -61,7 +66,7 @@ impl Diff {
 }
 
 fn print_file(change: &FileChange, prefix: &str) -> (String, FileStat) {
-    let name = |side: &str, path: &RelPath| quote(format!("{side}{prefix}{path}"));
+    let name = |side: &str, path: &RelPath| quote([side, prefix, path.as_str()].concat());
     let (from, to) = (change.path(), change.new_path().unwrap_or(change.path()));
     let rename = || format!("rename from {}\nrename to {}\n", name("", from), name("", to));
 
@@ -80,7 +85,8 @@ fn print_file(change: &FileChange, prefix: &str) -> (String, FileStat) {
         }
     };
 
-    let mut text = format!("diff --git {} {}\n{details}", name("a/", from), name("b/", to));
+    let mut text = String::with_capacity(USUAL_SECTION_BYTES);
+    text.extend(["diff --git ", &name("a/", from), " ", &name("b/", to), "\n", &details]);
     let mut lines = LineCounts::default();
     if before != after {
         for (marker, side, path) in

@@ -26,6 +26,7 @@ use crate::edit::{Finding, Lines, Position, Range, RelPath, Unseen};
 use crate::error::Result;
 use crate::grammar::{Tree, first_error, range};
 use crate::progress::Progress;
+use crate::syntax::require_shallow;
 use crate::workspace::{Text, Workspace};
 
 const MAX_CONTEXT_BYTES: usize = 160;
@@ -130,16 +131,24 @@ pub fn scan<T: Send>(
         progress.advance();
         let _file = crate::in_flight::enter(path.as_str());
         let (matcher, text) = (query.matcher(*grammar)?, workspace.read(path).ok()?);
-        let tree = matcher.could_match(&text.content).then(|| grammar.parse(&text.content))?;
-        let unparsed = first_error(&tree).map(|offset| {
-            let reason = "The grammar cannot read this, so a match near it may be missing.";
+        let unparsed_at = |offset, reason: &str| {
             Unseen::Unparsed.at((*path).clone(), Lines::new(&text.content).position(offset), reason)
-        });
+        };
+        if let Err(error) =
+            matcher.could_match(&text.content).then(|| require_shallow(&text.content))?
+        {
+            let reason = format!("It was not searched: {}.", error.message);
+            return Some((None, Some(unparsed_at(error.offset, &reason))));
+        }
+        let tree = grammar.parse(&text.content);
+        let reason = "The grammar cannot read this, so a match near it may be missing.";
+        let unparsed = first_error(&tree).map(|offset| unparsed_at(offset, reason));
         let hits = matcher.find_all(&tree);
         has_matches.fetch_or(!hits.is_empty(), Ordering::Relaxed);
-        Some((visit(Matched { path, text, tree: &tree, matcher, hits }), unparsed))
+        Some((Some(visit(Matched { path, text, tree: &tree, matcher, hits })), unparsed))
     });
     let (results, unparsed): (Vec<_>, Vec<_>) = parsed.unzip();
+    let results = results.into_iter().flatten().collect();
 
     let mut unseen = scope.unseen(|text| query.could_match(text));
     unseen.extend(unparsed.into_iter().flatten());

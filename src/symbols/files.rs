@@ -254,7 +254,7 @@ impl<'a> Files<'a> {
                 if last.is_some_and(|it| stems.contains(it) || stems.contains(module_stem(it))) {
                     leads_there(file, specifier)
                 } else if is_relative(specifier) {
-                    let folder = path.parent().join(specifier);
+                    let folder = path.sibling(specifier);
                     folder.is_some_and(|it| folders.contains(it.as_str()))
                         && leads_there(file, specifier)
                 } else {

@@ -4,7 +4,7 @@ use jsonc_parser::ast::{Array, Object, ObjectProp, StringLit, Value};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions};
 
-use super::{Source, Style};
+use super::{Source, Style, require_shallow};
 use crate::edit::{Range, TextEdit, TextEditBuilder};
 
 fn without_bom(text: &str) -> &str {
@@ -16,8 +16,14 @@ pub fn read_strict(text: &str) -> serde_json::Result<serde_json::Value> {
     serde_json::from_str(without_bom(text))
 }
 
+/// Whether [`read_strict`] would succeed. It builds nothing.
+pub fn is_strict(text: &str) -> bool {
+    serde_json::from_str::<serde::de::IgnoredAny>(without_bom(text)).is_ok()
+}
+
 /// Reads JSON with comments and trailing commas.
 pub fn read_lenient(text: &str) -> Result<serde_json::Value, String> {
+    require_shallow(text).map_err(|error| error.message)?;
     let value = jsonc_parser::parse_to_serde_value(without_bom(text), &ParseOptions::default());
     value.map(|value| value.unwrap_or(serde_json::json!({}))).map_err(|error| error.to_string())
 }
@@ -28,6 +34,7 @@ pub fn quoted(text: &str) -> String {
 
 /// The top-level object of `text`, and an editor for it.
 pub fn open(text: &str) -> Option<(Object<'_>, Editor<'_>)> {
+    require_shallow(text).ok()?;
     let body = without_bom(text);
     let parsed =
         jsonc_parser::parse_to_ast(body, &CollectOptions::default(), &ParseOptions::default());

@@ -2,6 +2,7 @@
 //!
 //! Must never know: other files.
 
+mod depth;
 pub mod expr;
 pub mod jsdoc;
 pub mod json;
@@ -11,6 +12,7 @@ pub mod print;
 mod source;
 mod style;
 
+pub use depth::require_shallow;
 pub use parse::{Goal, Language, Parsed, SyntaxError, parse, range};
 pub use source::Source;
 pub use style::Style;

@@ -1,11 +1,14 @@
 //! Parses a file with swc and resolves its scopes.
 
+use std::panic::catch_unwind;
+
 use swc_common::comments::SingleThreadedComments;
 use swc_common::{BytePos, GLOBALS, Globals, Mark, Spanned, SyntaxContext};
 use swc_ecma_ast::Program;
 use swc_ecma_parser::{EsSyntax, FlowSyntax, Parser, StringInput, Syntax, TsSyntax};
 use swc_ecma_visit::VisitMutWith;
 
+use super::require_shallow;
 use crate::edit::{Range, RelPath};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,6 +81,8 @@ pub enum Goal {
 pub struct SyntaxError {
     pub offset: u32,
     pub message: String,
+    /// The text may be valid, and is past a limit.
+    pub is_too_deep: bool,
 }
 
 pub struct Parsed {
@@ -100,6 +105,7 @@ pub fn range(node: &impl Spanned) -> Range {
 }
 
 pub fn parse(text: &str, language: Language, goal: Goal) -> Result<Parsed, SyntaxError> {
+    require_shallow(text)?;
     let attempts: &[(Language, Goal)] = match (language, goal) {
         (Language::JavaScript, Goal::CommonJs) => &[
             (Language::JavaScript, Goal::CommonJs),
@@ -116,7 +122,17 @@ pub fn parse(text: &str, language: Language, goal: Goal) -> Result<Parsed, Synta
         if language == Language::Flow && !text.contains("@flow") {
             break;
         }
-        match GLOBALS.set(&Globals::new(), || parse_as(text, language, goal)) {
+        // swc panics on some mistakes, and one such file must not end the run.
+        let attempt =
+            catch_unwind(|| GLOBALS.set(&Globals::new(), || parse_as(text, language, goal)));
+        let gave_up = |_| {
+            Err(SyntaxError {
+                offset: 0,
+                message: "the parser gave up on it".into(),
+                is_too_deep: false,
+            })
+        };
+        match attempt.unwrap_or_else(gave_up) {
             Ok(parsed) => return Ok(parsed),
             Err(error) if furthest.as_ref().is_none_or(|best| error.offset > best.offset) => {
                 furthest = Some(error);
@@ -124,7 +140,7 @@ pub fn parse(text: &str, language: Language, goal: Goal) -> Result<Parsed, Synta
             Err(_) => {}
         }
     }
-    Err(furthest.unwrap_or(SyntaxError { offset: 0, message: "unknown language".into() }))
+    Err(furthest.expect("there is an attempt"))
 }
 
 fn parse_as(text: &str, language: Language, goal: Goal) -> Result<Parsed, SyntaxError> {
@@ -147,7 +163,7 @@ fn parse_as(text: &str, language: Language, goal: Goal) -> Result<Parsed, Syntax
         (Ok(program), None) => program,
         (Err(error), _) | (_, Some(error)) => {
             let message = error.kind().msg().into_owned();
-            return Err(SyntaxError { offset: range(&error).start, message });
+            return Err(SyntaxError { offset: range(&error).start, message, is_too_deep: false });
         }
     };
     drop(parser);

@@ -33,6 +33,12 @@ fn emit(node: &impl Node) -> String {
 }
 
 pub fn string(value: &str, quote: char) -> String {
+    // Nearly every specifier needs no escape, and so no printer.
+    if value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"./-_:@".contains(&byte)) {
+        let mut bytes = [0; 4];
+        let quote = &*quote.encode_utf8(&mut bytes);
+        return [quote, value, quote].concat();
+    }
     let printed = emit(&Str::from(value));
     // The printer picks the quote that needs fewer escapes, which must win where there are any.
     match printed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {

@@ -55,7 +55,7 @@ impl<'a> Source<'a> {
     }
 
     pub fn line_breaks(self, start: u32, end: u32) -> usize {
-        self.slice(start, end).bytes().filter(|byte| *byte == b'\n').count()
+        memchr::memchr_iter(b'\n', self.slice(start, end).as_bytes()).count()
     }
 
     /// Whether an empty line separates `offset` from whatever precedes it.

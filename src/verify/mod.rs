@@ -21,7 +21,10 @@ use crate::edit::{ChangeSet, FileChange, Range, RelPath};
 use crate::modules::Format;
 use crate::progress::Progress;
 use crate::syntax::Language;
+use crate::threads::map_large_first;
 use crate::workspace::{View, Workspace};
+
+const LARGE_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {
@@ -100,7 +103,7 @@ impl Verifier {
                 .collect();
         }
 
-        let to_parse: Vec<_> = paths.iter().filter(|path| check.needs_outline(path)).collect();
+        let to_parse: Vec<_> = paths.par_iter().filter(|path| check.needs_outline(path)).collect();
         progress.begin("verifying", to_parse.len());
         let outline = |path: &&RelPath| {
             let (text, format) = (check.after.read(path)?, check.after.format(path));
@@ -111,11 +114,24 @@ impl Verifier {
                 known.unwrap_or_else(|| Arc::new(Outline::of(path, text, format))),
             ))
         };
-        check.after.outlines = to_parse.par_iter().with_max_len(16).filter_map(outline).collect();
+        let is_large = |text: &Arc<str>| text.len() > LARGE_BYTES;
+        let outlines = map_large_first(
+            &to_parse,
+            |path| check.after.read(path).is_some_and(is_large),
+            outline,
+        );
+        check.after.outlines = outlines.into_iter().flatten().collect();
 
-        let faults = paths.par_iter().flat_map_iter(|path| check.faults_of(path)).collect();
+        let faults = map_large_first(
+            &paths,
+            |path| {
+                check.after.outlines.contains_key(path)
+                    && check.after.read(path).is_some_and(is_large)
+            },
+            |path| check.faults_of(path),
+        );
         self.outlines = check.after.outlines;
-        faults
+        faults.into_iter().flatten().collect()
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use oxc_allocator::Allocator;
 use oxc_parser::Parser;
-use oxc_semantic::SemanticBuilder;
+use oxc_semantic::{SemanticBuilder, Stats};
 use oxc_span::SourceType;
 use oxc_syntax::module_record::{
     ExportExportName, ExportImportName, ImportImportName, ModuleRecord,
@@ -13,7 +13,7 @@ use oxc_syntax::module_record::{
 
 use crate::edit::{Lines, RelPath};
 use crate::modules::Format;
-use crate::syntax::{Goal, Language, parse};
+use crate::syntax::{Goal, Language, parse, require_shallow};
 
 const COMMONJS_NAMES: [&str; 5] = ["require", "module", "exports", "__dirname", "__filename"];
 
@@ -58,6 +58,10 @@ impl Outline {
             free_commonjs_names: Vec::new(),
             comments: 0,
         };
+        if let Err(error) = require_shallow(text) {
+            outline.add_error(&error.message, Some(error.offset as usize));
+            return outline;
+        }
         ARENA.with_borrow_mut(|arena| {
             arena.reset();
             outline.read(arena, text, language, path.extension() == "cjs");
@@ -65,11 +69,8 @@ impl Outline {
         // oxc does not read Flow, so there the first opinion has to do.
         if !outline.errors.is_empty() && text.contains("@flow") {
             let goal = if format == Format::Module { Goal::Module } else { Goal::CommonJs };
-            if let Ok(parsed) =
-                parse(text, language, goal).and_then(|parsed| match parsed.language {
-                    Language::Flow => Ok(parsed),
-                    _ => Err(crate::syntax::SyntaxError { offset: 0, message: String::new() }),
-                })
+            if let Ok(parsed) = parse(text, language, goal)
+                && parsed.language == Language::Flow
             {
                 outline.errors.clear();
                 outline.is_typed = true;
@@ -104,12 +105,11 @@ impl Outline {
             if is_script { kind.with_commonjs(true) } else { kind.with_module(true) },
         )
         .parse();
-        if is_cjs && parsed.module_record.has_module_syntax {
-            self.add_error("a .cjs file cannot have `import` or `export`", None);
-            return;
-        }
         if is_script && parsed.module_record.has_module_syntax {
             parsed = Parser::new(arena, text, kind.with_module(true)).parse();
+            if is_cjs && parsed.diagnostics.is_empty() {
+                self.add_error("a .cjs file cannot have `import` or `export`", None);
+            }
         }
         for error in parsed.diagnostics.iter() {
             self.add_error(
@@ -120,7 +120,13 @@ impl Outline {
         if parsed.panicked {
             return;
         }
-        let built = SemanticBuilder::new().with_check_syntax_error(true).build(&parsed.program);
+        // These only size its lists. Without them it walks the tree once more, to count.
+        let bytes = text.len() as u32;
+        let stats = Stats::new(bytes / 8, bytes / 256, bytes / 128, bytes / 40);
+        let built = SemanticBuilder::new()
+            .with_stats(stats)
+            .with_check_syntax_error(true)
+            .build(&parsed.program);
         for error in built.diagnostics.iter() {
             self.add_error(
                 &error.message,
@@ -166,12 +172,12 @@ impl Outline {
                 ExportExportName::Null => {}
             }
             // An import that is exported again is listed here too, under its local name.
-            let is_import = record
-                .import_entries
-                .iter()
-                .any(|import| import.statement_span == entry.statement_span);
-            if let (Some(from), ExportImportName::Name(name), false) =
-                (&entry.module_request, &entry.import_name, is_import)
+            if let (Some(from), ExportImportName::Name(name)) =
+                (&entry.module_request, &entry.import_name)
+                && record
+                    .import_entries
+                    .binary_search_by_key(&entry.statement_span.start, |it| it.statement_span.start)
+                    .is_err()
             {
                 requests.entry(from.name.as_str()).or_default().push(name.name.to_string());
             }
@@ -198,7 +204,11 @@ pub fn comment_digest<'a>(comments: impl Iterator<Item = &'a str>) -> u64 {
             .iter()
             .find_map(|opener| comment.strip_prefix(opener))
             .unwrap_or(comment);
-        text.lines().for_each(|line| hasher.write(line.trim_ascii().as_bytes()));
+        let mut start = 0;
+        for end in memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
+            hasher.write(text.as_bytes()[start..end].trim_ascii());
+            start = end;
+        }
         digest.wrapping_add(hasher.finish())
     })
 }

@@ -27,7 +27,20 @@ const COPY_MARKS: &[&str] =
     &["backup", "bak", "bk", "copy", "local", "old", "orig", "save", "swo", "swp", "tmp"];
 const SEPARATORS: [char; 4] = ['.', '-', '_', ' '];
 
+/// A source file with no hidden name on its way, in a spelling that every system reads alike.
+pub(super) fn is_plain_script(path: &RelPath) -> bool {
+    let mut previous = b'/';
+    let mut is_plain = |byte: u8| match (std::mem::replace(&mut previous, byte), byte) {
+        (b'/', b'.') => false,
+        _ => byte.is_ascii_alphanumeric() || matches!(byte, b'/' | b'.' | b'-' | b'_'),
+    };
+    HARMLESS_EXTENSIONS.contains(&path.extension()) && path.as_str().bytes().all(&mut is_plain)
+}
+
 pub fn is_credential(path: &RelPath) -> bool {
+    if is_plain_script(path) {
+        return false;
+    }
     let is_closed = |folder: &str| FOLDERS.iter().any(|it| it.eq_ignore_ascii_case(folder));
     path.as_str().split('/').any(is_closed)
         || (!holds_tokens(path) && is_secret_name(&path.file_name().to_ascii_lowercase()))

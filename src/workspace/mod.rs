@@ -20,9 +20,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::SystemTime;
 
-use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt, PermissionsExt};
+use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use rustix::fs::AtFlags;
+use rustix::fs::{AtFlags, FileType};
 
 pub use cache::Cache;
 #[cfg(feature = "ebpf")]
@@ -37,11 +38,14 @@ pub use walk::Kind;
 
 use self::cache::ContentHash;
 use self::stamp::Stamp;
-use crate::edit::{ChangeSet, RelPath};
+use crate::edit::{ChangeSet, FileChange, RelPath};
 use crate::error::{Error, Result};
 
 /// Larger files are not read. Offsets are 32 bits wide, and a syntax tree is many times its text.
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
+
+/// Files and folders, not counting what is inside an ignored one.
+const MAX_ENTRIES: usize = 1_000_000;
 
 /// Where a workspace lies. Finding it reads none of its files.
 #[derive(Clone, Debug)]
@@ -83,13 +87,21 @@ struct Entry {
     text: OnceLock<std::result::Result<Text, String>>,
     /// Of `text`, and only where there is a cache to ask.
     hash: OnceLock<ContentHash>,
+    /// Of the file that `text` was read from.
+    stamp: OnceLock<Stamp>,
     /// Where the file is on disk, if a pending change moves it.
     moved_from: Option<RelPath>,
 }
 
 impl Entry {
     fn new(kind: Kind) -> Self {
-        Self { kind, text: OnceLock::new(), hash: OnceLock::new(), moved_from: None }
+        Self {
+            kind,
+            text: OnceLock::new(),
+            hash: OnceLock::new(),
+            stamp: OnceLock::new(),
+            moved_from: None,
+        }
     }
 }
 
@@ -110,7 +122,7 @@ impl Workspace {
     pub fn list(location: &Location, cache: Option<Arc<Cache>>) -> Result<Self> {
         let dir = Dir::open_ambient_dir(&location.root, cap_std::ambient_authority())
             .map_err(|source| Error::Workspace { path: location.root.clone(), source })?;
-        let sorted = walk::walk(location);
+        let sorted = walk::walk(location, MAX_ENTRIES)?;
         let entries = sorted.iter().map(|(path, kind)| (path.clone(), Entry::new(*kind))).collect();
         let has_symlinks = sorted
             .iter()
@@ -159,6 +171,13 @@ impl Workspace {
         entry.text.get_or_init(load).as_ref().map_err(String::as_str)
     }
 
+    /// Like [`Self::read`], for a file that is of no use unless all of it is UTF-8.
+    pub fn read_whole(&self, path: &RelPath) -> std::result::Result<&str, String> {
+        let text = self.read(path)?;
+        text.invalid_at
+            .map_or(Ok(&text.content), |offset| Err(format!("byte {offset} is not UTF-8")))
+    }
+
     /// What `analyse` makes of a file's text. A server remembers it between calls, so it must
     /// depend on the text and on `variant` alone.
     pub fn analysis<T: Send + Sync + 'static>(
@@ -198,49 +217,75 @@ impl Workspace {
         Ok(path)
     }
 
-    fn open_file(&self, path: &RelPath) -> io::Result<(cap_std::fs::File, cap_std::fs::Metadata)> {
+    fn open_file(&self, path: &RelPath) -> io::Result<(cap_std::fs::File, Stamp)> {
         // A FIFO swapped in since the walk must not block the run.
         let mut options = OpenOptions::new();
         options.read(true).custom_flags(rustix::fs::OFlags::NONBLOCK.bits() as i32);
         let file = self.dir.open_with(path.as_str(), &options)?;
-        let metadata = file.metadata()?;
-        if !metadata.is_file() {
+        let stat = rustix::fs::fstat(&file)?;
+        if !FileType::from_raw_mode(stat.st_mode).is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
-        Ok((file, metadata))
+        Ok((file, Stamp::of(&stat)))
+    }
+
+    /// Wherever this `stat` may lead, it can only equal that of a file that was opened inside the tree.
+    fn stamp(&self, path: &RelPath) -> Option<Stamp> {
+        let stat = rustix::fs::statat(&self.dir, path.as_str(), AtFlags::SYMLINK_NOFOLLOW);
+        stat.ok().map(|stat| Stamp::of(&stat))
     }
 
     fn load(&self, path: &RelPath, entry: &Entry) -> io::Result<Text> {
         let path = self.on_disk(path)?;
-        let Some(cache) = &self.cache else {
-            let (file, metadata) = self.open_file(path)?;
-            return read_text(&file, &metadata);
-        };
-        // Wherever this `stat` may lead, it can only name a file that was opened inside the tree.
-        let stat = rustix::fs::statat(&self.dir, path.as_str(), AtFlags::SYMLINK_NOFOLLOW);
-        if let Some((text, hash)) = stat.ok().and_then(|stat| cache.text(&Stamp::of(&stat))) {
+        if let Some(cache) = &self.cache
+            && let Some(stamp) = self.stamp(path)
+            && let Some((text, hash)) = cache.text(&stamp)
+        {
             entry.hash.get_or_init(|| hash);
+            entry.stamp.get_or_init(|| stamp);
             return Ok(text);
         }
         let now = SystemTime::now();
-        let (file, metadata) = self.open_file(path)?;
-        let stamp = Stamp::of(&rustix::fs::fstat(&file)?);
-        let text = read_text(&file, &metadata)?;
-        if stamp.has_settled(now) {
+        let (file, stamp) = self.open_file(path)?;
+        let text = read_text(&file, entry.stamp.get_or_init(|| stamp))?;
+        if let Some(cache) = self.cache.as_ref().filter(|_| stamp.has_settled(now)) {
             entry.hash.get_or_init(|| cache.keep_text(stamp, &text));
         }
         Ok(text)
     }
+
+    /// Fails if a file that `changes` are made from is no longer as it was read.
+    pub fn require_unchanged(&self, changes: &ChangeSet) -> Result<()> {
+        let has_changed = |path: &&RelPath| {
+            let entry = self.entries.get(*path).filter(|entry| entry.kind == Kind::File);
+            let before = entry.and_then(|entry| entry.stamp.get());
+            before.is_some_and(|before| {
+                self.on_disk(path).ok().and_then(|it| self.stamp(it)) != Some(*before)
+            })
+        };
+        match changes.files().par_iter().filter_map(FileChange::old_path).find_first(has_changed) {
+            Some(file) => Err(Error::ChangedMeanwhile { file: file.to_string() }),
+            None => Ok(()),
+        }
+    }
+
+    /// For the large values of a run. Freeing them takes time that a process about to end can save.
+    pub fn discard<T>(&self, value: T) {
+        if self.cache.is_none() {
+            std::mem::forget(value);
+        }
+    }
 }
 
-fn read_text(file: &cap_std::fs::File, metadata: &cap_std::fs::Metadata) -> io::Result<Text> {
-    if metadata.len() > MAX_FILE_BYTES {
+fn read_text(file: &cap_std::fs::File, stamp: &Stamp) -> io::Result<Text> {
+    if stamp.size() > MAX_FILE_BYTES {
         return Err(io::Error::other(format!("it is over {} MiB", MAX_FILE_BYTES >> 20)));
     }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    file.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+    let mut bytes = Vec::with_capacity(stamp.size() as usize);
+    // Stopping at its size saves a call. If it has grown, its stamp says so.
+    file.take(stamp.size()).read_to_end(&mut bytes)?;
     let (content, invalid_at) = decode(&bytes);
-    Ok(Text { content, invalid_at, executable: metadata.permissions().mode() & 0o100 != 0 })
+    Ok(Text { content, invalid_at, executable: stamp.is_executable() })
 }
 
 fn decode(bytes: &[u8]) -> (Arc<str>, Option<u32>) {
@@ -254,5 +299,43 @@ fn decode(bytes: &[u8]) -> (Arc<str>, Option<u32>) {
             }
             (text.into(), Some(error.valid_up_to() as u32))
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn notices_a_file_that_changes_after_it_was_read() {
+        for cache in [None, Some(Arc::default())] {
+            let folder = tempfile::tempdir().unwrap();
+            fs::write(folder.path().join("a.js"), "one").unwrap();
+            let workspace =
+                Workspace::list(&Location::find(folder.path()).unwrap(), cache).unwrap();
+            let path = RelPath::root().child("a.js");
+            let text = workspace.read(&path).unwrap().content.clone();
+            let changes =
+                ChangeSet::new(vec![FileChange::Delete { path, text, executable: false }]);
+            workspace.require_unchanged(&changes).unwrap();
+
+            fs::write(folder.path().join("a.js"), "other").unwrap();
+            let error = workspace.require_unchanged(&changes).unwrap_err();
+            assert_eq!(error.to_string(), "a.js changed while regraft was working on it");
+        }
+    }
+
+    #[test]
+    fn refuses_a_tree_with_too_many_entries() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::create_dir_all(folder.path().join("a/b")).unwrap();
+        fs::write(folder.path().join("a/b/c.js"), "").unwrap();
+        let location = Location::find(folder.path()).unwrap();
+        assert!(walk::walk(&location, 3).is_ok());
+        assert!(
+            walk::walk(&location, 2).unwrap_err().to_string().contains("over 2 files and folders")
+        );
     }
 }

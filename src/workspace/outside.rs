@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::{Access, access};
 
-use super::tracked::git_folder;
+use super::tracked::{git_folder, linked_folder};
 use super::{Location, MAX_FILE_BYTES, Workspace, is_credential};
 use crate::edit::RelPath;
 use crate::error::Result;
@@ -32,7 +32,7 @@ impl Location {
     /// Where a linked worktree or a submodule has its history.
     pub fn git_folders_outside(&self) -> Vec<PathBuf> {
         let own = git_folder(&self.root);
-        let common = fs::read_to_string(own.join("commondir")).ok().map(|it| own.join(it.trim()));
+        let common = linked_folder(&own.join("commondir"), "").map(|it| own.join(it));
         let real = [own].into_iter().chain(common).filter_map(|it| it.canonicalize().ok());
         real.filter(|it| !it.starts_with(&self.root) && it.join("HEAD").exists()).collect()
     }

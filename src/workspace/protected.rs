@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use globset::{GlobBuilder, GlobSet};
 
-use super::is_credential;
+use super::credentials::{is_credential, is_plain_script};
 use crate::edit::{RelPath, as_any_system_reads};
 
 pub const HOOK: &str = "a hook or tool setting";
@@ -51,12 +51,28 @@ static MATCHERS: LazyLock<Vec<(&str, GlobSet)>> = LazyLock::new(|| {
 
 /// Completes "This is ...".
 pub fn protected_kind(path: &RelPath) -> Option<&'static str> {
+    if is_plain_script(path) && !path.as_str().split('/').any(may_start_a_glob) {
+        return None;
+    }
     let folded =
         RelPath::new(as_any_system_reads(path.as_str()).join("/").trim_start_matches('/'))?;
     let matches =
         |set: &GlobSet| folded.ancestors().chain([folded.as_str()]).any(|it| set.is_match(it));
     let kind = MATCHERS.iter().find(|(_, set)| matches(set)).map(|(kind, _)| *kind);
     kind.or_else(|| is_credential(&folded).then_some(CREDENTIAL))
+}
+
+/// Spares nearly every source file the globs, which take milliseconds to compile.
+fn may_start_a_glob(name: &str) -> bool {
+    static STARTS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        let globs = KINDS.iter().flat_map(|(_, names)| names.split_whitespace());
+        let undotted =
+            globs.map(|glob| glob.trim_start_matches("{.,}")).filter(|it| !it.starts_with('.'));
+        undotted.filter_map(|glob| glob.split(['*', '{', '/']).next()).collect()
+    });
+    STARTS
+        .iter()
+        .any(|start| name.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start)))
 }
 
 #[cfg(test)]
@@ -73,6 +89,8 @@ mod tests {
             ".GitHub/workflows/ci.yml",
             "app/Jenkinsfile",
             "appveyor.yml",
+            "tools/Lint-Staged.config.js",
+            "CodeOwners/a.js",
             ".husky/pre-commit",
             "a/b/AGENTS.md",
             "CLAUDE.md.",

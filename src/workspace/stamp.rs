@@ -36,6 +36,10 @@ impl Stamp {
         }
     }
 
+    pub fn size(&self) -> u64 {
+        self.size as u64
+    }
+
     pub fn is_executable(&self) -> bool {
         self.mode & 0o100 != 0
     }

@@ -14,7 +14,7 @@ const NAME_LENGTH: u16 = 0x0fff;
 
 /// The files and the folders that hold them. Empty if there is no index that can be read.
 pub fn tracked_paths(repository: &Path) -> FxHashSet<PathBuf> {
-    let index = fs::read(git_folder(repository).join("index")).unwrap_or_default();
+    let index = read_regular(&git_folder(repository).join("index")).unwrap_or_default();
     // Only the repository's settings tell SHA-1 from SHA-256, but the wrong length does not parse.
     let names = [20, 32].into_iter().find_map(|hash_bytes| names_in(&index, hash_bytes));
     let mut paths = FxHashSet::default();
@@ -31,8 +31,17 @@ pub fn tracked_paths(repository: &Path) -> FxHashSet<PathBuf> {
 /// In a linked worktree or a submodule, `.git` is a file that names it.
 pub fn git_folder(repository: &Path) -> PathBuf {
     let own = repository.join(".git");
-    let link = own.is_file().then(|| fs::read_to_string(&own).ok()).flatten();
-    link.and_then(|text| Some(repository.join(text.strip_prefix("gitdir:")?.trim()))).unwrap_or(own)
+    linked_folder(&own, "gitdir:").map_or(own, |link| repository.join(link))
+}
+
+/// The path that follows `prefix` in one of git's small files.
+pub fn linked_folder(file: &Path, prefix: &str) -> Option<PathBuf> {
+    Some(str::from_utf8(&read_regular(file)?).ok()?.strip_prefix(prefix)?.trim().into())
+}
+
+/// Reading a FIFO would never end.
+fn read_regular(file: &Path) -> Option<Vec<u8>> {
+    file.is_file().then(|| fs::read(file).ok())?
 }
 
 fn names_in(index: &[u8], hash_bytes: usize) -> Option<Vec<Vec<u8>>> {

@@ -2,9 +2,10 @@
 //!
 //! Ignored entries are listed too, but not entered: a refactoring has to know that they are there.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{fs, io};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
@@ -13,6 +14,7 @@ use rustc_hash::FxHashSet;
 use super::Location;
 use super::tracked::tracked_paths;
 use crate::edit::RelPath;
+use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
@@ -43,25 +45,36 @@ impl Rules<'_> {
     }
 }
 
-/// Read when the walk first meets something that a rule ignores.
-struct Index<'a> {
+/// What all folders share.
+struct Walk<'a> {
     repository: &'a Path,
-    paths: OnceLock<FxHashSet<PathBuf>>,
+    /// Read when the walk first meets something that a rule ignores.
+    tracked: OnceLock<FxHashSet<PathBuf>>,
+    met: AtomicUsize,
+    limit: usize,
 }
 
-impl Index<'_> {
-    fn has(&self, path: &Path) -> bool {
-        self.paths.get_or_init(|| tracked_paths(self.repository)).contains(path)
+impl Walk<'_> {
+    fn is_tracked(&self, path: &Path) -> bool {
+        self.tracked.get_or_init(|| tracked_paths(self.repository)).contains(path)
+    }
+
+    fn has_room_for(&self, entries: usize) -> bool {
+        self.met.fetch_add(entries, Ordering::Relaxed) + entries <= self.limit
     }
 }
 
-pub fn walk(location: &Location) -> Vec<(RelPath, Kind)> {
+pub fn walk(location: &Location, limit: usize) -> Result<Vec<(RelPath, Kind)>> {
     let inherited = inherited_rules(location);
-    let index = Index { repository: &location.repository, paths: OnceLock::new() };
+    let walk =
+        Walk { repository: &location.repository, tracked: OnceLock::new(), met: 0.into(), limit };
     let rules = Rules { own: &inherited, outer: None };
-    let mut entries = list(&location.root, &RelPath::root(), &rules, &index, false);
+    let mut entries = list(&location.root, &RelPath::root(), &rules, &walk, false);
+    if !walk.has_room_for(0) {
+        return Err(Error::TooManyFiles { root: location.root.clone(), limit });
+    }
     entries.par_sort_unstable();
-    entries
+    Ok(entries)
 }
 
 /// The user's global ignore file is left out, so that a patch does not depend on who asks for it.
@@ -94,10 +107,12 @@ fn list(
     dir: &Path,
     folder: &RelPath,
     outer: &Rules<'_>,
-    index: &Index<'_>,
+    walk: &Walk<'_>,
     is_ignored: bool,
 ) -> Vec<(RelPath, Kind)> {
-    let Ok(children) = fs::read_dir(dir).and_then(Iterator::collect::<Result<Vec<_>, _>>) else {
+    let children =
+        fs::read_dir(dir).and_then(|all| all.take(walk.limit + 1).collect::<io::Result<Vec<_>>>());
+    let Some(children) = children.ok().filter(|children| walk.has_room_for(children.len())) else {
         return vec![(folder.clone(), Kind::UnreadableFolder)];
     };
     let names: Vec<_> = children.iter().map(fs::DirEntry::file_name).collect();
@@ -119,7 +134,10 @@ fn list(
             Ok(kind) if kind.is_dir() => {
                 let full = child.path();
                 let is_ignored = is_ignored || rules.ignores(&full, true);
-                if name != "node_modules" && name != ".git" && (!is_ignored || index.has(&full)) {
+                if name != "node_modules"
+                    && name != ".git"
+                    && (!is_ignored || walk.is_tracked(&full))
+                {
                     folders.push((full, path, is_ignored));
                     continue;
                 }
@@ -128,7 +146,7 @@ fn list(
             Ok(kind) if kind.is_file() => {
                 let full = child.path();
                 let ignored = name == ".git"
-                    || ((is_ignored || rules.ignores(&full, false)) && !index.has(&full));
+                    || ((is_ignored || rules.ignores(&full, false)) && !walk.is_tracked(&full));
                 if ignored { Kind::IgnoredFile } else { Kind::File }
             }
             _ => Kind::Unusable,
@@ -138,7 +156,7 @@ fn list(
     entries.par_extend(
         folders
             .par_iter()
-            .flat_map_iter(|(dir, path, is_ignored)| list(dir, path, &rules, index, *is_ignored)),
+            .flat_map_iter(|(dir, path, is_ignored)| list(dir, path, &rules, walk, *is_ignored)),
     );
     entries
 }

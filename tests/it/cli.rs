@@ -213,3 +213,22 @@ fn a_tracked_file_counts_even_where_an_ignore_rule_matches_it() {
         assert_eq!(found, ["a.gen.js", &long_name, "lib/tracked.js"], "after {setup}");
     }
 }
+
+#[test]
+fn every_command_has_examples_and_completions() {
+    let project = Project::new(&[]);
+    let complete = "source <(regraft completions bash); COMP_WORDS=(regraft $0 \"$1\"); COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+        _regraft regraft \"$1\" \"${0:-regraft}\"; echo ${COMPREPLY[@]}";
+    let offers = |before, word| {
+        project.command("bash").args(["-c", complete, before, word]).run().success().stdout
+    };
+    assert_eq!(offers("migrate", "--tar"), "--target-node\n");
+    let commands = offers("", "");
+    assert!(commands.contains(" sandbox ") && !commands.contains("engine"), "{commands}");
+    for command in commands.split_whitespace().filter(|it| !it.starts_with('-') && *it != "help") {
+        assert!(
+            project.regraft(&[command, "--help"]).run().success().stdout.contains("Example"),
+            "{command}"
+        );
+    }
+}

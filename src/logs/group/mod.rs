@@ -48,4 +48,32 @@ pub struct Group {
     pub tally: Tally,
     /// The first record.
     pub example: String,
+    pub others: Vec<Other>,
+}
+
+impl Group {
+    fn add(&mut self, tally: Tally, example: &[u8], others: Vec<Other>) {
+        self.tally.add(tally);
+        let first = std::iter::once_with(|| Other::new(tally.first, example));
+        self.others.extend(first.chain(others).take(Other::MAX - self.others.len()));
+    }
+}
+
+/// The start of one of the next few records in a group, to show how they differ.
+#[derive(Debug)]
+pub struct Other {
+    pub place: Place,
+    pub start: String,
+}
+
+impl Other {
+    pub const MAX: usize = 8;
+    pub const MAX_BYTES: usize = 400;
+
+    pub fn new(place: Place, record: &[u8]) -> Self {
+        let start = &record[..record.len().min(Self::MAX_BYTES)];
+        let is_word_end = |byte: &u8| byte.is_ascii_whitespace() || *byte == b',';
+        let end = start.iter().rposition(is_word_end).filter(|_| start.len() < record.len());
+        Self { place, start: String::from_utf8_lossy(&start[..end.unwrap_or(start.len())]).into() }
+    }
 }

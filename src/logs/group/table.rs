@@ -9,8 +9,8 @@ use std::mem;
 
 use rustc_hash::FxHashMap;
 
-use super::template::{self, MASKED};
-use super::{Group, Kind, Tally};
+use super::template::{self, MASKED, is_outcome};
+use super::{Group, Kind, Other, Tally};
 
 /// At this many, the half that matters least is dropped.
 const MAX_GROUPS: usize = 4096;
@@ -44,20 +44,20 @@ struct Row {
 
 impl Table {
     /// In the order of the files.
-    pub fn add(&mut self, key: u64, kind: Kind, tally: Tally, example: &[u8]) {
+    pub fn add(&mut self, key: u64, kind: Kind, tally: Tally, example: &[u8], others: Vec<Other>) {
         if let Some(row) = self.plain.get_mut(&key) {
-            return row.group.tally.add(tally);
+            return row.group.add(tally, example, others);
         }
         let mut tokens = Vec::new();
         template::tokens(example, |token| tokens.push(token));
         let bucket = self.buckets.entry((kind, tokens.len())).or_default();
         if let Some(row) = bucket.general.iter_mut().find(|row| covers(&row.tokens, &tokens)) {
-            return row.group.tally.add(tally);
+            return row.group.add(tally, example, others);
         }
 
         let pattern = generalise(&tokens, bucket.recent.iter().map(|key| &*self.plain[key].tokens));
         let mut group =
-            Group { kind, tally, example: String::from_utf8_lossy(example).into_owned() };
+            Group { kind, tally, example: String::from_utf8_lossy(example).into_owned(), others };
         self.size += 1;
         match pattern {
             Some(pattern) => {
@@ -71,7 +71,7 @@ impl Table {
                     if other.tally.first < group.tally.first {
                         mem::swap(&mut other, &mut group);
                     }
-                    group.tally.add(other.tally);
+                    group.add(other.tally, other.example.as_bytes(), other.others);
                 }
                 self.size -= covered.len();
                 bucket.general.push(Row { tokens: pattern, group });
@@ -123,7 +123,10 @@ impl Table {
 }
 
 fn covers(pattern: &[u32], tokens: &[u32]) -> bool {
-    pattern.iter().zip(tokens).all(|(wanted, token)| wanted == token || *wanted == WILDCARD)
+    pattern
+        .iter()
+        .zip(tokens)
+        .all(|(wanted, token)| wanted == token || (*wanted == WILDCARD && !is_outcome(*token)))
 }
 
 /// `tokens`, with a wildcard wherever the templates like it have had many values.
@@ -141,7 +144,11 @@ fn generalise<'a>(tokens: &[u32], others: impl Iterator<Item = &'a [u32]>) -> Op
         values.len() >= MIN_VALUES
     };
     let pattern: Vec<_> = (0..tokens.len())
-        .map(|place| if varies(place) { WILDCARD } else { tokens[place] })
+        .map(
+            |place| {
+                if !is_outcome(tokens[place]) && varies(place) { WILDCARD } else { tokens[place] }
+            },
+        )
         .collect();
     let wildcards = pattern.iter().filter(|token| **token == WILDCARD).count();
     (1..=most_differing).contains(&wildcards).then_some(pattern)

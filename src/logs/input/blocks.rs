@@ -8,12 +8,12 @@ use std::sync::Arc;
 
 use super::LogFile;
 use super::decode::{self, Encoding, HEAD_BYTES, Stream};
+use super::plain::make_plain;
 use crate::error::logs::Unreadable;
-use crate::escapes;
 use crate::logs::record;
 
 /// Small enough to stay in a core's cache through the passes over it.
-const BLOCK_BYTES: usize = 512 << 10;
+const BLOCK_BYTES: usize = 256 << 10;
 /// How far past its size a block may go to finish a record. The short look nearly always does.
 const LOOKS: [usize; 2] = [2 << 10, MAX_LOOK];
 const MAX_LOOK: usize = 128 << 10;
@@ -38,7 +38,7 @@ impl Block {
                 buffer.len()
             }
         };
-        let length = escapes::strip(&mut buffer[..length]);
+        let length = make_plain(&mut buffer[..length]);
         Ok(&buffer[..length])
     }
 }
@@ -143,7 +143,7 @@ fn plain_cut(file: &File, rest: &Range<u64>) -> io::Result<u64> {
 /// The start of a record in `tail`, which begins and ends in the middle of a line.
 fn record_cut(tail: &[u8]) -> Option<usize> {
     let mut plain = tail.to_vec();
-    let length = escapes::strip(&mut plain);
+    let length = make_plain(&mut plain);
     let line = record::first_sure_start(&plain[..length])?;
     memchr::memchr_iter(b'\n', tail).nth(line - 1).map(|end| end + 1)
 }

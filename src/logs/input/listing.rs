@@ -107,6 +107,11 @@ impl Logs {
         }
     }
 
+    /// A pipe cannot.
+    pub fn can_be_read_again(&self) -> bool {
+        self.files.iter().all(|file| file.size.is_some())
+    }
+
     /// The file with this label, or else the only one whose path ends so.
     pub fn find(&self, name: &str) -> Option<&LogFile> {
         self.files.iter().find(|file| file.label == name).or_else(|| {

@@ -6,6 +6,7 @@ mod blocks;
 mod decode;
 mod listing;
 mod names;
+mod plain;
 mod sources;
 
 pub use self::blocks::{Block, Blocks};

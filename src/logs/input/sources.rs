@@ -15,9 +15,11 @@ use crate::workspace::{denied_by_sandbox, holds_tokens, is_credential, means_hom
 /// Entered only when they are named.
 const FOREIGN_FOLDERS: &[&str] = &[".git", "node_modules"];
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Sources<'a> {
     pub workspace: &'a Path,
+    /// Whether a file of the workspace is its own, and not ignored.
+    pub is_own: &'a dyn Fn(&RelPath) -> bool,
     pub scope: &'a Scope,
 }
 
@@ -164,8 +166,21 @@ impl Sources<'_> {
         if is_closed(&real) {
             return Err(Unreadable::Credential);
         }
+        if confined_to.is_some() && self.is_ignored_and_no_log(&real) {
+            return Err(Unreadable::Ignored);
+        }
         let metadata = Some(real.metadata()?).filter(fs::Metadata::is_file);
         Ok(LogFile::new(label, real, confined_to, &metadata.ok_or(Unreadable::Special)?))
+    }
+
+    /// Local settings are often ignored because they hold secrets, and no other tool reads them.
+    fn is_ignored_and_no_log(&self, real: &Path) -> bool {
+        let is_own =
+            |path: &Path| path.to_str().and_then(RelPath::new).is_some_and(|it| (self.is_own)(&it));
+        !self.log_folders().iter().any(|folder| real.starts_with(folder))
+            && real
+                .strip_prefix(self.workspace)
+                .is_ok_and(|path| !looks_like_log(path) && !is_own(path))
     }
 
     /// Short, since an answer repeats it. A server takes it back as a `path`.

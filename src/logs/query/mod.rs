@@ -12,12 +12,14 @@ use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 pub use self::period::Period;
 pub use self::words::{Matched, Role, Words};
 use crate::error::logs::LogsError;
+use crate::logs::record::FAILURE;
 use crate::wording::excerpt;
 
 const MAX_REGEX_BYTES: usize = 8 << 20;
 const MAX_REASON_BYTES: usize = 200;
-/// As JavaScript writes them. Each is in force anyway.
-const FLAGS: &[&str] = &["", "i", "g", "m", "u", "gi", "ig", "gm", "im", "gim"];
+/// As JavaScript writes them. None makes a difference.
+const FLAGS: &[&str] =
+    &["", "i", "g", "m", "u", "gi", "ig", "gm", "im", "gim", "s", "is", "gs", "gis"];
 
 #[derive(Debug)]
 pub enum Query {
@@ -36,6 +38,16 @@ impl Query {
         }
     }
 
+    /// For words that may have been meant as a regex.
+    pub fn as_pattern(&self, text: &str) -> Option<Self> {
+        let has_syntax =
+            ["|", ".*", ".+", "\\d", "\\s", "\\w", "\\b"].iter().any(|it| text.contains(it));
+        let pattern =
+            compile(Some(text.trim()).filter(|_| has_syntax && matches!(self, Self::Words(_)))?)
+                .ok()?;
+        (pattern.is_match(b"") == Ok(false)).then_some(Self::Pattern(pattern))
+    }
+
     /// `lower` is `text` in lower case.
     pub fn matched(&self, text: &[u8], lower: &[u8]) -> Matched {
         match self {
@@ -52,7 +64,10 @@ impl Query {
     pub fn focus(&self, text: &[u8]) -> Option<usize> {
         match self {
             Self::Pattern(pattern) => pattern.find(text).ok()?.map(|found| found.start()),
-            Self::Words(words) => words.focus(text),
+            Self::Words(words) => words.focus(text).or_else(|| {
+                let lower = words.takes_any_failure().then(|| text.to_ascii_lowercase())?;
+                Some(FAILURE.find(&lower)?.start())
+            }),
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use jiff::Span;
+use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp};
 
 use crate::error::logs::LogsError;
 use crate::logs::record::{DAY, Time};
@@ -68,21 +69,24 @@ fn seconds_meant(given: &str, now: Time, last_written: Time) -> Option<RangeIncl
         "now" => Some(from(now.second(), 1)),
         "today" => Some(from(midnight(now), DAY)),
         "yesterday" => Some(from(midnight(now) - DAY, DAY)),
-        lower if given.as_bytes().get(2) == Some(&b':') && !lower.ends_with('m') => {
-            absolute(&format!("{}T{given}", last_written.to_string().split('T').next()?))
+        lower if lower.contains(':') && lower.ends_with('m') => None,
+        _ if let Some(colon @ (1 | 2)) = given.find(':') => {
+            let zero = if colon == 1 { "0" } else { "" };
+            absolute(&format!("{}T{zero}{given}", last_written.to_string().split('T').next()?))
         }
         _ if given.bytes().all(|byte| byte.is_ascii_digit()) => {
             Some(from(Time::from_epoch(given.as_bytes())?.second(), 1))
         }
-        lower => absolute(given).or_else(|| Some(from(now.second() - age(lower)?, 1))),
+        lower => absolute(given).or_else(|| Some(from(now.second() - age(lower, now)?, 1))),
     }
 }
 
 /// As in `15m`, `2 hours ago` or `last 7 days`.
-fn age(text: &str) -> Option<i64> {
-    let span: Span =
-        text.trim_start_matches("last ").parse().ok().filter(|_| !text.contains(':'))?;
-    Some(span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?.as_secs().abs())
+fn age(text: &str, now: Time) -> Option<i64> {
+    let spans = [text.trim_start_matches("last ").to_owned(), text.replacen("last ", "1 ", 1)];
+    let span: Span = spans.iter().find_map(|it| it.parse().ok()).filter(|_| !text.contains(':'))?;
+    let today = Timestamp::from_second(now.second()).ok()?.to_zoned_datetime(TimeZone::UTC);
+    Some(-span.abs().negate().to_duration(&today).ok()?.as_secs())
 }
 
 #[cfg(test)]
@@ -99,6 +103,8 @@ mod tests {
             ("2026-03-01 14:30:05.250", "01T14:30:05", "01T14:30:05"),
             ("14:30", "01T14:30:00", "01T14:30:59"),
             ("1772375405000", "01T14:30:05", "01T14:30:05"),
+            ("9:30", "01T09:30:00", "01T09:30:59"),
+            ("last hour", "09T11:00:00", "09T11:00:00"),
             ("90m", "09T10:30:00", "09T10:30:00"),
             ("2 days ago", "07T12:00:00", "07T12:00:00"),
             ("Yesterday", "08T00:00:00", "08T23:59:59"),
@@ -106,7 +112,9 @@ mod tests {
             let [first, last] = [first, last].map(|it| time(&format!("2026-03-{it}Z")).second());
             assert_eq!(seconds_meant(given, now, written), Some(first..=last), "{given}");
         }
-        for given in ["soon", "2026-13-01", "5", "2:30", "02:30pm"] {
+        for given in
+            ["soon", "2026-13-01", "5", "2026-03-01 99:99", "02:30pm", "2026-03-01 02:30:00 PM"]
+        {
             assert_eq!(seconds_meant(given, now, written), None, "{given}");
         }
     }

@@ -21,6 +21,7 @@ const SEQUELS: &[&str] = &[
     "Traceback (",
     "During handling of",
     "----- Native stack",
+    "-----END ",
     "+ ",
     "- ",
 ];
@@ -65,6 +66,13 @@ fn starts_record(text: &[u8], start: usize) -> bool {
     if line.is_json() || severity::opens_with_level(line.text()) || is_bullet(line.text()) {
         return true;
     }
+    if line.has_prefix()
+        && !is_indented(line)
+        && !names_exception(line.body)
+        && severity::declared(line.body).is_some()
+    {
+        return true;
+    }
     let goes_on = is_indented(line)
         || line.is_frame()
         || line.is_pointer()
@@ -95,6 +103,7 @@ fn leads_into(above: Line<'_>, line: Line<'_>) -> bool {
     let is_code = above.body.starts_with(b"    ") && !above.text().starts_with(b"at ");
     above.is_pointer()
         || above.body.ends_with(b":")
+        || above.text().starts_with(b"FAIL ")
         || (is_code && !is_bullet(above.text()))
         || (severity::opens_with_level(above.text())
             && severity::declared(above.text()) >= Some(Severity::Warning))
@@ -139,6 +148,10 @@ mod tests {
             "ERROR job\nTraceback (most recent call last):\n  File \"a.py\"\n    f()\nKeyError: 1\n",
             "npm error code E404\nnpm error\nnpm error not found\n",
             "{\"msg\":\"a\"}\n",
+            "2026-03-01 10:00:00,123 - app - INFO - settings:\n",
+            "2026-03-01 10:00:00,123 - app - ERROR - gone\n",
+            "2026-03-01T10:00:00.123Z - tick\n",
+            " FAIL  a.test.js > adds\nAssertionError: e\n\n- Expected\n\n ❯ a.test.js:2:4\n",
             "     INFO padded",
         ];
         let (text, mut start) = (records.concat(), 0);

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memchr2};
 
+use crate::escapes;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Level,
@@ -31,7 +33,7 @@ impl<'a> Field<'a> {
         match self.key {
             b"level" | b"severity" | b"lvl" | b"levelname" | b"log.level" | b"Level" => Role::Level,
             b"time" | b"timestamp" | b"@timestamp" | b"ts" | b"Timestamp" => Role::Time,
-            b"msg" | b"message" | b"Message" | b"log" | b"event" | b"err" | b"error" => {
+            b"msg" | b"message" | b"Message" | b"log" | b"event" | b"err" | b"error" | b"cause" => {
                 Role::Message
             }
             b"status" | b"statusCode" | b"status_code" | b"code" | b"reason" | b"type" => {
@@ -48,7 +50,10 @@ impl<'a> Field<'a> {
         if !raw.contains('\\') {
             return raw;
         }
-        serde_json::from_str::<String>(&format!("\"{raw}\"")).map_or(raw, Cow::Owned)
+        let Ok(text) = serde_json::from_str::<String>(&format!("\"{raw}\"")) else { return raw };
+        let mut bytes = text.into_bytes();
+        let length = escapes::strip(&mut bytes);
+        String::from_utf8_lossy(&bytes[..length]).into_owned().into()
     }
 }
 

@@ -3,13 +3,15 @@
 use memchr::{memchr, memrchr};
 
 use super::json::{self, Role};
-use super::time::{Time, strip_stamp};
+use super::time::{Stamper, Time, strip_stamp};
 
 const MAX_TAG_BYTES: usize = 64;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Line<'a> {
     raw: &'a [u8],
+    /// The service or task that wrote it, where several share a log.
+    pub source: &'a [u8],
     /// What the program wrote after the time, with its indent.
     pub body: &'a [u8],
 }
@@ -20,16 +22,40 @@ impl<'a> Line<'a> {
         while let [0, rest @ ..] = raw {
             raw = rest;
         }
-        let mut body = strip_service(raw).unwrap_or(raw);
-        while let Some((rest, is_syslog)) = strip_stamp(body) {
-            body = rest.strip_prefix(b" ").unwrap_or(rest);
-            body = if is_syslog { strip_syslog_tag(body) } else { strip_stream(body) };
+        let mut body = strip_step(raw).unwrap_or(raw);
+        let mut source: &[u8] = b"";
+        loop {
+            if let Some((rest, stamper)) = strip_stamp(body) {
+                let rest = rest.strip_prefix(b" ").unwrap_or(rest);
+                body = match stamper {
+                    Stamper::Program => rest.strip_prefix(b"- ").unwrap_or(strip_stream(rest)),
+                    Stamper::Runner => strip_stream(rest),
+                    Stamper::Syslog => strip_syslog_tag(rest),
+                };
+            } else if source.is_empty()
+                && let Some(rest) = strip_source(body)
+            {
+                (source, body) = body.split_at(body.len() - rest.len());
+            } else {
+                return Self { raw, source, body };
+            }
         }
-        Self { raw, body }
+    }
+
+    pub fn has_prefix(&self) -> bool {
+        self.body.len() < self.raw.len()
     }
 
     pub fn text(&self) -> &'a [u8] {
         self.body.trim_ascii_start()
+    }
+
+    /// The text, without the words that introduce a nested error.
+    pub fn cause(&self) -> &'a [u8] {
+        let text = self.text();
+        text.strip_prefix(b"[cause]: ")
+            .or_else(|| text.strip_prefix(b"Caused by: "))
+            .unwrap_or(text)
     }
 
     pub fn is_blank(&self) -> bool {
@@ -47,7 +73,9 @@ impl<'a> Line<'a> {
             let digits = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
             digits > 0 && text[digits..].starts_with(b": 0x")
         };
-        text.starts_with(b"at ") || text.starts_with(b"File \"") || is_native()
+        let is_vitests =
+            || text.starts_with("❯ ".as_bytes()) && text.last().is_some_and(u8::is_ascii_digit);
+        text.starts_with(b"at ") || text.starts_with(b"File \"") || is_native() || is_vitests()
     }
 
     /// A line of `^` or `~` that points into the one above.
@@ -65,7 +93,7 @@ impl<'a> Line<'a> {
 
     /// `written` is when the file was last changed.
     pub fn time(&self, written: Time) -> Option<Time> {
-        if !self.is_json() || self.body.len() < self.raw.len() {
+        if !self.is_json() || self.has_prefix() {
             let time = Time::in_line(self.raw, written);
             if time.is_some() || !self.is_json() {
                 return time;
@@ -76,14 +104,29 @@ impl<'a> Line<'a> {
     }
 }
 
-/// Compose's `web-1  | `.
-fn strip_service(line: &[u8]) -> Option<&[u8]> {
-    let is_name = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.');
-    line.first().filter(|byte| byte.is_ascii_lowercase())?;
-    let (name, rest) = line.split_at(line.iter().take_while(is_name).count());
-    name.last().filter(|byte| byte.is_ascii_digit())?;
-    let rest = rest.strip_prefix(b" ")?.trim_ascii_start().strip_prefix(b"|")?;
+/// Compose's `web-1  | `, and Turborepo's `web:build: `.
+fn strip_source(line: &[u8]) -> Option<&[u8]> {
+    let is_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"-_.@/:".contains(byte);
+    line.first().filter(|byte| byte.is_ascii_lowercase() || **byte == b'@')?;
+    let (name, rest) = line.split_at(line.iter().take(MAX_TAG_BYTES).take_while(is_name).count());
+    let rest = match name {
+        [.., b'0'..=b'9'] => rest.strip_prefix(b" ")?.trim_ascii_start().strip_prefix(b"|")?,
+        [task @ .., b':'] if !task.contains(&b'.') && matches!(rest, [] | [b' ', ..]) => task
+            .get(memchr(b':', task)? + 1)
+            .filter(|byte| byte.is_ascii_lowercase())
+            .and(Some(rest))?,
+        _ => return None,
+    };
     Some(rest.strip_prefix(b" ").unwrap_or(rest))
+}
+
+/// The job and the step that `gh run view --log` puts before the time.
+fn strip_step(line: &[u8]) -> Option<&[u8]> {
+    line.first().filter(|byte| byte.is_ascii_alphabetic())?;
+    let second_tab =
+        memchr::memchr_iter(b'\t', &line[..line.len().min(4 * MAX_TAG_BYTES)]).nth(1)?;
+    Some(&line[second_tab + 1..])
+        .filter(|rest| matches!(strip_stamp(rest), Some((_, Stamper::Runner))))
 }
 
 /// Kubernetes's `stderr F `.
@@ -128,6 +171,8 @@ mod tests {
             "",
             "2026-03-01T14:30:05.1234567Z ",
             "[14:30:05] ",
+            "2026-03-01 14:30:05,123 - ",
+            "test\tRun it\t2026-03-01T14:30:05.1234567Z @shop/web:test:unit: ",
             "web-1  | 2026-03-01 14:30:05 +01:00: ",
             "2026-03-01T14:30:05Z stderr F ",
             "Mar  1 14:30:05 host app[41]: ",

@@ -25,13 +25,14 @@ const FAILURE_MARKS: &[&str] = &[
     "out of memory", "cannot ", "could not ", "unable to ", "not found", "no such file", "denied",
     "refused", "timed out", "econn", "etimedout", "not ok ", "●", "✕", "✖", "✗",
     "\"level\":5", "\"level\":6", "\"level\": 5", "\"level\": 6",
-    "code\":5", "status\":5", "status=5", "1.1\" 5", "2.0\" 5",
+    "code\":5", "status\":5", "status=5", "1.0\" 5", "1.1\" 5", "2.0\" 5",
+    "exit code", "exit status", "exited with code", ": *** [",
 ];
 const WARNING_MARKS: &[&str] = &["warn", "deprecat"];
 
 /// A level stands among this many first words of a line.
 const LEVEL_WORDS: usize = 4;
-/// A record's first lines say what it is.
+/// Of a record that declares its level. Any other may be a whole program's indented output.
 const MAX_JUDGED_BYTES: usize = 2048;
 const PASSED: &[&str] = &["✓", "✔", "√", "PASS ", "ok "];
 
@@ -44,7 +45,6 @@ impl Severity {
     /// `lower` is `record` in lower case.
     pub fn of(record: &[u8], lower: &[u8]) -> Self {
         let head = Line::new(lines(record).next().unwrap_or_default());
-        let lower = &lower[..lower.len().min(MAX_JUDGED_BYTES)];
         let level = if head.is_json() {
             let mut levels = json::fields(head.body).filter(|field| field.role() == Role::Level);
             levels.find_map(|field| Self::numbered(field.value).or(Self::named(field.value)))
@@ -56,7 +56,9 @@ impl Severity {
         let holds = |mark: &&str| memchr::memmem::find(lower, mark.as_bytes()).is_some();
         match level {
             // Programs report failures at the info level too.
-            Some(Self::Info) if tells_of_failure(lower) => Self::Warning,
+            Some(Self::Info) if tells_of_failure(&lower[..lower.len().min(MAX_JUDGED_BYTES)]) => {
+                Self::Warning
+            }
             Some(level) => level,
             None if tells_of_failure(lower) && !head.text().starts_with("● Console".as_bytes()) => {
                 Self::Error
@@ -106,7 +108,9 @@ impl Severity {
 /// `error:` or `level=error`.
 pub fn declared(text: &[u8]) -> Option<Severity> {
     let is_npm = text.starts_with(b"npm ");
-    let words = text.split(|byte| matches!(byte, b' ' | b'\t')).filter(|word| !word.is_empty());
+    let words = text
+        .split(|byte| matches!(byte, b' ' | b'\t'))
+        .filter(|word| !matches!(word, [] | [b'-' | b'|']));
     words.take(LEVEL_WORDS).enumerate().find_map(|(index, word)| {
         let name = letters(word.strip_prefix(b"level=").unwrap_or(word));
         let is_first = index == usize::from(is_npm);
@@ -144,15 +148,17 @@ fn tells_of_failure(lower: &[u8]) -> bool {
             after.split_at(after.iter().take_while(|byte| byte.is_ascii_alphabetic()).count());
         let is_word = mark.as_bytes() == b"econn"
             || matches!(ending, b"" | b"s" | b"ed" | b"ing" | b"ure" | b"ures" | b"ked");
-        let is_name = matches!(before.last(), Some(b'/' | b'-' | b'_'))
+        let is_name = matches!(before, [.., b'/' | b'-' | b'_'] | [.., b'p', b'i', b'p', b'e'])
             || matches!(after, [b'/' | b'@', ..] | [b'-' | b'.' | b'_', b'a'..=b'z', ..]);
         let value = after.iter().position(|byte| !b"\":= ".contains(byte)).map(|at| &after[at..]);
         let is_denied =
             [&b" 0 "[..], b"(0 ", b"no ", b"without "].iter().any(|it| before.ends_with(it))
                 || before == b"0 "
                 || value.is_some_and(|value| {
-                    matches!(value, [b'0'] | [b'0', b' ' | b',' | b'}' | b'\r' | b'\n', ..])
-                        || value.starts_with(b"null")
+                    matches!(
+                        value,
+                        [b'0'] | [b'0', b' ' | b',' | b'.' | b')' | b'}' | b'\r' | b'\n', ..]
+                    ) || value.starts_with(b"null")
                         || value.starts_with(b"false")
                 });
         is_word && !is_name && !is_denied
@@ -177,6 +183,9 @@ mod tests {
             ("sh: 1: rollup: not found", Error),
             ("::1 - - \"GET / HTTP/1.1\" 503 12", Error),
             ("(node:1) DeprecationWarning: a", Warning),
+            ("2026-03-01 14:30:05,123 - app - db - CRITICAL - a", Fatal),
+            ("process exited with code 137", Error),
+            ("set -o pipefail, and exit code 0.", Info),
             ("  ✓ reports an error", Info),
             ("Found 0 errors, failed: 0", Info),
             ("added http-errors, lib/error.js and a failover for the description", Info),

@@ -70,8 +70,17 @@ impl Serialize for Time {
     }
 }
 
-/// What follows the timestamp that `text` starts with, and whether that was syslog's.
-pub fn strip_stamp(text: &[u8]) -> Option<(&[u8], bool)> {
+/// Who put a timestamp before a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stamper {
+    Program,
+    /// A CI runner or a container's runtime, which count fractions of a microsecond.
+    Runner,
+    Syslog,
+}
+
+/// What follows the timestamp that `text` starts with.
+pub fn strip_stamp(text: &[u8]) -> Option<(&[u8], Stamper)> {
     let mut reader = Reader(text);
     let is_bracketed = reader.skip(b"[").is_some();
     let is_syslog = reader.0.first()?.is_ascii_uppercase();
@@ -80,13 +89,19 @@ pub fn strip_stamp(text: &[u8]) -> Option<(&[u8], bool)> {
     } else if reader.0.get(2) != Some(&b':') {
         reader.date()?;
     }
+    let before_clock = reader.0.len();
     reader.clock()?;
+    let stamper = match before_clock - reader.0.len() {
+        _ if is_syslog => Stamper::Syslog,
+        length if length > "14:30:05.123456".len() => Stamper::Runner,
+        _ => Stamper::Program,
+    };
     reader.offset();
     if is_bracketed {
         reader.skip(b"]")?;
     }
     reader.skip(b":");
-    Some((reader.0, is_syslog))
+    Some((reader.0, stamper))
 }
 
 struct Reader<'a>(&'a [u8]);
@@ -134,8 +149,9 @@ impl Reader<'_> {
     }
 
     fn clock(&mut self) -> Option<i64> {
-        let minutes = self.number_before(2, b":")? * 60 + self.number_before(2, b":")?;
-        let second = minutes * 60 + self.number(2)?;
+        let hour = self.number_before(2, b":").filter(|hour| *hour <= 24)?;
+        let minute = self.number_before(2, b":").filter(|minute| *minute < 60)?;
+        let second = (hour * 60 + minute) * 60 + self.number(2).filter(|second| *second <= 60)?;
         if let [b'.' | b',', b'0'..=b'9', ..] = self.0 {
             let digits = self.0[1..].iter().take_while(|byte| byte.is_ascii_digit()).count();
             self.0 = &self.0[1 + digits..];

@@ -4,6 +4,7 @@ use super::example::cut;
 use super::{Answer, MAX_TEXT_BYTES, More};
 use crate::error::Result;
 use crate::error::logs::{LogsError, Unreadable};
+use crate::logs::abridge::{GAP, abridge};
 use crate::logs::input::{Blocks, LogFile, Logs};
 use crate::logs::query::Query;
 use crate::logs::sift::count_lines;
@@ -36,8 +37,8 @@ pub fn lines_around(
 
     progress.begin("reading up to that line", 0);
     let first = if cursor.ends_with('+') { hit } else { hit.saturating_sub(LINES_BEFORE).max(1) };
-    let show = |number: u64, text: &str| {
-        let text = secrets::mask(text.trim_end()).replace(['\r', '\0'], " ");
+    let show = |(number, text): (u64, &str)| {
+        let text = text.trim_end().replace(['\r', '\0'], " ");
         format!(
             "{number}: {}\n",
             cut(
@@ -47,9 +48,12 @@ pub fn lines_around(
             )
         )
     };
-    let read = read_lines(file, first..hit.saturating_add(LINES_AFTER), show);
-    let (lines, seen) =
+    let read = read_lines(file, first..hit.saturating_add(LINES_AFTER), query);
+    let (text, seen) =
         read.map_err(|reason| LogsError::Unreadable { path: file.label.clone(), reason })?;
+    // A secret's name may stand on the line above it.
+    let text = String::from_utf8_lossy(&secrets::mask(&text)).into_owned();
+    let lines: Vec<_> = (first..=u64::MAX).zip(text.lines()).map(show).collect();
     let (before, after) = lines.split_at(lines.len().min((hit - first) as usize));
     if after.is_empty() {
         return Err(refuse(format!("lies past the end of {}", count(seen as usize, "line"))).into());
@@ -80,17 +84,27 @@ fn fitting<'a>(lines: impl Iterator<Item = &'a String>, mut room: usize) -> usiz
 fn read_lines(
     file: &LogFile,
     wanted: std::ops::Range<u64>,
-    show: impl Fn(u64, &str) -> String,
-) -> std::result::Result<(Vec<String>, u64), Unreadable> {
-    let (mut lines, mut ended, mut buffer) = (Vec::new(), 0, Vec::new());
+    query: &Query,
+) -> std::result::Result<(Vec<u8>, u64), Unreadable> {
+    let (mut lines, mut ended, mut buffer) = (Vec::<Vec<u8>>::new(), 0, Vec::new());
     for block in Blocks::open(file)? {
         let text = block?.text(&mut buffer)?;
         let in_block = count_lines(text);
         if ended + in_block + 1 >= wanted.start {
             for (number, line) in (ended + 1..wanted.end).zip(record::lines(text)) {
+                let Some(index) = number.checked_sub(wanted.start) else { continue };
+                let mut short = Vec::new();
+                abridge(&secrets::mask(line), query, &mut short);
+                short.pop_if(|byte| *byte == b'\n');
                 // The rest of a line that is longer than a block has its number too.
-                if number == wanted.start + lines.len() as u64 {
-                    lines.push(show(number, &String::from_utf8_lossy(line)));
+                match lines.get_mut(index as usize) {
+                    Some(start)
+                        if query.focus(start).is_none() && query.focus(&short).is_some() =>
+                    {
+                        start.extend([GAP.as_bytes(), &short].concat());
+                    }
+                    Some(_) => {}
+                    None => lines.push(short),
                 }
             }
         }
@@ -99,5 +113,5 @@ fn read_lines(
             break;
         }
     }
-    Ok((lines, ended))
+    Ok((lines.iter().flat_map(|line| line.iter().chain(b"\n")).copied().collect(), ended))
 }

@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 
 use super::Frames;
+use crate::logs::abridge::{GAP, LINES_CUT};
 use crate::logs::query::Query;
 use crate::logs::record::json::{self, Role};
 use crate::logs::record::{Line, names_exception};
-use crate::logs::sift::GAP;
 use crate::wording::{count, printable};
 
 const MARGIN: &str = "  ";
@@ -47,6 +47,23 @@ impl<'a> Example<'a> {
         let mut texts: Vec<_> =
             record.lines().flat_map(spell_out).filter(|it| !it.trim().is_empty()).collect();
         texts.dedup();
+        // ESLint names a file once, above its problems.
+        let problem = texts
+            .get(1..)
+            .unwrap_or_default()
+            .iter()
+            .find(|it| it.contains("  error  "))
+            .or(texts.get(1));
+        let line = problem.and_then(|it| it.trim_start().split_once(':')?.0.parse::<u32>().ok());
+        if let Some(line) =
+            line.filter(|_| texts[0].contains(['/', '\\']) && !texts[0].contains(' '))
+        {
+            texts[0] += &format!(":{line}");
+        }
+        let source = Line::new(record.lines().next().unwrap_or_default().as_bytes()).source;
+        if let Some(first) = texts.first_mut() {
+            first.insert_str(0, &String::from_utf8_lossy(source));
+        }
         let mut sources: Vec<String> = Vec::new();
         let mut lines = Vec::new();
         for text in &texts {
@@ -104,7 +121,9 @@ impl<'a> Example<'a> {
                 chosen[index] = Some(line);
             }
         }
-        let left_out = chosen.iter().filter(|line| line.is_none()).count();
+        let stands_for = |line: &Shown| line.text.strip_prefix(LINES_CUT)?.parse::<u16>().ok();
+        let left_out = self.lines.iter().zip(&chosen).filter(|(_, chosen)| chosen.is_none());
+        let left_out = left_out.map(|(line, _)| stands_for(line).map_or(1, usize::from)).sum();
         let note =
             (left_out > 0).then(|| framed(&format!("(and {})", count(left_out, "more line"))));
         let text: String = chosen.into_iter().flatten().chain(note).collect();
@@ -138,9 +157,9 @@ pub fn cut(text: &str, bytes: usize, query: &Query) -> String {
 }
 
 /// A line without its time. JSON becomes its messages, then its other fields, then its stack.
-fn spell_out(raw: &str) -> Vec<String> {
+pub fn spell_out(raw: &str) -> Vec<String> {
     let line = Line::new(raw.as_bytes());
-    if !line.is_json() || raw.contains(GAP) {
+    if !line.is_json() {
         return vec![String::from_utf8_lossy(line.body).into_owned()];
     }
     let (mut messages, mut others, mut stack) = (Vec::new(), Vec::new(), String::new());
@@ -163,14 +182,11 @@ fn spell_out(raw: &str) -> Vec<String> {
 }
 
 fn worth(line: Line<'_>, has_source: bool) -> Worth {
-    let text = line.text();
-    let text = text
-        .strip_prefix(b"[cause]: ")
-        .or_else(|| text.strip_prefix(b"Caused by: "))
-        .unwrap_or(text);
+    let text = line.cause();
     let has_words =
         text.strip_prefix(b"npm error").unwrap_or(text).iter().any(u8::is_ascii_alphanumeric);
     match () {
+        () if text.starts_with(LINES_CUT.as_bytes()) => Worth::Context,
         () if line.is_frame() && has_source => Worth::OwnFrame,
         () if line.is_quoted_code() && text.starts_with(b">") => Worth::MarkedCode,
         () if line.is_frame() || line.is_quoted_code() || !has_words => Worth::Context,

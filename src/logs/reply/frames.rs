@@ -36,6 +36,10 @@ impl<'a> Frames<'a> {
         Self { root, workspace: LazyCell::new(Box::new(list)) }
     }
 
+    pub fn is_own(&self, file: &RelPath) -> bool {
+        self.workspace.as_ref().is_some_and(|it| it.kind(file.as_str()) == Some(Kind::File))
+    }
+
     /// The line with its first such file by the path in the workspace, and that as `FILE:LINE`.
     pub(super) fn localise<'t>(&self, text: &'t str) -> (Cow<'t, str>, Option<String>) {
         let start = &text[..text.floor_char_boundary(MAX_LINE_BYTES)];
@@ -78,8 +82,7 @@ impl<'a> Frames<'a> {
             .into_iter()
             .filter_map(RelPath::new)
             .find(|it| self.root.join(it.as_str()).is_file())?;
-        let workspace =
-            self.workspace.as_ref().filter(|it| it.kind(file.as_str()) == Some(Kind::File))?;
+        let workspace = self.workspace.as_ref().filter(|_| self.is_own(&file))?;
         (1..=workspace.read(&file).ok()?.content.lines().count()).contains(&line).then_some(file)
     }
 }

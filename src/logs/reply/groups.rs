@@ -1,5 +1,6 @@
 //! The best groups, each with its count, its places and an example.
 
+use super::differences::differences;
 use super::example::Example;
 use super::{Answer, Frames, MAX_TEXT_BYTES, More};
 use crate::error::Result;
@@ -7,16 +8,14 @@ use crate::error::logs::LogsError;
 use crate::logs::group::{Group, Place, Tally, rank};
 use crate::logs::input::Logs;
 use crate::logs::query::Query;
-use crate::logs::record::Severity;
 use crate::logs::scan::Found;
-use crate::logs::secrets;
 use crate::wording::{count, excerpt};
 
 /// What an example gets at least. Bytes that are left over go to the best ones.
 const FIRST_EXAMPLE_BYTES: usize = 420;
 const EXAMPLE_BYTES: usize = 210;
 const MAX_NOT_READ_BYTES: usize = 240;
-const ADVICE: &str = "For the lines around a hit, give its FILE:LINE as the cursor.\n";
+const ADVICE: &str = "For the lines around a hit, add its FILE:LINE as the cursor.\n";
 
 pub fn groups(
     logs: &Logs,
@@ -25,7 +24,6 @@ pub fn groups(
     skipped: usize,
     frames: &Frames<'_>,
 ) -> Result<Answer> {
-    found.groups.retain_mut(|group| mask(group, query));
     rank(&mut found.groups, query);
     let total = found.groups.len();
     if skipped > 0 && skipped >= total {
@@ -43,35 +41,25 @@ pub fn groups(
             example.in_bytes(if shown.is_empty() { FIRST_EXAMPLE_BYTES } else { EXAMPLE_BYTES });
         let Some(rest) = room.checked_sub(heading.len() + least.len()) else { break };
         room = rest;
-        shown.push((heading, example, least));
+        shown.push((heading, example, least, String::new()));
     }
     let next = skipped + shown.len();
     for most in [FIRST_EXAMPLE_BYTES, MAX_TEXT_BYTES] {
-        for (_, example, lines) in &mut shown {
-            room += lines.len();
-            *lines = example.in_bytes(room.min(most));
-            room -= lines.len();
+        for ((_, example, lines, others), group) in shown.iter_mut().zip(&found.groups[skipped..]) {
+            room += lines.len() + others.len();
+            let longer = example.in_bytes((room - others.len()).min(most));
+            if longer.len() > lines.len() {
+                *lines = longer;
+            }
+            *others = differences(group, logs, frames, room - lines.len());
+            room -= lines.len() + others.len();
         }
     }
-    text.extend(shown.into_iter().flat_map(|(heading, _, lines)| [heading, lines]));
+    text.extend(shown.into_iter().flat_map(|(heading, _, lines, others)| [heading, lines, others]));
     text.extend((total > 0).then_some(ADVICE));
     let more = (next < total)
         .then(|| More { left_out: count(total - next, "more group"), cursor: next.to_string() });
     Ok(Answer { text, has_match: total > 0, more })
-}
-
-/// Whether the group still matches. If a secret could, it could be guessed letter by letter.
-fn mask(group: &mut Group, query: &Query) -> bool {
-    let masked = secrets::mask(&group.example).into_owned();
-    if masked == group.example {
-        return true;
-    }
-    let [before, after] = [&group.example, &masked].map(|text| query.matched_in(text).either());
-    let (hidden, matched) = (before & !after, &mut group.kind.matched);
-    (matched.itself, matched.in_effect) = (matched.itself & !hidden, matched.in_effect & !hidden);
-    group.example = masked;
-    hidden == 0
-        || matches!(query, Query::Words(words) if words.takes_any_failure() && group.kind.severity > Severity::Info)
 }
 
 fn headline(logs: &Logs, query: &Query, found: &Found) -> String {
@@ -93,6 +81,11 @@ fn headline(logs: &Logs, query: &Query, found: &Found) -> String {
         }
         _ => format!("{matches}, from {searched}.\n"),
     };
+    if let Some(time) = found.last_time.filter(|_| found.groups.is_empty()) {
+        text += &format!(
+            "Only the period that was given counts. The latest time in the logs is {time}.\n"
+        );
+    }
     if found.ungrouped > 0 {
         text += &format!(
             "{} of them are in no group: there are too many kinds. Narrow the query.\n",

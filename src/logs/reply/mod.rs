@@ -3,6 +3,7 @@
 //! Must never know: how a front end spells a call.
 
 mod around;
+mod differences;
 mod example;
 mod frames;
 mod groups;
@@ -14,7 +15,7 @@ pub use self::frames::Frames;
 pub use self::groups::groups;
 
 /// With a front end's last line, an answer has at most 2,048 bytes.
-const MAX_TEXT_BYTES: usize = 2048 - More::MAX_LINE_BYTES;
+pub const MAX_TEXT_BYTES: usize = 2048 - More::MAX_LINE_BYTES;
 
 /// Part of the job store's format.
 #[derive(Debug, Deserialize, Serialize)]

@@ -1,5 +1,8 @@
 //! Ties references to what they refer to, once the whole file has been seen.
 
+use std::cell::LazyCell;
+
+use rustc_hash::FxHashSet;
 use swc_atoms::Atom;
 
 use super::access::{Action, Reference, Root};
@@ -24,6 +27,7 @@ impl Collector<'_> {
                 None => self.use_local(reference),
             }
         }
+        self.facts.sites.iter_mut().for_each(|site| drop_repeats(&mut site.usage));
         for (routine, at, name, discarded) in std::mem::take(&mut self.pending.calls_by_name) {
             self.run_by_name(routine, at, &name, discarded);
         }
@@ -224,13 +228,10 @@ impl Collector<'_> {
     /// An async function awaits freely if it is only ever called last, or awaited by one that does.
     fn find_free_awaits(&mut self, references: &[Reference]) {
         let candidates = std::mem::take(&mut self.pending.async_routines);
-        let has_site = |routine| {
-            self.facts
-                .sites
-                .iter()
-                .any(|site| site.routine == routine && site.kind == SiteKind::Require)
-        };
-        if !candidates.iter().any(|(routine, ..)| has_site(*routine)) {
+        let requires = self.facts.sites.iter().filter(|site| site.kind == SiteKind::Require);
+        let requiring: LazyCell<FxHashSet<_>, _> =
+            LazyCell::new(|| requires.map(|site| site.routine).collect());
+        if !candidates.iter().any(|(routine, ..)| requiring.contains(routine)) {
             return;
         }
         let mut uses: rustc_hash::FxHashMap<SymbolId, Vec<&Reference>> =
@@ -347,10 +348,23 @@ impl Collector<'_> {
     }
 }
 
+/// A list of used names is searched only this far while it grows, which keeps the work linear.
+const SHORT_LIST: usize = 32;
+
+fn drop_repeats(usage: &mut Usage) {
+    let Usage { names, methods, plain_calls, function_names, sloppy_writes, .. } = usage;
+    for list in [names, methods, plain_calls, function_names, sloppy_writes] {
+        if list.len() > SHORT_LIST {
+            let mut seen = FxHashSet::default();
+            list.retain(|name| seen.insert(name.clone()));
+        }
+    }
+}
+
 /// `through` is the member that the referenced variable was read from.
 fn record_usage(usage: &mut Usage, reference: &Reference, through: Option<&Atom>) {
     fn add(list: &mut Vec<Atom>, name: &Atom) {
-        if !list.contains(name) {
+        if !list.iter().take(SHORT_LIST).any(|known| known == name) {
             list.push(name.clone());
         }
     }

@@ -38,12 +38,15 @@ use crate::syntax::{Parsed, Source, Style};
 pub fn collect(text: &str, parsed: Parsed) -> Facts {
     let Parsed { program, comments, unresolved, top_level, language } = parsed;
     let source = Source { text, comments: &comments };
+    // Typical of real code. Growing from nothing copies each list many times over.
+    let (symbols, references) = (text.len() / 160 + 4, text.len() / 40 + 8);
     let mut collector = Collector {
         source,
         unresolved,
         top_level,
         facts: Facts {
             style: Style::of_layout(text),
+            symbols: Vec::with_capacity(symbols),
             routines: vec![Routine::default()],
             strict: matches!(program, Program::Module(_)),
             ..Facts::default()
@@ -54,9 +57,9 @@ pub fn collect(text: &str, parsed: Parsed) -> Facts {
             is_last: true,
             ..Context::default()
         },
-        symbol_ids: FxHashMap::default(),
-        bindings: Vec::new(),
-        references: Vec::new(),
+        symbol_ids: FxHashMap::with_capacity_and_hasher(symbols, Default::default()),
+        bindings: Vec::with_capacity(symbols),
+        references: Vec::with_capacity(references),
         functions: Vec::new(),
         pending: Pending::default(),
         votes: Votes::default(),
@@ -67,6 +70,7 @@ pub fn collect(text: &str, parsed: Parsed) -> Facts {
     collector.program(&program);
     let mut facts = collector.finish();
     facts.comments = comments;
+    facts.shrink();
     facts
 }
 

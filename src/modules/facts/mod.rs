@@ -59,6 +59,17 @@ impl Facts {
         Self { sites: sites.collect(), routines: vec![Routine::default()], ..Self::default() }
     }
 
+    /// Most files are small, and the spare room in their lists would outweigh their facts.
+    pub fn shrink(&mut self) {
+        self.sites.shrink_to_fit();
+        self.symbols.shrink_to_fit();
+        self.declarations.shrink_to_fit();
+        self.exports.statements.shrink_to_fit();
+        self.exports.references.shrink_to_fit();
+        self.routines.shrink_to_fit();
+        self.routines.iter_mut().for_each(|routine| routine.steps.shrink_to_fit());
+    }
+
     pub fn symbol(&self, id: SymbolId) -> &Symbol {
         &self.symbols[id as usize]
     }

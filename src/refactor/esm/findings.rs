@@ -23,6 +23,7 @@ codes! {
     // The file was not read.
     Unreadable "unreadable" Review "Make it readable, then migrate again.";
     NotUtf8 "not-utf8" Review "Save it as UTF-8, then migrate again.";
+    TooDeep "too-deep" Review "Split that code up, or convert the file by hand.";
     SyntaxError "syntax-error" Review "Fix the syntax, then migrate again.";
 
     // The file stays CommonJS.

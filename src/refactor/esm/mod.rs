@@ -21,7 +21,7 @@ pub use report::Report;
 pub use target::NodeVersion;
 
 use self::findings::{Code, Remark};
-use self::plan::{Fate, Plan};
+use self::plan::{Fate, Groundwork, Plan};
 use self::project::Project;
 use self::rewrite::Rewritten;
 use self::survey::Survey;
@@ -50,22 +50,25 @@ pub fn migrate(
         options.only.iter().map(|path| locate_selection(workspace, path)).collect::<Result<_>>()?;
     let graph = Graph::build(workspace, progress);
     progress.begin("deciding", 0);
-    let survey = Survey::new(
-        &graph,
-        only,
-        options.target_node.unwrap_or(NodeVersion::DEFAULT),
-        options.esm_only,
+    let target = options.target_node.unwrap_or(NodeVersion::DEFAULT);
+    let (groundwork, survey) = rayon::join(
+        || Groundwork::new(&graph),
+        || Survey::new(&graph, only, target, options.esm_only),
     );
     refuse_broken_manifests(&survey)?;
-    let mut plan = Plan::new(&survey);
+    let mut plan = Plan::new(&survey, groundwork);
     let mut verifier = Verifier::new(workspace);
     let comments_of = |path: &RelPath| Some(&graph.module(graph.id_of(path)?).facts.comments[..]);
     let stricter =
         Stricter { no_commonjs_names: true, comments_of: &comments_of, ..Stricter::NONE };
     loop {
         plan.settle();
-        let results: Vec<_> =
-            graph.ids().into_par_iter().map(|id| rewrite::rewrite(&plan, id)).collect();
+        let results: Vec<_> = graph
+            .ids()
+            .into_par_iter()
+            .with_max_len(64)
+            .map(|id| rewrite::rewrite(&plan, id))
+            .collect();
         let collisions = graph
             .ids()
             .zip(&results)
@@ -86,8 +89,8 @@ pub fn migrate(
             .zip(&rewritten)
             .filter(|(id, _)| plan.converts(*id))
             .map(|(id, file)| (id, file.needs));
-        let mut project = Project::update(&plan, needs);
-        let mut changes = file_changes(&plan, &rewritten);
+        let (mut project, mut changes) =
+            rayon::join(|| Project::update(&plan, needs), || file_changes(&plan, &rewritten));
         changes.append(&mut project.changes);
         let changes = ChangeSet::new(changes);
         let faults = if changes.is_empty() {
@@ -97,7 +100,11 @@ pub fn migrate(
         };
         if faults.is_empty() {
             let report = Report::of(&plan, project.needs());
-            return Ok((changes, findings(&plan, rewritten, project.remarks), report));
+            let findings = findings(&plan, rewritten, project.remarks);
+            workspace.discard((plan, verifier));
+            workspace.discard(survey);
+            workspace.discard(graph);
+            return Ok((changes, findings, report));
         }
         keep_faulty_files(&mut plan, faults)?;
     }

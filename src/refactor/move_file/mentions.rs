@@ -122,7 +122,7 @@ impl Trees<'_> {
             let written = workspace.root().join(link.as_str()).read_link().ok()?;
             let target = match written.strip_prefix(workspace.root()) {
                 Ok(inside) => RelPath::new(inside.to_str()?)?,
-                Err(_) => link.parent().join(written.to_str()?)?,
+                Err(_) => link.sibling(written.to_str()?)?,
             };
             let moved = Some(self.moves.path(&target)).filter(|it| *it != target)?;
             let reason = format!("This symbolic link points at {target}, which moves to {moved}.");

@@ -116,7 +116,7 @@ impl Trees<'_> {
 
     fn check_fixed(&self, file: FileId, fixed: &FixedPath) -> Option<Finding> {
         let (path, way) = (self.files.path(file), fixed.path.way()?);
-        let updated_to = fixed.updated_to.as_ref().and_then(|it| path.parent().join(it));
+        let updated_to = fixed.updated_to.as_ref().and_then(|it| path.sibling(it));
         if updated_to.is_some_and(|it| self.moves.path(&it) != it) {
             return None;
         }

@@ -232,13 +232,23 @@ fn imports_that_a_bundler_or_an_install_can_make_right_are_only_warned_of() {
 }
 
 #[test]
-fn a_result_that_crashes_the_parser_leaves_the_broker_working() {
+fn a_result_that_is_too_much_for_the_parser_leaves_the_broker_working() {
     let repo = Repo::plain();
     assert_refused(
         &repo,
         "unverified",
-        &[(creation("deep.js", &"[".repeat(4_000_000)), "did not finish")],
+        &[(creation("deep.js", &"[".repeat(4_000_000)), "nested over")],
     );
+
+    // The parser's time grows with the product of these imports and exports.
+    let names: String = (0..60_000).map(|n| format!("a{n},")).collect();
+    repo.drop_in(
+        "slow.diff",
+        creation("slow.mjs", &format!("import {{{names}}} from 'a'; export {{{names}}};")),
+    );
+    repo.shell("ulimit -t 2; regraft broker list --patch-dir ../patches --broker-dir ../broker")
+        .success();
+    assert_verdict(&repo.verdict("slow.diff"), "unverified", "did not finish");
     repo.propose(&creation("c.js", "1;"));
 }
 

@@ -83,6 +83,7 @@ fn all_the_words_are_preferred_to_some() {
 fn a_regex_goes_by_lines() {
     let log = "took 12ms\r\nTook 1200ms\r\ntook\r\n1200ms\r\n";
     assert_has(&ask(log, &[r"/^took\s+\d{4}ms$/"]), &["1 record", "a.log:2\n  Took 1200ms\n"]);
+    assert_has(&ask(log, &["absent|took.*12ms"]), &["1 record", "a.log:1\n"]);
     let project = Project::new(&[("a.log", log)]);
     logs(&project, &["/took (/", "a.log"]).fails(2, "the regex is not usable: unclosed group");
     logs(&project, &["/a{1000}{1000}/", "a.log"]).fails(2, "the regex is not usable");
@@ -126,7 +127,11 @@ fn since_and_until_narrow_by_time() {
     );
     assert_has(&ask(&log, &["job", "--since", "2026-03-01T12:01"]), &["1 record", "job late"]);
     assert_has(&ask("job\n", &["job", "--since", "1h"]), &["1 record with no time"]);
-    let project = Project::new(&[("a.log", "job\n")]);
+    let project = Project::new(&[("a.log", "2020-03-01T10:00:00Z job\n")]);
+    assert_has(
+        &logs(&project, &["job", "a.log", "--since", "1h"]).stdout,
+        &["No match", "is 2020-03-01T10:00:00Z"],
+    );
     logs(&project, &["job", "a.log", "--until", "soon"]).fails(2, "until cannot be \"soon\"");
     logs(&project, &["job", "a.log", "--since", "1h", "--until", "2h"])
         .fails(2, "since lies after until");
@@ -196,7 +201,7 @@ fn only_a_frame_that_can_be_read_is_a_source() {
 }
 
 #[test]
-fn secrets_are_masked_and_cannot_be_guessed() {
+fn secrets_are_masked_and_match_nothing() {
     let log = "ERROR login to postgres://app:hunter2@db failed\n{\"level\":50,\"msg\":\"denied\",\"password\":\"open sesame\"}\n";
     for arguments in [&["errors"][..], &["errors", "--cursor", "a.log:1"]] {
         let answer = ask(log, arguments);
@@ -211,10 +216,10 @@ fn secrets_are_masked_and_cannot_be_guessed() {
     for guess in ["hunter2", "/app:h/", "login sesame /"] {
         assert!(!logs(&project, &[guess, "a.log"]).stdout.contains("denied"));
     }
-    assert_eq!(
-        logs(&project, &["/app:h/", "a.log"]).stdout,
-        logs(&project, &["/app:x/", "a.log"]).stdout
-    );
+    for guesses in [["/app:h/", "/app:x/"], ["login hunt", "login huxt"]] {
+        let [right, wrong] = guesses.map(|guess| logs(&project, &[guess, "a.log"]).stdout);
+        assert_eq!(right, wrong);
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod answers;
 mod files;
+mod formats;
 mod server;
 
 use crate::support::{Project, Run, RunExt};

@@ -52,7 +52,13 @@ fn each_page_ends_with_the_call_for_the_next() {
 
 #[test]
 fn it_reads_only_the_log_folders_and_the_workspace() {
-    let project = Project::new(&[("a.log", "text\n"), (".env", "text\n"), (".npmrc", "text\n")]);
+    let project = Project::new(&[
+        ("a.log", "text\n"),
+        (".env", "text\n"),
+        (".npmrc", "text\n"),
+        (".gitignore", "local\n"),
+        ("local/keys.yml", "text\n"),
+    ]);
     fs::write(project.outside("home/a.log"), "text\n").unwrap();
     let server = serve(&project);
     let refusal = |path: &str| {
@@ -63,6 +69,8 @@ fn it_reads_only_the_log_folders_and_the_workspace() {
         ("~/a.log", "is outside"),
         (".env", "credentials"),
         (".npmrc", "credentials"),
+        ("local/keys.yml", "git ignores it"),
+        ("local", "git ignores it"),
     ] {
         assert_has(&refusal(path), &["Error in \"path\"", cause, "This is final"]);
     }

@@ -15,7 +15,7 @@ struct Server {
 
 impl Server {
     fn list(&self, path: Option<&str>) -> Result<Logs> {
-        Sources { workspace: &self.workspace, scope: &self.scope }.list(path)
+        Sources { workspace: &self.workspace, is_own: &|_| true, scope: &self.scope }.list(path)
     }
 }
 

@@ -12,9 +12,8 @@ use super::Plan;
 use super::loads::Load;
 use crate::modules::components::components;
 use crate::modules::facts::{Form, LOAD, Pattern, SiteId, SiteKind, Step};
-use crate::modules::{Module, ModuleId};
+use crate::modules::{Footprints, Graph, Module, ModuleId};
 use crate::refactor::esm::findings::{Code, Remark};
-use crate::refactor::esm::survey::Survey;
 
 /// Each entry into a cycle takes one simulation. Past this many steps in all, the cycle stays.
 const BUDGET: usize = 20_000_000;
@@ -38,8 +37,7 @@ struct Knot {
 }
 
 impl Cycles {
-    pub fn new(survey: &Survey<'_>) -> Self {
-        let graph = survey.graph;
+    pub fn new(graph: &Graph, footprints: &Footprints<'_>) -> Self {
         let loaded = |(from, site): Edge| {
             let (site, target) = graph.module(from).site(site);
             target
@@ -61,7 +59,7 @@ impl Cycles {
             let is_member = |id: ModuleId| group_of[id as usize] == index as u32 + 1;
             for &id in group {
                 let (mut edges, mut uses) = (Vec::new(), Vec::new());
-                for (module, routine) in survey.footprints.run_while_loading(id, is_member) {
+                for (module, routine) in footprints.run_while_loading(id, is_member) {
                     let facts = &graph.module(module).facts;
                     edges.extend(
                         graph

@@ -5,6 +5,9 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
 use super::{Fate, Plan};
 use crate::edit::RelPath;
 use crate::modules::{Format, Module, ModuleId, package_name};
@@ -64,9 +67,9 @@ impl Plan<'_> {
         }
 
         let mut layout = Layout::default();
-        let mut formats: BTreeMap<&RelPath, Format> = BTreeMap::new();
+        let mut formats: FxHashMap<&str, Format> = FxHashMap::default();
         for path in &paths {
-            let (folder, outer) = (&folders[path], formats.get(&path.parent()).copied());
+            let (folder, outer) = (&folders[path], formats.get(path.folder()).copied());
             let package = graph.package_at(path).map(|id| graph.package(id));
             let before = package
                 .map(|package| package.manifest.format())
@@ -94,11 +97,11 @@ impl Plan<'_> {
                     .spare_scopes
                     .extend(layout.scopes.contains(&(owner.clone(), format)).then(|| path.clone()));
             }
-            formats.insert(path, format);
+            formats.insert(path.as_str(), format);
         }
 
         for (id, module) in graph.ids().zip(&graph.modules) {
-            let format = formats[&module.path.parent()];
+            let format = formats[module.path.folder()];
             let wanted = self.wanted_format(id).filter(|wanted| *wanted != format);
             if wanted == Some(Format::Module) && !self.can_rename(id) {
                 let blocker =
@@ -121,16 +124,21 @@ impl Plan<'_> {
                     .map_or(module.path.clone(), |wanted| renamed(&module.path, wanted)),
             );
         }
-        self.place_type_files(&mut layout, |path| formats[&path.parent()]);
+        self.place_type_files(&mut layout, |path| formats[path.folder()]);
         self.layout = layout;
     }
 
     fn cost_files(&self) -> BTreeMap<RelPath, Folder> {
         let graph = self.graph;
         let mut folders = BTreeMap::from([(RelPath::root(), Folder::default())]);
-        for (id, module) in graph.ids().zip(&graph.modules) {
-            let folder = entry(&mut folders, module.path.parent());
-            let is_free = self.can_rename(id);
+        let judge = |id| (self.can_rename(id), uses_package_scope(self, graph.module(id)));
+        let judged: Vec<_> = graph.ids().into_par_iter().map(judge).collect();
+        let (mut current, mut folder) = ("", entry(&mut folders, RelPath::root()));
+        for ((id, module), (is_free, uses_scope)) in graph.ids().zip(&graph.modules).zip(judged) {
+            if module.path.folder() != current {
+                (current, folder) =
+                    (module.path.folder(), entry(&mut folders, module.path.parent()));
+            }
             match self.wanted_format(id) {
                 Some(Format::Module) => {
                     folder.costs[0] += if is_free { RENAME } else { NOT_CONVERTED }
@@ -145,7 +153,7 @@ impl Plan<'_> {
                 None => {}
             }
             folder.converts_any |= self.converts(id) && !self.survey.role(id).indifferent;
-            if uses_package_scope(self, module) {
+            if uses_scope {
                 folder.refuses_manifest = [true; 2];
             }
             // A compiler's output is not under the new manifest, and bundlers take "commonjs" at its word.
@@ -191,6 +199,7 @@ impl Plan<'_> {
             |format| self.graph.workspace().kind(renamed(&module.path, format).as_str()).is_some();
         let is_left_to_tools = module.facts.has_jsx
             || module.language == Language::Flow
+            || (module.problem.is_some() && module.text.content.lines().any(may_import_or_export))
             || (module.is_compiled() && (self.converts(id) || !module.language.is_typescript()));
         !self.survey.role(id).pinned
             && matches!(self.fates[id as usize], Fate::Converts | Fate::Stays(_))
@@ -247,6 +256,10 @@ impl Plan<'_> {
             .id_of(&RelPath::new(&format!("{stem}.js"))?)
             .or_else(|| is_entry.then(entry).flatten())
     }
+}
+
+fn may_import_or_export(line: &str) -> bool {
+    matches!(line.split([' ', '{']).next(), Some("import" | "export"))
 }
 
 /// The folder, with all those above it.

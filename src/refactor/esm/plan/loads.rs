@@ -94,7 +94,7 @@ impl Plan<'_> {
             );
         }
         let is_certain = site.routine == LOAD && !site.conditional;
-        let obstacle = if self.waits_for_mocks(id, target) {
+        let obstacle = if timeline.has_mocks && self.waits_for_mocks(id, target) {
             if site.routine == LOAD && site.can_await {
                 return Load::Awaited(link);
             }

@@ -3,8 +3,10 @@
 //!
 //! A decision only ever moves a file down to staying CommonJS, so repeating them reaches a fixed point.
 
+mod chains;
 mod compiled;
 mod cycles;
+mod demand;
 pub mod layout;
 pub mod links;
 pub mod loads;
@@ -13,7 +15,10 @@ pub mod shapes;
 mod spread;
 pub mod structure;
 
+use std::sync::OnceLock;
+
 use rayon::prelude::*;
+use swc_atoms::Atom;
 
 use self::cycles::Cycles;
 use self::layout::Layout;
@@ -22,7 +27,7 @@ use self::shapes::Shape;
 use super::findings::Remark;
 use super::survey::Survey;
 use crate::modules::facts::SiteId;
-use crate::modules::{Format, Graph, ModuleId, Target};
+use crate::modules::{Footprints, Format, Graph, ModuleId, Target};
 
 #[derive(Clone, Debug)]
 pub enum Fate {
@@ -36,6 +41,7 @@ pub enum Fate {
 pub struct Plan<'a> {
     pub survey: &'a Survey<'a>,
     pub graph: &'a Graph,
+    footprints: Footprints<'a>,
     pub fates: Vec<Fate>,
     /// For each module that converts, parallel to its sites.
     pub loads: Vec<Vec<Load>>,
@@ -45,11 +51,26 @@ pub struct Plan<'a> {
     /// Packages with two entries that some file goes on requiring. Importing them elsewhere would
     /// load a second copy.
     required_duals: Vec<Target>,
+    /// For each module, what Node's lexer finds in it.
+    lexed: Vec<OnceLock<(Vec<Atom>, Vec<String>)>>,
     demotions: usize,
 }
 
+/// What a plan needs of the graph alone, so it can be worked out beside the survey.
+pub struct Groundwork<'a> {
+    footprints: Footprints<'a>,
+    cycles: Cycles,
+}
+
+impl<'a> Groundwork<'a> {
+    pub fn new(graph: &'a Graph) -> Self {
+        let footprints = Footprints::new(graph);
+        Self { cycles: Cycles::new(graph, &footprints), footprints }
+    }
+}
+
 impl<'a> Plan<'a> {
-    pub fn new(survey: &'a Survey<'a>) -> Self {
+    pub fn new(survey: &'a Survey<'a>, Groundwork { footprints, cycles }: Groundwork<'a>) -> Self {
         let graph = survey.graph;
         let fate = |id| {
             let (module, role) = (graph.module(id), survey.role(id));
@@ -73,8 +94,10 @@ impl<'a> Plan<'a> {
             loads: Vec::new(),
             shapes: Vec::new(),
             layout: Layout::default(),
-            cycles: Cycles::new(survey),
+            cycles,
+            footprints,
             required_duals: Vec::new(),
+            lexed: graph.ids().map(|_| OnceLock::new()).collect(),
             demotions: 0,
         }
     }
@@ -84,7 +107,13 @@ impl<'a> Plan<'a> {
         loop {
             let before = (self.demotions, self.required_duals.len());
             self.keep_what_cannot_be_compiled();
-            self.loads = self.graph.ids().into_par_iter().map(|id| self.decide_loads(id)).collect();
+            self.loads = self
+                .graph
+                .ids()
+                .into_par_iter()
+                .with_max_len(64)
+                .map(|id| self.decide_loads(id))
+                .collect();
             self.spread();
             self.keep_unsafe_cycles();
             // The layout gives up files for good, so it waits until nothing else moves.

@@ -23,6 +23,8 @@ pub struct Timeline<'a> {
     plan: &'a Plan<'a>,
     id: ModuleId,
     module: &'a Module,
+    /// Whether the file has any call of Jest's that names a module.
+    pub has_mocks: bool,
     steps_taken: usize,
     /// Of the code so far that stays below the imports.
     effects: Effects,
@@ -60,6 +62,7 @@ impl<'a> Timeline<'a> {
             plan,
             id,
             module,
+            has_mocks: module.facts.sites.iter().any(|site| matches!(site.kind, SiteKind::Jest(_))),
             steps_taken: 0,
             effects: Effects::NONE,
             history: Vec::new(),
@@ -80,13 +83,13 @@ impl<'a> Timeline<'a> {
     fn advance_to(&mut self, offset: u32) {
         let steps = &self.module.facts.routine(LOAD).steps;
         while let Some((at, step)) = steps.get(self.steps_taken).filter(|(at, _)| *at <= offset) {
-            self.happen(*at, self.plan.survey.footprints.of_step(self.id, step));
+            self.happen(*at, self.plan.footprints.of_step(self.id, step));
             self.steps_taken += 1;
         }
     }
 
     pub fn record(&mut self, site: &Site, target: &'a Target, load: &Load) {
-        let effects = self.plan.survey.footprints.of_site(site, target);
+        let effects = self.plan.footprints.of_site(site, target);
         self.queued |= effects.writes.meets(Resources::QUEUES);
         match load {
             Load::Static(_) => self.imported.push(target),
@@ -111,7 +114,7 @@ impl<'a> Timeline<'a> {
             })
         };
         let before = self.effects;
-        if conflicts(before, self.plan.survey.footprints.of_site(site, target)).is_empty() {
+        if conflicts(before, self.plan.footprints.of_site(site, target)).is_empty() {
             return None;
         }
         let mut later = Effects::NONE;
@@ -155,7 +158,7 @@ impl<'a> Timeline<'a> {
                 plan.graph
                     .workspace()
                     .read(path)
-                    .is_ok_and(|text| crate::syntax::json::read_strict(&text.content).is_ok())
+                    .is_ok_and(|text| crate::syntax::json::is_strict(&text.content))
                     && !site.in_try
                     && !plan.survey.written_files.contains(path)
                     && !writes_files
@@ -174,7 +177,7 @@ impl<'a> Timeline<'a> {
 
     /// Whether a timer or a callback could run during an `await` here.
     pub fn has_pending_work(&mut self, site: &Site, target: &Target) -> bool {
-        let footprints = &self.plan.survey.footprints;
+        let footprints = &self.plan.footprints;
         let mut pending = footprints.of_site(site, target).writes;
         if site.routine == LOAD {
             self.advance_to(site.range.start);
@@ -193,7 +196,7 @@ impl<'a> Timeline<'a> {
         target: &Target,
         mut test: impl FnMut(&Site, &Target, Effects) -> bool,
     ) -> bool {
-        let (graph, footprints) = (self.plan.graph, &self.plan.survey.footprints);
+        let (graph, footprints) = (self.plan.graph, &self.plan.footprints);
         if matches!(target, Target::Module(_) | Target::Foreign(_)) {
             self.expand_imports();
         } else if self.imported.iter().any(|imported| imported.is_same(target)) {

@@ -6,13 +6,15 @@
 //! ```
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use swc_atoms::Atom;
 
 use super::Plan;
+use super::chains::Chains;
+use super::demand::Demand;
 use super::loads::Load;
 use super::structure::{Assigned, Structure};
-use crate::modules::facts::{Form, MAIN, Pattern, SiteId, SiteKind, Value, ValueKind};
+use crate::modules::facts::{MAIN, SiteId, Value, ValueKind};
 use crate::modules::{Module, ModuleId, Target, lex};
 use crate::refactor::esm::target::Feature;
 
@@ -52,63 +54,37 @@ pub enum ShapeKind {
     Object,
 }
 
-/// What the users of a module need from it.
-#[derive(Clone, Default)]
-struct Demand {
-    object: bool,
-    changed: bool,
-    /// Some file is seen to change it, and does not just have the chance.
-    written: bool,
-    /// It is required by code that needs more than some names.
-    required: bool,
-    /// Names that `require` reads.
-    required_names: Vec<Atom>,
-    /// Names that converted files read.
-    read_names: Vec<Atom>,
-    /// Those among them that could be named imports.
-    wanted_names: Vec<Atom>,
-    /// Names that are imported already.
-    imported_names: Vec<Atom>,
-    /// Every name that `import` could see before has to stay.
-    all_names: bool,
-    awaited: bool,
-    anonymous: Vec<Atom>,
-    called_plainly: Vec<Atom>,
-}
-
 impl Plan<'_> {
     pub(super) fn decide_shapes(&self) -> Vec<Shape> {
         let graph = self.graph;
         let forwards: Vec<_> = graph.ids().map(|id| self.forwarded_site(id)).collect();
         let any_reads_constructor_name =
             graph.modules.iter().any(|module| module.facts.traits.reads_constructor_name);
+        let chains = Chains::new(graph, &forwards);
+        let mut passed_on = FxHashMap::default();
+        for id in chains.furthest_first() {
+            let demand = self.gather(id, false, &forwards, &passed_on);
+            passed_on.insert(id, demand.without_repeats());
+        }
         let shape = |id: ModuleId| {
-            let mut demand = Demand::default();
-            self.gather(id, &forwards, &mut demand, &mut FxHashSet::default());
+            let demand = self.gather(id, true, &forwards, &passed_on);
             self.shape_for(id, demand, forwards[id as usize], any_reads_constructor_name)
         };
         let mut shapes: Vec<Shape> = graph
             .ids()
             .into_par_iter()
+            .with_max_len(64)
             .map(|id| if self.converts(id) { shape(id) } else { Shape::default() })
             .collect();
-        for id in graph.ids() {
-            let (mut last, mut hops) = (id, 0);
-            while let Some(next) = forwards[last as usize]
-                .and_then(|site| graph.module(last).site(site).1.module())
-                .filter(|_| hops < graph.modules.len())
-            {
-                (last, hops) = (next, hops + 1);
-            }
-            if forwards[id as usize].is_some() {
-                let is_shaped = self.converts(last) && forwards[last as usize].is_none();
-                let Shape { importable, has_default, .. } = shapes[last as usize].clone();
-                let shape = &mut shapes[id as usize];
-                shape.has_default |= has_default || !is_shaped;
-                shape.forwards_names |= !shape.has_default;
-                shape.importable =
-                    if shape.forwards_names { importable } else { FxHashSet::default() };
-            }
+        for id in graph.ids().filter(|id| forwards[*id as usize].is_some()) {
+            let last = chains.end_of(id);
+            let is_shaped = self.converts(last) && forwards[last as usize].is_none();
+            let Shape { importable, has_default, .. } = &shapes[last as usize];
+            let (importable, has_default) = (importable.clone(), *has_default);
+            let shape = &mut shapes[id as usize];
+            shape.has_default |= has_default || !is_shaped;
+            shape.forwards_names |= !shape.has_default;
+            shape.importable = if shape.forwards_names { importable } else { FxHashSet::default() };
         }
         shapes
     }
@@ -162,91 +138,6 @@ impl Plan<'_> {
                     && !exports.declared.iter().any(|name| name == MAIN)
             }
             _ => false,
-        }
-    }
-
-    fn gather(
-        &self,
-        id: ModuleId,
-        forwards: &[Option<SiteId>],
-        demand: &mut Demand,
-        seen: &mut FxHashSet<ModuleId>,
-    ) {
-        let is_own = seen.is_empty();
-        if !seen.insert(id) {
-            return;
-        }
-        let (module, role) = (self.graph.module(id), self.survey.role(id));
-        let has_exports = !module.facts.exports.references.is_empty()
-            || module.facts.exports.assignment.is_some();
-        let is_open = role.public && (has_exports || role.is_entry);
-        let is_required =
-            has_exports && (role.required_blindly || (is_open && !self.survey.esm_only));
-        demand.object |= is_open || is_required;
-        demand.all_names |= is_open || role.required_blindly;
-        demand.required |= is_required && is_own;
-        if role.mocked
-            || (self.survey.role(id).runs_under_jest
-                && module.path.parent().file_name() == "__mocks__")
-        {
-            self.gather_mocks(id, demand);
-        }
-        for &(from, site_id) in &module.referrers {
-            if forwards[from as usize] == Some(site_id) {
-                self.gather(from, forwards, demand, seen);
-                continue;
-            }
-            let site = self.graph.module(from).site(site_id).0;
-            let usage = &site.usage;
-            demand.changed |= usage.written || usage.escapes;
-            demand.written |= usage.written;
-            demand.anonymous.extend_from_slice(&usage.function_names);
-            demand.called_plainly.extend_from_slice(&usage.plain_calls);
-            if self.requires(from, site_id) {
-                demand.required |= is_own && (usage.whole || site.import().is_some());
-                demand.object |= usage.whole || !is_own;
-                demand.required_names.extend_from_slice(if is_own { &usage.names } else { &[] });
-            } else if let Some(import) = site.import() {
-                let is_whole = import.namespace.is_some() || import.exports_all;
-                demand.object |= import.default.is_some()
-                    || is_whole
-                    || import.names.iter().any(|name| name.name == "default");
-                demand.all_names |= is_whole;
-                demand.imported_names.extend(
-                    import
-                        .names
-                        .iter()
-                        .filter(|name| {
-                            name.used_as_value || !self.graph.module(from).language.is_typescript()
-                        })
-                        .map(|name| name.name.clone()),
-                );
-            } else if site.kind == SiteKind::DynamicImport {
-                (demand.object, demand.all_names) = (true, true);
-            } else if site.kind == SiteKind::Require {
-                demand.object |= usage.whole;
-                demand.awaited |= matches!(self.load(from, site_id), Load::Awaited(_));
-                demand.read_names.extend_from_slice(&usage.names);
-                demand.wanted_names.extend_from_slice(
-                    if takes_names(self.graph.module(from), site_id) { &usage.names } else { &[] },
-                );
-            }
-        }
-    }
-
-    /// Unless every factory gives all the names that are read, the mock has to be one object.
-    fn gather_mocks(&self, id: ModuleId, demand: &mut Demand) {
-        let module = self.graph.module(id);
-        let sites =
-            || module.referrers.iter().map(|(from, site)| self.graph.module(*from).site(*site).0);
-        let is_covered = |keys: &[Atom]| {
-            sites().all(|site| site.usage.names.iter().all(|name| keys.contains(name)))
-        };
-        let has_gaps = sites().any(|site| {
-            matches!(&site.kind, SiteKind::Jest(call) if call.factory.as_ref().is_some_and(|factory| !factory.keys.as_deref().is_some_and(is_covered)))
-        });
-        if has_gaps || !self.survey.role(id).mocked || self.survey.manual_mock(id).is_some() {
-            (demand.object, demand.changed) = (true, true);
         }
     }
 
@@ -379,7 +270,9 @@ fn names_beside(
 
 /// The names that Node lets `import` take from the file today.
 fn visible_names(plan: &Plan<'_>, module: &Module) -> Vec<Atom> {
-    let (mut names, passed_on) = lex(&module.text.content);
+    let id = plan.graph.id_of(&module.path).expect("it is of this graph");
+    let (names, passed_on) = plan.lexed[id as usize].get_or_init(|| lex(&module.text.content));
+    let mut names = names.clone();
     let resolver = &plan.graph.resolver;
     for (.., target) in module.sites().filter(|(_, site, _)| {
         site.specifier.fixed().is_some_and(|it| passed_on.iter().any(|passed| passed == it))
@@ -397,21 +290,4 @@ fn visible_names(plan: &Plan<'_>, module: &Module) -> Vec<Atom> {
         names.extend(passed);
     }
     names
-}
-
-/// Whether the site picks names out at once, and does not keep the object.
-fn takes_names(module: &Module, site: SiteId) -> bool {
-    let (site, target) = module.site(site);
-    let has_whole = || {
-        module.sites().any(|(_, other, its)| {
-            other.member.is_none() && other.usage.whole && its.is_same(target)
-        })
-    };
-    match &site.form {
-        Form::Declarator { pattern: Pattern::Names { .. }, .. } => true,
-        Form::Inline { .. } if has_whole() => false,
-        _ => {
-            site.member.as_ref().is_some_and(|member| !member.is_method_call && !member.is_written)
-        }
-    }
 }

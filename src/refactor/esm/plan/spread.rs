@@ -113,7 +113,7 @@ impl Plan<'_> {
             let site = self.graph.module(*from).site(*site).0;
             site.in_try && (site.routine != LOAD || site.in_loop || module.referrers.len() > 1)
         };
-        if self.survey.footprints.of_body(id).writes.meets(Resources::EXIT)
+        if self.footprints.of_body(id).writes.meets(Resources::EXIT)
             && module.referrers.iter().any(is_retried)
         {
             return Some(Remark::new(
@@ -135,7 +135,7 @@ impl Plan<'_> {
                 "It is required, and TypeScript before 5.6 cannot say what `require` gets.",
             ));
         }
-        let queues = self.survey.footprints.of_tree(id).writes;
+        let queues = self.footprints.of_tree(id).writes;
         let is_imported = module.referrers.iter().any(|(from, site)| {
             self.graph.module(*from).site(*site).0.routine == LOAD
                 && !self.cycles.are_linked(*from, id)

@@ -56,9 +56,9 @@ impl<'a> Project<'a> {
             outcome.converts_typescript |= module.language.is_typescript();
             outcome.converts_jest_tests |= role.runs_under_jest;
             outcome.converts_public_files |= role.public;
-            let has_no_map = graph.package(module.package).manifest.get("exports").is_none();
+            let has_no_map = || graph.package(module.package).manifest.get("exports").is_none();
             outcome.deep_paths += usize::from(
-                role.public && !role.is_entry && has_no_map && plan.shape(id).has_require_view,
+                role.public && !role.is_entry && plan.shape(id).has_require_view && has_no_map(),
             );
         }
         let paths = graph.ids().zip(&plan.layout.paths);

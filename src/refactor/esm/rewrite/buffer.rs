@@ -88,8 +88,16 @@ impl<'a> Buffer<'a> {
         self.removed_statements.push(statement);
     }
 
-    pub fn is_removed(&self, statement: Range) -> bool {
-        self.removed_statements.iter().any(|removed| removed.contains(statement))
+    /// The first of `statements`, which are in order, that is not removed.
+    pub fn first_kept(&mut self, statements: &[Range]) -> Option<Range> {
+        self.removed_statements.sort_unstable();
+        let (mut removed, mut removed_to) = (self.removed_statements.iter().peekable(), 0);
+        statements.iter().copied().find(|statement| {
+            while let Some(range) = removed.next_if(|range| range.start <= statement.start) {
+                removed_to = removed_to.max(range.end);
+            }
+            statement.end > removed_to
+        })
     }
 
     /// Adds a statement at the end of the file.
@@ -157,7 +165,7 @@ impl<'a> Buffer<'a> {
                 _ => groups.push(statement),
             }
         }
-        let mut end_of_kept = self.source.end();
+        let (mut end_of_kept, mut removed) = (self.source.end(), Vec::new());
         for group in groups {
             let (range, text) = self.removal(group);
             if range.end == self.source.end() {
@@ -166,9 +174,13 @@ impl<'a> Buffer<'a> {
             for (at, _) in self.first_insertions.iter_mut().filter(|(at, _)| range.contains(*at)) {
                 *at = Range::empty(range.start);
             }
-            self.indented.retain(|(line, _)| !(range.start..range.end).contains(line));
+            removed.push(range);
             self.overwrite(range, text);
         }
+        self.indented.retain(|(line, _)| {
+            let next = removed.partition_point(|range| range.end <= *line);
+            removed.get(next).is_none_or(|range| *line < range.start)
+        });
         let indentation =
             self.indented.drain(..).map(|(line, text)| (Range::empty(line), text.to_owned()));
         self.first_insertions.extend(indentation);

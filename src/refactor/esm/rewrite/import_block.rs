@@ -3,15 +3,19 @@
 //! The statements that open the file and are nothing but imports are replaced where they stand.
 //! Every other import joins them, in the order in which its target used to load.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Rewriter;
 use crate::edit::Range;
 use crate::syntax::{Style, print};
 
+/// Further imports of one module are not looked at for reuse, so that the work stays linear.
+const MAX_REUSED_LINES: usize = 64;
+
 #[derive(Default)]
 pub struct ImportBlock {
     pub lines: Vec<ImportLine>,
+    by_specifier: FxHashMap<String, Vec<usize>>,
     /// For what the new code itself needs.
     helpers: Vec<ImportLine>,
     /// Statements that go between the imports and the rest.
@@ -76,11 +80,10 @@ impl ImportLine {
         text
     }
 
-    /// Whether the two can be one declaration.
+    /// Whether two imports of one module can be one declaration.
     fn can_absorb(&self, other: &Self) -> bool {
         let has_names = !(self.names.is_empty() && other.names.is_empty());
-        self.specifier == other.specifier
-            && other.comments_above.is_empty()
+        other.comments_above.is_empty()
             && other.comments_after.is_empty()
             && !(self.default.is_some() && other.default.is_some())
             && !(self.namespace.is_some() && other.namespace.is_some())
@@ -99,10 +102,22 @@ pub fn json_attribute(style: Style) -> String {
 }
 
 impl ImportBlock {
+    /// The lines that import from `specifier`, with their places in `lines`.
+    pub fn lines_from(&self, specifier: &str) -> impl Iterator<Item = (usize, &ImportLine)> {
+        let places = self.by_specifier.get(specifier).into_iter().flatten();
+        places.take(MAX_REUSED_LINES).map(|place| (*place, &self.lines[*place]))
+    }
+
+    fn host_for(&self, line: &ImportLine) -> Option<usize> {
+        Some(self.lines_from(&line.specifier).find(|(_, known)| known.can_absorb(line))?.0)
+    }
+
     pub fn add(&mut self, line: ImportLine) {
-        let Some(known) = self.lines.iter_mut().find(|known| known.can_absorb(&line)) else {
+        let Some(place) = self.host_for(&line) else {
+            self.by_specifier.entry(line.specifier.clone()).or_default().push(self.lines.len());
             return self.lines.push(line);
         };
+        let known = &mut self.lines[place];
         known.default = known.default.take().or(line.default);
         known.namespace = known.namespace.take().or(line.namespace);
         known.written_names = known.written_names.take().or(line.written_names);
@@ -121,9 +136,8 @@ impl Rewriter<'_> {
             ""
         };
         let specifier = print::string(&format!("{prefix}{module}"), self.style.quote);
-        let same = self.block.lines.iter().filter(|line| line.specifier == specifier);
-        if let Some((_, local)) = same.flat_map(|line| &line.names).find(|(known, _)| known == name)
-        {
+        let names = self.block.lines_from(&specifier).flat_map(|(_, line)| &line.names);
+        if let Some((_, local)) = { names }.find(|(known, _)| known == name) {
             return local.clone();
         }
         let local = if is_builtin { self.scope.fresh(&[name], &[]) } else { name.to_owned() };
@@ -133,7 +147,7 @@ impl Rewriter<'_> {
             order: (true, u32::MAX),
             ..ImportLine::default()
         };
-        if self.block.lines.iter().any(|known| known.can_absorb(&line)) {
+        if self.block.host_for(&line).is_some() {
             self.block.add(line);
         } else {
             self.block.helpers.push(line);
@@ -143,7 +157,7 @@ impl Rewriter<'_> {
 
     pub(super) fn place_imports(&mut self) {
         let (source, style) = (self.source, self.style);
-        let ImportBlock { mut lines, helpers, mut prelude, statements: opening } =
+        let ImportBlock { mut lines, helpers, mut prelude, statements: opening, .. } =
             std::mem::take(&mut self.block);
         lines.sort_by_key(|line| line.order);
         let mut at_home: FxHashMap<Range, Vec<String>> = FxHashMap::default();
@@ -157,15 +171,13 @@ impl Rewriter<'_> {
                 .map_or(&mut others, |home| at_home.entry(home).or_default())
                 .push(format!("{gap}{}", line.text(style)));
         }
+        let written_imports = self.facts.sites.iter().filter(|site| site.import().is_some());
+        let written_imports: FxHashSet<_> = written_imports.map(|site| site.range).collect();
         let mut last_import = None;
         for &statement in &opening {
             match at_home.remove(&statement) {
                 Some(texts) => self.replace_opening(statement, texts.join(style.newline)),
-                None if self
-                    .facts
-                    .sites
-                    .iter()
-                    .any(|site| site.range == statement && site.import().is_some()) => {}
+                None if written_imports.contains(&statement) => {}
                 None => {
                     self.buffer.remove_statement(statement);
                     continue;
@@ -175,9 +187,7 @@ impl Rewriter<'_> {
         }
 
         let mut helpers: Vec<_> = helpers.iter().map(|line| line.text(style)).collect();
-        let rest = self.facts.statements[opening.len()..]
-            .iter()
-            .find(|statement| !self.buffer.is_removed(**statement));
+        let rest = self.buffer.first_kept(&self.facts.statements[opening.len()..]);
         if let (Some(last), Some(rest), false) = (prelude.last_mut(), rest, style.semicolons) {
             last.extend(source.continues_statement(rest.start).then_some(';'));
         }

@@ -13,7 +13,9 @@ mod scope;
 mod sloppy;
 mod specifiers;
 
-use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::buffer::Buffer;
 use self::import_block::ImportBlock;
@@ -45,6 +47,7 @@ struct Rewriter<'a> {
     block: ImportBlock,
     /// The import that a site, with its member if it has one, has become.
     locals: FxHashMap<SiteId, String>,
+    exported: OnceCell<FxHashSet<&'a str>>,
     remarks: Vec<Remark>,
     needs: Feature,
 }
@@ -64,6 +67,7 @@ pub fn rewrite(plan: &Plan<'_>, id: ModuleId) -> Result<Rewritten, Remark> {
         scope: Scope::new(facts),
         block: ImportBlock::default(),
         locals: FxHashMap::default(),
+        exported: OnceCell::new(),
         remarks: Vec::new(),
         needs: Feature::Modules,
     };
@@ -89,6 +93,11 @@ pub fn rewrite(plan: &Plan<'_>, id: ModuleId) -> Result<Rewritten, Remark> {
 impl Rewriter<'_> {
     fn remark(&mut self, code: Code, offset: u32, reason: impl Into<String>) {
         self.remarks.push(Remark::new(code, offset, reason));
+    }
+
+    fn exports_name(&self, name: &str) -> bool {
+        let names = || self.plan.shape(self.id).names.iter().map(|name| &**name).collect();
+        self.exported.get_or_init(names).contains(name)
     }
 
     fn uses(&mut self, feature: Feature) {

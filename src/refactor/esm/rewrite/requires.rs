@@ -8,6 +8,8 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use super::Rewriter;
 use super::import_block::{ImportLine, json_attribute};
 use super::scope::name_for_path;
@@ -30,7 +32,7 @@ impl Rewriter<'_> {
         let plan = self.plan;
         let mut takeouts: BTreeMap<Range, Takeout> = BTreeMap::new();
         let mut inline = Vec::new();
-        let mut lifted = Vec::new();
+        let mut lifted = FxHashSet::default();
         for (id, site, target) in
             self.module.sites().filter(|(_, site, _)| site.kind == SiteKind::Require)
         {
@@ -81,7 +83,7 @@ impl Rewriter<'_> {
             }
         }
 
-        let imports: Vec<Range> = self
+        let imports: FxHashSet<Range> = self
             .facts
             .sites
             .iter()
@@ -170,7 +172,7 @@ impl Rewriter<'_> {
         link: &Link,
         pattern: &Pattern,
         mut line: ImportLine,
-        lifted: &mut Vec<Lifted>,
+        lifted: &mut FxHashSet<Lifted>,
     ) -> Option<ImportLine> {
         let symbols = pattern.symbols();
         if site.usage.early
@@ -224,7 +226,7 @@ impl Rewriter<'_> {
         {
             let (local, _, key) = binding.clone();
             self.scope.claim(&local);
-            lifted.push(binding);
+            lifted.insert(binding);
             match key {
                 Some(key) => line.names.push((key, local)),
                 None if self.is_namespace(&link.provider) => line.namespace = Some(local),
@@ -262,11 +264,9 @@ impl Rewriter<'_> {
         });
         let member = member.filter(|member| self.offers(&link.provider, target, &member.name));
         let is_namespace = self.is_namespace(&link.provider);
-        let has_whole = |known: &ImportLine| {
-            known.specifier == line.specifier
-                && (known.default.is_some() || known.namespace.is_some())
-        };
-        let member = member.filter(|_| !self.block.lines.iter().any(has_whole));
+        let has_whole =
+            |(_, known): (_, &ImportLine)| known.default.is_some() || known.namespace.is_some();
+        let member = member.filter(|_| !self.block.lines_from(&line.specifier).any(has_whole));
         let range = member.map_or(site.range, |member| member.range);
         let follows_space =
             |outer: &Range| !self.source.slice(0, outer.start).ends_with(char::is_alphanumeric);
@@ -274,25 +274,24 @@ impl Rewriter<'_> {
             .parentheses
             .filter(|(inner, outer)| *inner == range && follows_space(outer))
             .map_or(range, |(_, outer)| outer);
-        let known =
-            self.block.lines.iter_mut().filter(|known| known.specifier == line.specifier).find_map(
-                |known| {
-                    let local = match member {
-                        Some(member) => known
-                            .names
-                            .iter()
-                            .find(|(name, _)| *name == *member.name)
-                            .map(|(_, local)| local),
-                        None if is_namespace => known.namespace.as_ref(),
-                        None => known.default.as_ref(),
-                    };
-                    let local =
-                        local.filter(|local| !self.scope.is_hidden(local, &[range], None))?.clone();
-                    known.order = known.order.min(line.order);
-                    Some(local)
-                },
-            );
-        let local = known.unwrap_or_else(|| {
+        let known = self.block.lines_from(&line.specifier).find_map(|(place, known)| {
+            let local = match member {
+                Some(member) => known
+                    .names
+                    .iter()
+                    .find(|(name, _)| *name == *member.name)
+                    .map(|(_, local)| local),
+                None if is_namespace => known.namespace.as_ref(),
+                None => known.default.as_ref(),
+            };
+            let local = local.filter(|local| !self.scope.is_hidden(local, &[range], None))?;
+            Some((place, local.clone()))
+        });
+        let local = if let Some((place, local)) = known {
+            let order = &mut self.block.lines[place].order;
+            *order = line.order.min(*order);
+            local
+        } else {
             let local =
                 self.name_for_import(site, target, member.map(|member| &*member.name), range);
             match member {
@@ -302,7 +301,7 @@ impl Rewriter<'_> {
             }
             self.block.add(line);
             local
-        });
+        };
         let is_whole_value = member.is_some() || site.member.is_none();
         match &site.form {
             Form::Inline { hint: Some(key), property: Some(property), .. }
@@ -342,8 +341,7 @@ impl Rewriter<'_> {
             format!("{path}{}", member.map_or(kind.into(), capitalised))
         };
         // The names of the file's own exports are spoken for, unless this is the value of one.
-        let is_exported =
-            |name: &str| self.plan.shape(self.id).names.iter().any(|exported| exported == name);
+        let is_exported = |name: &str| self.exports_name(name);
         let preferred =
             hint.filter(|hint| is_exported(hint) || (member.is_none() && hint.len() > 2));
         let candidates: Vec<&str> = preferred

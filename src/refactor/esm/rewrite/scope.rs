@@ -10,10 +10,18 @@ use crate::syntax::names::{capitalised, is_binding_name};
 
 pub struct Scope<'a> {
     facts: &'a Facts,
-    by_name: OnceCell<FxHashMap<&'a str, Vec<SymbolId>>>,
+    by_name: OnceCell<FxHashMap<&'a str, Namesakes>>,
     added: FxHashSet<String>,
     /// New names for variables whose own are reserved.
     pub renamed: FxHashMap<&'a str, String>,
+}
+
+/// The file's variables of one name.
+#[derive(Default)]
+struct Namesakes {
+    has_top_level: bool,
+    /// By the start of their scopes, each with the furthest end of a scope up to it.
+    inner: Vec<(SymbolId, u32)>,
 }
 
 impl<'a> Scope<'a> {
@@ -26,15 +34,20 @@ impl<'a> Scope<'a> {
         }
     }
 
-    fn symbols(&self, name: &str) -> &[SymbolId] {
+    fn namesakes(&self, name: &str) -> Option<&Namesakes> {
         let by_name = self.by_name.get_or_init(|| {
-            let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
-            for (id, symbol) in self.facts.symbols.iter().enumerate() {
-                by_name.entry(&*symbol.name).or_default().push(id as SymbolId);
+            let mut symbols: Vec<_> = (0..).zip(&self.facts.symbols).collect();
+            symbols.sort_by_key(|(_, symbol)| symbol.scope.start);
+            let mut by_name: FxHashMap<_, Namesakes> = FxHashMap::default();
+            for (id, symbol) in symbols {
+                let Namesakes { has_top_level, inner } = by_name.entry(&*symbol.name).or_default();
+                *has_top_level |= symbol.top_level;
+                let furthest = inner.last().map_or(0, |(_, end)| *end).max(symbol.scope.end);
+                inner.extend((!symbol.top_level).then_some((id, furthest)));
             }
             by_name
         });
-        by_name.get(name).map_or(&[], Vec::as_slice)
+        by_name.get(name)
     }
 
     pub fn name_of(&self, symbol: SymbolId) -> &str {
@@ -59,23 +72,22 @@ impl<'a> Scope<'a> {
             )
             && !self.added.contains(name)
             && !self.facts.uses_global(name)
-            && !self.symbols(name).iter().any(|symbol| self.facts.symbol(*symbol).top_level)
+            && !self.namesakes(name).is_some_and(|it| it.has_top_level)
     }
 
     /// Whether an inner variable would hide a top-level `name` at one of `places`.
     pub fn is_hidden(&self, name: &str, places: &[Range], except: Option<SymbolId>) -> bool {
-        let inner = self
-            .symbols(name)
-            .iter()
-            .filter(|id| Some(**id) != except)
-            .map(|id| self.facts.symbol(*id));
-        inner
-            .filter(|symbol| !symbol.top_level)
-            .any(|symbol| places.iter().any(|place| symbol.scope.contains(*place)))
+        let Some(Namesakes { inner, .. }) = self.namesakes(name) else { return false };
+        let scope = |id: SymbolId| self.facts.symbol(id).scope;
+        places.iter().any(|place| {
+            let begun = &inner[..inner.partition_point(|(id, _)| scope(*id).start <= place.start)];
+            let mut open = begun.iter().rev().take_while(|(_, furthest)| *furthest >= place.end);
+            open.any(|(id, _)| Some(*id) != except && scope(*id).contains(*place))
+        })
     }
 
     pub fn is_unused(&self, name: &str) -> bool {
-        self.is_free(name) && self.symbols(name).is_empty()
+        self.is_free(name) && self.namesakes(name).is_none()
     }
 
     pub fn claim(&mut self, name: &str) {

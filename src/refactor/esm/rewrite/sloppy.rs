@@ -6,11 +6,11 @@
 //! var package;      // var pkg;
 //! ```
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Rewriter;
 use crate::edit::Range;
-use crate::modules::facts::{SloppyKind, SloppyThis};
+use crate::modules::facts::{Sloppy, SloppyKind, SloppyThis};
 use crate::refactor::esm::findings::Code;
 use crate::syntax::names::capitalised;
 use crate::syntax::print;
@@ -24,6 +24,15 @@ impl Rewriter<'_> {
         }
         let mut callee_names: FxHashMap<u32, String> = FxHashMap::default();
         let mut is_declared: FxHashMap<&str, bool> = FxHashMap::default();
+        let is_unassigned =
+            |it: &&Sloppy| matches!(it.kind, SloppyKind::Global { is_assigned: false, .. });
+        let unassigned: FxHashSet<_> = self
+            .facts
+            .sloppy
+            .iter()
+            .filter(is_unassigned)
+            .map(|it| it.range.of(self.source.text))
+            .collect();
         for sloppy in &self.facts.sloppy {
             let (range, old) = (sloppy.range, sloppy.range.of(self.source.text));
             let keyed = |shorthand: bool, value: String, style| {
@@ -32,10 +41,9 @@ impl Rewriter<'_> {
             let new = match &sloppy.kind {
                 SloppyKind::Literal(modern) => modern.clone(),
                 SloppyKind::Global { shorthand, .. } => {
-                    if *is_declared
-                        .entry(old)
-                        .or_insert_with(|| self.settle_global(old, range.start))
-                    {
+                    if *is_declared.entry(old).or_insert_with(|| {
+                        self.settle_global(old, range.start, !unassigned.contains(old))
+                    }) {
                         continue;
                     }
                     keyed(*shorthand, format!("globalThis.{old}"), self.style)
@@ -81,11 +89,7 @@ impl Rewriter<'_> {
     }
 
     /// Declares a global that only this file knows, and returns whether it did.
-    fn settle_global(&mut self, name: &str, offset: u32) -> bool {
-        let is_only_assigned = self.facts.sloppy.iter().all(|sloppy| {
-            !matches!(sloppy.kind, SloppyKind::Global { is_assigned: false, .. })
-                || sloppy.range.of(self.source.text) != name
-        });
+    fn settle_global(&mut self, name: &str, offset: u32, is_only_assigned: bool) -> bool {
         let is_own = is_only_assigned
             && name.starts_with(char::is_lowercase)
             && !self.plan.survey.is_shared_global(self.id, name);

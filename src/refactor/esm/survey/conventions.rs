@@ -99,6 +99,11 @@ pub fn role_of(graph: &Graph, module: &Module, toolchains: &[Toolchain]) -> Role
             Problem::NotUtf8 { offset } => {
                 role.stay(Code::NotUtf8, *offset, "This byte is not UTF-8.")
             }
+            Problem::Syntax(error) if error.is_too_deep => role.stay(
+                Code::TooDeep,
+                error.offset,
+                format!("It was not parsed: {}.", error.message),
+            ),
             Problem::Syntax(error) => role.stay(
                 Code::SyntaxError,
                 error.offset,
@@ -129,6 +134,11 @@ pub fn role_of(graph: &Graph, module: &Module, toolchains: &[Toolchain]) -> Role
         );
     } else if COMMONJS_CONFIGS.contains(&module.path.stem()) && !module.language.is_typescript() {
         role.stay(Code::ToolConfig, 0, "Its tool may not load an ES module.");
+    } else if module.language.is_typescript()
+        && let Some(defect) = toolchain.tsconfig_defect(&module.path)
+    {
+        role.frozen = true;
+        role.stay(Code::Compiled, 0, format!("{defect}."));
     } else if module.language.is_typescript() && toolchain.bundles_typescript() {
         (role.frozen, role.pinned, role.indifferent) = (true, true, true);
         role.stay(

@@ -276,10 +276,9 @@ impl Survey<'_> {
                 &format!("{} reloads it, which cannot be done to an ES module.", module.path),
             );
         }
-        let stubs_globally = module.text.content.contains("@global")
-            || module.text.content.contains("@runtimeGlobal");
-        for target in if !loaded.is_empty() && stubs_globally { self.reach(loaded) } else { loaded }
-        {
+        let stubs_globally = !loaded.is_empty()
+            && ["@global", "@runtimeGlobal"].iter().any(|it| module.text.content.contains(it));
+        for target in if stubs_globally { self.reach(loaded) } else { loaded } {
             self.role_mut(target).stay(Code::RequireHook, 0, reason.as_str());
         }
 

@@ -77,9 +77,9 @@ impl Survey<'_> {
                     continue;
                 }
             };
-            let named = module.path.parent().join(specifier).filter(|_| {
-                is_relative(specifier) && matches!(target, Target::Foreign(_) | Target::Missing)
-            });
+            let is_unlisted =
+                matches!(target, Target::Foreign(_) | Target::Missing) && is_relative(specifier);
+            let named = is_unlisted.then(|| module.path.sibling(specifier)).flatten();
             for source in named.map(|path| self.sources_of(&path)).unwrap_or_default() {
                 self.load_blindly(source, id);
             }
@@ -112,8 +112,7 @@ impl Survey<'_> {
                 }
                 Target::Missing if is_relative(specifier) => {
                     let spellings = [specifier.clone(), format!("{specifier}.js")];
-                    let paths =
-                        spellings.iter().rev().filter_map(|it| module.path.parent().join(it));
+                    let paths = spellings.iter().rev().filter_map(|it| module.path.sibling(it));
                     let is_ignored = |path: &RelPath| {
                         graph.workspace().is_ignored(path) || graph.workspace().would_ignore(path)
                     };
@@ -313,7 +312,7 @@ fn is_run(module: &Module, mention: &Mention) -> bool {
 pub fn crosses_symlink(graph: &Graph, module: &Module, specifier: &str) -> bool {
     let is_link = |path: &str| graph.workspace().kind(path) == Some(Kind::Symlink);
     graph.workspace().has_symlinks()
-        && module.path.parent().join(specifier).is_some_and(|path| {
+        && module.path.sibling(specifier).is_some_and(|path| {
             path.ancestors().chain([path.as_str(), &format!("{path}.js")]).any(is_link)
         })
 }

@@ -22,11 +22,10 @@ use super::findings::{Code, Remark};
 use super::target::{Feature, NodeVersion};
 use crate::edit::RelPath;
 use crate::modules::facts::SloppyKind;
-use crate::modules::{Footprints, Graph, ModuleId, Target};
+use crate::modules::{Graph, ModuleId, Target};
 
 pub struct Survey<'a> {
     pub graph: &'a Graph,
-    pub footprints: Footprints<'a>,
     pub target: NodeVersion,
     pub esm_only: bool,
     /// Empty for the whole workspace.
@@ -83,19 +82,10 @@ impl Role {
 impl<'a> Survey<'a> {
     pub fn new(graph: &'a Graph, only: Vec<RelPath>, target: NodeVersion, esm_only: bool) -> Self {
         let toolchains = toolchain::detect(graph);
-        let (footprints, roles) = rayon::join(
-            || Footprints::new(graph),
-            || {
-                graph
-                    .modules
-                    .par_iter()
-                    .map(|module| conventions::role_of(graph, module, &toolchains))
-                    .collect()
-            },
-        );
+        let role = |module| conventions::role_of(graph, module, &toolchains);
+        let roles = graph.modules.par_iter().map(role).collect();
         let mut survey = Self {
             graph,
-            footprints,
             target,
             esm_only,
             only,

@@ -76,8 +76,7 @@ impl Survey<'_> {
             let source = value("src")
                 .and_then(|source| source.split(['?', '#']).next())
                 .map(|source| source.trim_start_matches('/'));
-            let Some(module) = source.and_then(|source| graph.id_of(&page.parent().join(source)?))
-            else {
+            let Some(module) = source.and_then(|source| graph.id_of(&page.sibling(source)?)) else {
                 continue;
             };
             if value("type") == Some("module") {

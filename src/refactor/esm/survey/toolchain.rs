@@ -1,14 +1,17 @@
 //! The tools of each package that have a say in what its code may look like.
 
+use std::path::{Path, PathBuf};
+
 use serde_json::Value;
 
 use super::words::{Word, words};
 use crate::edit::RelPath;
 use crate::modules::{Graph, Manifest, PackageId, Rules};
 use crate::syntax::json;
+use crate::workspace::Kind;
 
-/// `extends` chains are followed this far, which also ends a circular one.
-const MAX_EXTENDS: u8 = 16;
+/// Of the files that one tsconfig extends, directly or not.
+const MAX_BASES: usize = 64;
 
 const BUILDERS: &[&str] =
     &["babel", "browserify", "coffee", "esbuild", "ncc", "rollup", "tsup", "webpack"];
@@ -57,6 +60,8 @@ pub struct Tsconfig {
     pub options: serde_json::Map<String, Value>,
     /// The files of the workspace that it extends, directly or not.
     pub bases: Vec<RelPath>,
+    /// Which of these files cannot be read or edited, and why.
+    defect: Option<String>,
 }
 
 impl Tsconfig {
@@ -105,6 +110,12 @@ impl Toolchain {
         values.flat_map(words).filter(|word| word.text.contains(['/', '.'])).collect()
     }
 
+    /// What is wrong with a tsconfig above `file`.
+    pub fn tsconfig_defect(&self, file: &RelPath) -> Option<&str> {
+        let faulty = self.tsconfigs.iter().filter(|config| config.defect.is_some());
+        { faulty }.find(|config| file.is_within(&config.path.parent()))?.defect.as_deref()
+    }
+
     /// Its TypeScript goes to a bundler, which does not ask `package.json` what format it has.
     pub fn bundles_typescript(&self) -> bool {
         !self.tsconfigs.is_empty() && !self.tsconfigs.iter().any(Tsconfig::emits_commonjs)
@@ -121,9 +132,18 @@ pub fn detect(graph: &Graph) -> Vec<Toolchain> {
     let is_tsconfig =
         |path: &&RelPath| path.file_name().starts_with("tsconfig") && path.extension() == "json";
     for path in graph.workspace().files().filter(is_tsconfig) {
-        let mut config =
-            Tsconfig { path: path.clone(), options: serde_json::Map::new(), bases: Vec::new() };
-        inherit(graph, &graph.resolver.view().absolute(path.as_str()), &mut config, MAX_EXTENDS);
+        let mut config = Tsconfig {
+            path: path.clone(),
+            options: serde_json::Map::new(),
+            bases: Vec::new(),
+            defect: None,
+        };
+        inherit(
+            graph,
+            &graph.resolver.view().absolute(path.as_str()),
+            &mut config,
+            &mut Vec::new(),
+        );
         let toolchain = &mut toolchains[graph.owner_of(path) as usize];
         let output = config.options.get("outDir").and_then(Value::as_str).and_then(RelPath::new);
         toolchain.output_folders.extend(output.filter(|folder| !path.is_within(folder)));
@@ -151,17 +171,33 @@ pub fn detect(graph: &Graph) -> Vec<Toolchain> {
 }
 
 /// Adds the options of `file` and of what it extends, where `config` has none yet.
-fn inherit(graph: &Graph, file: &std::path::Path, config: &mut Tsconfig, depth: u8) {
-    let Some(Ok(json)) = graph.resolver.read(file).map(|text| json::read_lenient(&text)) else {
+fn inherit(graph: &Graph, file: &Path, config: &mut Tsconfig, seen: &mut Vec<PathBuf>) {
+    if seen.len() == MAX_BASES || seen.iter().any(|it| it == file) {
         return;
-    };
+    }
+    seen.push(file.to_owned());
     let own_path = graph.resolver.view().relative(file).and_then(RelPath::new);
+    let json = match own_path
+        .as_ref()
+        .filter(|path| graph.workspace().kind(path.as_str()) == Some(Kind::File))
+    {
+        Some(path) => graph
+            .workspace()
+            .read_whole(path)
+            .and_then(json::read_lenient)
+            .map_err(|reason| {
+                config.defect.get_or_insert(format!("{path} is not usable: {reason}"));
+            })
+            .ok(),
+        None => graph.resolver.read(file).and_then(|text| json::read_lenient(&text).ok()),
+    };
+    let Some(json) = json else { return };
     for (key, value) in json["compilerOptions"].as_object().into_iter().flatten() {
         // A path is relative to the file that gives it.
         let rebased = value
             .as_str()
             .filter(|_| key == "outDir")
-            .and_then(|folder| own_path.as_ref()?.parent().join(folder));
+            .and_then(|folder| own_path.as_ref()?.sibling(folder));
         config.options.entry(key).or_insert_with(|| {
             rebased.map_or_else(|| value.clone(), |folder| folder.as_str().into())
         });
@@ -169,7 +205,7 @@ fn inherit(graph: &Graph, file: &std::path::Path, config: &mut Tsconfig, depth: 
     config.bases.extend(own_path.filter(|path| *path != config.path));
     let extended =
         json["extends"].as_array().map_or(std::slice::from_ref(&json["extends"]), Vec::as_slice);
-    for name in extended.iter().rev().filter_map(Value::as_str).filter(|_| depth > 0) {
+    for name in extended.iter().rev().filter_map(Value::as_str) {
         let candidates = [name.to_owned(), format!("{name}/tsconfig.json")];
         let mut found = candidates.iter().filter_map(|name| {
             graph.resolver.path_of(graph.resolver.resolve_from(file, name, Rules::Require))
@@ -177,7 +213,7 @@ fn inherit(graph: &Graph, file: &std::path::Path, config: &mut Tsconfig, depth: 
         if let Some(base) =
             found.find(|base| base.extension().is_some_and(|extension| extension == "json"))
         {
-            inherit(graph, &base, config, depth - 1);
+            inherit(graph, &base, config, seen);
         }
     }
 }

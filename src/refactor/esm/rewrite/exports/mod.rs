@@ -127,7 +127,7 @@ impl Rewriter<'_> {
             }
         });
         let name = if is_class || is_capitalised { capitalised(&name) } else { name };
-        let is_exported = self.plan.shape(self.id).names.iter().any(|exported| *exported == *name);
+        let is_exported = self.exports_name(&name);
         let is_callable = self.facts.routine_named(MAIN).is_some();
         // Linters object to a variable that is shadowed, and readers to `const opts = (opts) =>`.
         let is_taken = is_exported || (is_callable && !self.scope.is_unused(&name));

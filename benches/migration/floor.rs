@@ -15,11 +15,11 @@ use crate::Result;
 pub fn run(dir: &Path) -> Result<()> {
     let files = scripts(dir)?;
     let bytes = files.par_iter().map(|file| analyse(file)).sum::<Result<usize>>()?;
-    println!("The floor parses {} files, {:.1} MB.\n", files.len(), bytes as f64 / 1e6);
+    println!("The floor parses {} files, {:.1} MB.", files.len(), bytes as f64 / 1e6);
     Ok(())
 }
 
-fn scripts(dir: &Path) -> Result<Vec<PathBuf>> {
+pub fn scripts(dir: &Path) -> Result<Vec<PathBuf>> {
     let walk = ignore::WalkBuilder::new(dir)
         .hidden(false)
         .parents(false)
