@@ -95,7 +95,10 @@ pub enum Command {
     Broker(Box<broker::args::BrokerArgs>),
     /// Print a script that completes regraft's commands and flags
     #[command(after_help = COMPLETIONS_EXAMPLES)]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
     #[command(name = crate::broker::VERIFY_COMMAND, hide = true)]
     VerifyForBroker,
 }

@@ -15,6 +15,7 @@ mod json;
 mod list;
 mod log;
 mod logs;
+mod overflow;
 mod progress_bar;
 mod sandbox;
 mod serve;

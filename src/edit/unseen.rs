@@ -39,7 +39,9 @@ impl Unseen {
     pub fn at(self, file: RelPath, position: Position, reason: impl Into<String>) -> Finding {
         let next_step = match self {
             Self::Unreadable => "Make it readable and run again, or check it by hand.",
-            Self::Unparsed => "Repair the syntax and run again, or check the file by hand.",
+            Self::Unparsed => {
+                "Repair or simplify that code and run again, or check the file by hand."
+            }
             Self::Component => "Read the file, and edit it by hand if it is affected.",
             Self::UnresolvedImport => "Install or configure what it names, or check it by hand.",
             Self::ComputedAccess => "Check by hand what it can reach at run time.",

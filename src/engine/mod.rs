@@ -162,6 +162,7 @@ impl Engine {
             if let Ok(Outcome::Change(change)) = &outcome {
                 workspace.require_unchanged(&change.changes)?;
             }
+            // This extra reference keeps its texts from being freed.
             workspace.discard(workspace.clone());
             outcome
         })

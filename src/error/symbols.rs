@@ -86,7 +86,7 @@ impl Refusal {
         match self {
             Self::NotSource { .. } => "Name a script that declares or uses the symbol.".into(),
             Self::Unreadable { .. } => "Make it readable, or name another file.".into(),
-            Self::Unparsed { .. } => "Fix the syntax, then run again.".into(),
+            Self::Unparsed { .. } => "Repair or simplify that code, then run again.".into(),
             Self::NoSuchSymbol { known, .. } if known.is_empty() => {
                 "Name a file that declares or uses it.".into()
             }

@@ -6,9 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::facts::{Facts, LOAD, Site, SiteId, SiteKind, Specifier};
-use super::{
-    Format, Interface, Interfaces, Manifest, Resolved, Resolver, Rules, collect, scan_requires,
-};
+use super::{Format, Interface, Interfaces, Manifest, Resolved, Resolver, Rules, collect};
 use crate::edit::RelPath;
 use crate::progress::Progress;
 use crate::syntax::{Goal, Language, Source, SyntaxError, parse};
@@ -244,7 +242,7 @@ impl Graph {
             }
             Err(error) => {
                 problem.get_or_insert(Problem::Syntax(error));
-                Facts::of_unparsed(scan_requires(&text.content))
+                Facts::of_unparsed(&text.content, format)
             }
         };
         let is_compiled = language != Language::JavaScript

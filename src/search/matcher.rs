@@ -14,6 +14,7 @@ use crate::edit::{Range, RelPath};
 use crate::error::Result;
 use crate::error::tools::Obstacle;
 use crate::grammar::{Doc, Grammar, Tree, has_error, range};
+use crate::syntax::require_shallow;
 
 pub type Hit<'tree> = NodeMatch<'tree, Doc>;
 
@@ -34,6 +35,8 @@ pub struct Matcher {
 
 impl Query {
     pub fn compile(shape: &Shape) -> Result<Self> {
+        let (Shape::Pattern(text) | Shape::Rule(text)) = shape;
+        require_shallow(text).map_err(|error| Obstacle::Pattern { reason: error.message })?;
         let (rule, compiled) = match shape {
             Shape::Pattern(text) => (None, Grammar::ALL.map(|it| Matcher::of_pattern(text, it))),
             Shape::Rule(yaml) => {

@@ -16,7 +16,7 @@ pub fn read_strict(text: &str) -> serde_json::Result<serde_json::Value> {
     serde_json::from_str(without_bom(text))
 }
 
-/// Whether [`read_strict`] would succeed. It builds nothing.
+/// Whether Node would read it. It builds nothing, and so has no limit on depth.
 pub fn is_strict(text: &str) -> bool {
     serde_json::from_str::<serde::de::IgnoredAny>(without_bom(text)).is_ok()
 }

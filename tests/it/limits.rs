@@ -64,6 +64,39 @@ fn code_that_is_too_deep_is_reported_and_the_rest_goes_on() {
 }
 
 #[test]
+fn a_file_that_is_not_parsed_keeps_its_imports_working() {
+    let deep = format!(
+        "import a from './a.js';\nconsole.log(a.f());\nconst b = () => {}1;\n",
+        "a ? 0 : ".repeat(5001)
+    );
+    let project = Project::new(&[
+        MANIFEST,
+        ("a.js", "exports.f = () => 1;\n"),
+        ("b.mjs", &deep),
+        ("c.js", "const { f } = require('./a');\nf();\n"),
+    ]);
+    let result = migrated(&project);
+    assert_eq!(findings(&result), ["too-deep b.mjs"]);
+    project.apply(result["diff"].as_str().unwrap());
+    assert_eq!(project.shell("node --stack-size=7000 b.mjs").success().stdout, "1\n");
+}
+
+#[test]
+fn depth_that_gets_past_the_check_is_an_error_with_the_file() {
+    let project =
+        Project::new(&[MANIFEST, ("a.ts", &format!("type A = {}", "M<a,".repeat(2_000_000)))]);
+    capped(&project, "migrate").fails(2, "the parser crashed on a.ts");
+}
+
+#[test]
+fn a_deep_pattern_is_refused() {
+    let (project, deep) = (Project::new(&[("a.js", "f(1);\n")]), "[".repeat(6000));
+    for arguments in [format!("search '{deep}'"), format!("rewrite 'f($A)' '{deep}'")] {
+        capped(&project, &arguments).fails(2, "nested over 5000 levels");
+    }
+}
+
+#[test]
 fn code_just_within_the_limits_is_migrated() {
     let source = format!(
         "exports.a = {}1{};\nexports.b = (a) => {{ {} {{}} }};\nexports.c = 'a'{};\n",

@@ -83,3 +83,19 @@ fn another_encoding_is_named() {
         }
     }
 }
+
+#[test]
+fn typescript_waits_for_a_tsconfig_that_can_be_read() {
+    for (script, reason) in [
+        ("echo '[]' > tsconfig.json", Some("tsconfig.json is not usable: it is not an object")),
+        ("rm tsconfig.json; mkfifo tsconfig.json", Some("it is not a regular file")),
+        (r#"echo '{"extends":"./a.json"}' > tsconfig.json"#, Some("which is missing")),
+        ("echo '{ <%= a %> }' > tsconfig.template.json", None),
+    ] {
+        let project = project("lib", |_, text| text.into());
+        project.shell(script).success();
+        let run = project.migrate(&[]).success();
+        assert_eq!(run.stdout.contains("+import os"), reason.is_none(), "{script}");
+        assert_has(&run.stderr, reason.as_slice());
+    }
+}

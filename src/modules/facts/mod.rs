@@ -14,6 +14,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use sites::*;
 use swc_atoms::Atom;
 
+use super::Format;
+use super::scan::{scan_imports, scan_requires};
 use crate::edit::Range;
 use crate::syntax::Style;
 
@@ -50,13 +52,20 @@ pub struct Facts {
 }
 
 impl Facts {
-    /// For a file that does not parse: it may do anything with what it seems to require.
-    pub fn of_unparsed<'a>(requires: impl Iterator<Item = (&'a str, Range)>) -> Self {
-        let sites = requires.map(|(specifier, range)| Site {
+    /// For a file that does not parse: it may do anything with what it seems to load.
+    pub fn of_unparsed(text: &str, format: Format) -> Self {
+        // In CommonJS, a compiler makes a `require` of each import.
+        let import =
+            if format == Format::Module { SiteKind::DynamicImport } else { SiteKind::Require };
+        let requires = scan_requires(text).map(|found| (SiteKind::Require, found));
+        let sites = requires.chain(scan_imports(text).map(|found| (import.clone(), found)));
+        let sites = sites.map(|(kind, (specifier, range))| Site {
             usage: Usage { whole: true, escapes: true, ..Usage::default() },
-            ..Site::new(SiteKind::Require, range, Specifier::Fixed(specifier.to_owned()), range)
+            ..Site::new(kind, range, Specifier::Fixed(specifier.to_owned()), range)
         });
-        Self { sites: sites.collect(), routines: vec![Routine::default()], ..Self::default() }
+        let mut sites: Vec<_> = sites.collect();
+        sites.sort_by_key(|site| site.range);
+        Self { sites, routines: vec![Routine::default()], ..Self::default() }
     }
 
     /// Most files are small, and the spare room in their lists would outweigh their facts.

@@ -215,7 +215,9 @@ fn findings(
     let unreadable = graph.workspace().entries().iter().filter(|(path, kind)| {
         survey.is_selected(path)
             && (*kind == Kind::UnreadableFolder
-                || (*kind == Kind::Unusable && crate::syntax::Language::of(path).is_some()))
+                || (*kind == Kind::Unusable
+                    && (path.file_name() == "package.json"
+                        || crate::syntax::Language::of(path).is_some())))
     });
     let unreadable = unreadable.map(|(path, _)| {
         (

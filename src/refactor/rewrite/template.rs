@@ -11,6 +11,7 @@ use super::usage::Usage;
 use crate::error::tools::Obstacle;
 use crate::grammar::{Grammar, Node, Tree, has_error, is_comment};
 use crate::search::Matcher;
+use crate::syntax::require_shallow;
 
 /// What a match is, which says how to read the replacement: `{ a }` can be an object or a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,6 +78,9 @@ pub struct Replacement {
 
 impl Replacement {
     pub fn new(text: &str, captured: &BTreeSet<&str>) -> Result<Self, Obstacle> {
+        require_shallow(text).map_err(|error| Obstacle::Pattern {
+            reason: format!("in its replacement, {}", error.message),
+        })?;
         let unknown = variables(text).map(|at| &text[at]).find(|it| !captured.contains(name(it)));
         let replacement = Self {
             text: text.replace("\r\n", "\n"),

@@ -136,8 +136,10 @@ impl Rewriter<'_> {
             ""
         };
         let specifier = print::string(&format!("{prefix}{module}"), self.style.quote);
-        let names = self.block.lines_from(&specifier).flat_map(|(_, line)| &line.names);
-        if let Some((_, local)) = { names }.find(|(known, _)| known == name) {
+        let same = self.block.lines_from(&specifier);
+        if let Some((_, local)) =
+            same.flat_map(|(_, line)| &line.names).find(|(known, _)| known == name)
+        {
             return local.clone();
         }
         let local = if is_builtin { self.scope.fresh(&[name], &[]) } else { name.to_owned() };

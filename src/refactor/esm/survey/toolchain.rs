@@ -112,8 +112,8 @@ impl Toolchain {
 
     /// What is wrong with a tsconfig above `file`.
     pub fn tsconfig_defect(&self, file: &RelPath) -> Option<&str> {
-        let faulty = self.tsconfigs.iter().filter(|config| config.defect.is_some());
-        { faulty }.find(|config| file.is_within(&config.path.parent()))?.defect.as_deref()
+        let mut faulty = self.tsconfigs.iter().filter(|config| config.defect.is_some());
+        faulty.find(|config| file.is_within(&config.path.parent()))?.defect.as_deref()
     }
 
     /// Its TypeScript goes to a bundler, which does not ask `package.json` what format it has.
@@ -131,7 +131,12 @@ pub fn detect(graph: &Graph) -> Vec<Toolchain> {
         (0..graph.packages.len() as PackageId).map(|id| of_package(graph, id)).collect();
     let is_tsconfig =
         |path: &&RelPath| path.file_name().starts_with("tsconfig") && path.extension() == "json";
-    for path in graph.workspace().files().filter(is_tsconfig) {
+    let files = graph
+        .workspace()
+        .entries()
+        .iter()
+        .filter(|(_, kind)| matches!(kind, Kind::File | Kind::Unusable));
+    for path in files.map(|(path, _)| path).filter(is_tsconfig) {
         let mut config = Tsconfig {
             path: path.clone(),
             options: serde_json::Map::new(),
@@ -177,18 +182,10 @@ fn inherit(graph: &Graph, file: &Path, config: &mut Tsconfig, seen: &mut Vec<Pat
     }
     seen.push(file.to_owned());
     let own_path = graph.resolver.view().relative(file).and_then(RelPath::new);
-    let json = match own_path
-        .as_ref()
-        .filter(|path| graph.workspace().kind(path.as_str()) == Some(Kind::File))
-    {
-        Some(path) => graph
-            .workspace()
-            .read_whole(path)
-            .and_then(json::read_lenient)
-            .map_err(|reason| {
-                config.defect.get_or_insert(format!("{path} is not usable: {reason}"));
-            })
-            .ok(),
+    let json = match own_path.as_ref().filter(|path| {
+        matches!(graph.workspace().kind(path.as_str()), Some(Kind::File | Kind::Unusable))
+    }) {
+        Some(path) => read_own(graph, path, config),
         None => graph.resolver.read(file).and_then(|text| json::read_lenient(&text).ok()),
     };
     let Some(json) = json else { return };
@@ -214,8 +211,27 @@ fn inherit(graph: &Graph, file: &Path, config: &mut Tsconfig, seen: &mut Vec<Pat
             found.find(|base| base.extension().is_some_and(|extension| extension == "json"))
         {
             inherit(graph, &base, config, seen);
+        } else if !config.options.contains_key("module") {
+            config.defect.get_or_insert(format!(
+                "{} extends {name:?}, which is missing or not installed",
+                config.path
+            ));
         }
     }
+}
+
+/// Notes in `config` why the file cannot be read or edited.
+fn read_own(graph: &Graph, path: &RelPath, config: &mut Tsconfig) -> Option<Value> {
+    let text = graph.workspace().read_whole(path);
+    // Under another name, text that is no JSON may be a template, which no compiler reads.
+    let is_in_use = text.is_err() || config.path.file_name() == "tsconfig.json";
+    let object =
+        |json: Value| Some(json).filter(Value::is_object).ok_or("it is not an object".to_owned());
+    let json = text.and_then(json::read_lenient).and_then(object);
+    if let (Err(reason), true) = (&json, is_in_use) {
+        config.defect.get_or_insert(format!("{path} is not usable: {reason}"));
+    }
+    json.ok()
 }
 
 fn of_package(graph: &Graph, id: PackageId) -> Toolchain {

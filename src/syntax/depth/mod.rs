@@ -2,7 +2,9 @@
 //!
 //! It reads tokens only roughly, since it has to be right about orders of magnitude and no more.
 
-use memchr::{memchr, memchr_iter};
+mod jsx;
+
+use memchr::{memchr_iter, memchr2};
 
 use super::SyntaxError;
 
@@ -36,6 +38,9 @@ pub fn require_shallow(text: &str) -> Result<(), SyntaxError> {
             }
             _ => continue,
         };
+        if jsx::is_shallow(text) {
+            break;
+        }
         return Err(SyntaxError {
             offset: text.floor_char_boundary(start) as u32,
             message,
@@ -107,7 +112,7 @@ impl Scanner<'_> {
             [b'\t'..=b'\r' | b' ', indent @ ..] => {
                 self.at += indent.iter().take_while(|it| matches!(it, b'\t' | b' ')).count()
             }
-            [b'/', b'/', ..] => self.at += memchr(b'\n', rest).unwrap_or(rest.len()) - 1,
+            [b'/', b'/', ..] => self.at += memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()) - 1,
             [b'/', b'*', body @ ..] => {
                 let end = memchr_iter(b'/', body).find(|at| body[..*at].ends_with(b"*"));
                 self.at += end.map_or(body.len(), |end| end + 1) + 1;
@@ -126,7 +131,13 @@ impl Scanner<'_> {
     }
 
     fn word(&mut self, word: &[u8]) {
+        let is_member =
+            self.text[..self.at - 1].ends_with(b".") && !self.text[..self.at - 1].ends_with(b"..");
         self.at += word.len() - 1;
+        if is_member {
+            self.last = Last::Value;
+            return;
+        }
         let goes_on = matches!(
             word,
             b"else" | b"catch" | b"finally" | b"as" | b"in" | b"instanceof" | b"satisfies"
@@ -136,8 +147,9 @@ impl Scanner<'_> {
         }
         self.last = match word {
             b"if" | b"for" | b"while" | b"with" => Last::HeadWord,
-            b"await" | b"case" | b"delete" | b"do" | b"extends" | b"keyof" | b"new" | b"return"
-            | b"typeof" | b"void" | b"yield" => self.operator(),
+            b"await" if self.last == Last::HeadWord => Last::HeadWord,
+            b"await" | b"case" | b"delete" | b"do" | b"extends" | b"keyof" | b"new"
+            | b"readonly" | b"return" | b"typeof" | b"void" | b"yield" => self.operator(),
             _ if goes_on => self.operator(),
             _ => Last::Value,
         };
@@ -148,7 +160,13 @@ impl Scanner<'_> {
         let is_in_tag = self.text[..self.at - 1].ends_with(b"<") || next == Some(b'>');
         self.last = match (byte, next) {
             (b'\'' | b'"', _) => self.quoted(byte),
-            (b'/', _) if self.last == Last::Operator && !is_in_tag => self.quoted(byte),
+            (b'/', _)
+                if !is_in_tag
+                    && (self.last == Last::Operator
+                        || self.text[..self.at - 1].trim_ascii_end().ends_with(b"}")) =>
+            {
+                self.quoted(byte)
+            }
             (b'`', _) => self.template(),
             (b'(', _) if self.last == Last::HeadWord => {
                 self.level.depth.nesting += 1;
@@ -182,6 +200,10 @@ impl Scanner<'_> {
             (b'+' | b'-', _) if next == Some(byte) && self.last == Last::Value => {
                 self.at += 1;
                 Last::Value
+            }
+            // It counts with its last byte.
+            (b'=' | b'!' | b'<' | b'>', Some(b'=')) | (b'|', Some(b'|')) | (b'&', Some(b'&')) => {
+                Last::Operator
             }
             _ => self.operator(),
         };
@@ -255,6 +277,8 @@ mod tests {
             "if (a) {} else ",
             "if (a) b, c;\nelse ",
             "while (a) ",
+            "for await (a of b)\n",
+            "// a\r[",
         ] {
             assert!(require_shallow(&piece.repeat(MAX_NESTING / 2)).is_ok(), "{piece}");
             assert!(
@@ -271,6 +295,24 @@ mod tests {
         ] {
             let text = piece.repeat(MAX_CHAIN + 1).replace(")f", ")").replace("`a`", "``");
             assert!(require_shallow(&text).unwrap_err().message.contains("operators"), "{piece}");
+        }
+    }
+
+    #[test]
+    fn counts_operators_and_not_their_bytes() {
+        assert!(require_shallow(&"a === 1 ||\n".repeat(MAX_CHAIN / 2 - 1)).is_ok());
+        assert!(require_shallow(&".with(1)".repeat(MAX_NESTING + 1)).is_ok());
+    }
+
+    #[test]
+    fn lets_flat_jsx_pass() {
+        for child in [
+            "<p>{a ? <b>it's</b> : null}</p>",
+            "<li>Why?</li>",
+            "<a b='c' d='e' f='g' h='i' j='k' l='m' n='o' p='q' r='s'/>",
+        ] {
+            let children = format!("{child}\n").repeat(2 * MAX_NESTING);
+            assert!(require_shallow(&format!("a = <a>{children}</a>")).is_ok(), "{child}");
         }
     }
 
