@@ -13,7 +13,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use self::support::{Cost, REGRAFT, Result, best_of, downloads, run};
+use self::support::{Cost, REGRAFT, Result, best_of_pairs, downloads, run};
 
 /// As in the `regraft` binary.
 #[global_allocator]
@@ -36,7 +36,7 @@ fn main() -> Result<()> {
         downloads::LARGE_PACKAGES.join(", "),
         rayon::current_num_threads()
     );
-    let once = compare(&one, 15)?;
+    let once = compare(&one, 30)?;
     for codemod in codemods::ALL.iter().filter(|_| !arguments.iter().any(|it| it == "--quick")) {
         match codemod.run(&one)? {
             (cost, true) => print_row(codemod.name, cost, once),
@@ -44,7 +44,7 @@ fn main() -> Result<()> {
         }
     }
     println!("\nTen copies");
-    let tenfold = compare(&ten, 3)?;
+    let tenfold = compare(&ten, 2)?;
     println!("\nTen times the files take {:.1} times as long.", tenfold.times(once));
     Ok(())
 }
@@ -64,7 +64,7 @@ fn compare(dir: &Path, runs: usize) -> Result<Cost> {
         command
     };
     let regraft = |arguments| quiet(REGRAFT.as_ref(), arguments);
-    let [ours, floor, ast_grep, unconfined, one_thread] = best_of(
+    let [ours, floor, ast_grep, unconfined, one_thread] = best_of_pairs(
         runs,
         [
             &mut regraft(&["migrate"]),

@@ -36,17 +36,30 @@ impl fmt::Display for Cost {
 
 /// The best time of each, and its highest peak. They run in turns, so that other load on the machine
 /// falls on all alike.
-pub fn best_of<const N: usize>(runs: usize, mut commands: [&mut Command; N]) -> Result<[Cost; N]> {
+pub fn best_of<const N: usize>(runs: usize, commands: [&mut Command; N]) -> Result<[Cost; N]> {
+    in_turns(runs, 1, commands)
+}
+
+/// Likewise, with two runs in each turn. In a virtual machine, fresh memory costs more or less
+/// depending on what ran just before, and so each command also follows itself.
+pub fn best_of_pairs<const N: usize>(
+    runs: usize,
+    commands: [&mut Command; N],
+) -> Result<[Cost; N]> {
+    in_turns(runs / 2, 2, commands)
+}
+
+fn in_turns<const N: usize>(
+    turns: usize,
+    runs: usize,
+    commands: [&mut Command; N],
+) -> Result<[Cost; N]> {
     let mut best = [Cost { time: Duration::MAX, megabytes: 0.0 }; N];
-    for _ in 0..runs {
-        for (best, command) in best.iter_mut().zip(&mut commands) {
-            let (status, cost) = measure(command)?;
-            require_success(command, status)?;
-            *best = Cost {
-                time: best.time.min(cost.time),
-                megabytes: best.megabytes.max(cost.megabytes),
-            };
-        }
+    for index in (0..turns * N * runs).map(|run| run / runs % N) {
+        let (status, cost) = measure(commands[index])?;
+        require_success(commands[index], status)?;
+        let Cost { time, megabytes } = best[index];
+        best[index] = Cost { time: time.min(cost.time), megabytes: megabytes.max(cost.megabytes) };
     }
     Ok(best)
 }
