@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use imara_diff::{Algorithm, Diff, Hunk, InternedInput, Token, sources};
+use gix_imara_diff::{Algorithm, Diff, Hunk, InternedInput, Token, sources};
 use serde::Serialize;
 
 pub const CONTEXT_LINES: u32 = 3;

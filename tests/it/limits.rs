@@ -137,6 +137,15 @@ fn a_file_that_is_too_large_is_not_read() {
 }
 
 #[test]
+fn a_long_run_of_equal_lines_between_two_edits_is_no_trouble() {
+    let table = format!("exports.a = [\n{}];\nexports.b = 1;\n", "  1,\n".repeat(200_000));
+    let result = migrated(&Project::new(&[MANIFEST, ("a.js", &table)]));
+    let diff = result["diff"].as_str().unwrap();
+    assert_has(diff, &["+export const a = [", "+export const b = 1;"]);
+    assert!(!diff.contains("-  1,"));
+}
+
+#[test]
 fn long_chains_and_cycles_are_migrated() {
     let project =
         Project::new(&[MANIFEST, ("main.js", "const { f } = require('./chain/0');\nf();\n")]);
