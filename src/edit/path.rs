@@ -31,12 +31,15 @@ impl RelPath {
     }
 
     fn follow(folder: &str, relative: &str) -> Option<Self> {
-        if relative.starts_with('/') || relative.bytes().any(|byte| byte == 0) {
+        if relative.starts_with('/') || memchr::memchr(0, relative.as_bytes()).is_some() {
             return None;
         }
         let mut path = String::with_capacity(folder.len() + relative.len() + 1);
         path.push_str(folder);
-        for segment in relative.split(is_slash) {
+        let mut start = 0;
+        for bytes in relative.as_bytes().split(|byte| *byte == b'/') {
+            let segment = &relative[start..start + bytes.len()];
+            start += bytes.len() + 1;
             match segment {
                 "" | "." => {}
                 ".." if path.is_empty() => return None,
@@ -133,13 +136,9 @@ impl RelPath {
     }
 }
 
-// Paths are short, and std's searches for a `char` take longer to set up than these take to end.
+// Paths are short, and std's searches for a `char` take longer to set up than this takes to end.
 fn last(wanted: u8, text: &str) -> Option<usize> {
     text.bytes().rposition(|byte| byte == wanted)
-}
-
-fn is_slash(character: char) -> bool {
-    character == '/'
 }
 
 fn folder_of(path: &str) -> Option<&str> {

@@ -62,7 +62,8 @@ impl Interfaces {
 
 impl Interface {
     fn read(path: &Path, resolver: &Resolver) -> Self {
-        let format = declared_format(path, resolver);
+        let manifest = nearest_manifest(path, resolver);
+        let format = declared_format(path, || manifest.as_ref().map(Manifest::format));
         let text = format.and_then(|_| resolver.read(path)).unwrap_or_default();
         let mentions =
             |word: &str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
@@ -77,7 +78,7 @@ impl Interface {
             .filter(|name| builtins::is_known(name) && assigns_to(&text, name))
             .map(str::to_owned)
             .collect();
-        let peers = nearest_manifest(path, resolver).and_then(|manifest| {
+        let peers = manifest.and_then(|manifest| {
             Some(manifest.get("peerDependencies")?.as_object()?.keys().cloned().collect::<Vec<_>>())
         });
         requires.extend(peers.into_iter().flatten());
@@ -118,7 +119,10 @@ impl Interface {
                 let is_entry = path == self.path;
                 let Some(text) = resolver.read(&path) else { continue };
                 let _file = crate::in_flight::enter(&path.to_string_lossy());
-                let (found, passed_on, rules) = match declared_format(&path, resolver) {
+                let by_manifest = || Some(nearest_manifest(&path, resolver)?.format());
+                let format =
+                    if is_entry { self.format } else { declared_format(&path, by_manifest) };
+                let (found, passed_on, rules) = match format {
                     Some(Format::CommonJs) => {
                         let (found, passed_on) = lex(&text);
                         (found, passed_on, Rules::Require)
@@ -163,13 +167,12 @@ impl Interface {
     }
 }
 
-fn declared_format(path: &Path, resolver: &Resolver) -> Option<Format> {
+fn declared_format(path: &Path, by_manifest: impl FnOnce() -> Option<Format>) -> Option<Format> {
     let extension = path.extension().map_or(Some("js"), |extension| extension.to_str())?;
     if !matches!(extension, "js" | "cjs" | "mjs") {
         return None;
     }
-    Format::fixed_by(extension)
-        .or_else(|| Some(nearest_manifest(path, resolver).unwrap_or_default().format()))
+    Format::fixed_by(extension).or_else(by_manifest).or(Some(Format::CommonJs))
 }
 
 fn nearest_manifest(path: &Path, resolver: &Resolver) -> Option<Manifest> {

@@ -99,8 +99,11 @@ pub fn migrate(
             verifier.check(&changes, stricter, progress)
         };
         if faults.is_empty() {
-            let report = Report::of(&plan, project.needs());
-            let findings = findings(&plan, rewritten, project.remarks);
+            let needs = project.needs();
+            let (report, findings) = rayon::join(
+                || Report::of(&plan, needs),
+                || findings(&plan, rewritten, project.remarks),
+            );
             workspace.discard((plan, verifier));
             workspace.discard(survey);
             workspace.discard(graph);

@@ -15,9 +15,10 @@ pub mod shapes;
 mod spread;
 pub mod structure;
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use swc_atoms::Atom;
 
 use self::cycles::Cycles;
@@ -26,8 +27,11 @@ use self::loads::Load;
 use self::shapes::Shape;
 use super::findings::Remark;
 use super::survey::Survey;
+use crate::edit::RelPath;
 use crate::modules::facts::SiteId;
 use crate::modules::{Footprints, Format, Graph, ModuleId, Target};
+use crate::syntax::json;
+use crate::threads::lock;
 
 #[derive(Clone, Debug)]
 pub enum Fate {
@@ -53,6 +57,7 @@ pub struct Plan<'a> {
     required_duals: Vec<Target>,
     /// For each module, what Node's lexer finds in it.
     lexed: Vec<OnceLock<(Vec<Atom>, Vec<String>)>>,
+    strict_json: Mutex<FxHashMap<RelPath, bool>>,
     demotions: usize,
 }
 
@@ -98,6 +103,7 @@ impl<'a> Plan<'a> {
             footprints,
             required_duals: Vec::new(),
             lexed: graph.ids().map(|_| OnceLock::new()).collect(),
+            strict_json: Mutex::default(),
             demotions: 0,
         }
     }
@@ -155,6 +161,17 @@ impl<'a> Plan<'a> {
 
     pub fn shape(&self, id: ModuleId) -> &Shape {
         &self.shapes[id as usize]
+    }
+
+    /// Remembered, since many sites may load one large file.
+    fn is_strict_json(&self, path: &RelPath) -> bool {
+        if let Some(known) = lock(&self.strict_json).get(path) {
+            return *known;
+        }
+        let text = self.graph.workspace().read(path);
+        let is_strict = text.is_ok_and(|text| json::is_strict(&text.content));
+        lock(&self.strict_json).insert(path.clone(), is_strict);
+        is_strict
     }
 
     /// Whether the site goes on loading its target with some `require`.

@@ -155,13 +155,10 @@ impl<'a> Timeline<'a> {
             }
             Target::Builtin(name) => builtins::loads_quietly(name) && !site.in_try,
             Target::Asset(path) => {
-                plan.graph
-                    .workspace()
-                    .read(path)
-                    .is_ok_and(|text| crate::syntax::json::is_strict(&text.content))
-                    && !site.in_try
-                    && !plan.survey.written_files.contains(path)
+                !site.in_try
                     && !writes_files
+                    && !plan.survey.written_files.contains(path)
+                    && plan.is_strict_json(path)
             }
             Target::Foreign(file) => {
                 // Users may lack what is optional, or only there for development.

@@ -100,5 +100,8 @@ fn as_emitted(path: &RelPath) -> RelPath {
 }
 
 fn as_url(path: &str) -> String {
+    if !path.bytes().any(|byte| matches!(byte, b'%' | b'#' | b'?')) {
+        return path.to_owned();
+    }
     path.replace('%', "%25").replace('#', "%23").replace('?', "%3F")
 }

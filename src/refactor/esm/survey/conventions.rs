@@ -60,17 +60,15 @@ pub fn is_test_or_fixture(path: &RelPath) -> bool {
 
 /// For a path relative to its package.
 pub fn is_for_development(path: &str) -> bool {
-    let is_config = path.contains(".config.")
-        || path.contains(".conf.")
-        || path.to_lowercase().ends_with("file.js") && is_task_file(path);
+    let is_config = || path.contains(".config.") || path.contains(".conf.") || is_task_file(path);
     path.starts_with('.')
         || is_test(path)
         || has_folder(path, SAMPLE_FOLDERS)
-        || (is_config && !path.contains('/'))
+        || (!path.contains('/') && is_config())
 }
 
 fn is_task_file(path: &str) -> bool {
-    ["gulpfile.js", "gruntfile.js", "jakefile.js"].contains(&&*path.to_lowercase())
+    ["gulpfile.js", "gruntfile.js", "jakefile.js"].iter().any(|it| it.eq_ignore_ascii_case(path))
 }
 
 pub fn role_of(graph: &Graph, module: &Module, toolchains: &[Toolchain]) -> Role {

@@ -1,5 +1,7 @@
 //! What keeps a file CommonJS in any plan: code with no equivalent, and games with the loader.
 
+use std::cell::LazyCell;
+
 use super::Survey;
 use crate::modules::facts::{ImportUse, LOAD, Obstacle, Runtime, Site, SiteKind, Step};
 use crate::modules::{Format, LOADERS, Module, ModuleId, Target, package_name};
@@ -177,11 +179,11 @@ impl Survey<'_> {
                 .filter_map(|(.., target)| target.module())
                 .collect()
         };
-        let blind: Vec<_> =
-            self.blind_loads.iter().filter(|(from, _)| *from == id).map(|(_, to)| *to).collect();
-        let everything_below = |survey: &Self| {
-            survey.reach(targets_of(|_| true).into_iter().chain(blind.iter().copied()))
+        let blind = |survey: &Self| -> Vec<ModuleId> {
+            survey.blind_loads.iter().filter(|(from, _)| *from == id).map(|(_, to)| *to).collect()
         };
+        let everything_below =
+            |survey: &Self| survey.reach(targets_of(|_| true).into_iter().chain(blind(survey)));
         let uses = |kind: Runtime| module.facts.runtime.iter().any(|used| used.kind == kind);
 
         let is_sweeping = uses(Runtime::RequireCache { sweeping: true });
@@ -206,9 +208,9 @@ impl Survey<'_> {
                 .filter(|(_, site, _)| site.routine != LOAD)
                 .filter_map(|(.., it)| it.module());
             named.extend(match is_sweeping || !is_library {
-                _ if is_exact => blind.clone(),
+                _ if is_exact => blind(self),
                 true => everything_below(self),
-                false => self.reach(asked_again.chain(blind.iter().copied())),
+                false => self.reach(asked_again.chain(blind(self))),
             });
             self.keep_for_require(
                 named,
@@ -255,7 +257,8 @@ impl Survey<'_> {
                 .filter_map(Target::module)
                 .for_each(|stubbed| self.role_mut(stubbed).pinned = true);
         }
-        let reason = format!("{} loads it through CommonJS's internals.", module.path);
+        let reason =
+            LazyCell::new(|| format!("{} loads it through CommonJS's internals.", module.path));
         // These leave the cache changed, so that a plain `require` afterwards gets something new.
         let loads = |names: &[&str]| {
             module
@@ -322,10 +325,12 @@ fn installs_hook(module: &Module) -> bool {
             _ => {
                 site.kind.loads()
                     && site.specifier.fixed().is_some_and(|specifier| {
-                        let registers = specifier.contains("register")
-                            || site.usage.names.iter().any(|name| name == "register");
-                        HOOKS.contains(&package_name(specifier))
-                            || (registers && COMPILERS.contains(&package_name(specifier)))
+                        let registers = || {
+                            specifier.contains("register")
+                                || site.usage.names.iter().any(|name| name == "register")
+                        };
+                        let package = package_name(specifier);
+                        HOOKS.contains(&package) || (COMPILERS.contains(&package) && registers())
                     })
             }
         })

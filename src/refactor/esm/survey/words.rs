@@ -1,5 +1,7 @@
 //! The words of a command or a configuration file that name files.
 
+use std::cell::LazyCell;
+
 use globset::GlobBuilder;
 
 use crate::edit::RelPath;
@@ -81,14 +83,18 @@ impl Word<'_> {
         let Ok(glob) = GlobBuilder::new(pattern).literal_separator(true).build() else {
             return Vec::new();
         };
-        let glob = glob.compile_matcher();
+        // Compiling takes longer than ruling out every file by its two ends.
+        let (start, end) = literal_ends(pattern);
+        let glob = LazyCell::new(|| glob.compile_matcher());
         let is_visible = |inner: &&str| !inner.starts_with('.') || pattern.starts_with('.');
         let is_match = |id: &ModuleId| {
             graph
                 .module(*id)
                 .path
                 .below(folder)
-                .filter(is_visible)
+                .filter(|inner| {
+                    inner.starts_with(start) && inner.ends_with(end) && is_visible(inner)
+                })
                 .is_some_and(|inner| glob.is_match(inner))
         };
         graph.inside(folder).filter(is_match).collect()
@@ -100,9 +106,35 @@ impl Word<'_> {
     }
 }
 
+/// What every match of a glob starts and ends with.
+fn literal_ends(glob: &str) -> (&str, &str) {
+    let mut literals = glob.split(['*', '?', '[', ']', '{', '}', '\\']);
+    let start = literals.next().unwrap_or(glob);
+    // `**/` also matches nothing at all.
+    (start, literals.next_back().unwrap_or(glob).trim_start_matches('/'))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_literal_ends_of_a_glob_rule_out_no_match() {
+        for (glob, path, ends) in [
+            ("test/*.js", "test/a.js", ("test/", ".js")),
+            ("**/a.js", "a.js", ("", "a.js")),
+            ("a/**/b.js", "a/b.js", ("a/", "b.js")),
+            ("a/**", "a/b.js", ("a/", "")),
+            ("{a,b}/c.{js,ts}", "b/c.ts", ("", "")),
+            ("a[]x].js", "ax.js", ("a", ".js")),
+            (r"a\*b", "a*b", ("a", "b")),
+            ("a.js", "a.js", ("a.js", "a.js")),
+        ] {
+            assert!(globset::Glob::new(glob).unwrap().compile_matcher().is_match(path), "{glob}");
+            assert_eq!(literal_ends(glob), ends);
+            assert!(path.starts_with(ends.0) && path.ends_with(ends.1), "{glob}");
+        }
+    }
 
     #[test]
     fn splits_commands_and_lists() {
