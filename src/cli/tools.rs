@@ -62,7 +62,7 @@ pub fn answer(
     stack: &StackArgs,
     emits_to: Option<&Patches>,
 ) -> Result<Answer> {
-    super::overflow::explain();
+    super::exhaustion::explain();
     let pending = match &stack.on_patch {
         Some(id) => stack.folders.open(&location.repository)?.pending(id)?,
         None => None,

@@ -8,7 +8,7 @@ use swc_ecma_ast::Program;
 use swc_ecma_parser::{EsSyntax, FlowSyntax, Parser, StringInput, Syntax, TsSyntax};
 use swc_ecma_visit::VisitMutWith;
 
-use super::require_shallow;
+use super::depth::{require_shallow, require_shallow_heritage};
 use crate::edit::{Range, RelPath};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -134,6 +134,7 @@ pub fn parse(text: &str, language: Language, goal: Goal) -> Result<Parsed, Synta
         };
         match attempt.unwrap_or_else(gave_up) {
             Ok(parsed) => return Ok(parsed),
+            Err(error) if error.is_too_deep => return Err(error),
             Err(error) if furthest.as_ref().is_none_or(|best| error.offset > best.offset) => {
                 furthest = Some(error);
             }
@@ -167,6 +168,7 @@ fn parse_as(text: &str, language: Language, goal: Goal) -> Result<Parsed, Syntax
         }
     };
     drop(parser);
+    require_shallow_heritage(text, &program)?;
 
     let (unresolved, top_level) = (Mark::new(), Mark::new());
     let types = language != Language::JavaScript;

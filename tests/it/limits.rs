@@ -36,6 +36,7 @@ fn code_that_is_too_deep_is_reported_and_the_rest_goes_on() {
         around("<a>", "</a>"),
         around("a => ", ""),
         around("!", ""),
+        format!("{}a{}", "class extends ".repeat(60), " {}".repeat(60)),
         around("", "+a"),
         around("", ".a()"),
         format!("() => {{ {} }}", around("if (a) {} else ", "")),
@@ -86,6 +87,21 @@ fn depth_that_gets_past_the_check_is_an_error_with_the_file() {
     let project =
         Project::new(&[MANIFEST, ("a.ts", &format!("type A = {}", "M<a,".repeat(2_000_000)))]);
     capped(&project, "migrate").fails(2, "the parser crashed on a.ts");
+}
+
+#[test]
+fn running_out_of_memory_is_an_error_with_the_file() {
+    let project = Project::new(&[MANIFEST, ("a.js", &"a;".repeat(10_000_000))]);
+    let run = project.shell("ulimit -v 900000; ulimit -t 120; regraft migrate");
+    run.fails(2, "probably for lack of memory, while reading a.js");
+}
+
+#[test]
+fn an_arena_that_cannot_grow_is_an_error_with_the_file() {
+    let ambiguous = format!("export const x = {}1{};", "a < (b = ".repeat(40), ")".repeat(40));
+    let project = Project::new(&[MANIFEST, ("a.ts", &ambiguous)]);
+    let run = project.shell("ulimit -v 900000; RUST_BACKTRACE=1 timeout 120 regraft migrate");
+    run.fails(2, "probably for lack of memory, while reading a.ts");
 }
 
 #[test]

@@ -2,10 +2,12 @@
 //!
 //! It reads tokens only roughly, since it has to be right about orders of magnitude and no more.
 
+mod heritage;
 mod jsx;
 
 use memchr::{memchr_iter, memchr2};
 
+pub use self::heritage::require_shallow_heritage;
 use super::SyntaxError;
 
 /// Brackets, conditions, loops and arrow functions inside one another. Each `else if` is a level.
