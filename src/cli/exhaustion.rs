@@ -39,7 +39,8 @@ extern "C" fn report_overflow(_: c_int) {
 }
 
 extern "C" fn report_abort(_: c_int) {
-    const ERROR: &[u8] = b"error: regraft had to stop, probably for lack of memory";
+    // tree-sitter does not end its last line.
+    const ERROR: &[u8] = b"\nerror: regraft had to stop, probably for lack of memory";
     in_flight::with_own_file(|path| fail(&[ERROR, b", while reading ", path, NO_MEMORY]));
     fail(&[ERROR, NO_MEMORY]);
 }

@@ -40,6 +40,10 @@ impl Visit for Heritage {
             self.depth -= 1;
         }
         class.decorators.visit_with(self);
+        // A type can hold an expression, as a computed key.
+        class.type_params.visit_with(self);
+        class.super_type_params.visit_with(self);
+        class.implements.visit_with(self);
         class.body.visit_with(self);
     }
 }
@@ -64,6 +68,18 @@ mod tests {
         ] {
             assert!(!is_too_deep(open, close, MAX_CLASSES), "{open}");
             assert!(is_too_deep(open, close, MAX_CLASSES + 1), "{open}");
+        }
+    }
+
+    #[test]
+    fn looks_into_the_types_of_a_class() {
+        let levels = MAX_CLASSES + 1;
+        let deep =
+            format!("{{ [{}B{}]: 1 }}", "class extends ".repeat(levels), " {}".repeat(levels));
+        for head in ["class extends A<_>", "class implements A<_>", "class<T extends _>"] {
+            let text = format!("a = {} {{}}", head.replace('_', &deep));
+            let error = parse(&text, Language::TypeScript, Goal::CommonJs).err();
+            assert!(error.is_some_and(|error| error.is_too_deep), "{head}");
         }
     }
 
