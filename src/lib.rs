@@ -26,6 +26,7 @@ mod real_path;
 mod refactor;
 mod sandbox;
 mod search;
+mod secrets;
 mod serving;
 mod sqlite;
 mod symbols;

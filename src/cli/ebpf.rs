@@ -40,7 +40,8 @@ mod with_feature {
     use crate::real_path;
     use crate::sandbox::ebpf::{AuditLog, DenyList, Guard, is_guarded_by_parent};
     use crate::sandbox::{Policy, Terminal, signals};
-    use crate::workspace::{Location, credential_patterns};
+    use crate::secrets::credential_patterns;
+    use crate::workspace::Location;
 
     impl EbpfArgs {
         /// `None` if this process is to run the command itself.

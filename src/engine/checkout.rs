@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::edit::RelPath;
+use crate::secrets::holds_tokens;
 use crate::syntax::Language;
-use crate::workspace::{Kind, Workspace, holds_tokens};
+use crate::workspace::{Kind, Workspace};
 
 /// Past this, files are summed up by folder, since the fingerprint travels with each job.
 const MAX_PARTS: usize = 2000;

@@ -25,9 +25,10 @@ pub use crate::refactor::replace_text::Options as EditOptions;
 pub use crate::refactor::rewrite::Options as RewriteOptions;
 use crate::refactor::{esm, move_file, rename, replace_text, rewrite};
 pub use crate::search::{Matches, Options as SearchOptions, Shape};
+use crate::secrets::holds_tokens;
 pub use crate::symbols::{Query as SymbolQuery, References};
 use crate::threads::parser_pool;
-use crate::workspace::{Cache, Location, Workspace, holds_tokens, protected_kind};
+use crate::workspace::{Cache, Location, Workspace, protected_kind};
 use crate::{logs, read, search, symbols};
 
 /// Serialized, it is the `tool` and `arguments` of a patch's header.

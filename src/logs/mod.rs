@@ -13,7 +13,6 @@ mod query;
 mod record;
 mod reply;
 mod scan;
-mod secrets;
 mod sift;
 
 use serde::{Deserialize, Serialize};

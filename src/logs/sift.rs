@@ -13,7 +13,7 @@ use super::abridge::abridge;
 use super::group::{Kind, Other, Place, Tally, template};
 use super::query::{Period, Query};
 use super::record::{self, FAILURE, Line, Severity, Time, line_end, line_start};
-use super::secrets;
+use crate::secrets;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Demand {
@@ -188,7 +188,7 @@ impl<'a> Sieve<'a> {
     /// A record goes by what may be shown of it, so that no word finds a secret.
     fn judge_masked<'t>(&self, record: &'t [u8], lower: &[u8]) -> Option<(Cow<'t, [u8]>, Kind)> {
         let kind = self.judge(record, lower)?;
-        match secrets::mask(record) {
+        match secrets::mask_log(record) {
             Cow::Owned(masked) => {
                 let kind = self.judge(&masked, &masked.to_ascii_lowercase())?;
                 Some((masked.into(), kind))

@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::edit::RelPath;
-use crate::workspace::{Kind, Workspace, is_credential};
+use crate::secrets::is_credential;
+use crate::workspace::{Kind, Workspace};
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]

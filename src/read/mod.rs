@@ -13,7 +13,8 @@ pub use folder::Entry;
 use crate::edit::{Finding, RelPath};
 use crate::error::Result;
 use crate::error::tools::Obstacle;
-use crate::workspace::{Kind, Workspace, holds_tokens, mask_tokens};
+use crate::secrets::{holds_tokens, mask_tokens};
+use crate::workspace::{Kind, Workspace};
 
 /// The outline of a shorter file would save its reader less than the second call costs.
 const MIN_OUTLINED_BYTES: usize = 1400;

@@ -4,7 +4,8 @@ use rayon::prelude::*;
 
 use crate::edit::{Finding, Position, RelPath, Unseen};
 use crate::grammar::Grammar;
-use crate::workspace::{Kind, Workspace, is_credential};
+use crate::secrets::is_credential;
+use crate::workspace::{Kind, Workspace};
 
 const SHEBANG_BYTES: u64 = 128;
 

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use super::{Kind, Workspace, is_credential};
+use super::{Kind, Workspace};
 use crate::edit::RelPath;
 use crate::error::tools::Obstacle;
 use crate::error::{Error, Result};
 use crate::nearest;
 use crate::real_path::resolve_existing_part;
+use crate::secrets::is_credential;
 
 const EXAMPLES: usize = 12;
 const MAX_MOUNT_DEPTH: usize = 16;

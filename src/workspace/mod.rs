@@ -3,13 +3,11 @@
 //! Must never know: JavaScript.
 
 mod cache;
-mod credentials;
 mod locate;
 mod outside;
 mod overlay;
 mod protected;
 mod stamp;
-mod tokens;
 mod tracked;
 mod view;
 mod walk;
@@ -26,13 +24,9 @@ use rustc_hash::FxHashMap;
 use rustix::fs::{AtFlags, FileType};
 
 pub use cache::Cache;
-#[cfg(feature = "ebpf")]
-pub use credentials::credential_patterns;
-pub use credentials::is_credential;
 pub use locate::{means_home, path_inside};
 pub use outside::denied_by_sandbox;
 pub use protected::{HOOK, protected_kind};
-pub use tokens::{holds_tokens, mask_tokens};
 pub use view::View;
 pub use walk::Kind;
 
@@ -40,6 +34,7 @@ use self::cache::ContentHash;
 use self::stamp::Stamp;
 use crate::edit::{ChangeSet, FileChange, RelPath};
 use crate::error::{Error, Result};
+use crate::secrets::is_credential;
 
 /// Larger files are not read. Offsets are 32 bits wide, and a syntax tree is many times its text.
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -211,7 +206,7 @@ impl Workspace {
     fn on_disk<'a>(&'a self, path: &'a RelPath) -> io::Result<&'a RelPath> {
         let moved_from = self.entries.get(path).and_then(|entry| entry.moved_from.as_ref());
         let path = moved_from.unwrap_or(path);
-        if credentials::is_credential(path) {
+        if is_credential(path) {
             return Err(io::Error::other("it may hold credentials"));
         }
         Ok(path)

@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{Access, access};
 
 use super::tracked::{git_folder, linked_folder};
-use super::{Location, MAX_FILE_BYTES, Workspace, is_credential};
+use super::{Location, MAX_FILE_BYTES, Workspace};
 use crate::edit::RelPath;
 use crate::error::Result;
 use crate::error::sandbox::SandboxError;
+use crate::secrets::is_credential;
 use crate::threads::lock;
 
 /// The outermost folder of such a name holds all of an installation.

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use globset::{GlobBuilder, GlobSet};
 
-use super::credentials::{is_credential, is_plain_script};
 use crate::edit::{RelPath, as_any_system_reads};
+use crate::secrets::{is_credential, is_plain_script};
 
 pub const HOOK: &str = "a hook or tool setting";
 const CREDENTIAL: &str = "a credential file";

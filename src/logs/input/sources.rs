@@ -10,7 +10,8 @@ use crate::edit::RelPath;
 use crate::error::logs::{LogsError, Unreadable};
 use crate::error::{Error, Result};
 use crate::real_path::resolve_existing_part;
-use crate::workspace::{denied_by_sandbox, holds_tokens, is_credential, means_home};
+use crate::secrets::{holds_tokens, is_credential};
+use crate::workspace::{denied_by_sandbox, means_home};
 
 /// Entered only when they are named.
 const FOREIGN_FOLDERS: &[&str] = &[".git", "node_modules"];

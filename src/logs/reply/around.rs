@@ -7,9 +7,10 @@ use crate::error::logs::{LogsError, Unreadable};
 use crate::logs::abridge::{GAP, abridge};
 use crate::logs::input::{Blocks, LogFile, Logs};
 use crate::logs::query::Query;
+use crate::logs::record;
 use crate::logs::sift::count_lines;
-use crate::logs::{record, secrets};
 use crate::progress::Progress;
+use crate::secrets;
 use crate::wording::{count, list, printable};
 
 const LINES_BEFORE: u64 = 5;
@@ -52,7 +53,7 @@ pub fn lines_around(
     let (text, seen) =
         read.map_err(|reason| LogsError::Unreadable { path: file.label.clone(), reason })?;
     // A secret's name may stand on the line above it.
-    let text = String::from_utf8_lossy(&secrets::mask(&text)).into_owned();
+    let text = String::from_utf8_lossy(&secrets::mask_log(&text)).into_owned();
     let lines: Vec<_> = (first..=u64::MAX).zip(text.lines()).map(show).collect();
     let (before, after) = lines.split_at(lines.len().min((hit - first) as usize));
     if after.is_empty() {
@@ -94,7 +95,7 @@ fn read_lines(
             for (number, line) in (ended + 1..wanted.end).zip(record::lines(text)) {
                 let Some(index) = number.checked_sub(wanted.start) else { continue };
                 let mut short = Vec::new();
-                abridge(&secrets::mask(line), query, &mut short);
+                abridge(&secrets::mask_log(line), query, &mut short);
                 short.pop_if(|byte| *byte == b'\n');
                 // The rest of a line that is longer than a block has its number too.
                 match lines.get_mut(index as usize) {

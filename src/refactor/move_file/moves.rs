@@ -7,10 +7,11 @@ use crate::edit::{Finding, Position, RelPath};
 use crate::error::symbols::{Place, Refusal};
 use crate::error::{Error, Result};
 use crate::modules::module_stem;
+use crate::secrets::is_credential;
 use crate::symbols::companions::{companions_of, declarations_of};
 use crate::symbols::files::language_as;
 use crate::symbols::findings::Code;
-use crate::workspace::{Kind, Workspace, is_credential};
+use crate::workspace::{Kind, Workspace};
 
 pub struct Moves {
     pub from: RelPath,

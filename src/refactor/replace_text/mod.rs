@@ -23,8 +23,9 @@ use crate::error::Result;
 use crate::error::tools::Obstacle;
 use crate::patch::{CONTEXT_LINES, print_hunks};
 use crate::progress::Progress;
+use crate::secrets::{holds_tokens, mask_tokens};
 use crate::syntax::Style;
-use crate::workspace::{Kind, Workspace, holds_tokens, mask_tokens};
+use crate::workspace::{Kind, Workspace};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Options {

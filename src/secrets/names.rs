@@ -1,6 +1,6 @@
 //! The files that no tool may open.
 
-use super::tokens::{TOKEN_FILES, holds_tokens};
+use super::settings::{TOKEN_FILES, holds_tokens};
 use crate::edit::RelPath;
 
 const NAMES: &[&str] = &[
@@ -28,7 +28,7 @@ const COPY_MARKS: &[&str] =
 const SEPARATORS: [char; 4] = ['.', '-', '_', ' '];
 
 /// A source file with no hidden name on its way, in a spelling that every system reads alike.
-pub(super) fn is_plain_script(path: &RelPath) -> bool {
+pub fn is_plain_script(path: &RelPath) -> bool {
     let mut previous = b'/';
     let mut is_plain = |byte: u8| match (std::mem::replace(&mut previous, byte), byte) {
         (b'/', b'.') => false,
