@@ -3,19 +3,12 @@
 use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Command, ExitStatus, Output, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
-
-use crate::threads::{self, lock};
-
-const LOOK_EVERY: Duration = Duration::from_millis(10);
-/// A daemon that has left the process group may hold the pipe for ever.
-const LAST_OUTPUT_TAKES: Duration = Duration::from_secs(1);
+use crate::threads;
 
 /// One of this program's hidden commands. It gets no secret from the environment, leaves no core
 /// file in a repository, and does not hear the terminal's Ctrl-C.
@@ -61,54 +54,6 @@ pub fn output(
             [stdout, stderr].map(|reader| reader.join().expect("reading does not panic"));
         Ok(Output { status, stdout: stdout?, stderr: stderr? })
     })
-}
-
-/// Runs it with no input, and returns the last `kept` bytes of all that it prints. What it leaves
-/// running is killed. The status is `None` if it outlasted `limit`.
-pub fn end_of_output(
-    mut command: Command,
-    limit: Duration,
-    kept: usize,
-) -> io::Result<(Option<ExitStatus>, Vec<u8>)> {
-    let (mut printed, pipe) = io::pipe()?;
-    command.stdin(Stdio::null()).stdout(pipe.try_clone()?).stderr(pipe).process_group(0);
-    let mut child = command.spawn()?;
-    drop(command);
-    let (end, (still_printing, ended)) = (Arc::<Mutex<Vec<u8>>>::default(), mpsc::channel::<()>());
-    let mut writer = End { bytes: end.clone(), kept };
-    thread::spawn(move || (io::copy(&mut printed, &mut writer), drop(still_printing)));
-
-    // It is not reaped yet, so that its number still stands for the group.
-    let (pid, start) = (Pid::from_child(&child), Instant::now());
-    let without_reaping = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-    let has_ended = || waitid(WaitId::Pid(pid), without_reaping).is_ok_and(|it| it.is_some());
-    while !has_ended() && start.elapsed() < limit {
-        thread::sleep(LOOK_EVERY);
-    }
-    let is_in_time = has_ended();
-    let _ = kill_process_group(pid, Signal::KILL);
-    let status = child.wait()?;
-    let _ = ended.recv_timeout(LAST_OUTPUT_TAKES);
-    Ok((is_in_time.then_some(status), lock(&end).clone()))
-}
-
-struct End {
-    bytes: Arc<Mutex<Vec<u8>>>,
-    kept: usize,
-}
-
-impl Write for End {
-    fn write(&mut self, more: &[u8]) -> io::Result<usize> {
-        let mut bytes = lock(&self.bytes);
-        bytes.extend_from_slice(more);
-        let excess = bytes.len().saturating_sub(self.kept);
-        bytes.drain(..excess);
-        Ok(more.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }
 
 fn read_all(pipe: Option<impl Read>) -> io::Result<Vec<u8>> {

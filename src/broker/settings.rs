@@ -16,6 +16,7 @@ use super::forge::{Forge, ForgeKind};
 use super::home::require_apart;
 use crate::error::{BrokerError, Result};
 use crate::real_path::resolve;
+use crate::sandbox::Limits;
 
 const CHECK_SECONDS: u64 = 600;
 
@@ -47,6 +48,15 @@ pub struct Choices {
     /// Stop each run of it after this long [default: 600]
     #[arg(long, value_name = "SECONDS", help_heading = "Check")]
     pub check_time_limit: Option<NonZero<u64>>,
+    /// Stop it if its processes hold more memory than this [default: 1024 a core, at least 4096, at most half of the machine's]
+    #[arg(long, value_name = "MIB", help_heading = "Check")]
+    pub check_memory_limit: Option<NonZero<u64>>,
+    /// Stop it if it has more processes and threads than this [default: 256 a core, at least 1024]
+    #[arg(long, value_name = "COUNT", help_heading = "Check")]
+    pub check_process_limit: Option<NonZero<u64>>,
+    /// Stop it if the files that it writes take more than this [default: half of the default for memory]
+    #[arg(long, value_name = "MIB", help_heading = "Check")]
+    pub check_scratch_limit: Option<NonZero<u64>>,
     /// Also let it read this, such as a package store; can be repeated
     #[arg(long, value_name = "DIR", help_heading = "Check")]
     pub allow_read: Vec<PathBuf>,
@@ -66,6 +76,9 @@ impl Choices {
             base: self.base.or(fallback.base),
             check: self.check.or(fallback.check),
             check_time_limit: self.check_time_limit.or(fallback.check_time_limit),
+            check_memory_limit: self.check_memory_limit.or(fallback.check_memory_limit),
+            check_process_limit: self.check_process_limit.or(fallback.check_process_limit),
+            check_scratch_limit: self.check_scratch_limit.or(fallback.check_scratch_limit),
             allow_read: [self.allow_read, fallback.allow_read].concat(),
             check_unconfined: self.check_unconfined || fallback.check_unconfined,
         }
@@ -138,6 +151,11 @@ impl Settings {
                 command,
                 time_limit: Duration::from_secs(
                     choices.check_time_limit.map_or(CHECK_SECONDS, NonZero::get),
+                ),
+                limits: Limits::chosen(
+                    choices.check_memory_limit,
+                    choices.check_process_limit,
+                    choices.check_scratch_limit,
                 ),
                 is_confined: !choices.check_unconfined,
                 allow_read: choices.allow_read,

@@ -88,6 +88,8 @@ pub enum Command {
     Sandbox(sandbox::SandboxArgs),
     #[command(name = crate::sandbox::INSIDE_COMMAND, hide = true)]
     InsideSandbox(sandbox::InsideArgs),
+    #[command(name = crate::sandbox::KEEPER_COMMAND, hide = true)]
+    KeepTree(sandbox::InsideArgs),
     /// Check the local set-up, or the way to a server, and print the fix
     Doctor(super::doctor::DoctorArgs),
     /// Validate patches, show them to a person, and commit those that are approved

@@ -71,6 +71,7 @@ fn dispatch(command: &Command) -> Result<ExitCode> {
         Command::Engine(args) => worker::run_engine(args).map(done),
         Command::Sandbox(args) => sandbox::run(args),
         Command::InsideSandbox(args) => sandbox::run_inside(args),
+        Command::KeepTree(args) => sandbox::keep_tree(args),
         Command::Doctor(args) => doctor::run(args),
         Command::Broker(args) => broker::run(args).map(done),
         Command::Completions { shell } => print_completions(*shell).map(done),

@@ -2,6 +2,7 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::num::NonZero;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -15,13 +16,14 @@ use crate::error::sandbox::SandboxError;
 use crate::error::{Error, Result};
 use crate::exchange::{PatchDir, secrets};
 use crate::real_path;
-use crate::sandbox::{self, CommandPaths, Jail, Policy, Terminal, exit_code, signals};
+use crate::sandbox::{self, CommandPaths, Jail, Limits, Policy, Terminal, exit_code, signals};
 use crate::workspace::Location;
 
 /// The variable by which a program knows that it runs in the sandbox.
 pub const MARK: &str = "REGRAFT_SANDBOX";
 /// As from a shell.
 const NO_SUCH_PROGRAM: u8 = 127;
+const KILLED: u8 = 137;
 
 pub const EXAMPLES: &str = "\
 The command can read the workspace and the installed programs, write to a private /tmp and home
@@ -56,12 +58,29 @@ pub struct SandboxArgs {
     #[arg(long, help_heading = "Sandbox")]
     require_sandbox: bool,
     #[command(flatten)]
+    limits: LimitArgs,
+    #[command(flatten)]
     ebpf: EbpfArgs,
 }
 
 #[derive(Debug, Args)]
+#[command(next_help_heading = "Limits")]
+struct LimitArgs {
+    /// End it if its processes hold more memory than this [default: 1024 a core, at least 4096, at most half of the machine's]
+    #[arg(long, value_name = "MIB")]
+    memory_limit: Option<NonZero<u64>>,
+    /// End it if it has more processes and threads than this [default: 256 a core, at least 1024]
+    #[arg(long, value_name = "COUNT")]
+    process_limit: Option<NonZero<u64>>,
+    /// End it if its files take more than this [default: half of the default for memory]
+    #[arg(long, value_name = "MIB")]
+    scratch_limit: Option<NonZero<u64>>,
+}
+
+#[derive(Debug, Args)]
 pub struct InsideArgs {
-    policy: String,
+    /// A policy or limits, as JSON.
+    orders: String,
     #[arg(last = true, required = true)]
     command: Vec<OsString>,
 }
@@ -84,24 +103,38 @@ pub fn run(args: &SandboxArgs) -> Result<ExitCode> {
 
     let _kept = patch_dir.lock_against_cleaning();
     let terminal = Terminal::if_interactive();
-    let ended =
-        jail.command(&policy, &location.root, &args.command, terminal).and_then(|mut command| {
-            command.env("REGRAFT_PATCH_DIR", real_path::resolve(patch_dir.path())).env(MARK, "1");
-            let mut child = command.envs(variables).spawn()?;
-            signals::forward(&child, policy.generations(), terminal);
-            child.wait()
-        });
-    Ok(exit_code(ended.map_err(SandboxError::Start)?).into())
+    let mut launch = jail
+        .prepare(&policy, &location.root, &args.command, terminal)
+        .map_err(SandboxError::Start)?;
+    launch.command.env("REGRAFT_PATCH_DIR", real_path::resolve(patch_dir.path())).env(MARK, "1");
+    launch.command.envs(variables);
+    let ready = launch.spawn().map_err(SandboxError::Start)?;
+    let (mut child, watch) = ready.start(None).map_err(SandboxError::Start)?;
+    signals::forward(&child, policy.generations(), terminal);
+    let passed = watch.until_end_of(&mut child);
+    let status = child.wait().map_err(SandboxError::Start)?;
+    if let Some(limit) = passed {
+        super::report_error(
+            &SandboxError::Limit { limit: limit.to_string(), flag: limit.flag() }.into(),
+        );
+        return Ok(KILLED.into());
+    }
+    Ok(exit_code(status).into())
 }
 
 pub fn run_inside(args: &InsideArgs) -> Result<ExitCode> {
-    match sandbox::run_inside(&args.policy, &args.command) {
+    match sandbox::run_inside(&args.orders, &args.command) {
         Err(error @ Error::Sandbox(SandboxError::Program { .. })) => {
             super::report_error(&error);
             Ok(NO_SUCH_PROGRAM.into())
         }
         ended => Ok(exit_code(ended?).into()),
     }
+}
+
+pub fn keep_tree(args: &InsideArgs) -> Result<ExitCode> {
+    let status = sandbox::keep_tree(&args.orders, &args.command).map_err(SandboxError::Start)?;
+    Ok(exit_code(status).into())
 }
 
 fn policy(args: &SandboxArgs, location: &Location, patch_dir: &PatchDir) -> Result<Policy> {
@@ -121,7 +154,9 @@ fn policy(args: &SandboxArgs, location: &Location, patch_dir: &PatchDir) -> Resu
         inbox: inbox.path(),
         verdicts: &patch_dir.verdicts_path(),
     };
-    Policy::command(&paths, &args.allow_port, &secrets(args.broker_dir.chosen()))
+    let LimitArgs { memory_limit, process_limit, scratch_limit } = args.limits;
+    let limits = Limits::chosen(memory_limit, process_limit, scratch_limit);
+    Policy::command(&paths, &args.allow_port, limits, &secrets(args.broker_dir.chosen()))
 }
 
 fn variable(given: &str) -> Result<(&str, OsString)> {

@@ -36,6 +36,8 @@ pub enum SandboxError {
     Program { program: PathBuf, source: io::Error },
     #[error("cannot open port {port} in the sandbox: {source}")]
     Port { port: u16, source: io::Error },
+    #[error("the command passed its limit of {limit}")]
+    Limit { limit: String, flag: &'static str },
     #[error("{0} is not set")]
     NoVariable(String),
     #[error("the broker cannot be reached from inside `regraft sandbox`")]
@@ -91,6 +93,7 @@ impl SandboxError {
                     .into()
             }
             Self::Port { .. } => "Give --allow-port a port from 1024 up.".into(),
+            Self::Limit { flag, .. } => format!("--{flag} raises it."),
             Self::NoVariable(_) => {
                 "Give --env NAME=VALUE, or the name of an exported variable.".into()
             }

@@ -16,6 +16,7 @@ mod jail;
 mod kernel;
 mod layers;
 mod layout;
+mod limits;
 mod policy;
 mod rows;
 mod runtime;
@@ -29,6 +30,7 @@ pub use self::jail::{
 };
 pub use self::layers::{Layer, Layers};
 pub use self::layout::{Secrets, resolve_allowed};
+pub use self::limits::{KEEPER_COMMAND, Limit, Limits, Scratch, Watch, keep_tree};
 pub use self::policy::{Peer, Policy};
 pub use self::rows::{CheckPaths, CommandPaths, Storage};
 use crate::error::Result;

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::Limits;
+
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Policy {
     pub(super) grants: Vec<Grant>,
@@ -11,6 +13,8 @@ pub struct Policy {
     pub(super) installed: Vec<PathBuf>,
     pub(super) starts: Starts,
     pub(super) network: Network,
+    /// Only for other people's code.
+    pub(super) limits: Option<Limits>,
 }
 
 /// A right to a file, or to a folder and all below it. A path that does not exist grants nothing.
@@ -42,6 +46,8 @@ pub(super) enum Content {
     Overlay,
     /// An empty folder in memory.
     Empty,
+    /// A folder in memory that starts as a copy of this one of the machine.
+    CopyOf(PathBuf),
     Symlink(PathBuf),
 }
 
@@ -72,7 +78,7 @@ pub enum Peer {
 
 impl Policy {
     pub(super) fn new(starts: Starts, network: Network) -> Self {
-        Self { grants: Vec::new(), installed: Vec::new(), starts, network }
+        Self { grants: Vec::new(), installed: Vec::new(), starts, network, limits: None }
     }
 
     pub(super) fn allow(
@@ -106,9 +112,14 @@ impl Grant {
     pub fn source(&self) -> Option<&Path> {
         match &self.content {
             Content::Own | Content::Overlay => Some(&self.path),
-            Content::From(source) => Some(source),
+            Content::From(source) | Content::CopyOf(source) => Some(source),
             Content::Empty | Content::Symlink(_) => None,
         }
+    }
+
+    /// Whether it is a folder in memory that can be filled.
+    pub fn is_scratch(&self) -> bool {
+        self.right.writes() && matches!(self.content, Content::Empty | Content::CopyOf(_))
     }
 }
 

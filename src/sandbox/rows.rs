@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::jail::OWN_FOLDER;
 use super::policy::{Content, Network, Peer, Policy, Right, Starts};
-use super::{Secrets, runtime, toolchain};
+use super::{Limits, Secrets, runtime, toolchain};
 use crate::error::Result;
 
 /// The folders of a process that hands patches to the broker.
@@ -64,19 +64,25 @@ impl Policy {
     }
 
     /// For the broker's `--check`.
-    pub fn check(paths: &CheckPaths<'_>, secrets: &Secrets) -> Result<Self> {
-        let policy = Self::for_other_code(&[], paths.repository, None, secrets)
-            .place(Right::Write, paths.repository, Content::From(paths.copy.to_owned()))
+    pub fn check(paths: &CheckPaths<'_>, limits: Limits, secrets: &Secrets) -> Result<Self> {
+        let policy = Self::for_other_code(&[], paths.repository, None, limits, secrets)
+            .place(Right::Write, paths.repository, Content::CopyOf(paths.copy.to_owned()))
             .allow(Right::Run, paths.installed)
             .allow(Right::Run, paths.readable);
         Self { installed: paths.installed.to_vec(), ..policy }.unless_defeated(secrets)
     }
 
     /// For `regraft sandbox`. `ports` lead to the machine's loopback.
-    pub fn command(paths: &CommandPaths<'_>, ports: &[u16], secrets: &Secrets) -> Result<Self> {
-        let mut policy = Self::for_other_code(ports, paths.workspace, Some(paths.program), secrets)
-            .allow(Right::Run, [paths.workspace])
-            .allow(Right::Run, paths.readable);
+    pub fn command(
+        paths: &CommandPaths<'_>,
+        ports: &[u16],
+        limits: Limits,
+        secrets: &Secrets,
+    ) -> Result<Self> {
+        let mut policy =
+            Self::for_other_code(ports, paths.workspace, Some(paths.program), limits, secrets)
+                .allow(Right::Run, [paths.workspace])
+                .allow(Right::Run, paths.readable);
         let installed = [paths.workspace.join("node_modules")].into_iter();
         policy
             .installed
@@ -110,12 +116,15 @@ impl Policy {
         relayed: &[u16],
         project: &Path,
         program: Option<&OsStr>,
+        limits: Limits,
         secrets: &Secrets,
     ) -> Self {
         let relayed = BTreeSet::from_iter(relayed.iter().copied()).into_iter().collect();
         let mut policy = Self::new(Starts::Anything, Network::Private { relayed })
             .place(Right::Write, "/tmp", Content::Empty)
+            .place(Right::Write, "/dev/shm", Content::Empty)
             .place(Right::Write, toolchain::home(), Content::Empty);
+        policy.limits = Some(limits);
         for (path, content) in toolchain::system() {
             policy = policy.place(Right::Run, path, content);
         }

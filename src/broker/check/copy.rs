@@ -39,10 +39,9 @@ impl ScratchCopy {
         self.folder.join("tree")
     }
 
-    /// An empty home folder.
-    pub fn home(&self) -> Result<PathBuf> {
-        let home = self.folder.join("home");
-        fs::create_dir(&home).map(|()| home).map_err(|error| self.failure(error))
+    /// It holds the tree, and whatever else a run needs.
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     /// Stands in for mounts: each of `paths` leads to what the repository has there.

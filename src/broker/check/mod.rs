@@ -1,35 +1,29 @@
 //! Runs the project's own check on a scratch copy, without a patch and with it.
 
 mod copy;
+mod output;
 mod report;
+mod run;
 
 use std::path::PathBuf;
-use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use self::copy::ScratchCopy;
 pub use self::report::{CheckReport, Run};
 use super::Broker;
 use super::record::{Content, Review, Warning};
 use super::validate::{Code, Stop};
-use crate::child;
 use crate::edit::RelPath;
 use crate::error::Result;
 use crate::error::sandbox::SandboxError;
 use crate::exchange::secrets;
-use crate::sandbox::{
-    CheckPaths, Jail, Policy, Terminal, exit_code, resolve_allowed, scrub_environment,
-};
-
-const OUTPUT_BYTES: usize = 6 << 10;
-/// No watch mode, no colours, and no wait for a registry.
-const VARIABLES: [(&str, &str); 3] =
-    [("CI", "true"), ("NO_COLOR", "1"), ("npm_config_update_notifier", "false")];
+use crate::sandbox::{CheckPaths, Jail, Limits, Policy, resolve_allowed};
 
 #[derive(Debug)]
 pub struct Check {
     pub command: String,
     pub time_limit: Duration,
+    pub limits: Limits,
     pub is_confined: bool,
     pub allow_read: Vec<PathBuf>,
 }
@@ -102,28 +96,16 @@ impl Broker {
         jail: Option<&Jail>,
         installed: &[RelPath],
     ) -> Result<Run> {
-        let words = ["/bin/sh", "-c", &check.command];
-        let mut command = match jail {
+        let ran = match jail {
             Some(jail) => {
-                let policy = self.check_policy(check, copy, installed)?;
-                let command = jail.command(&policy, self.git.root(), &words, Terminal::Withheld);
-                command.map_err(SandboxError::Start)?
+                check.run_in(jail, &self.check_policy(check, copy, installed)?, self.git.root())
             }
             None => {
                 copy.link(self.git.root(), installed)?;
-                let mut command = Command::new(words[0]);
-                scrub_environment(
-                    command.args(&words[1..]).current_dir(copy.tree()),
-                    &copy.home()?,
-                );
-                command
+                check.run_unconfined(copy)
             }
         };
-        command.envs(VARIABLES);
-        let start = Instant::now();
-        let ended = child::end_of_output(command, check.time_limit, OUTPUT_BYTES);
-        let (status, output) = ended.map_err(SandboxError::Start)?;
-        Ok(Run::new(status.map(exit_code), start.elapsed(), output))
+        Ok(ran.map_err(SandboxError::Start)?)
     }
 
     fn check_policy(
@@ -141,7 +123,7 @@ impl Broker {
             installed: &installed,
             readable: &readable,
         };
-        Policy::check(&paths, &secrets(&self.settings.private))
+        Policy::check(&paths, check.limits, &secrets(&self.settings.private))
     }
 
     /// The `node_modules` beside each committed `package.json`, unless that is committed too.

@@ -5,11 +5,12 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::escapes;
+use crate::sandbox::Limit;
 use crate::wording::{excerpt, printable};
 
 const MAX_COMMAND_BYTES: usize = 100;
-/// With the outcome before it, this fits what an agent is shown of a verdict.
-const VERDICT_OUTPUT_BYTES: usize = 820;
+/// The outcome and the output together fit what an agent is shown of a verdict.
+const VERDICT_BYTES: usize = 900;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct CheckReport {
@@ -21,20 +22,30 @@ pub struct CheckReport {
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Run {
-    /// `None` if it was stopped at the time limit.
+    /// `None` if it was stopped at a limit.
     pub status: Option<u8>,
+    #[serde(default)]
+    pub limit: Option<Limit>,
     pub seconds: f64,
     /// The end of what it printed, without colours.
     pub output: String,
 }
 
 impl CheckReport {
-    /// One sentence.
+    /// How the runs ended, and what a person can do about it.
     pub fn outcome(&self) -> String {
+        let mut outcome = self.comparison();
+        if let Some(limit) = self.after.limit.or(self.before.limit) {
+            outcome += &format!(" The broker's --check-{} raises that limit.", limit.flag());
+        }
+        outcome
+    }
+
+    fn comparison(&self) -> String {
         let (command, after) = (excerpt(&self.command, MAX_COMMAND_BYTES), self.after.ending());
         match (self.before.passed(), self.after.passed()) {
             (true, true) => format!("`{command}` passed, with the patch and without it."),
-            (false, false) => {
+            (false, false) if self.before.limit.is_none() || self.after.limit.is_some() => {
                 format!("`{command}` {after} with the patch, and did not pass without it either.")
             }
             _ => format!(
@@ -54,7 +65,8 @@ impl CheckReport {
         };
         let lines: Vec<_> = lines.into_iter().filter(|it| !is_foreign(it)).map(printable).collect();
         let text = lines.join("\n");
-        let start = text.ceil_char_boundary(text.len().saturating_sub(VERDICT_OUTPUT_BYTES));
+        let room = VERDICT_BYTES.saturating_sub(self.outcome().len());
+        let start = text.ceil_char_boundary(text.len().saturating_sub(room));
         let whole_lines = text[start..].split_once('\n').filter(|_| start > 0);
         Some(whole_lines.map_or(&text[start..], |(_, rest)| rest).to_owned())
             .filter(|it| !it.is_empty())
@@ -62,10 +74,20 @@ impl CheckReport {
 }
 
 impl Run {
-    pub(super) fn new(status: Option<u8>, time: Duration, mut output: Vec<u8>) -> Self {
+    pub(super) fn new(
+        status: u8,
+        limit: Option<Limit>,
+        time: Duration,
+        mut output: Vec<u8>,
+    ) -> Self {
         let length = escapes::strip(&mut output);
         let output = String::from_utf8_lossy(&output[..length]).replace("\r\n", "\n");
-        Self { status, seconds: time.as_secs_f64(), output }
+        Self {
+            status: limit.is_none().then_some(status),
+            limit,
+            seconds: time.as_secs_f64(),
+            output,
+        }
     }
 
     pub fn passed(&self) -> bool {
@@ -73,10 +95,11 @@ impl Run {
     }
 
     pub fn ending(&self) -> String {
-        match self.status {
-            Some(0) => "passed".into(),
-            Some(status) => format!("failed (status {status})"),
-            None => format!("was stopped after {:.0} s", self.seconds),
+        match (self.status, self.limit) {
+            (Some(0), _) => "passed".into(),
+            (Some(status), _) => format!("failed (status {status})"),
+            (None, Some(limit)) => format!("was stopped at its limit of {limit}"),
+            (None, None) => format!("was stopped after {:.0} s", self.seconds),
         }
     }
 }

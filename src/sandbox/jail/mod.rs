@@ -3,7 +3,9 @@
 //!
 //! Must never know: what the command is for.
 
+mod gate;
 mod inside;
+mod launch;
 mod mounts;
 mod relay;
 pub mod signals;
@@ -15,9 +17,11 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 
+use self::gate::Gate;
 pub use self::inside::run_inside;
+use self::launch::Launch;
 use super::policy::{Content, Right};
-use super::{Layers, Policy, Secrets, toolchain};
+use super::{Layers, Limits, Policy, Secrets, toolchain};
 
 /// The hidden command that leads to [`run_inside`].
 pub const INSIDE_COMMAND: &str = "inside-sandbox";
@@ -41,6 +45,8 @@ const KEPT_VARIABLES: &[&str] = &[
 pub struct Jail {
     bubblewrap: PathBuf,
     regraft: PathBuf,
+    /// It takes bubblewrap 0.7.
+    can_size_folders: bool,
     /// Those that apply inside, besides the namespaces.
     pub layers: Layers,
 }
@@ -64,14 +70,30 @@ impl Jail {
     pub fn new() -> Result<Self, String> {
         let bubblewrap = toolchain::find("bwrap").ok_or("bubblewrap is not on PATH")?;
         let regraft = env::current_exe().map_err(|error| error.to_string())?;
-        let root = Path::new("/");
-        let policy = Policy::for_other_code(&[], root, None, &Secrets::default());
-        let jail = Self { bubblewrap, regraft, layers: super::layers_for(policy.clone()) };
-        let trial = jail.command(&policy, root, &["regraft", "--version"], Terminal::Withheld);
-        let output = trial.and_then(|mut command| command.stdin(Stdio::null()).output());
-        match output.map_err(|error| error.to_string())? {
-            output if output.status.success() => Ok(jail),
-            output => Err(String::from_utf8_lossy(&output.stderr).trim().to_owned()),
+        let limits = Limits::chosen(None, None, None);
+        let policy = Policy::for_other_code(&[], Path::new("/"), None, limits, &Secrets::default());
+        let jail = Self {
+            can_size_folders: mounts::can_size_folders(&bubblewrap),
+            layers: super::layers_for(policy.clone()),
+            bubblewrap,
+            regraft,
+        };
+        jail.try_out(&policy).map_err(|error| error.to_string())?;
+        Ok(jail)
+    }
+
+    fn try_out(&self, policy: &Policy) -> io::Result<()> {
+        let words = ["regraft", "--version"];
+        let mut launch = self.prepare(policy, Path::new("/"), &words, Terminal::Withheld)?;
+        let (complaint, pipe) = io::pipe()?;
+        launch.command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(pipe);
+        let ended = launch.spawn().and_then(|ready| ready.start(None)?.0.wait());
+        if ended.as_ref().is_ok_and(ExitStatus::success) {
+            return Ok(());
+        }
+        match io::read_to_string(complaint)?.trim() {
+            "" => Err(io::Error::other(ended?.to_string())),
+            complaint => Err(io::Error::other(complaint)),
         }
     }
 
@@ -79,21 +101,22 @@ impl Jail {
         &self.bubblewrap
     }
 
-    /// A command that runs `words` in `folder`, with a scrubbed environment. All that it starts
-    /// ends with it, or with the thread that spawns it.
-    pub fn command(
+    /// To run `words` in `folder`, with a scrubbed environment.
+    pub fn prepare(
         &self,
         policy: &Policy,
         folder: &Path,
         words: &[impl AsRef<OsStr>],
         terminal: Terminal,
-    ) -> io::Result<Command> {
+    ) -> io::Result<Launch> {
         let regraft = Path::new(OWN_PROGRAMS).join("regraft");
         let mut policy = mounts::with_caches(policy.clone(), &self.bubblewrap).place(
             Right::Run,
             &regraft,
             Content::From(self.regraft.clone()),
         );
+        let gate = Gate::new()?;
+        policy = policy.place(Right::Read, gate::SOCKET, Content::From(gate.socket()));
         if let relayed @ [_, ..] = policy.network.relayed() {
             let socket = relay::serve_outside(relayed.to_vec())?;
             policy = policy.place(Right::Write, relay::SOCKET, Content::From(socket));
@@ -110,10 +133,10 @@ impl Jail {
         if terminal == Terminal::Withheld || !self.layers.seccomp.is_on() {
             command.arg("--new-session");
         }
-        mounts::add(&mut command, &policy);
+        mounts::add(&mut command, &policy, self.can_size_folders);
         command.arg("--chdir").arg(folder).arg("--").arg(regraft);
         command.args([INSIDE_COMMAND, &serde_json::to_string(&policy)?, "--"]).args(words);
-        Ok(command)
+        Ok(Launch { command, gate, policy })
     }
 }
 

@@ -4,10 +4,16 @@ use std::mem;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use crate::sandbox::limits::size_of_folder;
 use crate::sandbox::policy::{Content, Grant, Policy, Right};
 
+/// Where the jail has the folder that a [`Content::CopyOf`] is filled from.
+pub const ORIGINAL: &str = "/.regraft/original";
 /// Test runners and bundlers write to these folders of `node_modules`.
 const CACHES: &[&str] = &[".cache", ".tmp", ".vite", ".vite-temp"];
+
+/// bubblewrap refuses a size near the largest number.
+const MAX_ROOM: u64 = 1 << 50;
 
 /// Without an overlay, a cache that does not exist yet has no place to be mounted.
 pub fn with_caches(mut policy: Policy, bubblewrap: &Path) -> Policy {
@@ -33,7 +39,12 @@ fn can_overlay(bubblewrap: &Path, folder: &Path) -> bool {
     trial.output().is_ok_and(|output| output.status.success())
 }
 
-pub fn add(command: &mut Command, policy: &Policy) {
+pub fn can_size_folders(bubblewrap: &Path) -> bool {
+    let help = Command::new(bubblewrap).arg("--help").stdin(Stdio::null()).output();
+    help.is_ok_and(|help| String::from_utf8_lossy(&help.stdout).contains("--size "))
+}
+
+pub fn add(command: &mut Command, policy: &Policy, can_size_folders: bool) {
     let mut grants: Vec<_> = policy.grants.iter().collect();
     // A mount hides what was mounted below it before.
     grants.sort_by_key(|grant| &grant.path);
@@ -45,17 +56,31 @@ pub fn add(command: &mut Command, policy: &Policy) {
             continue;
         }
         let bind = if grant.right.writes() { "--bind" } else { "--ro-bind-try" };
+        if let Some(limits) = policy.limits
+            && grant.is_scratch()
+            && can_size_folders
+        {
+            // Above the limit, so that the watch sees it passed and can say so.
+            let room = limits.scratch_bytes.min(MAX_ROOM) * 2;
+            let filled = grant.source().map_or(0, size_of_folder);
+            command.arg("--size").arg((filled + room).to_string());
+        }
         match &grant.content {
             Content::Own => command.arg(bind).arg(&grant.path),
             Content::From(source) => command.arg(bind).arg(source),
             Content::Overlay => command.arg("--overlay-src").arg(&grant.path).arg("--tmp-overlay"),
             Content::Empty => command.arg("--tmpfs"),
+            Content::CopyOf(source) => {
+                command.arg("--tmpfs").arg(&grant.path);
+                command.arg("--ro-bind").arg(source).arg(ORIGINAL);
+                continue;
+            }
             Content::Symlink(target) => command.arg("--symlink").arg(target),
         };
         command.arg(&grant.path);
     }
     let overlays = grants.iter().filter(|grant| grant.content == Content::Overlay);
-    for folder in overlays.map(|grant| &*grant.path).chain([Path::new("/")]) {
+    for folder in overlays.map(|grant| &*grant.path).chain(["/dev", "/"].map(Path::new)) {
         command.arg("--remount-ro").arg(folder);
     }
 }

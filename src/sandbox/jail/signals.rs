@@ -5,7 +5,7 @@ use std::process::Child;
 use std::{fs, thread};
 
 use nix::sys::signal::{SigSet, Signal, kill};
-use nix::unistd::Pid;
+use rustix::process::Pid;
 
 use super::Terminal;
 
@@ -26,22 +26,26 @@ pub(super) fn release() {
 
 /// After [`hold`]. The command is `generations` below `child`.
 pub fn forward(child: &Child, generations: usize, terminal: Terminal) {
-    let child = Pid::from_raw(child.id().cast_signed());
+    let child = Pid::from_child(child);
     thread::spawn(move || {
         while let Ok(signal) = endings().wait() {
             // A terminal has sent it to the command itself.
             if terminal == Terminal::Shared && FROM_KEYS.contains(&signal) {
                 continue;
             }
-            let _ = match (0..generations).try_fold(child, |parent, _| first_child(parent)) {
-                Some(command) => kill(command, signal),
-                None => kill(child, Signal::SIGKILL),
+            let (target, signal) = match descendant(child, generations) {
+                Some(command) => (command, signal),
+                None => (child, Signal::SIGKILL),
             };
+            let _ = kill(nix::unistd::Pid::from_raw(target.as_raw_pid()), signal);
         }
     });
 }
 
-fn first_child(parent: Pid) -> Option<Pid> {
-    let children = fs::read_to_string(format!("/proc/{parent}/task/{parent}/children")).ok()?;
-    Some(Pid::from_raw(children.split(' ').next()?.parse().ok()?))
+/// By the first child of each.
+pub(super) fn descendant(ancestor: Pid, generations: usize) -> Option<Pid> {
+    (0..generations).try_fold(ancestor, |parent, _| {
+        let children = fs::read_to_string(format!("/proc/{parent}/task/{parent}/children")).ok()?;
+        Pid::from_raw(children.split(' ').next()?.parse().ok()?)
+    })
 }

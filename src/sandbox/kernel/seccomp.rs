@@ -13,7 +13,7 @@ use seccompiler::{
 /// `file_setattr`, and x32's numbers are higher still.
 const LAST_REVIEWED_CALL: u32 = 451;
 
-/// A test of the low 32 bits of an argument.
+/// A test of an argument. All but `Above` look at its low 32 bits.
 #[derive(Clone, Copy)]
 pub enum Argument {
     /// The bits of `mask` equal `value`.
@@ -25,6 +25,10 @@ pub enum Argument {
     IsNot {
         index: u8,
         value: i32,
+    },
+    Above {
+        index: u8,
+        value: u64,
     },
 }
 
@@ -71,6 +75,10 @@ fn rule(tests: Vec<Argument>) -> Result<SeccompRule, seccompiler::BackendError> 
                 (index, SeccompCmpOp::MaskedEq(widen(mask)), value)
             }
             Argument::IsNot { index, value } => (index, SeccompCmpOp::Ne, value),
+            Argument::Above { index, value } => {
+                let whole = SeccompCmpArgLen::Qword;
+                return SeccompCondition::new(index, whole, SeccompCmpOp::Gt, value);
+            }
         };
         SeccompCondition::new(index, SeccompCmpArgLen::Dword, operator, widen(value))
     });

@@ -54,6 +54,8 @@ mod legacy {
 
 /// `_IOW('X', 32, struct fsxattr)`, which libc does not name.
 const FS_IOC_FSSETXATTR: Ioctl = 0x401c_5820;
+/// PostgreSQL needs a System V segment of a few bytes. There can be 4,096 of them.
+const MAX_SEGMENT_BYTES: u64 = 64 << 10;
 /// The rest of a socket's type is flags.
 const SOCKET_KIND: c_int = 0xf;
 
@@ -71,6 +73,8 @@ pub fn denied(policy: &Policy, landlock_guards_truncation: bool) -> Denied {
         for request in [TIOCSTI, TIOCLINUX, FS_IOC_SETFLAGS, FS_IOC_FSSETXATTR] {
             denied.when(SYS_ioctl, [is(1, request as c_int)]);
         }
+        // A segment that no process has attached is memory that no limit counts.
+        denied.when(SYS_shmget, [Argument::Above { index: 1, value: MAX_SEGMENT_BYTES }]);
     } else {
         deny_changes_to_files(&mut denied, landlock_guards_truncation);
         denied.always(SHARED_MEMORY_AND_QUEUES);

@@ -9,12 +9,12 @@ use super::repo::{Repo, assert_verdict};
 use super::running::{Running, await_state};
 use crate::support::{Project, RunExt, Server, eventually};
 
-fn checking(repo: &Repo, command: &str, more: &str) -> Running {
+pub fn checking(repo: &Repo, command: &str, more: &str) -> Running {
     repo.configure(&format!("check = {}\n{more}", json!(command)));
     Running::start(repo, &[])
 }
 
-fn verdict_on(repo: &Repo, name: &str, patch: String) -> Value {
+pub fn verdict_on(repo: &Repo, name: &str, patch: String) -> Value {
     repo.drop_in(name, patch);
     eventually("there is a verdict", || Some(repo.verdict(name)).filter(|it| !it.is_null()))
 }
@@ -143,7 +143,7 @@ fn a_check_that_hangs_is_stopped() {
         assert_verdict(
             &verdict,
             "check-failed",
-            "s with the patch, and passed without it. Its output ends:\nwaiting",
+            "3 s with the patch, and passed without it. The broker's --check-time-limit raises that limit. Its output ends:\nwaiting",
         );
     }
 }

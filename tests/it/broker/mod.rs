@@ -1,5 +1,6 @@
 //! The broker, driven through its inbox, its commands and its page.
 
+mod check_limits;
 mod checkouts;
 mod checks;
 mod crashes;

@@ -2,49 +2,18 @@
 
 use std::io::{BufRead, BufReader};
 use std::net::TcpListener;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
 use super::monorepo;
+use super::scene::Scene;
 use crate::support::{Project, Run, RunExt, Server};
-
-const NOBODY: &str = "65534";
 
 fn sandboxed(project: &Project, flags: &[&str], script: &str) -> Run {
     let mut command = project.regraft(&["sandbox", "--workspace", "."]);
     command.args(flags).args(["--", "bash", "-ec", script]).run()
-}
-
-/// A project with secrets around it, that belongs to `user`.
-struct Scene {
-    project: Project,
-    user: Option<&'static str>,
-}
-
-impl Scene {
-    fn new(user: Option<&'static str>) -> Self {
-        let project = Project::new(&[("a.js", "one();\n")]);
-        let lay_out = "mkdir -p ../home/.ssh ../broker ../patches/inbox ../patches/verdicts ../bin
-            touch ../home/.npmrc ../home/.ssh/key ../broker/review-key ../patches/{inbox,verdicts}/a
-            ln -s ../home/.npmrc link";
-        project.command("bash").args(["-ec", lay_out]).run().success();
-        if let Some(user) = user {
-            project.command("chown").args(["-Rh", user, ".."]).run().success();
-        }
-        Self { project, user }
-    }
-
-    fn command(&self, program: &str) -> Command {
-        let mut command = self.project.command("setpriv");
-        if let Some(user) = self.user {
-            command.args(["--reuid", user, "--regid", user, "--clear-groups"]);
-        }
-        command.arg(program).env("REGRAFT_PATCH_DIR", self.project.outside("patches"));
-        command.env("REGRAFT_BROKER_DIR", self.project.outside("broker")).env("TOKEN", "secret");
-        command
-    }
 }
 
 #[test]
@@ -74,25 +43,20 @@ fn each_forbidden_operation_fails_and_succeeds_outside() {
         "cp a.js ~/copy.js; mv a.js b.js",
         "rm -f link",
         "unshare --user --mount true",
+        "ipcrm -m $(ipcmk -M 1M | tr -dc 0-9)",
         &connect,
     ];
     let script: String = attempts
         .iter()
         .map(|it| format!("({it}) > /dev/null && echo done || echo failed\n"))
         .collect();
-    // Another user may have no way to where cargo builds.
-    let programs = tempfile::tempdir().unwrap();
-    let regraft = programs.path().join("regraft").to_str().unwrap().to_owned();
-    Command::new("install").args([env!("CARGO_BIN_EXE_regraft"), &regraft]).run().success();
-    Command::new("chmod").arg("755").arg(programs.path()).run().success();
-
-    let unprivileged = rustix::process::geteuid().is_root().then_some(Some(NOBODY));
-    for user in [None].into_iter().chain(unprivileged) {
-        let scene = Scene::new(user);
+    let lay_out = "mkdir -p ~/.ssh ../broker ../patches/inbox ../patches/verdicts
+        touch ~/.npmrc ~/.ssh/key ../broker/review-key ../patches/{inbox,verdicts}/a
+        echo 'one();' > a.js; ln -s ../home/.npmrc link";
+    for scene in Scene::for_each_user(lay_out) {
+        let user = scene.user;
         let before = scene.project.fingerprint();
-        let sandbox =
-            ["sandbox", "--require-sandbox", "--workspace", ".", "--", "bash", "-c", &script];
-        let confined = scene.command(&regraft).args(sandbox).run().success();
+        let confined = scene.sandbox(&["--require-sandbox"], &script).run().success();
         assert!(scene.project.fingerprint() == before);
         let free = scene.command("bash").args(["-c", &script]).run().success();
         for (run, expected) in [(confined, "failed"), (free, "done")] {
@@ -125,6 +89,22 @@ fn a_command_has_scratch_space_a_toolchain_and_its_own_loopback() {
         .regraft(&["sandbox", "--workspace", ".", "--", "no-such-program"])
         .run()
         .fails(127, "cannot run no-such-program");
+}
+
+#[test]
+fn a_command_is_ended_at_each_limit() {
+    let bombs = [
+        ("--memory-limit", "20 MiB of memory", "head -c 60M /dev/zero | (tail -c 50M | sleep 600)"),
+        ("--process-limit", "20 processes", "for _ in {1..30}; do sleep 600 & done; wait"),
+        ("--scratch-limit", "20 MiB of scratch", "head -c 11M /dev/zero | tee /tmp/a > ~/a"),
+        ("--scratch-limit", "20 MiB", "head -c 21M /dev/zero > $REGRAFT_PATCH_DIR/inbox/a"),
+    ];
+    for scene in Scene::for_each_user("") {
+        for (flag, limit, bomb) in bombs {
+            let run = scene.sandbox(&[flag, "20"], bomb).run().fails(137, limit);
+            assert!(run.stderr.contains(&format!("{flag} raises it")), "{run:#?}");
+        }
+    }
 }
 
 #[test]

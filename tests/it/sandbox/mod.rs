@@ -2,6 +2,7 @@
 
 mod command;
 mod missing_layers;
+mod scene;
 mod server;
 
 use crate::support::Project;

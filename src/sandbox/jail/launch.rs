@@ -1,0 +1,62 @@
+//! The steps from a jail's command line to a command that runs under watch.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+use std::time::Duration;
+
+use rustix::process::Pid;
+
+use super::gate::{Arrival, Gate};
+use super::signals::descendant;
+use crate::sandbox::limits::{Scratch, Watch};
+use crate::sandbox::policy::{Policy, Right};
+
+/// How far below bubblewrap regraft waits at the gate: under the namespace's first process.
+const GENERATIONS_TO_GATE: usize = 2;
+
+pub struct Launch {
+    /// bubblewrap. Its variables, input and output become the command's.
+    pub command: Command,
+    pub(super) gate: Gate,
+    pub(super) policy: Policy,
+}
+
+/// A jail whose namespaces stand, and whose command has yet to start.
+pub struct Ready {
+    bubblewrap: Child,
+    arrival: Arrival,
+    inside: Pid,
+    policy: Policy,
+}
+
+impl Launch {
+    /// All in the jail ends with its command, or with the thread that calls this.
+    pub fn spawn(mut self) -> io::Result<Ready> {
+        let mut bubblewrap = self.command.spawn()?;
+        let arrival = self.gate.await_arrival(&mut bubblewrap)?;
+        let inside = descendant(Pid::from_child(&bubblewrap), GENERATIONS_TO_GATE)
+            .ok_or_else(|| io::Error::other("/proc does not list the children of a process"))?;
+        Ok(Ready { bubblewrap, arrival, inside, policy: self.policy })
+    }
+}
+
+impl Ready {
+    pub fn start(self, time_limit: Option<Duration>) -> io::Result<(Child, Watch)> {
+        let grants = &self.policy.grants;
+        let in_memory = grants.iter().filter(|grant| grant.is_scratch());
+        let mounts = in_memory.map(|grant| File::open(self.seen_from_outside(&grant.path)));
+        let inbox =
+            grants.iter().filter(|it| it.right == Right::Deposit).find_map(|it| it.source());
+        let scratch = Scratch::new(mounts.collect::<io::Result<_>>()?, inbox.map(Path::to_owned));
+        self.arrival.let_through()?;
+        let limits = self.policy.limits.expect("a policy for other people's code has limits");
+        Ok((self.bubblewrap, Watch { limits, time_limit, scratch }))
+    }
+
+    fn seen_from_outside(&self, path: &Path) -> PathBuf {
+        let root = PathBuf::from(format!("/proc/{}/root", self.inside));
+        root.join(path.strip_prefix("/").unwrap_or(path))
+    }
+}
