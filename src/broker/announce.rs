@@ -4,6 +4,7 @@ use super::record::Review;
 use super::{Broker, CheckReport, Turn};
 use crate::error::Result;
 use crate::exchange::Verdict;
+use crate::secrets::mask_output;
 
 impl Broker {
     /// Temporary folders get cleaned, and an agent may ask about a patch long after.
@@ -33,6 +34,8 @@ fn verdict_of(review: &Review) -> Verdict {
     if let Some(output) = check.and_then(CheckReport::last_words) {
         reason = format!("{reason} Its output ends:\n{output}");
     }
+    // A reason can quote a file, git or a forge.
+    let reason = mask_output(&reason).into_owned();
     let mut verdict = Verdict::new(review.id.clone(), review.state, reason, next_step);
     verdict.code = review.code.clone();
     verdict.source = review.source.clone();

@@ -245,7 +245,7 @@ fn warn_if_protected(change: &FileChange) -> Option<Finding> {
 fn refuse_unmasking(change: &FileChange) -> Result<()> {
     match change.old_path().zip(change.new_path()) {
         Some((from, to)) if holds_tokens(from) && !holds_tokens(to) => {
-            Err(Obstacle::Unmasking { from: from.clone(), to: to.clone() }.into())
+            Err(Obstacle::Unmasking { file: from.clone() }.into())
         }
         _ => Ok(()),
     }

@@ -9,8 +9,10 @@ use crate::wording::count;
 pub enum Obstacle {
     #[error("{path} may hold credentials, so no tool opens or changes it")]
     Credential { path: String },
-    #[error("{from} may hold tokens, which would not be masked in {to}")]
-    Unmasking { from: RelPath, to: RelPath },
+    #[error("{file} has a secret, which would not be masked after this change")]
+    Unmasking { file: RelPath },
+    #[error("the new code has `***`, which in {file} only stands for a secret")]
+    CopiedMask { file: RelPath },
     #[error("the patch would show a token of {file}, in or near the lines that change")]
     TokenInDiff { file: RelPath },
     #[error("cannot read {file}: {reason}")]
@@ -73,6 +75,7 @@ impl Obstacle {
             self,
             Self::Credential { .. }
                 | Self::Unmasking { .. }
+                | Self::CopiedMask { .. }
                 | Self::TokenInDiff { .. }
                 | Self::Rejected { .. }
                 | Self::Superseded { .. }
@@ -89,7 +92,16 @@ impl Obstacle {
                 "{FINAL} Work from the project's sources or a template such as .env.example, and \
                  ask a person for the rest."
             ),
-            Self::Unmasking { .. } => "Keep the file's name, or move it by hand.".into(),
+            Self::Unmasking { .. } => {
+                "No patch was made. Keep the file's name and the code around each `***`, or ask a \
+                 person to make this change."
+                    .into()
+            }
+            Self::CopiedMask { .. } => {
+                "No patch was made. Leave each `***` where it is, or put an environment variable \
+                 in its place. If you mean the stars themselves, write four."
+                    .into()
+            }
             Self::TokenInDiff { .. } => {
                 "No patch was made. Ask a person to make this change, or to put a variable such \
                  as ${NPM_TOKEN} in the token's place."
@@ -154,7 +166,7 @@ impl Obstacle {
             ),
             Self::TextAbsent { .. } => {
                 "Read the file with the same on_patch, and copy the text exactly, without line \
-                 numbers. Lines with masked tokens cannot be edited."
+                 numbers. A secret is matched only as `***`."
                     .into()
             }
             Self::TextRepeated { .. } => {

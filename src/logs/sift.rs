@@ -6,6 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use grep_matcher::{LineMatchKind, Matcher};
+use grep_regex::RegexMatcher;
 use regex::bytes::Regex;
 use rustc_hash::{FxHashMap, FxHasher};
 
@@ -173,11 +174,10 @@ impl<'a> Sieve<'a> {
             }
         };
         if let Query::Pattern(pattern) = self.query {
-            add_all(&|from| {
-                let (LineMatchKind::Confirmed(at) | LineMatchKind::Candidate(at)) =
-                    pattern.find_candidate_line(&text[from..]).ok()??;
-                Some(at)
-            });
+            match &pattern.lead {
+                Some(lead) => add_all(&|from| first_match(lead, &text[from..])),
+                None => add_all(&|_| Some(0)),
+            }
         }
         for lead in &self.leads {
             add_all(&|from| lead.find(&lower[from..]).map(|found| found.start()));
@@ -185,20 +185,32 @@ impl<'a> Sieve<'a> {
         leads.sort();
     }
 
-    /// A record goes by what may be shown of it, so that no word finds a secret.
+    /// A lead can lie inside a secret. So that it tells nothing, a record goes by its masked text
+    /// alone, and one that is wanted has a lead whatever its secrets are.
     fn judge_masked<'t>(&self, record: &'t [u8], lower: &[u8]) -> Option<(Cow<'t, [u8]>, Kind)> {
-        let kind = self.judge(record, lower)?;
-        match secrets::mask_log(record) {
-            Cow::Owned(masked) => {
-                let kind = self.judge(&masked, &masked.to_ascii_lowercase())?;
-                Some((masked.into(), kind))
-            }
-            unchanged => Some((unchanged, kind)),
+        if let (Query::Words(words), Demand::AllWords) = (self.query, self.demand)
+            && !words.may_have_all_once_masked(lower)
+        {
+            return None;
         }
+        let masked = secrets::mask_log(record);
+        let has_failure_mark = || FAILURE.is_match(lower);
+        let kind = match &masked {
+            Cow::Owned(masked) => {
+                self.judge(masked, &masked.to_ascii_lowercase(), has_failure_mark)
+            }
+            Cow::Borrowed(_) => self.judge(record, lower, has_failure_mark),
+        };
+        Some((masked, kind?))
     }
 
     /// `None` for a record that is not wanted after all.
-    fn judge(&self, record: &[u8], lower: &[u8]) -> Option<Kind> {
+    fn judge(
+        &self,
+        record: &[u8],
+        lower: &[u8],
+        has_failure_mark: impl Fn() -> bool,
+    ) -> Option<Kind> {
         // Past the last line's end, `^$` would find an empty one.
         let end = record.len() - usize::from(record.ends_with(b"\n"));
         let matched = self.query.matched(&record[..end], &lower[..end]);
@@ -210,7 +222,8 @@ impl<'a> Sieve<'a> {
                 Some(kind())
             }
             (Query::Words(words), Demand::AnyWord) => {
-                words.takes_any_failure().then(kind).filter(|kind| kind.severity > Severity::Info)
+                let may_be_failure = words.takes_any_failure() && has_failure_mark();
+                may_be_failure.then(kind).filter(|kind| kind.severity > Severity::Info)
             }
         }
     }
@@ -237,6 +250,24 @@ impl Clock<'_> {
         (self.read_up_to, self.time) = (end, own.or(self.time));
         self.time
     }
+}
+
+/// A place in the first line that matches.
+fn first_match(pattern: &RegexMatcher, text: &[u8]) -> Option<usize> {
+    let mut from = 0;
+    while from < text.len() {
+        match pattern.find_candidate_line(&text[from..]).ok()?? {
+            LineMatchKind::Confirmed(at) => return Some(from + at),
+            LineMatchKind::Candidate(at) => {
+                let line = line_start(text, from + at)..line_end(text, from + at);
+                if pattern.is_match(&text[line.clone()]) == Ok(true) {
+                    return Some(from + at);
+                }
+                from = line.end;
+            }
+        }
+    }
+    None
 }
 
 fn key_of(kind: Kind, record: &[u8]) -> u64 {

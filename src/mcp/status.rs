@@ -15,7 +15,7 @@ use crate::nearest;
 use crate::patch::PatchId;
 use crate::proposal::{Digest, FindingGroup, Row};
 use crate::wording::count;
-use crate::workspace::path_inside;
+use crate::workspace::{Location, Workspace, path_inside};
 
 /// However short the reply window is, an agent that polls must not spin.
 const MIN_WAIT: Duration = Duration::from_secs(1);
@@ -132,7 +132,9 @@ impl Desk {
                 listed("The files of", rows.len(), &rows)
             }
             Show::Diff => {
-                let (files, rows) = patch.diff_rows(&scope);
+                let location = Location::find(&self.jobs.workspace)?;
+                let disk = Workspace::list(&location, None)?;
+                let (files, rows) = patch.diff_rows(&scope, &disk, &location.prefix);
                 listed("The diff of", files, &rows)
             }
             Show::Summary => {

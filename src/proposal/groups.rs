@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Row;
 use crate::edit::{Finding, Level};
 use crate::patch::ReceivedFinding;
+use crate::secrets::mask_message;
 
 /// Findings of one code that call for the same next step.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -66,7 +67,7 @@ impl FindingGroup {
     pub fn rows(&self) -> impl Iterator<Item = Row> {
         let findings = self.findings.iter().map(|finding| Row {
             label: format!("{} {}:", self.label(), finding.place()),
-            text: finding.reason.clone(),
+            text: mask_message(&finding.reason).into_owned(),
         });
         findings.chain([Row { label: "  Next:".to_owned(), text: self.next_step.clone() }])
     }

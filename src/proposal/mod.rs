@@ -8,6 +8,7 @@ mod header;
 mod listing;
 mod patches;
 mod pending;
+mod shown_hunks;
 mod state_dir;
 mod summary;
 

@@ -4,9 +4,10 @@ use std::iter;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::{FindingGroup, Row};
+use super::{FindingGroup, Row, shown_hunks};
 use crate::edit::RelPath;
 use crate::patch::{FilePatch, Patch, PatchId, ReceivedHeader};
+use crate::workspace::Workspace;
 
 /// Serialized, it is the text of the patch file.
 #[derive(Debug)]
@@ -42,7 +43,7 @@ impl Pending {
 
     /// A row for each file inside `scope`.
     pub fn file_rows(&self, scope: &RelPath) -> Vec<Row> {
-        self.files(scope).into_iter().map(|(heading, _)| heading).collect()
+        self.files(scope).into_iter().map(|(heading, ..)| heading).collect()
     }
 
     /// Where its files are after it, or were if it deletes them.
@@ -51,24 +52,35 @@ impl Pending {
         labels.map(|label| label.trim_end_matches(':').to_owned()).collect()
     }
 
-    /// The number of files, and each one's row followed by its hunks.
-    pub fn diff_rows(&self, scope: &RelPath) -> (usize, Vec<Row>) {
+    /// The number of files, and each one's row followed by its hunks, with secrets masked.
+    /// `prefix` leads from the repository to `disk`.
+    pub fn diff_rows(
+        &self,
+        scope: &RelPath,
+        disk: &Workspace,
+        prefix: &RelPath,
+    ) -> (usize, Vec<Row>) {
         let files = self.files(scope);
         let count = files.len();
-        let rows = files
-            .into_iter()
-            .flat_map(|(heading, hunks)| iter::once(heading).chain(hunks.lines().map(line_row)));
+        let read = |path: &RelPath| {
+            let path = RelPath::new(path.below(prefix)?)?;
+            disk.read(&path).ok().map(|text| &*text.content)
+        };
+        let rows = files.into_iter().flat_map(|(heading, file, hunks)| {
+            let lines = shown_hunks::masked(&file, hunks, read);
+            iter::once(heading).chain(lines.into_iter().map(|line| line_row(&line)))
+        });
         (count, rows.collect())
     }
 
-    fn files(&self, scope: &RelPath) -> Vec<(Row, &str)> {
+    fn files(&self, scope: &RelPath) -> Vec<(Row, FilePatch<'_>, &str)> {
         let patch = Patch::parse(self.text.as_bytes()).expect("it has parsed before");
         let workspace = RelPath::new(&self.header.workspace).unwrap_or_default();
         // Every line of a hunk starts with a marker, so none can pass for a file's first.
         let sections = self.text.split("\ndiff --git ").skip(1);
-        let files = patch.files.iter().zip(sections).filter_map(|(file, section)| {
+        let files = patch.files.into_iter().zip(sections).filter_map(|(file, section)| {
             let hunks = section.find("\n@@ ").map_or("", |start| &section[start + 1..]);
-            Some((heading(file, hunks, &workspace, scope)?, hunks))
+            Some((heading(&file, hunks, &workspace, scope)?, file, hunks))
         });
         files.collect()
     }

@@ -1,5 +1,6 @@
 //! A file's outline, and the code of one name in it.
 
+use std::borrow::Cow;
 use std::iter::successors;
 use std::sync::Arc;
 
@@ -13,6 +14,7 @@ use crate::error::Result;
 use crate::error::tools::Obstacle;
 use crate::grammar::{Definition, Outline};
 use crate::search::{Scope, grammar_of};
+use crate::secrets::{blank_file, mask_blanks};
 use crate::wording::excerpt;
 use crate::workspace::Workspace;
 
@@ -31,7 +33,8 @@ pub struct Section {
 
 struct File<'a> {
     path: &'a RelPath,
-    text: &'a str,
+    /// With its secrets blanked.
+    text: Cow<'a, str>,
     lines: Lines,
     outline: Arc<Outline>,
 }
@@ -68,6 +71,7 @@ pub fn find(
     let files: Vec<_> = (scope.scripts().into_par_iter())
         .filter(|(it, _)| *it == path || workspace.read(it).is_ok_and(|it| could_have(&it.content)))
         .filter_map(|(it, _)| File::open(workspace, it))
+        .filter(|file| file.path == path || could_have(&file.text))
         .collect();
     let mut findings = scope.unseen(could_have);
     findings.extend(files.iter().filter_map(File::unparsed));
@@ -118,9 +122,14 @@ pub fn find(
 impl<'a> File<'a> {
     fn open(workspace: &'a Workspace, path: &'a RelPath) -> Option<Self> {
         let grammar = grammar_of(workspace, path)?;
-        let text = &workspace.read(path).ok()?.content;
-        let outline = workspace.analysis(path, grammar, |it| Outline::of(&it.content, grammar));
-        Some(Self { path, text, lines: Lines::new(text), outline: outline.ok()? })
+        let text = blank_file(path, &workspace.read(path).ok()?.content);
+        let outline = match &text {
+            Cow::Owned(blanked) => Arc::new(Outline::of(blanked, grammar)),
+            Cow::Borrowed(_) => {
+                workspace.analysis(path, grammar, |it| Outline::of(&it.content, grammar)).ok()?
+            }
+        };
+        Some(Self { path, lines: Lines::new(&text), text, outline })
     }
 
     fn line(&self, offset: u32) -> u32 {
@@ -139,7 +148,7 @@ impl<'a> File<'a> {
             first: self.line(definition.range.start),
             last: self.line(definition.range.end),
             depth: self.holders(definition).count(),
-            heading: excerpt(heading, MAX_HEADING_BYTES),
+            heading: excerpt(&mask_blanks(heading), MAX_HEADING_BYTES),
         }
     }
 
@@ -157,7 +166,8 @@ impl<'a> File<'a> {
 
     fn names(&self) -> impl Iterator<Item = String> {
         let own = self.outline.definitions.iter().filter(|definition| !definition.is_import);
-        own.filter_map(|it| it.names.last().filter(|name| !name.starts_with(['{', '*'])).cloned())
+        own.filter_map(|it| it.names.last().filter(|name| !name.starts_with(['{', '*'])))
+            .map(|name| mask_blanks(name).into_owned())
     }
 
     fn unparsed(&self) -> Option<Finding> {

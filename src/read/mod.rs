@@ -13,7 +13,7 @@ pub use folder::Entry;
 use crate::edit::{Finding, RelPath};
 use crate::error::Result;
 use crate::error::tools::Obstacle;
-use crate::secrets::{holds_tokens, mask_tokens};
+use crate::secrets::mask_file;
 use crate::workspace::{Kind, Workspace};
 
 /// The outline of a shorter file would save its reader less than the second call costs.
@@ -109,12 +109,9 @@ fn lines(workspace: &Workspace, file: &RelPath, first: u32, last: u32) -> Result
     if first == 0 || first as usize > lines.max(1) {
         return Err(Obstacle::NoSuchLine { file: file.clone(), line: first, lines }.into());
     }
-    let shown: Vec<_> = match holds_tokens(file) {
-        true => mask_tokens(whole).collect(),
-        false => whole.lines().map(Into::into).collect(),
-    };
+    let shown = mask_file(file, whole);
     let mut text = String::new();
-    for line in shown.iter().take(last as usize).skip(first as usize - 1) {
+    for line in shown.lines().take(last as usize).skip(first as usize - 1) {
         text.push_str(line);
         text.push('\n');
     }

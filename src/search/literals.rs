@@ -6,6 +6,8 @@ use ast_grep_core::matcher::PatternNode;
 use ast_grep_core::meta_var::MetaVariable;
 use memchr::memmem;
 
+use crate::secrets::BLANK;
+
 #[derive(Debug)]
 pub enum Literals {
     One(String),
@@ -20,6 +22,8 @@ impl Literals {
     pub fn of(pattern: &Pattern) -> Self {
         let mut texts = Vec::new();
         collect(&pattern.node, &mut texts);
+        // The text is tried before its secrets are blanked, and must pass if it would after.
+        texts.retain(|text| !text.contains(BLANK));
         // The longest is the likeliest to be absent.
         texts.sort_unstable_by_key(|text| (std::cmp::Reverse(text.len()), *text));
         texts.dedup();

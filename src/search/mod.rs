@@ -26,6 +26,7 @@ use crate::edit::{Finding, Lines, Position, Range, RelPath, Unseen};
 use crate::error::Result;
 use crate::grammar::{Tree, first_error, range};
 use crate::progress::Progress;
+use crate::secrets::{blank_file, mask_blanks};
 use crate::syntax::require_shallow;
 use crate::workspace::{Text, Workspace};
 
@@ -79,7 +80,7 @@ pub struct Slice {
 
 impl Serialize for Slice {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.range.of(&self.whole))
+        serializer.serialize_str(&mask_blanks(self.range.of(&self.whole)))
     }
 }
 
@@ -87,6 +88,7 @@ impl Serialize for Slice {
 pub struct Matched<'a> {
     pub path: &'a RelPath,
     pub text: &'a Text,
+    /// Of the text with its secrets blanked, so that no pattern can test a guess.
     pub tree: &'a Tree,
     pub matcher: &'a Matcher,
     pub hits: Vec<Hit<'a>>,
@@ -106,7 +108,8 @@ pub fn search(workspace: &Workspace, options: &Options, progress: &Progress) -> 
     let query = Query::compile(&options.shape)?;
     let matches_in = |file: Matched<'_>| -> Vec<_> {
         let lines = LazyCell::new(|| Lines::new(&file.text.content));
-        file.hits.iter().map(|hit| Match::new(&file, hit, &lines)).collect()
+        let source = LazyCell::new(|| Arc::from(file.tree.source()));
+        file.hits.iter().map(|hit| Match::new(file.path, &source, hit, &lines)).collect()
     };
     let Scan { results, files_searched, parsed_as, unseen } =
         scan(workspace, &query, &options.only, progress, matches_in)?;
@@ -134,13 +137,13 @@ pub fn scan<T: Send>(
         let unparsed_at = |offset, reason: &str| {
             Unseen::Unparsed.at((*path).clone(), Lines::new(&text.content).position(offset), reason)
         };
-        if let Err(error) =
-            matcher.could_match(&text.content).then(|| require_shallow(&text.content))?
-        {
+        // Only a file that may match is searched for secrets.
+        let source = matcher.could_match(&text.content).then(|| blank_file(path, &text.content))?;
+        if let Err(error) = matcher.could_match(&source).then(|| require_shallow(&source))? {
             let reason = format!("It was not searched: {}.", error.message);
             return Some((None, Some(unparsed_at(error.offset, &reason))));
         }
-        let tree = grammar.parse(&text.content);
+        let tree = grammar.parse(&source);
         let reason = "The grammar cannot read this, so a match near it may be missing.";
         let unparsed = first_error(&tree).map(|offset| unparsed_at(offset, reason));
         let hits = matcher.find_all(&tree);
@@ -158,8 +161,8 @@ pub fn scan<T: Send>(
 }
 
 impl Match {
-    fn new(file: &Matched<'_>, hit: &Hit<'_>, lines: &Lines) -> Self {
-        let slice = |range| Slice { whole: file.text.content.clone(), range };
+    fn new(file: &RelPath, source: &Arc<str>, hit: &Hit<'_>, lines: &Lines) -> Self {
+        let slice = |range| Slice { whole: source.clone(), range };
         let env = hit.get_env();
         let captures = env.get_matched_variables().filter_map(|variable| {
             let (MetaVariable::Capture(name, _) | MetaVariable::MultiCapture(name)) = variable
@@ -183,7 +186,7 @@ impl Match {
         });
         let whole = range(hit);
         Self {
-            file: file.path.clone(),
+            file: file.clone(),
             position: lines.position(whole.start),
             end: lines.position(whole.end),
             text: slice(whole),
@@ -204,7 +207,8 @@ impl Match {
         let latest = text.floor_char_boundary(from + 4 * MAX_CONTEXT_BYTES);
         let line_end = text.get(end..latest).and_then(|rest| rest.find('\n')).map(|at| end + at);
         let to = line_end.unwrap_or(latest);
-        let mut line = text[from..to].split_whitespace().collect::<Vec<_>>().join(" ");
+        let mut line =
+            mask_blanks(&text[from..to]).split_whitespace().collect::<Vec<_>>().join(" ");
         if line.len() > MAX_CONTEXT_BYTES || (line_end.is_none() && to < text.len()) {
             line.truncate(line.floor_char_boundary(MAX_CONTEXT_BYTES));
             line.push_str("...");

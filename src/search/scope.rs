@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::edit::{Finding, Position, RelPath, Unseen};
 use crate::grammar::Grammar;
-use crate::secrets::is_credential;
+use crate::secrets::{blank_file, is_credential};
 use crate::workspace::{Kind, Workspace};
 
 const SHEBANG_BYTES: u64 = 128;
@@ -40,7 +40,7 @@ impl<'a> Scope<'a> {
                 Kind::Unusable if is_code => (Unseen::Unreadable, "It is no usable file.".into()),
                 Kind::File if is_code => match self.workspace.read(path) {
                     Err(why) => (Unseen::Unreadable, format!("It cannot be read: {why}.")),
-                    Ok(text) if is_component && matters(&text.content) => {
+                    Ok(text) if is_component && matters(&blank_file(path, &text.content)) => {
                         (Unseen::Component, "Its scripts are not read, and may match.".into())
                     }
                     Ok(_) => return None,

@@ -4,22 +4,29 @@ use super::settings::{TOKEN_FILES, holds_tokens};
 use crate::edit::RelPath;
 
 const NAMES: &[&str] = &[
+    ".boto",
     ".dev.vars",
+    ".dockercfg",
     ".env",
     ".envrc",
     ".git-credentials",
     ".htpasswd",
+    ".my.cnf",
     ".netrc",
     ".pgpass",
     ".pypirc",
+    ".s3cfg",
+    ".terraformrc",
+    ".vault-token",
     "_netrc",
     "id_dsa",
     "id_ecdsa",
     "id_ed25519",
     "id_rsa",
 ];
-const EXTENSIONS: &[&str] = &["env", "jks", "key", "p12", "pem", "pfx"];
-const FOLDERS: &[&str] = &[".aws", ".git", ".gnupg", ".ssh"];
+const EXTENSIONS: &[&str] =
+    &["env", "jks", "kdbx", "key", "keystore", "p12", "p8", "pem", "pfx", "ppk", "tfstate"];
+const FOLDERS: &[&str] = &[".aws", ".git", ".gnupg", ".kube", ".ssh"];
 const TEMPLATES: &[&str] = &["example", "sample", "template"];
 const HARMLESS_EXTENSIONS: &[&str] = &["cjs", "cts", "js", "jsx", "mjs", "mts", "pub", "ts", "tsx"];
 /// What is put after the name of a copy, besides a number.
@@ -42,7 +49,10 @@ pub fn is_credential(path: &RelPath) -> bool {
         return false;
     }
     let is_closed = |folder: &str| FOLDERS.iter().any(|it| it.eq_ignore_ascii_case(folder));
+    // The rest of a project's `.docker` is Dockerfiles.
+    let is_docker_login = format!("/{path}").to_ascii_lowercase().ends_with("/.docker/config.json");
     path.as_str().split('/').any(is_closed)
+        || is_docker_login
         || (!holds_tokens(path) && is_secret_name(&path.file_name().to_ascii_lowercase()))
 }
 
@@ -92,12 +102,14 @@ mod tests {
         let check = |text| is_credential(&RelPath::new(text).unwrap());
         let secrets = ".env app/.env.production tls/server.KEY .git/config .envrc prod.env \
             .env-local .dev.vars .dev.vars.staging .ENV.local .npmrc.bak .npmrc~ .yarnrc.yml.orig \
-            id_rsa.bak id_ed25519_work server.key.2024-01-31 prod.env.local #.env#";
+            id_rsa.bak id_ed25519_work server.key.2024-01-31 prod.env.local #.env# \
+            AuthKey.p8 terraform.tfstate.backup .kube/config a/.docker/config.json";
         for secret in secrets.split(' ') {
             assert!(check(secret), "{secret}");
         }
         let sources = ".env.example .env.local.sample example.env env.js .env.d.ts prod.env.js \
-            lib/key.js .github/x.yml .npmrc .yarnrc.yml id_rsa.pub .environment env notes.bak";
+            lib/key.js .github/x.yml .npmrc .yarnrc.yml id_rsa.pub .environment env notes.bak \
+            .docker/Dockerfile";
         for source in sources.split(' ') {
             assert!(!check(source), "{source}");
         }

@@ -1,14 +1,20 @@
-//! Masks tokens and passwords. Line ends always stay.
+//! The secrets in a log or a command's output. No code depends on it, so the rules are wide.
 
-use std::borrow::Cow;
-use std::sync::LazyLock;
+use std::ops::Range;
+use std::sync::{LazyLock, OnceLock};
 
-use regex::bytes::{Captures, Regex, RegexBuilder};
+use regex::bytes::{Captures, Regex, RegexSet, RegexSetBuilder};
 
-const MASK: &str = "***";
+use super::format::lists;
+use super::spans::Spans;
+use super::tokens::{HOOKS, MARKS, SHORT_MARKS};
+use super::{MASK, compile, keys};
+
 const NAME: &str = concat!(
-    r"(?:(?i:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|_auth|signature|\bsig|session[_-]?id",
-    r"|(?:api|access|private|secret|signing|account|license|encryption|master)[_-]?key)",
+    r"(?:(?i:(?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|_auth|signature|\bsig|\botp|\bjwt",
+    r"|sess(?:ion)?[_-]?id|[._]sid|_session|apikey",
+    r"|(?:api|access|private|secret|signing|account|license|encryption|master|auth|client|subscription)[_-]?key)",
+    r"(?:[_-]?(?:confirm(?:ation)?|repeat|again|string|binary|value|data|hash|old|new|\d))?)",
     r"|_KEY|(?:SECRET|PASSWORD|TOKEN)_[A-Z0-9_]+)",
 );
 const HEADER: &str = r"(?i:authorization|cookie)";
@@ -17,6 +23,21 @@ const ASSIGNED: &str = r#"\\?["']?[ \t]*(?:=>|[:=]|\\u003[dD]|%3[dD])[ \t]*"#;
 /// Of a list, or of Python's bytes.
 const OPENER: &str = r"(?:\[ ?|b)?";
 const KEY_TEXT: &str = "[A-Za-z0-9+/]";
+/// One word of a shell's.
+const ARGUMENT: &str = r#"('[^'\n]+'|"[^"\n]+"|[^\s'"\\=-][^\s'"\\]*)"#;
+/// Each program with the short flag that takes its password.
+const FLAGS: &[(&str, &str)] = &[
+    (
+        "(?:docker|podman|helm registry|az|oc|cf) login|mongo(?:sh|dump|restore|import|export)?",
+        "-p",
+    ),
+    ("sshpass", "-p"),
+    ("(?:redis|valkey)-cli", "-a"),
+    ("sqlcmd", "-P"),
+    ("ldap[a-z]+", "-w"),
+    ("vercel", "-t"),
+    ("keytool|jarsigner", "-(?:store|key)pass"),
+];
 /// What follows a password's name in a message about it, or in a type.
 const NO_PASSWORDS: &[&str] = &[
     "any",
@@ -32,66 +53,121 @@ const NO_PASSWORDS: &[&str] = &[
     "unknown",
 ];
 
-/// Each keeps what its first group matches, masks its second, and keeps its third.
+/// In each rule, the second group is the secret and the first leads up to it. Where two rules start
+/// a secret within the same text, the earlier one counts.
 fn rules() -> Vec<String> {
-    vec![
+    let mut rules = vec![
         r"(-----BEGIN [A-Z ]*PRIVATE KEY-----)((?:[A-Za-z0-9+/= ]|\\[nr]){20,})".into(),
-        format!(r#"(^|[\s'"])({KEY_TEXT}+=*)((?:\\n)?['" +\r]*\n.*-----END [A-Z ]*PRIVATE KEY)"#),
-        format!(r#"(^|[\s'"])({KEY_TEXT}{{60,76}}={{0,2}})(\r?$|\\n)"#),
-        format!(r#"(['"](?:[\w-]*{NAME}|{HEADER}|(?i:set-cookie))['"],\s*(?:"?value"?: ?)?['"])([^'"\n]+)"#),
+        format!(r#"(^|[\s'"])({KEY_TEXT}+=*)(?:\\n)?['" +\r]*\n.*-----END [A-Z ]*PRIVATE KEY"#),
+        format!(r#"(^|[\s'"])({KEY_TEXT}{{60,76}}={{0,2}})(?:\r?$|\\n)"#),
+        format!(
+            r#"({NAME}['"],\s*(?:"?[vV]alue"?: ?)?['"]|{HEADER}['"],\s*(?:"?value"?: ?)?['"])([^'"\n]+)"#
+        ),
         format!(r#"({HEADER}{ASSIGNED}{OPENER}\\?["'])([^"'\\\r\n]+)"#),
         format!(r#"({HEADER}{ASSIGNED})([^\s"'\\\[{{](?:="[^"\n]*"|[^"'\\\r\n])*)"#),
         format!(r"((?i:cookies){ASSIGNED}\{{)([^}}\n]+)"),
+        // Redis clients put the command in their errors.
+        r#"((?i:['"](?:auth|hello)['"],\s*"?args"?: ?\[)\s*)([^\]\n]*[^\]\s])"#.into(),
+        r#"((?:"(?i:auth)"|\bAUTH) "|"auth": ?")([^\n,}]*[^\s",}])"#.into(),
         format!(r#"({NAME}{ASSIGNED}{OPENER}\\")([^\\\n]+)"#),
         format!(r#"({NAME}(?:{ASSIGNED}{OPENER}| )")((?:[^"\\\n]|\\.)+)"#),
-        format!(r"({NAME}{ASSIGNED}{OPENER}'|PASSWORD '|IDENTIFIED BY ')([^'\n]+)"),
+        format!(r"({NAME}(?:{ASSIGNED}{OPENER}| )'|IDENTIFIED BY ')([^'\n]+)"),
         format!(r"({NAME}{ASSIGNED}`)([^`\n]+)"),
         format!(r"(<\w*{NAME}>)([^<\n]+)"),
-        format!(r#"([?&][\w.-]*{NAME}{ASSIGNED})([^\s"'\\&]+)"#),
-        format!(r#"({NAME}{ASSIGNED}\[?|--[a-z-]*{NAME} +\b)([^\s"'`\\,;{{}}\[\]][^\s"'\\]*)"#),
+        format!(
+            r#"([?&](?:[\w.-]*{NAME}|key|code|auth|sid|session|appid|ticket){ASSIGNED})([^\s"'\\&]+)"#
+        ),
+        // With nothing else on its line, or between semicolons, a value's end is known.
+        format!(
+            r"(^[ \t]*(?:export )?[A-Z0-9_]*{NAME}=|^[ \t]+[\w.-]*(?i:password|passphrase): )([^\s'\x22][^=:\r\n]*)\r?$"
+        ),
+        format!(r"(; ?(?i:password|pwd)=)([^;\n'\x22]+);"),
+        format!(
+            r#"({NAME}{ASSIGNED}\[?|--[a-z-]*{NAME} +\b|\b(?:sid|session|auth)=)([^\s"'`\\,;{{}}\[\]][^\s"'\\]*)"#
+        ),
         r"(\b(?:[Bb]earer|Basic) +)([A-Za-z0-9._~+/=-]{12,})".into(),
-        r#"(://[^\s:/@"']*:)([^\s"']+)(@)"#.into(),
-        r"(://)([\w-]{20,})(@)".into(),
-        format!(r#"((?:curl .* (?:-u|--user) |curl (?:-u|--user) |\bauth{ASSIGNED})['"]?[^\s:'"]+:)([^\s'"]+)"#),
-        r"(\bmysql\w* (?:.* )?-p)(\S+)".into(),
-        r"(hooks\.slack\.com/services/|discord\.com/api/webhooks/)([\w/-]+)".into(),
-        r"(\b(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|sk-|[sr]k_(?:live|test)_|whsec_|xox[abprs]-|AKIA|ASIA|AIza|SG\.|eyJ))([A-Za-z0-9._-]{16,})".into(),
+        r#"(://[^\s:/@"']*:)([^\s"']+)@"#.into(),
+        r"(://)([\w-]{20,})@".into(),
+        format!(r#"(\bauth{ASSIGNED}['"]?[^\s:'"]+:)([^\s'"]+)"#),
+        format!(r"({HOOKS})([\w/:-]+)"),
+        format!(r"(\b(?:{MARKS}|{SHORT_MARKS}|eyJ))([A-Za-z0-9._-]{{16,}})"),
+    ];
+    rules.extend(argument_rules());
+    rules
+}
+
+/// Passwords on a command line.
+fn argument_rules() -> Vec<String> {
+    let flags =
+        FLAGS.iter().map(|(program, flag)| format!(r"\b(?:{program}) (?:[^\n|;&]*? )??{flag} ?"));
+    vec![
+        format!("({}){ARGUMENT}", flags.collect::<Vec<_>>().join("|")),
+        format!(r"(\bmysql\w* (?:[^\n|;&]*? )??-p){ARGUMENT}"),
+        format!(
+            r"(--(?:password|requirepass|token|api-key) +|(?:_authToken|secret_access_key) +| -pass(?:in|out)? pass:){ARGUMENT}"
+        ),
+        r#"(\bcurl (?:.*? )??(?:-u|--user) ?['"]?[^\s:'"]+:)([^\s'"]+)"#.into(),
     ]
 }
 
-fn compile(rule: &str) -> Regex {
-    RegexBuilder::new(rule).unicode(false).multi_line(true).build().expect("the rules are valid")
+/// One pass tells which rules match, and only those are compiled and run.
+struct Rules {
+    set: RegexSet,
+    compiled: Vec<OnceLock<Regex>>,
 }
 
-pub fn mask(text: &[u8]) -> Cow<'_, [u8]> {
-    static ANY: LazyLock<Regex> = LazyLock::new(|| compile(&rules().join("|")));
-    static RULES: LazyLock<Vec<Regex>> =
-        LazyLock::new(|| rules().iter().map(|it| compile(it)).collect());
-    if !ANY.is_match(text) {
-        return text.into();
+impl Rules {
+    fn new(rules: Vec<String>) -> Self {
+        let mut set = RegexSetBuilder::new(&rules);
+        let set = set.unicode(false).multi_line(true).dfa_size_limit(8 << 20).build();
+        let compiled = rules.iter().map(|_| OnceLock::new()).collect();
+        Self { set: set.expect("the rules are valid"), compiled }
     }
-    RULES.iter().fold(text.into(), |masked, rule| {
-        match rule.replace_all(&masked, |found: &Captures<'_>| replacement(&masked, found)) {
-            Cow::Owned(changed) => changed.into(),
-            Cow::Borrowed(_) => masked,
+
+    fn run(&self, index: usize, text: &[u8], spans: &mut Spans) {
+        let rule = self.compiled[index].get_or_init(|| compile(&self.set.patterns()[index]));
+        let mut from = 0;
+        while let Some(found) = rule.captures_at(text, from) {
+            let value = found.get(2).expect("each rule has a value");
+            from = spans.end_around(value.start()).unwrap_or_else(|| {
+                spans.add(secret(text, &found, value.range()).unwrap_or_default());
+                value.end()
+            });
         }
-    })
+    }
 }
 
-fn replacement(text: &[u8], found: &Captures<'_>) -> Vec<u8> {
-    let before = &text[..found.get_match().start()];
-    let (lead, mut value) = (&found[1], &found[2]);
+pub fn find(text: &[u8]) -> Spans {
+    static RULES: LazyLock<Rules> =
+        LazyLock::new(|| Rules::new([vec![keys::start_pattern()], rules()].concat()));
+    let mut spans = Spans::default();
+    if RULES.set.is_match(text) {
+        let matching = RULES.set.matches(text);
+        matching.iter().filter(|it| *it > 0).for_each(|index| RULES.run(index, text, &mut spans));
+        if matching.matched(0) {
+            keys::find(text, &mut spans);
+        }
+    }
+    spans
+}
+
+/// For scripts and the commands in a configuration.
+pub fn find_arguments(text: &[u8], spans: &mut Spans) {
+    static RULES: LazyLock<Rules> = LazyLock::new(|| Rules::new(argument_rules()));
+    RULES.set.matches(text).iter().for_each(|index| RULES.run(index, text, spans));
+}
+
+fn secret(text: &[u8], found: &Captures<'_>, mut value: Range<usize>) -> Option<Range<usize>> {
+    let (before, lead) = (&text[..found.get_match().start()], &found[1]);
     // Without quotes, a value runs into the punctuation around it.
-    while let [rest @ .., b',' | b';' | b'}' | b']' | b')'] = value
+    while let [.., b',' | b';' | b'}' | b']' | b')'] = text[value.clone()]
         && !lead.ends_with(b"'")
         && !lead.ends_with(b"\"")
     {
-        value = rest;
+        value.end -= 1;
     }
-    if is_harmless(before, &String::from_utf8_lossy(lead), &String::from_utf8_lossy(value)) {
-        return found[0].to_owned();
-    }
-    [lead, MASK.as_bytes(), &found[0][lead.len() + value.len()..]].concat()
+    let [lead, shown] = [lead, &text[value.clone()]].map(String::from_utf8_lossy);
+    (!is_harmless(before, &lead, &shown)).then_some(value)
 }
 
 fn is_harmless(before: &[u8], lead: &str, value: &str) -> bool {
@@ -103,24 +179,39 @@ fn is_harmless(before: &[u8], lead: &str, value: &str) -> bool {
             && value.split_whitespace().all(is_word)
             && !value.starts_with("Basic ")
             && !value.starts_with("Bearer ")
-            && (!(name.starts_with("pass") || name == "pwd")
+            && (!(name.contains("pass") || name == "pwd")
                 || NO_PASSWORDS.contains(&&*value.to_ascii_lowercase()));
     let is_result =
         is_whole_name && name == "pass" && (lead == "PASS: " || is_only(u8::is_ascii_digit));
+    let is_other_word = name == "pass" && (before.ends_with(b"com") || before.ends_with(b"by"));
     let is_folder = lead == "PWD=" && value.starts_with('/');
     let is_hash = name.is_empty() && value.len() >= 60 && is_only(u8::is_ascii_hexdigit);
     let is_variable = lead == "npm_" && value.contains('_');
+    // `$TOKEN`, `${{ secrets.TOKEN }}` and `$(cat token)`.
+    let is_reference =
+        value.trim_start_matches(['"', '\'']).strip_prefix('$').is_some_and(|name| {
+            let is_name =
+                |it: char| it.is_ascii_uppercase() || it.is_ascii_digit() || "_\"'".contains(it);
+            name.starts_with(['{', '(']) || name.chars().all(is_name)
+        });
+    // `?code=404` and `?key=name`.
+    let is_common = !before.ends_with(b".")
+        && lists("key code auth sid session appid ticket", name.trim_start_matches(['?', '&']))
+        && (value.len() < 8 || is_word(value));
     let is_port = lead.starts_with("://")
         && value.split_once('/').is_some_and(|(port, _)| port.parse::<u16>().is_ok());
     before.ends_with(b"nexpected ")
         || value.starts_with(MASK)
         || (value == "b" && lead.ends_with('='))
-        || matches!(value, "" | "null" | "undefined" | "true" | "false")
+        || matches!(value, "" | "+" | "null" | "undefined" | "true" | "false")
         || is_prose
         || is_result
+        || is_other_word
         || is_folder
         || is_hash
         || is_variable
+        || is_reference
+        || is_common
         || is_port
 }
 
@@ -139,7 +230,7 @@ mod tests {
     use super::*;
 
     fn masked(text: &str) -> String {
-        String::from_utf8(mask(text.as_bytes()).into()).unwrap()
+        find(text.as_bytes()).masked(text).into_owned()
     }
 
     #[test]
@@ -160,6 +251,13 @@ mod tests {
             "mysql -uroot -p*** db",
             "<password>***</password> WITH PASSWORD '***' password=b'***' (password=[***])",
             "deploy --api-token *** --force",
+            r#"{"password_confirmation":"***","passwordConfirm":"***","SecretString":"***"}"#,
+            "GET /maps?key=***&z=3 /callback?code=***",
+            "command: { name: 'auth', args: [ *** ] }",
+            "+ docker login -u me -p *** registry && sshpass -p *** ssh -p 22 a",
+            "+ redis-cli -h a -a *** ping",
+            "mongosh -u a -p *** && openssl rsa -passin pass:***",
+            "session connect.sid=*** PHPSESSID=*** _app_session=***",
             "//registry.example/:_authToken=***",
             "found ghp_*** and eyJ*** at https://***@a.example/",
             r"-----BEGIN RSA PRIVATE KEY-----***-----END",
@@ -167,8 +265,12 @@ mod tests {
             assert_eq!(masked(&expected.replace(MASK, "s3cretS3cretS3cretS3cret")), expected);
         }
         for (text, expected) in [
-            ("password=-a&b,c d", "password=*** d"),
+            ("a password=-a&b,c d", "a password=*** d"),
             ("DB_PASS=1234 password: sesame", "DB_PASS=*** password: ***"),
+            ("DB_PASSWORD=open sesame now\nA=1", "DB_PASSWORD=***\nA=1"),
+            ("db:\n  password: open sesame\n  a: b", "db:\n  password: ***\n  a: b"),
+            ("Server=a;Password=open sesame;B=1", "Server=a;Password=***;B=1"),
+            ("docker login -p 'open sesame' a", "docker login -p *** a"),
             ("postgres://app:a/b@db", "postgres://app:***@db"),
             ("Cookie: theme=\"dark\"; sid=1", "Cookie: ***"),
             ("a\nLINE\nb", "a\n***\nb"),
@@ -189,6 +291,10 @@ mod tests {
             "pass: 12",
             "PASS: TestCart in PWD=/home/a",
             "token=null",
+            "exports.compass = north",
+            "GET /a?code=404&key=name",
+            "docker run -p 80:80 a && docker login --password-stdin -u a",
+            "docker login -p $DOCKER_PASSWORD",
             "npm_config_update_notifier",
             "http://a:80 b http://a:80/@scope/c",
             "the password is required",

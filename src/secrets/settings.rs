@@ -1,7 +1,8 @@
-//! Masks the tokens in package managers' settings, which are otherwise fit to read.
+//! The tokens in package managers' settings, which are otherwise fit to read.
 
-use std::borrow::Cow;
+use std::ops::Range;
 
+use super::spans::Spans;
 use crate::edit::RelPath;
 
 pub const TOKEN_FILES: &[&str] =
@@ -9,7 +10,6 @@ pub const TOKEN_FILES: &[&str] =
 /// A setting holds a secret if its name ends with one of these, in any case.
 const SECRET_ENDINGS: &[&str] =
     &["token", "_auth", "authident", "password", "secret", "key", "otp"];
-const MASK: &str = "***";
 
 pub fn holds_tokens(path: &RelPath) -> bool {
     TOKEN_FILES.iter().any(|name| name.eq_ignore_ascii_case(path.file_name()))
@@ -24,37 +24,44 @@ enum Rest {
     Quoted(&'static str),
 }
 
-/// The text's lines, without their ends. A line is borrowed only if it is no part of a secret.
-pub fn mask_tokens<'a>(text: &'a str) -> impl Iterator<Item = Cow<'a, str>> {
+pub fn find(text: &str, spans: &mut Spans) {
     let mut rest = None;
-    text.lines().map(move |line: &'a str| {
+    for line in text.lines() {
+        let start = line.as_ptr().addr() - text.as_ptr().addr();
+        let mut add = |span: Range<usize>| spans.add(start + span.start..start + span.end);
         let indentation = |is_comment: bool| {
             let is_margin = |it: char| it == ' ' || it == '\t' || (is_comment && it == '#');
             line.len() - line.trim_start_matches(is_margin).len()
         };
         let is_comment = line.trim_start().starts_with('#');
+        // Comments are masked too, since old tokens are left in them.
+        let value_start = secret_value(line);
+        value_start.map(|at| at..line.len()).into_iter().chain(login(line)).for_each(&mut add);
         match rest {
-            Some(_) if line.trim().is_empty() => return line.into(),
+            Some(_) if line.trim().is_empty() => {}
             Some(Rest::Quoted(quotes)) => {
-                rest = rest.filter(|_| !line.contains(quotes));
-                return MASK.to_owned().into();
+                add(0..line.len());
+                if line.contains(quotes) {
+                    rest = None;
+                }
             }
             Some(Rest::Indented { beyond, is_comment }) if indentation(is_comment) > beyond => {
-                return [&line[..indentation(is_comment)], MASK].concat().into();
+                add(indentation(is_comment)..line.len());
             }
             // A comment can stand between a name and its value.
-            Some(Rest::Indented { is_comment: false, .. }) if is_comment => return mask_line(line),
-            _ => {}
+            Some(Rest::Indented { is_comment: false, .. }) if is_comment => {}
+            _ => {
+                let value = value_start.map(|at| &line[at..]);
+                let is_open =
+                    |quotes: &&str| value.is_some_and(|it| it.matches(quotes).count() == 1);
+                rest =
+                    ["\"\"\"", "'''"].into_iter().find(is_open).map(Rest::Quoted).or_else(|| {
+                        (value.is_some() || awaits_value(line))
+                            .then(|| Rest::Indented { beyond: indentation(is_comment), is_comment })
+                    });
+            }
         }
-        let value = secret_value(line).map(|start| &line[start..]);
-        let is_open = |quotes: &&str| value.is_some_and(|it| it.matches(quotes).count() == 1);
-        let awaits_value = value.is_none() && awaits_value(line);
-        rest = ["\"\"\"", "'''"].into_iter().find(is_open).map(Rest::Quoted).or_else(|| {
-            (value.is_some() || awaits_value)
-                .then(|| Rest::Indented { beyond: indentation(is_comment), is_comment })
-        });
-        if awaits_value { mask_line(line).into_owned().into() } else { mask_line(line) }
-    })
+    }
 }
 
 fn awaits_value(line: &str) -> bool {
@@ -63,22 +70,13 @@ fn awaits_value(line: &str) -> bool {
     SECRET_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
-/// Comments are masked too, since old tokens are left in them.
-fn mask_line(line: &str) -> Cow<'_, str> {
-    let shown = match secret_value(line) {
-        Some(start) => Cow::Owned([&line[..start], MASK].concat()),
-        None => Cow::Borrowed(line),
-    };
-    // As in `https://user:password@host`.
-    let login = shown.match_indices("://").map(|(at, _)| at + 3).find_map(|start| {
-        let length = shown[start..].rfind('@')?;
-        let has_password = shown[start..start + length].split('/').next()?.contains(':');
-        (has_password || !shown[start..start + length].contains('/')).then_some((start, length))
-    });
-    match login {
-        Some((start, length)) => [&shown[..start], MASK, &shown[start + length..]].concat().into(),
-        None => shown,
-    }
+/// As in `https://user:password@host`.
+fn login(line: &str) -> Option<Range<usize>> {
+    line.match_indices("://").map(|(at, _)| at + 3).find_map(|start| {
+        let login = start..start + line[start..].rfind('@')?;
+        let has_password = line[login.clone()].split('/').next()?.contains(':');
+        (has_password || !line[login.clone()].contains('/')).then_some(login)
+    })
 }
 
 /// Where the first secret value starts. One that only names a variable is no secret.
@@ -104,6 +102,12 @@ fn secret_value(line: &str) -> Option<usize> {
 mod tests {
     use super::*;
 
+    fn mask(text: &str) -> String {
+        let mut spans = Spans::default();
+        find(text, &mut spans);
+        spans.masked(text).into_owned()
+    }
+
     #[test]
     fn masks_secrets_and_keeps_settings() {
         for (line, masked) in [
@@ -116,10 +120,10 @@ mod tests {
             ("registry=https://me:a/b@host.test/", "registry=https://***@host.test/"),
             ("registry=https://abc@host.test/", "registry=https://***@host.test/"),
         ] {
-            assert_eq!(mask_line(line), masked);
+            assert_eq!(mask(line), masked);
         }
         for line in ["_authToken=${NPM_TOKEN}", "always-auth=true", "a=https://host.test/@scope"] {
-            assert_eq!(mask_line(line), line);
+            assert_eq!(mask(line), line);
         }
     }
 
@@ -131,7 +135,7 @@ mod tests {
             ("# npmAuthToken:\n#   a\n# b", "# npmAuthToken:\n#   ***\n# b"),
             ("token = '''\na\n'''\nb = 1", "token = ***\n***\n***\nb = 1"),
         ] {
-            assert_eq!(mask_tokens(text).collect::<Vec<_>>().join("\n"), masked);
+            assert_eq!(mask(text), masked);
         }
     }
 }

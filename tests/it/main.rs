@@ -17,6 +17,7 @@ mod rewrite;
 mod sandbox;
 mod saved_forms;
 mod search;
+mod secrets;
 mod serve;
 mod stack;
 mod support;

@@ -1,6 +1,6 @@
 //! Which files may be read.
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::{fs, iter};
 
@@ -10,8 +10,8 @@ use crate::edit::RelPath;
 use crate::error::logs::{LogsError, Unreadable};
 use crate::error::{Error, Result};
 use crate::real_path::resolve_existing_part;
-use crate::secrets::{holds_tokens, is_credential};
-use crate::workspace::{denied_by_sandbox, means_home};
+use crate::secrets::{holds_tokens, is_credential, is_safe_as_log};
+use crate::workspace::{MAX_FILE_BYTES, denied_by_sandbox, means_home};
 
 /// Entered only when they are named.
 const FOREIGN_FOLDERS: &[&str] = &[".git", "node_modules"];
@@ -171,7 +171,24 @@ impl Sources<'_> {
             return Err(Unreadable::Ignored);
         }
         let metadata = Some(real.metadata()?).filter(fs::Metadata::is_file);
-        Ok(LogFile::new(label, real, confined_to, &metadata.ok_or(Unreadable::Special)?))
+        let inner = confined_to.as_ref().and_then(|_| self.as_other_file(&real));
+        let file = LogFile::new(label, real, confined_to, &metadata.ok_or(Unreadable::Special)?);
+        if let Some(path) = inner {
+            let mut bytes = Vec::new();
+            file.open()?.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+            if !is_safe_as_log(&path, &String::from_utf8_lossy(&bytes)) {
+                return Err(Unreadable::Credential);
+            }
+        }
+        Ok(file)
+    }
+
+    /// The path of a file of the workspace that is no log, and so has secrets in other forms.
+    fn as_other_file(&self, real: &Path) -> Option<RelPath> {
+        let path = real.strip_prefix(self.workspace).ok()?;
+        let is_log =
+            looks_like_log(path) || self.log_folders().iter().any(|it| real.starts_with(it));
+        if is_log { None } else { RelPath::new(&path.to_string_lossy()) }
     }
 
     /// Local settings are often ignored because they hold secrets, and no other tool reads them.

@@ -2,6 +2,7 @@
 //!
 //! Must never know: files, groups.
 
+mod lead;
 mod period;
 mod vocabulary;
 mod words;
@@ -23,8 +24,23 @@ const FLAGS: &[&str] =
 
 #[derive(Debug)]
 pub enum Query {
-    Pattern(RegexMatcher),
+    Pattern(Box<Pattern>),
     Words(Words),
+}
+
+#[derive(Debug)]
+pub struct Pattern {
+    whole: RegexMatcher,
+    /// Finds the lines that may match once they are masked. `None` if any may.
+    pub lead: Option<RegexMatcher>,
+}
+
+impl Pattern {
+    fn new(text: &str) -> Result<Box<Self>, LogsError> {
+        let whole = compile(text)?;
+        let lead = compile(&lead::lead_of(text)).ok();
+        Ok(Box::new(Self { whole, lead }))
+    }
 }
 
 impl Query {
@@ -33,7 +49,7 @@ impl Query {
         let pattern = text.strip_prefix('/').and_then(|rest| rest.rsplit_once('/'));
         match pattern.filter(|(_, flags)| FLAGS.contains(flags)) {
             Some(("", _)) => Err(LogsError::EmptyQuery),
-            Some((pattern, _)) => compile(pattern).map(Self::Pattern),
+            Some((pattern, _)) => Pattern::new(pattern).map(Self::Pattern),
             None => Words::parse(text).map(Self::Words).ok_or(LogsError::EmptyQuery),
         }
     }
@@ -42,16 +58,17 @@ impl Query {
     pub fn as_pattern(&self, text: &str) -> Option<Self> {
         let has_syntax =
             ["|", ".*", ".+", "\\d", "\\s", "\\w", "\\b"].iter().any(|it| text.contains(it));
-        let pattern =
-            compile(Some(text.trim()).filter(|_| has_syntax && matches!(self, Self::Words(_)))?)
-                .ok()?;
-        (pattern.is_match(b"") == Ok(false)).then_some(Self::Pattern(pattern))
+        let pattern = Pattern::new(
+            Some(text.trim()).filter(|_| has_syntax && matches!(self, Self::Words(_)))?,
+        )
+        .ok()?;
+        (pattern.whole.is_match(b"") == Ok(false)).then_some(Self::Pattern(pattern))
     }
 
     /// `lower` is `text` in lower case.
     pub fn matched(&self, text: &[u8], lower: &[u8]) -> Matched {
         match self {
-            Self::Pattern(pattern) => Matched::whole(pattern.is_match(text) == Ok(true)),
+            Self::Pattern(pattern) => Matched::whole(pattern.whole.is_match(text) == Ok(true)),
             Self::Words(words) => words.matched(text, lower),
         }
     }
@@ -63,7 +80,7 @@ impl Query {
     /// Where the part of `text` starts that a reader most wants to see.
     pub fn focus(&self, text: &[u8]) -> Option<usize> {
         match self {
-            Self::Pattern(pattern) => pattern.find(text).ok()?.map(|found| found.start()),
+            Self::Pattern(pattern) => pattern.whole.find(text).ok()?.map(|found| found.start()),
             Self::Words(words) => words.focus(text).or_else(|| {
                 let lower = words.takes_any_failure().then(|| text.to_ascii_lowercase())?;
                 Some(FAILURE.find(&lower)?.start())

@@ -109,6 +109,13 @@ impl Words {
         matched.itself.count_ones() as usize == self.terms.len()
     }
 
+    /// A mask can add stars to a text, and make a word's end, but no letters.
+    pub fn may_have_all_once_masked(&self, lower: &[u8]) -> bool {
+        let may_be_there =
+            |it: &Finder<'_>| it.find(lower).is_some() || it.needle().contains(&b'*');
+        self.terms.iter().all(|term| term.spellings.iter().any(may_be_there))
+    }
+
     /// The bits of the terms that are worth a record's place in an answer.
     pub fn specific(&self) -> u32 {
         self.bits(|term| term.role == Role::Specific)
@@ -212,8 +219,10 @@ fn stands_alone(text: &[u8], start: usize, length: usize) -> bool {
 }
 
 fn any_of<'a>(finders: impl Iterator<Item = &'a Finder<'static>>) -> Option<Regex> {
-    let texts: Vec<_> =
-        finders.map(|it| regex::escape(&String::from_utf8_lossy(it.needle()))).collect();
+    // Stars may stand for a secret, so the text that is not yet masked need not have them.
+    let texts =
+        finders.filter_map(|it| it.needle().split(|byte| *byte == b'*').max_by_key(|it| it.len()));
+    let texts: Vec<_> = texts.map(|it| regex::escape(&String::from_utf8_lossy(it))).collect();
     (!texts.is_empty())
         .then(|| Regex::new(&texts.join("|")).expect("the texts are escaped, and few"))
 }

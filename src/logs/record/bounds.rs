@@ -28,14 +28,19 @@ const SEQUELS: &[&str] = &[
 /// npm puts these before every line of one message.
 const MARGINS: &[&str] = &["npm error", "npm ERR!"];
 
-/// The record that holds the byte `at`. It starts no earlier than `floor`, which starts a line.
+/// The record that holds the byte `at`. It starts no earlier than `floor`, which starts one.
+/// Where a long one is cut does not depend on `at`, which may lie inside a secret.
 pub fn around(text: &[u8], at: usize, floor: usize) -> Range<usize> {
     let hit = line_start(text, at);
-    let (mut start, mut lines) = (hit, 1);
-    while start > floor && lines < MAX_LINES && !starts_record(text, start) {
+    let (mut start, mut above) = (hit, 0);
+    while start > floor && !starts_record(text, start) {
         start = line_start(text, start - 1);
-        lines += 1;
+        above += 1;
     }
+    for _ in 0..above - above % MAX_LINES {
+        start = line_end(text, start);
+    }
+    let mut lines = above % MAX_LINES + 1;
     let mut end = line_end(text, hit);
     while end < text.len() && lines < MAX_LINES && !starts_record(text, end) {
         end = line_end(text, end);

@@ -52,8 +52,7 @@ pub fn lines_around(
     let read = read_lines(file, first..hit.saturating_add(LINES_AFTER), query);
     let (text, seen) =
         read.map_err(|reason| LogsError::Unreadable { path: file.label.clone(), reason })?;
-    // A secret's name may stand on the line above it.
-    let text = String::from_utf8_lossy(&secrets::mask_log(&text)).into_owned();
+    let text = String::from_utf8_lossy(&text);
     let lines: Vec<_> = (first..=u64::MAX).zip(text.lines()).map(show).collect();
     let (before, after) = lines.split_at(lines.len().min((hit - first) as usize));
     if after.is_empty() {
@@ -92,10 +91,12 @@ fn read_lines(
         let text = block?.text(&mut buffer)?;
         let in_block = count_lines(text);
         if ended + in_block + 1 >= wanted.start {
-            for (number, line) in (ended + 1..wanted.end).zip(record::lines(text)) {
+            // A secret's name may stand on a line that is not wanted.
+            let text = secrets::mask_log(text);
+            for (number, line) in (ended + 1..wanted.end).zip(record::lines(&text)) {
                 let Some(index) = number.checked_sub(wanted.start) else { continue };
                 let mut short = Vec::new();
-                abridge(&secrets::mask_log(line), query, &mut short);
+                abridge(line, query, &mut short);
                 short.pop_if(|byte| *byte == b'\n');
                 // The rest of a line that is longer than a block has its number too.
                 match lines.get_mut(index as usize) {

@@ -4,6 +4,7 @@ use super::{MAX_BYTES, MAX_TREE_BYTES, Reply, Standing, reminder, sentence, stat
 use crate::jobs::JobId;
 use crate::patch::PatchId;
 use crate::proposal::{ChangeDigest, FindingGroup, Made, PatchFacts};
+use crate::secrets::mask_message;
 use crate::wording::{count, excerpt, printable};
 
 /// Kept free for the last line, which says what was left out.
@@ -74,7 +75,7 @@ fn describe(group: &FindingGroup) -> String {
     let shown = group.findings.iter().take(PLACES_PER_GROUP);
     let places: Vec<_> = shown.map(|finding| excerpt(&finding.place(), MAX_PLACE_BYTES)).collect();
     let Some((first, others)) = places.split_first() else { return String::new() };
-    let reason = sentence(&group.findings[0].reason);
+    let reason = sentence(&mask_message(&group.findings[0].reason));
     let mut entry = format!("{} {first}: {reason}\n", printable(&group.label()));
     if !others.is_empty() {
         let more = and_more(group.findings.len(), places.len());

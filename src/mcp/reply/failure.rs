@@ -5,6 +5,7 @@ use crate::error::{Blame, Failure};
 use crate::mcp::call::Call;
 use crate::mcp::tools;
 use crate::patch::PatchId;
+use crate::secrets::mask_message;
 use crate::wording::{excerpt, printable};
 
 /// From this failure on, the same words are no use.
@@ -22,8 +23,8 @@ impl Reply {
         forgotten: Option<&PatchId>,
     ) -> Self {
         let field = call.field(&failure.blame).map(|name| format!("\"{}\"", excerpt(name, 40)));
-        let cause = excerpt(&failure.cause, MAX_CAUSE_BYTES);
-        let remedy = excerpt(&failure.remedy, MAX_REMEDY_BYTES);
+        let cause = excerpt(&mask_message(&failure.cause), MAX_CAUSE_BYTES);
+        let remedy = excerpt(&mask_message(&failure.remedy), MAX_REMEDY_BYTES);
         let corrected = corrected(call, failure);
         let mut text = if times < LOOP {
             let field = field.map(|name| format!(" in {name}")).unwrap_or_default();

@@ -7,9 +7,11 @@
 //!
 //! Refuses:
 //! - text that is there several times, since a guess could change the wrong one
-//! - a line with a masked token, since a match would tell the token
-//! - a change so near a token that the diff would have it
+//! - a change that would unmask a secret, or write a mask in the place of one
+//! - a change so near a package manager's token that the diff would have it
 //! - a file that is not UTF-8, since its other bytes would not survive
+
+mod shown;
 
 use std::borrow::Cow;
 use std::iter::successors;
@@ -17,13 +19,15 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use self::shown::Shown;
+use super::unmasking::{keep_masked, refuse_copied_mask};
 use super::verified::vet;
-use crate::edit::{ChangeSet, FileChange, Finding, Lines, Range, RelPath, TextEditBuilder};
+use crate::edit::{ChangeSet, FileChange, Finding, Lines, Range, RelPath};
 use crate::error::Result;
 use crate::error::tools::Obstacle;
 use crate::patch::{CONTEXT_LINES, print_hunks};
 use crate::progress::Progress;
-use crate::secrets::{holds_tokens, mask_tokens};
+use crate::secrets::{holds_tokens, mask_file};
 use crate::syntax::Style;
 use crate::workspace::{Kind, Workspace};
 
@@ -49,6 +53,7 @@ pub fn replace_text(
     let (change, line) = match (workspace.locate(&options.file), &options.old_text) {
         (Err(_), None) => {
             let path = workspace.locate_new(&options.file)?;
+            refuse_copied_mask(workspace, &options.new_text)?;
             (Some(FileChange::Create { path, text: options.new_text.as_str().into() }), None)
         }
         (file, old_text) => {
@@ -81,16 +86,15 @@ fn edit(
         return Err(Obstacle::Exists { path: file }.into());
     }
 
-    let lines = Lines::new(&text.content);
-    let searched = if holds_tokens(&file) { without_tokens(&text.content) } else { None };
-    let searched = searched.as_deref().unwrap_or(&text.content);
+    let shown = Shown::new(&file, &text.content);
+    let (searched, lines) = (&*shown.text, Lines::new(&shown.text));
     // A reader is never shown carriage returns, so they cannot be asked of it.
     let is_crlf = Style::of_layout(&text.content).newline == "\r\n";
     let mut places = places(searched, &with_line_ends(old_text, is_crlf));
     if places.is_empty() {
         places = self::places(searched, &with_line_ends(old_text, !is_crlf));
     }
-    places.retain(|place| place.of(searched) == place.of(&text.content));
+    places.retain(|place| shown.true_range(*place).is_some());
     let place = match places[..] {
         [place] => place,
         [] => {
@@ -103,9 +107,14 @@ fn edit(
         }
     };
 
-    let mut edit = TextEditBuilder::default();
-    edit.replace(place, with_line_ends(new_text, is_crlf));
-    let edit = edit.finish().expect("one replacement overlaps no other");
+    let new_text = with_line_ends(new_text, is_crlf);
+    if !shown.has_mask(place) {
+        refuse_copied_mask(workspace, &new_text)?;
+    }
+    let Some(edit) = shown.replace(place, &new_text) else {
+        return Err(Obstacle::CopiedMask { file }.into());
+    };
+    keep_masked(&file, &file, &text.content, &edit)?;
     let change = FileChange::splice(file.clone(), file, &text.content, &edit, text.executable);
     Ok((change, lines.position(place.start).line))
 }
@@ -120,24 +129,15 @@ fn refuse_token_in_diff(change: &FileChange) -> Result<()> {
     };
     let mut diff = String::new();
     print_hunks(before, after, CONTEXT_LINES, &mut diff);
-    let mut lines = [before, after].into_iter().flat_map(|it| it.lines().zip(mask_tokens(it)));
-    let is_in_diff = |line| diff.lines().any(|it| it.get(1..) == Some(line));
-    if lines.any(|(line, masked)| matches!(masked, Cow::Owned(_)) && is_in_diff(line)) {
+    let shows_token = |text: &str| {
+        let masked = mask_file(change.path(), text);
+        let mut hidden = text.lines().zip(masked.lines()).filter(|(line, shown)| line != shown);
+        hidden.any(|(line, _)| diff.lines().any(|it| it.get(1..) == Some(line)))
+    };
+    if shows_token(before) || shows_token(after) {
         return Err(Obstacle::TokenInDiff { file: change.path().clone() }.into());
     }
     Ok(())
-}
-
-/// Blanks each line that has a token, and keeps every offset. `None` if there is none.
-fn without_tokens(text: &str) -> Option<String> {
-    let shown = text.split_inclusive('\n').zip(mask_tokens(text)).map(|(line, masked)| {
-        let body = line.trim_end_matches(['\r', '\n']);
-        match masked {
-            Cow::Borrowed(_) => Cow::Borrowed(line),
-            Cow::Owned(_) => Cow::Owned("\0".repeat(body.len()) + &line[body.len()..]),
-        }
-    });
-    Some(shown.collect::<String>()).filter(|shown| shown != text)
 }
 
 /// A text with carriage returns of its own is taken as it is.

@@ -10,9 +10,12 @@ use super::template::Replacement;
 use super::writer::{File, Writer, run_together};
 use super::{deletion, findings, hazards};
 use crate::edit::{FileChange, Finding, Lines, Range, TextEditBuilder};
+use crate::error::tools::Obstacle;
 use crate::error::{Error, Result};
 use crate::grammar::{is_comment, range};
+use crate::refactor::unmasking::keep_masked;
 use crate::search::Matched;
+use crate::secrets::BLANK;
 use crate::syntax::{Source, Style};
 
 pub struct Rewritten {
@@ -35,17 +38,24 @@ pub fn rewrite(matched: &Matched<'_>, replacement: &Replacement) -> Result<Rewri
             verbatim.push(range(&leaf));
         }
     }
-    let source = Source { text: &text.content, comments: &comments };
+    let source = Source { text: tree.source(), comments: &comments };
+    let has_secrets = source.text != &*text.content;
+    let has_secret = |place: Range| has_secrets && place.of(source.text).contains(BLANK);
     let file = File { source, style: Style::of_layout(source.text), verbatim };
 
     let (mut sites, mut left, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
     for hit in hits {
         let planned = match text.invalid_at {
             Some(_) => Err(Left::NotUtf8),
+            None if has_secret(range(hit)) => Err(Left::Secret),
             None => Site::plan(hit, matcher, replacement, source),
         };
         let at = range(hit).start;
         let site = match planned {
+            Ok(site) if has_secret(site.range) => {
+                left.push((Left::Secret, at));
+                continue;
+            }
             Ok(site) => site,
             Err(why) => {
                 left.push((why, at));
@@ -66,7 +76,7 @@ pub fn rewrite(matched: &Matched<'_>, replacement: &Replacement) -> Result<Rewri
     let is_match = |at: &u32| hits.binary_search_by_key(at, |hit| range(hit).start).is_ok();
     let missed = matcher.places_without_comments(source.text, &comments);
     left.extend(missed.into_iter().filter(|at| !is_match(at)).map(|at| (Left::Commented, at)));
-    let lines = LazyCell::new(|| Lines::new(source.text));
+    let lines = LazyCell::new(|| Lines::new(&text.content));
     let left = left.into_iter().map(|(why, at)| findings::left(why, path, lines.position(at)));
     let doubts = doubts.iter().map(|(it, at)| findings::hazard(it, path, lines.position(*at)));
     let findings = left.chain(doubts).collect();
@@ -77,6 +87,13 @@ pub fn rewrite(matched: &Matched<'_>, replacement: &Replacement) -> Result<Rewri
         place: format!("{path}:{}", lines.position(offset).line),
         reason: "two replacements overlap".to_owned(),
     })?;
+    if has_secrets {
+        // A rule can capture code outside its match, as with `inside`.
+        if edit.apply(&text.content).matches(BLANK).count() > text.content.matches(BLANK).count() {
+            return Err(Obstacle::Unmasking { file: (*path).clone() }.into());
+        }
+        keep_masked(path, path, &text.content, &edit)?;
+    }
     let path = || (*path).clone();
     let change = FileChange::splice(path(), path(), &text.content, &edit, text.executable);
     Ok(Rewritten { matches: hits.len(), change, rewritten: sites.len(), findings })

@@ -45,6 +45,11 @@ pub fn left(why: Left, file: &RelPath, position: Position) -> Finding {
             "The grammar cannot read all of the match.".to_owned(),
             "Edit it by hand.",
         ),
+        Left::Secret => (
+            "rewrite-secret",
+            "The match has a masked secret.".to_owned(),
+            "Use a pattern for a part without the secret, or edit the text around it.",
+        ),
         Left::NotUtf8 => {
             ("not-utf8", "The file is not UTF-8.".to_owned(), "Save it as UTF-8, then run again.")
         }

@@ -16,6 +16,7 @@
 //! - with a capture that would mean something else in its new place: see `hazards`
 //! - whose deletion would shift the items after it
 //! - in code that the grammar could not read, since its extent is a guess
+//! - with a secret in it, since the replacement could take that apart
 //! - in a file that is not UTF-8, since its other bytes would not survive
 //!
 //! `alignment` pairs the pattern's tokens with the source's, and `site` decides what is replaced.
@@ -45,6 +46,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use self::template::Replacement;
+use super::unmasking::refuse_copied_mask;
 use super::verified::vet;
 use crate::edit::{ChangeSet, Finding};
 use crate::error::Result;
@@ -80,6 +82,7 @@ pub fn rewrite(
     let query = Query::compile(&options.search.shape)?;
     let text = options.replacement.as_deref().or(query.fix()).ok_or(Obstacle::NoReplacement)?;
     let replacement = Replacement::new(text, &query.captures())?;
+    refuse_copied_mask(workspace, text)?;
     let Scan { results, files_searched, parsed_as, unseen: mut findings } =
         search::scan(workspace, &query, &options.search.only, progress, |matched| {
             file::rewrite(&matched, &replacement)

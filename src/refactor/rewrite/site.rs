@@ -30,6 +30,7 @@ pub enum Left {
     Hazard(Hazard),
     Unparsed,
     NotUtf8,
+    Secret,
 }
 
 pub struct Site<'a> {

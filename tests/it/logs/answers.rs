@@ -223,6 +223,32 @@ fn secrets_are_masked_and_match_nothing() {
 }
 
 #[test]
+fn no_answer_depends_on_a_secret() {
+    let long = |secret| format!("ERROR dump\n{}  token={secret}\n", "  line\n".repeat(450));
+    let log = |secret| {
+        let lines = format!(
+            "WARN slow password={secret} retry\nERROR headers [\n  'Cookie',\n  '{secret}'\n]\n"
+        );
+        Project::new(&[("a.log", &(lines + &long(secret)))])
+    };
+    let projects = ["Zq7guessed", "other-value-9"].map(log);
+    for arguments in [
+        &[r"/password=(Zq7|\*)/"][..],
+        &[r"/guessed|\*\*\* retry/"],
+        &[r"/=.{3} retry/"],
+        &["password=***+retry guessed"],
+        &["why did guessed fail"],
+        &["which line has guessed"],
+        &["errors", "--cursor", "a.log:4+"],
+    ] {
+        let [one, other] =
+            projects.each_ref().map(|it| logs(it, &[arguments, &["a.log"]].concat()).stdout);
+        assert_eq!(one, other, "{arguments:?}");
+    }
+    assert_has(&logs(&projects[0], &[r"/=\*+ retry/", "a.log"]).stdout, &["password=*** retry"]);
+}
+
+#[test]
 fn long_lines_are_cut_around_the_hit_and_text_stays_text() {
     let filler = "é filler ".repeat(200_000);
     let answer = ask(format!("start {filler}needle\u{7}\u{202e} {filler}\nneedle\n"), &["needle"]);
