@@ -23,6 +23,7 @@ pub use crate::refactor::move_file::Options as MoveOptions;
 pub use crate::refactor::rename::Options as RenameOptions;
 pub use crate::refactor::replace_text::Options as EditOptions;
 pub use crate::refactor::rewrite::Options as RewriteOptions;
+use crate::refactor::unmasking::mask_findings;
 use crate::refactor::{esm, move_file, rename, replace_text, rewrite};
 pub use crate::search::{Matches, Options as SearchOptions, Shape};
 use crate::secrets::holds_tokens;
@@ -158,7 +159,14 @@ impl Engine {
                 return logs::search(sources, options, &frames, progress).map(Outcome::Logs);
             }
             let (workspace, pending) = self.tree_after(pending)?;
-            let outcome = dispatch(&workspace, request, &pending, progress);
+            let mut outcome = dispatch(&workspace, request, &pending, progress);
+            if let Ok(
+                Outcome::Change(Change { findings, .. })
+                | Outcome::Listing(Listing::References(References { findings, .. })),
+            ) = &mut outcome
+            {
+                mask_findings(&workspace, findings);
+            }
             workspace.require_nothing_denied()?;
             if let Ok(Outcome::Change(change)) = &outcome {
                 workspace.require_unchanged(&change.changes)?;

@@ -7,5 +7,5 @@ pub mod move_file;
 pub mod rename;
 pub mod replace_text;
 pub mod rewrite;
-mod unmasking;
+pub mod unmasking;
 mod verified;

@@ -5,13 +5,14 @@
 //! ```
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use crate::edit::{RelPath, TextEdit};
+use crate::edit::{ChangeSet, FileChange, Finding, RelPath, TextEdit};
 use crate::error::Result;
 use crate::error::tools::Obstacle;
-use crate::secrets::{BLANK, MASK, blank_file, mask_file};
+use crate::secrets::{BLANK, MASK, blank_file, judged_alike, mask_file, values_in};
 use crate::workspace::Workspace;
 
 /// How far before a mask the word that names it can start.
@@ -20,15 +21,64 @@ const LEAD_BYTES: usize = 48;
 /// Each secret that `edit` keeps must be masked afterwards, and no more or less of it. This goes
 /// by places and not by values, so a refusal cannot confirm a guess.
 pub fn keep_masked(from: &RelPath, to: &RelPath, before: &str, edit: &TextEdit) -> Result<()> {
+    keep(from, to, before, edit, true)
+}
+
+/// For a refactoring that works from the true text, where a secret that goes may have been copied.
+pub fn keep_untouched(from: &RelPath, to: &RelPath, before: &str, edit: &TextEdit) -> Result<()> {
+    keep(from, to, before, edit, false)
+}
+
+/// Under another name, a file may be judged by other rules.
+pub fn keep_masked_when_moved(workspace: &Workspace, changes: &ChangeSet) -> Result<()> {
+    changes.files().iter().try_for_each(|change| match change {
+        FileChange::Rename { from, to } if !judged_alike(from, to) => match workspace.read(from) {
+            Ok(text) => keep_untouched(from, to, &text.content, &TextEdit::default()),
+            // Nor can it be read where it goes.
+            Err(_) => Ok(()),
+        },
+        _ => Ok(()),
+    })
+}
+
+/// A finding can quote the value of a constant, as for `require('./' + token)`.
+pub fn mask_findings(workspace: &Workspace, findings: &mut [Finding]) {
+    let quotes = |finding: &Finding| finding.reason.contains('"');
+    let files: BTreeSet<_> = findings.iter().filter(|it| quotes(it)).map(|it| &it.file).collect();
+    let texts = files.into_par_iter().filter_map(|file| Some((file, workspace.read(file).ok()?)));
+    let values: Vec<_> =
+        texts.flat_map_iter(|(file, text)| values_in(file, &text.content)).collect();
+    for finding in findings.iter_mut().filter(|it| quotes(it)) {
+        for value in &values {
+            if finding.reason.contains(value) {
+                finding.reason = finding.reason.replace(value, MASK);
+            }
+        }
+    }
+}
+
+fn keep(
+    from: &RelPath,
+    to: &RelPath,
+    before: &str,
+    edit: &TextEdit,
+    may_remove: bool,
+) -> Result<()> {
     let Cow::Owned(blanked) = blank_file(from, before) else { return Ok(()) };
     let (expected, after) = (edit.apply(&blanked), edit.apply(before));
+    let is_whole = may_remove || expected.matches(BLANK).count() == blanked.matches(BLANK).count();
     let actual = blank_file(to, &after);
     let is_blank = |text: &str, at: usize| text.as_bytes().get(at) == Some(&(BLANK as u8));
     let is_kept = expected.match_indices(BLANK).all(|(at, _)| {
-        let mut around = at.saturating_sub(1)..=at + 1;
+        // With nothing edited, it does no harm if the new name masks more.
+        let mut around = if edit.is_empty() { at..=at } else { at.saturating_sub(1)..=at + 1 };
         around.all(|at| is_blank(&expected, at) == is_blank(&actual, at))
     });
-    if is_kept { Ok(()) } else { Err(Obstacle::Unmasking { file: from.clone() }.into()) }
+    if is_whole && is_kept {
+        Ok(())
+    } else {
+        Err(Obstacle::Unmasking { file: from.clone() }.into())
+    }
 }
 
 /// Refuses new code that has a mask as some file shows it, after the same word.

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use super::unmasking::{keep_masked_when_moved, keep_untouched};
 use crate::edit::{ChangeSet, FileChange, Finding, Level, Position, RelPath, TextEditBuilder};
 use crate::error::symbols::Refusal;
 use crate::error::tools::Obstacle;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
+use crate::secrets::mask_file;
 use crate::verify::{Fault, Stricter, Verifier};
 use crate::wording::excerpt;
 use crate::workspace::Workspace;
@@ -31,6 +33,7 @@ pub fn splice(
     if text.invalid_at.is_some() {
         return Err(Refusal::NotUtf8 { file: from.clone() }.into());
     }
+    keep_untouched(from, to, &text.content, &edit)?;
     Ok(FileChange::splice(from.clone(), to.clone(), &text.content, &edit, text.executable))
 }
 
@@ -41,6 +44,7 @@ pub fn verify(
     was_there: impl Fn(&Fault) -> bool,
     progress: &Progress,
 ) -> Result<()> {
+    keep_masked_when_moved(workspace, changes)?;
     let faults = Verifier::new(workspace).check(changes, Stricter::NONE, progress);
     match faults.into_iter().find(|fault| !was_there(fault)) {
         Some(Fault { file, message, .. }) => {
@@ -81,12 +85,13 @@ fn explain(fault: &Fault, changes: &ChangeSet) -> Obstacle {
         FileChange::Create { text, .. } | FileChange::Edit { after: text, .. }
             if *change.path() == fault.file =>
         {
-            Some(text)
+            Some(mask_file(&fault.file, text))
         }
         _ => None,
     });
-    let line =
-        fault.line.and_then(|number| Some((number, text?.lines().nth(number as usize - 1)?)));
+    let line = fault
+        .line
+        .and_then(|number| Some((number, text.as_ref()?.lines().nth(number as usize - 1)?)));
     match line {
         Some((number, line)) => Obstacle::WouldBreak {
             place: format!("{}:{number}", fault.file),

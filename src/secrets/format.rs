@@ -75,6 +75,11 @@ impl Format {
     }
 }
 
+/// Whether any text has the same secrets under either name.
+pub fn judged_alike(one: &RelPath, other: &RelPath) -> bool {
+    Format::by_name(one) == Format::by_name(other)
+}
+
 fn reads_like_log(text: &str) -> bool {
     static RECORD: LazyLock<Regex> = LazyLock::new(|| {
         compile(concat!(

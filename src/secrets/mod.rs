@@ -21,6 +21,7 @@ use std::borrow::Cow;
 
 use regex::bytes::{Regex, RegexBuilder};
 
+pub use self::format::judged_alike;
 use self::format::{Format, Manner};
 #[cfg(feature = "ebpf")]
 pub use self::names::credential_patterns;
@@ -82,6 +83,14 @@ pub fn is_safe_as_log(path: &RelPath, text: &str) -> bool {
 /// One of regraft's own messages, which may quote code.
 pub fn mask_message(text: &str) -> Cow<'_, str> {
     in_text(text, Manner::CODE).masked(text)
+}
+
+/// The secrets themselves, for a message that may quote one without its name.
+pub fn values_in<'a>(path: &RelPath, text: &'a str) -> Vec<&'a str> {
+    /// A shorter value could be any word of the message.
+    const MIN_BYTES: usize = 6;
+    let spans = in_file(path, text);
+    spans.iter().filter_map(|span| text.get(span)).filter(|it| it.len() >= MIN_BYTES).collect()
 }
 
 fn in_file(path: &RelPath, text: &str) -> Spans {

@@ -41,6 +41,10 @@ impl Spans {
         }
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = Range<usize>> {
+        self.0.iter().map(|(start, end)| *start..*end)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -17,6 +17,7 @@ use super::select::select;
 use crate::edit::{Finding, Position, RelPath};
 use crate::error::Result;
 use crate::progress::Progress;
+use crate::secrets::{blank_file, mask_blanks};
 use crate::workspace::Workspace;
 
 /// How much of a long line is shown before a reference, and in all.
@@ -100,6 +101,7 @@ pub fn kind_of(linker: &Linker<'_>, nodes: &BTreeSet<Node>) -> &'static str {
 fn describe(search: &Search<'_>, occurrences: &[Occurrence]) -> Vec<Reference> {
     let files = &search.linker.files;
     let (path, text) = (files.path(occurrences[0].file), files.text(occurrences[0].file));
+    let blanked = blank_file(path, text);
     let (mut position, mut counted, mut line_start) = (Position::START, 0, 0);
     let describe = |at: &Occurrence| {
         let name = search.name(*at);
@@ -113,10 +115,10 @@ fn describe(search: &Search<'_>, occurrences: &[Occurrence]) -> Vec<Reference> {
         let is_far = start - line_start > LINE_BYTES - CONTEXT_BYTES;
         let first =
             if is_far { text.ceil_char_boundary(start - CONTEXT_BYTES) } else { line_start };
-        let shown = &text[first..text.floor_char_boundary(first + LINE_BYTES)];
+        let shown = &blanked[first..text.floor_char_boundary(first + LINE_BYTES)];
         let line = shown.split('\n').next().unwrap_or("").trim_start_matches('\u{feff}').trim();
         let (role, name) = (name.role, name.text.to_string());
-        Reference { file: path.clone(), position, role, name, text: line.to_owned() }
+        Reference { file: path.clone(), position, role, name, text: mask_blanks(line).into_owned() }
     };
     occurrences.iter().map(describe).collect()
 }

@@ -134,3 +134,33 @@ fn a_diff_is_masked_and_its_patch_is_true() {
     let removal = server.patch("source_edit", edit("a.js", "'***'; //", "process.env.A; //"));
     assert_has(&diff(&removal), &["- const user = 'api', password = '***'", "process.env.A"]);
 }
+
+#[test]
+fn references_renames_and_moves_keep_a_secret_in() {
+    let joined = format!("const token = '{PASSWORD}';\nrequire('./' + token).b;\n");
+    let far = format!("const password = '{}';", PASSWORD.repeat(20));
+    let project = Project::new(&[
+        ("a.js", &script()),
+        ("db.yml", "password: MADEUP\n"),
+        ("joined.js", &joined),
+        ("b.js", "exports.b = 1;\n"),
+        ("package.json", "{}"),
+        ("far.js", &format!("{far} f(password);\n")),
+    ]);
+    let server = Server::start(&project);
+    let rename = |name| json!({ "file": "a.js", "symbol": "password", "new_name": name });
+    for (tool, arguments, expected) in [
+        ("ast_find_references", json!({ "file": "a.js", "symbol": "user" }), "password = '***'"),
+        ("ast_find_references", json!({ "file": "far.js", "symbol": "password" }), "***'; f("),
+        ("ast_rename_symbol", rename("note"), "would not be masked"),
+        ("ast_rename_symbol", rename("dbPassword"), "Made "),
+        ("ast_move_file", json!({ "from": "db.yml", "to": "db.md" }), "would not be masked"),
+        ("ast_move_file", json!({ "from": "db.yml", "to": "config/db.yml" }), "Made "),
+        ("ast_find_references", json!({ "file": "b.js", "symbol": "b" }), "\"./***\" does not"),
+        ("ast_migrate_cjs_to_esm", json!({}), "\"./***\" does not"),
+        // The line is cut in the middle of the secret.
+        ("source_edit", edit("far.js", "f(", "f(("), "password = '***'"),
+    ] {
+        assert_has(&clean(&server, tool, arguments), &[expected]);
+    }
+}
