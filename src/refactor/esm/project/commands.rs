@@ -101,7 +101,8 @@ impl Project<'_> {
                             .trim_start_matches([' ', '='])
                             .starts_with("ts-node/register") =>
                 {
-                    return Some(format!("--loader ts-node/esm {}", word.text));
+                    // Mocha passes a flag on to Node with its value only if `=` joins them.
+                    return Some(format!("--loader=ts-node/esm {}", word.text));
                 }
                 "ts-node" | "ts-node-dev" | "ts-mocha" if outcome.converts_typescript => advise(
                     Code::Tooling,

@@ -26,7 +26,7 @@ impl Project<'_> {
             match edit.filter(|edit| !edit.is_empty()) {
                 Some(edit) => self.edit(path, &edit),
                 None => {
-                    let reason = "ts-node now has to run as a loader: `--loader ts-node/esm`.";
+                    let reason = "ts-node now has to run as a loader: `--loader=ts-node/esm`.";
                     self.remarks
                         .push((path.clone(), Remark::new(Code::Tooling, mention as u32, reason)));
                 }
