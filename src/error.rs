@@ -73,6 +73,8 @@ pub enum Error {
     UnknownArgument { name: String, nearest: Option<&'static str>, known: Vec<&'static str> },
     #[error("the argument {name} cannot be {given}")]
     Argument { name: &'static str, given: String, expected: &'static str },
+    #[error("the arguments are no JSON object, but {0}")]
+    ArgumentsNoObject(String),
     #[error("the argument {name} is missing")]
     MissingArgument { name: &'static str, expected: &'static str },
     #[error("cannot write the output: {0}")]
@@ -214,6 +216,7 @@ impl Error {
             Self::UnknownArgument { known, .. } => {
                 format!("The arguments are: {}.", known.join(", "))
             }
+            Self::ArgumentsNoObject(_) => "Give one object, with a key for each argument.".into(),
             Self::Argument { expected, .. } | Self::MissingArgument { expected, .. } => {
                 format!("Give {expected}.")
             }

@@ -48,6 +48,7 @@ fn blame(error: &Error) -> Blame {
         Error::UnknownTool { .. } => Blame::ToolName,
         Error::UnknownArgument { name, .. } => Blame::ArgumentName(name.clone()),
         Error::Argument { name, .. } | Error::MissingArgument { name, .. } => form(name),
+        Error::ArgumentsNoObject(_) => form("arguments"),
         Error::TargetNode { .. } => form("target_node"),
         Error::OutsideWorkspace { path, .. }
         | Error::NoSuchPath { path, .. }

@@ -6,6 +6,7 @@
 use rmcp::model::JsonObject;
 use serde_json::{Value, json};
 
+use super::repair::ARGUMENTS;
 use crate::error::{Error, Result};
 use crate::nearest;
 
@@ -91,6 +92,7 @@ pub struct Arguments(JsonObject);
 impl Arguments {
     /// `null` and `""` stand for an absent argument.
     pub fn new(mut given: JsonObject, parameters: &[Parameter]) -> Result<Self> {
+        unpacked(&given).transpose()?;
         let may_be_empty =
             |name: &str| parameters.iter().any(|it| it.name == name && it.may_be_empty);
         given.retain(|name, value| !value.is_null() && (value != "" || may_be_empty(name)));
@@ -132,6 +134,27 @@ impl Arguments {
         let mut arguments = self.0.clone();
         arguments.insert(parameter.name.to_owned(), value);
         Value::Object(arguments).to_string()
+    }
+}
+
+/// `None` unless all arguments come as one, named `arguments`: as an object, or as its JSON text.
+pub fn unpacked(given: &JsonObject) -> Option<Result<JsonObject>> {
+    if given.len() > 1 {
+        return None;
+    }
+    given.get(ARGUMENTS).cloned().map(object)
+}
+
+fn object(value: Value) -> Result<JsonObject> {
+    match value {
+        Value::Object(arguments) => Ok(arguments),
+        Value::Null => Ok(JsonObject::new()),
+        Value::String(text) if text.trim().is_empty() => Ok(JsonObject::new()),
+        Value::String(text) => match serde_json::from_str(&text) {
+            Ok(value) => object(value),
+            Err(error) => Err(Error::ArgumentsNoObject(format!("text that is not JSON ({error})"))),
+        },
+        other => Err(Error::ArgumentsNoObject(other.to_string())),
     }
 }
 

@@ -4,6 +4,7 @@ use rmcp::model::JsonObject;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::arguments;
 use crate::error::{Blame, Failure};
 
 /// Arguments that hold a path.
@@ -17,6 +18,11 @@ pub struct Call {
 }
 
 impl Call {
+    /// Arguments that cannot be unpacked stay as they are, to be refused with the other mistakes.
+    pub fn new(tool: String, given: JsonObject) -> Self {
+        Self { tool, arguments: arguments::unpacked(&given).and_then(Result::ok).unwrap_or(given) }
+    }
+
     /// As an agent would write it. Not yet escaped.
     pub fn spelled(&self) -> String {
         format!("{} {}", self.tool, Value::Object(self.arguments.clone()))

@@ -113,8 +113,7 @@ impl ServerHandler for Tools {
         params: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let call =
-            Call { tool: params.name.into(), arguments: params.arguments.unwrap_or_default() };
+        let call = Call::new(params.name.into(), params.arguments.unwrap_or_default());
         let reply = self.answer(call, &context).await;
         tracing::info!("tool call: {}", reply.first_line());
         Ok(CallToolResult::from(reply).into())

@@ -14,7 +14,7 @@ use tokio::net::TcpListener;
 
 use super::gate::{self, Gate};
 use super::sse::{Intent, Legacy, Streams};
-use super::{Token, Tools};
+use super::{Token, Tools, repair};
 use crate::error::{Error, Result};
 use crate::serving::{self, AllowedHosts, lifecycle};
 
@@ -65,6 +65,7 @@ fn router(tools: Tools, gate: Gate, streams: Streams) -> Router {
     let legacy = Legacy::new(streams, stateless(tools.clone(), Replies::Streamed));
     let streamable = stateless(tools, Replies::JsonIfPossible);
     let either_transport = move |request: Request| async move {
+        let request = repair::http_request(request).await;
         match Intent::of(&request) {
             Some(Intent::OpenStream) => legacy.open_stream().into_response(),
             Some(Intent::Post { stream }) => legacy.post(&stream, request).await.into_response(),

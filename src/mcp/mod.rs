@@ -9,6 +9,7 @@ mod gate;
 mod handler;
 mod http;
 mod paging;
+mod repair;
 mod reply;
 mod retries;
 mod sse;

@@ -4,8 +4,10 @@ use std::io;
 
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
+use rmcp::transport::async_rw::AsyncRwTransport;
 
 use super::Tools;
+use super::repair::Repairing;
 use crate::error::Result;
 use crate::serving::lifecycle;
 
@@ -21,7 +23,8 @@ pub fn serve_stdio(tools: Tools, on_ready: impl FnOnce()) -> Result<()> {
 }
 
 async fn converse(tools: Tools) -> io::Result<()> {
-    match tools.serve(rmcp::transport::stdio()).await {
+    let (stdin, stdout) = rmcp::transport::stdio();
+    match tools.serve(Repairing(AsyncRwTransport::new_server(stdin, stdout))).await {
         Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(error) => Err(io::Error::other(error)),

@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 
 use serde_json::{Value, json};
 
-use crate::support::{Project, Server, TOOL};
+use crate::support::{Project, Server, TOOL, assert_has};
 
 /// The header and the diff of the patch that `reply` names.
 fn named_patch(project: &Project, reply: &str) -> (Value, String) {
@@ -65,6 +65,27 @@ fn arguments_are_read_leniently() {
         header(json!({ "path": "", "target_node": null, "esm_only": null, "other": null }));
     assert_eq!(absent["arguments"], json!({ "only": [], "target_node": null, "esm_only": false }));
     assert_eq!(header(json!({ "target_node": 20.19 }))["arguments"]["target_node"], "20.19");
+}
+
+#[test]
+fn arguments_may_come_as_json_text() {
+    let project = Project::new(&[("a.js", "one();\n")]);
+    let server = Server::start(&project);
+    let read = |arguments| server.call("source_read", arguments);
+    let (arguments, listing) = (json!({ "path": "a.js" }), read(json!({})).unwrap());
+    let text = json!(arguments.to_string());
+    for packed in [json!(text.to_string()), json!({ "arguments": arguments }), text] {
+        assert_eq!(read(packed).unwrap(), read(arguments.clone()).unwrap());
+    }
+    for nothing in [json!(""), json!(" "), json!(null)] {
+        assert_eq!(read(nothing).unwrap(), listing);
+    }
+    for (wrong, cause) in [(json!("{path: 1}"), "column 2"), (json!("[1]"), "[1]"), (json!(7), "7")]
+    {
+        let expected =
+            ["no JSON object", cause, "Give one object", "A correct call: source_read {"];
+        assert_has(&read(wrong).unwrap_err(), &expected);
+    }
 }
 
 #[test]

@@ -29,6 +29,15 @@ for (const [name, connect] of Object.entries(TRANSPORTS)) {
     await migrateAndApply(await connect(t, project), project);
     assertTestsPass(project);
   });
+
+  test(`reads arguments that come as JSON text over ${name}`, async (t) => {
+    const client = await connect(t, workspace(EXAMPLE));
+    const read = (text) => client.callTool({ name: 'source_read', arguments: text });
+    assert.deepEqual(await read('{"path":"package.json"}'), await read({ path: 'package.json' }));
+    const { isError, content } = await read('package.json');
+    assert.ok(isError);
+    assert.match(content[0].text, /no JSON object/);
+  });
 }
 
 for (const [era, connect] of [['2025', connectOverHttp], ['2026', connectOverModernHttp]]) {
