@@ -1,5 +1,7 @@
 //! Starts child processes, and runs them to their end.
 
+pub mod memory;
+
 use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -10,9 +12,19 @@ use std::time::Duration;
 
 use crate::threads;
 
-/// One of this program's hidden commands. It gets no secret from the environment, leaves no core
-/// file in a repository, and does not hear the terminal's Ctrl-C.
+/// One of this program's hidden commands, which is killed when its parent dies. The kernel takes the
+/// thread that spawns it for the parent, so that thread must stay for as long as it is needed.
 pub fn own_command(name: &str) -> io::Result<Command> {
+    let mut command = own_command_that_outlives(name)?;
+    kill_with_parent(&mut command);
+    Ok(command)
+}
+
+/// For a hidden command that has to clean up after a parent that was killed, and then ends by itself.
+///
+/// It gets no secret from the environment, leaves no core file in a repository, and does not hear
+/// the terminal's Ctrl-C.
+pub fn own_command_that_outlives(name: &str) -> io::Result<Command> {
     // Unlike the path of the binary, this outlives an upgrade.
     let own_image = Path::new("/proc/self/exe");
     let program = if own_image.exists() { own_image.to_owned() } else { std::env::current_exe()? };
@@ -21,6 +33,23 @@ pub fn own_command(name: &str) -> io::Result<Command> {
     command.env(threads::COUNT_VARIABLE, threads::count().to_string());
     Ok(command)
 }
+
+#[cfg(target_os = "linux")]
+fn kill_with_parent(command: &mut Command) {
+    use rustix::process::{Signal, getpid, getppid, set_parent_process_death_signal};
+
+    let parent = getpid();
+    let ask_for_signal = move || {
+        set_parent_process_death_signal(Some(Signal::KILL))?;
+        // No signal comes for a parent that has died already.
+        if getppid() == Some(parent) { Ok(()) } else { Err(rustix::io::Errno::SRCH.into()) }
+    };
+    // SAFETY: it makes two system calls, and neither allocates nor locks.
+    unsafe { command.pre_exec(ask_for_signal) };
+}
+
+#[cfg(not(target_os = "linux"))]
+fn kill_with_parent(_: &mut Command) {}
 
 /// Feeds it `input` and collects what it prints. Past `limit` it is killed, and this is an error.
 pub fn output(
@@ -70,6 +99,17 @@ mod tests {
     fn passes_more_than_a_pipe_holds() {
         let input = vec![7; 1 << 20];
         assert_eq!(output(&mut Command::new("cat"), Some(&input), None).unwrap().stdout, input);
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn kills_a_child_whose_parent_is_gone() {
+        use std::os::unix::process::ExitStatusExt;
+
+        let mut command = Command::new("sleep");
+        kill_with_parent(command.arg("60"));
+        let mut child = thread::spawn(move || command.spawn()).join().unwrap().unwrap();
+        assert_eq!(child.wait().unwrap().signal(), Some(libc::SIGKILL));
     }
 
     #[test]

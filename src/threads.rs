@@ -8,6 +8,7 @@ use std::{env, thread};
 use rayon::prelude::*;
 use rustix::process::{Resource, getrlimit};
 
+use crate::child::memory;
 use crate::error::{Error, Result};
 
 /// Parsers and tree walks recurse once for each level of nesting. Only the pages that are touched
@@ -25,7 +26,9 @@ pub fn count() -> usize {
     })
 }
 
+/// Every process that parses calls this once it is confined, so a parent's limit starts here too.
 pub fn parser_pool() -> Result<rayon::ThreadPool> {
+    memory::keep_within_limit().map_err(|error| Error::Threads(error.to_string()))?;
     // Under a limit on address space, there may be no room for a stack for each core.
     let limit = getrlimit(Resource::As)
         .current

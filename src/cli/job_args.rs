@@ -22,7 +22,7 @@ pub struct EngineArgs {
     #[arg(long, value_name = "DIR")]
     logs: Vec<PathBuf>,
     /// Fail a job whose engine process takes more memory than this
-    #[arg(long, value_name = "MIB", default_value_t = 4096, value_parser = value_parser!(u64).range(1..), help_heading = "Limits")]
+    #[arg(long, value_name = "MIB", default_value_t = crate::child::memory::DEFAULT_MEBIBYTES, value_parser = value_parser!(u64).range(1..), help_heading = "Limits")]
     max_memory: u64,
     /// Fail a job that runs for longer than this
     #[arg(long, value_name = "SECONDS", default_value_t = 900, value_parser = value_parser!(u64).range(1..), help_heading = "Limits")]

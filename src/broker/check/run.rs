@@ -41,7 +41,7 @@ impl Check {
     pub(super) fn run_unconfined(&self, copy: &ScratchCopy) -> io::Result<Run> {
         let [home, temporary] = ["home", "tmp"].map(|name| copy.folder().join(name));
         fs::create_dir(&home).and_then(|()| fs::create_dir(&temporary))?;
-        let mut keeper = child::own_command(KEEPER_COMMAND)?;
+        let mut keeper = child::own_command_that_outlives(KEEPER_COMMAND)?;
         keeper.arg(serde_json::to_string(&self.limits)?).arg("--").args(self.words());
         scrub_environment(keeper.current_dir(copy.tree()), &home);
         // The keeper ends it all when this pipe closes, even if the broker is killed.

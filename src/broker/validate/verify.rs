@@ -105,6 +105,7 @@ fn steps_to_commit(git: &Git, head: &Snapshot) -> Result<Vec<Step>> {
 
 fn ask_child(task: &Task) -> io::Result<Answer> {
     let mut command = child::own_command(VERIFY_COMMAND)?;
+    child::memory::limit(&mut command, child::memory::DEFAULT_MEBIBYTES);
     // They say where the user's secrets are.
     command.envs(env::vars_os().filter(|(name, _)| name == "HOME" || name == "XDG_STATE_HOME"));
     let output = child::output(&mut command, Some(&serde_json::to_vec(task)?), Some(TIME_LIMIT))?;
