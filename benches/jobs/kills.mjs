@@ -80,8 +80,7 @@ export async function measureKills(context, queue) {
     return own.length === 1 && reply.includes(`Made ${own[0].id}`);
   };
   const rest = jobs.filter((job) => !hasItsOnePatch(job));
-  // Each killed engine fails the job that it was running, and says so.
-  const failed = rest.filter(({ reply }) => reply.includes('it was killed')).slice(0, kills.engine ?? 0);
-  const lost = rest.filter((job) => !failed.includes(job));
-  return { kills, acknowledged: jobs.length, completed: jobs.length - rest.length, failed: failed.length, lost };
+  const lost = rest.filter(({ reply }) => reply.startsWith('Not done yet') || reply.startsWith('Made '));
+  const failed = rest.filter((job) => !lost.includes(job));
+  return { kills, acknowledged: jobs.length, completed: jobs.length - rest.length, failed, lost };
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// Measures the jobs of the `regraft` on PATH, on both queues. Fails if an acknowledged job is lost.
+// Measures the jobs of the `regraft` on PATH, on both queues. Fails if an acknowledged job fails or is lost.
 import { measureKills } from './kills.mjs';
 import { measureListing } from './listing.mjs';
 
@@ -10,9 +10,9 @@ try {
   for (const queue of ['SQLite', 'Redis']) {
     const { kills, acknowledged, completed, failed, lost } = await measureKills(context, queue);
     console.log(`${queue}\n  killed: ${Object.entries(kills).map(([role, count]) => `${count} ${role}`).join(', ')}`);
-    console.log(`  jobs: ${acknowledged} acknowledged, ${completed} with one patch, ${failed} failed with their engine, ${lost.length} lost`);
-    for (const { marker, reply } of lost) console.log(`  lost ${marker}: ${reply}`);
-    if (lost.length > 0) process.exitCode = 1;
+    console.log(`  jobs: ${acknowledged} acknowledged, ${completed} with one patch, ${failed.length} failed, ${lost.length} lost`);
+    for (const { marker, reply } of [...failed, ...lost]) console.log(`  ${marker}: ${reply}`);
+    if (completed < acknowledged) process.exitCode = 1;
 
     for (const [state, { calls, ...times }] of Object.entries(await measureListing(context, queue))) {
       const shown = Object.entries(times).map(([name, time]) => `${name} ${time.toFixed(1)} ms`);

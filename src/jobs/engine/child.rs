@@ -6,10 +6,9 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use nix::sys::resource::{UsageWho, getrusage};
-
 use super::EngineSettings;
-use super::protocol::{Message, Order, Output, Task};
+use super::protocol::{Message, Order, Output, Reading, Task};
+use crate::child::memory;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::in_flight;
@@ -20,7 +19,9 @@ use crate::sandbox::{Policy, confine};
 use crate::workspace::Location;
 
 /// Shorter than it takes to overflow a parser's stack, so the parent has heard of the file by then.
-const HEARTBEAT: Duration = Duration::from_millis(20);
+const HEARTBEAT: Duration = memory::CHECK_EVERY;
+/// An ordinary file takes less, and one that uses up a machine's memory takes more.
+const SLOW_FILE: Duration = Duration::from_millis(250);
 
 /// Returns when the parent closes stdin.
 pub fn obey_parent(settings: &EngineSettings) -> Result<()> {
@@ -37,7 +38,6 @@ pub fn obey_parent(settings: &EngineSettings) -> Result<()> {
     };
     for order in orders {
         let order = order.map_err(Error::Output)?;
-        send(&Message::Working { activity: "starting".into(), files: Vec::new() });
         send(&Message::Done(supervise(&engine, &order, settings.limits.mebibytes)));
     }
     Ok(())
@@ -59,16 +59,17 @@ fn supervise(engine: &Engine, order: &str, mebibytes: u64) -> Output {
             let _running = running;
             carry_out(engine, order, progress).unwrap_or_else(|it| Product::failure(it).into())
         });
-        let files = || in_flight::suspects(HEARTBEAT);
         while ended.recv_timeout(HEARTBEAT) == Err(RecvTimeoutError::Timeout) {
-            if peak_bytes() >> 20 > mebibytes {
-                // A file that is read in a moment is not the cause.
-                exit_with(&Message::OutOfMemory { files: in_flight::slow(HEARTBEAT) });
+            if let Some(files) = memory::excess(mebibytes) {
+                exit_with(&Message::OutOfMemory { files });
             }
-            send(&Message::Working { activity: progress.snapshot().to_string(), files: files() });
+            report(progress.snapshot().to_string());
         }
         work.join().unwrap_or_else(|payload| {
-            exit_with(&Message::Panicked { message: Error::panic_text(payload), files: files() })
+            exit_with(&Message::Panicked {
+                message: Error::panic_text(payload),
+                files: in_flight::suspects(HEARTBEAT),
+            })
         })
     })
 }
@@ -91,10 +92,10 @@ fn carry_out(engine: &Engine, order: &str, progress: &Progress) -> Result<Output
     Ok(Product::new(answer, title.as_deref()).into())
 }
 
-/// Resident memory. The kernel's limits go by address space, of which the stacks reserve gigabytes.
-fn peak_bytes() -> u64 {
-    let unit = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
-    getrusage(UsageWho::RUSAGE_SELF).map_or(0, |usage| usage.max_rss().unsigned_abs() * unit)
+fn report(activity: String) {
+    let reading =
+        Reading { files: in_flight::suspects(HEARTBEAT), slow_files: in_flight::slow(SLOW_FILE) };
+    send(&Message::Working { activity, reading });
 }
 
 fn send(message: &Message) {

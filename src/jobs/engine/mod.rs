@@ -1,21 +1,20 @@
 //! Runs the engine in a child process, which keeps its cache between tasks and can be lost.
 
 mod child;
+mod deaths;
 mod process;
 mod protocol;
 
 use std::ffi::OsString;
 use std::ops::ControlFlow;
-use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
-use rustix::process::Signal;
-
 pub use self::child::obey_parent;
+use self::deaths::{Death, Deaths};
 use self::process::Process;
-use self::protocol::{Message, Order};
+use self::protocol::{Message, Order, Reading};
 pub use self::protocol::{Output, Task, TaskText};
 use crate::engine::Checkout;
 use crate::error::jobs::JobError;
@@ -77,8 +76,7 @@ pub struct EngineProcess {
 
 enum Loss {
     BrokenOff,
-    /// It had died while it was idle, or was told to stop, as a whole service is at shutdown.
-    Blameless(JobError),
+    Died(Death),
     Failed(JobError),
 }
 
@@ -108,23 +106,25 @@ impl EngineProcess {
 
     fn order(&mut self, order: &Order, watcher: Watcher<'_>) -> Option<Output> {
         let order = serde_json::to_string(order).expect("an order has only string keys");
-        let was_warm = self.idle.is_some();
-        let attempt = match self.attempt(&order, watcher) {
-            Err(Loss::Blameless(_)) => self.attempt(&order, watcher),
-            // What earlier tasks left in the cache is not this one's fault.
-            Err(Loss::Failed(JobError::OutOfMemory { .. })) if was_warm => {
-                self.attempt(&order, watcher)
+        let mut deaths = Deaths::default();
+        let error = loop {
+            let was_warm = self.idle.is_some();
+            match self.attempt(&order, watcher) {
+                Ok(output) => return Some(output),
+                Err(Loss::BrokenOff) => return None,
+                Err(Loss::Died(death)) => {
+                    tracing::warn!("an engine process died: {}", printable(&death.how));
+                    if let Err(error) = deaths.add(death) {
+                        break error;
+                    }
+                }
+                // What earlier tasks left in the cache is not this one's fault.
+                Err(Loss::Failed(JobError::OutOfMemory { .. })) if was_warm => {}
+                Err(Loss::Failed(error)) => break error,
             }
-            first => first,
         };
-        match attempt {
-            Ok(output) => Some(output),
-            Err(Loss::BrokenOff) => None,
-            Err(Loss::Blameless(error) | Loss::Failed(error)) => {
-                tracing::warn!("{}", printable(&error.to_string()));
-                Some(Product::failure(error).into())
-            }
-        }
+        tracing::warn!("{}", printable(&error.to_string()));
+        Some(Product::failure(error).into())
     }
 
     fn attempt(&mut self, order: &str, watcher: Watcher<'_>) -> Result<Output, Loss> {
@@ -132,7 +132,7 @@ impl EngineProcess {
         let process = process.map_err(|error| Loss::Failed(JobError::NoEngine(error)))?;
         let EngineLimits { mebibytes, seconds } = self.settings.limits;
         let start = Instant::now();
-        let (mut activity, mut suspects) = (String::from("starting"), None);
+        let (mut activity, mut reading) = (String::from("starting"), Reading::default());
         process.send(order);
         loop {
             match process.receive(WATCH_EVERY) {
@@ -140,8 +140,8 @@ impl EngineProcess {
                     self.idle = Some(process);
                     return Ok(output);
                 }
-                Ok(Message::Working { activity: now, files }) => {
-                    (activity, suspects) = (now, Some(files));
+                Ok(Message::Working { activity: doing, reading: now }) => {
+                    (activity, reading) = (doing, now);
                 }
                 Ok(Message::Panicked { message, files }) => {
                     return Err(Loss::Failed(JobError::Crashed { how: message, files }));
@@ -149,34 +149,18 @@ impl EngineProcess {
                 Ok(Message::OutOfMemory { files }) => {
                     return Err(Loss::Failed(JobError::OutOfMemory { mebibytes, files }));
                 }
-                Err(RecvTimeoutError::Disconnected) => return Err(death(process, suspects)),
+                Err(RecvTimeoutError::Disconnected) => {
+                    let (status, last_words) = process.post_mortem();
+                    return Err(Loss::Died(Death::new(status, &last_words, reading)));
+                }
                 Err(RecvTimeoutError::Timeout) => {}
             }
             if watcher(&activity).is_break() {
                 return Err(Loss::BrokenOff);
             }
             if start.elapsed().as_secs() >= seconds {
-                let files = suspects.unwrap_or_default();
-                return Err(Loss::Failed(JobError::OutOfTime { seconds, files }));
+                return Err(Loss::Failed(JobError::OutOfTime { seconds, files: reading.files }));
             }
         }
     }
-}
-
-/// `suspects` is `None` if the process never took the order up.
-fn death(process: Process, suspects: Option<Vec<String>>) -> Loss {
-    let (status, last_words) = process.post_mortem();
-    let signal = status.and_then(|status| Signal::from_named_raw(status.signal()?));
-    let how = match (last_words.lines().find(|line| !line.is_empty()), status) {
-        (Some(line), _) if line.contains("overflowed its stack") => {
-            "the code is nested too deeply".to_owned()
-        }
-        (Some(line), _) => line.to_owned(),
-        _ if signal == Some(Signal::KILL) => "it was killed, perhaps for want of memory".to_owned(),
-        (None, status) => status.map_or_else(|| "it vanished".to_owned(), |it| it.to_string()),
-    };
-    let is_blameless =
-        suspects.is_none() || matches!(signal, Some(Signal::TERM | Signal::INT | Signal::HUP));
-    let error = JobError::Crashed { how, files: suspects.unwrap_or_default() };
-    if is_blameless { Loss::Blameless(error) } else { Loss::Failed(error) }
 }

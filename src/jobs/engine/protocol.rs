@@ -41,10 +41,10 @@ pub enum Order {
 
 #[derive(Debug, Deserialize, Serialize)]
 pub enum Message {
-    /// The first message for each order, and then a heartbeat.
+    /// A heartbeat.
     Working {
         activity: String,
-        files: Vec<String>,
+        reading: Reading,
     },
     Done(Output),
     /// The process exits after these two.
@@ -55,6 +55,14 @@ pub enum Message {
     OutOfMemory {
         files: Vec<String>,
     },
+}
+
+/// What the engine is at, in case it dies.
+#[derive(Debug, Default, Deserialize, Serialize)]
+pub struct Reading {
+    pub files: Vec<String>,
+    /// Those that it has been at for so long that they may have used up the machine's memory.
+    pub slow_files: Vec<String>,
 }
 
 #[derive(Debug, Deserialize, Serialize)]

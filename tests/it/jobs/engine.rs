@@ -1,14 +1,15 @@
-//! Whatever befalls the engine process costs one job at most.
+//! Whatever befalls the engine process costs one job at most, and a single death costs none.
 
-use rustix::process::{Signal, kill_process};
+use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 use serde_json::json;
 
-use super::processes::{Frozen, engine_of};
+use super::processes::{Frozen, engine_of, resident_mebibytes};
 use super::rig::{Queue, Rig};
-use crate::support::{Project, Server, TOOL, assert_has};
+use crate::support::{Project, Server, TOOL, assert_has, eventually};
 
 on_both_queues!(
-    a_crash_names_the_file,
+    a_job_whose_engine_is_killed_is_tried_again,
+    a_file_that_is_there_at_two_crashes_is_named,
     a_job_past_the_memory_limit_names_the_file,
     a_job_past_the_time_limit_fails,
     one_engine_serves_every_job_until_it_is_lost,
@@ -26,13 +27,47 @@ fn assert_carries_on(rig: &Rig) {
     assert_eq!(vec![rig.create("new.js", None)], rig.inbox());
 }
 
-fn a_crash_names_the_file(queue: Queue) {
+/// Returns once that engine is gone.
+fn end(engine: Pid, signal: Signal) {
+    kill_process(engine, signal).unwrap();
+    eventually("the engine is reaped", || test_kill_process(engine).err());
+}
+
+fn a_job_whose_engine_is_killed_is_tried_again(queue: Queue) {
     let rig = Rig::new(queue, heavy_project(), &[]);
     let job = rig.submit(TOOL, json!({}));
-    rig.status_once(&job, "is running (analysing");
-    kill_process(rig.engine(), Signal::KILL).unwrap();
+    let engine = engine_in_heavy_file(&rig);
+    // It has done its part, and the second try need not take long.
+    rig.project.write("heavy.js", "exports.a = 1;\n");
+    end(engine, Signal::KILL);
+    assert_has(&rig.result(&job).unwrap(), &["Made patch-"]);
+    assert_eq!(rig.inbox().len(), 1);
+}
+
+fn a_file_that_is_there_at_two_crashes_is_named(queue: Queue) {
+    let rig = Rig::new(queue, heavy_project(), &[]);
+    let job = rig.submit(TOOL, json!({}));
+    for _ in 0..2 {
+        end(engine_in_heavy_file(&rig), Signal::ABORT);
+    }
     assert_has(&rig.result(&job).unwrap_err(), &["crashed on heavy.js", "No patch was made"]);
     assert_carries_on(&rig);
+}
+
+fn engine_in_heavy_file(rig: &Rig) -> Pid {
+    let engine = rig.engine();
+    eventually("the engine parses", || (resident_mebibytes(engine) > 150).then_some(engine))
+}
+
+#[test]
+fn a_search_whose_engine_is_killed_is_tried_again() {
+    let rig = Rig::new(Queue::Sqlite, Project::new(&[("a.js", "one();\n")]), &[]);
+    rig.run("source_read", json!({})).unwrap();
+    let engine = rig.engine();
+    let _frozen = Frozen::new(engine);
+    let job = rig.submit("ast_search", json!({ "pattern": "one()" }));
+    end(engine, Signal::KILL);
+    assert_has(&rig.result(&job).unwrap(), &["1 match", "a.js"]);
 }
 
 fn a_job_past_the_memory_limit_names_the_file(queue: Queue) {

@@ -100,6 +100,12 @@ pub fn engine_of(parent: Pid) -> Pid {
     })
 }
 
+pub fn resident_mebibytes(process: Pid) -> u64 {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).unwrap();
+    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
+    line.trim_end_matches("kB").trim().parse::<u64>().unwrap() >> 10
+}
+
 /// An engine that has been stopped, so that its next job stays open for as long as a test likes.
 pub struct Frozen(Pid);
 
