@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use outline::{Definition, Outline};
 
 use crate::edit::{Range, RelPath};
+use crate::syntax::{SyntaxError, budget, require_shallow};
 
 pub type Doc = StrDoc<Grammar>;
 pub type Tree = AstGrep<Doc>;
@@ -58,8 +59,15 @@ impl Grammar {
         }
     }
 
-    pub fn parse(self, text: &str) -> Tree {
-        self.ast_grep(text)
+    /// An error only past a limit. Syntax errors are in the tree.
+    pub fn parse(self, text: &str) -> Result<Tree, SyntaxError> {
+        self.document(text).map(Tree::doc)
+    }
+
+    fn document(self, text: &str) -> Result<Doc, SyntaxError> {
+        require_shallow(text)?;
+        let tree = budget::tree_sitter::parse(text, &self.get_ts_language())?;
+        Ok(Doc { src: text.to_owned(), lang: self, tree })
     }
 
     fn extensions(self) -> &'static str {
@@ -81,7 +89,7 @@ impl Language for Grammar {
     }
 
     fn build_pattern(&self, builder: &PatternBuilder<'_>) -> Result<Pattern, PatternError> {
-        builder.build(|text| StrDoc::try_new(text, *self))
+        builder.build(|text| self.document(text).map_err(|error| error.message))
     }
 }
 

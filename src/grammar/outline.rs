@@ -7,7 +7,6 @@ use tree_sitter::{Node, Query, QueryCursor, StreamingIterator};
 
 use super::{Grammar, first_error};
 use crate::edit::Range;
-use crate::syntax::require_shallow;
 
 const JAVASCRIPT: &str = include_str!("../../grammars/javascript/outline.scm");
 const JAVASCRIPT_FIELDS: &str = include_str!("../../grammars/javascript/fields.scm");
@@ -36,10 +35,11 @@ pub struct Definition {
 
 impl Outline {
     pub fn of(text: &str, grammar: Grammar) -> Self {
-        if let Err(error) = require_shallow(text) {
-            return Self { definitions: Vec::new(), first_error: Some(error.offset) };
-        }
-        let (tree, query) = (grammar.parse(text), query(grammar));
+        let tree = match grammar.parse(text) {
+            Ok(tree) => tree,
+            Err(error) => return Self { definitions: Vec::new(), first_error: Some(error.offset) },
+        };
+        let query = query(grammar);
         let mut found = Vec::new();
         let mut cursor = QueryCursor::new();
         let mut matches = cursor.matches(query, tree.root().get_inner_node(), text.as_bytes());

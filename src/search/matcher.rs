@@ -95,7 +95,9 @@ impl Query {
             if trees.is_empty() { "a rule with no pattern".to_owned() } else { trees.join("; ") }
         };
         let Shape::Pattern(text) = &self.shape else { return Ok(tree(&self.matchers[0])) };
-        let is_valid = |matcher: &&Matcher| !has_error(&matcher.grammar.parse(text).root());
+        let is_valid = |matcher: &&Matcher| {
+            matcher.grammar.parse(text).is_ok_and(|tree| !has_error(&tree.root()))
+        };
         let first = &self.matchers[0];
         match self.matchers.iter().find(is_valid) {
             Some(matcher) => Ok(tree(matcher)),
@@ -175,7 +177,9 @@ impl Matcher {
             let bytes = &mut blanked[comment.start as usize..comment.end as usize];
             bytes.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
         }
-        let tree = self.grammar.parse(&String::from_utf8_lossy(&blanked));
+        let Ok(tree) = self.grammar.parse(&String::from_utf8_lossy(&blanked)) else {
+            return Vec::new();
+        };
         self.find_all(&tree).iter().map(|hit| range(hit).start).collect()
     }
 

@@ -27,7 +27,6 @@ use crate::error::Result;
 use crate::grammar::{Tree, first_error, range};
 use crate::progress::Progress;
 use crate::secrets::{blank_file, mask_blanks};
-use crate::syntax::require_shallow;
 use crate::workspace::{Text, Workspace};
 
 const MAX_CONTEXT_BYTES: usize = 160;
@@ -139,11 +138,13 @@ pub fn scan<T: Send>(
         };
         // Only a file that may match is searched for secrets.
         let source = matcher.could_match(&text.content).then(|| blank_file(path, &text.content))?;
-        if let Err(error) = matcher.could_match(&source).then(|| require_shallow(&source))? {
-            let reason = format!("It was not searched: {}.", error.message);
-            return Some((None, Some(unparsed_at(error.offset, &reason))));
-        }
-        let tree = grammar.parse(&source);
+        let tree = match matcher.could_match(&source).then(|| grammar.parse(&source))? {
+            Ok(tree) => tree,
+            Err(error) => {
+                let reason = format!("It was not searched: {}.", error.message);
+                return Some((None, Some(unparsed_at(error.offset, &reason))));
+            }
+        };
         let reason = "The grammar cannot read this, so a match near it may be missing.";
         let unparsed = first_error(&tree).map(|offset| unparsed_at(offset, reason));
         let hits = matcher.find_all(&tree);

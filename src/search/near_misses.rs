@@ -45,8 +45,9 @@ impl Matcher {
                 _ => {}
             }
         }
-        if plain != text.as_bytes() {
-            let plain = self.grammar.parse(&String::from_utf8_lossy(&plain));
+        if plain != text.as_bytes()
+            && let Ok(plain) = self.grammar.parse(&String::from_utf8_lossy(&plain))
+        {
             places.extend(self.find_all(&plain).iter().map(|hit| range(hit).start));
         }
         // Each match accounts for one place, since the calls of a chain all start at the same.

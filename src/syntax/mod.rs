@@ -2,6 +2,7 @@
 //!
 //! Must never know: other files.
 
+pub mod budget;
 mod depth;
 pub mod expr;
 pub mod jsdoc;

@@ -1,13 +1,18 @@
 //! Parses a file with swc and resolves its scopes.
 
+use std::any::Any;
 use std::panic::catch_unwind;
 
+use oxc_allocator::Allocator;
+use oxc_span::SourceType;
 use swc_common::comments::SingleThreadedComments;
 use swc_common::{BytePos, GLOBALS, Globals, Mark, Spanned, SyntaxContext};
 use swc_ecma_ast::Program;
-use swc_ecma_parser::{EsSyntax, FlowSyntax, Parser, StringInput, Syntax, TsSyntax};
+use swc_ecma_parser::{EsSyntax, FlowSyntax, Lexer, Parser, StringInput, Syntax, TsSyntax};
 use swc_ecma_visit::VisitMutWith;
 
+use super::budget::swc::Metered;
+use super::budget::{self, Overspent};
 use super::depth::{require_shallow, require_shallow_heritage};
 use crate::edit::{Range, RelPath};
 
@@ -41,6 +46,16 @@ impl Language {
 
     pub fn is_typescript(self) -> bool {
         matches!(self, Self::TypeScript | Self::Tsx | Self::Declarations)
+    }
+
+    /// For oxc, which does not read Flow.
+    pub fn source_type(self) -> SourceType {
+        match self {
+            Self::JavaScript | Self::Flow => SourceType::jsx(),
+            Self::TypeScript => SourceType::ts(),
+            Self::Tsx => SourceType::tsx(),
+            Self::Declarations => SourceType::d_ts(),
+        }
     }
 
     fn syntax(self) -> Syntax {
@@ -125,14 +140,7 @@ pub fn parse(text: &str, language: Language, goal: Goal) -> Result<Parsed, Synta
         // swc panics on some mistakes, and one such file must not end the run.
         let attempt =
             catch_unwind(|| GLOBALS.set(&Globals::new(), || parse_as(text, language, goal)));
-        let gave_up = |_| {
-            Err(SyntaxError {
-                offset: 0,
-                message: "the parser gave up on it".into(),
-                is_too_deep: false,
-            })
-        };
-        match attempt.unwrap_or_else(gave_up) {
+        match attempt.unwrap_or_else(|payload| Err(given_up(text, &*payload))) {
             Ok(parsed) => return Ok(parsed),
             Err(error) if error.is_too_deep => return Err(error),
             Err(error) if furthest.as_ref().is_none_or(|best| error.offset > best.offset) => {
@@ -144,16 +152,30 @@ pub fn parse(text: &str, language: Language, goal: Goal) -> Result<Parsed, Synta
     Err(furthest.expect("there is an attempt"))
 }
 
+fn given_up(text: &str, payload: &(dyn Any + Send)) -> SyntaxError {
+    match Overspent::caught(payload) {
+        Some(overspent) => overspent.in_text(text),
+        None => SyntaxError {
+            offset: 0,
+            message: "the parser gave up on it".into(),
+            is_too_deep: false,
+        },
+    }
+}
+
 fn parse_as(text: &str, language: Language, goal: Goal) -> Result<Parsed, SyntaxError> {
     // A shebang may follow a BOM. `SourceMap` would strip the BOM too, but shift every span.
     let body = text.strip_prefix('\u{feff}').unwrap_or(text);
     let end = FIRST_POSITION + text.len() as u32;
     let input = StringInput::new(body, BytePos(end - body.len() as u32), BytePos(end));
     let comments = SingleThreadedComments::default();
-    let mut parser = Parser::new(language.syntax(), input, Some(&comments));
+    let lexer = Lexer::new(language.syntax(), Default::default(), input, Some(&comments));
+    let mut parser = Parser::new_from(Metered::new(lexer, text));
     let result = match goal {
         Goal::CommonJs => parser.parse_commonjs().map(Program::Script),
         Goal::Module if language.is_typescript() => {
+            // Or else `import.meta` and a top-level `await` are errors.
+            parser.allow_module_syntax();
             parser.parse_typescript_module().map(Program::Module)
         }
         Goal::Module => parser.parse_module().map(Program::Module),
@@ -167,6 +189,11 @@ fn parse_as(text: &str, language: Language, goal: Goal) -> Result<Parsed, Syntax
             return Err(SyntaxError { offset: range(&error).start, message, is_too_deep: false });
         }
     };
+    // swc remembers some wrong guesses, where oxc makes them again. A file that oxc could not
+    // verify must not be edited.
+    if parser.input().iter().has_nested_guesses {
+        budget::oxc::parse(&Allocator::new(), text, language.source_type().with_module(true))?;
+    }
     drop(parser);
     require_shallow_heritage(text, &program)?;
 
@@ -211,4 +238,31 @@ fn is_tolerated(error: &swc_ecma_parser::error::SyntaxError, goal: Goal) -> bool
             error,
             TS1085 | TS2410 | TS1102 | TS2703 | LegacyDecimal | LegacyOctal | WithInStrict
         )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn typescript_may_use_all_the_syntax_of_a_module() {
+        for text in [
+            "export const a: string = import.meta.url;",
+            "function f() { return import.meta.dirname; }",
+            "namespace A { export const a = import.meta.url; }",
+            "await f();",
+            "const a = await f();",
+            "if (a) { await f(); }",
+            "for await (const a of b) {}",
+            "await using a = f();",
+            "import a from './a.json' with { type: 'json' };",
+            "export * as a from './a'; export { b as 'c d' } from './a';",
+            "import a = require('./a'); export = a;",
+        ] {
+            for language in [Language::TypeScript, Language::Tsx] {
+                let error = parse(text, language, Goal::CommonJs).err();
+                assert!(error.is_none(), "{text}: {error:?}");
+            }
+        }
+    }
 }

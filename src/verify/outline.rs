@@ -4,16 +4,14 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use oxc_allocator::Allocator;
-use oxc_parser::Parser;
 use oxc_semantic::{SemanticBuilder, Stats};
-use oxc_span::SourceType;
 use oxc_syntax::module_record::{
     ExportExportName, ExportImportName, ImportImportName, ModuleRecord,
 };
 
 use crate::edit::{Lines, RelPath};
 use crate::modules::Format;
-use crate::syntax::{Goal, Language, parse, require_shallow};
+use crate::syntax::{Goal, Language, SyntaxError, budget, parse, require_shallow};
 
 const COMMONJS_NAMES: [&str; 5] = ["require", "module", "exports", "__dirname", "__filename"];
 
@@ -58,14 +56,15 @@ impl Outline {
             free_commonjs_names: Vec::new(),
             comments: 0,
         };
-        if let Err(error) = require_shallow(text) {
-            outline.add_error(&error.message, Some(error.offset as usize));
-            return outline;
-        }
-        ARENA.with_borrow_mut(|arena| {
-            arena.reset();
-            outline.read(arena, text, language, path.extension() == "cjs");
+        let read = require_shallow(text).and_then(|()| {
+            ARENA.with_borrow_mut(|arena| {
+                arena.reset();
+                outline.read(arena, text, language, path.extension() == "cjs")
+            })
         });
+        if let Err(error) = read {
+            outline.add_error(&error.message, Some(error.offset as usize));
+        }
         // oxc does not read Flow, so there the first opinion has to do.
         if !outline.errors.is_empty() && text.contains("@flow") {
             let goal = if format == Format::Module { Goal::Module } else { Goal::CommonJs };
@@ -90,23 +89,24 @@ impl Outline {
         Some(Lines::new(self.text.trim_start_matches('\u{feff}')).position(offset as u32).line)
     }
 
-    fn read(&mut self, arena: &Allocator, text: &str, language: Language, is_cjs: bool) {
-        let kind = match language {
-            Language::JavaScript | Language::Flow => SourceType::jsx(),
-            Language::TypeScript => SourceType::ts(),
-            Language::Tsx => SourceType::tsx(),
-            Language::Declarations => SourceType::d_ts(),
-        };
+    /// An error only past the parser's budget.
+    fn read(
+        &mut self,
+        arena: &Allocator,
+        text: &str,
+        language: Language,
+        is_cjs: bool,
+    ) -> Result<(), SyntaxError> {
+        let kind = language.source_type();
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         let is_script = self.format == Format::CommonJs && !self.is_typed;
-        let mut parsed = Parser::new(
+        let mut parsed = budget::oxc::parse(
             arena,
             text,
             if is_script { kind.with_commonjs(true) } else { kind.with_module(true) },
-        )
-        .parse();
+        )?;
         if is_script && parsed.module_record.has_module_syntax {
-            parsed = Parser::new(arena, text, kind.with_module(true)).parse();
+            parsed = budget::oxc::parse(arena, text, kind.with_module(true))?;
             if is_cjs && parsed.diagnostics.is_empty() {
                 self.add_error("a .cjs file cannot have `import` or `export`", None);
             }
@@ -118,7 +118,7 @@ impl Outline {
             );
         }
         if parsed.panicked {
-            return;
+            return Ok(());
         }
         // These only size its lists. Without them it walks the tree once more, to count.
         let bytes = text.len() as u32;
@@ -144,6 +144,7 @@ impl Outline {
             parsed.program.comments.iter().map(|comment| comment.span.source_text(text)),
         );
         self.record(&parsed.module_record);
+        Ok(())
     }
 
     fn add_error(&mut self, message: &str, offset: Option<usize>) {

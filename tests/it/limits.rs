@@ -96,12 +96,50 @@ fn running_out_of_memory_is_an_error_with_the_file() {
     run.fails(2, "probably for lack of memory, while reading a.js");
 }
 
+/// Each level doubles the work of oxc.
+fn ambiguous_expression() -> String {
+    format!("{}1{}", "a < (b = ".repeat(40), ")".repeat(40))
+}
+
 #[test]
-fn an_arena_that_cannot_grow_is_an_error_with_the_file() {
-    let ambiguous = format!("export const x = {}1{};", "a < (b = ".repeat(40), ")".repeat(40));
-    let project = Project::new(&[MANIFEST, ("a.ts", &ambiguous)]);
-    let run = project.shell("ulimit -v 900000; RUST_BACKTRACE=1 timeout 120 regraft migrate");
-    run.fails(2, "probably for lack of memory, while reading a.ts");
+fn a_file_that_is_too_much_work_costs_one_finding_and_keeps_working() {
+    let project = Project::new(&[MANIFEST, ("main.js", "exports.a = 1;\n")]);
+    let head = "const { a } = require('./main');";
+    project.write("costly.ts", format!("{head}\nx = {};\n", ambiguous_expression()));
+    let result = migrated(&project);
+    assert_eq!(findings(&result), ["too-deep costly.ts"]);
+    let diff = result["diff"].as_str().unwrap();
+    assert_has(diff, &["+export const a = 1;", "similarity index 100%\nrename from costly.ts"]);
+
+    project.write("broken.js", format!("exports.a = [{}];\n", "a = ; ".repeat(1000)));
+    for (arguments, file) in [
+        ("refs main.js a", "costly.ts"),
+        ("rename main.js a b", "costly.ts"),
+        ("move main.js b.js", "costly.ts"),
+        ("search 'exports.a = $A'", "broken.js"),
+        ("rewrite 'exports.a = $A' 'exports.b = $A'", "broken.js"),
+    ] {
+        let Run { stdout, stderr, .. } = capped(&project, arguments).success();
+        assert_has(&stdout, &["main.js"]);
+        assert_eq!(stderr.matches(file).count(), 1, "{stderr}");
+        assert!(stderr.contains("far more work") && !stderr.contains("panic"), "{stderr}");
+    }
+}
+
+#[test]
+fn new_code_that_is_too_much_work_is_refused() {
+    let project = Project::new(&[("a.ts", "f(1);\n")]);
+    let run = capped(&project, &format!("rewrite 'f(1)' 'f({})'", ambiguous_expression()));
+    assert!(run.stdout.is_empty(), "{run:?}");
+    assert_has(&run.stderr, &["a.ts", "far more work"]);
+}
+
+#[test]
+fn a_process_that_is_given_a_memory_limit_as_the_verifier_is_ends_there() {
+    let project = Project::new(&[MANIFEST, ("a.js", &"a;".repeat(2_000_000))]);
+    let run = project.shell("REGRAFT_CHILD_MEBIBYTES=100 regraft migrate");
+    assert_eq!(run.status, Some(1));
+    assert_eq!(run.stderr, "it passed its memory limit of 100 MiB on a.js\n");
 }
 
 #[test]

@@ -108,23 +108,26 @@ impl Replacement {
 }
 
 impl Template {
+    fn of_text(given: &str) -> Self {
+        let form = if given.is_empty() { Form::Empty } else { Form::Other };
+        Self { tokens: Token::of_text(given), form, kind: String::new(), final_comment: None }
+    }
+
     fn read(given: &str, grammar: Grammar, role: Role) -> Self {
         let text = match role {
-            Role::Text => {
-                let form = if given.is_empty() { Form::Empty } else { Form::Other };
-                let tokens = Token::of_text(given);
-                return Self { tokens, form, kind: String::new(), final_comment: None };
-            }
+            Role::Text => return Self::of_text(given),
             // The match has no semicolon to be replaced.
             Role::Expression => given.trim().trim_end_matches(';'),
             _ => given.trim(),
         };
         // A capture can stand where the grammar wants a string, so errors are to be expected.
         let parse = |(before, after): &Frame| {
-            (grammar.parse(&[before, text, after].concat()), before.len())
+            Some((grammar.parse(&[before, text, after].concat()).ok()?, before.len()))
         };
-        let trees = role.frames().iter().map(parse);
-        let (tree, start) = trees.min_by_key(|(tree, _)| faults(tree)).expect("code has a frame");
+        let trees = role.frames().iter().filter_map(parse);
+        let Some((tree, start)) = trees.min_by_key(|(tree, _)| faults(tree)) else {
+            return Self::of_text(given);
+        };
         let is_own =
             |it: &Node<'_>| start <= it.range().start && it.range().end <= start + text.len();
 

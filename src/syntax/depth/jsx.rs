@@ -1,26 +1,15 @@
 //! A second opinion on JSX, whose text a rough reading takes for code that nests.
 
-use std::ops::ControlFlow;
-
-use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
+use tree_sitter::Tree;
 
 use super::MAX_NESTING;
+use crate::syntax::budget;
 
 /// tree-sitter parses without recursion, so it can be asked about any text.
 pub fn is_shallow(text: &str) -> bool {
     let grammars = [tree_sitter_javascript::LANGUAGE, tree_sitter_typescript::LANGUAGE_TSX];
     let parse = |grammar: tree_sitter::Language| {
-        let mut parser = Parser::new();
-        parser.set_language(&grammar).ok()?;
-        // Recovering from errors can take very long.
-        let mut until_error = |state: &ParseState| {
-            if state.has_error() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        };
-        let options = ParseOptions::new().progress_callback(&mut until_error);
-        let mut read = |offset, _| text.as_bytes().get(offset..).unwrap_or_default();
-        parser
-            .parse_with_options(&mut read, None, Some(options))
-            .filter(|tree| !tree.root_node().has_error())
+        budget::tree_sitter::parse(text, &grammar).ok().filter(|tree| !tree.root_node().has_error())
     };
     (text.contains("</") || text.contains("/>"))
         && grammars

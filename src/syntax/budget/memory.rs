@@ -1,0 +1,71 @@
+//! Counts the bytes that each thread allocates, which shows work that reads no text: swc copies
+//! trees and piles up errors, and tree-sitter moves its stack around to recover from one.
+
+use std::alloc::{GlobalAlloc, Layout};
+use std::cell::Cell;
+
+use mimalloc::MiMalloc;
+
+/// What any parse may allocate, however short its text is.
+const FREE_BYTES: usize = 64 << 20;
+
+thread_local! {
+    /// What is freed again still counts.
+    static ALLOCATED: Cell<usize> = const { Cell::new(0) };
+}
+
+#[inline(always)]
+pub fn count(bytes: usize) {
+    ALLOCATED.set(ALLOCATED.get().wrapping_add(bytes));
+}
+
+/// How much this thread may allocate while it parses one text.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    start: usize,
+    bytes: usize,
+}
+
+impl Allowance {
+    pub fn new(text: &str, bytes_per_byte: usize) -> Self {
+        let bytes = text.len().saturating_mul(bytes_per_byte).saturating_add(FREE_BYTES);
+        Self { start: ALLOCATED.get(), bytes }
+    }
+
+    #[inline(always)]
+    pub fn is_spent(self) -> bool {
+        ALLOCATED.get().wrapping_sub(self.start) > self.bytes
+    }
+}
+
+/// mimalloc, since parsing is bound by allocation.
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+// SAFETY: each call is passed on as it is, and counting neither allocates nor unwinds.
+unsafe impl GlobalAlloc for Counting {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        count(layout.size());
+        unsafe { MiMalloc.alloc(layout) }
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        count(layout.size());
+        unsafe { MiMalloc.alloc_zeroed(layout) }
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, bytes: usize) -> *mut u8 {
+        count(bytes.saturating_sub(layout.size()));
+        unsafe { MiMalloc.realloc(block, layout, bytes) }
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        unsafe { MiMalloc.dealloc(block, layout) }
+    }
+}
