@@ -91,6 +91,8 @@ pub enum Error {
     Symbols(#[from] symbols::Refusal),
     #[error(transparent)]
     Tools(#[from] tools::Obstacle),
+    #[error(transparent)]
+    OutOfReach(#[from] crate::engine::OutOfReach),
 }
 
 impl Error {
@@ -112,6 +114,7 @@ impl Error {
             Self::Sandbox(error) => error.is_refusal(),
             Self::Symbols(refusal) => refusal.is_refusal(),
             Self::Tools(obstacle) => obstacle.is_refusal(),
+            Self::OutOfReach(_) => true,
             Self::OutsideWorkspace { .. }
             | Self::TooManyFiles { .. }
             | Self::IgnoredPath { .. }
@@ -224,6 +227,7 @@ impl Error {
             Self::Sandbox(error) => error.remedy(),
             Self::Symbols(refusal) => refusal.remedy(),
             Self::Tools(obstacle) => obstacle.remedy(),
+            Self::OutOfReach(cause) => cause.remedy().into(),
             Self::Output(_) => "Check the free space where it goes, then run again.".into(),
         }
     }

@@ -17,9 +17,8 @@ pub fn run(location: &Location, request: Request, output: &OutputArgs) -> Result
     // Opened first, so that a bad folder fails before any work is done.
     let open = || output.stack.folders.open(&location.repository);
     let patches = output.emit.then(open).transpose()?;
-    let Answer::Proposal(proposal) =
-        tools::answer(location, request, &output.stack, patches.as_ref())?
-    else {
+    let answer = tools::answer(location, request, &output.stack, patches.as_ref())?;
+    let Answer::Proposal(proposal) = answer else {
         unreachable!("a refactoring answers with a proposal")
     };
     let published = match &patches {
@@ -51,7 +50,8 @@ pub fn run(location: &Location, request: Request, output: &OutputArgs) -> Result
     }
     summary::write(&proposal, &mut page);
     if !proposal.diff.is_empty() {
-        let git_apply = git_apply(&location.repository);
+        let git_apply =
+            git_apply(&location.repository) + if proposal.is_checked_out { "" } else { " --index" };
         let (advice, command) = match published {
             Some(Published { id, .. }) => {
                 let chosen = patches.as_ref().zip(output.stack.folders.patch_dir.chosen());

@@ -9,7 +9,7 @@ use super::confinement::ConfinementArgs;
 use crate::error::Result;
 use crate::jobs::{EngineLimits, EngineSettings, Limits, RedisAddress, Route};
 use crate::mcp::Pace;
-use crate::workspace::Location;
+use crate::workspace::{GitSettings, Location};
 
 const MAX_REPLY_SECONDS: f64 = 3600.0;
 
@@ -27,6 +27,9 @@ pub struct EngineArgs {
     /// Fail a job that runs for longer than this
     #[arg(long, value_name = "SECONDS", default_value_t = 900, value_parser = value_parser!(u64).range(1..), help_heading = "Limits")]
     time_limit: u64,
+    /// How a server tells its engine, which cannot ask git
+    #[arg(long, hide = true, value_parser = |json: &str| serde_json::from_str::<GitSettings>(json))]
+    pub git_settings: Option<GitSettings>,
 
     #[command(flatten)]
     pub confinement: ConfinementArgs,
@@ -34,16 +37,17 @@ pub struct EngineArgs {
 
 impl EngineArgs {
     /// `root` is the workspace, resolved.
-    pub fn settings(&self, root: &Path) -> Result<EngineSettings> {
+    pub fn settings(&self, root: &Path, git: &GitSettings) -> Result<EngineSettings> {
         let limits = EngineLimits { mebibytes: self.max_memory, seconds: self.time_limit };
         Ok(EngineSettings {
             workspace: root.to_owned(),
+            git: git.clone(),
             limits,
             allowed: self.confinement.allow_read.resolved()?,
             log_folders: self
                 .logs
                 .iter()
-                .map(|it| Ok(Location::find(it)?.root))
+                .map(|it| Ok(Location::given(it, git.clone())?.root))
                 .collect::<Result<_>>()?,
             is_confined: !self.confinement.no_sandbox,
         })

@@ -30,7 +30,7 @@ pub fn run(args: &ServeArgs) -> Result<()> {
     let http = (!args.stdio).then(bind).transpose()?;
 
     let _kept = patches.patch_dir.lock_against_cleaning();
-    let settings = args.engine.settings(&location.root)?;
+    let settings = args.engine.settings(&location.root, &location.git)?;
     let confinement = &args.engine.confinement;
     let confined =
         confinement.enter_as_server(&location, &settings, Some(&patches), route.redis())?;

@@ -1,20 +1,20 @@
 //! Turns the arguments of each command that reads a workspace into a request.
 
-use std::fs;
 use std::path::Path;
+use std::{env, fs};
 
 use super::args::{MigrateArgs, StackArgs};
 use super::list::{self, Found};
 use super::tool_args::{
     MoveArgs, RefsArgs, RenameArgs, RewriteArgs, ScopeArgs, SearchArgs, ShapeArgs, SymbolArgs,
 };
-use super::{change, progress_bar};
+use super::{change, progress_bar, terminal};
 use crate::engine::{
-    Engine, MigrateOptions, MoveOptions, RenameOptions, Request, RewriteOptions, SearchOptions,
-    Shape, SymbolQuery,
+    Engine, MigrateOptions, MoveOptions, OutOfReach, RenameOptions, Request, RewriteOptions,
+    SearchOptions, Shape, SymbolQuery,
 };
-use crate::error::Result;
 use crate::error::tools::Obstacle;
+use crate::error::{Error, Result};
 use crate::proposal::{Answer, Patches};
 use crate::workspace::Location;
 
@@ -68,8 +68,22 @@ pub fn answer(
         None => None,
     };
     stack.confinement.enter_as_dry_run(location, &[], emits_to)?;
-    let engine = Engine::one_shot(location.clone())?;
-    progress_bar::watch(|progress| Answer::compute(&engine, request, pending, progress))
+    let compute = |location: Location, request, pending| {
+        let engine = Engine::one_shot(location)?;
+        progress_bar::watch(|progress| Answer::compute(&engine, request, pending, progress))
+    };
+    // Someone who works in one package of a monorepo still wants the others to keep working.
+    let is_only_the_current_folder = env::current_dir().is_ok_and(|here| here == location.root);
+    let (Some(wider), true) = (request.for_root(location), is_only_the_current_folder) else {
+        return compute(location.clone(), request, pending);
+    };
+    match compute(location.clone(), request, pending.clone()) {
+        Err(Error::OutOfReach(cause @ OutOfReach::Siblings { .. })) => {
+            terminal::warn(&format!("{cause}, so the workspace is now the repository's root"));
+            compute(location.of_repository(), wider, pending)
+        }
+        answer => answer,
+    }
 }
 
 fn query(args: &SymbolArgs) -> SymbolQuery {

@@ -27,7 +27,7 @@ pub fn run(args: &WorkerArgs) -> Result<()> {
     super::log::start();
     let location = Location::find(&args.engine.workspace)?;
     let address = args.redis.address()?.ok_or(JobError::RedisUrl("none was given".into()))?;
-    let settings = args.engine.settings(&location.root)?;
+    let settings = args.engine.settings(&location.root, &location.git)?;
     let confined =
         args.engine.confinement.enter_as_server(&location, &settings, None, Some(&address))?;
     let workers = Workers::on_redis(&address, settings)?;
@@ -48,5 +48,7 @@ pub fn run(args: &WorkerArgs) -> Result<()> {
 }
 
 pub fn run_engine(args: &EngineArgs) -> Result<()> {
-    jobs::obey_parent(&args.settings(&args.workspace)?)
+    jobs::obey_parent(
+        &args.settings(&args.workspace, &args.git_settings.clone().unwrap_or_default())?,
+    )
 }

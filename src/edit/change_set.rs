@@ -89,6 +89,22 @@ impl ChangeSet {
         Self { files }
     }
 
+    /// The same changes at other paths. `None` if `place` has none for one of them.
+    pub fn with_paths(&self, place: impl Fn(&RelPath) -> Option<RelPath>) -> Option<Self> {
+        let mut files = self.files.clone();
+        for change in &mut files {
+            match change {
+                FileChange::Create { path, .. } | FileChange::Delete { path, .. } => {
+                    *path = place(path)?
+                }
+                FileChange::Rename { from, to } | FileChange::Edit { from, to, .. } => {
+                    (*from, *to) = (place(from)?, place(to)?);
+                }
+            }
+        }
+        Some(Self::new(files))
+    }
+
     pub fn files(&self) -> &[FileChange] {
         &self.files
     }

@@ -6,16 +6,18 @@
 
 mod checkout;
 mod pending;
+mod step;
+mod surroundings;
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use self::checkout::Checkout;
-use crate::edit::{ChangeSet, FileChange, Finding, Level, Position, RelPath};
+use self::step::Step;
+pub use self::surroundings::OutOfReach;
+use crate::edit::{ChangeSet, Finding, RelPath};
 use crate::error::Result;
-use crate::error::tools::Obstacle;
 use crate::progress::Progress;
 pub use crate::read::{Options as ReadOptions, Reading};
 pub use crate::refactor::esm::{NodeVersion, Options as MigrateOptions, Report as MigrateReport};
@@ -24,12 +26,11 @@ pub use crate::refactor::rename::Options as RenameOptions;
 pub use crate::refactor::replace_text::Options as EditOptions;
 pub use crate::refactor::rewrite::Options as RewriteOptions;
 use crate::refactor::unmasking::mask_findings;
-use crate::refactor::{esm, move_file, rename, replace_text, rewrite};
+use crate::refactor::{move_file, rename, replace_text, rewrite};
 pub use crate::search::{Matches, Options as SearchOptions, Shape};
-use crate::secrets::holds_tokens;
 pub use crate::symbols::{Query as SymbolQuery, References};
 use crate::threads::parser_pool;
-use crate::workspace::{Cache, Location, Workspace, protected_kind};
+use crate::workspace::{Cache, Location, Workspace};
 use crate::{logs, read, search, symbols};
 
 /// Serialized, it is the `tool` and `arguments` of a patch's header.
@@ -72,6 +73,8 @@ pub struct Change {
     pub touched: Vec<RelPath>,
     /// `changes` holds a pending patch: one was given, and the disk does not have it yet.
     pub is_cumulative: bool,
+    /// A sparse checkout leaves out none of the files that this step changes.
+    pub is_checked_out: bool,
     /// This step's, sorted, the most pressing first.
     pub findings: Vec<Finding>,
     pub report: Report,
@@ -159,7 +162,7 @@ impl Engine {
                 return logs::search(sources, options, &frames, progress).map(Outcome::Logs);
             }
             let (workspace, pending) = self.tree_after(pending)?;
-            let mut outcome = dispatch(&workspace, request, &pending, progress);
+            let mut outcome = dispatch(&workspace, &self.location, request, &pending, progress);
             if let Ok(
                 Outcome::Change(Change { findings, .. })
                 | Outcome::Listing(Listing::References(References { findings, .. })),
@@ -180,7 +183,7 @@ impl Engine {
     fn tree_after(&self, patch: Option<&str>) -> Result<(Arc<Workspace>, ChangeSet)> {
         let on_disk = Workspace::list(&self.location, self.cache.clone())?;
         let pending = match patch {
-            Some(patch) => pending::changes(patch, &on_disk, &self.location.prefix)?,
+            Some(patch) => pending::changes(patch, &on_disk, &self.location)?,
             None => ChangeSet::default(),
         };
         Ok((on_disk.after(&pending), pending))
@@ -189,72 +192,23 @@ impl Engine {
 
 fn dispatch(
     workspace: &Arc<Workspace>,
+    location: &Location,
     request: &Request,
     pending: &ChangeSet,
     progress: &Progress,
 ) -> Result<Outcome> {
     let listing = match request {
-        Request::Migrate(options) => {
-            return stack(pending, esm::migrate(workspace, options, progress)?, Report::Migrate);
-        }
-        Request::Rewrite(options) => {
-            let step = rewrite::rewrite(workspace, options, progress)?;
-            return stack(pending, step, Report::Rewrite);
-        }
-        Request::Rename(options) => {
-            return stack(pending, rename::rename(workspace, options, progress)?, Report::Rename);
-        }
-        Request::Move(options) => {
-            let step = move_file::move_file(workspace, options, progress)?;
-            return stack(pending, step, Report::Move);
-        }
-        Request::Edit(options) => {
-            let step = replace_text::replace_text(workspace, options, progress)?;
-            return stack(pending, step, Report::Edit);
-        }
         Request::Search(options) => Listing::Matches(search::search(workspace, options, progress)?),
         Request::References(query) => {
             Listing::References(symbols::find_references(workspace, query, progress)?)
         }
         Request::Logs(_) => unreachable!("it is answered with no listing of the tree"),
         Request::Read(options) => Listing::Reading(read::read(workspace, options)?),
+        _ => {
+            let step = Step::take(workspace, request, progress)?;
+            let step = surroundings::fit(workspace, location, request, step, progress)?;
+            return step.on_top_of(pending, workspace).map(Outcome::Change);
+        }
     };
     Ok(Outcome::Listing(listing))
-}
-
-fn stack<R>(
-    pending: &ChangeSet,
-    (step, mut findings, report): (ChangeSet, Vec<Finding>, R),
-    wrap: fn(R) -> Report,
-) -> Result<Outcome> {
-    step.files().iter().try_for_each(refuse_unmasking)?;
-    findings.par_extend(step.files().par_iter().filter_map(warn_if_protected));
-    findings.sort();
-    let touched = step.files().iter().map(|it| it.new_path().unwrap_or(it.path()).clone());
-    let (touched, is_cumulative) = (touched.collect(), !pending.is_empty());
-    let changes = if is_cumulative { pending.then(&step) } else { step };
-    Ok(Outcome::Change(Change { changes, touched, is_cumulative, findings, report: wrap(report) }))
-}
-
-/// Better known now than from the broker's verdict.
-fn warn_if_protected(change: &FileChange) -> Option<Finding> {
-    let kind = change.old_path().into_iter().chain(change.new_path()).find_map(protected_kind)?;
-    Some(Finding {
-        level: Level::Review,
-        file: change.path().clone(),
-        position: Position::START,
-        code: "protected",
-        reason: format!("The patch changes {kind}, which the broker refuses by default."),
-        next_step: "Ask a person to start the broker with `--allow` for this path.",
-    })
-}
-
-/// Masking goes by a file's name, so under another the next step could read its tokens.
-fn refuse_unmasking(change: &FileChange) -> Result<()> {
-    match change.old_path().zip(change.new_path()) {
-        Some((from, to)) if holds_tokens(from) && !holds_tokens(to) => {
-            Err(Obstacle::Unmasking { file: from.clone() }.into())
-        }
-        _ => Ok(()),
-    }
 }

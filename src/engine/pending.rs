@@ -1,5 +1,6 @@
 //! Turns a pending patch back into changes, if the disk is still as the patch found it.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -9,7 +10,7 @@ use crate::edit::{ChangeSet, FileChange, RelPath};
 use crate::error::Result;
 use crate::error::tools::Obstacle;
 use crate::patch::{FilePatch, Patch, PatchId, blob_hash};
-use crate::workspace::{Kind, Workspace};
+use crate::workspace::{Kind, Location, Workspace};
 
 /// One file of the patch, by the workspace's paths.
 struct File<'a> {
@@ -22,7 +23,8 @@ struct File<'a> {
 type Conflict = (RelPath, &'static str);
 
 /// Empty if the disk already has the patch, as after `git apply`.
-pub fn changes(text: &str, disk: &Workspace, prefix: &RelPath) -> Result<ChangeSet> {
+pub fn changes(text: &str, disk: &Workspace, location: &Location) -> Result<ChangeSet> {
+    let prefix = &location.prefix;
     let id = || PatchId::of(Patch::diff_of(text.as_bytes())).to_string();
     let patch = Patch::parse(text.as_bytes()).map_err(|_| Obstacle::UnknownPatch { id: id() })?;
     let inside = |path: &Option<RelPath>| {
@@ -41,22 +43,28 @@ pub fn changes(text: &str, disk: &Workspace, prefix: &RelPath) -> Result<ChangeS
     let changes: Vec<_> = files.par_iter().map(|file| file.change(disk, &old_paths)).collect();
     match changes.into_iter().collect() {
         Ok(changes) => Ok(ChangeSet::new(changes)),
-        Err(_) if is_applied(&files, disk) => Ok(ChangeSet::default()),
+        Err(_) if is_applied(&files, disk, location) => Ok(ChangeSet::default()),
         Err((file, change)) => Err(Obstacle::Outdated { id: id(), file, change }.into()),
     }
 }
 
-fn is_applied(files: &[File<'_>], disk: &Workspace) -> bool {
+fn is_applied(files: &[File<'_>], disk: &Workspace, location: &Location) -> bool {
     let new_paths: FxHashSet<_> = files.iter().filter_map(|file| file.new.as_ref()).collect();
     let is_file = |path: &RelPath| disk.kind(path.as_str()) == Some(Kind::File);
-    files.iter().all(|file| {
+    let (done, not_done): (Vec<_>, Vec<_>) = files.iter().partition(|file| {
         let has_left = file.old.as_ref().is_none_or(|old| !is_file(old) || new_paths.contains(old));
         let has_arrived = file.new.as_ref().is_none_or(|new| match file.patch.blobs {
             Some((_, hash)) => disk.read(new).is_ok_and(|text| has_hash(&text.content, hash)),
             None => is_file(new),
         });
         has_left && has_arrived
-    })
+    });
+    // The broker leaves out the part for a file that git does not track.
+    let tracked = LazyCell::new(|| location.tracked_paths());
+    let is_untracked = |path: &RelPath| !tracked.contains(&location.root.join(path.as_str()));
+    let was_left_out =
+        |file: &&File<'_>| file.old.as_ref().is_some_and(is_untracked) && !tracked.is_empty();
+    !done.is_empty() && not_done.iter().all(was_left_out)
 }
 
 fn has_hash(text: &str, hash: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Resolves specifiers as Node and TypeScript do.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use oxc_resolver::{ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery};
 
@@ -33,6 +34,8 @@ pub struct Resolver {
     require: ResolverGeneric<ViewFs>,
     import: ResolverGeneric<ViewFs>,
     compiler: ResolverGeneric<ViewFs>,
+    /// Unlike `compiler`, it finds no tsconfig for a file that none includes.
+    owners: OnceLock<ResolverGeneric<ViewFs>>,
 }
 
 pub fn is_relative(specifier: &str) -> bool {
@@ -58,7 +61,7 @@ impl Resolver {
             ..ResolveOptions::default()
         };
         let require =
-            ResolverGeneric::new_with_file_system(ViewFs(Some(view.clone())), options("require"));
+            ResolverGeneric::new_with_file_system(ViewFs::of(view.clone()), options("require"));
         let import = require
             .clone_with_options(ResolveOptions { fully_specified: true, ..options("import") });
         let compiler = require.clone_with_options(ResolveOptions {
@@ -71,7 +74,7 @@ impl Resolver {
             ],
             ..options("require")
         });
-        Self { view, require, import, compiler }
+        Self { view, require, import, compiler, owners: OnceLock::new() }
     }
 
     pub fn view(&self) -> &View {
@@ -167,6 +170,18 @@ impl Resolver {
             options.base_url.iter().for_each(|base| add("*", &base.join("*")));
         }
         aliases
+    }
+
+    /// Whether TypeScript compiles `file` to whichever format its `package.json` has.
+    pub fn compiles_as_node_would(&self, file: &RelPath) -> bool {
+        let owners = self.owners.get_or_init(|| {
+            let tsconfig = Some(TsconfigDiscovery::AutoStrict);
+            let options = ResolveOptions { tsconfig, ..ResolveOptions::default() };
+            ResolverGeneric::new_with_file_system(ViewFs::of(self.view.clone()), options)
+        });
+        let owner = owners.find_tsconfig(self.view.absolute(file.as_str())).ok().flatten();
+        let module = owner.and_then(|it| it.compiler_options.module.clone()).unwrap_or_default();
+        module.to_ascii_lowercase().starts_with("node")
     }
 
     /// The `outDir` and the `rootDir` of a tsconfig.

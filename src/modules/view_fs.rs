@@ -1,15 +1,25 @@
 //! Lets the resolver see the workspace with its pending changes, and the disk beyond it.
 
+use std::borrow::Cow;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use oxc_resolver::{FileMetadata, FileSystem, FileSystemOs, ResolveError};
+use rustc_hash::FxHashMap;
 
+use super::package_name;
 use crate::edit::RelPath;
 use crate::syntax::require_shallow;
+use crate::threads::lock;
 use crate::workspace::{Kind, View};
 
-pub struct ViewFs(pub Option<View>);
+#[derive(Default)]
+pub struct ViewFs {
+    view: Option<View>,
+    /// For each installed package, the folder of the workspace that it is a link to, if it is one.
+    links: Mutex<FxHashMap<String, Option<PathBuf>>>,
+}
 
 enum Lookup {
     File,
@@ -19,9 +29,30 @@ enum Lookup {
 }
 
 impl ViewFs {
+    pub fn of(view: View) -> Self {
+        Self { view: Some(view), ..Self::default() }
+    }
+
+    /// In a monorepo, `node_modules/@m/a/x.js` is `packages/a/x.js`, which the disk may not have yet.
+    fn past_link<'a>(&self, path: &'a Path) -> Cow<'a, Path> {
+        let inside_workspace = || {
+            let (view, text) = (self.view.as_ref()?, path.to_str()?);
+            let (_, installed) = text.rsplit_once("/node_modules/")?;
+            let rest = installed[package_name(installed).len()..].strip_prefix('/')?;
+            let package = &text[..text.len() - rest.len() - 1];
+            let follow = || {
+                let real = Path::new(package).canonicalize().ok()?;
+                (view.kind(view.relative(&real)?) == Some(Kind::Folder)).then_some(real)
+            };
+            let mut links = lock(&self.links);
+            Some(links.entry(package.to_owned()).or_insert_with(follow).as_ref()?.join(rest))
+        };
+        inside_workspace().map_or(path.into(), Cow::Owned)
+    }
+
     fn look_up(&self, path: &Path) -> Lookup {
         let Some((view, relative)) =
-            self.0.as_ref().and_then(|view| Some((view, view.relative(path)?)))
+            self.view.as_ref().and_then(|view| Some((view, view.relative(path)?)))
         else {
             return Lookup::AskDisk;
         };
@@ -39,7 +70,7 @@ impl ViewFs {
         path: &Path,
         on_disk: impl FnOnce() -> io::Result<FileMetadata>,
     ) -> io::Result<FileMetadata> {
-        match self.look_up(path) {
+        match self.look_up(&self.past_link(path)) {
             Lookup::File => Ok(FileMetadata::new(true, false, false)),
             Lookup::Folder => Ok(FileMetadata::new(false, true, false)),
             Lookup::Absent => Err(io::ErrorKind::NotFound.into()),
@@ -50,7 +81,7 @@ impl ViewFs {
 
 impl FileSystem for ViewFs {
     fn new() -> Self {
-        Self(None)
+        Self::default()
     }
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
@@ -58,7 +89,8 @@ impl FileSystem for ViewFs {
     }
 
     fn read_to_string(&self, path: &Path) -> io::Result<String> {
-        let view = self.0.as_ref().ok_or(io::ErrorKind::NotFound)?;
+        let view = self.view.as_ref().ok_or(io::ErrorKind::NotFound)?;
+        let path = &*self.past_link(path);
         let own = || Some(view.read(&RelPath::new(view.relative(path)?)?)?.to_string());
         let text = match self.look_up(path) {
             Lookup::AskDisk => view.base().read_outside(path)?,

@@ -45,6 +45,8 @@ pub struct Proposal {
     pub diff: Diff,
     /// The files that the request itself changes.
     pub touched: Vec<RelPath>,
+    /// Without that, `git apply` needs `--index`.
+    pub is_checked_out: bool,
     pub findings: Vec<Finding>,
     pub report: Report,
 }
@@ -58,7 +60,7 @@ impl Answer {
         progress: &Progress,
     ) -> Result<Self> {
         let pending_text = pending.as_ref().map(|patch| patch.text.as_str());
-        let Change { changes, touched, is_cumulative, findings, report } =
+        let Change { changes, touched, is_cumulative, is_checked_out, findings, report } =
             match engine.run(&request, pending_text, progress)? {
                 Outcome::Change(change) => change,
                 Outcome::Listing(listing) => return Ok(Self::Listing(listing)),
@@ -67,7 +69,8 @@ impl Answer {
         progress.begin("printing the diff", 0);
         let workspace = engine.location().prefix.clone();
         let (diff, base) = (Diff::new(&changes, &workspace), pending.filter(|_| is_cumulative));
-        let proposal = Proposal { request, workspace, base, diff, touched, findings, report };
+        let proposal =
+            Proposal { request, workspace, base, diff, touched, is_checked_out, findings, report };
         Ok(Self::Proposal(Box::new(proposal)))
     }
 }
@@ -86,6 +89,7 @@ impl Proposal {
             base: None,
             diff: Diff::new(&ChangeSet::new(vec![change]), &RelPath::root()),
             touched: vec![path],
+            is_checked_out: true,
             findings,
             report: Report::Migrate(Default::default()),
         }

@@ -10,7 +10,7 @@ use crate::patch::{FilePatch, Patch, PatchId, ReceivedHeader};
 use crate::workspace::Workspace;
 
 /// Serialized, it is the text of the patch file.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Pending {
     pub id: PatchId,
     pub(super) header: ReceivedHeader,

@@ -7,6 +7,7 @@
 
 pub mod blind_spots;
 pub mod companions;
+pub mod dependents;
 pub mod exposure;
 pub mod files;
 pub mod findings;

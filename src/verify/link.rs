@@ -34,11 +34,13 @@ pub struct Complaint {
     pub message: String,
     pub exporter: Option<RelPath>,
     pub is_doubt: bool,
+    /// The same text would be right as CommonJS.
+    pub is_about_format: bool,
 }
 
 impl From<String> for Complaint {
     fn from(message: String) -> Self {
-        Self { message, exporter: None, is_doubt: false }
+        Self { message, exporter: None, is_doubt: false, is_about_format: false }
     }
 }
 
@@ -87,8 +89,11 @@ impl Tree {
             outline.errors.iter().cloned().map(Complaint::from).collect();
         for name in outline.free_commonjs_names.iter().filter(|_| no_commonjs_names) {
             // A test may guard it, or a bundler provide it.
+            let is_tested =
+                self.read(path).is_some_and(|it| it.contains(&format!("typeof {name}")));
             faults.push(Complaint {
                 is_doubt: true,
+                is_about_format: !is_tested,
                 ..format!("`{name}` is not defined in an ES module").into()
             });
         }
@@ -113,6 +118,7 @@ impl Tree {
                             != Resolved::Missing);
                 faults.push(Complaint {
                     is_doubt,
+                    is_about_format: is_own,
                     ..format!("{specifier:?} does not resolve").into()
                 });
             } else if rules == Rules::Import {
@@ -125,6 +131,7 @@ impl Tree {
                     // A bundler takes names from JSON, styles and any CommonJS.
                     is_doubt: !exporter.as_ref().is_some_and(|it| self.is_module(it))
                         && self.is_compiled(path, outline),
+                    is_about_format: false,
                 }));
             }
         }

@@ -188,7 +188,7 @@ impl Check<'_, '_> {
         {
             complaints.extend(self.new_missing_names(path).into_iter().map(Complaint::from));
         }
-        let fault = |Complaint { message, exporter, is_doubt }| Fault {
+        let fault = |Complaint { message, exporter, is_doubt, .. }| Fault {
             file: self.origin(path).clone(),
             line: outline.and_then(|outline| outline.line_of(&message)),
             exporter: exporter.map(|exporter| self.origin(&exporter).clone()),
@@ -207,6 +207,20 @@ impl Check<'_, '_> {
         messages
     }
 
+    /// It worked as CommonJS, so no bundler or host accounts for what an ES module cannot do.
+    fn is_newly_run_as_module(&self, path: &RelPath, outline: &Outline) -> bool {
+        let was_commonjs = self.before.read(self.origin(path)).is_some()
+            && self.before.format(self.origin(path)) == Format::CommonJs;
+        was_commonjs
+            && self.after.format(path) == Format::Module
+            && match Language::of(path) {
+                Some(Language::Declarations) => false,
+                _ if outline.is_typed => self.after.resolver.compiles_as_node_would(path),
+                // With `import`, it has always gone through a bundler.
+                _ => outline.requests.is_empty(),
+            }
+    }
+
     fn new_in_script(&self, path: &RelPath, outline: &Outline) -> Vec<Complaint> {
         let (change, old_path) = (self.changed.get(path), self.origin(path));
         let is_typed_and_untouched = outline.is_typed && change.is_none();
@@ -214,6 +228,9 @@ impl Check<'_, '_> {
             return Vec::new();
         }
         let mut complaints = self.after.faults(path, outline, self.stricter.no_commonjs_names);
+        if self.stricter.is_freehand && self.is_newly_run_as_module(path, outline) {
+            complaints.iter_mut().for_each(|it| it.is_doubt &= !it.is_about_format);
+        }
         // Only its compiler's settings can say what such a file needs.
         complaints.retain(|complaint| !(is_typed_and_untouched && complaint.is_doubt));
         if !complaints.is_empty()

@@ -2,13 +2,14 @@
 //!
 //! Must never know: JavaScript.
 
+mod beyond;
 mod cache;
+mod git;
 mod locate;
 mod outside;
 mod overlay;
 mod protected;
 mod stamp;
-mod tracked;
 mod view;
 mod walk;
 
@@ -20,17 +21,20 @@ use std::time::SystemTime;
 
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use rustix::fs::{AtFlags, FileType};
 
 pub use cache::Cache;
+pub use git::GitSettings;
 pub use locate::{means_home, path_inside};
 pub use outside::denied_by_sandbox;
 pub use protected::{HOOK, protected_kind};
 pub use view::View;
 pub use walk::Kind;
 
+use self::beyond::Submodule;
 use self::cache::ContentHash;
+use self::git::{Blob, Tracked};
 use self::stamp::Stamp;
 use crate::edit::{ChangeSet, FileChange, RelPath};
 use crate::error::{Error, Result};
@@ -51,10 +55,17 @@ pub struct Location {
     pub repository: PathBuf,
     /// The way from `repository` to `root`.
     pub prefix: RelPath,
+    pub git: GitSettings,
 }
 
 impl Location {
     pub fn find(folder: &Path) -> Result<Self> {
+        let this = Self::given(folder, GitSettings::default())?;
+        Ok(Self { git: GitSettings::of(&this.repository), ..this })
+    }
+
+    /// For a confined process, which cannot ask git.
+    pub fn given(folder: &Path, git: GitSettings) -> Result<Self> {
         let fail = |source| Error::Workspace { path: folder.to_owned(), source };
         let root = folder.canonicalize().map_err(fail)?;
         root.read_dir().map_err(fail)?;
@@ -62,7 +73,16 @@ impl Location {
         let prefix =
             root.strip_prefix(repository).ok().and_then(Path::to_str).and_then(RelPath::new);
         let prefix = prefix.ok_or_else(|| fail(io::Error::other("its path is not UTF-8")))?;
-        Ok(Self { repository: repository.to_owned(), root, prefix })
+        Ok(Self { repository: repository.to_owned(), root, prefix, git })
+    }
+
+    pub fn of_repository(&self) -> Self {
+        Self { root: self.repository.clone(), prefix: RelPath::root(), ..self.clone() }
+    }
+
+    /// The files in git's index, and the folders that hold them.
+    pub fn tracked_paths(&self) -> FxHashSet<PathBuf> {
+        Tracked::read(self).paths()
     }
 }
 
@@ -75,7 +95,7 @@ pub struct Text {
     pub invalid_at: Option<u32>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Entry {
     kind: Kind,
     /// Read at most once, so that every stage sees the same bytes.
@@ -86,6 +106,8 @@ struct Entry {
     stamp: OnceLock<Stamp>,
     /// Where the file is on disk, if a pending change moves it.
     moved_from: Option<RelPath>,
+    /// For a file that is read from git.
+    blob: Option<Box<Blob>>,
 }
 
 impl Entry {
@@ -96,6 +118,7 @@ impl Entry {
             hash: OnceLock::new(),
             stamp: OnceLock::new(),
             moved_from: None,
+            blob: None,
         }
     }
 }
@@ -103,10 +126,13 @@ impl Entry {
 #[derive(Debug)]
 pub struct Workspace {
     location: Location,
-    dir: Dir,
+    dir: Arc<Dir>,
     entries: FxHashMap<RelPath, Entry>,
     sorted: Vec<(RelPath, Kind)>,
     has_symlinks: bool,
+    submodules: Vec<Submodule>,
+    /// Those whose list of files a partial clone has not fetched.
+    missing_folders: Vec<RelPath>,
     cache: Option<Arc<Cache>>,
     /// The first, by name, of the files outside that a sandbox has kept from being read.
     denied: Mutex<Option<PathBuf>>,
@@ -115,26 +141,61 @@ pub struct Workspace {
 impl Workspace {
     /// Lists the tree. Files are read when first asked for.
     pub fn list(location: &Location, cache: Option<Arc<Cache>>) -> Result<Self> {
+        let mut this = Self::with_entries(location, cache, walk::walk(location, MAX_ENTRIES)?)?;
+        if location.may_lack_files() {
+            this.add_stored(Tracked::read(location).not_checked_out());
+        }
+        Ok(this)
+    }
+
+    fn with_entries(
+        location: &Location,
+        cache: Option<Arc<Cache>>,
+        sorted: Vec<(RelPath, Kind)>,
+    ) -> Result<Self> {
         let dir = Dir::open_ambient_dir(&location.root, cap_std::ambient_authority())
             .map_err(|source| Error::Workspace { path: location.root.clone(), source })?;
-        let sorted = walk::walk(location, MAX_ENTRIES)?;
-        let entries = sorted.iter().map(|(path, kind)| (path.clone(), Entry::new(*kind))).collect();
-        let has_symlinks = sorted
-            .iter()
-            .any(|(path, kind)| *kind == Kind::Symlink && path.file_name() != "node_modules");
-        let denied = Mutex::new(outside::denied_ignore_rules(location));
-        Ok(Self { location: location.clone(), dir, entries, sorted, has_symlinks, cache, denied })
+        Ok(Self {
+            location: location.clone(),
+            dir: dir.into(),
+            entries: sorted.iter().map(|(path, kind)| (path.clone(), Entry::new(*kind))).collect(),
+            has_symlinks: sorted.iter().any(is_own_symlink),
+            sorted,
+            submodules: Vec::new(),
+            missing_folders: Vec::new(),
+            cache,
+            denied: Mutex::new(outside::denied_ignore_rules(location)),
+        })
+    }
+
+    /// A copy that shares what has been read so far.
+    pub fn fork(&self) -> Self {
+        Self {
+            location: self.location.clone(),
+            dir: self.dir.clone(),
+            entries: self.entries.clone(),
+            sorted: self.sorted.clone(),
+            has_symlinks: self.has_symlinks,
+            submodules: self.submodules.clone(),
+            missing_folders: self.missing_folders.clone(),
+            cache: self.cache.clone(),
+            denied: Mutex::default(),
+        }
     }
 
     /// The tree as `pending` leaves it.
     pub fn after(mut self, pending: &ChangeSet) -> Arc<Self> {
         if !pending.is_empty() {
             overlay::lay_over(&mut self.entries, pending);
-            self.sorted =
-                self.entries.iter().map(|(path, entry)| (path.clone(), entry.kind)).collect();
-            self.sorted.sort_unstable();
+            self.sort_entries();
         }
         Arc::new(self)
+    }
+
+    fn sort_entries(&mut self) {
+        self.sorted = self.entries.iter().map(|(path, entry)| (path.clone(), entry.kind)).collect();
+        self.sorted.par_sort_unstable();
+        self.has_symlinks = self.sorted.iter().any(is_own_symlink);
     }
 
     pub fn root(&self) -> &Path {
@@ -197,7 +258,13 @@ impl Workspace {
         let mut bytes = Vec::with_capacity(length as usize);
         match known.filter(|text| text.invalid_at.is_none()) {
             Some(text) => text.content.as_bytes().take(length).read_to_end(&mut bytes)?,
-            None => self.open_file(self.on_disk(path)?)?.0.take(length).read_to_end(&mut bytes)?,
+            None => {
+                let on_disk = self.on_disk(path)?;
+                match self.entries.get(path).and_then(|entry| entry.blob.as_ref()) {
+                    Some(blob) => blob.read()?.as_slice().take(length).read_to_end(&mut bytes)?,
+                    None => self.open_file(on_disk)?.0.take(length).read_to_end(&mut bytes)?,
+                }
+            }
         };
         Ok(bytes)
     }
@@ -226,12 +293,16 @@ impl Workspace {
 
     /// Wherever this `stat` may lead, it can only equal that of a file that was opened inside the tree.
     fn stamp(&self, path: &RelPath) -> Option<Stamp> {
-        let stat = rustix::fs::statat(&self.dir, path.as_str(), AtFlags::SYMLINK_NOFOLLOW);
+        let stat = rustix::fs::statat(&*self.dir, path.as_str(), AtFlags::SYMLINK_NOFOLLOW);
         stat.ok().map(|stat| Stamp::of(&stat))
     }
 
     fn load(&self, path: &RelPath, entry: &Entry) -> io::Result<Text> {
         let path = self.on_disk(path)?;
+        if let Some(blob) = &entry.blob {
+            let (content, invalid_at) = decode(&blob.read()?);
+            return Ok(Text { content, invalid_at, executable: blob.executable });
+        }
         if let Some(cache) = &self.cache
             && let Some(stamp) = self.stamp(path)
             && let Some((text, hash)) = cache.text(&stamp)
@@ -272,15 +343,23 @@ impl Workspace {
     }
 }
 
+fn is_own_symlink((path, kind): &(RelPath, Kind)) -> bool {
+    *kind == Kind::Symlink && path.file_name() != "node_modules"
+}
+
 fn read_text(file: &cap_std::fs::File, stamp: &Stamp) -> io::Result<Text> {
     if stamp.size() > MAX_FILE_BYTES {
-        return Err(io::Error::other(format!("it is over {} MiB", MAX_FILE_BYTES >> 20)));
+        return Err(too_large());
     }
     let mut bytes = Vec::with_capacity(stamp.size() as usize);
     // Stopping at its size saves a call. If it has grown, its stamp says so.
     file.take(stamp.size()).read_to_end(&mut bytes)?;
     let (content, invalid_at) = decode(&bytes);
     Ok(Text { content, invalid_at, executable: stamp.is_executable() })
+}
+
+fn too_large() -> io::Error {
+    io::Error::other(format!("it is over {} MiB", MAX_FILE_BYTES >> 20))
 }
 
 fn decode(bytes: &[u8]) -> (Arc<str>, Option<u32>) {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::{Access, access};
 
-use super::tracked::{git_folder, linked_folder};
+use super::git::{common_git_folder, git_folder};
 use super::{Location, MAX_FILE_BYTES, Workspace};
 use crate::edit::RelPath;
 use crate::error::Result;
@@ -23,23 +23,29 @@ impl Location {
     pub fn readable(&self) -> Vec<PathBuf> {
         let manifests = self.root.ancestors().skip(1).map(|dir| dir.join("package.json"));
         // Git replaces its index at each change, so a right to that file would not last.
-        let git = [self.repository.join(".git"), git_folder(&self.repository)];
+        let git = [
+            self.repository.join(".git"),
+            git_folder(&self.repository),
+            common_git_folder(&self.repository),
+        ];
         let git = git.into_iter().filter(|it| it.is_file() || it.join("HEAD").exists());
         let files = manifests.chain(self.ignore_files_above()).filter(|file| file.is_file());
-        let outside = files.chain(git).filter(|path| !path.starts_with(&self.root));
+        let real = files.chain(git).filter_map(|path| path.canonicalize().ok());
+        let outside = real.filter(|path| !path.starts_with(&self.root));
         outside.chain([self.root.clone()]).collect()
     }
 
     /// Where a linked worktree or a submodule has its history.
     pub fn git_folders_outside(&self) -> Vec<PathBuf> {
-        let own = git_folder(&self.root);
-        let common = linked_folder(&own.join("commondir"), "").map(|it| own.join(it));
-        let real = [own].into_iter().chain(common).filter_map(|it| it.canonicalize().ok());
+        let mut folders = vec![git_folder(&self.root), common_git_folder(&self.root)];
+        folders.dedup();
+        let real = folders.into_iter().filter_map(|it| it.canonicalize().ok());
         real.filter(|it| !it.starts_with(&self.root) && it.join("HEAD").exists()).collect()
     }
 
     fn ignore_files_above(&self) -> impl Iterator<Item = PathBuf> {
-        self.folders_above().map(|dir| dir.join(".gitignore"))
+        let above = self.folders_above().map(|dir| dir.join(".gitignore"));
+        above.chain(self.git.global_ignore_file.clone())
     }
 
     /// Up to the repository's root, the nearest first.

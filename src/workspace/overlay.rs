@@ -8,9 +8,9 @@ use super::{Entry, Kind, Text};
 use crate::edit::{ChangeSet, FileChange, RelPath};
 
 pub(super) fn lay_over(entries: &mut FxHashMap<RelPath, Entry>, changes: &ChangeSet) {
-    for old in changes.files().iter().filter_map(FileChange::old_path) {
-        entries.remove(old);
-    }
+    let old_paths = changes.files().iter().filter_map(FileChange::old_path);
+    let mut replaced: FxHashMap<_, _> =
+        old_paths.filter_map(|path| Some((path, entries.remove(path)?))).collect();
     for change in changes.files() {
         let with_text = |content: &Arc<str>, executable| {
             let text = Text { content: content.clone(), executable, invalid_at: None };
@@ -21,7 +21,10 @@ pub(super) fn lay_over(entries: &mut FxHashMap<RelPath, Entry>, changes: &Change
             FileChange::Create { path, text } => (path, with_text(text, false)),
             FileChange::Edit { to, after, executable, .. } => (to, with_text(after, *executable)),
             FileChange::Rename { from, to } => {
-                (to, Entry { moved_from: Some(from.clone()), ..Entry::new(Kind::File) })
+                // It may have been moved or written by earlier changes, or be read from git.
+                let old = replaced.remove(from).filter(|old| old.kind == Kind::File);
+                let old = old.unwrap_or_else(|| Entry::new(Kind::File));
+                (to, Entry { moved_from: old.moved_from.clone().or(Some(from.clone())), ..old })
             }
         };
         for folder in path.ancestors().filter_map(RelPath::new) {

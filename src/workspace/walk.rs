@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::Location;
-use super::tracked::tracked_paths;
+use super::git::common_git_folder;
 use crate::edit::RelPath;
 use crate::error::{Error, Result};
 
@@ -47,7 +47,7 @@ impl Rules<'_> {
 
 /// What all folders share.
 struct Walk<'a> {
-    repository: &'a Path,
+    location: &'a Location,
     /// Read when the walk first meets something that a rule ignores.
     tracked: OnceLock<FxHashSet<PathBuf>>,
     met: AtomicUsize,
@@ -56,7 +56,7 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn is_tracked(&self, path: &Path) -> bool {
-        self.tracked.get_or_init(|| tracked_paths(self.repository)).contains(path)
+        self.tracked.get_or_init(|| self.location.tracked_paths()).contains(path)
     }
 
     fn has_room_for(&self, entries: usize) -> bool {
@@ -66,8 +66,7 @@ impl Walk<'_> {
 
 pub fn walk(location: &Location, limit: usize) -> Result<Vec<(RelPath, Kind)>> {
     let inherited = inherited_rules(location);
-    let walk =
-        Walk { repository: &location.repository, tracked: OnceLock::new(), met: 0.into(), limit };
+    let walk = Walk { location, tracked: OnceLock::new(), met: 0.into(), limit };
     let rules = Rules { own: &inherited, outer: None };
     let mut entries = list(&location.root, &RelPath::root(), &rules, &walk, false);
     if !walk.has_room_for(0) {
@@ -77,12 +76,16 @@ pub fn walk(location: &Location, limit: usize) -> Result<Vec<(RelPath, Kind)>> {
     Ok(entries)
 }
 
-/// The user's global ignore file is left out, so that a patch does not depend on who asks for it.
+/// Those of the folders above, then of the repository, then of the user.
 fn inherited_rules(location: &Location) -> Vec<Gitignore> {
     let repository = &location.repository;
-    let above = location.folders_above();
-    let mut rules: Vec<_> = above.filter_map(|dir| read_rules(dir, ".gitignore")).collect();
-    rules.extend(read_rules(repository, ".git/info/exclude"));
+    let mut rules: Vec<_> =
+        location.folders_above().filter_map(|dir| rules_in(dir, location)).collect();
+    let of_repository = common_git_folder(repository).join("info/exclude");
+    let shared = [&of_repository].into_iter().chain(&location.git.global_ignore_file);
+    rules.extend(
+        shared.filter(|file| file.is_file()).filter_map(|it| read_rules(repository, it, location)),
+    );
     // Someone who names an ignored folder means its contents.
     let root_is_ignored = !location.prefix.is_root()
         && rules
@@ -91,14 +94,20 @@ fn inherited_rules(location: &Location) -> Vec<Gitignore> {
     if root_is_ignored { Vec::new() } else { rules }
 }
 
-fn read_rules(dir: &Path, name: &str) -> Option<Gitignore> {
-    let file = dir.join(name);
-    if !file.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) {
-        return None;
-    }
+/// Git does not follow a `.gitignore` that is a symlink.
+fn rules_in(dir: &Path, location: &Location) -> Option<Gitignore> {
+    let file = dir.join(".gitignore");
+    file.symlink_metadata().ok()?.is_file().then(|| read_rules(dir, &file, location))?
+}
+
+fn read_rules(dir: &Path, file: &Path, location: &Location) -> Option<Gitignore> {
     let mut builder = GitignoreBuilder::new(dir);
-    // Like git, skip the lines that are not valid patterns.
-    builder.add(file);
+    builder.case_insensitive(location.git.ignores_case).ok()?;
+    // Like git, read on past a line that is no valid pattern, or has a comment in Latin-1.
+    let text = fs::read(file).ok()?;
+    for line in String::from_utf8_lossy(&text).trim_start_matches('\u{feff}').lines() {
+        let _ = builder.add_line(None, line);
+    }
     builder.build().ok()
 }
 
@@ -121,7 +130,7 @@ fn list(
     if has(".git") && !folder.is_root() {
         return vec![(folder.clone(), Kind::IgnoredFolder)];
     }
-    let own = has(".gitignore").then(|| read_rules(dir, ".gitignore")).flatten();
+    let own = has(".gitignore").then(|| rules_in(dir, walk.location)).flatten();
     let rules = Rules { own: own.as_slice(), outer: Some(outer) };
 
     let mut entries = vec![(folder.clone(), Kind::Folder)];

@@ -44,7 +44,7 @@ pub fn obey_parent(settings: &EngineSettings) -> Result<()> {
 }
 
 fn start(settings: &EngineSettings) -> Result<Engine> {
-    let location = Location::find(&settings.workspace)?;
+    let location = Location::given(&settings.workspace, settings.git.clone())?;
     if settings.is_confined {
         confine(&Policy::engine(&settings.readable(&location)))?;
     }

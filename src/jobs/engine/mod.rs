@@ -20,7 +20,7 @@ use crate::engine::Checkout;
 use crate::error::jobs::JobError;
 use crate::proposal::Product;
 use crate::wording::printable;
-use crate::workspace::Location;
+use crate::workspace::{GitSettings, Location};
 
 /// The hidden command that the child runs.
 pub const ENGINE_COMMAND: &str = "engine";
@@ -36,6 +36,7 @@ pub struct EngineLimits {
 #[derive(Clone, Debug)]
 pub struct EngineSettings {
     pub workspace: PathBuf,
+    pub git: GitSettings,
     pub limits: EngineLimits,
     /// What may be read besides the workspace.
     pub allowed: Vec<PathBuf>,
@@ -59,6 +60,8 @@ impl EngineSettings {
             let present = paths.iter().filter(|path| path.exists());
             arguments.extend(present.flat_map(|path| [flag.into(), path.into()]));
         }
+        let git = serde_json::to_string(&self.git).unwrap_or_default();
+        arguments.extend(["--git-settings".into(), git.into()]);
         arguments.extend((!self.is_confined).then(|| "--no-sandbox".into()));
         arguments
     }

@@ -1,5 +1,7 @@
 //! Files that name scripts, and that the migration does not edit: pages, Makefiles, runner settings.
 
+use rustc_hash::FxHashSet;
+
 use super::Survey;
 use super::words::words;
 use crate::edit::RelPath;
@@ -24,6 +26,13 @@ fn runs_scripts(path: &RelPath) -> bool {
         .contains(&name)
 }
 
+fn has_script_without_manifest(files: &[RelPath]) -> bool {
+    let manifests = files.iter().filter(|path| path.file_name() == "package.json");
+    let packages: FxHashSet<_> = manifests.map(RelPath::folder).collect();
+    let mut scripts = files.iter().filter(|path| matches!(path.extension(), "js" | "ts"));
+    scripts.any(|script| !script.ancestors().any(|folder| packages.contains(folder)))
+}
+
 impl Survey<'_> {
     pub(super) fn follow_outsiders(&mut self) {
         let graph = self.graph;
@@ -46,6 +55,23 @@ impl Survey<'_> {
                 }
                 _ => {}
             }
+        }
+        self.follow_submodules();
+    }
+
+    /// Without a `package.json` of its own, a submodule takes the format of the folder that it is in.
+    fn follow_submodules(&mut self) {
+        let workspace = self.graph.workspace();
+        for submodule in workspace.submodules() {
+            let path = &submodule.path;
+            let why = match workspace.files_of(submodule) {
+                None => format!("the submodule {path} is not checked out, and may hold CommonJS"),
+                Some(files) if has_script_without_manifest(&files) => {
+                    format!("the submodule {path} has scripts, and no package.json for them")
+                }
+                Some(_) => continue,
+            };
+            self.commonjs_folders.push((path.clone(), why));
         }
     }
 

@@ -1,0 +1,218 @@
+//! Finds the files that a change breaks without touching them, such as one that was committed after
+//! the change was made.
+//!
+//! ```text
+//! a.js       exports.total = () => 1;      ->  exports.sum = () => 1;
+//! later.js   require('./a').total();           "total" is no longer exported
+//! ```
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use memchr::memmem::Finder;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use swc_atoms::Atom;
+
+use super::files::{FileId, Files, find_word};
+use super::index::{Index, MAIN, NameId, RequestId, Role, Target};
+use super::linker::{Container, Linker, Node, Object};
+use super::walk;
+use crate::edit::{ChangeSet, FileChange, RelPath};
+use crate::modules::facts::{Site, SiteKind};
+use crate::modules::{Resolved, Rules, collect};
+use crate::syntax::{Goal, Language, parse};
+use crate::verify::Fault;
+use crate::workspace::Workspace;
+
+/// Whether any other file could tell that `changes` were made.
+pub fn may_concern_others(changes: &ChangeSet) -> bool {
+    changes.files().par_iter().any(|change| match change {
+        FileChange::Create { path, .. } => is_manifest(path),
+        FileChange::Edit { from, to, before, after, .. } if from == to => {
+            let Some(language) = Language::of(from) else { return is_manifest(from) };
+            let _file = crate::in_flight::enter(from.as_str());
+            match [before, after].map(|text| walk::index(text, language)) {
+                [Ok(before), Ok(after)] => !offers_the_same(&before, &after),
+                _ => false,
+            }
+        }
+        _ => true,
+    })
+}
+
+fn offers_the_same(before: &Index, after: &Index) -> bool {
+    let names: FxHashSet<_> = after.members.keys().map(|(_, name)| name).collect();
+    let specifiers = |index: &Index| -> FxHashSet<Atom> {
+        index.requests.iter().map(|request| request.specifier.clone()).collect()
+    };
+    before.has_module_syntax == after.has_module_syntax
+        && before.members.keys().all(|(_, name)| names.contains(name))
+        && (before.stars.is_empty()
+            || before.stars.len() <= after.stars.len()
+                && specifiers(before).is_subset(&specifiers(after)))
+}
+
+fn is_manifest(path: &RelPath) -> bool {
+    path.file_name() == "package.json"
+}
+
+/// Only files that `counts` are looked at.
+pub fn broken_dependents(
+    workspace: &Arc<Workspace>,
+    changes: &ChangeSet,
+    counts: impl Fn(&RelPath) -> bool + Sync,
+) -> Vec<Fault> {
+    let changed = workspace.fork().after(changes);
+    let trees = Trees {
+        before: Linker::new(Files::new(workspace)),
+        after: Linker::new(Files::new(&changed)),
+    };
+    let dependents = trees.dependents(changes);
+    let dependents =
+        dependents.into_par_iter().filter(|file| counts(trees.before.files.path(*file)));
+    dependents.flat_map_iter(|file| trees.faults_of(file)).collect()
+}
+
+struct Trees<'a> {
+    before: Linker<'a>,
+    after: Linker<'a>,
+}
+
+impl Trees<'_> {
+    /// The untouched files that load a changed one, also through those that pass it on.
+    fn dependents(&self, changes: &ChangeSet) -> BTreeSet<FileId> {
+        let files = &self.before.files;
+        let touched: FxHashSet<_> =
+            changes.files().iter().filter_map(FileChange::old_path).collect();
+        // A manifest decides what the name of its package leads to.
+        let packages: FxHashSet<_> =
+            touched.iter().filter(|it| is_manifest(it)).map(|it| it.folder()).collect();
+        let in_packages =
+            files.workspace.files().filter(|it| it.ancestors().any(|it| packages.contains(it)));
+        let mut targets: FxHashSet<_> = touched.iter().copied().chain(in_packages).collect();
+        let mut found = BTreeSet::new();
+        while !targets.is_empty() {
+            let mut fresh = files.importing(&targets, |_| true);
+            fresh.retain(|file| !touched.contains(files.path(*file)) && found.insert(*file));
+            targets = fresh
+                .into_par_iter()
+                .filter(|it| self.passes_on(*it))
+                .map(|it| files.path(it))
+                .collect();
+        }
+        found
+    }
+
+    /// As `export * from './a'` and `exports.a = require('./a')` do.
+    fn passes_on(&self, file: FileId) -> bool {
+        let index = self.before.files.index(file);
+        let is_a_module = |value| matches!(self.before.object(file, value), Object::Container(it) if it.file != file);
+        !index.stars.is_empty() || index.members.values().any(|(_, value)| is_a_module(*value))
+    }
+
+    fn faults_of(&self, old: FileId) -> Vec<Fault> {
+        let files = &self.before.files;
+        let Some(new) = self.after.files.id(files.path(old)) else { return Vec::new() };
+        // The text is the same in both trees, and so are the numbers of its names and requests.
+        let index = files.index(old);
+        let of_requests = (0..).map(RequestId).zip(&index.requests).filter_map(|(id, request)| {
+            let complaint = self.broken_request(old, new, id)?;
+            Some((request.range, format!("{:?} {complaint}", request.specifier.as_str())))
+        });
+        let of_names = (0..).map(NameId).zip(&index.names).filter_map(|(id, name)| {
+            let exporter = self.former_exporter(old, new, id)?;
+            Some((name.range, format!("{exporter} no longer exports {:?}", name.text.as_str())))
+        });
+        let mut said = FxHashSet::default();
+        let faults =
+            of_requests.chain(of_names).filter(|(_, message)| said.insert(message.clone()));
+        let fault = |(range, message): (crate::edit::Range, String)| Fault {
+            file: files.path(old).clone(),
+            message,
+            line: Some(files.position(old, range.start).line),
+            exporter: None,
+            is_doubt: false,
+        };
+        faults.map(fault).collect()
+    }
+
+    fn broken_request(&self, old: FileId, new: FileId, id: RequestId) -> Option<&'static str> {
+        let (before, after) = (&self.before.files, &self.after.files);
+        let Resolved::Own(was) = before.target(old, id) else { return None };
+        let is = match after.target(new, id) {
+            Resolved::Missing => return Some("no longer resolves"),
+            Resolved::Own(path) => after.index(after.id(path)?),
+            Resolved::Foreign(_) | Resolved::Builtin(_) => return None,
+        };
+        let (was, request) =
+            (before.index(before.id(was)?), &before.index(old).requests[id.0 as usize]);
+        let has = |index: &Index, name: &str| index.members.contains_key(&(None, name.into()));
+        let now_gives_a_namespace = request.rules == Rules::Require
+            && !was.has_module_syntax
+            && is.has_module_syntax
+            && !has(is, MAIN);
+        if !now_gives_a_namespace {
+            return None;
+        }
+        let (text, language) = (before.text(old), before.language(old));
+        let facts = collect(text, parse(text, language, Goal::CommonJs).ok()?);
+        let site = facts.sites.iter().find(|site| site.argument.contains(request.range))?;
+        unfit_for_a_namespace(site, has(was, MAIN) && has(is, "default"))
+    }
+
+    /// The file that defined `name`, if nothing does any longer.
+    fn former_exporter(&self, old: FileId, new: FileId, id: NameId) -> Option<&RelPath> {
+        let name = &self.before.files.index(old)[id];
+        let Target::Member(object) = name.target else { return None };
+        if name.text == MAIN || matches!(name.role, Role::Doc | Role::Write) {
+            return None;
+        }
+        let Node::Member(definer, _) = self.before.node(old, id)? else { return None };
+        if definer.file == old || self.after.node(new, id).is_some() {
+            return None;
+        }
+        let Object::Container(container) = self.after.object(new, object) else { return None };
+        let may_have_it = self.may_hide(container, &name.text, &mut FxHashSet::default());
+        (!may_have_it).then(|| self.before.files.path(definer.file))
+    }
+
+    /// Whether the module can have a member `name` that the linker does not see.
+    fn may_hide(&self, container: Container, name: &str, seen: &mut FxHashSet<FileId>) -> bool {
+        let (file, files) = (container.file, &self.after.files);
+        if !seen.insert(file) {
+            return false;
+        }
+        let Some(Ok(index)) = files.parsed(file) else { return true };
+        let finder = Finder::new(name);
+        // `module.exports = class { static total() {} }`, or `export { api as 'module.exports' }`.
+        let is_in_main_export = index.members.contains_key(&(None, MAIN.into()))
+            && files.text(file).lines().any(|line| {
+                (index.has_module_syntax || line.contains("static"))
+                    && find_word(&finder, line).is_some()
+            });
+        let is_all_of_commonjs = name == "default" && !index.has_module_syntax;
+        index.has_opaque_exports
+            || is_in_main_export
+            || is_all_of_commonjs
+            || index.stars.iter().any(|value| match self.after.object(file, *value) {
+                Object::Container(inner) => self.may_hide(inner, name, seen),
+                _ => true,
+            })
+    }
+}
+
+/// `require` of an ES module gives its namespace, which can be neither called nor changed.
+fn unfit_for_a_namespace(site: &Site, value_is_now_default: bool) -> Option<&'static str> {
+    let usage = &site.usage;
+    match site.kind {
+        SiteKind::Loader => Some("is now an ES module, which this loader cannot load"),
+        _ if usage.written || usage.may_be_stubbed => {
+            Some("is now an ES module, whose exports cannot be changed")
+        }
+        _ if usage.called || (usage.whole && value_is_now_default) => {
+            Some("is now an ES module, so `require` no longer gives what it exported")
+        }
+        _ => None,
+    }
+}
