@@ -1,0 +1,56 @@
+#!/usr/bin/env node
+// Kills the `regraft` on PATH, or its git, at random moments of approvals. Fails on any damage.
+//
+// usage: run.mjs [KILLS]
+import { Checkout } from './checkout.mjs';
+import { TARGETS, runAndKill } from './kill.mjs';
+
+const KILLS = Number(process.argv[2] ?? 1000);
+/** Files in a patch, and their share of the kills. */
+const SIZES = [[3, 0.3], [30, 0.3], [300, 0.25], [3000, 0.15]];
+
+/** @param {number} files @param {number} kills */
+async function measure(files, kills) {
+  const checkout = new Checkout(files);
+  const tally = { files, kills: 0, approvals: 0, 'as before': 0, merged: 0, 'settled by the next command': 0 };
+  try {
+    let id = checkout.propose();
+    const start = performance.now();
+    checkout.broker('approve', id, '--yes');
+    const wholeMs = performance.now() - start;
+    while (tally.kills < kills) {
+      id = checkout.propose();
+      // The command that takes a delivery up again is killed too, until one gets through.
+      for (let state = 'pending'; state !== 'merged'; state = checkout.stateOf(id)) {
+        if (state !== 'pending' && state !== 'approved') throw new Error(`${id} is lost: it is ${state}`);
+        const words = state === 'pending' ? ['approve', id, '--yes'] : ['retry', id];
+        if (tally.kills === kills) {
+          checkout.broker(...words);
+          continue;
+        }
+        const target = TARGETS[Math.floor(Math.random() * TARGETS.length)];
+        if (!(await runAndKill(checkout, words, target, Math.random() * wholeMs))) continue;
+        tally.kills += 1;
+        checkout.awaitOrphans();
+        // With no process left, nothing can act before the next command.
+        if (target.leavesNoProcess && checkout.isMidway()) {
+          checkout.broker('list');
+          tally['settled by the next command'] += 1;
+        }
+        tally[checkout.requireWhole(target.name)] += 1;
+      }
+      if (checkout.requireWhole('the end') !== 'merged') throw new Error(`${id} is merged only by its verdict`);
+      tally.approvals += 1;
+    }
+    checkout.git('fsck', '--strict', '--no-dangling');
+    checkout.remove();
+    return tally;
+  } catch (error) {
+    throw new Error(`in ${checkout.root}`, { cause: error });
+  }
+}
+
+const rows = [];
+for (const [files, share] of SIZES) rows.push(await measure(files, Math.round(KILLS * share)));
+console.table(rows);
+console.log('No checkout was damaged, no patch lost, and no commit made twice.');
