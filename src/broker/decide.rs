@@ -1,14 +1,11 @@
-//! A person's decisions. Nothing that reads the inbox calls these.
+//! A person's decisions, besides an approval. Nothing that reads the inbox calls these.
 
 use std::ops::ControlFlow;
 
-use serde::{Deserialize, Serialize};
-
-use super::deliver::{Resume, commit_message};
-use super::record::{Delivery, Destination, Method, Review};
-use super::validate::{self, Stop};
+use super::Broker;
+use super::deliver::Resume;
+use super::record::{Destination, Method, Review};
 use super::view::Summary;
-use super::{Broker, Turn};
 use crate::error::{BrokerError, Error, Result};
 use crate::exchange::State;
 use crate::patch::{Patch, PatchId};
@@ -32,20 +29,6 @@ impl Actor {
             Self::Page => "page",
             Self::Terminal => "terminal",
         }
-    }
-}
-
-/// What a person was shown. It approves that review of those bytes, for that destination, once.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
-pub struct Approval {
-    review: i64,
-    content_hash: String,
-    pub destination: Destination,
-}
-
-impl Approval {
-    pub(super) fn of(review: &Review, destination: Destination) -> Self {
-        Self { review: review.number, content_hash: review.content_hash.clone(), destination }
     }
 }
 
@@ -76,36 +59,6 @@ impl Broker {
             self.settings.forge()?.token()?;
         }
         Ok(())
-    }
-
-    /// Returns the review once it is delivered.
-    pub fn approve(&self, given: &str, approval: &Approval, actor: Actor) -> Result<Summary> {
-        self.require_deliverable()?;
-        self.take_turn(|turn| {
-            turn.resume_deliveries(Resume::Due)?;
-            let mut review = turn.store.find(given)?;
-            require_state(&review, &[State::Pending], "approved")?;
-            let destination = self.destination()?;
-            if *approval != Approval::of(&review, destination.clone()) {
-                return Err(BrokerError::NotAsShown(review.id).into());
-            }
-            turn.git.require_no_operation()?;
-            let head = turn.git.snapshot_of_head()?;
-            match validate::again(self, &review, &turn.store.content(&review)?, &head) {
-                Ok(()) => {}
-                Err(Stop::Failed(error)) => return Err(error),
-                Err(Stop::Refused(refusal)) => {
-                    refusal.apply_to(&mut review);
-                    turn.store.update(&review, Actor::Broker)?;
-                    return Err(wrong_state(&review, "approved"));
-                }
-            }
-            turn.require_ready_for(&destination, &head.commit)?;
-            let message = commit_message(&review, None);
-            turn.set_approved(&mut review, destination, head.commit, message)?;
-            turn.store.update(&review, actor)?;
-            turn.deliver(review)
-        })
     }
 
     pub fn reject(&self, given: &str, reason: &str, actor: Actor) -> Result<Summary> {
@@ -163,54 +116,11 @@ impl Broker {
     }
 }
 
-impl Turn<'_> {
-    /// The caller stores it.
-    pub(super) fn set_approved(
-        &self,
-        review: &mut Review,
-        destination: Destination,
-        parent: String,
-        message: String,
-    ) -> Result<()> {
-        let reason =
-            format!("A person approved it (content {}), to {destination}.", review.content_hash);
-        review.set_state(State::Approved, reason, "Wait for its delivery.");
-        review.delivery = Some(Delivery {
-            destination,
-            parent,
-            signature: self.git.signature()?,
-            message,
-            branch: self.free_branch_name(review)?,
-            commit: None,
-            url: None,
-            failures: 0,
-            retry_at: Some(0),
-        });
-        Ok(())
-    }
-
-    /// A patch that is delivered again gets a new name, since the forge may still have the first.
-    fn free_branch_name(&self, review: &Review) -> Result<String> {
-        // A branch named `regraft` rules out a folder of that name.
-        let separator = if self.git.tip_of("regraft")?.is_some() { '-' } else { '/' };
-        let mut name = format!("regraft{separator}{}", review.id);
-        let was_approved = self
-            .store
-            .events(Some(&review.id))?
-            .iter()
-            .any(|it| it.event == State::Approved.name());
-        if was_approved || self.git.tip_of(&name)?.is_some() {
-            name.push_str(&format!("-{}", review.number));
-        }
-        Ok(name)
-    }
-}
-
 pub(super) fn require_state(review: &Review, states: &[State], action: &'static str) -> Result<()> {
     if states.contains(&review.state) { Ok(()) } else { Err(wrong_state(review, action)) }
 }
 
-fn wrong_state(review: &Review, action: &'static str) -> Error {
+pub(super) fn wrong_state(review: &Review, action: &'static str) -> Error {
     let (id, reason) = (review.id.clone(), review.reason.clone());
     BrokerError::WrongState { id, action, state: review.state, reason }.into()
 }

@@ -2,10 +2,10 @@
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{process, thread};
 
+use super::lock::Lock;
 use super::store::Store;
 use crate::error::{BrokerError, Result};
 use crate::exchange::{Folder, state_home};
@@ -13,16 +13,6 @@ use crate::real_path;
 use crate::serving::Secret;
 
 pub struct Home(Folder);
-
-/// Released when the last process that has it open ends, however that happens.
-pub struct Lock(File);
-
-impl Lock {
-    /// A child with this as its stdin keeps the lock, should the broker die before it.
-    pub fn for_child(&self) -> std::io::Result<Stdio> {
-        self.0.try_clone().map(Stdio::from)
-    }
-}
 
 impl Home {
     pub fn open(repository: &Path, chosen: Option<&Path>) -> Result<Self> {
@@ -73,12 +63,19 @@ impl Home {
         }
     }
 
-    /// A file for the holder of the turn, cleared of whatever a killed one left there.
+    /// A file for the holder of the turn. A git that has outlived its broker may still write to
+    /// that one's, so each process has names of its own.
     pub fn scratch_file(&self, name: &str) -> PathBuf {
-        let path = self.path().join(format!("scratch-{name}"));
-        // If that fails, so does the use of the file, with the better message.
-        let _ = fs::remove_file(&path);
-        let _ = fs::remove_file(path.with_extension("lock"));
+        let (folder, ours) = (self.path().join("scratch"), format!("{}-", process::id()));
+        let path = folder.join(format!("{ours}{name}"));
+        // If any of this fails, so does the use of the file, with the better message.
+        let _ = fs::create_dir(&folder);
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        let of_others = entries.filter(|it| !it.file_name().to_string_lossy().starts_with(&ours));
+        for old in of_others.map(|it| it.path()).chain([path.clone(), path.with_extension("lock")])
+        {
+            let _ = fs::remove_file(old);
+        }
         path
     }
 
@@ -89,14 +86,13 @@ impl Home {
     }
 
     pub fn wait_for(&self, name: &str) -> Result<Lock> {
-        let (file, path) = self.lock_file(name)?;
-        file.lock().map_err(|source| self.0.failure(&path, source))?;
-        Ok(Lock(file))
+        let path = self.path().join(name);
+        Lock::wait(&path).map_err(|source| self.0.failure(&path, source))
     }
 
     fn lock_file(&self, name: &str) -> Result<(File, PathBuf)> {
         let path = self.path().join(name);
-        let file = File::options().read(true).append(true).create(true).open(&path);
+        let file = Lock::open_file(&path);
         Ok((file.map_err(|source| self.0.failure(&path, source))?, path))
     }
 }

@@ -24,15 +24,15 @@ pub(super) struct Examined {
 
 impl Broker {
     pub(super) fn take_in(&self) -> Result<()> {
-        self.arrivals()?.iter().try_for_each(|arrival| {
-            let _only_one = self.home.wait_for("intake.lock")?;
-            // Turns of its own, so that neither a full inbox nor a check holds up a decision.
-            let Some(mut examined) = self.take_turn(|turn| turn.take(arrival))? else {
-                return Ok(());
-            };
-            self.check_if_valid(&mut examined);
-            self.take_turn(|turn| turn.admit(examined, arrival))
-        })
+        self.arrivals()?.iter().try_for_each(|arrival| self.take_in_one(arrival))
+    }
+
+    pub(super) fn take_in_one(&self, arrival: &Arrival) -> Result<()> {
+        let _only_one = self.home.wait_for("intake.lock")?;
+        // Turns of its own, so that neither a full inbox nor a check holds up a decision.
+        let Some(mut examined) = self.take_turn(|turn| turn.take(arrival))? else { return Ok(()) };
+        self.check_if_valid(&mut examined);
+        self.take_turn(|turn| turn.admit(examined, arrival))
     }
 
     pub(super) fn arrivals(&self) -> Result<Vec<Arrival>> {

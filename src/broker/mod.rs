@@ -4,14 +4,19 @@
 //! Must never know: MCP, jobs, refactorings.
 
 mod announce;
+mod approve;
+mod archive;
 mod check;
+mod claim;
 mod decide;
 mod deliver;
+mod file_diff;
 mod forge;
 mod git;
 mod home;
 mod inbox;
 mod intake;
+mod lock;
 mod record;
 mod revert;
 mod settings;
@@ -21,13 +26,20 @@ pub mod view;
 mod watch;
 mod web;
 
+use std::cell::OnceCell;
 use std::path::Path;
+use std::sync::Mutex;
 use std::time::Duration;
 
+pub use self::approve::Approval;
 pub use self::check::CheckReport;
-pub use self::decide::{Actor, Approval};
+use self::claim::claim_inbox;
+pub use self::decide::Actor;
+use self::deliver::Uninterrupted;
 use self::git::Git;
-use self::home::{Home, Lock};
+pub use self::git::{MERGE_COMMAND, merge_for_parent};
+use self::home::Home;
+use self::lock::Lock;
 pub use self::record::Method;
 use self::settings::Settings;
 pub use self::settings::{Choices, Flags};
@@ -46,6 +58,7 @@ pub struct Broker {
     settings: Settings,
     /// The flags that `settings` were made from.
     flags: Flags,
+    claim_on_inbox: Mutex<Lock>,
 }
 
 /// What a broker does with the flags of the last `broker run`.
@@ -80,7 +93,8 @@ impl Broker {
             [(git.root(), "the repository"), (patch_dir.path(), "the patch directory")];
         home::require_apart(home.path(), &within_reach)?;
         let settings = Settings::load(&flags, home.path(), &within_reach)?;
-        Ok(Self { git, home, patch_dir, settings, flags })
+        let claim_on_inbox = claim_inbox(&patch_dir, home.path())?.into();
+        Ok(Self { git, home, patch_dir, settings, flags, claim_on_inbox })
     }
 
     pub fn repository(&self) -> &Path {
@@ -108,15 +122,28 @@ impl Broker {
         self.update_staleness().map(|()| inbox)
     }
 
+    /// Waits for the check of a patch that is still in the inbox, or runs it.
+    pub fn await_intake(&self, given: &str) -> Result<()> {
+        let start = format!("patch-{}", given.trim_start_matches("patch-"));
+        let mut arrivals = self.arrivals()?;
+        arrivals.retain(|arrival| arrival.name().starts_with(&start));
+        arrivals.iter().try_for_each(|arrival| self.take_in_one(arrival))
+    }
+
     /// Runs `work` while no other thread or process changes the store or the repository for
     /// regraft, then writes the verdicts that it led to.
     fn take_turn<T>(&self, work: impl FnOnce(&Turn<'_>) -> Result<T>) -> Result<T> {
         let lock = self.home.wait_for_turn()?;
-        let turn = Turn { broker: self, git: &self.git, store: self.home.open_store()?, lock };
+        self.git.settle_merge()?;
+        let (store, uninterrupted) = (self.home.open_store()?, OnceCell::new());
+        let turn = Turn { broker: self, git: &self.git, store, lock, uninterrupted };
         let result = work(&turn);
         // They stay due, and the decision itself is safe in the store.
         if let Err(error) = turn.announce() {
             tracing::warn!("a verdict is not written yet: {}", error.in_one_line());
+        }
+        if let Err(error) = turn.archive_closed() {
+            tracing::warn!("a closed patch keeps its files for now: {}", error.in_one_line());
         }
         result
     }
@@ -128,4 +155,6 @@ struct Turn<'a> {
     git: &'a Git,
     store: Store,
     lock: Lock,
+    /// Set once files of the checkout begin to move, so that the turn records how that went.
+    uninterrupted: OnceCell<Uninterrupted>,
 }

@@ -127,7 +127,7 @@ pub struct Size {
 }
 
 /// Something that the broker itself found, and that a reviewer must not miss.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Warning {
     pub code: String,
     /// The root, for one about the whole patch.
@@ -258,8 +258,8 @@ impl fmt::Display for Destination {
     }
 }
 
-/// Stored with the approval. It fixes everything that goes into the commit's hash, so a delivery
-/// that starts over makes the same commit again.
+/// Stored with the approval. It fixes everything that goes into the commit, so a delivery that
+/// starts over makes no second one.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Delivery {
     pub destination: Destination,

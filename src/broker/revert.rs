@@ -41,7 +41,7 @@ impl Turn<'_> {
             ));
         }
         self.git.require_no_operation()?;
-        let patch = self.store.content(original)?;
+        let patch = self.content(original)?;
         let head = self.git.snapshot_of_head()?;
         let is_checked_out = self.holds(&head, delivered, &patch)?;
         let (base, destination) = if is_checked_out {
@@ -72,7 +72,7 @@ impl Turn<'_> {
             require_no_collision(&content.changes, &base)?;
             // Later work may have come to need what the patch added.
             if is_checked_out && delivered.commit.as_ref() != Some(&base.commit) {
-                verify_in_child(self.broker, &content, &base)?;
+                verify_in_child(self.broker, &content, &[], &base)?;
             }
             Ok(())
         };

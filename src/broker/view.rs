@@ -5,13 +5,14 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::decide::require_state;
+pub use super::file_diff::FileDiff;
 use super::record::{Change, DELIVERED, Review, Size, Warning};
 pub use super::store::Event;
 use super::validate::CHECKS;
 use super::{Approval, Broker, CheckReport};
 use crate::error::Result;
 use crate::exchange::State;
-use crate::patch::{CONTEXT_LINES, Patch, PatchId, ReceivedFinding, print_hunks};
+use crate::patch::{CONTEXT_LINES, Patch, PatchId, ReceivedFinding};
 
 const MAX_SUBMITTED_BYTES: usize = 256 << 10;
 
@@ -112,13 +113,6 @@ impl From<&Change> for File {
     }
 }
 
-#[derive(Debug, Serialize)]
-pub struct FileDiff {
-    pub hunks: String,
-    /// The file is not UTF-8, so each byte is shown as one character.
-    pub is_latin1: bool,
-}
-
 impl Broker {
     /// Those that are open, then at most `closed` others.
     pub fn queue(&self, closed: u32) -> Result<Vec<Summary>> {
@@ -131,6 +125,9 @@ impl Broker {
         let header = store.header(&review)?.unwrap_or_default();
         let destination =
             (review.state == State::Pending).then(|| self.destination()).transpose()?;
+        let head = self.git.resolve("HEAD")?.unwrap_or_default();
+        let first =
+            if self.has_check_due(&review, &head) { "run the check on HEAD, then " } else { "" };
         let was_checked = !review.content_hash.is_empty() && review.reverts.is_none();
         let submitted =
             if review.content_hash.is_empty() { store.submission(&review)? } else { None };
@@ -149,7 +146,7 @@ impl Broker {
             supersedes: store.superseded_by(&review)?.into_iter().map(|it| it.id).collect(),
             files: store.changes(&review)?.iter().map(File::from).collect(),
             events: store.events(Some(&review.id))?,
-            effect: destination.as_ref().map(ToString::to_string),
+            effect: destination.as_ref().map(|destination| format!("{first}{destination}")),
             approval: destination.map(|destination| Approval::of(&review, destination)),
             check: review.check,
             content_hash: review.content_hash,
@@ -174,7 +171,13 @@ impl Broker {
 
     /// Drawn from the stored bytes that a commit is made of, and not from the submitted text.
     pub fn diffs(&self, review: i64, positions: Range<u32>) -> Result<Vec<FileDiff>> {
-        self.diffs_with(review, positions, CONTEXT_LINES)
+        let store = self.home.open_store()?;
+        let archived = store.diffs_at(&store.review(review)?, positions.clone())?;
+        if archived.is_empty() {
+            self.diffs_with(review, positions, CONTEXT_LINES)
+        } else {
+            Ok(archived)
+        }
     }
 
     /// With every line that does not change.
@@ -189,8 +192,12 @@ impl Broker {
         context: u32,
     ) -> Result<Vec<FileDiff>> {
         let store = self.home.open_store()?;
-        let content = store.content_at(&store.review(review)?, positions)?;
-        Ok(content.changes.iter().map(|change| diff(content.texts(change), context)).collect())
+        let content = self.content_at(&store, &store.review(review)?, positions)?;
+        Ok(content
+            .changes
+            .iter()
+            .map(|change| FileDiff::between(content.texts(change), context))
+            .collect())
     }
 
     /// The audit log, of one patch or of all.
@@ -199,17 +206,4 @@ impl Broker {
         let review = given.map(|given| store.find(given)).transpose()?;
         store.events(review.as_ref().map(|review| &review.id))
     }
-}
-
-fn diff(texts: [&[u8]; 2], context: u32) -> FileDiff {
-    let mut hunks = String::new();
-    if let [Ok(before), Ok(after)] = texts.map(str::from_utf8) {
-        print_hunks(before, after, context, &mut hunks);
-        return FileDiff { hunks, is_latin1: false };
-    }
-    // Unlike a lossy reading, this one cannot make different bytes look the same.
-    let [before, after] =
-        texts.map(|bytes| bytes.iter().copied().map(char::from).collect::<String>());
-    print_hunks(&before, &after, context, &mut hunks);
-    FileDiff { hunks, is_latin1: true }
 }

@@ -6,8 +6,10 @@ use std::time::{Duration, Instant};
 use notify::{EventKind, RecursiveMode, Watcher};
 
 use super::Broker;
+use super::claim::claim_inbox;
 use super::deliver::Resume;
 use crate::error::Result;
+use crate::threads::lock;
 
 /// A network share sends no events, and nothing tells of a change to the repository.
 const RESCAN: Duration = Duration::from_secs(3);
@@ -41,6 +43,7 @@ impl Broker {
     fn round(&self, resume: Resume, next_stale_check: &mut Instant) -> Result<()> {
         self.take_turn(|turn| turn.resume_deliveries(resume))?;
         if resume == Resume::All || !self.patch_dir.has_brokers_mark() {
+            *lock(&self.claim_on_inbox) = claim_inbox(&self.patch_dir, self.home.path())?;
             self.restore_verdicts(VERDICTS_TO_RESTORE)?;
             self.patch_dir.leave_brokers_mark()?;
         }

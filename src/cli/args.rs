@@ -103,6 +103,8 @@ pub enum Command {
     },
     #[command(name = crate::broker::VERIFY_COMMAND, hide = true)]
     VerifyForBroker,
+    #[command(name = crate::broker::MERGE_COMMAND, hide = true)]
+    MergeForBroker { repository: PathBuf },
 }
 
 #[derive(Debug, Args)]

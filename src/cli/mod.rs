@@ -76,6 +76,9 @@ fn dispatch(command: &Command) -> Result<ExitCode> {
         Command::Broker(args) => broker::run(args).map(done),
         Command::Completions { shell } => print_completions(*shell).map(done),
         Command::VerifyForBroker => crate::broker::verify_for_parent().map(done),
+        Command::MergeForBroker { repository } => {
+            crate::broker::merge_for_parent(repository).map(done)
+        }
     }
 }
 

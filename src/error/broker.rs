@@ -43,6 +43,14 @@ pub enum BrokerError {
     WrongState { id: PatchId, action: &'static str, state: State, reason: String },
     #[error("{0}, or where it would go, is no longer what was shown")]
     NotAsShown(PatchId),
+    #[error("{id} was not approved, since its check no longer passes: {outcome}")]
+    CheckNowFails { id: PatchId, outcome: String },
+    #[error("{0} was not approved, since new commits came each time that its check ran")]
+    HeadKeepsMoving(PatchId),
+    #[error("a broker with another store, {0}, is using this patch directory")]
+    InboxTaken(String),
+    #[error("the patch is closed, and git no longer has {0} as it was before or after it")]
+    FileGone(String),
     #[error("a rejection needs a reason")]
     NoReason,
     #[error("nobody confirmed it")]
@@ -51,6 +59,12 @@ pub enum BrokerError {
     CannotRevert { id: PatchId, reason: String },
     #[error("the commit would change {0} in a way that was not approved")]
     UnapprovedChange(String),
+    #[error("cannot write {}: {source}", .path.display())]
+    Unwritable { path: PathBuf, source: io::Error },
+    #[error("another git command holds {}", .0.display())]
+    IndexLocked(PathBuf),
+    #[error("the merge failed, and the checkout is as it was: {0}")]
+    NotMerged(String),
     #[error("the checkout has commits that {0} on the forge lacks, and a push would publish them")]
     Unpushed(String),
     #[error("{cause}")]
@@ -66,6 +80,8 @@ impl BrokerError {
             Self::WithinReach { .. }
                 | Self::WrongState { .. }
                 | Self::NotAsShown(_)
+                | Self::CheckNowFails { .. }
+                | Self::HeadKeepsMoving(_)
                 | Self::NotConfirmed
                 | Self::InProgress(_)
                 | Self::Unpushed(_)
@@ -98,11 +114,17 @@ impl BrokerError {
                 "`regraft broker retry` resumes its delivery."
             }
             Self::WrongState { .. } => "`regraft broker show` tells what became of it.",
-            Self::NotAsShown(_) => "Look at it again, then decide.",
+            Self::NotAsShown(_) | Self::CheckNowFails { .. } => "Look at it again, then decide.",
+            Self::HeadKeepsMoving(_) => "Approve it again while nothing else commits.",
+            Self::InboxTaken(_) => "Pass that folder as --broker-dir, or stop that broker first.",
+            Self::FileGone(_) => "Fetch the commit that it was made on. `show` still has its diff.",
             Self::NoReason => "Say what is wrong with the patch, so that the agent can mend it.",
             Self::NotConfirmed => "Answer y on a terminal, or pass --yes.",
             Self::CannotRevert { .. } => "Deal with that and try again, or use `git revert`.",
             Self::UnapprovedChange(_) => "No branch was moved. Please report this fault.",
+            Self::Unwritable { .. } => "Check the free space and the permissions there.",
+            Self::IndexLocked(_) => "Let it finish, or remove that file if no git is running.",
+            Self::NotMerged(_) => "Deal with that, then run `regraft broker retry`.",
             Self::Unpushed(_) => "Push or drop them yourself, then try again.",
             Self::Undelivered { .. } => {
                 "`regraft broker retry` resumes the delivery, and `reject` gives it up."

@@ -86,6 +86,27 @@ impl FilePatch<'_> {
         !self.hunks.is_empty()
     }
 
+    /// The patch that undoes this one.
+    pub fn reversed(mut self) -> Self {
+        let (mut old_lines, mut new_lines) = (0, 0);
+        for hunk in &mut self.hunks {
+            hunk.skips = (hunk.skips + new_lines).saturating_sub(old_lines);
+            for line in &mut hunk.lines {
+                old_lines += usize::from(line.in_old);
+                new_lines += usize::from(line.in_new);
+                (line.in_old, line.in_new) = (line.in_new, line.in_old);
+            }
+        }
+        Self {
+            old_path: self.new_path,
+            new_path: self.old_path,
+            old_mode: self.new_mode,
+            new_mode: self.old_mode,
+            blobs: self.blobs.map(|(old, new)| (new, old)),
+            ..self
+        }
+    }
+
     /// Each hunk must fit at exactly the line that it names. A new file's `before` is empty, as is
     /// the result of a deletion. The hashes are the caller's to compare.
     pub fn apply(&self, before: &[u8]) -> Result<Vec<u8>, Mismatch> {

@@ -14,7 +14,7 @@ mod quote;
 mod tests;
 
 pub use diff::{Diff, FileStat};
-pub use file::{FilePatch, Mode, blob_hash};
+pub use file::{FilePatch, Mismatch, Mode, blob_hash};
 pub use header::{Header, ReceivedFinding, ReceivedHeader, Step};
 pub use hunks::{CONTEXT_LINES, count_lines, print as print_hunks};
 pub use id::{PatchId, is_id};

@@ -6,7 +6,7 @@ use std::os::unix::fs::{OpenOptionsExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use crate::broker::Broker;
-use crate::broker::home::Lock;
+use crate::broker::lock::Lock;
 use crate::broker::record::Content;
 use crate::edit::RelPath;
 use crate::error::{Error, Result};

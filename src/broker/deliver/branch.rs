@@ -1,26 +1,11 @@
 //! Moves local branches.
 
-use std::thread;
-use std::time::Duration;
-
-use super::Outcome;
+use super::{Outcome, Uninterrupted};
 use crate::broker::Turn;
+use crate::broker::git::FastForward;
 use crate::broker::record::Delivery;
 use crate::error::{BrokerError, Result};
 use crate::exchange::State;
-
-const LOCK_RETRIES: u32 = 10;
-const LOCK_WAIT: Duration = Duration::from_millis(300);
-/// The flags also undo whatever the user's git settings add to a merge.
-const FAST_FORWARD: &[&str] = &[
-    "merge",
-    "--quiet",
-    "--ff-only",
-    "--no-overwrite-ignore",
-    "--no-autostash",
-    "--no-squash",
-    "--no-verify-signatures",
-];
 
 impl Turn<'_> {
     pub(super) fn merge_or_branch(
@@ -61,16 +46,10 @@ impl Turn<'_> {
         if self.git.checked_out_branch()?.as_deref() != Some(target) {
             return Ok(Err(format!("{target} is no longer checked out")));
         }
-        let merge = || self.git.call(FAST_FORWARD).arg(commit).holding(&self.lock)?.attempt();
-        let mut merged = merge()?;
-        // Editors take git's lock for a moment, whenever a file changes.
-        for _ in 0..LOCK_RETRIES {
-            if merged.as_ref().is_err_and(|complaint| complaint.contains(".lock")) {
-                thread::sleep(LOCK_WAIT);
-                merged = merge()?;
-            }
-        }
-        Ok(merged.map(drop).map_err(|complaint| format!("git says: {complaint}")))
+        let merge = FastForward { branch: target.into(), from: parent.into(), to: commit.into() };
+        self.git.fast_forward(&merge, || {
+            self.uninterrupted.get_or_init(Uninterrupted::begin);
+        })
     }
 
     pub(super) fn leave_on_branch(
@@ -92,6 +71,7 @@ impl Turn<'_> {
 
     /// Makes the patch's own branch, or advances it by a revert.
     pub(super) fn set_branch(&self, commit: &str, delivery: &Delivery) -> Result<()> {
+        let lock = self.git.lock()?;
         let mut call = self.git.call(&["branch", "--quiet", "--no-track"]);
         match self.git.tip_of(&delivery.branch)? {
             None => {}
@@ -102,7 +82,8 @@ impl Turn<'_> {
                 return Err(BrokerError::Git { command: "branch".into(), message }.into());
             }
         }
-        call.arg(&delivery.branch).arg(commit).holding(&self.lock)?.run().map(drop)
+        let name = format!("refs/heads/{}", delivery.branch);
+        self.git.move_ref(&name, call.arg(&delivery.branch).arg(commit), &lock)
     }
 }
 

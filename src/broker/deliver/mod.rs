@@ -5,8 +5,10 @@
 mod branch;
 mod message;
 mod pull_request;
+mod signals;
 
 pub use self::message::commit_message;
+pub use self::signals::Uninterrupted;
 use super::record::{Delivery, Destination, Review, now};
 use super::view::Summary;
 use super::{Actor, Turn};
@@ -76,9 +78,7 @@ impl Turn<'_> {
     }
 
     fn take_steps(&self, review: &Review, delivery: &mut Delivery) -> Result<Outcome> {
-        let index = self.broker.home.scratch_file("index");
-        let commit = self.git.commit(&self.store.content(review)?, delivery, &index)?;
-        delivery.commit = Some(commit.clone());
+        let commit = self.commit_for(review, delivery)?;
         match delivery.destination.clone() {
             Destination::Merge { branch } => {
                 self.merge_or_branch(branch.as_deref(), &commit, delivery)
@@ -92,6 +92,21 @@ impl Turn<'_> {
                 Ok(Outcome { state: State::PullRequest, reason })
             }
         }
+    }
+
+    /// A signature differs each time, so the commit is recorded before anything leads to it.
+    fn commit_for(&self, review: &Review, delivery: &mut Delivery) -> Result<String> {
+        // Git collects a commit that nothing has led to for two weeks.
+        if let Some(recorded) = &delivery.commit
+            && let Some(commit) = self.git.resolve(recorded)?
+        {
+            return Ok(commit);
+        }
+        let index = self.broker.home.scratch_file("index");
+        let commit = self.git.commit(&self.content(review)?, delivery, &index)?;
+        delivery.commit = Some(commit.clone());
+        self.store.save(&Review { delivery: Some(delivery.clone()), ..review.clone() })?;
+        Ok(commit)
     }
 
     /// Settles the patches that a delivered one reverts or includes.

@@ -1,19 +1,22 @@
 //! Runs git with its hooks off. Submitted text reaches it only as the content of blobs, as paths
 //! between NULs on stdin, and as a commit message.
 
+mod merge;
 mod read;
+mod refs;
 mod write;
 
-use std::env;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{env, fs, io};
 
+pub use self::merge::{FastForward, MERGE_COMMAND, merge_for_parent};
 pub use self::read::{Entry, Snapshot};
 use super::forge::TOKEN_VARIABLE;
-use super::home::Lock;
+use super::lock::Lock;
 use crate::child;
 use crate::error::{BrokerError, Error, Result};
 use crate::wording::excerpt;
@@ -40,34 +43,56 @@ const UNWANTED_VARIABLES: &[&str] = &[
     "GIT_OBJECT_DIRECTORY",
     "GIT_TRACE",
     "GIT_WORK_TREE",
-    "SSH_ASKPASS",
+    PASSPHRASE_PROGRAM,
     TOKEN_VARIABLE,
 ];
+const PASSPHRASE_PROGRAM: &str = "SSH_ASKPASS";
 const MAX_MESSAGE_BYTES: usize = 600;
 
 pub struct Git {
     root: PathBuf,
+    /// Has HEAD and the index.
+    folder: PathBuf,
+    /// Has the branches. It differs from `folder` in a linked worktree.
+    common_folder: PathBuf,
     uses_sha256: bool,
 }
 
 impl Git {
     /// `folder` may be any folder of the checkout.
     pub fn find(folder: &Path) -> Result<Self> {
-        let probe = Self { root: folder.to_owned(), uses_sha256: false };
-        let found =
-            probe.call(&["rev-parse", "--show-object-format", "--show-toplevel"]).attempt()?;
+        let (root, none) = (folder.to_owned(), PathBuf::new());
+        let probe = Self { root, folder: none.clone(), common_folder: none, uses_sha256: false };
         let unusable = |reason| BrokerError::NotARepository { path: folder.to_owned(), reason };
-        let found = found.map_err(unusable)?;
-        let mut lines =
-            found.strip_suffix(b"\n").unwrap_or(&found).splitn(2, |byte| *byte == b'\n');
-        let (format, root) = (lines.next(), lines.next().unwrap_or_default());
-        let root = Path::new(OsStr::from_bytes(root)).canonicalize();
-        let root = root.map_err(|error| unusable(error.to_string()))?;
-        Ok(Self { root, uses_sha256: format == Some(b"sha256") })
+        // One question a call, since a path may have a line feed in it.
+        let ask = |question| -> Result<PathBuf> {
+            let call = probe.call(&["rev-parse", "--path-format=absolute", question]);
+            let answer = call.attempt()?.map_err(unusable)?;
+            Ok(OsStr::from_bytes(answer.strip_suffix(b"\n").unwrap_or(&answer)).into())
+        };
+        Ok(Self {
+            root: ask("--show-toplevel")?,
+            folder: ask("--git-dir")?,
+            common_folder: ask("--git-common-dir")?,
+            uses_sha256: ask("--show-object-format")? == Path::new("sha256"),
+        })
     }
 
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// regraft's part of the git folder.
+    fn own_folder(&self) -> PathBuf {
+        self.folder.join("regraft")
+    }
+
+    /// The right to move this checkout's files and refs, whichever store a broker has.
+    pub fn lock(&self) -> Result<Lock> {
+        let folder = self.own_folder();
+        let lock = fs::create_dir_all(&folder).and_then(|()| Lock::wait(&folder.join("lock")));
+        let lock = lock.map_err(writing(&folder))?;
+        self.clear_abandoned_locks().map(|()| lock)
     }
 
     pub fn call<'a>(&self, arguments: &[&str]) -> Call<'a> {
@@ -86,7 +111,7 @@ impl Git {
             ("GIT_TERMINAL_PROMPT", "0"),
             ("LC_ALL", "C"),
         ]);
-        // Ctrl-C must not stop a checkout half way.
+        // Ctrl-C is for the broker to act on.
         command.process_group(0).stdin(Stdio::null());
         let name = arguments.iter().find(|argument| !argument.starts_with('-'));
         Call { command, name: name.copied().unwrap_or_default().to_owned(), input: None }
@@ -121,6 +146,16 @@ impl<'a> Call<'a> {
         Ok(self)
     }
 
+    /// For a call that may ask for a passphrase, which only the terminal's own group can do.
+    pub fn interactive(mut self) -> Self {
+        self.command.process_group(rustix::process::getpgrp().as_raw_pid());
+        self.command.envs(
+            env::vars_os()
+                .filter(|(name, _)| name.as_bytes().starts_with(PASSPHRASE_PROGRAM.as_bytes())),
+        );
+        self
+    }
+
     /// What git printed, or its complaint if it ended with another status than 0.
     pub fn attempt(mut self) -> Result<std::result::Result<Vec<u8>, String>> {
         let output =
@@ -144,9 +179,14 @@ impl<'a> Call<'a> {
         Ok(Err(excerpt(words.join(" ").trim_end_matches('.'), MAX_MESSAGE_BYTES)))
     }
 
-    pub fn run(self) -> Result<Vec<u8>> {
+    /// The outer error is for a git that was killed, or did not start.
+    fn ended(self) -> Result<Result<Vec<u8>>> {
         let command = self.name.clone();
-        self.attempt()?.map_err(|message| Error::from(BrokerError::Git { command, message }))
+        Ok(self.attempt()?.map_err(|message| BrokerError::Git { command, message }.into()))
+    }
+
+    pub fn run(self) -> Result<Vec<u8>> {
+        self.ended()?
     }
 
     pub fn line(self) -> Result<String> {
@@ -157,6 +197,10 @@ impl<'a> Call<'a> {
     pub fn line_if_any(self) -> Result<Option<String>> {
         Ok(self.attempt()?.ok().map(|output| line_of(&output)))
     }
+}
+
+fn writing(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    |source| BrokerError::Unwritable { path: path.to_owned(), source }.into()
 }
 
 fn line_of(output: &[u8]) -> String {

@@ -1,7 +1,5 @@
 //! Questions to git. None of them writes to the repository.
 
-use std::path::PathBuf;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 use sha2::{Digest, Sha256};
 
@@ -17,6 +15,8 @@ pub struct Snapshot {
     pub files: FxHashMap<RelPath, Entry>,
     /// Changed, staged or untracked. Ignored files are not here.
     pub uncommitted: FxHashSet<RelPath>,
+    /// Those among them that are not even staged.
+    pub untracked: FxHashSet<RelPath>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,7 +64,9 @@ impl Git {
         ];
         let status = self.call(&status).run()?;
         let uncommitted = records(&status).filter_map(|record| path_of(record.get(3..)?)).collect();
-        Ok(Snapshot { uncommitted, ..self.snapshot_of(commit)? })
+        let untracked =
+            records(&status).filter_map(|it| path_of(it.strip_prefix(b"?? ")?)).collect();
+        Ok(Snapshot { uncommitted, untracked, ..self.snapshot_of(commit)? })
     }
 
     /// For a commit that is not checked out.
@@ -76,7 +78,12 @@ impl Git {
             let mode = Mode::parse(facts.next()?.as_bytes())?;
             Some((path_of(&path[1..])?, Entry { mode, blob: facts.nth(1)?.to_owned() }))
         });
-        Ok(Snapshot { commit, files: files.collect(), uncommitted: FxHashSet::default() })
+        Ok(Snapshot {
+            commit,
+            files: files.collect(),
+            uncommitted: FxHashSet::default(),
+            untracked: FxHashSet::default(),
+        })
     }
 
     /// The commit that `name` stands for, if there is one.
@@ -96,7 +103,6 @@ impl Git {
 
     /// A commit in the middle of one would be dropped or repeated by it.
     pub fn require_no_operation(&self) -> Result<()> {
-        let folder = PathBuf::from(self.call(&["rev-parse", "--absolute-git-dir"]).line()?);
         let markers = [
             ("rebase-merge", "rebase"),
             ("rebase-apply", "rebase or `git am`"),
@@ -104,7 +110,7 @@ impl Git {
             ("CHERRY_PICK_HEAD", "cherry-pick"),
             ("REVERT_HEAD", "revert"),
         ];
-        match markers.into_iter().find(|(marker, _)| folder.join(marker).exists()) {
+        match markers.into_iter().find(|(marker, _)| self.folder.join(marker).exists()) {
             Some((_, operation)) => Err(BrokerError::InProgress(operation).into()),
             None => Ok(()),
         }
@@ -123,6 +129,11 @@ impl Git {
     pub fn converts_line_ends(&self) -> Result<bool> {
         let value = self.call(&["config", "--type=bool-or-str", "core.autocrlf"]).line_if_any()?;
         Ok(value.is_some_and(|value| value != "false"))
+    }
+
+    pub fn signs_commits(&self) -> Result<bool> {
+        let setting = ["config", "--type=bool", "--default=false", "commit.gpgSign"];
+        Ok(self.call(&setting).line()? == "true")
     }
 
     /// The user's identity and the present time, as a commit would have them.
@@ -149,18 +160,23 @@ impl Git {
 
     /// The content of each of `blobs`, by its hash.
     pub fn read_blobs(&self, blobs: &[&str]) -> Result<FxHashMap<String, Vec<u8>>> {
+        let found = self.find_blobs(blobs)?;
+        let has_all = blobs.iter().all(|blob| found.contains_key(*blob));
+        if has_all { Ok(found) } else { Err(unexpected("cat-file")) }
+    }
+
+    /// Like [`Self::read_blobs`], without those that git does not have.
+    pub fn find_blobs(&self, blobs: &[&str]) -> Result<FxHashMap<String, Vec<u8>>> {
         let output =
             self.call(&["cat-file", "--batch=%(objectsize)"]).input(&lines(blobs)).run()?;
         let mut rest = &output[..];
-        let mut next = || {
-            let (size, tail) = rest.split_at(memchr::memchr(b'\n', rest)?);
-            let (content, tail) =
-                tail[1..].split_at_checked(str::from_utf8(size).ok()?.parse().ok()?)?;
-            rest = tail.get(1..)?;
-            Some(content.to_vec())
+        // Each answer is a size and the content, or `HASH missing`.
+        let next = |blob: &&str| {
+            let heading = rest.split_off(..=memchr::memchr(b'\n', rest)?)?;
+            let size: usize = str::from_utf8(heading).ok()?.trim_end().parse().ok()?;
+            Some(((*blob).to_owned(), rest.split_off(..=size)?[..size].to_vec()))
         };
-        let contents = blobs.iter().map(|blob| Some(((*blob).to_owned(), next()?)));
-        contents.collect::<Option<_>>().ok_or_else(|| unexpected("cat-file"))
+        Ok(blobs.iter().filter_map(next).collect())
     }
 
     /// For each path, the values of the attributes `names`: `None` if unspecified, else `set`,
@@ -185,7 +201,7 @@ impl Git {
     }
 }
 
-fn path_of(bytes: &[u8]) -> Option<RelPath> {
+pub(super) fn path_of(bytes: &[u8]) -> Option<RelPath> {
     RelPath::new(str::from_utf8(bytes).ok()?)
 }
 

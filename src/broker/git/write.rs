@@ -8,7 +8,7 @@ use crate::broker::record::{Change, Content, Delivery, Side};
 use crate::error::{BrokerError, Result};
 
 impl Git {
-    /// Moves no branch. The same arguments give the same commit.
+    /// Moves no branch. Unless commits are signed, the same arguments give the same commit.
     pub fn commit(
         &self,
         content: &Content,
@@ -23,7 +23,10 @@ impl Git {
         with_index(&["update-index", "-z", "--index-info"]).input(updates.as_bytes()).run()?;
         let tree = with_index(&["write-tree"]).line()?;
 
-        let mut call = self.call(&["commit-tree", "--no-gpg-sign", "-p", &delivery.parent, &tree]);
+        let mut call = self.call(&["commit-tree", "-p", &delivery.parent, &tree]);
+        if self.signs_commits()? {
+            call = call.arg("--gpg-sign").interactive();
+        }
         for role in ["AUTHOR", "COMMITTER"] {
             call = call
                 .env(&format!("GIT_{role}_NAME"), &delivery.signature.name)

@@ -3,13 +3,16 @@
 use std::ops::Range;
 
 use rusqlite::OptionalExtension;
+use rustc_hash::FxHashMap;
 
 use super::{Json, Store};
+use crate::broker::file_diff::FileDiff;
 use crate::broker::record::{Change, Content, Review};
 use crate::error::Result;
 use crate::patch::ReceivedHeader;
 
-const EVERY_POSITION: Range<u32> = 0..u32::MAX;
+pub const EVERY_POSITION: Range<u32> = 0..u32::MAX;
+const SPARE_BYTES: u32 = 4 << 20;
 
 impl Store {
     pub fn add_submission(
@@ -48,23 +51,62 @@ impl Store {
         self.changes_at(review, EVERY_POSITION)
     }
 
-    pub fn content(&self, review: &Review) -> Result<Content> {
-        self.content_at(review, EVERY_POSITION)
+    /// Those of `hashes` that are here.
+    pub fn blobs<'a>(
+        &self,
+        hashes: impl Iterator<Item = &'a str>,
+    ) -> Result<FxHashMap<String, Vec<u8>>> {
+        let mut select = self.0.prepare("SELECT hash, bytes FROM blobs WHERE hash = ?")?;
+        let found = hashes.map(|hash| select.query_row([hash], |row| row.try_into()).optional());
+        Ok(found.filter_map(rusqlite::Result::transpose).collect::<rusqlite::Result<_>>()?)
     }
 
-    pub fn content_at(&self, review: &Review, positions: Range<u32>) -> Result<Content> {
-        let mut content =
-            Content { changes: self.changes_at(review, positions)?, ..Content::default() };
-        let mut select = self.0.prepare("SELECT bytes FROM blobs WHERE hash = ?")?;
-        for side in content.changes.iter().filter(|it| it.alters_bytes()).flat_map(Change::sides) {
-            content
-                .blobs
-                .insert(side.blob.clone(), select.query_row([&side.blob], |row| row.get(0))?);
+    /// Empty while the review has its files.
+    pub fn diffs_at(&self, review: &Review, positions: Range<u32>) -> Result<Vec<FileDiff>> {
+        self.rows(
+            "SELECT hunks, is_latin1 FROM diffs WHERE review = ? AND position >= ? AND position < ?
+             ORDER BY position",
+            (review.number, positions.start, positions.end),
+            |row| Ok(FileDiff { hunks: row.get(0)?, is_latin1: row.get(1)? }),
+        )
+    }
+
+    /// `diffs` has one for each change.
+    pub fn keep_only_diffs(
+        &self,
+        review: &Review,
+        diffs: impl Iterator<Item = FileDiff>,
+    ) -> Result<()> {
+        self.atomically(|| {
+            let mut add = self.0.prepare("INSERT INTO diffs VALUES (?, ?, ?, ?)")?;
+            for (position, FileDiff { hunks, is_latin1 }) in (0_u32..).zip(diffs) {
+                add.execute((review.number, position, hunks, is_latin1))?;
+            }
+            self.run("UPDATE reviews SET has_files = 0 WHERE number = ?", [review.number])
+        })
+    }
+
+    pub fn drop_unused_blobs(&self) -> Result<()> {
+        self.run(
+            "WITH open AS (
+               SELECT changes.record FROM reviews JOIN changes ON review = number WHERE has_files)
+             DELETE FROM blobs WHERE hash IN (
+               SELECT hash FROM blobs
+               EXCEPT SELECT record ->> '$.old.blob' FROM open
+               EXCEPT SELECT record ->> '$.new.blob' FROM open)",
+            [],
+        )?;
+        // SQLite fills free pages again, so the file is written anew only once they are most of it.
+        let is_mostly_free =
+            "SELECT 1 FROM pragma_freelist_count, pragma_page_count, pragma_page_size
+             WHERE freelist_count * 2 > page_count AND freelist_count * page_size > ?";
+        if self.0.prepare(is_mostly_free)?.exists([SPARE_BYTES])? {
+            self.run("VACUUM", [])?;
         }
-        Ok(content)
+        Ok(())
     }
 
-    fn changes_at(&self, review: &Review, positions: Range<u32>) -> Result<Vec<Change>> {
+    pub fn changes_at(&self, review: &Review, positions: Range<u32>) -> Result<Vec<Change>> {
         self.rows(
             "SELECT record FROM changes WHERE review = ? AND position >= ? AND position < ?
              ORDER BY position",

@@ -12,11 +12,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use self::audit::Event;
+pub use self::content::EVERY_POSITION;
 use super::Flags;
 use crate::error::{BrokerError, Result};
 use crate::sqlite::{self, Json, Migrations, Unusable};
 
-const MIGRATIONS: Migrations = Migrations(&[include_str!("v1.sql")]);
+const MIGRATIONS: Migrations = Migrations(&[include_str!("v1.sql"), include_str!("v2.sql")]);
 
 pub struct Store(Connection);
 

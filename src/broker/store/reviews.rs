@@ -25,10 +25,15 @@ impl Store {
 
     pub fn update_as(&self, review: &Review, event: &str, actor: Actor) -> Result<()> {
         self.atomically(|| {
-            let sql = "UPDATE reviews SET record = ?, verdict_is_due = 1 WHERE number = ?";
-            self.run(sql, (Json(review), review.number))?;
+            self.save(review)?;
             self.audit(&review.id, event, actor, &review.reason)
         })
+    }
+
+    /// For a change that is no event.
+    pub fn save(&self, review: &Review) -> Result<()> {
+        let sql = "UPDATE reviews SET record = ?, verdict_is_due = 1 WHERE number = ?";
+        self.run(sql, (Json(review), review.number))
     }
 
     pub fn review(&self, number: i64) -> Result<Review> {
@@ -65,6 +70,10 @@ impl Store {
 
     pub fn in_state(&self, state: State) -> Result<Vec<Review>> {
         self.select("reviews WHERE state = ? ORDER BY number", [state.name()])
+    }
+
+    pub fn closed_with_files(&self) -> Result<Vec<Review>> {
+        self.select("reviews WHERE has_files AND state NOT IN ('pending', 'approved')", [])
     }
 
     /// The undecided patches that `review` takes the place of, directly or through others.

@@ -7,9 +7,17 @@ use super::stale::{StaleFiles, require_fresh};
 use super::{Code, MAX_TOUCHED_BYTES, Refusal, Stop};
 use crate::broker::git::{Entry, Git, Snapshot};
 use crate::broker::record::{Change, Content, Side};
+use crate::edit::RelPath;
 use crate::patch::{FilePatch, Mode, Patch, blob_hash, count_lines};
+use crate::syntax::Language;
 
-pub fn in_memory(git: &Git, patch: &Patch<'_>, head: &Snapshot) -> Result<Content, Stop> {
+/// Also returns the untracked scripts whose parts it leaves out. A refactoring sees such a file as
+/// it sees any other, and a commit must not take it in.
+pub fn in_memory(
+    git: &Git,
+    patch: &Patch<'_>,
+    head: &Snapshot,
+) -> Result<(Content, Vec<RelPath>), Stop> {
     require_each_path_once(patch)?;
     let entry_of = |file: &FilePatch<'_>| head.files.get(file.old_path.as_ref()?);
     patch.files.iter().try_for_each(|file| require_regular(file, entry_of(file)))?;
@@ -23,18 +31,26 @@ pub fn in_memory(git: &Git, patch: &Patch<'_>, head: &Snapshot) -> Result<Conten
     }
     let mut applier =
         Applier { git, head, blobs: git.read_blobs(&to_read)?, stale: StaleFiles::default() };
-    let mut changes = Vec::new();
+    let (mut changes, mut left_out) = (Vec::new(), Vec::new());
     for (file, line_ends) in patch.files.iter().zip(checkout::line_ends(git, &patch.files)?) {
-        changes.extend(applier.apply(file, line_ends)?);
+        match &file.old_path {
+            Some(path) if is_scratch_script(path, head) => left_out.push(path.clone()),
+            _ => changes.extend(applier.apply(file, line_ends)?),
+        }
     }
     applier.stale.require_none()?;
     changes.retain(|change| change.old != change.new);
     require_fresh(&changes, head)?;
     if changes.is_empty() {
+        StaleFiles::of_uncommitted(&left_out).require_none()?;
         return Err(Code::Empty.because("It changes nothing that git records.").into());
     }
     changes.sort_by(|a, b| a.path().cmp(b.path()));
-    Ok(Content { changes, blobs: applier.blobs })
+    Ok((Content { changes, blobs: applier.blobs }, left_out))
+}
+
+fn is_scratch_script(path: &RelPath, head: &Snapshot) -> bool {
+    head.untracked.contains(path) && !head.files.contains_key(path) && Language::of(path).is_some()
 }
 
 /// A file that only moves or changes its mode is never read.

@@ -27,6 +27,9 @@ const MAX_FILES: usize = 100_000;
 /// The files that a patch changes are all held in memory.
 const MAX_TOUCHED_BYTES: u64 = 1 << 30;
 
+const LEFT_OUT: &str = "Git does not track it, so its part of the patch is left out. \
+    It stays as it is, and may need that change by hand.";
+
 /// What a reviewer may rely on, once a patch has passed.
 pub const CHECKS: &[&str] = &[
     "It touches no unsafe or forbidden path",
@@ -47,11 +50,12 @@ pub fn patch(
     paths().try_for_each(names::require_safe)?;
     let mut found = Protection::of(broker, head)?.check(paths())?;
 
-    let content = apply::in_memory(&broker.git, patch, head)?;
+    let (content, left_out) = apply::in_memory(&broker.git, patch, head)?;
     require_no_collision(&content.changes, head)?;
     text::require_plain(&content)?;
     found.extend(warnings(&content, broker.git.root(), head));
-    found.extend(verify::in_child(broker, &content, head)?);
+    found.extend(verify::in_child(broker, &content, &left_out, head)?);
+    found.extend(left_out.iter().map(|path| Warning::new("untracked", path, LEFT_OUT.into())));
     Ok((content, found))
 }
 
@@ -67,7 +71,13 @@ pub fn again(
     Protection::of(broker, head)?.check(paths)?;
     if head.commit != review.base {
         require_no_collision(&content.changes, head)?;
-        verify::in_child(broker, content, head)?;
+        let mut doubts = verify::in_child(broker, content, &[], head)?;
+        // The patch was not made for this code, and nobody has weighed a warning about it.
+        doubts.retain(|doubt| !review.warnings.contains(doubt));
+        if let Some(Warning { file, text, .. }) = doubts.first() {
+            let reason = format!("It does not fit {file} as later commits leave that. {text}");
+            return Err(Code::Unverified.because(reason).into());
+        }
     }
     Ok(())
 }

@@ -18,6 +18,10 @@ pub struct StaleFiles {
 }
 
 impl StaleFiles {
+    pub fn of_uncommitted(paths: &[RelPath]) -> Self {
+        Self { uncommitted: paths.iter().cloned().collect(), ..Self::default() }
+    }
+
     /// Notes `path` if the checkout differs from the commit there, and returns whether it does.
     pub fn note_if_uncommitted(&mut self, path: &RelPath, head: &Snapshot) -> bool {
         let is_uncommitted = head.uncommitted.contains(path);

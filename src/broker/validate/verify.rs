@@ -6,8 +6,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::stale::StaleFiles;
 use super::{Code, Stop};
 use crate::broker::Broker;
 use crate::broker::git::{Git, Snapshot};
@@ -18,10 +20,13 @@ use crate::error::{Error, Result};
 use crate::exchange::secrets;
 use crate::progress::Progress;
 use crate::sandbox::{Policy, confine};
+use crate::symbols::dependents::{broken_dependents, may_concern_others};
+use crate::symbols::files::Files;
+use crate::syntax::Language;
 use crate::threads::parser_pool;
 use crate::verify::{Fault, Stricter, Verifier};
 use crate::wording::list;
-use crate::workspace::{Location, MAX_FILE_BYTES, Workspace};
+use crate::workspace::{GitSettings, Location, MAX_FILE_BYTES, Workspace};
 
 /// The hidden command that the child runs.
 pub const VERIFY_COMMAND: &str = "verify-for-broker";
@@ -30,10 +35,13 @@ const TIME_LIMIT: Duration = Duration::from_secs(300);
 #[derive(Deserialize, Serialize)]
 struct Task {
     repository: PathBuf,
+    git: GitSettings,
     private: Vec<PathBuf>,
     /// Leads from the checkout back to the commit, so that uncommitted work does not count.
     to_commit: Vec<Step>,
     patch: Vec<Step>,
+    /// Untracked files whose part of the patch is left out.
+    left_out: Vec<RelPath>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -48,12 +56,15 @@ struct Step {
 struct Answer {
     errors: Vec<String>,
     doubts: Vec<Warning>,
+    /// Those of `left_out` that the project loads, and that are therefore no scratch files.
+    needed: Vec<RelPath>,
 }
 
 /// Returns a warning for each import that only a bundler, a host or an install can make right.
 pub fn in_child(
     Broker { git, settings, .. }: &Broker,
     content: &Content,
+    left_out: &[RelPath],
     head: &Snapshot,
 ) -> std::result::Result<Vec<Warning>, Stop> {
     let step = |change: &Change| Step {
@@ -65,13 +76,16 @@ pub fn in_child(
     };
     let task = Task {
         repository: git.root().to_owned(),
+        git: GitSettings::of(git.root()),
         private: settings.private.clone(),
         to_commit: steps_to_commit(git, head)?,
         patch: content.changes.iter().map(step).collect(),
+        left_out: left_out.to_vec(),
     };
-    let Answer { errors, doubts } = ask_child(&task).map_err(|error| {
+    let Answer { errors, doubts, needed } = ask_child(&task).map_err(|error| {
         Code::Unverified.because(format!("The check of its result did not finish: {error}."))
     })?;
+    StaleFiles::of_uncommitted(&needed).require_none()?;
     if errors.is_empty() {
         return Ok(doubts);
     }
@@ -128,35 +142,57 @@ pub fn verify_for_parent() -> Result<()> {
         None,
         &secrets(&task.private),
     ))?;
-    let location = Location::find(&task.repository)?;
-    let faults = parser_pool()?.install(|| {
-        let workspace =
-            Workspace::list(&location, None)?.after(&change_set(task.to_commit, |_| "".into()));
-        let text_of =
-            |path: &RelPath| workspace.read(path).map(|it| it.content.clone()).unwrap_or_default();
+    let answer = parser_pool()?.install(|| carry_out(task))?;
+    let json = serde_json::to_vec(&answer).expect("an answer has only string keys");
+    io::stdout().write_all(&json).map_err(Error::Output)
+}
 
-        let changes = change_set(task.patch, text_of);
-        Ok::<_, Error>(Verifier::new(&workspace).check(
-            &changes,
-            Stricter::FREEHAND,
-            &Progress::default(),
-        ))
-    })?;
-    let mut answer = Answer::default();
+fn carry_out(task: Task) -> Result<Answer> {
+    let checkout = Arc::new(Workspace::list(&Location::given(&task.repository, task.git)?, None)?);
+    let mut answer =
+        Answer { needed: still_loaded(&checkout, &task.left_out), ..Answer::default() };
+    let commit = checkout.fork().after(&change_set(task.to_commit, |_| "".into()));
+    let text_of =
+        |path: &RelPath| commit.read(path).map(|it| it.content.clone()).unwrap_or_default();
+    let changes = change_set(task.patch, text_of);
+
+    let mut faults =
+        Verifier::new(&commit).check(&changes, Stricter::FREEHAND, &Progress::default());
+    let known: FxHashSet<_> = faults.iter().filter(|it| !it.is_doubt).map(|it| &it.file).collect();
+    let dependents =
+        broken_dependents(&commit.with_submodules(), &changes, |it| !known.contains(it));
+    faults.extend(dependents);
     for fault in &faults {
         // Tests keep broken files on purpose.
         if fault.is_doubt || fault.file.parent().as_str().contains("fixture") {
-            let text = format!(
-                "As it stands, Node would fail on it: {}.",
-                fault.message.trim_end_matches('.')
-            );
+            let message = fault.message.trim_end_matches('.');
+            let text = format!("As it stands, Node would fail on it: {message}.");
             answer.doubts.push(Warning::new("unverified", &fault.file, text));
         } else {
             answer.errors.push(describe(fault));
         }
     }
-    let json = serde_json::to_vec(&answer).expect("an answer has only string keys");
-    io::stdout().write_all(&json).map_err(Error::Output)
+    if let Some(path) = commit.first_not_fetched(|path| Language::of(path).is_some())
+        && may_concern_others(&changes)
+    {
+        answer.errors.push(format!("{path}: it may use what changes, and git has not fetched it"));
+    }
+    Ok(answer)
+}
+
+/// Those of `scripts` that some other file loads.
+fn still_loaded(checkout: &Arc<Workspace>, scripts: &[RelPath]) -> Vec<RelPath> {
+    if scripts.is_empty() {
+        return Vec::new();
+    }
+    let (files, all) = (Files::new(checkout), FxHashSet::from_iter(scripts));
+    let is_loaded = |targets: &FxHashSet<&RelPath>| {
+        files.importing(targets, |_| true).into_iter().any(|file| !all.contains(files.path(file)))
+    };
+    if !is_loaded(&all) {
+        return Vec::new();
+    }
+    scripts.iter().filter(|path| is_loaded(&FxHashSet::from_iter([*path]))).cloned().collect()
 }
 
 fn describe(fault: &Fault) -> String {

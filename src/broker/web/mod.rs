@@ -14,7 +14,7 @@ use tokio::net::TcpListener;
 
 use self::guard::Guard;
 use super::Broker;
-use super::home::Lock;
+use super::lock::Lock;
 use crate::error::Result;
 use crate::serving::{self, AllowedHosts, lifecycle};
 

@@ -38,6 +38,7 @@ pub fn run(args: &BrokerArgs) -> Result<()> {
     let mut note = Page::for_stderr();
     match broker.catch_up()? {
         Inbox::TakenIn | Inbox::AwaitsCheck(0) => {}
+        Inbox::AwaitsCheck(_) if matches!(args.command, BrokerCommand::Approve(_)) => {}
         Inbox::Busy => note.line("The broker is busy with a patch, so the inbox was not looked at. A decision waits for it."),
         Inbox::AwaitsCheck(waiting) => note.line(&format!("In the inbox until `regraft broker run` has run the check: {}.", count(waiting, "file"))),
     }
@@ -84,14 +85,18 @@ fn serve(broker: Broker, args: &RunArgs) -> Result<()> {
 }
 
 fn approve(broker: &Broker, args: &DeliveryArgs) -> Result<Summary> {
+    broker.await_intake(&args.id)?;
     let detail = broker.approvable(&args.id)?;
     let mut page = Page::for_stderr();
     review::heading(&detail.summary, &mut page);
     review::warnings(&detail, &mut page);
-    let Some(approval) = &detail.approval else {
+    let (Some(approval), Some(effect)) = (&detail.approval, &detail.effect) else {
         return Err(BrokerError::NotAsShown(detail.summary.id).into());
     };
-    confirm(page, &format!("Approve it, and {}?", approval.destination), args.yes)?;
+    if args.yes {
+        page.line(&format!("Approving will {effect}."));
+    }
+    confirm(page, &format!("Approve it, and {effect}?"), args.yes)?;
     broker.approve(detail.summary.id.as_str(), approval, Actor::Terminal)
 }
 

@@ -3,13 +3,11 @@
 use std::fs;
 
 use super::repo::{Repo, creation};
-use crate::support::{Project, RunExt};
+use crate::support::Project;
 
 /// Migrates `folder` through the broker, and expects a clean checkout whose tests pass.
 fn migrate_and_approve(repo: &Repo, folder: &str) {
-    let mut emit = repo.regraft(&["migrate", folder, "--emit", "--json"]);
-    let emitted = emit.env("REGRAFT_PATCH_DIR", repo.outside("patches")).run().success().json();
-    let id = emitted["patch_id"].as_str().unwrap();
+    let id = &repo.emit(".", &["migrate", folder]);
     repo.broker(&["approve", id, "--yes", "--repo", folder]).success();
     assert_eq!(repo.verdict(id)["state"], "merged");
     assert_eq!(repo.sh("git add -A --renormalize; git status --short"), "");
@@ -73,6 +71,7 @@ fn a_linked_worktree_is_a_checkout_of_its_own() {
     ])
     .success();
     assert_eq!((repo.commits("main"), repo.commits("topic")), (1, 2));
+    assert_eq!(repo.sh("cd ../linked; git status --short --ignored; cat c.js"), "1;");
     repo.broker(&["list"]).fails(2, "belongs to the repository at");
     repo.broker(&["list", "--repo", "../home"]).fails(2, "not in a git checkout");
 }

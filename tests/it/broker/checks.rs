@@ -206,7 +206,7 @@ fn a_running_check_holds_up_no_decision_and_a_retry_runs_it_again() {
     });
 
     assert!(
-        repo.broker(&["approve", &earlier, "--yes"])
+        repo.broker(&["reject", &earlier, "--reason", "no"])
             .success()
             .stderr
             .contains("has run the check: 1 file")

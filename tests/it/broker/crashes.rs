@@ -8,16 +8,17 @@ use super::running::{Running, await_state};
 use crate::support::RunExt;
 
 /// The calls of git that change something, or that a change depends on.
-const STEPS: &str = "fast-import read-tree update-index write-tree commit-tree diff-tree merge branch ls-remote push";
+const STEPS: &str = "fast-import read-tree update-index write-tree commit-tree diff-tree update-ref branch ls-remote push";
 
 /// Runs a broker command that dies just before or after its `nth` step. `false` if it has fewer.
 fn kill_at(repo: &Repo, arguments: &[&str], nth: usize, is_after: bool) -> bool {
     let _ = fs::remove_file(repo.outside("steps"));
     let run_it = if is_after { r#""$GIT" "$@";"# } else { "" };
     let path = repo.with_git_wrapper(&format!(
-        r#"for step in {STEPS}; do case " $* " in *" $step "*)
+        r#"[ -e "$HOME/../steps" ] || echo $PPID > "$HOME/../broker.pid"
+           for step in {STEPS}; do case " $* " in *" $step "*)
              echo $step >> "$HOME/../steps"
-             if [ "$(wc -l < "$HOME/../steps")" -eq {nth} ]; then {run_it} kill -9 $PPID; exit; fi
+             if [ "$(wc -l < "$HOME/../steps")" -eq {nth} ]; then {run_it} kill -9 $(cat "$HOME/../broker.pid") $PPID; exit; fi
            esac; done
            exec "$GIT" "$@""#
     ));
@@ -42,7 +43,7 @@ fn commit_objects(repo: &Repo) -> usize {
 
 #[test]
 fn a_merge_makes_one_commit() {
-    at_each_step(7, |nth, is_after| {
+    at_each_step(13, |nth, is_after| {
         let repo = Repo::plain();
         let id = repo.propose(&creation("c.js", "1;"));
         let was_killed = kill_at(&repo, &["approve", &id, "--yes"], nth, is_after);
@@ -88,7 +89,7 @@ fn a_pull_request_whose_answer_was_lost_is_found_even_when_closed() {
 
 #[test]
 fn a_revert_makes_one_commit_also_when_it_is_asked_for_again() {
-    for (nth, is_after) in [(1, false), (5, true), (7, true)] {
+    for (nth, is_after) in [(1, false), (5, true), (11, true)] {
         let repo = Repo::plain();
         let id = repo.propose(&creation("c.js", "1;"));
         repo.approve(&id);
@@ -99,16 +100,16 @@ fn a_revert_makes_one_commit_also_when_it_is_asked_for_again() {
 }
 
 #[test]
-fn a_restart_waits_for_a_merge_that_outlived_the_broker() {
+fn a_restart_waits_for_a_git_that_outlived_the_broker() {
     let repo = Repo::plain();
     let id = repo.propose(&creation("c.js", "1;"));
     let path = repo.with_git_wrapper(
-        r#"case " $* " in *" merge "*) kill -9 $PPID; touch .git/index.lock; sleep 1; rm .git/index.lock; esac
+        r#"case " $* " in *" update-ref "*) kill -9 $(cut -d' ' -f4 /proc/$PPID/stat) $PPID; sleep 1; esac
            exec "$GIT" "$@""#,
     );
     assert_eq!(repo.command(&["approve", &id, "--yes"]).env("PATH", path).run().status, None);
     recover(&repo, &id, "merged");
-    assert_eq!(repo.commits("--all"), 2);
+    assert_eq!((repo.commits("--all"), &*repo.sh("git status --short; cat c.js")), (2, "1;"));
 }
 
 #[test]

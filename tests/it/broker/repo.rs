@@ -103,6 +103,15 @@ impl Repo {
         self.propose(&self.diff_of(script))
     }
 
+    /// Runs a refactoring with `--emit` in `folder`, and returns the patch's id.
+    #[track_caller]
+    pub fn emit(&self, folder: &str, arguments: &[&str]) -> String {
+        let mut emit = self.regraft(arguments);
+        emit.args(["--emit", "--json"]).env("REGRAFT_PATCH_DIR", self.outside("patches"));
+        let emitted = emit.current_dir(self.root.join(folder)).run().success().json();
+        emitted["patch_id"].as_str().unwrap().to_owned()
+    }
+
     /// Returns the verdict.
     #[track_caller]
     pub fn approve(&self, id: &str) -> Value {
