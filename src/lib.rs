@@ -12,6 +12,7 @@ mod exchange;
 #[cfg(test)]
 mod fuzz;
 mod grammar;
+mod hiding;
 mod in_flight;
 mod jobs;
 mod logs;

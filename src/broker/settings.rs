@@ -57,8 +57,8 @@ pub struct Choices {
     /// Stop it if the files that it writes take more than this [default: half of the default for memory]
     #[arg(long, value_name = "MIB", help_heading = "Check")]
     pub check_scratch_limit: Option<NonZero<u64>>,
-    /// Also let it read this, such as a package store; can be repeated
-    #[arg(long, value_name = "DIR", help_heading = "Check")]
+    /// Also let it read this: a folder such as a package store, or a credential file, or a glob of them; can be repeated
+    #[arg(long, value_name = "PATH", help_heading = "Check")]
     pub allow_read: Vec<PathBuf>,
     /// Run it with no sandbox: a patch's code gets all your rights before you have seen it
     #[arg(long, help_heading = "Check")]

@@ -90,6 +90,8 @@ pub enum Command {
     InsideSandbox(sandbox::InsideArgs),
     #[command(name = crate::sandbox::KEEPER_COMMAND, hide = true)]
     KeepTree(sandbox::InsideArgs),
+    #[command(name = crate::sandbox::MOUNTER_COMMAND, hide = true)]
+    MountInSandbox,
     /// Check the local set-up, or the way to a server, and print the fix
     Doctor(super::doctor::DoctorArgs),
     /// Validate patches, show them to a person, and commit those that are approved

@@ -42,6 +42,10 @@ pub struct AllowReadArg {
 }
 
 impl AllowReadArg {
+    pub fn given(&self) -> &[PathBuf] {
+        &self.allow_read
+    }
+
     pub fn resolved(&self) -> Result<Vec<PathBuf>> {
         crate::sandbox::resolve_allowed(&self.allow_read)
     }

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use crate::workspace::Location;
+
 #[derive(Debug, Args)]
 #[command(next_help_heading = "eBPF")]
 pub struct EbpfArgs {
@@ -20,6 +22,13 @@ pub struct EbpfArgs {
     /// Log writes to the workspace too, by leaving it to eBPF alone to refuse them
     #[arg(long, requires = "ebpf")]
     audit_writes: bool,
+}
+
+impl EbpfArgs {
+    /// A screen would refuse writes before the program sees them.
+    pub fn folder_to_screen(&self, Location { root, .. }: &Location) -> PathBuf {
+        if self.audit_writes { root.join(".git") } else { root.clone() }
+    }
 }
 
 #[cfg(feature = "ebpf")]

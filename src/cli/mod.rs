@@ -72,6 +72,7 @@ fn dispatch(command: &Command) -> Result<ExitCode> {
         Command::Sandbox(args) => sandbox::run(args),
         Command::InsideSandbox(args) => sandbox::run_inside(args),
         Command::KeepTree(args) => sandbox::keep_tree(args),
+        Command::MountInSandbox => sandbox::serve_mounts().map(done),
         Command::Doctor(args) => doctor::run(args),
         Command::Broker(args) => broker::run(args).map(done),
         Command::Completions { shell } => print_completions(*shell).map(done),

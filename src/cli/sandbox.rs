@@ -1,12 +1,13 @@
 //! `regraft sandbox`.
 
-use std::env;
 use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::{env, io};
 
 use clap::{Args, value_parser};
+use tempfile::TempDir;
 
 use super::args::{BrokerDirArg, PatchDirArg};
 use super::confinement::AllowReadArg;
@@ -14,7 +15,8 @@ use super::ebpf::EbpfArgs;
 use super::terminal::{shell_command, warn};
 use crate::error::sandbox::SandboxError;
 use crate::error::{Error, Result};
-use crate::exchange::{PatchDir, secrets};
+use crate::exchange::{Folder, PatchDir, secrets, state_home};
+use crate::hiding::{Allowed, Hiding};
 use crate::real_path;
 use crate::sandbox::{self, CommandPaths, Jail, Limits, Policy, Terminal, exit_code, signals};
 use crate::workspace::Location;
@@ -27,7 +29,8 @@ const KILLED: u8 = 137;
 
 pub const EXAMPLES: &str = "\
 The command can read the workspace and the installed programs, write to a private /tmp and home
-folder, and put patches in $REGRAFT_PATCH_DIR/inbox. The exit status is the command's.
+folder, and put patches in $REGRAFT_PATCH_DIR/inbox. Credential files are hidden from it, unless
+--allow-read names them. The exit status is the command's.
 
 Examples:
   regraft sandbox --workspace . -- bash
@@ -93,7 +96,9 @@ pub fn run(args: &SandboxArgs) -> Result<ExitCode> {
         return Ok(exit_code(status).into());
     }
     let patch_dir = PatchDir::open(&location.repository, args.patch_dir.chosen())?;
-    let policy = args.ebpf.adjust(policy(args, &location, &patch_dir)?, &location);
+    let allowed = Allowed::new(args.allow_read.given())?;
+    let readable = [allowed.paths.clone(), location.git_folders_outside()].concat();
+    let policy = args.ebpf.adjust(policy(args, &location, &readable, &patch_dir)?, &location);
     let jail = Jail::new().map_err(SandboxError::NoNamespaces)?;
     match jail.layers.require_all() {
         Err(missing) if args.require_sandbox => return Err(missing.into()),
@@ -103,16 +108,19 @@ pub fn run(args: &SandboxArgs) -> Result<ExitCode> {
 
     let _kept = patch_dir.lock_against_cleaning();
     let terminal = Terminal::if_interactive();
-    let mut launch = jail
-        .prepare(&policy, &location.root, &args.command, terminal)
-        .map_err(SandboxError::Start)?;
-    launch.command.env("REGRAFT_PATCH_DIR", real_path::resolve(patch_dir.path())).env(MARK, "1");
-    launch.command.envs(variables);
-    let ready = launch.spawn().map_err(SandboxError::Start)?;
-    let (mut child, watch) = ready.start(None).map_err(SandboxError::Start)?;
-    signals::forward(&child, policy.generations(), terminal);
-    let passed = watch.until_end_of(&mut child);
-    let status = child.wait().map_err(SandboxError::Start)?;
+    let (store, _temporary) = store_for(&location).map_err(SandboxError::Start)?;
+    let run = || {
+        let mut launch = jail.prepare(&policy, &location.root, &args.command, terminal, &store)?;
+        let patch_dir = real_path::resolve(patch_dir.path());
+        launch.command.env("REGRAFT_PATCH_DIR", patch_dir).env(MARK, "1").envs(variables);
+        let folders = [readable, vec![args.ebpf.folder_to_screen(&location)]].concat();
+        let hiding = Hiding::new(&folders, allowed, &launch, &store);
+        hiding.failures().for_each(|failure| warn(&failure));
+        let running = hiding.start(launch, None)?;
+        signals::forward(&running.jail, policy.generations(), terminal);
+        running.attend()
+    };
+    let (status, passed) = run().map_err(SandboxError::Start)?;
     if let Some(limit) = passed {
         super::report_error(
             &SandboxError::Limit { limit: limit.to_string(), flag: limit.flag() }.into(),
@@ -137,9 +145,30 @@ pub fn keep_tree(args: &InsideArgs) -> Result<ExitCode> {
     Ok(exit_code(status).into())
 }
 
-fn policy(args: &SandboxArgs, location: &Location, patch_dir: &PatchDir) -> Result<Policy> {
+pub fn serve_mounts() -> Result<()> {
+    Ok(sandbox::serve_mounts().map_err(SandboxError::Start)?)
+}
+
+/// A container's user may have no home folder, and then nothing is kept for the next start.
+fn store_for(Location { repository, .. }: &Location) -> io::Result<(PathBuf, Option<TempDir>)> {
+    let lasting = state_home("screens", repository).and_then(|path| {
+        let folder = Folder::outside(repository, &path, "XDG_STATE_HOME").ok()?;
+        folder.create().and_then(|()| folder.make_private()).ok()?;
+        Some(folder.path().to_owned())
+    });
+    match lasting {
+        Some(path) => Ok((path, None)),
+        None => TempDir::new().map(|folder| (folder.path().to_owned(), Some(folder))),
+    }
+}
+
+fn policy(
+    args: &SandboxArgs,
+    location: &Location,
+    readable: &[PathBuf],
+    patch_dir: &PatchDir,
+) -> Result<Policy> {
     let Location { root, repository, .. } = location;
-    let readable = [args.allow_read.resolved()?, location.git_folders_outside()].concat();
     // The kernel's own refusal cannot name the flag.
     if root != repository && !readable.iter().any(|allowed| repository.starts_with(allowed)) {
         let flag = shell_command(["--allow-read", &repository.to_string_lossy()]);
@@ -150,7 +179,7 @@ fn policy(args: &SandboxArgs, location: &Location, patch_dir: &PatchDir) -> Resu
         program: &args.command[0],
         workspace: root,
         repository,
-        readable: &readable,
+        readable,
         inbox: inbox.path(),
         verdicts: &patch_dir.verdicts_path(),
     };

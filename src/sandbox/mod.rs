@@ -26,7 +26,8 @@ use std::{fs, thread};
 
 pub use self::anchor::Anchors;
 pub use self::jail::{
-    INSIDE_COMMAND, Jail, Terminal, exit_code, run_inside, scrub_environment, signals,
+    Entries, INSIDE_COMMAND, Jail, Launch, MOUNTER_COMMAND, Screens, Terminal, View, exit_code,
+    run_inside, scrub_environment, serve_mounts, signals,
 };
 pub use self::layers::{Layer, Layers};
 pub use self::layout::{Secrets, resolve_allowed};

@@ -15,6 +15,8 @@ pub struct Policy {
     pub(super) network: Network,
     /// Only for other people's code.
     pub(super) limits: Option<Limits>,
+    /// Where a jail's command starts.
+    pub(super) folder: PathBuf,
 }
 
 /// A right to a file, or to a folder and all below it. A path that does not exist grants nothing.
@@ -78,7 +80,14 @@ pub enum Peer {
 
 impl Policy {
     pub(super) fn new(starts: Starts, network: Network) -> Self {
-        Self { grants: Vec::new(), installed: Vec::new(), starts, network, limits: None }
+        Self {
+            grants: Vec::new(),
+            installed: Vec::new(),
+            starts,
+            network,
+            limits: None,
+            folder: "/".into(),
+        }
     }
 
     pub(super) fn allow(

@@ -1,8 +1,31 @@
 //! Stands in for `kernel` on a system that regraft cannot confine itself on.
 
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
 use super::{Layers, Policy};
 use crate::error::Result;
 
 pub fn restrict_thread(_: &Policy) -> Result<Layers> {
     Ok(Layers::none("it needs Linux on x86-64 or AArch64"))
+}
+
+pub fn join_mounts_of(_: i32) -> io::Result<()> {
+    Err(ErrorKind::Unsupported.into())
+}
+
+pub enum Covered {}
+
+impl Covered {
+    pub fn new(_: &Path, _: &Path) -> io::Result<Self> {
+        Err(ErrorKind::Unsupported.into())
+    }
+
+    pub fn let_through(&self, _: &Path, _: &Path) -> io::Result<()> {
+        match *self {}
+    }
+
+    pub fn repeat(&self, _: &Path, _: &Path) -> io::Result<()> {
+        match *self {}
+    }
 }

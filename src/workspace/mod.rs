@@ -29,6 +29,7 @@ pub use git::GitSettings;
 pub use locate::{means_home, path_inside};
 pub use outside::denied_by_sandbox;
 pub use protected::{HOOK, protected_kind};
+pub use tracked::{git_folder, linked_folder};
 pub use view::View;
 pub use walk::Kind;
 

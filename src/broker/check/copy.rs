@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
+use super::hidden::Hidden;
 use crate::broker::Broker;
 use crate::broker::lock::Lock;
 use crate::broker::record::Content;
-use crate::edit::RelPath;
 use crate::error::{Error, Result};
 
 /// There is one at a time, in the broker's folder. Dropping it removes it.
@@ -28,10 +28,9 @@ impl ScratchCopy {
         Ok(this)
     }
 
-    pub fn of(broker: &Broker, commit: &str, content: &Content) -> Result<Self> {
+    pub fn of(broker: &Broker, commit: &str) -> Result<Self> {
         let this = Self::empty(broker)?;
         broker.git.export(commit, &this.tree(), &this.folder.join("index"))?;
-        this.apply(content).map_err(|error| this.failure(error))?;
         Ok(this)
     }
 
@@ -44,17 +43,29 @@ impl ScratchCopy {
         &self.folder
     }
 
-    /// Stands in for mounts: each of `paths` leads to what the repository has there.
-    pub fn link(&self, repository: &Path, paths: &[RelPath]) -> Result<()> {
-        let link = |path: &RelPath| {
-            let place = self.tree().join(path.as_str());
-            make_way_for(&place).and_then(|()| symlink(repository.join(path.as_str()), place))
-        };
-        paths.iter().try_for_each(link).map_err(|error| self.failure(error))
+    /// Stands in for mounts: the copy gets a symlink to each of `paths` that lies in `repository`.
+    pub fn link(&self, repository: &Path, paths: &[PathBuf]) -> Result<()> {
+        let mut inside =
+            paths.iter().filter_map(|it| Some((it, it.strip_prefix(repository).ok()?)));
+        let linked = inside.try_for_each(|(path, inner)| {
+            let place = self.tree().join(inner);
+            // It may lie in a folder that is linked already.
+            if place.exists() {
+                Ok(())
+            } else {
+                make_way_for(&place).and_then(|()| symlink(path, place))
+            }
+        });
+        linked.map_err(|error| self.failure(error))
+    }
+
+    pub fn apply(&self, content: &Content, hidden: &Hidden) -> Result<()> {
+        let applied = self.write(content).and_then(|()| hidden.hide_in(&self.tree(), content));
+        applied.map_err(|error| self.failure(error))
     }
 
     /// Validation has made sure that no path leads through a symlink.
-    fn apply(&self, content: &Content) -> io::Result<()> {
+    fn write(&self, content: &Content) -> io::Result<()> {
         let tree = self.tree();
         // All old files go first, since a new one may take the name of an old one.
         let mut new_files = Vec::new();

@@ -10,7 +10,8 @@ use std::time::Duration;
 
 use crate::threads::lock;
 
-const KEPT_BYTES: usize = 6 << 10;
+/// Far more than is shown, so that a secret that reaches into that is seen whole.
+const KEPT_BYTES: usize = 256 << 10;
 /// Unconfined, a process that could not be killed may hold the pipe for ever.
 const LAST_OUTPUT_TAKES: Duration = Duration::from_secs(1);
 
@@ -35,7 +36,13 @@ impl Output {
 
     pub fn finish(self) -> Vec<u8> {
         let _ = self.closed.recv_timeout(LAST_OUTPUT_TAKES);
-        lock(&self.end.0).clone().into()
+        let mut bytes = Vec::from(lock(&self.end.0).clone());
+        // Half a secret matches no rule, and masking can bring the start close to the end.
+        if bytes.len() == KEPT_BYTES {
+            bytes
+                .drain(..memchr::memchr(b'\n', &bytes[..KEPT_BYTES / 2]).unwrap_or(KEPT_BYTES / 2));
+        }
+        bytes
     }
 }
 

@@ -1,14 +1,17 @@
 //! How a check went. It is stored with its review.
 
-use std::time::Duration;
-
 use serde::{Deserialize, Serialize};
 
+use super::run::Ended;
 use crate::escapes;
+use crate::hiding::Values;
 use crate::sandbox::Limit;
-use crate::wording::{excerpt, printable};
+use crate::secrets::mask_output;
+use crate::wording::{excerpt, list, printable};
 
 const MAX_COMMAND_BYTES: usize = 100;
+const MAX_HIDDEN_BYTES: usize = 300;
+const OUTPUT_BYTES: usize = 6 << 10;
 /// The outcome and the output together fit what an agent is shown of a verdict.
 const VERDICT_BYTES: usize = 900;
 
@@ -18,6 +21,12 @@ pub struct CheckReport {
     pub is_confined: bool,
     pub before: Run,
     pub after: Run,
+    /// The credential files that it did not get as they are.
+    #[serde(default)]
+    pub hidden: Vec<String>,
+    /// Whether it fails without the patch only for lack of those.
+    #[serde(default)]
+    pub needs_hidden: bool,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -27,7 +36,7 @@ pub struct Run {
     #[serde(default)]
     pub limit: Option<Limit>,
     pub seconds: f64,
-    /// The end of what it printed, without colours.
+    /// The end of what it printed, without colours and secrets.
     pub output: String,
 }
 
@@ -37,6 +46,15 @@ impl CheckReport {
         let mut outcome = self.comparison();
         if let Some(limit) = self.after.limit.or(self.before.limit) {
             outcome += &format!(" The broker's --check-{} raises that limit.", limit.flag());
+        }
+        let has_failed = self.after.status.is_some_and(|status| status != 0);
+        if self.needs_hidden || (has_failed && !self.hidden.is_empty()) {
+            if self.needs_hidden {
+                outcome += " It passes without the patch once nothing is hidden, so this says nothing of the patch.";
+            }
+            let files = excerpt(&list(&self.hidden), MAX_HIDDEN_BYTES);
+            outcome +=
+                &format!(" Hidden from it: {files}. The broker's --allow-read FILE allows one.");
         }
         outcome
     }
@@ -74,20 +92,17 @@ impl CheckReport {
 }
 
 impl Run {
+    /// The output is masked before it is cut, since half a secret matches nothing.
     pub(super) fn new(
-        status: u8,
-        limit: Option<Limit>,
-        time: Duration,
-        mut output: Vec<u8>,
+        Ended { status, limit, time, mut output, .. }: Ended,
+        values: &Values,
     ) -> Self {
         let length = escapes::strip(&mut output);
-        let output = String::from_utf8_lossy(&output[..length]).replace("\r\n", "\n");
-        Self {
-            status: limit.is_none().then_some(status),
-            limit,
-            seconds: time.as_secs_f64(),
-            output,
-        }
+        let output = String::from_utf8_lossy(&values.mask(&output[..length])).replace("\r\n", "\n");
+        let output = mask_output(&output);
+        let start = output.ceil_char_boundary(output.len().saturating_sub(OUTPUT_BYTES));
+        let status = limit.is_none().then_some(status);
+        Self { status, limit, seconds: time.as_secs_f64(), output: output[start..].to_owned() }
     }
 
     pub fn passed(&self) -> bool {

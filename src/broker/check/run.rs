@@ -1,44 +1,76 @@
 //! One run of a check, within its limits.
 
 use std::os::unix::process::CommandExt;
-use std::path::Path;
-use std::process::{Child, Stdio};
-use std::time::Instant;
+use std::path::PathBuf;
+use std::process::{ExitStatus, Stdio};
+use std::time::{Duration, Instant};
 use std::{fs, io};
 
+use super::Check;
 use super::copy::ScratchCopy;
 use super::output::Output;
-use super::{Check, Run};
+use crate::broker::Broker;
 use crate::child;
+use crate::hiding::{Allowed, Hiding};
 use crate::sandbox::{
-    Jail, KEEPER_COMMAND, Policy, Scratch, Terminal, Watch, exit_code, scrub_environment,
+    Jail, KEEPER_COMMAND, Limit, Policy, Scratch, Terminal, Watch, exit_code, scrub_environment,
 };
 
 /// No watch mode, no colours, and no wait for a registry.
 const VARIABLES: [(&str, &str); 3] =
     [("CI", "true"), ("NO_COLOR", "1"), ("npm_config_update_notifier", "false")];
 
+/// A run, with its output as it came.
+pub struct Ended {
+    pub status: u8,
+    pub limit: Option<Limit>,
+    pub time: Duration,
+    pub output: Vec<u8>,
+    /// The files that were hidden in the folders that it read, apart from the copy.
+    pub hidden: Vec<PathBuf>,
+}
+
+impl Ended {
+    fn new((status, limit): (ExitStatus, Option<Limit>), start: Instant, output: Output) -> Self {
+        let (status, time) = (exit_code(status), start.elapsed());
+        Self { status, limit, time, output: output.finish(), hidden: Vec::new() }
+    }
+
+    pub fn passed(&self) -> bool {
+        self.status == 0 && self.limit.is_none()
+    }
+}
+
 impl Check {
-    pub(super) fn run_in(&self, jail: &Jail, policy: &Policy, folder: &Path) -> io::Result<Run> {
-        let mut launch = jail.prepare(policy, folder, &self.words(), Terminal::Withheld)?;
+    /// In `screened`, it sees only the secrets that are `allowed`.
+    pub(super) fn run_in(
+        &self,
+        jail: &Jail,
+        policy: &Policy,
+        broker: &Broker,
+        screened: &[PathBuf],
+        allowed: Allowed,
+    ) -> io::Result<Ended> {
+        let (folder, store) = (broker.git.root(), broker.home.path());
+        let mut launch = jail.prepare(policy, folder, &self.words(), Terminal::Withheld, store)?;
         let output =
             Output::of(launch.command.envs(VARIABLES).stdin(Stdio::null()).process_group(0))?;
-        match launch.spawn() {
-            Ok(ready) => {
-                let (child, watch) = ready.start(Some(self.time_limit))?;
-                run_to_end(child, watch, output)
+        let hiding = Hiding::new(screened, allowed, &launch, store);
+        let hidden =
+            hiding.secrets().filter(|(_, it)| !it.is_allowed).map(|(file, _)| file).collect();
+        match hiding.start(launch, Some(self.time_limit)) {
+            Ok(running) => {
+                let start = Instant::now();
+                Ok(Ended { hidden, ..Ended::new(running.attend()?, start, output) })
             }
             Err(error) => {
-                let complaint = output.finish();
-                Err(io::Error::other(format!(
-                    "{error}. {}",
-                    String::from_utf8_lossy(&complaint).trim()
-                )))
+                let complaint = String::from_utf8_lossy(&output.finish()).trim().to_owned();
+                Err(io::Error::other(format!("{error}. {complaint}")))
             }
         }
     }
 
-    pub(super) fn run_unconfined(&self, copy: &ScratchCopy) -> io::Result<Run> {
+    pub(super) fn run_unconfined(&self, copy: &ScratchCopy) -> io::Result<Ended> {
         let [home, temporary] = ["home", "tmp"].map(|name| copy.folder().join(name));
         fs::create_dir(&home).and_then(|()| fs::create_dir(&temporary))?;
         let mut keeper = child::own_command_that_outlives(KEEPER_COMMAND)?;
@@ -48,20 +80,14 @@ impl Check {
         keeper.envs(VARIABLES).env("TMPDIR", temporary).stdin(Stdio::piped());
         let output = Output::of(&mut keeper)?;
         let scratch = Scratch::unconfined(copy.folder().to_owned());
-        let child = keeper.spawn()?;
+        let (start, mut child) = (Instant::now(), keeper.spawn()?);
         drop(keeper);
         let watch = Watch { limits: self.limits, time_limit: Some(self.time_limit), scratch };
-        run_to_end(child, watch, output)
+        let passed = watch.until_end_of(&mut child);
+        Ok(Ended::new((child.wait()?, passed), start, output))
     }
 
     fn words(&self) -> [&str; 3] {
         ["/bin/sh", "-c", &self.command]
     }
-}
-
-fn run_to_end(mut child: Child, watch: Watch, output: Output) -> io::Result<Run> {
-    let start = Instant::now();
-    let passed = watch.until_end_of(&mut child);
-    let status = exit_code(child.wait()?);
-    Ok(Run::new(status, passed, start.elapsed(), output.finish()))
 }

@@ -42,7 +42,7 @@ pub struct BrokerArgs {
 pub enum BrokerCommand {
     /// Watch the inbox, and serve the review page
     #[command(after_help = RUN_EXAMPLES)]
-    Run(RunArgs),
+    Run(Box<RunArgs>),
     /// List the patches, those that wait first
     List {
         /// Print one JSON document

@@ -82,6 +82,10 @@ impl Guard {
         loop {
             let status = child.try_wait().map_err(SandboxError::Start)?;
             for event in self.events().map_err(|error| failure(&*error))? {
+                // regraft itself opens each file, in its search for secrets to hide.
+                if matches!(event, Event::Denied { pid, .. } if pid == child.id()) {
+                    continue;
+                }
                 if let Event::ReloadFailed { reason } = &event {
                     warn(&format!("{reason} The last list stays in force."));
                 }

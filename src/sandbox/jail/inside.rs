@@ -31,7 +31,7 @@ pub fn run_inside(policy: &str, words: &[OsString]) -> Result<ExitStatus> {
     confine(&policy)?;
 
     let mut command = Command::new(program);
-    command.args(arguments);
+    command.args(arguments).current_dir(&policy.folder).env("PWD", &policy.folder);
     let relayed = policy.network.relayed();
     let ended = if relayed.is_empty() {
         signals::release();

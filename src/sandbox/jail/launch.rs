@@ -1,5 +1,6 @@
 //! The steps from a jail's command line to a command that runs under watch.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,9 +10,10 @@ use std::time::Duration;
 use rustix::process::Pid;
 
 use super::gate::{Arrival, Gate};
+use super::screens::{ScreenFolder, Screens};
 use super::signals::descendant;
 use crate::sandbox::limits::{Scratch, Watch};
-use crate::sandbox::policy::{Policy, Right};
+use crate::sandbox::policy::{Content, Policy, Right};
 
 /// How far below bubblewrap regraft waits at the gate: under the namespace's first process.
 const GENERATIONS_TO_GATE: usize = 2;
@@ -20,6 +22,7 @@ pub struct Launch {
     /// bubblewrap. Its variables, input and output become the command's.
     pub command: Command,
     pub(super) gate: Gate,
+    pub(super) screens: ScreenFolder,
     pub(super) policy: Policy,
 }
 
@@ -32,13 +35,21 @@ pub struct Ready {
 }
 
 impl Launch {
+    /// The folders where the jail does not have what the machine has.
+    pub fn own_places(&self) -> BTreeSet<PathBuf> {
+        let grants = self.policy.grants.iter();
+        let own = grants.filter(|it| matches!(it.content, Content::Empty | Content::CopyOf(_)));
+        own.map(|grant| grant.path.clone()).collect()
+    }
+
     /// All in the jail ends with its command, or with the thread that calls this.
-    pub fn spawn(mut self) -> io::Result<Ready> {
+    pub fn spawn(mut self) -> io::Result<(Ready, Screens)> {
         let mut bubblewrap = self.command.spawn()?;
         let arrival = self.gate.await_arrival(&mut bubblewrap)?;
         let inside = descendant(Pid::from_child(&bubblewrap), GENERATIONS_TO_GATE)
             .ok_or_else(|| io::Error::other("/proc does not list the children of a process"))?;
-        Ok(Ready { bubblewrap, arrival, inside, policy: self.policy })
+        let ready = Ready { bubblewrap, arrival, inside, policy: self.policy };
+        Ok((ready, Screens::new(self.screens, inside)))
     }
 }
 

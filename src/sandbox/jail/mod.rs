@@ -6,8 +6,10 @@
 mod gate;
 mod inside;
 mod launch;
+mod mounter;
 mod mounts;
 mod relay;
+mod screens;
 pub mod signals;
 
 use std::env;
@@ -19,7 +21,10 @@ use std::process::{Command, ExitStatus, Stdio};
 
 use self::gate::Gate;
 pub use self::inside::run_inside;
-use self::launch::Launch;
+pub use self::launch::Launch;
+pub use self::mounter::{MOUNTER_COMMAND, serve_mounts};
+use self::screens::ScreenFolder;
+pub use self::screens::{Entries, Screens, View};
 use super::policy::{Content, Right};
 use super::{Layers, Limits, Policy, Secrets, toolchain};
 
@@ -83,31 +88,35 @@ impl Jail {
     }
 
     fn try_out(&self, policy: &Policy) -> io::Result<()> {
+        let store = tempfile::tempdir()?;
         let words = ["regraft", "--version"];
-        let mut launch = self.prepare(policy, Path::new("/"), &words, Terminal::Withheld)?;
+        let mut launch =
+            self.prepare(policy, Path::new("/"), &words, Terminal::Withheld, store.path())?;
         let (complaint, pipe) = io::pipe()?;
         launch.command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(pipe);
-        let ended = launch.spawn().and_then(|ready| ready.start(None)?.0.wait());
+        let ended = launch.spawn().and_then(|(ready, mut screens)| {
+            screens.show(Path::new("/dev/shm"), Entries::new())?;
+            ready.start(None)?.0.wait()
+        });
         if ended.as_ref().is_ok_and(ExitStatus::success) {
             return Ok(());
         }
-        match io::read_to_string(complaint)?.trim() {
-            "" => Err(io::Error::other(ended?.to_string())),
-            complaint => Err(io::Error::other(complaint)),
-        }
+        let how = ended.map_or_else(|error| error.to_string(), |status| status.to_string());
+        Err(io::Error::other(format!("{how}. {}", io::read_to_string(complaint)?.trim())))
     }
 
     pub fn bubblewrap(&self) -> &Path {
         &self.bubblewrap
     }
 
-    /// To run `words` in `folder`, with a scrubbed environment.
+    /// To run `words` in `folder`, with a scrubbed environment. Its screens are kept in `store`.
     pub fn prepare(
         &self,
         policy: &Policy,
         folder: &Path,
         words: &[impl AsRef<OsStr>],
         terminal: Terminal,
+        store: &Path,
     ) -> io::Result<Launch> {
         let regraft = Path::new(OWN_PROGRAMS).join("regraft");
         let mut policy = mounts::with_caches(policy.clone(), &self.bubblewrap).place(
@@ -115,7 +124,9 @@ impl Jail {
             &regraft,
             Content::From(self.regraft.clone()),
         );
-        let gate = Gate::new()?;
+        policy.folder = folder.to_owned();
+        let (gate, screens) = (Gate::new()?, ScreenFolder::new(store)?);
+        policy = policy.place(Right::Read, screens::FOLDER, Content::From(screens.path().into()));
         policy = policy.place(Right::Read, gate::SOCKET, Content::From(gate.socket()));
         if let relayed @ [_, ..] = policy.network.relayed() {
             let socket = relay::serve_outside(relayed.to_vec())?;
@@ -128,15 +139,18 @@ impl Jail {
         let mut search_path = env::var_os("PATH").unwrap_or_default();
         search_path.push(format!(":{OWN_PROGRAMS}"));
         command.env("PATH", search_path);
+        // A screen may lie on another file system than the folders in it.
+        command.env("GIT_DISCOVERY_ACROSS_FILESYSTEM", "1");
         command.args(["--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]);
         // Without seccomp, it could type commands for the shell outside.
         if terminal == Terminal::Withheld || !self.layers.seccomp.is_on() {
             command.arg("--new-session");
         }
         mounts::add(&mut command, &policy, self.can_size_folders);
-        command.arg("--chdir").arg(folder).arg("--").arg(regraft);
+        // A process that is in a folder already would be behind its screen.
+        command.args(["--chdir", "/", "--"]).arg(regraft);
         command.args([INSIDE_COMMAND, &serde_json::to_string(&policy)?, "--"]).args(words);
-        Ok(Launch { command, gate, policy })
+        Ok(Launch { command, gate, screens, policy })
     }
 }
 

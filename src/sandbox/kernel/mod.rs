@@ -3,6 +3,7 @@
 //! Must never know: which process a policy is for.
 
 mod landlock;
+mod mounter;
 mod seccomp;
 mod syscalls;
 #[cfg(test)]
@@ -10,6 +11,7 @@ mod tests;
 
 use rustix::thread::{CapabilitySet, capabilities, set_capabilities};
 
+pub use self::mounter::{Covered, join_mounts_of};
 use super::{Layers, Policy};
 use crate::error::Result;
 use crate::error::sandbox::SandboxError;

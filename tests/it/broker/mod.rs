@@ -1,6 +1,7 @@
 //! The broker, driven through its inbox, its commands and its page.
 
 mod check_limits;
+mod check_secrets;
 mod checkouts;
 mod checks;
 mod crashes;

@@ -3,6 +3,7 @@
 mod command;
 mod missing_layers;
 mod scene;
+mod secrets;
 mod server;
 
 use crate::support::Project;

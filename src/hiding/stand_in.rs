@@ -1,0 +1,76 @@
+//! What a jail is shown in the place of a file that holds a secret.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use crate::edit::RelPath;
+use crate::secrets::{holds_secret, is_credential, mask_file};
+
+/// A comment, so that whatever loads a `.env` finds an empty one.
+const NOTE: &[u8] = b"# regraft hides this file. A person can allow it with --allow-read.\n";
+/// A longer file is judged by this much of its start.
+const JUDGED_BYTES: usize = 4 << 20;
+/// As for git, a file is binary if there is a NUL in this much of its start.
+const SNIFFED_BYTES: usize = 8000;
+
+/// `None` if the file called `name` may be shown as it is.
+pub fn stand_in(name: &RelPath, bytes: &[u8]) -> Option<Vec<u8>> {
+    if is_credential(name) {
+        return (!bytes.is_empty() && !is_only_certificates(bytes)).then(|| NOTE.to_vec());
+    }
+    let judged = &bytes[..bytes.len().min(JUDGED_BYTES)];
+    if is_binary(judged) || !holds_secret(name, judged) {
+        return None;
+    }
+    if bytes.len() > JUDGED_BYTES {
+        return Some(NOTE.to_vec());
+    }
+    Some(mask_file(name, &String::from_utf8_lossy(bytes)).as_bytes().to_vec())
+}
+
+/// As much of a file as [`stand_in`] needs.
+pub fn read_start(path: &Path) -> io::Result<Vec<u8>> {
+    let (file, mut bytes) = (File::open(path)?, Vec::with_capacity(SNIFFED_BYTES));
+    (&file).take(SNIFFED_BYTES as u64).read_to_end(&mut bytes)?;
+    if bytes.len() == SNIFFED_BYTES && !is_binary(&bytes) {
+        file.take(JUDGED_BYTES as u64).read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
+}
+
+fn is_binary(bytes: &[u8]) -> bool {
+    bytes[..bytes.len().min(SNIFFED_BYTES)].contains(&0)
+}
+
+/// A `ca.pem` is public, and programs cannot connect without it.
+fn is_only_certificates(bytes: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(bytes);
+    let lines = text.lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with('#'));
+    let (mut is_inside, mut has_any) = (false, false);
+    for line in lines {
+        match line {
+            "-----BEGIN CERTIFICATE-----" => (is_inside, has_any) = (true, true),
+            "-----END CERTIFICATE-----" => is_inside = false,
+            _ if is_inside && !line.starts_with('-') => {}
+            _ => return false,
+        }
+    }
+    has_any && bytes.len() <= JUDGED_BYTES
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_certificate_is_shown_unless_something_else_is_with_it() {
+        let block = |kind| format!("-----BEGIN {kind}-----\nMIIB\n-----END {kind}-----\n");
+        let is_hidden =
+            |text: &str| stand_in(&RelPath::new("a.pem").unwrap(), text.as_bytes()).is_some();
+        let certificate = block("CERTIFICATE");
+        assert!(!is_hidden(&format!("# Our root\n{certificate}\n{certificate}")));
+        assert!(is_hidden(&(certificate.clone() + &block("PRIVATE KEY"))));
+        assert!(is_hidden(&(certificate + "PASSWORD=a\n")));
+    }
+}

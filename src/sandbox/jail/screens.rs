@@ -1,0 +1,263 @@
+//! Shows a running jail a folder with some of its entries changed or left out.
+//!
+//! A mount over a single file would not do: it falls off when an editor or git replaces that file
+//! by a rename. So the whole folder lies behind a screen, a folder of regraft's own, into which
+//! each real entry is mounted. Nothing appears there unless a [`View`] has it.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustix::process::Pid;
+use tempfile::TempDir;
+
+use super::mounter::{Mounter, Order};
+
+/// Where the jail has the screens' folder.
+pub const FOLDER: &str = "/.regraft/screens";
+const PREFIX: &str = "screens-";
+/// An entry is made under this name, so that it takes the old one's place all at once.
+const DRAFT: &str = ".regraft-draft";
+
+pub type Entries = BTreeMap<OsString, View>;
+
+/// What a jail sees at some path.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum View {
+    /// What the machine has there, with all below it. A new `inode` says that it was replaced.
+    Real {
+        inode: u64,
+        is_folder: bool,
+    },
+    Symlink(PathBuf),
+    Bytes(Arc<[u8]>),
+    /// This file of the store, which never changes.
+    Stored(PathBuf),
+    Folder(Entries),
+}
+
+/// Holds the screens of one jail. Dropping it removes it.
+pub struct ScreenFolder {
+    folder: TempDir,
+    _in_use: File,
+}
+
+impl ScreenFolder {
+    /// Also removes what killed processes have left in `store`.
+    pub fn new(store: &Path) -> io::Result<Self> {
+        let one_at_a_time = File::open(store)?;
+        one_at_a_time.lock()?;
+        for entry in store.read_dir()?.flatten() {
+            if entry.file_name().to_string_lossy().starts_with(PREFIX)
+                && File::open(entry.path()).is_ok_and(|it| it.try_lock().is_ok())
+            {
+                let _ = fs::remove_dir_all(entry.path());
+            }
+        }
+        let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(store)?;
+        let in_use = File::open(folder.path())?;
+        in_use.lock().map(|()| Self { folder, _in_use: in_use })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+}
+
+pub struct Screens {
+    folder: ScreenFolder,
+    /// One of the jail's processes, by which the mounter finds it.
+    jailed: Pid,
+    mounter: Option<Mounter>,
+    raised: Vec<Raised>,
+}
+
+struct Raised {
+    folder: PathBuf,
+    shown: Entries,
+    /// Where the machine has the screen, by the empty path, and each part that was added on top.
+    /// There no entry is a mount point, so each can be replaced.
+    parts: BTreeMap<PathBuf, PathBuf>,
+}
+
+impl Screens {
+    pub(super) fn new(folder: ScreenFolder, jailed: Pid) -> Self {
+        Self { folder, jailed, mounter: None, raised: Vec::new() }
+    }
+
+    /// The first call for each `folder` must come before the command starts, outer folders first.
+    pub fn show(&mut self, folder: &Path, wanted: Entries) -> io::Result<()> {
+        let mounter = match &mut self.mounter {
+            Some(mounter) => mounter,
+            none => none.insert(Mounter::in_jail_of(self.jailed)?),
+        };
+        let known = self.raised.iter().position(|it| it.folder == folder);
+        let number = known.unwrap_or(self.raised.len());
+        if known.is_none() {
+            let top = self.folder.path().join(number.to_string());
+            fs::create_dir(&top)?;
+            let with = Path::new(FOLDER).join(number.to_string());
+            mounter.order(&Order::Cover { folder: folder.into(), with: with.into() })?;
+            let parts = [(PathBuf::new(), top)].into();
+            self.raised.push(Raised { folder: folder.to_owned(), shown: Entries::new(), parts });
+        }
+        let Raised { shown, parts, .. } = &mut self.raised[number];
+        let here = Place { real: PathBuf::new(), on_screen: PathBuf::new() };
+        Screen { mounter, number, parts, store: self.folder.path() }.update(&here, shown, wanted)
+    }
+}
+
+struct Screen<'a> {
+    mounter: &'a mut Mounter,
+    number: usize,
+    parts: &'a mut BTreeMap<PathBuf, PathBuf>,
+    store: &'a Path,
+}
+
+/// Both are relative. They differ within a draft.
+struct Place {
+    real: PathBuf,
+    on_screen: PathBuf,
+}
+
+impl Place {
+    fn child(&self, real: &OsStr, on_screen: &OsStr) -> Self {
+        Self { real: self.real.join(real), on_screen: self.on_screen.join(on_screen) }
+    }
+}
+
+impl Screen<'_> {
+    fn update(&mut self, folder: &Place, shown: &mut Entries, wanted: Entries) -> io::Result<()> {
+        for (name, _) in shown.extract_if(.., |name, _| !wanted.contains_key(name)) {
+            self.remove(&folder.on_screen.join(name))?;
+        }
+        for (name, view) in wanted {
+            match (shown.get_mut(&name), view) {
+                (Some(View::Folder(shown)), View::Folder(wanted)) => {
+                    self.update(&folder.child(&name, &name), shown, wanted)?;
+                }
+                (Some(old), view) if *old == view => {}
+                (_, view) => {
+                    let old = shown.remove(&name);
+                    let new = self.replace(folder, &name, old, view)?;
+                    shown.extend(new.map(|new| (name, new)));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns what is there afterwards.
+    fn replace(
+        &mut self,
+        folder: &Place,
+        name: &OsStr,
+        old: Option<View>,
+        view: View,
+    ) -> io::Result<Option<View>> {
+        let (draft, place) = (folder.child(name, DRAFT.as_ref()), folder.child(name, name));
+        let (from, to) = (self.on_machine(&draft.on_screen), self.on_machine(&place.on_screen));
+        let Some(made) = self.make(&draft, view)? else {
+            return remove(&from).and_then(|()| self.remove(&place.on_screen)).map(|()| None);
+        };
+        match (old, &made) {
+            // A shell that is in the real folder would lose its way if that were unmounted.
+            (Some(View::Real { is_folder: true, .. }), View::Folder(_)) => {
+                self.cover_for_those_inside(&made, &draft.on_screen, &place.on_screen);
+                self.repeat(&draft.on_screen, &place.on_screen)?;
+                let part = tempfile::tempdir_in(self.store)?.keep();
+                fs::rename(from, &part)?;
+                self.parts.insert(place.on_screen, part);
+            }
+            // A rename cannot replace a full folder, nor put a file in a folder's place.
+            _ if is_folder(&from) || is_folder(&to) => {
+                self.remove(&place.on_screen).and_then(|()| fs::rename(from, to))?;
+            }
+            _ => fs::rename(from, to)?,
+        }
+        Ok(Some(made))
+    }
+
+    /// `None` if the real entry has changed since it was looked at.
+    fn make(&mut self, place: &Place, view: View) -> io::Result<Option<View>> {
+        let path = self.on_machine(&place.on_screen);
+        match view {
+            View::Real { is_folder, .. } => {
+                if is_folder {
+                    fs::create_dir(path)?
+                } else {
+                    fs::write(path, "")?
+                }
+                let (from, to) = (place.real.clone().into(), place.on_screen.clone().into());
+                match self.mounter.order(&Order::LetThrough { covered: self.number, from, to }) {
+                    Err(error) if has_changed(&error) => return Ok(None),
+                    mounted => mounted?,
+                }
+            }
+            View::Symlink(ref target) => symlink(target, path)?,
+            View::Bytes(ref bytes) => fs::write(path, bytes)?,
+            View::Stored(ref file) => fs::hard_link(file, path)?,
+            View::Folder(wanted) => {
+                fs::create_dir(path)?;
+                let mut shown = Entries::new();
+                self.update(place, &mut shown, wanted)?;
+                return Ok(Some(View::Folder(shown)));
+            }
+        }
+        Ok(Some(view))
+    }
+
+    /// A process that is in a real folder stays there when a screen comes to lie on top.
+    fn cover_for_those_inside(&mut self, view: &View, draft: &Path, real: &Path) {
+        match view {
+            // If that fails, the file is gone.
+            View::Bytes(_) => drop(self.repeat(draft, real)),
+            View::Folder(entries) => entries.iter().for_each(|(name, view)| {
+                self.cover_for_those_inside(view, &draft.join(name), &real.join(name));
+            }),
+            View::Real { .. } | View::Symlink(_) | View::Stored(_) => {}
+        }
+    }
+
+    fn repeat(&mut self, from: &Path, to: &Path) -> io::Result<()> {
+        self.mounter.order(&Order::Repeat {
+            covered: self.number,
+            from: from.into(),
+            to: to.into(),
+        })
+    }
+
+    fn remove(&mut self, on_screen: &Path) -> io::Result<()> {
+        remove(&self.on_machine(on_screen))?;
+        let mut below = self.parts.extract_if(.., |place, _| place.starts_with(on_screen));
+        below.try_for_each(|(_, part)| remove(&part))
+    }
+
+    /// The entry, in the part that has its folder.
+    fn on_machine(&self, on_screen: &Path) -> PathBuf {
+        let in_part = |top| Some(self.parts.get(top)?.join(on_screen.strip_prefix(top).ok()?));
+        on_screen.ancestors().skip(1).find_map(in_part).expect("the empty path has a part")
+    }
+}
+
+/// It is gone, or of another kind, or has been closed to this user.
+fn has_changed(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidInput)
+        || error.raw_os_error() == Some(rustix::io::Errno::ACCESS.raw_os_error())
+}
+
+fn remove(path: &Path) -> io::Result<()> {
+    match path.symlink_metadata() {
+        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
+        Ok(_) => fs::remove_file(path),
+        Err(_) => Ok(()),
+    }
+}
+
+fn is_folder(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|found| found.is_dir())
+}
