@@ -14,6 +14,6 @@ mod source;
 mod style;
 
 pub use depth::require_shallow;
-pub use parse::{Goal, Language, Parsed, SyntaxError, parse, range};
+pub use parse::{Goal, Language, Parsed, SyntaxError, parse, range, require_verifiable};
 pub use source::Source;
 pub use style::Style;

@@ -152,6 +152,11 @@ pub fn parse(text: &str, language: Language, goal: Goal) -> Result<Parsed, Synta
     Err(furthest.expect("there is an attempt"))
 }
 
+/// A file that takes oxc too much work must not be edited, since the result could not be checked.
+pub fn require_verifiable(text: &str, language: Language) -> Result<(), SyntaxError> {
+    budget::oxc::parse(&Allocator::new(), text, language.source_type().with_module(true)).map(drop)
+}
+
 fn given_up(text: &str, payload: &(dyn Any + Send)) -> SyntaxError {
     match Overspent::caught(payload) {
         Some(overspent) => overspent.in_text(text),
@@ -189,10 +194,9 @@ fn parse_as(text: &str, language: Language, goal: Goal) -> Result<Parsed, Syntax
             return Err(SyntaxError { offset: range(&error).start, message, is_too_deep: false });
         }
     };
-    // swc remembers some wrong guesses, where oxc makes them again. A file that oxc could not
-    // verify must not be edited.
+    // swc remembers some wrong guesses, where oxc makes them again.
     if parser.input().iter().has_nested_guesses {
-        budget::oxc::parse(&Allocator::new(), text, language.source_type().with_module(true))?;
+        require_verifiable(text, language)?;
     }
     drop(parser);
     require_shallow_heritage(text, &program)?;

@@ -127,6 +127,15 @@ fn a_file_that_is_too_much_work_costs_one_finding_and_keeps_working() {
 }
 
 #[test]
+fn a_rewrite_leaves_a_file_whose_result_could_not_be_checked() {
+    let costly = format!("f(1);\nx = {};\n", ambiguous_expression());
+    let project = Project::new(&[("a.ts", "f(1);\n"), ("costly.ts", &costly)]);
+    let result = capped(&project, "rewrite 'f($A)' 'g($A)' --json").success().json();
+    assert_eq!(findings(&result), ["unseen-unparsed costly.ts"]);
+    assert_eq!(result["files"].as_array().unwrap().len(), 1, "{result:#}");
+}
+
+#[test]
 fn new_code_that_is_too_much_work_is_refused() {
     let project = Project::new(&[("a.ts", "f(1);\n")]);
     let run = capped(&project, &format!("rewrite 'f(1)' 'f({})'", ambiguous_expression()));

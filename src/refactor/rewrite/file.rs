@@ -9,14 +9,14 @@ use super::site::{Left, Site, outermost};
 use super::template::Replacement;
 use super::writer::{File, Writer, run_together};
 use super::{deletion, findings, hazards};
-use crate::edit::{FileChange, Finding, Lines, Range, TextEditBuilder};
+use crate::edit::{FileChange, Finding, Lines, Range, TextEditBuilder, Unseen};
 use crate::error::tools::Obstacle;
 use crate::error::{Error, Result};
 use crate::grammar::{is_comment, range};
 use crate::refactor::unmasking::keep_masked;
 use crate::search::Matched;
 use crate::secrets::BLANK;
-use crate::syntax::{Source, Style};
+use crate::syntax::{Language, Source, Style, require_verifiable};
 
 pub struct Rewritten {
     pub matches: usize,
@@ -27,6 +27,15 @@ pub struct Rewritten {
 
 pub fn rewrite(matched: &Matched<'_>, replacement: &Replacement) -> Result<Rewritten> {
     let Matched { path, text, tree, matcher, hits } = matched;
+    if !hits.is_empty()
+        && let Err(error) =
+            require_verifiable(&text.content, Language::of(path).unwrap_or(Language::JavaScript))
+    {
+        let position = Lines::new(&text.content).position(error.offset);
+        let reason = format!("It was not rewritten: {}.", error.message);
+        let findings = vec![Unseen::Unparsed.at((*path).clone(), position, &reason)];
+        return Ok(Rewritten { matches: hits.len(), change: None, rewritten: 0, findings });
+    }
     let (mut comments, mut verbatim) = (Vec::new(), Vec::new());
     for leaf in tree.root().dfs().filter(|node| node.is_leaf()) {
         if is_comment(&leaf) {
