@@ -25,11 +25,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use rustix::fs::{AtFlags, FileType};
 
 pub use cache::Cache;
-pub use git::GitSettings;
+pub use git::{GitSettings, common_git_folder, git_folder};
 pub use locate::{means_home, path_inside};
 pub use outside::denied_by_sandbox;
 pub use protected::{HOOK, protected_kind};
-pub use tracked::{git_folder, linked_folder};
 pub use view::View;
 pub use walk::Kind;
 

@@ -20,7 +20,7 @@ use crate::child;
 use crate::edit::RelPath;
 use crate::real_path::resolve;
 use crate::sandbox::View;
-use crate::workspace::{git_folder, linked_folder};
+use crate::workspace::{common_git_folder, git_folder};
 
 /// Each would have git start a program, visit a host or write to the repository.
 const SETTINGS: &[&str] = &[
@@ -97,9 +97,7 @@ fn hidden_in(top: &Path, survey: &Survey) -> BTreeMap<PathBuf, RelPath> {
 
 impl Checkout {
     fn new(top: &Path, hidden: BTreeMap<PathBuf, RelPath>, survey: &Survey, store: &Path) -> Self {
-        let own = git_folder(top);
-        let common = own.join(linked_folder(&own.join("commondir"), "").unwrap_or_default());
-        let git_folders = [own, common].map(|folder| resolve(&folder));
+        let git_folders = [git_folder(top), common_git_folder(top)].map(|folder| resolve(&folder));
         let mut this = Self { git_folders, hidden, overrides: Overrides::new(), failure: None };
         let objects = this.git_folders[1].join("objects");
         if survey.is_listed(&objects)
