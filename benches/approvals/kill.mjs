@@ -40,13 +40,15 @@ function send(pid, signal) {
 }
 
 /**
- * @param {import('./checkout.mjs').Checkout} checkout @param {string[]} words @param {Target} target @param {number} afterMs
+ * @param {import('./checkout.mjs').Checkout} checkout @param {string[]} words @param {Target} target
+ * @param {{ hasCome: () => boolean, afterMs: number }} moment The wait starts once it has come.
  * @returns {Promise<boolean>} Whether a process was there to be killed.
  */
-export async function runAndKill(checkout, words, target, afterMs) {
+export async function runAndKill(checkout, words, target, { hasCome, afterMs }) {
   const broker = spawn('regraft', ['broker', ...words], { cwd: checkout.root, env: checkout.env, stdio: 'ignore' });
   let isRunning = true;
   const ended = once(broker, 'exit').then(() => { isRunning = false; });
+  while (isRunning && !hasCome()) await sleep(0);
   await Promise.race([ended, sleep(afterMs)]);
   let hasKilled = false;
   while (isRunning && !hasKilled) {

@@ -8,11 +8,14 @@ import { TARGETS, runAndKill } from './kill.mjs';
 const KILLS = Number(process.argv[2] ?? 1000);
 /** Files in a patch, and their share of the kills. */
 const SIZES = [[3, 0.3], [30, 0.3], [300, 0.25], [3000, 0.15]];
+/** Files move for so short a time that few random moments fall in it. These kills come on top. */
+const AIMED = [300, 0.2];
+const AIMED_WITHIN_MS = 25;
 
-/** @param {number} files @param {number} kills */
-async function measure(files, kills) {
+/** @param {number} files @param {number} kills @param {boolean} isAimed */
+async function measure(files, kills, isAimed) {
   const checkout = new Checkout(files);
-  const tally = { files, kills: 0, approvals: 0, 'as before': 0, merged: 0, 'settled by the next command': 0 };
+  const tally = { files, moment: isAimed ? 'as files move' : 'any', kills: 0, approvals: 0, 'as before': 0, merged: 0, 'settled by the next command': 0 };
   try {
     let id = checkout.propose();
     const start = performance.now();
@@ -29,7 +32,8 @@ async function measure(files, kills) {
           continue;
         }
         const target = TARGETS[Math.floor(Math.random() * TARGETS.length)];
-        if (!(await runAndKill(checkout, words, target, Math.random() * wholeMs))) continue;
+        const moment = { afterMs: Math.random() * (isAimed ? AIMED_WITHIN_MS : wholeMs), hasCome: () => !isAimed || checkout.isMidway() };
+        if (!(await runAndKill(checkout, words, target, moment))) continue;
         tally.kills += 1;
         checkout.awaitOrphans();
         // With no process left, nothing can act before the next command.
@@ -51,6 +55,7 @@ async function measure(files, kills) {
 }
 
 const rows = [];
-for (const [files, share] of SIZES) rows.push(await measure(files, Math.round(KILLS * share)));
+for (const [files, share] of SIZES) rows.push(await measure(files, Math.round(KILLS * share), false));
+rows.push(await measure(AIMED[0], Math.round(KILLS * AIMED[1]), true));
 console.table(rows);
 console.log('No checkout was damaged, no patch lost, and no commit made twice.');
