@@ -11,8 +11,9 @@ use crate::edit::{ChangeSet, FileChange, Finding, Level, Position, RelPath, Unse
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::refactor::unmasking::mask_findings;
-use crate::symbols::dependents::{broken_dependents, may_concern_others};
+use crate::symbols::dependents::broken_dependents;
 use crate::symbols::files::Files;
+use crate::symbols::interface::may_concern_others;
 use crate::syntax::Language;
 use crate::wording::list;
 use crate::workspace::{Kind, Location, Workspace};

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use crate::edit::{Finding, Position, RelPath, Unseen};
 use crate::grammar::Grammar;
 use crate::secrets::{blank_file, is_credential};
+use crate::wording::count;
 use crate::workspace::{Kind, Workspace};
 
 const SHEBANG_BYTES: u64 = 128;
@@ -49,10 +50,31 @@ impl<'a> Scope<'a> {
             };
             Some(gap.at(path.clone(), Position::START, reason))
         });
-        unseen.collect()
+        unseen.chain(self.not_checked_out()).collect()
+    }
+
+    /// One finding for them all, since a sparse checkout may leave out most of a repository.
+    fn not_checked_out(&self) -> Option<Finding> {
+        let is_script = |path: &RelPath| Grammar::for_extension(path.extension()).is_some();
+        let scripts =
+            self.chosen().filter(|(path, _)| self.is_left_out(path) && is_script(path)).count();
+        let reason = format!(
+            "The sparse checkout leaves out {}. Name a folder to cover it.",
+            count(scripts, "script")
+        );
+        (scripts > 0).then(|| Unseen::Unreadable.at(RelPath::root(), Position::START, reason))
+    }
+
+    /// Like `git grep`, a search keeps to a sparse checkout unless it is given other paths.
+    fn is_left_out(&self, path: &RelPath) -> bool {
+        !self.workspace.is_checked_out(path) && self.only.iter().all(RelPath::is_root)
     }
 
     fn entries(&self) -> impl ParallelIterator<Item = &'a (RelPath, Kind)> {
+        self.chosen().filter(|(path, _)| !self.is_left_out(path))
+    }
+
+    fn chosen(&self) -> impl ParallelIterator<Item = &'a (RelPath, Kind)> {
         self.workspace.entries().par_iter().filter(|(path, _)| {
             let is_chosen = self.only.is_empty() || self.only.iter().any(|it| path.is_within(it));
             is_chosen && !is_credential(path)

@@ -12,50 +12,17 @@ use std::sync::Arc;
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use swc_atoms::Atom;
 
 use super::files::{FileId, Files, find_word};
 use super::index::{Index, MAIN, NameId, RequestId, Role, Target};
+use super::interface::is_manifest;
 use super::linker::{Container, Linker, Node, Object};
-use super::walk;
-use crate::edit::{ChangeSet, FileChange, RelPath};
-use crate::modules::facts::{Site, SiteKind};
+use crate::edit::{ChangeSet, FileChange, Range, RelPath};
+use crate::modules::facts::{Facts, Purpose, Site, SiteKind};
 use crate::modules::{Resolved, Rules, collect};
-use crate::syntax::{Goal, Language, parse};
+use crate::syntax::{Goal, parse};
 use crate::verify::Fault;
 use crate::workspace::Workspace;
-
-/// Whether any other file could tell that `changes` were made.
-pub fn may_concern_others(changes: &ChangeSet) -> bool {
-    changes.files().par_iter().any(|change| match change {
-        FileChange::Create { path, .. } => is_manifest(path),
-        FileChange::Edit { from, to, before, after, .. } if from == to => {
-            let Some(language) = Language::of(from) else { return is_manifest(from) };
-            let _file = crate::in_flight::enter(from.as_str());
-            match [before, after].map(|text| walk::index(text, language)) {
-                [Ok(before), Ok(after)] => !offers_the_same(&before, &after),
-                _ => false,
-            }
-        }
-        _ => true,
-    })
-}
-
-fn offers_the_same(before: &Index, after: &Index) -> bool {
-    let names: FxHashSet<_> = after.members.keys().map(|(_, name)| name).collect();
-    let specifiers = |index: &Index| -> FxHashSet<Atom> {
-        index.requests.iter().map(|request| request.specifier.clone()).collect()
-    };
-    before.has_module_syntax == after.has_module_syntax
-        && before.members.keys().all(|(_, name)| names.contains(name))
-        && (before.stars.is_empty()
-            || before.stars.len() <= after.stars.len()
-                && specifiers(before).is_subset(&specifiers(after)))
-}
-
-fn is_manifest(path: &RelPath) -> bool {
-    path.file_name() == "package.json"
-}
 
 /// Only files that `counts` are looked at.
 pub fn broken_dependents(
@@ -71,7 +38,54 @@ pub fn broken_dependents(
     let dependents = trees.dependents(changes);
     let dependents =
         dependents.into_par_iter().filter(|file| counts(trees.before.files.path(*file)));
-    dependents.flat_map_iter(|file| trees.faults_of(file)).collect()
+    let mut faults: Vec<_> = dependents.flat_map_iter(|file| trees.faults_of(file)).collect();
+    let broken: FxHashSet<_> = faults.iter().map(|fault| fault.file.clone()).collect();
+    faults
+        .extend(stale_paths(&trees.after.files, changes, |it| counts(it) && !broken.contains(it)));
+    faults
+}
+
+/// Paths that are no imports, as in `fork(path.join(__dirname, 'worker.js'))`.
+fn stale_paths(
+    after: &Files<'_>,
+    changes: &ChangeSet,
+    counts: impl Fn(&RelPath) -> bool + Sync,
+) -> Vec<Fault> {
+    let old_paths = changes.files().iter().filter_map(FileChange::old_path);
+    let gone: FxHashSet<_> =
+        old_paths.filter(|it| after.workspace.kind(it.as_str()).is_none()).collect();
+    if gone.is_empty() {
+        return Vec::new();
+    }
+    let names: FxHashSet<_> = gone.iter().map(|path| path.file_name()).collect();
+    let touched: FxHashSet<_> = changes.files().iter().filter_map(FileChange::new_path).collect();
+    let fault = |file: FileId| {
+        let (path, text) = (after.path(file), after.text(file));
+        let names_one = || text.split(['/', '\'', '"', '`']).any(|word| names.contains(word));
+        if touched.contains(path) || !counts(path) || !names_one() {
+            return None;
+        }
+        let mentions = facts_of(after, file)?.mentions;
+        let mut exact = mentions
+            .iter()
+            .filter(|it| it.anchored && it.complete && it.purpose != Purpose::Written);
+        exact.find_map(|mention| {
+            let target = path.sibling(&mention.path).filter(|it| gone.contains(it))?;
+            Some(fault_at(after, file, mention.range, format!("it names {target}, which is gone")))
+        })
+    };
+    after.all().filter_map(fault).collect()
+}
+
+fn facts_of(files: &Files<'_>, file: FileId) -> Option<Facts> {
+    let _file = crate::in_flight::enter(files.path(file).as_str());
+    let text = files.text(file);
+    Some(collect(text, parse(text, files.language(file), Goal::CommonJs).ok()?))
+}
+
+fn fault_at(files: &Files<'_>, file: FileId, range: Range, message: String) -> Fault {
+    let line = Some(files.position(file, range.start).line);
+    Fault { file: files.path(file).clone(), message, line, exporter: None, is_doubt: false }
 }
 
 struct Trees<'a> {
@@ -127,14 +141,7 @@ impl Trees<'_> {
         let mut said = FxHashSet::default();
         let faults =
             of_requests.chain(of_names).filter(|(_, message)| said.insert(message.clone()));
-        let fault = |(range, message): (crate::edit::Range, String)| Fault {
-            file: files.path(old).clone(),
-            message,
-            line: Some(files.position(old, range.start).line),
-            exporter: None,
-            is_doubt: false,
-        };
-        faults.map(fault).collect()
+        faults.map(|(range, message)| fault_at(files, old, range, message)).collect()
     }
 
     fn broken_request(&self, old: FileId, new: FileId, id: RequestId) -> Option<&'static str> {
@@ -155,8 +162,7 @@ impl Trees<'_> {
         if !now_gives_a_namespace {
             return None;
         }
-        let (text, language) = (before.text(old), before.language(old));
-        let facts = collect(text, parse(text, language, Goal::CommonJs).ok()?);
+        let facts = facts_of(before, old)?;
         let site = facts.sites.iter().find(|site| site.argument.contains(request.range))?;
         unfit_for_a_namespace(site, has(was, MAIN) && has(is, "default"))
     }

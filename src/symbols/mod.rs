@@ -12,6 +12,7 @@ pub mod exposure;
 pub mod files;
 pub mod findings;
 pub mod index;
+pub mod interface;
 pub mod linker;
 pub mod paths;
 mod receivers;

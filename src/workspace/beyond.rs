@@ -31,6 +31,7 @@ impl Workspace {
             }
             match stored {
                 Stored::File(blob) => {
+                    self.has_blobs = true;
                     let entry = || Entry { blob: Some(blob.into()), ..Entry::new(Kind::File) };
                     self.entries.entry(path).or_insert_with(entry);
                 }
@@ -63,11 +64,14 @@ impl Workspace {
     }
 
     pub fn is_checked_out(&self, path: &RelPath) -> bool {
-        self.entries.get(path).is_none_or(|entry| entry.blob.is_none())
+        !self.has_blobs || self.entries.get(path).is_none_or(|entry| entry.blob.is_none())
     }
 
     /// A folder, or a file that `matters`, that a partial clone has not fetched.
     pub fn first_not_fetched(&self, matters: impl Fn(&RelPath) -> bool) -> Option<&RelPath> {
+        if !self.has_blobs {
+            return self.missing_folders.first();
+        }
         let is_missing = |path: &&RelPath| {
             self.entries[*path].blob.as_ref().is_some_and(|it| matters(path) && !it.is_fetched())
         };
@@ -96,6 +100,7 @@ impl Workspace {
             whole.entries.insert(folder, Entry::new(Kind::Folder));
         }
         whole.entries.extend(self.entries_under(&prefix));
+        whole.has_blobs |= self.has_blobs;
         whole.sort_entries();
         Ok(Arc::new(whole))
     }

@@ -130,6 +130,8 @@ pub struct Workspace {
     entries: FxHashMap<RelPath, Entry>,
     sorted: Vec<(RelPath, Kind)>,
     has_symlinks: bool,
+    /// Some of its files are read from git.
+    has_blobs: bool,
     submodules: Vec<Submodule>,
     /// Those whose list of files a partial clone has not fetched.
     missing_folders: Vec<RelPath>,
@@ -161,6 +163,7 @@ impl Workspace {
             entries: sorted.iter().map(|(path, kind)| (path.clone(), Entry::new(*kind))).collect(),
             has_symlinks: sorted.iter().any(is_own_symlink),
             sorted,
+            has_blobs: false,
             submodules: Vec::new(),
             missing_folders: Vec::new(),
             cache,
@@ -176,6 +179,7 @@ impl Workspace {
             entries: self.entries.clone(),
             sorted: self.sorted.clone(),
             has_symlinks: self.has_symlinks,
+            has_blobs: self.has_blobs,
             submodules: self.submodules.clone(),
             missing_folders: self.missing_folders.clone(),
             cache: self.cache.clone(),

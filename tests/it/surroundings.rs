@@ -87,6 +87,17 @@ fn files_outside_a_sparse_checkout_are_read_from_git() {
 }
 
 #[test]
+fn a_search_keeps_to_a_sparse_checkout_unless_it_is_given_a_path() {
+    let repo = monorepo();
+    repo.sh("git sparse-checkout set packages/a");
+    let search = |more: &[&str]| repo.regraft(&["search", "console.log($$$)"]).args(more).run();
+    let narrow = search(&[]);
+    assert_eq!(narrow.stdout, "");
+    assert_has(&narrow.stderr, &["The sparse checkout leaves out 1 script."]);
+    assert_has(&search(&["--only", "packages/b"]).success().stdout, &["packages/b/main.js:1:1"]);
+}
+
+#[test]
 fn what_a_partial_clone_lacks_stops_only_a_change_that_it_could_notice() {
     let repo = monorepo();
     repo.sh("git config uploadpack.allowFilter true

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs, io};
 
-pub use self::merge::{FastForward, MERGE_COMMAND, merge_for_parent};
+pub use self::merge::{FastForward, MERGE_COMMAND, STAGING_FOLDER, merge_for_parent};
 pub use self::read::{Entry, Snapshot};
 use super::forge::TOKEN_VARIABLE;
 use super::lock::Lock;

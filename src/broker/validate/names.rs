@@ -1,6 +1,7 @@
 //! Paths that are unsafe on any of the file systems that a clone may be checked out on.
 
 use super::{Code, Refusal};
+use crate::broker::git::STAGING_FOLDER;
 use crate::edit::{RelPath, as_any_system_reads};
 use crate::wording::printable;
 
@@ -12,6 +13,8 @@ pub fn require_safe(path: &RelPath) -> Result<(), Refusal> {
     let names = as_any_system_reads(text);
     let problem = if names.iter().any(|name| is_git_folder(name)) {
         "leads into git's own folder"
+    } else if names.first().is_some_and(|name| name == STAGING_FOLDER) {
+        "leads into the folder that merges are staged in"
     } else if text.contains('\\') && names.iter().any(String::is_empty) {
         "can leave the repository on Windows"
     } else if text.contains('\t') || printable(text) != text {
@@ -42,6 +45,7 @@ mod tests {
     fn knows_every_spelling_of_the_git_folder() {
         let spellings = [
             ".git",
+            ".regraft-merge/x",
             "a/.GIT/x",
             ".git./x",
             ".git . /x",

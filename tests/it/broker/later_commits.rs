@@ -58,6 +58,14 @@ fn a_patch_that_would_break_a_later_file_is_refused() {
             &[("later.js", "require(__dirname + '/lib/a');")],
             "no longer resolves",
         ),
+        (
+            &["move", "lib/a.js", "lib/b.js"],
+            &[(
+                "later.js",
+                "require('child_process').fork(require('path').join(__dirname, 'lib', 'a.js'));",
+            )],
+            "it names lib/a.js, which is gone",
+        ),
     ];
     for (number, (refactoring, files, complaint)) in cases.iter().enumerate() {
         let repo = project();

@@ -1,4 +1,4 @@
-//! Stores of other releases. `testdata/formats/broker-v1.sql` is a dump that is never edited.
+//! The store, and those of other releases. Each in `testdata/formats` is a dump that is never edited.
 
 use std::fs;
 
@@ -15,14 +15,24 @@ fn store_of(repo: &Repo) -> Connection {
 
 #[test]
 fn a_version_1_store_opens_whole() {
+    opens_whole(include_str!("../../../testdata/formats/broker-v1.sql"));
+}
+
+#[test]
+fn a_version_2_store_opens_whole() {
+    opens_whole(include_str!("../../../testdata/formats/broker-v2.sql"));
+}
+
+fn opens_whole(dump: &str) {
     let repo = Repo::plain();
-    store_of(&repo).execute_batch(include_str!("../../../testdata/formats/broker-v1.sql")).unwrap();
+    store_of(&repo).execute_batch(dump).unwrap();
     let listed = repo.broker(&["list", "--json"]).success().json();
     let patches = listed["patches"].as_array().unwrap();
     let states: Vec<_> = patches.iter().map(|it| it["state"].as_str().unwrap()).collect();
     assert_eq!(states, ["pending", "merged", "reverted", "rejected", "refused"]);
     for patch in patches {
-        repo.broker(&["show", patch["id"].as_str().unwrap()]).success();
+        let shown = repo.broker(&["show", patch["id"].as_str().unwrap()]).success().stdout;
+        assert!(shown.contains("\n@@ -"), "{shown}");
     }
     assert_eq!(repo.broker(&["log"]).stdout.lines().count(), 10);
 

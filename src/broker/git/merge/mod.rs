@@ -28,6 +28,8 @@ use crate::error::{BrokerError, Error, Result};
 
 /// The hidden command that leads to [`merge_for_parent`].
 pub const MERGE_COMMAND: &str = "merge-for-broker";
+/// In a checkout whose git folder lies elsewhere, and perhaps on another file system.
+pub const STAGING_FOLDER: &str = ".regraft-merge";
 /// Editors run git, which may write the index, whenever a file changes.
 const ATTEMPTS: u32 = 5;
 
@@ -134,11 +136,10 @@ impl<'a> Staging<'a> {
 
     fn new(git: &'a Git, lock: Lock) -> Self {
         let folder = Self::folder_of(git);
-        // The git folder of a linked worktree or a submodule may be on another file system.
         let files = if git.folder.starts_with(&git.root) {
             folder.join("files")
         } else {
-            git.root.join(".regraft-merge")
+            git.root.join(STAGING_FOLDER)
         };
         Self { git, lock, folder, files }
     }
