@@ -48,9 +48,9 @@ impl Approval {
 }
 
 enum Attempt {
-    Delivered(Summary),
+    Delivered(Box<Summary>),
     /// It is verified on HEAD, which is now its base.
-    NeedsCheck(Review, Content),
+    NeedsCheck(Box<Review>, Content),
 }
 
 impl Broker {
@@ -60,11 +60,11 @@ impl Broker {
         let mut checks = 0;
         loop {
             match self.take_turn(|turn| turn.approve(given, approval, actor))? {
-                Attempt::Delivered(summary) => return Ok(summary),
+                Attempt::Delivered(summary) => return Ok(*summary),
                 Attempt::NeedsCheck(review, _) if checks == MAX_CHECKS => {
                     return Err(BrokerError::HeadKeepsMoving(review.id).into());
                 }
-                Attempt::NeedsCheck(review, content) => self.check_again(review, &content)?,
+                Attempt::NeedsCheck(review, content) => self.check_again(*review, &content)?,
             }
             checks += 1;
         }
@@ -109,12 +109,12 @@ impl Turn<'_> {
         }
         self.require_ready_for(&destination, &head.commit)?;
         if self.broker.has_check_due(&review, &head.commit) {
-            return Ok(Attempt::NeedsCheck(Review { base: head.commit, ..review }, content));
+            return Ok(Attempt::NeedsCheck(Review { base: head.commit, ..review }.into(), content));
         }
         let message = commit_message(&review, None);
         self.set_approved(&mut review, destination, head.commit, message)?;
         self.store.update(&review, actor)?;
-        self.deliver(review).map(Attempt::Delivered)
+        Ok(Attempt::Delivered(self.deliver(review)?.into()))
     }
 
     /// The caller stores it.

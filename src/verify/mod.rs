@@ -243,6 +243,11 @@ impl Check<'_, '_> {
             };
             complaints.retain(|complaint| !is_known(complaint));
         }
+        let is_edited = matches!(change, Some(FileChange::Edit { .. }));
+        if complaints.is_empty() && is_edited && outline.is_unread && self.stricter.is_freehand {
+            let message = "it was past a parser's limit already, so the edit is not checked";
+            complaints.push(Complaint { is_doubt: true, ..message.to_owned().into() });
+        }
         if let (Some(FileChange::Edit { before, .. }), Some(comments)) =
             (change, (self.stricter.comments_of)(old_path))
             && outline.errors.is_empty()

@@ -23,6 +23,8 @@ pub struct Outline {
     error_offsets: Vec<Option<usize>>,
     /// It has types, which are imported and exported by rules that only a compiler can check.
     pub is_typed: bool,
+    /// It is past a limit, so its other errors are not known.
+    pub is_unread: bool,
     pub requests: Vec<Request>,
     pub exports: Vec<String>,
     /// The specifiers of `export *`.
@@ -50,6 +52,7 @@ impl Outline {
             errors: Vec::new(),
             error_offsets: Vec::new(),
             is_typed: language.is_typescript(),
+            is_unread: false,
             requests: Vec::new(),
             exports: Vec::new(),
             passes_on: Vec::new(),
@@ -63,6 +66,7 @@ impl Outline {
             })
         });
         if let Err(error) = read {
+            outline.is_unread = true;
             outline.add_error(&error.message, Some(error.offset as usize));
         }
         // oxc does not read Flow, so there the first opinion has to do.

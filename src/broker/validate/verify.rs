@@ -167,7 +167,7 @@ fn carry_out(task: Task) -> Result<Answer> {
         // Tests keep broken files on purpose.
         if fault.is_doubt || fault.file.parent().as_str().contains("fixture") {
             let message = fault.message.trim_end_matches('.');
-            let text = format!("As it stands, Node would fail on it: {message}.");
+            let text = format!("As it stands, Node may fail on it: {message}.");
             answer.doubts.push(Warning::new("unverified", &fault.file, text));
         } else {
             answer.errors.push(describe(fault));

@@ -231,3 +231,11 @@ fn a_patch_that_is_taken_back_during_validation_gets_no_review() {
     assert_eq!(listed["patches"], json!([]));
     assert!(!repo.inbox_entry("change.diff").exists() && repo.verdict("change.diff").is_null());
 }
+
+#[test]
+fn an_edit_to_a_file_that_cannot_be_parsed_is_not_passed_in_silence() {
+    let deep = format!("x = {}1{};\n", "a < (b = ".repeat(40), ")".repeat(40));
+    let repo = Repo::new(&[("deep.ts", &deep)]);
+    let id = repo.propose_script("echo 'y = (;' >> deep.ts");
+    assert!(repo.broker(&["show", &id]).stdout.contains("so the edit is not checked"));
+}

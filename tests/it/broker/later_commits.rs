@@ -7,6 +7,8 @@ use crate::support::assert_has;
 const MIGRATE: &[&str] = &["migrate"];
 const RENAME: &[&str] = &["rename", "lib/a.js", "total", "sum"];
 
+type Files<'a> = &'a [(&'a str, &'a str)];
+
 fn project() -> Repo {
     Repo::new(&[
         ("package.json", r#"{"name":"x","private":true,"devDependencies":{"vitest":"3"}}"#),
@@ -27,7 +29,7 @@ fn commit(repo: &Repo, files: &[(&str, &str)]) {
 #[test]
 fn a_patch_that_would_break_a_later_file_is_refused() {
     let all = ("all.js", "module.exports = { ...require('./lib/a') };");
-    let cases: &[(&[&str], &[(&str, &str)], &str)] = &[
+    let cases: &[(&[&str], Files, &str)] = &[
         (
             MIGRATE,
             &[("later.js", "require('./lib/a').total();")],

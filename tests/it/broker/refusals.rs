@@ -226,7 +226,7 @@ fn imports_that_a_bundler_or_an_install_can_make_right_are_only_warned_of() {
     ];
     let shown = repo.broker(&["show", &repo.propose(&patch.concat())]).stdout;
     assert!(
-        shown.contains("warning[unverified] b.js: As it stands, Node would fail on it: \"ms\""),
+        shown.contains("warning[unverified] b.js: As it stands, Node may fail on it: \"ms\""),
         "{shown}"
     );
 }
