@@ -101,7 +101,8 @@ export class Checkout {
     for (const top of fs.readdirSync(this.root).filter((name) => name !== '.git')) {
       const inside = folders.has(top) ? fs.readdirSync(path.join(this.root, top), { recursive: true }) : [];
       for (const name of [top, ...inside.map((it) => `${top}/${it}`)].filter((it) => !folders.has(it))) {
-        found[name] = fs.readFileSync(path.join(this.root, name), 'utf8');
+        const entry = path.join(this.root, name);
+        found[name] = fs.statSync(entry).isDirectory() ? 'a folder' : fs.readFileSync(entry, 'utf8');
       }
     }
     assert.ok(isDeepStrictEqual(found, expected), `the files are not those of HEAD after ${after}`);

@@ -3,7 +3,7 @@
 use super::repo::{Repo, assert_verdict, creation};
 use crate::support::{Project, RunExt, eventually};
 
-const PATCH: &str = "echo 'uno();' > a.js; mkdir -p new/deep; mv old/moved.js new/deep; rm b.js
+const PATCH: &str = "echo 'uno();' > a.js; mkdir -p new/deep; mv old/inner/moved.js new/deep; rm b.js
     echo 'z();' > z/z.js";
 const MINE: &str = " M edited.txt\nM  staged.txt\n?? untracked.txt";
 
@@ -12,7 +12,7 @@ fn busy_repo() -> (Repo, String) {
     let repo = Repo::new(&[
         ("a.js", "one();\n"),
         ("b.js", "two();\n"),
-        ("old/moved.js", "moved();\n"),
+        ("old/inner/moved.js", "moved();\n"),
         ("z/z.js", "last();\n"),
         ("edited.txt", ""),
         ("staged.txt", ""),
@@ -122,8 +122,11 @@ fn after_every_process_is_killed_the_next_command_settles_it() {
         let (repo, id) = busy_repo();
         approve_with(&repo, &id, &format!("{moves_branch} kill -9 $BROKER $PPID; exit"));
         assert!(repo.read(".git/index.lock").contains("regraft broker list"));
+        // As if it had begun to remove the folders that it emptied.
+        repo.sh("rmdir old/inner");
         repo.broker(&["list"]).success();
         assert_clean(&repo, commits);
+        assert_eq!(repo.root.join("old").exists(), commits == 1);
         repo.broker(&["retry", &id]).success();
         assert_clean(&repo, 2);
     }

@@ -1,6 +1,7 @@
 //! Renames files between the staging folder and the checkout. No file is written, so none can be
 //! cut off, and none is replaced or removed unless it is the very one that the plan describes.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
@@ -119,9 +120,11 @@ impl Staging<'_> {
 
     /// As git does.
     pub(super) fn remove_emptied_folders(&self, plan: &Plan) {
-        for step in plan.steps.iter().filter(|step| step.new.is_none()) {
-            let mut folders = step.path.ancestors().filter(|folder| !folder.is_empty());
-            let _not_empty = folders.try_for_each(|it| fs::remove_dir(self.git.root.join(it)));
+        let deleted = plan.steps.iter().filter(|step| step.new.is_none());
+        let folders: BTreeSet<_> = deleted.flat_map(|step| step.path.ancestors()).collect();
+        for folder in folders.into_iter().rev().filter(|folder| !folder.is_empty()) {
+            // It has other files, or is gone already.
+            let _ = fs::remove_dir(self.git.root.join(folder));
         }
     }
 }
