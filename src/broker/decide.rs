@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use super::Broker;
 use super::deliver::Resume;
 use super::record::{Destination, Method, Review};
 use super::view::Summary;
+use super::{Approval, Broker};
 use crate::error::{BrokerError, Error, Result};
 use crate::exchange::State;
 use crate::patch::{Patch, PatchId};
@@ -90,7 +90,9 @@ impl Broker {
         let begun = self.take_turn(|turn| {
             let review = turn.store.find(given)?;
             if review.state == State::Approved {
-                return turn.deliver(review).map(ControlFlow::Break);
+                let destination = review.delivery.as_ref().map(|it| it.destination.clone());
+                let approval = destination.map(|it| Approval::of(&review, it));
+                return Ok(ControlFlow::Break((turn.deliver(review)?, approval)));
             }
             require_state(&review, RETRIABLE, "retried")?;
             let bytes = turn
@@ -102,7 +104,11 @@ impl Broker {
             Ok(ControlFlow::Continue((review.id, turn.examine(fresh, bytes))))
         })?;
         let (id, mut examined) = match begun {
-            ControlFlow::Break(delivered) => return Ok(delivered),
+            // Later commits have overtaken it, so the same approval is tried on those.
+            ControlFlow::Break((summary, Some(approval))) if summary.state == State::Pending => {
+                return self.approve(summary.id.as_str(), &approval, actor);
+            }
+            ControlFlow::Break((delivered, _)) => return Ok(delivered),
             ControlFlow::Continue(rest) => rest,
         };
         self.check_if_valid(&mut examined);

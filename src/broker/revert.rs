@@ -4,10 +4,10 @@
 use rustc_hash::FxHashMap;
 
 use super::decide::require_state;
-use super::deliver::{Resume, commit_message};
+use super::deliver::{Resume, commit_message, trailer};
 use super::git::Snapshot;
 use super::record::{Change, Content, DELIVERED, Delivery, Destination, Review, Side};
-use super::validate::{Stop, require_fresh, require_no_collision, verify_in_child};
+use super::validate::{Stop, Watched, require_fresh, require_no_collision, verify_in_child};
 use super::view::Summary;
 use super::{Actor, Broker, Turn};
 use crate::error::{BrokerError, Error, Result};
@@ -43,7 +43,9 @@ impl Turn<'_> {
         self.git.require_no_operation()?;
         let patch = self.content(original)?;
         let head = self.git.snapshot_of_head()?;
-        let is_checked_out = self.holds(&head, delivered, &patch)?;
+        let is_checked_out = self.holds(&head, delivered, &patch)?
+            || (original.state == State::Merged
+                && self.git.has_commit_saying(&trailer(original), &head.commit)?);
         let (base, destination) = if is_checked_out {
             self.broker.require_deliverable()?;
             let destination = self.broker.destination()?;
@@ -72,7 +74,7 @@ impl Turn<'_> {
             require_no_collision(&content.changes, &base)?;
             // Later work may have come to need what the patch added.
             if is_checked_out && delivered.commit.as_ref() != Some(&base.commit) {
-                verify_in_child(self.broker, &content, &[], &base)?;
+                verify_in_child(self.broker, &content, Watched::default(), &base)?;
             }
             Ok(())
         };

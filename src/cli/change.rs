@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::args::OutputArgs;
 use super::terminal::{self, Page, Reader, shell_command, style};
+use super::tools::Reach;
 use super::{diff_view, json, summary, tools};
 use crate::engine::Request;
 use crate::error::Result;
@@ -17,7 +18,14 @@ pub fn run(location: &Location, request: Request, output: &OutputArgs) -> Result
     // Opened first, so that a bad folder fails before any work is done.
     let open = || output.stack.folders.open(&location.repository);
     let patches = output.emit.then(open).transpose()?;
-    let answer = tools::answer(location, request, &output.stack, patches.as_ref())?;
+    let on_terminal = io::stdout().is_terminal();
+    let pipes_diff = !(output.json || output.stat || on_terminal);
+    // Someone who works in one package of a monorepo still wants the others to keep working.
+    // But `git apply` passes over the files outside its folder in silence.
+    let is_here = env::current_dir().is_ok_and(|here| here == location.root);
+    let reach =
+        if is_here && (output.emit || !pipes_diff) { Reach::Repository } else { Reach::Workspace };
+    let answer = tools::answer(location, request, &output.stack, patches.as_ref(), reach)?;
     let Answer::Proposal(proposal) = answer else {
         unreachable!("a refactoring answers with a proposal")
     };
@@ -29,7 +37,6 @@ pub fn run(location: &Location, request: Request, output: &OutputArgs) -> Result
         terminal::warn(&format!("--on-patch will not find this patch: {error}"));
     }
 
-    let on_terminal = io::stdout().is_terminal();
     let mut page = Page::for_stdout();
     if output.json {
         json::document(&proposal, published.as_ref(), &mut page);
@@ -38,7 +45,6 @@ pub fn run(location: &Location, request: Request, output: &OutputArgs) -> Result
     } else if on_terminal {
         diff_view::full(proposal.diff.text(), &mut page);
     }
-    let pipes_diff = !(output.json || output.stat || on_terminal);
     let reader = terminal::print(if pipes_diff { proposal.diff.text() } else { page.as_str() })?;
     if output.json || reader == Reader::HungUp {
         return Ok(());
@@ -61,6 +67,10 @@ pub fn run(location: &Location, request: Request, output: &OutputArgs) -> Result
                     broker_show(&id, &location.repository, patch_dir),
                 )
             }
+            None if proposal.workspace != location.prefix => (
+                "Nothing was written. To apply it, run it again in:".into(),
+                location.repository.display().to_string(),
+            ),
             None if pipes_diff => ("To apply the diff, pass it to:".into(), git_apply),
             None => {
                 let command = format!("{} | {git_apply}", diff_command());

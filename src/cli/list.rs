@@ -15,7 +15,9 @@ pub enum Found {
 }
 
 pub fn run(location: &Location, request: Request, output: &ListArgs) -> Result<Found> {
-    let Answer::Listing(listing) = tools::answer(location, request, &output.stack, None)? else {
+    let Answer::Listing(listing) =
+        tools::answer(location, request, &output.stack, None, tools::Reach::Workspace)?
+    else {
         unreachable!("a search answers with a listing")
     };
     let rows = listing.rows();

@@ -1,7 +1,7 @@
 //! Turns the arguments of each command that reads a workspace into a request.
 
+use std::fs;
 use std::path::Path;
-use std::{env, fs};
 
 use super::args::{MigrateArgs, StackArgs};
 use super::list::{self, Found};
@@ -55,12 +55,20 @@ pub fn move_file(args: &MoveArgs) -> Result<()> {
     change::run(&Location::find(&args.workspace.dir)?, request, &args.output)
 }
 
+/// How far a patch may go, if other packages would have to change too.
+#[derive(Clone, Copy)]
+pub enum Reach {
+    Workspace,
+    Repository,
+}
+
 /// Confines this process, so that from here on it writes only to the folders of `emits_to`.
 pub fn answer(
     location: &Location,
     request: Request,
     stack: &StackArgs,
     emits_to: Option<&Patches>,
+    reach: Reach,
 ) -> Result<Answer> {
     super::exhaustion::explain();
     let pending = match &stack.on_patch {
@@ -72,9 +80,7 @@ pub fn answer(
         let engine = Engine::one_shot(location)?;
         progress_bar::watch(|progress| Answer::compute(&engine, request, pending, progress))
     };
-    // Someone who works in one package of a monorepo still wants the others to keep working.
-    let is_only_the_current_folder = env::current_dir().is_ok_and(|here| here == location.root);
-    let (Some(wider), true) = (request.for_root(location), is_only_the_current_folder) else {
+    let (Some(wider), Reach::Repository) = (request.for_root(location), reach) else {
         return compute(location.clone(), request, pending);
     };
     match compute(location.clone(), request, pending.clone()) {

@@ -4,19 +4,22 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use globset::GlobBuilder;
 use rustc_hash::FxHashSet;
 
 use super::{Report, Request, Step};
 use crate::edit::{ChangeSet, FileChange, Finding, Level, Position, RelPath, Unseen};
 use crate::error::{Error, Result};
+use crate::modules::Manifest;
 use crate::progress::Progress;
 use crate::refactor::unmasking::mask_findings;
 use crate::symbols::dependents::broken_dependents;
 use crate::symbols::files::Files;
+use crate::symbols::findings::Code;
 use crate::symbols::interface::may_concern_others;
 use crate::syntax::Language;
 use crate::wording::list;
-use crate::workspace::{Kind, Location, Workspace};
+use crate::workspace::{Location, Workspace};
 
 #[derive(Debug, thiserror::Error)]
 pub enum OutOfReach {
@@ -34,13 +37,13 @@ impl OutOfReach {
     pub fn remedy(&self) -> &'static str {
         match self {
             Self::Siblings { .. } => {
-                "No patch was made. This needs the repository's root as the workspace."
+                "No patch was made. Run it, or start the server, with the repository's root as the workspace."
             }
             Self::Submodule { .. } => {
                 "No patch was made. Keep what the submodule uses, or change the submodule first."
             }
             Self::NotFetched(_) => {
-                "No patch was made. A person can fetch it with `git sparse-checkout disable`."
+                "No patch was made. A person can fetch it with `git backfill` or `git sparse-checkout disable`."
             }
             Self::SubmoduleNotFetched(_) => {
                 "No patch was made. A person can fetch it with `git submodule update --init`."
@@ -61,7 +64,9 @@ pub fn fit(
     let is_all_there = prefix.is_root()
         && workspace.submodules().is_empty()
         && workspace.first_not_fetched(is_code).is_none();
-    if is_all_there || !may_concern_others(&step.changes) {
+    // An export that nothing in the workspace imports keeps its name, though a sibling may import it.
+    let has_held_back = step.findings.iter().any(|it| it.code == Code::ExportKept.name());
+    if is_all_there || !(may_concern_others(&step.changes) || has_held_back && !prefix.is_root()) {
         return Ok(step);
     }
     progress.begin("reading the rest of the repository", 0);
@@ -186,13 +191,15 @@ fn require_nothing_broken(
     Err(Error::OutOfReach(error))
 }
 
-/// As `packages/b` is beside `packages/a/package.json`. Such a package can use the others by name.
+/// A member of npm's or pnpm's workspaces can use the other packages by name.
 fn is_among_packages(workspace: &Workspace, folder: &RelPath) -> bool {
-    let parent = folder.parent();
-    let is_sibling = |(path, kind): &(RelPath, Kind)| {
-        *kind == Kind::File
-            && path.file_name() == "package.json"
-            && path.parent().parent() == parent
-    };
-    !parent.is_root() && workspace.entries().iter().any(is_sibling)
+    let read = |name| workspace.read(&RelPath::root().child(name)).map_or("", |it| &*it.content);
+    let manifest = Manifest::parse(read("package.json")).unwrap_or_default();
+    let items = read("pnpm-workspace.yaml").lines().filter_map(|it| it.trim().strip_prefix("- "));
+    let of_pnpm = items.map(|item| item.trim_matches(['"', '\'', ' ']));
+    manifest.strings("workspaces").into_iter().chain(of_pnpm).any(|pattern| {
+        let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
+        let glob = GlobBuilder::new(pattern).literal_separator(true).build();
+        glob.is_ok_and(|glob| glob.compile_matcher().is_match(folder.as_str()))
+    })
 }

@@ -77,7 +77,7 @@ fn stale_paths(
     after.all().filter_map(fault).collect()
 }
 
-fn facts_of(files: &Files<'_>, file: FileId) -> Option<Facts> {
+pub(super) fn facts_of(files: &Files<'_>, file: FileId) -> Option<Facts> {
     let _file = crate::in_flight::enter(files.path(file).as_str());
     let text = files.text(file);
     Some(collect(text, parse(text, files.language(file), Goal::CommonJs).ok()?))
@@ -155,14 +155,16 @@ impl Trees<'_> {
         let (was, request) =
             (before.index(before.id(was)?), &before.index(old).requests[id.0 as usize]);
         let has = |index: &Index, name: &str| index.members.contains_key(&(None, name.into()));
-        let now_gives_a_namespace = request.rules == Rules::Require
-            && !was.has_module_syntax
-            && is.has_module_syntax
-            && !has(is, MAIN);
-        if !now_gives_a_namespace {
+        if request.rules != Rules::Require || was.has_module_syntax || !is.has_module_syntax {
             return None;
         }
         let facts = facts_of(before, old)?;
+        if facts.traits.registers_tests && is_tested_by_plain_jest(after, new) {
+            return Some("is now an ES module, which Jest cannot `require`");
+        }
+        if has(is, MAIN) {
+            return None;
+        }
         let site = facts.sites.iter().find(|site| site.argument.contains(request.range))?;
         unfit_for_a_namespace(site, has(was, MAIN) && has(is, "default"))
     }
@@ -206,6 +208,16 @@ impl Trees<'_> {
                 _ => true,
             })
     }
+}
+
+/// With Babel or ts-jest, `import` and `export` are compiled away.
+fn is_tested_by_plain_jest(files: &Files<'_>, test: FileId) -> bool {
+    files.resolver.packages_of(files.path(test)).next().is_some_and(|package| {
+        let script = package.manifest.get("scripts").and_then(|it| it["test"].as_str());
+        let compilers = ["@babel/preset-env", "@swc/jest", "ts-jest"];
+        script.is_some_and(|it| find_word(&Finder::new("jest"), it).is_some())
+            && compilers.iter().all(|it| package.manifest.depends_on(it).is_none())
+    })
 }
 
 /// `require` of an ES module gives its namespace, which can be neither called nor changed.

@@ -40,6 +40,10 @@ codes! {
 }
 
 impl Code {
+    pub fn name(self) -> &'static str {
+        self.describe().0
+    }
+
     pub fn at(self, Place { file, position }: Place, reason: impl Into<String>) -> Finding {
         let (code, level, next_step) = self.describe();
         Finding { level, file, position, code, reason: reason.into(), next_step }

@@ -7,6 +7,7 @@ use swc_atoms::Atom;
 use super::index::Index;
 use super::walk;
 use crate::edit::{ChangeSet, FileChange, RelPath};
+use crate::modules::{ENTRY_FIELDS, Manifest};
 use crate::syntax::Language;
 
 /// Whether any other file could tell that `changes` were made.
@@ -14,7 +15,9 @@ pub fn may_concern_others(changes: &ChangeSet) -> bool {
     changes.files().par_iter().any(|change| match change {
         FileChange::Create { path, .. } => is_manifest(path),
         FileChange::Edit { from, to, before, after, .. } if from == to => {
-            let Some(language) = Language::of(from) else { return is_manifest(from) };
+            let Some(language) = Language::of(from) else {
+                return is_manifest(from) && entry_settings(before) != entry_settings(after);
+            };
             let _file = crate::in_flight::enter(from.as_str());
             match [before, after].map(|text| walk::index(text, language)) {
                 [Ok(before), Ok(after)] => !offers_the_same(&before, &after),
@@ -23,6 +26,13 @@ pub fn may_concern_others(changes: &ChangeSet) -> bool {
         }
         _ => true,
     })
+}
+
+/// What a manifest says of how its package is loaded.
+fn entry_settings(manifest: &str) -> Vec<Option<serde_json::Value>> {
+    let manifest = Manifest::parse(manifest).unwrap_or_default();
+    let fields = ENTRY_FIELDS.iter().chain(&["name", "type", "imports"]);
+    fields.map(|field| manifest.get(field).cloned()).collect()
 }
 
 fn offers_the_same(before: &Index, after: &Index) -> bool {

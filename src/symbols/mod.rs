@@ -13,6 +13,7 @@ pub mod files;
 pub mod findings;
 pub mod index;
 pub mod interface;
+pub mod latecomers;
 pub mod linker;
 pub mod paths;
 mod receivers;

@@ -156,7 +156,10 @@ impl Check<'_, '_> {
         let is_changed = self.changed.contains_key(path);
         if path.extension().is_empty() {
             let runs_in_node = |text: &Arc<str>| Language::of_shebang(text.as_bytes()).is_some();
-            return is_changed && self.after.read(path).is_some_and(runs_in_node);
+            let has_new_format =
+                self.stricter.is_freehand && self.before.format(path) != self.after.format(path);
+            return (is_changed || has_new_format)
+                && self.after.read(path).is_some_and(runs_in_node);
         }
         // Plain CommonJS that did not change can only be hurt through the paths that it requires.
         let may_lose_an_import = || {

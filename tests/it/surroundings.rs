@@ -107,6 +107,10 @@ fn what_a_partial_clone_lacks_stops_only_a_change_that_it_could_notice() {
     in_clone(&["rename", "packages/a/helper.js", "total", "sum"])
         .fails(1, "packages/b/main.js may use what changes, and git has not fetched it");
     in_clone(&["rewrite", "total() + own", "own + total()"]).success();
+    let version = r#"sed -i 's/"private"/"version":"2.0.0",&/' packages/a/package.json"#;
+    repo.drop_in("version.diff", repo.shell(&format!("{version}; git diff")).stdout);
+    repo.broker(&["list", "--repo", "../clone"]).success();
+    assert_eq!(repo.verdict("version.diff")["state"], "pending");
 }
 
 fn with_submodule(place: &str, script: &str) -> Repo {
@@ -117,7 +121,7 @@ fn with_submodule(place: &str, script: &str) -> Repo {
     ]);
     repo.sh(&format!(
         "git init -q ../shared; cd ../shared; echo \"{script}\" > util.js; git add .; git commit -qm start
-         cd ../project; {SUBMODULE} add ../shared {place}; git commit -qm add"
+         cd ../project; {SUBMODULE} add --name kept/as ../shared {place}; git commit -qm add"
     ));
     repo
 }
@@ -151,6 +155,8 @@ fn what_a_submodule_uses_is_not_taken_away() {
         repo.regraft(&["move", "config.js", "settings.js"]).run().fails(1, "no longer resolves");
         repo.sh("git submodule -q deinit --all");
     }
+    repo.sh("git worktree add -q ../linked");
+    repo.shell("cd ../linked; regraft rename config.js port number").fails(1, "in a submodule");
     repo.sh("rm -rf .git/modules");
     assert_has(&rename().success().stderr, &["Git has not fetched this submodule"]);
 }
@@ -158,8 +164,27 @@ fn what_a_submodule_uses_is_not_taken_away() {
 #[test]
 fn a_package_that_was_never_fetched_may_use_any_other() {
     let repo = with_submodule("packages/shared", "exports.hi = 1;");
-    repo.write("packages/a/package.json", "{}");
+    repo.write("package.json", r#"{"workspaces":["packages/*"]}"#);
     repo.sh("git submodule -q deinit --all; rm -rf .git/modules");
     let moved = repo.regraft(&["move", "config.js", "settings.js"]).run();
     moved.fails(1, "the submodule packages/shared is among the packages");
+}
+
+#[test]
+fn no_diff_is_piped_of_which_git_apply_would_take_only_a_part() {
+    let piped = monorepo().shell("cd packages/a; regraft rename helper.js total sum");
+    piped.fails(1, "packages/b/main.js, outside the workspace");
+}
+
+#[test]
+fn an_export_that_only_a_sibling_imports_is_renamed_there_too() {
+    let repo = monorepo();
+    repo.write("packages/a/index.js", "module.exports = () => 3;\n");
+    repo.write(
+        "packages/a/helper.js",
+        "function total() { return 1; }\nmodule.exports = { total };\n",
+    );
+    repo.sh("git commit -qam alone");
+    repo.approve(&repo.emit("packages/a", &["rename", "helper.js", "total", "sum"]));
+    assert_has(&repo.read("packages/b/main.js"), &[".sum()"]);
 }

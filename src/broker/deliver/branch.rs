@@ -62,7 +62,7 @@ impl Turn<'_> {
         let place = format!("It is on the branch {}, as {}.", delivery.branch, short(commit));
         let why = obstacle.map(|obstacle| {
             format!(
-                " It was not merged, since {obstacle}. `git merge {}` merges it.",
+                " It was not merged, since {obstacle}. Once that is dealt with, `git merge --no-overwrite-ignore {}` merges it.",
                 delivery.branch
             )
         });

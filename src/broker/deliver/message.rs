@@ -14,12 +14,12 @@ const WORD_JOINER: char = '\u{2060}';
 
 pub fn commit_message(review: &Review, reverted_commit: Option<&str>) -> String {
     let reverts = reverted_commit.map(|commit| format!("This reverts commit {commit}.\n\n"));
-    format!(
-        "{}\n\n{}Regraft-Patch: {}\n",
-        inert(&review.title),
-        reverts.unwrap_or_default(),
-        review.id
-    )
+    format!("{}\n\n{}{}\n", inert(&review.title), reverts.unwrap_or_default(), trailer(review))
+}
+
+/// Tells a patch's commit also after a rebase.
+pub fn trailer(review: &Review) -> String {
+    format!("Regraft-Patch: {}", review.id)
 }
 
 /// A title that reads the same, and can neither mention someone, close an issue, skip CI nor ask

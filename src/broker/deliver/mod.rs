@@ -7,7 +7,7 @@ mod message;
 mod pull_request;
 mod signals;
 
-pub use self::message::commit_message;
+pub use self::message::{commit_message, trailer};
 pub use self::signals::Uninterrupted;
 use super::record::{Delivery, Destination, Review, now};
 use super::view::Summary;
@@ -48,6 +48,11 @@ impl Turn<'_> {
 
     pub(super) fn deliver(&self, mut review: Review) -> Result<Summary> {
         let mut delivery = review.delivery.take().expect("an approval has a delivery");
+        if review.reverts.is_none() && self.is_overtaken(&review, &delivery)? {
+            review.set_pending();
+            self.store.update(&review, Actor::Broker)?;
+            return Ok(Summary::from(&review));
+        }
         match self.take_steps(&review, &mut delivery) {
             Ok(Outcome { state, reason }) => {
                 let next_step = match state {
@@ -75,6 +80,17 @@ impl Turn<'_> {
                 Err(BrokerError::Undelivered { id: review.id, reason: review.reason }.into())
             }
         }
+    }
+
+    /// Whether other commits have come since the approval, which the patch is not verified on.
+    fn is_overtaken(&self, review: &Review, delivery: &Delivery) -> Result<bool> {
+        let Destination::Merge { branch: Some(branch) } = &delivery.destination else {
+            return Ok(false);
+        };
+        let Some(tip) = self.git.tip_of(branch)?.filter(|tip| *tip != delivery.parent) else {
+            return Ok(false);
+        };
+        Ok(!self.git.has_commit_saying(&trailer(review), &format!("{}..{tip}", delivery.parent))?)
     }
 
     fn take_steps(&self, review: &Review, delivery: &mut Delivery) -> Result<Outcome> {

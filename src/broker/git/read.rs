@@ -120,6 +120,19 @@ impl Git {
         Ok(self.call(&["merge-base", "--is-ancestor", commit, tip]).attempt()?.is_ok())
     }
 
+    /// The files that `to` adds or changes. None if git no longer has `from`.
+    pub fn changed_files(&self, from: &str, to: &str) -> Result<Vec<RelPath>> {
+        let diff =
+            ["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=d", from, to];
+        Ok(records(&self.call(&diff).attempt()?.unwrap_or_default()).filter_map(path_of).collect())
+    }
+
+    /// Whether one of `commits`, a tip or a range, has this line in its message.
+    pub fn has_commit_saying(&self, line: &str, commits: &str) -> Result<bool> {
+        let search = ["rev-list", "-1", "--fixed-strings", "--grep", line, commits, "--"];
+        Ok(!self.call(&search).run()?.is_empty())
+    }
+
     /// Every value, from every level of git's configuration. The last one is in force.
     pub fn config(&self, name: &str) -> Result<Vec<String>> {
         let values = self.call(&["config", "--get-all", name]).line_if_any()?.unwrap_or_default();

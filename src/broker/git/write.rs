@@ -38,12 +38,13 @@ impl Git {
         Ok(commit)
     }
 
-    /// Writes a commit's files to `folder`, as a checkout would. The repository is left alone.
+    /// Writes a commit's files to `folder`, as a checkout would. The checkout is left alone.
     pub fn export(&self, commit: &str, folder: &Path, scratch_index: &Path) -> Result<()> {
-        let with_index = |arguments| self.call(arguments).env("GIT_INDEX_FILE", scratch_index);
-        let read_tree = ["read-tree", "--no-sparse-checkout", commit];
-        with_index(&read_tree).run()?;
-        with_index(&["checkout-index", "--all", "--prefix"]).arg(folder.join("")).run().map(drop)
+        // Unlike `checkout-index`, this fetches all that a partial clone lacks at once.
+        let check_out =
+            ["read-tree", "--reset", "-u", "--no-sparse-checkout", "--no-recurse-submodules"];
+        let call = self.call(&check_out).arg(commit).env("GIT_INDEX_FILE", scratch_index);
+        call.env("GIT_WORK_TREE", folder).run().map(drop)
     }
 
     /// One process for any number of blobs, and one that applies no filter to them.

@@ -50,7 +50,13 @@ pub fn in_memory(
 }
 
 fn is_scratch_script(path: &RelPath, head: &Snapshot) -> bool {
-    head.untracked.contains(path) && !head.files.contains_key(path) && Language::of(path).is_some()
+    let is_of_scratch_package = || {
+        path.file_name() == "package.json"
+            && !head.files.keys().any(|it| it.is_within(&path.parent()))
+    };
+    head.untracked.contains(path)
+        && !head.files.contains_key(path)
+        && (Language::of(path).is_some() || is_of_scratch_package())
 }
 
 /// A file that only moves or changes its mode is never read.

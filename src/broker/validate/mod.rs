@@ -11,11 +11,13 @@ mod text;
 mod verify;
 mod warnings;
 
+use rustc_hash::FxHashSet;
+
 pub use self::collisions::require_no_collision;
 use self::protected::Protection;
 pub use self::refusal::{Code, Refusal, Stop};
 pub use self::stale::require_fresh;
-pub use self::verify::{VERIFY_COMMAND, in_child as verify_in_child, verify_for_parent};
+pub use self::verify::{VERIFY_COMMAND, Watched, in_child as verify_in_child, verify_for_parent};
 use self::warnings::warnings;
 use super::Broker;
 use super::git::Snapshot;
@@ -54,8 +56,9 @@ pub fn patch(
     require_no_collision(&content.changes, head)?;
     text::require_plain(&content)?;
     found.extend(warnings(&content, broker.git.root(), head));
-    found.extend(verify::in_child(broker, &content, &left_out, head)?);
     found.extend(left_out.iter().map(|path| Warning::new("untracked", path, LEFT_OUT.into())));
+    let watched = Watched { left_out, ..Watched::default() };
+    found.extend(verify::in_child(broker, &content, watched, head)?);
     Ok((content, found))
 }
 
@@ -67,11 +70,15 @@ pub fn again(
     head: &Snapshot,
 ) -> Result<(), Stop> {
     require_fresh(&content.changes, head)?;
-    let paths = content.changes.iter().flat_map(Change::sides).map(|side| &side.path);
-    Protection::of(broker, head)?.check(paths)?;
+    let paths = || content.changes.iter().flat_map(Change::sides).map(|side| &side.path);
+    Protection::of(broker, head)?.check(paths())?;
     if head.commit != review.base {
         require_no_collision(&content.changes, head)?;
-        let mut doubts = verify::in_child(broker, content, &[], head)?;
+        let own: FxHashSet<_> = paths().collect();
+        let mut latecomers = broker.git.changed_files(&review.base, &head.commit)?;
+        latecomers.retain(|path| !own.contains(path));
+        let watched = Watched { latecomers, ..Watched::default() };
+        let mut doubts = verify::in_child(broker, content, watched, head)?;
         // The patch was not made for this code, and nobody has weighed a warning about it.
         doubts.retain(|doubt| !review.warnings.contains(doubt));
         if let Some(Warning { file, text, .. }) = doubts.first() {

@@ -40,7 +40,7 @@ codes! {
     Collision "collision" "Choose a name that differs from the existing one in more than case.",
     Bidi "bidi" "Write the character as an escape, such as `\\u202e`.",
     Protected "protected" "Leave that out, or ask a person to start the broker with `--allow` for that path.",
-    Unverified "unverified" "Correct those files, and submit the new patch.",
+    Unverified "unverified" "Correct those files, or make the patch again if they are newer than it, and submit that.",
     CheckFailed "check-failed" "Correct what the output shows, with `on_patch` or in a new patch.",
     Changed "changed" "Make the patch again from the files as they are now, with paths from the repository's root.",
     Uncommitted "uncommitted" "If that work is the patch itself, undo it in the checkout. If not, ask a person to commit or stash it. Then submit again.",

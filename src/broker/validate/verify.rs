@@ -23,6 +23,7 @@ use crate::sandbox::{Policy, confine};
 use crate::symbols::dependents::broken_dependents;
 use crate::symbols::files::Files;
 use crate::symbols::interface::may_concern_others;
+use crate::symbols::latecomers::misfits;
 use crate::syntax::Language;
 use crate::threads::parser_pool;
 use crate::verify::{Fault, Stricter, Verifier};
@@ -41,8 +42,16 @@ struct Task {
     /// Leads from the checkout back to the commit, so that uncommitted work does not count.
     to_commit: Vec<Step>,
     patch: Vec<Step>,
+    watched: Watched,
+}
+
+/// Files that the patch does not change, and that need a closer look.
+#[derive(Default, Deserialize, Serialize)]
+pub struct Watched {
     /// Untracked files whose part of the patch is left out.
-    left_out: Vec<RelPath>,
+    pub left_out: Vec<RelPath>,
+    /// Those that were committed since the patch was first validated.
+    pub latecomers: Vec<RelPath>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -65,7 +74,7 @@ struct Answer {
 pub fn in_child(
     Broker { git, settings, .. }: &Broker,
     content: &Content,
-    left_out: &[RelPath],
+    watched: Watched,
     head: &Snapshot,
 ) -> std::result::Result<Vec<Warning>, Stop> {
     let step = |change: &Change| Step {
@@ -81,7 +90,7 @@ pub fn in_child(
         private: settings.private.clone(),
         to_commit: steps_to_commit(git, head)?,
         patch: content.changes.iter().map(step).collect(),
-        left_out: left_out.to_vec(),
+        watched,
     };
     let Answer { errors, doubts, needed } = ask_child(&task).map_err(|error| {
         Code::Unverified.because(format!("The check of its result did not finish: {error}."))
@@ -151,7 +160,7 @@ pub fn verify_for_parent() -> Result<()> {
 fn carry_out(task: Task) -> Result<Answer> {
     let checkout = Arc::new(Workspace::list(&Location::given(&task.repository, task.git)?, None)?);
     let mut answer =
-        Answer { needed: still_loaded(&checkout, &task.left_out), ..Answer::default() };
+        Answer { needed: still_loaded(&checkout, &task.watched.left_out), ..Answer::default() };
     let commit = checkout.fork().after(&change_set(task.to_commit, |_| "".into()));
     let text_of =
         |path: &RelPath| commit.read(path).map(|it| it.content.clone()).unwrap_or_default();
@@ -163,6 +172,9 @@ fn carry_out(task: Task) -> Result<Answer> {
     let dependents =
         broken_dependents(&commit.with_submodules(), &changes, |it| !known.contains(it));
     faults.extend(dependents);
+    let mut latecomers = task.watched.latecomers;
+    latecomers.retain(|path| !faults.iter().any(|it| !it.is_doubt && it.file == *path));
+    faults.extend(misfits(&commit, &changes, &latecomers));
     for fault in &faults {
         // Tests keep broken files on purpose.
         if fault.is_doubt || fault.file.parent().as_str().contains("fixture") {
@@ -176,7 +188,9 @@ fn carry_out(task: Task) -> Result<Answer> {
     if let Some(path) = commit.first_not_fetched(|path| Language::of(path).is_some())
         && may_concern_others(&changes)
     {
-        answer.errors.push(format!("{path}: it may use what changes, and git has not fetched it"));
+        answer.errors.push(format!(
+            "{path}: it may use what changes, and git has not fetched it, as `git backfill` would"
+        ));
     }
     Ok(answer)
 }

@@ -3,8 +3,8 @@
 mod objects;
 mod settings;
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, iter};
 
 use gix_index::entry::Flags;
 use rustc_hash::FxHashSet;
@@ -84,13 +84,26 @@ impl Location {
         path: &RelPath,
         commit: gix_hash::ObjectId,
     ) -> Option<Vec<(RelPath, Stored)>> {
-        // After `git submodule deinit`, only the second is left.
         let checked_out = common_git_folder(&self.repository.join(path.as_str()));
-        let kept = git_folder(&self.repository).join("modules").join(path.as_str());
-        [checked_out, kept]
-            .into_iter()
+        // Git keeps it under a name that need not be its path, also after `git submodule deinit`.
+        let owners = [git_folder(&self.repository), common_git_folder(&self.repository)];
+        let kept = owners.into_iter().flat_map(|owner| git_folders_in(&owner.join("modules")));
+        iter::once(checked_out)
+            .chain(kept)
             .find_map(|folder| Objects::in_folder(&folder, commit.kind()).list_commit(path, commit))
     }
+}
+
+/// Those of submodules, and of their submodules in turn.
+fn git_folders_in(modules: &Path) -> Vec<PathBuf> {
+    let entries = modules.read_dir().into_iter().flatten().flatten();
+    let folders =
+        entries.filter(|it| it.file_type().is_ok_and(|it| it.is_dir())).map(|it| it.path());
+    let at_or_below = |folder: PathBuf| match folder.join("HEAD").exists() {
+        true => [git_folders_in(&folder.join("modules")), vec![folder]].concat(),
+        false => git_folders_in(&folder),
+    };
+    folders.flat_map(at_or_below).collect()
 }
 
 /// In a linked worktree or a submodule, `.git` is a file that names it.

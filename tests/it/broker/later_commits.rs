@@ -83,12 +83,83 @@ fn a_patch_that_would_break_a_later_file_is_refused() {
 }
 
 #[test]
+fn a_later_file_that_may_be_broken_is_enough() {
+    let moved: &[&str] = &["move", "lib/a.js", "lib/b.js"];
+    for (refactoring, path, text, complaint) in [
+        (
+            MIGRATE,
+            "bin/www",
+            "#!/usr/bin/env node\nrequire('../main');",
+            "`require` is not defined",
+        ),
+        (MIGRATE, "later.js", "count = 1;", "relies on sloppy mode"),
+        (
+            moved,
+            "later.mjs",
+            "new Worker(new URL('./lib/a.js', import.meta.url));",
+            "names lib/a.js",
+        ),
+        (moved, "package.json", r#"{"scripts":{"a":"node lib/a.js"}}"#, "names lib/a.js"),
+        (moved, "Later.vue", "<script>import './lib/a';</script>", "names lib/a.js"),
+        (
+            RENAME,
+            "Later.vue",
+            "<script>import { total } from './lib/a';</script>",
+            "may use \"total\"",
+        ),
+        (
+            RENAME,
+            "later.js",
+            "const b = { ...require('./lib/a') };\nb.total();",
+            "may use \"total\"",
+        ),
+        (RENAME, "later.js", "require('./lib/a').total = () => 2;", "may use \"total\""),
+    ] {
+        let repo = project();
+        let id = repo.emit(".", refactoring);
+        repo.broker(&["list"]).success();
+        commit(&repo, &[(path, text)]);
+        repo.broker(&["approve", &id, "--yes"]).fails(1, complaint);
+    }
+}
+
+#[test]
+fn a_later_jest_test_cannot_require_a_converted_file() {
+    let repo = project();
+    commit(&repo, &[("package.json", r#"{"scripts":{"test":"jest"}}"#)]);
+    let id = repo.propose_script("rm main.js; echo 'export const total = 1;' > lib/a.js");
+    commit(
+        &repo,
+        &[("a.test.cjs", "const { total } = require('./lib/a');\ntest('a', () => total);")],
+    );
+    repo.broker(&["approve", &id, "--yes"]).fails(1, "Jest cannot `require`");
+}
+
+#[test]
+fn a_retry_verifies_on_the_commits_that_came_after_the_approval() {
+    for (later, state) in [("other();", "merged"), ("require('./lib/a').total();", "refused")] {
+        let repo = project();
+        let id = repo.emit(".", RENAME);
+        repo.sh("touch .git/refs/heads/main.lock");
+        repo.broker(&["approve", &id, "--yes"]).fails(2, "not delivered");
+        repo.sh("rm .git/refs/heads/main.lock");
+        commit(&repo, &[("later.js", later)]);
+        repo.broker(&["retry", &id]);
+        assert_eq!(
+            (&repo.verdict(&id)["state"], &*repo.sh("git branch")),
+            (&state.into(), "* main")
+        );
+    }
+}
+
+#[test]
 fn a_later_file_that_keeps_working_holds_nothing_up() {
     for refactoring in [MIGRATE, RENAME] {
         let repo = project();
         let id = repo.emit(".", refactoring);
         repo.broker(&["list"]).success();
-        let later = "const a = require('./lib/a');\nconsole.log(Object.keys(a).length, [].total, a.absent);";
+        let later =
+            "const a = require('./lib/a');\nconsole.log(Object.keys(a).length, [].size, a.absent);";
         commit(&repo, &[("later.cjs", later)]);
         assert_eq!(repo.approve(&id)["state"], "merged");
         assert_eq!(repo.sh("node later.cjs 2>/dev/null"), "1 undefined undefined");
@@ -147,10 +218,12 @@ fn an_untracked_scratch_script_is_left_out() {
     let repo = project();
     let scratch = "console.log(require('./lib/a').total());\n";
     repo.write("scratch.js", scratch);
+    repo.write("try/package.json", "{}");
+    repo.write("try/it.js", "exports.a = 1;\n");
     let id = repo.emit(".", MIGRATE);
     let approved = repo.broker(&["approve", &id, "--yes"]).success();
     assert_has(&approved.stderr, &["warning[untracked] scratch.js"]);
-    assert_eq!(repo.sh("node main.js; git status --short"), "?? scratch.js");
+    assert_eq!(repo.sh("node main.js; git status --short"), "?? scratch.js\n?? try/");
     assert_eq!(repo.read("scratch.js"), scratch);
     repo.emit(".", &["rename", "lib/a.js", "total", "sum", "--on-patch", &id]);
 }

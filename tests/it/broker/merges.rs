@@ -3,7 +3,8 @@
 use super::repo::{Repo, assert_verdict, creation};
 use crate::support::{Project, RunExt, eventually};
 
-const PATCH: &str = "echo 'uno();' > a.js; mkdir -p new/deep; mv old/inner/moved.js new/deep; rm b.js
+const PATCH: &str =
+    "echo 'uno();' > a.js; mkdir -p new/deep; mv old/inner/moved.js new/deep; rm b.js
     echo 'z();' > z/z.js";
 const MINE: &str = " M edited.txt\nM  staged.txt\n?? untracked.txt";
 

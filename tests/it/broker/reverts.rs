@@ -62,3 +62,13 @@ fn a_patch_on_its_own_branch_is_reverted_there_until_it_is_merged() {
     repo.broker(&["revert", &squashed, "--yes"]).success();
     assert_eq!((repo.commits("main"), repo.sh("ls")), (3, "a.js\nb.js".to_owned()));
 }
+
+#[test]
+fn a_patch_is_found_after_its_commit_was_rewritten() {
+    let repo = Repo::new(&[("a.txt", "1\n2\n3\n4\n5\n")]);
+    let id = repo.propose_script("sed -i s/1/one/ a.txt");
+    repo.approve(&id);
+    repo.sh("sed -i s/5/five/ a.txt; git commit -qa --amend --no-edit");
+    repo.broker(&["revert", &id, "--yes"]).success();
+    assert_eq!(repo.read("a.txt"), "1\n2\n3\n4\nfive\n");
+}

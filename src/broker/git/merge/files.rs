@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, lchown};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -14,6 +14,8 @@ use super::{Halt, Plan, Staging};
 use crate::broker::git::writing;
 use crate::edit::RelPath;
 use crate::error::Result;
+
+const SETS_GROUP: u32 = 0o2000;
 
 /// What becomes of one path.
 #[derive(Deserialize, Serialize)]
@@ -83,7 +85,13 @@ impl Staging<'_> {
         if step.old.is_none() && place.symlink_metadata().is_ok_and(|it| it.is_dir()) {
             remove_empty_tree(&place)?;
         }
-        rename_unless_taken(self.files.join("new").join(step.path.as_str()), &place)
+        let staged = self.files.join("new").join(step.path.as_str());
+        let folder = self.in_checkout(&step.path.parent()).metadata()?;
+        if folder.mode() & SETS_GROUP != 0 {
+            // As if it were made there. Only a member of that group may do this.
+            let _ = lchown(&staged, None, Some(folder.gid()));
+        }
+        rename_unless_taken(staged, &place)
     }
 
     fn halt_at(&self, path: &RelPath, error: io::Error) -> Halt {
