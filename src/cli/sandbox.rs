@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, io};
 
@@ -19,6 +19,7 @@ use crate::exchange::{Folder, PatchDir, secrets, state_home};
 use crate::hiding::{Allowed, Hiding};
 use crate::real_path;
 use crate::sandbox::{self, CommandPaths, Jail, Limits, Policy, Terminal, exit_code, signals};
+use crate::wording::{excerpt, list};
 use crate::workspace::Location;
 
 /// The variable by which a program knows that it runs in the sandbox.
@@ -26,6 +27,7 @@ pub const MARK: &str = "REGRAFT_SANDBOX";
 /// As from a shell.
 const NO_SUCH_PROGRAM: u8 = 127;
 const KILLED: u8 = 137;
+const MAX_HIDDEN_BYTES: usize = 200;
 
 pub const EXAMPLES: &str = "\
 The command can read the workspace and the installed programs, write to a private /tmp and home
@@ -120,14 +122,24 @@ pub fn run(args: &SandboxArgs) -> Result<ExitCode> {
         signals::forward(&running.jail, policy.generations(), terminal);
         running.attend()
     };
-    let (status, passed) = run().map_err(SandboxError::Start)?;
+    let (status, passed, withheld) = run().map_err(SandboxError::Start)?;
     if let Some(limit) = passed {
         super::report_error(
             &SandboxError::Limit { limit: limit.to_string(), flag: limit.flag() }.into(),
         );
         return Ok(KILLED.into());
     }
+    if !status.success() && !withheld.notable.is_empty() {
+        warn_of_hidden(&withheld.notable, &location.root);
+    }
     Ok(exit_code(status).into())
+}
+
+/// What a program says of a masked key does not lead anyone to the sandbox.
+fn warn_of_hidden(files: &[PathBuf], workspace: &Path) {
+    let names = files.iter().map(|file| file.strip_prefix(workspace).unwrap_or(file).display());
+    let names = excerpt(&list(names), MAX_HIDDEN_BYTES);
+    warn(&format!("hidden from the command: {names}. If it needs one, give --allow-read FILE"));
 }
 
 pub fn run_inside(args: &InsideArgs) -> Result<ExitCode> {

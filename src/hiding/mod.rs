@@ -6,10 +6,12 @@
 //! Must never know: what runs in the jail.
 
 mod allowed;
+mod fixtures;
 mod git;
 mod harmless;
 mod stand_in;
 mod survey;
+pub mod utf16;
 mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -24,8 +26,10 @@ use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use rustix::process::{Pid, Signal, kill_process};
 
 pub use self::allowed::Allowed;
+use self::fixtures::is_fixture_of_package;
+pub use self::fixtures::is_fixture_path;
 use self::git::Repositories;
-pub use self::stand_in::stand_in;
+pub use self::stand_in::{read_text, stand_in};
 pub use self::survey::{Secret, Survey};
 pub use self::values::Values;
 use crate::sandbox::{Entries, Launch, Limit, Screens, View, Watch};
@@ -61,23 +65,32 @@ pub struct Running {
     watch: Watch,
 }
 
+/// The files that were hidden when a jail ended.
+#[derive(Default)]
+pub struct Withheld {
+    /// Those that a command may have missed.
+    pub notable: Vec<PathBuf>,
+    /// git's own files, and the fixtures of installed packages.
+    pub others: Vec<PathBuf>,
+}
+
 impl Running {
     /// Keeps the screens up to date until the jail ends. If that fails, the jail is ended.
-    pub fn attend(self) -> io::Result<(ExitStatus, Option<Limit>)> {
+    pub fn attend(self) -> io::Result<(ExitStatus, Option<Limit>, Withheld)> {
         let Self { mut hiding, mut screens, mut jail, watch } = self;
         let (ended, pid) = (hiding.events.0.clone(), Pid::from_child(&jail));
         let (passed, kept_up) = thread::scope(|scope| {
             let keeper = scope.spawn(move || {
                 let kept_up = hiding.keep_up(&mut screens);
                 let _ = kill_process(pid, Signal::KILL);
-                kept_up
+                kept_up.map(|()| hiding.withheld())
             });
             let passed = watch.until_end_of(&mut jail);
             let _ = ended.send(Event::Ended);
             (passed, keeper.join().expect("keeping up does not panic"))
         });
         let status = jail.wait()?;
-        kept_up.map(|()| (status, passed))
+        kept_up.map(|withheld| (status, passed, withheld))
     }
 }
 
@@ -103,8 +116,12 @@ impl Hiding {
         this
     }
 
-    pub fn secrets(&self) -> impl Iterator<Item = (PathBuf, &Secret)> {
-        self.survey.secrets()
+    fn withheld(&self) -> Withheld {
+        let hidden = self.survey.secrets().filter(|(_, it)| !it.is_allowed).map(|(file, _)| file);
+        let (others, notable) = hidden.partition(|file: &PathBuf| {
+            is_fixture_of_package(file) || file.iter().any(|part| part == ".git")
+        });
+        Withheld { notable, others }
     }
 
     /// Why git will find no history in some repositories.

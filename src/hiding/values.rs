@@ -5,14 +5,12 @@ use std::path::Path;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use super::stand_in::read_start;
+use super::stand_in::read_text;
 use crate::edit::RelPath;
-use crate::secrets::{BLANK, MASK, blank_file, is_credential};
+use crate::secrets::{BLANK, MASK, blank_file, is_credential, is_random};
 
-/// Anything shorter, such as the `test` of `NODE_ENV=test`, is all over any output.
-const MIN_VALUE_BYTES: usize = 6;
-/// For a value that is known to be a secret, and not merely to lie in a file of them.
-const MIN_SECRET_BYTES: usize = 4;
+/// Anything shorter is all over any output.
+const MIN_BYTES: usize = 4;
 
 #[derive(Clone, Default)]
 pub struct Values(BTreeSet<String>);
@@ -20,39 +18,37 @@ pub struct Values(BTreeSet<String>);
 impl Values {
     /// Of the file at `path`, which is judged as `name`.
     pub fn add_file(&mut self, name: &RelPath, path: &Path) {
-        self.add(name, &String::from_utf8_lossy(&read_start(path).unwrap_or_default()));
+        self.add(name, &read_text(path));
     }
 
-    fn add(&mut self, name: &RelPath, text: &str) {
-        let blanked = blank_file(name, text);
-        let mut start = 0;
-        for run in blanked.as_bytes().chunk_by(|a, b| a == b) {
-            if char::from(run[0]) == BLANK {
-                self.insert(
-                    text.get(start..start + run.len()).unwrap_or_default(),
-                    MIN_SECRET_BYTES,
-                );
-            }
-            start += run.len();
+    /// Those with a secret's name or look. The `localhost` of `HOST=localhost` has neither.
+    pub fn add(&mut self, name: &RelPath, text: &str) {
+        masked_parts(name, text).into_iter().for_each(|part| self.insert(part));
+        if !is_credential(name) {
+            return;
         }
-        if is_credential(name) {
-            for line in text.lines() {
-                let value = line.split_once(['=', ':']).map_or("", |(_, value)| value);
-                // As in `A="a b" # c`, where a loader takes `a b`.
-                let quoted = value.split(['"', '\'']).nth(1).unwrap_or_default();
-                let uncommented = value.split(" #").next().unwrap_or_default();
-                for part in [line, value, quoted, uncommented] {
-                    self.insert(part, MIN_VALUE_BYTES);
-                }
+        for line in text.lines().map(str::trim) {
+            // base64 may end in `=`.
+            let assigned = line.trim_end_matches('=').find(['=', ':']).map(|at| &line[at + 1..]);
+            // A word on its own, as in `master.key`, has the file's name for its name.
+            if assigned.is_none() && !line.contains([' ', '#', '[']) {
+                self.insert(line);
             }
+            let words = assigned.unwrap_or(line).split([' ', '\t', '"', '\'']);
+            words.filter(|word| is_random(word)).for_each(|word| self.insert(word));
         }
+    }
+
+    /// Leaves those that no text has by chance, as it may have the password `postgres`.
+    pub fn keep_random(&mut self) {
+        self.0.retain(|value| is_random(value));
     }
 
     /// A key in JSON has `\n` between its lines, and is printed with real line ends.
-    fn insert(&mut self, value: &str, min_bytes: usize) {
+    fn insert(&mut self, value: &str) {
         let lines = value.lines().flat_map(|line| line.split("\\n"));
         let bare = lines.map(|line| line.trim_matches([' ', '\t', '"', '\'', ',']));
-        self.0.extend(bare.filter(|it| it.len() >= min_bytes).map(str::to_owned));
+        self.0.extend(bare.filter(|it| it.len() >= MIN_BYTES).map(str::to_owned));
     }
 
     pub fn mask(&self, text: &[u8]) -> Vec<u8> {
@@ -64,17 +60,30 @@ impl Values {
     }
 }
 
+/// What a reader of the file `name` is not shown of `text`.
+pub fn masked_parts<'a>(name: &RelPath, text: &'a str) -> Vec<&'a str> {
+    let (mut parts, mut start) = (Vec::new(), 0);
+    for run in blank_file(name, text).as_bytes().chunk_by(|a, b| a == b) {
+        if char::from(run[0]) == BLANK {
+            parts.extend(text.get(start..start + run.len()));
+        }
+        start += run.len();
+    }
+    parts
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn masks_each_value_as_a_program_would_print_it() {
+    fn masks_the_values_with_a_secret_name_or_look_as_a_program_would_print_them() {
         let mut values = Values::default();
-        let env =
-            "NODE_ENV=test\nexport GREETING=\"open sesame\" # old\nPIN=123\nDB=pg://me:w0rd@db/a\n";
+        let env = "HOST=localhost\nexport DB_PASSWORD=\"open sesame\" # old\n\
+            DB=pg://me:w0rd@db/a\nSALT='Zq7Kx9Lm2Pw4Vt8R' # new\n";
         values.add(&RelPath::new(".env").unwrap(), env);
-        let masked = values.mask(b"test says open sesame, PIN=123, w0rd, pg://me:w0rd@db/a.");
-        assert_eq!(String::from_utf8(masked).unwrap(), "test says ***, ***, ***, ***.");
+        values.add(&RelPath::new("master.key").unwrap(), "sunshine\n");
+        let masked = values.mask(b"localhost says open sesame, w0rd, Zq7Kx9Lm2Pw4Vt8R, sunshine.");
+        assert_eq!(String::from_utf8(masked).unwrap(), "localhost says ***, ***, ***, ***.");
     }
 }

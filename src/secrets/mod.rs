@@ -28,6 +28,7 @@ pub use self::names::credential_patterns;
 pub use self::names::{is_credential, is_plain_script};
 pub use self::settings::holds_tokens;
 use self::spans::Spans;
+pub use self::values::is_random;
 use crate::edit::RelPath;
 
 /// What a reader is shown in the place of a secret.

@@ -44,7 +44,10 @@ impl CheckReport {
     /// How the runs ended, and what a person can do about it.
     pub fn outcome(&self) -> String {
         let mut outcome = self.comparison();
-        if let Some(limit) = self.after.limit.or(self.before.limit) {
+        // A test that lacks its key may well hang, and no limit would be enough.
+        if let Some(limit) = self.after.limit.or(self.before.limit)
+            && !self.needs_hidden
+        {
             outcome += &format!(" The broker's --check-{} raises that limit.", limit.flag());
         }
         let has_failed = self.after.status.is_some_and(|status| status != 0);

@@ -11,7 +11,7 @@ use super::copy::ScratchCopy;
 use super::output::Output;
 use crate::broker::Broker;
 use crate::child;
-use crate::hiding::{Allowed, Hiding};
+use crate::hiding::{Allowed, Hiding, Withheld};
 use crate::sandbox::{
     Jail, KEEPER_COMMAND, Limit, Policy, Scratch, Terminal, Watch, exit_code, scrub_environment,
 };
@@ -27,13 +27,13 @@ pub struct Ended {
     pub time: Duration,
     pub output: Vec<u8>,
     /// The files that were hidden in the folders that it read, apart from the copy.
-    pub hidden: Vec<PathBuf>,
+    pub hidden: Withheld,
 }
 
 impl Ended {
     fn new((status, limit): (ExitStatus, Option<Limit>), start: Instant, output: Output) -> Self {
         let (status, time) = (exit_code(status), start.elapsed());
-        Self { status, limit, time, output: output.finish(), hidden: Vec::new() }
+        Self { status, limit, time, output: output.finish(), hidden: Withheld::default() }
     }
 
     pub fn passed(&self) -> bool {
@@ -56,12 +56,11 @@ impl Check {
         let output =
             Output::of(launch.command.envs(VARIABLES).stdin(Stdio::null()).process_group(0))?;
         let hiding = Hiding::new(screened, allowed, &launch, store);
-        let hidden =
-            hiding.secrets().filter(|(_, it)| !it.is_allowed).map(|(file, _)| file).collect();
         match hiding.start(launch, Some(self.time_limit)) {
             Ok(running) => {
                 let start = Instant::now();
-                Ok(Ended { hidden, ..Ended::new(running.attend()?, start, output) })
+                let (status, limit, hidden) = running.attend()?;
+                Ok(Ended { hidden, ..Ended::new((status, limit), start, output) })
             }
             Err(error) => {
                 let complaint = String::from_utf8_lossy(&output.finish()).trim().to_owned();

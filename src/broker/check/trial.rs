@@ -1,6 +1,7 @@
 //! The runs of a check on one commit, and what each of them is given.
 
 use std::collections::BTreeSet;
+use std::mem;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
@@ -55,18 +56,23 @@ impl<'a> Trial<'a> {
             self.run_on(&copy, &lent, true)
         };
         let before = run_on(copy, &no_patch)?;
-        let after = run_on(ScratchCopy::of(self.broker, self.commit)?, content)?;
+        let mut after = run_on(ScratchCopy::of(self.broker, self.commit)?, content)?;
 
         let mut names: Vec<_> = hidden.paths().map(RelPath::to_string).collect();
-        names.extend(withheld.iter().chain(&after.hidden).map(|file| self.name_of(file)));
-        let values = self.values(hidden.values, &uncommitted);
+        let in_folders = mem::take(&mut after.hidden);
+        names.extend(withheld.iter().chain(&in_folders.notable).map(|file| self.name_of(file)));
+        let hides_any = !names.is_empty() || !in_folders.others.is_empty();
+        let values = self.readable_values(hidden.readable, &lent);
         let [before, after] = [before, after].map(|ended| Run::new(ended, &values));
         // Only committed code gets to see them, and all that it tells is whether it passed.
-        let needs_hidden = !before.passed() && !after.passed() && !names.is_empty() && {
+        let needs_hidden = !before.passed() && !after.passed() && hides_any && {
             // Unconfined, the user's own `.env` could lead it to a real database.
             let lent = if self.jail.is_some() { &uncommitted } else { &lent };
             self.run_on(&ScratchCopy::of(self.broker, self.commit)?, lent, false)?.passed()
         };
+        if needs_hidden && names.is_empty() {
+            names.extend(in_folders.others.iter().map(|file| self.name_of(file)));
+        }
         Ok(CheckReport {
             command: self.check.command.clone(),
             is_confined: self.check.is_confined,
@@ -100,9 +106,10 @@ impl<'a> Trial<'a> {
         Ok(ran.map_err(SandboxError::Start)?)
     }
 
-    /// Adds those of all other files that it may have read.
-    fn values(&self, mut values: Values, uncommitted: &[PathBuf]) -> Values {
-        for file in self.allowed.files.iter().chain(uncommitted) {
+    /// Adds those of all other files that it may have read. To mask any more would tell a patch
+    /// that prints guesses which of them is right.
+    fn readable_values(&self, mut values: Values, lent: &[PathBuf]) -> Values {
+        for file in self.allowed.files.iter().chain(lent) {
             values.add_file(
                 &RelPath::root().child(&file.file_name().unwrap_or_default().to_string_lossy()),
                 file,
@@ -116,7 +123,9 @@ impl<'a> Trial<'a> {
         }
         for folder in folders {
             for (file, secret) in Survey::of_folder(&folder).secrets() {
-                values.add_file(&secret.name, &file);
+                if self.jail.is_none() || self.allowed.allows(&file) {
+                    values.add_file(&secret.name, &file);
+                }
             }
         }
         values

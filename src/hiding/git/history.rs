@@ -19,7 +19,7 @@ use super::{call, path_of, records, run};
 use crate::edit::RelPath;
 use crate::hiding::harmless::build;
 use crate::hiding::survey::has_telling_name;
-use crate::hiding::{Overrides, Survey, stand_in};
+use crate::hiding::{Overrides, Survey, is_fixture_path, stand_in};
 use crate::sandbox::{Entries, View};
 
 /// What no jail has used for this long is removed from the store.
@@ -52,15 +52,18 @@ impl<'a> History<'a> {
         Ok(Self { checkout, cache })
     }
 
-    /// For the folder `objects` and those in it. `hidden` has the tracked files that are hidden now.
+    /// For the folder `objects` and those in it. `hidden` has the files that are or were hidden.
     pub fn overrides(
         &self,
-        hidden: &BTreeMap<&Path, &RelPath>,
+        hidden: &BTreeMap<PathBuf, RelPath>,
         objects: &Path,
         survey: &Survey,
     ) -> io::Result<Overrides> {
         let (stand_ins, mut blobs) = self.search(hidden)?;
         blobs.retain(|_, path| !survey.allowed().allows(&self.checkout.join(path)));
+        if !blobs.is_empty() {
+            self.fixtures(hidden).iter().for_each(|hash| drop(blobs.remove(hash)));
+        }
         let mut overrides = Overrides::new();
         if blobs.is_empty() {
             return Ok(overrides);
@@ -89,12 +92,28 @@ impl<'a> History<'a> {
         Ok(overrides)
     }
 
+    /// The hashes of those in HEAD. An older version may be why someone replaced it.
+    fn fixtures(&self, hidden: &BTreeMap<PathBuf, RelPath>) -> Vec<String> {
+        // There is no HEAD before the first commit.
+        let listed = self.git(&["ls-tree", "-r", "-z", "HEAD"], "").unwrap_or_default();
+        let hash_of_fixture = |record| {
+            let (facts, path) = split_at(record, b'\t')?;
+            let hash = str::from_utf8(facts).ok()?.rsplit(' ').next()?;
+            let is_fixture = is_fixture_path(&RelPath::new(str::from_utf8(path).ok()?)?);
+            (is_fixture && !hidden.contains_key(path_of(path))).then(|| hash.to_owned())
+        };
+        records(&listed, 0).filter_map(hash_of_fixture).collect()
+    }
+
     /// Returns a folder with a loose object for each of the blobs.
     fn search(
         &self,
-        hidden: &BTreeMap<&Path, &RelPath>,
+        hidden: &BTreeMap<PathBuf, RelPath>,
     ) -> io::Result<(PathBuf, BTreeMap<String, String>)> {
-        let folder = self.place_for(&(build(), self.checkout, hidden));
+        // A telling name is sought anyway, so a new `.env` need not start the search anew.
+        let mut hidden = hidden.clone();
+        hidden.retain(|path, name| *path != Path::new(name.as_str()) || !has_telling_name(name));
+        let folder = self.place_for(&(build(), self.checkout, &hidden));
         fs::create_dir_all(&folder)?;
         let one_at_a_time = File::open(&folder)?;
         one_at_a_time.lock().and_then(|()| one_at_a_time.set_modified(SystemTime::now()))?;
@@ -117,7 +136,7 @@ impl<'a> History<'a> {
         let suspects = reached.chain(staged).filter_map(|(hash, path)| {
             let (hash, text) = (str::from_utf8(hash).ok()?, String::from_utf8_lossy(path));
             let name = match hidden.get(path_of(path)) {
-                Some(name) => (*name).clone(),
+                Some(name) => name.clone(),
                 None => RelPath::new(&text).filter(has_telling_name)?,
             };
             (!searched.blobs.contains_key(hash)).then(|| (hash, text.into_owned(), name))

@@ -41,6 +41,8 @@ struct Checkout {
     git_folders: [PathBuf; 2],
     /// By their paths in it, with the names that they are judged by.
     hidden: BTreeMap<PathBuf, RelPath>,
+    /// With those that were hidden earlier. A secret that moves to `.env` stays in the commits.
+    ever_hidden: BTreeMap<PathBuf, RelPath>,
     overrides: Overrides,
     failure: Option<io::Error>,
 }
@@ -56,12 +58,13 @@ impl Repositories {
         let tops = BTreeSet::from_iter(tops.cloned());
         let renewed = tops.into_par_iter().filter_map(|top| {
             let hidden = hidden_in(&top, survey);
-            let is_current = self.checkouts.get(&top).is_some_and(|known| {
+            let known = self.checkouts.get(&top);
+            let is_current = known.is_some_and(|known| {
                 let is_in_git =
                     |it: &PathBuf| known.git_folders.iter().any(|git| it.starts_with(git));
                 known.hidden == hidden && !changed.iter().any(is_in_git)
             });
-            (!is_current).then(|| (Checkout::new(&top, hidden, survey, &self.store), top))
+            (!is_current).then(|| (Checkout::new(&top, hidden, known, survey, &self.store), top))
         });
         for (checkout, top) in renewed.collect::<Vec<_>>() {
             self.checkouts.insert(top, checkout);
@@ -96,9 +99,18 @@ fn hidden_in(top: &Path, survey: &Survey) -> BTreeMap<PathBuf, RelPath> {
 }
 
 impl Checkout {
-    fn new(top: &Path, hidden: BTreeMap<PathBuf, RelPath>, survey: &Survey, store: &Path) -> Self {
+    fn new(
+        top: &Path,
+        hidden: BTreeMap<PathBuf, RelPath>,
+        earlier: Option<&Self>,
+        survey: &Survey,
+        store: &Path,
+    ) -> Self {
         let git_folders = [git_folder(top), common_git_folder(top)].map(|folder| resolve(&folder));
-        let mut this = Self { git_folders, hidden, overrides: Overrides::new(), failure: None };
+        let mut ever_hidden = earlier.map(|it| it.ever_hidden.clone()).unwrap_or_default();
+        ever_hidden.extend(hidden.clone());
+        let mut this =
+            Self { git_folders, hidden, ever_hidden, overrides: Overrides::new(), failure: None };
         let objects = this.git_folders[1].join("objects");
         if survey.is_listed(&objects)
             && let Err(error) = this.hide_from_git(top, &objects, survey, store)
@@ -118,17 +130,22 @@ impl Checkout {
         store: &Path,
     ) -> io::Result<()> {
         let listed = run(&mut call(top, &["ls-files", "-z"]), &[])?;
-        let tracked = records(&listed, 0).filter_map(|it| self.hidden.get_key_value(path_of(it)));
-        let tracked: BTreeMap<_, _> = tracked.map(|(path, name)| (&**path, name)).collect();
-        self.overrides = History::new(top, store)?.overrides(&tracked, objects, survey)?;
+        let tracked = records(&listed, 0).map(path_of).filter(|it| self.hidden.contains_key(*it));
+        let tracked: BTreeSet<_> = tracked.collect();
+        self.overrides = History::new(top, store)?.overrides(&self.ever_hidden, objects, survey)?;
         if !tracked.is_empty() {
             let own = &self.git_folders[0];
-            let index = index::blind_to(tracked.keys().copied(), top, &own.join("index"), store)?;
+            let index = index::blind_to(tracked.into_iter(), top, &own.join("index"), store)?;
             let entries = self.overrides.entry(own.clone()).or_default();
             entries.insert("index".into(), Some(View::Bytes(index.into())));
         }
         Ok(())
     }
+}
+
+/// The file as HEAD has it.
+pub fn committed(checkout: &Path, path: &RelPath) -> io::Result<Vec<u8>> {
+    run(&mut call(checkout, &["cat-file", "blob", &format!("HEAD:{path}")]), &[])
 }
 
 /// For a file at the top of a git folder.

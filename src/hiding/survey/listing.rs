@@ -12,6 +12,7 @@ use rustix::io::Errno;
 
 use super::{Secret, Survey};
 use crate::edit::RelPath;
+use crate::hiding::fixtures::{is_committed_fixture, is_fixture_path};
 use crate::hiding::git;
 use crate::hiding::harmless::Stamp;
 use crate::hiding::stand_in::{read_start, stand_in};
@@ -113,7 +114,10 @@ impl Survey {
         let now = found.metadata().ok()?;
         let changed = (now.ctime(), now.ctime_nsec());
         let stamp = Stamp { inode: now.ino(), length: now.len(), changed, name: name.clone() };
-        if let Some(known) = known.filter(|known| known.stamp.as_ref() == Some(&stamp)) {
+        if let Some(known) = known.filter(|known| known.stamp.as_ref() == Some(&stamp))
+            // A commit or a checkout can make it a fixture without touching it.
+            && !(zone == Zone::Plain && known.secret.is_some() && is_fixture_path(&name))
+        {
             return Some(known.clone());
         }
         if zone == Zone::Plain && self.harmless.has(&stamp) {
@@ -130,6 +134,10 @@ impl Survey {
         let stand_in = match zone {
             Zone::GitTop if git::is_config(&name, &bytes) => git::masked_config(&bytes),
             Zone::GitTop | Zone::Git => git::stand_in(&name, &bytes),
+            Zone::Plain => match stand_in(&name, &bytes) {
+                Some(_) if is_committed_fixture(&path, &name, &bytes) => None,
+                stand_in => stand_in,
+            },
             _ => stand_in(&name, &bytes),
         };
         let is_allowed = self.allowed.allows(&path);
@@ -137,10 +145,11 @@ impl Survey {
         let is_exposed = has_telling_name(&name)
             || (zone == Zone::GitTop && git::may_name_remote(&name, &bytes));
         let secret = stand_in.map(|it| Box::new(Secret { name, stand_in: it.into(), is_allowed }));
+        let copy = if now.mode() & 0o100 == 0 { View::Bytes } else { View::Script };
         let view = match &secret {
             _ if is_allowed => real,
-            Some(secret) => View::Bytes(secret.stand_in.clone()),
-            None if is_exposed && bytes.len() as u64 == now.len() => View::Bytes(bytes.into()),
+            Some(secret) => copy(secret.stand_in.clone()),
+            None if is_exposed && bytes.len() as u64 == now.len() => copy(bytes.into()),
             None => real,
         };
         Some(Entry { view, secret, stamp: Some(stamp) })

@@ -145,7 +145,7 @@ impl Survey {
     /// Whether a jail must not be given `folder` as it is.
     pub(super) fn needs_screen(&self, folder: &Path) -> bool {
         self.listings.get(folder).is_some_and(|listing| {
-            let is_changed = |it: &Entry| matches!(it.view, View::Bytes(_));
+            let is_changed = |it: &Entry| matches!(it.view, View::Bytes(_) | View::Script(_));
             listing.zone == Zone::GitTop
                 || listing.is_closed
                 || listing.entries.values().any(is_changed)

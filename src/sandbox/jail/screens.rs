@@ -6,9 +6,9 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -35,6 +35,8 @@ pub enum View {
     },
     Symlink(PathBuf),
     Bytes(Arc<[u8]>),
+    /// Bytes that can be run.
+    Script(Arc<[u8]>),
     /// This file of the store, which never changes.
     Stored(PathBuf),
     Folder(Entries),
@@ -200,6 +202,10 @@ impl Screen<'_> {
             }
             View::Symlink(ref target) => symlink(target, path)?,
             View::Bytes(ref bytes) => fs::write(path, bytes)?,
+            View::Script(ref bytes) => {
+                fs::write(&path, bytes)?;
+                fs::set_permissions(path, Permissions::from_mode(0o755))?;
+            }
             View::Stored(ref file) => fs::hard_link(file, path)?,
             View::Folder(wanted) => {
                 fs::create_dir(path)?;
@@ -215,7 +221,7 @@ impl Screen<'_> {
     fn cover_for_those_inside(&mut self, view: &View, draft: &Path, real: &Path) {
         match view {
             // If that fails, the file is gone.
-            View::Bytes(_) => drop(self.repeat(draft, real)),
+            View::Bytes(_) | View::Script(_) => drop(self.repeat(draft, real)),
             View::Folder(entries) => entries.iter().for_each(|(name, view)| {
                 self.cover_for_those_inside(view, &draft.join(name), &real.join(name));
             }),

@@ -63,14 +63,14 @@ fn a_patch_cannot_uncover_a_secret_by_moving_or_copying_it() {
 #[test]
 fn an_allowed_file_is_read_and_its_values_are_masked() {
     for way in ["", "check-unconfined = true"] {
-        let repo = Repo::new(&[("test/a.pem", &key())]);
-        repo.sh("echo \"GREETING='open sesame'\" > .env");
+        let repo = Repo::new(&[("tls/a.pem", &key())]);
+        repo.sh("echo \"DB_PASSWORD='open sesame'\" > .env");
         // The cut falls within the first value.
         let script = format!(
-            ". ./.env; grep -q {KEY_LINE} test/a.pem || exit; echo $GREETING; yes | head -c 6140
-            test ! -e c.js || echo $GREETING $(sed -n 2p test/a.pem) password=hunter22"
+            ". ./.env; grep -q {KEY_LINE} tls/a.pem || exit; echo $DB_PASSWORD; yes | head -c 6140
+            test ! -e c.js || echo $DB_PASSWORD $(sed -n 2p tls/a.pem) password=hunter22"
         );
-        let allowed = format!("allow-read = ['../project/.env', '../project/test/*.pem']\n{way}");
+        let allowed = format!("allow-read = ['../project/.env', '../project/tls/*.pem']\n{way}");
         let broker = checking(&repo, &script, &allowed);
         let (verdict, output) = result_of(&repo, &broker, creation("c.js", "three();"));
         assert_verdict(&verdict, "pending", "passed, with the patch and without it");
@@ -82,11 +82,11 @@ fn an_allowed_file_is_read_and_its_values_are_masked() {
 
 #[test]
 fn a_check_that_fails_for_lack_of_a_hidden_file_passes_no_patch() {
-    let repo = Repo::new(&[("test/key.pem", &key()), (".gitignore", ".env\n")]);
+    let repo = Repo::new(&[("tls/key.pem", &key()), (".gitignore", ".env\n")]);
     let patch = repo.diff_of("echo 'three();' > c.js");
     fs::write(repo.root.join(".env"), "A=b\n").unwrap();
-    let needs_both = format!("grep -q {KEY_LINE} test/key.pem && grep -q A=b .env");
-    let hint = "Hidden from it: test/key.pem, .env. The broker's --allow-read FILE allows one.";
+    let needs_both = format!("grep -q {KEY_LINE} tls/key.pem && grep -q A=b .env");
+    let hint = "Hidden from it: tls/key.pem, .env. The broker's --allow-read FILE allows one.";
 
     let broker = checking(&repo, &needs_both, "");
     let verdict = verdict_on(&repo, "a.diff", patch);
@@ -95,7 +95,7 @@ fn a_check_that_fails_for_lack_of_a_hidden_file_passes_no_patch() {
     drop(broker);
 
     let id = verdict["id"].as_str().unwrap();
-    let allowed = "allow-read = ['../project/.env', '../project/test/key.pem']";
+    let allowed = "allow-read = ['../project/.env', '../project/tls/key.pem']";
     repo.configure(&format!("check = '{needs_both}'\n{allowed}"));
     assert!(repo.broker(&["retry", id]).success().stdout.contains("passed, with the patch"));
 
@@ -103,4 +103,57 @@ fn a_check_that_fails_for_lack_of_a_hidden_file_passes_no_patch() {
     let _broker = checking(&repo, "false", "");
     let other = creation("d.js", "four();");
     assert_verdict(&verdict_on(&repo, "b.diff", other), "pending", hint);
+}
+
+#[test]
+fn a_new_file_keeps_a_word_that_is_also_a_password_and_a_copy_loses_the_password() {
+    let settings = "db:\n  image: postgres\n  POSTGRES_PASSWORD: postgres\n";
+    let repo = Repo::new(&[("compose.yml", settings)]);
+    let broker = checking(&repo, "cat db.js; grep -c postgres copied.js; true", "");
+    let patch = repo.diff_of("echo 'exports.postgres = 1;' > db.js; cp compose.yml copied.js");
+    assert_eq!(result_of(&repo, &broker, patch).1, "exports.postgres = 1;\n1\n");
+}
+
+#[test]
+fn committed_tests_and_their_keys_run_as_they_are() {
+    let script = format!("const key = `{}`;\n", key());
+    let repo = Repo::new(&[
+        ("test/fixtures/key.pem", &key()),
+        ("src/sign.test.js", &script),
+        ("src/sign.js", &script),
+        ("deploy_key", &key()),
+    ]);
+    let command = format!("grep -rl {KEY_LINE} . | sort; sed -n 2p test/fixtures/key.pem");
+    let broker = checking(&repo, &command, "");
+    let (_, output) = result_of(&repo, &broker, repo.diff_of("git mv deploy_key test/moved"));
+    assert_eq!(output, "./src/sign.test.js\n./test/fixtures/key.pem\n***\n");
+}
+
+#[test]
+fn only_a_secret_that_it_could_read_is_masked_by_its_value() {
+    let repo = Repo::new(&[(".gitignore", ".env\n"), ("db.yml", "password: dragon\n")]);
+    repo.sh("printf 'HOST=localhost\\nDB_PASSWORD=sunshine\\n' > .env");
+    for (way, expected) in [
+        ("", "dragon sunshine localhost\n"),
+        ("allow-read = ['../project/.env']", "dragon *** localhost\n"),
+        ("check-unconfined = true", "*** *** localhost\n"),
+    ] {
+        let broker = checking(&repo, "echo dragon sunshine localhost", way);
+        let patch = creation("c.js", &format!("// {way}"));
+        assert_eq!(result_of(&repo, &broker, patch).1, expected, "{way}");
+    }
+}
+
+#[test]
+fn a_check_that_hangs_for_lack_of_a_file_names_that_and_not_the_limit() {
+    let repo = Repo::new(&[
+        (".gitignore", "node_modules\n"),
+        ("tls/key.pem", &key()),
+        ("node_modules/own/test/server.key", &key()),
+    ]);
+    let command = format!("grep -q {KEY_LINE} tls/key.pem || sleep 99");
+    let _broker = checking(&repo, &command, "check-time-limit = 1");
+    let verdict = verdict_on(&repo, "a.diff", creation("c.js", "three();"));
+    assert_verdict(&verdict, "check-failed", "either. It passes without the patch once nothing");
+    assert_verdict(&verdict, "check-failed", "Hidden from it: tls/key.pem. ");
 }

@@ -188,3 +188,51 @@ fn a_first_secret_in_a_folder_is_hidden_from_a_shell_that_is_in_it() {
         session.await_answer(&format!("cat {}/a", scene.project.root.display()), "file");
     }
 }
+
+#[test]
+fn a_fixture_is_shown_as_long_as_its_secrets_are_the_committed_ones() {
+    let lay_out = format!(
+        "{COMMIT}; {KEY}; mkdir test examples; key > test/key.pem; key > a.test.js; echo A=b > examples/.env
+        commit; echo '// more' >> a.test.js; echo B=madeup >> examples/.env; key > test/new.pem"
+    );
+    let scene = Scene::for_each_user(&lay_out).next().unwrap();
+    let mut session = Session::start(&scene);
+    let find = "grep -rl madeup * | sort";
+    assert_eq!(session.ask(find), "a.test.js test/key.pem");
+    assert_eq!(session.ask("git grep -l madeup HEAD"), "HEAD:a.test.js HEAD:test/key.pem");
+    scene.sh("git add test; git commit -qm more");
+    session.await_answer(find, "a.test.js test/key.pem test/new.pem");
+}
+
+#[test]
+fn a_path_that_is_or_was_hidden_stays_so_in_the_history() {
+    let lay_out = format!(
+        "{COMMIT}; {KEY}; key > deploy_key; (key; echo) > notes; commit
+        git rm -q --cached deploy_key; echo deploy_key > .gitignore; commit"
+    );
+    let scene = Scene::for_each_user(&lay_out).next().unwrap();
+    let mut session = Session::start(&scene);
+    let count = "git log -p | grep -c madeup";
+    assert_eq!(session.ask(count), "0");
+    scene.sh(&format!("{COMMIT}; rm deploy_key; echo clean > notes; commit"));
+    session.await_answer("git show HEAD:notes; cat notes", "clean clean");
+    assert_eq!(session.ask(count), "0");
+}
+
+#[test]
+fn a_masked_script_runs_and_a_failure_names_what_was_hidden() {
+    let lay_out = format!(
+        "{KEY}; (echo '#!/bin/sh'; echo 'echo ran; exit $1'; key) > run.sh; chmod +x run.sh
+        mkdir -p node_modules/own/test; key > node_modules/own/test/a.key
+        node -e 'fs.writeFileSync(`wide.txt`, `\\ufeff${{` `.repeat(9000)}}\\n${{fs.readFileSync(0)}}`, `utf16le`)' < run.sh"
+    );
+    let warning = "warning: hidden from the command: run.sh, wide.txt. If it needs one, give --allow-read FILE\n";
+    for scene in Scene::for_each_user(&lay_out) {
+        for (status, stderr) in [(0, ""), (3, warning)] {
+            let script =
+                format!("cat run.sh wide.txt | tr -d '\\0' | grep -ac madeup; ./run.sh {status}");
+            let run = scene.sandbox(&[], &script).run();
+            assert_eq!((&*run.stdout, &*run.stderr), ("0\nran\n", stderr));
+        }
+    }
+}
