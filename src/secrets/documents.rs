@@ -7,6 +7,7 @@ use regex::bytes::Regex;
 use super::fields::indented_block;
 use super::format::Manner;
 use super::spans::Spans;
+use super::values::{Kind, is_random, is_secret};
 use super::{compile, output};
 
 pub fn find(text: &str, manner: Manner, spans: &mut Spans) {
@@ -29,9 +30,51 @@ pub fn find(text: &str, manner: Manner, spans: &mut Spans) {
     if text.contains("kind: Secret") && !manner.is_sample {
         find_kubernetes_data(text, spans);
     }
+    find_columns(text, manner, spans);
     if !manner.is_sample {
         output::find_arguments(text.as_bytes(), spans);
     }
+}
+
+/// For a file such as `.token`, whose name is the only one that its value has.
+pub fn find_lone_value(text: &str, manner: Manner, spans: &mut Spans) {
+    let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
+    let lines: Vec<_> = lines.filter(|it| !it.is_empty() && !it.starts_with("# ")).collect();
+    // JSON has names to go by.
+    for line in lines.iter().filter(|line| !line.starts_with("{\"")) {
+        let is_bare = !line.trim_end_matches('=').contains([' ', '=']);
+        if (lines.len() == 1 || (is_bare && is_random(line)))
+            && is_secret(Kind::Password, line, manner)
+        {
+            spans.add_part(text, line);
+        }
+    }
+}
+
+/// A CSV file with a heading such as `Access key ID,Secret access key`.
+fn find_columns(text: &str, manner: Manner, spans: &mut Spans) {
+    static HEADINGS: LazyLock<Regex> =
+        LazyLock::new(|| compile(r#"\A"?\w[\w .()-]*"?(?:,"?\w[\w .()-]*"?)+\r?\n"#));
+    let table = text.trim_start_matches('\u{feff}');
+    if !HEADINGS.is_match(table.as_bytes()) {
+        return;
+    }
+    let mut rows = table.lines();
+    let kinds: Vec<_> = rows.next().into_iter().flat_map(cells).map(Kind::of).collect();
+    for (cell, kind) in rows.flat_map(|row| cells(row).zip(&kinds)) {
+        if kind.is_some_and(|kind| kind != Kind::Key && is_secret(kind, cell, manner)) {
+            spans.add_part(text, cell);
+        }
+    }
+}
+
+fn cells(row: &str) -> impl Iterator<Item = &str> {
+    let mut is_quoted = false;
+    let ends_cell = move |it: char| {
+        is_quoted ^= it == '"';
+        it == ',' && !is_quoted
+    };
+    row.split(ends_cell).map(|cell| cell.trim_matches('"'))
 }
 
 fn find_kubernetes_data(text: &str, spans: &mut Spans) {
@@ -51,7 +94,7 @@ fn find_kubernetes_data(text: &str, spans: &mut Spans) {
                     _ => line.trim(),
                 };
                 if !value.starts_with(['|', '>', '#', '$']) {
-                    spans.add(offset(value)..offset(value) + value.len());
+                    spans.add_part(text, value);
                 }
             }
         }

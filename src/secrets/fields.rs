@@ -10,10 +10,11 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::compile;
 use super::format::Manner;
 use super::spans::Spans;
 use super::values::{Kind, is_random, is_secret};
+use super::words::{COMMANDS, SENTENCE_WORDS};
+use super::{compile, expressions};
 
 const MAX_NAME_BYTES: usize = 80;
 /// For a value in the middle of a line, which may have any number of them.
@@ -21,7 +22,7 @@ const MAX_INLINE_BYTES: usize = 16 << 10;
 
 pub fn find(text: &str, manner: Manner, spans: &mut Spans) {
     static WORD: LazyLock<Regex> = LazyLock::new(|| {
-        let words = ["pass", "pwd", "secret", "token", "key", "auth", "credential", "cookie"];
+        let words = ["pass", "pw", "secret", "token", "key", "auth", "credential", "cookie"];
         let spellings = words.map(|word| {
             let upper = word.to_uppercase();
             format!("{word}|{}{}|{upper}", &upper[..1], &word[1..])
@@ -46,9 +47,10 @@ pub fn find(text: &str, manner: Manner, spans: &mut Spans) {
         let name = from - lead..from;
         let Some(kind) = Kind::of(&text[name.clone()]) else { continue };
         let field = Field { text, joint: &text[from..from + joint.end()], name, kind, manner };
-        if let Some(value) = field.secret() {
-            from = value.end;
-            spans.add_lines(bytes, value);
+        for value in field.secrets() {
+            let start = value.as_ptr().addr() - text.as_ptr().addr();
+            from = start + value.len();
+            spans.add_lines(bytes, start..from);
         }
     }
 }
@@ -61,23 +63,88 @@ struct Field<'a> {
     manner: Manner,
 }
 
-impl Field<'_> {
-    fn secret(&self) -> Option<Range<usize>> {
-        let start = self.name.end + self.joint.len();
-        let rest = &self.text[start..];
+impl<'a> Field<'a> {
+    fn secrets(&self) -> Vec<&'a str> {
+        let rest = &self.text[self.name.end + self.joint.len()..];
+        if self.is_in_badge() {
+            return Vec::new();
+        }
+        if let Some(value) = self.plain_secret(rest) {
+            return vec![value];
+        }
+        if !matches!(self.joint.trim_matches(['"', '\'', ']', ' ', '\t']), "=" | ":" | ": string =")
+        {
+            return Vec::new();
+        }
+        let mut values = expressions::values(rest);
+        // A list can also be of names: `secrets: ['db-password-v2']`.
+        let is_list = rest.starts_with('[');
+        let manner = if is_list { Manner { is_code: true, ..self.manner } } else { self.manner };
+        values.retain(|value| is_secret(self.kind(), value, manner));
+        values
+    }
+
+    fn plain_secret(&self, rest: &'a str) -> Option<&'a str> {
         // `setHeader('X-Api-Key', '…')`, but also `['password', 'sha256sum']`.
         let is_pair = self.joint.trim_end().ends_with(',');
         let (value, must_be_random) = match quoted(rest) {
-            Some(value) if self.text[..self.name.start].ends_with(['"', '\'']) => (value, is_pair),
+            Some(value) if self.before().ends_with(['"', '\'']) => (value, is_pair),
             _ if is_pair => return None,
             Some(value) => (value, false),
-            None => (self.unquoted(rest)?, self.manner.is_code),
+            None => match self.shell_default(rest) {
+                Some(value) => (value, false),
+                None => match self.unquoted(rest) {
+                    Some(value) => (value, self.manner.is_code),
+                    None => (self.word_in_text(rest)?, true),
+                },
+            },
         };
         let first_line = value.lines().next()?.trim();
         let is_secret = is_secret(self.kind(), first_line, self.manner)
             && (!must_be_random || is_random(first_line));
-        let start = value.as_ptr().addr() - self.text.as_ptr().addr();
-        is_secret.then_some(start..start + value.len())
+        is_secret.then_some(value)
+    }
+
+    fn before(&self) -> &'a str {
+        &self.text[..self.name.start]
+    }
+
+    /// What stands before the name on its line, as far as it matters.
+    fn line_before(&self) -> &'a str {
+        const MAX_BYTES: usize = 200;
+        let earliest = self.text.ceil_char_boundary(self.name.start.saturating_sub(MAX_BYTES));
+        self.before()[earliest..].rsplit('\n').next().unwrap_or_default()
+    }
+
+    /// The token in `badge.svg?token=…` is there to be published.
+    fn is_in_badge(&self) -> bool {
+        self.before().ends_with(['?', '&'])
+            && self.line_before().rsplit_once("://").is_some_and(|(_, address)| {
+                !address.contains([' ', ')', '"', '\''])
+                    && ["/badge", ".svg?", "shields.io/"].iter().any(|it| address.contains(it))
+            })
+    }
+
+    /// `${DB_PASSWORD:-…}`
+    fn shell_default(&self, rest: &'a str) -> Option<&'a str> {
+        let value = match self.joint {
+            _ if !self.before().ends_with("${") => return None,
+            ":" => rest.strip_prefix('-')?,
+            ":=" => rest,
+            _ => return None,
+        };
+        Some(inline(value).split(['}', '\n']).next()?.trim_matches(['"', '\'']))
+    }
+
+    /// `curl -H 'X-Api-Key: …'` and `**Password:** …`
+    fn word_in_text(&self, rest: &'a str) -> Option<&'a str> {
+        let is_in_text = !self.manner.is_code || self.before().ends_with(['"', '\'', '`']);
+        if self.joint.trim_end() != ":" || !is_in_text || self.kind() == Kind::Key {
+            return None;
+        }
+        let starts = ["** ", "Basic ", "Token ", "token "];
+        let rest = starts.iter().find_map(|it| rest.strip_prefix(it)).unwrap_or(rest);
+        inline(rest).split(|it| " \t\r\n\"'`\\,;<([{".contains(it)).next()
     }
 
     /// `STRIPE_KEY` is spelt as an environment variable, so it is more likely a service's.
@@ -88,9 +155,8 @@ impl Field<'_> {
     }
 
     fn unquoted<'t>(&self, rest: &'t str) -> Option<&'t str> {
-        let before = &self.text[..self.name.start];
-        let inline = &rest[..rest.floor_char_boundary(MAX_INLINE_BYTES)];
-        let until = |ends: &str| inline.split(|it| ends.contains(it)).next();
+        let before = self.before();
+        let until = |ends: &str| inline(rest).split(|it| ends.contains(it)).next();
         if self.joint.starts_with('>') {
             return if before.ends_with('<') { until("<\n") } else { None };
         }
@@ -100,7 +166,18 @@ impl Field<'_> {
             return (!value.contains(['(', ')', '[', '{', '.', '?'])).then_some(value);
         }
         let Some(margin) = self.margin() else {
-            return if self.joint == "=" { until(" \t\r\n\"'`\\;&,)") } else { None };
+            // YAML's `{ user: app, password: … }`. Documentation has JavaScript's in that form.
+            let line = self.line_before();
+            let is_in_map = self.joint.ends_with(": ")
+                && !self.manner.is_sample
+                && line.trim_end().ends_with(['{', ','])
+                && line.matches('{').count() > line.matches('}').count()
+                && !rest.starts_with(['{', '[', '*', '&', '!']);
+            return match self.joint {
+                "=" => until(" \t\r\n\"'`\\;&,)"),
+                _ if is_in_map => until(",}\r\n").map(str::trim_end),
+                _ => None,
+            };
         };
         let line = rest.split(['\r', '\n']).next()?;
         let value = line.split(" #").next()?.trim_end().trim_end_matches([',', ';', '\\', ' ']);
@@ -113,25 +190,46 @@ impl Field<'_> {
                 (!is_nested).then_some(block)
             }
             // YAML's alias, tag and collections.
+            _ if value.starts_with("[\"") || value.starts_with("['") => None,
             _ if value.starts_with(['{', '[', '*', '&', '!']) && !is_random(value) => None,
             // `PASSWORD=… npm start`
             _ if self.joint == "=" && before.ends_with(char::is_whitespace) && margin > 0 => {
                 value.split(' ').next()
             }
+            _ if self.joint == "=" && has_command(value) => value.split(' ').next(),
+            _ if is_sentence(value) => None,
             _ => Some(value),
         }
     }
 
     /// The indentation of a name that is the first thing on its line.
     fn margin(&self) -> Option<usize> {
-        const MAX_BYTES: usize = 200;
-        let earliest = self.text.ceil_char_boundary(self.name.start.saturating_sub(MAX_BYTES));
-        let before = self.text[earliest..self.name.start].rsplit('\n').next()?;
+        let before = self.line_before();
         let rest = before.trim_start_matches([' ', '\t', '-', '#', ';', '\u{feff}']);
         // `spring.datasource.password`, and `name: DB_PASSWORD` with its value below.
         let is_first = rest.chars().all(|it| it.is_ascii_alphanumeric() || "._-\"'".contains(it));
         (is_first || self.joint.contains("alue")).then_some(before.len() - rest.len())
     }
+}
+
+fn inline(rest: &str) -> &str {
+    &rest[..rest.floor_char_boundary(MAX_INLINE_BYTES)]
+}
+
+/// What follows `PGPASSWORD=` in `PGPASSWORD=… psql`.
+fn has_command(value: &str) -> bool {
+    let mut words = value.split(' ');
+    let (Some(first), Some(second)) = (words.next(), words.next()) else { return false };
+    is_random(first)
+        || COMMANDS.contains(&second)
+        || second.contains(['/', '='])
+        || value.contains(" -")
+}
+
+/// `# Secret: The value that signs a cookie`
+fn is_sentence(value: &str) -> bool {
+    value.starts_with(char::is_uppercase)
+        && value.split(' ').skip(1).any(|word| SENTENCE_WORDS.contains(&word))
 }
 
 /// The inside of the string that `text` starts with, perhaps on the next line.

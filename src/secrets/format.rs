@@ -6,18 +6,10 @@ use regex::bytes::Regex;
 
 use super::compile;
 use super::settings::holds_tokens;
+use super::values::Kind;
+use super::words::{CODE, LANGUAGES, LOG_FOLDERS, LOGS, PROSE, SAMPLES};
 use crate::edit::RelPath;
 
-const CODE: &str = "astro c cc cjs coffee cpp cs css cts ejs flow go gql graphql h hbs hpp htm html \
-    java js jsx kt less lua map mjs mts php prisma proto pug py rb rs sass scss snap svelte svg swift \
-    ts tsx vue";
-const PROSE: &str = "adoc markdown md mdx rst";
-const LOGS: &str = "err har jsonl log ndjson out";
-const LOG_FOLDERS: &str = "_logs log logs";
-/// A path with one of these words holds made-up values, or the word for "password" in a language.
-const SAMPLES: &str = "cy e2e example examples fixture fixtures i18n l10n lang langs locale locales \
-    messages mock mocks openapi sample samples snapshots spec specs stories swagger template test \
-    testdata tests translation translations";
 /// A text is a log if a third of its first lines start like a record.
 const LINES_TRIED: usize = 30;
 
@@ -26,6 +18,8 @@ pub enum Format {
     /// A package manager's.
     Settings,
     Log,
+    /// Its name says that it may hold a secret and nothing else.
+    Value(Manner),
     Text(Manner),
 }
 
@@ -46,10 +40,14 @@ impl Format {
     pub fn of(path: &RelPath, text: &str) -> Self {
         let first_line = text.lines().next().unwrap_or_default();
         match Self::by_name(path) {
-            Self::Text(manner) if first_line.starts_with("#!") && first_line.contains("node") => {
+            Self::Text(manner) | Self::Value(manner)
+                if first_line.starts_with("#!") && first_line.contains("node") =>
+            {
                 Self::Text(Manner { is_code: true, ..manner })
             }
-            Self::Text(manner) if !manner.is_code && reads_like_log(text) => Self::Log,
+            Self::Text(manner) | Self::Value(manner) if !manner.is_code && reads_like_log(text) => {
+                Self::Log
+            }
             format => format,
         }
     }
@@ -58,19 +56,25 @@ impl Format {
         let lower = path.as_str().to_ascii_lowercase();
         let (folders, name) = lower.rsplit_once('/').unwrap_or(("", &lower));
         let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-        let (is_code, is_prose) = (lists(CODE, extension), lists(PROSE, extension));
+        let (is_code, is_prose) = (CODE.contains(&extension), PROSE.contains(&extension));
         // As in `app.log.1` and `logs/current`.
         let is_log = name.split(['.', '-']).skip(1).any(|part| part == "log")
-            || lists(LOGS, extension)
-            || folders.split('/').any(|folder| lists(LOG_FOLDERS, folder));
+            || LOGS.contains(&extension)
+            || folders.split('/').any(|folder| LOG_FOLDERS.contains(&folder));
         if holds_tokens(path) {
             Self::Settings
         } else if is_log && !is_code && !is_prose && !matches!(extension, "json" | "yaml" | "yml") {
             Self::Log
         } else {
             let mut words = lower.split(['/', '.', '-', '_']);
-            let is_sample = is_prose || words.any(|word| lists(SAMPLES, word));
-            Self::Text(Manner { is_code, is_sample })
+            let is_sample =
+                is_prose || is_translation(name) || words.any(|word| SAMPLES.contains(&word));
+            let manner = Manner { is_code, is_sample };
+            if !is_code && is_named_for_value(folders, name) {
+                Self::Value(manner)
+            } else {
+                Self::Text(manner)
+            }
         }
     }
 }
@@ -93,7 +97,17 @@ fn reads_like_log(text: &str) -> bool {
     records > 0 && records * 3 >= lines.len()
 }
 
-/// `list` has its words parted by spaces.
-pub fn lists(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
+/// `en.json`, `pt-br.yml`
+fn is_translation(name: &str) -> bool {
+    let Some((stem, "json" | "yaml" | "yml")) = name.split_once('.') else { return false };
+    let (language, region) = stem.split_once(['-', '_']).unwrap_or((stem, ""));
+    LANGUAGES.contains(&language) && matches!(region.len(), 0 | 2)
+}
+
+/// `.token`, `db_password.txt`, `secrets/stripe`
+fn is_named_for_value(folders: &str, name: &str) -> bool {
+    let stem = name.strip_suffix(".txt").unwrap_or(name);
+    let is_in_secrets = matches!(folders.rsplit('/').next(), Some("secrets" | ".secrets"));
+    matches!(Kind::of(stem), Some(Kind::Password | Kind::Token))
+        || (is_in_secrets && !stem.contains('.'))
 }

@@ -5,17 +5,21 @@
 //! Must never know: the disk, who asks.
 
 mod documents;
+mod expressions;
 mod fields;
 mod format;
 mod keys;
 mod names;
 mod output;
+mod phrases;
 mod settings;
 mod spans;
 #[cfg(test)]
 mod tests;
 mod tokens;
 mod values;
+#[rustfmt::skip]
+mod words;
 
 use std::borrow::Cow;
 
@@ -37,7 +41,6 @@ pub const MASK: &str = "***";
 pub const BLANK: char = '\x1a';
 
 /// Whether a file has a credential in it, going by its name or its content.
-#[allow(dead_code)]
 pub fn holds_secret(path: &RelPath, bytes: &[u8]) -> bool {
     is_credential(path) || !in_file(path, &String::from_utf8_lossy(bytes)).is_empty()
 }
@@ -102,10 +105,16 @@ fn in_file(path: &RelPath, text: &str) -> Spans {
             settings::find(text, &mut spans);
             return spans;
         }
+        Format::Value(manner) => {
+            let mut spans = in_text(text, manner);
+            documents::find_lone_value(text, manner, &mut spans);
+            (spans, manner)
+        }
         Format::Text(manner) => (in_text(text, manner), manner),
     };
     if !manner.is_code {
         documents::find(text, manner, &mut spans);
+        phrases::find_directives(text, manner, &mut spans);
     }
     spans
 }
@@ -115,6 +124,7 @@ fn in_text(text: &str, manner: Manner) -> Spans {
     keys::find(text.as_bytes(), &mut spans);
     tokens::find(text, manner, &mut spans);
     fields::find(text, manner, &mut spans);
+    phrases::find_sql(text, manner, &mut spans);
     spans
 }
 

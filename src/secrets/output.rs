@@ -5,21 +5,23 @@ use std::sync::{LazyLock, OnceLock};
 
 use regex::bytes::{Captures, Regex, RegexSet, RegexSetBuilder};
 
-use super::format::lists;
 use super::spans::Spans;
 use super::tokens::{HOOKS, MARKS, SHORT_MARKS};
+use super::values::{is_description, is_random};
+use super::words::{PASSWORDS, SECRET_KEYS, TOKENS};
 use super::{MASK, compile, keys};
 
-const NAME: &str = concat!(
-    r"(?:(?i:(?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|_auth|signature|\bsig|\botp|\bjwt",
-    r"|sess(?:ion)?[_-]?id|[._]sid|_session|apikey",
-    r"|(?:api|access|private|secret|signing|account|license|encryption|master|auth|client|subscription)[_-]?key)",
-    r"(?:[_-]?(?:confirm(?:ation)?|repeat|again|string|binary|value|data|hash|old|new|\d))?)",
-    r"|_KEY|(?:SECRET|PASSWORD|TOKEN)_[A-Z0-9_]+)",
-);
 const HEADER: &str = r"(?i:authorization|cookie)";
 /// JSON inside a JSON string has its quotes escaped.
-const ASSIGNED: &str = r#"\\?["']?[ \t]*(?:=>|[:=]|\\u003[dD]|%3[dD])[ \t]*"#;
+const ASSIGNED: &str = concat!(
+    r#"(?:\\?["']?[ \t]*(?:=>|[:=]|\\u003[dD]|%3[dD])"#,
+    // The end of a form's `user[password]`.
+    r#"|(?:\]|%5[dD])(?:\\?["'] ?(?:=>|:)| =>|=|%3[dD]))[ \t]*"#,
+);
+/// A quote in HTML.
+const ENTITY: &str = "&(?:quot|#34|#39|#x22|#x27);";
+/// The start of a name that may be a secret's: `tokens`, `dbPasswordProd`.
+const MENTION: &str = r"(?i:passw(?:or)?d|secret|token|(?:api|access|private)[_ -]?key)";
 /// Of a list, or of Python's bytes.
 const OPENER: &str = r"(?:\[ ?|b)?";
 const KEY_TEXT: &str = "[A-Za-z0-9+/]";
@@ -53,15 +55,27 @@ const NO_PASSWORDS: &[&str] = &[
     "unknown",
 ];
 
+/// The end of a name whose value is a secret, whatever it looks like.
+fn name_pattern() -> String {
+    let (words, keys) = ([PASSWORDS, TOKENS].concat().join("|"), SECRET_KEYS.join("|"));
+    let others = r"pass|pwd|_pw|credentials?|_auth|signature|\bsig|\botp|\bjwt|sess(?:ion)?[_-]?id|[._]sid|_session";
+    let qualifier = r"confirm(?:ation)?|repeat|again|string|binary|value|data|hash|old|new|\d";
+    format!(
+        r"(?:(?i:(?:{words}|{others}|(?:{keys})[_-]?key|(?:api|access|secret|license) key)(?:[_-]?(?:{qualifier}))?)|_KEY|(?:SECRET|PASSWORD|TOKEN)_[A-Z0-9_]+)"
+    )
+}
+
 /// In each rule, the second group is the secret and the first leads up to it. Where two rules start
-/// a secret within the same text, the earlier one counts.
+/// a secret within the same text, the earlier one counts. A group called `random` is a secret only
+/// if it looks so.
 fn rules() -> Vec<String> {
+    let name = name_pattern();
     let mut rules = vec![
         r"(-----BEGIN [A-Z ]*PRIVATE KEY-----)((?:[A-Za-z0-9+/= ]|\\[nr]){20,})".into(),
         format!(r#"(^|[\s'"])({KEY_TEXT}+=*)(?:\\n)?['" +\r]*\n.*-----END [A-Z ]*PRIVATE KEY"#),
         format!(r#"(^|[\s'"])({KEY_TEXT}{{60,76}}={{0,2}})(?:\r?$|\\n)"#),
         format!(
-            r#"({NAME}['"],\s*(?:"?[vV]alue"?: ?)?['"]|{HEADER}['"],\s*(?:"?value"?: ?)?['"])([^'"\n]+)"#
+            r#"({name}['"],\s*(?:"?[vV]alue"?: ?)?['"]|{HEADER}['"],\s*(?:"?value"?: ?)?['"])([^'"\n]+)"#
         ),
         format!(r#"({HEADER}{ASSIGNED}{OPENER}\\?["'])([^"'\\\r\n]+)"#),
         format!(r#"({HEADER}{ASSIGNED})([^\s"'\\\[{{](?:="[^"\n]*"|[^"'\\\r\n])*)"#),
@@ -69,26 +83,32 @@ fn rules() -> Vec<String> {
         // Redis clients put the command in their errors.
         r#"((?i:['"](?:auth|hello)['"],\s*"?args"?: ?\[)\s*)([^\]\n]*[^\]\s])"#.into(),
         r#"((?:"(?i:auth)"|\bAUTH) "|"auth": ?")([^\n,}]*[^\s",}])"#.into(),
-        format!(r#"({NAME}{ASSIGNED}{OPENER}\\")([^\\\n]+)"#),
-        format!(r#"({NAME}(?:{ASSIGNED}{OPENER}| )")((?:[^"\\\n]|\\.)+)"#),
-        format!(r"({NAME}(?:{ASSIGNED}{OPENER}| )'|IDENTIFIED BY ')([^'\n]+)"),
-        format!(r"({NAME}{ASSIGNED}`)([^`\n]+)"),
-        format!(r"(<\w*{NAME}>)([^<\n]+)"),
+        format!(r#"({MENTION}[\w-]*{ASSIGNED}\[\s*\\?["'])(?<random>[^\]\n]*[^\]\s"'\\,])"#),
+        // JSON in an address, and in HTML.
+        format!(r#"({name}%22%3[aA](?:%20|\+)?%22)((?:[^%\s"]|%[013-9a-fA-F]|%2[^2\s])+)"#),
+        format!(r"({name}{ENTITY} ?: ?{ENTITY})((?:[^&\n]|&[^q#\n])+)"),
+        format!(r#"({name}{ASSIGNED}{OPENER}\\")([^\\\n]+)"#),
+        format!(r#"({name}(?:{ASSIGNED}{OPENER}| )")((?:[^"\\\n]|\\.)+)"#),
+        format!(r"({name}(?:{ASSIGNED}{OPENER}| )'|IDENTIFIED BY ')([^'\n]+)"),
+        format!(r"({name}{ASSIGNED}`)([^`\n]+)"),
+        format!(r"(<\w*{name}>)([^<\n]+)"),
         format!(
-            r#"([?&](?:[\w.-]*{NAME}|key|code|auth|sid|session|appid|ticket){ASSIGNED})([^\s"'\\&]+)"#
+            r#"([?&](?:[\w.-]*{name}|key|code|auth|sid|session|appid|ticket){ASSIGNED})([^\s"'\\&]+)"#
         ),
         // With nothing else on its line, or between semicolons, a value's end is known.
         format!(
-            r"(^[ \t]*(?:export )?[A-Z0-9_]*{NAME}=|^[ \t]+[\w.-]*(?i:password|passphrase): )([^\s'\x22][^=:\r\n]*)\r?$"
+            r"(^[ \t]*(?:export )?[A-Z0-9_]*{name}=|^[ \t]+[\w.-]*(?i:password|passphrase): )([^\s'\x22][^=:\r\n]*)\r?$"
         ),
         format!(r"(; ?(?i:password|pwd)=)([^;\n'\x22]+);"),
         format!(
-            r#"({NAME}{ASSIGNED}\[?|--[a-z-]*{NAME} +\b|\b(?:sid|session|auth)=)([^\s"'`\\,;{{}}\[\]][^\s"'\\]*)"#
+            r#"({name}{ASSIGNED}\[?|--[a-z-]*{name} +\b|\b(?:sid|session|auth)=)([^\s"'`\\,;{{}}\[\]][^\s"'\\]*)"#
         ),
         r"(\b(?:[Bb]earer|Basic) +)([A-Za-z0-9._~+/=-]{12,})".into(),
         r#"(://[^\s:/@"']*:)([^\s"']+)@"#.into(),
         r"(://)([\w-]{20,})@".into(),
         format!(r#"(\bauth{ASSIGNED}['"]?[^\s:'"]+:)([^\s'"]+)"#),
+        format!(r#"({MENTION}[\w-]*{ASSIGNED}\\?["'`]?)(?<random>[^\s"'`\\&,{{\[]+)"#),
+        format!(r"({MENTION}(?: is)? )(?<random>[\w+/=-]{{20,}})"),
         format!(r"({HOOKS})([\w/:-]+)"),
         format!(r"(\b(?:{MARKS}|{SHORT_MARKS}|eyJ))([A-Za-z0-9._-]{{16,}})"),
     ];
@@ -167,6 +187,11 @@ fn secret(text: &[u8], found: &Captures<'_>, mut value: Range<usize>) -> Option<
         value.end -= 1;
     }
     let [lead, shown] = [lead, &text[value.clone()]].map(String::from_utf8_lossy);
+    if found.name("random").is_some()
+        && (is_description(&lead) || !shown.split([',', ' ']).any(is_random))
+    {
+        return None;
+    }
     (!is_harmless(before, &lead, &shown)).then_some(value)
 }
 
@@ -196,11 +221,26 @@ fn is_harmless(before: &[u8], lead: &str, value: &str) -> bool {
         });
     // `?code=404` and `?key=name`.
     let is_common = !before.ends_with(b".")
-        && lists("key code auth sid session appid ticket", name.trim_start_matches(['?', '&']))
+        && ["key", "code", "auth", "sid", "session", "appid", "ticket"]
+            .contains(&name.trim_start_matches(['?', '&']))
         && (value.len() < 8 || is_word(value));
     let is_port = lead.starts_with("://")
         && value.split_once('/').is_some_and(|(port, _)| port.parse::<u16>().is_ok());
+    // `POST /oauth/token: 500`
+    let is_status =
+        name == "token" && lead.ends_with(": ") && matches!(value.parse(), Ok(100..600_u16));
+    // MySQL's `(using password: YES)`.
+    let is_answer = before.ends_with(b"using ") && matches!(value, "YES" | "NO");
+    let is_arrow = lead.ends_with('=') && value.trim_end_matches([' ', '[', '{']) == ">";
+    // `PASSWORD_MIN_LENGTH=8`
+    let is_setting = ["SECRET_", "PASSWORD_", "TOKEN_"].iter().any(|it| lead.contains(it))
+        && is_description(lead)
+        && !is_random(value);
     before.ends_with(b"nexpected ")
+        || is_status
+        || is_answer
+        || is_arrow
+        || is_setting
         || value.starts_with(MASK)
         || (value == "b" && lead.ends_with('='))
         || matches!(value, "" | "+" | "null" | "undefined" | "true" | "false")
@@ -244,6 +284,12 @@ mod tests {
             "rawHeaders: [\n  'Cookie',\n  '***',\n  'X-Api-Key',\n  '***',\n  'Host',\n  'a'\n]",
             "GET /a?access_token=***&b=1 next=%2F%3Ftoken%3D***",
             "authorization: ***",
+            "user[password]=*** user%5Bpassword%5D=*** DB_PW=***",
+            r#"{"user[password]"=>"***"} {"user[password]":"***"} [password] => ***"#,
+            "API key: *** Api Key = ***",
+            "a=%7B%22password%22%3A%22***%22%2C%22b%22%3A1%7D",
+            "{&quot;password&quot;:&quot;***&quot;,&quot;b&quot;:1}",
+            "Map(2) { 'password' => '***', 'authorization' => '***' }",
             "sent Bearer *** to",
             "postgres://app:***@db:5432/a",
             "curl -u app:*** https://a",
@@ -284,6 +330,21 @@ mod tests {
     }
 
     #[test]
+    fn masks_a_random_value_where_a_name_only_mentions_a_secret() {
+        let random = "q7Zk2Vx9Lm4Rb8Tn3Wc6Yd5H";
+        for expected in [
+            "API_KEY_MAPS=*** next",
+            r#"{"dbPasswordProd":"***","tokens":["***"],"b":1}"#,
+            "using token *** as the password is ***",
+        ] {
+            assert_eq!(masked(&expected.replace(MASK, random)), expected);
+        }
+        assert_eq!(masked(&format!("apiKeys: [ '{random}', '{random}' ]")), "apiKeys: [ '***' ]");
+        let id = format!("tokenId={random}");
+        assert_eq!(masked(&id), id);
+    }
+
+    #[test]
     fn leaves_what_only_looks_like_one() {
         let hash = format!("sha256 {}", "ab12".repeat(16));
         for text in [
@@ -291,6 +352,11 @@ mod tests {
             "pass: 12",
             "PASS: TestCart in PWD=/home/a",
             "token=null",
+            "POST /oauth/token: 500 Internal Server Error",
+            "Access denied for user 'root'@'localhost' (using password: YES)",
+            "PASSWORD_MIN_LENGTH=8 TOKEN_URL=https://a.example/token SECRET_NAME=my-secret",
+            r#"{"tokenType":"Bearer","tokens":["a","b"],"tokensUsed":1234}"#,
+            "[password]: changed",
             "exports.compass = north",
             "GET /a?code=404&key=name",
             "docker run -p 80:80 a && docker login --password-stdin -u a",

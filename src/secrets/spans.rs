@@ -31,6 +31,12 @@ impl Spans {
         self.0.insert(span.start, span.end);
     }
 
+    /// `part` is a slice of one line of `text`.
+    pub fn add_part(&mut self, text: &str, part: &str) {
+        let start = part.as_ptr().addr() - text.as_ptr().addr();
+        self.add(start..start + part.len());
+    }
+
     /// Adds each line of `span`, without its indentation.
     pub fn add_lines(&mut self, text: &[u8], span: Range<usize>) {
         let mut start = span.start;

@@ -82,6 +82,99 @@ fn masks_any_value_in_configuration() {
 }
 
 #[test]
+fn masks_a_random_value_wherever_its_name_is() {
+    assert_masks(
+        RANDOM,
+        &[
+            ("settings", "GITHUB_TOKEN_CI=***\nAPI_KEY_MAPS=***\nadmin_pw=***\n"),
+            ("compose.yml", "environment:\n  - DB_PASSWORD_REPLICA=***\n"),
+            ("a.js", "const SECRET_FOR_JWT = '***', password_db = '***';"),
+            ("me_accessKeys.csv", "\u{feff}Access key ID,Secret access key\r\nme,***\r\n"),
+            ("a.json", r#"{"url":"https://a.example/c?sv=2020&sig=***&b=1"}"#),
+            ("a.js", "get('https://a.example/v1?key=***&b=1');"),
+            ("a.sh", "curl -H 'X-Api-Key: ***' -H \"Authorization: Basic ***\" a"),
+            ("a.js", "exec(`curl -H 'X-Api-Key: ***' a`);"),
+            ("a.http", "GET /\nCookie: ***\n"),
+            ("notes.md", "**Password:** ***\nPGPASSWORD=*** run\n"),
+            ("a.conf", "auth_token ***\n"),
+            ("tokens/.token", "# old\n***\n***\n"),
+            ("a.js", "secret = Buffer.from('***', 'base64');"),
+            ("a.js", "const secret = new TextEncoder().encode(\n  '***',\n);"),
+            ("a.js", "f({ secret: ['***', \"***\"], apiKeys: [\n  '***',\n] });"),
+            ("a.yml", "secret: ['***', '***']"),
+            ("a.js", "password = env === 'prod' ? '***' : '***'; token = a ? b : '***';"),
+            ("a.js", "f({ password: process.env.DB || '***' });"),
+        ],
+    );
+}
+
+#[test]
+fn masks_a_password_in_any_syntax() {
+    assert_masks(
+        "sesame9",
+        &[
+            ("a.yml", "db: { user: app, password: ***, port: 1 }\nb: {password: ***}"),
+            ("a.sh", "PGPASSWORD=*** psql\n: ${DB_PASSWORD:-***} ${A_SECRET:=***}\n"),
+            ("a.yml", "DB_PASSWORD: ${DB_PASSWORD:-***}\nPASSWORD: ${DB:-***}\n"),
+            ("Dockerfile", "FROM node\nENV DB_PASSWORD ***\nENV PORT 80\n"),
+            ("redis.conf", "requirepass ***\nmasterauth \"***\"\n"),
+            ("a.sql", "CREATE USER a WITH PASSWORD '***';\ncreate user b identified by '***';"),
+            ("users.csv", "name,password,city\n\"a, b\",***,c\n"),
+            ("secrets/db_password", "***\n"),
+            ("secrets/stripe.txt", "***"),
+            (".token", "***\n"),
+            (".vault_pass", "***\n"),
+        ],
+    );
+}
+
+#[test]
+fn masks_passwords_that_people_choose() {
+    for password in ["@Admin2024", "$ummer2024!", "Sommerglück", "Correct Horse Battery Staple"] {
+        assert_masks(password, &[("a.yml", "password: ***"), ("a.json", r#"{"password":"***"}"#)]);
+    }
+    for password in ["Latest2024!x", "MyPassword2024!", "Winter!Is#Coming"] {
+        assert_masks(
+            password,
+            &[("a.js", "f({ password: '***' }, `ALTER USER a PASSWORD '***'`);")],
+        );
+    }
+}
+
+#[test]
+fn leaves_what_is_only_about_a_secret() {
+    for (path, text) in [
+        ("a.js", "f({ tokenType: 'Bearer', passwordField: 'password', tokenId: 'RANDOM' });"),
+        ("a.js", "token = lookUp('RANDOM'); token = a ? 'number' : 'string'; tokens = ['h1'];"),
+        ("a.js", "password = 'testpass123'; get('/a?key=name'); publicTokens = ['RANDOM'];"),
+        (
+            "settings",
+            "PASSWORD_MIN_LENGTH=8\nTOKEN_URL=https://a.example/v2\nSECRET_NAME=my-secret",
+        ),
+        (
+            "a.yml",
+            "# Secret: The value that signs a cookie\npassword: $db_password\nsecrets: ['db-2']",
+        ),
+        ("a.yml", "a: { password: $DB, secret: { name: b } }\nb: ${DB_PASSWORD:?is not set}"),
+        ("a.sh", "echo 'Password: wrong'\n: ${DB_PASSWORD:-}\n"),
+        ("Dockerfile", "ENV DB_PASSWORD $DB_PASSWORD\nENV PASSWORD_FILE /run/a\n"),
+        ("a.js", "tokenIcon = 'data:image/png;base64,RANDOM'; password = 'Aa!@#$%^&*()';"),
+        ("a.js", "tokenIn = '0xA1b2C3d4A1b2C3d4A1b2C3d4A1b2C3d4A1b2C3d4';"),
+        ("a.js", "tokenColor = '#1a2b3c';"),
+        ("token", r#"{"type":"Bearer"}"#),
+        ("a.txt", "password reset\n"),
+        ("en.json", r#"{"password":"Passwort","newPassword":"Choose one"}"#),
+        ("ui.json", r#"{"password":"Contraseña","forgotPassword":"Need help"}"#),
+        ("README.md", "![](https://codecov.io/gh/a/b/graph/badge.svg?token=RANDOM)"),
+        ("secrets/.gitignore", "*.txt\n"),
+        ("bin/token", "#!/bin/sh\nexec login\n"),
+    ] {
+        let text = text.replace("RANDOM", RANDOM);
+        assert_eq!(mask(path, &text), text);
+    }
+}
+
+#[test]
 fn leaves_ordinary_files() {
     let certificate = format!("-----BEGIN CERTIFICATE-----\n{KEY_LINE}\n-----END CERTIFICATE-----");
     let hash = format!(r#"{{"integrity":"sha512-{KEY_LINE}=="}}"#);

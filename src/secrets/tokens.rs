@@ -20,10 +20,13 @@ pub const SHORT_MARKS: &str = r"npm_|hf_|sk-|gsk_|sbp_|ASIA|SG\.";
 /// Whoever knows the rest of the address can post to it.
 pub const HOOKS: &str =
     r"hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/|api\.telegram\.org/bot";
+/// In an address, these are secret if their value is random. `sig` signs Azure's.
+const PARAMETERS: &str = r"[?&;]sig=|[?&]key=|-Signature=";
 
 pub fn find(text: &str, manner: Manner, spans: &mut Spans) {
-    static START: LazyLock<Regex> =
-        LazyLock::new(|| compile(&format!("{MARKS}|{SHORT_MARKS}|{HOOKS}|eyJ|Bearer |://")));
+    static START: LazyLock<Regex> = LazyLock::new(|| {
+        compile(&format!("{MARKS}|{SHORT_MARKS}|{HOOKS}|{PARAMETERS}|eyJ|Bearer |://"))
+    });
     static IS_SHORT: LazyLock<Regex> = LazyLock::new(|| compile(&format!("^(?:{SHORT_MARKS})$")));
     let mut from = 0;
     while let Some(mark) = START.find_at(text.as_bytes(), from) {
@@ -34,13 +37,15 @@ pub fn find(text: &str, manner: Manner, spans: &mut Spans) {
             continue;
         }
         let is_hook = mark.as_bytes().contains(&b'/');
+        let is_parameter = mark.as_bytes().ends_with(b"=");
         let is_inside_word = !matches!(before, [.., b'\\', b'n' | b't'])
             && before.last().is_some_and(|it| it.is_ascii_alphanumeric() || b"+_".contains(it));
-        if is_inside_word && !is_hook {
+        if is_inside_word && !is_hook && !is_parameter {
             continue;
         }
         let others = match mark.as_bytes() {
             _ if is_hook => "_-/:",
+            _ if is_parameter => "_-%+/=",
             b"Bearer " => "_-.~+/=",
             _ => "_-.",
         };
@@ -52,7 +57,9 @@ pub fn find(text: &str, manner: Manner, spans: &mut Spans) {
             b"eyJ" => body.split('.').count() >= 3 && body.rsplit('.').take(1).all(is_random),
             // Twenty characters, where other base64 goes on.
             b"AKIA" | b"ASIA" => body.len() == 16 && !body.contains(char::is_lowercase),
-            mark if mark == b"Bearer " || IS_SHORT.is_match(mark) => is_random(body),
+            mark if is_parameter || mark == b"Bearer " || IS_SHORT.is_match(mark) => {
+                is_random(body)
+            }
             _ => true,
         };
         let is_in_base64 = before.ends_with(b"/") && rest[body.len()..].starts_with(['+', '/']);

@@ -1,26 +1,10 @@
 //! Whether a name calls its value a secret, and whether the value looks like one.
 
-use super::format::{Manner, lists};
-
-/// These can follow the word that counts, as in `SECRET_KEY_BASE` and `client-key-data`.
-const QUALIFIERS: &str = "b base confirm confirmation data dev development hash hex live local new old \
-    plain prod production raw staging str string test val value";
-const PASSWORDS: &[&str] = &["password", "passwd", "passphrase", "secret"];
-const TOKENS: &[&str] = &["token", "apikey", "accesskey", "secretkey", "privatekey"];
-const SECRET_KEYS: &str = "access account admin api app auth client consumer crypto deploy encryption \
-    hmac jwt license master priv private role secret service session shared signing subscription";
-/// Before `key` or `token`, these say that it is for anyone to see.
-const OPEN: &str = "cache idempotency page partition primary pub public publishable row site sort";
-/// What a setting has in the place of a secret.
-const STAND_INS: &str = "any bar boolean changeit false foo inherit nil no none null number off on \
-    optional pass passwd password pw pwd required secret string test todo token true undefined yes";
-const PLACEHOLDER_PARTS: &str = "example your xxxx changeme change-me change_me placeholder replace \
-    redacted insert dummy *** ...";
-const SAMPLE_PARTS: &str =
-    "pass secret test fake mock sample demo foo bar abc 123 token valid wrong";
-/// A dependency's version, a file, or an address where the secret is kept.
-const REFERENCES: &str = "$ {{ < % #{ ./ ../ ~/ !Ref !Sub !vault @ arn: catalog: env: file: git+ \
-    github: http:// https:// link: npm: op:// process.env secrets. var. vault: workspace: data. local.";
+use super::format::Manner;
+use super::words::{
+    ACTIONS, CAPTIONS, DESCRIPTIONS, OPEN, PASSWORDS, PLACEHOLDER_PARTS, QUALIFIERS, REFERENCES,
+    SAMPLE_PARTS, SECRET_KEYS, STAND_INS, TOKENS,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -30,25 +14,53 @@ pub enum Kind {
     Token,
     /// Any other key. Few are secret: `key: 'id'`.
     Key,
+    /// A secret's word is in the name, which may yet be about something else: `API_KEY_MAPS`,
+    /// `tokens`, `passwordHint`. The value has to tell.
+    Mention,
 }
 
 impl Kind {
     pub fn of(name: &str) -> Option<Self> {
         let words: Vec<_> = pieces(name).map(str::to_ascii_lowercase).collect();
-        let is_qualifier = |word: &&str| lists(QUALIFIERS, word) || word.parse::<u64>().is_ok();
-        let mut words = words.iter().map(String::as_str).rev().skip_while(is_qualifier);
-        let (last, before) = (words.next()?, words.next().unwrap_or_default());
-        let ends_with = |endings: &[&str]| endings.iter().any(|ending| last.ends_with(ending));
-        match last {
-            _ if lists(OPEN, before) || before == "existing" => None,
+        let words: Vec<_> = words.iter().map(String::as_str).collect();
+        let is_qualifier = |word: &&str| QUALIFIERS.contains(word) || word.parse::<u64>().is_ok();
+        let last = words.iter().rposition(|word| !is_qualifier(word))?;
+        let before = |at: usize| at.checked_sub(1).map_or("", |at| words[at]);
+        let is_mention = |at: usize| {
+            let word = words[at].strip_suffix('s').filter(|it| *it != "pas").unwrap_or(words[at]);
+            !matches!(word, "auth" | "authorization" | "cookie")
+                && matches!(Self::of_word(before(at), word), Some(Self::Password | Self::Token))
+        };
+        Self::of_word(before(last), words[last]).or_else(|| {
+            let is_open = OPEN.contains(&before(last));
+            ((0..=last).any(is_mention) && !is_open && !is_description(name))
+                .then_some(Self::Mention)
+        })
+    }
+
+    fn of_word(before: &str, word: &str) -> Option<Self> {
+        let ends_with = |endings: &[&str]| endings.iter().any(|ending| word.ends_with(ending));
+        match word {
+            _ if OPEN.contains(&before) || before == "existing" => None,
+            "password" if ACTIONS.contains(&before) => Some(Self::Mention),
             "pass" | "pwd" => Some(Self::Password),
+            "pw" if !before.is_empty() => Some(Self::Password),
             "key" if before == "secret" => Some(Self::Password),
-            "key" if lists(SECRET_KEYS, before) => Some(Self::Token),
+            "key" if SECRET_KEYS.contains(&before) => Some(Self::Token),
             "key" => Some(Self::Key),
             "auth" | "authorization" | "cookie" | "credential" | "credentials" => Some(Self::Token),
             _ if ends_with(PASSWORDS) => Some(Self::Password),
             _ => ends_with(TOKENS).then_some(Self::Token),
         }
+    }
+}
+
+/// `TOKEN_URL` and `passwordField`, but not Vault's `secret_id`, which is a password.
+pub fn is_description(name: &str) -> bool {
+    match &pieces(name).map(str::to_ascii_lowercase).collect::<Vec<_>>()[..] {
+        [.., before, last] if before == "secret" && last == "id" => false,
+        [.., last] => DESCRIPTIONS.contains(&last.as_str()),
+        [] => false,
     }
 }
 
@@ -65,23 +77,68 @@ pub fn is_secret(kind: Kind, value: &str, manner: Manner) -> bool {
             // In code, most of these are ids and hashes: `key: '3fa9c1d2…'`.
             manner == Manner::CONFIG && value.len() >= 20 && !has_space && is_random(value)
         }
+        // A short one may be a colour or a class name: `tokenColor: '#1a2b3c'`.
+        Kind::Mention if is_public(value) || (manner.is_code && value.len() < 16) => false,
         _ if !has_space && is_random(value) => true,
+        Kind::Mention => {
+            manner == Manner::CONFIG
+                && value.len() >= 8
+                && is_chosen(value)
+                && has_both_cases(value)
+        }
+        // Cookies: `sid=…; theme=dark`.
+        Kind::Token if value.contains("; ") => {
+            value.split("; ").any(|it| it.contains('=') && !it.contains(' ') && is_random(it))
+        }
         Kind::Password if manner == Manner::CONFIG => !is_label(value),
         Kind::Token if manner == Manner::CONFIG => {
             let is_one_long_word = value.len() >= 16 && pieces(value).count() == 1;
             !has_space && value.len() >= 6 && (has_digit || is_one_long_word)
         }
         _ => {
-            let lower = value.to_ascii_lowercase();
-            let made_up = if manner.is_sample { SAMPLE_PARTS } else { "password test" };
             value.len() >= if kind == Kind::Password { 8 } else { 12 }
-                && has_digit
+                && (has_digit || (kind == Kind::Password && is_joined_by_symbols(value)))
                 && !has_space
                 && value.contains(|it: char| it.is_ascii_alphabetic())
                 && !is_constant(value)
-                && !made_up.split(' ').any(|part| lower.contains(part))
+                && !is_made_up(value, manner)
         }
     }
+}
+
+fn is_made_up(value: &str, manner: Manner) -> bool {
+    let lower = value.to_ascii_lowercase();
+    if manner.is_sample {
+        return SAMPLE_PARTS.iter().any(|part| lower.contains(part));
+    }
+    pieces(value).any(|word| word.to_ascii_lowercase().starts_with("test"))
+        || (lower.contains("password") && !(is_chosen(value) && has_both_cases(value)))
+}
+
+/// As people meet a password policy: `Summer2024`, `$ummer!`.
+fn is_chosen(value: &str) -> bool {
+    let core = value.trim_end_matches(['!', '#', '$', '%', '&', '*', '?', '@']);
+    let digits = core.bytes().rev().take_while(u8::is_ascii_digit).count();
+    (digits >= 2 || value.ends_with('!'))
+        && value.contains(char::is_lowercase)
+        && !value.contains([' ', '_', '-', '.', '/', ':', '(', '{'])
+}
+
+/// `Winter!Is#Coming`, but not a selector or a list of symbols.
+fn is_joined_by_symbols(value: &str) -> bool {
+    let words: Vec<_> = value.split(['!', '#', '$', '%', '&', '*', '@']).collect();
+    words.iter().filter(|word| !word.is_empty()).count() >= 3
+        && words.iter().all(|word| word.chars().all(char::is_alphabetic))
+        && has_both_cases(value)
+}
+
+/// Random, and yet no secret: an inline image, or an Ethereum address.
+fn is_public(value: &str) -> bool {
+    value.starts_with("data:") || (value.starts_with("0x") && value.len() == 42)
+}
+
+fn has_both_cases(value: &str) -> bool {
+    value.contains(char::is_lowercase) && value.contains(char::is_uppercase)
 }
 
 /// Whether it changes between digits, small and capital letters more often than names do.
@@ -101,8 +158,8 @@ pub fn is_random(value: &str) -> bool {
 pub fn is_placeholder(value: &str) -> bool {
     // A long key can have any short word in it.
     let lower = value[..value.floor_char_boundary(48)].to_ascii_lowercase();
-    lists(STAND_INS, &lower)
-        || PLACEHOLDER_PARTS.split(' ').any(|part| lower.contains(part))
+    STAND_INS.contains(&lower.as_str())
+        || PLACEHOLDER_PARTS.iter().any(|part| lower.contains(part))
         || lower.bytes().all(|byte| lower.as_bytes()[0] == byte)
 }
 
@@ -112,21 +169,25 @@ fn is_reference(value: &str) -> bool {
         range.split_at(range.find(|it: char| !it.is_ascii_digit()).unwrap_or(range.len()));
     let is_version = (1..=3).contains(&major.len()) && (rest.is_empty() || rest.starts_with('.'));
     let is_path = value.starts_with('/') && !is_random(value);
-    // `$2b$10$…` is a password's hash, and `@9xK2!…` a password.
-    let is_named = REFERENCES
-        .split(' ')
-        .any(|start| value.starts_with(start) && (start.len() > 1 || !is_random(value)));
+    // `$2b$10$…` is a password's hash, and `@Admin2024` a password.
+    let is_named = REFERENCES.iter().any(|start| {
+        value.starts_with(start) && (start.len() > 1 || !(is_random(value) || is_chosen(value)))
+    });
     is_version || is_path || is_named || value.contains("${") || value.contains("{{")
 }
 
-/// A sentence or a caption, such as `"password": "Mot de passe"`.
+/// A caption or a command, such as `"password": "Mot de passe"`.
 fn is_label(value: &str) -> bool {
-    let is_wording = |it: char| it.is_alphabetic() || " .,:'?".contains(it);
+    let lower = value.to_lowercase();
     let has_space = value.contains(' ');
+    let is_wording = value.starts_with(char::is_uppercase) && (has_space || !value.is_ascii());
+    let mut words = lower.split(|it: char| !it.is_alphanumeric());
     is_syntax(value)
         || !value.contains(|it: char| it.is_ascii_alphanumeric())
-        || (has_space && (value.starts_with(char::is_uppercase) || value.contains(" -")))
-        || (value.chars().all(is_wording) && !value.is_ascii())
+        || value.contains(" -")
+        || CAPTIONS.contains(&lower.as_str())
+        || (is_wording
+            && (value.ends_with(['.', ':', '?']) || words.any(|it| CAPTIONS.contains(&it))))
 }
 
 /// A call or a regular expression.
