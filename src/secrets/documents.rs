@@ -7,7 +7,7 @@ use regex::bytes::Regex;
 use super::fields::indented_block;
 use super::format::Manner;
 use super::spans::Spans;
-use super::values::{Kind, is_random, is_secret};
+use super::values::{Kind, is_description, is_random, is_secret};
 use super::{compile, output};
 
 pub fn find(text: &str, manner: Manner, spans: &mut Spans) {
@@ -31,6 +31,7 @@ pub fn find(text: &str, manner: Manner, spans: &mut Spans) {
         find_kubernetes_data(text, spans);
     }
     find_columns(text, manner, spans);
+    find_under_headings(text, manner, spans);
     if !manner.is_sample {
         output::find_arguments(text.as_bytes(), spans);
     }
@@ -48,6 +49,37 @@ pub fn find_lone_value(text: &str, manner: Manner, spans: &mut Spans) {
         {
             spans.add_part(text, line);
         }
+    }
+}
+
+/// The random values in `secrets: { stripe: … }`, be it YAML or JSON.
+fn find_under_headings(text: &str, manner: Manner, spans: &mut Spans) {
+    static HEADING: LazyLock<Regex> = LazyLock::new(|| {
+        compile(r#"(?:secrets|passwords|tokens|credentials|api_keys|apiKeys)"?:[ \t]*(?:\{|\r?$)"#)
+    });
+    static ENTRY: LazyLock<Regex> =
+        LazyLock::new(|| compile(r#"([\w-]*)["']?[:-][ \t]*["' ]([\w+/=.~-]{16,})"#));
+    let mut from = 0;
+    while let Some(heading) = HEADING.find_at(text.as_bytes(), from) {
+        from = heading.end();
+        // A package, such as `js-tokens`.
+        if text[..heading.start()].ends_with(['-', '/']) {
+            continue;
+        }
+        let rest = &text[from..];
+        let block = if heading.as_bytes().ends_with(b"{") {
+            rest.split('}').next().unwrap_or_default()
+        } else {
+            let line = text[..heading.start()].rsplit('\n').next().unwrap_or_default();
+            indented_block(rest, line.len() - line.trim_start().len())
+        };
+        for entry in ENTRY.captures_iter(block.as_bytes()) {
+            let [name, value] = [1, 2].map(|at| entry.get(at).map_or("", |it| &block[it.range()]));
+            if !is_description(name) && is_secret(Kind::Mention, value, manner) {
+                spans.add_part(text, value);
+            }
+        }
+        from += block.len();
     }
 }
 

@@ -124,7 +124,7 @@ fn in_text(text: &str, manner: Manner) -> Spans {
     keys::find(text.as_bytes(), &mut spans);
     tokens::find(text, manner, &mut spans);
     fields::find(text, manner, &mut spans);
-    phrases::find_sql(text, manner, &mut spans);
+    phrases::find_statements(text, manner, &mut spans);
     spans
 }
 

@@ -83,7 +83,9 @@ fn rules() -> Vec<String> {
         // Redis clients put the command in their errors.
         r#"((?i:['"](?:auth|hello)['"],\s*"?args"?: ?\[)\s*)([^\]\n]*[^\]\s])"#.into(),
         r#"((?:"(?i:auth)"|\bAUTH) "|"auth": ?")([^\n,}]*[^\s",}])"#.into(),
-        format!(r#"({MENTION}[\w-]*{ASSIGNED}\[\s*\\?["'])(?<random>[^\]\n]*[^\]\s"'\\,])"#),
+        format!(
+            r#"({MENTION}[\w-]*{ASSIGNED}\[\s*\\?["'])(?<random>(?:[^\]\n]|,\r?\n)*[^\]\s"'\\,])"#
+        ),
         // JSON in an address, and in HTML.
         format!(r#"({name}%22%3[aA](?:%20|\+)?%22)((?:[^%\s"]|%[013-9a-fA-F]|%2[^2\s])+)"#),
         format!(r"({name}{ENTITY} ?: ?{ENTITY})((?:[^&\n]|&[^q#\n])+)"),
@@ -108,6 +110,11 @@ fn rules() -> Vec<String> {
         r"(://)([\w-]{20,})@".into(),
         format!(r#"(\bauth{ASSIGNED}['"]?[^\s:'"]+:)([^\s'"]+)"#),
         format!(r#"({MENTION}[\w-]*{ASSIGNED}\\?["'`]?)(?<random>[^\s"'`\\&,{{\[]+)"#),
+        // JSON that was escaped more than once, or has the value on a line of its own.
+        format!(r#"({name}\\{{2,}}": ?\\{{2,}}"|{name}":\r?\n[ \t]*")([^"\\\n]+)"#),
+        r"((?i:/(?:reset[_-]?password|password[_-]?reset)/|\bx-auth: ))(?<random>[\w+=.-]{16,})"
+            .into(),
+        r"(jdbc:oracle:\w+:\w+/)([^\s@]+)@".into(),
         format!(r"({MENTION}(?: is)? )(?<random>[\w+/=-]{{20,}})"),
         format!(r"({HOOKS})([\w/:-]+)"),
         format!(r"(\b(?:{MARKS}|{SHORT_MARKS}|eyJ))([A-Za-z0-9._-]{{16,}})"),
@@ -150,7 +157,7 @@ impl Rules {
         while let Some(found) = rule.captures_at(text, from) {
             let value = found.get(2).expect("each rule has a value");
             from = spans.end_around(value.start()).unwrap_or_else(|| {
-                spans.add(secret(text, &found, value.range()).unwrap_or_default());
+                spans.add_lines(text, secret(text, &found, value.range()).unwrap_or_default());
                 value.end()
             });
         }
@@ -286,6 +293,8 @@ mod tests {
             "authorization: ***",
             "user[password]=*** user%5Bpassword%5D=*** DB_PW=***",
             r#"{"user[password]"=>"***"} {"user[password]":"***"} [password] => ***"#,
+            r#"{"a":"{\\\"password\\\":\\\"***\\\"}"}"#,
+            "{\"password\":\n  \"***\"} jdbc:oracle:thin:scott/***@db",
             "API key: *** Api Key = ***",
             "a=%7B%22password%22%3A%22***%22%2C%22b%22%3A1%7D",
             "{&quot;password&quot;:&quot;***&quot;,&quot;b&quot;:1}",
@@ -335,11 +344,14 @@ mod tests {
         for expected in [
             "API_KEY_MAPS=*** next",
             r#"{"dbPasswordProd":"***","tokens":["***"],"b":1}"#,
+            "GET /reset-password/*** 200 x-auth: ***",
             "using token *** as the password is ***",
         ] {
             assert_eq!(masked(&expected.replace(MASK, random)), expected);
         }
         assert_eq!(masked(&format!("apiKeys: [ '{random}', '{random}' ]")), "apiKeys: [ '***' ]");
+        let list = format!("tokens: [\n  '{random}',\n  '{random}'\n]");
+        assert_eq!(masked(&list), "tokens: [\n  '***\n  ***'\n]");
         let id = format!("tokenId={random}");
         assert_eq!(masked(&id), id);
     }

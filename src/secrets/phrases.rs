@@ -1,4 +1,4 @@
-//! Secrets that only a space parts from their name.
+//! Secrets that are known by their place in a directive, a statement or a call.
 //!
 //! ```text
 //! ENV DB_PASSWORD ***        requirepass ***        CREATE USER app WITH PASSWORD '***'
@@ -38,15 +38,17 @@ pub fn find_directives(text: &str, manner: Manner, spans: &mut Spans) {
     }
 }
 
-/// Statements, which may be in a string of any language.
-pub fn find_sql(text: &str, manner: Manner, spans: &mut Spans) {
+/// SQL, which may be in a string of any language, and calls such as `jwt.sign(claims, '…')`.
+pub fn find_statements(text: &str, manner: Manner, spans: &mut Spans) {
     static PASSWORD: LazyLock<Regex> = LazyLock::new(|| {
         compile(concat!(
             r"(?:PASSWORD|(?:with|encrypted|login) password",
             r"|IDENTIFIED (?:WITH \w+ )?BY|identified (?:with \w+ )?by) +'((?:[^'\n]|'')+)'",
+            r"|(?:jwt\.(?:sign|verify)\(\s*(?:\{[^{}]*\}|[\w.]+),|createHmac\([^,()]+,|cookieParser\()",
+            r#"\s*["']([^"'\n]+)["']"#,
         ))
     });
-    for value in PASSWORD.captures_iter(text.as_bytes()).filter_map(|it| it.get(1)) {
+    for value in PASSWORD.captures_iter(text.as_bytes()).filter_map(|it| it.get(1).or(it.get(2))) {
         if is_secret(Kind::Password, &text[value.range()], manner) {
             spans.add(value.range());
         }

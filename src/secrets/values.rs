@@ -132,9 +132,10 @@ fn is_joined_by_symbols(value: &str) -> bool {
         && has_both_cases(value)
 }
 
-/// Random, and yet no secret: an inline image, or an Ethereum address.
+/// Random, and yet no secret: an inline image, a package's hash or an Ethereum address.
 fn is_public(value: &str) -> bool {
-    value.starts_with("data:") || (value.starts_with("0x") && value.len() == 42)
+    ["data:", "sha1-", "sha256-", "sha512-"].iter().any(|start| value.starts_with(start))
+        || (value.starts_with("0x") && value.len() == 42)
 }
 
 fn has_both_cases(value: &str) -> bool {
