@@ -7,7 +7,7 @@ import { TARGETS, runAndKill } from './kill.mjs';
 
 const KILLS = Number(process.argv[2] ?? 1000);
 /** Files in a patch, and their share of the kills. */
-const SIZES = [[3, 0.3], [30, 0.3], [300, 0.25], [3000, 0.15]];
+const SIZES = [[3, 0.3], [30, 0.3], [300, 0.3], [3000, 0.1]];
 /** Files move for so short a time that few random moments fall in it. These kills come on top. */
 const AIMED = [300, 0.2];
 const AIMED_WITHIN_MS = 25;
@@ -20,7 +20,7 @@ async function measure(files, kills, isAimed) {
     let id = checkout.propose();
     const start = performance.now();
     checkout.broker('approve', id, '--yes');
-    const wholeMs = performance.now() - start;
+    let wholeMs = performance.now() - start;
     while (tally.kills < kills) {
       id = checkout.propose();
       // The command that takes a delivery up again is killed too, until one gets through.
@@ -33,7 +33,12 @@ async function measure(files, kills, isAimed) {
         }
         const target = TARGETS[Math.floor(Math.random() * TARGETS.length)];
         const moment = { afterMs: Math.random() * (isAimed ? AIMED_WITHIN_MS : wholeMs), hasCome: () => !isAimed || checkout.isMidway() };
-        if (!(await runAndKill(checkout, words, target, moment))) continue;
+        const begun = performance.now();
+        if (!(await runAndKill(checkout, words, target, moment))) {
+          // It was over before its moment, so later moments go by how long it really takes.
+          if (state === 'pending') wholeMs = performance.now() - begun;
+          continue;
+        }
         tally.kills += 1;
         checkout.awaitOrphans();
         // With no process left, nothing can act before the next command.
