@@ -5,15 +5,14 @@ use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
+use regraft_base::edit::{ChangeSet, FileChange, RelPath};
+use regraft_base::patch::{Diff, Patch};
+use regraft_base::progress::Progress;
+use regraft_base::workspace::Location;
+use regraft_logs::{self as logs, Scope};
+use regraft_refactor::esm::MigrationError;
+use regraft_server::engine::{Engine, Outcome, Request};
 use tempfile::TempDir;
-
-use crate::edit::{ChangeSet, FileChange, RelPath};
-use crate::engine::{Engine, Outcome, Request};
-use crate::error::Error;
-use crate::logs::{self, Scope};
-use crate::patch::{Diff, Patch};
-use crate::progress::Progress;
-use crate::workspace::Location;
 
 type Target = fn(&[u8]);
 const TARGETS: [(&str, Target); 3] = [("patch", patch), ("logs", logs), ("migrate", migrate)];
@@ -88,7 +87,8 @@ fn migrate(input: &[u8]) {
         fs::write(folder.path().join(name), if is_left_out { b"{}" } else { text }).unwrap();
     }
     match engine.run(&Request::Migrate(Default::default()), None, &Progress::default()) {
-        Ok(_) | Err(Error::BrokenManifest { .. }) => {}
+        Ok(_) => {}
+        Err(error) if matches!(error.downcast(), Some(MigrationError::BrokenManifest { .. })) => {}
         Err(error) => panic!("{error}"),
     }
 }

@@ -5,14 +5,14 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand};
+use regraft_base::error::Result;
+use regraft_host::exchange::PatchDir;
+use regraft_server::proposal::{Patches, StateDir};
 
 use super::confinement::ConfinementArgs;
 use super::job_args::{EngineArgs, JobArgs};
 use super::tool_args::{MoveArgs, RefsArgs, RenameArgs, RewriteArgs, SearchArgs};
 use super::{broker, sandbox, worker};
-use crate::error::Result;
-use crate::exchange::PatchDir;
-use crate::proposal::{Patches, StateDir};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -81,16 +81,16 @@ pub enum Command {
     /// Run the jobs of a server that has --redis, on another machine with the same checkout
     #[command(after_help = worker::EXAMPLES)]
     Worker(worker::WorkerArgs),
-    #[command(name = crate::jobs::ENGINE_COMMAND, hide = true)]
+    #[command(name = regraft_server::jobs::ENGINE_COMMAND, hide = true)]
     Engine(EngineArgs),
     /// Run a command with the workspace read-only, and no secrets or network
     #[command(after_help = sandbox::EXAMPLES)]
     Sandbox(sandbox::SandboxArgs),
-    #[command(name = crate::sandbox::INSIDE_COMMAND, hide = true)]
+    #[command(name = regraft_host::sandbox::INSIDE_COMMAND, hide = true)]
     InsideSandbox(sandbox::InsideArgs),
-    #[command(name = crate::sandbox::KEEPER_COMMAND, hide = true)]
+    #[command(name = regraft_host::sandbox::KEEPER_COMMAND, hide = true)]
     KeepTree(sandbox::InsideArgs),
-    #[command(name = crate::sandbox::MOUNTER_COMMAND, hide = true)]
+    #[command(name = regraft_host::sandbox::MOUNTER_COMMAND, hide = true)]
     MountInSandbox,
     /// Check the local set-up, or the way to a server, and print the fix
     Doctor(super::doctor::DoctorArgs),
@@ -103,9 +103,9 @@ pub enum Command {
         #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
     },
-    #[command(name = crate::broker::VERIFY_COMMAND, hide = true)]
+    #[command(name = regraft_broker::VERIFY_COMMAND, hide = true)]
     VerifyForBroker,
-    #[command(name = crate::broker::MERGE_COMMAND, hide = true)]
+    #[command(name = regraft_broker::MERGE_COMMAND, hide = true)]
     MergeForBroker { repository: PathBuf },
 }
 

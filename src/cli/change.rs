@@ -4,15 +4,16 @@ use std::env;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
+use regraft_base::error::Result;
+use regraft_base::patch::PatchId;
+use regraft_base::workspace::Location;
+use regraft_server::engine::Request;
+use regraft_server::proposal::{Answer, Published};
+
 use super::args::OutputArgs;
 use super::terminal::{self, Page, Reader, shell_command, style};
 use super::tools::Reach;
 use super::{diff_view, json, summary, tools};
-use crate::engine::Request;
-use crate::error::Result;
-use crate::patch::PatchId;
-use crate::proposal::{Answer, Published};
-use crate::workspace::Location;
 
 pub fn run(location: &Location, request: Request, output: &OutputArgs) -> Result<()> {
     // Opened first, so that a bad folder fails before any work is done.

@@ -3,11 +3,11 @@
 use std::env;
 use std::path::{self, Path};
 
+use regraft_server::jobs::EngineSettings;
+use regraft_server::mcp::{TOKEN_VARIABLE, Token};
 use serde_json::{Value, json};
 
 use super::terminal::shell_command;
-use crate::jobs::EngineSettings;
-use crate::mcp::{TOKEN_VARIABLE, Token};
 
 /// Shows a generated token, which the user has yet to see, and never one that they supplied.
 pub fn http(url: &str, token: Option<&Token>) -> String {

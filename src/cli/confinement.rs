@@ -6,16 +6,15 @@ use std::thread;
 use std::time::Duration;
 
 use clap::Args;
+use regraft_base::error::{Error, Result};
+use regraft_base::workspace::Location;
+use regraft_host::exchange::secrets;
+use regraft_host::sandbox::{Anchors, Layers, Policy, SandboxError, Secrets, confine};
+use regraft_server::jobs::{EngineSettings, RedisAddress};
+use regraft_server::proposal::Patches;
 use rustix::process::{Signal, getpid, kill_process};
 
 use super::args::BrokerDirArg;
-use crate::error::sandbox::SandboxError;
-use crate::error::{Error, Result};
-use crate::exchange::secrets;
-use crate::jobs::{EngineSettings, RedisAddress};
-use crate::proposal::Patches;
-use crate::sandbox::{Anchors, Layers, Policy, Secrets, confine};
-use crate::workspace::Location;
 
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 
@@ -47,7 +46,7 @@ impl AllowReadArg {
     }
 
     pub fn resolved(&self) -> Result<Vec<PathBuf>> {
-        crate::sandbox::resolve_allowed(&self.allow_read)
+        regraft_host::sandbox::resolve_allowed(&self.allow_read)
     }
 }
 

@@ -1,7 +1,8 @@
 //! A diff for a person to read: whole, or as a list of files.
 
+use regraft_base::patch::{Diff, FileStat};
+
 use super::terminal::{Page, style};
-use crate::patch::{Diff, FileStat};
 
 pub fn full(diff: &str, page: &mut Page) {
     // Only the place tells a `---` header from a removed line that starts with `--`.
@@ -51,7 +52,7 @@ fn describe(file: &FileStat) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::edit::{ChangeSet, FileChange, RelPath};
+    use regraft_base::edit::{ChangeSet, FileChange, RelPath};
 
     #[test]
     fn stat_names_each_kind_of_change() {

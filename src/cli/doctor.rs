@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
+use regraft_base::error::Result;
+use regraft_server::doctor::remote::Url;
+use regraft_server::doctor::{Outcome, SetUp, local, remote};
 
 use super::REFUSED;
 use super::args::{BrokerDirArg, PatchDirArg, unless_empty};
 use super::job_args::RedisArgs;
 use super::terminal::{self, Page, Reader, style};
-use crate::doctor::remote::Url;
-use crate::doctor::{Outcome, SetUp, local, remote};
-use crate::error::Result;
 
 const EXAMPLES: &str = "\
 Environment:

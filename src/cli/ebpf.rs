@@ -4,8 +4,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-
-use crate::workspace::Location;
+use regraft_base::workspace::Location;
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "eBPF")]
@@ -43,14 +42,14 @@ mod with_feature {
 
     use super::EbpfArgs;
     use crate::cli::terminal::{Page, warn};
-    use crate::error::sandbox::SandboxError;
-    use crate::error::{Error, Result};
-    use crate::exchange::{Folder, state_home};
-    use crate::real_path;
-    use crate::sandbox::ebpf::{AuditLog, DenyList, Guard, is_guarded_by_parent};
-    use crate::sandbox::{Policy, Terminal, signals};
-    use crate::secrets::credential_patterns;
-    use crate::workspace::Location;
+    use regraft_base::error::{Error, Result};
+    use regraft_base::real_path;
+    use regraft_base::secrets::credential_patterns;
+    use regraft_base::workspace::Location;
+    use regraft_host::exchange::{Folder, FolderError, state_home};
+    use regraft_host::sandbox::SandboxError;
+    use regraft_host::sandbox::ebpf::{AuditLog, DenyList, Guard, is_guarded_by_parent};
+    use regraft_host::sandbox::{Policy, Terminal, signals};
 
     impl EbpfArgs {
         /// `None` if this process is to run the command itself.
@@ -83,7 +82,7 @@ mod with_feature {
         fn open_log(&self, Location { repository, .. }: &Location) -> Result<(AuditLog, PathBuf)> {
             let default = || Some(state_home("sandbox", repository)?.join("audit.jsonl"));
             let path = real_path::resolve(
-                &self.audit_log.clone().or_else(default).ok_or(Error::NoStateDir)?,
+                &self.audit_log.clone().or_else(default).ok_or(FolderError::NoStateDir)?,
             );
             let folder =
                 Folder::outside(repository, path.parent().unwrap_or(&path), "--audit-log")?;
@@ -110,10 +109,10 @@ mod without_feature {
     use std::process::ExitStatus;
 
     use super::EbpfArgs;
-    use crate::error::Result;
-    use crate::error::sandbox::SandboxError;
-    use crate::sandbox::{Policy, ebpf_layer};
-    use crate::workspace::Location;
+    use regraft_base::error::Result;
+    use regraft_base::workspace::Location;
+    use regraft_host::sandbox::SandboxError;
+    use regraft_host::sandbox::{Policy, ebpf_layer};
 
     impl EbpfArgs {
         pub fn run_guarded(&self, _: &Location) -> Result<Option<ExitStatus>> {

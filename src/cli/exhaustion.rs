@@ -5,8 +5,7 @@ use std::ffi::c_int;
 use std::{io, panic, process};
 
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
-
-use crate::in_flight;
+use regraft_base::in_flight;
 
 const TOO_DEEP: &[u8] = b", which is probably nested too deeply
 help: Split that code up, or have git ignore the file. Nothing was written.

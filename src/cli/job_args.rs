@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, value_parser};
+use regraft_base::error::Result;
+use regraft_base::workspace::{GitSettings, Location};
+use regraft_server::jobs::{EngineLimits, EngineSettings, Limits, RedisAddress, Route};
+use regraft_server::mcp::Pace;
 
 use super::confinement::ConfinementArgs;
-use crate::error::Result;
-use crate::jobs::{EngineLimits, EngineSettings, Limits, RedisAddress, Route};
-use crate::mcp::Pace;
-use crate::workspace::{GitSettings, Location};
 
 const MAX_REPLY_SECONDS: f64 = 3600.0;
 
@@ -22,7 +22,7 @@ pub struct EngineArgs {
     #[arg(long, value_name = "DIR")]
     logs: Vec<PathBuf>,
     /// Fail a job whose engine process takes more memory than this
-    #[arg(long, value_name = "MIB", default_value_t = crate::child::memory::DEFAULT_MEBIBYTES, value_parser = value_parser!(u64).range(1..), help_heading = "Limits")]
+    #[arg(long, value_name = "MIB", default_value_t = regraft_base::memory::DEFAULT_MEBIBYTES, value_parser = value_parser!(u64).range(1..), help_heading = "Limits")]
     max_memory: u64,
     /// Fail a job that runs for longer than this
     #[arg(long, value_name = "SECONDS", default_value_t = 900, value_parser = value_parser!(u64).range(1..), help_heading = "Limits")]

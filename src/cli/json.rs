@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
+use regraft_base::edit::{Finding, RelPath};
+use regraft_base::patch::{FileStat, PatchId};
+use regraft_server::engine::{Listing, Report};
+use regraft_server::proposal::{Proposal, Published};
 use serde::Serialize;
 
 use super::terminal::Page;
-use crate::edit::{Finding, RelPath};
-use crate::engine::{Listing, Report};
-use crate::patch::{FileStat, PatchId};
-use crate::proposal::{Proposal, Published};
 
 const VERSION: u32 = 1;
 

@@ -1,12 +1,13 @@
 //! Runs a request that lists things, and prints one to a line.
 
+use regraft_base::error::Result;
+use regraft_base::workspace::Location;
+use regraft_server::engine::Request;
+use regraft_server::proposal::Answer;
+
 use super::terminal::{self, Page, Reader, style};
 use super::tool_args::ListArgs;
 use super::{json, summary, tools};
-use crate::engine::Request;
-use crate::error::Result;
-use crate::proposal::Answer;
-use crate::workspace::Location;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Found {

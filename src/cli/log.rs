@@ -12,6 +12,7 @@ pub fn start() {
         .with_writer(io::stderr)
         .with_target(false)
         .log_internal_errors(false);
+    // A target is matched by its start, and every crate of ours starts with this one's name.
     let ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), Level::INFO);
     tracing_subscriber::registry().with(lines).with(ours).init();
 }

@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use regraft_base::error::Result;
+use regraft_base::workspace::Location;
+use regraft_logs::{Options, Scope};
+use regraft_server::engine::{Engine, Outcome, Request};
 
 use super::confinement::ConfinementArgs;
 use super::list::Found;
 use super::progress_bar;
 use super::terminal::{self, shell_command};
-use crate::engine::{Engine, Outcome, Request};
-use crate::error::Result;
-use crate::logs::{Options, Scope};
-use crate::workspace::Location;
 
 const EXAMPLES: &str = "\
 Examples:

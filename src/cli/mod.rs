@@ -30,11 +30,11 @@ use std::panic::{self, PanicHookInfo};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use regraft_base::error::{Error, Result};
 
 use self::args::{Cli, Command};
 use self::list::Found;
 use self::terminal::{Page, style};
-use crate::error::{Error, Result};
 
 const NOTHING_FOUND: u8 = 1;
 const REFUSED: u8 = 1;
@@ -76,9 +76,9 @@ fn dispatch(command: &Command) -> Result<ExitCode> {
         Command::Doctor(args) => doctor::run(args),
         Command::Broker(args) => broker::run(args).map(done),
         Command::Completions { shell } => print_completions(*shell).map(done),
-        Command::VerifyForBroker => crate::broker::verify_for_parent().map(done),
+        Command::VerifyForBroker => regraft_broker::verify_for_parent().map(done),
         Command::MergeForBroker { repository } => {
-            crate::broker::merge_for_parent(repository).map(done)
+            regraft_broker::merge_for_parent(repository).map(done)
         }
     }
 }

@@ -5,9 +5,8 @@ use std::thread;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-
-use crate::error::{Error, Result};
-use crate::progress::{Progress, Snapshot};
+use regraft_base::error::{Error, ProcessError, Result};
+use regraft_base::progress::{Progress, Snapshot};
 
 const SHOW_AFTER: Duration = Duration::from_millis(500);
 const REDRAW_EVERY: Duration = Duration::from_millis(80);
@@ -22,7 +21,7 @@ pub fn watch<T: Send>(work: impl FnOnce(&Progress) -> Result<T> + Send) -> Resul
             let _running = running;
             work(progress)
         });
-        let worker = worker.map_err(|error| Error::Threads(error.to_string()))?;
+        let worker = worker.map_err(|error| ProcessError::Threads(error.to_string()))?;
         display(progress, &ended);
         worker.join().map_err(Error::from_panic)?
     })

@@ -7,20 +7,21 @@ use std::process::ExitCode;
 use std::{env, io};
 
 use clap::{Args, value_parser};
+use regraft_base::error::Result;
+use regraft_base::real_path;
+use regraft_base::wording::{excerpt, list};
+use regraft_base::workspace::Location;
+use regraft_host::exchange::{Folder, PatchDir, secrets, state_home};
+use regraft_host::hiding::{Allowed, Hiding};
+use regraft_host::sandbox::{
+    self, CommandPaths, Jail, Limits, Policy, SandboxError, Terminal, exit_code, signals,
+};
 use tempfile::TempDir;
 
 use super::args::{BrokerDirArg, PatchDirArg};
 use super::confinement::AllowReadArg;
 use super::ebpf::EbpfArgs;
 use super::terminal::{shell_command, warn};
-use crate::error::sandbox::SandboxError;
-use crate::error::{Error, Result};
-use crate::exchange::{Folder, PatchDir, secrets, state_home};
-use crate::hiding::{Allowed, Hiding};
-use crate::real_path;
-use crate::sandbox::{self, CommandPaths, Jail, Limits, Policy, Terminal, exit_code, signals};
-use crate::wording::{excerpt, list};
-use crate::workspace::Location;
 
 /// The variable by which a program knows that it runs in the sandbox.
 pub const MARK: &str = "REGRAFT_SANDBOX";
@@ -144,7 +145,7 @@ fn warn_of_hidden(files: &[PathBuf], workspace: &Path) {
 
 pub fn run_inside(args: &InsideArgs) -> Result<ExitCode> {
     match sandbox::run_inside(&args.orders, &args.command) {
-        Err(error @ Error::Sandbox(SandboxError::Program { .. })) => {
+        Err(error) if matches!(error.downcast(), Some(SandboxError::Program { .. })) => {
             super::report_error(&error);
             Ok(NO_SUCH_PROGRAM.into())
         }

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use regraft_base::error::Result;
+use regraft_base::workspace::Location;
+use regraft_server::jobs::Jobs;
+use regraft_server::mcp::{HttpServer, Token, Tools, serve_stdio};
+
 use super::args::ServeArgs;
 use super::client_config;
 use super::terminal::{self, Page};
-use crate::error::Result;
-use crate::jobs::Jobs;
-use crate::mcp::{HttpServer, Token, Tools, serve_stdio};
-use crate::workspace::Location;
 
 pub fn run(args: &ServeArgs) -> Result<()> {
     super::log::start();

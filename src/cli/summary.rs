@@ -1,10 +1,11 @@
 //! The account of an answer that goes to stderr.
 
+use regraft_base::edit::{Finding, Level};
+use regraft_base::wording::{count, excerpt};
+use regraft_server::engine::Listing;
+use regraft_server::proposal::{FindingGroup, Proposal, not_seen};
+
 use super::terminal::{Page, style};
-use crate::edit::{Finding, Level};
-use crate::engine::Listing;
-use crate::proposal::{FindingGroup, Proposal, not_seen};
-use crate::wording::{count, excerpt};
 
 const MAX_GROUPS: usize = 10;
 const MAX_REASON_BYTES: usize = 400;
@@ -66,9 +67,11 @@ fn write_group(group: &FindingGroup, page: &mut Page) -> usize {
 
 #[cfg(test)]
 mod tests {
+    use regraft_base::edit::{ChangeSet, FileChange, Position, RelPath};
+    use regraft_base::patch::Diff;
+    use regraft_server::engine::{Report, Request};
+
     use super::*;
-    use crate::edit::{Position, RelPath};
-    use crate::engine::Report;
 
     #[test]
     fn groups_caps_and_escapes_findings() {
@@ -82,13 +85,24 @@ mod tests {
         };
         let mut findings: Vec<_> = (1..=4).map(|line| finding(Level::Left, "kept", line)).collect();
         findings.push(finding(Level::Review, "unsure", 9));
-        let mut proposal = Proposal::with_findings(findings);
-        let Report::Migrate(report) = &mut proposal.report else { unreachable!() };
+        let mut report = regraft_refactor::esm::Report::default();
         report.files.converted = 3;
         report.files.skipped = 1;
         report.requires.bridged = 4;
         report.node = Some(">=14".into());
         report.became_strict = vec![RelPath::root().child("a.js")];
+        let path = RelPath::root().child("a.js");
+        let change = FileChange::Create { path: path.clone(), text: "a\n".into() };
+        let proposal = Proposal {
+            request: Request::Migrate(Default::default()),
+            workspace: RelPath::root(),
+            base: None,
+            diff: Diff::new(&ChangeSet::new(vec![change]), &RelPath::root()),
+            touched: vec![path],
+            is_checked_out: true,
+            findings,
+            report: Report::Migrate(report),
+        };
 
         let mut page = Page::default();
         write(&proposal, &mut page);

@@ -4,9 +4,8 @@ use std::env;
 use std::io::{self, IsTerminal, Write};
 
 use anstyle::Style;
-
-use crate::error::{Error, Result};
-use crate::wording::printable;
+use regraft_base::error::{ProcessError, Result};
+use regraft_base::wording::printable;
 
 pub mod style {
     use anstyle::{AnsiColor, Style};
@@ -96,7 +95,7 @@ pub fn print(text: &str) -> Result<Reader> {
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Ok(()) => Ok(Reader::Present),
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(Reader::HungUp),
-        Err(error) => Err(Error::Output(error)),
+        Err(error) => Err(ProcessError::Output(error).into()),
     }
 }
 

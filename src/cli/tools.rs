@@ -3,20 +3,21 @@
 use std::fs;
 use std::path::Path;
 
+use regraft_base::error::Result;
+use regraft_base::workspace::Location;
+use regraft_js::search::SearchError;
+use regraft_server::engine::{
+    Engine, MigrateOptions, MoveOptions, OutOfReach, RenameOptions, Request, RewriteOptions,
+    SearchOptions, Shape, SymbolQuery,
+};
+use regraft_server::proposal::{Answer, Patches};
+
 use super::args::{MigrateArgs, StackArgs};
 use super::list::{self, Found};
 use super::tool_args::{
     MoveArgs, RefsArgs, RenameArgs, RewriteArgs, ScopeArgs, SearchArgs, ShapeArgs, SymbolArgs,
 };
 use super::{change, progress_bar, terminal};
-use crate::engine::{
-    Engine, MigrateOptions, MoveOptions, OutOfReach, RenameOptions, Request, RewriteOptions,
-    SearchOptions, Shape, SymbolQuery,
-};
-use crate::error::tools::Obstacle;
-use crate::error::{Error, Result};
-use crate::proposal::{Answer, Patches};
-use crate::workspace::Location;
 
 pub fn migrate(args: &MigrateArgs) -> Result<()> {
     let request = Request::Migrate(MigrateOptions {
@@ -84,7 +85,7 @@ pub fn answer(
         return compute(location.clone(), request, pending);
     };
     match compute(location.clone(), request, pending.clone()) {
-        Err(Error::OutOfReach(cause @ OutOfReach::Siblings { .. })) => {
+        Err(cause) if matches!(cause.downcast(), Some(OutOfReach::Siblings { .. })) => {
             terminal::warn(&format!("{cause}, so the workspace is now the repository's root"));
             compute(location.of_repository(), wider, pending)
         }
@@ -116,5 +117,6 @@ fn rule_text(given: &str) -> Result<String> {
         return Ok(given.to_owned());
     }
     let read = fs::read_to_string(given);
-    Ok(read.map_err(|error| Obstacle::Rule { reason: format!("cannot read {given}: {error}") })?)
+    Ok(read
+        .map_err(|error| SearchError::Rule { reason: format!("cannot read {given}: {error}") })?)
 }

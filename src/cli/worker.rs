@@ -1,14 +1,13 @@
 //! `regraft worker`, and the engine process that it and a server start.
 
 use clap::Args;
+use regraft_base::error::Result;
+use regraft_base::workspace::Location;
+use regraft_host::serving::lifecycle;
+use regraft_server::jobs::{self, JobError, Workers};
 
 use super::job_args::{EngineArgs, RedisArgs};
 use super::terminal::Page;
-use crate::error::Result;
-use crate::error::jobs::JobError;
-use crate::jobs::{self, Workers};
-use crate::serving::lifecycle;
-use crate::workspace::Location;
 
 pub const EXAMPLES: &str = "\
 Example:

@@ -4,8 +4,8 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
+use regraft_broker::{Choices, Method};
 
-use crate::broker::{Choices, Method};
 use crate::cli::args::{BrokerDirArg, PatchDirArg};
 
 pub const EXAMPLES: &str = "\

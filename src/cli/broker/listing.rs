@@ -1,14 +1,14 @@
 //! The queue and the audit log, as lines or as JSON.
 
+use regraft_base::error::Result;
+use regraft_base::wording::count;
+use regraft_broker::Broker;
+use regraft_broker::view::Event;
 use serde::Serialize;
 use serde_json::json;
 
 use super::review::{size, state_style};
-use crate::broker::Broker;
-use crate::broker::view::Event;
 use crate::cli::terminal::{Page, style};
-use crate::error::Result;
-use crate::wording::count;
 
 const JSON_VERSION: u32 = 1;
 const CLOSED_IN_LIST: u32 = 20;

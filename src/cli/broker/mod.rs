@@ -7,13 +7,14 @@ mod review;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
+use regraft_base::error::Result;
+use regraft_base::wording::count;
+use regraft_broker::view::Summary;
+use regraft_broker::{Actor, Broker, BrokerError, Flags, Inbox, LastRun, ReviewServer};
+use regraft_host::sandbox::SandboxError;
+
 use self::args::{BrokerArgs, BrokerCommand, DeliveryArgs, RunArgs};
 use super::terminal::{self, Page};
-use crate::broker::view::Summary;
-use crate::broker::{Actor, Broker, Flags, Inbox, LastRun, ReviewServer};
-use crate::error::sandbox::SandboxError;
-use crate::error::{BrokerError, Result};
-use crate::wording::count;
 
 pub fn run(args: &BrokerArgs) -> Result<()> {
     // Only for the sake of the message: it is the kernel that keeps the command out.

@@ -1,14 +1,14 @@
 //! One patch, in the order in which a reviewer needs it.
 
 use anstyle::Style;
+use regraft_base::error::Result;
+use regraft_base::wording::{count, excerpt, list};
+use regraft_broker::view::{Detail, Summary};
+use regraft_broker::{Broker, CheckReport};
+use regraft_host::exchange::State;
 
-use crate::broker::view::{Detail, Summary};
-use crate::broker::{Broker, CheckReport};
 use crate::cli::diff_view;
 use crate::cli::terminal::{Page, style};
-use crate::error::Result;
-use crate::exchange::State;
-use crate::wording::{count, excerpt, list};
 
 const MAX_FINDING_BYTES: usize = 600;
 

@@ -1,4 +1,4 @@
-//! Confinement, as users meet it. What each policy denies is tested beside it, in `src/sandbox`.
+//! Confinement, as users meet it. What each policy denies is tested beside it, in `src/crates/host/sandbox`.
 
 mod command;
 mod missing_layers;

@@ -1,0 +1,22 @@
+//! The values that every refactoring returns.
+//!
+//! Must never know: syntax, the disk.
+
+mod change_set;
+mod compose;
+mod finding;
+mod folding;
+mod lines;
+mod path;
+mod place;
+mod text_edit;
+mod unseen;
+
+pub use change_set::{ChangeSet, FileChange};
+pub use finding::{Finding, Level};
+pub use folding::{as_any_system_reads, fold_case};
+pub use lines::{Lines, Position};
+pub use path::RelPath;
+pub use place::Place;
+pub use text_edit::{Range, TextEdit, TextEditBuilder};
+pub use unseen::Unseen;

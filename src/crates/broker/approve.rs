@@ -1,0 +1,161 @@
+//! An approval. It counts only for the commit that the patch has been verified and checked on.
+
+use regraft_base::error::Result;
+use regraft_host::exchange::State;
+use serde::{Deserialize, Serialize};
+
+use super::decide::{require_state, wrong_state};
+use super::deliver::{Resume, commit_message};
+use super::record::{Content, Delivery, Destination, Review};
+use super::validate::{self, Stop};
+use super::view::Summary;
+use super::{Actor, Broker, Turn};
+use crate::BrokerError;
+
+/// How often one approval runs the check, if HEAD keeps moving while it does.
+const MAX_CHECKS: u32 = 3;
+
+/// What a person was shown. It approves that review of those bytes, for that destination, once.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub struct Approval {
+    review: i64,
+    content_hash: String,
+    destination: Destination,
+    despite_failed_check: bool,
+}
+
+impl Approval {
+    pub(super) fn of(review: &Review, destination: Destination) -> Self {
+        Self {
+            review: review.number,
+            content_hash: review.content_hash.clone(),
+            destination,
+            despite_failed_check: review.check.as_ref().is_some_and(|it| !it.after.passed()),
+        }
+    }
+
+    fn require_to_cover(&self, review: &Review, destination: &Destination) -> Result<()> {
+        let is_same = (self.review, &self.content_hash, &self.destination)
+            == (review.number, &review.content_hash, destination);
+        let id = review.id.clone();
+        match &review.check {
+            _ if !is_same => Err(BrokerError::NotAsShown(id).into()),
+            Some(check) if !check.after.passed() && !self.despite_failed_check => {
+                Err(BrokerError::CheckNowFails { id, outcome: check.outcome() }.into())
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+enum Attempt {
+    Delivered(Box<Summary>),
+    /// It is verified on HEAD, which is now its base.
+    NeedsCheck(Box<Review>, Content),
+}
+
+impl Broker {
+    /// Returns the review once it is delivered.
+    pub fn approve(&self, given: &str, approval: &Approval, actor: Actor) -> Result<Summary> {
+        self.require_deliverable()?;
+        let mut checks = 0;
+        loop {
+            match self.take_turn(|turn| turn.approve(given, approval, actor))? {
+                Attempt::Delivered(summary) => return Ok(*summary),
+                Attempt::NeedsCheck(review, _) if checks == MAX_CHECKS => {
+                    return Err(BrokerError::HeadKeepsMoving(review.id).into());
+                }
+                Attempt::NeedsCheck(review, content) => self.check_again(*review, &content)?,
+            }
+            checks += 1;
+        }
+    }
+
+    /// Whether there is a check that has not run, as it is now, for `review` on `head`.
+    pub(super) fn has_check_due(&self, review: &Review, head: &str) -> bool {
+        self.settings.check.as_ref().is_some_and(|check| {
+            review.base != head
+                || review.check.as_ref().is_none_or(|it| it.command != check.command)
+        })
+    }
+
+    fn check_again(&self, mut review: Review, content: &Content) -> Result<()> {
+        review.warnings.retain(|warning| !warning.code.starts_with("check"));
+        self.check(&mut review, content);
+        self.take_turn(|turn| {
+            // It may have been decided, or have gone stale, during the check.
+            require_state(&turn.store.review(review.number)?, &[State::Pending], "approved")?;
+            turn.store.update(&review, Actor::Broker)
+        })
+    }
+}
+
+impl Turn<'_> {
+    fn approve(&self, given: &str, approval: &Approval, actor: Actor) -> Result<Attempt> {
+        self.resume_deliveries(Resume::Due)?;
+        let mut review = self.store.find(given)?;
+        require_state(&review, &[State::Pending], "approved")?;
+        let destination = self.broker.destination()?;
+        approval.require_to_cover(&review, &destination)?;
+        self.git.require_no_operation()?;
+        let (head, content) = (self.git.snapshot_of_head()?, self.content(&review)?);
+        match validate::again(self.broker, &review, &content, &head) {
+            Ok(()) => {}
+            Err(Stop::Failed(error)) => return Err(error),
+            Err(Stop::Refused(refusal)) => {
+                refusal.apply_to(&mut review);
+                self.store.update(&review, Actor::Broker)?;
+                return Err(wrong_state(&review, "approved"));
+            }
+        }
+        self.require_ready_for(&destination, &head.commit)?;
+        if self.broker.has_check_due(&review, &head.commit) {
+            return Ok(Attempt::NeedsCheck(Review { base: head.commit, ..review }.into(), content));
+        }
+        let message = commit_message(&review, None);
+        self.set_approved(&mut review, destination, head.commit, message)?;
+        self.store.update(&review, actor)?;
+        Ok(Attempt::Delivered(self.deliver(review)?.into()))
+    }
+
+    /// The caller stores it.
+    pub(super) fn set_approved(
+        &self,
+        review: &mut Review,
+        destination: Destination,
+        parent: String,
+        message: String,
+    ) -> Result<()> {
+        let reason =
+            format!("A person approved it (content {}), to {destination}.", review.content_hash);
+        review.set_state(State::Approved, reason, "Wait for its delivery.");
+        review.delivery = Some(Delivery {
+            destination,
+            parent,
+            signature: self.git.signature()?,
+            message,
+            branch: self.free_branch_name(review)?,
+            commit: None,
+            url: None,
+            failures: 0,
+            retry_at: Some(0),
+        });
+        Ok(())
+    }
+
+    /// A patch that is delivered again gets a new name, since the forge may still have the first.
+    fn free_branch_name(&self, review: &Review) -> Result<String> {
+        // A branch named `regraft` rules out a folder of that name.
+        let separator = if self.git.tip_of("regraft")?.is_some() { '-' } else { '/' };
+        let mut name = format!("regraft{separator}{}", review.id);
+        let was_approved = self
+            .store
+            .events(Some(&review.id))?
+            .iter()
+            .any(|it| it.event == State::Approved.name());
+        if was_approved || self.git.tip_of(&name)?.is_some() {
+            name.push_str(&format!("-{}", review.number));
+        }
+        Ok(name)
+    }
+}

@@ -1,0 +1,203 @@
+//! The broker's settings. They come from its flags and its file, never from a patch or the
+//! repository.
+
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fs, io};
+
+use clap::Args;
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use regraft_base::error::Result;
+use regraft_base::real_path::resolve;
+use regraft_host::sandbox::Limits;
+use serde::{Deserialize, Serialize};
+
+use super::Method;
+use super::check::Check;
+use super::forge::{Forge, ForgeKind};
+use super::home::require_apart;
+use crate::BrokerError;
+
+const CHECK_SECONDS: u64 = 600;
+
+/// Each is both a flag and a key of the settings file.
+#[derive(Clone, Debug, Default, Args, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Choices {
+    /// What an approval does [default: merge]
+    #[arg(long, value_name = "HOW")]
+    pub deliver: Option<Method>,
+    /// Let patches change the protected files that match, such as '.github/**'; can be repeated
+    #[arg(long, value_name = "GLOB")]
+    pub allow: Vec<String>,
+    /// For pr: the repository's web address, such as https://github.com/OWNER/NAME
+    #[arg(long, value_name = "URL")]
+    pub forge_url: Option<String>,
+    /// For pr: what runs at that address, unless it is github.com
+    #[arg(long, value_name = "KIND")]
+    pub forge: Option<ForgeKind>,
+    /// For pr: a file that holds the token, instead of REGRAFT_FORGE_TOKEN
+    #[arg(long, value_name = "FILE")]
+    pub forge_token_file: Option<PathBuf>,
+    /// For pr: the branch to merge into [default: the checked-out one]
+    #[arg(long, value_name = "BRANCH")]
+    pub base: Option<String>,
+    /// Run this on a scratch copy, without each patch and with it, such as 'npm test'
+    #[arg(long, value_name = "COMMAND", help_heading = "Check")]
+    pub check: Option<String>,
+    /// Stop each run of it after this long [default: 600]
+    #[arg(long, value_name = "SECONDS", help_heading = "Check")]
+    pub check_time_limit: Option<NonZero<u64>>,
+    /// Stop it if its processes hold more memory than this [default: 1024 a core, at least 4096, at most half of the machine's]
+    #[arg(long, value_name = "MIB", help_heading = "Check")]
+    pub check_memory_limit: Option<NonZero<u64>>,
+    /// Stop it if it has more processes and threads than this [default: 256 a core, at least 1024]
+    #[arg(long, value_name = "COUNT", help_heading = "Check")]
+    pub check_process_limit: Option<NonZero<u64>>,
+    /// Stop it if the files that it writes take more than this [default: half of the default for memory]
+    #[arg(long, value_name = "MIB", help_heading = "Check")]
+    pub check_scratch_limit: Option<NonZero<u64>>,
+    /// Also let it read this: a folder such as a package store, or a credential file, or a glob of them; can be repeated
+    #[arg(long, value_name = "PATH", help_heading = "Check")]
+    pub allow_read: Vec<PathBuf>,
+    /// Run it with no sandbox: a patch's code gets all your rights before you have seen it
+    #[arg(long, help_heading = "Check")]
+    pub check_unconfined: bool,
+}
+
+impl Choices {
+    fn or(self, fallback: Self) -> Self {
+        Self {
+            deliver: self.deliver.or(fallback.deliver),
+            allow: [self.allow, fallback.allow].concat(),
+            forge_url: self.forge_url.or(fallback.forge_url),
+            forge: self.forge.or(fallback.forge),
+            forge_token_file: self.forge_token_file.or(fallback.forge_token_file),
+            base: self.base.or(fallback.base),
+            check: self.check.or(fallback.check),
+            check_time_limit: self.check_time_limit.or(fallback.check_time_limit),
+            check_memory_limit: self.check_memory_limit.or(fallback.check_memory_limit),
+            check_process_limit: self.check_process_limit.or(fallback.check_process_limit),
+            check_scratch_limit: self.check_scratch_limit.or(fallback.check_scratch_limit),
+            allow_read: [self.allow_read, fallback.allow_read].concat(),
+            check_unconfined: self.check_unconfined || fallback.check_unconfined,
+        }
+    }
+}
+
+/// What a command was given. The store keeps those of the last `broker run`.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Flags {
+    pub patch_dir: Option<PathBuf>,
+    pub config: Option<PathBuf>,
+    pub choices: Choices,
+}
+
+impl Flags {
+    pub(super) fn or(self, fallback: Self) -> Self {
+        Self {
+            patch_dir: self.patch_dir.or(fallback.patch_dir),
+            config: self.config.or(fallback.config),
+            choices: self.choices.or(fallback.choices),
+        }
+    }
+
+    /// The same flags, for a command that runs in another folder.
+    pub(super) fn with_absolute_paths(mut self) -> Self {
+        let paths = [&mut self.patch_dir, &mut self.config, &mut self.choices.forge_token_file];
+        for path in paths.into_iter().flatten().chain(&mut self.choices.allow_read) {
+            *path = std::path::absolute(&path).unwrap_or_else(|_| path.clone());
+        }
+        self
+    }
+}
+
+pub struct Settings {
+    pub method: Method,
+    pub allowed: GlobSet,
+    forge: Option<Forge>,
+    pub base: Option<String>,
+    pub check: Option<Check>,
+    /// The broker's folder, and the file of its token.
+    pub private: Vec<PathBuf>,
+}
+
+impl Settings {
+    pub fn load(
+        flags: &Flags,
+        home: &Path,
+        within_reach: &[(&Path, &'static str)],
+    ) -> Result<Self> {
+        let file = flags.config.clone().unwrap_or_else(|| home.join("broker.toml"));
+        require_apart(&file, within_reach)?;
+        let choices = flags.choices.clone().or(read_file(&file, flags.config.is_some())?);
+        if let Some(token_file) = &choices.forge_token_file {
+            require_apart(token_file, within_reach)?;
+        }
+        let private = [home.to_owned()]
+            .into_iter()
+            .chain(choices.forge_token_file.as_deref().map(resolve))
+            .collect();
+        let forge =
+            choices.forge_url.map(|url| Forge::new(&url, choices.forge, choices.forge_token_file));
+        Ok(Self {
+            method: choices.deliver.unwrap_or(Method::Merge),
+            allowed: glob_set(&choices.allow)?,
+            forge: forge.transpose()?,
+            private,
+            base: choices.base,
+            check: choices.check.filter(|it| !it.trim().is_empty()).map(|command| Check {
+                command,
+                time_limit: Duration::from_secs(
+                    choices.check_time_limit.map_or(CHECK_SECONDS, NonZero::get),
+                ),
+                limits: Limits::chosen(
+                    choices.check_memory_limit,
+                    choices.check_process_limit,
+                    choices.check_scratch_limit,
+                ),
+                is_confined: !choices.check_unconfined,
+                allow_read: choices.allow_read,
+            }),
+        })
+    }
+
+    pub fn forge(&self) -> Result<&Forge> {
+        let missing = || BrokerError::Setting {
+            cause: "a pull request needs the repository's address on the forge".into(),
+            remedy: "Start the broker with --forge-url, such as https://github.com/OWNER/NAME.",
+        };
+        Ok(self.forge.as_ref().ok_or_else(missing)?)
+    }
+}
+
+fn read_file(path: &Path, is_required: bool) -> Result<Choices> {
+    let fail = |reason: String| BrokerError::SettingsFile { path: path.to_owned(), reason };
+    let text = match fs::read_to_string(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound && !is_required => String::new(),
+        read => read.map_err(|error| fail(error.to_string()))?,
+    };
+    // The error's own display quotes the line, which may hold a misplaced token.
+    let mut choices: Choices = toml::from_str(&text).map_err(|error| {
+        let line = error.span().map_or(0, |span| text[..span.start].matches('\n').count()) + 1;
+        fail(format!("line {line}: {}", error.message()))
+    })?;
+    for given in choices.forge_token_file.iter_mut().chain(&mut choices.allow_read) {
+        *given = path.with_file_name("").join(&given);
+    }
+    Ok(choices)
+}
+
+fn glob_set(patterns: &[String]) -> Result<GlobSet> {
+    let mut set = GlobSetBuilder::new();
+    let built = patterns.iter().try_for_each(|pattern| {
+        set.add(GlobBuilder::new(pattern).literal_separator(true).build()?);
+        Ok(())
+    });
+    built.and_then(|()| set.build()).map_err(|error| {
+        let remedy = "Give --allow a glob from the repository's root, such as '.github/**'.";
+        BrokerError::Setting { cause: error.to_string(), remedy }.into()
+    })
+}

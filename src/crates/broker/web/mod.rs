@@ -1,0 +1,87 @@
+//! The review page: static files that hold no data, and a JSON API behind a login.
+
+mod api;
+mod guard;
+
+use std::net::{self, SocketAddr};
+use std::sync::Arc;
+use std::{process, thread};
+
+use axum::http::header::CONTENT_TYPE;
+use axum::routing::get;
+use axum::{Router, middleware};
+use regraft_base::error::Result;
+use regraft_host::serving::{self, AllowedHosts, lifecycle};
+use tokio::net::TcpListener;
+
+use self::guard::Guard;
+use super::Broker;
+use super::lock::Lock;
+
+const SCRIPT: &str = "text/javascript; charset=utf-8";
+const FILES: &[(&str, &str, &str)] = &[
+    ("/", "text/html; charset=utf-8", include_str!("page/index.html")),
+    ("/icon.svg", "image/svg+xml", include_str!("page/icon.svg")),
+    ("/style.css", "text/css; charset=utf-8", include_str!("page/style.css")),
+    ("/api.js", SCRIPT, include_str!("page/api.js")),
+    ("/decisions.js", SCRIPT, include_str!("page/decisions.js")),
+    ("/diff.js", SCRIPT, include_str!("page/diff.js")),
+    ("/dom.js", SCRIPT, include_str!("page/dom.js")),
+    ("/files.js", SCRIPT, include_str!("page/files.js")),
+    ("/highlight.js", SCRIPT, include_str!("page/highlight.js")),
+    ("/main.js", SCRIPT, include_str!("page/main.js")),
+    ("/patch.js", SCRIPT, include_str!("page/patch.js")),
+    ("/queue.js", SCRIPT, include_str!("page/queue.js")),
+];
+
+pub struct ReviewServer {
+    broker: Arc<Broker>,
+    listener: net::TcpListener,
+    address: SocketAddr,
+    guard: Guard,
+    _running: Lock,
+}
+
+impl ReviewServer {
+    /// Also makes this broker's flags the ones that terminal commands follow.
+    pub fn bind(broker: Broker, address: SocketAddr, allow_hosts: &[String]) -> Result<Self> {
+        broker.require_deliverable()?;
+        let running = broker.home.become_the_running_broker()?;
+        let hosts = AllowedHosts::new(address.ip(), allow_hosts)?;
+        let guard = Guard { hosts, key: broker.home.review_key()? };
+        let (listener, address) = serving::bind(address)?;
+        broker.home.open_store()?.set_last_flags(&broker.flags.clone().with_absolute_paths())?;
+        Ok(Self { broker: Arc::new(broker), listener, address, guard, _running: running })
+    }
+
+    /// Has the key in its fragment, which a browser sends to no server.
+    pub fn login_url(&self) -> String {
+        format!("{}/#key={}", self.guard.hosts.origin(self.address), self.guard.key.expose())
+    }
+
+    /// Blocks until SIGINT or SIGTERM. `on_ready` is called once those are handled.
+    pub fn serve(self, on_ready: impl FnOnce()) -> Result<()> {
+        let guard = Arc::new(self.guard);
+        let api = api::router(self.broker.clone())
+            .layer(middleware::from_fn_with_state(guard.clone(), guard::require_login));
+        let files = FILES.iter().fold(Router::new(), |router, &(path, kind, text)| {
+            router.route(path, get(move || async move { ([(CONTENT_TYPE, kind)], text) }))
+        });
+        let app =
+            files.nest("/api", api).layer(middleware::from_fn_with_state(guard, guard::protect));
+
+        let start = || {
+            on_ready();
+            let watcher = thread::spawn(move || self.broker.watch());
+            // It ends only by a panic. A page with no intake behind it would look like an empty queue.
+            thread::spawn(|| {
+                let Err(_panic) = watcher.join();
+                process::exit(2);
+            });
+        };
+        lifecycle::run(start, async |stop| {
+            let listener = TcpListener::from_std(self.listener)?;
+            axum::serve(listener, app).with_graceful_shutdown(stop.requested()).await
+        })
+    }
+}

@@ -1,0 +1,128 @@
+//! tree-sitter's view of one file, for patterns and outlines. It reads a file with errors too.
+//!
+//! Must never know: other files.
+
+mod outline;
+
+use ast_grep_core::matcher::PatternBuilder;
+use ast_grep_core::tree_sitter::{LanguageExt, StrDoc, TSLanguage};
+use ast_grep_core::{AstGrep, Language, Pattern, PatternError};
+use regraft_base::edit::{Range, RelPath};
+use serde::{Deserialize, Serialize};
+
+use crate::syntax::{SyntaxError, budget, require_shallow};
+pub use outline::{Definition, Outline};
+
+pub type Doc = StrDoc<Grammar>;
+pub type Tree = AstGrep<Doc>;
+pub type Node<'tree> = ast_grep_core::Node<'tree, Doc>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Grammar {
+    /// With JSX.
+    JavaScript,
+    TypeScript,
+    Tsx,
+}
+
+impl Grammar {
+    /// In the order of their discriminants.
+    pub const ALL: [Self; 3] = [Self::JavaScript, Self::TypeScript, Self::Tsx];
+
+    pub fn for_extension(extension: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|it| it.extensions().lines().any(|known| known == extension))
+    }
+
+    /// By its name or one of its extensions, in any case.
+    pub fn named(name: &str) -> Option<Self> {
+        let by_name = Self::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(name));
+        by_name.or_else(|| Self::for_extension(&name.to_ascii_lowercase()))
+    }
+
+    /// `first_bytes` is asked only about a file with no extension, which may be a program for Node.
+    pub fn of(path: &RelPath, first_bytes: impl FnOnce() -> Vec<u8>) -> Option<Self> {
+        if !path.extension().is_empty() {
+            return Self::for_extension(path.extension());
+        }
+        let start = first_bytes();
+        let command = start.strip_prefix(b"#!")?.split(|byte| *byte == b'\n').next()?;
+        let mut words = command.split(|byte| *byte == b'/' || byte.is_ascii_whitespace());
+        words.any(|word| word == b"node").then_some(Self::JavaScript)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::JavaScript => "JavaScript",
+            Self::TypeScript => "TypeScript",
+            Self::Tsx => "TSX",
+        }
+    }
+
+    /// An error only past a limit. Syntax errors are in the tree.
+    pub fn parse(self, text: &str) -> Result<Tree, SyntaxError> {
+        self.document(text).map(Tree::doc)
+    }
+
+    fn document(self, text: &str) -> Result<Doc, SyntaxError> {
+        require_shallow(text)?;
+        let tree = budget::tree_sitter::parse(text, &self.get_ts_language())?;
+        Ok(Doc { src: text.to_owned(), lang: self, tree })
+    }
+
+    fn extensions(self) -> &'static str {
+        match self {
+            Self::JavaScript => regraft_grammars::javascript::EXTENSIONS,
+            Self::TypeScript => regraft_grammars::typescript::EXTENSIONS,
+            Self::Tsx => regraft_grammars::tsx::EXTENSIONS,
+        }
+    }
+}
+
+impl Language for Grammar {
+    fn kind_to_id(&self, kind: &str) -> u16 {
+        self.get_ts_language().id_for_node_kind(kind, true)
+    }
+
+    fn field_to_id(&self, field: &str) -> Option<u16> {
+        self.get_ts_language().field_id_for_name(field).map(u16::from)
+    }
+
+    fn build_pattern(&self, builder: &PatternBuilder<'_>) -> Result<Pattern, PatternError> {
+        builder.build(|text| self.document(text).map_err(|error| error.message))
+    }
+}
+
+impl LanguageExt for Grammar {
+    fn get_ts_language(&self) -> TSLanguage {
+        match self {
+            Self::JavaScript => regraft_grammars::javascript::LANGUAGE.into(),
+            Self::TypeScript => regraft_grammars::typescript::LANGUAGE.into(),
+            Self::Tsx => regraft_grammars::tsx::LANGUAGE.into(),
+        }
+    }
+}
+
+pub fn range(node: &Node<'_>) -> Range {
+    let bytes = node.range();
+    Range::new(bytes.start as u32, bytes.end as u32)
+}
+
+pub fn has_error(node: &Node<'_>) -> bool {
+    node.get_inner_node().has_error()
+}
+
+pub fn is_comment(node: &Node<'_>) -> bool {
+    matches!(&*node.kind(), "comment" | "html_comment")
+}
+
+/// Where the grammar first had to skip or make up a token.
+pub fn first_error(tree: &Tree) -> Option<u32> {
+    let mut node = Some(tree.root()).filter(has_error)?;
+    loop {
+        let faulty = node.children().find(has_error);
+        match faulty {
+            Some(child) => node = child,
+            None => return Some(range(&node).start),
+        }
+    }
+}

@@ -1,0 +1,431 @@
+//! Expressions other than calls and functions.
+
+use regraft_base::edit::Range;
+use swc_atoms::Atom;
+use swc_ecma_ast::*;
+use swc_ecma_visit::VisitWith;
+
+use super::access::{Access, Action, Root, as_member, last_name, member_key, property_key};
+use super::functions::Role;
+use super::{Collector, This, unwrapped};
+use crate::modules::facts::{LOAD, MAIN, Obstacle, SloppyThis, Step, SymbolId, Via};
+use crate::syntax::range;
+
+impl Collector<'_> {
+    pub(super) fn expression(&mut self, expr: &Expr, access: Access<'_>) {
+        match expr {
+            Expr::Ident(ident) => self.identifier(ident, access),
+            Expr::Member(member) => self.member(member, access),
+            Expr::This(this) => self.this(range(this), access),
+            Expr::Call(call) => self.call(call, access),
+            Expr::New(new) => self.construction(new, access),
+            Expr::Lit(literal) => self.literal(literal),
+            Expr::Assign(assignment) => self.assignment(assignment),
+            Expr::Object(object) => self.object(object),
+            Expr::Fn(_) | Expr::Arrow(_) | Expr::Class(_) => {
+                self.function_value(expr, Role { name: access.name, ..Role::default() });
+            }
+            Expr::Array(list) if access.name.is_some() => self.named_list(list, access.name),
+            Expr::Paren(inner) => {
+                let sites_before = self.facts.sites.len();
+                self.expression(&inner.expr, access);
+                if let Some(site) = self.site_that_is(sites_before, expr) {
+                    self.facts.sites[site as usize].parentheses =
+                        Some((range(&inner.expr), range(inner)));
+                }
+            }
+            Expr::TsNonNull(inner) => self.expression(&inner.expr, access),
+            Expr::TsAs(TsAsExpr { expr, type_ann, .. })
+            | Expr::TsSatisfies(TsSatisfiesExpr { expr, type_ann, .. }) => {
+                self.expression(expr, access);
+                type_ann.visit_with(self);
+            }
+            Expr::Unary(unary) => self.unary(expr, unary, access),
+            Expr::Update(update) => self.expression(&update.arg, Access::to(Action::Update)),
+            Expr::Bin(binary) => self.binary(expr, binary, access),
+            Expr::Cond(choice) => {
+                if !self.decided_choice(choice, access) {
+                    self.expression(&choice.test, Access::TEST);
+                    self.conditionally(|this| {
+                        this.expression(&choice.cons, branch(access));
+                        this.expression(&choice.alt, branch(access));
+                    });
+                }
+            }
+            Expr::Seq(sequence) => {
+                let Some((last, others)) = sequence.exprs.split_last() else { return };
+                for other in others {
+                    self.expression(other, Access::to(Action::Discard));
+                }
+                self.expression(last, branch(access));
+            }
+            Expr::Await(waiting) => {
+                let action = if access.is(Action::Discard) { Action::Await } else { Action::Read };
+                let is_call = unwrapped(&waiting.arg).is_call();
+                self.expression(
+                    &waiting.arg,
+                    Access::to(if is_call { Action::Await } else { action }),
+                );
+            }
+            Expr::OptChain(chain) => match &*chain.base {
+                OptChainBase::Member(member) => self.member(member, access),
+                OptChainBase::Call(call) => self.conditionally(|this| {
+                    this.invocation(&call.callee, &call.args, range(call), access, false);
+                }),
+            },
+            Expr::TaggedTpl(tagged) => {
+                self.invocation(&tagged.tag, &[], range(tagged), access, false);
+                self.template_text(&tagged.tpl);
+                tagged.tpl.exprs.visit_with(self);
+            }
+            Expr::Tpl(template) => {
+                self.note_built_path(expr);
+                self.template_text(template);
+                for part in &template.exprs {
+                    self.note_stringified(part);
+                    self.expression(part, Access::TEST);
+                }
+            }
+            Expr::MetaProp(meta) => {
+                if meta.kind == MetaPropKind::NewTarget && self.at.this == This::Exports {
+                    self.obstacle(range(meta), Obstacle::WrapperFunction);
+                }
+            }
+            _ => expr.visit_children_with(self),
+        }
+    }
+
+    pub(super) fn identifier(&mut self, ident: &Ident, access: Access<'_>) {
+        if self.is_wrapper_name(ident, "exports") {
+            return self.export_reference(Via::Exports, range(ident), access);
+        }
+        if ident.sym == "arguments" && self.binding_of(ident).is_none() {
+            return self.arguments(range(ident), access);
+        }
+        if ident.ctxt == self.unresolved {
+            if self.binding_of(ident).is_some_and(|binding| binding.origin.is_some()) {
+                let symbol = self.symbol(ident);
+                self.refer(Root::Symbol(symbol), range(ident), access);
+            }
+            return self.global(ident, access);
+        }
+        self.note_reserved(ident, access.shorthand);
+        let symbol = self.symbol(ident);
+        let facts = &mut self.facts.symbols[symbol as usize];
+        facts.reassigned |= access.depth == 0 && access.action.writes();
+        facts.is_changed_through |=
+            (access.depth == 1 && access.action.writes()) || access.is(Action::Mutate);
+        self.refer(Root::Symbol(symbol), range(ident), access);
+    }
+
+    pub(super) fn member(&mut self, member: &MemberExpr, access: Access<'_>) {
+        let key = member_key(member);
+        if let Some(key) = &key {
+            if self.wrapper_member(member, key, access) {
+                return;
+            }
+            if key == "toString" {
+                self.note_stringified(&member.obj);
+            }
+            self.facts.traits.reads_constructor_name |=
+                key == "constructor" && access.first_is("name");
+            if access.depth == 0 && access.action.writes() && !self.at.strict {
+                self.pending.sloppy_keys.push((key.clone(), range(member)));
+            }
+        }
+        self.expression(&member.obj, access.through(key.as_ref(), range(member)));
+        if let MemberProp::Computed(computed) = &member.prop {
+            self.expression(&computed.expr, Access::TEST);
+        }
+    }
+
+    fn this(&mut self, this: Range, access: Access<'_>) {
+        match self.at.this {
+            This::Exports if self.facts.has_module_syntax => {}
+            This::Exports => return self.export_reference(Via::This, this, access),
+            This::Function(function) => self.functions[function].this_uses.push(this),
+            This::Instance => {}
+        }
+        self.object_state(this, access);
+    }
+
+    /// Steps for a use of an object that outlives the call: `this`, or the exports.
+    pub(super) fn object_state(&mut self, object: Range, access: Access<'_>) {
+        let at = access.end.max(object.end);
+        let mut changes = access.action.writes() && access.depth > 0;
+        if let (Action::Call(call), Some(name)) = (access.action, access.last) {
+            changes |= access.depth > 1 && super::calls::mutation(name).is_some();
+            self.pending.calls_by_name.push((self.at.routine, at, name.clone(), call.discarded));
+        }
+        if changes && self.at.routine != LOAD {
+            self.step(at, Step::ChangeState { guarded: access.action != Action::Update });
+        }
+    }
+
+    fn template_text(&mut self, template: &Tpl) {
+        for quasi in &template.quasis {
+            self.note_code_text(&quasi.raw);
+            self.note_lines(range(quasi));
+        }
+    }
+
+    fn note_lines(&mut self, string: Range) {
+        if string.of(self.source.text).contains('\n') {
+            self.facts.multiline_strings.push(string);
+        }
+    }
+
+    fn literal(&mut self, literal: &Lit) {
+        match literal {
+            Lit::Str(string) => {
+                self.vote_on_quotes(string);
+                self.note_string(string);
+                self.note_lines(range(string));
+            }
+            Lit::Num(_) => {}
+            _ => return,
+        }
+        if !self.at.strict {
+            self.note_legacy_literal(literal);
+        }
+    }
+
+    pub(super) fn vote_on_quotes(&mut self, string: &Str) {
+        let is_single =
+            self.source.text.as_bytes().get(range(string).start as usize) == Some(&b'\'');
+        self.votes.single_quotes += if is_single { 1 } else { -1 };
+    }
+
+    fn unary(&mut self, expr: &Expr, unary: &UnaryExpr, access: Access<'_>) {
+        if self.wrapper_test(expr) {
+            return;
+        }
+        let action = match unary.op {
+            UnaryOp::Delete if unwrapped(&unary.arg).is_ident() => {
+                return self.note_deleted_name(unary);
+            }
+            UnaryOp::Delete => Action::Assign,
+            UnaryOp::Void => Action::Discard,
+            // `!function () {}()` only makes the function an expression.
+            UnaryOp::Bang if access.is(Action::Discard) => Action::Discard,
+            _ => Action::Test,
+        };
+        self.expression(&unary.arg, Access::to(action));
+    }
+
+    fn binary(&mut self, expr: &Expr, binary: &BinExpr, access: Access<'_>) {
+        if self.wrapper_test(expr) {
+            return;
+        }
+        let (left, right) = (&*binary.left, &*binary.right);
+        match binary.op {
+            BinaryOp::LogicalAnd | BinaryOp::LogicalOr | BinaryOp::NullishCoalescing => {
+                let only_tested = binary.op == BinaryOp::LogicalAnd || access.is(Action::Discard);
+                self.expression(left, if only_tested { Access::TEST } else { branch(access) });
+                self.conditionally(|this| this.expression(right, branch(access)));
+            }
+            BinaryOp::In | BinaryOp::InstanceOf => {
+                if let (Expr::This(_), This::Function(function)) = (unwrapped(left), self.at.this) {
+                    self.functions[function].guards_this |= binary.op == BinaryOp::InstanceOf;
+                }
+                self.expression(left, Access::TEST);
+                self.expression(right, Access::to(Action::Enumerate));
+            }
+            BinaryOp::Add => {
+                // The longest sum has the most to tell.
+                if access.action != Action::Enumerate {
+                    self.note_built_path(expr);
+                }
+                self.note_stringified(right);
+                self.expression(left, Access::to(Action::Enumerate));
+                self.expression(right, Access::TEST);
+            }
+            _ => {
+                self.expression(left, Access::TEST);
+                self.expression(right, Access::TEST);
+            }
+        }
+    }
+
+    fn assignment(&mut self, assignment: &AssignExpr) {
+        let action = match assignment.op {
+            AssignOp::Assign | AssignOp::OrAssign | AssignOp::NullishAssign => Action::Assign,
+            _ => Action::Update,
+        };
+        let access = Access::to(action).ending_at(range(assignment).end);
+        let value = &*assignment.right;
+        let name = match &assignment.left {
+            AssignTarget::Simple(SimpleAssignTarget::Ident(binding)) => {
+                self.identifier(&binding.id, access);
+                Some(binding.sym.clone())
+            }
+            AssignTarget::Simple(SimpleAssignTarget::Member(member)) => {
+                self.member(member, access);
+                if is_primitive_prototype(&member.obj) && unwrapped(value).is_fn_expr() {
+                    let receiver = Some(SloppyThis::MaybePrimitive);
+                    self.function_value(unwrapped(value), Role { receiver, ..Role::default() });
+                    return;
+                }
+                if self.is_module_exports(member) { Some(MAIN.into()) } else { member_key(member) }
+            }
+            AssignTarget::Simple(
+                SimpleAssignTarget::Paren(ParenExpr { expr, .. })
+                | SimpleAssignTarget::TsAs(TsAsExpr { expr, .. })
+                | SimpleAssignTarget::TsNonNull(TsNonNullExpr { expr, .. }),
+            ) => {
+                self.expression(expr, access);
+                None
+            }
+            AssignTarget::Pat(AssignTargetPat::Object(pattern)) => {
+                self.walk_object_pattern(pattern, &mut Self::assign_name);
+                return self.expression(value, Access { pattern: Some(pattern), ..Access::READ });
+            }
+            AssignTarget::Pat(AssignTargetPat::Array(pattern)) => {
+                self.walk_array_pattern(pattern, &mut Self::assign_name);
+                None
+            }
+            other => {
+                other.visit_children_with(self);
+                None
+            }
+        };
+        let (skippable, sites_before) = (assignment.op.may_short_circuit(), self.facts.sites.len());
+        self.within(
+            |at| at.conditional |= skippable,
+            |this| this.named_value(value, name.as_ref(), None),
+        );
+        if let (Some(site), Some(variable)) =
+            (self.site_that_is(sites_before, value), assignment.left.as_ident())
+        {
+            self.note_assigned_site(site, &variable.id);
+        }
+    }
+
+    /// Walks a value that is given a name, by which calls will find the functions in it.
+    pub(super) fn named_value(
+        &mut self,
+        value: &Expr,
+        name: Option<&Atom>,
+        holder: Option<SymbolId>,
+    ) {
+        let inner = unwrapped(value);
+        if matches!(inner, Expr::Fn(_) | Expr::Arrow(_) | Expr::Class(_)) && !value.is_ts_as() {
+            self.function_value(inner, Role { name, holder, ..Role::default() });
+            return;
+        }
+        let sites_before = self.facts.sites.len();
+        self.expression(value, Access::named(name));
+        if let (Some(name), LOAD) = (name, self.at.routine) {
+            let site = self.site_that_is(sites_before, value);
+            self.alias(name, inner, site);
+        }
+    }
+
+    /// The functions in a list go by its name, so that going through it counts as calling them.
+    fn named_list(&mut self, list: &ArrayLit, name: Option<&Atom>) {
+        for element in list.elems.iter().flatten() {
+            match unwrapped(&element.expr) {
+                function @ (Expr::Fn(_) | Expr::Arrow(_)) => {
+                    self.function_value(
+                        function,
+                        Role { name, is_indirect: true, ..Role::default() },
+                    );
+                }
+                _ => element.visit_with(self),
+            }
+        }
+    }
+
+    /// Makes a call to `name` a call to `value`.
+    pub(super) fn alias(&mut self, name: &Atom, value: &Expr, site: Option<u32>) {
+        let member = as_member(value);
+        let root = match (site, member.as_ref().map_or(value, |(object, _)| unwrapped(object))) {
+            (Some(site), _) => Root::Site(site),
+            (None, Expr::Ident(ident)) if ident.ctxt != self.unresolved => {
+                let symbol = self.symbol(ident);
+                let is_import = self.bindings[symbol as usize].origin.is_some();
+                if !is_import && last_name(value).as_ref() == Some(name) {
+                    return;
+                }
+                Root::Symbol(symbol)
+            }
+            _ => return,
+        };
+        let access = match &member {
+            Some((_, key)) => Access::to(Action::Alias).through(Some(key), range(value)),
+            None => Access::to(Action::Alias),
+        };
+        let routine = self.new_routine(Some(name));
+        self.within(|at| at.routine = routine, |this| this.refer(root, range(value), access));
+    }
+
+    fn object(&mut self, object: &ObjectLit) {
+        self.vote_on_braces(range(object));
+        self.note_getters_without_setters(object);
+        for property in &object.props {
+            self.property(property);
+        }
+    }
+
+    /// Returns the routine of a method.
+    pub(super) fn property(&mut self, property: &PropOrSpread) -> Option<u32> {
+        let property = match property {
+            PropOrSpread::Prop(property) => &**property,
+            PropOrSpread::Spread(spread) => {
+                self.expression(&spread.expr, Access::to(Action::Enumerate));
+                return None;
+            }
+        };
+        match property {
+            Prop::Shorthand(ident) => {
+                self.identifier(ident, Access { shorthand: true, ..Access::READ });
+                if self.at.routine == LOAD {
+                    self.alias(&ident.sym, &Expr::Ident(ident.clone()), None);
+                }
+            }
+            Prop::KeyValue(KeyValueProp { key, value }) => {
+                key.visit_with(self);
+                let sites_before = self.facts.sites.len();
+                self.named_value(value, property_key(key).as_ref(), None);
+                if let (Some(site), PropName::Ident(_)) =
+                    (self.site_that_is(sites_before, value), key)
+                {
+                    self.note_property_site(site, range(property));
+                }
+            }
+            Prop::Method(MethodProp { key, function })
+            | Prop::Getter(GetterProp { key, function, .. })
+            | Prop::Setter(SetterProp { key, function, .. }) => {
+                key.visit_with(self);
+                let name = property_key(key);
+                let role = Role {
+                    name: name.as_ref(),
+                    is_indirect: !property.is_method(),
+                    ..Role::default()
+                };
+                return Some(self.function(function, None, role));
+            }
+            Prop::Assign(default) => self.read(&default.value),
+        }
+        None
+    }
+}
+
+/// The access for an operand whose value may become that of the whole expression.
+pub fn branch(access: Access<'_>) -> Access<'_> {
+    match access.action {
+        Action::Discard | Action::Test | Action::Enumerate if access.depth == 0 => {
+            Access::to(access.action)
+        }
+        Action::Call(_) if access.depth == 0 => Access { shorthand: false, ..access },
+        _ => Access::named(access.name),
+    }
+}
+
+fn is_primitive_prototype(expr: &Expr) -> bool {
+    as_member(expr).is_some_and(|(object, key)| {
+        let owner = object.as_ident().map(|ident| &*ident.sym);
+        key == "prototype"
+            && matches!(owner, Some("String" | "Number" | "Boolean" | "Symbol" | "Object"))
+    })
+}

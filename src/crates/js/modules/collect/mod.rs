@@ -1,0 +1,272 @@
+//! Gathers a file's [`Facts`] in one walk of its syntax tree.
+//!
+//! The walk hands each expression an [`Access`] that says what becomes of its value. References to
+//! variables are only noted on the way, since a declaration can follow its uses; `finish` ties them up.
+
+mod access;
+mod calls;
+mod declarations;
+mod decorators;
+mod early_return;
+mod exports;
+mod expressions;
+mod finish;
+mod functions;
+mod globals;
+mod guards;
+mod imports;
+mod paths;
+mod sites;
+mod sloppy;
+mod statements;
+mod visit;
+
+use regraft_base::edit::Range;
+use rustc_hash::FxHashMap;
+use swc_atoms::Atom;
+use swc_common::SyntaxContext;
+use swc_ecma_ast::{Expr, Id, Ident, Program};
+
+use self::access::{Access, Reference};
+use self::functions::FunctionInfo;
+use self::paths::PathText;
+pub use self::sites::LOADERS;
+use super::effects::{Effects, Resources};
+use super::facts::*;
+use crate::syntax::{Parsed, Source, Style};
+
+pub fn collect(text: &str, parsed: Parsed) -> Facts {
+    let Parsed { program, comments, unresolved, top_level, language } = parsed;
+    let source = Source { text, comments: &comments };
+    // Typical of real code. Growing from nothing copies each list many times over.
+    let (symbols, references) = (text.len() / 160 + 4, text.len() / 40 + 8);
+    let mut collector = Collector {
+        source,
+        unresolved,
+        top_level,
+        facts: Facts {
+            style: Style::of_layout(text),
+            symbols: Vec::with_capacity(symbols),
+            routines: vec![Routine::default()],
+            strict: matches!(program, Program::Module(_)),
+            ..Facts::default()
+        },
+        at: Context {
+            scope: Range::new(0, source.end()),
+            can_await: true,
+            is_last: true,
+            ..Context::default()
+        },
+        symbol_ids: FxHashMap::with_capacity_and_hasher(symbols, Default::default()),
+        bindings: Vec::with_capacity(symbols),
+        references: Vec::with_capacity(references),
+        functions: Vec::new(),
+        pending: Pending::default(),
+        votes: Votes::default(),
+        uses_loader: false,
+        has_types: language.is_typescript(),
+        declares_var_exports: exports::declares_var_exports(&program),
+    };
+    collector.program(&program);
+    let mut facts = collector.finish();
+    facts.comments = comments;
+    facts.shrink();
+    facts
+}
+
+/// Whether a method of this name usually changes its object.
+pub fn is_mutating_method(name: &str) -> bool {
+    calls::mutation(name).is_some()
+}
+
+struct Collector<'a> {
+    source: Source<'a>,
+    unresolved: SyntaxContext,
+    top_level: SyntaxContext,
+    facts: Facts,
+    at: Context,
+    symbol_ids: FxHashMap<Id, SymbolId>,
+    /// Parallel to `facts.symbols`.
+    bindings: Vec<Binding>,
+    references: Vec<Reference>,
+    functions: Vec<FunctionInfo>,
+    pending: Pending,
+    votes: Votes,
+    uses_loader: bool,
+    has_types: bool,
+    declares_var_exports: bool,
+}
+
+/// Where the walk is.
+#[derive(Clone, Copy, Default)]
+struct Context {
+    routine: RoutineId,
+    /// The nearest function that is not an arrow.
+    function: Option<usize>,
+    in_any_function: bool,
+    this: This,
+    scope: Range,
+    /// The nearest block, if it is not a function's body.
+    block: Option<Range>,
+    strict: bool,
+    conditional: bool,
+    /// A `return` of the current function has been passed.
+    returned: bool,
+    in_try: bool,
+    in_loop: bool,
+    can_await: bool,
+    /// No top-level code follows the current statement.
+    is_last: bool,
+    statement_start: u32,
+}
+
+impl Context {
+    fn may_be_skipped(self) -> bool {
+        self.conditional || self.returned
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum This {
+    #[default]
+    Exports,
+    Function(usize),
+    Instance,
+}
+
+/// What is known of a symbol's value while the walk lasts.
+#[derive(Clone, Default)]
+struct Binding {
+    origin: Option<Origin>,
+    /// The site whose function or class made its value.
+    maker: Option<SiteId>,
+    /// It is another name for part of a global, such as `process.env`.
+    aliases: Resources,
+    /// That part is an object, through which whoever gets it can change these.
+    exposes: Resources,
+    text: Option<PathText>,
+    function: Option<usize>,
+    declared_in: RoutineId,
+    declared_at: u32,
+    /// Of the function that it holds.
+    body: Option<Range>,
+    frozen: bool,
+    used_as_type: bool,
+    is_loader: bool,
+    creates_requires: bool,
+}
+
+#[derive(Clone)]
+struct Origin {
+    site: SiteId,
+    member: Option<Atom>,
+    /// It was read from a variable of the site, and is not one itself.
+    derived: bool,
+}
+
+/// Notes that can only be settled once the whole file has been seen.
+#[derive(Default)]
+struct Pending {
+    named_routines: Vec<(Atom, RoutineId)>,
+    calls_by_name: Vec<(RoutineId, u32, Atom, bool)>,
+    function_declarations: Vec<sloppy::FunctionDeclaration>,
+    bare_vars: Vec<(SymbolId, Range)>,
+    explicit_receivers: Vec<(SymbolId, SloppyThis)>,
+    sloppy_keys: Vec<(Atom, Range)>,
+    specifier_parts: Vec<(SiteId, SymbolId)>,
+    namespaces: Vec<(Atom, Vec<NamespaceMember>)>,
+    async_routines: Vec<(RoutineId, Option<SymbolId>, bool)>,
+    stringified_symbols: Vec<SymbolId>,
+    stringified_bodies: Vec<Range>,
+    /// The variables of each call of the form `callee(argument)`.
+    passed_variables: Vec<(SymbolId, SymbolId)>,
+    sloppy_export_write: Option<Range>,
+    replaced_exports: bool,
+}
+
+/// Evidence of the file's style: positive for the default, negative against it.
+#[derive(Default)]
+struct Votes {
+    single_quotes: i32,
+    semicolons: i32,
+    brace_spaces: i32,
+}
+
+impl Collector<'_> {
+    fn symbol(&mut self, ident: &Ident) -> SymbolId {
+        let next = self.facts.symbols.len() as SymbolId;
+        let id = *self.symbol_ids.entry(ident.to_id()).or_insert(next);
+        if id == next {
+            self.facts.symbols.push(Symbol {
+                name: ident.sym.clone(),
+                top_level: ident.ctxt == self.top_level,
+                ready_at: u32::MAX,
+                ..Symbol::default()
+            });
+            self.bindings.push(Binding::default());
+        }
+        id
+    }
+
+    fn binding_of(&self, ident: &Ident) -> Option<&Binding> {
+        self.symbol_ids.get(&ident.to_id()).map(|id| &self.bindings[*id as usize])
+    }
+
+    fn is_global(&self, expr: &Expr, name: &str) -> bool {
+        matches!(unwrapped(expr), Expr::Ident(ident) if ident.sym == name && ident.ctxt == self.unresolved)
+    }
+
+    fn step(&mut self, at: u32, step: Step) {
+        self.facts.routines[self.at.routine as usize].steps.push((at, step));
+    }
+
+    fn effect(&mut self, at: u32, effects: Effects) {
+        if effects != Effects::NONE {
+            self.step(at, Step::Effect(effects));
+        }
+    }
+
+    fn obstacle(&mut self, range: Range, obstacle: Obstacle) {
+        self.facts.obstacles.push((range, obstacle));
+    }
+
+    fn runtime(&mut self, range: Range, kind: Runtime) {
+        self.facts.runtime.push(RuntimeUse { range, kind });
+    }
+
+    /// Runs `walk` in a changed context. A `return` inside it still counts afterwards.
+    fn within<T>(
+        &mut self,
+        change: impl FnOnce(&mut Context),
+        walk: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = self.at;
+        change(&mut self.at);
+        let result = walk(self);
+        self.at = Context { returned: self.at.returned, ..outer };
+        result
+    }
+
+    fn conditionally(&mut self, walk: impl FnOnce(&mut Self)) {
+        self.within(|at| at.conditional = true, walk);
+    }
+
+    fn read(&mut self, expr: &Expr) {
+        self.expression(expr, Access::READ);
+    }
+}
+
+/// Without parentheses and type assertions.
+fn unwrapped(mut expr: &Expr) -> &Expr {
+    loop {
+        expr = match expr {
+            Expr::Paren(inner) => &inner.expr,
+            Expr::TsAs(inner) => &inner.expr,
+            Expr::TsNonNull(inner) => &inner.expr,
+            Expr::TsSatisfies(inner) => &inner.expr,
+            Expr::TsTypeAssertion(inner) => &inner.expr,
+            Expr::TsConstAssertion(inner) => &inner.expr,
+            _ => return expr,
+        };
+    }
+}

@@ -1,0 +1,329 @@
+//! Every script of the workspace, with its facts and what its specifiers lead to.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use regraft_base::edit::RelPath;
+use regraft_base::progress::Progress;
+use regraft_base::workspace::{Text, View, Workspace};
+use rustc_hash::FxHashMap;
+
+use super::facts::{Facts, LOAD, Site, SiteId, SiteKind, Specifier};
+use super::{Format, Interface, Interfaces, Manifest, Resolved, Resolver, Rules, collect};
+use crate::syntax::{Goal, Language, Source, SyntaxError, parse};
+
+pub type ModuleId = u32;
+pub type PackageId = u32;
+
+pub struct Graph {
+    /// Sorted by path.
+    pub modules: Vec<Module>,
+    /// The first is the root's, whether or not it has a manifest.
+    pub packages: Vec<Package>,
+    pub resolver: Resolver,
+    pub interfaces: Interfaces,
+    ids: FxHashMap<RelPath, ModuleId>,
+    package_ids: FxHashMap<RelPath, PackageId>,
+}
+
+/// A folder with a `package.json`.
+pub struct Package {
+    pub folder: RelPath,
+    /// For a root without one, the nearest manifest above it, if any.
+    pub manifest: Manifest,
+    pub has_file: bool,
+    /// Why its manifest cannot be used.
+    pub defect: Option<String>,
+}
+
+pub struct Module {
+    pub path: RelPath,
+    pub language: Language,
+    /// As Node takes it today.
+    pub format: Format,
+    /// The nearest manifest, which sets the format.
+    pub scope: PackageId,
+    /// The nearest manifest that does more than that.
+    pub package: PackageId,
+    pub text: Text,
+    /// With a problem, no more than can be told from the text.
+    pub facts: Facts,
+    pub problem: Option<Problem>,
+    /// Parallel to `facts.sites`.
+    pub targets: Vec<Target>,
+    /// The sites that lead here, in the order of modules and then of sites.
+    pub referrers: Vec<(ModuleId, SiteId)>,
+}
+
+pub enum Problem {
+    Unreadable(String),
+    NotUtf8 { offset: u32 },
+    Syntax(SyntaxError),
+}
+
+#[derive(Clone, Debug)]
+pub enum Target {
+    Module(ModuleId),
+    /// A file of the workspace that is not a script.
+    Asset(RelPath),
+    /// Installed, ignored, or outside the workspace.
+    Foreign(Arc<Interface>),
+    Builtin(String),
+    Missing,
+    Computed,
+}
+
+impl Target {
+    pub fn module(&self) -> Option<ModuleId> {
+        match self {
+            Self::Module(id) => Some(*id),
+            _ => None,
+        }
+    }
+
+    /// Whether both are known to be the same file or builtin.
+    pub fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Module(a), Self::Module(b)) => a == b,
+            (Self::Asset(a), Self::Asset(b)) => a == b,
+            (Self::Foreign(a), Self::Foreign(b)) => Arc::ptr_eq(a, b),
+            (Self::Builtin(a), Self::Builtin(b)) => a == b,
+            _ => false,
+        }
+    }
+}
+
+impl Module {
+    pub fn source(&self) -> Source<'_> {
+        Source { text: &self.text.content, comments: &self.facts.comments }
+    }
+
+    pub fn sites(&self) -> impl Iterator<Item = (SiteId, &Site, &Target)> {
+        self.facts
+            .sites
+            .iter()
+            .zip(&self.targets)
+            .enumerate()
+            .map(|(id, (site, target))| (id as SiteId, site, target))
+    }
+
+    /// The sites that load their target before this module's own loading ends.
+    pub fn load_sites(&self) -> impl Iterator<Item = (SiteId, &Site, &Target)> {
+        self.sites().filter(|(_, site, _)| {
+            site.routine == LOAD && site.kind.loads() && site.kind != SiteKind::DynamicImport
+        })
+    }
+
+    pub fn site(&self, id: SiteId) -> (&Site, &Target) {
+        (&self.facts.sites[id as usize], &self.targets[id as usize])
+    }
+
+    /// It is written with `import` and `export`, and a compiler turns it into CommonJS.
+    pub fn is_compiled(&self) -> bool {
+        self.format == Format::CommonJs
+            && (self.language.is_typescript() || self.facts.has_module_syntax)
+    }
+}
+
+impl Graph {
+    pub fn build(workspace: &Arc<Workspace>, progress: &Progress) -> Self {
+        let files: Vec<_> = workspace.files().collect();
+        let script = |path| Some((path, language_of(workspace, path)?));
+        let (packages, scripts): (_, Vec<_>) = rayon::join(
+            || read_packages(workspace),
+            || files.into_par_iter().filter_map(script).collect(),
+        );
+        let package_ids = packages
+            .iter()
+            .enumerate()
+            .map(|(id, package)| (package.folder.clone(), id as PackageId))
+            .collect();
+
+        let mut graph = Self {
+            modules: Vec::new(),
+            packages,
+            resolver: Resolver::new(View::unchanged(workspace)),
+            interfaces: Interfaces::default(),
+            ids: scripts
+                .iter()
+                .enumerate()
+                .map(|(id, (path, _))| ((*path).clone(), id as ModuleId))
+                .collect(),
+            package_ids,
+        };
+        progress.begin("analysing", scripts.len());
+        graph.modules = scripts
+            .into_par_iter()
+            .with_max_len(16)
+            .map(|(path, language)| {
+                let _file = regraft_base::in_flight::enter(path.as_str());
+                graph.analyse(workspace, path, language)
+            })
+            .inspect(|_| progress.advance())
+            .collect();
+        for from in 0..graph.modules.len() {
+            for site in 0..graph.modules[from].targets.len() {
+                if let Some(to) = graph.modules[from].targets[site].module() {
+                    graph.modules[to as usize].referrers.push((from as ModuleId, site as SiteId));
+                }
+            }
+        }
+        graph
+    }
+
+    pub fn module(&self, id: ModuleId) -> &Module {
+        &self.modules[id as usize]
+    }
+
+    pub fn ids(&self) -> std::ops::Range<ModuleId> {
+        0..self.modules.len() as ModuleId
+    }
+
+    pub fn id_of(&self, path: &RelPath) -> Option<ModuleId> {
+        self.ids.get(path).copied()
+    }
+
+    pub fn package(&self, id: PackageId) -> &Package {
+        &self.packages[id as usize]
+    }
+
+    pub fn package_at(&self, folder: &RelPath) -> Option<PackageId> {
+        self.package_ids.get(folder).copied()
+    }
+
+    /// The manifests above `path`, nearest first.
+    pub fn packages_above<'a>(&'a self, path: &'a RelPath) -> impl Iterator<Item = PackageId> + 'a {
+        path.ancestors().filter_map(|folder| self.package_ids.get(folder).copied())
+    }
+
+    /// The nearest manifest above `path` that is more than a marker.
+    pub fn owner_of(&self, path: &RelPath) -> PackageId {
+        self.packages_above(path).find(|id| !self.package(*id).manifest.is_marker()).unwrap_or(0)
+    }
+
+    /// The modules whose path starts with `prefix`.
+    pub fn with_prefix(&self, prefix: &str) -> std::ops::Range<ModuleId> {
+        let start = self.modules.partition_point(|module| module.path.as_str() < prefix);
+        let length = self.modules[start..]
+            .partition_point(|module| module.path.as_str().starts_with(prefix));
+        start as ModuleId..(start + length) as ModuleId
+    }
+
+    pub fn inside(&self, folder: &RelPath) -> std::ops::Range<ModuleId> {
+        if folder.is_root() { self.ids() } else { self.with_prefix(&format!("{folder}/")) }
+    }
+
+    pub fn workspace(&self) -> &Workspace {
+        self.resolver.view().base()
+    }
+
+    pub fn target(&self, resolved: Resolved) -> Target {
+        match resolved {
+            Resolved::Own(path) => self.id_of(&path).map_or(Target::Asset(path), Target::Module),
+            Resolved::Foreign(path) => Target::Foreign(self.interfaces.of(&path, &self.resolver)),
+            Resolved::Builtin(name) => Target::Builtin(name),
+            Resolved::Missing => Target::Missing,
+        }
+    }
+
+    fn analyse(&self, workspace: &Workspace, path: &RelPath, mut language: Language) -> Module {
+        let scope = self.packages_above(path).next().unwrap_or(0);
+        let format =
+            Format::fixed_by(path.extension()).unwrap_or(self.package(scope).manifest.format());
+        let (text, mut problem) = match workspace.read(path) {
+            Ok(text) => (text.clone(), text.invalid_at.map(|offset| Problem::NotUtf8 { offset })),
+            Err(reason) => (Text::default(), Some(Problem::Unreadable(reason.to_owned()))),
+        };
+        let goal = if format == Format::Module { Goal::Module } else { Goal::CommonJs };
+        let facts = match parse(&text.content, language, goal) {
+            Ok(parsed) => {
+                language = parsed.language;
+                collect(&text.content, parsed)
+            }
+            Err(error) => {
+                problem.get_or_insert(Problem::Syntax(error));
+                Facts::of_unparsed(&text.content, format)
+            }
+        };
+        let is_compiled = language != Language::JavaScript
+            || facts.has_jsx
+            || (facts.has_module_syntax && format == Format::CommonJs);
+        let targets = facts
+            .sites
+            .iter()
+            .map(|site| self.resolve(path, site, language, is_compiled))
+            .collect();
+        let package = self.owner_of(path);
+        Module {
+            path: path.clone(),
+            language,
+            format,
+            scope,
+            package,
+            text,
+            facts,
+            problem,
+            targets,
+            referrers: Vec::new(),
+        }
+    }
+
+    fn resolve(
+        &self,
+        file: &RelPath,
+        site: &Site,
+        language: Language,
+        is_compiled: bool,
+    ) -> Target {
+        let Specifier::Fixed(specifier) = &site.specifier else { return Target::Computed };
+        let is_import = matches!(site.kind, SiteKind::Import(_) | SiteKind::DynamicImport);
+        let rules = if language.is_typescript() {
+            Rules::Compiler
+        } else if is_import && !is_compiled {
+            Rules::Import
+        } else {
+            Rules::Require
+        };
+        match self.resolver.resolve(file, specifier, rules) {
+            // A hook or a bundler may know more extensions than Node does.
+            Resolved::Missing
+                if rules == Rules::Require && (is_compiled || super::is_relative(specifier)) =>
+            {
+                self.target(self.resolver.resolve(file, specifier, Rules::Compiler))
+            }
+            resolved => self.target(resolved),
+        }
+    }
+}
+
+fn language_of(workspace: &Workspace, path: &RelPath) -> Option<Language> {
+    if !path.extension().is_empty() {
+        return Language::of(path);
+    }
+    Language::of_shebang(&workspace.peek(path, 128).ok()?)
+}
+
+fn read_packages(workspace: &Workspace) -> Vec<Package> {
+    let mut packages: Vec<_> = workspace
+        .files()
+        .filter(|path| path.file_name() == "package.json")
+        .map(|path| {
+            let read = workspace.read_whole(path).and_then(Manifest::parse);
+            Package {
+                folder: path.parent(),
+                defect: read.clone().err(),
+                manifest: read.unwrap_or_default(),
+                has_file: true,
+            }
+        })
+        .collect();
+    packages.sort_by(|a, b| a.folder.cmp(&b.folder));
+    if packages.first().is_none_or(|first| !first.folder.is_root()) {
+        let manifest = Manifest::above(workspace).unwrap_or_default();
+        packages.insert(
+            0,
+            Package { folder: RelPath::root(), manifest, has_file: false, defect: None },
+        );
+    }
+    packages
+}

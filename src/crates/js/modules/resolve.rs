@@ -1,0 +1,229 @@
+//! Resolves specifiers as Node and TypeScript do.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use oxc_resolver::{ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery};
+use regraft_base::edit::RelPath;
+use regraft_base::workspace::{Kind, View};
+
+use super::view_fs::ViewFs;
+use crate::syntax::json;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rules {
+    Require,
+    Import,
+    /// As a compiler or bundler finds sources: more extensions, `.js` for `.ts`, and tsconfig's `paths`.
+    Compiler,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Resolved {
+    /// One of the workspace's own files.
+    Own(RelPath),
+    /// Installed, ignored, or outside the workspace.
+    Foreign(PathBuf),
+    /// Without `node:`.
+    Builtin(String),
+    Missing,
+}
+
+pub struct Resolver {
+    view: View,
+    require: ResolverGeneric<ViewFs>,
+    import: ResolverGeneric<ViewFs>,
+    compiler: ResolverGeneric<ViewFs>,
+    /// Unlike `compiler`, it finds no tsconfig for a file that none includes.
+    owners: OnceLock<ResolverGeneric<ViewFs>>,
+}
+
+pub fn is_relative(specifier: &str) -> bool {
+    matches!(specifier, "." | "..") || specifier.starts_with("./") || specifier.starts_with("../")
+}
+
+/// The `a` of `a/b`, and the `@a/b` of `@a/b/c`.
+pub fn package_name(specifier: &str) -> &str {
+    let slash = specifier.match_indices('/').nth(usize::from(specifier.starts_with('@')));
+    slash.map_or(specifier, |(at, _)| &specifier[..at])
+}
+
+fn strings(items: &[&str]) -> Vec<String> {
+    items.iter().map(|item| (*item).to_owned()).collect()
+}
+
+impl Resolver {
+    pub fn new(view: View) -> Self {
+        let options = |condition| ResolveOptions {
+            condition_names: strings(&["node", "module-sync", condition]),
+            builtin_modules: true,
+            node_path: false,
+            ..ResolveOptions::default()
+        };
+        let require =
+            ResolverGeneric::new_with_file_system(ViewFs::of(view.clone()), options("require"));
+        let import = require
+            .clone_with_options(ResolveOptions { fully_specified: true, ..options("import") });
+        let compiler = require.clone_with_options(ResolveOptions {
+            tsconfig: Some(TsconfigDiscovery::Auto),
+            extensions: strings(&[".ts", ".tsx", ".js", ".jsx", ".d.ts", ".json"]),
+            extension_alias: vec![
+                (".js".into(), strings(&[".ts", ".tsx", ".js", ".jsx", ".d.ts"])),
+                (".cjs".into(), strings(&[".cts", ".cjs", ".d.cts"])),
+                (".mjs".into(), strings(&[".mts", ".mjs", ".d.mts"])),
+            ],
+            ..options("require")
+        });
+        Self { view, require, import, compiler, owners: OnceLock::new() }
+    }
+
+    pub fn view(&self) -> &View {
+        &self.view
+    }
+
+    /// Resolves from one of the workspace's own files.
+    pub fn resolve(&self, file: &RelPath, specifier: &str, rules: Rules) -> Resolved {
+        self.resolve_plainly(file, specifier, rules).unwrap_or_else(|| {
+            self.resolve_from(&self.view.absolute(file.as_str()), specifier, rules)
+        })
+    }
+
+    /// Most specifiers name a sibling, which the listing answers without building an absolute path.
+    fn resolve_plainly(&self, file: &RelPath, specifier: &str, rules: Rules) -> Option<Resolved> {
+        let names_folder = specifier.ends_with(['/', '.']);
+        if !is_relative(specifier) || names_folder || rules == Rules::Compiler {
+            return None;
+        }
+        let is_url = rules == Rules::Import && specifier.contains(['?', '#', '%']);
+        let specifier = if is_url { &url_to_path(specifier)? } else { specifier };
+        let path = file.sibling(specifier)?;
+        match self.view.kind(path.as_str()) {
+            Some(Kind::File) => Some(Resolved::Own(path)),
+            None | Some(Kind::Folder) if rules == Rules::Require => {
+                let script = file.sibling(&[specifier, ".js"].concat())?;
+                (self.view.kind(script.as_str()) == Some(Kind::File))
+                    .then_some(Resolved::Own(script))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn resolve_from(&self, file: &Path, specifier: &str, rules: Rules) -> Resolved {
+        let folder = file.parent().unwrap_or(file);
+        // Node takes these for folders, where the resolver would try `..` + `.js` first.
+        let is_folder = matches!(specifier.rsplit('/').next(), Some("." | ".."));
+        let specifier = if is_folder { &format!("{specifier}/") } else { specifier };
+        // To `require`, these are characters of a file name. The resolver takes `\0#` for a plain `#`.
+        let escaped = |specifier: &str| {
+            if is_relative(specifier) {
+                specifier.replace('#', "\0#")
+            } else {
+                specifier.to_owned()
+            }
+        };
+        let result = match rules {
+            Rules::Require => self.require.resolve(folder, &escaped(specifier)),
+            Rules::Import => {
+                self.import.resolve(folder, &escaped(&url_to_path(specifier).unwrap_or_default()))
+            }
+            // A tsconfig that cannot be read should not hide the files next door.
+            Rules::Compiler => self
+                .compiler
+                .resolve_file(file, specifier)
+                .or_else(|_| self.compiler.resolve(folder, specifier)),
+        };
+        match result {
+            Ok(found) if rules == Rules::Require && found.query().is_some() => Resolved::Missing,
+            Ok(found) => self.classify(found.into_path_buf()),
+            Err(ResolveError::Builtin { resolved, .. }) => {
+                Resolved::Builtin(resolved.trim_start_matches("node:").to_owned())
+            }
+            Err(_) => Resolved::Missing,
+        }
+    }
+
+    fn classify(&self, path: PathBuf) -> Resolved {
+        let own = self
+            .view
+            .relative(&path)
+            .filter(|relative| self.view.kind(relative) == Some(Kind::File));
+        own.and_then(RelPath::new).map_or(Resolved::Foreign(path), Resolved::Own)
+    }
+
+    /// The `paths` and the `baseUrl` in force for `file`, as patterns with their targets.
+    pub fn compiler_aliases(
+        &self,
+        file: &RelPath,
+        jsconfig: Option<&RelPath>,
+    ) -> Vec<(String, String)> {
+        let absolute = |path: &RelPath| self.view.absolute(path.as_str());
+        let tsconfig = self.compiler.find_tsconfig(absolute(file)).ok().flatten();
+        let jsconfig = jsconfig.and_then(|it| self.compiler.resolve_tsconfig(absolute(it)).ok());
+        let mut aliases = Vec::new();
+        for options in tsconfig.iter().chain(&jsconfig).map(|it| &it.compiler_options) {
+            let mut add = |key: &str, target: &Path| {
+                aliases.extend(self.view.relative(target).map(|it| (key.into(), it.into())));
+            };
+            for (key, targets) in options.paths.iter().flat_map(|paths| paths.iter()) {
+                targets.iter().for_each(|target| add(key, target));
+            }
+            options.base_url.iter().for_each(|base| add("*", &base.join("*")));
+        }
+        aliases
+    }
+
+    /// Whether TypeScript compiles `file` to whichever format its `package.json` has.
+    pub fn compiles_as_node_would(&self, file: &RelPath) -> bool {
+        let owners = self.owners.get_or_init(|| {
+            let tsconfig = Some(TsconfigDiscovery::AutoStrict);
+            let options = ResolveOptions { tsconfig, ..ResolveOptions::default() };
+            ResolverGeneric::new_with_file_system(ViewFs::of(self.view.clone()), options)
+        });
+        let owner = owners.find_tsconfig(self.view.absolute(file.as_str())).ok().flatten();
+        let module = owner.and_then(|it| it.compiler_options.module.clone()).unwrap_or_default();
+        module.to_ascii_lowercase().starts_with("node")
+    }
+
+    /// The `outDir` and the `rootDir` of a tsconfig.
+    pub fn compiler_folders(&self, tsconfig: &RelPath) -> (Option<RelPath>, Option<RelPath>) {
+        let settings = self.settings(tsconfig);
+        let folder =
+            |key| tsconfig.sibling(settings.as_ref()?.get("compilerOptions")?.get(key)?.as_str()?);
+        (folder("outDir"), folder("rootDir"))
+    }
+
+    /// What a tsconfig says itself, without those that it extends.
+    pub fn settings(&self, tsconfig: &RelPath) -> Option<serde_json::Value> {
+        json::read_lenient(self.view.read(tsconfig)?).ok()
+    }
+
+    /// The text of a resolved file.
+    pub fn read(&self, file: &Path) -> Option<std::sync::Arc<str>> {
+        match self.classify(file.to_owned()) {
+            Resolved::Own(path) => self.view.read(&path).cloned(),
+            _ => self.view.base().read_outside(file).ok().map(Into::into),
+        }
+    }
+
+    pub fn path_of(&self, resolved: Resolved) -> Option<PathBuf> {
+        match resolved {
+            Resolved::Own(path) => Some(self.view.absolute(path.as_str())),
+            Resolved::Foreign(path) => Some(path),
+            Resolved::Builtin(_) | Resolved::Missing => None,
+        }
+    }
+}
+
+/// An import's specifier is a URL: it may have a query, a fragment and percent escapes.
+fn url_to_path(specifier: &str) -> Option<String> {
+    if specifier.starts_with('#') {
+        return Some(specifier.to_owned());
+    }
+    let mut pieces = specifier.split(['?', '#']).next()?.split('%');
+    let mut bytes = pieces.next()?.as_bytes().to_vec();
+    for piece in pieces {
+        bytes.push(u8::from_str_radix(piece.get(..2)?, 16).ok()?);
+        bytes.extend(piece[2..].bytes());
+    }
+    String::from_utf8(bytes).ok()
+}

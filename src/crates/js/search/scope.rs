@@ -1,0 +1,83 @@
+//! The files that a search covers, and those in its way that it cannot read.
+
+use rayon::prelude::*;
+use regraft_base::edit::{Finding, Position, RelPath, Unseen};
+use regraft_base::secrets::{blank_file, is_credential};
+use regraft_base::wording::count;
+use regraft_base::workspace::{Kind, Workspace};
+
+use crate::grammar::Grammar;
+
+const SHEBANG_BYTES: u64 = 128;
+
+pub struct Scope<'a> {
+    workspace: &'a Workspace,
+    /// Empty means everything.
+    only: Vec<RelPath>,
+}
+
+pub fn grammar_of(workspace: &Workspace, path: &RelPath) -> Option<Grammar> {
+    Grammar::of(path, || workspace.peek(path, SHEBANG_BYTES).unwrap_or_default())
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(workspace: &'a Workspace, only: Vec<RelPath>) -> Self {
+        Self { workspace, only }
+    }
+
+    /// Sorted by path.
+    pub fn scripts(&self) -> Vec<(&'a RelPath, Grammar)> {
+        let files = self.entries().filter(|(_, kind)| *kind == Kind::File);
+        files.filter_map(|(path, _)| Some((path, grammar_of(self.workspace, path)?))).collect()
+    }
+
+    /// What could not be read, and the components whose text `matters`.
+    pub fn unseen(&self, matters: impl Fn(&str) -> bool + Sync) -> Vec<Finding> {
+        let unseen = self.entries().filter_map(|(path, kind)| {
+            let is_component = Unseen::is_component(path);
+            let is_code = is_component || Grammar::for_extension(path.extension()).is_some();
+            let (gap, reason) = match kind {
+                Kind::UnreadableFolder => (Unseen::Unreadable, "The folder cannot be read.".into()),
+                Kind::Unusable if is_code => (Unseen::Unreadable, "It is no usable file.".into()),
+                Kind::File if is_code => match self.workspace.read(path) {
+                    Err(why) => (Unseen::Unreadable, format!("It cannot be read: {why}.")),
+                    Ok(text) if is_component && matters(&blank_file(path, &text.content)) => {
+                        (Unseen::Component, "Its scripts are not read, and may match.".into())
+                    }
+                    Ok(_) => return None,
+                },
+                _ => return None,
+            };
+            Some(gap.at(path.clone(), Position::START, reason))
+        });
+        unseen.chain(self.not_checked_out()).collect()
+    }
+
+    /// One finding for them all, since a sparse checkout may leave out most of a repository.
+    fn not_checked_out(&self) -> Option<Finding> {
+        let is_script = |path: &RelPath| Grammar::for_extension(path.extension()).is_some();
+        let scripts =
+            self.chosen().filter(|(path, _)| self.is_left_out(path) && is_script(path)).count();
+        let reason = format!(
+            "The sparse checkout leaves out {}. Name a folder to cover it.",
+            count(scripts, "script")
+        );
+        (scripts > 0).then(|| Unseen::Unreadable.at(RelPath::root(), Position::START, reason))
+    }
+
+    /// Like `git grep`, a search keeps to a sparse checkout unless it is given other paths.
+    fn is_left_out(&self, path: &RelPath) -> bool {
+        !self.workspace.is_checked_out(path) && self.only.iter().all(RelPath::is_root)
+    }
+
+    fn entries(&self) -> impl ParallelIterator<Item = &'a (RelPath, Kind)> {
+        self.chosen().filter(|(path, _)| !self.is_left_out(path))
+    }
+
+    fn chosen(&self) -> impl ParallelIterator<Item = &'a (RelPath, Kind)> {
+        self.workspace.entries().par_iter().filter(|(path, _)| {
+            let is_chosen = self.only.is_empty() || self.only.iter().any(|it| path.is_within(it));
+            is_chosen && !is_credential(path)
+        })
+    }
+}

@@ -1,0 +1,229 @@
+//! Every name in one file, and what the file alone can tell about it.
+//!
+//! An index depends on the text only, so a server keeps it for as long as the text is the same.
+
+mod scopes;
+
+use std::ops;
+
+use regraft_base::edit::Range;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use swc_atoms::Atom;
+
+pub use self::scopes::{Meaning, Scope, ScopeId, ScopeKind, Scopes, Symbol, SymbolId, SymbolKind};
+use super::paths::Path;
+use crate::modules::Rules;
+
+/// The export that `module.exports = x` and `export = x` define. No identifier is spelt like it.
+pub const MAIN: &str = "module.exports";
+
+/// Aliases that go on for longer are a cycle.
+pub const MAX_ALIASES: usize = 32;
+
+/// Whether importers choose their own name for this export.
+pub fn is_anonymous(export: &str) -> bool {
+    export == MAIN || export == "default"
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NameId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RequestId(pub u32);
+
+/// Ordered so that the first says most about a token that has several.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Declaration,
+    Import,
+    Export,
+    Write,
+    Call,
+    Read,
+    Type,
+    Doc,
+}
+
+impl Role {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Declaration => "declaration",
+            Self::Import => "import",
+            Self::Export => "export",
+            Self::Write => "write",
+            Self::Call => "call",
+            Self::Read => "read",
+            Self::Type => "type",
+            Self::Doc => "doc",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Plain,
+    /// `<Name />`
+    Tag,
+    /// Not written: the `default` of `import x from`.
+    Implied,
+    /// The export of `export function f`, which cannot be named apart from its declaration.
+    Welded,
+    /// Not written: the `React` that JSX compiles to.
+    Factory,
+}
+
+/// As much as is known of what an expression gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Value {
+    /// Whatever that name holds.
+    Name(NameId),
+    Module(RequestId),
+    /// Of that module.
+    Promise(RequestId),
+    /// This file's own exports.
+    Exports,
+    /// A TypeScript namespace or enum.
+    Namespace(SymbolId),
+    /// An object, function or class whose members are all written where it is made.
+    Literal,
+    /// Certainly no module, but its members come from elsewhere.
+    Instance,
+    /// The `this` of the function of that name, which its callers decide.
+    This(NameId),
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Target {
+    /// `symbol` is `None` for a global.
+    Lexical {
+        scope: ScopeId,
+        meaning: Meaning,
+        symbol: Option<SymbolId>,
+    },
+    Member(Value),
+}
+
+/// One occurrence. A shorthand such as `{ a }` is two, with one range.
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: Atom,
+    /// Without quotes.
+    pub range: Range,
+    pub role: Role,
+    pub form: Form,
+    pub target: Target,
+}
+
+impl Name {
+    pub fn symbol(&self) -> Option<SymbolId> {
+        match self.target {
+            Target::Lexical { symbol, .. } => symbol,
+            Target::Member(_) => None,
+        }
+    }
+
+    pub fn is_written(&self) -> bool {
+        matches!(self.form, Form::Plain | Form::Tag)
+    }
+}
+
+/// `left: right` or `left as right`, or the shorthand for it.
+#[derive(Clone, Copy, Debug)]
+pub struct Pair {
+    pub left: NameId,
+    pub right: NameId,
+    pub joiner: &'static str,
+}
+
+/// An import or an export: `alias` stands for `source`.
+#[derive(Clone, Copy, Debug)]
+pub struct Link {
+    pub alias: NameId,
+    pub source: NameId,
+}
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub specifier: Atom,
+    pub range: Range,
+    pub rules: Rules,
+}
+
+/// A use after which the members of a value cannot be followed.
+#[derive(Clone, Copy, Debug)]
+pub struct Leak {
+    pub value: Value,
+    pub range: Range,
+    /// `value[key]`. Otherwise the value is handed on.
+    pub is_computed: bool,
+}
+
+/// A namespace or an enum of the file; `None` for its exports.
+pub type Owner = Option<SymbolId>;
+
+#[derive(Debug, Default)]
+pub struct Index {
+    pub scopes: Scopes,
+    pub names: Vec<Name>,
+    pub by_text: FxHashMap<Atom, Vec<NameId>>,
+    pub requests: Vec<Request>,
+    pub pairs: Vec<Pair>,
+    pub links: Vec<Link>,
+    /// Where each member is first defined, and what it holds.
+    pub members: FxHashMap<(Owner, Atom), (NameId, Value)>,
+    /// Values all of whose members the file exports too.
+    pub stars: Vec<Value>,
+    pub leaks: Vec<Leak>,
+    /// `require(path)` and the like, each with what is known of its path.
+    pub computed_loads: Vec<(Path, Range)>,
+    /// Folders whose entries the file reads, and so may load.
+    pub listed_folders: Vec<Path>,
+    /// Direct calls of `eval`.
+    pub evals: Vec<(ScopeId, Range)>,
+    pub has_module_syntax: bool,
+    pub uses_commonjs: bool,
+    /// It has syntax that ES5 lacks.
+    pub is_modern: bool,
+    pub uses_var: bool,
+    /// `module.exports` is made by code that may give it any members.
+    pub has_opaque_exports: bool,
+}
+
+impl Index {
+    pub fn spelt(&self, text: &Atom) -> impl Iterator<Item = (NameId, &Name)> {
+        self.by_text.get(text).into_iter().flatten().map(|id| (*id, &self[*id]))
+    }
+
+    /// The function whose `this` the value is, directly or by way of variables.
+    pub fn function_of_this(&self, value: Value) -> Option<NameId> {
+        let held = |value: &Value| match value {
+            Value::Name(name) => Some(self.scopes[self[*name].symbol()?].value),
+            _ => None,
+        };
+        match std::iter::successors(Some(value), held).take(MAX_ALIASES).last()? {
+            Value::This(function) => Some(function),
+            _ => None,
+        }
+    }
+
+    /// A shorthand property would be out of place, and may not even parse where the file runs.
+    pub fn keeps_to_es5(&self) -> bool {
+        self.uses_var && !self.is_modern
+    }
+
+    /// Whether a classic script's rule applies: what it declares, other files can see.
+    pub fn is_script(&self) -> bool {
+        !self.has_module_syntax && !self.uses_commonjs
+    }
+}
+
+impl ops::Index<NameId> for Index {
+    type Output = Name;
+
+    fn index(&self, id: NameId) -> &Name {
+        &self.names[id.0 as usize]
+    }
+}

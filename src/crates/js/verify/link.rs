@@ -1,0 +1,252 @@
+//! Links each file's imports as Node would.
+
+use std::sync::Arc;
+
+use regraft_base::edit::RelPath;
+use regraft_base::workspace::View;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::outline::Outline;
+use crate::modules::{
+    Format, Interfaces, Manifest, Resolved, Resolver, Rules, collect, format_of, is_relative,
+    scan_requires,
+};
+use crate::syntax::{Goal, Language, parse};
+
+/// Tools that find more files than Node does.
+const BUNDLERS: &[&str] = &[
+    "astro",
+    "bun",
+    "esbuild",
+    "next",
+    "nuxt",
+    "parcel",
+    "react-scripts",
+    "rollup",
+    "tsx",
+    "vite",
+    "vitest",
+    "webpack",
+];
+
+/// A [`super::Fault`] that has no place yet.
+pub struct Complaint {
+    pub message: String,
+    pub exporter: Option<RelPath>,
+    pub is_doubt: bool,
+    /// The same text would be right as CommonJS.
+    pub is_about_format: bool,
+}
+
+impl From<String> for Complaint {
+    fn from(message: String) -> Self {
+        Self { message, exporter: None, is_doubt: false, is_about_format: false }
+    }
+}
+
+/// One state of the workspace.
+pub struct Tree {
+    pub resolver: Resolver,
+    interfaces: Interfaces,
+    /// For the root and each folder with a manifest.
+    formats: FxHashMap<RelPath, Format>,
+    /// Files that are not here are asked for their interface.
+    pub outlines: FxHashMap<RelPath, Arc<Outline>>,
+}
+
+impl Tree {
+    pub fn new(view: View, files: &[RelPath]) -> Self {
+        let scopes =
+            files.iter().filter(|path| path.file_name() == "package.json").map(RelPath::parent);
+        let formats = scopes
+            .chain([RelPath::root()])
+            .map(|folder| (folder.clone(), format_of(&view, &folder)))
+            .collect();
+        Self {
+            resolver: Resolver::new(view),
+            interfaces: Interfaces::default(),
+            formats,
+            outlines: FxHashMap::default(),
+        }
+    }
+
+    pub fn read(&self, path: &RelPath) -> Option<&Arc<str>> {
+        self.resolver.view().read(path)
+    }
+
+    pub fn format(&self, path: &RelPath) -> Format {
+        let by_scope = || path.ancestors().find_map(|folder| self.formats.get(folder).copied());
+        Format::fixed_by(path.extension()).or_else(by_scope).unwrap_or(Format::CommonJs)
+    }
+
+    pub fn faults(
+        &self,
+        path: &RelPath,
+        outline: &Outline,
+        no_commonjs_names: bool,
+    ) -> Vec<Complaint> {
+        let mut faults: Vec<Complaint> =
+            outline.errors.iter().cloned().map(Complaint::from).collect();
+        for name in outline.free_commonjs_names.iter().filter(|_| no_commonjs_names) {
+            // A test may guard it, or a bundler provide it.
+            let is_tested =
+                self.read(path).is_some_and(|it| it.contains(&format!("typeof {name}")));
+            faults.push(Complaint {
+                is_doubt: true,
+                is_about_format: !is_tested,
+                ..format!("`{name}` is not defined in an ES module").into()
+            });
+        }
+        let is_native = self.format(path) == Format::Module;
+        // Jest answers for this one itself.
+        for request in
+            outline.requests.iter().filter(|request| request.specifier != "@jest/globals")
+        {
+            let specifier = &request.specifier;
+            let rules =
+                if outline.is_typed || !is_native { Rules::Compiler } else { Rules::Import };
+            let target = self.resolver.resolve(path, specifier, rules);
+            let lacks_extension = is_native
+                && is_relative(specifier)
+                && RelPath::new(specifier.rsplit('/').next().unwrap_or(""))
+                    .is_none_or(|name| name.extension().is_empty());
+            if target == Resolved::Missing || (outline.is_typed && lacks_extension) {
+                let is_own = is_relative(specifier) && !self.may_be_built(path, specifier);
+                let is_doubt = !is_own
+                    || (self.is_compiled(path, outline)
+                        && self.resolver.resolve(path, specifier, Rules::Compiler)
+                            != Resolved::Missing);
+                faults.push(Complaint {
+                    is_doubt,
+                    is_about_format: is_own,
+                    ..format!("{specifier:?} does not resolve").into()
+                });
+            } else if rules == Rules::Import {
+                let exporter =
+                    if let Resolved::Own(file) = &target { Some(file.clone()) } else { None };
+                let missing = request.names.iter().filter(|name| !self.exports(&target, name));
+                faults.extend(missing.map(|name| Complaint {
+                    message: format!("{specifier:?} has no export named {name:?}"),
+                    exporter: exporter.clone(),
+                    // A bundler takes names from JSON, styles and any CommonJS.
+                    is_doubt: !exporter.as_ref().is_some_and(|it| self.is_module(it))
+                        && self.is_compiled(path, outline),
+                    is_about_format: false,
+                }));
+            }
+        }
+        faults
+    }
+
+    fn is_module(&self, path: &RelPath) -> bool {
+        Language::of(path).is_some() && self.format(path) == Format::Module
+    }
+
+    fn is_compiled(&self, path: &RelPath, outline: &Outline) -> bool {
+        let manifests = path
+            .ancestors()
+            .filter_map(|folder| self.read(&RelPath::new(folder)?.child("package.json")));
+        let mut manifests = manifests.filter_map(|text| Manifest::parse(text).ok());
+        outline.is_typed
+            || path.extension() == "jsx"
+            || manifests
+                .any(|manifest| BUNDLERS.iter().any(|name| manifest.depends_on(name).is_some()))
+    }
+
+    /// Git ignores what it names, so a build or a developer may yet put that there.
+    fn may_be_built(&self, from: &RelPath, specifier: &str) -> bool {
+        let is_ignored = |spelling: &str| {
+            from.parent()
+                .join(spelling)
+                .is_none_or(|path| self.resolver.view().base().would_ignore(&path))
+        };
+        is_ignored(specifier) || is_ignored(&format!("{specifier}.js"))
+    }
+
+    fn exports(&self, target: &Resolved, name: &str) -> bool {
+        let (mut queue, mut seen) = (vec![target.clone()], FxHashSet::default());
+        while let Some(target) = queue.pop() {
+            if let Resolved::Own(path) = &target
+                && let Some(outline) =
+                    self.outlines.get(path).filter(|_| self.format(path) == Format::Module)
+            {
+                if outline.is_typed
+                    || !outline.errors.is_empty()
+                    || outline.exports.binary_search_by(|known| known.as_str().cmp(name)).is_ok()
+                {
+                    return true;
+                }
+                if name != "default" && seen.insert(path.clone()) {
+                    queue.extend(
+                        outline
+                            .passes_on
+                            .iter()
+                            .map(|specifier| self.resolver.resolve(path, specifier, Rules::Import)),
+                    );
+                }
+                continue;
+            }
+            // The exports of a builtin depend on the version of Node.
+            let Some(path) = self.resolver.path_of(target) else { return true };
+            let file = self.interfaces.of(&path, &self.resolver);
+            if (name == "default" && file.format != Some(Format::Module))
+                || file.names(&self.resolver).has(name)
+            {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// The `require` calls that led somewhere in `before` and no longer do, and with `also_new` those
+    /// that were added, are sure to run and lead nowhere.
+    pub fn broken_requires(
+        &self,
+        path: &RelPath,
+        before: &Self,
+        old_path: &RelPath,
+        also_new: bool,
+    ) -> Vec<String> {
+        let Some(language) = Language::of(path) else { return Vec::new() };
+        let Some(text) = self.read(path) else { return Vec::new() };
+        let is_missing = |tree: &Self, from, specifier: &str, rules| {
+            tree.resolver.resolve(from, specifier, rules) == Resolved::Missing
+        };
+        let was_there = |specifier: &str| !is_missing(before, old_path, specifier, Rules::Require);
+        let is_new_mistake = |specifier: &str| {
+            is_relative(specifier)
+                && is_missing(self, path, specifier, Rules::Compiler)
+                && !self.may_be_built(path, specifier)
+                && !before
+                    .read(old_path)
+                    .is_some_and(|old| scan_requires(old).any(|(it, _)| it == specifier))
+        };
+        let suspects: Vec<_> = scan_requires(text)
+            .filter(|(specifier, _)| is_missing(self, path, specifier, Rules::Require))
+            .filter(|(specifier, _)| {
+                was_there(specifier) || (also_new && is_new_mistake(specifier))
+            })
+            .collect();
+        if suspects.is_empty() {
+            return Vec::new();
+        }
+        // The scan also finds those in comments and strings.
+        let sites =
+            parse(text, language, Goal::CommonJs).ok().map(|parsed| collect(text, parsed).sites);
+        let complain = |(specifier, literal): (&str, _)| {
+            let site =
+                sites.as_ref().map(|sites| sites.iter().find(|site| site.argument == literal));
+            match site {
+                Some(None) => None,
+                _ if was_there(specifier) => Some(format!("{specifier:?} no longer resolves")),
+                Some(Some(site))
+                    if !site.in_try && !site.conditional && site.specifier.fixed().is_some() =>
+                {
+                    Some(format!("{specifier:?} does not resolve"))
+                }
+                _ => None,
+            }
+        };
+        suspects.into_iter().filter_map(complain).collect()
+    }
+}

@@ -1,0 +1,52 @@
+//! Names that a TypeScript module does not export, as far as that can be told without its types.
+
+use regraft_base::edit::RelPath;
+use rustc_hash::FxHashSet;
+
+use super::outline::Outline;
+use crate::modules::{Format, Resolved, Resolver, Rules};
+use crate::syntax::Language;
+
+/// `None` unless it is TypeScript whose exports are all in its own text.
+fn typed_outline(path: &RelPath, tree: &Resolver) -> Option<Outline> {
+    Language::of(path).filter(|it| matches!(it, Language::TypeScript | Language::Tsx))?;
+    let text = tree.view().read(path)?;
+    let has_older_forms = ["export =", "export import", "module.exports", "exports."]
+        .iter()
+        .any(|form| text.contains(form));
+    Some(Outline::of(path, text, Format::Module))
+        .filter(|it| it.errors.is_empty() && !has_older_forms)
+}
+
+pub fn lost_exports(path: &RelPath, before: &Resolver, after: &Resolver) -> Vec<String> {
+    let Some((old, new)) = typed_outline(path, before).zip(typed_outline(path, after)) else {
+        return Vec::new();
+    };
+    old.exports.into_iter().filter(|name| !new.exports.contains(name)).collect()
+}
+
+pub fn missing_names(file: &RelPath, tree: &Resolver) -> Vec<String> {
+    let Some(text) = Language::of(file).and(tree.view().read(file)) else { return Vec::new() };
+    let requests = Outline::of(file, text, Format::Module).requests;
+    let messages = requests.into_iter().flat_map(|request| {
+        let target = tree.resolve(file, &request.specifier, Rules::Compiler);
+        let message = |name| format!("{:?} has no export named {name:?}", request.specifier);
+        unexported(target, request.names.clone(), tree).into_iter().map(message).collect::<Vec<_>>()
+    });
+    messages.collect()
+}
+
+/// Those of `names` that the module is sure not to export.
+fn unexported(module: Resolved, mut names: Vec<String>, tree: &Resolver) -> Vec<String> {
+    let (mut queue, mut seen) = (vec![module], FxHashSet::default());
+    while let Some(module) = queue.pop().filter(|_| !names.is_empty()) {
+        let Resolved::Own(path) = module else { return Vec::new() };
+        if !seen.insert(path.clone()) {
+            continue;
+        }
+        let Some(outline) = typed_outline(&path, tree) else { return Vec::new() };
+        names.retain(|name| !outline.exports.contains(name));
+        queue.extend(outline.passes_on.iter().map(|it| tree.resolve(&path, it, Rules::Compiler)));
+    }
+    names
+}

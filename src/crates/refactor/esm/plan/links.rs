@@ -1,0 +1,319 @@
+//! Whether `import` can give a site the value that `require` gave it, and by which specifier.
+
+use std::sync::Arc;
+
+use regraft_js::modules::facts::{Runtime, Site, Usage};
+use regraft_js::modules::{
+    Format, Interface, Module, ModuleId, Resolved, Rules, Target, is_relative, package_name,
+};
+
+use super::Plan;
+use crate::esm::findings::{Code, Remark};
+use crate::esm::survey::crosses_symlink;
+use crate::esm::target::Feature;
+
+#[derive(Clone, Debug)]
+pub struct Link {
+    /// `None` for a relative path to one of the workspace's files, which the layout may yet rename.
+    pub specifier: Option<String>,
+    pub provider: Provider,
+    /// It loads another file than `require` does, with a state of its own.
+    pub is_second_copy: bool,
+}
+
+impl Link {
+    pub fn new(specifier: Option<String>, provider: Provider) -> Self {
+        Self { specifier, provider, is_second_copy: false }
+    }
+}
+
+/// What an `import` of the target offers.
+#[derive(Clone, Debug)]
+pub enum Provider {
+    /// Its shape, or its staying CommonJS, says.
+    Own(ModuleId),
+    Builtin(String),
+    Json,
+    /// Jest makes up this module, with any of its globals as a name.
+    JestGlobals,
+    /// The value is the default export, and the names are those that Node's lexer finds.
+    CommonJs(Arc<Interface>),
+    /// The value is the namespace.
+    Namespace(Arc<Interface>),
+    /// The value is the default export, and nothing else is known.
+    Default,
+}
+
+impl Plan<'_> {
+    pub(super) fn link(&self, id: ModuleId, site: &Site, target: &Target) -> Result<Link, Remark> {
+        let module = self.graph.module(id);
+        let refuse = |code, reason: String| Err(Remark::new(code, site.range.start, reason));
+        let Some(specifier) = site.specifier.fixed() else {
+            return refuse(Code::ComputedRequire, "The specifier is computed.".into());
+        };
+        let as_written = |provider| Ok(Link::new(Some(specifier.to_owned()), provider));
+        let is_mocked = self.survey.role(id).runs_under_jest
+            && self.survey.mocked_packages.iter().any(|mocked| mocked.is_same(target));
+        let is_json = match target {
+            Target::Asset(path) => path.extension() == "json",
+            Target::Foreign(file) => file.is_json(),
+            _ => false,
+        };
+        let is_output = || {
+            is_relative(specifier)
+                && module
+                    .path
+                    .parent()
+                    .join(specifier)
+                    .is_some_and(|path| self.survey.is_compiler_output(&path))
+        };
+        match target {
+            Target::Foreign(_) | Target::Missing if !is_json && is_output() => refuse(
+                Code::NeedsRequire,
+                "It loads tsc's output, whose exports are only known once that is built again."
+                    .into(),
+            ),
+            Target::Builtin(_) | Target::Asset(_) if is_mocked => refuse(
+                Code::JestMock,
+                format!("A Jest mock of {specifier:?} only applies to `require`."),
+            ),
+            _ if specifier == "@jest/globals" => as_written(Provider::JestGlobals),
+            Target::Builtin(name) => as_written(Provider::Builtin(name.clone())),
+            _ if is_json && !self.survey.target.has(Feature::ImportAttributes) => refuse(
+                Code::NeedsRequire,
+                format!("Node {} cannot import JSON.", self.survey.target),
+            ),
+            Target::Asset(path) if is_json => {
+                Ok(Link::new(self.own_specifier(module, site, path)?, Provider::Json))
+            }
+            Target::Module(target) => {
+                if let Some(why) = self.why_require_only(*target, site) {
+                    return refuse(
+                        Code::NeedsRequire,
+                        format!("{} {why}.", self.graph.module(*target).path),
+                    );
+                }
+                Ok(Link::new(
+                    self.own_specifier(module, site, &self.graph.module(*target).path)?,
+                    Provider::Own(*target),
+                ))
+            }
+            Target::Foreign(file) if file.reads_parent => refuse(
+                Code::NeedsRequire,
+                format!("{specifier:?} reads `module.parent`, which only `require` sets."),
+            ),
+            Target::Foreign(file) if file.format.is_some() || is_json => {
+                self.foreign_link(module, site, specifier, file, is_mocked)
+            }
+            Target::Asset(_) | Target::Foreign(_) => {
+                refuse(Code::NeedsRequire, format!("Only `require` can load {specifier:?}."))
+            }
+            Target::Missing | Target::Computed => {
+                let package = package_name(specifier);
+                let is_declared = self
+                    .graph
+                    .packages_above(&module.path)
+                    .any(|id| self.graph.package(id).manifest.depends_on(package).is_some());
+                if is_relative(specifier) || specifier.starts_with(['/', '#']) {
+                    refuse(Code::Unresolved, format!("{specifier:?} does not resolve."))
+                } else if site.in_try && !is_declared && package == specifier {
+                    as_written(Provider::Default)
+                } else if !is_declared {
+                    refuse(
+                        Code::Unresolved,
+                        format!("{package:?} is neither installed nor a declared dependency."),
+                    )
+                } else {
+                    refuse(
+                        Code::NotInstalled,
+                        format!(
+                            "{package:?} is not installed, so what `import` would give is not known."
+                        ),
+                    )
+                }
+            }
+        }
+    }
+
+    fn why_require_only(&self, target: ModuleId, site: &Site) -> Option<&'static str> {
+        let module = self.graph.module(target);
+        let tests_parent = module
+            .facts
+            .runtime
+            .iter()
+            .any(|used| matches!(used.kind, Runtime::IsMain { by_parent: true, .. }));
+        let is_esm =
+            module.format == Format::Module || (module.is_compiled() && self.converts(target));
+        let declares =
+            |name: &str| module.facts.exports.declared.iter().any(|declared| declared == name);
+        if self.survey.role(target).require_only {
+            Some("may give another value each time, or under a hook, and only `require` asks again")
+        } else if tests_parent && !self.converts(target) {
+            Some("would take itself for the entry point under `import`")
+        } else if is_esm
+            && declares("default")
+            && !declares("module.exports")
+            && site.import().is_none()
+            && sees_interop_flag(&site.usage)
+        {
+            Some("only has `__esModule` under `require`")
+        } else {
+            None
+        }
+    }
+
+    /// A package name or `#import` is kept if `import` finds the same file by it.
+    fn own_specifier(
+        &self,
+        module: &Module,
+        site: &Site,
+        path: &regraft_base::edit::RelPath,
+    ) -> Result<Option<String>, Remark> {
+        let specifier = site.specifier.fixed().unwrap_or_default();
+        if is_relative(specifier) && !crosses_symlink(self.graph, module, specifier) {
+            return Ok(None);
+        }
+        let absolute = self.graph.resolver.view().absolute(path.as_str());
+        let wanted = Resolved::Own(path.clone());
+        let found = candidates(specifier, &absolute).find(|candidate| {
+            self.graph.resolver.resolve(&module.path, candidate, Rules::Import) == wanted
+        });
+        let is_compiled_package = path.extension().contains("ts")
+            && self.graph.resolver.resolve(&module.path, specifier, Rules::Import)
+                != Resolved::Missing;
+        match found {
+            Some(found) => Ok(Some(found)),
+            None if is_compiled_package => Ok(Some(specifier.to_owned())),
+            None if self.graph.owner_of(path) == module.package => Ok(None),
+            None => Err(Remark::new(
+                Code::NeedsRequire,
+                site.range.start,
+                format!("`import` does not find the same file for {specifier:?}."),
+            )),
+        }
+    }
+
+    fn foreign_link(
+        &self,
+        module: &Module,
+        site: &Site,
+        specifier: &str,
+        file: &Arc<Interface>,
+        is_mocked: bool,
+    ) -> Result<Link, Remark> {
+        let resolver = &self.graph.resolver;
+        let refuse = |code, reason: String| Err(Remark::new(code, site.range.start, reason));
+        let resolve = |candidate: &str| {
+            resolver.path_of(resolver.resolve(&module.path, candidate, Rules::Import))
+        };
+        // Spelling out the file would go around what the package means importers to have.
+        let as_written = resolve(specifier);
+        let same = match &as_written {
+            Some(path) => (*path == file.path).then(|| specifier.to_owned()),
+            None => candidates(specifier, &file.path)
+                .find(|candidate| resolve(candidate).as_ref() == Some(&file.path)),
+        };
+        if let Some(same) = same {
+            let provider = match file.format {
+                None => Provider::Json,
+                // An ignored file differs from one checkout to the next.
+                Some(Format::CommonJs) if is_relative(specifier) && site.import().is_none() => {
+                    Provider::Default
+                }
+                Some(Format::CommonJs) => Provider::CommonJs(file.clone()),
+                Some(Format::Module) if site.import().is_some() => {
+                    Provider::Namespace(file.clone())
+                }
+                Some(Format::Module) => match (
+                    file.names(resolver).has("module.exports"),
+                    file.names(resolver).has("default"),
+                ) {
+                    (true, true) => Provider::Default,
+                    (false, has_default) if !(has_default && sees_interop_flag(&site.usage)) => {
+                        Provider::Namespace(file.clone())
+                    }
+                    _ => {
+                        return refuse(
+                            Code::NeedsRequire,
+                            format!("{specifier:?} gives `require` something else than `import`."),
+                        );
+                    }
+                },
+            };
+            return Ok(Link::new(Some(same), provider));
+        }
+        let Some(other) = as_written.map(|path| self.graph.interfaces.of(&path, resolver)) else {
+            return refuse(
+                Code::NeedsRequire,
+                format!("{specifier:?} is only exported to `require`."),
+            );
+        };
+        let names = other.names(resolver);
+        let usage = &site.usage;
+        let is_wrapper = names.imports.contains(&file.path);
+        let has_names = !usage.whole && usage.names.iter().all(|name| names.has(name));
+        let is_only_called = usage.called
+            && usage.names.is_empty()
+            && !usage.escapes
+            && !usage.written
+            && file.replaces_exports;
+        let target = Target::Foreign(file.clone());
+        let is_shared = self.required_duals.iter().any(|required| required.is_same(&target))
+            || self.survey.required_by_dependencies.contains(specifier);
+        let provider = if other.format != Some(Format::Module) || is_mocked {
+            return refuse(
+                Code::DualPackage,
+                format!("`import` would load another file of {specifier:?}."),
+            );
+        } else if site.import().is_some() {
+            Provider::Namespace(other)
+        } else if is_shared && !is_wrapper {
+            return refuse(
+                Code::DualPackage,
+                format!(
+                    "Other code still requires {specifier:?}, and `import` would load a second copy."
+                ),
+            );
+        } else if has_names && !self.survey.is_patched(&target) {
+            Provider::Namespace(other)
+        } else if names.has("default")
+            && (is_only_called || (is_wrapper && !file.names(resolver).has("__esModule")))
+        {
+            Provider::Default
+        } else {
+            return refuse(
+                Code::DualPackage,
+                format!("The ES module entry of {specifier:?} may not have all that is used here."),
+            );
+        };
+        Ok(Link { specifier: Some(specifier.to_owned()), provider, is_second_copy: !is_wrapper })
+    }
+}
+
+/// Interop helpers look for `__esModule` on whatever they are given.
+fn sees_interop_flag(usage: &Usage) -> bool {
+    usage.escapes || usage.names.iter().any(|name| name == "__esModule")
+}
+
+/// The specifiers by which `import` might find `file`: as written, and spelled out.
+fn candidates<'a>(
+    specifier: &'a str,
+    file: &'a std::path::Path,
+) -> impl Iterator<Item = String> + 'a {
+    let base = specifier.trim_end_matches('/');
+    let file = file.to_string_lossy();
+    let last = base.rsplit('/').next().unwrap_or(base);
+    // What resolving added after the specifier's last segment: an extension, `/index.js`, or a `main`.
+    let added: Vec<_> = file
+        .rmatch_indices(&format!("/{last}"))
+        .map(|(at, found)| format!("{base}{}", &file[at + found.len()..]))
+        .collect();
+    let package = package_name(specifier);
+    let from_root = file
+        .rsplit_once(&format!("/node_modules/{package}/"))
+        .map(|(_, inner)| format!("{package}/{inner}"));
+    std::iter::once(specifier.to_owned())
+        .chain(added)
+        .chain([format!("{base}.js"), format!("{base}/index.js")])
+        .chain(from_root)
+}

@@ -1,0 +1,100 @@
+//! The account of a migration: where every file, `require` and export went.
+
+use regraft_base::edit::RelPath;
+use regraft_js::modules::ModuleId;
+use serde::Serialize;
+
+use super::plan::loads::Load;
+use super::plan::structure::Structure;
+use super::plan::{Fate, Plan};
+use super::target::Feature;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Report {
+    pub files: FileCounts,
+    pub requires: Tally,
+    /// A bridged export is a property of a default object, and not a name of its own.
+    pub exports: Tally,
+    /// The Node.js versions that can run the result; `None` if nothing was converted.
+    pub node: Option<String>,
+    /// Files that ran in sloppy mode, and are now strict.
+    pub became_strict: Vec<RelPath>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct FileCounts {
+    pub converted: usize,
+    /// Still CommonJS, or a classic script.
+    pub left: usize,
+    pub already_esm: usize,
+    /// Unreadable, not UTF-8, or not parsed.
+    pub skipped: usize,
+    /// Outside the paths that were asked for.
+    pub not_selected: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Tally {
+    pub converted: usize,
+    /// In an ES module, and kept working through `createRequire` or a default object.
+    pub bridged: usize,
+    /// In a file that stays CommonJS.
+    pub left: usize,
+}
+
+impl Report {
+    pub(super) fn of(plan: &Plan<'_>, needs: Option<Feature>) -> Self {
+        let mut report =
+            Self { node: needs.map(|feature| feature.range().to_owned()), ..Self::default() };
+        for (id, module) in plan.graph.ids().zip(&plan.graph.modules) {
+            let files = &mut report.files;
+            *match plan.fates[id as usize] {
+                Fate::NotSelected => &mut files.not_selected,
+                _ if module.problem.is_some() => &mut files.skipped,
+                Fate::Converts => &mut files.converted,
+                Fate::AlreadyEsm => &mut files.already_esm,
+                Fate::Stays(_) => &mut files.left,
+            } += 1;
+            if matches!(plan.fates[id as usize], Fate::Converts | Fate::Stays(_)) {
+                report.count_requires(plan, id);
+                report.count_exports(plan, id);
+            }
+            if plan.converts(id) && !module.facts.strict {
+                report.became_strict.push(module.path.clone());
+            }
+        }
+        report
+    }
+
+    fn count_requires(&mut self, plan: &Plan<'_>, id: ModuleId) {
+        for (site, ..) in plan
+            .graph
+            .module(id)
+            .sites()
+            .filter(|(_, site, _)| site.kind.needs_require() && site.kind.loads())
+        {
+            *match plan.load(id, site) {
+                Load::Static(_) | Load::Awaited(_) => &mut self.requires.converted,
+                Load::Bridged(_) => &mut self.requires.bridged,
+                Load::AsIs | Load::Impossible(_) => &mut self.requires.left,
+            } += 1;
+        }
+    }
+
+    fn count_exports(&mut self, plan: &Plan<'_>, id: ModuleId) {
+        let facts = &plan.graph.module(id).facts;
+        let names = Structure::of(facts).names.len();
+        // A module that exports no names exports one value.
+        let value = usize::from(
+            names == 0
+                && (facts.exports.assignment.is_some() || !facts.exports.references.is_empty()),
+        );
+        if plan.converts(id) {
+            let by_name = plan.shape(id).names.len().min(names);
+            self.exports.converted += by_name + value;
+            self.exports.bridged += names - by_name;
+        } else {
+            self.exports.left += names + value;
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Why a file is not moved.
+
+use regraft_base::edit::{Place, RelPath};
+use regraft_base::error::{Blame, UserError};
+
+#[derive(Debug, thiserror::Error)]
+pub enum MoveError {
+    #[error("cannot move {from} to {to}: {reason}")]
+    BadMove { from: String, to: String, reason: &'static str },
+    #[error("{from} would be no script as {to}")]
+    NoScript { from: RelPath, to: RelPath, extension: String },
+    #[error("{path} already exists")]
+    Occupied { path: RelPath },
+    #[error("a patch cannot move {path}: {reason}")]
+    Immovable { path: RelPath, reason: &'static str },
+    #[error("{from} is {format}, which Node would not take {to} for")]
+    FormatChange { from: RelPath, to: RelPath, format: &'static str, extension: &'static str },
+    #[error("no specifier at {place} would lead to {target}")]
+    Unreachable { place: Place, target: RelPath },
+}
+
+impl UserError for MoveError {
+    fn remedy(&self) -> String {
+        match self {
+            Self::BadMove { .. } | Self::Unreachable { .. } => {
+                "Give another path inside the workspace as the destination.".into()
+            }
+            Self::NoScript { to, extension, .. } => {
+                format!("Give {to}/ to move it into a folder, or {to}{extension} to rename it.")
+            }
+            Self::Occupied { .. } => "Choose another destination, or move that one first.".into(),
+            Self::Immovable { .. } => "Move that one by hand, then run again.".into(),
+            Self::FormatChange { extension, .. } => {
+                format!("Give the file the extension .{extension}, or convert it first.")
+            }
+        }
+    }
+
+    fn is_refusal(&self) -> bool {
+        matches!(
+            self,
+            Self::NoScript { .. }
+                | Self::Occupied { .. }
+                | Self::Immovable { .. }
+                | Self::FormatChange { .. }
+                | Self::Unreachable { .. }
+        )
+    }
+
+    fn blame(&self) -> Blame {
+        match self {
+            Self::BadMove { .. }
+            | Self::NoScript { .. }
+            | Self::Occupied { .. }
+            | Self::FormatChange { .. } => Blame::choice("to"),
+            _ => Blame::Unknown,
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! Text that seems to name what moves, where regraft cannot tell how it is read.
+
+use rayon::prelude::*;
+use regraft_base::edit::{Finding, Lines, Place, Range, RelPath, Unseen};
+use regraft_base::workspace::Kind;
+use regraft_js::modules::{Resolved, Rules, is_relative, module_stem};
+use regraft_js::symbols::blind_spots::{import_name, is_documentation, is_page};
+use regraft_js::symbols::files::FileId;
+use regraft_js::symbols::findings::Code;
+
+use super::Trees;
+use super::configuration::is_configuration;
+use super::moves::start_of;
+use super::spelling::{Base, split_glob};
+
+const STYLESHEETS: [&str; 5] = ["scss", "sass", "css", "less", "styl"];
+const TEXT_EXTENSIONS: &str = "bash css ejs gyp hbs htm html json json5 jsonc less mdx mk opts pug sass scss sh styl tf toml yaml yml";
+
+/// The runs of characters that a path can have without quotes, each with its offset.
+pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let is_break = |it: char| it.is_whitespace() || "\"'`;&|()<>=:".contains(it);
+    let words = text.split(is_break).filter(|word| !word.is_empty());
+    words.map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+}
+
+impl Trees<'_> {
+    /// Whether `word`, read in `base`, names something now that it will not name then.
+    pub(super) fn goes_stale(&self, word: &str, base: &Base) -> bool {
+        let word = split_glob(word).map_or(word, |(folders, _)| folders).trim_start_matches('/');
+        let Some(old) = base.old.join(word).filter(|_| !word.is_empty()) else { return false };
+        let new = base.new.join(word);
+        if self.files.workspace.kind(old.as_str()).is_some() {
+            return new != Some(self.moves.path(&old));
+        }
+        let module = self.files.resolver.probe(&old);
+        module.is_some_and(|it| {
+            new.and_then(|new| self.after.probe(&new)).as_ref() != Some(self.moves.file(&it))
+        })
+    }
+
+    pub(super) fn working_bases(&self, file: &RelPath) -> Vec<Base> {
+        let folders = self.files.working_folders(file).into_iter();
+        folders.map(|old| Base { new: self.moves.path(&old), old }).collect()
+    }
+
+    /// `lib/api.handler` names an export of `lib/api.js`.
+    fn handler_goes_stale(&self, word: &str, base: &Base) -> bool {
+        let Some((module, export)) = word.rsplit_once('.') else { return false };
+        let is_file = TEXT_EXTENSIONS.split(' ').chain(["", "md", "txt"]).any(|it| it == export)
+            || base
+                .old
+                .join(word)
+                .is_some_and(|it| self.files.workspace.kind(it.as_str()).is_some());
+        let target = base.old.join(module).and_then(|it| self.files.resolver.probe(&it));
+        !is_file
+            && target.is_some_and(|it| self.files.id(&it).is_some())
+            && self.goes_stale(module, base)
+    }
+
+    /// `@use "vars"` finds `_vars.scss`, or the index of a folder.
+    fn stylesheet_goes_stale(&self, word: &str, base: &Base) -> bool {
+        let (folder, name) = word.split_at(word.rfind('/').map_or(0, |slash| slash + 1));
+        let stems = [
+            format!("{folder}_{name}"),
+            word.into(),
+            format!("{word}/_index"),
+            format!("{word}/index"),
+        ];
+        let spelt = stems.iter().flat_map(|stem| STYLESHEETS.map(|it| format!("{stem}.{it}")));
+        let is_there = |way: &String| {
+            base.old
+                .join(way)
+                .is_some_and(|it| self.files.workspace.kind(it.as_str()) == Some(Kind::File))
+        };
+        spelt
+            .chain([stems[0].clone()])
+            .find(is_there)
+            .is_some_and(|way| self.goes_stale(&way, base))
+    }
+
+    /// The first word of `text` that is such a path, from the file or from a package around it.
+    pub(super) fn stale_mention<'t>(
+        &self,
+        file: &RelPath,
+        text: &'t str,
+        has_imports: bool,
+    ) -> Option<(usize, &'t str)> {
+        let (own, name) = (Base::of(file, self.moves), import_name(&self.moves.from));
+        let stem = module_stem(self.moves.from.file_name());
+        let is_moved = own.old != own.new;
+        let is_stylesheet = STYLESHEETS.contains(&file.extension());
+        // A URL starts in its file's folder, with or without a dot.
+        let has_urls = is_stylesheet || is_page(file);
+        let names_handlers = self.files.id(file).is_none() && !has_urls && !is_documentation(file);
+        let is_stale = |word: &str| {
+            let word = word.trim_start_matches(['!', '[']).trim_end_matches([',', ']']);
+            let word = word.split(['?', '#']).next().filter(|_| has_urls).unwrap_or(word);
+            let is_named = word.contains(name) || word.contains(stem);
+            let starts_here = is_relative(word) || has_urls && !word.starts_with('/');
+            if !word.contains(['/', '.']) || !(is_named || starts_here && (is_moved || has_imports))
+            {
+                return false;
+            }
+            let is_stale_in = |base: &Base| {
+                self.goes_stale(word, base) || names_handlers && self.handler_goes_stale(word, base)
+            };
+            ((starts_here || !is_moved || has_imports) && is_stale_in(&own))
+                || self.working_bases(file).iter().any(is_stale_in)
+                || (has_imports && self.alias_goes_stale(file, word))
+        };
+        words(text).find(|(offset, word)| {
+            let may_be_import = is_stylesheet && text[..*offset].ends_with(['"', '\'']);
+            is_stale(word) || may_be_import && self.stylesheet_goes_stale(word, &own)
+        })
+    }
+
+    /// A patch cannot point a symbolic link elsewhere.
+    pub(super) fn broken_links(&self) -> Vec<Finding> {
+        let workspace = self.files.workspace;
+        let finding = |(link, _): &(RelPath, Kind)| {
+            let written = workspace.root().join(link.as_str()).read_link().ok()?;
+            let target = match written.strip_prefix(workspace.root()) {
+                Ok(inside) => RelPath::new(inside.to_str()?)?,
+                Err(_) => link.sibling(written.to_str()?)?,
+            };
+            let moved = Some(self.moves.path(&target)).filter(|it| *it != target)?;
+            let reason = format!("This symbolic link points at {target}, which moves to {moved}.");
+            Some(Code::NamedElsewhere.at(start_of(link), reason))
+        };
+        workspace.entries().iter().filter(|it| it.1 == Kind::Symlink).filter_map(finding).collect()
+    }
+
+    /// An alias that does not resolve may be one that only a bundler knows.
+    fn alias_goes_stale(&self, file: &RelPath, word: &str) -> bool {
+        match self.files.resolver.resolve(file, word, Rules::Import) {
+            Resolved::Own(target) => {
+                let wanted = Resolved::Own(self.moves.file(&target).clone());
+                self.after.resolve(self.moves.file(file), word, Rules::Import) != wanted
+            }
+            Resolved::Missing => word.starts_with(['@', '~', '$']) && word.contains('/'),
+            Resolved::Foreign(_) | Resolved::Builtin(_) => false,
+        }
+    }
+
+    pub(super) fn mention_in_string(&self, file: FileId, range: Range) -> Option<Finding> {
+        let (path, text) = (self.files.path(file), range.of(self.files.text(file)));
+        let from = &self.moves.from;
+        // The last argument of a `path.join` that starts somewhere else.
+        let is_name = text == from.file_name()
+            && text != self.moves.to.file_name()
+            && (text.contains('.') || path.stem().ends_with("config"));
+        let word = if is_name { text } else { self.stale_mention(path, text, false)?.1 };
+        let is_named = word.contains(import_name(from)) || word.contains(from.file_name());
+        is_named.then(|| Code::NamedElsewhere.at(self.files.place(file, range), reason(word)))
+    }
+
+    pub(super) fn mentions_in_other_files(&self) -> Vec<Finding> {
+        let workspace = self.files.workspace;
+        let is_text = |path: &&RelPath| {
+            let is_known = TEXT_EXTENSIONS.split(' ').any(|known| known == path.extension());
+            let is_plain = path.extension().is_empty() && self.files.id(path).is_none();
+            (is_known || is_plain || is_documentation(path) || Unseen::is_component(path))
+                && !is_configuration(path)
+                && !path.stem().ends_with("lock")
+        };
+        let finding = |path: &&RelPath| {
+            let text = workspace.read(path).ok().filter(|text| text.invalid_at.is_none())?;
+            let is_component = Unseen::is_component(path);
+            let (offset, word) =
+                self.stale_mention(path, &text.content, is_component || path.extension() == "mdx")?;
+            let (file, position) =
+                ((*path).clone(), Lines::new(&text.content).position(offset as u32));
+            Some(match path {
+                _ if is_component => Unseen::Component.at(file, position, reason(word)),
+                _ if is_documentation(path) => {
+                    Code::StaleDoc.at(Place { file, position }, reason(word))
+                }
+                _ => Code::NamedElsewhere.at(Place { file, position }, reason(word)),
+            })
+        };
+        let texts: Vec<_> = workspace.files().filter(is_text).collect();
+        texts.par_iter().filter_map(finding).collect()
+    }
+}
+
+fn reason(word: &str) -> String {
+    format!("{:?} may no longer lead where it did.", regraft_base::wording::excerpt(word, 120))
+}

@@ -1,0 +1,159 @@
+//! Moves a file or a folder, and updates every path that leads to it or from it.
+//!
+//! ```text
+//! src/a.ts -> src/core/a.ts
+//! import { b } from './b.js';   ->  import { b } from '../b.js';        in the file itself
+//! import { a } from '@/a';      ->  import { a } from '@/core/a';       in its importers
+//! ```
+//!
+//! Refuses a destination that is taken, ignored or outside; what a patch cannot carry; a file that
+//! would change its module format; and an import that nothing could make resolve again.
+
+mod configuration;
+mod error;
+mod manifest;
+mod mentions;
+mod moves;
+mod paths;
+mod scripts;
+mod sites;
+mod source_root;
+mod specifiers;
+mod spelling;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use regraft_base::edit::{ChangeSet, FileChange, Finding, Range, RelPath, TextEditBuilder};
+use regraft_base::error::Result;
+use regraft_base::progress::Progress;
+use regraft_base::workspace::{View, Workspace};
+use regraft_js::modules::SourceResolver;
+use regraft_js::symbols::blind_spots::unread_files;
+use regraft_js::symbols::files::Files;
+use regraft_js::verify::Fault;
+use serde::{Deserialize, Serialize};
+
+pub use self::error::MoveError;
+use self::moves::Moves;
+use crate::verified::{splice, verify};
+
+/// As the user gave them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Options {
+    pub from: String,
+    pub to: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    pub from: RelPath,
+    pub to: RelPath,
+    pub moved: usize,
+    pub paths_updated: usize,
+}
+
+/// What becomes of one file's text.
+#[derive(Default)]
+struct Update {
+    edit: TextEditBuilder,
+    paths: usize,
+    findings: Vec<Finding>,
+    /// New specifiers that take a bundler to resolve, as the old ones did.
+    lenient: Vec<String>,
+    /// It does not parse, which its findings say, so it has no links to keep.
+    is_unparsed: bool,
+}
+
+impl Update {
+    fn replace(&mut self, range: Range, text: String) {
+        self.edit.replace(range, text);
+        self.paths += 1;
+    }
+}
+
+/// The tree before and after the move.
+struct Trees<'a> {
+    moves: &'a Moves,
+    files: &'a Files<'a>,
+    after: SourceResolver,
+}
+
+pub fn move_file(
+    workspace: &Arc<Workspace>,
+    options: &Options,
+    progress: &Progress,
+) -> Result<(ChangeSet, Vec<Finding>, Report)> {
+    progress.begin("finding importers", 0);
+    let (moves, findings) = Moves::plan(workspace, options)?;
+    let files = Files::new(workspace);
+    let mut patch = Patch { findings, ..Patch::default() };
+    for (from, to) in &moves.files {
+        patch
+            .changes
+            .insert(from.clone(), FileChange::Rename { from: from.clone(), to: to.clone() });
+    }
+
+    // Configuration goes first: a specifier can stay as it is if its alias has followed the file.
+    for (path, update) in configuration::updates(&files, &moves) {
+        patch.add(workspace, &moves, &path, update)?;
+    }
+    let view = View::after(workspace, &patch.change_set());
+    let after = SourceResolver::new(view, workspace.files().map(|path| moves.file(path)));
+    let trees = Trees { moves: &moves, files: &files, after };
+    let scripts = trees.affected_scripts();
+    let updates: Vec<_> = scripts.par_iter().map(|file| trees.update_script(*file)).collect();
+    for (file, update) in scripts.iter().zip(updates) {
+        patch.add(workspace, &moves, files.path(*file), update?)?;
+    }
+
+    let changes = patch.change_set();
+    let was_there = |Fault { file, message, .. }: &Fault| {
+        let mut known = patch.lenient.iter().filter(|(path, _)| path == file);
+        patch.unparsed.contains(file)
+            || known.any(|(_, specifier)| *message == format!("{specifier:?} does not resolve"))
+    };
+    verify(workspace, &changes, was_there, progress)?;
+
+    let Patch { mut findings, paths_updated, .. } = patch;
+    findings.extend(trees.mentions_in_other_files());
+    findings.extend(trees.broken_links());
+    findings.extend(unread_files(&files));
+    findings.sort();
+    findings.dedup();
+    let (from, to) = (moves.from.clone(), moves.to.clone());
+    Ok((changes, findings, Report { from, to, moved: moves.files.len(), paths_updated }))
+}
+
+#[derive(Default)]
+struct Patch {
+    /// By the old path.
+    changes: BTreeMap<RelPath, FileChange>,
+    findings: Vec<Finding>,
+    lenient: Vec<(RelPath, String)>,
+    unparsed: Vec<RelPath>,
+    paths_updated: usize,
+}
+
+impl Patch {
+    fn add(
+        &mut self,
+        workspace: &Workspace,
+        moves: &Moves,
+        path: &RelPath,
+        Update { edit, paths, findings, lenient, is_unparsed }: Update,
+    ) -> Result<()> {
+        let change = splice(workspace, path, moves.file(path), edit)?;
+        self.changes.extend(change.map(|change| (path.clone(), change)));
+        self.findings.extend(findings);
+        self.lenient.extend(lenient.into_iter().map(|specifier| (path.clone(), specifier)));
+        self.unparsed.extend(is_unparsed.then(|| path.clone()));
+        self.paths_updated += paths;
+        Ok(())
+    }
+
+    fn change_set(&self) -> ChangeSet {
+        ChangeSet::new(self.changes.values().cloned().collect())
+    }
+}

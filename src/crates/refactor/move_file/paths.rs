@@ -1,0 +1,322 @@
+//! Paths that start in a script's own folder, or at a constant that leads on from there.
+//!
+//! ```text
+//! path.join(__dirname, 'a', name)    __dirname + '/a'    new URL('./a', import.meta.url)
+//! ```
+
+use regraft_base::edit::Range;
+use regraft_js::symbols::paths::{Path, Start, argument_of, terms, url_argument};
+use regraft_js::syntax::expr::{callee_names, string_literal};
+use regraft_js::syntax::range;
+use swc_ecma_ast::*;
+use swc_ecma_visit::VisitWith;
+
+use super::sites::Collector;
+use super::spelling::{escaped, split_glob};
+
+pub struct PathSite {
+    /// Relative to the folder. If it is not complete, only the folders that are known.
+    pub text: String,
+    pub is_complete: bool,
+    /// What a new path replaces.
+    pub range: Range,
+    /// The way to the folder that it starts in, if that is not the file's own.
+    pub origin: Option<String>,
+    shape: Shape,
+}
+
+/// A path that is known, and has no one piece of text to update.
+pub struct FixedPath {
+    pub path: Path,
+    pub range: Range,
+    /// No update of its parts makes up for a move of the file itself.
+    pub follows_the_file: bool,
+    /// The way to the folder as far as which it is updated.
+    pub updated_to: Option<String>,
+}
+
+enum Shape {
+    /// Part of one literal, which has to start with a dot.
+    Specifier,
+    /// Part of a URL or of a directive.
+    Reference,
+    /// Part of one literal that is joined to the folder.
+    Suffix,
+    /// All the literal arguments, from the end of the folder's own.
+    Arguments { pieces: Vec<Range> },
+}
+
+impl PathSite {
+    pub fn is_arguments(&self) -> bool {
+        matches!(self.shape, Shape::Arguments { .. })
+    }
+
+    /// The text for `way`, which starts with a dot.
+    pub fn spell(&self, way: &str, source: &str) -> String {
+        let plain = match way.strip_prefix('.').filter(|it| it.is_empty() || it.starts_with('/')) {
+            Some(rest) if !self.text.starts_with("./") => rest.trim_start_matches('/'),
+            _ => way,
+        };
+        let opener = source[..self.range.start as usize].chars().rfind(|it| "'\"`".contains(*it));
+        let is_dotted = self.text.starts_with('.') || plain.is_empty();
+        let text = match &self.shape {
+            Shape::Arguments { pieces } => return self.arguments(plain, pieces, opener, source),
+            // As a URL, `..` ends in a slash and a folder's name does not.
+            Shape::Reference if self.text.ends_with('.') && !way.ends_with('.') => {
+                &format!("{way}/")
+            }
+            Shape::Reference if is_dotted => way,
+            Shape::Specifier => way,
+            Shape::Reference | Shape::Suffix => plain,
+        };
+        escaped(text, opener.unwrap_or('\''))
+    }
+
+    fn arguments(
+        &self,
+        path: &str,
+        pieces: &[Range],
+        opener: Option<char>,
+        source: &str,
+    ) -> String {
+        let quote = pieces.first().and_then(|it| source[it.start as usize - 1..].chars().next());
+        let quote = quote.or(opener.filter(|it| *it != '`')).unwrap_or('\'');
+        let between = |end: u32, next: &Range| &source[end as usize..next.start as usize - 1];
+        let separator = pieces.first().map_or(", ", |first| between(self.range.start, first));
+        let texts: Vec<&str> = pieces.iter().map(|piece| piece.of(source)).collect();
+        let arguments = divide(path, &texts);
+        let arguments = arguments.iter().filter(|it| !it.is_empty());
+        arguments.map(|it| format!("{separator}{quote}{}{quote}", escaped(it, quote))).collect()
+    }
+}
+
+/// Cuts `path` into arguments as `old` were: by segment, or keeping those at the end that still fit.
+fn divide<'a>(path: &'a str, old: &[&'a str]) -> Vec<&'a str> {
+    if old.len() > 1 && old.iter().all(|piece| !piece.contains('/')) {
+        return path.split('/').collect();
+    }
+    let (mut head, mut tail) = (path, Vec::new());
+    for piece in old.iter().skip(1).rev() {
+        let rest = head.strip_suffix(piece.trim_start_matches("./").trim_start_matches('/'));
+        let Some(rest) = rest.and_then(|it| it.strip_suffix('/')) else { break };
+        head = rest;
+        tail.push(*piece);
+    }
+    tail.push(head);
+    tail.reverse();
+    tail
+}
+
+impl Collector<'_> {
+    pub(super) fn is_anchor(&self, expr: &Expr) -> bool {
+        self.constants.is_own_folder(expr)
+    }
+
+    fn is_origin(&self, expr: &Expr) -> bool {
+        let path = self.constants.path(expr);
+        path.start == Start::OwnFolder && path.specifier().is_some()
+    }
+
+    /// Makes the last path start at `origin`, which is returned if it has a path of its own.
+    fn start_at<'e>(&mut self, origin: &'e Expr) -> Option<&'e Expr> {
+        if self.is_anchor(origin) {
+            return None;
+        }
+        self.sites.paths.last_mut()?.origin = self.constants.path(origin).way();
+        Some(origin)
+    }
+
+    fn add_fixed(&mut self, expr: &Expr, path: Path, follows_the_file: bool) {
+        let range = range(expr);
+        self.sites.fixed_paths.push(FixedPath { path, range, follows_the_file, updated_to: None });
+    }
+
+    fn push(&mut self, literal: Range, is_complete: bool, shape: Shape) {
+        let whole = literal.of(self.text);
+        let (text, is_complete) = match split_glob(whole) {
+            Some((folders, _)) => (folders, false),
+            None if is_complete => (whole.split(['?', '#']).next().unwrap_or(whole), true),
+            None => (&whole[..whole.rfind('/').map_or(0, |slash| slash + 1)], false),
+        };
+        let range = Range::new(literal.start, literal.start + text.len() as u32);
+        self.sites.paths.push(PathSite {
+            text: text.to_owned(),
+            is_complete,
+            range,
+            origin: None,
+            shape,
+        });
+    }
+
+    pub(super) fn add_path(&mut self, literal: Range, is_complete: bool) {
+        self.push(literal, is_complete, Shape::Reference);
+    }
+
+    /// The argument of `require.context` or of `import.meta.glob`.
+    pub(super) fn pattern(&mut self, expr: &Expr) {
+        let Some((text, Range { start, end })) = string_literal(expr) else { return };
+        if text.trim_start_matches('!').starts_with('.') {
+            let literal = Range::new(start + u32::from(text.starts_with('!')), end);
+            self.push(literal, true, Shape::Specifier);
+        }
+    }
+
+    /// The text that `expr` starts with, whether that is all of it, and its other parts.
+    fn head<'e>(&self, expr: &'e Expr) -> Option<(Range, bool, Vec<&'e Expr>)> {
+        let terms = terms(expr);
+        let (range, others) = match terms[0] {
+            Expr::Tpl(template) => {
+                (range(&template.quasis[0]), template.exprs.iter().map(|it| &**it).collect())
+            }
+            first => (string_literal(first)?.1, Vec::new()),
+        };
+        let others = [&others[..], &terms[1..]].concat();
+        Some((range, others.is_empty(), others))
+    }
+
+    /// `require('./locales/' + name)`
+    pub(super) fn computed_specifier(&mut self, expr: &Expr) -> bool {
+        let Some((head, _, others)) = self.head(expr).filter(|it| it.0.start < it.0.end) else {
+            let path = self.constants.path(expr);
+            if path.start == Start::Text && argument_of(expr, "resolve").is_none() {
+                self.add_fixed(expr, path, true);
+            }
+            return false;
+        };
+        if !head.of(self.text).starts_with("./") && !head.of(self.text).starts_with("../") {
+            return false;
+        }
+        self.push(head, false, Shape::Specifier);
+        others.iter().for_each(|other| other.visit_with(self));
+        true
+    }
+
+    /// Notes `expr` and walks what else it holds, if it is such a path.
+    pub(super) fn anchored_path(&mut self, expr: &Expr) -> bool {
+        let known = self.sites.paths.len();
+        let others = match expr {
+            Expr::New(new) => self.url(new),
+            Expr::Call(call) => self.joined(call),
+            Expr::Tpl(template) => self.interpolated(template),
+            Expr::Bin(BinExpr { op: BinaryOp::Add, .. }) => Some(self.concatenated(expr)),
+            _ => return false,
+        };
+        if self.sites.paths.len() == known {
+            let path = self.constants.path(expr);
+            let climbs = argument_of(expr, "dirname").is_some();
+            let only_converts = expr.as_call().is_some_and(|it| it.args.len() == 1) && !climbs;
+            if path.start == Start::WorkingFolder
+                || path.start == Start::OwnFolder && !only_converts
+            {
+                self.add_fixed(expr, path, climbs);
+            }
+        } else if let (site, path) = (&self.sites.paths[known], self.constants.path(expr))
+            && path.is_complete
+            && !site.is_complete
+            && split_glob(&path.text).is_none()
+        {
+            // The rest is in constants, which may have other uses.
+            let updated_to =
+                Some(format!("{}/{}", site.origin.as_deref().unwrap_or("."), site.text));
+            let range = range(expr);
+            self.sites.fixed_paths.push(FixedPath {
+                path,
+                range,
+                follows_the_file: false,
+                updated_to,
+            });
+        }
+        others.iter().flatten().for_each(|other| other.visit_with(self));
+        others.is_some()
+    }
+
+    fn url<'e>(&mut self, new: &'e NewExpr) -> Option<Vec<&'e Expr>> {
+        let head = self.head(url_argument(new)?).filter(|(head, ..)| head.start < head.end);
+        let Some((head, is_complete, others)) = head else {
+            self.sites.loose_anchors.push(range(new));
+            return None;
+        };
+        if !head.of(self.text).starts_with('/') && !head.of(self.text).contains(':') {
+            self.add_path(head, is_complete);
+        }
+        Some(others)
+    }
+
+    /// What follows the folder has to start with a slash.
+    fn suffix(&mut self, literal: Range, is_complete: bool) -> Option<()> {
+        literal.of(self.text).starts_with('/').then(|| {
+            self.push(Range::new(literal.start + 1, literal.end), is_complete, Shape::Suffix);
+        })
+    }
+
+    fn interpolated<'e>(&mut self, template: &'e Tpl) -> Option<Vec<&'e Expr>> {
+        let (origin, others) = template.exprs.split_first().filter(|it| self.is_origin(it.0))?;
+        self.suffix(range(&template.quasis[1]), others.is_empty())?;
+        Some(others.iter().map(|it| &**it).chain(self.start_at(origin)).collect())
+    }
+
+    fn concatenated<'e>(&mut self, sum: &'e Expr) -> Vec<&'e Expr> {
+        let mut terms = terms(sum);
+        let anchor = terms.iter().position(|term| self.is_origin(term));
+        let literal = anchor.and_then(|at| Some((at, string_literal(terms.get(at + 1)?)?.1)));
+        if let Some((at, literal)) = literal
+            && self.suffix(literal, terms.len() == at + 2).is_some()
+        {
+            let origin = self.start_at(terms[at]);
+            terms.splice(at..at + 2, origin);
+        }
+        terms
+    }
+
+    fn joined<'e>(&mut self, call: &'e CallExpr) -> Option<Vec<&'e Expr>> {
+        let (object, name) = callee_names(call.callee.as_expr()?);
+        if !matches!(name, "join" | "resolve") || matches!(object, "Promise" | "require") {
+            return None;
+        }
+        let (anchor, rest) = call.args.split_first().filter(|it| self.is_origin(&it.0.expr))?;
+        // To `resolve`, a leading slash starts afresh.
+        let is_folder_or_file = |text: &str| {
+            split_glob(text).is_none()
+                && !text.contains('\\')
+                && (name == "join" || !text.starts_with('/'))
+        };
+        let literals = rest
+            .iter()
+            .map_while(|it| string_literal(&it.expr).filter(|it| is_folder_or_file(it.0)));
+        let (texts, pieces): (Vec<_>, Vec<_>) = literals.unzip();
+        let others: Vec<_> = rest[pieces.len()..].iter().map(|it| &*it.expr).collect();
+        if let (true, Some((head, _, inner))) =
+            (pieces.is_empty(), others.first().and_then(|it| self.head(it)))
+            && head.of(self.text).contains('/')
+            && !head.of(self.text).starts_with('/')
+        {
+            self.push(head, false, Shape::Suffix);
+            return Some(
+                [&inner[..], &others[1..], self.start_at(&anchor.expr).as_slice()].concat(),
+            );
+        }
+        if let ([piece], true) = (&pieces[..], texts.iter().all(|it| it.starts_with('/'))) {
+            self.push(Range::new(piece.start + 1, piece.end), true, Shape::Suffix);
+        } else {
+            let start = range(&anchor.expr).end;
+            let whole = Range::new(start, pieces.last().map_or(start, |last| last.end + 1));
+            let text = texts.join("/").trim_start_matches('/').to_owned();
+            let gaps = pieces
+                .iter()
+                .scan(start, |end, it| Some(Range::new(std::mem::replace(end, it.end), it.start)));
+            // A comment between the arguments would be lost.
+            if gaps.into_iter().any(|gap| gap.of(self.text).contains('/')) {
+                return None;
+            }
+            self.sites.paths.push(PathSite {
+                text,
+                is_complete: true,
+                range: whole,
+                origin: None,
+                shape: Shape::Arguments { pieces },
+            });
+        }
+        self.sites.paths.last_mut()?.is_complete &= others.is_empty();
+        Some(others.into_iter().chain(self.start_at(&anchor.expr)).collect())
+    }
+}

@@ -1,0 +1,182 @@
+//! Updates one script.
+
+use memchr::memmem::Finder;
+use rayon::prelude::*;
+use regraft_base::edit::{Finding, Range, RelPath, Unseen};
+use regraft_base::error::Result;
+use regraft_base::workspace::Kind;
+use regraft_js::modules::{Format, SourceResolver, format_of, module_stem};
+use regraft_js::symbols::blind_spots::import_name;
+use regraft_js::symbols::files::{FileId, find_word};
+use regraft_js::symbols::findings::Code;
+use regraft_js::symbols::paths::Start;
+use regraft_js::syntax::Language;
+use rustc_hash::FxHashSet;
+
+use super::paths::{FixedPath, PathSite};
+use super::sites::{Sites, collect};
+use super::spelling::{Base, Ending};
+use super::{Trees, Update};
+use crate::move_file::MoveError;
+
+pub(super) fn format_in(tree: &SourceResolver, file: &RelPath) -> Format {
+    Format::fixed_by(file.extension()).unwrap_or_else(|| format_of(tree.view(), &file.parent()))
+}
+
+impl Trees<'_> {
+    /// Those that move, that may name what moves or what it will hide, or that compute paths.
+    pub(super) fn affected_scripts(&self) -> Vec<FileId> {
+        let (files, moves) = (self.files, self.moves);
+        let names =
+            [&moves.from, &moves.to].map(|it| [module_stem(it.file_name()), import_name(it)]);
+        let words = names.iter().flatten().chain(&["__dirname", "meta", "context", "cwd"]);
+        let finders: Vec<_> = words.map(Finder::new).collect();
+        let hidden = files.resolver.probe(&Ending::Bare.spell(&moves.to));
+        let targets: FxHashSet<&RelPath> = moves.files.keys().chain(&hidden).collect();
+        let mut affected = files.importing(&targets, |_| true);
+        affected.par_extend(files.all().filter(|file| {
+            // `require('./folder/' + name)`
+            let computes = |text: &str| {
+                text.starts_with('.') && (text.ends_with(['/', '-']) || text.contains("${"))
+            };
+            moves.files.contains_key(files.path(*file))
+                || finders.iter().any(|finder| find_word(finder, files.text(*file)).is_some())
+                || files.specifiers(*file).iter().any(|it| computes(&it.specifier))
+        }));
+        affected.sort_unstable();
+        affected.dedup();
+        affected
+    }
+
+    pub(super) fn update_script(&self, file: FileId) -> Result<Update> {
+        let (files, path) = (self.files, self.files.path(file));
+        let mut update = Update::default();
+        let _file = regraft_base::in_flight::enter(files.path(file).as_str());
+        let sites = match collect(files.text(file), files.language(file)) {
+            Ok(sites) => sites,
+            Err(error) => {
+                let is_moved = self.moves.files.contains_key(path);
+                if is_moved || self.stale_mention(path, files.text(file), true).is_some() {
+                    update.is_unparsed = true;
+                    let position = files.position(file, error.offset);
+                    update.findings.push(Unseen::Unparsed.at(
+                        path.clone(),
+                        position,
+                        error.message,
+                    ));
+                }
+                return Ok(update);
+            }
+        };
+        self.check_format(file, &sites, &mut update)?;
+        for specifier in &sites.specifiers {
+            self.update_specifier(file, specifier, &mut update)?;
+        }
+        let base = Base::of(path, self.moves);
+        sites.paths.iter().for_each(|site| self.update_path(file, &base, site, &mut update));
+        update
+            .findings
+            .extend(sites.fixed_paths.iter().filter_map(|it| self.check_fixed(file, it)));
+        if self.moves.path(&base.old) != base.new {
+            update.findings.extend(sites.loose_anchors.iter().map(|range| {
+                let reason = "This is the file's own folder, which is another after the move.";
+                Code::ComputedPath.at(files.place(file, *range), reason)
+            }));
+        }
+        let is_specifier = |it: &&Range| sites.specifiers.iter().any(|known| known.range == **it);
+        let strings = sites.strings.iter().filter(|it| !is_specifier(it));
+        update.findings.extend(strings.filter_map(|range| self.mention_in_string(file, *range)));
+        Ok(update)
+    }
+
+    fn check_format(&self, file: FileId, sites: &Sites, update: &mut Update) -> Result<()> {
+        let from = self.files.path(file);
+        let Some(to) = self.moves.files.get(from) else { return Ok(()) };
+        let (old, new) = (format_in(&self.files.resolver, from), format_in(&self.after, to));
+        let (format, extension) = match (Language::of(to), new) {
+            _ if old == new => return Ok(()),
+            (Some(Language::TypeScript | Language::Tsx | Language::Declarations), _) => {
+                let format = if new == Format::Module { "an ES module" } else { "CommonJS" };
+                let reason = format!("At {to} the compiler may take it for {format}.");
+                update
+                    .findings
+                    .push(Code::FormatChange.at(self.files.place(file, Range::empty(0)), reason));
+                return Ok(());
+            }
+            (_, Format::Module) if sites.uses_commonjs => ("CommonJS", "cjs"),
+            (_, Format::CommonJs) if sites.has_module_syntax => ("an ES module", "mjs"),
+            _ => return Ok(()),
+        };
+        Err(MoveError::FormatChange { from: from.clone(), to: to.clone(), format, extension }
+            .into())
+    }
+
+    fn check_fixed(&self, file: FileId, fixed: &FixedPath) -> Option<Finding> {
+        let (path, way) = (self.files.path(file), fixed.path.way()?);
+        let updated_to = fixed.updated_to.as_ref().and_then(|it| path.sibling(it));
+        if updated_to.is_some_and(|it| self.moves.path(&it) != it) {
+            return None;
+        }
+        let bases = match fixed.path.start {
+            Start::WorkingFolder => self.working_bases(path),
+            _ if fixed.follows_the_file => vec![Base::of(path, self.moves)],
+            _ => vec![Base { old: path.parent(), new: path.parent() }],
+        };
+        let loses_a_file = |base: &Base| {
+            let folder =
+                base.old.join(&way).filter(|it| !fixed.path.is_complete && *it != base.old);
+            folder.is_some_and(|it| self.moves.leaver(&it).is_some())
+        };
+        bases.iter().any(|base| self.goes_stale(&way, base) || loses_a_file(base)).then(|| {
+            let reason = format!("This is {way:?}, which may no longer lead where it did.");
+            Code::ComputedPath.at(self.files.place(file, fixed.range), reason)
+        })
+    }
+
+    fn update_path(&self, file: FileId, own: &Base, site: &PathSite, update: &mut Update) {
+        let (files, moves) = (self.files, self.moves);
+        // An origin is updated in its own place, so it goes on meaning the same folder.
+        let base = &match site.origin.as_ref().map(|way| own.old.join(way)) {
+            None => own.clone(),
+            Some(Some(old)) if !files.workspace.is_ignored(&old) => {
+                Base { new: moves.path(&old), old }
+            }
+            Some(_) => return,
+        };
+        let Some(old) = base.old.join(&site.text) else {
+            if base.old != base.new {
+                update.replace(site.range, site.spell(&base.way_out(&site.text), files.text(file)));
+            }
+            return;
+        };
+        let kind = files.workspace.kind(old.as_str());
+        let module = files.resolver.probe(&old).filter(|_| kind.is_none() && site.is_complete);
+        let new = match module {
+            Some(module) => Ending::of(&site.text, &module).spell(moves.file(&module)),
+            None if files.workspace.is_ignored(&old) => old.clone(),
+            None => moves.path(&old),
+        };
+        if site.origin.is_some() && old.is_within(&base.old) && !new.is_within(&base.new) {
+            let reason = format!("This leads to {old}, which leaves the folder that it starts in.");
+            return update
+                .findings
+                .push(Code::ComputedPath.at(files.place(file, site.range), reason));
+        }
+        if !base.fits(&site.text, &new) {
+            // A computed name follows the folders, so their slash has to stay.
+            let is_open = !site.is_complete && site.text.is_empty() && !site.is_arguments();
+            let way = base.way(if is_open { "./" } else { &site.text }, &new, moves);
+            update.replace(site.range, site.spell(&way, files.text(file)));
+        }
+        // A folder that is only named, such as the project's root, seldom stands for its files.
+        let is_listed = |it: &&RelPath| match it.parent() == old {
+            true => !site.is_complete || !old.is_root(),
+            false => !site.is_complete && !site.text.is_empty(),
+        };
+        let leaver = moves.leaver(&old).filter(|it| *it != files.path(file) && is_listed(it));
+        if let Some(leaver) = leaver.filter(|_| kind == Some(Kind::Folder)) {
+            let reason = format!("This leads into {old}, where it may mean {leaver}.");
+            update.findings.push(Code::ComputedPath.at(files.place(file, site.range), reason));
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! Finds a specifier, as like the old one as can be, that leads to the same file.
+//!
+//! Nothing is assumed of a candidate: it has to resolve in the tree as the move leaves it.
+
+use regraft_base::edit::RelPath;
+use regraft_base::error::Result;
+use regraft_base::workspace::Kind;
+use regraft_js::modules::{
+    Format, Resolved, Rules, SourceResolver, is_relative, module_stem, package_name, substitute,
+};
+use regraft_js::symbols::blind_spots::{import_name, unresolved};
+use regraft_js::symbols::files::FileId;
+use regraft_js::symbols::findings::Code;
+
+use super::scripts::format_in;
+use super::sites::Specifier;
+use super::spelling::{Base, Ending, escaped};
+use super::{Trees, Update};
+use crate::move_file::MoveError;
+use crate::verified::WouldBreak;
+
+/// A specifier that led to one of the project's files.
+struct Import<'a> {
+    written: &'a str,
+    importer: &'a RelPath,
+    target: &'a RelPath,
+}
+
+impl Trees<'_> {
+    pub(super) fn update_specifier(
+        &self,
+        file: FileId,
+        site: &Specifier,
+        update: &mut Update,
+    ) -> Result<()> {
+        let (files, before) = (self.files, &self.files.resolver);
+        let importer = match &site.read_in {
+            None => files.path(file).clone(),
+            Some(loaded) => match before.resolve(files.path(file), loaded, Rules::Require) {
+                Resolved::Own(importer) => importer,
+                _ => return Ok(()),
+            },
+        };
+        // A bundler's loaders come before the path, and its query after.
+        let start = site.text.rfind('!').map_or(0, |bang| bang + 1);
+        let end = site.text[start..].find('?').map_or(site.text.len(), |query| start + query);
+        let written = &site.text[start..end];
+        let resolve_after =
+            |it: &str| self.after.resolve(self.moves.file(&importer), it, site.rules);
+        let place = || files.place(file, site.range);
+
+        let new = match before.resolve(&importer, written, site.rules) {
+            Resolved::Own(target) => {
+                let wanted = Resolved::Own(self.moves.file(&target).clone());
+                let import = Import { written, importer: &importer, target: &target };
+                let can_stay = resolve_after(written) == wanted && !self.changes_its_way(&import);
+                if can_stay || self.is_entry_of_its_package(&import) {
+                    return Ok(());
+                }
+                let mut candidates =
+                    self.aliased(&import).into_iter().chain(self.relative(&import));
+                let new = candidates.find(|candidate| resolve_after(candidate) == wanted);
+                let new = new.ok_or_else(|| MoveError::Unreachable {
+                    place: place(),
+                    target: self.moves.file(&target).clone(),
+                })?;
+                if new == written {
+                    return Ok(());
+                } else if is_relative(&new) && self.parts_packages(&import) {
+                    let reason = format!("{new:?} leads into another package.");
+                    update.findings.push(Code::CrossesPackage.at(place(), reason));
+                } else if is_relative(&new) && !is_relative(written) {
+                    let reason = format!("No alias leads there, so {written:?} becomes {new:?}.");
+                    update.findings.push(Code::AliasLost.at(place(), reason));
+                }
+                new
+            }
+            found if is_relative(written) => {
+                let Some(new) = self.rebased(&importer, written, &found) else { return Ok(()) };
+                if found == Resolved::Missing {
+                    update.findings.extend(unresolved(files, file, written, site.range));
+                }
+                new
+            }
+            Resolved::Foreign(_) if resolve_after(written) == Resolved::Missing => {
+                let reason = format!("{written:?} is not installed for the new place");
+                return Err(WouldBreak::Refactoring { file: importer, reason }.into());
+            }
+            Resolved::Missing if self.may_mean_what_moves(written) => {
+                update.findings.extend(unresolved(files, file, written, site.range));
+                return Ok(());
+            }
+            _ => return Ok(()),
+        };
+
+        let new = [&site.text[..start], &new, &site.text[end..]].concat();
+        if self.takes_a_bundler(file, &site.text) {
+            update.lenient.push(new.clone());
+        }
+        let quote = files.text(file)[site.range.start as usize - 1..].chars().next();
+        update.replace(site.range, escaped(&new, quote.unwrap_or('\'')));
+        Ok(())
+    }
+
+    /// A path from a new folder may find its file by luck, as `..` does through a package's `main`.
+    fn changes_its_way(&self, import: &Import<'_>) -> bool {
+        let base = Base::of(import.importer, self.moves);
+        let old = base.old.join(import.written).filter(|_| is_relative(import.written));
+        old.is_some_and(|old| !base.fits(import.written, &self.moves.path(&old)))
+    }
+
+    /// Whether the importer and its target end up in different packages, having shared one.
+    fn parts_packages(&self, import: &Import<'_>) -> bool {
+        let package =
+            |tree: &SourceResolver, file| tree.packages_of(file).next().map(|it| it.folder.clone());
+        let (before, Import { importer, target, .. }) = (&self.files.resolver, import);
+        package(before, importer) == package(before, target)
+            && package(&self.after, self.moves.file(importer))
+                != package(&self.after, self.moves.file(target))
+    }
+
+    fn may_mean_what_moves(&self, written: &str) -> bool {
+        let name = import_name(&self.moves.from);
+        written.split('/').skip(1).any(|segment| segment == name || module_stem(segment) == name)
+    }
+
+    /// Whether Node, or a compiler with Node's rules, would not have taken the old specifier either.
+    fn takes_a_bundler(&self, file: FileId, written: &str) -> bool {
+        let (before, path) = (&self.files.resolver, self.files.path(file));
+        let is_typed = self.files.language(file).is_typescript();
+        let is_native = format_in(before, path) == Format::Module;
+        let rules = if is_typed || !is_native { Rules::Compiler } else { Rules::Import };
+        before.strict().resolve(path, written, rules) == Resolved::Missing
+            || (is_typed && is_native && !written.starts_with('#') && !written.ends_with("js"))
+    }
+
+    /// What a package's own name loads is for its manifest to say, which may be built later.
+    fn is_entry_of_its_package(&self, import: &Import<'_>) -> bool {
+        let package = self.files.resolver.package_named(import.written);
+        package.is_some_and(|it| {
+            self.moves.file(import.target).is_within(&self.moves.path(&it.folder))
+        })
+    }
+
+    /// For a path to what is not the project's own: the same place, from the new folder.
+    fn rebased(&self, importer: &RelPath, written: &str, found: &Resolved) -> Option<String> {
+        let base = Base::of(importer, self.moves);
+        let Some(old) = base.old.join(written) else {
+            return Some(base.way_out(written))
+                .filter(|new| base.old != base.new && new != written);
+        };
+        let new = if *found == Resolved::Missing { self.moves.path(&old) } else { old };
+        (!base.fits(written, &new)).then(|| base.way(written, &new, self.moves))
+    }
+
+    /// Ways to name the target from the root, best first.
+    fn spellings(&self, import: &Import<'_>, ending: Ending) -> Vec<RelPath> {
+        let target = self.moves.file(import.target);
+        let mut choices = ending.choices(import.target, target);
+        // A file that spells out another `index` would spell out this one.
+        let others = self.files.id(import.importer).map_or(&[][..], |it| self.files.specifiers(it));
+        if ending == Ending::Bare && others.iter().any(|it| it.specifier.ends_with("/index")) {
+            choices.insert(0, Ending::Bare);
+        }
+        choices.into_iter().map(|ending| ending.spell(target)).collect()
+    }
+
+    fn relative(&self, import: &Import<'_>) -> Vec<String> {
+        let (base, written) = (Base::of(import.importer, self.moves), import.written);
+        let mut ending = Ending::of(written, import.target);
+        let before = &self.files.resolver;
+        // Node finds an alias without an extension, but not a path.
+        let is_nodes =
+            written.starts_with('#') || before.package_named(package_name(written)).is_some();
+        if is_nodes && format_in(before, import.importer) == Format::Module {
+            ending = Ending::Emitted;
+        }
+        let model = if is_relative(written) { written } else { "./_" };
+        let folder = base.old.join(model).filter(|_| ending == Ending::Folder && model == written);
+        let spellings =
+            folder.map(|it| self.moves.path(&it)).into_iter().chain(self.spellings(import, ending));
+        let is_file = |path: &RelPath| self.after.view().kind(path.as_str()) != Some(Kind::Folder);
+        let way = |path: RelPath| {
+            let way = base.way(model, &path, self.moves);
+            if is_file(&path) { way.trim_end_matches('/').to_owned() } else { way }
+        };
+        spellings.map(way).collect()
+    }
+
+    /// First those that start as the old one does, then those of any other alias.
+    fn aliased(&self, import: &Import<'_>) -> Vec<String> {
+        let written = import.written.trim_end_matches('/');
+        if is_relative(import.written) {
+            return Vec::new();
+        }
+        let ending = Ending::of(written, import.target);
+        let (old, spellings) = (ending.spell(import.target), self.spellings(import, ending));
+        let mut candidates = Vec::new();
+        for (start, folder) in shared_roots(written, &old) {
+            let folder = self.moves.path(&folder);
+            let tails = spellings.iter().filter_map(|it| it.below(&folder));
+            candidates.extend(
+                tails.map(|tail| format!("{start}{tail}").trim_end_matches('/').to_owned()),
+            );
+        }
+        let mut aliases = self.after.aliases(self.moves.file(import.importer));
+        // What honours one kind of alias may know nothing of another, or of `baseUrl`.
+        let is_package = self.files.resolver.package_named(package_name(written)).is_some();
+        aliases.retain(|(key, _)| {
+            !is_package && key != "*" && key.starts_with('#') == written.starts_with('#')
+        });
+        aliases.sort_by_key(|(_, target)| std::cmp::Reverse(target.len()));
+        for (key, target) in &aliases {
+            let all = spellings.iter().chain([self.moves.file(import.target)]);
+            candidates.extend(all.filter_map(|path| substitute(target, key, path.as_str())));
+        }
+        let mut packages = self.after.packages_of(self.moves.file(import.target));
+        if let Some(package) =
+            packages.next().filter(|it| !self.moves.file(import.importer).is_within(&it.folder))
+            && let Some(name) = package.manifest.text("name")
+        {
+            let tails = spellings.iter().filter_map(|it| it.below(&package.folder));
+            candidates.extend(tails.map(|tail| format!("{name}/{tail}")));
+        }
+        candidates.retain(|candidate| !candidate.is_empty());
+        candidates
+    }
+}
+
+/// Each way to cut `written` into a start that stands for a folder, and a tail that `path` shares.
+pub(super) fn shared_roots<'a>(written: &'a str, path: &RelPath) -> Vec<(&'a str, RelPath)> {
+    let cuts = [0].into_iter().chain(written.match_indices('/').map(|(slash, _)| slash + 1));
+    let root = |cut: usize| {
+        let folder = path.as_str().strip_suffix(&written[cut..])?;
+        let is_whole = folder.is_empty() || folder.ends_with('/');
+        Some((&written[..cut], RelPath::new(folder).filter(|_| is_whole)?))
+    };
+    cuts.filter_map(root).collect()
+}

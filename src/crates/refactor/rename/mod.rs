@@ -1,0 +1,76 @@
+//! Renames a symbol, with the imports and exports that spell it the same.
+//!
+//! ```text
+//! export const size = 1;            export const length = 1;
+//! import { size } from './a';   ->  import { length } from './a';
+//! log({ size });                    log({ size: length });
+//! ```
+//!
+//! Refuses a name that is not valid, that collides, or that captures or is captured; a symbol that
+//! `with`, `eval` or JSX reaches by its name; and one that is defined outside the project.
+
+mod checks;
+mod edits;
+mod error;
+mod extent;
+mod report;
+
+use std::sync::Arc;
+
+use regraft_base::edit::{ChangeSet, Finding};
+use regraft_base::error::Result;
+use regraft_base::progress::Progress;
+use regraft_base::workspace::Workspace;
+use regraft_js::symbols::files::Files;
+use regraft_js::symbols::linker::Linker;
+use regraft_js::symbols::search::Search;
+use regraft_js::symbols::select::select;
+use regraft_js::symbols::{Query, kind_of};
+use serde::{Deserialize, Serialize};
+use swc_atoms::Atom;
+
+pub use self::error::RenameError;
+use self::extent::Extent;
+use crate::verified::verify;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Options {
+    #[serde(flatten)]
+    pub query: Query,
+    pub new_name: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    pub kind: &'static str,
+    pub places: usize,
+}
+
+struct Rename<'a> {
+    search: Search<'a>,
+    extent: Extent,
+    old: Atom,
+    new: Atom,
+}
+
+pub fn rename(
+    workspace: &Arc<Workspace>,
+    options: &Options,
+    progress: &Progress,
+) -> Result<(ChangeSet, Vec<Finding>, Report)> {
+    progress.begin("finding references", 0);
+    let linker = Linker::new(Files::new(workspace));
+    let selection = select(&linker, &options.query)?;
+    let mut search = Search::new(&linker);
+    let (old, new) = (search.text(&selection.node), Atom::from(options.new_name.as_str()));
+    checks::check_spelling(&old, &new)?;
+    let extent = Extent::of(&mut search, &selection)?;
+    let mut rename = Rename { search, extent, old, new };
+    rename.check()?;
+    let (changes, places) = rename.changes()?;
+    verify(workspace, &changes, |_| false, progress)?;
+    let mut findings = rename.findings();
+    findings.sort();
+    findings.dedup();
+    Ok((changes, findings, Report { kind: kind_of(&linker, &rename.extent.nodes), places }))
+}

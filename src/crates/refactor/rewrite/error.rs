@@ -1,0 +1,43 @@
+//! Why a rewrite is not made.
+
+use regraft_base::error::{Blame, UserError};
+use regraft_base::wording::count;
+
+#[derive(Debug, thiserror::Error)]
+pub enum RewriteError {
+    #[error("there is no replacement, and no rule with a `fix` that is a string")]
+    NoReplacement,
+    #[error("the replacement uses {name}, which the pattern does not capture")]
+    UnknownCapture { name: String, known: Vec<String> },
+    #[error("the count of matches is {found} (in {}), and not the expected {expected}", count(*.files, "file"))]
+    UnexpectedCount { expected: usize, found: usize, files: usize },
+}
+
+impl UserError for RewriteError {
+    fn remedy(&self) -> String {
+        match self {
+            Self::NoReplacement => "Give the new code, or an empty text to delete matches.".into(),
+            Self::UnknownCapture { known, .. } if known.is_empty() => {
+                "Put a name such as $A or $$$ARGS in the pattern, then use it.".into()
+            }
+            Self::UnknownCapture { known, .. } => format!("Use one of: {}.", known.join(", ")),
+            Self::UnexpectedCount { .. } => {
+                "No patch was made. Search for the pattern to see its matches, then narrow it or \
+                 correct the count."
+                    .into()
+            }
+        }
+    }
+
+    fn is_refusal(&self) -> bool {
+        matches!(self, Self::UnexpectedCount { .. })
+    }
+
+    fn blame(&self) -> Blame {
+        match self {
+            Self::NoReplacement => Blame::form("replacement"),
+            Self::UnknownCapture { .. } => Blame::choice("replacement"),
+            Self::UnexpectedCount { .. } => Blame::choice("expected_count"),
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! Keeps the rest of the repository working: the packages beside a workspace that is a subfolder,
+//! and submodules. A patch cannot reach them, so one that they would have to follow is refused.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use globset::GlobBuilder;
+use regraft_base::edit::{ChangeSet, FileChange, Finding, Level, Position, RelPath, Unseen};
+use regraft_base::error::{Result, UserError};
+use regraft_base::progress::Progress;
+use regraft_base::wording::list;
+use regraft_base::workspace::{Location, Workspace};
+use regraft_js::modules::Manifest;
+use regraft_js::symbols::dependents::broken_dependents;
+use regraft_js::symbols::files::Files;
+use regraft_js::symbols::findings::Code;
+use regraft_js::symbols::interface::may_concern_others;
+use regraft_js::syntax::Language;
+use regraft_refactor::unmasking::mask_findings;
+use rustc_hash::FxHashSet;
+
+use super::{Report, Request, Step};
+
+#[derive(Debug, thiserror::Error)]
+pub enum OutOfReach {
+    #[error("{files}, outside the workspace, would have to change too")]
+    Siblings { files: String },
+    #[error("it would break {place}, which is in a submodule: {reason}")]
+    Submodule { place: String, reason: String },
+    #[error("{0} may use what changes, and git has not fetched it")]
+    NotFetched(RelPath),
+    #[error("the submodule {0} is among the packages, and git has not fetched it")]
+    SubmoduleNotFetched(RelPath),
+}
+
+impl UserError for OutOfReach {
+    fn is_refusal(&self) -> bool {
+        true
+    }
+
+    fn remedy(&self) -> String {
+        let remedy = match self {
+            Self::Siblings { .. } => {
+                "No patch was made. Run it, or start the server, with the repository's root as the workspace."
+            }
+            Self::Submodule { .. } => {
+                "No patch was made. Keep what the submodule uses, or change the submodule first."
+            }
+            Self::NotFetched(_) => {
+                "No patch was made. A person can fetch it with `git backfill` or `git sparse-checkout disable`."
+            }
+            Self::SubmoduleNotFetched(_) => {
+                "No patch was made. A person can fetch it with `git submodule update --init`."
+            }
+        };
+        remedy.into()
+    }
+}
+
+/// `step`, or what takes its place once the whole repository is seen.
+pub fn fit(
+    workspace: &Arc<Workspace>,
+    location: &Location,
+    request: &Request,
+    mut step: Step,
+    progress: &Progress,
+) -> Result<Step> {
+    let prefix = &location.prefix;
+    let is_all_there = prefix.is_root()
+        && workspace.submodules().is_empty()
+        && workspace.first_not_fetched(is_code).is_none();
+    // An export that nothing in the workspace imports keeps its name, though a sibling may import it.
+    let has_held_back = step.findings.iter().any(|it| it.code == Code::ExportKept.name());
+    if is_all_there || !(may_concern_others(&step.changes) || has_held_back && !prefix.is_root()) {
+        return Ok(step);
+    }
+    progress.begin("reading the rest of the repository", 0);
+    let whole = workspace.whole_repository()?;
+    if let Some(path) = whole.first_not_fetched(is_code) {
+        return Err(OutOfReach::NotFetched(path.clone()).into());
+    }
+    if let Some(wider) = request.for_root(location)
+        && (!matches!(request, Request::Migrate(_)) || is_used_from_outside(&whole, prefix))
+    {
+        let mut wide = Step::take(&whole, &wider, progress)?;
+        mask_findings(&whole, &mut wide.findings);
+        step = narrow(wide, step.report, prefix)?;
+    }
+    let all = whole.with_submodules();
+    require_nothing_broken(&all, &whole, &step.changes, prefix)?;
+    for submodule in all.submodules() {
+        if is_among_packages(&all, &submodule.path) {
+            return Err(OutOfReach::SubmoduleNotFetched(submodule.path.clone()).into());
+        }
+        let reason = "Git has not fetched this submodule, so its use of the project is not known.";
+        let finding = Unseen::Unreadable.at(submodule.path.clone(), Position::START, reason);
+        step.findings.push(finding_below(finding, prefix));
+    }
+    Ok(step)
+}
+
+fn is_code(path: &RelPath) -> bool {
+    Language::of(path).is_some() || path.file_name() == "package.json"
+}
+
+impl Request {
+    /// The same refactoring with the repository's root as its workspace. `None` if it is that
+    /// already, or if the request would then cover more than it was meant to.
+    pub fn for_root(&self, Location { prefix, .. }: &Location) -> Option<Self> {
+        if prefix.is_root() {
+            return None;
+        }
+        let widen = |path: &mut String| {
+            if Path::new(path).is_relative() {
+                *path = format!("{prefix}/{}", path.trim_start_matches("./"));
+            }
+        };
+        let mut wider = self.clone();
+        match &mut wider {
+            Self::Migrate(options) if options.only.is_empty() => {
+                options.only.push(prefix.to_string())
+            }
+            Self::Migrate(options) => options.only.iter_mut().for_each(widen),
+            Self::Rename(options) => widen(&mut options.query.file),
+            Self::Move(options) => [&mut options.from, &mut options.to].into_iter().for_each(widen),
+            _ => return None,
+        }
+        Some(wider)
+    }
+}
+
+fn is_used_from_outside(whole: &Arc<Workspace>, prefix: &RelPath) -> bool {
+    let files = Files::new(whole);
+    let inside = whole.files().filter(|path| path.is_within(prefix)).collect();
+    files.importing(&inside, |_| true).into_iter().any(|it| !files.path(it).is_within(prefix))
+}
+
+/// A step for the whole repository, as one for the workspace. `own` is the report of the latter.
+fn narrow(wide: Step, own: Report, prefix: &RelPath) -> Result<Step> {
+    let inside = |path: &RelPath| RelPath::new(path.below(prefix)?);
+    let Some(changes) = wide.changes.with_paths(inside) else {
+        let paths = wide.changes.files().iter().map(FileChange::path);
+        let outside: Vec<_> = paths.filter(|path| !path.is_within(prefix)).collect();
+        return Err(OutOfReach::Siblings { files: list(&outside) }.into());
+    };
+    let report = match (wide.report, own) {
+        (Report::Migrate(mut wide), Report::Migrate(own)) => {
+            wide.became_strict = wide.became_strict.iter().filter_map(inside).collect();
+            wide.files.not_selected = own.files.not_selected;
+            Report::Migrate(wide)
+        }
+        (Report::Rename(wide), _) => Report::Rename(wide),
+        (_, own) => own,
+    };
+    let matters = |it: &Finding| it.file.is_within(prefix) || it.level == Level::Review;
+    let findings = wide.findings.into_iter().filter(matters).map(|it| finding_below(it, prefix));
+    Ok(Step { changes, findings: findings.collect(), report })
+}
+
+/// A finding's path cannot leave the workspace, so one about another file names it in its reason.
+fn finding_below(finding: Finding, prefix: &RelPath) -> Finding {
+    match finding.file.below(prefix).and_then(RelPath::new) {
+        Some(file) => Finding { file, ..finding },
+        None => {
+            let place = finding.file.relative_to(prefix);
+            let reason = format!("{place}:{}: {}", finding.position.line, finding.reason);
+            Finding { file: RelPath::root(), position: Position::START, reason, ..finding }
+        }
+    }
+}
+
+/// `all` is `whole` with the files of its submodules.
+fn require_nothing_broken(
+    all: &Arc<Workspace>,
+    whole: &Workspace,
+    changes: &ChangeSet,
+    prefix: &RelPath,
+) -> Result<()> {
+    let changes = changes.with_paths(|path| prefix.join(path.as_str())).expect("paths lead down");
+    let is_in_submodule = |path: &RelPath| whole.kind(path.as_str()).is_none();
+    let is_out_of_reach = |path: &RelPath| !path.is_within(prefix) || is_in_submodule(path);
+    let faults = broken_dependents(all, &changes, is_out_of_reach);
+    let error = match faults.iter().find(|fault| is_in_submodule(&fault.file)) {
+        Some(fault) => OutOfReach::Submodule {
+            place: format!("{}:{}", fault.file, fault.line.unwrap_or(1)),
+            reason: fault.message.clone(),
+        },
+        None if faults.is_empty() => return Ok(()),
+        None => {
+            let mut seen = FxHashSet::default();
+            let files: Vec<_> =
+                faults.iter().map(|it| &it.file).filter(|it| seen.insert(*it)).collect();
+            OutOfReach::Siblings { files: list(&files) }
+        }
+    };
+    Err(error.into())
+}
+
+/// A member of npm's or pnpm's workspaces can use the other packages by name.
+fn is_among_packages(workspace: &Workspace, folder: &RelPath) -> bool {
+    let read = |name| workspace.read(&RelPath::root().child(name)).map_or("", |it| &*it.content);
+    let manifest = Manifest::parse(read("package.json")).unwrap_or_default();
+    let items = read("pnpm-workspace.yaml").lines().filter_map(|it| it.trim().strip_prefix("- "));
+    let of_pnpm = items.map(|item| item.trim_matches(['"', '\'', ' ']));
+    manifest.strings("workspaces").into_iter().chain(of_pnpm).any(|pattern| {
+        let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
+        let glob = GlobBuilder::new(pattern).literal_separator(true).build();
+        glob.is_ok_and(|glob| glob.compile_matcher().is_match(folder.as_str()))
+    })
+}

@@ -1,0 +1,28 @@
+//! Durable jobs: a store, two queues, and the engine process that does the work.
+//!
+//! A server's own store is the record of every job that it has acknowledged. Redis only carries
+//! jobs to workers and their products back, so whatever it loses is sent again.
+//!
+//! Must never know: MCP.
+
+mod engine;
+mod error;
+mod id;
+mod lane;
+mod ledger;
+mod local;
+mod outbox;
+mod redis;
+mod reviews;
+mod service;
+mod signal;
+mod store;
+mod worker;
+
+pub use self::error::JobError;
+pub use engine::{ENGINE_COMMAND, EngineLimits, EngineSettings, Task, obey_parent};
+pub use id::JobId;
+pub use ledger::{Job, JobState, Ledger, Limits, Ticket};
+pub use redis::RedisAddress;
+pub use reviews::PatchRecord;
+pub use service::{Jobs, Route, Started, Workers, examine_store};

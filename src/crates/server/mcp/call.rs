@@ -1,0 +1,67 @@
+//! A call as an agent sent it.
+
+use regraft_base::error::{Blame, Failure};
+use rmcp::model::JsonObject;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::arguments;
+
+/// Arguments that hold a path.
+const PATHS: [&str; 4] = ["file", "path", "from", "to"];
+
+/// Stored with a job, so that a late failure can still be traced to an argument.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Call {
+    pub tool: String,
+    pub arguments: JsonObject,
+}
+
+impl Call {
+    /// Arguments that cannot be unpacked stay as they are, to be refused with the other mistakes.
+    pub fn new(tool: String, given: JsonObject) -> Self {
+        Self { tool, arguments: arguments::unpacked(&given).and_then(Result::ok).unwrap_or(given) }
+    }
+
+    /// As an agent would write it. Not yet escaped.
+    pub fn spelled(&self) -> String {
+        format!("{} {}", self.tool, Value::Object(self.arguments.clone()))
+    }
+
+    /// The same for calls that differ only in order, absent arguments, a title, or `"7"` for `7`.
+    pub fn identity(&self) -> String {
+        let given = self.arguments.iter().filter(|(name, it)| !it.is_null() && *name != "title");
+        let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let mut arguments: Vec<_> = given.map(|(name, value)| (name, plain(value))).collect();
+        arguments.sort();
+        format!("{} {arguments:?}", self.tool)
+    }
+
+    /// The argument whose value is to blame.
+    pub fn field<'a>(&self, blame: &'a Blame) -> Option<&'a str> {
+        let path = match blame {
+            Blame::Form(name) | Blame::Choice(name) => return Some(name),
+            Blame::Path(path) => path.as_str(),
+            _ => return None,
+        };
+        let given = PATHS.iter().filter_map(|name| Some((*name, self.arguments.get(*name)?)));
+        let is_it = |value: &Value| value.as_str().is_some_and(|it| it == path);
+        // The engine may have put the path in its normal form.
+        given.min_by_key(|(_, value)| !is_it(value)).map(|(name, _)| name)
+    }
+
+    /// This call with the nearest name or path in the place of the wrong one.
+    pub fn corrected(&self, failure: &Failure) -> Option<Self> {
+        let (nearest, mut call) = (failure.nearest.as_ref()?, self.clone());
+        call.arguments.retain(|_, value| !value.is_null());
+        match &failure.blame {
+            Blame::ToolName => call.tool.clone_from(nearest),
+            Blame::ArgumentName(wrong) => {
+                let value = call.arguments.shift_remove(wrong)?;
+                call.arguments.entry(nearest).or_insert(value);
+            }
+            blame => drop(call.arguments.insert(self.field(blame)?.into(), nearest.clone().into())),
+        }
+        Some(call)
+    }
+}

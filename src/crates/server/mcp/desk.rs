@@ -1,0 +1,133 @@
+//! Answers one call, on a thread that may block: with its result, or else with a job's id.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use regraft_base::error::{Error, Failure, Result};
+use regraft_base::patch::PatchId;
+use regraft_base::wording::excerpt;
+use regraft_host::exchange::State;
+
+use super::call::Call;
+use super::paging::Cursor;
+use super::reply::{Frame, Reply, Standing};
+use super::retries::Retries;
+use super::tools::{self, Ask, Step};
+use crate::engine::Request;
+use crate::jobs::{JobError, JobState, Jobs, Started, Task, Ticket};
+use crate::proposal::Digest;
+
+/// Below the transport's limit, whose refusal a model never sees.
+const MAX_CALL_BYTES: usize = 2 << 20;
+const MAX_LABEL_BYTES: usize = 100;
+/// However short the reply window is, a job id is no answer to a look at a file.
+const MIN_LOOKUP_WAIT: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Pace {
+    pub reply_within: Duration,
+    pub calls_per_second: u32,
+}
+
+/// Hears what a job is doing, and says whether the caller still waits.
+pub type GoesOn<'a> = &'a mut dyn FnMut(&str) -> bool;
+
+#[derive(Debug)]
+pub struct Desk {
+    pub jobs: Arc<Jobs>,
+    pub pace: Pace,
+    pub(super) retries: Retries,
+}
+
+impl Desk {
+    pub fn new(jobs: Arc<Jobs>, pace: Pace) -> Self {
+        Self { jobs, pace, retries: Retries::default() }
+    }
+
+    pub fn answer(&self, call: &Call, goes_on: GoesOn<'_>) -> Reply {
+        let stored = serde_json::to_string(call).expect("a call has only string keys");
+        if stored.len() > MAX_CALL_BYTES {
+            let too_large = JobError::TooLarge { bytes: stored.len(), limit: MAX_CALL_BYTES };
+            return self.refuse(call, too_large);
+        }
+        let reply =
+            tools::named(&call.tool).and_then(|tool| tool.parse(call)).and_then(|it| match it {
+                (Ask::Step(step), cursor) => self.take_step(call, stored, step, &cursor, goes_on),
+                (Ask::Status(query), cursor) => self.status(call, &query, &cursor, goes_on),
+            });
+        reply.unwrap_or_else(|error| self.refuse(call, error))
+    }
+
+    pub fn refuse(&self, call: &Call, error: impl Into<Error>) -> Reply {
+        self.failure(call, &error.into().into(), None)
+    }
+
+    pub(super) fn failure(
+        &self,
+        call: &Call,
+        failure: &Failure,
+        forgotten: Option<&PatchId>,
+    ) -> Reply {
+        Reply::failure(call, failure, self.retries.failed(call, failure), forgotten)
+    }
+
+    fn take_step(
+        &self,
+        call: &Call,
+        stored: String,
+        Step { request, on_patch, title, makes_patch }: Step,
+        cursor: &Cursor,
+        goes_on: GoesOn<'_>,
+    ) -> Result<Reply> {
+        let (ledger, start) = (&self.jobs.ledger, Instant::now());
+        let (pending, forgotten) = match &on_patch {
+            Some(id) if makes_patch => (ledger.base_for_step(id)?, None),
+            Some(id) => (ledger.base(id)?, None),
+            // A reminder is not worth a failed call.
+            None => (None, ledger.current_patch().unwrap_or_default()),
+        };
+        let label = excerpt(&call.spelled(), MAX_LABEL_BYTES);
+        let least_wait =
+            if matches!(request, Request::Logs(_)) { Duration::ZERO } else { MIN_LOOKUP_WAIT };
+        let ticket = Ticket::new(label, stored, &Task { request, pending, title });
+        let deadline = start + self.pace.reply_within;
+        let started = match makes_patch {
+            true => Started::Job(self.jobs.submit(&ticket)?),
+            false => self.jobs.look_up(&ticket, deadline.max(start + least_wait), goes_on)?,
+        };
+        let (digest, job) = match started {
+            Started::Done(digest) => (digest, None),
+            Started::Job(id) => {
+                let job = ledger.wait(&id, deadline, goes_on)?;
+                let JobState::Done { digest, .. } = job.state else {
+                    return Ok(Reply::unfinished(&job));
+                };
+                (digest, Some(id))
+            }
+        };
+        // Of the verdicts on an earlier patch with the same diff, these two can be expected again.
+        let record = digest.patch().map(|facts| ledger.patch(&facts.id)).transpose()?.flatten();
+        let verdict = record.and_then(|record| record.verdict);
+        let verdict = verdict.filter(|it| matches!(it.state, State::Rejected | State::Refused));
+        let standing = verdict.as_ref().map_or(Standing::New, Standing::Judged);
+        let frame = Frame { job: job.as_ref(), standing, forgotten: forgotten.as_ref() };
+        self.present(call, &digest, frame, cursor)
+    }
+
+    pub(super) fn present(
+        &self,
+        call: &Call,
+        digest: &Digest,
+        frame: Frame<'_>,
+        cursor: &Cursor,
+    ) -> Result<Reply> {
+        let reply = match digest {
+            Digest::Failure(failure) => return Ok(self.failure(call, failure, frame.forgotten)),
+            Digest::List(list) => Reply::list(list, cursor, frame.forgotten)?,
+            Digest::Logs(answer) => Reply::logs(answer, call),
+            Digest::Change(change) => Reply::change(change, frame),
+        };
+        self.retries.succeeded(call);
+        Ok(reply)
+    }
+}

@@ -1,0 +1,121 @@
+//! Lists the tools and takes calls to them, on any transport.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use regraft_base::error::Error;
+use regraft_host::serving::ServingError;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
+    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use tokio::sync::{Semaphore, mpsc};
+
+use super::call::Call;
+use super::desk::{Desk, Pace};
+use super::reply::Reply;
+use super::throttle::Throttle;
+use super::tools::{self, Tool};
+use crate::jobs::{JobError, Jobs};
+
+/// Each waits on a thread of tokio's blocking pool, which has 512.
+const MAX_CALLS: usize = 400;
+/// Some clients give up on a call that reports nothing.
+const REPEAT_PROGRESS: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Debug)]
+pub struct Tools(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    desk: Desk,
+    throttle: Throttle,
+    seats: Arc<Semaphore>,
+}
+
+impl Tools {
+    pub fn new(jobs: Arc<Jobs>, pace: Pace) -> Self {
+        let throttle = Throttle::new(pace.calls_per_second);
+        let seats = Arc::new(Semaphore::new(MAX_CALLS));
+        Self(Arc::new(Shared { desk: Desk::new(jobs, pace), throttle, seats }))
+    }
+
+    /// Calls that are waiting answer with their jobs' ids.
+    pub fn stop_waiting(&self) {
+        self.0.desk.jobs.workers().stop();
+    }
+
+    async fn answer(&self, call: Call, context: &RequestContext<RoleServer>) -> Reply {
+        let desk = &self.0.desk;
+        if !self.0.throttle.admits(Instant::now()) {
+            return desk.refuse(&call, JobError::TooFast(desk.pace.calls_per_second));
+        }
+        let Ok(seat) = self.0.seats.clone().try_acquire_owned() else {
+            return desk.refuse(&call, JobError::TooManyCalls(MAX_CALLS));
+        };
+        let (report, reports) = mpsc::unbounded_channel();
+        let shared = self.0.clone();
+        let answering = tokio::task::spawn_blocking(move || {
+            let _seat = seat;
+            shared.desk.answer(&call, &mut |activity| report.send(activity.to_owned()).is_ok())
+        });
+        // A caller that goes away ends the wait, and not the job: it may call again, or ask for it.
+        context.ct.run_until_cancelled(relay_progress(reports, context)).await;
+        answering.await.unwrap_or_else(|error| {
+            let error = error.try_into_panic().map_or_else(transport_error, Error::from_panic);
+            desk.refuse(&Call::default(), error)
+        })
+    }
+}
+
+fn transport_error(error: tokio::task::JoinError) -> Error {
+    ServingError::Transport(error.to_string()).into()
+}
+
+/// The number only counts the notifications, since no job knows its whole size.
+async fn relay_progress(
+    mut reports: mpsc::UnboundedReceiver<String>,
+    context: &RequestContext<RoleServer>,
+) {
+    let token = context.meta.get_progress_token();
+    let (mut sent, mut last) = (0.0, (String::new(), Instant::now()));
+    while let Some(activity) = reports.recv().await {
+        let is_news = activity != last.0 || last.1.elapsed() >= REPEAT_PROGRESS;
+        let Some(token) = token.clone().filter(|_| is_news) else { continue };
+        sent += 1.0;
+        let progress = ProgressNotificationParam::new(token, sent).with_message(&activity);
+        last = (activity, Instant::now());
+        // The reply matters, and will meet the same trouble.
+        let _ = context.peer.notify_progress(progress).await;
+    }
+}
+
+impl ServerHandler for Tools {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("regraft", env!("CARGO_PKG_VERSION")))
+    }
+
+    async fn list_tools(
+        &self,
+        _page: Option<PaginatedRequestParams>,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(tools::ALL.iter().map(Tool::definition).collect()))
+    }
+
+    /// Never a protocol error: a model does not get to read those, and some clients pause a server
+    /// after a few.
+    async fn call_tool(
+        &self,
+        params: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let call = Call::new(params.name.into(), params.arguments.unwrap_or_default());
+        let reply = self.answer(call, &context).await;
+        tracing::info!("tool call: {}", reply.first_line());
+        Ok(CallToolResult::from(reply).into())
+    }
+}

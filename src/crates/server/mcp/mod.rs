@@ -1,0 +1,29 @@
+//! The MCP server: tools, transports, auth and the reply budget.
+//!
+//! Must never know: syntax trees, git.
+
+mod arguments;
+mod call;
+mod desk;
+mod error;
+mod gate;
+mod handler;
+mod http;
+mod paging;
+mod repair;
+mod reply;
+mod retries;
+mod sse;
+mod status;
+mod stdio;
+mod throttle;
+mod token;
+mod tools;
+
+pub use self::error::McpError;
+use crate::proposal::StateDir;
+pub use desk::Pace;
+pub use handler::Tools;
+pub use http::HttpServer;
+pub use stdio::serve_stdio;
+pub use token::{TOKEN_VARIABLE, Token};
