@@ -1,29 +1,31 @@
 //! Strongly connected components, by Tarjan's algorithm without recursion.
 
+use oxc_index::{Idx, IndexVec, index_vec};
+
 /// The components of what `roots` reach, each after all those that it leads to.
-pub fn components(
+pub fn components<Id: Idx>(
     node_count: usize,
-    roots: impl IntoIterator<Item = u32>,
-    mut successors: impl FnMut(u32) -> Vec<u32>,
-) -> Vec<Vec<u32>> {
+    roots: impl IntoIterator<Item = Id>,
+    mut successors: impl FnMut(Id) -> Vec<Id>,
+) -> Vec<Vec<Id>> {
     const UNSEEN: u32 = 0;
     const DONE: u32 = u32::MAX;
-    struct Frame {
-        node: u32,
+    struct Frame<Id> {
+        node: Id,
         order: u32,
         stack_height: usize,
-        rest: std::vec::IntoIter<u32>,
+        rest: std::vec::IntoIter<Id>,
     }
     // The earliest node still on the stack that each node reaches.
-    let mut low = vec![UNSEEN; node_count];
-    let (mut stack, mut frames, mut found) = (Vec::new(), Vec::<Frame>::new(), Vec::new());
+    let mut low: IndexVec<Id, u32> = index_vec![UNSEEN; node_count];
+    let (mut stack, mut frames, mut found) = (Vec::new(), Vec::<Frame<Id>>::new(), Vec::new());
     let mut order = 0;
     for root in roots {
-        let mut entering = Some(root).filter(|root| low[*root as usize] == UNSEEN);
+        let mut entering = Some(root).filter(|root| low[*root] == UNSEEN);
         loop {
             if let Some(node) = entering.take() {
                 order += 1;
-                low[node as usize] = order;
+                low[node] = order;
                 frames.push(Frame {
                     node,
                     order,
@@ -33,19 +35,19 @@ pub fn components(
                 stack.push(node);
             }
             let Some(frame) = frames.last_mut() else { break };
-            let node = frame.node as usize;
+            let node = frame.node;
             match frame.rest.next() {
-                Some(next) if low[next as usize] == UNSEEN => entering = Some(next),
-                Some(next) => low[node] = low[node].min(low[next as usize]),
+                Some(next) if low[next] == UNSEEN => entering = Some(next),
+                Some(next) => low[node] = low[node].min(low[next]),
                 None => {
                     if low[node] == frame.order {
                         let component = stack.split_off(frame.stack_height);
-                        component.iter().for_each(|member| low[*member as usize] = DONE);
+                        component.iter().for_each(|member| low[*member] = DONE);
                         found.push(component);
                     }
                     frames.pop();
                     if let Some(parent) = frames.last() {
-                        low[parent.node as usize] = low[parent.node as usize].min(low[node]);
+                        low[parent.node] = low[parent.node].min(low[node]);
                     }
                 }
             }
@@ -58,10 +60,14 @@ pub fn components(
 mod tests {
     use super::*;
 
+    use crate::modules::ModuleId;
+
     #[test]
     fn components_follow_what_they_lead_to() {
-        let edges = [vec![1], vec![2, 3], vec![1], vec![], vec![0]];
-        let found = components(5, [0], |node| edges[node as usize].clone());
+        let edges = [vec![1_usize], vec![2, 3], vec![1], vec![], vec![0]];
+        let found = components(5, [ModuleId::new(0)], |node| {
+            edges[node.index()].iter().map(|next| ModuleId::new(*next)).collect()
+        });
         assert_eq!(found, [vec![3], vec![1, 2], vec![0]]);
     }
 }

@@ -3,6 +3,7 @@
 //! Calls are followed by name. That misses a function that travels as a value, and takes all
 //! functions of one name in a file for one.
 
+use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 
 use super::components::components;
@@ -13,15 +14,20 @@ use super::{Graph, Module, ModuleId, Target, builtins, package_name};
 /// Re-exports are followed through this many files.
 const MAX_HOPS: usize = 8;
 
+oxc_index::define_index_type! {
+    /// A routine of some module, or the loading of a module with all that it loads.
+    struct Node = u32;
+}
+
 pub struct Footprints<'a> {
     graph: &'a Graph,
     /// Each module has a node for each routine, and then one for loading it with all that it loads.
-    first_node: Vec<u32>,
+    first_node: Vec<Node>,
     /// The state of each module that has any: variables that its functions or its importers change.
-    state: Vec<Resources>,
+    state: IndexVec<ModuleId, Resources>,
     /// The modules whose exports an importer replaces or lends out.
-    patched: Vec<bool>,
-    footprints: Vec<Footprint>,
+    patched: IndexVec<ModuleId, bool>,
+    footprints: IndexVec<Node, Footprint>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -43,18 +49,17 @@ impl Footprint {
 
 impl<'a> Footprints<'a> {
     pub fn new(graph: &'a Graph) -> Self {
-        let mut first_node = vec![0];
+        let mut first_node = vec![Node::new(0)];
         for module in &graph.modules {
-            first_node
-                .push(first_node[first_node.len() - 1] + module.facts.routines.len() as u32 + 1);
+            first_node.push(first_node[first_node.len() - 1] + module.facts.routines.len() + 1);
         }
-        let node_count = first_node[graph.modules.len()] as usize;
+        let node_count = first_node[graph.modules.len()].index();
         let mut this = Self {
             graph,
             first_node,
-            state: Vec::new(),
-            patched: vec![false; graph.modules.len()],
-            footprints: vec![Footprint::default(); node_count],
+            state: IndexVec::new(),
+            patched: index_vec![false; graph.modules.len()],
+            footprints: index_vec![Footprint::default(); node_count],
         };
         this.find_state();
         let roots = graph.ids().map(|id| this.tree_node(id));
@@ -65,38 +70,38 @@ impl<'a> Footprints<'a> {
                 let (own, edges) = this.expand(node);
                 total.add(own, false);
                 for (next, discarded) in edges {
-                    total.add(this.footprints[next as usize], discarded);
+                    total.add(this.footprints[next], discarded);
                 }
             }
             // Nothing can see a module set up its own state.
             if let (&[_], (module, LOAD)) = (&component[..], this.locate(component[0])) {
-                let own = this.state[module as usize];
+                let own = this.state[module];
                 let Effects { reads, writes } = total.effects;
                 total = Footprint {
                     effects: Effects { reads: reads.without(own), writes: writes.without(own) },
                     guarded: Resources::NONE,
                 };
             }
-            component.iter().for_each(|node| this.footprints[*node as usize] = total);
+            component.iter().for_each(|node| this.footprints[*node] = total);
         }
         this
     }
 
     /// Loading the module and everything that it loads.
     pub fn of_tree(&self, module: ModuleId) -> Effects {
-        self.footprints[self.tree_node(module) as usize].effects
+        self.footprints[self.tree_node(module)].effects
     }
 
     /// Running the module's top-level code, but for its `require` calls.
     pub fn of_body(&self, module: ModuleId) -> Effects {
-        self.footprints[self.node(module, LOAD) as usize].effects
+        self.footprints[self.node(module, LOAD)].effects
     }
 
     /// One step of the module's top-level code.
     pub fn of_step(&self, module: ModuleId, step: &Step) -> Effects {
         let (mut total, edge) = self.expand_step(module, step);
         if let Some((next, discarded)) = edge {
-            total.add(self.footprints[next as usize], discarded);
+            total.add(self.footprints[next], discarded);
         }
         total.effects
     }
@@ -141,21 +146,21 @@ impl<'a> Footprints<'a> {
         None
     }
 
-    fn node(&self, module: ModuleId, routine: RoutineId) -> u32 {
-        self.first_node[module as usize] + routine
+    fn node(&self, module: ModuleId, routine: RoutineId) -> Node {
+        self.first_node[module.index()] + routine.index()
     }
 
-    fn tree_node(&self, module: ModuleId) -> u32 {
-        self.first_node[module as usize + 1] - 1
+    fn tree_node(&self, module: ModuleId) -> Node {
+        self.first_node[module.index() + 1] - 1
     }
 
-    fn locate(&self, node: u32) -> (ModuleId, RoutineId) {
+    fn locate(&self, node: Node) -> (ModuleId, RoutineId) {
         let module = self.first_node.partition_point(|first| *first <= node) - 1;
-        (module as ModuleId, node - self.first_node[module])
+        (ModuleId::new(module), RoutineId::new((node - self.first_node[module]).index()))
     }
 
     fn find_state(&mut self) {
-        let mut state = vec![Resources::NONE; self.graph.modules.len()];
+        let mut state = index_vec![Resources::NONE; self.graph.modules.len()];
         for (id, module) in self.graph.ids().zip(&self.graph.modules) {
             for (_, step) in module.facts.routines.iter().flat_map(|routine| &routine.steps) {
                 if let Step::Use {
@@ -166,7 +171,7 @@ impl<'a> Footprints<'a> {
                     && let Some(target) = module.site(*site).1.module()
                     && self.changes(target, how)
                 {
-                    self.patched[target as usize] = true;
+                    self.patched[target] = true;
                 }
                 let changed = match step {
                     Step::ChangeState { .. } => Some(id),
@@ -175,10 +180,8 @@ impl<'a> Footprints<'a> {
                     }
                     _ => None,
                 };
-                if let Some(changed) = changed.filter(|changed| state[*changed as usize].is_empty())
-                {
-                    state[changed as usize] =
-                        Resources::named(self.graph.module(changed).path.as_str());
+                if let Some(changed) = changed.filter(|changed| state[*changed].is_empty()) {
+                    state[changed] = Resources::named(self.graph.module(changed).path.as_str());
                 }
             }
         }
@@ -201,7 +204,7 @@ impl<'a> Footprints<'a> {
     }
 
     /// What a node does itself, and the nodes that it runs, each with whether the result is dropped.
-    fn expand(&self, node: u32) -> (Footprint, Vec<(u32, bool)>) {
+    fn expand(&self, node: Node) -> (Footprint, Vec<(Node, bool)>) {
         let (id, mut routine) = self.locate(node);
         let module = self.graph.module(id);
         let (mut own, mut edges) = (Footprint::default(), Vec::new());
@@ -210,7 +213,7 @@ impl<'a> Footprints<'a> {
             own.effects.reads = Resources::LOADER;
             edges.push((self.node(id, LOAD), false));
         } else {
-            own.effects.reads = self.state[id as usize];
+            own.effects.reads = self.state[id];
             for (_, step) in &module.facts.routine(routine).steps {
                 let (footprint, edge) = self.expand_step(id, step);
                 own.add(footprint, false);
@@ -232,9 +235,9 @@ impl<'a> Footprints<'a> {
         (own, edges)
     }
 
-    fn expand_step(&self, id: ModuleId, step: &Step) -> (Footprint, Option<(u32, bool)>) {
+    fn expand_step(&self, id: ModuleId, step: &Step) -> (Footprint, Option<(Node, bool)>) {
         let plain = |effects| Footprint { effects, guarded: Resources::NONE };
-        let state = self.state[id as usize];
+        let state = self.state[id];
         let (site, member, how) = match step {
             Step::Effect(effects) => return (plain(*effects), None),
             Step::ChangeState { guarded: true } => {
@@ -258,9 +261,9 @@ impl<'a> Footprints<'a> {
                 })
             };
         let is_idle = *how == ImportUse::Read
-            && !self.patched[target as usize]
+            && !self.patched[target]
             && member.as_deref().is_some_and(is_function);
-        let state = if is_idle { Resources::NONE } else { self.state[target as usize] };
+        let state = if is_idle { Resources::NONE } else { self.state[target] };
         let effects = Effects {
             reads: state,
             writes: if self.changes(target, how) { state } else { Resources::NONE },

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use oxc_index::IndexVec;
 use rayon::prelude::*;
 use regraft_base::edit::RelPath;
 use regraft_base::progress::Progress;
@@ -12,14 +13,46 @@ use super::facts::{Facts, LOAD, Site, SiteId, SiteKind, Specifier};
 use super::{Format, Interface, Interfaces, Manifest, Resolved, Resolver, Rules, collect};
 use crate::syntax::{Goal, Language, Source, SyntaxError, parse};
 
-pub type ModuleId = u32;
-pub type PackageId = u32;
+oxc_index::define_index_type! {
+    /// A script of the workspace. Ids are in the order of paths.
+    pub struct ModuleId = u32;
+}
+oxc_index::define_index_type! {
+    /// A folder with a `package.json`.
+    pub struct PackageId = u32;
+}
+
+impl PackageId {
+    /// The workspace's own folder, whether or not it has a manifest.
+    pub const ROOT: Self = Self::from_raw_unchecked(0);
+}
+
+/// Modules that follow one another, such as those in a folder.
+#[derive(Clone, Default)]
+pub struct ModuleIds(std::ops::Range<usize>);
+
+impl ModuleIds {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl Iterator for ModuleIds {
+    type Item = ModuleId;
+
+    fn next(&mut self) -> Option<ModuleId> {
+        self.0.next().map(ModuleId::new)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
+}
 
 pub struct Graph {
     /// Sorted by path.
-    pub modules: Vec<Module>,
-    /// The first is the root's, whether or not it has a manifest.
-    pub packages: Vec<Package>,
+    pub modules: IndexVec<ModuleId, Module>,
+    pub packages: IndexVec<PackageId, Package>,
     pub resolver: Resolver,
     pub interfaces: Interfaces,
     ids: FxHashMap<RelPath, ModuleId>,
@@ -50,7 +83,7 @@ pub struct Module {
     pub facts: Facts,
     pub problem: Option<Problem>,
     /// Parallel to `facts.sites`.
-    pub targets: Vec<Target>,
+    pub targets: IndexVec<SiteId, Target>,
     /// The sites that lead here, in the order of modules and then of sites.
     pub referrers: Vec<(ModuleId, SiteId)>,
 }
@@ -101,10 +134,9 @@ impl Module {
     pub fn sites(&self) -> impl Iterator<Item = (SiteId, &Site, &Target)> {
         self.facts
             .sites
-            .iter()
+            .iter_enumerated()
             .zip(&self.targets)
-            .enumerate()
-            .map(|(id, (site, target))| (id as SiteId, site, target))
+            .map(|((id, site), target)| (id, site, target))
     }
 
     /// The sites that load their target before this module's own loading ends.
@@ -115,7 +147,7 @@ impl Module {
     }
 
     pub fn site(&self, id: SiteId) -> (&Site, &Target) {
-        (&self.facts.sites[id as usize], &self.targets[id as usize])
+        (&self.facts.sites[id], &self.targets[id])
     }
 
     /// It is written with `import` and `export`, and a compiler turns it into CommonJS.
@@ -133,21 +165,18 @@ impl Graph {
             || read_packages(workspace),
             || files.into_par_iter().filter_map(script).collect(),
         );
-        let package_ids = packages
-            .iter()
-            .enumerate()
-            .map(|(id, package)| (package.folder.clone(), id as PackageId))
-            .collect();
+        let package_ids =
+            packages.iter_enumerated().map(|(id, package)| (package.folder.clone(), id)).collect();
 
         let mut graph = Self {
-            modules: Vec::new(),
+            modules: IndexVec::new(),
             packages,
             resolver: Resolver::new(View::unchanged(workspace)),
             interfaces: Interfaces::default(),
             ids: scripts
                 .iter()
                 .enumerate()
-                .map(|(id, (path, _))| ((*path).clone(), id as ModuleId))
+                .map(|(id, (path, _))| ((*path).clone(), ModuleId::new(id)))
                 .collect(),
             package_ids,
         };
@@ -160,11 +189,12 @@ impl Graph {
                 graph.analyse(workspace, path, language)
             })
             .inspect(|_| progress.advance())
-            .collect();
-        for from in 0..graph.modules.len() {
-            for site in 0..graph.modules[from].targets.len() {
+            .collect::<Vec<_>>()
+            .into();
+        for from in graph.ids() {
+            for site in graph.modules[from].targets.indices() {
                 if let Some(to) = graph.modules[from].targets[site].module() {
-                    graph.modules[to as usize].referrers.push((from as ModuleId, site as SiteId));
+                    graph.modules[to].referrers.push((from, site));
                 }
             }
         }
@@ -172,11 +202,15 @@ impl Graph {
     }
 
     pub fn module(&self, id: ModuleId) -> &Module {
-        &self.modules[id as usize]
+        &self.modules[id]
     }
 
-    pub fn ids(&self) -> std::ops::Range<ModuleId> {
-        0..self.modules.len() as ModuleId
+    pub fn ids(&self) -> ModuleIds {
+        ModuleIds(0..self.modules.len())
+    }
+
+    pub fn par_ids(&self) -> impl IndexedParallelIterator<Item = ModuleId> + use<> {
+        (0..self.modules.len()).into_par_iter().map(ModuleId::new)
     }
 
     pub fn id_of(&self, path: &RelPath) -> Option<ModuleId> {
@@ -184,7 +218,7 @@ impl Graph {
     }
 
     pub fn package(&self, id: PackageId) -> &Package {
-        &self.packages[id as usize]
+        &self.packages[id]
     }
 
     pub fn package_at(&self, folder: &RelPath) -> Option<PackageId> {
@@ -198,18 +232,20 @@ impl Graph {
 
     /// The nearest manifest above `path` that is more than a marker.
     pub fn owner_of(&self, path: &RelPath) -> PackageId {
-        self.packages_above(path).find(|id| !self.package(*id).manifest.is_marker()).unwrap_or(0)
+        self.packages_above(path)
+            .find(|id| !self.package(*id).manifest.is_marker())
+            .unwrap_or(PackageId::ROOT)
     }
 
     /// The modules whose path starts with `prefix`.
-    pub fn with_prefix(&self, prefix: &str) -> std::ops::Range<ModuleId> {
-        let start = self.modules.partition_point(|module| module.path.as_str() < prefix);
-        let length = self.modules[start..]
+    pub fn with_prefix(&self, prefix: &str) -> ModuleIds {
+        let start = self.modules.raw.partition_point(|module| module.path.as_str() < prefix);
+        let length = self.modules.raw[start..]
             .partition_point(|module| module.path.as_str().starts_with(prefix));
-        start as ModuleId..(start + length) as ModuleId
+        ModuleIds(start..start + length)
     }
 
-    pub fn inside(&self, folder: &RelPath) -> std::ops::Range<ModuleId> {
+    pub fn inside(&self, folder: &RelPath) -> ModuleIds {
         if folder.is_root() { self.ids() } else { self.with_prefix(&format!("{folder}/")) }
     }
 
@@ -227,7 +263,7 @@ impl Graph {
     }
 
     fn analyse(&self, workspace: &Workspace, path: &RelPath, mut language: Language) -> Module {
-        let scope = self.packages_above(path).next().unwrap_or(0);
+        let scope = self.packages_above(path).next().unwrap_or(PackageId::ROOT);
         let format =
             Format::fixed_by(path.extension()).unwrap_or(self.package(scope).manifest.format());
         let (text, mut problem) = match workspace.read(path) {
@@ -303,7 +339,7 @@ fn language_of(workspace: &Workspace, path: &RelPath) -> Option<Language> {
     Language::of_shebang(&workspace.peek(path, 128).ok()?)
 }
 
-fn read_packages(workspace: &Workspace) -> Vec<Package> {
+fn read_packages(workspace: &Workspace) -> IndexVec<PackageId, Package> {
     let mut packages: Vec<_> = workspace
         .files()
         .filter(|path| path.file_name() == "package.json")
@@ -325,5 +361,5 @@ fn read_packages(workspace: &Workspace) -> Vec<Package> {
             Package { folder: RelPath::root(), manifest, has_file: false, defect: None },
         );
     }
-    packages
+    packages.into()
 }

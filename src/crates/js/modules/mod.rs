@@ -20,7 +20,7 @@ mod view_fs;
 
 pub use collect::{LOADERS, collect};
 pub use footprint::{Footprints, effects_of_loading};
-pub use graph::{Graph, Module, ModuleId, PackageId, Problem, Target};
+pub use graph::{Graph, Module, ModuleId, ModuleIds, PackageId, Problem, Target};
 pub use interface::{Interface, Interfaces, lex};
 pub use manifest::{Format, Manifest, format_of};
 pub use probe::loads_inertly;

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 
 use super::effects::Resources;
-use super::facts::{Facts, ImportUse, LOAD, Step};
+use super::facts::{Facts, ImportUse, LOAD, SiteId, Step};
 use super::{Graph, Interface, Resolved, Rules, builtins, collect};
 use crate::syntax::{Goal, Language, parse};
 
@@ -32,8 +33,8 @@ fn probe(graph: &Graph, entry: &Interface) -> Option<()> {
         }
         let _file = regraft_base::in_flight::enter(&path.to_string_lossy());
         let facts = collect(&text, parse(&text, Language::JavaScript, Goal::CommonJs).ok()?);
-        let mut builtin_of = vec![None; facts.sites.len()];
-        for (index, site) in facts.sites.iter().enumerate() {
+        let mut builtin_of = index_vec![None; facts.sites.len()];
+        for (index, site) in facts.sites.iter_enumerated() {
             if facts.load_time(site.routine, 0).is_none() || !site.kind.loads() {
                 continue;
             }
@@ -52,14 +53,14 @@ fn probe(graph: &Graph, entry: &Interface) -> Option<()> {
     Some(())
 }
 
-fn runs_inertly(facts: &Facts, builtin_of: &[Option<String>]) -> bool {
-    let routines = facts.routines.iter().enumerate();
+fn runs_inertly(facts: &Facts, builtin_of: &IndexVec<SiteId, Option<String>>) -> bool {
+    let routines = facts.routines.iter_enumerated();
     let mut steps = routines
-        .filter(|(id, routine)| *id as u32 == LOAD || routine.first_run.is_some())
+        .filter(|(id, routine)| *id == LOAD || routine.first_run.is_some())
         .flat_map(|(_, routine)| &routine.steps);
     steps.all(|(_, step)| match step {
         Step::Effect(effects) => effects.is_inert(),
-        Step::Use { site, how, .. } => match (&builtin_of[*site as usize], how) {
+        Step::Use { site, how, .. } => match (&builtin_of[*site], how) {
             (Some(name), _) => {
                 let effects = builtins::effects_of_use(name, how);
                 effects.writes.is_empty()

@@ -65,12 +65,8 @@ pub fn migrate(
         Stricter { no_commonjs_names: true, comments_of: &comments_of, ..Stricter::NONE };
     loop {
         plan.settle();
-        let results: Vec<_> = graph
-            .ids()
-            .into_par_iter()
-            .with_max_len(64)
-            .map(|id| rewrite::rewrite(&plan, id))
-            .collect();
+        let results: Vec<_> =
+            graph.par_ids().with_max_len(64).map(|id| rewrite::rewrite(&plan, id)).collect();
         let collisions = graph
             .ids()
             .zip(&results)

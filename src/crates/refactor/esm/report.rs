@@ -46,16 +46,16 @@ impl Report {
     pub(super) fn of(plan: &Plan<'_>, needs: Option<Feature>) -> Self {
         let mut report =
             Self { node: needs.map(|feature| feature.range().to_owned()), ..Self::default() };
-        for (id, module) in plan.graph.ids().zip(&plan.graph.modules) {
+        for (id, module) in plan.graph.modules.iter_enumerated() {
             let files = &mut report.files;
-            *match plan.fates[id as usize] {
+            *match plan.fates[id] {
                 Fate::NotSelected => &mut files.not_selected,
                 _ if module.problem.is_some() => &mut files.skipped,
                 Fate::Converts => &mut files.converted,
                 Fate::AlreadyEsm => &mut files.already_esm,
                 Fate::Stays(_) => &mut files.left,
             } += 1;
-            if matches!(plan.fates[id as usize], Fate::Converts | Fate::Stays(_)) {
+            if matches!(plan.fates[id], Fate::Converts | Fate::Stays(_)) {
                 report.count_requires(plan, id);
                 report.count_exports(plan, id);
             }

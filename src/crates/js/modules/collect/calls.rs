@@ -135,7 +135,7 @@ impl Collector<'_> {
         }
         let passes_this =
             matches!(&*name, "call" | "apply" | "bind") && unwrapped(callee).is_member();
-        let (next_function, sites_before) = (self.functions.len(), self.facts.sites.len());
+        let (next_function, sites_before) = (self.functions.len(), self.facts.sites.next_idx());
         let on_the_spot = !is_new && self.call_on_the_spot(callee, arguments, &name);
         let ignores_this =
             on_the_spot && self.functions.get(next_function).is_none_or(|info| !info.needs_this());
@@ -229,15 +229,12 @@ impl Collector<'_> {
     }
 
     /// The site that `callee` comes from: through a variable, or as the first one made since `first`.
-    pub(super) fn maker_site(&self, callee: &Expr, first: usize) -> Option<SiteId> {
+    pub(super) fn maker_site(&self, callee: &Expr, first: SiteId) -> Option<SiteId> {
         match chain_root(callee) {
             Expr::Ident(root) => Some(self.binding_of(root)?.origin.as_ref()?.site),
-            root => self
-                .facts
-                .sites
-                .get(first)
-                .filter(|site| site.range == range(root))
-                .map(|_| first as SiteId),
+            root => {
+                self.facts.sites.get(first).filter(|site| site.range == range(root)).map(|_| first)
+            }
         }
     }
 

@@ -43,7 +43,7 @@ impl Collector<'_> {
             }
         };
         if place == Place::TopLevel && self.at.block.is_none() {
-            self.facts.symbols[symbol as usize].statement = Some(statement);
+            self.facts.symbols[symbol].statement = Some(statement);
         }
     }
 
@@ -81,9 +81,9 @@ impl Collector<'_> {
             }
             let symbol = name.map(|name| self.symbol(name));
             if let (Some(symbol), true) = (symbol, is_sole) {
-                self.facts.symbols[symbol as usize].statement = Some(statement);
+                self.facts.symbols[symbol].statement = Some(statement);
             }
-            let sites_before = self.facts.sites.len();
+            let sites_before = self.facts.sites.next_idx();
             self.initialiser(declarator, init, symbol);
             if let Some(site) = self.site_that_is(sites_before, init) {
                 let removable = (place != Place::Alone).then_some((variables, statement, index));
@@ -95,7 +95,7 @@ impl Collector<'_> {
                     other => other.as_call().and_then(|call| call.callee.as_expr()),
                 };
                 if let (Some(symbol), Some(maker)) = (symbol, maker) {
-                    self.bindings[symbol as usize].maker = self.maker_site(maker, sites_before);
+                    self.bindings[symbol].maker = self.maker_site(maker, sites_before);
                 }
             }
         }
@@ -110,7 +110,7 @@ impl Collector<'_> {
                 let callee = unwrapped(init).as_call().and_then(|call| call.callee.as_expr());
                 let callee = callee.and_then(|callee| last_name(callee));
                 let is_loader = self.is_loader(init);
-                let binding = &mut self.bindings[symbol as usize];
+                let binding = &mut self.bindings[symbol];
                 binding.is_loader = is_loader;
                 binding.text = text;
                 binding.frozen |= callee.as_deref().is_some_and(super::calls::locks_object);
@@ -137,7 +137,7 @@ impl Collector<'_> {
         let (exposes, is_process) = (self.exposed_by(init), self.is_global(init, "process"));
         for (key, ident) in simple_names(pattern) {
             let symbol = self.symbol(ident);
-            let binding = &mut self.bindings[symbol as usize];
+            let binding = &mut self.bindings[symbol];
             binding.exposes = match key.as_deref() {
                 None => exposes,
                 Some("env") if is_process => Resources::PROCESS,
@@ -160,9 +160,9 @@ impl Collector<'_> {
         shorthand: bool,
     ) -> SymbolId {
         let id = self.symbol(ident);
-        self.bindings[id as usize].declared_in = self.at.routine;
-        self.bindings[id as usize].declared_at = range(ident).start;
-        let symbol = &mut self.facts.symbols[id as usize];
+        self.bindings[id].declared_in = self.at.routine;
+        self.bindings[id].declared_at = range(ident).start;
+        let symbol = &mut self.facts.symbols[id];
         symbol.declarations += 1;
         symbol.scope = self.at.scope;
         if symbol.declarations == 1 {

@@ -64,7 +64,7 @@ impl Collector<'_> {
                 let symbol = self.facts.symbol(id);
                 symbol.top_level
                     && symbol.kind != SymbolKind::Var
-                    && self.bindings[id as usize].declared_at > exit.end
+                    && self.bindings[id].declared_at > exit.end
             });
         if looks_ahead {
             self.obstacle(exit, Obstacle::TopLevelReturn);

@@ -10,7 +10,7 @@ use super::{Collector, This, unwrapped};
 use crate::modules::effects::{Effects, Resources};
 use crate::modules::facts::{
     Definition, ExportAction, ExportReference, ExportStatement, ExportTarget, MAIN, Property,
-    PropertyKind, SymbolId, Value, ValueKind, Via,
+    PropertyKind, RoutineId, SymbolId, Value, ValueKind, Via,
 };
 use crate::syntax::range;
 
@@ -169,7 +169,7 @@ impl Collector<'_> {
                 )
             }
             _ => {
-                let sites_before = self.facts.sites.len();
+                let sites_before = self.facts.sites.next_idx();
                 self.named_value(expr, name, None);
                 self.facts.traits.freezes_exports |= expr
                     .as_call()
@@ -202,7 +202,7 @@ impl Collector<'_> {
         Value { range: range(expr), kind }
     }
 
-    fn definition(&mut self, expr: &Expr, routine: u32) -> ValueKind {
+    fn definition(&mut self, expr: &Expr, routine: RoutineId) -> ValueKind {
         let describe = |ident: &Option<Ident>, name_at| Definition {
             name: ident.as_ref().map(|ident| self.symbol_ids[&ident.to_id()]),
             name_at,

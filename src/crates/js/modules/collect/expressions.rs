@@ -8,7 +8,9 @@ use swc_ecma_visit::VisitWith;
 use super::access::{Access, Action, Root, as_member, last_name, member_key, property_key};
 use super::functions::Role;
 use super::{Collector, This, unwrapped};
-use crate::modules::facts::{LOAD, MAIN, Obstacle, SloppyThis, Step, SymbolId, Via};
+use crate::modules::facts::{
+    LOAD, MAIN, Obstacle, RoutineId, SiteId, SloppyThis, Step, SymbolId, Via,
+};
 use crate::syntax::range;
 
 impl Collector<'_> {
@@ -27,11 +29,10 @@ impl Collector<'_> {
             }
             Expr::Array(list) if access.name.is_some() => self.named_list(list, access.name),
             Expr::Paren(inner) => {
-                let sites_before = self.facts.sites.len();
+                let sites_before = self.facts.sites.next_idx();
                 self.expression(&inner.expr, access);
                 if let Some(site) = self.site_that_is(sites_before, expr) {
-                    self.facts.sites[site as usize].parentheses =
-                        Some((range(&inner.expr), range(inner)));
+                    self.facts.sites[site].parentheses = Some((range(&inner.expr), range(inner)));
                 }
             }
             Expr::TsNonNull(inner) => self.expression(&inner.expr, access),
@@ -111,7 +112,7 @@ impl Collector<'_> {
         }
         self.note_reserved(ident, access.shorthand);
         let symbol = self.symbol(ident);
-        let facts = &mut self.facts.symbols[symbol as usize];
+        let facts = &mut self.facts.symbols[symbol];
         facts.reassigned |= access.depth == 0 && access.action.writes();
         facts.is_changed_through |=
             (access.depth == 1 && access.action.writes()) || access.is(Action::Mutate);
@@ -289,7 +290,8 @@ impl Collector<'_> {
                 None
             }
         };
-        let (skippable, sites_before) = (assignment.op.may_short_circuit(), self.facts.sites.len());
+        let (skippable, sites_before) =
+            (assignment.op.may_short_circuit(), self.facts.sites.next_idx());
         self.within(
             |at| at.conditional |= skippable,
             |this| this.named_value(value, name.as_ref(), None),
@@ -313,7 +315,7 @@ impl Collector<'_> {
             self.function_value(inner, Role { name, holder, ..Role::default() });
             return;
         }
-        let sites_before = self.facts.sites.len();
+        let sites_before = self.facts.sites.next_idx();
         self.expression(value, Access::named(name));
         if let (Some(name), LOAD) = (name, self.at.routine) {
             let site = self.site_that_is(sites_before, value);
@@ -337,13 +339,13 @@ impl Collector<'_> {
     }
 
     /// Makes a call to `name` a call to `value`.
-    pub(super) fn alias(&mut self, name: &Atom, value: &Expr, site: Option<u32>) {
+    pub(super) fn alias(&mut self, name: &Atom, value: &Expr, site: Option<SiteId>) {
         let member = as_member(value);
         let root = match (site, member.as_ref().map_or(value, |(object, _)| unwrapped(object))) {
             (Some(site), _) => Root::Site(site),
             (None, Expr::Ident(ident)) if ident.ctxt != self.unresolved => {
                 let symbol = self.symbol(ident);
-                let is_import = self.bindings[symbol as usize].origin.is_some();
+                let is_import = self.bindings[symbol].origin.is_some();
                 if !is_import && last_name(value).as_ref() == Some(name) {
                     return;
                 }
@@ -368,7 +370,7 @@ impl Collector<'_> {
     }
 
     /// Returns the routine of a method.
-    pub(super) fn property(&mut self, property: &PropOrSpread) -> Option<u32> {
+    pub(super) fn property(&mut self, property: &PropOrSpread) -> Option<RoutineId> {
         let property = match property {
             PropOrSpread::Prop(property) => &**property,
             PropOrSpread::Spread(spread) => {
@@ -385,7 +387,7 @@ impl Collector<'_> {
             }
             Prop::KeyValue(KeyValueProp { key, value }) => {
                 key.visit_with(self);
-                let sites_before = self.facts.sites.len();
+                let sites_before = self.facts.sites.next_idx();
                 self.named_value(value, property_key(key).as_ref(), None);
                 if let (Some(site), PropName::Ident(_)) =
                     (self.site_that_is(sites_before, value), key)

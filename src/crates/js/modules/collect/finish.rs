@@ -2,6 +2,7 @@
 
 use std::cell::LazyCell;
 
+use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 use swc_atoms::Atom;
 
@@ -17,10 +18,10 @@ impl Collector<'_> {
         self.finish_exports();
         self.finish_sloppy(&references);
         self.group_routines_by_name();
-        let mut is_read = vec![false; self.facts.symbols.len()];
+        let mut is_read = index_vec![false; self.facts.symbols.len()];
         for reference in &references {
             if let Root::Symbol(symbol) = reference.root {
-                is_read[symbol as usize] = true;
+                is_read[symbol] = true;
             }
             match self.origin_of(reference) {
                 Some(origin) => self.use_import(reference, &origin),
@@ -31,7 +32,7 @@ impl Collector<'_> {
         for (routine, at, name, discarded) in std::mem::take(&mut self.pending.calls_by_name) {
             self.run_by_name(routine, at, &name, discarded);
         }
-        self.facts.routines[LOAD as usize].steps.sort_by_key(|(at, _)| *at);
+        self.facts.routines[LOAD].steps.sort_by_key(|(at, _)| *at);
         self.find_first_runs();
         self.find_early_reads(&references);
         self.find_free_awaits(&references);
@@ -52,16 +53,16 @@ impl Collector<'_> {
     fn origin_of(&self, reference: &Reference) -> Option<Origin> {
         match reference.root {
             Root::Site(site) => Some(Origin { site, member: None, derived: false }),
-            Root::Symbol(symbol) => self.bindings[symbol as usize].origin.clone(),
+            Root::Symbol(symbol) => self.bindings[symbol].origin.clone(),
         }
     }
 
     fn add_step(&mut self, reference: &Reference, step: Step) {
-        self.facts.routines[reference.routine as usize].steps.push((reference.end, step));
+        self.facts.routines[reference.routine].steps.push((reference.end, step));
     }
 
     fn group_routines_by_name(&mut self) {
-        let first_group = self.facts.routines.len() as RoutineId;
+        let first_group = self.facts.routines.next_idx();
         let run = |routine| (0, Step::Run { routine, discarded: false });
         for (name, routine) in std::mem::take(&mut self.pending.named_routines) {
             // A function that is called on the spot has no routine of its own.
@@ -70,26 +71,26 @@ impl Collector<'_> {
             }
             let known = self.facts.routines_by_name.entry(name).or_insert(routine);
             if *known >= first_group {
-                self.facts.routines[*known as usize].steps.push(run(routine));
+                self.facts.routines[*known].steps.push(run(routine));
             } else if *known != routine {
                 self.facts
                     .routines
                     .push(Routine { steps: vec![run(*known), run(routine)], ..Routine::default() });
-                *known = self.facts.routines.len() as RoutineId - 1;
+                *known = self.facts.routines.last_idx();
             }
         }
     }
 
     fn run_by_name(&mut self, caller: RoutineId, at: u32, name: &Atom, discarded: bool) {
         if let Some(&routine) = self.facts.routines_by_name.get(name) {
-            self.facts.routines[caller as usize].steps.push((at, Step::Run { routine, discarded }));
+            self.facts.routines[caller].steps.push((at, Step::Run { routine, discarded }));
         }
     }
 
     fn use_local(&mut self, reference: &Reference) {
         let Root::Symbol(id) = reference.root else { return };
         let symbol = self.facts.symbol(id);
-        let aliases = self.bindings[id as usize].aliases;
+        let aliases = self.bindings[id].aliases;
         let (is_call, discarded) = match reference.action {
             Action::Call(call) => (true, call.discarded),
             action => (matches!(action, Action::Construct | Action::Alias), false),
@@ -99,7 +100,7 @@ impl Collector<'_> {
         let changes = reference.action.writes()
             || reference.action == Action::Mutate
             || method_mutation.is_some();
-        let outlives_call = symbol.top_level || self.bindings[id as usize].declared_in == LOAD;
+        let outlives_call = symbol.top_level || self.bindings[id].declared_in == LOAD;
 
         if is_call && symbol.kind != SymbolKind::Parameter {
             let name = method
@@ -120,9 +121,7 @@ impl Collector<'_> {
         if let (Some(&routine), true) = (held, is_call && reference.depth == 1 && !changes) {
             self.add_step(reference, Step::Run { routine, discarded });
         }
-        if let (Some(site), Some(method), true) =
-            (self.bindings[id as usize].maker, method, is_call)
-        {
+        if let (Some(site), Some(method), true) = (self.bindings[id].maker, method, is_call) {
             let how = ImportUse::CallOnResult { method: method.clone(), discarded };
             self.add_step(reference, Step::Use { site, member: None, how });
         }
@@ -178,7 +177,7 @@ impl Collector<'_> {
         self.add_step(reference, Step::Use { site: origin.site, member, how });
         if !origin.derived && reference.action != Action::Alias {
             record_usage(
-                &mut self.facts.sites[origin.site as usize].usage,
+                &mut self.facts.sites[origin.site].usage,
                 reference,
                 origin.member.as_ref(),
             );
@@ -194,10 +193,10 @@ impl Collector<'_> {
             });
             runs.collect()
         };
-        for (at, first) in called(&routines[LOAD as usize]) {
+        for (at, first) in called(&routines[LOAD]) {
             let mut stack = vec![first];
             while let Some(id) = stack.pop() {
-                let routine = &mut routines[id as usize];
+                let routine = &mut routines[id];
                 if routine.first_run.is_none() {
                     routine.first_run = Some(at);
                     stack.extend(called(routine).into_iter().map(|(_, callee)| callee));
@@ -212,7 +211,7 @@ impl Collector<'_> {
             else {
                 continue;
             };
-            let site = &self.facts.sites[origin.site as usize];
+            let site = &self.facts.sites[origin.site];
             let time = if reference.routine == site.routine {
                 Some(reference.range.start)
             } else {
@@ -221,7 +220,7 @@ impl Collector<'_> {
                     .filter(|_| site.routine == LOAD)
             };
             let is_early = time.is_some_and(|time| time < self.facts.symbol(symbol).ready_at);
-            self.facts.sites[origin.site as usize].usage.early |= is_early && !origin.derived;
+            self.facts.sites[origin.site].usage.early |= is_early && !origin.derived;
         }
     }
 
@@ -245,15 +244,14 @@ impl Collector<'_> {
             let routines = &self.facts.routines;
             let is_free_call = |reference: &&Reference| match reference.action {
                 Action::Call(call) if reference.depth == 0 => {
-                    call.is_last
-                        || (call.awaited && routines[reference.routine as usize].awaits_freely)
+                    call.is_last || (call.awaited && routines[reference.routine].awaits_freely)
                 }
                 _ => false,
             };
             let freed: Vec<RoutineId> = candidates
                 .iter()
                 .filter(|(routine, holder, ends_the_file)| {
-                    !routines[*routine as usize].awaits_freely
+                    !routines[*routine].awaits_freely
                         && (*ends_the_file
                             || holder.is_some_and(|holder| uses[&holder].iter().all(is_free_call)))
                 })
@@ -263,29 +261,26 @@ impl Collector<'_> {
                 return;
             }
             for routine in freed {
-                self.facts.routines[routine as usize].awaits_freely = true;
+                self.facts.routines[routine].awaits_freely = true;
             }
         }
     }
 
-    fn finish_sites(&mut self, is_read: &[bool]) {
+    fn finish_sites(&mut self, is_read: &IndexVec<SymbolId, bool>) {
         for (symbol, binding) in self.facts.symbols.iter().zip(&self.bindings) {
             // What else the variable holds is not known, so its uses say nothing.
             if let Some(Origin { site, member: None, derived: false }) = binding.origin
                 && !symbol.is_constant()
             {
-                let usage = &mut self.facts.sites[site as usize].usage;
+                let usage = &mut self.facts.sites[site].usage;
                 (usage.whole, usage.escapes) = (true, true);
             }
         }
         for (site, part) in std::mem::take(&mut self.pending.specifier_parts) {
             if !self.facts.symbol(part).is_constant() {
-                self.facts.sites[site as usize].specifier =
-                    Specifier::Computed { prefix: String::new() };
-            } else if let (Some(origin), false) =
-                (&self.bindings[part as usize].origin, is_read[part as usize])
-            {
-                self.facts.sites[origin.site as usize].usage.only_builds.push(site);
+                self.facts.sites[site].specifier = Specifier::Computed { prefix: String::new() };
+            } else if let (Some(origin), false) = (&self.bindings[part].origin, is_read[part]) {
+                self.facts.sites[origin.site].usage.only_builds.push(site);
             }
         }
         for site in &mut self.facts.sites {
@@ -296,16 +291,15 @@ impl Collector<'_> {
                 import.default.iter_mut().chain(&mut import.namespace).chain(&mut import.names)
             {
                 if let Some(symbol) = name.symbol {
-                    name.used_as_value =
-                        is_read[symbol as usize] && !name.used_as_type && !import.type_only;
-                    name.used_as_type |= self.bindings[symbol as usize].used_as_type;
+                    name.used_as_value = is_read[symbol] && !name.used_as_type && !import.type_only;
+                    name.used_as_type |= self.bindings[symbol].used_as_type;
                 }
             }
         }
     }
 
     fn find_stringified_commonjs(&mut self) {
-        let body_of = |symbol: &SymbolId| self.bindings[*symbol as usize].body;
+        let body_of = |symbol: &SymbolId| self.bindings[*symbol].body;
         let stringified = &self.pending.stringified_symbols;
         let parameters = stringified
             .iter()
@@ -338,7 +332,7 @@ impl Collector<'_> {
         let exports = &mut self.facts.exports;
         exports.references.sort_by_key(|reference| reference.range);
         self.facts.traits.freezes_exports |= exports.statements.iter().any(|statement| {
-            matches!(statement.value.kind, ValueKind::Variable(symbol) if self.bindings[symbol as usize].frozen)
+            matches!(statement.value.kind, ValueKind::Variable(symbol) if self.bindings[symbol].frozen)
         });
         if let Some(assignment) = &mut exports.assignment {
             let namespaces = self.pending.namespaces.drain(..);

@@ -52,7 +52,7 @@ impl FunctionInfo {
 
 impl Collector<'_> {
     pub(super) fn new_routine(&mut self, name: Option<&Atom>) -> RoutineId {
-        let id = self.facts.routines.len() as RoutineId;
+        let id = self.facts.routines.next_idx();
         self.facts.routines.push(Routine::default());
         self.pending.named_routines.extend(name.map(|name| (name.clone(), id)));
         id
@@ -68,7 +68,7 @@ impl Collector<'_> {
                 let routine = self.function(function, ident.as_ref(), role);
                 self.functions[first_info].name_at = Some(self.function_name_position(function));
                 if let (Some(symbol), Some(ident)) = (own_symbol, ident) {
-                    self.bindings[symbol as usize].function = Some(first_info);
+                    self.bindings[symbol].function = Some(first_info);
                     self.pending.named_routines.push((ident.sym.clone(), routine));
                 }
                 routine
@@ -110,7 +110,7 @@ impl Collector<'_> {
         let index = self.functions.len();
         (self.at.function, self.at.this) = (Some(index), This::Function(index));
         if let Some(holder) = role.holder {
-            self.bindings[holder as usize].function = Some(index);
+            self.bindings[holder].function = Some(index);
         }
         let body = function.body.as_ref().map_or(&[][..], |body| &body.stmts);
         let directives = self.directives(body.iter());
@@ -180,13 +180,13 @@ impl Collector<'_> {
             return outer.routine;
         }
         let routine = self.new_routine(role.name);
-        self.facts.routines[routine as usize].is_function = !role.is_indirect;
+        self.facts.routines[routine].is_function = !role.is_indirect;
         if role.called_on_the_spot {
             self.step(scope.end, Step::Run { routine, discarded: true });
         }
         if let Some(holder) = role.holder {
-            self.facts.symbols[holder as usize].routine = Some(routine);
-            self.bindings[holder as usize].body = Some(scope);
+            self.facts.symbols[holder].routine = Some(routine);
+            self.bindings[holder].body = Some(scope);
         }
         self.at = Context {
             routine,
@@ -256,7 +256,7 @@ impl Collector<'_> {
         }
         let construction = self.new_routine(name);
         if let Some(parent) = &class.super_class {
-            let sites_before = self.facts.sites.len();
+            let sites_before = self.facts.sites.next_idx();
             self.expression(parent, Access::to(Action::Extend));
             if let Some(name) = name {
                 let site = self.site_that_is(sites_before, parent);

@@ -114,8 +114,8 @@ impl Collector<'_> {
         mut name: ImportedName,
     ) -> ImportedName {
         let symbol = self.declare(local, SymbolKind::Import, 0, false);
-        let site = self.facts.sites.len() as SiteId;
-        self.bindings[symbol as usize].origin = Some(Origin { site, member, derived: false });
+        let site = self.facts.sites.next_idx();
+        self.bindings[symbol].origin = Some(Origin { site, member, derived: false });
         name.symbol = Some(symbol);
         name
     }
@@ -153,7 +153,7 @@ impl Collector<'_> {
             self.uses_loader = true;
             for specifier in &declaration.specifiers {
                 let symbol = self.symbol(specifier.local());
-                self.bindings[symbol as usize].is_loader = true;
+                self.bindings[symbol].is_loader = true;
             }
         }
     }
@@ -177,7 +177,7 @@ impl Collector<'_> {
                             self.identifier(local, Access::READ);
                         }
                         let symbol = self.symbol(local);
-                        self.bindings[symbol as usize].used_as_type = true;
+                        self.bindings[symbol].used_as_type = true;
                     }
                     (
                         export_name(&named.orig),

@@ -21,6 +21,7 @@ mod sloppy;
 mod statements;
 mod visit;
 
+use oxc_index::{IndexVec, index_vec};
 use regraft_base::edit::Range;
 use rustc_hash::FxHashMap;
 use swc_atoms::Atom;
@@ -46,8 +47,8 @@ pub fn collect(text: &str, parsed: Parsed) -> Facts {
         top_level,
         facts: Facts {
             style: Style::of_layout(text),
-            symbols: Vec::with_capacity(symbols),
-            routines: vec![Routine::default()],
+            symbols: IndexVec::with_capacity(symbols),
+            routines: index_vec![Routine::default()],
             strict: matches!(program, Program::Module(_)),
             ..Facts::default()
         },
@@ -58,7 +59,7 @@ pub fn collect(text: &str, parsed: Parsed) -> Facts {
             ..Context::default()
         },
         symbol_ids: FxHashMap::with_capacity_and_hasher(symbols, Default::default()),
-        bindings: Vec::with_capacity(symbols),
+        bindings: IndexVec::with_capacity(symbols),
         references: Vec::with_capacity(references),
         functions: Vec::new(),
         pending: Pending::default(),
@@ -87,7 +88,7 @@ struct Collector<'a> {
     at: Context,
     symbol_ids: FxHashMap<Id, SymbolId>,
     /// Parallel to `facts.symbols`.
-    bindings: Vec<Binding>,
+    bindings: IndexVec<SymbolId, Binding>,
     references: Vec<Reference>,
     functions: Vec<FunctionInfo>,
     pending: Pending,
@@ -194,7 +195,7 @@ struct Votes {
 
 impl Collector<'_> {
     fn symbol(&mut self, ident: &Ident) -> SymbolId {
-        let next = self.facts.symbols.len() as SymbolId;
+        let next = self.facts.symbols.next_idx();
         let id = *self.symbol_ids.entry(ident.to_id()).or_insert(next);
         if id == next {
             self.facts.symbols.push(Symbol {
@@ -209,7 +210,7 @@ impl Collector<'_> {
     }
 
     fn binding_of(&self, ident: &Ident) -> Option<&Binding> {
-        self.symbol_ids.get(&ident.to_id()).map(|id| &self.bindings[*id as usize])
+        self.symbol_ids.get(&ident.to_id()).map(|id| &self.bindings[*id])
     }
 
     fn is_global(&self, expr: &Expr, name: &str) -> bool {
@@ -217,7 +218,7 @@ impl Collector<'_> {
     }
 
     fn step(&mut self, at: u32, step: Step) {
-        self.facts.routines[self.at.routine as usize].steps.push((at, step));
+        self.facts.routines[self.at.routine].steps.push((at, step));
     }
 
     fn effect(&mut self, at: u32, effects: Effects) {

@@ -11,8 +11,8 @@ use super::statements::Place;
 use super::{Collector, Origin, unwrapped};
 use crate::modules::effects::{Effects, Resources};
 use crate::modules::facts::{
-    Declaration, Form, JestCall, Member, MockFactory, Pattern, PatternName, Site, SiteId, SiteKind,
-    Specifier,
+    Declaration, Form, Member, MockCall, MockFactory, Pattern, PatternName, Site, SiteId, SiteKind,
+    Specifier, SymbolId,
 };
 use crate::syntax::range;
 
@@ -57,7 +57,7 @@ impl Collector<'_> {
     ) -> bool {
         let Some(kind) = self.site_kind(callee, arguments) else { return false };
         let first = arguments.first().filter(|first| first.spread.is_none());
-        let is_jest = matches!(kind, SiteKind::Jest(_));
+        let is_jest = matches!(kind, SiteKind::Mock(_));
         // An odd call to `require` is left to count as a use of `require` as a value.
         if (first.is_none() && !is_jest) || (kind == SiteKind::Require && arguments.len() > 1) {
             return false;
@@ -73,7 +73,7 @@ impl Collector<'_> {
         let site =
             self.push_site(kind, whole, specifier, first.map_or(whole, |first| range(&first.expr)));
         self.describe_use(site, access);
-        if self.facts.sites[site as usize].kind == SiteKind::Loader {
+        if self.facts.sites[site].kind == SiteKind::Loader {
             self.effect(whole.end, Effects::writing(Resources::LOADER));
         }
         for other in arguments.iter().skip(1) {
@@ -100,7 +100,7 @@ impl Collector<'_> {
                 return Some(SiteKind::CreatedResolve);
             }
             if is_jest(object) && JEST_METHODS.contains(&&*method) {
-                return Some(SiteKind::Jest(Box::new(JestCall {
+                return Some(SiteKind::Mock(Box::new(MockCall {
                     method,
                     method_range: range(&unwrapped(callee).as_member()?.prop),
                     statement: None,
@@ -189,9 +189,7 @@ impl Collector<'_> {
                 for ident in &names.0 {
                     if ident.ctxt != self.unresolved {
                         let symbol = self.symbol(ident);
-                        self.pending
-                            .specifier_parts
-                            .push((self.facts.sites.len() as SiteId, symbol));
+                        self.pending.specifier_parts.push((self.facts.sites.next_idx(), symbol));
                     }
                 }
             }
@@ -216,11 +214,11 @@ impl Collector<'_> {
             starts_statement: self.at.statement_start == whole.start,
             ..Site::new(kind, whole, specifier, argument)
         });
-        self.facts.sites.len() as SiteId - 1
+        self.facts.sites.last_idx()
     }
 
     fn describe_use(&mut self, id: SiteId, access: Access<'_>) {
-        let site = &mut self.facts.sites[id as usize];
+        let site = &mut self.facts.sites[id];
         let is_call = matches!(access.action, Action::Call(_));
         site.form = Form::Inline {
             hint: access.name.cloned(),
@@ -251,17 +249,17 @@ impl Collector<'_> {
     }
 
     /// The site made since `first` that is the whole of `expr`, or is so but for one member.
-    pub(super) fn site_that_is(&self, first: usize, expr: &Expr) -> Option<SiteId> {
+    pub(super) fn site_that_is(&self, first: SiteId, expr: &Expr) -> Option<SiteId> {
         let site = self.facts.sites.get(first..)?.last()?;
         let whole = range(unwrapped(expr));
         let matches =
             site.range == whole || site.member.as_ref().is_some_and(|member| member.range == whole);
-        matches.then(|| self.facts.sites.len() as SiteId - 1)
+        matches.then(|| self.facts.sites.last_idx())
     }
 
     pub(super) fn note_whole_statement(
         &mut self,
-        first: usize,
+        first: SiteId,
         expr: Range,
         statement: Range,
         place: Place,
@@ -271,7 +269,7 @@ impl Collector<'_> {
             return;
         };
         match &mut site.kind {
-            SiteKind::Jest(call) => {
+            SiteKind::Mock(call) => {
                 call.statement = (place == Place::TopLevel).then_some(statement)
             }
             _ if place != Place::Alone => site.form = Form::Statement(statement),
@@ -280,17 +278,16 @@ impl Collector<'_> {
     }
 
     pub(super) fn note_property_site(&mut self, site: SiteId, whole: Range) {
-        if let Form::Inline { property, .. } = &mut self.facts.sites[site as usize].form {
+        if let Form::Inline { property, .. } = &mut self.facts.sites[site].form {
             *property = Some(whole);
         }
     }
 
     /// After `x = require(...)`, what is done with `x` is done with that module.
     pub(super) fn note_assigned_site(&mut self, site: SiteId, variable: &Ident) {
-        let member =
-            self.facts.sites[site as usize].member.as_ref().map(|member| member.name.clone());
+        let member = self.facts.sites[site].member.as_ref().map(|member| member.name.clone());
         let symbol = self.symbol(variable);
-        self.bindings[symbol as usize].origin.get_or_insert(Origin { site, member, derived: true });
+        self.bindings[symbol].origin.get_or_insert(Origin { site, member, derived: true });
     }
 
     /// Ties the variables of a declarator to the site that initialises it.
@@ -301,13 +298,12 @@ impl Collector<'_> {
         removable: Option<(&VarDecl, Range, usize)>,
         declaration: &mut Option<u32>,
     ) {
-        let member =
-            self.facts.sites[id as usize].member.as_ref().map(|member| member.name.clone());
+        let member = self.facts.sites[id].member.as_ref().map(|member| member.name.clone());
         let mut names = Vec::new();
         for (key, ident) in simple_names(pattern) {
             let symbol = self.symbol(ident);
             let derived = member.is_some() && key.is_some();
-            self.bindings[symbol as usize].origin =
+            self.bindings[symbol].origin =
                 Some(Origin { site: id, member: member.clone().or(key.clone()), derived });
             names.push((key, symbol));
         }
@@ -335,8 +331,7 @@ impl Collector<'_> {
             self.facts.declarations.push(Declaration { statement, declarators });
             self.facts.declarations.len() as u32 - 1
         });
-        self.facts.sites[id as usize].form =
-            Form::Declarator { declaration, index: index as u32, pattern };
+        self.facts.sites[id].form = Form::Declarator { declaration, index: index as u32, pattern };
     }
 }
 
@@ -355,7 +350,7 @@ fn is_jest(expr: &Expr) -> bool {
     }
 }
 
-fn plain_pattern(object: &ObjectPat, names: Vec<(Option<Atom>, u32)>) -> Option<Pattern> {
+fn plain_pattern(object: &ObjectPat, names: Vec<(Option<Atom>, SymbolId)>) -> Option<Pattern> {
     let has_default =
         |property: &ObjectPatProp| property.as_assign().is_some_and(|short| short.value.is_some());
     if names.is_empty() || names.len() != object.props.len() || object.props.iter().any(has_default)

@@ -171,7 +171,7 @@ impl Collector<'_> {
             self.facts.traits.freezes_exports = true;
         } else if let Expr::Ident(ident) = unwrapped(object) {
             let symbol = self.symbol(ident);
-            self.bindings[symbol as usize].frozen = true;
+            self.bindings[symbol].frozen = true;
         }
     }
 
@@ -190,8 +190,8 @@ impl Collector<'_> {
             let Root::Symbol(symbol) = reference.root else { continue };
             if writes_arguments {
                 // A loop or a closure can come back to it at any time.
-                let is_once = !reference.in_loop
-                    && reference.routine == self.bindings[symbol as usize].declared_in;
+                let is_once =
+                    !reference.in_loop && reference.routine == self.bindings[symbol].declared_in;
                 let latest = last_reads.entry(symbol).or_default();
                 *latest = (*latest).max(if is_once { reference.range.start } else { u32::MAX });
             }
@@ -215,7 +215,7 @@ impl Collector<'_> {
                     .parameter_writes
                     .extend(reference.first.clone().map(|key| (key, reference.range)));
             }
-            let is_function = self.bindings[symbol as usize].function.is_some();
+            let is_function = self.bindings[symbol].function.is_some();
             if is_function
                 && !reference.strict
                 && matches!(reference.first.as_deref(), Some("caller" | "arguments"))
@@ -226,7 +226,7 @@ impl Collector<'_> {
                 self.obstacle(reference.range, Obstacle::SilentWrite);
             }
             if let (0, Action::Call(_), Some(function)) =
-                (reference.depth, reference.action, self.bindings[symbol as usize].function)
+                (reference.depth, reference.action, self.bindings[symbol].function)
             {
                 self.functions[function].receiver.get_or_insert(SloppyThis::MaybeGlobal);
             }
@@ -243,7 +243,7 @@ impl Collector<'_> {
             self.obstacle(*place, Obstacle::SilentWrite);
         }
         for (symbol, receiver) in std::mem::take(&mut self.pending.explicit_receivers) {
-            if let Some(function) = self.bindings[symbol as usize].function {
+            if let Some(function) = self.bindings[symbol].function {
                 let slot = &mut self.functions[function].receiver;
                 if *slot != Some(SloppyThis::MaybePrimitive) {
                     *slot = Some(receiver);
@@ -253,7 +253,7 @@ impl Collector<'_> {
         let exported = self.exported_routines();
         for function in std::mem::take(&mut self.functions) {
             if function.needs_this() && !function.guards_this {
-                self.facts.routines[function.routine as usize].uses_this = true;
+                self.facts.routines[function.routine].uses_this = true;
             }
             if function.strict {
                 continue;
@@ -290,7 +290,7 @@ impl Collector<'_> {
     }
 
     fn writes_silently(&self, id: SymbolId, reference: &Reference) -> bool {
-        let (symbol, binding) = (self.facts.symbol(id), &self.bindings[id as usize]);
+        let (symbol, binding) = (self.facts.symbol(id), &self.bindings[id]);
         let is_function = binding.function.is_some()
             || symbol.routine.is_some()
             || symbol.kind == SymbolKind::Class;
@@ -374,7 +374,7 @@ impl Collector<'_> {
             {
                 continue;
             }
-            self.facts.symbols[symbol as usize].reassigned |= !in_blocks.is_empty();
+            self.facts.symbols[symbol].reassigned |= !in_blocks.is_empty();
             for function in in_blocks {
                 if uses.iter().any(|used| {
                     is_inside(function, used.range) && used.range.start < function.statement.start

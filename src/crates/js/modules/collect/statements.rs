@@ -89,7 +89,7 @@ impl Collector<'_> {
                 if place == Place::TopLevel && self.export_statement(own, expr, None) {
                     return;
                 }
-                let sites_before = self.facts.sites.len();
+                let sites_before = self.facts.sites.next_idx();
                 self.expression(expr, Access::to(Action::Discard));
                 self.note_whole_statement(sites_before, range(expr), own, place);
             }

@@ -101,7 +101,7 @@ impl Collector<'_> {
     fn type_reference(&mut self, ident: &Ident) {
         if ident.ctxt != self.unresolved {
             let symbol = self.symbol(ident);
-            self.bindings[symbol as usize].used_as_type = true;
+            self.bindings[symbol].used_as_type = true;
         }
     }
 

@@ -7,6 +7,7 @@ mod routines;
 mod runtime;
 mod sites;
 
+use oxc_index::{IndexVec, index_vec};
 use regraft_base::edit::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 use swc_atoms::Atom;
@@ -35,7 +36,7 @@ pub struct Facts {
     /// Every `'use strict'` directive, those in functions too.
     pub strict_directives: Vec<Range>,
     /// In text order.
-    pub sites: Vec<Site>,
+    pub sites: IndexVec<SiteId, Site>,
     pub declarations: Vec<Declaration>,
     pub exports: Exports,
     pub runtime: Vec<RuntimeUse>,
@@ -43,10 +44,10 @@ pub struct Facts {
     pub obstacles: Vec<(Range, Obstacle)>,
     pub mentions: Vec<Mention>,
     pub traits: Traits,
-    pub symbols: Vec<Symbol>,
+    pub symbols: IndexVec<SymbolId, Symbol>,
     /// Names that the file uses and does not declare.
     pub globals: FxHashSet<Atom>,
-    pub routines: Vec<Routine>,
+    pub routines: IndexVec<RoutineId, Routine>,
     /// The routine that stands for all functions and methods of a name.
     pub routines_by_name: FxHashMap<Atom, RoutineId>,
 }
@@ -63,9 +64,9 @@ impl Facts {
             usage: Usage { whole: true, escapes: true, ..Usage::default() },
             ..Site::new(kind, range, Specifier::Fixed(specifier.to_owned()), range)
         });
-        let mut sites: Vec<_> = sites.collect();
+        let mut sites: IndexVec<_, _> = sites.collect();
         sites.sort_by_key(|site| site.range);
-        Self { sites, routines: vec![Routine::default()], ..Self::default() }
+        Self { sites, routines: index_vec![Routine::default()], ..Self::default() }
     }
 
     /// Most files are small, and the spare room in their lists would outweigh their facts.
@@ -80,11 +81,11 @@ impl Facts {
     }
 
     pub fn symbol(&self, id: SymbolId) -> &Symbol {
-        &self.symbols[id as usize]
+        &self.symbols[id]
     }
 
     pub fn routine(&self, id: RoutineId) -> &Routine {
-        &self.routines[id as usize]
+        &self.routines[id]
     }
 
     pub fn uses_global(&self, name: &str) -> bool {
@@ -119,7 +120,10 @@ impl Facts {
     }
 }
 
-pub type SymbolId = u32;
+oxc_index::define_index_type! {
+    /// A variable, function or class of one file.
+    pub struct SymbolId = u32;
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum SymbolKind {

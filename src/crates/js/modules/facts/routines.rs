@@ -5,10 +5,14 @@ use swc_atoms::Atom;
 use super::SiteId;
 use crate::modules::effects::Effects;
 
-pub type RoutineId = u32;
+oxc_index::define_index_type! {
+    /// A function of one file, or its top-level code.
+    pub struct RoutineId = u32;
+    DEFAULT = LOAD;
+}
 
 /// The top-level code, with the function expressions that it calls on the spot.
-pub const LOAD: RoutineId = 0;
+pub const LOAD: RoutineId = RoutineId::from_raw_unchecked(0);
 
 /// The name of a function that is the whole of `module.exports`.
 pub const MAIN: &str = "module.exports";

@@ -5,7 +5,10 @@ use swc_atoms::Atom;
 
 use super::{RoutineId, SymbolId};
 
-pub type SiteId = u32;
+oxc_index::define_index_type! {
+    /// A place where one file names a module.
+    pub struct SiteId = u32;
+}
 
 #[derive(Clone, Debug)]
 pub struct Site {
@@ -97,7 +100,7 @@ pub enum SiteKind {
     /// A call to a library such as proxyquire, which loads the target through CommonJS's internals.
     Loader,
     /// `jest.mock(...)` and its relatives.
-    Jest(Box<JestCall>),
+    Mock(Box<MockCall>),
 }
 
 impl SiteKind {
@@ -109,7 +112,7 @@ impl SiteKind {
     pub fn loads(&self) -> bool {
         match self {
             Self::Import(import) | Self::ImportEquals(import) => !import.type_only,
-            Self::Jest(call) => call.method.starts_with("require"),
+            Self::Mock(call) => call.method.starts_with("require"),
             Self::Resolve | Self::CreatedResolve | Self::TypeImport => false,
             Self::Require | Self::DynamicImport | Self::CreatedRequire | Self::Loader => true,
         }
@@ -267,7 +270,7 @@ pub struct ImportedName {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct JestCall {
+pub struct MockCall {
     pub method: Atom,
     pub method_range: Range,
     /// Set if the call is a whole top-level statement.

@@ -2,8 +2,9 @@
 //!
 //! They convert together or not at all: the compiler's output takes its format from the package.
 
+use oxc_index::{IndexVec, index_vec};
 use regraft_js::modules::facts::{Site, SiteKind, SymbolKind};
-use regraft_js::modules::{ModuleId, Rules, Target, is_relative};
+use regraft_js::modules::{ModuleId, PackageId, Rules, Target, is_relative};
 use regraft_js::syntax::Language;
 
 use super::links::{Link, Provider};
@@ -196,7 +197,8 @@ impl Plan<'_> {
                 && !role.indifferent
                 && module.path.extension() != "cts"
         };
-        let mut blockers: Vec<Option<String>> = vec![None; graph.packages.len()];
+        let mut blockers: IndexVec<PackageId, Option<String>> =
+            index_vec![None; graph.packages.len()];
         for id in graph.ids().filter(is_source) {
             let (module, toolchain) = (graph.module(id), survey.toolchain(id));
             let is_typescript = module.language.is_typescript();
@@ -208,7 +210,7 @@ impl Plan<'_> {
                 format!(
                     "its CommonJS output is committed in {folder}; remove or ignore that folder first"
                 )
-            } else if matches!(self.fates[id as usize], Fate::NotSelected) {
+            } else if matches!(self.fates[id], Fate::NotSelected) {
                 "a package's compiled files can only convert all at once".to_owned()
             } else if !self.converts(id) && !survey.role(id).frozen && !self.can_stay_alone(id) {
                 format!(
@@ -218,11 +220,11 @@ impl Plan<'_> {
             } else {
                 continue;
             };
-            blockers[module.package as usize].get_or_insert(why);
+            blockers[module.package].get_or_insert(why);
         }
         for id in graph.ids() {
             let module = graph.module(id);
-            if let (true, Some(why)) = (is_source(&id), &blockers[module.package as usize]) {
+            if let (true, Some(why)) = (is_source(&id), &blockers[module.package]) {
                 self.keep(id, || {
                     Remark::new(
                         Code::Compiled,

@@ -6,6 +6,7 @@
 //! const Circle = require('./circle');   // circle.js extends Shape, which an import would not have run yet.
 //! ```
 
+use oxc_index::{IndexVec, index_vec};
 use regraft_js::modules::components::components;
 use regraft_js::modules::facts::{Form, LOAD, Pattern, SiteId, SiteKind, Step};
 use regraft_js::modules::{Footprints, Graph, Module, ModuleId};
@@ -22,7 +23,7 @@ type Edge = (ModuleId, SiteId);
 
 pub struct Cycles {
     /// For each module, the group of modules that can all reach one another by any site.
-    group_of: Vec<u32>,
+    group_of: IndexVec<ModuleId, u32>,
     /// The groups that can all reach one another while loading.
     knots: Vec<Knot>,
 }
@@ -47,16 +48,16 @@ impl Cycles {
         let all_edges = |id: ModuleId| {
             graph.module(id).sites().filter_map(|(site, ..)| loaded((id, site))).collect::<Vec<_>>()
         };
-        let mut group_of = vec![0; graph.modules.len()];
+        let mut group_of = index_vec![0; graph.modules.len()];
         let mut runs: FxHashMap<ModuleId, (Vec<Edge>, Vec<Edge>)> = FxHashMap::default();
         for (index, group) in
             components(graph.modules.len(), graph.ids(), all_edges).iter().enumerate()
         {
-            group.iter().for_each(|id| group_of[*id as usize] = index as u32 + 1);
+            group.iter().for_each(|id| group_of[*id] = index as u32 + 1);
             if group.len() == 1 && !all_edges(group[0]).contains(&group[0]) {
                 continue;
             }
-            let is_member = |id: ModuleId| group_of[id as usize] == index as u32 + 1;
+            let is_member = |id: ModuleId| group_of[id] == index as u32 + 1;
             for &id in group {
                 let (mut edges, mut uses) = (Vec::new(), Vec::new());
                 for (module, routine) in footprints.run_while_loading(id, is_member) {
@@ -105,7 +106,7 @@ impl Cycles {
     }
 
     pub fn are_linked(&self, a: ModuleId, b: ModuleId) -> bool {
-        self.group_of[a as usize] == self.group_of[b as usize]
+        self.group_of[a] == self.group_of[b]
     }
 }
 
@@ -268,7 +269,7 @@ fn sees_final_exports(
     };
     let first_require = target_edges
         .first()
-        .and_then(|(_, site)| target.facts.sites.get(*site as usize))
+        .and_then(|(_, site)| target.facts.sites.get(*site))
         .map_or(0, |site| site.range.start);
     let exports = &target.facts.exports;
     let mut replacements = exports.references.iter().filter(|reference| reference.replaces());

@@ -2,6 +2,7 @@
 
 use std::cell::LazyCell;
 
+use oxc_index::IndexVec;
 use regraft_js::modules::ModuleId;
 use regraft_js::modules::facts::{Form, Pattern, Site, SiteId, SiteKind};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -71,7 +72,7 @@ impl Plan<'_> {
         &self,
         id: ModuleId,
         is_own: bool,
-        forwards: &[Option<SiteId>],
+        forwards: &IndexVec<ModuleId, Option<SiteId>>,
         passed_on: &FxHashMap<ModuleId, Demand>,
     ) -> Demand {
         let mut demand = Demand::default();
@@ -98,7 +99,7 @@ impl Plan<'_> {
             module.referrers.iter().filter(is_whole).map(|(from, _)| *from).collect()
         });
         for &(from, site_id) in &module.referrers {
-            if forwards[from as usize] == Some(site_id) {
+            if forwards[from] == Some(site_id) {
                 passed_on.get(&from).into_iter().for_each(|passed| demand.inherit(passed));
                 continue;
             }
@@ -154,7 +155,7 @@ impl Plan<'_> {
             sites().all(|site| site.usage.names.iter().all(|name| keys.contains(name)))
         };
         let has_gaps = sites().any(|site| {
-            matches!(&site.kind, SiteKind::Jest(call) if call.factory.as_ref().is_some_and(|factory| !factory.keys.as_deref().is_some_and(is_covered)))
+            matches!(&site.kind, SiteKind::Mock(call) if call.factory.as_ref().is_some_and(|factory| !factory.keys.as_deref().is_some_and(is_covered)))
         });
         if has_gaps || !self.survey.role(id).mocked || self.survey.manual_mock(id).is_some() {
             (demand.object, demand.changed) = (true, true);

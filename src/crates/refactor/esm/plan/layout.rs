@@ -5,9 +5,10 @@
 
 use std::collections::BTreeMap;
 
+use oxc_index::IndexVec;
 use rayon::prelude::*;
 use regraft_base::edit::RelPath;
-use regraft_js::modules::{Format, Module, ModuleId, package_name};
+use regraft_js::modules::{Format, Module, ModuleId, PackageId, package_name};
 use regraft_js::syntax::Language;
 use rustc_hash::FxHashMap;
 
@@ -24,7 +25,7 @@ const FORBIDDEN: u64 = 1 << 40;
 #[derive(Default)]
 pub struct Layout {
     /// Each module's path afterwards.
-    pub paths: Vec<RelPath>,
+    pub paths: IndexVec<ModuleId, RelPath>,
     /// The folders that need their `package.json` made or changed, to give them this format.
     pub scopes: Vec<(RelPath, Format)>,
     /// The folders whose `package.json` only says what the one above it now says too.
@@ -92,7 +93,9 @@ impl Plan<'_> {
                 .is_some_and(|package| package.has_file && package.manifest.is_marker())
                 && outer == Some(format)
             {
-                let owner = &graph.package(graph.packages_above(path).next().unwrap_or(0)).folder;
+                let owner = &graph
+                    .package(graph.packages_above(path).next().unwrap_or(PackageId::ROOT))
+                    .folder;
                 layout
                     .spare_scopes
                     .extend(layout.scopes.contains(&(owner.clone(), format)).then(|| path.clone()));
@@ -100,7 +103,7 @@ impl Plan<'_> {
             formats.insert(path.as_str(), format);
         }
 
-        for (id, module) in graph.ids().zip(&graph.modules) {
+        for (id, module) in graph.modules.iter_enumerated() {
             let format = formats[module.path.folder()];
             let wanted = self.wanted_format(id).filter(|wanted| *wanted != format);
             if wanted == Some(Format::Module) && !self.can_rename(id) {
@@ -132,9 +135,9 @@ impl Plan<'_> {
         let graph = self.graph;
         let mut folders = BTreeMap::from([(RelPath::root(), Folder::default())]);
         let judge = |id| (self.can_rename(id), uses_package_scope(self, graph.module(id)));
-        let judged: Vec<_> = graph.ids().into_par_iter().map(judge).collect();
+        let judged: Vec<_> = graph.par_ids().map(judge).collect();
         let (mut current, mut folder) = ("", entry(&mut folders, RelPath::root()));
-        for ((id, module), (is_free, uses_scope)) in graph.ids().zip(&graph.modules).zip(judged) {
+        for ((id, module), (is_free, uses_scope)) in graph.modules.iter_enumerated().zip(judged) {
             if module.path.folder() != current {
                 (current, folder) =
                     (module.path.folder(), entry(&mut folders, module.path.parent()));
@@ -202,7 +205,7 @@ impl Plan<'_> {
             || (module.problem.is_some() && module.text.content.lines().any(may_import_or_export))
             || (module.is_compiled() && (self.converts(id) || !module.language.is_typescript()));
         !self.survey.role(id).pinned
-            && matches!(self.fates[id as usize], Fate::Converts | Fate::Stays(_))
+            && matches!(self.fates[id], Fate::Converts | Fate::Stays(_))
             && !is_left_to_tools
             && !self.wanted_format(id).is_some_and(is_taken)
     }
@@ -211,7 +214,7 @@ impl Plan<'_> {
     fn place_type_files(&mut self, layout: &mut Layout, format_at: impl Fn(&RelPath) -> Format) {
         let graph = self.graph;
         for (id, module) in
-            graph.ids().zip(&graph.modules).filter(|(id, _)| self.survey.role(*id).indifferent)
+            graph.modules.iter_enumerated().filter(|(id, _)| self.survey.role(*id).indifferent)
         {
             let described = self.described_by(id);
             let format = match described {
@@ -222,15 +225,15 @@ impl Plan<'_> {
                 None => Format::CommonJs,
             };
             if format == Format::CommonJs && self.converts(id) {
-                self.fates[id as usize] = Fate::Stays(None);
+                self.fates[id] = Fate::Stays(None);
                 self.demotions += 1;
             }
             if format != format_at(&module.path)
                 && module.path.extension() == "ts"
-                && matches!(self.fates[id as usize], Fate::Converts | Fate::Stays(_))
+                && matches!(self.fates[id], Fate::Converts | Fate::Stays(_))
                 && !self.survey.role(id).frozen
             {
-                layout.paths[id as usize] = renamed(&module.path, format);
+                layout.paths[id] = renamed(&module.path, format);
             }
         }
     }

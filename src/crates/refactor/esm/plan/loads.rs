@@ -6,7 +6,8 @@
 //! function f() { require('./c'); }   // left, through createRequire
 //! ```
 
-use regraft_js::modules::facts::{Form, LOAD, Site, SiteKind};
+use oxc_index::{IndexVec, index_vec};
+use regraft_js::modules::facts::{Form, LOAD, Site, SiteId, SiteKind};
 use regraft_js::modules::{Module, ModuleId, Target};
 use regraft_js::syntax::Language;
 
@@ -37,12 +38,12 @@ impl Load {
 }
 
 impl Plan<'_> {
-    pub(super) fn decide_loads(&self, id: ModuleId) -> Vec<Load> {
+    pub(super) fn decide_loads(&self, id: ModuleId) -> IndexVec<SiteId, Load> {
         if !self.converts(id) {
-            return Vec::new();
+            return IndexVec::new();
         }
         let module = self.graph.module(id);
-        let mut loads = vec![Load::AsIs; module.facts.sites.len()];
+        let mut loads = index_vec![Load::AsIs; module.facts.sites.len()];
         let mut timeline = Timeline::new(self, id);
         // What loads on the way down the file decides what a function's `require` would add.
         for lazy in [false, true] {
@@ -60,7 +61,7 @@ impl Plan<'_> {
                 if !lazy && site.is_needed_at_runtime() {
                     timeline.record(site, target, &load);
                 }
-                loads[index as usize] = match load {
+                loads[index] = match load {
                     Load::Bridged(remark) if is_bundled(module) => Load::Impossible(Remark {
                         reason: format!("{} A bundler has no `createRequire`.", remark.reason),
                         ..remark
@@ -155,7 +156,7 @@ impl Plan<'_> {
     /// In a Jest test, a static import would load before the mocks are there.
     fn waits_for_mocks(&self, id: ModuleId, target: &Target) -> bool {
         let module = self.graph.module(id);
-        let mut mocks = module.sites().filter(|(_, site, _)| matches!(&site.kind, SiteKind::Jest(call) if !call.method.starts_with("require")));
+        let mut mocks = module.sites().filter(|(_, site, _)| matches!(&site.kind, SiteKind::Mock(call) if !call.method.starts_with("require")));
         match target {
             Target::Builtin(_) | Target::Asset(_) => {
                 mocks.any(|(.., mocked)| mocked.is_same(target))

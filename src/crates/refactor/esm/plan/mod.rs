@@ -17,6 +17,7 @@ pub mod structure;
 
 use std::sync::{Mutex, OnceLock};
 
+use oxc_index::IndexVec;
 use rayon::prelude::*;
 use regraft_base::edit::RelPath;
 use regraft_base::threads::lock;
@@ -46,17 +47,17 @@ pub struct Plan<'a> {
     pub survey: &'a Survey<'a>,
     pub graph: &'a Graph,
     footprints: Footprints<'a>,
-    pub fates: Vec<Fate>,
+    pub fates: IndexVec<ModuleId, Fate>,
     /// For each module that converts, parallel to its sites.
-    pub loads: Vec<Vec<Load>>,
-    pub shapes: Vec<Shape>,
+    pub loads: IndexVec<ModuleId, IndexVec<SiteId, Load>>,
+    pub shapes: IndexVec<ModuleId, Shape>,
     pub layout: Layout,
     cycles: Cycles,
     /// Packages with two entries that some file goes on requiring. Importing them elsewhere would
     /// load a second copy.
     required_duals: Vec<Target>,
     /// For each module, what Node's lexer finds in it.
-    lexed: Vec<OnceLock<(Vec<Atom>, Vec<String>)>>,
+    lexed: IndexVec<ModuleId, OnceLock<(Vec<Atom>, Vec<String>)>>,
     strict_json: Mutex<FxHashMap<RelPath, bool>>,
     demotions: usize,
 }
@@ -96,8 +97,8 @@ impl<'a> Plan<'a> {
             survey,
             graph,
             fates: graph.ids().map(fate).collect(),
-            loads: Vec::new(),
-            shapes: Vec::new(),
+            loads: IndexVec::new(),
+            shapes: IndexVec::new(),
             layout: Layout::default(),
             cycles,
             footprints,
@@ -115,11 +116,11 @@ impl<'a> Plan<'a> {
             self.keep_what_cannot_be_compiled();
             self.loads = self
                 .graph
-                .ids()
-                .into_par_iter()
+                .par_ids()
                 .with_max_len(64)
                 .map(|id| self.decide_loads(id))
-                .collect();
+                .collect::<Vec<_>>()
+                .into();
             self.spread();
             self.keep_unsafe_cycles();
             // The layout gives up files for good, so it waits until nothing else moves.
@@ -138,29 +139,26 @@ impl<'a> Plan<'a> {
     pub fn keep(&mut self, id: ModuleId, remark: impl FnOnce() -> Remark) -> bool {
         let converted = self.converts(id);
         if converted {
-            self.fates[id as usize] = Fate::Stays(Some(remark()));
+            self.fates[id] = Fate::Stays(Some(remark()));
             self.demotions += 1;
         }
         converted
     }
 
     pub fn converts(&self, id: ModuleId) -> bool {
-        matches!(self.fates[id as usize], Fate::Converts)
+        matches!(self.fates[id], Fate::Converts)
     }
 
     pub fn ends_as_esm(&self, id: ModuleId) -> bool {
-        matches!(self.fates[id as usize], Fate::Converts | Fate::AlreadyEsm)
+        matches!(self.fates[id], Fate::Converts | Fate::AlreadyEsm)
     }
 
     pub fn load(&self, id: ModuleId, site: SiteId) -> &Load {
-        self.loads[id as usize]
-            .get(site as usize)
-            .filter(|_| self.converts(id))
-            .unwrap_or(&Load::AsIs)
+        self.loads[id].get(site).filter(|_| self.converts(id)).unwrap_or(&Load::AsIs)
     }
 
     pub fn shape(&self, id: ModuleId) -> &Shape {
-        &self.shapes[id as usize]
+        &self.shapes[id]
     }
 
     /// Remembered, since many sites may load one large file.

@@ -62,7 +62,7 @@ impl<'a> Timeline<'a> {
             plan,
             id,
             module,
-            has_mocks: module.facts.sites.iter().any(|site| matches!(site.kind, SiteKind::Jest(_))),
+            has_mocks: module.facts.sites.iter().any(|site| matches!(site.kind, SiteKind::Mock(_))),
             steps_taken: 0,
             effects: Effects::NONE,
             history: Vec::new(),

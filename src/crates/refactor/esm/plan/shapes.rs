@@ -5,6 +5,7 @@
 //!                  // and `export default { a };` only if some importer needs the object.
 //! ```
 
+use oxc_index::IndexVec;
 use rayon::prelude::*;
 use regraft_js::modules::facts::{MAIN, SiteId, Value, ValueKind};
 use regraft_js::modules::{Module, ModuleId, Target, lex};
@@ -55,9 +56,9 @@ pub enum ShapeKind {
 }
 
 impl Plan<'_> {
-    pub(super) fn decide_shapes(&self) -> Vec<Shape> {
+    pub(super) fn decide_shapes(&self) -> IndexVec<ModuleId, Shape> {
         let graph = self.graph;
-        let forwards: Vec<_> = graph.ids().map(|id| self.forwarded_site(id)).collect();
+        let forwards: IndexVec<_, _> = graph.ids().map(|id| self.forwarded_site(id)).collect();
         let any_reads_constructor_name =
             graph.modules.iter().any(|module| module.facts.traits.reads_constructor_name);
         let chains = Chains::new(graph, &forwards);
@@ -68,20 +69,20 @@ impl Plan<'_> {
         }
         let shape = |id: ModuleId| {
             let demand = self.gather(id, true, &forwards, &passed_on);
-            self.shape_for(id, demand, forwards[id as usize], any_reads_constructor_name)
+            self.shape_for(id, demand, forwards[id], any_reads_constructor_name)
         };
-        let mut shapes: Vec<Shape> = graph
-            .ids()
-            .into_par_iter()
+        let mut shapes: IndexVec<ModuleId, Shape> = graph
+            .par_ids()
             .with_max_len(64)
             .map(|id| if self.converts(id) { shape(id) } else { Shape::default() })
-            .collect();
-        for id in graph.ids().filter(|id| forwards[*id as usize].is_some()) {
+            .collect::<Vec<_>>()
+            .into();
+        for id in graph.ids().filter(|id| forwards[*id].is_some()) {
             let last = chains.end_of(id);
-            let is_shaped = self.converts(last) && forwards[last as usize].is_none();
-            let Shape { importable, has_default, .. } = &shapes[last as usize];
+            let is_shaped = self.converts(last) && forwards[last].is_none();
+            let Shape { importable, has_default, .. } = &shapes[last];
             let (importable, has_default) = (importable.clone(), *has_default);
-            let shape = &mut shapes[id as usize];
+            let shape = &mut shapes[id];
             shape.has_default |= has_default || !is_shaped;
             shape.forwards_names |= !shape.has_default;
             shape.importable = if shape.forwards_names { importable } else { FxHashSet::default() };
@@ -113,7 +114,7 @@ impl Plan<'_> {
         };
         let ValueKind::Require(site) = statement.value.kind else { return None };
         let Load::Static(link) = self.load(id, site) else { return None };
-        let is_last = site as usize + 1 == module.facts.sites.len();
+        let is_last = site == module.facts.sites.last_idx();
         let is_plain = statement.replaces_exports()
             && statement.variable.is_none()
             && module.site(site).0.member.is_none();
@@ -271,7 +272,7 @@ fn names_beside(
 /// The names that Node lets `import` take from the file today.
 fn visible_names(plan: &Plan<'_>, module: &Module) -> Vec<Atom> {
     let id = plan.graph.id_of(&module.path).expect("it is of this graph");
-    let (names, passed_on) = plan.lexed[id as usize].get_or_init(|| lex(&module.text.content));
+    let (names, passed_on) = plan.lexed[id].get_or_init(|| lex(&module.text.content));
     let mut names = names.clone();
     let resolver = &plan.graph.resolver;
     for (.., target) in module.sites().filter(|(_, site, _)| {

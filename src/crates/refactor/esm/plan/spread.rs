@@ -1,7 +1,7 @@
 //! How one file's staying CommonJS, or one site's staying a `require`, holds back others.
 
 use regraft_js::modules::effects::Resources;
-use regraft_js::modules::facts::{LOAD, SiteKind, ValueKind};
+use regraft_js::modules::facts::{LOAD, SiteId, SiteKind, ValueKind};
 use regraft_js::modules::{ModuleId, Target};
 
 use super::Plan;
@@ -13,7 +13,7 @@ impl Plan<'_> {
     pub(super) fn spread(&mut self) {
         let (graph, survey) = (self.graph, self.survey);
         for id in graph.ids() {
-            let impossible = self.loads[id as usize].iter().find_map(|load| match load {
+            let impossible = self.loads[id].iter().find_map(|load| match load {
                 Load::Impossible(remark) => Some(remark.clone()),
                 _ => None,
             });
@@ -38,11 +38,11 @@ impl Plan<'_> {
                 }
             }
         }
-        let mut queue: Vec<ModuleId> = graph.ids().rev().collect();
+        let mut queue: Vec<ModuleId> = graph.modules.indices().rev().collect();
         while let Some(id) = queue.pop() {
             let module = graph.module(id);
             for (site, facts, target) in module.sites() {
-                let is_mock = matches!(facts.kind, SiteKind::Jest(_)) && !self.ends_as_esm(id);
+                let is_mock = matches!(facts.kind, SiteKind::Mock(_)) && !self.ends_as_esm(id);
                 if !self.requires(id, site) && !is_mock {
                     continue;
                 }
@@ -110,7 +110,7 @@ impl Plan<'_> {
                 "A bundler or Babel has to see this in its CommonJS form.",
             ));
         }
-        let is_retried = |(from, site): &(ModuleId, u32)| {
+        let is_retried = |(from, site): &(ModuleId, SiteId)| {
             let site = self.graph.module(*from).site(*site).0;
             site.in_try && (site.routine != LOAD || site.in_loop || module.referrers.len() > 1)
         };
@@ -160,7 +160,7 @@ impl Plan<'_> {
         for id in self.graph.ids().filter(|id| self.survey.role(*id).mocked) {
             let manual = self.survey.manual_mock(id);
             let automocks = self.graph.module(id).referrers.iter().find(|(from, site)| {
-                matches!(&self.graph.module(*from).site(*site).0.kind, SiteKind::Jest(call) if call.factory.is_none())
+                matches!(&self.graph.module(*from).site(*site).0.kind, SiteKind::Mock(call) if call.factory.is_none())
             });
             let is_fit = match manual {
                 Some(manual) => self.converts(manual),
@@ -187,7 +187,7 @@ impl Plan<'_> {
     }
 }
 
-fn forwards(module: &regraft_js::modules::Module, site: u32) -> bool {
+fn forwards(module: &regraft_js::modules::Module, site: SiteId) -> bool {
     let mut statements = module.facts.exports.statements.iter();
     statements.any(|statement| {
         statement.replaces_exports()

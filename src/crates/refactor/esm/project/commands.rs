@@ -61,7 +61,7 @@ impl Project<'_> {
     ) -> String {
         let graph = self.plan.graph;
         let folder = &graph.package(id).folder;
-        let outcome = self.outcomes[id as usize];
+        let outcome = self.outcomes[id];
         // A monorepo's root may run the tests of all its packages.
         let mut inside = graph
             .packages

@@ -121,7 +121,7 @@ impl Project<'_> {
 
     /// What the syntax needs, or the latest that the project's ESLint accepts.
     fn edition_for(&self, config: &RelPath, syntax: Syntax) -> u32 {
-        let toolchain = &self.plan.survey.toolchains[self.plan.graph.owner_of(config) as usize];
+        let toolchain = &self.plan.survey.toolchains[self.plan.graph.owner_of(config)];
         // The last release that reads these files by default.
         let version = toolchain.eslint_version.unwrap_or((8, 57));
         let known = EDITIONS.iter().rfind(|(first, _)| *first <= version);

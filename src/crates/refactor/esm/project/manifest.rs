@@ -50,12 +50,12 @@ impl Project<'_> {
             }
         }
         if let Some(settings) =
-            root.get_object("mocha").filter(|_| self.outcomes[id as usize].converts_typescript)
+            root.get_object("mocha").filter(|_| self.outcomes[id].converts_typescript)
         {
             super::ts_node::use_loader(settings, &mut editor);
         }
         self.ship_new_manifests(id, &root, &mut editor);
-        let outcome = self.outcomes[id as usize];
+        let outcome = self.outcomes[id];
         if let Some(needs) = outcome.needs.filter(|_| !package.manifest.is_marker()) {
             raise_engines(&root, &mut editor, needs);
             if let Some(settings) = root

@@ -8,6 +8,7 @@ mod ts_node;
 mod tsconfig;
 mod unseen;
 
+use oxc_index::{IndexVec, index_vec};
 use regraft_base::edit::{FileChange, RelPath, TextEdit};
 use regraft_js::modules::{Format, ModuleId, PackageId};
 use rustc_hash::FxHashMap;
@@ -30,7 +31,7 @@ pub struct Outcome {
 
 pub struct Project<'a> {
     plan: &'a Plan<'a>,
-    outcomes: Vec<Outcome>,
+    outcomes: IndexVec<PackageId, Outcome>,
     renamed: FxHashMap<ModuleId, &'a RelPath>,
     pub changes: Vec<FileChange>,
     pub remarks: Vec<(RelPath, Remark)>,
@@ -40,10 +41,10 @@ impl<'a> Project<'a> {
     /// `needs` has, for each module that converts, the newest feature that it uses.
     pub fn update(plan: &'a Plan<'a>, needs: impl Iterator<Item = (ModuleId, Feature)>) -> Self {
         let graph = plan.graph;
-        let mut outcomes = vec![Outcome::default(); graph.packages.len()];
+        let mut outcomes = index_vec![Outcome::default(); graph.packages.len()];
         for (id, feature) in needs.filter(|(id, _)| !plan.survey.role(*id).indifferent) {
             let (module, role) = (graph.module(id), plan.survey.role(id));
-            let outcome = &mut outcomes[module.package as usize];
+            let outcome = &mut outcomes[module.package];
             let is_required =
                 module.referrers.iter().any(|(from, site)| plan.requires(*from, *site))
                     || (role.public && !plan.survey.esm_only);
@@ -65,7 +66,7 @@ impl<'a> Project<'a> {
         let renamed = paths.filter(|(id, path)| **path != graph.module(*id).path).collect();
         let mut project =
             Self { plan, outcomes, renamed, changes: Vec::new(), remarks: Vec::new() };
-        for id in 0..graph.packages.len() as PackageId {
+        for id in graph.packages.indices() {
             project.update_manifest(id);
             project.update_tsconfigs(id);
         }

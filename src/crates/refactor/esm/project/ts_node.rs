@@ -15,7 +15,7 @@ impl Project<'_> {
         };
         for path in graph.workspace().files().filter(|path| is_settings(path.file_name())) {
             let Ok(text) = graph.workspace().read(path) else { continue };
-            let converts = self.outcomes[graph.owner_of(path) as usize].converts_typescript;
+            let converts = self.outcomes[graph.owner_of(path)].converts_typescript;
             let Some(mention) = text.content.find("ts-node").filter(|_| converts) else { continue };
             let edit = json::open(&text.content)
                 .filter(|_| path.file_name().starts_with(".mocharc.json"))

@@ -8,10 +8,10 @@ use crate::esm::survey::toolchain::Tsconfig;
 
 impl Project<'_> {
     pub(super) fn update_tsconfigs(&mut self, id: PackageId) {
-        if !self.outcomes[id as usize].converts_typescript {
+        if !self.outcomes[id].converts_typescript {
             return;
         }
-        let configs = &self.plan.survey.toolchains[id as usize].tsconfigs;
+        let configs = &self.plan.survey.toolchains[id].tsconfigs;
         let is_switched = |config: &Tsconfig| {
             config.emits_commonjs()
                 && !config.option("module").is_some_and(|module| module.starts_with("node"))

@@ -6,7 +6,7 @@
 //! ```
 
 use regraft_base::edit::Range;
-use regraft_js::modules::facts::{JestCall, LOAD, Site, SiteKind};
+use regraft_js::modules::facts::{LOAD, MockCall, Site, SiteId, SiteKind};
 use regraft_js::modules::{ModuleId, Target};
 use regraft_js::syntax::print;
 
@@ -19,7 +19,7 @@ impl Rewriter<'_> {
         if self.facts.uses_global("jest") {
             self.helper("@jest/globals", "jest");
         }
-        let is_left_in_place = |(id, site, _): &(u32, &Site, &Target)| {
+        let is_left_in_place = |(id, site, _): &(SiteId, &Site, &Target)| {
             site.kind == SiteKind::Require
                 && site.routine == LOAD
                 && !matches!(self.plan.load(self.id, *id), crate::esm::plan::loads::Load::Static(_))
@@ -28,7 +28,7 @@ impl Rewriter<'_> {
             self.facts.statements.iter().find(|it| it.contains(site.range))
         });
         for (_, site, target) in self.module.sites() {
-            let SiteKind::Jest(call) = &site.kind else { continue };
+            let SiteKind::Mock(call) = &site.kind else { continue };
             // Babel's plugin would move these above the import of `jest`, by way of a `require`.
             match &*call.method {
                 "mock" => self.buffer.replace(call.method_range, "doMock"),
@@ -57,7 +57,7 @@ impl Rewriter<'_> {
         }
     }
 
-    fn mock_module(&mut self, site: &Site, call: &JestCall, mocked: ModuleId) {
+    fn mock_module(&mut self, site: &Site, call: &MockCall, mocked: ModuleId) {
         self.remark(
             Code::MockRewritten,
             site.range.start,
@@ -86,8 +86,7 @@ impl Rewriter<'_> {
             Some(manual) => format!(
                 "import({})",
                 print::string(
-                    &self.plan.layout.paths[manual as usize]
-                        .relative_to(&self.module.path.parent()),
+                    &self.plan.layout.paths[manual].relative_to(&self.module.path.parent()),
                     style.quote
                 )
             ),

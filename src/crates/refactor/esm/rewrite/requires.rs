@@ -86,11 +86,10 @@ impl Rewriter<'_> {
         let imports: FxHashSet<Range> = self
             .facts
             .sites
-            .iter()
-            .enumerate()
+            .iter_enumerated()
             .filter(|(id, site)| {
                 site.import().is_some_and(|it| !it.is_export)
-                    && matches!(plan.load(self.id, *id as SiteId), Load::Static(_))
+                    && matches!(plan.load(self.id, *id), Load::Static(_))
             })
             .map(|(_, site)| site.range)
             .collect();
@@ -213,7 +212,7 @@ impl Rewriter<'_> {
                 .usage
                 .only_builds
                 .iter()
-                .all(|built| self.facts.sites[*built as usize].specifier.fixed().is_some());
+                .all(|built| self.facts.sites[*built].specifier.fixed().is_some());
         if only_builds_specifiers
             && symbols.len() == 1
             && matches!(target, Target::Builtin(_))

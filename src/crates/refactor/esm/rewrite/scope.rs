@@ -35,7 +35,7 @@ impl<'a> Scope<'a> {
 
     fn namesakes(&self, name: &str) -> Option<&Namesakes> {
         let by_name = self.by_name.get_or_init(|| {
-            let mut symbols: Vec<_> = (0..).zip(&self.facts.symbols).collect();
+            let mut symbols: Vec<_> = self.facts.symbols.iter_enumerated().collect();
             symbols.sort_by_key(|(_, symbol)| symbol.scope.start);
             let mut by_name: FxHashMap<_, Namesakes> = FxHashMap::default();
             for (id, symbol) in symbols {

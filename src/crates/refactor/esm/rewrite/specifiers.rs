@@ -20,16 +20,16 @@ impl Rewriter<'_> {
                 site.kind,
                 SiteKind::Import(_) | SiteKind::DynamicImport | SiteKind::TypeImport
             );
-            let is_renamed = target.module().is_some_and(|to| {
-                self.plan.layout.paths[to as usize] != self.plan.graph.module(to).path
-            });
+            let is_renamed = target
+                .module()
+                .is_some_and(|to| self.plan.layout.paths[to] != self.plan.graph.module(to).path);
             let is_own = matches!(target, Target::Module(_) | Target::Asset(_));
             // A compiler used to find the file, and now Node has to.
             let needs_spelling = converts
                 && self.module.is_compiled()
                 && is_own
                 && (is_url || !is_relative(specifier));
-            let is_mock_of_import = matches!(site.kind, SiteKind::Jest(_))
+            let is_mock_of_import = matches!(site.kind, SiteKind::Mock(_))
                 && target.module().is_some_and(|to| self.plan.converts(to));
             // What a fixed specifier was built from has not been converted.
             let is_built = converts && site.is_built(self.source.text);
@@ -80,7 +80,7 @@ impl Rewriter<'_> {
 
     fn path_to(&self, target: &Target, is_url: bool) -> String {
         let path = match target {
-            Target::Module(id) => &as_emitted(&self.plan.layout.paths[*id as usize]),
+            Target::Module(id) => &as_emitted(&self.plan.layout.paths[*id]),
             Target::Asset(path) => path,
             _ => unreachable!("only the workspace's own files have paths"),
         };

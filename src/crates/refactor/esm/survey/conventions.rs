@@ -1,8 +1,9 @@
 //! What a file's path and first lines say about it: test, fixture, bundle, or tool configuration.
 
+use oxc_index::IndexVec;
 use regraft_base::edit::RelPath;
 use regraft_js::modules::facts::Purpose;
-use regraft_js::modules::{Format, Graph, Module, Problem};
+use regraft_js::modules::{Format, Graph, Module, PackageId, Problem};
 
 use super::Role;
 use super::toolchain::Toolchain;
@@ -72,7 +73,11 @@ fn is_task_file(path: &str) -> bool {
     ["gulpfile.js", "gruntfile.js", "jakefile.js"].iter().any(|it| it.eq_ignore_ascii_case(path))
 }
 
-pub fn role_of(graph: &Graph, module: &Module, toolchains: &[Toolchain]) -> Role {
+pub fn role_of(
+    graph: &Graph,
+    module: &Module,
+    toolchains: &IndexVec<PackageId, Toolchain>,
+) -> Role {
     let package = graph.package(module.package);
     let inner = module.path.below(&package.folder).unwrap_or_default();
     let mut role = Role {
@@ -114,7 +119,7 @@ pub fn role_of(graph: &Graph, module: &Module, toolchains: &[Toolchain]) -> Role
         return role;
     }
     let is_orphan = module.referrers.is_empty();
-    let toolchain = &toolchains[module.package as usize];
+    let toolchain = &toolchains[module.package];
     // Declarations and type tests are only checked, and follow the files around them.
     let is_type_test = role.is_test
         && module.language.is_typescript()

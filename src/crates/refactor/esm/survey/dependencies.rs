@@ -22,7 +22,7 @@ impl Survey<'_> {
     pub(super) fn follow_dependencies(&mut self) {
         let graph = self.graph;
         let mut seen = FxHashSet::default();
-        for (id, module) in graph.ids().zip(&graph.modules) {
+        for (id, module) in graph.modules.iter_enumerated() {
             for (_, site, target) in module.sites() {
                 let (Target::Foreign(file), Some(specifier)) = (target, site.specifier.fixed())
                 else {

@@ -69,7 +69,7 @@ fn describe(obstacle: Obstacle) -> (Code, &'static str) {
 impl Survey<'_> {
     pub(super) fn find_hazards(&mut self) {
         let graph = self.graph;
-        for (id, module) in graph.ids().zip(&graph.modules) {
+        for (id, module) in graph.modules.iter_enumerated() {
             if module.format == Format::CommonJs {
                 self.find_own_hazards(id, module);
             }
@@ -306,8 +306,8 @@ impl Survey<'_> {
             .into_iter()
             .filter(|module| self.graph.module(*module).format == Format::CommonJs)
         {
-            self.roles[module as usize].require_only = true;
-            self.roles[module as usize].stay(code, 0, reason);
+            self.roles[module].require_only = true;
+            self.roles[module].stay(code, 0, reason);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Jest has its own loader. It cannot `require` an ES module, and `jest.mock` does not apply to one.
 
-use regraft_js::modules::facts::{JestCall, SiteKind};
+use regraft_js::modules::facts::{MockCall, SiteKind};
 use regraft_js::modules::{Format, Module, ModuleId, Target};
 use rustc_hash::FxHashSet;
 
@@ -17,7 +17,7 @@ impl Survey<'_> {
                 .into_iter()
                 .flat_map(|word| word.modules(graph, &package.folder));
             for id in self.reach(hooks) {
-                self.roles[id as usize].stay(
+                self.roles[id].stay(
                     Code::ToolConfig,
                     0,
                     "Jest loads it with `require`, and may compile it to CommonJS first.",
@@ -80,7 +80,7 @@ impl Survey<'_> {
                 self.patch_package_mocked_by(id);
             }
             for (_, site, target) in module.sites() {
-                if let SiteKind::Jest(call) = &site.kind {
+                if let SiteKind::Mock(call) = &site.kind {
                     self.follow_mock(id, call, target);
                 }
             }
@@ -114,7 +114,7 @@ impl Survey<'_> {
         }
     }
 
-    fn follow_mock(&mut self, id: ModuleId, call: &JestCall, target: &Target) {
+    fn follow_mock(&mut self, id: ModuleId, call: &MockCall, target: &Target) {
         let graph = self.graph;
         let is_test_file = self.role(id).is_test
             && graph.module(id).referrers.is_empty()

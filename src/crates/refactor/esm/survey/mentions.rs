@@ -4,8 +4,8 @@ use regraft_base::edit::RelPath;
 use regraft_base::workspace::Kind;
 use regraft_js::modules::facts::{Mention, Purpose, Runtime, SiteKind, Specifier};
 use regraft_js::modules::{
-    Format, Graph, Module, ModuleId, PackageId, Problem, Rules, Target, is_relative, package_name,
-    scan_requires,
+    Format, Graph, Module, ModuleId, ModuleIds, PackageId, Problem, Rules, Target, is_relative,
+    package_name, scan_requires,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,7 +16,7 @@ impl Survey<'_> {
     pub(super) fn follow_mentions(&mut self) {
         let graph = self.graph;
         let mut by_name: FxHashMap<&str, Vec<ModuleId>> = FxHashMap::default();
-        for (id, module) in graph.ids().zip(&graph.modules) {
+        for (id, module) in graph.modules.iter_enumerated() {
             by_name.entry(module.path.file_name()).or_default().push(id);
         }
         let guessing: FxHashSet<PackageId> = graph
@@ -25,7 +25,7 @@ impl Survey<'_> {
             .filter(|module| requires_anything(module))
             .map(|module| module.package)
             .collect();
-        for (id, module) in graph.ids().zip(&graph.modules) {
+        for (id, module) in graph.modules.iter_enumerated() {
             for mention in &module.facts.mentions {
                 self.follow_mention(id, mention, &by_name, guessing.contains(&module.package));
             }
@@ -170,9 +170,11 @@ impl Survey<'_> {
     }
 
     /// The modules whose path, from `folder`, starts with `prefix`.
-    fn starting_with(&self, folder: &RelPath, prefix: &str) -> std::ops::Range<ModuleId> {
+    fn starting_with(&self, folder: &RelPath, prefix: &str) -> ModuleIds {
         let path = folder.join(&format!("{prefix}_"));
-        path.map_or(0..0, |path| self.graph.with_prefix(&path.as_str()[..path.as_str().len() - 1]))
+        path.map_or(ModuleIds::default(), |path| {
+            self.graph.with_prefix(&path.as_str()[..path.as_str().len() - 1])
+        })
     }
 
     fn follow_mention(

@@ -11,10 +11,11 @@ mod silent_writes;
 pub mod toolchain;
 pub mod words;
 
+use oxc_index::IndexVec;
 use rayon::prelude::*;
 use regraft_base::edit::RelPath;
 use regraft_js::modules::facts::SloppyKind;
-use regraft_js::modules::{Graph, ModuleId, Target};
+use regraft_js::modules::{Graph, ModuleId, PackageId, Target};
 use rustc_hash::FxHashSet;
 
 pub use self::conventions::is_test_or_fixture;
@@ -31,9 +32,9 @@ pub struct Survey<'a> {
     /// Empty for the whole workspace.
     only: Vec<RelPath>,
     /// Parallel to the graph's modules.
-    pub roles: Vec<Role>,
+    pub roles: IndexVec<ModuleId, Role>,
     /// Parallel to the graph's packages.
-    pub toolchains: Vec<Toolchain>,
+    pub toolchains: IndexVec<PackageId, Toolchain>,
     /// Folders that get CommonJS files which the walk does not see: built, ignored, or written by tests.
     pub commonjs_folders: Vec<(RelPath, String)>,
     /// Folders whose entries some code goes through, and which a new `package.json` would disturb.
@@ -83,7 +84,7 @@ impl<'a> Survey<'a> {
     pub fn new(graph: &'a Graph, only: Vec<RelPath>, target: NodeVersion, esm_only: bool) -> Self {
         let toolchains = toolchain::detect(graph);
         let role = |module| conventions::role_of(graph, module, &toolchains);
-        let roles = graph.modules.par_iter().map(role).collect();
+        let roles = graph.modules.par_iter().map(role).collect::<Vec<_>>().into();
         let mut survey = Self {
             graph,
             target,
@@ -109,15 +110,15 @@ impl<'a> Survey<'a> {
     }
 
     pub fn role(&self, id: ModuleId) -> &Role {
-        &self.roles[id as usize]
+        &self.roles[id]
     }
 
     fn role_mut(&mut self, id: ModuleId) -> &mut Role {
-        &mut self.roles[id as usize]
+        &mut self.roles[id]
     }
 
     pub fn toolchain(&self, id: ModuleId) -> &Toolchain {
-        &self.toolchains[self.graph.module(id).package as usize]
+        &self.toolchains[self.graph.module(id).package]
     }
 
     pub fn is_selected(&self, path: &RelPath) -> bool {
@@ -135,7 +136,7 @@ impl<'a> Survey<'a> {
 
     /// Whether any code but the bare name in `user` could see the global `name`.
     pub fn is_shared_global(&self, user: ModuleId, name: &str) -> bool {
-        let mut modules = self.graph.ids().zip(&self.graph.modules);
+        let mut modules = self.graph.modules.iter_enumerated();
         modules.any(|(id, module)| {
             let has_global_object = || {
                 ["global", "globalThis", "window"]

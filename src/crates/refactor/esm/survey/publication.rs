@@ -62,7 +62,7 @@ pub fn is_prose(key: &str) -> bool {
 
 impl Survey<'_> {
     pub(super) fn follow_manifests(&mut self) {
-        for id in 0..self.graph.packages.len() as PackageId {
+        for id in self.graph.packages.indices() {
             if !self.graph.package(id).manifest.is_marker() {
                 self.follow_entries(id);
                 self.follow_commands(id);
@@ -132,7 +132,7 @@ impl Survey<'_> {
             for module in graph.inside(folder).filter(own) {
                 let inner = graph.module(module).path.below(folder).unwrap_or_default();
                 let is_source = graph.module(module).language.is_typescript()
-                    && !self.toolchains[id as usize].output_folders.is_empty();
+                    && !self.toolchains[id].output_folders.is_empty();
                 let role = self.role_mut(module);
                 role.public |= !programs.contains(&module)
                     && !is_for_development(inner)
@@ -198,7 +198,7 @@ impl Survey<'_> {
                 .and_then(|inner| inner.split('/').next())
                 .map(str::to_owned)
         };
-        let toolchain = &self.toolchains[owner as usize];
+        let toolchain = &self.toolchains[owner];
         !toolchain.bundles_typescript()
             && toolchain.output_folders.iter().any(|folder| top(folder) == top(path))
     }
@@ -206,7 +206,7 @@ impl Survey<'_> {
     /// The TypeScript files that `path` may be compiled from.
     pub(super) fn sources_of(&self, path: &RelPath) -> Vec<ModuleId> {
         let owner = self.graph.owner_of(path);
-        let folders = &self.toolchains[owner as usize].output_folders;
+        let folders = &self.toolchains[owner].output_folders;
         let Some(inner) = folders.iter().find_map(|folder| path.below(folder)) else {
             return Vec::new();
         };
@@ -274,7 +274,7 @@ impl Survey<'_> {
         }
         named.sort_unstable();
         // A test that no script names is found by its runner, which may know only `.js`.
-        let finds_any_extension = self.toolchains[id as usize].finds_cjs_tests;
+        let finds_any_extension = self.toolchains[id].finds_cjs_tests;
         for module in
             graph.inside(&package.folder).filter(|module| graph.module(*module).package == id)
         {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use oxc_index::{IndexVec, index_vec};
 use regraft_base::edit::RelPath;
 use regraft_base::workspace::Kind;
 use regraft_js::modules::{Graph, Manifest, PackageId, Rules};
@@ -126,9 +127,9 @@ impl Toolchain {
     }
 }
 
-pub fn detect(graph: &Graph) -> Vec<Toolchain> {
-    let mut toolchains: Vec<_> =
-        (0..graph.packages.len() as PackageId).map(|id| of_package(graph, id)).collect();
+pub fn detect(graph: &Graph) -> IndexVec<PackageId, Toolchain> {
+    let mut toolchains: IndexVec<PackageId, _> =
+        graph.packages.indices().map(|id| of_package(graph, id)).collect();
     let is_tsconfig =
         |path: &&RelPath| path.file_name().starts_with("tsconfig") && path.extension() == "json";
     let files = graph
@@ -149,18 +150,18 @@ pub fn detect(graph: &Graph) -> Vec<Toolchain> {
             &mut config,
             &mut Vec::new(),
         );
-        let toolchain = &mut toolchains[graph.owner_of(path) as usize];
+        let toolchain = &mut toolchains[graph.owner_of(path)];
         let output = config.options.get("outDir").and_then(Value::as_str).and_then(RelPath::new);
         toolchain.output_folders.extend(output.filter(|folder| !path.is_within(folder)));
         toolchain.tsconfigs.push(config);
     }
-    let mut prefixes = vec![0; toolchains.len()];
+    let mut prefixes = index_vec![0; toolchains.len()];
     for module in &graph.modules {
         for (_, site, _) in module
             .sites()
             .filter(|(.., target)| matches!(target, regraft_js::modules::Target::Builtin(_)))
         {
-            prefixes[module.package as usize] +=
+            prefixes[module.package] +=
                 if site.specifier.fixed().is_some_and(|name| name.starts_with("node:")) {
                     1
                 } else {
