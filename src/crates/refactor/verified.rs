@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use regraft_base::edit::{
-    ChangeSet, FileChange, Finding, Level, Position, RelPath, TextEditBuilder,
+    ChangeSet, Code, FileChange, Finding, Level, Place, RelPath, TextEditBuilder,
 };
 use regraft_base::error::{ProcessError, Result, UserError};
 use regraft_base::progress::Progress;
@@ -14,6 +14,15 @@ use regraft_js::symbols::SymbolError;
 use regraft_js::verify::{Fault, Stricter, Verifier};
 
 use super::unmasking::{keep_masked_when_moved, keep_untouched};
+
+pub const UNLINKED: Code = Code {
+    name: "unlinked",
+    level: Level::Review,
+    meaning: "**Node could not run the new code as it stands:** it imports a package that is not \
+              installed, has an import that only a bundler can follow, or uses `require`, \
+              `__dirname` or the like in an ES module",
+    next_step: "Correct it, unless a bundler, a host or an install provides it.",
+};
 
 #[derive(Debug, thiserror::Error)]
 pub enum WouldBreak {
@@ -100,14 +109,8 @@ pub fn vet(
     if let Some(fault) = faults.iter().find(|fault| !fault.is_doubt) {
         return Err(explain(fault, changes).into());
     }
-    let finding = |Fault { file, message, .. }| Finding {
-        level: Level::Review,
-        file,
-        position: Position::START,
-        code: "unlinked",
-        reason: format!("{message}."),
-        next_step: "Correct it, unless a bundler, a host or an install provides it.",
-    };
+    let finding =
+        |Fault { file, message, .. }| UNLINKED.at(Place::start_of(file), format!("{message}."));
     Ok(faults.into_iter().map(finding).collect())
 }
 

@@ -13,7 +13,7 @@ mod text_edit;
 mod unseen;
 
 pub use change_set::{ChangeSet, FileChange};
-pub use finding::{Finding, Level};
+pub use finding::{Code, Finding, Level};
 pub use folding::{as_any_system_reads, fold_case};
 pub use lines::{Lines, Position};
 pub use path::RelPath;

@@ -10,6 +10,12 @@ pub struct Place {
     pub position: Position,
 }
 
+impl Place {
+    pub fn start_of(file: RelPath) -> Self {
+        Self { file, position: Position::START }
+    }
+}
+
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}:{}", self.file, self.position.line, self.position.column)

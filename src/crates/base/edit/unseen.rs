@@ -1,6 +1,6 @@
 //! What an answer could not see.
 
-use super::{Finding, Level, Position, RelPath};
+use super::{Code, Finding, Level, Place, Position, RelPath};
 
 /// Each is reported as a finding, and only where it could matter to the answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,27 +26,40 @@ impl Unseen {
         matches!(path.extension(), "vue" | "svelte" | "astro")
     }
 
-    pub fn code(self) -> &'static str {
-        match self {
-            Self::Unreadable => "unseen-unreadable",
-            Self::Unparsed => "unseen-unparsed",
-            Self::Component => "unseen-component",
-            Self::UnresolvedImport => "unseen-import",
-            Self::ComputedAccess => "unseen-computed",
-        }
+    pub fn code(self) -> Code {
+        let (name, meaning, next_step) = match self {
+            Self::Unreadable => (
+                "unseen-unreadable",
+                "**A file or folder cannot be opened, is not a regular file, or is over 64 MiB**",
+                "Make it readable and run again, or check it by hand.",
+            ),
+            Self::Unparsed => (
+                "unseen-unparsed",
+                "**A file does not parse.** A search still covers the rest of it. Its grammar also \
+                 rejects a few valid forms, such as `export type *`. Code that is nested past [a \
+                 limit](limits.md) is not parsed at all",
+                "Repair or simplify that code and run again, or check the file by hand.",
+            ),
+            Self::Component => (
+                "unseen-component",
+                "**The scripts of a Vue, Svelte or Astro file are not read**",
+                "Read the file, and edit it by hand if it is affected.",
+            ),
+            Self::UnresolvedImport => (
+                "unseen-import",
+                "**An import does not resolve, or has a computed path**",
+                "Install or configure what it names, or check it by hand.",
+            ),
+            Self::ComputedAccess => (
+                "unseen-computed",
+                "**A member or a path is computed at run time**, as in `module[key]`",
+                "Check by hand what it can reach at run time.",
+            ),
+        };
+        Code { name, level: Level::Review, meaning, next_step }
     }
 
     pub fn at(self, file: RelPath, position: Position, reason: impl Into<String>) -> Finding {
-        let next_step = match self {
-            Self::Unreadable => "Make it readable and run again, or check it by hand.",
-            Self::Unparsed => {
-                "Repair or simplify that code and run again, or check the file by hand."
-            }
-            Self::Component => "Read the file, and edit it by hand if it is affected.",
-            Self::UnresolvedImport => "Install or configure what it names, or check it by hand.",
-            Self::ComputedAccess => "Check by hand what it can reach at run time.",
-        };
-        let (level, code, reason) = (Level::Review, self.code(), reason.into());
-        Finding { level, file, position, code, reason, next_step }
+        self.code().at(Place { file, position }, reason)
     }
 }

@@ -4,8 +4,16 @@ use std::sync::LazyLock;
 
 use globset::{GlobBuilder, GlobSet};
 
-use crate::edit::{RelPath, as_any_system_reads};
+use crate::edit::{Code, Level, RelPath, as_any_system_reads};
 use crate::secrets::{is_credential, is_plain_script};
+
+pub const PROTECTED: Code = Code {
+    name: "protected",
+    level: Level::Review,
+    meaning: "The patch changes a [protected file](broker.md#protected-files), so the broker \
+              refuses it unless `--allow` covers that path. Every tool reports this",
+    next_step: "Ask a person to start the broker with `--allow` for this path.",
+};
 
 pub const HOOK: &str = "a hook or tool setting";
 const CREDENTIAL: &str = "a credential file";

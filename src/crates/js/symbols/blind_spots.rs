@@ -10,7 +10,7 @@ use swc_atoms::Atom;
 
 use super::exposure::Exposure;
 use super::files::{FileId, Files, find_word};
-use super::findings::Code;
+use super::findings;
 use super::index::{Role, ScopeKind, SymbolId, Target, is_anonymous};
 use super::linker::{Node, Object};
 use super::search::{Occurrence, Search};
@@ -30,14 +30,15 @@ pub fn blind_spots(
         match node {
             Node::Binding(file, symbol) => {
                 findings.extend(dynamic_use(search, *file, *symbol).map(|(construct, place)| {
-                    Code::DynamicScope.at(place, format!("This `{construct}` can reach `{text}`."))
+                    findings::DYNAMIC_SCOPE
+                        .at(place, format!("This `{construct}` can reach `{text}`."))
                 }));
                 for at in global_uses(search, *file, *symbol) {
                     let reason = format!(
                         "{} may be a script that makes `{text}` a global.",
                         files.path(*file)
                     );
-                    findings.push(Code::PossibleReference.at(place_of(search, at), reason));
+                    findings.push(findings::POSSIBLE_REFERENCE.at(place_of(search, at), reason));
                 }
             }
             // Whoever imports it has to name the file.
@@ -101,7 +102,7 @@ fn pages_and_settings(
             is_meant.then(|| {
                 let place =
                     Place { file: path.clone(), position: Lines::new(text).position(offset) };
-                Code::NamedElsewhere
+                findings::NAMED_ELSEWHERE
                     .at(place, format!("This mentions `{name}`, and is not analysed."))
             })
         })
@@ -179,7 +180,8 @@ fn leaks(search: &mut Search<'_>, exposure: &Exposure) -> Vec<Finding> {
             let reason = format!("A computed key may be `{text}`.");
             Unseen::ComputedAccess.at(place.file, place.position, reason)
         } else {
-            Code::Escapes.at(place, format!("The object that has `{text}` is used as a whole."))
+            findings::MODULE_ESCAPES
+                .at(place, format!("The object that has `{text}` is used as a whole."))
         });
     }
     findings.extend(exposure.loads.iter().map(|(file, range)| {
@@ -190,7 +192,7 @@ fn leaks(search: &mut Search<'_>, exposure: &Exposure) -> Vec<Finding> {
     suspects.dedup_by_key(|at| at.file);
     findings.extend(suspects.into_iter().chain(exposure.receivers.iter().copied()).map(|at| {
         let reason = format!("Only types can tell whose `{text}` this is.");
-        Code::PossibleReference.at(place_of(search, at), reason)
+        findings::POSSIBLE_REFERENCE.at(place_of(search, at), reason)
     }));
     findings
 }
@@ -215,7 +217,7 @@ fn loose_members(search: &mut Search<'_>, exposure: &Exposure) -> Vec<Finding> {
             }
             _ => is_undeclared(at.file).then(|| {
                 let reason = format!("This may be the declaration of the export `{text}`.");
-                Code::PossibleReference.at(place_of(search, at), reason)
+                findings::POSSIBLE_REFERENCE.at(place_of(search, at), reason)
             }),
         }
     };

@@ -2,11 +2,11 @@
 
 use globset::GlobBuilder;
 use jsonc_parser::ast::{Object, StringLit, Value};
-use regraft_base::edit::{Lines, Place, RelPath, Unseen};
+use regraft_base::edit::{Code, Lines, Place, RelPath, Unseen};
 use regraft_base::workspace::Kind;
 use regraft_js::modules::is_relative;
 use regraft_js::symbols::files::Files;
-use regraft_js::symbols::findings::Code;
+use regraft_js::symbols::findings;
 use regraft_js::syntax::json::{self, Editor};
 
 use super::Update;
@@ -141,7 +141,7 @@ impl Configuration<'_> {
         if let Some((_, to)) =
             moved.find(|(from, to)| was_covered(from) && !new.iter().any(|it| it(to)))
         {
-            self.report(Code::LeavesPattern, at, format!("{old:?} does not take in {to}."));
+            self.report(findings::LEAVES_PATTERN, at, format!("{old:?} does not take in {to}."));
         }
     }
 

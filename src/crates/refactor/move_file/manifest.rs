@@ -3,7 +3,7 @@
 use jsonc_parser::ast::{Object, StringLit, Value};
 use regraft_base::edit::RelPath;
 use regraft_js::modules::{ENTRY_FIELDS, Format, is_relative, module_stem, substitute};
-use regraft_js::symbols::findings::Code;
+use regraft_js::symbols::findings;
 use regraft_js::syntax::json;
 
 use super::configuration::{Configuration, Names, dotted};
@@ -59,7 +59,11 @@ impl Configuration<'_> {
         let Some(old) = self.base.old.join(&string.value) else { return };
         if let Some(new) = self.follow(&string.value, &self.base, Names::Module) {
             if new.starts_with("..") {
-                self.report(Code::PublicApi, string, format!("{new:?} is outside the package."));
+                self.report(
+                    findings::PUBLIC_API,
+                    string,
+                    format!("{new:?} is outside the package."),
+                );
             }
             return self.set(string, &if is_relative(&string.value) { dotted(new) } else { new });
         }
@@ -73,7 +77,11 @@ impl Configuration<'_> {
             if let Some((from, _)) =
                 moved.find(|(from, to)| matches(from).is_some() && matches(from) != matches(to))
             {
-                self.report(Code::PublicApi, string, format!("This exports {from} by its path."));
+                self.report(
+                    findings::PUBLIC_API,
+                    string,
+                    format!("This exports {from} by its path."),
+                );
             }
         } else if self.files.resolver.probe(&old).is_none() || self.files.workspace.is_ignored(&old)
         {
@@ -106,7 +114,7 @@ impl Configuration<'_> {
             Some(new) if new == *output => {}
             Some(new) => self.set(string, &self.base.plain_way(&string.value, &new, self.moves)),
             None => self.report(
-                Code::NamedElsewhere,
+                findings::NAMED_ELSEWHERE,
                 string,
                 format!("This may be built from {source}."),
             ),
@@ -156,7 +164,7 @@ impl Configuration<'_> {
                 copied = offset + word.len();
             } else {
                 self.report(
-                    Code::NamedElsewhere,
+                    findings::NAMED_ELSEWHERE,
                     string,
                     format!("{word:?} may have to become {followed:?}."),
                 );

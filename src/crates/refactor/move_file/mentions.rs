@@ -6,7 +6,7 @@ use regraft_base::workspace::Kind;
 use regraft_js::modules::{Resolved, Rules, is_relative, module_stem};
 use regraft_js::symbols::blind_spots::{import_name, is_documentation, is_page};
 use regraft_js::symbols::files::FileId;
-use regraft_js::symbols::findings::Code;
+use regraft_js::symbols::findings;
 
 use super::Trees;
 use super::configuration::is_configuration;
@@ -125,7 +125,7 @@ impl Trees<'_> {
             };
             let moved = Some(self.moves.path(&target)).filter(|it| *it != target)?;
             let reason = format!("This symbolic link points at {target}, which moves to {moved}.");
-            Some(Code::NamedElsewhere.at(start_of(link), reason))
+            Some(findings::NAMED_ELSEWHERE.at(start_of(link), reason))
         };
         workspace.entries().iter().filter(|it| it.1 == Kind::Symlink).filter_map(finding).collect()
     }
@@ -151,7 +151,7 @@ impl Trees<'_> {
             && (text.contains('.') || path.stem().ends_with("config"));
         let word = if is_name { text } else { self.stale_mention(path, text, false)?.1 };
         let is_named = word.contains(import_name(from)) || word.contains(from.file_name());
-        is_named.then(|| Code::NamedElsewhere.at(self.files.place(file, range), reason(word)))
+        is_named.then(|| findings::NAMED_ELSEWHERE.at(self.files.place(file, range), reason(word)))
     }
 
     pub(super) fn mentions_in_other_files(&self) -> Vec<Finding> {
@@ -173,9 +173,9 @@ impl Trees<'_> {
             Some(match path {
                 _ if is_component => Unseen::Component.at(file, position, reason(word)),
                 _ if is_documentation(path) => {
-                    Code::StaleDoc.at(Place { file, position }, reason(word))
+                    findings::STALE_DOC.at(Place { file, position }, reason(word))
                 }
-                _ => Code::NamedElsewhere.at(Place { file, position }, reason(word)),
+                _ => findings::NAMED_ELSEWHERE.at(Place { file, position }, reason(word)),
             })
         };
         let texts: Vec<_> = workspace.files().filter(is_text).collect();

@@ -9,7 +9,7 @@ use regraft_base::workspace::{Kind, Workspace, WorkspaceError};
 use regraft_js::modules::module_stem;
 use regraft_js::symbols::companions::{companions_of, declarations_of};
 use regraft_js::symbols::files::language_as;
-use regraft_js::symbols::findings::Code;
+use regraft_js::symbols::findings;
 
 use super::Options;
 use crate::move_file::MoveError;
@@ -82,7 +82,7 @@ impl Moves {
                 Kind::IgnoredFile | Kind::IgnoredFolder | Kind::Symlink => {
                     let reason =
                         "It is ignored, installed or a repository of its own, so it stays.";
-                    findings.push(Code::LeftBehind.at(start_of(path), reason));
+                    findings.push(findings::LEFT_BEHIND.at(start_of(path), reason));
                     continue;
                 }
             };
@@ -120,9 +120,9 @@ impl Moves {
             }
             findings.push(match &place {
                 Some(place) => {
-                    Code::MovedAlong.at(start_of(&companion), format!("It moves to {place}."))
+                    findings::MOVED_ALONG.at(start_of(&companion), format!("It moves to {place}."))
                 }
-                None => Code::LeftBehind
+                None => findings::LEFT_BEHIND
                     .at(start_of(&companion), format!("{to} takes no declarations.")),
             });
             self.files.extend(place.map(|place| (companion, place)));
@@ -135,7 +135,7 @@ impl Moves {
             scripts.find(|it| is_there(it) && declarations_of(it).as_ref() == Some(from))
         {
             findings.push(
-                Code::LeftBehind.at(start_of(&script), "Its declarations move away from it."),
+                findings::LEFT_BEHIND.at(start_of(&script), "Its declarations move away from it."),
             );
         }
         findings

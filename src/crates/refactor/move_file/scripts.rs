@@ -8,7 +8,7 @@ use regraft_base::workspace::Kind;
 use regraft_js::modules::{Format, SourceResolver, format_of, module_stem};
 use regraft_js::symbols::blind_spots::import_name;
 use regraft_js::symbols::files::{FileId, find_word};
-use regraft_js::symbols::findings::Code;
+use regraft_js::symbols::findings;
 use regraft_js::symbols::paths::Start;
 use regraft_js::syntax::Language;
 use rustc_hash::FxHashSet;
@@ -80,7 +80,7 @@ impl Trees<'_> {
         if self.moves.path(&base.old) != base.new {
             update.findings.extend(sites.loose_anchors.iter().map(|range| {
                 let reason = "This is the file's own folder, which is another after the move.";
-                Code::ComputedPath.at(files.place(file, *range), reason)
+                findings::COMPUTED_PATH.at(files.place(file, *range), reason)
             }));
         }
         let is_specifier = |it: &&Range| sites.specifiers.iter().any(|known| known.range == **it);
@@ -98,9 +98,9 @@ impl Trees<'_> {
             (Some(Language::TypeScript | Language::Tsx | Language::Declarations), _) => {
                 let format = if new == Format::Module { "an ES module" } else { "CommonJS" };
                 let reason = format!("At {to} the compiler may take it for {format}.");
-                update
-                    .findings
-                    .push(Code::FormatChange.at(self.files.place(file, Range::empty(0)), reason));
+                update.findings.push(
+                    findings::FORMAT_CHANGE.at(self.files.place(file, Range::empty(0)), reason),
+                );
                 return Ok(());
             }
             (_, Format::Module) if sites.uses_commonjs => ("CommonJS", "cjs"),
@@ -129,7 +129,7 @@ impl Trees<'_> {
         };
         bases.iter().any(|base| self.goes_stale(&way, base) || loses_a_file(base)).then(|| {
             let reason = format!("This is {way:?}, which may no longer lead where it did.");
-            Code::ComputedPath.at(self.files.place(file, fixed.range), reason)
+            findings::COMPUTED_PATH.at(self.files.place(file, fixed.range), reason)
         })
     }
 
@@ -160,7 +160,7 @@ impl Trees<'_> {
             let reason = format!("This leads to {old}, which leaves the folder that it starts in.");
             return update
                 .findings
-                .push(Code::ComputedPath.at(files.place(file, site.range), reason));
+                .push(findings::COMPUTED_PATH.at(files.place(file, site.range), reason));
         }
         if !base.fits(&site.text, &new) {
             // A computed name follows the folders, so their slash has to stay.
@@ -176,7 +176,7 @@ impl Trees<'_> {
         let leaver = moves.leaver(&old).filter(|it| *it != files.path(file) && is_listed(it));
         if let Some(leaver) = leaver.filter(|_| kind == Some(Kind::Folder)) {
             let reason = format!("This leads into {old}, where it may mean {leaver}.");
-            update.findings.push(Code::ComputedPath.at(files.place(file, site.range), reason));
+            update.findings.push(findings::COMPUTED_PATH.at(files.place(file, site.range), reason));
         }
     }
 }

@@ -10,7 +10,7 @@ use regraft_js::modules::{
 };
 use regraft_js::symbols::blind_spots::{import_name, unresolved};
 use regraft_js::symbols::files::FileId;
-use regraft_js::symbols::findings::Code;
+use regraft_js::symbols::findings;
 
 use super::scripts::format_in;
 use super::sites::Specifier;
@@ -68,10 +68,10 @@ impl Trees<'_> {
                     return Ok(());
                 } else if is_relative(&new) && self.parts_packages(&import) {
                     let reason = format!("{new:?} leads into another package.");
-                    update.findings.push(Code::CrossesPackage.at(place(), reason));
+                    update.findings.push(findings::CROSSES_PACKAGE.at(place(), reason));
                 } else if is_relative(&new) && !is_relative(written) {
                     let reason = format!("No alias leads there, so {written:?} becomes {new:?}.");
-                    update.findings.push(Code::AliasLost.at(place(), reason));
+                    update.findings.push(findings::ALIAS_LOST.at(place(), reason));
                 }
                 new
             }

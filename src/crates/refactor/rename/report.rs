@@ -4,7 +4,7 @@ use regraft_base::edit::Finding;
 use regraft_js::symbols::blind_spots::{
     blind_spots, is_documentation, mentions, place_of, unresolved,
 };
-use regraft_js::symbols::findings::Code;
+use regraft_js::symbols::findings;
 use regraft_js::symbols::index::{Meaning, Role, Target};
 use regraft_js::symbols::linker::{Node, Object};
 use regraft_js::symbols::search::Occurrence;
@@ -18,7 +18,7 @@ impl Rename<'_> {
         let mut findings = blind_spots(&mut self.search, &nodes, &self.extent.exposures);
         findings.extend(self.extent.kept.iter().map(|Doubt { suspect, reason, .. }| {
             let reason = format!("The export keeps the name `{}`, since {reason}.", self.old);
-            Code::ExportKept.at(suspect.clone(), reason)
+            findings::EXPORT_KEPT.at(suspect.clone(), reason)
         }));
         findings.extend(self.public_exports().or_else(|| self.outside_users()));
         findings.extend(self.local_aliases());
@@ -41,7 +41,7 @@ impl Rename<'_> {
                 "The package exports `{}` from {entry}, so its users will break.",
                 self.old
             );
-            Some(Code::PublicApi.at(place_of(&self.search, Occurrence { file, name }), reason))
+            Some(findings::PUBLIC_API.at(place_of(&self.search, Occurrence { file, name }), reason))
         })
     }
 
@@ -56,7 +56,10 @@ impl Rename<'_> {
                 linker.files.path(entry.file),
                 self.old
             );
-            Some(Code::OutsideUsers.at(place_of(&self.search, Occurrence { file, name }), reason))
+            Some(
+                findings::OUTSIDE_USERS
+                    .at(place_of(&self.search, Occurrence { file, name }), reason),
+            )
         })
     }
 
@@ -86,8 +89,9 @@ impl Rename<'_> {
                 }
                 let reason =
                     format!("No definition of `{}` is in sight, so it gets an alias.", self.old);
-                findings
-                    .push(Code::LocalAlias.at(linker.files.place(at.file, source.range), reason));
+                findings.push(
+                    findings::LOCAL_ALIAS.at(linker.files.place(at.file, source.range), reason),
+                );
             }
         }
         findings
@@ -112,7 +116,7 @@ impl Rename<'_> {
             having(Meaning::TYPE, Meaning::VALUE).filter(|it| it.0 == value_file)?;
         let place = place_of(&self.search, Occurrence { file, name: symbol.declaration });
         let reason = format!("The type and the value named `{}` are renamed together.", self.old);
-        Some(Code::TypeAndValue.at(place, reason))
+        Some(findings::TYPE_AND_VALUE.at(place, reason))
     }
 
     /// Markdown, and JSDoc that names the symbol without importing it.
@@ -124,7 +128,7 @@ impl Rename<'_> {
         let comments = stray.into_iter().map(|at| place_of(&self.search, at));
         let places = comments.chain(prose.into_iter().map(|(place, _)| place));
         places
-            .map(|place| Code::StaleDoc.at(place, format!("This mentions `{}`.", self.old)))
+            .map(|place| findings::STALE_DOC.at(place, format!("This mentions `{}`.", self.old)))
             .collect()
     }
 }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use regraft_base::edit::{ChangeSet, FileChange, Finding, Level, Position};
+use regraft_base::edit::{ChangeSet, FileChange, Finding, Place};
 use regraft_base::error::Result;
 use regraft_base::progress::Progress;
 use regraft_base::secrets::holds_tokens;
-use regraft_base::workspace::{Workspace, protected_kind};
+use regraft_base::workspace::{PROTECTED, Workspace, protected_kind};
 use regraft_refactor::unmasking::UnmaskingError;
 use regraft_refactor::{esm, move_file, rename, replace_text, rewrite};
 
@@ -61,14 +61,8 @@ impl Step {
 /// Better known now than from the broker's verdict.
 fn warn_if_protected(change: &FileChange) -> Option<Finding> {
     let kind = change.old_path().into_iter().chain(change.new_path()).find_map(protected_kind)?;
-    Some(Finding {
-        level: Level::Review,
-        file: change.path().clone(),
-        position: Position::START,
-        code: "protected",
-        reason: format!("The patch changes {kind}, which the broker refuses by default."),
-        next_step: "Ask a person to start the broker with `--allow` for this path.",
-    })
+    let reason = format!("The patch changes {kind}, which the broker refuses by default.");
+    Some(PROTECTED.at(Place::start_of(change.path().clone()), reason))
 }
 
 /// Masking goes by a file's name, so under another the next step could read its tokens.

@@ -13,7 +13,7 @@ use regraft_base::workspace::{Location, Workspace};
 use regraft_js::modules::Manifest;
 use regraft_js::symbols::dependents::broken_dependents;
 use regraft_js::symbols::files::Files;
-use regraft_js::symbols::findings::Code;
+use regraft_js::symbols::findings;
 use regraft_js::symbols::interface::may_concern_others;
 use regraft_js::syntax::Language;
 use regraft_refactor::unmasking::mask_findings;
@@ -70,7 +70,7 @@ pub fn fit(
         && workspace.submodules().is_empty()
         && workspace.first_not_fetched(is_code).is_none();
     // An export that nothing in the workspace imports keeps its name, though a sibling may import it.
-    let has_held_back = step.findings.iter().any(|it| it.code == Code::ExportKept.name());
+    let has_held_back = step.findings.iter().any(|it| it.code == findings::EXPORT_KEPT.name);
     if is_all_there || !(may_concern_others(&step.changes) || has_held_back && !prefix.is_root()) {
         return Ok(step);
     }

@@ -9,7 +9,7 @@ use crate::engine::{MigrateReport, Report};
 /// What an answer could not see, such as "2 files that did not parse, 1 computed access".
 pub fn not_seen(findings: &[Finding]) -> Option<String> {
     let parts = Unseen::ALL.into_iter().filter_map(|kind| {
-        let number = findings.iter().filter(|finding| finding.code == kind.code()).count();
+        let number = findings.iter().filter(|finding| finding.code == kind.code().name).count();
         (number > 0).then(|| match kind {
             Unseen::Unreadable => count(number, "unreadable path"),
             Unseen::Unparsed => format!("{} that did not parse", count(number, "file")),
