@@ -2,9 +2,12 @@
 //!
 //! Must never know: any refactoring.
 
+pub mod config;
 pub mod grammar;
 pub mod modules;
+pub mod project;
 pub mod read;
+pub mod recognize;
 pub mod search;
 pub mod symbols;
 pub mod syntax;

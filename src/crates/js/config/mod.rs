@@ -1,0 +1,1 @@
+//! A JSON, YAML or JavaScript configuration as a value with ranges.

@@ -1,0 +1,1 @@
+//! Packages, formats, tsconfig chains, scripts and resolution.
