@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { test } from 'node:test';
 import { mustRun } from '../judge/shell.mjs';
-import { download, listSubjects } from '../judge/subjects.mjs';
+import { download, listSubjects } from '../judge/prepare.mjs';
 import { workspace } from '../sdk/session.mjs';
 import { startBroker, until, verdictOf } from './running.mjs';
 

@@ -2,7 +2,8 @@
 // Scores a CommonJS-to-ESM migrator by running the migrated code. See README.md.
 import { parseArgs } from 'node:util';
 import { describeRow, describeTotals, total } from './rows.mjs';
-import { MIGRATE_WITH_REGRAFT, judgeSubject, listSubjects } from './subjects.mjs';
+import { listSubjects } from './prepare.mjs';
+import { MIGRATE_WITH_REGRAFT, judgeSubject } from './subjects.mjs';
 
 const { values: options, positionals: [set] } = parseArgs({
   allowPositionals: true,

@@ -1,27 +1,15 @@
 // The two kinds of subject: a small case with a main.js, and a published package with its own tests.
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { cache, mustRun, npmInstall, run } from './shell.mjs';
+import { checkOut, download, readJson } from './prepare.mjs';
+import { mustRun, run } from './shell.mjs';
 import { compare, readSources } from './sources.mjs';
 
 export const MIGRATE_WITH_REGRAFT = 'regraft migrate . > "$PATCH" && git apply --allow-empty "$PATCH"';
 
-const readJson = (file) => JSON.parse(fs.readFileSync(file, 'utf8').replace(/^\uFEFF/, ''));
 const firstError = ({ stdout, stderr }) =>
   (`${stderr}\n${stdout}`.match(/^.*(\w*Error\b.*:|not ok ).*$/m)?.[0] ?? 'failed').trim().replace(/\/\S*\/project\//g, '').slice(0, 140);
-
-/** Makes `project` in `scratch`: a git repository with a copy of `source` and its dependencies. */
-export function checkOut(source, scratch) {
-  const dir = path.join(scratch, 'project');
-  const env = { SOURCE: source, INSTALLED: path.join(source, 'node_modules') };
-  mustRun('mkdir project && tar -C "$SOURCE" --exclude=./node_modules --exclude=./case.json -c . | tar -C project -x && chmod -R u+w project', scratch, { env });
-  mustRun('find . -depth -name _node_modules -execdir mv _node_modules node_modules \\;', dir);
-  if (fs.existsSync(env.INSTALLED)) mustRun('cp -alT "$INSTALLED" node_modules || { rm -rf node_modules; cp -aT "$INSTALLED" node_modules; }', dir, { env });
-  mustRun('git init -q && echo node_modules > .git/info/exclude && git add -A && git -c user.name=judge -c user.email=judge@example.invalid commit -qm original', dir);
-  return dir;
-}
 
 /** Copies `source` to a scratch folder, calls `judge` on the copy, and cleans up. */
 function inScratch(source, { keep }, judge) {
@@ -89,23 +77,6 @@ function publicShape(dir) {
 export const passes = (spec, { stdout, stderr }) =>
   [...`${stdout}\n${stderr}`.matchAll(new RegExp(spec.passed, 'gm'))].reduce((total, match) => total + Number(match[1] ?? 1), 0);
 
-/** Downloads a package and its test dependencies once; `scripts.test` becomes the listed command. */
-export function download(spec) {
-  const key = createHash('sha256').update(JSON.stringify(spec)).digest('hex').slice(0, 8);
-  const home = path.join(cache, `${spec.name.replace('/', '+')}@${spec.version}-${key}`);
-  const dir = path.join(home, 'package');
-  if (fs.existsSync(path.join(home, 'ready'))) return dir;
-  fs.rmSync(home, { recursive: true, force: true });
-  fs.mkdirSync(dir, { recursive: true });
-  mustRun(`npm pack --silent '${spec.name}@${spec.version}' && tar -xzf *.tgz --no-same-owner --strip-components=1 -C package`, home);
-  const manifest = readJson(path.join(dir, 'package.json'));
-  Object.assign(manifest, { scripts: { test: spec.test }, devDependencies: spec.testDeps });
-  fs.writeFileSync(path.join(dir, 'package.json'), `${JSON.stringify(manifest, null, 2)}\n`);
-  npmInstall(dir);
-  fs.writeFileSync(path.join(home, 'ready'), '');
-  return dir;
-}
-
 /** How the untouched package behaves: measured once per Node version, and kept in `file`. */
 function baseline(spec, dir, file) {
   if (!fs.existsSync(file)) {
@@ -134,13 +105,6 @@ function judgePackage(spec, options) {
     const enough = row.libOk && row.esm >= 0.9 * row.files && row.requiresLeft <= 0.2 * row.requires;
     return { ...row, apiKept: shape.every((item) => shapeNow.includes(item)), verdict: enough && !row.why ? 'migrated' : 'partial' };
   });
-}
-
-/** The subjects of a set: a folder of cases, or a JSON list of packages. */
-export function listSubjects(set) {
-  return fs.statSync(set).isDirectory()
-    ? fs.readdirSync(set).sort().map((name) => ({ name, source: path.resolve(set, name) }))
-    : readJson(set).map((spec) => ({ name: spec.name, spec }));
 }
 
 export const judgeSubject = ({ name, source, spec }, options) =>

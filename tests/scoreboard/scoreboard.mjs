@@ -6,7 +6,7 @@ import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { Worker } from 'node:worker_threads';
 import { describeRow, describeTotals, total } from '../judge/rows.mjs';
-import { listSubjects } from '../judge/subjects.mjs';
+import { listSubjects } from '../judge/prepare.mjs';
 
 /** @typedef {import('../judge/rows.mjs').Row} Row */
 

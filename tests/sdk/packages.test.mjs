@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { mustRun } from '../judge/shell.mjs';
-import { download, listSubjects, passes } from '../judge/subjects.mjs';
+import { download, listSubjects } from '../judge/prepare.mjs';
+import { passes } from '../judge/subjects.mjs';
 import { connectOverHttp, migrateAndApply, startServer, workspace } from './session.mjs';
 
 const subjects = listSubjects(path.join(import.meta.dirname, '../../testdata/packages.json'));

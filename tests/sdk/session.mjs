@@ -14,7 +14,7 @@ import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { mustRun } from '../judge/shell.mjs';
-import { checkOut } from '../judge/subjects.mjs';
+import { checkOut } from '../judge/prepare.mjs';
 
 export const TOOL = 'ast_migrate_cjs_to_esm';
 export const EXAMPLE = path.join(import.meta.dirname, '../../testdata/example');

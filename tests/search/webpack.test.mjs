@@ -8,7 +8,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 import * as acorn from 'acorn';
 import { mustRun, npmInstall } from '../judge/shell.mjs';
-import { checkOut } from '../judge/subjects.mjs';
+import { checkOut } from '../judge/prepare.mjs';
 import { cached, downloadWebpack } from './downloads.mjs';
 
 const AST_GREP = '@ast-grep/cli@0.51.1';

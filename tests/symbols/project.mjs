@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { checkOut } from '../judge/subjects.mjs';
+import { checkOut } from '../judge/prepare.mjs';
 
 /** @typedef {Map<string, string>} Texts Every file's bytes, by relative path. */
 

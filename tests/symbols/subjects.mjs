@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { cache, mustRun } from '../judge/shell.mjs';
-import { download } from '../judge/subjects.mjs';
+import { download } from '../judge/prepare.mjs';
 
 const TESTDATA = path.join(import.meta.dirname, '../../testdata');
 
