@@ -1,4 +1,4 @@
-//! Every command, and the flags that they share, each defined once.
+//! The commands, and the flags that they share. A tool's own flags are declared with the tool.
 
 use std::ffi::OsString;
 use std::net::SocketAddr;
@@ -11,7 +11,7 @@ use regraft_server::proposal::{Patches, StateDir};
 
 use super::confinement::ConfinementArgs;
 use super::job_args::{EngineArgs, JobArgs};
-use super::tool_args::{MoveArgs, RefsArgs, RenameArgs, RewriteArgs, SearchArgs};
+use super::tools::ToolCommand;
 use super::{broker, sandbox, worker};
 
 const EXAMPLES: &str = "\
@@ -25,14 +25,6 @@ Examples:
   regraft broker run                 Review and approve the agent's patches
 
 Exit status: 0 done, 1 nothing found or refused, 2 bad usage or failure.";
-
-const MIGRATE_EXAMPLES: &str = "\
-Examples:
-  regraft migrate --stat                    List the files that would change
-  regraft migrate | git apply               Apply the migration
-  regraft migrate --only lib --only bin     Convert two folders
-  regraft migrate --target-node 18          Use only what Node.js 18 has
-  regraft migrate --json | jq .findings     Read every finding";
 
 const SERVE_EXAMPLES: &str = "\
 Environment:
@@ -60,21 +52,8 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
-    /// Print the diff that migrates CommonJS to ES modules
-    #[command(after_help = MIGRATE_EXAMPLES)]
-    Migrate(MigrateArgs),
-    /// List the code that matches a pattern
-    Search(SearchArgs),
-    /// Print the diff that replaces each match of a pattern
-    Rewrite(RewriteArgs),
-    /// List the references to a symbol, across files
-    Refs(RefsArgs),
-    /// Print the diff that renames a symbol, across files
-    Rename(RenameArgs),
-    /// Print the diff that moves a file or folder, and updates what names it
-    Move(MoveArgs),
-    /// Answer a question about logs of any size, in 2 KB
-    Logs(super::logs::LogsArgs),
+    #[command(flatten)]
+    Tool(Box<ToolCommand>),
     /// Offer the refactorings to an agent, as an MCP server
     #[command(after_help = SERVE_EXAMPLES)]
     Serve(Box<ServeArgs>),
@@ -109,24 +88,6 @@ pub enum Command {
     MergeForBroker { repository: PathBuf },
 }
 
-#[derive(Debug, Args)]
-pub struct MigrateArgs {
-    /// The project's folder
-    #[arg(default_value = ".")]
-    pub dir: PathBuf,
-    /// Convert only this file or folder, relative to DIR; can be repeated
-    #[arg(long, value_name = "PATH")]
-    pub only: Vec<String>,
-    /// The oldest Node.js that must run the result [default: 20.19]
-    #[arg(long, value_name = "MAJOR[.MINOR]")]
-    pub target_node: Option<String>,
-    /// Drop support for consumers that require() the package
-    #[arg(long)]
-    pub esm_only: bool,
-    #[command(flatten, next_help_heading = "Output")]
-    pub output: OutputArgs,
-}
-
 /// What every refactoring command takes.
 #[derive(Debug, Args)]
 pub struct OutputArgs {
@@ -142,6 +103,16 @@ pub struct OutputArgs {
     /// One line that names the emitted patch for its reviewer
     #[arg(long, value_name = "TEXT", requires = "emit")]
     pub title: Option<String>,
+    #[command(flatten)]
+    pub stack: StackArgs,
+}
+
+/// What every command that lists takes.
+#[derive(Debug, Args)]
+pub struct ListArgs {
+    /// Print the list and the findings as one JSON document
+    #[arg(long)]
+    pub json: bool,
     #[command(flatten)]
     pub stack: StackArgs,
 }

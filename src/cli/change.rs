@@ -7,13 +7,13 @@ use std::path::Path;
 use regraft_base::error::Result;
 use regraft_base::patch::PatchId;
 use regraft_base::workspace::Location;
-use regraft_server::engine::Request;
 use regraft_server::proposal::{Answer, Published};
+use regraft_server::toolkit::Request;
 
+use super::answer::{Reach, answer};
 use super::args::OutputArgs;
 use super::terminal::{self, Page, Reader, shell_command, style};
-use super::tools::Reach;
-use super::{diff_view, json, summary, tools};
+use super::{diff_view, json, summary};
 
 pub fn run(location: &Location, request: Request, output: &OutputArgs) -> Result<()> {
     // Opened first, so that a bad folder fails before any work is done.
@@ -26,7 +26,7 @@ pub fn run(location: &Location, request: Request, output: &OutputArgs) -> Result
     let is_here = env::current_dir().is_ok_and(|here| here == location.root);
     let reach =
         if is_here && (output.emit || !pipes_diff) { Reach::Repository } else { Reach::Workspace };
-    let answer = tools::answer(location, request, &output.stack, patches.as_ref(), reach)?;
+    let answer = answer(location, request, &output.stack, patches.as_ref(), reach)?;
     let Answer::Proposal(proposal) = answer else {
         unreachable!("a refactoring answers with a proposal")
     };

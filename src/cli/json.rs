@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use regraft_base::edit::{Finding, RelPath};
 use regraft_base::patch::{FileStat, PatchId};
-use regraft_server::engine::{Listing, Report};
+use regraft_server::engine::Listing;
 use regraft_server::proposal::{Proposal, Published};
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::terminal::Page;
 
@@ -19,7 +20,7 @@ struct Document<'a> {
     patch_id: Option<PatchId>,
     patch_file: Option<Cow<'a, str>>,
     supersedes: Option<&'a PatchId>,
-    report: &'a Report,
+    report: &'a Value,
     findings: &'a [Finding],
     files: &'a [FileStat],
     diff: &'a str,
@@ -33,25 +34,14 @@ pub fn document(proposal: &Proposal, published: Option<&Published>, page: &mut P
         patch_id: (!diff.is_empty()).then(|| diff.id()),
         patch_file: published.map(|patch| patch.path.to_string_lossy()),
         supersedes: proposal.base.as_ref().map(|base| &base.id),
-        report,
+        report: &report.json,
         findings,
         files: diff.files(),
         diff: diff.text(),
     };
-    write(&document, page);
+    page.lines(&serde_json::to_string_pretty(&document).expect("a document has only string keys"));
 }
 
-pub fn listing(listing: &Listing, workspace: &RelPath, page: &mut Page) {
-    #[derive(Serialize)]
-    struct Document<'a> {
-        version: u32,
-        workspace: &'a RelPath,
-        #[serde(flatten)]
-        listing: &'a Listing,
-    }
-    write(&Document { version: VERSION, workspace, listing }, page);
-}
-
-fn write(document: &impl Serialize, page: &mut Page) {
-    page.lines(&serde_json::to_string_pretty(document).expect("a document has only string keys"));
+pub fn listing(listing: &dyn Listing, workspace: &RelPath, page: &mut Page) {
+    page.lines(&listing.to_document(&json!({ "version": VERSION, "workspace": workspace })));
 }

@@ -2,6 +2,7 @@
 //!
 //! Must never know: syntax trees.
 
+mod answer;
 mod args;
 mod broker;
 mod change;
@@ -21,7 +22,6 @@ mod sandbox;
 mod serve;
 mod summary;
 mod terminal;
-mod tool_args;
 mod tools;
 mod worker;
 
@@ -33,7 +33,6 @@ use clap::{CommandFactory, Parser};
 use regraft_base::error::{Error, Result};
 
 use self::args::{Cli, Command};
-use self::list::Found;
 use self::terminal::{Page, style};
 
 const NOTHING_FOUND: u8 = 1;
@@ -59,13 +58,7 @@ pub fn run() -> ExitCode {
 fn dispatch(command: &Command) -> Result<ExitCode> {
     let done = |()| ExitCode::SUCCESS;
     match command {
-        Command::Migrate(args) => tools::migrate(args).map(done),
-        Command::Search(args) => tools::search(args).map(status),
-        Command::Rewrite(args) => tools::rewrite(args).map(done),
-        Command::Refs(args) => tools::refs(args).map(status),
-        Command::Rename(args) => tools::rename(args).map(done),
-        Command::Move(args) => tools::move_file(args).map(done),
-        Command::Logs(args) => logs::run(args).map(status),
+        Command::Tool(command) => command.run(),
         Command::Serve(args) => serve::run(args).map(done),
         Command::Worker(args) => worker::run(args).map(done),
         Command::Engine(args) => worker::run_engine(args).map(done),
@@ -92,13 +85,6 @@ fn print_completions(shell: clap_complete::Shell) -> Result<()> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut command, "regraft", &mut script);
     terminal::print(&String::from_utf8_lossy(&script)).map(drop)
-}
-
-fn status(found: Found) -> ExitCode {
-    match found {
-        Found::Something => ExitCode::SUCCESS,
-        Found::Nothing => ExitCode::from(NOTHING_FOUND),
-    }
 }
 
 fn report_error(error: &Error) -> ExitCode {

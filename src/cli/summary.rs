@@ -20,7 +20,7 @@ pub fn write(proposal: &Proposal, page: &mut Page) {
     write_totals(&format!("{outcome}."), proposal.account(), page);
 }
 
-pub fn write_listing(listing: &Listing, page: &mut Page) {
+pub fn write_listing(listing: &dyn Listing, page: &mut Page) {
     write_findings(listing.findings(), page);
     let parsed_as = listing.parsed_as().map(|tree| ("Parsed as", tree.to_owned()));
     let unseen = not_seen(listing.findings()).map(|line| ("Not seen", line));
@@ -69,7 +69,8 @@ fn write_group(group: &FindingGroup, page: &mut Page) -> usize {
 mod tests {
     use regraft_base::edit::{ChangeSet, FileChange, Position, RelPath};
     use regraft_base::patch::Diff;
-    use regraft_server::engine::{Report, Request};
+    use regraft_server::engine::{Report, Work};
+    use regraft_server::toolkit::Request;
 
     use super::*;
 
@@ -93,15 +94,19 @@ mod tests {
         report.became_strict = vec![RelPath::root().child("a.js")];
         let path = RelPath::root().child("a.js");
         let change = FileChange::Create { path: path.clone(), text: "a\n".into() };
+        let options = regraft_refactor::esm::Options::default();
         let proposal = Proposal {
-            request: Request::Migrate(Default::default()),
+            request: Request {
+                tool: "ast_migrate_cjs_to_esm",
+                work: Work::refactoring(options.clone()),
+            },
             workspace: RelPath::root(),
             base: None,
             diff: Diff::new(&ChangeSet::new(vec![change]), &RelPath::root()),
             touched: vec![path],
             is_checked_out: true,
             findings,
-            report: Report::Migrate(report),
+            report: Report::new(&options, &report, 1),
         };
 
         let mut page = Page::default();

@@ -1,122 +1,139 @@
-//! Turns the arguments of each command that reads a workspace into a request.
+//! A subcommand for each tool that has one: the tool's own flags, then those of its action.
 
-use std::fs;
-use std::path::Path;
+use std::process::ExitCode;
 
+use clap::error::ErrorKind;
+use clap::{ArgMatches, Args, FromArgMatches, Subcommand};
 use regraft_base::error::Result;
 use regraft_base::workspace::Location;
-use regraft_js::search::SearchError;
-use regraft_server::engine::{
-    Engine, MigrateOptions, MoveOptions, OutOfReach, RenameOptions, Request, RewriteOptions,
-    SearchOptions, Shape, SymbolQuery,
-};
-use regraft_server::proposal::{Answer, Patches};
+use regraft_server::toolkit::{Action, Builder, Command, Request};
+use regraft_server::tools;
 
-use super::args::{MigrateArgs, StackArgs};
-use super::list::{self, Found};
-use super::tool_args::{
-    MoveArgs, RefsArgs, RenameArgs, RewriteArgs, ScopeArgs, SearchArgs, ShapeArgs, SymbolArgs,
-};
-use super::{change, progress_bar, terminal};
+use super::args::{ListArgs, OutputArgs};
+use super::confinement::ConfinementArgs;
+use super::list::Found;
+use super::{NOTHING_FOUND, change, list, logs};
 
-pub fn migrate(args: &MigrateArgs) -> Result<()> {
-    let request = Request::Migrate(MigrateOptions {
-        only: args.only.clone(),
-        target_node: args.target_node.as_deref().map(str::parse).transpose()?,
-        esm_only: args.esm_only,
-    });
-    change::run(&Location::find(&args.dir)?, request, &args.output)
+/// The help opens with these. The other commands follow in the order of the tools.
+const FIRST: [&str; 3] = ["migrate", "search", "rewrite"];
+
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    tool: &'static str,
+    command: &'static Command,
+    builder: &'static dyn Builder,
+    output: Output,
 }
 
-pub fn search(args: &SearchArgs) -> Result<Found> {
-    let (location, options) = search_options(&args.shape, &args.scope)?;
-    list::run(&location, Request::Search(options), &args.output)
+#[derive(Clone, Copy, Debug)]
+enum Output {
+    Diff,
+    List,
+    Logs,
 }
 
-pub fn rewrite(args: &RewriteArgs) -> Result<()> {
-    let (location, search) = search_options(&args.shape, &args.scope)?;
-    let (replacement, expected_count) = (args.replacement.clone(), args.expected_count);
-    let request = Request::Rewrite(RewriteOptions { search, replacement, expected_count });
-    change::run(&location, request, &args.output)
+fn entries() -> impl Iterator<Item = Entry> {
+    tools::ALL.iter().filter_map(|tool| {
+        let (builder, output) = match tool.action {
+            Action::Refactors(builder) => (builder, Output::Diff),
+            Action::LooksUp(builder) => (builder, Output::List),
+            Action::SearchesLogs(builder) => (builder, Output::Logs),
+            Action::Reports(_) => return None,
+        };
+        Some(Entry { tool: tool.name, command: tool.command.as_ref()?, builder, output })
+    })
 }
 
-pub fn refs(args: &RefsArgs) -> Result<Found> {
-    let location = Location::find(&args.symbol.workspace.dir)?;
-    list::run(&location, Request::References(query(&args.symbol)), &args.output)
+impl Entry {
+    fn named(name: &str) -> Option<Self> {
+        entries().find(|entry| entry.command.name == name)
+    }
+
+    fn subcommand(self) -> clap::Command {
+        let Command { name, about, examples } = *self.command;
+        let own = self.builder.add_flags(clap::Command::new(name)).next_help_heading("Output");
+        let all = match self.output {
+            Output::Diff => OutputArgs::augment_args(own),
+            Output::List => ListArgs::augment_args(own),
+            Output::Logs => ConfinementArgs::augment_args(own),
+        };
+        // Last, since clap takes the doc comment of each struct of flags for the command's own.
+        all.about(about).long_about(None).after_help(examples)
+    }
 }
 
-pub fn rename(args: &RenameArgs) -> Result<()> {
-    let options = RenameOptions { query: query(&args.symbol), new_name: args.new_name.clone() };
-    let location = Location::find(&args.symbol.workspace.dir)?;
-    change::run(&location, Request::Rename(options), &args.output)
+#[derive(Debug)]
+pub struct ToolCommand {
+    entry: Entry,
+    matches: ArgMatches,
 }
 
-pub fn move_file(args: &MoveArgs) -> Result<()> {
-    let request = Request::Move(MoveOptions { from: args.from.clone(), to: args.to.clone() });
-    change::run(&Location::find(&args.workspace.dir)?, request, &args.output)
+impl ToolCommand {
+    pub fn run(&self) -> Result<ExitCode> {
+        let (inputs, work) = self.entry.builder.read_command_line(&self.matches)?;
+        let request = Request { tool: self.entry.tool, work };
+        let location = Location::find(&inputs.workspace)?;
+        let found = match self.entry.output {
+            Output::Diff => {
+                change::run(&location, request, &self.flags())?;
+                return Ok(ExitCode::SUCCESS);
+            }
+            Output::List => list::run(&location, request, &self.flags())?,
+            Output::Logs => logs::run(location, &request.work, inputs.logs, &self.flags())?,
+        };
+        Ok(match found {
+            Found::Something => ExitCode::SUCCESS,
+            Found::Nothing => ExitCode::from(NOTHING_FOUND),
+        })
+    }
+
+    fn flags<T: FromArgMatches>(&self) -> T {
+        T::from_arg_matches(&self.matches).expect("clap has checked them")
+    }
 }
 
-/// How far a patch may go, if other packages would have to change too.
-#[derive(Clone, Copy)]
-pub enum Reach {
-    Workspace,
-    Repository,
+impl Subcommand for ToolCommand {
+    fn augment_subcommands(command: clap::Command) -> clap::Command {
+        let mut entries: Vec<_> = entries().collect();
+        let rank = |name| FIRST.iter().position(|first| *first == name).unwrap_or(FIRST.len());
+        entries.sort_by_key(|entry| rank(entry.command.name));
+        command.subcommands(entries.into_iter().map(Entry::subcommand))
+    }
+
+    fn augment_subcommands_for_update(command: clap::Command) -> clap::Command {
+        Self::augment_subcommands(command)
+    }
+
+    fn has_subcommand(name: &str) -> bool {
+        Entry::named(name).is_some()
+    }
 }
 
-/// Confines this process, so that from here on it writes only to the folders of `emits_to`.
-pub fn answer(
-    location: &Location,
-    request: Request,
-    stack: &StackArgs,
-    emits_to: Option<&Patches>,
-    reach: Reach,
-) -> Result<Answer> {
-    super::exhaustion::explain();
-    let pending = match &stack.on_patch {
-        Some(id) => stack.folders.open(&location.repository)?.pending(id)?,
-        None => None,
-    };
-    stack.confinement.enter_as_dry_run(location, &[], emits_to)?;
-    let compute = |location: Location, request, pending| {
-        let engine = Engine::one_shot(location)?;
-        progress_bar::watch(|progress| Answer::compute(&engine, request, pending, progress))
-    };
-    let (Some(wider), Reach::Repository) = (request.for_root(location), reach) else {
-        return compute(location.clone(), request, pending);
-    };
-    match compute(location.clone(), request, pending.clone()) {
-        Err(cause) if matches!(cause.downcast(), Some(OutOfReach::Siblings { .. })) => {
-            terminal::warn(&format!("{cause}, so the workspace is now the repository's root"));
-            compute(location.of_repository(), wider, pending)
+impl FromArgMatches for ToolCommand {
+    fn from_arg_matches(matches: &ArgMatches) -> clap::error::Result<Self> {
+        if let Some((name, matches)) = matches.subcommand()
+            && let Some(entry) = Entry::named(name)
+        {
+            return Ok(Self { entry, matches: matches.clone() });
         }
-        answer => answer,
+        Err(clap::Error::new(ErrorKind::InvalidSubcommand))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> clap::error::Result<()> {
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
     }
 }
 
-fn query(args: &SymbolArgs) -> SymbolQuery {
-    SymbolQuery { file: args.file.clone(), symbol: args.symbol.clone(), line: args.line }
-}
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
 
-fn search_options(shape: &ShapeArgs, scope: &ScopeArgs) -> Result<(Location, SearchOptions)> {
-    let shape = match shape.rule {
-        true => Shape::Rule(rule_text(&shape.pattern)?),
-        false => Shape::Pattern(shape.pattern.clone()),
-    };
-    let mut only = scope.only.clone();
-    let mut dir = scope.dir.as_path();
-    if let Some(name) = dir.file_name().filter(|_| dir.is_file()) {
-        only.push(name.to_string_lossy().into_owned());
-        dir = dir.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
-    }
-    Ok((Location::find(dir)?, SearchOptions { shape, only }))
-}
+    use crate::cli::args::Cli;
 
-/// Every rule has a key, so a text without a colon can only be a path.
-fn rule_text(given: &str) -> Result<String> {
-    if given.contains(':') && !Path::new(given).exists() {
-        return Ok(given.to_owned());
+    /// Such as a tool's own `--json`, or a required positional after an optional one.
+    #[test]
+    fn no_flags_clash() {
+        Cli::command().debug_assert();
     }
-    let read = fs::read_to_string(given);
-    Ok(read
-        .map_err(|error| SearchError::Rule { reason: format!("cannot read {given}: {error}") })?)
 }

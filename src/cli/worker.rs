@@ -4,7 +4,7 @@ use clap::Args;
 use regraft_base::error::Result;
 use regraft_base::workspace::Location;
 use regraft_host::serving::lifecycle;
-use regraft_server::jobs::{self, JobError, Workers};
+use regraft_server::jobs::{self, LinkError, Workers};
 
 use super::job_args::{EngineArgs, RedisArgs};
 use super::terminal::Page;
@@ -25,7 +25,7 @@ pub struct WorkerArgs {
 pub fn run(args: &WorkerArgs) -> Result<()> {
     super::log::start();
     let location = Location::find(&args.engine.workspace)?;
-    let address = args.redis.address()?.ok_or(JobError::RedisUrl("none was given".into()))?;
+    let address = args.redis.address()?.ok_or(LinkError::Url("none was given".into()))?;
     let settings = args.engine.settings(&location.root, &location.git)?;
     let confined =
         args.engine.confinement.enter_as_server(&location, &settings, None, Some(&address))?;

@@ -87,6 +87,27 @@ fn files_outside_a_sparse_checkout_are_read_from_git() {
 }
 
 #[test]
+fn the_hint_to_apply_to_the_index_goes_by_the_whole_diff() {
+    let repo = monorepo();
+    repo.sh("git sparse-checkout set packages/a");
+    let pending = repo.emit(".", &["rename", "packages/a/helper.js", "total", "sum"]);
+    let rewrite = |pattern, replacement, only| {
+        let mut step = repo.regraft(&["rewrite", pattern, replacement, "--only", only]);
+        step.args(["--on-patch", &pending]).env("REGRAFT_PATCH_DIR", repo.outside("patches"));
+        step.run().success()
+    };
+
+    let inside = rewrite("exports.own = 2", "exports.own = 3", "packages/a");
+    assert_has(&inside.stdout, &["packages/b/main.js", "+exports.own = 3"]);
+    assert_has(&inside.stderr, &["git apply --index"]);
+
+    // The step takes back all that the pending patch does outside the checkout.
+    let undone = rewrite("$A.sum()", "$A.total()", "packages/b");
+    assert!(!undone.stdout.contains("packages/b"), "{}", undone.stdout);
+    assert!(undone.stderr.ends_with("git apply\n"), "{}", undone.stderr);
+}
+
+#[test]
 fn a_search_keeps_to_a_sparse_checkout_unless_it_is_given_a_path() {
     let repo = monorepo();
     repo.sh("git sparse-checkout set packages/a");

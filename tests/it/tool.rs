@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 
 use serde_json::{Value, json};
 
-use crate::support::{Project, Server, TOOL, assert_has};
+use crate::support::{Project, RunExt, Server, TOOL, assert_has};
 
 /// The header and the diff of the patch that `reply` names.
 fn named_patch(project: &Project, reply: &str) -> (Value, String) {
@@ -108,6 +108,37 @@ fn a_mistake_names_its_field_and_shows_a_correct_call() {
 
     let (_, shown) = replies[0].split_once(&format!("A correct call: {TOOL} ")).unwrap();
     server.call(TOOL, serde_json::from_str(shown).unwrap()).unwrap();
+}
+
+#[test]
+fn of_two_mistakes_the_first_in_the_schema_is_named() {
+    let project = Project::example();
+    let server = Server::start(&project);
+    let rename = json!({ "file": "index.js", "symbol": "a", "line": "top" });
+    let rewrite = json!({ "pattern": "a", "replacement": [], "path": [] });
+    for (tool, arguments, first) in
+        [("ast_rename_symbol", rename, "new_name"), ("ast_rewrite", rewrite, "replacement")]
+    {
+        assert_has(&server.call(tool, arguments).unwrap_err(), &[&format!("Error in {first:?}")]);
+    }
+}
+
+#[test]
+fn a_wrong_path_is_blamed_on_an_argument_that_the_tool_has() {
+    let project = Project::example();
+    let arguments = json!({ "file": null, "path": "./lib//missing.js" });
+    let reply = Server::start(&project).call("source_read", arguments).unwrap_err();
+    assert_has(&reply, &["Error in \"path\""]);
+}
+
+#[test]
+fn an_agents_rule_is_never_the_path_of_a_file() {
+    let project = Project::new(&[("a.js", "one();\n"), ("rule.yml", "pattern: one()\n")]);
+    let rule = project.root.join("rule.yml");
+    let found = project.regraft(&["search", "--rule"]).arg(&rule).run().success();
+    assert_has(&found.stdout, &["a.js:1:1"]);
+    let reply = Server::start(&project).call("ast_search", json!({ "rule": rule })).unwrap_err();
+    assert_has(&reply, &["Error in \"rule\""]);
 }
 
 #[test]

@@ -55,7 +55,7 @@ pub fn show(broker: &Broker, id: &str, with_diff: bool, page: &mut Page) -> Resu
             diff_view::full(&diff.hunks, page);
         }
     }
-    if let Some(text) = detail.submitted.as_ref().filter(|_| with_diff) {
+    if with_diff && let Some(text) = &detail.submitted {
         section("As it was submitted, unchecked", page);
         diff_view::full(text, page);
     }
@@ -74,8 +74,10 @@ fn check(report: &CheckReport, page: &mut Page) {
         let style = if run.passed() { style::ADDED } else { style::REMOVED };
         page.plain(&format!("  {side:19}")).styled(style, &run.ending());
         page.line(&run.status.map(|_| format!(" in {:.1} s", run.seconds)).unwrap_or_default());
-        for line in run.output.trim_end().lines().filter(|_| !run.passed()) {
-            page.styled(style::HINT, "    | ").line(line);
+        if !run.passed() {
+            for line in run.output.trim_end().lines() {
+                page.styled(style::HINT, "    | ").line(line);
+            }
         }
     }
 }

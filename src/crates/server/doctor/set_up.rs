@@ -1,4 +1,4 @@
-//! The set_up, and the Redis, that `serve` and `broker` would be given.
+//! The folders, and the Redis, that `serve` and `broker` would be given.
 
 use std::path::Path;
 

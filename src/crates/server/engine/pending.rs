@@ -1,4 +1,4 @@
-//! Turns a pending patch back into changes, if the disk is still as the patch found it.
+//! Lays a pending patch over the workspace, if the disk is still as the patch found it.
 
 use std::cell::LazyCell;
 use std::sync::Arc;
@@ -11,15 +11,9 @@ use regraft_base::workspace::{Kind, Location, Workspace};
 use rustc_hash::FxHashSet;
 
 #[derive(Debug, thiserror::Error)]
-pub enum PendingError {
-    #[error("{text:?} is not the id of a patch")]
-    PatchId { text: String },
-    #[error("{id} is not among the patches that are kept for this repository")]
-    UnknownPatch { id: String },
-    #[error("{id} was rejected: {reason}")]
-    Rejected { id: String, reason: String },
-    #[error("{id} was superseded by a patch that has been delivered")]
-    Superseded { id: String },
+enum PendingError {
+    #[error("{id} cannot be read as a patch")]
+    Damaged { id: String },
     #[error("{id} no longer fits the workspace: {file} {change}")]
     Outdated { id: String, file: RelPath, change: &'static str },
     #[error("{id} also changes {file}, which is outside this workspace")]
@@ -28,47 +22,48 @@ pub enum PendingError {
 
 impl UserError for PendingError {
     fn remedy(&self) -> String {
-        match self {
-            Self::PatchId { .. } => {
-                "Give the id that an earlier step answered with, such as patch-3fa9c1d20b7e.".into()
-            }
-            Self::UnknownPatch { .. } => {
-                "Give the id from an earlier tool call or --emit with the same state directory, \
-                 or make that patch again."
-                    .into()
-            }
-            Self::Rejected { .. } => {
-                "Start again without that patch, and take the reason into account.".into()
-            }
-            Self::Superseded { .. } => "Build on the later patch instead.".into(),
-            Self::Outdated { .. } => {
-                "Make its steps again, the first of them on the workspace as it is now.".into()
+        let remedy = match self {
+            Self::Damaged { .. } | Self::Outdated { .. } => {
+                "Make its steps again, the first of them on the workspace as it is now."
             }
             Self::OtherWorkspace { .. } => {
-                "Use the workspace that the patch was made for, or a folder above it.".into()
+                "Use the workspace that the patch was made for, or a folder above it."
             }
-        }
+        };
+        remedy.into()
     }
 
     fn is_refusal(&self) -> bool {
-        matches!(
-            self,
-            Self::Rejected { .. }
-                | Self::Superseded { .. }
-                | Self::Outdated { .. }
-                | Self::OtherWorkspace { .. }
-        )
+        !matches!(self, Self::Damaged { .. })
     }
 
     fn blame(&self) -> Blame {
-        match self {
-            Self::PatchId { .. }
-            | Self::UnknownPatch { .. }
-            | Self::Rejected { .. }
-            | Self::Superseded { .. }
-            | Self::Outdated { .. }
-            | Self::OtherWorkspace { .. } => Blame::choice("on_patch"),
-        }
+        Blame::choice("on_patch")
+    }
+}
+
+/// The workspace as a pending patch leaves it.
+pub struct Tree {
+    pub workspace: Arc<Workspace>,
+    pub pending: ChangeSet,
+    /// The files of `pending` that a sparse checkout leaves out. `workspace` can no longer tell.
+    left_out: FxHashSet<RelPath>,
+}
+
+impl Tree {
+    pub fn new(disk: Workspace, patch: Option<&str>, location: &Location) -> Result<Self> {
+        let pending = match patch {
+            Some(patch) => changes(patch, &disk, location)?,
+            None => ChangeSet::default(),
+        };
+        let paths = pending.files().iter().map(FileChange::path);
+        let left_out = paths.filter(|path| !disk.is_checked_out(path)).cloned().collect();
+        Ok(Self { workspace: disk.after(&pending), pending, left_out })
+    }
+
+    /// `path` goes by the disk, before the pending patch.
+    pub fn is_checked_out(&self, path: &RelPath) -> bool {
+        !self.left_out.contains(path) && self.workspace.is_checked_out(path)
     }
 }
 
@@ -83,11 +78,10 @@ struct File<'a> {
 type Conflict = (RelPath, &'static str);
 
 /// Empty if the disk already has the patch, as after `git apply`.
-pub fn changes(text: &str, disk: &Workspace, location: &Location) -> Result<ChangeSet> {
+fn changes(text: &str, disk: &Workspace, location: &Location) -> Result<ChangeSet> {
     let prefix = &location.prefix;
     let id = || PatchId::of(Patch::diff_of(text.as_bytes())).to_string();
-    let patch =
-        Patch::parse(text.as_bytes()).map_err(|_| PendingError::UnknownPatch { id: id() })?;
+    let patch = Patch::parse(text.as_bytes()).map_err(|_| PendingError::Damaged { id: id() })?;
     let inside = |path: &Option<RelPath>| {
         let below = |path: &RelPath| {
             let inner = path.below(prefix).and_then(RelPath::new);

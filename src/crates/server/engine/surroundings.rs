@@ -9,17 +9,16 @@ use regraft_base::edit::{ChangeSet, FileChange, Finding, Level, Position, RelPat
 use regraft_base::error::{Result, UserError};
 use regraft_base::progress::Progress;
 use regraft_base::wording::list;
-use regraft_base::workspace::{Location, Workspace};
+use regraft_base::workspace::Workspace;
 use regraft_js::modules::Manifest;
 use regraft_js::symbols::dependents::broken_dependents;
-use regraft_js::symbols::files::Files;
 use regraft_js::symbols::findings;
 use regraft_js::symbols::interface::may_concern_others;
 use regraft_js::syntax::Language;
 use regraft_refactor::unmasking::mask_findings;
 use rustc_hash::FxHashSet;
 
-use super::{Report, Request, Step};
+use super::{Refactoring, Step};
 
 #[derive(Debug, thiserror::Error)]
 pub enum OutOfReach {
@@ -58,14 +57,13 @@ impl UserError for OutOfReach {
 }
 
 /// `step`, or what takes its place once the whole repository is seen.
-pub fn fit(
+pub fn fit<R: Refactoring>(
     workspace: &Arc<Workspace>,
-    location: &Location,
-    request: &Request,
-    mut step: Step,
+    prefix: &RelPath,
+    options: &R,
+    mut step: Step<R::Report>,
     progress: &Progress,
-) -> Result<Step> {
-    let prefix = &location.prefix;
+) -> Result<Step<R::Report>> {
     let is_all_there = prefix.is_root()
         && workspace.submodules().is_empty()
         && workspace.first_not_fetched(is_code).is_none();
@@ -79,12 +77,13 @@ pub fn fit(
     if let Some(path) = whole.first_not_fetched(is_code) {
         return Err(OutOfReach::NotFetched(path.clone()).into());
     }
-    if let Some(wider) = request.for_root(location)
-        && (!matches!(request, Request::Migrate(_)) || is_used_from_outside(&whole, prefix))
+    if !prefix.is_root()
+        && let Some(wider) = options.for_root(prefix)
+        && R::needs_root(&whole, prefix)
     {
-        let mut wide = Step::take(&whole, &wider, progress)?;
+        let mut wide = wider.run(&whole, progress)?;
         mask_findings(&whole, &mut wide.findings);
-        step = narrow(wide, step.report, prefix)?;
+        step = narrow::<R>(wide, step.report, prefix)?;
     }
     let all = whole.with_submodules();
     require_nothing_broken(&all, &whole, &step.changes, prefix)?;
@@ -103,55 +102,27 @@ fn is_code(path: &RelPath) -> bool {
     Language::of(path).is_some() || path.file_name() == "package.json"
 }
 
-impl Request {
-    /// The same refactoring with the repository's root as its workspace. `None` if it is that
-    /// already, or if the request would then cover more than it was meant to.
-    pub fn for_root(&self, Location { prefix, .. }: &Location) -> Option<Self> {
-        if prefix.is_root() {
-            return None;
-        }
-        let widen = |path: &mut String| {
-            if Path::new(path).is_relative() {
-                *path = format!("{prefix}/{}", path.trim_start_matches("./"));
-            }
-        };
-        let mut wider = self.clone();
-        match &mut wider {
-            Self::Migrate(options) if options.only.is_empty() => {
-                options.only.push(prefix.to_string())
-            }
-            Self::Migrate(options) => options.only.iter_mut().for_each(widen),
-            Self::Rename(options) => widen(&mut options.query.file),
-            Self::Move(options) => [&mut options.from, &mut options.to].into_iter().for_each(widen),
-            _ => return None,
-        }
-        Some(wider)
+/// A path as the user gave it for the workspace at `prefix`, as one for the repository's root.
+pub fn from_root(path: &str, prefix: &RelPath) -> String {
+    if Path::new(path).is_absolute() {
+        return path.to_owned();
     }
-}
-
-fn is_used_from_outside(whole: &Arc<Workspace>, prefix: &RelPath) -> bool {
-    let files = Files::new(whole);
-    let inside = whole.files().filter(|path| path.is_within(prefix)).collect();
-    files.importing(&inside, |_| true).into_iter().any(|it| !files.path(it).is_within(prefix))
+    format!("{prefix}/{}", path.trim_start_matches("./"))
 }
 
 /// A step for the whole repository, as one for the workspace. `own` is the report of the latter.
-fn narrow(wide: Step, own: Report, prefix: &RelPath) -> Result<Step> {
+fn narrow<R: Refactoring>(
+    wide: Step<R::Report>,
+    own: R::Report,
+    prefix: &RelPath,
+) -> Result<Step<R::Report>> {
     let inside = |path: &RelPath| RelPath::new(path.below(prefix)?);
     let Some(changes) = wide.changes.with_paths(inside) else {
         let paths = wide.changes.files().iter().map(FileChange::path);
         let outside: Vec<_> = paths.filter(|path| !path.is_within(prefix)).collect();
         return Err(OutOfReach::Siblings { files: list(&outside) }.into());
     };
-    let report = match (wide.report, own) {
-        (Report::Migrate(mut wide), Report::Migrate(own)) => {
-            wide.became_strict = wide.became_strict.iter().filter_map(inside).collect();
-            wide.files.not_selected = own.files.not_selected;
-            Report::Migrate(wide)
-        }
-        (Report::Rename(wide), _) => Report::Rename(wide),
-        (_, own) => own,
-    };
+    let report = R::narrow(wide.report, own, prefix);
     let matters = |it: &Finding| it.file.is_within(prefix) || it.level == Level::Review;
     let findings = wide.findings.into_iter().filter(matters).map(|it| finding_below(it, prefix));
     Ok(Step { changes, findings: findings.collect(), report })

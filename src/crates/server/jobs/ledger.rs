@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use regraft_base::error::Result;
+use regraft_base::error::{Blame, Result, UserError};
 use regraft_base::nearest;
 use regraft_base::threads::lock;
 use regraft_base::wording::count;
@@ -15,7 +15,6 @@ use super::JobId;
 use super::engine::{Task, TaskText};
 use super::signal::Signal;
 use super::store::{JobRow, Store, ago, now};
-use crate::jobs::JobError;
 use crate::proposal::{Digest, PATCHES_KEPT_FOR, Patches, Product};
 
 const KEPT_FOR: Duration = Duration::from_hours(7 * 24);
@@ -24,6 +23,41 @@ const MOST_KEPT: u32 = 5000;
 const ACTIVITY_LASTS: Duration = Duration::from_secs(3);
 /// Progress raises no signal, and neither does another server on the same store.
 const LOOK_EVERY: Duration = Duration::from_millis(250);
+
+#[derive(Debug, thiserror::Error)]
+pub enum LedgerError {
+    #[error("the queue is full, with {}", count(*.0, "job"))]
+    QueueFull(usize),
+    #[error("{id:?} is no job or patch that is known here, or has expired")]
+    Unknown { argument: &'static str, id: String, nearest: Option<String> },
+}
+
+impl UserError for LedgerError {
+    fn remedy(&self) -> String {
+        let remedy = match self {
+            Self::QueueFull(_) => {
+                "Nothing was started. Wait for a job with job_status, or cancel one, then call \
+                 again."
+            }
+            Self::Unknown { .. } => "Call job_status {} to list the jobs and patches.",
+        };
+        remedy.into()
+    }
+
+    fn blame(&self) -> Blame {
+        match self {
+            Self::QueueFull(_) => Blame::Load,
+            Self::Unknown { argument, .. } => Blame::choice(argument),
+        }
+    }
+
+    fn nearest(&self) -> Option<&str> {
+        match self {
+            Self::QueueFull(_) => None,
+            Self::Unknown { nearest, .. } => nearest.as_deref(),
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
@@ -108,7 +142,7 @@ impl Ledger {
                 return Ok(id);
             }
             if store.open_jobs()?.len() >= self.limits.open_jobs {
-                return Err(JobError::QueueFull(self.limits.open_jobs).into());
+                return Err(LedgerError::QueueFull(self.limits.open_jobs).into());
             }
             let id = JobId::random();
             store.add_job(&id, ticket, ago(held_for.unwrap_or_default())).map(|()| id)
@@ -216,10 +250,10 @@ impl Ledger {
     }
 
     /// For an id, given as this argument, that is of no job or patch.
-    pub fn unknown(&self, argument: &'static str, id: &str) -> JobError {
+    pub fn unknown(&self, argument: &'static str, id: &str) -> LedgerError {
         let known = self.store().all_ids().unwrap_or_default();
         let nearest = nearest::name(id, known).filter(|nearest| nearest != id);
-        JobError::Unknown { argument, id: id.to_owned(), nearest }
+        LedgerError::Unknown { argument, id: id.to_owned(), nearest }
     }
 
     fn describe(&self, row: JobRow) -> Result<Job> {

@@ -29,9 +29,12 @@ impl Queue for LocalQueue {
         let next = self.ledger.queued()?.into_iter().next();
         // Where the file system has no locks, a job may run twice, and still ends once.
         let is_taken = || matches!(self.turn.try_lock(), Err(std::fs::TryLockError::WouldBlock));
-        let Some(job) = next.filter(|_| !is_taken()) else {
-            self.ledger.signal.wait(mark, LOOK_EVERY);
-            return Ok(None);
+        let job = match next {
+            Some(job) if !is_taken() => job,
+            _ => {
+                self.ledger.signal.wait(mark, LOOK_EVERY);
+                return Ok(None);
+            }
         };
         let store = self.ledger.store();
         let Some(task) = store.task(&job.id)? else { return Ok(None) };

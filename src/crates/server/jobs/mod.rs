@@ -6,7 +6,6 @@
 //! Must never know: MCP.
 
 mod engine;
-mod error;
 mod id;
 mod lane;
 mod ledger;
@@ -19,10 +18,9 @@ mod signal;
 mod store;
 mod worker;
 
-pub use self::error::JobError;
 pub use engine::{ENGINE_COMMAND, EngineLimits, EngineSettings, Task, obey_parent};
 pub use id::JobId;
 pub use ledger::{Job, JobState, Ledger, Limits, Ticket};
-pub use redis::RedisAddress;
+pub use redis::{LinkError, RedisAddress};
 pub use reviews::PatchRecord;
 pub use service::{Jobs, Route, Started, Workers, examine_store};

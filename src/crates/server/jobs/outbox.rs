@@ -1,12 +1,23 @@
 //! Gets each patch into the inbox, and keeps it there until the broker answers.
 
-use regraft_base::error::Result;
+use regraft_base::error::{Result, UserError};
 use regraft_host::exchange::State;
 
 use super::store::Store;
 use super::{JobId, Ledger, PatchRecord};
-use crate::jobs::JobError;
 use crate::proposal::{Digest, PatchFacts, Product};
+
+#[derive(Debug, thiserror::Error)]
+#[error("the limit of patches that wait for review is reached, at {0}")]
+struct TooManyPending(usize);
+
+impl UserError for TooManyPending {
+    fn remedy(&self) -> String {
+        "No patch was made. Build on a pending patch with on_patch, or stop until a person has \
+         reviewed some; job_status {} lists them. The limit is --max-pending."
+            .into()
+    }
+}
 
 impl Ledger {
     /// The copy comes first and the inbox last, so that a crash at any point leaves either a job to
@@ -58,7 +69,7 @@ impl Ledger {
         let is_repeat = all.iter().any(|it| it.id == facts.id && it.is_pending());
         match is_repeat || others.count() < self.limits.pending_patches {
             true => Ok(()),
-            false => Err(JobError::TooManyPending(self.limits.pending_patches).into()),
+            false => Err(TooManyPending(self.limits.pending_patches).into()),
         }
     }
 

@@ -3,14 +3,14 @@
 use std::iter;
 use std::time::{Duration, Instant};
 
-use regraft_base::error::Result;
+use regraft_base::error::{Blame, Result, UserError};
 use regraft_base::patch::PatchId;
 use regraft_host::exchange::{State, Verdict};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::ledger::LedgerError;
 use super::store::{Store, ago};
 use super::{JobId, Ledger};
-use crate::jobs::JobError;
 use crate::proposal::{Digest, Pending};
 
 /// An older patch is no longer what an agent is working on.
@@ -18,6 +18,37 @@ const CURRENT_FOR: Duration = Duration::from_hours(24);
 /// A running broker answers a patch of common size well within this.
 const VERDICT_TAKES: Duration = Duration::from_secs(3);
 const LOOK_EVERY: Duration = Duration::from_millis(50);
+
+#[derive(Debug, thiserror::Error)]
+enum ReviewError {
+    #[error("{id} already holds {steps} steps, which is the limit for one review")]
+    TooDeep { id: String, steps: usize },
+    #[error("{id} cannot be withdrawn, since the broker has it as {}", .state.name())]
+    UnderReview { id: String, state: State },
+    #[error("{id} was withdrawn")]
+    Withdrawn { id: String },
+}
+
+impl UserError for ReviewError {
+    fn remedy(&self) -> String {
+        let remedy = match self {
+            Self::TooDeep { .. } => "Stop until a person has reviewed that patch, then go on.",
+            Self::UnderReview { state: State::Pending, .. } => {
+                "Ask a person to reject it, or build on it with on_patch."
+            }
+            Self::UnderReview { .. } => "That is decided, and only a person can undo it. Go on.",
+            Self::Withdrawn { .. } => "Leave out on_patch, or make that patch again first.",
+        };
+        remedy.into()
+    }
+
+    fn blame(&self) -> Blame {
+        match self {
+            Self::TooDeep { .. } | Self::Withdrawn { .. } => Blame::choice("on_patch"),
+            Self::UnderReview { .. } => Blame::choice("cancel"),
+        }
+    }
+}
 
 #[derive(Debug)]
 pub struct PatchRecord {
@@ -91,13 +122,13 @@ impl Ledger {
         let record = id.or_else(|| PatchId::parse(given)).map(|id| self.patch(&id)).transpose()?;
         match record.flatten() {
             Some(it) if it.is_withdrawn() => {
-                Err(JobError::Withdrawn { id: it.id.to_string() }.into())
+                Err(ReviewError::Withdrawn { id: it.id.to_string() }.into())
             }
             Some(it) => self.patches.pending_with(&it.id, it.verdict),
             // The command line's patches have no record.
             None => {
                 self.patches.pending(given).map_err(|error| match self.unknown("on_patch", given) {
-                    slip @ JobError::Unknown { nearest: Some(_), .. } => slip.into(),
+                    slip @ LedgerError::Unknown { nearest: Some(_), .. } => slip.into(),
                     _ => error,
                 })
             }
@@ -108,7 +139,7 @@ impl Ledger {
     pub fn base_for_step(&self, given: &str) -> Result<Option<Pending>> {
         match self.base(given)? {
             Some(base) if base.depth() >= self.limits.stack_depth => {
-                Err(JobError::TooDeep { id: base.id.to_string(), steps: base.depth() }.into())
+                Err(ReviewError::TooDeep { id: base.id.to_string(), steps: base.depth() }.into())
             }
             base => Ok(base),
         }
@@ -170,8 +201,10 @@ impl Ledger {
             self.patches.patch_dir.withdraw(id)?;
             self.refresh(&store, &mut patch)?;
         }
-        if let Some(state) = patch.state().filter(|_| !patch.can_be_withdrawn()) {
-            return Err(JobError::UnderReview { id: id.to_string(), state: state.name() }.into());
+        if !patch.can_be_withdrawn()
+            && let Some(state) = patch.state()
+        {
+            return Err(ReviewError::UnderReview { id: id.to_string(), state }.into());
         }
         store.mark_cancelled(id)?;
         let all = store.patches()?;

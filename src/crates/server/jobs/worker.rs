@@ -3,20 +3,29 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use regraft_base::error::Result;
+use regraft_base::error::{Result, UserError};
 use regraft_base::wording::printable;
 
 use super::JobId;
 use super::engine::{EngineProcess, Output, TaskText};
 use super::signal::Signal;
 use crate::engine::Checkout;
-use crate::jobs::JobError;
 use crate::proposal::Product;
 
 /// A job that keeps taking its worker down must not do so for ever.
 const MAX_ATTEMPTS: u32 = 32;
 const REPORT_EVERY: Duration = Duration::from_millis(200);
 const RETRY_AFTER: Duration = Duration::from_millis(500);
+
+#[derive(Debug, thiserror::Error)]
+#[error("the job was started {MAX_ATTEMPTS} times, and each time its worker died")]
+struct Abandoned;
+
+impl UserError for Abandoned {
+    fn remedy(&self) -> String {
+        "No patch was made. Ask a person to look at the worker's log.".into()
+    }
+}
 
 pub struct Claim {
     pub id: JobId,
@@ -53,7 +62,7 @@ fn run(
     signal: &Signal,
 ) -> Result<()> {
     if attempt > MAX_ATTEMPTS {
-        return queue.finish(&id, Product::failure(JobError::Abandoned(MAX_ATTEMPTS)));
+        return queue.finish(&id, Product::failure(Abandoned));
     }
     tracing::info!("{id} {}", if attempt == 1 { "starts" } else { "starts again" });
     let mut watcher = throttled(signal, |activity| queue.report(&id, activity));

@@ -1,14 +1,27 @@
 //! A call as an agent sent it.
 
-use regraft_base::error::{Blame, Failure};
+use regraft_base::error::{Blame, Failure, Result, UserError};
 use rmcp::model::JsonObject;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::arguments;
+use super::repair::ARGUMENTS;
+use crate::toolkit::Parameter;
+use crate::tools;
 
-/// Arguments that hold a path.
-const PATHS: [&str; 4] = ["file", "path", "from", "to"];
+#[derive(Debug, thiserror::Error)]
+#[error("the arguments are no JSON object, but {0}")]
+struct NoObject(String);
+
+impl UserError for NoObject {
+    fn remedy(&self) -> String {
+        "Give one object, with a key for each argument.".into()
+    }
+
+    fn blame(&self) -> Blame {
+        Blame::form(ARGUMENTS)
+    }
+}
 
 /// Stored with a job, so that a late failure can still be traced to an argument.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -20,7 +33,12 @@ pub struct Call {
 impl Call {
     /// Arguments that cannot be unpacked stay as they are, to be refused with the other mistakes.
     pub fn new(tool: String, given: JsonObject) -> Self {
-        Self { tool, arguments: arguments::unpacked(&given).and_then(Result::ok).unwrap_or(given) }
+        Self { tool, arguments: unpacked(&given).and_then(Result::ok).unwrap_or(given) }
+    }
+
+    /// Fails for the arguments that [`Self::new`] could not unpack.
+    pub fn require_object(&self) -> Result<()> {
+        unpacked(&self.arguments).transpose().map(drop)
     }
 
     /// As an agent would write it. Not yet escaped.
@@ -44,7 +62,9 @@ impl Call {
             Blame::Path(path) => path.as_str(),
             _ => return None,
         };
-        let given = PATHS.iter().filter_map(|name| Some((*name, self.arguments.get(*name)?)));
+        let parameters = tools::named(&self.tool).ok()?.action.parameters();
+        let paths = parameters.into_iter().filter(Parameter::is_path);
+        let given = paths.filter_map(|it| Some((it.name, self.arguments.get(it.name)?)));
         let is_it = |value: &Value| value.as_str().is_some_and(|it| it == path);
         // The engine may have put the path in its normal form.
         given.min_by_key(|(_, value)| !is_it(value)).map(|(name, _)| name)
@@ -63,5 +83,26 @@ impl Call {
             blame => drop(call.arguments.insert(self.field(blame)?.into(), nearest.clone().into())),
         }
         Some(call)
+    }
+}
+
+/// `None` unless all arguments come as one, named `arguments`: as an object, or as its JSON text.
+fn unpacked(given: &JsonObject) -> Option<Result<JsonObject>> {
+    if given.len() > 1 {
+        return None;
+    }
+    given.get(ARGUMENTS).cloned().map(object)
+}
+
+fn object(value: Value) -> Result<JsonObject> {
+    match value {
+        Value::Object(arguments) => Ok(arguments),
+        Value::Null => Ok(JsonObject::new()),
+        Value::String(text) if text.trim().is_empty() => Ok(JsonObject::new()),
+        Value::String(text) => match serde_json::from_str(&text) {
+            Ok(value) => object(value),
+            Err(error) => Err(NoObject(format!("text that is not JSON ({error})")).into()),
+        },
+        other => Err(NoObject(other.to_string()).into()),
     }
 }

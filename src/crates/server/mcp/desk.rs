@@ -3,18 +3,18 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use regraft_base::error::{Error, Failure, Result};
+use regraft_base::error::{Error, Failure, Result, UserError};
 use regraft_base::patch::PatchId;
 use regraft_base::wording::excerpt;
 use regraft_host::exchange::State;
 
+use super::ask::{self, Ask, Step};
 use super::call::Call;
 use super::paging::Cursor;
 use super::reply::{Frame, Reply, Standing};
 use super::retries::Retries;
-use super::tools::{self, Ask, Step};
-use crate::engine::Request;
-use crate::jobs::{JobError, JobState, Jobs, Started, Task, Ticket};
+use crate::engine::Work;
+use crate::jobs::{JobState, Jobs, Started, Task, Ticket};
 use crate::proposal::Digest;
 
 /// Below the transport's limit, whose refusal a model never sees.
@@ -22,6 +22,18 @@ const MAX_CALL_BYTES: usize = 2 << 20;
 const MAX_LABEL_BYTES: usize = 100;
 /// However short the reply window is, a job id is no answer to a look at a file.
 const MIN_LOOKUP_WAIT: Duration = Duration::from_secs(5);
+
+#[derive(Debug, thiserror::Error)]
+#[error("the arguments take {} KiB, and the limit is {} KiB", .bytes >> 10, MAX_CALL_BYTES >> 10)]
+struct TooLarge {
+    bytes: usize,
+}
+
+impl UserError for TooLarge {
+    fn remedy(&self) -> String {
+        "Make the change in smaller steps, each on the last.".into()
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Pace {
@@ -47,14 +59,12 @@ impl Desk {
     pub fn answer(&self, call: &Call, goes_on: GoesOn<'_>) -> Reply {
         let stored = serde_json::to_string(call).expect("a call has only string keys");
         if stored.len() > MAX_CALL_BYTES {
-            let too_large = JobError::TooLarge { bytes: stored.len(), limit: MAX_CALL_BYTES };
-            return self.refuse(call, too_large);
+            return self.refuse(call, TooLarge { bytes: stored.len() });
         }
-        let reply =
-            tools::named(&call.tool).and_then(|tool| tool.parse(call)).and_then(|it| match it {
-                (Ask::Step(step), cursor) => self.take_step(call, stored, step, &cursor, goes_on),
-                (Ask::Status(query), cursor) => self.status(call, &query, &cursor, goes_on),
-            });
+        let reply = ask::parse(call).and_then(|it| match it {
+            (Ask::Step(step), cursor) => self.take_step(call, stored, step, &cursor, goes_on),
+            (Ask::Status(query), cursor) => self.status(call, &query, &cursor, goes_on),
+        });
         reply.unwrap_or_else(|error| self.refuse(call, error))
     }
 
@@ -75,11 +85,12 @@ impl Desk {
         &self,
         call: &Call,
         stored: String,
-        Step { request, on_patch, title, makes_patch }: Step,
+        Step { request, on_patch, title }: Step,
         cursor: &Cursor,
         goes_on: GoesOn<'_>,
     ) -> Result<Reply> {
         let (ledger, start) = (&self.jobs.ledger, Instant::now());
+        let makes_patch = matches!(request.work, Work::Refactoring(_));
         let (pending, forgotten) = match &on_patch {
             Some(id) if makes_patch => (ledger.base_for_step(id)?, None),
             Some(id) => (ledger.base(id)?, None),
@@ -87,8 +98,11 @@ impl Desk {
             None => (None, ledger.current_patch().unwrap_or_default()),
         };
         let label = excerpt(&call.spelled(), MAX_LABEL_BYTES);
-        let least_wait =
-            if matches!(request, Request::Logs(_)) { Duration::ZERO } else { MIN_LOOKUP_WAIT };
+        let least_wait = if matches!(request.work, Work::LogSearch(_)) {
+            Duration::ZERO
+        } else {
+            MIN_LOOKUP_WAIT
+        };
         let ticket = Ticket::new(label, stored, &Task { request, pending, title });
         let deadline = start + self.pace.reply_within;
         let started = match makes_patch {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use regraft_base::error::Error;
+use regraft_base::error::{Blame, Error, UserError};
 use regraft_host::serving::ServingError;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
@@ -13,17 +13,36 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::sync::{Semaphore, mpsc};
 
+use super::ask;
 use super::call::Call;
 use super::desk::{Desk, Pace};
 use super::reply::Reply;
 use super::throttle::Throttle;
-use super::tools::{self, Tool};
-use crate::jobs::{JobError, Jobs};
+use crate::jobs::Jobs;
+use crate::tools;
 
 /// Each waits on a thread of tokio's blocking pool, which has 512.
 const MAX_CALLS: usize = 400;
 /// Some clients give up on a call that reports nothing.
 const REPEAT_PROGRESS: Duration = Duration::from_secs(2);
+
+#[derive(Debug, thiserror::Error)]
+enum Overload {
+    #[error("calls are coming faster than the limit of {0} a second")]
+    TooFast(u32),
+    #[error("{MAX_CALLS} calls are already waiting for their answers")]
+    TooManyCalls,
+}
+
+impl UserError for Overload {
+    fn remedy(&self) -> String {
+        "Nothing was started. Wait a second, then call again.".into()
+    }
+
+    fn blame(&self) -> Blame {
+        Blame::Load
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Tools(Arc<Shared>);
@@ -50,10 +69,10 @@ impl Tools {
     async fn answer(&self, call: Call, context: &RequestContext<RoleServer>) -> Reply {
         let desk = &self.0.desk;
         if !self.0.throttle.admits(Instant::now()) {
-            return desk.refuse(&call, JobError::TooFast(desk.pace.calls_per_second));
+            return desk.refuse(&call, Overload::TooFast(desk.pace.calls_per_second));
         }
         let Ok(seat) = self.0.seats.clone().try_acquire_owned() else {
-            return desk.refuse(&call, JobError::TooManyCalls(MAX_CALLS));
+            return desk.refuse(&call, Overload::TooManyCalls);
         };
         let (report, reports) = mpsc::unbounded_channel();
         let shared = self.0.clone();
@@ -83,7 +102,10 @@ async fn relay_progress(
     let (mut sent, mut last) = (0.0, (String::new(), Instant::now()));
     while let Some(activity) = reports.recv().await {
         let is_news = activity != last.0 || last.1.elapsed() >= REPEAT_PROGRESS;
-        let Some(token) = token.clone().filter(|_| is_news) else { continue };
+        if !is_news {
+            continue;
+        }
+        let Some(token) = token.clone() else { continue };
         sent += 1.0;
         let progress = ProgressNotificationParam::new(token, sent).with_message(&activity);
         last = (activity, Instant::now());
@@ -103,7 +125,7 @@ impl ServerHandler for Tools {
         _page: Option<PaginatedRequestParams>,
         _context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::ALL.iter().map(Tool::definition).collect()))
+        Ok(ListToolsResult::with_all_items(tools::ALL.iter().map(ask::definition).collect()))
     }
 
     /// Never a protocol error: a model does not get to read those, and some clients pause a server

@@ -1,11 +1,10 @@
-//! The MCP server: tools, transports, auth and the reply budget.
+//! The MCP server: calls, transports, auth and the reply budget.
 //!
 //! Must never know: syntax trees, git.
 
-mod arguments;
+mod ask;
 mod call;
 mod desk;
-mod error;
 mod gate;
 mod handler;
 mod http;
@@ -18,9 +17,7 @@ mod status;
 mod stdio;
 mod throttle;
 mod token;
-mod tools;
 
-pub use self::error::McpError;
 use crate::proposal::StateDir;
 pub use desk::Pace;
 pub use handler::Tools;

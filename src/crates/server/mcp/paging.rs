@@ -3,11 +3,10 @@
 use regraft_base::error::Result;
 use regraft_base::wording::{count, excerpt, printable};
 
-use super::arguments::{self, Arguments, Parameter};
-use crate::proposal::Row;
+use crate::engine::Row;
+use crate::toolkit::{self, Given, Parameter};
 
-pub const CURSOR: Parameter =
-    Parameter::string("cursor", "the cursor from the last reply's final line, or none");
+pub const CURSOR: Parameter = Parameter::of::<String>("cursor", toolkit::CURSOR);
 
 const MAX_LABEL_BYTES: usize = 200;
 /// A longer text goes on in another line, so that all of it can be read.
@@ -20,16 +19,16 @@ const MAX_CALL_BYTES: usize = 200;
 pub struct Cursor {
     start: usize,
     tool: &'static str,
-    arguments: Arguments,
+    arguments: Given,
 }
 
 impl Cursor {
-    pub fn new(tool: &'static str, arguments: Arguments) -> Result<Self> {
-        let start = arguments.read(&CURSOR, arguments::number)?.unwrap_or(0);
+    pub fn new(tool: &'static str, arguments: Given) -> Result<Self> {
+        let start = arguments.read(&CURSOR)?.unwrap_or(0);
         Ok(Self { start, tool, arguments })
     }
 
-    pub fn at_start(tool: &'static str, arguments: Arguments) -> Self {
+    pub fn at_start(tool: &'static str, arguments: Given) -> Self {
         Self { start: 0, tool, arguments }
     }
 

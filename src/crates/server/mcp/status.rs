@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use regraft_base::edit::RelPath;
-use regraft_base::error::{Blame, Failure, Result};
+use regraft_base::error::{Blame, Failure, Result, UserError};
 use regraft_base::nearest;
 use regraft_base::patch::PatchId;
 use regraft_base::wording::count;
@@ -13,13 +13,46 @@ use super::call::Call;
 use super::desk::{Desk, GoesOn};
 use super::paging::Cursor;
 use super::reply::{Frame, LOOP, Reply, Standing};
-use super::tools::{Show, StatusQuery, Subject};
-use crate::jobs::{JobError, JobId, JobState};
-use crate::proposal::{Digest, FindingGroup, Row};
+use crate::engine::Row;
+use crate::jobs::{JobId, JobState};
+use crate::proposal::{Digest, FindingGroup};
+use crate::tools::{Show, StatusQuery};
 
 /// However short the reply window is, an agent that polls must not spin.
 const MIN_WAIT: Duration = Duration::from_secs(1);
 const JOBS_IN_RECAP: usize = 4;
+
+#[derive(Debug, thiserror::Error)]
+enum ShowError {
+    #[error("{id} made no patch, so it has no files or diff to show")]
+    NoPatch { id: String },
+    #[error("{id} changes nothing in {path}")]
+    NotInPatch { id: String, path: String, nearest: Option<String> },
+}
+
+impl UserError for ShowError {
+    fn remedy(&self) -> String {
+        let remedy = match self {
+            Self::NoPatch { .. } => "Leave out show.",
+            Self::NotInPatch { .. } => "Leave out path, and show files, to see what it changes.",
+        };
+        remedy.into()
+    }
+
+    fn blame(&self) -> Blame {
+        match self {
+            Self::NoPatch { .. } => Blame::choice("show"),
+            Self::NotInPatch { .. } => Blame::choice("path"),
+        }
+    }
+
+    fn nearest(&self) -> Option<&str> {
+        match self {
+            Self::NoPatch { .. } => None,
+            Self::NotInPatch { nearest, .. } => nearest.as_deref(),
+        }
+    }
+}
 
 impl Desk {
     pub(super) fn status(
@@ -31,18 +64,18 @@ impl Desk {
     ) -> Result<Reply> {
         let ledger = &self.jobs.ledger;
         let deadline = Instant::now() + self.pace.reply_within.max(MIN_WAIT);
-        match &query.subject {
-            Some(Subject::Job(id)) => self.job_status(asked, id, query, cursor, deadline, goes_on),
-            Some(Subject::Patch(id)) if query.cancel => {
-                ledger.withdraw(id).map(|heir| Reply::withdrawn(id, heir.as_ref()))
-            }
-            Some(Subject::Patch(id)) => self.patch_status(id, query, cursor, deadline),
-            Some(Subject::Garbled(text)) => Err(ledger.unknown("id", text).into()),
-            None => {
-                let (jobs, total) = ledger.loose_ends(JOBS_IN_RECAP)?;
-                Reply::recap(&jobs, total, &ledger.all_patches()?, cursor)
-            }
+        let Some(given) = &query.id else {
+            let (jobs, total) = ledger.loose_ends(JOBS_IN_RECAP)?;
+            return Reply::recap(&jobs, total, &ledger.all_patches()?, cursor);
+        };
+        if let Some(id) = JobId::parse(given.trim()) {
+            return self.job_status(asked, &id, query, cursor, deadline, goes_on);
         }
+        let id = PatchId::parse(given.trim()).ok_or_else(|| ledger.unknown("id", given))?;
+        if query.cancel {
+            return ledger.withdraw(&id).map(|heir| Reply::withdrawn(&id, heir.as_ref()));
+        }
+        self.patch_status(&id, query, cursor, deadline)
     }
 
     fn job_status(
@@ -63,7 +96,7 @@ impl Desk {
             return Ok(Reply::unfinished(&job));
         };
         let patch = digest.patch().map(|facts| &facts.id);
-        match (digest, patch, query.show) {
+        match (digest, patch, query.show()) {
             _ if query.cancel => Ok(Reply::too_late(id, patch)),
             (_, Some(patch), Show::Findings | Show::Files | Show::Diff) => {
                 self.patch_status(patch, query, cursor, deadline)
@@ -72,7 +105,7 @@ impl Desk {
                 findings(id.as_str(), change.findings.clone(), &self.scope(query)?, cursor)
             }
             (Digest::Change(_), None, Show::Files | Show::Diff) => {
-                Err(JobError::NoPatch { id: id.to_string() }.into())
+                Err(ShowError::NoPatch { id: id.to_string() }.into())
             }
             _ => {
                 let record = patch.map(|id| ledger.patch_once_judged(id, deadline)).transpose()?;
@@ -118,14 +151,14 @@ impl Desk {
             0 => {
                 let nearest = nearest::path(scope.as_str(), patch.paths());
                 let (id, path) = (id.to_string(), scope.to_string());
-                Err(JobError::NotInPatch { id, path, nearest }.into())
+                Err(ShowError::NotInPatch { id, path, nearest }.into())
             }
             files => {
                 let headline = format!("{what} {id}: {}{}.", count(files, "file"), within(&scope));
                 Reply::rows(&headline, rows, cursor)
             }
         };
-        match query.show {
+        match query.show() {
             Show::Findings => findings(id.as_str(), patch.finding_groups(), &scope, cursor),
             Show::Files => {
                 let rows = patch.file_rows(&scope);

@@ -43,7 +43,8 @@ mod tests {
     fn admits_a_burst_and_then_the_rate() {
         let (throttle, start) = (Throttle::new(2), Instant::now());
         let admitted_after = |seconds| {
-            (0..100).filter(|_| throttle.admits(start + Duration::from_secs(seconds))).count()
+            let times = [start + Duration::from_secs(seconds); 100];
+            times.into_iter().filter(|now| throttle.admits(*now)).count()
         };
         assert_eq!([0, 0, 1, 4, 1000].map(admitted_after), [20, 0, 2, 6, 20]);
     }

@@ -5,8 +5,8 @@ use regraft_base::patch::PatchId;
 use regraft_logs as logs;
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, FindingGroup, Proposal, Row, not_seen};
-use crate::engine::Listing;
+use super::{Answer, FindingGroup, Proposal, not_seen};
+use crate::engine::{Listing, Row};
 
 const FILES_NAMED: usize = 5;
 
@@ -67,7 +67,7 @@ impl Product {
             Answer::Proposal(proposal) => Self::of_proposal(&proposal, title),
             Answer::Logs(answer) => Self { digest: Digest::Logs(answer), patch: None },
             Answer::Listing(listing) => {
-                Self { digest: Digest::List(ListDigest::new(&listing)), patch: None }
+                Self { digest: Digest::List(ListDigest::new(&*listing)), patch: None }
             }
         }
     }
@@ -108,7 +108,7 @@ impl Digest {
 }
 
 impl ListDigest {
-    fn new(listing: &Listing) -> Self {
+    fn new(listing: &dyn Listing) -> Self {
         let mut rows = listing.rows();
         for group in FindingGroup::all(listing.findings()) {
             rows.extend(group.rows());

@@ -7,7 +7,7 @@ use regraft_base::patch::ReceivedFinding;
 use regraft_base::secrets::mask_message;
 use serde::{Deserialize, Serialize};
 
-use super::Row;
+use crate::engine::Row;
 
 /// Findings of one code that call for the same next step.
 #[derive(Clone, Debug, Deserialize, Serialize)]

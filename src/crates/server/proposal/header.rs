@@ -6,19 +6,17 @@ use regraft_base::wording::excerpt;
 use serde_json::{Value, json};
 
 use super::{Pending, Proposal};
-use crate::engine::{Request, Shape};
 
 const MAX_TITLE_BYTES: usize = 200;
-const MAX_CODE_BYTES: usize = 60;
 
 impl Proposal {
     /// Without a title, the patch is named for all of its steps.
     pub(super) fn title(&self, given: Option<&str>) -> String {
-        let own_title = self.default_title();
+        let own_title = &self.report.title;
         let title = match (given, &self.base) {
             (Some(title), _) => title.to_owned(),
             (None, Some(base)) => format!("{}; {own_title}", base.header.title),
-            (None, None) => own_title,
+            (None, None) => own_title.clone(),
         };
         match title.chars().count() > MAX_TITLE_BYTES {
             true => excerpt(&title, MAX_TITLE_BYTES),
@@ -28,7 +26,6 @@ impl Proposal {
 
     pub(super) fn header_line(&self, title: Option<&str>) -> String {
         let title = self.title(title);
-        let mut request = json!(self.request);
         let inherited = self.base.iter().flat_map(|base| base.findings(&self.workspace));
         let findings: Vec<Value> = inherited
             .map(|finding| json!(finding))
@@ -36,42 +33,15 @@ impl Proposal {
             .collect();
         let header = Header {
             title: &title,
-            arguments: request["arguments"].take(),
-            tool: request["tool"].as_str().unwrap_or_default(),
+            arguments: self.request.work.options(),
+            tool: self.request.tool,
             workspace: &self.workspace,
             supersedes: self.base.as_ref().map(|base| base.id.clone()),
             earlier_steps: self.base.iter().flat_map(Pending::steps).collect(),
-            report: &self.report,
+            report: &self.report.json,
             findings: &findings,
         };
         header.to_line()
-    }
-
-    fn default_title(&self) -> String {
-        let code = |text: &str| {
-            excerpt(&text.split_whitespace().collect::<Vec<_>>().join(" "), MAX_CODE_BYTES)
-        };
-        match &self.request {
-            Request::Migrate(_) => "Migrate CommonJS to ES modules".to_owned(),
-            Request::Rewrite(options) => {
-                let matches = match &options.search.shape {
-                    Shape::Pattern(pattern) => code(pattern),
-                    Shape::Rule(_) => "the matches of a rule".to_owned(),
-                };
-                match options.replacement.as_deref().map(code) {
-                    Some(new) if new.is_empty() => format!("Delete {matches}"),
-                    Some(new) => format!("Rewrite {matches} to {new}"),
-                    None => format!("Rewrite {matches}"),
-                }
-            }
-            Request::Rename(it) => format!("Rename {} to {}", it.query.symbol, it.new_name),
-            Request::Move(options) => format!("Move {} to {}", options.from, options.to),
-            Request::Edit(it) if it.old_text.is_none() => format!("Create {}", it.file),
-            Request::Edit(options) => format!("Edit {}", options.file),
-            Request::Search(_) | Request::References(_) | Request::Read(_) | Request::Logs(_) => {
-                unreachable!("a request that reads makes no proposal")
-            }
-        }
     }
 }
 

@@ -5,7 +5,6 @@
 mod digest;
 mod groups;
 mod header;
-mod listing;
 mod patches;
 mod pending;
 mod shown_hunks;
@@ -18,19 +17,19 @@ use regraft_base::patch::Diff;
 use regraft_base::progress::Progress;
 use regraft_logs as logs;
 
-use crate::engine::{Change, Engine, Listing, Outcome, Report, Request};
-pub use digest::{ChangeDigest, Digest, ListDigest, Made, PatchFacts, Product};
-pub use groups::FindingGroup;
-pub use listing::Row;
-pub use patches::{KEPT_FOR as PATCHES_KEPT_FOR, Patches, Published};
-pub use pending::Pending;
-pub use state_dir::StateDir;
-pub use summary::not_seen;
+pub use self::digest::{ChangeDigest, Digest, ListDigest, Made, PatchFacts, Product};
+pub use self::groups::FindingGroup;
+pub use self::patches::{KEPT_FOR as PATCHES_KEPT_FOR, Patches, Published};
+pub use self::pending::Pending;
+pub use self::state_dir::StateDir;
+pub use self::summary::not_seen;
+use crate::engine::{Change, Engine, Listing, Outcome, Report};
+use crate::toolkit::Request;
 
 #[derive(Debug)]
 pub enum Answer {
     Proposal(Box<Proposal>),
-    Listing(Listing),
+    Listing(Box<dyn Listing>),
     Logs(logs::Answer),
 }
 
@@ -45,7 +44,7 @@ pub struct Proposal {
     pub diff: Diff,
     /// The files that the request itself changes.
     pub touched: Vec<RelPath>,
-    /// Without that, `git apply` needs `--index`.
+    /// If a sparse checkout leaves out a file of the diff, `git apply` needs `--index`.
     pub is_checked_out: bool,
     pub findings: Vec<Finding>,
     pub report: Report,
@@ -61,14 +60,15 @@ impl Answer {
     ) -> Result<Self> {
         let pending_text = pending.as_ref().map(|patch| patch.text.as_str());
         let Change { changes, touched, is_cumulative, is_checked_out, findings, report } =
-            match engine.run(&request, pending_text, progress)? {
+            match engine.run(&request.work, pending_text, progress)? {
                 Outcome::Change(change) => change,
                 Outcome::Listing(listing) => return Ok(Self::Listing(listing)),
                 Outcome::Logs(answer) => return Ok(Self::Logs(answer)),
             };
         progress.begin("printing the diff", 0);
         let workspace = engine.location().prefix.clone();
-        let (diff, base) = (Diff::new(&changes, &workspace), pending.filter(|_| is_cumulative));
+        let diff = Diff::new(&changes, &workspace);
+        let base = if is_cumulative { pending } else { None };
         let proposal =
             Proposal { request, workspace, base, diff, touched, is_checked_out, findings, report };
         Ok(Self::Proposal(Box::new(proposal)))
@@ -81,17 +81,21 @@ impl Proposal {
     pub fn with_findings(findings: Vec<Finding>) -> Self {
         use regraft_base::edit::{ChangeSet, FileChange};
 
+        use crate::engine::Work;
+
         let path = RelPath::root().child("a.js");
         let change = FileChange::Create { path: path.clone(), text: "a\n".into() };
+        let options = regraft_refactor::esm::Options::default();
+        let report = Report::new(&options, &Default::default(), 1);
         Self {
-            request: Request::Migrate(Default::default()),
+            request: Request { tool: "ast_migrate_cjs_to_esm", work: Work::refactoring(options) },
             workspace: RelPath::root(),
             base: None,
             diff: Diff::new(&ChangeSet::new(vec![change]), &RelPath::root()),
             touched: vec![path],
             is_checked_out: true,
             findings,
-            report: Report::Migrate(Default::default()),
+            report,
         }
     }
 }

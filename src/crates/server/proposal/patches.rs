@@ -7,17 +7,56 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use regraft_base::error::{Error, Result};
+use regraft_base::error::{Blame, Error, Result, UserError};
 use regraft_base::patch::PatchId;
 use regraft_host::exchange::{Folder, PatchDir, State, Verdict};
 use regraft_host::sandbox::Storage;
 
 use super::{Pending, Proposal, StateDir};
-use crate::engine::PendingError;
 
 /// Another layout gets another folder.
 const COPIES: &str = "patches/v1";
 pub const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
+/// Why a patch cannot be built on.
+#[derive(Debug, thiserror::Error)]
+enum BaseError {
+    #[error("{text:?} is not the id of a patch")]
+    NoId { text: String },
+    #[error("{id} is not among the patches that are kept for this repository")]
+    Unknown { id: String },
+    #[error("{id} was rejected: {reason}")]
+    Rejected { id: String, reason: String },
+    #[error("{id} was superseded by a patch that has been delivered")]
+    Superseded { id: String },
+}
+
+impl UserError for BaseError {
+    fn remedy(&self) -> String {
+        let remedy = match self {
+            Self::NoId { .. } => {
+                "Give the id that an earlier step answered with, such as patch-3fa9c1d20b7e."
+            }
+            Self::Unknown { .. } => {
+                "Give the id from an earlier tool call or --emit with the same state directory, \
+                 or make that patch again."
+            }
+            Self::Rejected { .. } => {
+                "Start again without that patch, and take the reason into account."
+            }
+            Self::Superseded { .. } => "Build on the later patch instead.",
+        };
+        remedy.into()
+    }
+
+    fn is_refusal(&self) -> bool {
+        matches!(self, Self::Rejected { .. } | Self::Superseded { .. })
+    }
+
+    fn blame(&self) -> Blame {
+        Blame::choice("on_patch")
+    }
+}
 
 #[derive(Debug)]
 pub struct Patches {
@@ -48,7 +87,7 @@ impl Patches {
 
     /// `None` if the patch was merged, so that the workspace has it.
     pub fn pending(&self, id: &str) -> Result<Option<Pending>> {
-        let id = PatchId::parse(id).ok_or_else(|| PendingError::PatchId { text: id.to_owned() })?;
+        let id = PatchId::parse(id).ok_or_else(|| BaseError::NoId { text: id.to_owned() })?;
         self.pending_with(&id, self.patch_dir.verdict(&id))
     }
 
@@ -58,10 +97,10 @@ impl Patches {
             Some((State::Merged, _)) => Ok(None),
             Some((State::Rejected, reason)) => {
                 let reason = reason.trim_end_matches('.').to_owned();
-                Err(PendingError::Rejected { id: id.to_string(), reason }.into())
+                Err(BaseError::Rejected { id: id.to_string(), reason }.into())
             }
             Some((State::Superseded, _)) => {
-                Err(PendingError::Superseded { id: id.to_string() }.into())
+                Err(BaseError::Superseded { id: id.to_string() }.into())
             }
             // Even a refused one: the next step may be what repairs it.
             _ => self.read_copy(id).map(Some),
@@ -88,7 +127,7 @@ impl Patches {
             read => read.map_err(|error| folder.failure(&path, error))?,
         };
         let whole = Pending::parse(text).filter(|patch| patch.id == *id);
-        Ok(whole.ok_or_else(|| PendingError::UnknownPatch { id: id.to_string() })?)
+        Ok(whole.ok_or_else(|| BaseError::Unknown { id: id.to_string() })?)
     }
 
     pub fn keep_copy(&self, id: &PatchId, parts: &[&str]) -> Result<()> {

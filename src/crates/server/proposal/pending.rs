@@ -7,7 +7,8 @@ use regraft_base::patch::{FilePatch, Patch, PatchId, ReceivedHeader};
 use regraft_base::workspace::Workspace;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::{FindingGroup, Row, shown_hunks};
+use super::{FindingGroup, shown_hunks};
+use crate::engine::Row;
 
 /// Serialized, it is the text of the patch file.
 #[derive(Clone, Debug)]

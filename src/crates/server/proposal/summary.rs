@@ -4,7 +4,7 @@ use regraft_base::edit::{Finding, Unseen};
 use regraft_base::wording::count;
 
 use super::Proposal;
-use crate::engine::{MigrateReport, Report};
+use crate::engine::Account;
 
 /// What an answer could not see, such as "2 files that did not parse, 1 computed access".
 pub fn not_seen(findings: &[Finding]) -> Option<String> {
@@ -46,59 +46,8 @@ impl Proposal {
     }
 
     /// The report, as labelled lines.
-    pub fn account(&self) -> Vec<(&'static str, String)> {
-        let files = count(self.touched.len(), "file");
-        let mut lines = match &self.report {
-            Report::Migrate(report) => migration_account(report),
-            Report::Rewrite(report) if report.matches == 0 => {
-                let none = format!("none in {}", count(report.files_searched, "file"));
-                let parsed_as = report.parsed_as.iter().map(|tree| ("Parsed as", tree.clone()));
-                [("Matches", none)].into_iter().chain(parsed_as).collect()
-            }
-            Report::Rewrite(report) => {
-                let (rewritten, left) = (report.rewritten, report.matches - report.rewritten);
-                vec![("Matches", format!("{rewritten} rewritten in {files}, {left} left"))]
-            }
-            Report::Rename(report) => {
-                let places = count(report.places, "place");
-                vec![("Renamed", format!("the {}, at {places} in {files}", report.kind))]
-            }
-            Report::Move(report) => vec![
-                ("Moved", format!("{} to {}", count(report.moved, "file"), report.to)),
-                ("Updated", count(report.paths_updated, "path")),
-            ],
-            Report::Edit(report) => match report.line {
-                Some(line) => vec![("Edited", format!("at line {line}"))],
-                None => Vec::new(),
-            },
-        };
-        lines.extend(not_seen(&self.findings).map(|line| ("Not seen", line)));
-        lines
+    pub fn account(&self) -> Account {
+        let unseen = not_seen(&self.findings).map(|line| ("Not seen", line));
+        self.report.account.iter().cloned().chain(unseen).collect()
     }
-}
-
-fn migration_account(report: &MigrateReport) -> Vec<(&'static str, String)> {
-    let files = report.files;
-    let others = [
-        (files.left, "left"),
-        (files.already_esm, "already ESM"),
-        (files.skipped, "skipped"),
-        (files.not_selected, "not selected"),
-    ];
-    let others = others.iter().filter(|(number, _)| *number > 0);
-    let others: String = others.map(|(number, what)| format!(", {number} {what}")).collect();
-    let mut lines = vec![("Files", format!("{} converted{others}", files.converted))];
-
-    for (label, tally) in [("Requires", report.requires), ("Exports", report.exports)] {
-        let (converted, bridged, left) = (tally.converted, tally.bridged, tally.left);
-        if converted + bridged + left > 0 {
-            lines.push((label, format!("{converted} converted, {bridged} bridged, {left} left")));
-        }
-    }
-    lines.extend(report.node.iter().map(|range| ("Node.js", format!("needs {range}"))));
-    if !report.became_strict.is_empty() {
-        let files = count(report.became_strict.len(), "file");
-        lines.push(("Strict", format!("{files} became strict")));
-    }
-    lines
 }

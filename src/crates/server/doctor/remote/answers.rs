@@ -53,8 +53,8 @@ pub fn token(url: &Url, sent: Option<&Token>, handshake: &Answer) -> Result<Stri
 }
 
 pub fn transport(url: &Url, handshake: &Answer) -> Result<String, Problem> {
-    if let Some(location) =
-        handshake.location.as_ref().filter(|_| handshake.status.is_redirection())
+    if handshake.status.is_redirection()
+        && let Some(location) = &handshake.location
     {
         return Err(Problem::new(
             format!("the URL redirects to {}, which was not followed", quote(location)),

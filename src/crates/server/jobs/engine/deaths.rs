@@ -7,8 +7,8 @@ use std::process::ExitStatus;
 
 use rustix::process::Signal;
 
+use super::error::EngineError;
 use super::protocol::Reading;
-use crate::jobs::JobError;
 
 /// For one task, if no file is there at two of them.
 const MAX_DEATHS: usize = 8;
@@ -52,7 +52,7 @@ pub struct Deaths {
 
 impl Deaths {
     /// An error if the task is not to be tried again.
-    pub fn add(&mut self, Death { how, suspects }: Death) -> Result<(), JobError> {
+    pub fn add(&mut self, Death { how, suspects }: Death) -> Result<(), EngineError> {
         let (files, new): (Vec<_>, Vec<_>) =
             suspects.into_iter().partition(|file| self.suspects.contains(file));
         self.count += 1;
@@ -60,7 +60,7 @@ impl Deaths {
         if files.is_empty() && self.count < MAX_DEATHS {
             return Ok(());
         }
-        Err(JobError::Crashed { how, files })
+        Err(EngineError::Crashed { how, files })
     }
 }
 

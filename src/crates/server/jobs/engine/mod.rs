@@ -2,6 +2,7 @@
 
 mod child;
 mod deaths;
+mod error;
 mod process;
 mod protocol;
 
@@ -16,11 +17,11 @@ use regraft_base::workspace::{GitSettings, Location};
 
 pub use self::child::obey_parent;
 use self::deaths::{Death, Deaths};
+use self::error::EngineError;
 use self::process::Process;
 use self::protocol::{Message, Order, Reading};
 pub use self::protocol::{Output, Task, TaskText};
 use crate::engine::Checkout;
-use crate::jobs::JobError;
 use crate::proposal::Product;
 
 /// The hidden command that the child runs.
@@ -81,7 +82,7 @@ pub struct EngineProcess {
 enum Loss {
     BrokenOff,
     Died(Death),
-    Failed(JobError),
+    Failed(EngineError),
 }
 
 impl EngineProcess {
@@ -123,7 +124,7 @@ impl EngineProcess {
                     }
                 }
                 // What earlier tasks left in the cache is not this one's fault.
-                Err(Loss::Failed(JobError::OutOfMemory { .. })) if was_warm => {}
+                Err(Loss::Failed(EngineError::OutOfMemory { .. })) if was_warm => {}
                 Err(Loss::Failed(error)) => break error,
             }
         };
@@ -133,7 +134,7 @@ impl EngineProcess {
 
     fn attempt(&mut self, order: &str, watcher: Watcher<'_>) -> Result<Output, Loss> {
         let process = self.idle.take().map_or_else(|| Process::start(&self.settings), Ok);
-        let process = process.map_err(|error| Loss::Failed(JobError::NoEngine(error)))?;
+        let process = process.map_err(|error| Loss::Failed(EngineError::NotStarted(error)))?;
         let EngineLimits { mebibytes, seconds } = self.settings.limits;
         let start = Instant::now();
         let (mut activity, mut reading) = (String::from("starting"), Reading::default());
@@ -148,10 +149,10 @@ impl EngineProcess {
                     (activity, reading) = (doing, now);
                 }
                 Ok(Message::Panicked { message, files }) => {
-                    return Err(Loss::Failed(JobError::Crashed { how: message, files }));
+                    return Err(Loss::Failed(EngineError::Crashed { how: message, files }));
                 }
                 Ok(Message::OutOfMemory { files }) => {
-                    return Err(Loss::Failed(JobError::OutOfMemory { mebibytes, files }));
+                    return Err(Loss::Failed(EngineError::OutOfMemory { mebibytes, files }));
                 }
                 Err(RecvTimeoutError::Disconnected) => {
                     let (status, last_words) = process.post_mortem();
@@ -163,7 +164,7 @@ impl EngineProcess {
                 return Err(Loss::BrokenOff);
             }
             if start.elapsed().as_secs() >= seconds {
-                return Err(Loss::Failed(JobError::OutOfTime { seconds, files: reading.files }));
+                return Err(Loss::Failed(EngineError::OutOfTime { seconds, files: reading.files }));
             }
         }
     }

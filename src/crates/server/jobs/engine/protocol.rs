@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Checkout, Request};
+use crate::engine::{Checkout, Work};
 use crate::proposal::{Pending, Product};
+use crate::toolkit::Request;
 
 /// All that a worker needs besides the checkout. Part of the job store's format.
 #[derive(Debug, Deserialize, Serialize)]
@@ -25,7 +26,7 @@ impl TaskText {
     /// Only its server has the files that it reads.
     pub fn searches_logs(&self) -> bool {
         serde_json::from_str(&self.0)
-            .is_ok_and(|task: Task| matches!(task.request, Request::Logs(_)))
+            .is_ok_and(|task: Task| matches!(task.request.work, Work::LogSearch(_)))
     }
 }
 

@@ -4,16 +4,35 @@ use std::fmt;
 use std::time::{Duration, Instant};
 
 use redis::{Client, Connection, ConnectionAddr, FromRedisValue, RedisError, RedisResult, Script};
-use regraft_base::error::Result;
+use regraft_base::error::{Result, UserError};
 use regraft_host::sandbox::Peer;
-
-use crate::jobs::JobError;
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(2);
 const ANSWER_LIMIT: Duration = Duration::from_secs(30);
 /// Redis may be starting up beside us.
 const START_LIMIT: Duration = Duration::from_secs(3);
 const RETRY_AFTER: Duration = Duration::from_millis(100);
+
+#[derive(Debug, thiserror::Error)]
+pub enum LinkError {
+    #[error("the URL for --redis is not usable: {0}")]
+    Url(String),
+    #[error("cannot use Redis at {address}: {reason}")]
+    Failed { address: String, reason: String },
+}
+
+impl UserError for LinkError {
+    fn remedy(&self) -> String {
+        let remedy = match self {
+            Self::Url(_) => {
+                "Give redis://[USER:PASSWORD@]HOST[:PORT][/DB] or redis+unix:///PATH. For TLS, \
+                 point it at a local tunnel."
+            }
+            Self::Failed { .. } => "Start Redis 6.2 or later there, or correct --redis.",
+        };
+        remedy.into()
+    }
+}
 
 #[derive(Clone)]
 pub struct RedisAddress {
@@ -24,7 +43,7 @@ pub struct RedisAddress {
 impl RedisAddress {
     /// Servers and workers meet under the same `queue` name.
     pub fn parse(url: &str, queue: &str) -> Result<Self> {
-        let client = Client::open(url).map_err(|error| JobError::RedisUrl(error.to_string()))?;
+        let client = Client::open(url).map_err(|error| LinkError::Url(error.to_string()))?;
         Ok(Self { client, prefix: format!("regraft:v1:{queue}:") })
     }
 
@@ -54,8 +73,8 @@ impl RedisAddress {
         Ok(connection)
     }
 
-    pub(super) fn failure(&self, error: &RedisError) -> JobError {
-        JobError::Redis { address: self.to_string(), reason: error.to_string() }
+    pub(super) fn failure(&self, error: &RedisError) -> LinkError {
+        LinkError::Failed { address: self.to_string(), reason: error.to_string() }
     }
 }
 

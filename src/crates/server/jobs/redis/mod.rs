@@ -13,6 +13,6 @@ mod link;
 mod queue;
 mod relay;
 
-pub use link::RedisAddress;
+pub use link::{LinkError, RedisAddress};
 pub use queue::RedisQueue;
 pub use relay::Relay;

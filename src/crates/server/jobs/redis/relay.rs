@@ -6,18 +6,43 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use redis::RedisResult;
-use regraft_base::error::{ProcessError, Result};
+use regraft_base::error::{ProcessError, Result, UserError};
 
-use super::link::{Link, RedisAddress};
+use super::link::{Link, LinkError, RedisAddress};
 use crate::jobs::engine::{EngineProcess, Output};
 use crate::jobs::worker::{repeat, throttled};
-use crate::jobs::{JobError, JobId, Ledger};
+use crate::jobs::{JobId, Ledger};
 use crate::proposal::Product;
 
 /// Pub/Sub loses what is sent while a connection is down.
 const LOOK_EVERY: Duration = Duration::from_millis(500);
 const MAX_OFFERS: u32 = 8;
 const PING_EVERY: Duration = Duration::from_secs(5);
+
+/// Why no worker's answer holds for the server's workspace.
+#[derive(Debug, thiserror::Error)]
+enum CheckoutError {
+    #[error("no worker has this server's checkout: {0}")]
+    Differs(String),
+    #[error("the workspace changed each time that a worker had run the job")]
+    Restless,
+}
+
+impl UserError for CheckoutError {
+    fn remedy(&self) -> String {
+        let remedy = match self {
+            Self::Differs(_) => {
+                "No patch was made. Ask a person to give a worker the same files and the same \
+                 release of regraft, then call again."
+            }
+            Self::Restless => {
+                "No patch was made. Call again once nothing writes to the workspace, or ask a \
+                 person to have git ignore the files that keep changing."
+            }
+        };
+        remedy.into()
+    }
+}
 
 pub struct Relay {
     link: Link,
@@ -48,9 +73,8 @@ impl Relay {
         repeat(&signal, || {
             let mark = signal.mark();
             let result = self.catch_up();
-            if result
-                .as_ref()
-                .is_err_and(|it| matches!(it.downcast(), Some(JobError::Redis { .. })))
+            if let Err(error) = &result
+                && let Some(LinkError::Failed { .. }) = error.downcast()
             {
                 self.ledger.set_standstill(Some("Redis does not answer"));
             }
@@ -67,7 +91,7 @@ impl Relay {
         for (id, (standing, detail, checkout, offers)) in open.into_iter().zip(standings) {
             let product = match standing.as_str() {
                 "done" => Some(read_product(&detail)),
-                "declined" => Some(Product::failure(JobError::OtherCheckout(detail))),
+                "declined" => Some(Product::failure(CheckoutError::Differs(detail))),
                 "missing" => None,
                 _ => continue,
             };
@@ -95,10 +119,12 @@ impl Relay {
         };
         let now = serde_json::to_string(&checkout).expect("a checkout has only string keys");
         for Unsettled { id, product, checkout, offers } in jobs {
-            if let Some(product) = product.filter(|_| checkout == now) {
+            if checkout == now
+                && let Some(product) = product
+            {
                 self.finish(&id, product)?;
             } else if offers >= MAX_OFFERS {
-                self.finish(&id, Product::failure(JobError::Restless))?;
+                self.finish(&id, Product::failure(CheckoutError::Restless))?;
             } else {
                 let Some(task) = self.ledger.store().task(&id)? else { continue };
                 self.link.call::<()>("offer", &[id.as_str(), &self.origin, &task.0, &now])?;

@@ -7,7 +7,7 @@ use std::path::Path;
 use regraft_base::error::Result;
 use rusqlite::{Connection, OpenFlags, ffi};
 
-use super::{MIGRATIONS, Store, unusable};
+use super::{MIGRATIONS, Store, StoreError};
 
 impl Store {
     /// SQLite goes on writing to a file that was deleted, and a restart would find nothing.
@@ -54,7 +54,7 @@ impl Store {
             }
             MIGRATIONS.version_of(&connection)
         };
-        look().map_err(|why| unusable(path, why))?;
+        look().map_err(|why| StoreError::new(path, why))?;
         Ok(true)
     }
 }

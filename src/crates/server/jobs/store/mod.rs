@@ -1,5 +1,6 @@
 //! The server's SQLite store. Several servers on one workspace can share it.
 
+mod error;
 mod file;
 mod jobs;
 mod patches;
@@ -8,11 +9,11 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use regraft_base::error::Result;
-use regraft_host::sqlite::{self, Migrations, Unusable};
+use regraft_host::sqlite::{self, Migrations};
 use rusqlite::{Connection, Params, Row};
 
+use self::error::StoreError;
 pub use self::jobs::JobRow;
-use crate::jobs::JobError;
 
 const MIGRATIONS: Migrations = Migrations(&[include_str!("v1.sql")]);
 const BUSY_LIMIT: Duration = Duration::from_secs(10);
@@ -27,7 +28,8 @@ pub struct Store {
 
 impl Store {
     pub fn open(path: &Path) -> Result<Self> {
-        let connection = MIGRATIONS.open(path, BUSY_LIMIT).map_err(|why| unusable(path, why))?;
+        let connection =
+            MIGRATIONS.open(path, BUSY_LIMIT).map_err(|why| StoreError::new(path, why))?;
         let store = Self { connection, path: path.to_owned(), inode: file::inode(path) };
         // The state folder may be all that can be written.
         store.checked(store.connection.execute_batch("PRAGMA temp_store = MEMORY"))?;
@@ -70,14 +72,7 @@ impl Store {
     }
 
     fn checked<T>(&self, result: rusqlite::Result<T>) -> Result<T> {
-        Ok(result.map_err(|source| JobError::Store { path: self.path.clone(), source })?)
-    }
-}
-
-fn unusable(path: &Path, why: Unusable) -> JobError {
-    match why {
-        Unusable::Newer { found, known } => JobError::NewerStore { found, known },
-        Unusable::Failed(source) => JobError::Store { path: path.to_owned(), source },
+        Ok(result.map_err(|source| StoreError::Failed { path: self.path.clone(), source })?)
     }
 }
 

@@ -43,7 +43,9 @@ impl Reply {
         let named: usize = sizes.clone().take(shown).map(|size| size.min(PLACES_PER_GROUP)).sum();
         let left_out = sizes.sum::<usize>() - named;
         let id = patch.map(PatchId::as_str).or(frame.job.map(JobId::as_str));
-        if let Some(id) = id.filter(|_| left_out > 0) {
+        if left_out > 0
+            && let Some(id) = id
+        {
             let call = status_call(id, r#","show":"findings""#);
             text.push_str(&format!("Left out: {}. Next: {call}\n", count(left_out, "finding")));
         }
@@ -91,10 +93,11 @@ fn and_more(total: usize, named: usize) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::proposal::{Answer, Digest, Product, Proposal};
     use regraft_base::edit::{Finding, Level, Position, RelPath};
     use regraft_host::exchange::{State, Verdict};
+
+    use super::*;
+    use crate::proposal::{Answer, Digest, Product, Proposal};
 
     fn finding(level: Level, code: &'static str, file: &str, reason: &str) -> Finding {
         let (file, reason) = (RelPath::root().child(file), reason.to_owned());

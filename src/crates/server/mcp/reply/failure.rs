@@ -6,8 +6,9 @@ use regraft_base::secrets::mask_message;
 use regraft_base::wording::{excerpt, printable};
 
 use super::{Reply, reminder};
+use crate::mcp::ask;
 use crate::mcp::call::Call;
-use crate::mcp::tools;
+use crate::tools;
 
 /// From this failure on, the same words are no use.
 pub const LOOP: usize = 3;
@@ -49,7 +50,7 @@ impl Reply {
 /// The caller's own call, repaired, if that is all it takes and it can be shown whole.
 fn corrected(call: &Call, failure: &Failure) -> Option<String> {
     let call = call.corrected(failure)?;
-    tools::named(&call.tool).ok()?.parse(&call).ok()?;
+    ask::parse(&call).ok()?;
     Some(printable(&call.spelled()).into_owned()).filter(|text| text.len() <= MAX_CALL_BYTES)
 }
 
@@ -60,16 +61,16 @@ fn example(call: &Call, failure: &Failure) -> Option<String> {
         Blame::ToolName => failure.nearest.as_ref().unwrap_or(&call.tool),
         _ => &call.tool,
     };
-    Some(tools::named(tool).unwrap_or(&tools::ALL[0]).example_call())
+    Some(ask::example_call(tools::named(tool).unwrap_or(&tools::ALL[0])))
 }
 
 #[cfg(test)]
 mod tests {
+    use regraft_base::error::Error;
     use regraft_base::workspace::WorkspaceError;
 
     use super::*;
     use crate::mcp::reply::MAX_BYTES;
-    use regraft_base::error::Error;
 
     #[test]
     fn an_error_of_any_size_fits_and_keeps_its_point() {

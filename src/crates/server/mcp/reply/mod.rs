@@ -17,8 +17,9 @@ pub use self::failure::LOOP;
 pub use self::standing::Standing;
 use super::call::Call;
 use super::paging::{CURSOR, Cursor};
+use crate::engine::Row;
 use crate::jobs::{Job, JobId, JobState};
-use crate::proposal::{ListDigest, Row};
+use crate::proposal::ListDigest;
 
 const MAX_BYTES: usize = 2048;
 const MAX_SENTENCE_BYTES: usize = 240;

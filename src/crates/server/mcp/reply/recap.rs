@@ -5,9 +5,10 @@ use regraft_base::wording::{count, excerpt};
 use regraft_host::exchange::State;
 
 use super::{Reply, status_call};
+use crate::engine::Row;
 use crate::jobs::{Job, JobState, PatchRecord};
 use crate::mcp::paging::Cursor;
-use crate::proposal::{Digest, Row};
+use crate::proposal::Digest;
 
 const MAX_TITLE_BYTES: usize = 90;
 const MAX_REASON_BYTES: usize = 140;

@@ -1,0 +1,151 @@
+//! Work that changes files, and how its changes join a pending patch.
+
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use regraft_base::edit::{ChangeSet, FileChange, Finding, Place, RelPath};
+use regraft_base::error::Result;
+use regraft_base::progress::Progress;
+use regraft_base::secrets::holds_tokens;
+use regraft_base::workspace::{Location, PROTECTED, Workspace, protected_kind};
+use regraft_refactor::unmasking::{UnmaskingError, mask_findings};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::pending::Tree;
+use super::{Work, surroundings};
+
+/// The options of a tool that makes a patch.
+///
+/// The last three methods matter where the workspace is one package of a larger repository, and
+/// `prefix` leads from the root to it. Without them, a change that breaks a sibling is refused.
+pub trait Refactoring: Serialize + Debug + Send + Sync + Sized + 'static {
+    /// The `report` of `--json` and of the patch's header.
+    type Report: Serialize;
+
+    /// `tree` has the pending patch laid over it.
+    fn run(&self, tree: &Arc<Workspace>, progress: &Progress) -> Result<Step<Self::Report>>;
+
+    /// For a patch that is given none.
+    fn title(&self) -> String;
+
+    /// `touched` counts the files that the step changes.
+    fn account(report: &Self::Report, touched: usize) -> Account;
+
+    /// The same refactoring with the repository's root as its workspace. `None` if it would then
+    /// cover more than it was meant to.
+    fn for_root(&self, _prefix: &RelPath) -> Option<Self> {
+        None
+    }
+
+    /// Whether to run it again from the root, once it has changed something that siblings may use.
+    fn needs_root(_whole: &Arc<Workspace>, _prefix: &RelPath) -> bool {
+        true
+    }
+
+    /// The report to give, from those of the run from the root and the run in the workspace.
+    fn narrow(_wide: Self::Report, own: Self::Report, _prefix: &RelPath) -> Self::Report {
+        own
+    }
+}
+
+/// A report as labelled lines, such as `("Moved", "2 files to src")`.
+pub type Account = Vec<(&'static str, String)>;
+
+/// What a refactoring does to the tree that it saw.
+#[derive(Debug)]
+pub struct Step<R> {
+    pub changes: ChangeSet,
+    pub findings: Vec<Finding>,
+    pub report: R,
+}
+
+impl<R> From<(ChangeSet, Vec<Finding>, R)> for Step<R> {
+    fn from((changes, findings, report): (ChangeSet, Vec<Finding>, R)) -> Self {
+        Self { changes, findings, report }
+    }
+}
+
+#[derive(Debug)]
+pub struct Change {
+    /// Of the pending patch and this step together, each of which has passed verification.
+    pub changes: ChangeSet,
+    /// The files that this step changes, where it leaves them.
+    pub touched: Vec<RelPath>,
+    /// `changes` holds a pending patch: one was given, and the disk does not have it yet.
+    pub is_cumulative: bool,
+    /// A sparse checkout leaves out none of the files in `changes`.
+    pub is_checked_out: bool,
+    /// This step's, sorted, the most pressing first.
+    pub findings: Vec<Finding>,
+    pub report: Report,
+}
+
+/// All that a refactoring says of one step.
+#[derive(Debug)]
+pub struct Report {
+    pub title: String,
+    pub account: Account,
+    pub json: Value,
+}
+
+impl Report {
+    pub fn new<R: Refactoring>(options: &R, report: &R::Report, touched: usize) -> Self {
+        Self { title: options.title(), account: R::account(report, touched), json: json!(report) }
+    }
+}
+
+/// A [`Refactoring`] with its types erased.
+pub trait AnyRefactoring: Debug + Send + Sync {
+    fn options(&self) -> Value;
+    fn work_for_root(&self, prefix: &RelPath) -> Option<Work>;
+    fn change(&self, tree: &Tree, location: &Location, progress: &Progress) -> Result<Change>;
+}
+
+impl<R: Refactoring> AnyRefactoring for R {
+    fn options(&self) -> Value {
+        json!(self)
+    }
+
+    fn work_for_root(&self, prefix: &RelPath) -> Option<Work> {
+        self.for_root(prefix).map(Work::refactoring)
+    }
+
+    fn change(&self, tree: &Tree, location: &Location, progress: &Progress) -> Result<Change> {
+        let Tree { workspace, pending, .. } = tree;
+        let step = self.run(workspace, progress)?;
+        let Step { changes: own, mut findings, report } =
+            surroundings::fit(workspace, &location.prefix, self, step, progress)?;
+
+        own.files().iter().try_for_each(refuse_unmasking)?;
+        findings.par_extend(own.files().par_iter().filter_map(warn_if_protected));
+        findings.sort();
+        mask_findings(workspace, &mut findings);
+
+        let touched: Vec<_> =
+            own.files().iter().map(|it| it.new_path().unwrap_or(it.path()).clone()).collect();
+        let report = Report::new(self, &report, touched.len());
+        let is_cumulative = !pending.is_empty();
+        let changes = if is_cumulative { pending.then(&own) } else { own };
+        let is_checked_out = changes.files().iter().all(|it| tree.is_checked_out(it.path()));
+        Ok(Change { changes, touched, is_cumulative, is_checked_out, findings, report })
+    }
+}
+
+/// Better known now than from the broker's verdict.
+fn warn_if_protected(change: &FileChange) -> Option<Finding> {
+    let kind = change.old_path().into_iter().chain(change.new_path()).find_map(protected_kind)?;
+    let reason = format!("The patch changes {kind}, which the broker refuses by default.");
+    Some(PROTECTED.at(Place::start_of(change.path().clone()), reason))
+}
+
+/// Masking goes by a file's name, so under another the next step could read its tokens.
+fn refuse_unmasking(change: &FileChange) -> Result<()> {
+    match change.old_path().zip(change.new_path()) {
+        Some((from, to)) if holds_tokens(from) && !holds_tokens(to) => {
+            Err(UnmaskingError::Unmasking { file: from.clone() }.into())
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,140 @@
+//! `ast_migrate_cjs_to_esm` and `regraft migrate`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use regraft_base::edit::RelPath;
+use regraft_base::error::Result;
+use regraft_base::progress::Progress;
+use regraft_base::wording::count;
+use regraft_base::workspace::Workspace;
+use regraft_js::symbols::files::Files;
+use regraft_refactor::esm::{NodeVersion, Options, Report, migrate};
+use serde_json::Value;
+
+use super::shared::PATH;
+use crate::engine::{Account, Refactoring, Step, from_root};
+use crate::toolkit::{
+    Action, CliOnly, Command, Inputs, Scalar, TRUE_OR_FALSE, ToOptions, Tool, arguments, give,
+};
+
+pub const TOOL: Tool = Tool {
+    name: "ast_migrate_cjs_to_esm",
+    purpose: "Migrate CommonJS (require, module.exports) to ES modules (ESM import, export), \
+              package.json too. All optional: path: file or folder. target_node: oldest Node.js, \
+              default 20.19. esm_only: drop require() consumers.",
+    example: r#"{"path":".","target_node":"22"}"#,
+    action: Action::refactors::<Migrate>(),
+    command: Some(Command {
+        name: "migrate",
+        about: "Print the diff that migrates CommonJS to ES modules",
+        examples: "\
+Examples:
+  regraft migrate --stat                    List the files that would change
+  regraft migrate | git apply               Apply the migration
+  regraft migrate --only lib --only bin     Convert two folders
+  regraft migrate --target-node 18          Use only what Node.js 18 has
+  regraft migrate --json | jq .findings     Read every finding",
+    }),
+};
+
+arguments! {
+    struct Migrate {
+        /// The project's folder
+        #[arg(default_value = ".")]
+        dir: PathBuf => CliOnly,
+        /// Convert only this file or folder, relative to DIR; can be repeated
+        #[arg(long = "only")]
+        path: Vec<String> => PATH,
+        /// The oldest Node.js that must run the result [default: 20.19]
+        #[arg(long, value_name = "MAJOR[.MINOR]")]
+        target_node: Option<String> =>
+            give(r#"a Node.js version from 14 on, as a string such as "22" or "20.10""#)
+                .only_if(is_node_version),
+        /// Drop support for consumers that require() the package
+        #[arg(long)]
+        esm_only: bool => TRUE_OR_FALSE,
+    }
+}
+
+fn is_node_version(value: &Value) -> bool {
+    let Some(text) = String::from_json(value) else { return false };
+    // As numbers, 20.1 and 20.10 are the same.
+    let is_ambiguous =
+        value.is_number() && text.split_once('.').is_some_and(|(_, minor)| minor.len() == 1);
+    !is_ambiguous && text.parse::<NodeVersion>().is_ok()
+}
+
+impl ToOptions for Migrate {
+    type Options = Options;
+
+    fn options(self) -> Result<Options> {
+        let target_node = self.target_node.as_deref().map(str::parse).transpose()?;
+        Ok(Options { only: self.path, target_node, esm_only: self.esm_only })
+    }
+
+    fn inputs(&mut self) -> Result<Inputs> {
+        Ok(Inputs::workspace(&self.dir))
+    }
+}
+
+impl Refactoring for Options {
+    type Report = Report;
+
+    fn run(&self, tree: &Arc<Workspace>, progress: &Progress) -> Result<Step<Report>> {
+        migrate(tree, self, progress).map(Step::from)
+    }
+
+    fn title(&self) -> String {
+        "Migrate CommonJS to ES modules".to_owned()
+    }
+
+    fn account(report: &Report, _touched: usize) -> Account {
+        let files = report.files;
+        let others = [
+            (files.left, "left"),
+            (files.already_esm, "already ESM"),
+            (files.skipped, "skipped"),
+            (files.not_selected, "not selected"),
+        ];
+        let others = others.iter().filter(|(number, _)| *number > 0);
+        let others: String = others.map(|(number, what)| format!(", {number} {what}")).collect();
+        let mut lines = vec![("Files", format!("{} converted{others}", files.converted))];
+
+        for (label, tally) in [("Requires", report.requires), ("Exports", report.exports)] {
+            let (converted, bridged, left) = (tally.converted, tally.bridged, tally.left);
+            if converted + bridged + left > 0 {
+                let line = format!("{converted} converted, {bridged} bridged, {left} left");
+                lines.push((label, line));
+            }
+        }
+        lines.extend(report.node.iter().map(|range| ("Node.js", format!("needs {range}"))));
+        if !report.became_strict.is_empty() {
+            let files = count(report.became_strict.len(), "file");
+            lines.push(("Strict", format!("{files} became strict")));
+        }
+        lines
+    }
+
+    fn for_root(&self, prefix: &RelPath) -> Option<Self> {
+        let only = match self.only.as_slice() {
+            [] => vec![prefix.to_string()],
+            paths => paths.iter().map(|path| from_root(path, prefix)).collect(),
+        };
+        Some(Self { only, ..self.clone() })
+    }
+
+    /// Only if a file outside the workspace loads one inside, as with `require('../a/helper')`.
+    fn needs_root(whole: &Arc<Workspace>, prefix: &RelPath) -> bool {
+        let files = Files::new(whole);
+        let inside = whole.files().filter(|path| path.is_within(prefix)).collect();
+        files.importing(&inside, |_| true).into_iter().any(|it| !files.path(it).is_within(prefix))
+    }
+
+    fn narrow(mut wide: Report, own: Report, prefix: &RelPath) -> Report {
+        let inside = |path: &RelPath| RelPath::new(path.below(prefix)?);
+        wide.became_strict = wide.became_strict.iter().filter_map(inside).collect();
+        wide.files.not_selected = own.files.not_selected;
+        wide
+    }
+}

@@ -1,0 +1,83 @@
+//! `ast_rename_symbol` and `regraft rename`.
+
+use std::sync::Arc;
+
+use regraft_base::edit::RelPath;
+use regraft_base::error::Result;
+use regraft_base::progress::Progress;
+use regraft_base::wording::count;
+use regraft_base::workspace::Workspace;
+use regraft_refactor::rename::{Options, Report, rename};
+
+use super::references::Symbol;
+use super::shared::{Line, WorkspaceFlag};
+use crate::engine::{Account, Refactoring, Step, from_root};
+use crate::toolkit::{Action, CliOnly, Command, Flatten, Inputs, ToOptions, Tool, arguments, give};
+
+pub const TOOL: Tool = Tool {
+    name: "ast_rename_symbol",
+    purpose: "Rename a variable, function, class, type or export to new_name, across files. \
+              symbol: its name. file: one that has it. line: if ambiguous.",
+    example: r#"{"file":"lib/a.js","symbol":"parse","new_name":"read"}"#,
+    action: Action::refactors::<Rename>(),
+    command: Some(Command {
+        name: "rename",
+        about: "Print the diff that renames a symbol, across files",
+        examples: "\
+Examples:
+  regraft rename lib/cart.js total sum | git apply
+  regraft rename lib/cart.js index position --line 40",
+    }),
+};
+
+arguments! {
+    struct Rename {
+        #[command(flatten)]
+        symbol: Symbol => Flatten,
+        /// What to call it
+        new_name: String => give("an identifier, as a string"),
+        #[command(flatten)]
+        line: Line => Flatten,
+        #[command(flatten)]
+        workspace: WorkspaceFlag => CliOnly,
+    }
+}
+
+impl ToOptions for Rename {
+    type Options = Options;
+
+    fn options(self) -> Result<Options> {
+        Ok(Options { query: self.symbol.at(&self.line), new_name: self.new_name })
+    }
+
+    fn inputs(&mut self) -> Result<Inputs> {
+        Ok(self.workspace.inputs())
+    }
+}
+
+impl Refactoring for Options {
+    type Report = Report;
+
+    fn run(&self, tree: &Arc<Workspace>, progress: &Progress) -> Result<Step<Report>> {
+        rename(tree, self, progress).map(Step::from)
+    }
+
+    fn title(&self) -> String {
+        format!("Rename {} to {}", self.query.symbol, self.new_name)
+    }
+
+    fn account(report: &Report, touched: usize) -> Account {
+        let (places, files) = (count(report.places, "place"), count(touched, "file"));
+        vec![("Renamed", format!("the {}, at {places} in {files}", report.kind))]
+    }
+
+    fn for_root(&self, prefix: &RelPath) -> Option<Self> {
+        let mut wider = self.clone();
+        wider.query.file = from_root(&self.query.file, prefix);
+        Some(wider)
+    }
+
+    fn narrow(wide: Report, _own: Report, _prefix: &RelPath) -> Report {
+        wide
+    }
+}
