@@ -1,30 +1,23 @@
 //! Every script of the workspace, with its facts and what its specifiers lead to.
 
+use std::ops::Deref;
 use std::sync::Arc;
 
 use oxc_index::IndexVec;
 use rayon::prelude::*;
 use regraft_base::edit::RelPath;
 use regraft_base::progress::Progress;
-use regraft_base::workspace::{Text, View, Workspace};
+use regraft_base::workspace::{Text, Workspace};
 use rustc_hash::FxHashMap;
 
 use super::facts::{Facts, LOAD, Site, SiteId, SiteKind, Specifier};
-use super::{Format, Interface, Interfaces, Manifest, Resolved, Resolver, Rules, collect};
+use super::{Interface, Interfaces, collect};
+use crate::project::{Format, PackageId, Project, Resolved, Rules, is_relative};
 use crate::syntax::{Goal, Language, Source, SyntaxError, parse};
 
 oxc_index::define_index_type! {
     /// A script of the workspace. Ids are in the order of paths.
     pub struct ModuleId = u32;
-}
-oxc_index::define_index_type! {
-    /// A folder with a `package.json`.
-    pub struct PackageId = u32;
-}
-
-impl PackageId {
-    /// The workspace's own folder, whether or not it has a manifest.
-    pub const ROOT: Self = Self::from_raw_unchecked(0);
 }
 
 /// Modules that follow one another, such as those in a folder.
@@ -49,24 +42,21 @@ impl Iterator for ModuleIds {
     }
 }
 
+/// A [`Project`], whose methods it has too, with every script analysed.
 pub struct Graph {
+    pub project: Project,
     /// Sorted by path.
     pub modules: IndexVec<ModuleId, Module>,
-    pub packages: IndexVec<PackageId, Package>,
-    pub resolver: Resolver,
     pub interfaces: Interfaces,
     ids: FxHashMap<RelPath, ModuleId>,
-    package_ids: FxHashMap<RelPath, PackageId>,
 }
 
-/// A folder with a `package.json`.
-pub struct Package {
-    pub folder: RelPath,
-    /// For a root without one, the nearest manifest above it, if any.
-    pub manifest: Manifest,
-    pub has_file: bool,
-    /// Why its manifest cannot be used.
-    pub defect: Option<String>,
+impl Deref for Graph {
+    type Target = Project;
+
+    fn deref(&self) -> &Project {
+        &self.project
+    }
 }
 
 pub struct Module {
@@ -74,12 +64,12 @@ pub struct Module {
     pub language: Language,
     /// As Node takes it today.
     pub format: Format,
-    /// The nearest manifest, which sets the format.
+    /// The nearest `package.json`, which may be no more than `{ "type": "module" }`.
     pub scope: PackageId,
-    /// The nearest manifest that does more than that.
+    /// The package that it belongs to, whose scripts, entries and tools concern it.
     pub package: PackageId,
     pub text: Text,
-    /// With a problem, no more than can be told from the text.
+    /// If it has a `problem`, only what a scan of its text finds.
     pub facts: Facts,
     pub problem: Option<Problem>,
     /// Parallel to `facts.sites`.
@@ -103,6 +93,7 @@ pub enum Target {
     Foreign(Arc<Interface>),
     Builtin(String),
     Missing,
+    /// `require(name)`
     Computed,
 }
 
@@ -161,24 +152,21 @@ impl Graph {
     pub fn build(workspace: &Arc<Workspace>, progress: &Progress) -> Self {
         let files: Vec<_> = workspace.files().collect();
         let script = |path| Some((path, language_of(workspace, path)?));
-        let (packages, scripts): (_, Vec<_>) = rayon::join(
-            || read_packages(workspace),
+        let project = Project::of(workspace);
+        let ((), scripts): (_, Vec<_>) = rayon::join(
+            || project.packages.load(),
             || files.into_par_iter().filter_map(script).collect(),
         );
-        let package_ids =
-            packages.iter_enumerated().map(|(id, package)| (package.folder.clone(), id)).collect();
 
         let mut graph = Self {
+            project,
             modules: IndexVec::new(),
-            packages,
-            resolver: Resolver::new(View::unchanged(workspace)),
             interfaces: Interfaces::default(),
             ids: scripts
                 .iter()
                 .enumerate()
                 .map(|(id, (path, _))| ((*path).clone(), ModuleId::new(id)))
                 .collect(),
-            package_ids,
         };
         progress.begin("analysing", scripts.len());
         graph.modules = scripts
@@ -217,26 +205,6 @@ impl Graph {
         self.ids.get(path).copied()
     }
 
-    pub fn package(&self, id: PackageId) -> &Package {
-        &self.packages[id]
-    }
-
-    pub fn package_at(&self, folder: &RelPath) -> Option<PackageId> {
-        self.package_ids.get(folder).copied()
-    }
-
-    /// The manifests above `path`, nearest first.
-    pub fn packages_above<'a>(&'a self, path: &'a RelPath) -> impl Iterator<Item = PackageId> + 'a {
-        path.ancestors().filter_map(|folder| self.package_ids.get(folder).copied())
-    }
-
-    /// The nearest manifest above `path` that is more than a marker.
-    pub fn owner_of(&self, path: &RelPath) -> PackageId {
-        self.packages_above(path)
-            .find(|id| !self.package(*id).manifest.is_marker())
-            .unwrap_or(PackageId::ROOT)
-    }
-
     /// The modules whose path starts with `prefix`.
     pub fn with_prefix(&self, prefix: &str) -> ModuleIds {
         let start = self.modules.raw.partition_point(|module| module.path.as_str() < prefix);
@@ -250,7 +218,7 @@ impl Graph {
     }
 
     pub fn workspace(&self) -> &Workspace {
-        self.resolver.view().base()
+        self.view().base()
     }
 
     pub fn target(&self, resolved: Resolved) -> Target {
@@ -263,9 +231,7 @@ impl Graph {
     }
 
     fn analyse(&self, workspace: &Workspace, path: &RelPath, mut language: Language) -> Module {
-        let scope = self.packages_above(path).next().unwrap_or(PackageId::ROOT);
-        let format =
-            Format::fixed_by(path.extension()).unwrap_or(self.package(scope).manifest.format());
+        let format = self.format_of(path);
         let (text, mut problem) = match workspace.read(path) {
             Ok(text) => (text.clone(), text.invalid_at.map(|offset| Problem::NotUtf8 { offset })),
             Err(reason) => (Text::default(), Some(Problem::Unreadable(reason.to_owned()))),
@@ -287,15 +253,14 @@ impl Graph {
         let targets = facts
             .sites
             .iter()
-            .map(|site| self.resolve(path, site, language, is_compiled))
+            .map(|site| self.target_of(path, site, language, is_compiled))
             .collect();
-        let package = self.owner_of(path);
         Module {
             path: path.clone(),
             language,
             format,
-            scope,
-            package,
+            scope: self.scope_of(path),
+            package: self.owner_of(path),
             text,
             facts,
             problem,
@@ -304,7 +269,7 @@ impl Graph {
         }
     }
 
-    fn resolve(
+    fn target_of(
         &self,
         file: &RelPath,
         site: &Site,
@@ -323,7 +288,7 @@ impl Graph {
         match self.resolver.resolve(file, specifier, rules) {
             // A hook or a bundler may know more extensions than Node does.
             Resolved::Missing
-                if rules == Rules::Require && (is_compiled || super::is_relative(specifier)) =>
+                if rules == Rules::Require && (is_compiled || is_relative(specifier)) =>
             {
                 self.target(self.resolver.resolve(file, specifier, Rules::Compiler))
             }
@@ -337,29 +302,4 @@ fn language_of(workspace: &Workspace, path: &RelPath) -> Option<Language> {
         return Language::of(path);
     }
     Language::of_shebang(&workspace.peek(path, 128).ok()?)
-}
-
-fn read_packages(workspace: &Workspace) -> IndexVec<PackageId, Package> {
-    let mut packages: Vec<_> = workspace
-        .files()
-        .filter(|path| path.file_name() == "package.json")
-        .map(|path| {
-            let read = workspace.read_whole(path).and_then(Manifest::parse);
-            Package {
-                folder: path.parent(),
-                defect: read.clone().err(),
-                manifest: read.unwrap_or_default(),
-                has_file: true,
-            }
-        })
-        .collect();
-    packages.sort_by(|a, b| a.folder.cmp(&b.folder));
-    if packages.first().is_none_or(|first| !first.folder.is_root()) {
-        let manifest = Manifest::above(workspace).unwrap_or_default();
-        packages.insert(
-            0,
-            Package { folder: RelPath::root(), manifest, has_file: false, defect: None },
-        );
-    }
-    packages.into()
 }

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use regraft_base::threads::lock;
 use rustc_hash::{FxHashMap, FxHashSet};
 use swc_atoms::Atom;
 
 use super::facts::SiteKind;
-use super::{Format, Manifest, Resolver, Rules, builtins, collect, is_relative, scan_requires};
+use super::{builtins, collect, scan_requires};
+use crate::project::{Format, Manifest, Resolver, Rules, is_relative};
 use crate::syntax::{Goal, Language, parse};
 
 #[derive(Debug)]
@@ -19,11 +21,11 @@ pub struct Interface {
     pub reads_parent: bool,
     /// It mentions `module.exports`, so what it exports may be more than a set of names.
     pub replaces_exports: bool,
-    /// It takes `require.main` for granted.
+    /// It reads `require.main.filename` or the like, which throws if an ES module is the entry.
     pub reads_main: bool,
     /// The packages and builtins that it seems to require, and the packages that it is a plugin of.
     pub requires: Vec<String>,
-    /// The builtins among them that it seems to assign to.
+    /// The builtins among them that it seems to assign to: `fs.readFile = ...`.
     pub patches: Vec<String>,
     names: OnceLock<Names>,
     pub(super) inert: OnceLock<bool>,
@@ -49,13 +51,7 @@ pub struct Interfaces(Mutex<FxHashMap<PathBuf, Arc<OnceLock<Arc<Interface>>>>>);
 
 impl Interfaces {
     pub fn of(&self, path: &Path, resolver: &Resolver) -> Arc<Interface> {
-        let slot = self
-            .0
-            .lock()
-            .unwrap_or_else(|poisoned| poisoned.into_inner())
-            .entry(path.to_owned())
-            .or_default()
-            .clone();
+        let slot = lock(&self.0).entry(path.to_owned()).or_default().clone();
         slot.get_or_init(|| Arc::new(Interface::read(path, resolver))).clone()
     }
 }
@@ -63,7 +59,7 @@ impl Interfaces {
 impl Interface {
     fn read(path: &Path, resolver: &Resolver) -> Self {
         let manifest = nearest_manifest(path, resolver);
-        let format = declared_format(path, || manifest.as_ref().map(Manifest::format));
+        let format = script_format(path, || manifest.as_ref().map(Manifest::format));
         let text = format.and_then(|_| resolver.read(path)).unwrap_or_default();
         let mentions =
             |word: &str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
@@ -110,74 +106,75 @@ impl Interface {
         self.path.extension().is_some_and(|extension| extension == "json")
     }
 
+    /// Its own names, and those of the files whose exports it passes on.
     pub fn names(&self, resolver: &Resolver) -> &Names {
         self.names.get_or_init(|| {
             let mut names = Names::default();
             let mut seen = FxHashSet::from_iter([self.path.clone()]);
             let mut queue = vec![self.path.clone()];
             while let Some(path) = queue.pop() {
-                let is_entry = path == self.path;
-                let Some(text) = resolver.read(&path) else { continue };
-                let _file = regraft_base::in_flight::enter(&path.to_string_lossy());
-                let by_manifest = || Some(nearest_manifest(&path, resolver)?.format());
-                let format =
-                    if is_entry { self.format } else { declared_format(&path, by_manifest) };
-                let (found, passed_on, rules) = match format {
-                    Some(Format::CommonJs) => {
-                        let (found, passed_on) = lex(&text);
-                        (found, passed_on, Rules::Require)
-                    }
-                    Some(Format::Module) if self.format == Some(Format::Module) => {
-                        let Ok(parsed) = parse(&text, Language::JavaScript, Goal::Module) else {
-                            continue;
-                        };
-                        let facts = collect(&text, parsed);
-                        let mut passed_on = Vec::new();
-                        for site in &facts.sites {
-                            let (SiteKind::Import(import), Some(specifier)) =
-                                (&site.kind, site.specifier.fixed())
-                            else {
-                                continue;
-                            };
-                            if import.exports_all {
-                                passed_on.push(specifier.to_owned());
-                            } else if is_entry {
-                                names.imports.extend(resolver.path_of(resolver.resolve_from(
-                                    &path,
-                                    specifier,
-                                    Rules::Import,
-                                )));
-                            }
-                        }
-                        (facts.exports.declared, passed_on, Rules::Import)
-                    }
-                    _ => continue,
-                };
-                let has_own_default = is_entry && rules == Rules::Import;
-                names
-                    .exported
-                    .extend(found.into_iter().filter(|name| has_own_default || name != "default"));
-                let files = passed_on.iter().filter_map(|specifier| {
-                    resolver.path_of(resolver.resolve_from(&path, specifier, rules))
-                });
-                queue.extend(files.filter(|file| seen.insert(file.clone())));
+                let passed_on = self.add_names(&path, resolver, &mut names).unwrap_or_default();
+                queue.extend(passed_on.into_iter().filter(|file| seen.insert(file.clone())));
             }
             names
         })
     }
+
+    /// Adds what the file at `path` exports itself. Returns the files that it passes on, with
+    /// `export * from './a'` or `module.exports = require('./a')`.
+    fn add_names(
+        &self,
+        path: &Path,
+        resolver: &Resolver,
+        names: &mut Names,
+    ) -> Option<Vec<PathBuf>> {
+        let is_entry = path == self.path;
+        let text = resolver.read(path)?;
+        let _file = regraft_base::in_flight::enter(&path.to_string_lossy());
+        let of_scope = || Some(nearest_manifest(path, resolver)?.format());
+        let format = if is_entry { self.format } else { script_format(path, of_scope) };
+        let resolve = |specifier: &str, rules| {
+            resolver.path_of(resolver.resolve_from(path, specifier, rules))
+        };
+
+        if format? == Format::CommonJs {
+            let (found, passed_on) = lex(&text);
+            names.exported.extend(found.into_iter().filter(|name| name != "default"));
+            return Some(passed_on.iter().filter_map(|it| resolve(it, Rules::Require)).collect());
+        }
+        // Node's lexer does not follow a CommonJS file into an ES module.
+        if self.format != Some(Format::Module) {
+            return None;
+        }
+        let facts = collect(&text, parse(&text, Language::JavaScript, Goal::Module).ok()?);
+        let mut passed_on = Vec::new();
+        for site in &facts.sites {
+            if let (SiteKind::Import(import), Some(specifier)) =
+                (&site.kind, site.specifier.fixed())
+            {
+                if import.exports_all {
+                    passed_on.extend(resolve(specifier, Rules::Import));
+                } else if is_entry {
+                    names.imports.extend(resolve(specifier, Rules::Import));
+                }
+            }
+        }
+        // `export *` leaves out the default.
+        let declared = facts.exports.declared.into_iter();
+        names.exported.extend(declared.filter(|name| is_entry || name != "default"));
+        Some(passed_on)
+    }
 }
 
-fn declared_format(path: &Path, by_manifest: impl FnOnce() -> Option<Format>) -> Option<Format> {
+/// `None` for a file that Node would not run as JavaScript.
+fn script_format(path: &Path, of_scope: impl FnOnce() -> Option<Format>) -> Option<Format> {
     let extension = path.extension().map_or(Some("js"), |extension| extension.to_str())?;
-    if !matches!(extension, "js" | "cjs" | "mjs") {
-        return None;
-    }
-    Format::fixed_by(extension).or_else(by_manifest).or(Some(Format::CommonJs))
+    matches!(extension, "js" | "cjs" | "mjs")
+        .then(|| Format::of_file(extension, || of_scope().unwrap_or_default()))
 }
 
 fn nearest_manifest(path: &Path, resolver: &Resolver) -> Option<Manifest> {
-    let mut folders = path.ancestors().skip(1).take_while(|dir| !dir.ends_with("node_modules"));
-    Manifest::parse(&folders.find_map(|dir| resolver.read(&dir.join("package.json")))?).ok()
+    Manifest::nearest(path, |file| resolver.read(file))
 }
 
 /// Whether the text has `fs.name = ` or `require('fs').name = `, for a builtin called `fs`.

@@ -1,8 +1,8 @@
-//! Declarations and mocks, which belong to a script by where they lie.
+//! The files that belong to a script by where they lie: `a.d.ts` and `__mocks__/a.js` to `a.js`.
 
 use regraft_base::edit::RelPath;
 
-use crate::modules::module_stem;
+use crate::project::module_stem;
 
 /// The extensions of JavaScript, and of the declarations that go with each.
 const DECLARATIONS: [(&str, &str); 4] =

@@ -15,16 +15,18 @@ use super::linker::{Container, Linker, Node, Object};
 use super::receivers::settle_receivers;
 use super::search::{Occurrence, Search};
 
-/// How one member can be reached.
+/// The ways to reach one exported name, here called the member.
 pub struct Exposure {
+    /// The module or namespace that defines the member.
     pub definer: Container,
     pub text: Atom,
-    /// Those that have the member, by defining it or by passing it on.
+    /// The definer, and each module that passes the member on, as with `export * from './definer'`.
     pub containers: BTreeSet<Container>,
-    /// Others that offer one of `containers` a member of the same name.
+    /// Other modules that export the same name into one of `containers`, by a second `export *`.
     pub rivals: BTreeSet<Container>,
+    /// Where one of `containers` is used whole: `use(module)`, `module[key]`.
     pub leaks: Vec<(FileId, Leak)>,
-    /// Computed paths that may lead to one of `containers`.
+    /// Each `require('./folder/' + name)` that may load one of `containers`.
     pub loads: Vec<(FileId, Range)>,
     /// Each `this.member` that may or may not be it.
     pub receivers: Vec<Occurrence>,
@@ -60,7 +62,7 @@ pub fn exposures(search: &mut Search<'_>, nodes: &BTreeSet<Node>) -> Vec<Exposur
         }
         let own = |(container, file, leak): &(Container, FileId, Leak)| match container {
             _ if containers.contains(container) => Some((*file, *leak)),
-            // Whatever is taken from a holder may be the container.
+            // `holder[key]` may give the whole container, and not just one of its members.
             _ if holders.contains(container) => Some((*file, Leak { is_computed: false, ..*leak })),
             _ => None,
         };
@@ -96,14 +98,15 @@ fn container_of(
 }
 
 struct Surroundings {
-    /// Those from which a definer can be had whole.
+    /// The files of the definers, and all that pass one of them on whole.
     modules: FxHashSet<FileId>,
-    /// Those that have a definer as a member, at any depth.
+    /// What has a definer as a member, at any depth: `export * as name from './definer'`.
     holders: FxHashSet<Container>,
-    /// The files that may take one of them.
+    /// The files that may get hold of any of these.
     users: Vec<FileId>,
 }
 
+/// Works outwards from the definers, until no further file passes one on.
 fn surroundings(linker: &Linker<'_>, definers: Vec<Container>) -> Surroundings {
     let files = &linker.files;
     let mut modules: FxHashSet<FileId> = FxHashSet::default();
@@ -139,10 +142,18 @@ fn surroundings(linker: &Linker<'_>, definers: Vec<Container>) -> Surroundings {
         let found: Vec<_> = users.par_iter().flat_map_iter(passed_on).collect();
         fresh.clear();
         for (holder, text, _) in found {
-            holders.extend(text.filter(|text| *text != MAIN).map(|_| holder));
-            fresh.extend(wanted.insert(holder).then_some(holder.file));
-            let word = text.filter(|text| !is_anonymous(text) && words.insert((*text).clone()));
-            fresh_words.extend(word.cloned());
+            if text.is_some_and(|text| text != MAIN) {
+                holders.insert(holder);
+            }
+            if wanted.insert(holder) {
+                fresh.push(holder.file);
+            }
+            if let Some(text) = text
+                && !is_anonymous(text)
+                && words.insert(text.clone())
+            {
+                fresh_words.push(text.clone());
+            }
         }
     }
     Surroundings { modules, holders, users: users.into_iter().collect() }
@@ -165,7 +176,7 @@ impl Exposure {
         handed_on.map(|(file, leak)| (*file, leak.range)).or(self.loads.first().copied())
     }
 
-    /// Members of the same name, of objects that may be the container once it has escaped.
+    /// Each `object.member` whose object may be the container, once that has escaped.
     pub fn suspects(&self, search: &mut Search<'_>) -> Vec<Occurrence> {
         if self.escape().is_none() {
             return Vec::new();

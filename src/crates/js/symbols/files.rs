@@ -6,17 +6,15 @@ use std::sync::{Arc, OnceLock};
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 use regraft_base::edit::{Lines, Place, Position, Range, RelPath};
-use regraft_base::workspace::{Text, View, Workspace};
+use regraft_base::workspace::{Text, Workspace};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::companions::{companions_of, original_of};
 use super::index::{Index, RequestId};
 use super::paths::{Path, Start};
 use super::walk;
-use crate::modules::{
-    Resolved, Rules, Scanned, SourceResolver, is_relative, may_compute_a_load, module_stem,
-    scan_specifiers,
-};
+use crate::modules::{Scanned, may_compute_a_load, scan_specifiers};
+use crate::project::{Project, Resolved, Rules, is_relative, module_stem};
 use crate::syntax::{Language, SyntaxError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,19 +34,24 @@ struct Script {
     index: OnceLock<Option<Arc<Result<Index, SyntaxError>>>>,
     scan: OnceLock<Option<Arc<Scan>>>,
     family: OnceLock<Vec<FileId>>,
-    /// By request.
+    /// What each import resolves to, by [`RequestId`].
     targets: OnceLock<Vec<OnceLock<Resolved>>>,
 }
 
 pub struct Files<'a> {
     pub workspace: &'a Workspace,
-    pub resolver: SourceResolver,
+    pub project: Arc<Project>,
+    // SWITCH: recognize: use `project`.
+    pub resolver: Arc<Project>,
     /// Sorted by path.
     scripts: Vec<Script>,
     ids: FxHashMap<&'a RelPath, FileId>,
 }
 
-/// The language of a source file, or of a Node program that has no extension, if `path` had `name`.
+/// The language of the file at `path`, if it were called `name`.
+///
+/// With no extension, `#!/usr/bin/env node` makes it JavaScript. So does `babel-node`: the migration
+/// leaves such a program alone, but its imports have to follow a rename or a move.
 pub fn language_as(workspace: &Workspace, path: &RelPath, name: &RelPath) -> Option<Language> {
     let runs_in_node = || {
         let start = workspace.peek(path, 64).unwrap_or_default();
@@ -68,8 +71,8 @@ impl<'a> Files<'a> {
             let (index, scan, family, targets) = Default::default();
             scripts.push(Script { path: path.clone(), language, index, scan, family, targets });
         }
-        let resolver = SourceResolver::new(View::unchanged(workspace), workspace.files());
-        Self { workspace, resolver, scripts, ids }
+        let project = Arc::new(Project::of(workspace));
+        Self { workspace, resolver: project.clone(), project, scripts, ids }
     }
 
     fn script(&self, file: FileId) -> &Script {
@@ -135,8 +138,9 @@ impl<'a> Files<'a> {
         let targets =
             script.targets.get_or_init(|| requests.iter().map(|_| OnceLock::new()).collect());
         let wanted = &requests[request.0 as usize];
-        targets[request.0 as usize]
-            .get_or_init(|| self.resolver.resolve(&script.path, &wanted.specifier, wanted.rules))
+        targets[request.0 as usize].get_or_init(|| {
+            self.project.resolve_source(&script.path, &wanted.specifier, wanted.rules)
+        })
     }
 
     /// The files whose text has `word`.
@@ -149,7 +153,7 @@ impl<'a> Files<'a> {
         let Script { path, language, scan, .. } = self.script(file);
         let read = |Text { content, .. }: &Text| {
             let mut specifiers = scan_specifiers(content);
-            // Such a file says nothing by failing to parse, so it is not recorded as needed.
+            // Not `self.parsed`, which would report a syntax error in a file that may be unrelated.
             let index = may_compute_a_load(content).then(|| walk::index(content, *language));
             let Some(Ok(Index { requests, computed_loads, listed_folders, .. })) = index else {
                 return Scan { specifiers, ..Scan::default() };
@@ -171,15 +175,15 @@ impl<'a> Files<'a> {
         self.scan(file).map_or(&[], |scan| &scan.specifiers)
     }
 
-    /// The loads by a computed path that may be of `target`.
+    /// Each `require('./folder/' + name)` that may load `target`.
     ///
-    /// One whose folder is not known is taken to mean a folder that its file lists, or a file that
-    /// nothing else loads.
+    /// A bare `require(name)` is taken to mean a folder that its file lists with `readdir`, or a file
+    /// of its package that nothing else loads.
     pub fn computed_loads_of(&self, target: FileId) -> Vec<(FileId, Range)> {
         let path = self.path(target);
-        let package = |path| self.resolver.packages_of(path).next().map(|it| &it.folder);
+        let package = |path| self.project.owners_of(path).next().map(|it| &it.folder);
         let is_orphan =
-            LazyCell::new(|| !self.is_imported(target) && !self.resolver.is_public_entry(path));
+            LazyCell::new(|| !self.is_imported(target) && !self.project.is_public_entry(path));
         let loaders: Vec<_> = self
             .all()
             .filter_map(|file| Some((file, self.scan(file)?)))
@@ -189,7 +193,7 @@ impl<'a> Files<'a> {
         for (file, scan) in loaders {
             let leads_there = |load: &Path| {
                 self.places_of(file, load).iter().any(|place| match load.is_complete {
-                    true => self.resolver.probe(place).as_ref() == Some(path),
+                    true => self.project.probe(place).as_ref() == Some(path),
                     false => path.is_within(place),
                 })
             };
@@ -201,7 +205,9 @@ impl<'a> Files<'a> {
                 let is_reached = !is_anywhere && leads_there(load)
                     || has_no_folder && scan.listed_folders.iter().any(leads_there)
                     || has_no_folder && package(self.path(file)) == package(path) && *is_orphan;
-                loads.extend(is_reached.then_some((file, *range)));
+                if is_reached {
+                    loads.push((file, *range));
+                }
             }
         }
         loads
@@ -218,7 +224,7 @@ impl<'a> Files<'a> {
 
     /// Where `file` is likely to be run: in a package around it, or in the root.
     pub fn working_folders(&self, file: &RelPath) -> Vec<RelPath> {
-        let packages = self.resolver.packages_of(file).map(|it| it.folder.clone());
+        let packages = self.project.owners_of(file).map(|it| it.folder.clone());
         packages.chain([RelPath::root()]).collect()
     }
 
@@ -237,10 +243,10 @@ impl<'a> Files<'a> {
         let stems: FxHashSet<&str> = targets.iter().map(|it| module_stem(it.file_name())).collect();
         let folders: FxHashSet<&str> = targets.iter().flat_map(|it| it.ancestors()).collect();
         let configured: FxHashSet<RelPath> =
-            self.resolver.configurations().iter().map(RelPath::parent).collect();
+            self.project.configurations().iter().map(RelPath::parent).collect();
         let leads_there = |file, specifier: &str| {
             [Rules::Import, Rules::Require].into_iter().any(|rules| {
-                let found = self.resolver.resolve(self.path(file), specifier, rules);
+                let found = self.project.resolve_source(self.path(file), specifier, rules);
                 matches!(found, Resolved::Own(path) if targets.contains(&path))
             })
         };
@@ -266,7 +272,7 @@ impl<'a> Files<'a> {
         check.flatten().collect()
     }
 
-    /// The file whose exports `file` describes or stands in for, or else `file` itself.
+    /// `a.js` for `a.d.ts` or `__mocks__/a.js`, and for any other file that file itself.
     pub fn original(&self, file: FileId) -> FileId {
         original_of(self.path(file)).iter().find_map(|path| self.id(path)).unwrap_or(file)
     }

@@ -4,7 +4,7 @@ use globset::GlobBuilder;
 use jsonc_parser::ast::{Object, StringLit, Value};
 use regraft_base::edit::{Code, Lines, Place, RelPath, Unseen};
 use regraft_base::workspace::Kind;
-use regraft_js::modules::is_relative;
+use regraft_js::project::is_relative;
 use regraft_js::symbols::files::Files;
 use regraft_js::symbols::findings;
 use regraft_js::syntax::json::{self, Editor};
@@ -13,7 +13,7 @@ use super::Update;
 use super::moves::Moves;
 use super::spelling::{Base, Ending, split_glob};
 
-/// What a path may start with, besides itself.
+/// What may stand before a path, as in `!lib/a.js` or `file:../a`.
 const MARKERS: [&str; 5] = ["!", "<rootDir>/", "${configDir}/", "file:", "link:"];
 
 pub fn is_configuration(path: &RelPath) -> bool {
@@ -61,11 +61,11 @@ pub(super) struct Configuration<'a> {
 /// What a path is expected to name.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Names {
-    /// A file or a folder, as it is spelt.
+    /// A file or a folder, spelt in full.
     Path,
-    /// Also a module that lacks its extension.
+    /// Also `lib/a` for `lib/a.js`.
     PathOrModule,
-    /// A module, so a folder stands for its `index`.
+    /// Also `lib` for `lib/index.js`.
     Module,
 }
 
@@ -87,9 +87,11 @@ impl Configuration<'_> {
         let is_there = |it: &str| {
             base.old.join(it).is_some_and(|it| self.files.workspace.kind(it.as_str()).is_some())
         };
-        let (written, pattern) =
-            split_glob(whole).filter(|_| !is_there(whole)).unwrap_or((whole, ""));
-        // In `files`, a slash stands for the package's folder.
+        let (written, pattern) = match split_glob(whole) {
+            Some(parts) if !is_there(whole) => parts,
+            _ => (whole, ""),
+        };
+        // In `"files": ["/lib"]`, the slash stands for the package's folder.
         let (slash, written) = written.split_at(usize::from(written.starts_with('/')));
         let Some(old) = base.old.join(written) else {
             return (base.old != base.new)
@@ -104,7 +106,8 @@ impl Configuration<'_> {
                 (Names::Module, Some(Kind::Folder)) => !is_other_package(),
                 _ => false,
             };
-        let new = match self.files.resolver.probe(&old).filter(|_| is_module) {
+        let module = if is_module { self.files.project.probe(&old) } else { None };
+        let new = match module {
             Some(module) => {
                 let moved = self.moves.file(&module);
                 Ending::of(written, &module).choices(&module, moved)[0].spell(moved)
@@ -133,7 +136,7 @@ impl Configuration<'_> {
         json::strings(value).into_iter().map(follow).collect()
     }
 
-    /// Reports a file that `old` takes in, and that none of `new` will.
+    /// Reports a moved file that the pattern `old` matches, and that none of `new` will.
     pub fn check_covers(&mut self, at: &StringLit<'_>, old: &str, new: &[String]) {
         let was_covered = covers(old, &self.base.old);
         let new: Vec<_> = new.iter().map(|pattern| covers(pattern, &self.base.new)).collect();
@@ -150,6 +153,7 @@ impl Configuration<'_> {
         json::strings(value).into_iter().for_each(|it| self.check_covers(it, &it.value, &new));
     }
 
+    /// Only what the file says itself: a base is updated in its own turn.
     fn compiler(&mut self, root: &Object<'_>) {
         let base = self.base.clone();
         let options = root.get_object("compilerOptions");
@@ -182,7 +186,7 @@ impl Configuration<'_> {
     }
 }
 
-/// Without a leading dot, it would name a package.
+/// `./a` for `a`, which would name a package.
 pub(super) fn dotted(path: String) -> String {
     if is_relative(&path) { path } else { format!("./{path}") }
 }

@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 use regraft_base::edit::{Finding, Lines, Place, Range, RelPath, Unseen};
 use regraft_base::workspace::Kind;
-use regraft_js::modules::{Resolved, Rules, is_relative, module_stem};
+use regraft_js::project::script::{Word, words};
+use regraft_js::project::{Resolved, Rules, is_relative, module_stem};
 use regraft_js::symbols::blind_spots::{import_name, is_documentation, is_page};
 use regraft_js::symbols::files::FileId;
 use regraft_js::symbols::findings;
@@ -16,23 +17,19 @@ use super::spelling::{Base, split_glob};
 const STYLESHEETS: [&str; 5] = ["scss", "sass", "css", "less", "styl"];
 const TEXT_EXTENSIONS: &str = "bash css ejs gyp hbs htm html json json5 jsonc less mdx mk opts pug sass scss sh styl tf toml yaml yml";
 
-/// The runs of characters that a path can have without quotes, each with its offset.
-pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let is_break = |it: char| it.is_whitespace() || "\"'`;&|()<>=:".contains(it);
-    let words = text.split(is_break).filter(|word| !word.is_empty());
-    words.map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
-}
-
 impl Trees<'_> {
-    /// Whether `word`, read in `base`, names something now that it will not name then.
+    /// Whether `word`, as a path from `base`, names something that it will not name after the move.
     pub(super) fn goes_stale(&self, word: &str, base: &Base) -> bool {
         let word = split_glob(word).map_or(word, |(folders, _)| folders).trim_start_matches('/');
-        let Some(old) = base.old.join(word).filter(|_| !word.is_empty()) else { return false };
+        if word.is_empty() {
+            return false;
+        }
+        let Some(old) = base.old.join(word) else { return false };
         let new = base.new.join(word);
         if self.files.workspace.kind(old.as_str()).is_some() {
             return new != Some(self.moves.path(&old));
         }
-        let module = self.files.resolver.probe(&old);
+        let module = self.files.project.probe(&old);
         module.is_some_and(|it| {
             new.and_then(|new| self.after.probe(&new)).as_ref() != Some(self.moves.file(&it))
         })
@@ -51,7 +48,7 @@ impl Trees<'_> {
                 .old
                 .join(word)
                 .is_some_and(|it| self.files.workspace.kind(it.as_str()).is_some());
-        let target = base.old.join(module).and_then(|it| self.files.resolver.probe(&it));
+        let target = base.old.join(module).and_then(|it| self.files.project.probe(&it));
         !is_file
             && target.is_some_and(|it| self.files.id(&it).is_some())
             && self.goes_stale(module, base)
@@ -78,13 +75,15 @@ impl Trees<'_> {
             .is_some_and(|way| self.goes_stale(&way, base))
     }
 
-    /// The first word of `text` that is such a path, from the file or from a package around it.
+    /// The first word of `text` that goes stale, as a path from `file` or from a package around it.
+    ///
+    /// With `has_imports`, as in a Vue file, a word may also be an alias such as `@/a`.
     pub(super) fn stale_mention<'t>(
         &self,
         file: &RelPath,
         text: &'t str,
         has_imports: bool,
-    ) -> Option<(usize, &'t str)> {
+    ) -> Option<Word<'t>> {
         let (own, name) = (Base::of(file, self.moves), import_name(&self.moves.from));
         let stem = module_stem(self.moves.from.file_name());
         let is_moved = own.old != own.new;
@@ -93,8 +92,11 @@ impl Trees<'_> {
         let has_urls = is_stylesheet || is_page(file);
         let names_handlers = self.files.id(file).is_none() && !has_urls && !is_documentation(file);
         let is_stale = |word: &str| {
-            let word = word.trim_start_matches(['!', '[']).trim_end_matches([',', ']']);
-            let word = word.split(['?', '#']).next().filter(|_| has_urls).unwrap_or(word);
+            let word = word.trim_start_matches(['!', '[']).trim_end_matches(']');
+            let word = match word.split_once(['?', '#']) {
+                Some((path, _)) if has_urls => path,
+                _ => word,
+            };
             let is_named = word.contains(name) || word.contains(stem);
             let starts_here = is_relative(word) || has_urls && !word.starts_with('/');
             if !word.contains(['/', '.']) || !(is_named || starts_here && (is_moved || has_imports))
@@ -108,9 +110,9 @@ impl Trees<'_> {
                 || self.working_bases(file).iter().any(is_stale_in)
                 || (has_imports && self.alias_goes_stale(file, word))
         };
-        words(text).find(|(offset, word)| {
-            let may_be_import = is_stylesheet && text[..*offset].ends_with(['"', '\'']);
-            is_stale(word) || may_be_import && self.stylesheet_goes_stale(word, &own)
+        words(text).find(|word| {
+            let may_be_import = is_stylesheet && text[..word.offset].ends_with(['"', '\'']);
+            is_stale(word.text) || may_be_import && self.stylesheet_goes_stale(word.text, &own)
         })
     }
 
@@ -132,10 +134,10 @@ impl Trees<'_> {
 
     /// An alias that does not resolve may be one that only a bundler knows.
     fn alias_goes_stale(&self, file: &RelPath, word: &str) -> bool {
-        match self.files.resolver.resolve(file, word, Rules::Import) {
+        match self.files.project.resolve_source(file, word, Rules::Import) {
             Resolved::Own(target) => {
                 let wanted = Resolved::Own(self.moves.file(&target).clone());
-                self.after.resolve(self.moves.file(file), word, Rules::Import) != wanted
+                self.after.resolve_source(self.moves.file(file), word, Rules::Import) != wanted
             }
             Resolved::Missing => word.starts_with(['@', '~', '$']) && word.contains('/'),
             Resolved::Foreign(_) | Resolved::Builtin(_) => false,
@@ -145,11 +147,11 @@ impl Trees<'_> {
     pub(super) fn mention_in_string(&self, file: FileId, range: Range) -> Option<Finding> {
         let (path, text) = (self.files.path(file), range.of(self.files.text(file)));
         let from = &self.moves.from;
-        // The last argument of a `path.join` that starts somewhere else.
+        // The `'a.js'` of `path.join(somewhere, 'a.js')`.
         let is_name = text == from.file_name()
             && text != self.moves.to.file_name()
             && (text.contains('.') || path.stem().ends_with("config"));
-        let word = if is_name { text } else { self.stale_mention(path, text, false)?.1 };
+        let word = if is_name { text } else { self.stale_mention(path, text, false)?.text };
         let is_named = word.contains(import_name(from)) || word.contains(from.file_name());
         is_named.then(|| findings::NAMED_ELSEWHERE.at(self.files.place(file, range), reason(word)))
     }
@@ -166,7 +168,7 @@ impl Trees<'_> {
         let finding = |path: &&RelPath| {
             let text = workspace.read(path).ok().filter(|text| text.invalid_at.is_none())?;
             let is_component = Unseen::is_component(path);
-            let (offset, word) =
+            let Word { text: word, offset, .. } =
                 self.stale_mention(path, &text.content, is_component || path.extension() == "mdx")?;
             let (file, position) =
                 ((*path).clone(), Lines::new(&text.content).position(offset as u32));

@@ -9,6 +9,7 @@
 //! Refuses a destination that is taken, ignored or outside; what a patch cannot carry; a file that
 //! would change its module format; and an import that nothing could make resolve again.
 
+mod commands;
 mod configuration;
 mod error;
 mod manifest;
@@ -29,7 +30,7 @@ use regraft_base::edit::{ChangeSet, FileChange, Finding, Range, RelPath, TextEdi
 use regraft_base::error::Result;
 use regraft_base::progress::Progress;
 use regraft_base::workspace::{View, Workspace};
-use regraft_js::modules::SourceResolver;
+use regraft_js::project::Project;
 use regraft_js::symbols::blind_spots::unread_files;
 use regraft_js::symbols::files::Files;
 use regraft_js::verify::Fault;
@@ -60,9 +61,9 @@ struct Update {
     edit: TextEditBuilder,
     paths: usize,
     findings: Vec<Finding>,
-    /// New specifiers that take a bundler to resolve, as the old ones did.
+    /// New specifiers that only a bundler resolves, like the old ones: `import './a'` in an ES module.
     lenient: Vec<String>,
-    /// It does not parse, which its findings say, so it has no links to keep.
+    /// The file does not parse. Its findings say so, and verification skips it.
     is_unparsed: bool,
 }
 
@@ -77,7 +78,7 @@ impl Update {
 struct Trees<'a> {
     moves: &'a Moves,
     files: &'a Files<'a>,
-    after: SourceResolver,
+    after: Project,
 }
 
 pub fn move_file(
@@ -100,7 +101,7 @@ pub fn move_file(
         patch.add(workspace, &moves, &path, update)?;
     }
     let view = View::after(workspace, &patch.change_set());
-    let after = SourceResolver::new(view, workspace.files().map(|path| moves.file(path)));
+    let after = Project::new(view, workspace.files().map(|path| moves.file(path)));
     let trees = Trees { moves: &moves, files: &files, after };
     let scripts = trees.affected_scripts();
     let updates: Vec<_> = scripts.par_iter().map(|file| trees.update_script(*file)).collect();
@@ -148,7 +149,9 @@ impl Patch {
         self.changes.extend(change.map(|change| (path.clone(), change)));
         self.findings.extend(findings);
         self.lenient.extend(lenient.into_iter().map(|specifier| (path.clone(), specifier)));
-        self.unparsed.extend(is_unparsed.then(|| path.clone()));
+        if is_unparsed {
+            self.unparsed.push(path.clone());
+        }
         self.paths_updated += paths;
         Ok(())
     }

@@ -6,7 +6,7 @@ use regraft_base::edit::{Finding, Place, Position, RelPath};
 use regraft_base::error::{Error, Result};
 use regraft_base::secrets::is_credential;
 use regraft_base::workspace::{Kind, Workspace, WorkspaceError};
-use regraft_js::modules::module_stem;
+use regraft_js::project::module_stem;
 use regraft_js::symbols::companions::{companions_of, declarations_of};
 use regraft_js::symbols::files::language_as;
 use regraft_js::symbols::findings;
@@ -52,14 +52,18 @@ impl Moves {
         self.files.get(path).unwrap_or(path)
     }
 
-    /// Where any path ends up, though it be a folder or not be there.
+    /// Like [`Self::file`], and also for a folder or for a path that does not exist.
     pub fn path(&self, path: &RelPath) -> RelPath {
-        let inside = path.below(&self.from).filter(|_| self.is_folder);
-        inside.and_then(|rest| self.to.join(rest)).unwrap_or_else(|| self.file(path).clone())
+        if self.is_folder
+            && let Some(moved) = path.below(&self.from).and_then(|rest| self.to.join(rest))
+        {
+            return moved;
+        }
+        self.file(path).clone()
     }
 
-    /// A file that is below `folder`, and will not be below where that folder is then.
-    pub fn leaver(&self, folder: &RelPath) -> Option<&RelPath> {
+    /// A file in `folder` whose path within that folder changes.
+    pub fn displaced_in(&self, folder: &RelPath) -> Option<&RelPath> {
         let then = self.path(folder);
         let leaves = |(from, to): &(&RelPath, &RelPath)| {
             from.below(folder).is_some_and(|rest| to.below(&then) != Some(rest))

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use regraft_base::edit::{Finding, Range, RelPath, Unseen};
 use regraft_base::error::Result;
 use regraft_base::workspace::Kind;
-use regraft_js::modules::{Format, SourceResolver, format_of, module_stem};
+use regraft_js::project::{Format, module_stem};
 use regraft_js::symbols::blind_spots::import_name;
 use regraft_js::symbols::files::{FileId, find_word};
 use regraft_js::symbols::findings;
@@ -19,19 +19,16 @@ use super::spelling::{Base, Ending};
 use super::{Trees, Update};
 use crate::move_file::MoveError;
 
-pub(super) fn format_in(tree: &SourceResolver, file: &RelPath) -> Format {
-    Format::fixed_by(file.extension()).unwrap_or_else(|| format_of(tree.view(), &file.parent()))
-}
-
 impl Trees<'_> {
-    /// Those that move, that may name what moves or what it will hide, or that compute paths.
+    /// The scripts that move, that compute paths, or that may name a file that moves or gets hidden,
+    /// as a new `a.js` hides `a/index.js` from `require('./a')`.
     pub(super) fn affected_scripts(&self) -> Vec<FileId> {
         let (files, moves) = (self.files, self.moves);
         let names =
             [&moves.from, &moves.to].map(|it| [module_stem(it.file_name()), import_name(it)]);
         let words = names.iter().flatten().chain(&["__dirname", "meta", "context", "cwd"]);
         let finders: Vec<_> = words.map(Finder::new).collect();
-        let hidden = files.resolver.probe(&Ending::Bare.spell(&moves.to));
+        let hidden = files.project.probe(&Ending::Bare.spell(&moves.to));
         let targets: FxHashSet<&RelPath> = moves.files.keys().chain(&hidden).collect();
         let mut affected = files.importing(&targets, |_| true);
         affected.par_extend(files.all().filter(|file| {
@@ -89,10 +86,11 @@ impl Trees<'_> {
         Ok(update)
     }
 
+    /// Refuses a move that would make Node read the file in the other format.
     fn check_format(&self, file: FileId, sites: &Sites, update: &mut Update) -> Result<()> {
         let from = self.files.path(file);
         let Some(to) = self.moves.files.get(from) else { return Ok(()) };
-        let (old, new) = (format_in(&self.files.resolver, from), format_in(&self.after, to));
+        let (old, new) = (self.files.project.format_of(from), self.after.format_of(to));
         let (format, extension) = match (Language::of(to), new) {
             _ if old == new => return Ok(()),
             (Some(Language::TypeScript | Language::Tsx | Language::Declarations), _) => {
@@ -111,6 +109,7 @@ impl Trees<'_> {
             .into())
     }
 
+    /// Reports a path that the move breaks and that cannot be updated.
     fn check_fixed(&self, file: FileId, fixed: &FixedPath) -> Option<Finding> {
         let (path, way) = (self.files.path(file), fixed.path.way()?);
         let updated_to = fixed.updated_to.as_ref().and_then(|it| path.sibling(it));
@@ -125,7 +124,7 @@ impl Trees<'_> {
         let loses_a_file = |base: &Base| {
             let folder =
                 base.old.join(&way).filter(|it| !fixed.path.is_complete && *it != base.old);
-            folder.is_some_and(|it| self.moves.leaver(&it).is_some())
+            folder.is_some_and(|it| self.moves.displaced_in(&it).is_some())
         };
         bases.iter().any(|base| self.goes_stale(&way, base) || loses_a_file(base)).then(|| {
             let reason = format!("This is {way:?}, which may no longer lead where it did.");
@@ -135,7 +134,8 @@ impl Trees<'_> {
 
     fn update_path(&self, file: FileId, own: &Base, site: &PathSite, update: &mut Update) {
         let (files, moves) = (self.files, self.moves);
-        // An origin is updated in its own place, so it goes on meaning the same folder.
+        // After `const root = join(__dirname, '..')`, `join(root, 'a')` starts at `root`. That is
+        // updated where it is declared, so it goes on meaning the same folder.
         let base = &match site.origin.as_ref().map(|way| own.old.join(way)) {
             None => own.clone(),
             Some(Some(old)) if !files.workspace.is_ignored(&old) => {
@@ -150,7 +150,8 @@ impl Trees<'_> {
             return;
         };
         let kind = files.workspace.kind(old.as_str());
-        let module = files.resolver.probe(&old).filter(|_| kind.is_none() && site.is_complete);
+        let may_lack_extension = kind.is_none() && site.is_complete;
+        let module = if may_lack_extension { files.project.probe(&old) } else { None };
         let new = match module {
             Some(module) => Ending::of(&site.text, &module).spell(moves.file(&module)),
             None if files.workspace.is_ignored(&old) => old.clone(),
@@ -163,19 +164,22 @@ impl Trees<'_> {
                 .push(findings::COMPUTED_PATH.at(files.place(file, site.range), reason));
         }
         if !base.fits(&site.text, &new) {
-            // A computed name follows the folders, so their slash has to stay.
+            // In `__dirname + '/' + name`, the new folders have to end in a slash.
             let is_open = !site.is_complete && site.text.is_empty() && !site.is_arguments();
             let way = base.way(if is_open { "./" } else { &site.text }, &new, moves);
             update.replace(site.range, site.spell(&way, files.text(file)));
         }
-        // A folder that is only named, such as the project's root, seldom stands for its files.
+        // `join(__dirname, 'lib', name)` may mean any file there. `join(__dirname, '..')` seldom does.
         let is_listed = |it: &&RelPath| match it.parent() == old {
             true => !site.is_complete || !old.is_root(),
             false => !site.is_complete && !site.text.is_empty(),
         };
-        let leaver = moves.leaver(&old).filter(|it| *it != files.path(file) && is_listed(it));
-        if let Some(leaver) = leaver.filter(|_| kind == Some(Kind::Folder)) {
-            let reason = format!("This leads into {old}, where it may mean {leaver}.");
+        let displaced =
+            moves.displaced_in(&old).filter(|it| *it != files.path(file) && is_listed(it));
+        if kind == Some(Kind::Folder)
+            && let Some(displaced) = displaced
+        {
+            let reason = format!("This leads into {old}, where it may mean {displaced}.");
             update.findings.push(findings::COMPUTED_PATH.at(files.place(file, site.range), reason));
         }
     }

@@ -1,7 +1,8 @@
 //! The places in a script that name a file.
 
 use regraft_base::edit::Range;
-use regraft_js::modules::{Loader, Rules};
+use regraft_js::modules::Loader;
+use regraft_js::project::Rules;
 use regraft_js::symbols::paths::Constants;
 use regraft_js::syntax::expr::{callee_names, string_literal};
 use regraft_js::syntax::{Goal, Language, SyntaxError, jsdoc, parse, range};

@@ -1,30 +1,33 @@
-//! The folder whose layout tsc copies to `outDir`, where no `rootDir` says.
+//! The folder whose layout tsc copies to `outDir`.
+//!
+//! With `src/a.ts` and `src/b/c.ts` as its inputs that is `src`, and it writes `a.js` and `b/c.js`.
 
 use regraft_base::edit::RelPath;
+use regraft_js::project::Tsconfig;
 use regraft_js::syntax::Language;
 
 use super::configuration::{Configuration, covers};
 
 impl Configuration<'_> {
-    /// The deepest folder that holds all the inputs. `None` if the move makes it another.
-    pub(super) fn inferred_root(&self) -> Option<RelPath> {
+    /// `rootDir`, or else the deepest folder that holds all the inputs. `None` if the move makes
+    /// that another.
+    pub(super) fn source_root(&self, tsconfig: &Tsconfig) -> Option<RelPath> {
         let folder = &self.base.old;
-        let settings = self.files.resolver.strict().settings(&folder.child("tsconfig.json"))?;
-        let is_on = |option: &str| settings["compilerOptions"][option] == true;
-        if is_on("composite") {
+        if tsconfig.root_dir.is_some() {
+            return tsconfig.root_dir.clone();
+        }
+        if tsconfig.is_on("composite") {
             return Some(folder.clone());
         }
-        let patterns = |key: &str| -> Vec<_> {
-            let listed = settings[key].as_array().into_iter().flatten();
-            listed.filter_map(|it| Some(covers(it.as_str()?, folder))).collect()
-        };
-        let (include, files, exclude) =
-            (patterns("include"), patterns("files"), patterns("exclude"));
+        let [include, files, exclude] = [&tsconfig.include, &tsconfig.files, &tsconfig.exclude]
+            .map(|patterns| {
+                patterns.iter().map(|it| covers(it.as_str(), &RelPath::root())).collect::<Vec<_>>()
+            });
         let takes_all = include.is_empty() && files.is_empty();
         let is_input = |path: &&RelPath| {
             let is_compiled = match Language::of(path) {
                 Some(Language::TypeScript | Language::Tsx) => true,
-                Some(Language::JavaScript) => is_on("allowJs"),
+                Some(Language::JavaScript) => tsconfig.is_on("allowJs"),
                 _ => false,
             };
             let is_included = (takes_all && path.is_within(folder)

@@ -5,14 +5,13 @@
 use regraft_base::edit::RelPath;
 use regraft_base::error::Result;
 use regraft_base::workspace::Kind;
-use regraft_js::modules::{
-    Format, Resolved, Rules, SourceResolver, is_relative, module_stem, package_name, substitute,
+use regraft_js::project::{
+    Format, Project, Resolved, Rules, is_relative, module_stem, package_name, substitute,
 };
 use regraft_js::symbols::blind_spots::{import_name, unresolved};
 use regraft_js::symbols::files::FileId;
 use regraft_js::symbols::findings;
 
-use super::scripts::format_in;
 use super::sites::Specifier;
 use super::spelling::{Base, Ending, escaped};
 use super::{Trees, Update};
@@ -33,23 +32,23 @@ impl Trees<'_> {
         site: &Specifier,
         update: &mut Update,
     ) -> Result<()> {
-        let (files, before) = (self.files, &self.files.resolver);
+        let (files, before) = (self.files, &self.files.project);
         let importer = match &site.read_in {
             None => files.path(file).clone(),
-            Some(loaded) => match before.resolve(files.path(file), loaded, Rules::Require) {
+            Some(loaded) => match before.resolve_source(files.path(file), loaded, Rules::Require) {
                 Resolved::Own(importer) => importer,
                 _ => return Ok(()),
             },
         };
-        // A bundler's loaders come before the path, and its query after.
+        // The path of `raw-loader!./a.txt?inline` lies between the `!` and the `?`.
         let start = site.text.rfind('!').map_or(0, |bang| bang + 1);
         let end = site.text[start..].find('?').map_or(site.text.len(), |query| start + query);
         let written = &site.text[start..end];
         let resolve_after =
-            |it: &str| self.after.resolve(self.moves.file(&importer), it, site.rules);
+            |it: &str| self.after.resolve_source(self.moves.file(&importer), it, site.rules);
         let place = || files.place(file, site.range);
 
-        let new = match before.resolve(&importer, written, site.rules) {
+        let new = match before.resolve_source(&importer, written, site.rules) {
             Resolved::Own(target) => {
                 let wanted = Resolved::Own(self.moves.file(&target).clone());
                 let import = Import { written, importer: &importer, target: &target };
@@ -105,15 +104,16 @@ impl Trees<'_> {
     /// A path from a new folder may find its file by luck, as `..` does through a package's `main`.
     fn changes_its_way(&self, import: &Import<'_>) -> bool {
         let base = Base::of(import.importer, self.moves);
-        let old = base.old.join(import.written).filter(|_| is_relative(import.written));
-        old.is_some_and(|old| !base.fits(import.written, &self.moves.path(&old)))
+        let old = base.old.join(import.written);
+        is_relative(import.written)
+            && old.is_some_and(|old| !base.fits(import.written, &self.moves.path(&old)))
     }
 
     /// Whether the importer and its target end up in different packages, having shared one.
     fn parts_packages(&self, import: &Import<'_>) -> bool {
         let package =
-            |tree: &SourceResolver, file| tree.packages_of(file).next().map(|it| it.folder.clone());
-        let (before, Import { importer, target, .. }) = (&self.files.resolver, import);
+            |tree: &Project, file| tree.owners_of(file).next().map(|it| it.folder.clone());
+        let (before, Import { importer, target, .. }) = (&self.files.project, import);
         package(before, importer) == package(before, target)
             && package(&self.after, self.moves.file(importer))
                 != package(&self.after, self.moves.file(target))
@@ -126,23 +126,23 @@ impl Trees<'_> {
 
     /// Whether Node, or a compiler with Node's rules, would not have taken the old specifier either.
     fn takes_a_bundler(&self, file: FileId, written: &str) -> bool {
-        let (before, path) = (&self.files.resolver, self.files.path(file));
+        let (before, path) = (&self.files.project, self.files.path(file));
         let is_typed = self.files.language(file).is_typescript();
-        let is_native = format_in(before, path) == Format::Module;
+        let is_native = before.format_of(path) == Format::Module;
         let rules = if is_typed || !is_native { Rules::Compiler } else { Rules::Import };
-        before.strict().resolve(path, written, rules) == Resolved::Missing
+        before.resolver.resolve(path, written, rules) == Resolved::Missing
             || (is_typed && is_native && !written.starts_with('#') && !written.ends_with("js"))
     }
 
-    /// What a package's own name loads is for its manifest to say, which may be built later.
+    /// `import '@my/lib'` stays as it is: that package's manifest follows the move.
     fn is_entry_of_its_package(&self, import: &Import<'_>) -> bool {
-        let package = self.files.resolver.package_named(import.written);
+        let package = self.files.project.package_named(import.written);
         package.is_some_and(|it| {
             self.moves.file(import.target).is_within(&self.moves.path(&it.folder))
         })
     }
 
-    /// For a path to what is not the project's own: the same place, from the new folder.
+    /// For a path to an ignored or missing file, such as `../build/a.node`: the way from the new folder.
     fn rebased(&self, importer: &RelPath, written: &str, found: &Resolved) -> Option<String> {
         let base = Base::of(importer, self.moves);
         let Some(old) = base.old.join(written) else {
@@ -157,7 +157,7 @@ impl Trees<'_> {
     fn spellings(&self, import: &Import<'_>, ending: Ending) -> Vec<RelPath> {
         let target = self.moves.file(import.target);
         let mut choices = ending.choices(import.target, target);
-        // A file that spells out another `index` would spell out this one.
+        // A file that has `./b/index` elsewhere gets `./a/index`, and not `./a`.
         let others = self.files.id(import.importer).map_or(&[][..], |it| self.files.specifiers(it));
         if ending == Ending::Bare && others.iter().any(|it| it.specifier.ends_with("/index")) {
             choices.insert(0, Ending::Bare);
@@ -168,15 +168,16 @@ impl Trees<'_> {
     fn relative(&self, import: &Import<'_>) -> Vec<String> {
         let (base, written) = (Base::of(import.importer, self.moves), import.written);
         let mut ending = Ending::of(written, import.target);
-        let before = &self.files.resolver;
-        // Node finds an alias without an extension, but not a path.
+        let before = &self.files.project;
+        // In an ES module `#a` needs no extension, but the `./a.js` that replaces it does.
         let is_nodes =
             written.starts_with('#') || before.package_named(package_name(written)).is_some();
-        if is_nodes && format_in(before, import.importer) == Format::Module {
+        if is_nodes && before.format_of(import.importer) == Format::Module {
             ending = Ending::Emitted;
         }
         let model = if is_relative(written) { written } else { "./_" };
-        let folder = base.old.join(model).filter(|_| ending == Ending::Folder && model == written);
+        let names_folder = ending == Ending::Folder && is_relative(written);
+        let folder = if names_folder { base.old.join(written) } else { None };
         let spellings =
             folder.map(|it| self.moves.path(&it)).into_iter().chain(self.spellings(import, ending));
         let is_file = |path: &RelPath| self.after.view().kind(path.as_str()) != Some(Kind::Folder);
@@ -187,7 +188,7 @@ impl Trees<'_> {
         spellings.map(way).collect()
     }
 
-    /// First those that start as the old one does, then those of any other alias.
+    /// Aliases for the new place, best first: for `@/a`, `@/core/a` comes before `~core/a`.
     fn aliased(&self, import: &Import<'_>) -> Vec<String> {
         let written = import.written.trim_end_matches('/');
         if is_relative(import.written) {
@@ -204,8 +205,8 @@ impl Trees<'_> {
             );
         }
         let mut aliases = self.after.aliases(self.moves.file(import.importer));
-        // What honours one kind of alias may know nothing of another, or of `baseUrl`.
-        let is_package = self.files.resolver.package_named(package_name(written)).is_some();
+        // What resolves `#a` may know nothing of `@/a`, or of `baseUrl`, so keep to the same kind.
+        let is_package = self.files.project.package_named(package_name(written)).is_some();
         aliases.retain(|(key, _)| {
             !is_package && key != "*" && key.starts_with('#') == written.starts_with('#')
         });
@@ -214,7 +215,7 @@ impl Trees<'_> {
             let all = spellings.iter().chain([self.moves.file(import.target)]);
             candidates.extend(all.filter_map(|path| substitute(target, key, path.as_str())));
         }
-        let mut packages = self.after.packages_of(self.moves.file(import.target));
+        let mut packages = self.after.owners_of(self.moves.file(import.target));
         if let Some(package) =
             packages.next().filter(|it| !self.moves.file(import.importer).is_within(&it.folder))
             && let Some(name) = package.manifest.text("name")
@@ -227,13 +228,15 @@ impl Trees<'_> {
     }
 }
 
-/// Each way to cut `written` into a start that stands for a folder, and a tail that `path` shares.
+/// Each start of `written` with the folder of `path` that it may stand for.
+///
+/// For `@/a/b` and `src/a/b`, `@/` stands for `src`, and `@/a/` for `src/a`.
 pub(super) fn shared_roots<'a>(written: &'a str, path: &RelPath) -> Vec<(&'a str, RelPath)> {
     let cuts = [0].into_iter().chain(written.match_indices('/').map(|(slash, _)| slash + 1));
     let root = |cut: usize| {
         let folder = path.as_str().strip_suffix(&written[cut..])?;
         let is_whole = folder.is_empty() || folder.ends_with('/');
-        Some((&written[..cut], RelPath::new(folder).filter(|_| is_whole)?))
+        if is_whole { Some((&written[..cut], RelPath::new(folder)?)) } else { None }
     };
     cuts.filter_map(root).collect()
 }

@@ -1,7 +1,7 @@
 //! Writes a new path in the style of an old one.
 
 use regraft_base::edit::RelPath;
-use regraft_js::modules::module_stem;
+use regraft_js::project::module_stem;
 use regraft_js::syntax::Language;
 
 use super::moves::Moves;
@@ -64,6 +64,7 @@ pub struct Base {
     pub new: RelPath,
 }
 
+/// How many `..` a path starts with.
 fn climbs(path: &str) -> usize {
     path.split('/').filter(|it| !matches!(*it, "" | ".")).take_while(|it| *it == "..").count()
 }
@@ -87,7 +88,8 @@ impl Base {
         is_detour(written, &self.new) && !is_detour(written, &self.old)
     }
 
-    /// The way to `target`, starting with a dot. It keeps the detour and the slash of `written`.
+    /// The way to `target`, starting with a dot. If `written` ends in a slash, or climbs higher than
+    /// it has to, as `../lib/a` does in `lib`, so does the result.
     pub fn way(&self, written: &str, target: &RelPath, moves: &Moves) -> String {
         let has_detour = is_detour(written, &self.old);
         let top = self.old.join(&"../".repeat(climbs(written))).map(|it| moves.path(&it));
@@ -131,7 +133,7 @@ pub fn escaped(text: &str, quote: char) -> String {
     if quote == '`' { text.replace("${", "\\${") } else { text }
 }
 
-/// The folders of a pattern that come before its first wildcard, with their slash, and the rest.
+/// Cuts `lib/a/*.js` into the folders before its first wildcard, `lib/a/`, and the rest.
 pub fn split_glob(pattern: &str) -> Option<(&str, &str)> {
     let wildcard = pattern.find(['*', '{'])?;
     Some(pattern.split_at(pattern[..wildcard].rfind('/').map_or(0, |slash| slash + 1)))

@@ -150,7 +150,10 @@ impl Rename<'_> {
                 Node::Global(_) => {}
             }
         }
-        described.filter(|_| !is_defined).map_or(Ok(()), |at| self.defined_elsewhere(at))
+        match described {
+            Some(at) if !is_defined => self.defined_elsewhere(at),
+            _ => Ok(()),
+        }
     }
 
     fn defined_elsewhere(&self, at: Occurrence) -> Check {
@@ -169,7 +172,7 @@ impl Rename<'_> {
                 return self.collision(declared_at(rival));
             }
         }
-        // A parameter is not asked about the variables of the body, so those are asked about it.
+        // In `function f(a) { let b }`, `a` is a rival of `b` but not `b` of `a`, so ask both ways.
         for (other, declared) in index.scopes.symbols() {
             let is_renamed = |it| renamed.contains(&index.scopes.root(it));
             if index[declared.declaration].text == self.new
@@ -183,7 +186,7 @@ impl Rename<'_> {
         let moving = index.spelt(&self.old).filter(|(_, name)| is_renamed(name));
         for (_, name) in moving.chain(index.spelt(&self.new)) {
             let Target::Lexical { scope, meaning, symbol } = name.target else { continue };
-            // A link in prose has no effect, and nor has any JSDoc in TypeScript.
+            // A captured `{@link a}` breaks nothing, and nor does any JSDoc in TypeScript.
             let is_prose = meaning == Meaning::ANY || files.language(file).is_typescript();
             let mut found = after.resolve(scope, &self.new, meaning).map(|it| after.root(it));
             let Some(captor) = found.find(|it| Some(*it) != symbol) else { continue };
@@ -210,6 +213,7 @@ impl Rename<'_> {
         Ok(())
     }
 
+    /// The new name has to be free, and harmless, in every module that will export it.
     fn check_export(&self, exposure: &Exposure) -> Check {
         let linker = self.search.linker;
         for container in &exposure.containers {
@@ -234,7 +238,7 @@ impl Rename<'_> {
         Ok(())
     }
 
-    /// Another file may set a member that the module itself does not define.
+    /// Another file may have taken the new name, with `require('./a').name = 1`.
     fn check_added_members(&mut self) -> Check {
         if self.extent.exposures.is_empty() {
             return Ok(());

@@ -38,6 +38,7 @@ impl Rename<'_> {
         let files = &self.search.linker.files;
         let (index, text, new) = (files.index(file), files.text(file), &*self.new);
         let mut replacements = BTreeMap::new();
+        // `{ a }` becomes `{ a: b }` if only one side is renamed, and `{ b: a }` becomes `{ b }`.
         for Pair { left, right, joiner } in &index.pairs {
             if names.contains(left) == names.contains(right) {
                 continue;

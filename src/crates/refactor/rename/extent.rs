@@ -1,7 +1,14 @@
 //! How far a rename goes.
 //!
-//! It follows imports and exports for as long as they keep the name. It goes down into a default
-//! import that happens to be spelt the same, but never up from one, nor on from there to an export.
+//! It follows imports and exports for as long as they keep the name, so it stops at `as`.
+//!
+//! ```text
+//! export default function size() {}     // a.js
+//! import size from './a';               // b.js
+//! ```
+//!
+//! A rename in a.js takes b.js along, since it spells the name the same. A rename in b.js stays
+//! there, since an importer may call a default export what it likes.
 
 use std::collections::BTreeSet;
 
@@ -19,13 +26,14 @@ use crate::rename::RenameError;
 pub struct Extent {
     /// All that get the new name.
     pub nodes: BTreeSet<Node>,
-    /// The default exports that lead to some of them.
+    /// The default exports through which it reached a default import of the same name.
     pub carriers: BTreeSet<Node>,
     pub exposures: Vec<Exposure>,
     /// Exports that keep the old name, since something may use it where it cannot be seen.
     pub kept: Vec<Doubt>,
 }
 
+/// An export that keeps its name, as `export { length as size }`, and why.
 pub struct Doubt {
     pub export: Node,
     pub suspect: Place,
@@ -89,6 +97,7 @@ impl Extent {
     }
 }
 
+/// A `this.size` or `anything.size` that may mean the export, and cannot be proved to.
 fn doubt(search: &mut Search<'_>, exposure: &Exposure) -> Option<Doubt> {
     let (suspect, reason) = match exposure.receivers.first() {
         Some(at) => (*at, "its function is exported beside it".to_owned()),
@@ -103,7 +112,7 @@ fn doubt(search: &mut Search<'_>, exposure: &Exposure) -> Option<Doubt> {
     Some(Doubt { export: exposure.node(), suspect, reason })
 }
 
-/// An export that can keep its name, of a module that only something outside the project can load.
+/// Nothing imports a serverless `exports.handler = handler`, so something outside reads that name.
 fn read_outside(
     search: &mut Search<'_>,
     exposure: &Exposure,
@@ -111,11 +120,11 @@ fn read_outside(
 ) -> Option<Doubt> {
     let (linker, Container { file, owner }) = (search.linker, exposure.definer);
     let (export, path) = (exposure.node(), linker.files.path(file));
-    // What a package only passes on is its API, which a rename of the definition is meant to change.
+    // If the package's entry only re-exports the symbol, the rename is meant to change the API.
     let is_local = matches!(selection.node, Node::Binding(own, _) if own == file);
     if owner.is_some()
         || !can_keep(search, &export, selection)
-        || !is_local && linker.files.resolver.is_public_entry(path)
+        || !is_local && linker.files.project.is_public_entry(path)
         || linker.files.is_imported(file)
     {
         return None;
@@ -125,7 +134,7 @@ fn read_outside(
     Some(Doubt { export, suspect: place_of(search, Occurrence { file, name }), reason })
 }
 
-/// An export can keep its name if an alias can bridge it to the symbol that was asked for.
+/// Whether `export { length as size }` could keep the old name while the selection gets the new.
 fn can_keep(search: &mut Search<'_>, export: &Node, selection: &Selection) -> bool {
     let occurrences = search.occurrences(export);
     let is_welded = |at: &Occurrence| search.name(*at).form == Form::Welded;

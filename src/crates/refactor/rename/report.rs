@@ -35,7 +35,7 @@ impl Rename<'_> {
             let modules = exposure.containers.iter().filter(|it| it.owner.is_none());
             let mut paths =
                 modules.flat_map(|it| linker.parts(*it)).map(|it| linker.files.path(it));
-            let entry = paths.find(|path| linker.files.resolver.is_public_entry(path))?;
+            let entry = paths.find(|path| linker.files.project.is_public_entry(path))?;
             let (file, name, _) = linker.definitions(exposure.definer, &self.old).next()?;
             let reason = format!(
                 "The package exports `{}` from {entry}, so its users will break.",
@@ -63,7 +63,7 @@ impl Rename<'_> {
         })
     }
 
-    /// Imports whose source is not the project's to rename.
+    /// Imports from outside the project, which become `import { size as length } from 'dependency'`.
     fn local_aliases(&mut self) -> Vec<Finding> {
         let linker = self.search.linker;
         let mut findings = Vec::new();
@@ -97,6 +97,7 @@ impl Rename<'_> {
         findings
     }
 
+    /// `const Size = ...; type Size = ...` are renamed as one.
     fn type_and_value(&self) -> Option<Finding> {
         let files = &self.search.linker.files;
         let declarations = self.extent.nodes.iter().flat_map(|node| {

@@ -1,18 +1,21 @@
 //! Resolves specifiers as Node and TypeScript do.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use oxc_resolver::{ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery};
+use oxc_resolver::{ResolveError, ResolveOptions, ResolverGeneric, Restriction, TsconfigDiscovery};
 use regraft_base::edit::RelPath;
 use regraft_base::workspace::{Kind, View};
 
+use super::specifier::{is_relative, url_to_path};
 use super::view_fs::ViewFs;
-use crate::syntax::json;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rules {
+    /// `require('./a')` also finds `a.js` and `a/index.js`.
     Require,
+    /// `import './a.js'` has to spell out the file's name.
     Import,
     /// As a compiler or bundler finds sources: more extensions, `.js` for `.ts`, and tsconfig's `paths`.
     Compiler,
@@ -34,26 +37,26 @@ pub struct Resolver {
     require: ResolverGeneric<ViewFs>,
     import: ResolverGeneric<ViewFs>,
     compiler: ResolverGeneric<ViewFs>,
+    /// For the `extends` of a tsconfig.
+    extends: ResolverGeneric<ViewFs>,
     /// Unlike `compiler`, it finds no tsconfig for a file that none includes.
     owners: OnceLock<ResolverGeneric<ViewFs>>,
-}
-
-pub fn is_relative(specifier: &str) -> bool {
-    matches!(specifier, "." | "..") || specifier.starts_with("./") || specifier.starts_with("../")
-}
-
-/// The `a` of `a/b`, and the `@a/b` of `@a/b/c`.
-pub fn package_name(specifier: &str) -> &str {
-    let slash = specifier.match_indices('/').nth(usize::from(specifier.starts_with('@')));
-    slash.map_or(specifier, |(at, _)| &specifier[..at])
 }
 
 fn strings(items: &[&str]) -> Vec<String> {
     items.iter().map(|item| (*item).to_owned()).collect()
 }
 
+/// Node takes `..` for a folder, where the resolver would first try `..` + `.js`.
+fn with_folder_slash(specifier: &str) -> Cow<'_, str> {
+    match specifier.rsplit('/').next() {
+        Some("." | "..") => format!("{specifier}/").into(),
+        _ => specifier.into(),
+    }
+}
+
 impl Resolver {
-    pub fn new(view: View) -> Self {
+    pub(crate) fn new(view: View) -> Self {
         let options = |condition| ResolveOptions {
             condition_names: strings(&["node", "module-sync", condition]),
             builtin_modules: true,
@@ -74,7 +77,17 @@ impl Resolver {
             ],
             ..options("require")
         });
-        Self { view, require, import, compiler, owners: OnceLock::new() }
+        let extends = require.clone_with_options(ResolveOptions {
+            extensions: strings(&[".json"]),
+            main_fields: strings(&["tsconfig", "main"]),
+            main_files: strings(&["tsconfig"]),
+            restrictions: vec![Restriction::Fn(Arc::new(|path| {
+                path.extension().is_some_and(|extension| extension == "json")
+            }))],
+            builtin_modules: false,
+            ..options("require")
+        });
+        Self { view, require, import, compiler, extends, owners: OnceLock::new() }
     }
 
     pub fn view(&self) -> &View {
@@ -95,7 +108,7 @@ impl Resolver {
             return None;
         }
         let is_url = rules == Rules::Import && specifier.contains(['?', '#', '%']);
-        let specifier = if is_url { &url_to_path(specifier)? } else { specifier };
+        let specifier = if is_url { &*url_to_path(specifier)? } else { specifier };
         let path = file.sibling(specifier)?;
         match self.view.kind(path.as_str()) {
             Some(Kind::File) => Some(Resolved::Own(path)),
@@ -108,12 +121,11 @@ impl Resolver {
         }
     }
 
+    /// Resolves from any file, such as a dependency's.
     pub fn resolve_from(&self, file: &Path, specifier: &str, rules: Rules) -> Resolved {
         let folder = file.parent().unwrap_or(file);
-        // Node takes these for folders, where the resolver would try `..` + `.js` first.
-        let is_folder = matches!(specifier.rsplit('/').next(), Some("." | ".."));
-        let specifier = if is_folder { &format!("{specifier}/") } else { specifier };
-        // To `require`, these are characters of a file name. The resolver takes `\0#` for a plain `#`.
+        let specifier = &*with_folder_slash(specifier);
+        // In `require('./a#b')` the `#` is part of the name, which the resolver spells `\0#`.
         let escaped = |specifier: &str| {
             if is_relative(specifier) {
                 specifier.replace('#', "\0#")
@@ -151,7 +163,7 @@ impl Resolver {
     }
 
     /// The `paths` and the `baseUrl` in force for `file`, as patterns with their targets.
-    pub fn compiler_aliases(
+    pub(super) fn compiler_aliases(
         &self,
         file: &RelPath,
         jsconfig: Option<&RelPath>,
@@ -184,21 +196,14 @@ impl Resolver {
         module.to_ascii_lowercase().starts_with("node")
     }
 
-    /// The `outDir` and the `rootDir` of a tsconfig.
-    pub fn compiler_folders(&self, tsconfig: &RelPath) -> (Option<RelPath>, Option<RelPath>) {
-        let settings = self.settings(tsconfig);
-        let folder =
-            |key| tsconfig.sibling(settings.as_ref()?.get("compilerOptions")?.get(key)?.as_str()?);
-        (folder("outDir"), folder("rootDir"))
-    }
-
-    /// What a tsconfig says itself, without those that it extends.
-    pub fn settings(&self, tsconfig: &RelPath) -> Option<serde_json::Value> {
-        json::read_lenient(self.view.read(tsconfig)?).ok()
+    /// The base that `"extends": name` means in the tsconfig `file`.
+    pub(super) fn resolve_extends(&self, file: &Path, name: &str) -> Option<PathBuf> {
+        let found = self.extends.resolve(file.parent()?, &with_folder_slash(name)).ok()?;
+        Some(found.into_path_buf())
     }
 
     /// The text of a resolved file.
-    pub fn read(&self, file: &Path) -> Option<std::sync::Arc<str>> {
+    pub fn read(&self, file: &Path) -> Option<Arc<str>> {
         match self.classify(file.to_owned()) {
             Resolved::Own(path) => self.view.read(&path).cloned(),
             _ => self.view.base().read_outside(file).ok().map(Into::into),
@@ -212,18 +217,4 @@ impl Resolver {
             Resolved::Builtin(_) | Resolved::Missing => None,
         }
     }
-}
-
-/// An import's specifier is a URL: it may have a query, a fragment and percent escapes.
-fn url_to_path(specifier: &str) -> Option<String> {
-    if specifier.starts_with('#') {
-        return Some(specifier.to_owned());
-    }
-    let mut pieces = specifier.split(['?', '#']).next()?.split('%');
-    let mut bytes = pieces.next()?.as_bytes().to_vec();
-    for piece in pieces {
-        bytes.push(u8::from_str_radix(piece.get(..2)?, 16).ok()?);
-        bytes.extend(piece[2..].bytes());
-    }
-    String::from_utf8(bytes).ok()
 }

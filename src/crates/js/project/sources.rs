@@ -3,85 +3,23 @@
 //! Beyond what Node and TypeScript resolve, that takes `jsconfig.json`, workspace packages that are
 //! not linked, and entries that point into a build's output.
 
-use std::sync::OnceLock;
+use std::cmp::Reverse;
 
 use regraft_base::edit::RelPath;
-use regraft_base::workspace::{Kind, View};
-use rustc_hash::FxHashMap;
+use regraft_base::workspace::Kind;
 
-use super::{Manifest, Resolved, Resolver, Rules, is_relative, package_name};
+use super::{
+    ENTRY_FIELDS, Package, Project, Resolved, Rules, Tsconfig, is_relative, module_stem,
+    package_name, substitute,
+};
 use crate::syntax::Language;
 
-/// The fields of `package.json` that say what loading the package gives.
-pub const ENTRY_FIELDS: [&str; 7] =
-    ["source", "exports", "types", "typings", "module", "main", "browser"];
+/// Folders that a build puts between its output folder and its files, as in `dist/esm/index.js`.
 const OUTPUT_FORMATS: [&str; 8] = ["cjs", "commonjs", "es", "esm", "esm5", "mjs", "src", "types"];
 
-pub struct Package {
-    pub folder: RelPath,
-    pub manifest: Manifest,
-}
-
-pub struct SourceResolver {
-    resolver: Resolver,
-    /// Every `package.json`, `tsconfig.json` and `jsconfig.json`.
-    configurations: Vec<RelPath>,
-    packages: OnceLock<FxHashMap<RelPath, Package>>,
-}
-
-/// The name without its extension, of which `.d.ts` is one.
-pub fn module_stem(name: &str) -> &str {
-    let stem = name.rsplit_once('.').map(|it| it.0).filter(|stem| !stem.is_empty()).unwrap_or(name);
-    if name.ends_with("ts") { stem.strip_suffix(".d").unwrap_or(stem) } else { stem }
-}
-
-impl SourceResolver {
-    /// `files` are those of the view.
-    pub fn new<'a>(view: View, files: impl Iterator<Item = &'a RelPath>) -> Self {
-        let is_configuration = |path: &&RelPath| {
-            path.as_str().ends_with(".json")
-                && matches!(path.file_name(), "package.json" | "tsconfig.json" | "jsconfig.json")
-        };
-        let configurations = files.filter(is_configuration).cloned().collect();
-        Self { resolver: Resolver::new(view), configurations, packages: OnceLock::new() }
-    }
-
-    pub fn view(&self) -> &View {
-        self.resolver.view()
-    }
-
-    /// Resolves only what the runtime or the compiler would.
-    pub fn strict(&self) -> &Resolver {
-        &self.resolver
-    }
-
-    fn is_file(&self, path: &str) -> bool {
-        self.view().kind(path) == Some(Kind::File)
-    }
-
-    pub fn configurations(&self) -> &[RelPath] {
-        &self.configurations
-    }
-
-    fn packages(&self) -> &FxHashMap<RelPath, Package> {
-        self.packages.get_or_init(|| {
-            let manifests = self.configurations.iter().filter(|it| it.stem() == "package");
-            let read = |path: &RelPath| {
-                let manifest = Manifest::parse(self.view().read(path)?).ok()?;
-                let folder = path.parent();
-                (!manifest.is_marker()).then(|| (folder.clone(), Package { folder, manifest }))
-            };
-            manifests.filter_map(read).collect()
-        })
-    }
-
-    /// The packages around `path`, nearest first.
-    pub fn packages_of<'a>(&'a self, path: &'a RelPath) -> impl Iterator<Item = &'a Package> {
-        path.ancestors().filter_map(|folder| self.packages().get(folder))
-    }
-
+impl Project {
     /// `rules` tells an `import` from a `require`. The file's language decides the rest.
-    pub fn resolve(&self, file: &RelPath, specifier: &str, rules: Rules) -> Resolved {
+    pub fn resolve_source(&self, file: &RelPath, specifier: &str, rules: Rules) -> Resolved {
         let is_typed = Language::of(file).is_some_and(Language::is_typescript);
         if is_typed && let Some(sibling) = self.typed_sibling(file, specifier) {
             return Resolved::Own(sibling);
@@ -92,12 +30,13 @@ impl SourceResolver {
         let source = match &found {
             Resolved::Builtin(_) => None,
             Resolved::Own(_) => return found,
+            Resolved::Foreign(_) if is_relative(specifier) => None,
+            // A package of the workspace whose entry is built, and ignored by git.
             Resolved::Foreign(path) => {
                 let inside = self.view().relative(path).filter(|it| !it.contains("node_modules/"));
-                let output = inside.and_then(RelPath::new).filter(|_| !is_relative(specifier));
-                output.and_then(|output| self.source_of(&output))
+                inside.and_then(RelPath::new).and_then(|output| self.source_of(&output))
             }
-            Resolved::Missing if is_relative(specifier) => self.probe_types(file, specifier),
+            Resolved::Missing if is_relative(specifier) => self.tsx_behind_jsx(file, specifier),
             Resolved::Missing => {
                 self.through_aliases(file, specifier).or_else(|| self.in_package(specifier))
             }
@@ -114,17 +53,17 @@ impl SourceResolver {
         let path = file.sibling(stem.unwrap_or(specifier))?;
         let with = |ending: &&str| {
             let candidate = [path.as_str(), ending].concat();
-            self.is_file(&candidate).then(|| RelPath::new(&candidate)).flatten()
+            if self.is_file(&candidate) { RelPath::new(&candidate) } else { None }
         };
         [".ts", ".tsx"].iter().find_map(with).or_else(|| {
             let rivals = [".js", ".jsx", ".d.ts", ".json", "/package.json"];
             let is_plain_folder = stem.is_none() && rivals.iter().find_map(with).is_none();
-            ["/index.ts", "/index.tsx"].iter().filter(|_| is_plain_folder).find_map(with)
+            if is_plain_folder { ["/index.ts", "/index.tsx"].iter().find_map(with) } else { None }
         })
     }
 
-    /// A `.jsx` that stands for a `.tsx`.
-    fn probe_types(&self, file: &RelPath, specifier: &str) -> Option<RelPath> {
+    /// `import './a.jsx'` may mean `a.tsx`.
+    fn tsx_behind_jsx(&self, file: &RelPath, specifier: &str) -> Option<RelPath> {
         let path = file.sibling(&format!("{}.tsx", specifier.strip_suffix(".jsx")?))?;
         self.is_file(path.as_str()).then_some(path)
     }
@@ -149,7 +88,7 @@ impl SourceResolver {
             file.ancestors().filter_map(|it| RelPath::new(it)?.join("jsconfig.json"));
         let jsconfig = jsconfigs.find(|path| self.is_file(path.as_str()));
         let mut aliases = self.resolver.compiler_aliases(file, jsconfig.as_ref());
-        if let Some(Package { folder, manifest }) = self.packages_of(file).next() {
+        if let Some(Package { folder, manifest, .. }) = self.owners_of(file).next() {
             for (key, targets) in manifest.mappings("imports") {
                 let paths = targets.into_iter().filter(|it| is_relative(it));
                 let paths = paths.filter_map(|target| folder.join(target));
@@ -161,26 +100,20 @@ impl SourceResolver {
 
     fn through_aliases(&self, file: &RelPath, specifier: &str) -> Option<RelPath> {
         let mut aliases = self.aliases(file);
-        aliases.sort_by_key(|(key, _)| std::cmp::Reverse(key.find('*').unwrap_or(usize::MAX)));
+        aliases.sort_by_key(|(key, _)| most_specific_first(key));
         aliases.iter().find_map(|(key, target)| {
             let path = RelPath::new(&substitute(key, target, specifier)?)?;
             self.probe(&path).or_else(|| self.source_of(&path))
         })
     }
 
-    /// The one package of the workspace that has this name.
-    pub fn package_named(&self, name: &str) -> Option<&Package> {
-        let mut named =
-            self.packages().values().filter(|it| it.manifest.text("name") == Some(name));
-        named.next().filter(|_| named.next().is_none())
-    }
-
+    /// For `import '@my/lib/a'`, where that package is in the workspace and is not linked.
     fn in_package(&self, specifier: &str) -> Option<RelPath> {
         let name = package_name(specifier);
-        let Package { folder, manifest } = self.package_named(name)?;
+        let Package { folder, manifest, .. } = self.package_named(name)?;
         let subpath = format!(".{}", &specifier[name.len()..]);
         let mut exports = manifest.mappings("exports");
-        exports.sort_by_key(|(key, _)| std::cmp::Reverse(key.find('*').unwrap_or(usize::MAX)));
+        exports.sort_by_key(|(key, _)| most_specific_first(key));
         let mut entries: Vec<String> = exports
             .iter()
             .flat_map(|(key, targets)| {
@@ -197,33 +130,23 @@ impl SourceResolver {
         paths.find_map(|path| self.probe(&path).or_else(|| self.source_of(&path)))
     }
 
-    /// The source that a build turns into `output`: by tsconfig's `outDir`, or else in `src`.
-    /// With no `rootDir`, the folders that it includes are tried too.
+    /// The source that a build turns into `output`: `src/a.ts` for `dist/a.js` or `dist/esm/a.js`.
     pub fn source_of(&self, output: &RelPath) -> Option<RelPath> {
-        let folder = &self.packages_of(output).next()?.folder;
+        let package = self.owners_of(output).next()?;
         let bare = output.sibling(module_stem(output.file_name()))?;
-        let (output_folder, root) = self.resolver.compiler_folders(&folder.child("tsconfig.json"));
-        let (_, below_first) = bare.below(folder)?.split_once('/')?;
+        let (_, below_first) = bare.below(&package.folder)?.split_once('/')?;
         let below_format = below_first.split_once('/').filter(|it| OUTPUT_FORMATS.contains(&it.0));
-        let declared = output_folder.and_then(|it| bare.below(&it));
-        let roots = root.map(|it| vec![it]).unwrap_or_else(|| {
-            let settings =
-                self.resolver.settings(&folder.child("tsconfig.json")).unwrap_or_default();
-            let include = settings["include"].as_array().into_iter().flatten();
-            let included = include.filter_map(|it| folder.join(it.as_str()?.split('*').next()?));
-            [folder.child("src")]
-                .into_iter()
-                .chain(included.filter(|_| declared.is_some()))
-                .collect()
-        });
+        let tsconfig = self.tsconfig_of(package);
+        let below_out_dir = tsconfig.and_then(|it| bare.below(it.out_dir.as_ref()?));
+        let roots = source_roots(&package.folder, tsconfig, below_out_dir.is_some());
         let mut tails =
-            [declared, Some(below_first), below_format.map(|it| it.1)].into_iter().flatten();
+            [below_out_dir, Some(below_first), below_format.map(|it| it.1)].into_iter().flatten();
         tails.find_map(|tail| roots.iter().find_map(|root| self.probe(&root.join(tail)?)))
     }
 
     /// Whether a package that may be published names `file`, or what is built from it, as an entry.
     pub fn is_public_entry(&self, file: &RelPath) -> bool {
-        let Some(Package { folder, manifest }) = self.packages_of(file).next() else {
+        let Some(Package { folder, manifest, .. }) = self.owners_of(file).next() else {
             return false;
         };
         let mut entries: Vec<_> = ENTRY_FIELDS.iter().flat_map(|it| manifest.strings(it)).collect();
@@ -236,14 +159,64 @@ impl SourceResolver {
         };
         manifest.is_published() && entries.iter().filter_map(|it| folder.join(it)).any(leads_here)
     }
+
+    fn is_file(&self, path: &str) -> bool {
+        self.view().kind(path) == Some(Kind::File)
+    }
 }
 
-/// `target` with its `*` replaced by what the `*` of `pattern` stands for in `text`.
-pub fn substitute(pattern: &str, target: &str, text: &str) -> Option<String> {
-    match pattern.split_once('*') {
-        Some((start, end)) => {
-            Some(target.replace('*', text.strip_prefix(start)?.strip_suffix(end)?))
+/// The folders whose layout the output of the package in `folder` may copy, likeliest first.
+fn source_roots(
+    folder: &RelPath,
+    tsconfig: Option<&Tsconfig>,
+    is_in_out_dir: bool,
+) -> Vec<RelPath> {
+    let mut roots = vec![folder.child("src")];
+    match tsconfig {
+        Some(Tsconfig { root_dir: Some(root), .. }) if root.is_within(folder) => {
+            return vec![root.clone()];
         }
-        None => (pattern == text).then(|| target.to_owned()),
+        // A monorepo's shared base often has `"rootDir": "."`, which a package's bundler ignores.
+        Some(Tsconfig { root_dir: Some(root), .. }) => roots.push(root.clone()),
+        Some(Tsconfig { include, .. }) if is_in_out_dir => {
+            let folder_of = |pattern: &RelPath| RelPath::new(pattern.as_str().split('*').next()?);
+            roots.extend(include.iter().filter_map(folder_of));
+        }
+        _ => {}
+    }
+    roots
+}
+
+/// Sorts the keys of `paths` or `exports`: exact ones first, then `@/a/*` before `@/*`.
+fn most_specific_first(key: &str) -> Reverse<usize> {
+    Reverse(key.find('*').unwrap_or(usize::MAX))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::project::testing::{Tree, path};
+
+    #[test]
+    fn an_inherited_out_dir_leads_back_to_the_source() {
+        let tree = Tree::new(&[
+            ("package.json", r#"{ "name": "a" }"#),
+            ("base.json", r#"{ "compilerOptions": { "outDir": "out/js", "rootDir": "lib" } }"#),
+            ("tsconfig.json", r#"{ "extends": "./base" }"#),
+            ("lib/a.ts", ""),
+        ]);
+        assert_eq!(tree.project().source_of(&path("out/js/a.d.ts")), Some(path("lib/a.ts")));
+    }
+
+    #[test]
+    fn a_root_dir_of_the_whole_monorepo_does_not_hide_src() {
+        let tree = Tree::new(&[
+            ("base.json", r#"{ "compilerOptions": { "rootDir": "." } }"#),
+            ("index.js", ""),
+            ("a/package.json", r#"{ "name": "a" }"#),
+            ("a/tsconfig.json", r#"{ "extends": "../base" }"#),
+            ("a/src/index.ts", ""),
+        ]);
+        let source = tree.project().source_of(&path("a/dist/index.js"));
+        assert_eq!(source, Some(path("a/src/index.ts")));
     }
 }

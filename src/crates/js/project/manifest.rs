@@ -1,27 +1,15 @@
-//! `package.json`, and the format that it gives the files below it.
+//! What a `package.json` says.
 
-use regraft_base::edit::RelPath;
-use regraft_base::workspace::{View, Workspace};
+use std::path::Path;
+
 use serde_json::Value;
 
+use super::Format;
 use crate::syntax::json;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    CommonJs,
-    Module,
-}
-
-impl Format {
-    /// The format that an extension gives a file in any scope.
-    pub fn fixed_by(extension: &str) -> Option<Self> {
-        match extension {
-            "cjs" | "cts" => Some(Self::CommonJs),
-            "mjs" | "mts" => Some(Self::Module),
-            _ => None,
-        }
-    }
-}
+/// The fields that say what loading the package gives.
+pub const ENTRY_FIELDS: [&str; 7] =
+    ["source", "exports", "types", "typings", "module", "main", "browser"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Manifest(Value);
@@ -35,13 +23,14 @@ impl Manifest {
         }
     }
 
-    /// The nearest one that is not inside the workspace.
-    pub fn above(workspace: &Workspace) -> Option<Self> {
-        let above = workspace.root().ancestors().skip(1);
-        let mut folders = above.take_while(|dir| !dir.ends_with("node_modules"));
-        let text =
-            folders.find_map(|dir| workspace.read_outside(&dir.join("package.json")).ok())?;
-        Self::parse(&text).ok()
+    /// The nearest above an absolute `path`. Like Node, it looks no further than a `node_modules`.
+    pub(crate) fn nearest<T: AsRef<str>>(
+        path: &Path,
+        read: impl Fn(&Path) -> Option<T>,
+    ) -> Option<Self> {
+        let mut folders = path.ancestors().skip(1).take_while(|dir| !dir.ends_with("node_modules"));
+        let text = folders.find_map(|dir| read(&dir.join("package.json")))?;
+        Self::parse(text.as_ref()).ok()
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
@@ -60,7 +49,7 @@ impl Manifest {
         if self.text("type") == Some("module") { Format::Module } else { Format::CommonJs }
     }
 
-    /// It is only there to set the format of its folder.
+    /// It only sets the format of its folder: `{ "type": "module" }`.
     pub fn is_marker(&self) -> bool {
         self.0.as_object().is_some_and(|object| object.len() == 1 && object.contains_key("type"))
     }
@@ -84,6 +73,8 @@ impl Manifest {
     }
 
     /// The subpaths of `exports` or `imports`, each with its targets under any condition.
+    ///
+    /// `{ "import": "./a.mjs", "require": "./a.cjs" }` is the one subpath `.` with two targets.
     pub fn mappings(&self, key: &str) -> Vec<(&str, Vec<&str>)> {
         match self.get(key) {
             Some(Value::Object(map)) if map.keys().any(|key| key.starts_with(['.', '#'])) => {
@@ -106,19 +97,5 @@ fn strings(value: &Value) -> Vec<&str> {
         Value::Array(items) => items.iter().flat_map(strings).collect(),
         Value::Object(entries) => entries.values().flat_map(strings).collect(),
         _ => Vec::new(),
-    }
-}
-
-/// The format of the files in `folder` whose extension leaves it open.
-pub fn format_of(view: &View, folder: &RelPath) -> Format {
-    let mut folder = folder.clone();
-    loop {
-        if let Some(text) = view.read(&folder.child("package.json")) {
-            return Manifest::parse(text).unwrap_or_default().format();
-        }
-        if folder.is_root() {
-            return Manifest::above(view.base()).unwrap_or_default().format();
-        }
-        folder = folder.parent();
     }
 }
