@@ -6,7 +6,6 @@ mod cli;
 mod doctor;
 mod edit;
 mod emit;
-mod fixtures;
 mod http;
 mod ignored;
 mod jobs;

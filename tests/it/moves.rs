@@ -1,21 +1,6 @@
-//! Each file in `testdata/moves` is a small project with commands, as described in `symbols.rs`.
+//! `regraft move`, on what the fixtures in `testdata/moves` cannot hold.
 
 use crate::support::{Project, RunExt};
-
-crate::symbols::transcripts! {
-    "moves":
-    aliases
-    commonjs
-    companions
-    constants
-    inferred_root
-    manifest
-    own_folder
-    refusals
-    reported
-    typescript
-    workspaces
-}
 
 #[test]
 fn carries_modes_and_bytes_that_are_not_text() {

@@ -1,7 +1,4 @@
-//! `regraft rewrite`.
-//!
-//! A case in `testdata/rewrite` is `=== FILE: TITLE`, a pattern or `rule: YAML`, `-->` and the
-//! replacement, then `---` and the source. Its snapshot has the result.
+//! `regraft rewrite`, beyond the fixtures in `testdata/rewrite`.
 
 use std::fs;
 
@@ -9,80 +6,12 @@ use serde_json::json;
 
 use crate::support::{Project, RunExt, Server};
 
-fn check(topic: &str) {
-    let path = format!("{}/testdata/rewrite/{topic}.txt", env!("CARGO_MANIFEST_DIR"));
-    let (cases, project) = (fs::read_to_string(path).unwrap(), Project::new(&[]));
-    let results = cases.split("=== a.").skip(1).enumerate().map(|(index, case)| {
-        let (heading, case) = case.split_once('\n').unwrap();
-        let (extension, title) = heading.split_once(": ").unwrap();
-        let (call, source) = case.split_once("\n---\n").unwrap();
-        let file = format!("{index}/a.{extension}");
-        project.write(&file, source);
-        let result = rewrite(&project, &index.to_string(), call);
-        let after = project.read(&file);
-        assert_eq!(missing_comments(source, &after, call), [] as [&str; 0], "{title}");
-        format!("=== {title}\n{after}{result}")
-    });
-    insta::assert_snapshot!(topic, results.collect::<String>());
-}
-
-/// Applies the patch, and returns what the command reports.
-fn rewrite(project: &Project, folder: &str, call: &str) -> String {
-    let mut command = project.regraft(&["rewrite", "--json"]);
-    let call = call.strip_prefix("rule: ").inspect(|_| _ = command.arg("--rule")).unwrap_or(call);
-    command.arg("--").args(call.trim_start_matches("|\n").split("\n-->\n"));
-    let run = command.current_dir(project.root.join(folder)).run();
-    if run.status != Some(0) {
-        return format!("! {}\n", run.stderr.lines().next().unwrap());
-    }
-    let document = run.json();
-    let diff = document["diff"].as_str().unwrap();
-    assert!(!diff.is_empty(), "{call}\n{document:#}");
-    project.apply(diff);
-    let findings = document["findings"].as_array().unwrap().iter();
-    let describe = |it: &serde_json::Value| {
-        let [code, reason] = ["code", "reason"].map(|key| it[key].as_str().unwrap());
-        let mark = if it["level"] == "review" { '?' } else { '!' };
-        format!("{mark} line {} {code}: {reason}\n", it["line"])
-    };
-    findings.map(describe).collect()
-}
-
-fn missing_comments<'a>(before: &'a str, after: &str, call: &str) -> Vec<&'a str> {
-    let blocks = before.match_indices("/*").map(|(at, _)| before[at..].split("*/").next().unwrap());
-    let lines = before.lines().filter_map(|line| Some(&line[line.find("//")?..]));
-    let is_target = call.contains("kind: comment");
-    blocks.chain(lines).filter(|comment| !is_target && !after.contains(comment)).collect()
-}
-
 #[test]
-fn adds_parentheses_where_precedence_needs_them() {
-    check("precedence");
-}
-
-#[test]
-fn keeps_comments() {
-    check("comments");
-}
-
-#[test]
-fn keeps_the_layout_and_indents_what_moves() {
-    check("layout");
-}
-
-#[test]
-fn fits_statements_into_their_place() {
-    check("statements");
-}
-
-#[test]
-fn reports_captures_that_would_mean_something_else() {
-    check("hazards");
-}
-
-#[test]
-fn reports_what_only_looks_like_a_match() {
-    check("near_misses");
+fn a_rule_can_take_the_place_of_a_pattern() {
+    let project = Project::new(&[("a.js", "f(1);\nf(b);\n")]);
+    let rule = "rule: { kind: number, pattern: $N }";
+    project.apply(&project.regraft(&["rewrite", "--rule", rule, "g($N)"]).run().success().stdout);
+    assert_eq!(project.read("a.js"), "f(g(1));\nf(b);\n");
 }
 
 #[test]

@@ -1,113 +1,24 @@
-//! Each file in `testdata/symbols` is a small project with commands, and its snapshot is their replies.
-//!
-//! A fixture opens with what it is about, then its commands, each after a `$`, then its files, each
-//! under a `--- path` line. Every command starts from those files. A `run:` command has to print the
-//! same after a patch as before it, and the opposite command has to restore every byte, unless the
-//! line ends in `# one way`.
+//! `regraft refs` and `regraft rename`, beyond the fixtures in `testdata/symbols`.
 
-use std::fmt::Write;
-use std::fs;
-
-use serde_json::Value;
+use serde_json::json;
 
 use crate::support::{Project, RunExt};
 
-macro_rules! transcripts {
-    ($folder:literal: $($name:ident)*) => {
-        const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/testdata/", $folder);
+#[test]
+fn a_line_picks_one_of_two_symbols_with_a_name() {
+    let project = Project::new(&[("a.js", "const size = 1;\nexports.f = (size) => size;\n")]);
+    project.regraft(&["refs", "a.js", "size"]).run().fails(1, "is ambiguous in a.js");
 
-        $(#[test]
-        fn $name() {
-            let fixture = format!("{FOLDER}/{}.txt", stringify!($name));
-            insta::assert_snapshot!(crate::symbols::transcript(&fixture));
-        })*
+    let found = project.regraft(&["refs", "a.js", "size", "--line", "2", "--json"]).run();
+    let references = found.success().json()["references"].take();
+    let places: Vec<_> =
+        references.as_array().unwrap().iter().map(|it| [&it["line"], &it["column"]]).collect();
+    assert_eq!(json!(places), json!([[2, 14], [2, 23]]));
+    assert_eq!(references[0]["role"], "declaration");
 
-        #[test]
-        fn every_fixture_is_a_test() {
-            for entry in std::fs::read_dir(FOLDER).unwrap() {
-                let name = entry.unwrap().file_name().into_string().unwrap();
-                let listed = [$(stringify!($name)),*];
-                assert!(name.strip_suffix(".txt").is_none_or(|it| listed.contains(&it)), "{name} is not listed");
-            }
-        }
-    };
-}
-pub(crate) use transcripts;
-
-transcripts! {
-    "symbols":
-    commonjs
-    declarations
-    es_modules
-    globals
-    jsdoc
-    jsx
-    outside_users
-    receivers
-    scopes
-    static_loads
-    types
-    unseen
-    workspaces
-}
-
-pub fn transcript(fixture: &str) -> String {
-    let text = fs::read_to_string(fixture).unwrap();
-    let mut sections = text.split("\n--- ");
-    let header = sections.next().unwrap();
-    let project = Project::new(&[]);
-    for section in sections {
-        let (path, content) = section.split_once('\n').unwrap();
-        project.write(path, format!("{}\n", content.trim_end_matches('\n')));
-    }
-    project.shell("git add -A").success();
-    let program = header.lines().find_map(|line| line.strip_prefix("run: "));
-    let run = || program.map(|program| project.shell(program).success().stdout);
-    let printed = run();
-    assert_ne!(printed.as_deref(), Some(""), "the command has to print something to compare");
-
-    let mut transcript = String::new();
-    for line in header.lines().filter_map(|line| line.strip_prefix("$ ")) {
-        let command = line.trim_end_matches("# one way");
-        let mut arguments: Vec<_> = command.split_whitespace().chain(["--json"]).collect();
-        let reply = project.regraft(&arguments).run();
-        writeln!(transcript, "$ {}", command.trim_end()).unwrap();
-        if reply.status != Some(0) {
-            let message = reply.stderr.replace(project.root.to_str().unwrap(), "[root]");
-            writeln!(transcript, "exit {}\n{message}", reply.status.unwrap()).unwrap();
-            continue;
-        }
-        let result = reply.json();
-        writeln!(transcript, "{}", describe(&result)).unwrap();
-        let Some(diff) = result["diff"].as_str() else { continue };
-        project.apply(diff);
-        assert_eq!(run(), printed, "after {command}");
-        if command == line {
-            let last = if arguments[0] == "move" { 2 } else { 3 };
-            arguments.swap(last - 1, last);
-            let reverse = project.regraft(&arguments).run().success().json();
-            project.apply(reverse["diff"].as_str().unwrap());
-            let left = project.shell("git diff; git ls-files --others --exclude-standard").stdout;
-            assert_eq!(left, "", "undoing {command}");
-        }
-        project.shell("git checkout -q . && git clean -fdq").success();
-    }
-    transcript
-}
-
-fn describe(result: &Value) -> String {
-    let text = |value: &Value| value.as_str().unwrap().to_owned();
-    let place = |it: &Value| format!("{}:{}:{}", text(&it["file"]), it["line"], it["column"]);
-    let list = |key: &str| result[key].as_array().into_iter().flatten();
-    let references = list("references")
-        .map(|it| format!("{} {}: {}", place(it), text(&it["role"]), text(&it["text"])));
-    let changes = result["diff"].as_str().unwrap_or_default().lines().filter_map(|line| {
-        let is_added = line.starts_with('+') && !line.starts_with("+++");
-        line.strip_prefix("diff --git ").or(is_added.then_some(line)).map(str::to_owned)
-    });
-    let findings = list("findings")
-        .map(|it| format!("! {} {}: {}", place(it), text(&it["code"]), text(&it["reason"])));
-    references.chain(changes).chain(findings).map(|line| line + "\n").collect()
+    let rename = ["rename", "a.js", "size", "count", "--line", "2"];
+    project.apply(&project.regraft(&rename).run().success().stdout);
+    assert_eq!(project.read("a.js"), "const size = 1;\nexports.f = (count) => count;\n");
 }
 
 #[test]
