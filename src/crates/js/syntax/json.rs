@@ -1,4 +1,4 @@
-//! Edits JSON, with or without comments, and keeps its formatting.
+//! Reads JSON into plain data. `config` reads it with ranges, and edits it.
 
 use jsonc_parser::ast::{Array, Object, ObjectProp, StringLit, Value};
 use jsonc_parser::common::Ranged;
@@ -28,6 +28,7 @@ pub fn read_lenient(text: &str) -> Result<serde_json::Value, String> {
     value.map(|value| value.unwrap_or(serde_json::json!({}))).map_err(|error| error.to_string())
 }
 
+// SWITCH: lead, project. All from here on is replaced by `config`.
 pub fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }

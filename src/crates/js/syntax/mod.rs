@@ -1,7 +1,8 @@
-//! One file's text: parsing, scopes, its own style, and printing new nodes.
+//! One file's text: its script blocks, parsing, scopes, its own style, and printing new nodes.
 //!
 //! Must never know: other files.
 
+mod blocks;
 pub mod budget;
 mod depth;
 pub mod expr;
@@ -13,7 +14,10 @@ pub mod print;
 mod source;
 mod style;
 
+pub use blocks::{Attribute, ScriptBlock, script_blocks};
 pub use depth::require_shallow;
-pub use parse::{Goal, Language, Parsed, SyntaxError, parse, range, require_verifiable};
+pub use parse::{
+    Goal, Language, Parsed, SyntaxError, parse, parse_blocks, range, require_verifiable,
+};
 pub use source::Source;
 pub use style::Style;

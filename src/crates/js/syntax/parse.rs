@@ -8,10 +8,11 @@ use oxc_span::SourceType;
 use regraft_base::edit::{Range, RelPath};
 use swc_common::comments::SingleThreadedComments;
 use swc_common::{BytePos, GLOBALS, Globals, Mark, Spanned, SyntaxContext};
-use swc_ecma_ast::Program;
+use swc_ecma_ast::{Module, Program};
 use swc_ecma_parser::{EsSyntax, FlowSyntax, Lexer, Parser, StringInput, Syntax, TsSyntax};
 use swc_ecma_visit::VisitMutWith;
 
+use super::ScriptBlock;
 use super::budget::swc::Metered;
 use super::budget::{self, Overspent};
 use super::depth::{require_shallow, require_shallow_heritage};
@@ -100,6 +101,17 @@ pub struct SyntaxError {
     pub is_too_deep: bool,
 }
 
+impl SyntaxError {
+    pub fn new(offset: u32, message: impl ToString) -> Self {
+        Self { offset, message: message.to_string(), is_too_deep: false }
+    }
+
+    /// For an error that was found in a block alone.
+    fn in_file(self, block: Range) -> Self {
+        Self { offset: block.start + self.offset, ..self }
+    }
+}
+
 pub struct Parsed {
     pub program: Program,
     /// Differs from the language asked for when the file turned out to have Flow types.
@@ -120,7 +132,31 @@ pub fn range(node: &impl Spanned) -> Range {
 }
 
 pub fn parse(text: &str, language: Language, goal: Goal) -> Result<Parsed, SyntaxError> {
-    require_shallow(text)?;
+    parse_ranges(text, &[Range::new(0, text.len() as u32)], language, goal)
+}
+
+/// Parses blocks of a file as one module, in which each sees what the others declare. Ranges are
+/// those of the whole file. Blocks of data or of other languages are left out.
+pub fn parse_blocks(
+    text: &str,
+    blocks: &[ScriptBlock<'_>],
+    goal: Goal,
+) -> Result<Parsed, SyntaxError> {
+    let scripts = blocks.iter().filter_map(|block| Some((block.range, block.language?)));
+    let (ranges, languages): (Vec<_>, Vec<_>) = scripts.unzip();
+    let widest = languages.into_iter().max_by_key(|it| (it.is_typescript(), *it == Language::Tsx));
+    parse_ranges(text, &ranges, widest.unwrap_or(Language::JavaScript), goal)
+}
+
+fn parse_ranges(
+    text: &str,
+    blocks: &[Range],
+    language: Language,
+    goal: Goal,
+) -> Result<Parsed, SyntaxError> {
+    for block in blocks {
+        require_shallow(block.of(text)).map_err(|error| error.in_file(*block))?;
+    }
     let attempts: &[(Language, Goal)] = match (language, goal) {
         (Language::JavaScript, Goal::CommonJs) => &[
             (Language::JavaScript, Goal::CommonJs),
@@ -138,8 +174,9 @@ pub fn parse(text: &str, language: Language, goal: Goal) -> Result<Parsed, Synta
             break;
         }
         // swc panics on some mistakes, and one such file must not end the run.
-        let attempt =
-            catch_unwind(|| GLOBALS.set(&Globals::new(), || parse_as(text, language, goal)));
+        let attempt = catch_unwind(|| {
+            GLOBALS.set(&Globals::new(), || parse_as(text, blocks, language, goal))
+        });
         match attempt.unwrap_or_else(|payload| Err(given_up(text, &*payload))) {
             Ok(parsed) => return Ok(parsed),
             Err(error) if error.is_too_deep => return Err(error),
@@ -160,45 +197,23 @@ pub fn require_verifiable(text: &str, language: Language) -> Result<(), SyntaxEr
 fn given_up(text: &str, payload: &(dyn Any + Send)) -> SyntaxError {
     match Overspent::caught(payload) {
         Some(overspent) => overspent.in_text(text),
-        None => SyntaxError {
-            offset: 0,
-            message: "the parser gave up on it".into(),
-            is_too_deep: false,
-        },
+        None => SyntaxError::new(0, "the parser gave up on it"),
     }
 }
 
-fn parse_as(text: &str, language: Language, goal: Goal) -> Result<Parsed, SyntaxError> {
-    // A shebang may follow a BOM. `SourceMap` would strip the BOM too, but shift every span.
-    let body = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let end = FIRST_POSITION + text.len() as u32;
-    let input = StringInput::new(body, BytePos(end - body.len() as u32), BytePos(end));
+fn parse_as(
+    text: &str,
+    blocks: &[Range],
+    language: Language,
+    goal: Goal,
+) -> Result<Parsed, SyntaxError> {
     let comments = SingleThreadedComments::default();
-    let lexer = Lexer::new(language.syntax(), Default::default(), input, Some(&comments));
-    let mut parser = Parser::new_from(Metered::new(lexer, text));
-    let result = match goal {
-        Goal::CommonJs => parser.parse_commonjs().map(Program::Script),
-        Goal::Module if language.is_typescript() => {
-            // Or else `import.meta` and a top-level `await` are errors.
-            parser.allow_module_syntax();
-            parser.parse_typescript_module().map(Program::Module)
-        }
-        Goal::Module => parser.parse_module().map(Program::Module),
-    };
-    let recovered =
-        parser.take_errors().into_iter().find(|error| !is_tolerated(error.kind(), goal));
-    let mut program = match (result, recovered) {
-        (Ok(program), None) => program,
-        (Err(error), _) | (_, Some(error)) => {
-            let message = error.kind().msg().into_owned();
-            return Err(SyntaxError { offset: range(&error).start, message, is_too_deep: false });
-        }
-    };
-    // swc remembers some wrong guesses, where oxc makes them again.
-    if parser.input().iter().has_nested_guesses {
-        require_verifiable(text, language)?;
+    let mut programs =
+        blocks.iter().map(|block| parse_block(text, *block, language, goal, &comments));
+    let mut program = programs.next().unwrap_or_else(|| Ok(Program::Module(Module::default())))?;
+    for next in programs {
+        append(&mut program, next?);
     }
-    drop(parser);
     require_shallow_heritage(text, &program)?;
 
     let (unresolved, top_level) = (Mark::new(), Mark::new());
@@ -221,6 +236,58 @@ fn parse_as(text: &str, language: Language, goal: Goal) -> Result<Parsed, Syntax
         unresolved: SyntaxContext::empty().apply_mark(unresolved),
         top_level: SyntaxContext::empty().apply_mark(top_level),
     })
+}
+
+fn parse_block(
+    text: &str,
+    block: Range,
+    language: Language,
+    goal: Goal,
+    comments: &SingleThreadedComments,
+) -> Result<Program, SyntaxError> {
+    let code = block.of(text);
+    // A shebang may follow a BOM. `SourceMap` would strip the BOM too, but shift every span.
+    let body = code.strip_prefix('\u{feff}').unwrap_or(code);
+    let end = FIRST_POSITION + block.end;
+    let input = StringInput::new(body, BytePos(end - body.len() as u32), BytePos(end));
+    let lexer = Lexer::new(language.syntax(), Default::default(), input, Some(comments));
+    let mut parser = Parser::new_from(Metered::new(lexer, text));
+    let result = match goal {
+        Goal::CommonJs => parser.parse_commonjs().map(Program::Script),
+        Goal::Module if language.is_typescript() => {
+            // Or else `import.meta` and a top-level `await` are errors.
+            parser.allow_module_syntax();
+            parser.parse_typescript_module().map(Program::Module)
+        }
+        Goal::Module => parser.parse_module().map(Program::Module),
+    };
+    let recovered =
+        parser.take_errors().into_iter().find(|error| !is_tolerated(error.kind(), goal));
+    let program = match (result, recovered) {
+        (Ok(program), None) => program,
+        (Err(error), _) | (_, Some(error)) => {
+            return Err(SyntaxError::new(range(&error).start, error.kind().msg()));
+        }
+    };
+    // swc remembers some wrong guesses, where oxc makes them again.
+    if parser.input().iter().has_nested_guesses {
+        require_verifiable(code, language).map_err(|error| error.in_file(block))?;
+    }
+    Ok(program)
+}
+
+fn append(program: &mut Program, next: Program) {
+    match (program, next) {
+        (Program::Module(module), Program::Module(next)) => {
+            module.span.hi = next.span.hi;
+            module.body.extend(next.body);
+        }
+        (Program::Script(script), Program::Script(next)) => {
+            script.span.hi = next.span.hi;
+            script.body.extend(next.body);
+        }
+        _ => unreachable!("all blocks are parsed with one goal"),
+    }
 }
 
 /// swc leaves all or part of `<!--` and `-->` out of a comment's span.
