@@ -6,7 +6,7 @@ use rustix::process::Pid;
 use serde_json::{Value, json};
 
 use super::processes::{Frozen, Redis, Running, engine_of};
-use crate::support::{Project, Server, eventually};
+use crate::support::{Project, Server, watch_until};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Queue {
@@ -93,15 +93,12 @@ impl Rig {
 
     #[track_caller]
     pub fn status_once(&self, id: &str, expected: &str) -> String {
-        eventually(&format!("{id} says {expected:?}"), || {
-            Some(self.status(json!({ "id": id })).unwrap()).filter(|it| it.contains(expected))
-        })
+        let status = || self.status(json!({ "id": id })).unwrap();
+        watch_until(&format!("{id} says {expected:?}"), status, |it| it.contains(expected))
     }
 
     pub fn result(&self, job: &str) -> Result<String, String> {
-        eventually(&format!("{job} ends"), || {
-            Some(self.status(json!({ "id": job }))).filter(|reply| !is_open(reply))
-        })
+        watch_until(&format!("{job} ends"), || self.status(json!({ "id": job })), |it| !is_open(it))
     }
 
     pub fn run(&self, tool: &str, arguments: Value) -> Result<String, String> {

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::rig::{Queue, Rig, creation, id_in};
-use crate::support::{Project, RunExt, TOOL, assert_has, eventually};
+use crate::support::{Project, RunExt, TOOL, assert_has, watch_until};
 
 on_both_queues!(
     cancels_a_running_and_a_queued_job,
@@ -161,7 +161,7 @@ fn the_recap_has_a_result_until_it_is_read_and_a_repeat_runs_afresh() {
     let job = rig.submit("source_edit", edit.clone());
     drop(frozen);
     let failed = format!("{job} [failed]");
-    eventually(&failed, || rig.status(json!({})).unwrap().contains(&failed).then_some(()));
+    watch_until(&failed, || rig.status(json!({})).unwrap(), |it| it.contains(&failed));
     rig.project.write("late.js", "a;\n");
     assert_has(&rig.run("source_edit", edit).unwrap(), &["Made patch-"]);
     assert_has(&rig.status(json!({})).unwrap(), &["Open: 1 patch, 0 jobs"]);

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::processes::{Redis, Running};
 use super::rig::{Queue, Rig, creation, id_in};
-use crate::support::{Project, RunExt, Server, TOOL, assert_has, eventually};
+use crate::support::{Project, RunExt, Server, TOOL, assert_has, eventually, watch_until};
 
 fn rig() -> Rig {
     Rig::new(Queue::Redis, Project::example(), &[])
@@ -16,7 +16,7 @@ fn add_worker(rig: &Rig, checkout: &Project) -> Running {
 
 fn await_offers(rig: &Rig, count: usize) {
     let offers = || rig.redis.as_ref().unwrap().query::<Vec<String>>(&["KEYS", "*:job:*"]).len();
-    eventually(&format!("Redis has {count} jobs"), || (offers() == count).then_some(()));
+    watch_until(&format!("Redis has {count} jobs"), offers, |it| *it == count);
 }
 
 #[test]
@@ -122,7 +122,7 @@ fn a_job_waits_for_a_worker_and_leaves_nothing_in_redis() {
     let job = id_in(&server.call(TOOL, json!({})).unwrap(), "job-");
     let wait_for = |text: &str| {
         let status = || server.call("job_status", json!({ "id": job })).unwrap();
-        eventually(text, || status().contains(text).then_some(()));
+        watch_until(text, status, |it| it.contains(text));
     };
     wait_for("no worker is connected");
     let _worker = Running::worker(&project, &redis, &[]);

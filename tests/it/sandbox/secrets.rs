@@ -3,9 +3,11 @@
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::os::unix::net::UnixListener;
 use std::process::{Child, ChildStdout, Stdio};
+use std::time::Duration;
+use std::{fs, thread};
 
 use super::scene::Scene;
-use crate::support::{RunExt, eventually};
+use crate::support::{RunExt, eventually, watch_until};
 
 const COMMIT: &str =
     "git config --global user.name A; git config --global user.email a@example.test
@@ -34,8 +36,13 @@ impl Session {
         self.answers.next().unwrap().unwrap()
     }
 
+    #[track_caller]
     fn await_answer(&mut self, line: &str, expected: &str) {
-        eventually(line, || (self.ask(line) == expected).then_some(()));
+        watch_until(
+            &format!("`{line}` prints {expected:?}"),
+            || self.ask(line),
+            |it| it == expected,
+        );
     }
 }
 
@@ -186,6 +193,37 @@ fn a_first_secret_in_a_folder_is_hidden_from_a_shell_that_is_in_it() {
         session.await_answer("cd $(pwd -P); cat d.js; grep -c madeup .env", "later 0");
         scene.sh("rm -r a; echo file > a");
         session.await_answer(&format!("cat {}/a", scene.project.root.display()), "file");
+    }
+}
+
+#[test]
+fn the_cover_for_a_shell_in_a_folder_follows_a_secret_that_was_empty_at_first() {
+    for scene in Scene::for_each_user("mkdir a") {
+        let mut session = Session::start(&scene);
+        session.ask("cd a");
+        // The top folder is a screen, so `later` shows that the empty file has been dealt with.
+        scene.sh("touch a/.env; echo there > later");
+        session.await_answer("cat $OLDPWD/later", "there");
+        scene.sh("echo madeup > a/.env");
+        session.await_answer("grep -c 'regraft hides' .env", "1");
+    }
+}
+
+/// Saving the secret has the folder listed, and the delays let the other save fall in that listing.
+#[test]
+fn a_file_that_is_replaced_just_after_a_secret_beside_it_is_always_seen() {
+    let scene = Scene::for_each_user("mkdir a; echo madeup > a/.env").next().unwrap();
+    let mut session = Session::start(&scene);
+    let save = |file: &str, text: &str| {
+        let draft = scene.project.outside("draft");
+        fs::write(&draft, text).unwrap();
+        fs::rename(draft, scene.project.root.join(file)).unwrap();
+    };
+    for delay in (2000..6000).step_by(100) {
+        save("a/.env", "madeup");
+        thread::sleep(Duration::from_micros(delay));
+        save("a/b.js", &delay.to_string());
+        session.await_answer("cat a/b.js", &delay.to_string());
     }
 }
 

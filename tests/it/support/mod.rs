@@ -10,4 +10,4 @@ pub use http::{Response, send_http};
 pub use project::Project;
 pub use run::{Run, RunExt, assert_has};
 pub use server::{Server, TOOL};
-pub use waiting::eventually;
+pub use waiting::{eventually, watch_until};

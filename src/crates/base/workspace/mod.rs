@@ -29,7 +29,7 @@ use self::beyond::Submodule;
 use self::cache::ContentHash;
 pub use self::error::WorkspaceError;
 use self::git::{Blob, Tracked};
-use self::stamp::Stamp;
+pub use self::stamp::Stamp;
 use crate::edit::{ChangeSet, FileChange, RelPath};
 use crate::error::Result;
 use crate::secrets::is_credential;

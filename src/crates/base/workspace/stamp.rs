@@ -10,9 +10,9 @@ const FINE_TICK: Duration = Duration::from_millis(100);
 const COARSE_TICK: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Stamp {
+pub struct Stamp {
     device: i128,
-    inode: i128,
+    inode: u64,
     size: i128,
     mode: u32,
     modified: i128,
@@ -34,6 +34,10 @@ impl Stamp {
             modified: i128::from(stat.st_mtime) * NANOSECONDS + i128::from(stat.st_mtime_nsec),
             changed: i128::from(stat.st_ctime) * NANOSECONDS + i128::from(stat.st_ctime_nsec),
         }
+    }
+
+    pub fn inode(&self) -> u64 {
+        self.inode
     }
 
     pub fn size(&self) -> u64 {

@@ -7,24 +7,21 @@ use std::time::SystemTime;
 use std::{env, fs};
 
 use regraft_base::edit::RelPath;
+use regraft_base::workspace::Stamp;
 use rustc_hash::FxHashSet;
 
-/// What changes whenever a file does, and the name that it was judged by.
+/// One state of a file, and the name that it was judged by.
 #[derive(Clone, Hash, PartialEq)]
-pub struct Stamp {
-    pub inode: u64,
-    pub length: u64,
-    /// The kernel's time of its last change, which no program can set: seconds and nanoseconds.
-    pub changed: (i64, i64),
+pub struct Version {
+    pub stamp: Stamp,
     pub name: RelPath,
 }
 
-#[derive(Default)]
 pub struct Harmless {
-    file: Option<PathBuf>,
+    file: PathBuf,
     hashes: FxHashSet<u64>,
-    /// A file that changed about now could change again, within one tick, and keep its stamp.
-    settled_before: i64,
+    /// Before any file was read.
+    loaded: SystemTime,
 }
 
 impl Harmless {
@@ -32,21 +29,18 @@ impl Harmless {
         let file = store.join(format!("harmless-{:x}", hash_of(&roots)));
         let bytes = fs::read(&file).unwrap_or_default();
         let hashes = bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs().cast_signed();
-        Self { file: Some(file), hashes, settled_before: now - 2 }
+        Self { file, hashes, loaded: SystemTime::now() }
     }
 
-    pub fn has(&self, stamp: &Stamp) -> bool {
-        self.hashes.contains(&hash_of(&(build(), stamp)))
+    pub fn has(&self, version: &Version) -> bool {
+        self.hashes.contains(&hash_of(&(build(), version)))
     }
 
     /// A failure, or a file that is half written, only makes the next start slower.
-    pub fn save<'a>(&self, stamps: impl Iterator<Item = &'a Stamp>) {
-        let settled = stamps.filter(|stamp| stamp.changed.0 < self.settled_before);
-        let hashes = settled.flat_map(|stamp| hash_of(&(build(), stamp)).to_le_bytes());
-        if let Some(file) = &self.file {
-            let _ = fs::write(file, hashes.collect::<Vec<_>>());
-        }
+    pub fn save<'a>(&self, versions: impl Iterator<Item = &'a Version>) {
+        let settled = versions.filter(|version| version.stamp.has_settled(self.loaded));
+        let hashes = settled.flat_map(|version| hash_of(&(build(), version)).to_le_bytes());
+        let _ = fs::write(&self.file, hashes.collect::<Vec<_>>());
     }
 }
 

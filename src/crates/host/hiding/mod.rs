@@ -46,6 +46,8 @@ type Overrides = BTreeMap<PathBuf, BTreeMap<OsString, Option<View>>>;
 
 enum Event {
     Changed(Vec<PathBuf>),
+    /// Anything may have changed: the kernel has dropped events, or none has come for a while.
+    Unknown,
     Ended,
 }
 
@@ -100,7 +102,10 @@ impl Hiding {
         let events = mpsc::channel();
         let sender = events.0.clone();
         let on_event = move |event: notify::Result<notify::Event>| {
-            let _ = sender.send(Event::Changed(event.map(|it| it.paths).unwrap_or_default()));
+            let _ = sender.send(match event {
+                Ok(event) if !event.need_rescan() => Event::Changed(event.paths),
+                _ => Event::Unknown,
+            });
         };
         let changes = notify::Config::default().with_event_kinds(EventKindMask::CORE);
         let mut this = Self {
@@ -151,15 +156,19 @@ impl Hiding {
             let patience = next_review.saturating_duration_since(Instant::now());
             let first = match self.events.1.recv_timeout(patience) {
                 Ok(event) => event,
-                Err(RecvTimeoutError::Timeout) => Event::Changed(Vec::new()),
+                Err(RecvTimeoutError::Timeout) => Event::Unknown,
                 Err(RecvTimeoutError::Disconnected) => Event::Ended,
             };
             thread::sleep(SETTLE);
             let mut changed = BTreeSet::new();
             for event in iter::once(first).chain(self.events.1.try_iter()) {
-                let Event::Changed(paths) = event else { return Ok(()) };
-                changed
-                    .extend(paths.iter().flat_map(|it| it.ancestors().take(2)).map(Path::to_owned));
+                match event {
+                    Event::Changed(paths) => changed.extend(
+                        paths.iter().flat_map(|it| it.ancestors().take(2)).map(Path::to_owned),
+                    ),
+                    Event::Unknown => next_review = Instant::now(),
+                    Event::Ended => return Ok(()),
+                }
             }
             let start = Instant::now();
             if start >= next_review {

@@ -43,18 +43,25 @@ pub fn stand_in(name: &RelPath, bytes: &[u8]) -> Option<Vec<u8>> {
 }
 
 /// As much of a file as [`stand_in`] needs.
-pub fn read_start(path: &Path) -> io::Result<Vec<u8>> {
-    let (file, mut bytes) = (File::open(path)?, Vec::with_capacity(SNIFFED_BYTES));
-    (&file).take(SNIFFED_BYTES as u64).read_to_end(&mut bytes)?;
-    if bytes.len() == SNIFFED_BYTES && !is_binary(&utf16::decoded(&bytes)) {
-        file.take(JUDGED_BYTES as u64).read_to_end(&mut bytes)?;
+pub struct Start {
+    pub bytes: Vec<u8>,
+    pub is_whole: bool,
+}
+
+pub fn read_start(file: &File) -> io::Result<Start> {
+    let mut bytes = Vec::with_capacity(SNIFFED_BYTES);
+    let mut is_whole = file.take(SNIFFED_BYTES as u64).read_to_end(&mut bytes)? < SNIFFED_BYTES;
+    if !is_whole && !is_binary(&utf16::decoded(&bytes)) {
+        is_whole = file.take(JUDGED_BYTES as u64).read_to_end(&mut bytes)? < JUDGED_BYTES;
     }
-    Ok(bytes)
+    Ok(Start { bytes, is_whole })
 }
 
 /// As [`read_start`]. It is empty if the file cannot be read.
 pub fn read_text(path: &Path) -> String {
-    String::from_utf8_lossy(&utf16::decoded(&read_start(path).unwrap_or_default())).into_owned()
+    let start = File::open(path).and_then(|file| read_start(&file));
+    let bytes = start.map(|it| it.bytes).unwrap_or_default();
+    String::from_utf8_lossy(&utf16::decoded(&bytes)).into_owned()
 }
 
 fn is_binary(bytes: &[u8]) -> bool {

@@ -1,5 +1,6 @@
 //! Stands in for `kernel` on a system that regraft cannot confine itself on.
 
+use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
@@ -12,6 +13,10 @@ pub fn restrict_thread(_: &Policy) -> Result<Layers> {
 }
 
 pub fn join_mounts_of(_: i32) -> io::Result<()> {
+    Err(ErrorKind::Unsupported.into())
+}
+
+pub fn pin(_: &Path) -> io::Result<File> {
     Err(ErrorKind::Unsupported.into())
 }
 

@@ -1,30 +1,37 @@
 //! Decides what a jail is shown of each entry of one folder.
+//!
+//! An editor may replace a file at any moment, so two looks at one name can find two files. All that
+//! an [`Entry`] says therefore comes from one `stat`, or from one open file.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fs::DirEntry;
-use std::io::ErrorKind;
+use std::fs::{DirEntry, File};
+use std::io::{self, ErrorKind};
 use std::os::unix::fs::{DirEntryExt, MetadataExt};
 use std::path::Path;
+use std::time::SystemTime;
 
 use rayon::prelude::*;
 use regraft_base::edit::RelPath;
 use regraft_base::secrets::{holds_tokens, is_credential};
+use regraft_base::workspace::Stamp;
+use rustix::fs::{FileType, Mode, OFlags, fstat, lstat, open};
 use rustix::io::Errno;
 
 use super::{Secret, Survey};
 use crate::hiding::fixtures::{is_committed_fixture, is_fixture_path};
 use crate::hiding::git;
-use crate::hiding::harmless::Stamp;
-use crate::hiding::stand_in::{read_start, stand_in};
+use crate::hiding::harmless::Version;
+use crate::hiding::stand_in::{Start, read_start, stand_in};
 use crate::sandbox::View;
 
-#[derive(PartialEq)]
 pub struct Listing {
     pub zone: Zone,
     /// Its files may still be open to whoever knows their names.
     pub is_closed: bool,
     pub entries: BTreeMap<OsString, Entry>,
+    /// Before any of its files was read.
+    started: SystemTime,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,16 +46,20 @@ pub enum Zone {
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Entry {
-    pub view: View,
-    pub secret: Option<Box<Secret>>,
-    /// For a file that was read.
-    pub stamp: Option<Stamp>,
+pub enum Entry {
+    /// A file that was read, now or at an earlier start.
+    Judged { version: Version, view: View, secret: Option<Box<Secret>> },
+    /// One of the many files that are not worth a `stat` unless they come to lie on a screen. The
+    /// number is the folder's word for it, which on some file systems is not the file's own inode.
+    Unread { listed_inode: u64 },
+    /// A folder, a link, a socket, or a file that cannot be read.
+    Other(View),
 }
 
 impl Survey {
     /// A folder that cannot be listed counts as empty.
     pub(super) fn list(&self, folder: &Path, mut zone: Zone) -> Listing {
+        let started = SystemTime::now();
         let listed = folder.read_dir();
         // The eBPF program answers with another error, and guards the files in it too.
         let is_closed =
@@ -58,19 +69,19 @@ impl Survey {
         if zone != Zone::GitData && has("HEAD") && (has("objects") || has("commondir")) {
             zone = Zone::GitTop;
         }
-        let (known, folder_name) = (self.listings.get(folder), self.name_of(folder));
+        let earlier = self.listings.get(folder).filter(|it| it.zone == zone);
+        let folder_name = self.name_of(folder);
         let judge = |found: &DirEntry| {
             let name = found.file_name();
-            let known = known.filter(|it| it.zone == zone).and_then(|it| it.entries.get(&name));
+            let known = earlier.and_then(|it| it.settled(&name));
             Some((name, self.judge(found, &folder_name, zone, known)?))
         };
         let mut entries: BTreeMap<_, _> = found.par_iter().filter_map(judge).collect();
         // The machine need not have a folder where a jail has one of its own.
         for own in self.skipped.iter().filter(|it| it.parent() == Some(folder)) {
-            let view = View::Real { inode: 0, is_folder: true };
-            entries.extend(own.file_name().map(|name| (name.to_owned(), Entry::of(view))));
+            entries.extend(own.file_name().map(|name| (name.to_owned(), Entry::Other(View::Own))));
         }
-        Listing { zone, is_closed, entries }
+        Listing { zone, is_closed, entries, started }
     }
 
     /// `None` for an entry that is not to be shown at all.
@@ -81,25 +92,18 @@ impl Survey {
         zone: Zone,
         known: Option<&Entry>,
     ) -> Option<Entry> {
-        let (kind, path) = (found.file_type().ok()?, found.path());
-        let real = View::Real { inode: found.ino(), is_folder: kind.is_dir() };
-        if kind.is_symlink() {
-            return Some(Entry::of(View::Symlink(path.read_link().ok()?)));
+        let path = found.path();
+        if !found.file_type().ok()?.is_file() {
+            return self.view_of_other(&path).map(Entry::Other);
         }
-        if kind.is_dir() || zone == Zone::GitData {
-            return Some(Entry::of(real));
-        }
-        // A socket would lead to a program outside.
-        if !kind.is_file() {
-            let view = if self.allowed.allows(&path) { real } else { View::Bytes([].into()) };
-            return Some(Entry::of(view));
-        }
+        let unread = Entry::Unread { listed_inode: found.ino() };
         let own_name = found.file_name().to_string_lossy().into_owned();
         let name = match zone {
+            Zone::GitData => return Some(unread),
             Zone::GitTop if own_name.ends_with(".lock") => return None,
             Zone::GitTop | Zone::Git => RelPath::root().child(&own_name),
             // This one only says where the git folder is.
-            _ if own_name == ".git" => return Some(Entry::of(real)),
+            _ if own_name == ".git" => return Some(unread),
             _ => match folder_name.child(&own_name) {
                 name if self.aliases.contains_key(&path) && !is_credential(&name) => {
                     self.name_of(&path)
@@ -108,64 +112,201 @@ impl Survey {
             },
         };
         if zone == Zone::Packages && !has_telling_name(&name) {
-            return Some(Entry::of(real));
+            return Some(unread);
         }
 
-        let now = found.metadata().ok()?;
-        let changed = (now.ctime(), now.ctime_nsec());
-        let stamp = Stamp { inode: now.ino(), length: now.len(), changed, name: name.clone() };
-        if let Some(known) = known.filter(|known| known.stamp.as_ref() == Some(&stamp))
-            // A commit or a checkout can make it a fixture without touching it.
-            && !(zone == Zone::Plain && known.secret.is_some() && is_fixture_path(&name))
+        let version = Version { stamp: Stamp::of(&lstat(&path).ok()?), name };
+        if let Some(known @ Entry::Judged { version: judged, .. }) = known
+            && *judged == version
+            && !known.awaits_commit(zone)
         {
             return Some(known.clone());
         }
-        if zone == Zone::Plain && self.harmless.has(&stamp) {
-            return Some(Entry { stamp: Some(stamp), ..Entry::of(real) });
+        let real = View::Real { inode: version.stamp.inode(), is_folder: false };
+        if zone == Zone::Plain && self.harmless.as_ref().is_some_and(|it| it.has(&version)) {
+            return Some(Entry::Judged { version, view: real, secret: None });
         }
-        let bytes = match read_start(&path) {
-            Ok(bytes) => bytes,
-            // What this process may not read, a jail may not either.
-            Err(error) if error.kind() == ErrorKind::PermissionDenied => {
-                return Some(Entry::of(real));
+        match read_file(&path) {
+            Ok((stamp, start)) => {
+                Some(self.judge_content(&path, Version { stamp, ..version }, start, zone))
             }
-            Err(_) => return Some(Entry::of(View::Bytes([].into()))),
-        };
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            // What this process may not read, a jail may not either.
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => Some(Entry::Other(real)),
+            Err(_) => Some(Entry::Other(View::Bytes([].into()))),
+        }
+    }
+
+    /// For what is no file. `None` if it is gone, or a file has taken its place.
+    fn view_of_other(&self, path: &Path) -> Option<View> {
+        let found = path.symlink_metadata().ok()?;
+        if found.is_file() {
+            None
+        } else if found.is_symlink() {
+            path.read_link().ok().map(View::Symlink)
+        } else if found.is_dir() || self.allowed.allows(path) {
+            Some(View::Real { inode: found.ino(), is_folder: found.is_dir() })
+        } else {
+            // A socket would lead to a program outside.
+            Some(View::Bytes([].into()))
+        }
+    }
+
+    fn judge_content(&self, path: &Path, version: Version, start: Start, zone: Zone) -> Entry {
+        let (Version { stamp, name }, Start { bytes, is_whole }) = (&version, start);
         let stand_in = match zone {
-            Zone::GitTop if git::is_config(&name, &bytes) => git::masked_config(&bytes),
-            Zone::GitTop | Zone::Git => git::stand_in(&name, &bytes),
-            Zone::Plain => match stand_in(&name, &bytes) {
-                Some(_) if is_committed_fixture(&path, &name, &bytes) => None,
+            Zone::GitTop if git::is_config(name, &bytes) => git::masked_config(&bytes),
+            Zone::GitTop | Zone::Git => git::stand_in(name, &bytes),
+            Zone::Plain => match stand_in(name, &bytes) {
+                Some(_) if is_committed_fixture(path, name, &bytes) => None,
                 stand_in => stand_in,
             },
-            _ => stand_in(&name, &bytes),
+            Zone::Packages | Zone::GitData => stand_in(name, &bytes),
         };
-        let is_allowed = self.allowed.allows(&path);
+        let is_allowed = self.allowed.allows(path);
         // A secret may be written into these at any time, so even a harmless one is only a copy.
-        let is_exposed = has_telling_name(&name)
-            || (zone == Zone::GitTop && git::may_name_remote(&name, &bytes));
-        let secret = stand_in.map(|it| Box::new(Secret { name, stand_in: it.into(), is_allowed }));
-        let copy = if now.mode() & 0o100 == 0 { View::Bytes } else { View::Script };
+        let is_exposed =
+            has_telling_name(name) || (zone == Zone::GitTop && git::may_name_remote(name, &bytes));
+        let secret = stand_in
+            .map(|it| Box::new(Secret { name: name.clone(), stand_in: it.into(), is_allowed }));
+        let real = View::Real { inode: stamp.inode(), is_folder: false };
+        let copy = if stamp.is_executable() { View::Script } else { View::Bytes };
         let view = match &secret {
             _ if is_allowed => real,
             Some(secret) => copy(secret.stand_in.clone()),
-            None if is_exposed && bytes.len() as u64 == now.len() => copy(bytes.into()),
+            None if is_exposed && is_whole => copy(bytes.into()),
             None => real,
         };
-        Some(Entry { view, secret, stamp: Some(stamp) })
+        Entry::Judged { version, view, secret }
+    }
+}
+
+/// It neither follows a link nor waits for a pipe that has taken the file's place.
+fn read_file(path: &Path) -> io::Result<(Stamp, Start)> {
+    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    let file = File::from(open(path, flags, Mode::empty())?);
+    let stat = fstat(&file)?;
+    if FileType::from_raw_mode(stat.st_mode) != FileType::RegularFile {
+        return Err(ErrorKind::InvalidInput.into());
+    }
+    Ok((Stamp::of(&stat), read_start(&file)?))
+}
+
+impl Listing {
+    pub fn differs_from(&self, other: &Self) -> bool {
+        (self.zone, self.is_closed, &self.entries) != (other.zone, other.is_closed, &other.entries)
+    }
+
+    /// The entry of a file that was read, unless a write since then could have left it its stamp.
+    fn settled(&self, name: &OsString) -> Option<&Entry> {
+        let entry = self.entries.get(name)?;
+        let Entry::Judged { version, .. } = entry else { return None };
+        version.stamp.has_settled(self.started).then_some(entry)
     }
 }
 
 impl Entry {
-    fn of(view: View) -> Self {
-        Self { view, secret: None, stamp: None }
+    /// What a screen shows for it at `path`. `None` if it is no longer there.
+    pub fn view_at(&self, path: &Path) -> Option<View> {
+        match self {
+            Self::Judged { view, .. } | Self::Other(view) => Some(view.clone()),
+            Self::Unread { .. } => {
+                let found = path.symlink_metadata().ok()?;
+                found.is_file().then(|| View::Real { inode: found.ino(), is_folder: false })
+            }
+        }
+    }
+
+    pub fn secret(&self) -> Option<&Secret> {
+        match self {
+            Self::Judged { secret, .. } => secret.as_deref(),
+            Self::Unread { .. } | Self::Other(_) => None,
+        }
     }
 
     pub fn is_folder(&self) -> bool {
-        matches!(self.view, View::Real { is_folder: true, .. })
+        matches!(self, Self::Other(View::Real { is_folder: true, .. }))
+    }
+
+    /// Whether a jail gets other bytes than the real file's.
+    pub fn is_copy(&self) -> bool {
+        let (Self::Judged { view, .. } | Self::Other(view)) = self else { return false };
+        matches!(view, View::Bytes(_) | View::Script(_))
+    }
+
+    /// A commit or a checkout can make a hidden `test/key.pem` a fixture without touching it.
+    pub fn awaits_commit(&self, zone: Zone) -> bool {
+        zone == Zone::Plain && self.secret().is_some_and(|secret| is_fixture_path(&secret.name))
     }
 }
 
 pub fn has_telling_name(name: &RelPath) -> bool {
     is_credential(name) || holds_tokens(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    fn real(file: &Path) -> Option<View> {
+        Some(View::Real { inode: file.metadata().unwrap().ino(), is_folder: false })
+    }
+
+    #[test]
+    fn a_file_that_is_replaced_while_its_folder_is_listed_is_shown_as_the_new_one() {
+        for zone in [Zone::Plain, Zone::Packages] {
+            let folder = tempfile::tempdir().unwrap();
+            let (file, draft) = (folder.path().join("a.js"), folder.path().join("draft"));
+            fs::write(&file, "old").unwrap();
+            let survey = Survey::of_folder(folder.path());
+            let found = folder.path().read_dir().unwrap().next().unwrap().unwrap();
+
+            fs::write(&draft, "new").unwrap();
+            fs::rename(draft, &file).unwrap();
+            let entry = survey.judge(&found, &RelPath::root(), zone, None).unwrap();
+            assert_eq!(entry.view_at(&file), real(&file));
+        }
+    }
+
+    #[test]
+    fn a_pipe_that_takes_a_files_place_is_neither_waited_for_nor_shown() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("a.js");
+        fs::write(&file, "old").unwrap();
+        let survey = Survey::of_folder(folder.path());
+        let found = folder.path().read_dir().unwrap().next().unwrap().unwrap();
+
+        fs::remove_file(&file).unwrap();
+        assert!(std::process::Command::new("mkfifo").arg(&file).status().unwrap().success());
+        let entry = survey.judge(&found, &RelPath::root(), Zone::Plain, None).unwrap();
+        assert_eq!(entry.view_at(&file), Some(View::Bytes([].into())));
+    }
+
+    #[test]
+    fn a_file_that_is_emptied_for_the_next_secret_is_shown_as_a_copy() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join(".env");
+        fs::write(&file, "A=madeup\n").unwrap();
+        let stamp = Stamp::of(&lstat(&file).unwrap());
+
+        let start = read_start(&File::create(&file).and_then(|_| File::open(&file)).unwrap());
+        let version = Version { stamp, name: RelPath::root().child(".env") };
+        let survey = Survey::of_folder(folder.path());
+        assert!(survey.judge_content(&file, version, start.unwrap(), Zone::Plain).is_copy());
+    }
+
+    #[test]
+    fn a_file_that_was_read_as_it_changed_is_read_again() {
+        let folder = tempfile::tempdir().unwrap();
+        let (before, name) = (SystemTime::now(), OsString::from("a.js"));
+        fs::write(folder.path().join(&name), "new").unwrap();
+        let listing = Survey::of_folder(folder.path()).list(folder.path(), Zone::Plain);
+
+        let listing = Listing { started: before, ..listing };
+        assert!(listing.settled(&name).is_none());
+        let listing = Listing { started: before + std::time::Duration::from_secs(3600), ..listing };
+        assert!(listing.settled(&name).is_some());
+    }
 }

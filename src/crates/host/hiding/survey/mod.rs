@@ -28,7 +28,7 @@ pub struct Survey {
     /// What a jail has there is not what the machine has.
     skipped: BTreeSet<PathBuf>,
     allowed: Allowed,
-    harmless: Harmless,
+    harmless: Option<Harmless>,
     listings: BTreeMap<PathBuf, Listing>,
     /// After `ln -s config/values .env`, that file is judged as `.env`. This leads to the link.
     aliases: BTreeMap<PathBuf, PathBuf>,
@@ -57,7 +57,7 @@ impl Survey {
             roots,
             skipped,
             allowed,
-            harmless: Harmless::default(),
+            harmless: None,
             listings: BTreeMap::new(),
             aliases: BTreeMap::new(),
         }
@@ -76,9 +76,7 @@ impl Survey {
         mut watch: impl FnMut(&Path),
     ) -> BTreeSet<PathBuf> {
         let mut due: BTreeSet<_> = match folders {
-            Some(folders) => {
-                folders.into_iter().filter(|it| self.listings.contains_key(it)).collect()
-            }
+            Some(folders) => self.affected_by(folders),
             None => self.roots.iter().chain(self.listings.keys()).cloned().collect(),
         };
         let mut changed = BTreeSet::new();
@@ -91,7 +89,12 @@ impl Survey {
                 zoned.into_par_iter().map(|(zone, it)| (self.list(&it, zone), it)).collect();
             due = BTreeSet::new();
             for (listing, folder) in listed {
-                if self.listings.get(&folder) != Some(&listing) && self.zone_of(&folder).is_some() {
+                if let Some(known) = self.listings.get_mut(&folder)
+                    && !listing.differs_from(known)
+                {
+                    // Its files may have settled since.
+                    *known = listing;
+                } else if self.zone_of(&folder).is_some() {
                     due.extend(self.take_in(&folder, listing));
                     changed.insert(folder);
                 }
@@ -100,16 +103,21 @@ impl Survey {
         changed
     }
 
-    /// Before the first update. It spares that the files that were harmless the last time.
+    /// Before the first update, which then need not read the files that were harmless the last time.
     pub(super) fn recall(&mut self, store: &Path) {
-        self.harmless = Harmless::load(store, &self.roots);
+        self.harmless = Some(Harmless::load(store, &self.roots));
     }
 
     pub(super) fn remember(&self) {
+        let Some(harmless) = &self.harmless else { return };
         let plain = self.listings.values().filter(|listing| listing.zone == Zone::Plain);
         let entries = plain.flat_map(|listing| listing.entries.values());
-        let stamps = entries.filter(|it| it.secret.is_none()).filter_map(|it| it.stamp.as_ref());
-        self.harmless.save(stamps.filter(|stamp| !has_telling_name(&stamp.name)));
+        harmless.save(entries.filter_map(|entry| match entry {
+            Entry::Judged { version, secret: None, .. } if !has_telling_name(&version.name) => {
+                Some(version)
+            }
+            _ => None,
+        }));
     }
 
     pub fn secrets(&self) -> impl Iterator<Item = (PathBuf, &Secret)> {
@@ -119,7 +127,7 @@ impl Survey {
     pub(super) fn secrets_below(&self, top: &Path) -> impl Iterator<Item = (PathBuf, &Secret)> {
         self.listings_below(top).flat_map(|(folder, listing)| {
             let entries = listing.entries.iter();
-            entries.filter_map(|(name, it)| it.secret.as_deref().map(|it| (folder.join(name), it)))
+            entries.filter_map(|(name, it)| it.secret().map(|it| (folder.join(name), it)))
         })
     }
 
@@ -145,16 +153,31 @@ impl Survey {
     /// Whether a jail must not be given `folder` as it is.
     pub(super) fn needs_screen(&self, folder: &Path) -> bool {
         self.listings.get(folder).is_some_and(|listing| {
-            let is_changed = |it: &Entry| matches!(it.view, View::Bytes(_) | View::Script(_));
             listing.zone == Zone::GitTop
                 || listing.is_closed
-                || listing.entries.values().any(is_changed)
+                || listing.entries.values().any(Entry::is_copy)
         })
     }
 
     pub(super) fn entries_of(&self, folder: &Path) -> Entries {
         let entries = self.listings.get(folder).into_iter().flat_map(|it| &it.entries);
-        entries.map(|(name, entry)| (name.clone(), entry.view.clone())).collect()
+        entries
+            .filter_map(|(name, it)| Some((name.clone(), it.view_at(&folder.join(name))?)))
+            .collect()
+    }
+
+    /// The listed folders that may look different after changes in `folders`.
+    fn affected_by(&self, mut folders: BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
+        folders.retain(|it| self.listings.contains_key(it));
+        let is_in_git = |it: &Listing| matches!(it.zone, Zone::GitTop | Zone::Git | Zone::GitData);
+        if folders.iter().any(|folder| is_in_git(&self.listings[folder])) {
+            for (folder, listing) in &self.listings {
+                if listing.entries.values().any(|entry| entry.awaits_commit(listing.zone)) {
+                    folders.insert(folder.clone());
+                }
+            }
+        }
+        folders
     }
 
     fn listings_below(&self, top: &Path) -> impl Iterator<Item = (&PathBuf, &Listing)> {
@@ -180,7 +203,7 @@ impl Survey {
         for (name, entry) in listing.entries.iter().filter(|(name, _)| !is_kept(name)) {
             if entry.is_folder() {
                 due.push(folder.join(name));
-            } else if let View::Symlink(_) = entry.view {
+            } else if let Entry::Other(View::Symlink(_)) = entry {
                 due.extend(self.note_alias(folder.join(name)));
             }
         }

@@ -7,15 +7,17 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, Permissions};
-use std::io::{self, ErrorKind};
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::io;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rustix::io::Errno;
 use rustix::process::Pid;
 use tempfile::TempDir;
 
 use super::mounter::{Mounter, Order};
+use crate::sandbox::kernel::pin;
 
 /// Where the jail has the screens' folder.
 pub const FOLDER: &str = "/.regraft/screens";
@@ -28,11 +30,13 @@ pub type Entries = BTreeMap<OsString, View>;
 /// What a jail sees at some path.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum View {
-    /// What the machine has there, with all below it. A new `inode` says that it was replaced.
+    /// What the machine has there, with all below it, if that is still the one with this `inode`.
     Real {
         inode: u64,
         is_folder: bool,
     },
+    /// A folder that the jail has of its own, whatever the machine has there.
+    Own,
     Symlink(PathBuf),
     Bytes(Arc<[u8]>),
     /// Bytes that can be run.
@@ -84,6 +88,8 @@ struct Raised {
     /// Where the machine has the screen, by the empty path, and each part that was added on top.
     /// There no entry is a mount point, so each can be replaced.
     parts: BTreeMap<PathBuf, PathBuf>,
+    /// For each file that was covered in a real folder, where the machine has its cover.
+    covers: BTreeMap<PathBuf, PathBuf>,
 }
 
 impl Screens {
@@ -105,18 +111,22 @@ impl Screens {
             let with = Path::new(FOLDER).join(number.to_string());
             mounter.order(&Order::Cover { folder: folder.into(), with: with.into() })?;
             let parts = [(PathBuf::new(), top)].into();
-            self.raised.push(Raised { folder: folder.to_owned(), shown: Entries::new(), parts });
+            let (shown, covers) = (Entries::new(), BTreeMap::new());
+            self.raised.push(Raised { folder: folder.to_owned(), shown, parts, covers });
         }
-        let Raised { shown, parts, .. } = &mut self.raised[number];
+        let Raised { shown, parts, covers, .. } = &mut self.raised[number];
         let here = Place { real: PathBuf::new(), on_screen: PathBuf::new() };
-        Screen { mounter, number, parts, store: self.folder.path() }.update(&here, shown, wanted)
+        let store = self.folder.path();
+        Screen { mounter, number, folder, parts, covers, store }.update(&here, shown, wanted)
     }
 }
 
 struct Screen<'a> {
     mounter: &'a mut Mounter,
     number: usize,
+    folder: &'a Path,
     parts: &'a mut BTreeMap<PathBuf, PathBuf>,
+    covers: &'a mut BTreeMap<PathBuf, PathBuf>,
     store: &'a Path,
 }
 
@@ -164,22 +174,29 @@ impl Screen<'_> {
         let (draft, place) = (folder.child(name, DRAFT.as_ref()), folder.child(name, name));
         let (from, to) = (self.on_machine(&draft.on_screen), self.on_machine(&place.on_screen));
         let Some(made) = self.make(&draft, view)? else {
-            return remove(&from).and_then(|()| self.remove(&place.on_screen)).map(|()| None);
+            // The old one stays until the survey has caught up, so that no reader finds it missing.
+            return remove(&from).map(|()| old);
         };
-        match (old, &made) {
-            // A shell that is in the real folder would lose its way if that were unmounted.
-            (Some(View::Real { is_folder: true, .. }), View::Folder(_)) => {
-                self.cover_for_those_inside(&made, &draft.on_screen, &place.on_screen);
-                self.repeat(&draft.on_screen, &place.on_screen)?;
+        // A shell that is in the real folder would lose its way if that were unmounted.
+        if let (Some(View::Real { is_folder: true, .. }), View::Folder(_)) = (old, &made) {
+            self.cover_for_those_inside(&made, &place.on_screen)?;
+            if self.repeat(&draft.on_screen, &place.on_screen)? {
                 let part = tempfile::tempdir_in(self.store)?.keep();
                 fs::rename(from, &part)?;
                 self.parts.insert(place.on_screen, part);
+                return Ok(Some(made));
             }
-            // A rename cannot replace a full folder, nor put a file in a folder's place.
-            _ if is_folder(&from) || is_folder(&to) => {
-                self.remove(&place.on_screen).and_then(|()| fs::rename(from, to))?;
-            }
-            _ => fs::rename(from, to)?,
+        }
+        // A rename cannot replace a full folder, nor put a file in a folder's place.
+        if is_folder(&from) || is_folder(&to) {
+            self.remove(&place.on_screen)?;
+        }
+        fs::rename(from, to)?;
+        if let View::Bytes(bytes) | View::Script(bytes) = &made
+            && let Some(cover) = self.covers.get(&place.on_screen)
+        {
+            // Its folder is out of reach now, so it is written in place. That fails while it runs.
+            let _ = fs::write(cover, bytes);
         }
         Ok(Some(made))
     }
@@ -187,54 +204,57 @@ impl Screen<'_> {
     /// `None` if the real entry has changed since it was looked at.
     fn make(&mut self, place: &Place, view: View) -> io::Result<Option<View>> {
         let path = self.on_machine(&place.on_screen);
-        match view {
-            View::Real { is_folder, .. } => {
-                if is_folder {
-                    fs::create_dir(path)?
-                } else {
-                    fs::write(path, "")?
-                }
-                let (from, to) = (place.real.clone().into(), place.on_screen.clone().into());
-                match self.mounter.order(&Order::LetThrough { covered: self.number, from, to }) {
-                    Err(error) if has_changed(&error) => return Ok(None),
-                    mounted => mounted?,
-                }
+        let is_made = match view {
+            View::Real { inode, is_folder } => {
+                if is_folder { fs::create_dir(path) } else { fs::write(path, "") }?;
+                mount_if_same(&self.folder.join(&place.real), inode, || self.let_through(place))?
             }
-            View::Symlink(ref target) => symlink(target, path)?,
-            View::Bytes(ref bytes) => fs::write(path, bytes)?,
-            View::Script(ref bytes) => {
-                fs::write(&path, bytes)?;
-                fs::set_permissions(path, Permissions::from_mode(0o755))?;
-            }
-            View::Stored(ref file) => fs::hard_link(file, path)?,
+            View::Own => fs::create_dir(path).and_then(|()| self.let_through(place))?,
+            View::Symlink(ref target) => symlink(target, path).map(|()| true)?,
+            View::Bytes(ref bytes) => fs::write(path, bytes).map(|()| true)?,
+            View::Script(ref bytes) => write_script(&path, bytes).map(|()| true)?,
+            View::Stored(ref file) => fs::hard_link(file, path).map(|()| true)?,
             View::Folder(wanted) => {
                 fs::create_dir(path)?;
                 let mut shown = Entries::new();
                 self.update(place, &mut shown, wanted)?;
                 return Ok(Some(View::Folder(shown)));
             }
-        }
-        Ok(Some(view))
+        };
+        Ok(is_made.then_some(view))
     }
 
-    /// A process that is in a real folder stays there when a screen comes to lie on top.
-    fn cover_for_those_inside(&mut self, view: &View, draft: &Path, real: &Path) {
+    /// A process that is in a real folder stays there when a screen comes to lie on top. So each
+    /// file that the screen changes gets a cover there too.
+    fn cover_for_those_inside(&mut self, view: &View, real: &Path) -> io::Result<()> {
         match view {
-            // If that fails, the file is gone.
-            View::Bytes(_) | View::Script(_) => drop(self.repeat(draft, real)),
-            View::Folder(entries) => entries.iter().for_each(|(name, view)| {
-                self.cover_for_those_inside(view, &draft.join(name), &real.join(name));
-            }),
-            View::Real { .. } | View::Symlink(_) | View::Stored(_) => {}
+            View::Bytes(bytes) | View::Script(bytes) => {
+                let name = format!("cover-{}-{}", self.number, self.covers.len());
+                let cover = self.covers.entry(real.to_owned()).or_insert(self.store.join(name));
+                match view {
+                    View::Script(_) => write_script(cover, bytes)?,
+                    _ => fs::write(&cover, bytes)?,
+                }
+                let in_jail = Path::new(FOLDER).join(cover.file_name().expect("it was given one"));
+                self.repeat(&in_jail, real).map(drop)
+            }
+            View::Folder(entries) => entries
+                .iter()
+                .try_for_each(|(name, view)| self.cover_for_those_inside(view, &real.join(name))),
+            View::Real { .. } | View::Own | View::Symlink(_) | View::Stored(_) => Ok(()),
         }
     }
 
-    fn repeat(&mut self, from: &Path, to: &Path) -> io::Result<()> {
-        self.mounter.order(&Order::Repeat {
-            covered: self.number,
-            from: from.into(),
-            to: to.into(),
-        })
+    /// `false` if there is no such real entry any more.
+    fn let_through(&mut self, place: &Place) -> io::Result<bool> {
+        let (from, to) = (place.real.clone().into(), place.on_screen.clone().into());
+        is_mounted(self.mounter.order(&Order::LetThrough { covered: self.number, from, to }))
+    }
+
+    /// `false` if `to` is a real entry that is gone.
+    fn repeat(&mut self, from: &Path, to: &Path) -> io::Result<bool> {
+        let (from, to) = (from.into(), to.into());
+        is_mounted(self.mounter.order(&Order::Repeat { covered: self.number, from, to }))
     }
 
     fn remove(&mut self, on_screen: &Path) -> io::Result<()> {
@@ -250,10 +270,30 @@ impl Screen<'_> {
     }
 }
 
-/// It is gone, or of another kind, or has been closed to this user.
-fn has_changed(error: &io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidInput)
-        || error.raw_os_error() == Some(rustix::io::Errno::ACCESS.raw_os_error())
+/// A mount goes by name, so it catches whatever has that name by then, judged or not. This returns
+/// whether the name meant the file with `inode` both before `mount` and after it.
+fn mount_if_same(
+    path: &Path,
+    inode: u64,
+    mount: impl FnOnce() -> io::Result<bool>,
+) -> io::Result<bool> {
+    let is_it = |found: io::Result<fs::Metadata>| found.is_ok_and(|it| it.ino() == inode);
+    let Ok(pinned) = pin(path) else { return Ok(false) };
+    Ok(is_it(pinned.metadata()) && mount()? && is_it(path.symlink_metadata()))
+}
+
+/// It is no failure if the entry is gone, or of another kind, or has been closed to this user.
+fn is_mounted(outcome: io::Result<()>) -> io::Result<bool> {
+    let Err(error) = outcome else { return Ok(true) };
+    match Errno::from_io_error(&error) {
+        Some(Errno::NOENT | Errno::NOTDIR | Errno::INVAL | Errno::ACCESS) => Ok(false),
+        _ => Err(error),
+    }
+}
+
+fn write_script(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    fs::write(path, bytes)?;
+    fs::set_permissions(path, Permissions::from_mode(0o755))
 }
 
 fn remove(path: &Path) -> io::Result<()> {
@@ -266,4 +306,26 @@ fn remove(path: &Path) -> io::Result<()> {
 
 fn is_folder(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|found| found.is_dir())
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mount_counts_only_if_it_caught_the_file_that_was_judged() {
+        let folder = tempfile::tempdir().unwrap();
+        let (file, draft) = (folder.path().join("a.js"), folder.path().join("draft"));
+        let save = || fs::write(&draft, "").and_then(|()| fs::rename(&draft, &file)).map(|()| true);
+        let inode = || file.metadata().unwrap().ino();
+        save().unwrap();
+        assert!(mount_if_same(&file, inode(), || Ok(true)).unwrap());
+
+        let judged = inode();
+        save().unwrap();
+        assert!(!mount_if_same(&file, judged, || unreachable!("it is another file")).unwrap());
+        assert!(!mount_if_same(&file, inode(), save).unwrap());
+        // ext4 would give the second new file the first inode again, if that were free.
+        assert!(!mount_if_same(&file, inode(), || save().and_then(|_| save())).unwrap());
+    }
 }

@@ -12,7 +12,7 @@ mod tests;
 use regraft_base::error::Result;
 use rustix::thread::{CapabilitySet, capabilities, set_capabilities};
 
-pub use self::mounter::{Covered, join_mounts_of};
+pub use self::mounter::{Covered, join_mounts_of, pin};
 use super::{Layers, Policy};
 use crate::sandbox::SandboxError;
 

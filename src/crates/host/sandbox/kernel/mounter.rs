@@ -33,6 +33,11 @@ pub fn join_mounts_of(pid: i32) -> io::Result<()> {
     Ok(move_into_link_name_space(mounts.as_fd(), Some(LinkNameSpaceType::Mount))?)
 }
 
+/// Holds on to whatever is at `path` without opening it, so that no other file can get its inode.
+pub fn pin(path: &Path) -> io::Result<File> {
+    Ok(open(path, OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC, Mode::empty())?.into())
+}
+
 impl Covered {
     pub fn new(folder: &Path, cover: &Path) -> io::Result<Self> {
         let hold = || open(folder, OFlags::PATH | OFlags::DIRECTORY, Mode::empty());
