@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::{RelPath, TextEdit};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -78,15 +80,47 @@ impl FileChange {
 }
 
 /// Sorted by path, so that the order in which changes were made leaves no trace.
+///
+/// No two changes start from one path, and no two end at one. A file may take the place that another
+/// one leaves.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ChangeSet {
     files: Vec<FileChange>,
 }
 
+/// Two changes of which one would undo the other.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Clash {
+    #[error("two changes start from {0}")]
+    Source(RelPath),
+    #[error("two changes end at {0}")]
+    Destination(RelPath),
+}
+
 impl ChangeSet {
-    pub fn new(mut files: Vec<FileChange>) -> Self {
+    /// For the changes of a refactoring, which has to join its edits of one file first.
+    ///
+    /// # Panics
+    ///
+    /// If two of them clash.
+    #[track_caller]
+    pub fn new(files: Vec<FileChange>) -> Self {
+        match Self::try_new(files) {
+            Ok(changes) => changes,
+            Err(clash) => panic!("{clash}, and a patch can hold only one of them"),
+        }
+    }
+
+    /// For changes that come from outside, as in a patch file.
+    pub fn try_new(mut files: Vec<FileChange>) -> Result<Self, Clash> {
         files.sort_by(|a, b| a.path().cmp(b.path()));
-        Self { files }
+        if let Some(path) = first_repeated(files.iter().filter_map(FileChange::old_path)) {
+            return Err(Clash::Source(path.clone()));
+        }
+        if let Some(path) = first_repeated(files.iter().filter_map(FileChange::new_path)) {
+            return Err(Clash::Destination(path.clone()));
+        }
+        Ok(Self { files })
     }
 
     /// The same changes at other paths. `None` if `place` has none for one of them.
@@ -111,5 +145,55 @@ impl ChangeSet {
 
     pub fn is_empty(&self) -> bool {
         self.files.is_empty()
+    }
+}
+
+fn first_repeated<'a>(mut paths: impl Iterator<Item = &'a RelPath>) -> Option<&'a RelPath> {
+    let mut seen = FxHashSet::default();
+    paths.find(|path| !seen.insert(*path))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::edit::samples::{create, delete, edit, path, rename};
+
+    #[test]
+    fn two_changes_cannot_start_from_one_path() {
+        for files in [
+            vec![edit("a", "a", "1", "2"), edit("a", "a", "1", "3")],
+            vec![rename("a", "b"), create("c", "1"), rename("a", "d")],
+            vec![delete("a", "1"), edit("a", "b", "1", "2")],
+        ] {
+            assert_eq!(ChangeSet::try_new(files), Err(Clash::Source(path("a"))));
+        }
+    }
+
+    #[test]
+    fn two_changes_cannot_end_at_one_path() {
+        for files in [
+            vec![create("z", "1"), create("z", "2")],
+            vec![rename("a", "z"), create("b", "1"), rename("c", "z")],
+            vec![rename("a", "z"), edit("z", "z", "1", "2")],
+        ] {
+            assert_eq!(ChangeSet::try_new(files), Err(Clash::Destination(path("z"))));
+        }
+    }
+
+    #[test]
+    fn a_file_can_take_the_place_that_another_leaves() {
+        for files in [
+            vec![rename("a", "b"), rename("b", "a")],
+            vec![rename("a", "b"), create("a", "1")],
+            vec![rename("a", "b"), delete("b", "1")],
+        ] {
+            assert_eq!(ChangeSet::new(files.clone()).files(), files);
+        }
+    }
+
+    #[test]
+    #[should_panic = "two changes start from a"]
+    fn a_refactoring_that_edits_a_file_twice_is_stopped() {
+        ChangeSet::new(vec![edit("a", "a", "1", "2"), edit("a", "a", "1", "3")]);
     }
 }

@@ -99,27 +99,7 @@ impl FileChange {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn path(name: &str) -> RelPath {
-        RelPath::root().child(name)
-    }
-
-    fn create(name: &str, text: &str) -> FileChange {
-        FileChange::Create { path: path(name), text: text.into() }
-    }
-
-    fn delete(name: &str, text: &str) -> FileChange {
-        FileChange::Delete { path: path(name), text: text.into(), executable: true }
-    }
-
-    fn rename(from: &str, to: &str) -> FileChange {
-        FileChange::Rename { from: path(from), to: path(to) }
-    }
-
-    fn edit(from: &str, to: &str, before: &str, after: &str) -> FileChange {
-        let (before, after) = (before.into(), after.into());
-        FileChange::Edit { from: path(from), to: path(to), before, after, executable: true }
-    }
+    use crate::edit::samples::{create, delete, edit, rename};
 
     #[test]
     fn every_pair_of_changes_composes() {

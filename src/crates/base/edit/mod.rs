@@ -9,10 +9,12 @@ mod folding;
 mod lines;
 mod path;
 mod place;
+#[cfg(test)]
+mod samples;
 mod text_edit;
 mod unseen;
 
-pub use change_set::{ChangeSet, FileChange};
+pub use change_set::{ChangeSet, Clash, FileChange};
 pub use finding::{Code, Finding, Level};
 pub use folding::{as_any_system_reads, fold_case};
 pub use lines::{Lines, Position};

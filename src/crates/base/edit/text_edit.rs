@@ -37,6 +37,11 @@ impl TextEdit {
         self.splices.is_empty()
     }
 
+    /// In text order.
+    pub fn splices(&self) -> &[(Range, String)] {
+        &self.splices
+    }
+
     pub fn apply(&self, text: &str) -> String {
         let added: usize = self.splices.iter().map(|(_, new)| new.len()).sum();
         let mut result = String::with_capacity(text.len() + added);
