@@ -167,6 +167,27 @@ fn a_later_file_that_keeps_working_holds_nothing_up() {
 }
 
 #[test]
+fn an_approval_stops_if_git_cannot_tell_which_files_are_later() {
+    let repo = project();
+    let id = repo.emit(".", MIGRATE);
+    repo.broker(&["list"]).success();
+    commit(&repo, &[("later.js", "module.exports = 1;")]);
+    repo.sh("rm -f .git/objects/$(git rev-parse 'HEAD~^{tree}' | sed 's|^..|&/|')");
+    repo.broker(&["approve", &id, "--yes"]).fails(2, "diff-tree");
+    assert_eq!(repo.commits("main"), 2);
+}
+
+#[test]
+fn a_patch_outlives_the_commit_that_it_was_made_for() {
+    let repo = project();
+    let id = repo.emit(".", MIGRATE);
+    repo.broker(&["list"]).success();
+    repo.sh("old=$(git rev-parse HEAD); git commit -q --amend -m reworded
+        git reflog expire --expire=now --all; git gc -q --prune=now; ! git cat-file -e $old");
+    assert_eq!(repo.approve(&id)["state"], "merged");
+}
+
+#[test]
 fn later_typescript_has_to_fit_the_new_format() {
     let repo = Repo::new(&[
         ("package.json", "{}\n"),

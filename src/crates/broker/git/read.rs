@@ -123,9 +123,12 @@ impl Git {
 
     /// The files that `to` adds or changes. None if git no longer has `from`.
     pub fn changed_files(&self, from: &str, to: &str) -> Result<Vec<RelPath>> {
+        if self.resolve(from)?.is_none() {
+            return Ok(Vec::new());
+        }
         let diff =
             ["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=d", from, to];
-        Ok(records(&self.call(&diff).attempt()?.unwrap_or_default()).filter_map(path_of).collect())
+        Ok(records(&self.call(&diff).run()?).filter_map(path_of).collect())
     }
 
     /// Whether one of `commits`, a tip or a range, has this line in its message.
