@@ -37,10 +37,12 @@ fn main() -> Result<()> {
         rayon::current_num_threads()
     );
     let once = compare(&one, 30)?;
-    for codemod in codemods::ALL.iter().filter(|_| !arguments.iter().any(|it| it == "--quick")) {
-        match codemod.run(&one)? {
-            (cost, true) => print_row(codemod.name, cost, once),
-            (cost, false) => println!("{:24}{cost}  stopped with an error", codemod.name),
+    if !arguments.iter().any(|it| it == "--quick") {
+        for codemod in codemods::ALL {
+            match codemod.run(&one)? {
+                (cost, true) => print_row(codemod.name, cost, once),
+                (cost, false) => println!("{:24}{cost}  stopped with an error", codemod.name),
+            }
         }
     }
     println!("\nTen copies");

@@ -64,7 +64,9 @@ impl Drop for Entered {
     fn drop(&mut self) {
         OWN.set(([0; _], 0));
         // A panic leaves its file on the list, to be named.
-        if let Some(own) = self.0.take().filter(|_| !thread::panicking()) {
+        if let Some(own) = self.0.take()
+            && !thread::panicking()
+        {
             files().retain(|(path, _)| !Arc::ptr_eq(path, &own));
         }
     }

@@ -96,8 +96,10 @@ impl Review {
 
     /// The commit, once it is where it was meant to go.
     pub fn commit(&self) -> Option<&str> {
-        let has_arrived = !matches!(self.state, State::Approved | State::Rejected);
-        self.delivery.as_ref().filter(|_| has_arrived)?.commit.as_deref()
+        if matches!(self.state, State::Approved | State::Rejected) {
+            return None;
+        }
+        self.delivery.as_ref()?.commit.as_deref()
     }
 
     /// The branch that has the commit.

@@ -60,10 +60,10 @@ impl Turn<'_> {
                     "its pull request is closed or has moved on; if it was merged, pull first",
                 ));
             }
-            let tip =
-                self.git.tip_of(&delivered.branch)?.filter(|_| original.state != State::Merged);
-            let tip =
-                tip.ok_or_else(|| cannot(original, "the checked-out branch does not have it"))?;
+            let tip = match self.git.tip_of(&delivered.branch)? {
+                Some(tip) if original.state != State::Merged => tip,
+                _ => return Err(cannot(original, "the checked-out branch does not have it")),
+            };
             let destination =
                 if is_pushed { delivered.destination.clone() } else { Destination::Branch };
             (self.git.snapshot_of(tip)?, destination)
@@ -90,7 +90,7 @@ impl Turn<'_> {
         revert.set_content(&content, &base.commit);
         let message = commit_message(&revert, delivered.commit.as_deref());
         self.set_approved(&mut revert, destination, base.commit, message)?;
-        if let Some(delivery) = revert.delivery.as_mut().filter(|_| !is_checked_out) {
+        if !is_checked_out && let Some(delivery) = &mut revert.delivery {
             (delivery.branch, delivery.url) = (delivered.branch.clone(), delivered.url.clone());
         }
         self.store.atomically(|| {

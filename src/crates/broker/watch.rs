@@ -28,7 +28,9 @@ impl Broker {
         loop {
             let round = self.round(resume, &mut next_stale_check);
             let failure = round.err().map(|error| error.in_one_line());
-            if let Some(new) = failure.as_ref().filter(|_| failure != last_failure) {
+            if let Some(new) = &failure
+                && failure != last_failure
+            {
                 tracing::error!("{new}");
             }
             (last_failure, resume) = (failure, Resume::Due);

@@ -193,11 +193,14 @@ impl Sum<'_> {
     fn add_block(&mut self, sifted: Sifted, progress: &Progress) {
         let written = self.logs.files[self.file as usize].modified;
         for mut hits in sifted.hits {
-            match (self.period.filter(|_| hits.awaits_time), self.time) {
-                (Some(period), Some(time)) if !period.contains(time) => continue,
-                (Some(period), None) if period.starts_after(written) => continue,
-                (Some(_), None) => self.found.undated += hits.tally.count,
-                _ => {}
+            if hits.awaits_time
+                && let Some(period) = self.period
+            {
+                match self.time {
+                    Some(time) if period.contains(time) => {}
+                    None if !period.starts_after(written) => self.found.undated += hits.tally.count,
+                    _ => continue,
+                }
             }
             hits.tally.first.line += self.line;
             hits.tally.last.line += self.line;

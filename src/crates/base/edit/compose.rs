@@ -67,10 +67,12 @@ fn join_recreated(files: Vec<FileChange>) -> Vec<FileChange> {
         .into_iter()
         .filter_map(|change| {
             let path = change.path();
-            match change.new_path().is_none().then(|| created.remove(path)).flatten() {
-                Some(new) => between(path.clone(), path.clone(), change.before().zip(new.after())),
-                None => Some(change),
+            if change.new_path().is_none()
+                && let Some(new) = created.remove(path)
+            {
+                return between(path.clone(), path.clone(), change.before().zip(new.after()));
             }
+            Some(change)
         })
         .collect();
     // Last, so that a path is vacated before it is used again.

@@ -54,9 +54,9 @@ impl<'a> Patch<'a> {
 }
 
 fn split_header(bytes: &[u8]) -> (Option<&[u8]>, &[u8]) {
-    match memchr::memchr(b'\n', bytes).filter(|_| bytes.starts_with(b"{")) {
-        Some(end) => (Some(&bytes[..end]), &bytes[end + 1..]),
-        None => (None, bytes),
+    match memchr::memchr(b'\n', bytes) {
+        Some(end) if bytes.starts_with(b"{") => (Some(&bytes[..end]), &bytes[end + 1..]),
+        _ => (None, bytes),
     }
 }
 

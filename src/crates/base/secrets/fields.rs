@@ -162,8 +162,9 @@ impl<'a> Field<'a> {
         }
         if self.manner.is_code {
             // In a string: `Server=db;Password=…` and `?api_key=…`.
-            let value = until(" \t\r\n\"'`\\;&,").filter(|_| self.joint == "=")?;
-            return (!value.contains(['(', ')', '[', '{', '.', '?'])).then_some(value);
+            let value = until(" \t\r\n\"'`\\;&,")?;
+            let is_expression = value.contains(['(', ')', '[', '{', '.', '?']);
+            return (self.joint == "=" && !is_expression).then_some(value);
         }
         let Some(margin) = self.margin() else {
             // YAML's `{ user: app, password: … }`. Documentation has JavaScript's in that form.

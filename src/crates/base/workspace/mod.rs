@@ -319,7 +319,9 @@ impl Workspace {
         let now = SystemTime::now();
         let (file, stamp) = self.open_file(path)?;
         let text = read_text(&file, entry.stamp.get_or_init(|| stamp))?;
-        if let Some(cache) = self.cache.as_ref().filter(|_| stamp.has_settled(now)) {
+        if let Some(cache) = &self.cache
+            && stamp.has_settled(now)
+        {
             entry.hash.get_or_init(|| cache.keep_text(stamp, &text));
         }
         Ok(text)

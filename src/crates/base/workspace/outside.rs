@@ -102,7 +102,8 @@ pub(super) fn denied_ignore_rules(location: &Location) -> Option<PathBuf> {
 
 /// The real path, if a sandbox caused `error`. `access` goes by a file's mode alone.
 pub fn denied_by_sandbox(path: &Path, error: &io::Error) -> Option<PathBuf> {
-    let is_so =
-        error.kind() == ErrorKind::PermissionDenied && access(path, Access::READ_OK).is_ok();
-    is_so.then(|| path.canonicalize().ok()).flatten()
+    if error.kind() != ErrorKind::PermissionDenied || access(path, Access::READ_OK).is_err() {
+        return None;
+    }
+    path.canonicalize().ok()
 }

@@ -131,7 +131,7 @@ fn list(
     if has(".git") && !folder.is_root() {
         return vec![(folder.clone(), Kind::IgnoredFolder)];
     }
-    let own = has(".gitignore").then(|| rules_in(dir, walk.location)).flatten();
+    let own = if has(".gitignore") { rules_in(dir, walk.location) } else { None };
     let rules = Rules { own: own.as_slice(), outer: Some(outer) };
 
     let mut entries = vec![(folder.clone(), Kind::Folder)];

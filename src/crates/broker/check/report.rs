@@ -88,9 +88,11 @@ impl CheckReport {
         let text = lines.join("\n");
         let room = VERDICT_BYTES.saturating_sub(self.outcome().len());
         let start = text.ceil_char_boundary(text.len().saturating_sub(room));
-        let whole_lines = text[start..].split_once('\n').filter(|_| start > 0);
-        Some(whole_lines.map_or(&text[start..], |(_, rest)| rest).to_owned())
-            .filter(|it| !it.is_empty())
+        let whole_lines = match text[start..].split_once('\n') {
+            Some((_cut_line, rest)) if start > 0 => rest,
+            _ => &text[start..],
+        };
+        (!whole_lines.is_empty()).then(|| whole_lines.to_owned())
     }
 }
 

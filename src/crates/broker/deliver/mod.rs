@@ -153,6 +153,9 @@ impl Turn<'_> {
 
 fn retry_time(error: &Error, failures: u32) -> Option<i64> {
     let BrokerError::Forge { retry_after, .. } = error.downcast()? else { return None };
-    let wait = retry_after.filter(|_| failures <= MAX_FAILURES)?.as_secs().max(1 << failures);
+    if failures > MAX_FAILURES {
+        return None;
+    }
+    let wait = retry_after.as_ref()?.as_secs().max(1 << failures);
     Some(now().saturating_add_unsigned(wait))
 }

@@ -89,8 +89,8 @@ impl Reply {
     /// How long to wait, if that is what the forge asks for.
     fn rate_limit(&self) -> Option<Duration> {
         let number = |name: &str| self.headers.get(name)?.to_str().ok()?.parse::<u64>().ok();
-        let reset =
-            number("x-ratelimit-reset").filter(|_| number("x-ratelimit-remaining") == Some(0));
+        let is_used_up = number("x-ratelimit-remaining") == Some(0);
+        let reset = if is_used_up { number("x-ratelimit-reset") } else { None };
         let seconds = number("retry-after").or(reset.map(|time| time.saturating_sub_signed(now())));
         let says_so =
             ["rate limit", "too quickly"].iter().any(|words| self.message().contains(words));

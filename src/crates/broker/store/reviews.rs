@@ -49,8 +49,11 @@ impl Store {
     pub fn find(&self, given: &str) -> Result<Review> {
         let start =
             format!("patch-{}", given.trim_start_matches("patch-").trim_end_matches(".patch"));
+        if start == "patch-" {
+            return Err(BrokerError::NoSuchPatch(given.to_owned()).into());
+        }
         let mut found = self.select("latest_reviews WHERE instr(id, ?) = 1 LIMIT 2", [&start])?;
-        match found.pop().filter(|_| start != "patch-") {
+        match found.pop() {
             Some(review) if found.is_empty() => Ok(review),
             Some(_) => Err(BrokerError::AmbiguousPatch(start).into()),
             None => Err(BrokerError::NoSuchPatch(given.to_owned()).into()),

@@ -67,7 +67,7 @@ pub fn needs_bytes(file: &FilePatch<'_>) -> bool {
 fn require_each_path_once(patch: &Patch<'_>) -> Result<(), Refusal> {
     let (mut sources, mut targets) = (FxHashSet::default(), FxHashSet::default());
     for file in &patch.files {
-        let source = file.old_path.as_ref().filter(|_| !file.is_copy);
+        let source = if file.is_copy { None } else { file.old_path.as_ref() };
         for (path, seen) in [(source, &mut sources), (file.new_path.as_ref(), &mut targets)] {
             if let Some(path) = path.filter(|path| !seen.insert(*path)) {
                 return Err(Code::Malformed.because(format!("It has two parts for {path}.")));
@@ -116,7 +116,9 @@ impl Applier<'_> {
             _ => file.new_mode == Some(Mode::Executable),
         };
         let new_side = |blob| file.new_path.clone().map(|path| Side { path, executable, blob });
-        if let Some(old) = old.as_ref().filter(|_| !needs_bytes(file)) {
+        if let Some(old) = &old
+            && !needs_bytes(file)
+        {
             let new = new_side(old.blob.clone());
             return Ok(Some(Change { old: Some(old.clone()), new, added: 0, removed: 0 }));
         }
@@ -136,7 +138,7 @@ impl Applier<'_> {
         let lines = count_lines(if file.is_copy { &[] } else { before }, &after);
         let new = new_side(self.git.blob_hash(&after));
         self.blobs.extend(new.as_ref().map(|new| (new.blob.clone(), after)));
-        let old = old.filter(|_| !file.is_copy);
+        let old = if file.is_copy { None } else { old };
         Ok(Some(Change { old, new, added: lines.added, removed: lines.removed }))
     }
 

@@ -73,7 +73,10 @@ impl Other {
     pub fn new(place: Place, record: &[u8]) -> Self {
         let start = &record[..record.len().min(Self::MAX_BYTES)];
         let is_word_end = |byte: &u8| byte.is_ascii_whitespace() || *byte == b',';
-        let end = start.iter().rposition(is_word_end).filter(|_| start.len() < record.len());
-        Self { place, start: String::from_utf8_lossy(&start[..end.unwrap_or(start.len())]).into() }
+        let whole_words = match start.iter().rposition(is_word_end) {
+            Some(end) if start.len() < record.len() => &start[..end],
+            _ => start,
+        };
+        Self { place, start: String::from_utf8_lossy(whole_words).into() }
     }
 }

@@ -116,7 +116,8 @@ impl Logs {
     pub fn find(&self, name: &str) -> Option<&LogFile> {
         self.files.iter().find(|file| file.label == name).or_else(|| {
             let mut ending = self.files.iter().filter(|file| file.path.ends_with(name));
-            ending.next().filter(|_| ending.next().is_none())
+            let first = ending.next()?;
+            ending.next().is_none().then_some(first)
         })
     }
 }

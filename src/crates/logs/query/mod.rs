@@ -58,10 +58,10 @@ impl Query {
     pub fn as_pattern(&self, text: &str) -> Option<Self> {
         let has_syntax =
             ["|", ".*", ".+", "\\d", "\\s", "\\w", "\\b"].iter().any(|it| text.contains(it));
-        let pattern = Pattern::new(
-            Some(text.trim()).filter(|_| has_syntax && matches!(self, Self::Words(_)))?,
-        )
-        .ok()?;
+        if !has_syntax || !matches!(self, Self::Words(_)) {
+            return None;
+        }
+        let pattern = Pattern::new(text.trim()).ok()?;
         (pattern.whole.is_match(b"") == Ok(false)).then_some(Self::Pattern(pattern))
     }
 

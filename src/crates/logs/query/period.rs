@@ -83,8 +83,12 @@ fn seconds_meant(given: &str, now: Time, last_written: Time) -> Option<RangeIncl
 
 /// As in `15m`, `2 hours ago` or `last 7 days`.
 fn age(text: &str, now: Time) -> Option<i64> {
+    // `12:30:00` would parse as a span too.
+    if text.contains(':') {
+        return None;
+    }
     let spans = [text.trim_start_matches("last ").to_owned(), text.replacen("last ", "1 ", 1)];
-    let span: Span = spans.iter().find_map(|it| it.parse().ok()).filter(|_| !text.contains(':'))?;
+    let span: Span = spans.iter().find_map(|it| it.parse().ok())?;
     let today = Timestamp::from_second(now.second()).ok()?.to_zoned_datetime(TimeZone::UTC);
     Some(-span.abs().negate().to_duration(&today).ok()?.as_secs())
 }

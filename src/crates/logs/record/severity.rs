@@ -116,7 +116,7 @@ pub fn declared(text: &[u8]) -> Option<Severity> {
         let is_first = index == usize::from(is_npm);
         let stands_out = name.len() < word.len() || name.iter().all(u8::is_ascii_uppercase);
         let is_protocol = name.eq_ignore_ascii_case(b"http") && !is_npm;
-        Severity::named(name).filter(|_| (is_first || stands_out) && !is_protocol)
+        if (is_first || stands_out) && !is_protocol { Severity::named(name) } else { None }
     })
 }
 

@@ -46,7 +46,10 @@ impl Time {
     /// Seconds since 1970, or their thousandths, millionths or billionths.
     pub fn from_epoch(text: &[u8]) -> Option<Self> {
         let digits = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        Reader(text).number(10).filter(|_| matches!(digits, 10 | 13 | 16 | 19)).map(Self)
+        match digits {
+            10 | 13 | 16 | 19 => Reader(text).number(10).map(Self),
+            _ => None,
+        }
     }
 
     fn of(date: Date, second_of_day: i64) -> Self {

@@ -56,8 +56,9 @@ impl<'a> Example<'a> {
             .find(|it| it.contains("  error  "))
             .or(texts.get(1));
         let line = problem.and_then(|it| it.trim_start().split_once(':')?.0.parse::<u32>().ok());
-        if let Some(line) =
-            line.filter(|_| texts[0].contains(['/', '\\']) && !texts[0].contains(' '))
+        if let Some(line) = line
+            && texts[0].contains(['/', '\\'])
+            && !texts[0].contains(' ')
         {
             texts[0] += &format!(":{line}");
         }

@@ -81,7 +81,10 @@ impl<'a> Frames<'a> {
             .into_iter()
             .filter_map(RelPath::new)
             .find(|it| self.root.join(it.as_str()).is_file())?;
-        let workspace = self.workspace.as_ref().filter(|_| self.is_own(&file))?;
+        if !self.is_own(&file) {
+            return None;
+        }
+        let workspace = self.workspace.as_ref()?;
         (1..=workspace.read(&file).ok()?.content.lines().count()).contains(&line).then_some(file)
     }
 }

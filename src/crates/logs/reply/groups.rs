@@ -82,7 +82,9 @@ fn headline(logs: &Logs, query: &Query, found: &Found) -> String {
         }
         _ => format!("{matches}, from {searched}.\n"),
     };
-    if let Some(time) = found.last_time.filter(|_| found.groups.is_empty()) {
+    if let Some(time) = found.last_time
+        && found.groups.is_empty()
+    {
         text += &format!(
             "Only the period that was given counts. The latest time in the logs is {time}.\n"
         );
