@@ -212,7 +212,7 @@ fn loose_members(search: &mut Search<'_>, exposure: &Exposure) -> Vec<Finding> {
         let Target::Member(object) = search.name(at).target else { return None };
         match linker.object(at.file, object) {
             Object::Missing(file, request) => {
-                let request = &files.index(file).requests[request.0 as usize];
+                let request = &files.index(file)[request];
                 unresolved(files, file, &request.specifier, request.range)
             }
             _ => is_undeclared(at.file).then(|| {

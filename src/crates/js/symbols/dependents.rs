@@ -21,6 +21,7 @@ use super::interface::is_manifest;
 use super::linker::{Container, Linker, Node, Object};
 use crate::modules::facts::{Facts, Purpose, Site, SiteKind};
 use crate::modules::{Resolved, Rules, collect};
+use crate::recognize::loaders::{RUNNERS, Runner};
 use crate::syntax::{Goal, parse};
 use crate::verify::Fault;
 
@@ -134,7 +135,7 @@ impl Trees<'_> {
             let complaint = self.broken_request(old, new, id)?;
             Some((request.range, format!("{:?} {complaint}", request.specifier.as_str())))
         });
-        let of_names = (0..).map(NameId).zip(&index.names).filter_map(|(id, name)| {
+        let of_names = index.names.iter_enumerated().filter_map(|(id, name)| {
             let exporter = self.former_exporter(old, new, id)?;
             Some((name.range, format!("{exporter} no longer exports {:?}", name.text.as_str())))
         });
@@ -144,29 +145,30 @@ impl Trees<'_> {
         faults.map(|(range, message)| fault_at(files, old, range, message)).collect()
     }
 
-    fn broken_request(&self, old: FileId, new: FileId, id: RequestId) -> Option<&'static str> {
+    fn broken_request(&self, old: FileId, new: FileId, id: RequestId) -> Option<String> {
         let (before, after) = (&self.before.files, &self.after.files);
         let Resolved::Own(was) = before.target(old, id) else { return None };
         let is = match after.target(new, id) {
-            Resolved::Missing => return Some("no longer resolves"),
+            Resolved::Missing => return Some("no longer resolves".to_owned()),
             Resolved::Own(path) => after.index(after.id(path)?),
             Resolved::Foreign(_) | Resolved::Builtin(_) => return None,
         };
-        let (was, request) =
-            (before.index(before.id(was)?), &before.index(old).requests[id.0 as usize]);
+        let (was, request) = (before.index(before.id(was)?), &before.index(old)[id]);
         let has = |index: &Index, name: &str| index.members.contains_key(&(None, name.into()));
         if request.rules != Rules::Require || was.has_module_syntax || !is.has_module_syntax {
             return None;
         }
         let facts = facts_of(before, old)?;
-        if facts.traits.registers_tests && is_tested_by_plain_jest(after, new) {
-            return Some("is now an ES module, which Jest cannot `require`");
+        if facts.traits.registers_tests
+            && let Some(runner) = commonjs_runner_of(after, new)
+        {
+            return Some(format!("is now an ES module, which {} cannot `require`", runner.name));
         }
         if has(is, MAIN) {
             return None;
         }
         let site = facts.sites.iter().find(|site| site.argument.contains(request.range))?;
-        unfit_for_a_namespace(site, has(was, MAIN) && has(is, "default"))
+        unfit_for_a_namespace(site, has(was, MAIN) && has(is, "default")).map(str::to_owned)
     }
 
     /// The file that defined `name`, if nothing does any longer.
@@ -210,13 +212,13 @@ impl Trees<'_> {
     }
 }
 
-/// With Babel or ts-jest, `import` and `export` are compiled away.
-fn is_tested_by_plain_jest(files: &Files<'_>, test: FileId) -> bool {
-    files.resolver.packages_of(files.path(test)).next().is_some_and(|package| {
-        let script = package.manifest.get("scripts").and_then(|it| it["test"].as_str());
-        let compilers = ["@babel/preset-env", "@swc/jest", "ts-jest"];
-        script.is_some_and(|it| find_word(&Finder::new("jest"), it).is_some())
-            && compilers.iter().all(|it| package.manifest.depends_on(it).is_none())
+/// The runner of `test`, if it has a `require` of its own and no compiler in front of it.
+fn commonjs_runner_of(files: &Files<'_>, test: FileId) -> Option<&'static Runner> {
+    let manifest = &files.resolver.packages_of(files.path(test)).next()?.manifest;
+    let script = manifest.get("scripts")?["test"].as_str()?;
+    RUNNERS.iter().find(|runner| {
+        find_word(&Finder::new(runner.command), script).is_some()
+            && runner.compilers.iter().all(|it| manifest.depends_on(it).is_none())
     })
 }
 

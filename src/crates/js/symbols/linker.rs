@@ -8,12 +8,13 @@ use swc_atoms::Atom;
 use super::files::{FileId, Files};
 use super::index::{MAIN, NameId, Owner, RequestId, SymbolId, Target, Value};
 use crate::modules::Resolved;
+use crate::recognize::loaders::is_runner_global;
 
 /// Aliases that go on for longer are a cycle.
 const MAX_STEPS: u8 = 48;
-/// Any other global may have been given a module.
+/// The globals that cannot hold a module. Any other may, after `global.db = require('./db')`.
 const BUILT_IN: &str = "Array BigInt Buffer Date Error Intl JSON Math Number Object Promise Reflect \
-    String Symbol URL console document expect jest module performance process require vi";
+    String Symbol URL console document module performance process require";
 
 /// Something whose members are known without types: a file's exports, a namespace or an enum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -110,7 +111,8 @@ impl<'a> Linker<'a> {
         };
         let object = match name.target {
             Target::Lexical { symbol: None, .. }
-                if BUILT_IN.split(' ').any(|it| name.text == it) =>
+                if BUILT_IN.split(' ').any(|it| name.text == it)
+                    || is_runner_global(&name.text) =>
             {
                 return Object::Plain;
             }

@@ -9,8 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::outline::Outline;
 use crate::modules::{
     Format, Interfaces, Manifest, Resolved, Resolver, Rules, collect, format_of, is_relative,
-    scan_requires,
 };
+use crate::recognize::loaders::RUNNERS;
+use crate::recognize::scan::scan_requires;
 use crate::syntax::{Goal, Language, parse};
 
 /// Tools that find more files than Node does.
@@ -98,11 +99,11 @@ impl Tree {
             });
         }
         let is_native = self.format(path) == Format::Module;
-        // Jest answers for this one itself.
-        for request in
-            outline.requests.iter().filter(|request| request.specifier != "@jest/globals")
-        {
+        for request in &outline.requests {
             let specifier = &request.specifier;
+            if RUNNERS.iter().any(|runner| runner.own_module == specifier) {
+                continue;
+            }
             let rules =
                 if outline.is_typed || !is_native { Rules::Compiler } else { Rules::Import };
             let target = self.resolver.resolve(path, specifier, rules);

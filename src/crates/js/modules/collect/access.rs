@@ -4,8 +4,9 @@ use regraft_base::edit::Range;
 use swc_atoms::Atom;
 use swc_ecma_ast::{Expr, Lit, MemberExpr, MemberProp, ObjectPat, ObjectPatProp, PropName};
 
-use super::{Collector, unwrapped};
+use super::Collector;
 use crate::modules::facts::{RoutineId, SiteId, SymbolId};
+use crate::syntax::expr::unwrapped;
 
 /// A chain of properties, and what is done at its end: `x.a.b()` gives `x` two links and a call.
 #[derive(Clone, Copy)]

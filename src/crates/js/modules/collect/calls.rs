@@ -6,9 +6,10 @@ use swc_ecma_visit::VisitWith;
 
 use super::access::{Access, Action, Call, as_member, chain_root, last_name, literal_key};
 use super::functions::Role;
-use super::{Collector, This, unwrapped};
+use super::{Collector, This};
 use crate::modules::effects::{Effects, Resources};
 use crate::modules::facts::{ImportUse, Obstacle, SiteId, SloppyThis, Step};
+use crate::syntax::expr::unwrapped;
 use crate::syntax::range;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -97,7 +98,7 @@ impl Collector<'_> {
         new.type_args.visit_with(self);
         let arguments = new.args.as_deref().unwrap_or_default();
         // `new require('x')` is only an odd way to call it.
-        if self.is_global(&new.callee, "require")
+        if self.is_the_global(&new.callee, "require")
             && self.site_call(&new.callee, arguments, range(new), access)
         {
             return;
@@ -122,7 +123,7 @@ impl Collector<'_> {
                 && (access.is(Action::Discard) || access.is_result || is_chained),
         };
         let name = last_name(callee).unwrap_or_default();
-        self.note_path_arguments(callee, &name, arguments, whole);
+        self.note_path_arguments(&name, arguments);
         self.note_passed_functions(callee, arguments);
         match &*name {
             "useFakeTimers" => {

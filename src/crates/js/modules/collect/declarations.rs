@@ -7,9 +7,11 @@ use swc_ecma_visit::VisitWith;
 use super::access::{Access, Action, as_member, chain_root, last_name};
 use super::functions::Role;
 use super::statements::Place;
-use super::{Collector, Origin, unwrapped};
+use super::{Collector, Origin};
 use crate::modules::effects::Resources;
 use crate::modules::facts::{Obstacle, SymbolId, SymbolKind};
+use crate::recognize::constants::{Constant, RequireOrigin};
+use crate::syntax::expr::unwrapped;
 use crate::syntax::range;
 
 impl Collector<'_> {
@@ -105,16 +107,16 @@ impl Collector<'_> {
         match (&declarator.name, symbol) {
             (Pat::Ident(name), Some(symbol)) => {
                 self.named_value(init, Some(&name.sym), Some(symbol));
-                let text =
-                    self.path_text(init).filter(|text| !text.text.is_empty() || text.anchored);
+                let constant = match Constant::of(init, self) {
+                    // `const load = require` is a use of `require` as a value, and stays one.
+                    Some(Constant::Require(RequireOrigin::Alias)) => None,
+                    other => other,
+                };
                 let callee = unwrapped(init).as_call().and_then(|call| call.callee.as_expr());
                 let callee = callee.and_then(|callee| last_name(callee));
-                let is_loader = self.is_loader(init);
                 let binding = &mut self.bindings[symbol];
-                binding.is_loader = is_loader;
-                binding.text = text;
+                binding.constant = constant;
                 binding.frozen |= callee.as_deref().is_some_and(super::calls::locks_object);
-                binding.creates_requires = callee.is_some_and(|name| name == "createRequire");
             }
             (Pat::Object(pattern), _) => {
                 self.expression(init, Access { pattern: Some(pattern), ..Access::READ });
@@ -134,7 +136,7 @@ impl Collector<'_> {
             }
             None => return,
         };
-        let (exposes, is_process) = (self.exposed_by(init), self.is_global(init, "process"));
+        let (exposes, is_process) = (self.exposed_by(init), self.is_the_global(init, "process"));
         for (key, ident) in simple_names(pattern) {
             let symbol = self.symbol(ident);
             let binding = &mut self.bindings[symbol];

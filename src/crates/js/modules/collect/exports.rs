@@ -6,12 +6,13 @@ use swc_ecma_ast::*;
 
 use super::access::{Access, Action, last_name, member_key, property_key};
 use super::functions::Role;
-use super::{Collector, This, unwrapped};
+use super::{Collector, This};
 use crate::modules::effects::{Effects, Resources};
 use crate::modules::facts::{
     Definition, ExportAction, ExportReference, ExportStatement, ExportTarget, MAIN, Property,
     PropertyKind, RoutineId, SymbolId, Value, ValueKind, Via,
 };
+use crate::syntax::expr::unwrapped;
 use crate::syntax::range;
 
 pub fn declares_var_exports(program: &Program) -> bool {

@@ -7,10 +7,11 @@ use swc_ecma_visit::VisitWith;
 
 use super::access::{Access, Action, Root, as_member, last_name, member_key, property_key};
 use super::functions::Role;
-use super::{Collector, This, unwrapped};
+use super::{Collector, This};
 use crate::modules::facts::{
     LOAD, MAIN, Obstacle, RoutineId, SiteId, SloppyThis, Step, SymbolId, Via,
 };
+use crate::syntax::expr::unwrapped;
 use crate::syntax::range;
 
 impl Collector<'_> {
@@ -19,7 +20,10 @@ impl Collector<'_> {
             Expr::Ident(ident) => self.identifier(ident, access),
             Expr::Member(member) => self.member(member, access),
             Expr::This(this) => self.this(range(this), access),
-            Expr::Call(call) => self.call(call, access),
+            Expr::Call(call) => {
+                self.note_if_anchored(expr);
+                self.call(call, access);
+            }
             Expr::New(new) => self.construction(new, access),
             Expr::Lit(literal) => self.literal(literal),
             Expr::Assign(assignment) => self.assignment(assignment),

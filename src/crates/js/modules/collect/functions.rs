@@ -6,9 +6,10 @@ use swc_ecma_ast::*;
 use swc_ecma_visit::VisitWith;
 
 use super::access::{Access, Action, property_key};
-use super::{Collector, Context, This, unwrapped};
+use super::{Collector, Context, This};
 use crate::modules::effects::{Effects, Resources};
 use crate::modules::facts::{Routine, RoutineId, SloppyThis, Step, SymbolId, SymbolKind};
+use crate::syntax::expr::unwrapped;
 use crate::syntax::range;
 
 /// How a function comes to be called.

@@ -3,10 +3,12 @@
 use swc_atoms::Atom;
 use swc_ecma_ast::{Expr, Ident, MemberExpr};
 
+use super::Collector;
 use super::access::{Access, Action, as_member};
-use super::{Collector, unwrapped};
 use crate::modules::effects::{Effects, Resources};
 use crate::modules::facts::{Obstacle, Runtime, Sloppy, SloppyKind, Via};
+use crate::recognize::constants::{Constant, Scope};
+use crate::syntax::expr::unwrapped;
 use crate::syntax::names::is_reserved_in_modules;
 use crate::syntax::range;
 
@@ -135,7 +137,7 @@ impl Collector<'_> {
                 _ => Resources::NONE,
             },
             Expr::Member(member)
-                if self.is_global(&member.obj, "process")
+                if self.is_the_global(&member.obj, "process")
                     && as_member(value).is_some_and(|(_, key)| key == "env") =>
             {
                 Resources::PROCESS
@@ -152,7 +154,7 @@ impl Collector<'_> {
     }
 
     pub(super) fn is_module_exports(&self, member: &MemberExpr) -> bool {
-        self.is_global(&member.obj, "module")
+        self.is_the_global(&member.obj, "module")
             && super::access::member_key(member).is_some_and(|key| key == "exports")
     }
 
@@ -234,7 +236,7 @@ impl Collector<'_> {
         access: Access<'_>,
     ) -> bool {
         let place = range(member);
-        if self.is_global(&member.obj, "module") {
+        if self.is_the_global(&member.obj, "module") {
             match &**key {
                 "exports" => self.export_reference(Via::ModuleExports, place, access),
                 "parent" if access.is(Action::Test) => {
@@ -251,8 +253,9 @@ impl Collector<'_> {
             }
             return true;
         }
-        let is_require = self.is_global(&member.obj, "require");
-        if !is_require && !self.is_created_require(&member.obj) {
+        let is_require = self.is_the_global(&member.obj, "require");
+        let held = member.obj.as_ident().and_then(|variable| self.constant(variable));
+        if !is_require && !matches!(held, Some(Constant::Require(_))) {
             return false;
         }
         let kind = match &**key {

@@ -4,8 +4,9 @@ use swc_ecma_ast::*;
 
 use super::access::{Access, as_member};
 use super::statements::Place;
-use super::{Collector, This, unwrapped};
+use super::{Collector, This};
 use crate::modules::facts::Runtime;
+use crate::syntax::expr::unwrapped;
 use crate::syntax::range;
 
 /// Real guards are short, and long chains of `&&` must not cost quadratic time.
@@ -42,7 +43,7 @@ impl Collector<'_> {
     fn main_test(&self, expr: &Expr) -> Option<(bool, bool)> {
         let is = |expr: &Expr, object: &str, key: &str| {
             as_member(expr)
-                .is_some_and(|member| member.1 == key && self.is_global(member.0, object))
+                .is_some_and(|member| member.1 == key && self.is_the_global(member.0, object))
         };
         match expr {
             Expr::Unary(UnaryExpr { op: UnaryOp::Bang, arg, .. }) => {
@@ -52,10 +53,10 @@ impl Collector<'_> {
                 let negated = !equality(*op)?;
                 [(left, right), (right, left)].into_iter().find_map(|(a, b)| {
                     let by_main = (is(a, "require", "main") || is(a, "process", "mainModule"))
-                        && self.is_global(b, "module");
+                        && self.is_the_global(b, "module");
                     let by_name = as_member(a).is_some_and(|(main, key)| {
                         key == "filename" && is(main, "require", "main")
-                    }) && self.is_global(b, "__filename");
+                    }) && self.is_the_global(b, "__filename");
                     let by_parent =
                         is(a, "module", "parent") && matches!(&**b, Expr::Lit(Lit::Null(_)));
                     (by_main || by_name || by_parent).then_some((negated, by_parent))
@@ -70,18 +71,18 @@ impl Collector<'_> {
         let Expr::Unary(UnaryExpr { op: UnaryOp::TypeOf, arg, .. }) = unwrapped(expr) else {
             return None;
         };
-        if self.is_global(arg, "require") {
+        if self.is_the_global(arg, "require") {
             return Some("function");
         }
         // In a UMD wrapper, the branch for AMD goes with the one for browsers.
-        if self.is_global(arg, "define")
+        if self.is_the_global(arg, "define")
             && ["typeof module", "typeof exports"]
                 .iter()
                 .any(|test| self.source.text.contains(test))
         {
             return Some("undefined");
         }
-        (self.is_global(arg, "module") || self.is_first_exports(arg)).then_some("object")
+        (self.is_the_global(arg, "module") || self.is_first_exports(arg)).then_some("object")
     }
 
     fn is_first_exports(&self, expr: &Expr) -> bool {
@@ -108,9 +109,8 @@ impl Collector<'_> {
                     })?;
                 Some(equal == wants_equal)
             }
-            other => {
-                (self.is_global(other, "module") || self.is_first_exports(other)).then_some(true)
-            }
+            other => (self.is_the_global(other, "module") || self.is_first_exports(other))
+                .then_some(true),
         }
     }
 

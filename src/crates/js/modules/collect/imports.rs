@@ -7,13 +7,14 @@ use swc_ecma_visit::VisitWith;
 
 use super::access::Access;
 use super::functions::Role;
-use super::sites::LOADERS;
 use super::statements::Place;
 use super::{Collector, Origin};
 use crate::modules::facts::{
     Import, ImportedName, MAIN, NamespaceMember, SiteId, SiteKind, Specifier, SymbolKind,
     TsExportAssignment,
 };
+use crate::recognize::constants::Constant;
+use crate::recognize::imports::imported_loaders;
 use crate::syntax::range;
 
 fn imported(name: Atom, local: Atom, range: Range, type_only: bool) -> ImportedName {
@@ -67,6 +68,10 @@ impl Collector<'_> {
             }
             ModuleDecl::TsExportAssignment(_) => self.facts.traits.declares_commonjs_module = true,
             ModuleDecl::TsNamespaceExport(_) => {}
+        }
+        for (local, loader) in imported_loaders(declaration) {
+            let symbol = self.symbol(local);
+            self.bindings[symbol].constant = Some(Constant::Loader(loader));
         }
         if !is_top_level {
             self.facts.exports.declared.truncate(exported_before);
@@ -149,13 +154,6 @@ impl Collector<'_> {
             range(declaration),
             &declaration.src,
         );
-        if declaration.src.value.as_str().is_some_and(|name| LOADERS.contains(&name)) {
-            self.uses_loader = true;
-            for specifier in &declaration.specifiers {
-                let symbol = self.symbol(specifier.local());
-                self.bindings[symbol].is_loader = true;
-            }
-        }
     }
 
     fn export_list(&mut self, list: &NamedExport) {

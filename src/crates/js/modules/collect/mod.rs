@@ -15,7 +15,8 @@ mod functions;
 mod globals;
 mod guards;
 mod imports;
-mod paths;
+mod mentions;
+mod mocks;
 mod sites;
 mod sloppy;
 mod statements;
@@ -30,11 +31,25 @@ use swc_ecma_ast::{Expr, Id, Ident, Program};
 
 use self::access::{Access, Reference};
 use self::functions::FunctionInfo;
-use self::paths::PathText;
-pub use self::sites::LOADERS;
 use super::effects::{Effects, Resources};
 use super::facts::*;
+use crate::recognize::constants::{Constant, Scope};
+use crate::recognize::paths::Forms;
+use crate::syntax::expr::unwrapped;
 use crate::syntax::{Parsed, Source, Style};
+
+// SWITCH: lead
+pub const LOADERS: &[&str] = &[
+    "clear-module",
+    "decache",
+    "import-fresh",
+    "mock-require",
+    "proxyquire",
+    "require-inject",
+    "require-uncached",
+    "rewire",
+    "sandboxed-module",
+];
 
 pub fn collect(text: &str, parsed: Parsed) -> Facts {
     let Parsed { program, comments, unresolved, top_level, language } = parsed;
@@ -64,7 +79,6 @@ pub fn collect(text: &str, parsed: Parsed) -> Facts {
         functions: Vec::new(),
         pending: Pending::default(),
         votes: Votes::default(),
-        uses_loader: false,
         has_types: language.is_typescript(),
         declares_var_exports: exports::declares_var_exports(&program),
     };
@@ -93,7 +107,6 @@ struct Collector<'a> {
     functions: Vec<FunctionInfo>,
     pending: Pending,
     votes: Votes,
-    uses_loader: bool,
     has_types: bool,
     declares_var_exports: bool,
 }
@@ -145,7 +158,8 @@ struct Binding {
     aliases: Resources,
     /// That part is an object, through which whoever gets it can change these.
     exposes: Resources,
-    text: Option<PathText>,
+    /// What its declaration gives it. Only `finish` can tell whether it keeps that value.
+    constant: Option<Constant>,
     function: Option<usize>,
     declared_in: RoutineId,
     declared_at: u32,
@@ -153,8 +167,6 @@ struct Binding {
     body: Option<Range>,
     frozen: bool,
     used_as_type: bool,
-    is_loader: bool,
-    creates_requires: bool,
 }
 
 #[derive(Clone)]
@@ -213,7 +225,7 @@ impl Collector<'_> {
         self.symbol_ids.get(&ident.to_id()).map(|id| &self.bindings[*id])
     }
 
-    fn is_global(&self, expr: &Expr, name: &str) -> bool {
+    fn is_the_global(&self, expr: &Expr, name: &str) -> bool {
         matches!(unwrapped(expr), Expr::Ident(ident) if ident.sym == name && ident.ctxt == self.unresolved)
     }
 
@@ -257,17 +269,15 @@ impl Collector<'_> {
     }
 }
 
-/// Without parentheses and type assertions.
-fn unwrapped(mut expr: &Expr) -> &Expr {
-    loop {
-        expr = match expr {
-            Expr::Paren(inner) => &inner.expr,
-            Expr::TsAs(inner) => &inner.expr,
-            Expr::TsNonNull(inner) => &inner.expr,
-            Expr::TsSatisfies(inner) => &inner.expr,
-            Expr::TsTypeAssertion(inner) => &inner.expr,
-            Expr::TsConstAssertion(inner) => &inner.expr,
-            _ => return expr,
-        };
+/// The walk notes each constant as it passes, so a use sees only those that are declared above it.
+impl Scope for Collector<'_> {
+    const FORMS: Forms = Forms::Joined;
+
+    fn is_global(&self, variable: &Ident) -> bool {
+        variable.ctxt == self.unresolved
+    }
+
+    fn constant(&self, variable: &Ident) -> Option<&Constant> {
+        self.binding_of(variable)?.constant.as_ref()
     }
 }

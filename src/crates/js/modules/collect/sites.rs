@@ -1,53 +1,33 @@
-//! Calls that name a module: `require` and its relatives, test loaders, and Jest's mocks.
+//! Calls that name a module, and what the file does with their value.
+//!
+//! ```js
+//! const { get } = require('./db');   // a declarator, with a pattern of one name
+//! require('./setup');                // a statement
+//! start(require('./app').port);      // inline, through the member `port`
+//! ```
 
 use regraft_base::edit::Range;
 use swc_atoms::Atom;
 use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
 
-use super::access::{Access, Action, Reference, Root, as_member, chain_root, property_key};
+use super::access::{Access, Action, Reference, Root};
 use super::declarations::simple_names;
+use super::mocks::mock_call;
 use super::statements::Place;
-use super::{Collector, Origin, unwrapped};
+use super::{Collector, Origin};
 use crate::modules::effects::{Effects, Resources};
 use crate::modules::facts::{
-    Declaration, Form, Member, MockCall, MockFactory, Pattern, PatternName, Site, SiteId, SiteKind,
-    Specifier, SymbolId,
+    Declaration, Form, Member, Pattern, PatternName, Site, SiteId, SiteKind, Specifier, SymbolId,
 };
+use crate::recognize::calls::{Evidence, Load, load_of};
+use crate::recognize::loaders::{self, System};
+use crate::recognize::paths::{Path, path_of};
+use crate::syntax::expr::unwrapped;
 use crate::syntax::range;
 
-/// Packages whose function takes a specifier, and loads it through CommonJS's internals.
-pub const LOADERS: &[&str] = &[
-    "clear-module",
-    "decache",
-    "import-fresh",
-    "mock-require",
-    "proxyquire",
-    "require-inject",
-    "require-uncached",
-    "rewire",
-    "sandboxed-module",
-];
-
-const JEST_METHODS: &[&str] = &[
-    "createMockFromModule",
-    "doMock",
-    "dontMock",
-    "genMockFromModule",
-    "isolateModules",
-    "mock",
-    "requireActual",
-    "requireMock",
-    "resetModules",
-    "setMock",
-    "unmock",
-    "enableAutomock",
-    "disableAutomock",
-    "deepUnmock",
-];
-
 impl Collector<'_> {
-    /// Handles a call if it names a module.
+    /// Walks a call if it names a module, and returns whether it does.
     pub(super) fn site_call(
         &mut self,
         callee: &Expr,
@@ -55,11 +35,13 @@ impl Collector<'_> {
         whole: Range,
         access: Access<'_>,
     ) -> bool {
-        let Some(kind) = self.site_kind(callee, arguments) else { return false };
+        let Some(load) = load_of(callee, arguments, self) else { return false };
+        let Some(kind) = self.site_kind(load, callee, arguments) else { return false };
         let first = arguments.first().filter(|first| first.spread.is_none());
-        let is_jest = matches!(kind, SiteKind::Mock(_));
-        // An odd call to `require` is left to count as a use of `require` as a value.
-        if (first.is_none() && !is_jest) || (kind == SiteKind::Require && arguments.len() > 1) {
+        // `require()` and `require(a, b)` are left to count as uses of `require` as a value.
+        if (first.is_none() && !matches!(kind, SiteKind::Mock(_)))
+            || (kind == SiteKind::Require && arguments.len() > 1)
+        {
             return false;
         }
         if !kind.needs_require() {
@@ -72,6 +54,7 @@ impl Collector<'_> {
         };
         let site =
             self.push_site(kind, whole, specifier, first.map_or(whole, |first| range(&first.expr)));
+        self.facts.sites[site].loader = Some(load.loader);
         self.describe_use(site, access);
         if self.facts.sites[site].kind == SiteKind::Loader {
             self.effect(whole.end, Effects::writing(Resources::LOADER));
@@ -82,106 +65,54 @@ impl Collector<'_> {
         true
     }
 
-    fn site_kind(&self, callee: &Expr, arguments: &[ExprOrSpread]) -> Option<SiteKind> {
-        if self.is_global(callee, "require") {
-            return Some(SiteKind::Require);
-        }
-        if self.is_created_require(callee) {
-            return Some(SiteKind::CreatedRequire);
-        }
-        if let Some((object, method)) = as_member(callee) {
-            if method == "require" && self.is_global(object, "module") {
-                return Some(SiteKind::Require);
+    /// `None` leaves the call's argument to be noted as a mention, which keeps the file's name.
+    fn site_kind(&self, load: Load, callee: &Expr, arguments: &[ExprOrSpread]) -> Option<SiteKind> {
+        let loads = load.loader.action == loaders::Action::Require;
+        let is_relative =
+            || arguments.first().is_some_and(|it| path_of(&it.expr, self).starts_with_a_dot());
+        Some(match (load.loader.system, load.evidence) {
+            (System::Node, Evidence::Certain) if loads => SiteKind::Require,
+            (System::Node, Evidence::Certain) => SiteKind::Resolve,
+            (System::Node, Evidence::OwnRequire) if loads => SiteKind::CreatedRequire,
+            (System::Node, Evidence::OwnRequire) => SiteKind::CreatedResolve,
+            (System::Registry, Evidence::Certain) => {
+                SiteKind::Mock(Box::new(mock_call(callee, arguments)?))
             }
-            if method == "resolve" && self.is_global(object, "require") {
-                return Some(SiteKind::Resolve);
-            }
-            if method == "resolve" && self.is_created_require(object) {
-                return Some(SiteKind::CreatedResolve);
-            }
-            if is_jest(object) && JEST_METHODS.contains(&&*method) {
-                return Some(SiteKind::Mock(Box::new(MockCall {
-                    method,
-                    method_range: range(&unwrapped(callee).as_member()?.prop),
-                    statement: None,
-                    factory: arguments.get(1).map(|factory| mock_factory(&factory.expr)),
-                    has_options: arguments.len() > 2,
-                })));
-            }
-            // tap's `t.mock('./x', {...})`.
-            let is_relative = |first: &ExprOrSpread| {
-                self.path_text(&first.expr).is_some_and(|path| path.text.starts_with('.'))
-            };
-            if matches!(&*method, "mock" | "mockRequire")
-                && arguments.first().is_some_and(is_relative)
-            {
-                return Some(SiteKind::Loader);
-            }
-        }
-        (!arguments.is_empty() && self.is_loader(callee)).then_some(SiteKind::Loader)
+            (System::Library, Evidence::Certain) => SiteKind::Loader,
+            (System::Tap, _) if is_relative() => SiteKind::Loader,
+            // `vi.mock('./db', () => ({ default: { get } }))` answers every import of the test, with
+            // the exports as they are today.
+            _ if load.loader.is_hoisted && is_relative() => SiteKind::Loader,
+            _ => return None,
+        })
     }
 
-    pub(super) fn is_created_require(&self, expr: &Expr) -> bool {
-        expr.as_ident()
-            .and_then(|ident| self.binding_of(ident))
-            .is_some_and(|binding| binding.creates_requires)
-    }
-
-    /// Whether the value comes from one of [`LOADERS`], as `proxyquire.noCallThru().load` does.
-    pub(super) fn is_loader(&self, mut expr: &Expr) -> bool {
-        if !self.uses_loader {
-            return false;
-        }
-        loop {
-            match chain_root(expr) {
-                Expr::Ident(ident) => {
-                    return self.binding_of(ident).is_some_and(|binding| binding.is_loader);
-                }
-                Expr::Call(CallExpr { callee: Callee::Expr(callee), args, .. }) => {
-                    match args.first() {
-                        None => expr = callee,
-                        Some(first) => {
-                            let name = self.path_text(&first.expr);
-                            return name.is_some_and(|name| LOADERS.contains(&&*name.text));
-                        }
-                    }
-                }
-                _ => return false,
-            }
-        }
-    }
-
-    /// A loader may need the absolute path that it is given, so the argument stays as it is written.
+    /// A loader may need the absolute path in `rewire(require.resolve('./db'))`, so the argument
+    /// stays as it is written, and is walked like any other code.
     fn loader_specifier(&mut self, argument: &Expr) -> Specifier {
-        let resolved = argument.as_call().filter(|call| {
-            call.callee
-                .as_expr()
-                .and_then(|callee| self.site_kind(callee, &call.args))
-                .is_some_and(|kind| matches!(kind, SiteKind::Resolve | SiteKind::CreatedResolve))
-        });
-        let text = self
-            .path_text(
-                resolved.and_then(|call| call.args.first()).map_or(argument, |first| &first.expr),
-            )
-            .unwrap_or_default();
+        let path = path_of(self.resolved_by(argument).unwrap_or(argument), self);
         if !argument.is_lit() {
             self.read(argument);
         }
-        if text.complete {
-            Specifier::Fixed(text.into_relative())
-        } else {
-            Specifier::Computed { prefix: text.into_relative() }
+        specifier_of(path)
+    }
+
+    /// The `x` of `require.resolve(x)`.
+    fn resolved_by<'e>(&self, expr: &'e Expr) -> Option<&'e Expr> {
+        let call = expr.as_call()?;
+        let callee = call.callee.as_expr()?;
+        match self.site_kind(load_of(callee, &call.args, self)?, callee, &call.args)? {
+            SiteKind::Resolve | SiteKind::CreatedResolve => Some(&call.args.first()?.expr),
+            _ => None,
         }
     }
 
-    /// The parts of a fixed specifier are not walked, since the specifier is replaced whole.
+    /// `require(path.join(__dirname, 'db'))` becomes `import './db.js'`, so the parts of a fixed
+    /// specifier are not walked: they are no uses of `path` or `__dirname`.
     fn specifier(&mut self, argument: &Expr) -> Specifier {
-        let text = self.path_text(argument).unwrap_or_default();
-        if !text.complete {
-            self.read(argument);
-            return Specifier::Computed { prefix: text.into_relative() };
-        }
+        let specifier = specifier_of(path_of(argument, self));
         match argument {
+            _ if specifier.fixed().is_none() => self.read(argument),
             Expr::Lit(Lit::Str(string)) => self.vote_on_quotes(string),
             _ => {
                 let mut names = Names(Vec::new());
@@ -194,8 +125,7 @@ impl Collector<'_> {
                 }
             }
         }
-        self.uses_loader |= LOADERS.contains(&&*text.text);
-        Specifier::Fixed(text.into_relative())
+        specifier
     }
 
     pub(super) fn push_site(
@@ -237,11 +167,11 @@ impl Collector<'_> {
 
     pub(super) fn dynamic_import(&mut self, call: &CallExpr) {
         let Some((first, others)) = call.args.split_first() else { return };
-        let specifier = match self.path_text(&first.expr) {
-            Some(text) if text.complete && first.expr.is_lit() => Specifier::Fixed(text.text),
-            text => {
+        let specifier = match specifier_of(path_of(&first.expr, self)) {
+            fixed @ Specifier::Fixed(_) if first.expr.is_lit() => fixed,
+            Specifier::Fixed(prefix) | Specifier::Computed { prefix } => {
                 self.read(&first.expr);
-                Specifier::Computed { prefix: text.unwrap_or_default().into_relative() }
+                Specifier::Computed { prefix }
             }
         };
         self.push_site(SiteKind::DynamicImport, range(call), specifier, range(&first.expr));
@@ -335,18 +265,11 @@ impl Collector<'_> {
     }
 }
 
-/// `jest`, or a chain of calls that starts with it.
-fn is_jest(expr: &Expr) -> bool {
-    match expr {
-        Expr::Ident(ident) => ident.sym == "jest",
-        Expr::Call(CallExpr { callee: Callee::Expr(callee), .. }) => {
-            as_member(callee).is_some_and(|(object, method)| {
-                JEST_METHODS.contains(&&*method)
-                    && !method.starts_with("require")
-                    && is_jest(object)
-            })
-        }
-        _ => false,
+fn specifier_of(path: Path) -> Specifier {
+    let is_complete = path.is_complete;
+    match path.into_relative() {
+        Some(text) if is_complete => Specifier::Fixed(text),
+        start => Specifier::Computed { prefix: start.unwrap_or_default() },
     }
 }
 
@@ -362,36 +285,6 @@ fn plain_pattern(object: &ObjectPat, names: Vec<(Option<Atom>, SymbolId)>) -> Op
         Some(PatternName { key: key?, symbol, range: range(property) })
     });
     Some(Pattern::Names { range: range(object), names: names.collect::<Option<_>>()? })
-}
-
-fn mock_factory(factory: &Expr) -> MockFactory {
-    fn sole_return(body: &FunctionBody) -> Option<&Expr> {
-        let (last, others) = body.stmts.split_last()?;
-        let is_straight = others.iter().all(|other| other.is_decl() || other.is_expr());
-        last.as_return_stmt().filter(|_| is_straight)?.arg.as_deref()
-    }
-    let (result, is_arrow_body) = match factory {
-        Expr::Arrow(arrow) => match &*arrow.body {
-            ArrowFunctionBody::Expr(result) => (Some(&**result), true),
-            ArrowFunctionBody::FunctionBody(body) => (sole_return(body), false),
-        },
-        Expr::Fn(function) => (function.function.body.as_ref().and_then(sole_return), false),
-        _ => (None, false),
-    };
-    let key = |property: &PropOrSpread| match &**property.as_prop()? {
-        Prop::Shorthand(ident) => Some(ident.sym.clone()),
-        Prop::KeyValue(KeyValueProp { key, .. }) | Prop::Method(MethodProp { key, .. }) => {
-            property_key(key)
-        }
-        _ => None,
-    };
-    let object = result.and_then(|result| unwrapped(result).as_object());
-    MockFactory {
-        range: range(factory),
-        result: result.map(range),
-        keys: object.and_then(|object| object.props.iter().map(key).collect()),
-        is_arrow_body,
-    }
 }
 
 struct Names(Vec<Ident>);

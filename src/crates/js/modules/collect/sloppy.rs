@@ -6,11 +6,13 @@ use swc_atoms::Atom;
 use swc_ecma_ast::*;
 
 use super::access::{Access, Action, Reference, Root, property_key};
-use super::{Collector, This, unwrapped};
+use super::{Collector, This};
 use crate::modules::facts::{
     ExportTarget, Obstacle, PropertyKind, RoutineId, Sloppy, SloppyKind, SloppyThis, SymbolId,
     SymbolKind, Value, ValueKind,
 };
+use crate::recognize::constants::Constant;
+use crate::syntax::expr::unwrapped;
 use crate::syntax::names::is_reserved_in_modules;
 use crate::syntax::range;
 
@@ -303,7 +305,11 @@ impl Collector<'_> {
                 {
                     symbol.kind == SymbolKind::Parameter
                 }
-                (1, _) => binding.frozen || (binding.text.is_some() && !symbol.reassigned),
+                (1, _) => {
+                    let is_string =
+                        matches!(binding.constant, Some(Constant::Path(_) | Constant::OwnFolder));
+                    binding.frozen || (is_string && !symbol.reassigned)
+                }
                 _ => false,
             }
     }

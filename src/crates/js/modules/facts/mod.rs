@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use swc_atoms::Atom;
 
 use super::Format;
-use super::scan::{scan_imports, scan_requires};
+use crate::recognize::scan::{Found, Lead, scan};
 use crate::syntax::Style;
 pub use exports::*;
 pub use routines::*;
@@ -58,14 +58,18 @@ impl Facts {
         // In CommonJS, a compiler makes a `require` of each import.
         let import =
             if format == Format::Module { SiteKind::DynamicImport } else { SiteKind::Require };
-        let requires = scan_requires(text).map(|found| (SiteKind::Require, found));
-        let sites = requires.chain(scan_imports(text).map(|found| (import.clone(), found)));
-        let sites = sites.map(|(kind, (specifier, range))| Site {
-            usage: Usage { whole: true, escapes: true, ..Usage::default() },
-            ..Site::new(kind, range, Specifier::Fixed(specifier.to_owned()), range)
-        });
-        let mut sites: IndexVec<_, _> = sites.collect();
-        sites.sort_by_key(|site| site.range);
+        let site = |Found { specifier, literal, lead }| {
+            let kind = match lead {
+                Lead::Require => SiteKind::Require,
+                Lead::Names | Lead::Import => import.clone(),
+                Lead::Other => return None,
+            };
+            Some(Site {
+                usage: Usage { whole: true, escapes: true, ..Usage::default() },
+                ..Site::new(kind, literal, Specifier::Fixed(specifier.to_owned()), literal)
+            })
+        };
+        let sites = scan(text).filter_map(site).collect();
         Self { sites, routines: index_vec![Routine::default()], ..Self::default() }
     }
 

@@ -4,6 +4,7 @@ use regraft_base::edit::Range;
 use swc_atoms::Atom;
 
 use super::{RoutineId, SymbolId};
+use crate::recognize::loaders::Loader;
 
 oxc_index::define_index_type! {
     /// A place where one file names a module.
@@ -13,6 +14,8 @@ oxc_index::define_index_type! {
 #[derive(Clone, Debug)]
 pub struct Site {
     pub kind: SiteKind,
+    /// The function that is called, unless the site is an `import` or `export`.
+    pub loader: Option<&'static Loader>,
     /// The call, or the whole declaration.
     pub range: Range,
     pub specifier: Specifier,
@@ -40,6 +43,7 @@ impl Site {
     pub fn new(kind: SiteKind, range: Range, specifier: Specifier, argument: Range) -> Self {
         Self {
             kind,
+            loader: None,
             range,
             specifier,
             argument,
@@ -97,9 +101,11 @@ pub enum SiteKind {
     /// A call to a `require` that `createRequire` made.
     CreatedRequire,
     CreatedResolve,
-    /// A call to a library such as proxyquire, which loads the target through CommonJS's internals.
+    /// A call that needs its target to stay as it is: `proxyquire('./db', stubs)` goes through
+    /// CommonJS's internals, and `vi.mock('./db', factory)` is written for the exports of today.
     Loader,
-    /// `jest.mock(...)` and its relatives.
+    /// A call of [`System::Registry`](crate::recognize::loaders::System::Registry), and of no other
+    /// test runner.
     Mock(Box<MockCall>),
 }
 

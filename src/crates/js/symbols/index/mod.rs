@@ -6,14 +6,15 @@ mod scopes;
 
 use std::ops;
 
+use oxc_index::IndexVec;
 use regraft_base::edit::Range;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use swc_atoms::Atom;
 
 pub use self::scopes::{Meaning, Scope, ScopeId, ScopeKind, Scopes, Symbol, SymbolId, SymbolKind};
-use super::paths::Path;
 use crate::modules::Rules;
+use crate::recognize::paths::Path;
 
 /// The export that `module.exports = x` and `export = x` define. No identifier is spelt like it.
 pub const MAIN: &str = "module.exports";
@@ -26,11 +27,20 @@ pub fn is_anonymous(export: &str) -> bool {
     export == MAIN || export == "default"
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct NameId(pub u32);
+oxc_index::define_index_type! {
+    /// One occurrence of a name in a file.
+    pub struct NameId = u32;
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RequestId(pub u32);
+
+// SWITCH: project
+impl RequestId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 /// Ordered so that the first says most about a token that has several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -167,7 +177,7 @@ pub type Owner = Option<SymbolId>;
 #[derive(Debug, Default)]
 pub struct Index {
     pub scopes: Scopes,
-    pub names: Vec<Name>,
+    pub names: IndexVec<NameId, Name>,
     pub by_text: FxHashMap<Atom, Vec<NameId>>,
     pub requests: Vec<Request>,
     pub pairs: Vec<Pair>,
@@ -224,6 +234,14 @@ impl ops::Index<NameId> for Index {
     type Output = Name;
 
     fn index(&self, id: NameId) -> &Name {
-        &self.names[id.0 as usize]
+        &self.names[id]
+    }
+}
+
+impl ops::Index<RequestId> for Index {
+    type Output = Request;
+
+    fn index(&self, id: RequestId) -> &Request {
+        &self.requests[id.index()]
     }
 }

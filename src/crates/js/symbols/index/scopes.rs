@@ -5,23 +5,28 @@
 
 use std::{iter, ops};
 
+use oxc_index::IndexVec;
 use regraft_base::edit::Range;
 use rustc_hash::FxHashMap;
 use swc_atoms::Atom;
 
 use super::{NameId, Value};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ScopeId(u32);
+oxc_index::define_index_type! {
+    /// A scope of one file.
+    pub struct ScopeId = u32;
+}
 
 impl ScopeId {
     /// Where `declare global` puts its names.
-    pub const GLOBAL: Self = Self(0);
-    pub const TOP: Self = Self(1);
+    pub const GLOBAL: Self = Self::from_raw_unchecked(0);
+    pub const TOP: Self = Self::from_raw_unchecked(1);
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct SymbolId(u32);
+oxc_index::define_index_type! {
+    /// A declaration in one file.
+    pub struct SymbolId = u32;
+}
 
 /// Which of TypeScript's separate name spaces a name is declared or looked up in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,23 +132,23 @@ pub struct Scope {
 
 #[derive(Clone, Debug, Default)]
 pub struct Scopes {
-    scopes: Vec<Scope>,
-    symbols: Vec<Symbol>,
+    scopes: IndexVec<ScopeId, Scope>,
+    symbols: IndexVec<SymbolId, Symbol>,
     table: FxHashMap<(ScopeId, Atom), Vec<SymbolId>>,
 }
 
 impl Scopes {
     pub fn add(&mut self, scope: Scope) -> ScopeId {
         self.scopes.push(scope);
-        ScopeId(self.scopes.len() as u32 - 1)
+        self.scopes.last_idx()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (ScopeId, &Scope)> {
-        (0..).map(ScopeId).zip(&self.scopes)
+        self.scopes.iter_enumerated()
     }
 
     pub fn symbols(&self) -> impl Iterator<Item = (SymbolId, &Symbol)> + Clone {
-        (0..).map(SymbolId).zip(&self.symbols)
+        self.symbols.iter_enumerated()
     }
 
     /// `scope` and those around it.
@@ -166,7 +171,7 @@ impl Scopes {
         declaration: NameId,
         is_ambient: bool,
     ) -> SymbolId {
-        let id = SymbolId(self.symbols.len() as u32);
+        let id = self.symbols.next_idx();
         let value = match kind {
             SymbolKind::Function | SymbolKind::Class => Value::Literal,
             _ => Value::Unknown,
@@ -215,7 +220,7 @@ impl Scopes {
     }
 
     pub fn merged(&self, root: SymbolId) -> impl Iterator<Item = (SymbolId, &Symbol)> + Clone {
-        self.symbols().skip(root.0 as usize).filter(move |(id, _)| self.root(*id) == root)
+        self.symbols().skip(root.index()).filter(move |(id, _)| self.root(*id) == root)
     }
 
     /// What `text` means in `scope`: nothing, one symbol, or a type and a value.
@@ -248,7 +253,7 @@ impl ops::Index<ScopeId> for Scopes {
     type Output = Scope;
 
     fn index(&self, id: ScopeId) -> &Scope {
-        &self.scopes[id.0 as usize]
+        &self.scopes[id]
     }
 }
 
@@ -256,12 +261,12 @@ impl ops::Index<SymbolId> for Scopes {
     type Output = Symbol;
 
     fn index(&self, id: SymbolId) -> &Symbol {
-        &self.symbols[id.0 as usize]
+        &self.symbols[id]
     }
 }
 
 impl ops::IndexMut<SymbolId> for Scopes {
     fn index_mut(&mut self, id: SymbolId) -> &mut Symbol {
-        &mut self.symbols[id.0 as usize]
+        &mut self.symbols[id]
     }
 }

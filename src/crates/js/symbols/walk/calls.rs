@@ -4,9 +4,12 @@ use swc_ecma_ast::*;
 use swc_ecma_visit::VisitWith;
 
 use super::{Key, Walker, literal_key};
-use crate::modules::{Loader, Rules};
+use crate::modules::Rules;
+use crate::recognize::calls::{Evidence, Load, load_of};
+use crate::recognize::factories::Returned;
+use crate::recognize::loaders::Action;
+use crate::recognize::paths::Path;
 use crate::symbols::index::{Role, Value};
-use crate::symbols::paths::Path;
 use crate::syntax::expr::{callee_names, member_of};
 use crate::syntax::range;
 
@@ -37,9 +40,10 @@ impl Walker<'_> {
             return value;
         }
         self.value(callee, Role::Call);
-        self.note_computed_load(callee, &plain);
-        let (value, used) = self
-            .load(callee, &plain)
+        let load = load_of(callee, arguments, &self.constants);
+        self.note_computed_load(callee, load.map(|it| it.loader.action), &plain);
+        let (value, used) = load
+            .and_then(|load| self.load(load, callee, &plain))
             .or_else(|| self.reflect(owner, callee, &plain))
             .unwrap_or((Value::Unknown, 0));
         arguments[used..].visit_with(self);
@@ -67,7 +71,8 @@ impl Walker<'_> {
         }
     }
 
-    fn note_computed_load(&mut self, callee: &Expr, arguments: &[&Expr]) {
+    /// Notes a call that loads or lists files which its first argument does not name one by one.
+    fn note_computed_load(&mut self, callee: &Expr, action: Option<Action>, arguments: &[&Expr]) {
         let Some(first) = arguments.first() else { return };
         let before_wildcard = |path: Path| {
             let text = path.text.split(['*', '{']).next().unwrap_or("").to_owned();
@@ -79,8 +84,8 @@ impl Walker<'_> {
         };
         let path = || self.constants.path(first);
         let start = match callee_names(callee) {
-            ("require", "context") => folder(path()),
-            ("meta", "glob" | "globEager") => before_wildcard(path()),
+            _ if action == Some(Action::Folder) => folder(path()),
+            _ if action == Some(Action::Glob) => before_wildcard(path()),
             (_, "map" | "forEach") if first.is_ident_ref_to("require") => Path::default(),
             (_, "readdir" | "readdirSync" | "opendir" | "opendirSync") => {
                 return self.index.listed_folders.push(folder(path()).on_disk());
@@ -88,7 +93,7 @@ impl Walker<'_> {
             (_, "glob" | "globSync") | ("glob", "sync") => {
                 return self.index.listed_folders.push(before_wildcard(path()).on_disk());
             }
-            _ if self.constants.loader(callee) == Some(Loader::Require) => {
+            _ if action == Some(Action::Require) => {
                 return self.note_if_computed(first);
             }
             _ => return,
@@ -119,21 +124,29 @@ impl Walker<'_> {
     }
 
     /// The value of the call, and how many arguments have been walked.
-    fn load(&mut self, callee: &Expr, arguments: &[&Expr]) -> Option<(Value, usize)> {
-        let (loader, path) = (self.constants.loader(callee)?, arguments.first()?);
-        self.index.uses_commonjs |= Loader::of(callee) == Some(Loader::Require);
-        let request = self.request(self.specifier(path)?, Rules::Require);
+    fn load(&mut self, load: Load, callee: &Expr, arguments: &[&Expr]) -> Option<(Value, usize)> {
+        let (action, path) = (load.loader.action, arguments.first()?);
+        if matches!(action, Action::Folder | Action::Glob | Action::Configure) {
+            return None;
+        }
+        // `const load = createRequire(import.meta.url)` is how an ES module says it.
+        let is_own_name =
+            load.evidence == Evidence::OwnRequire && !callee.is_ident_ref_to("require");
+        self.index.uses_commonjs |= action == Action::Require && !is_own_name;
+        let request = self.request(self.specifier(path)?, load.loader.rules());
         self.inspect(path);
         let module = Value::Module(request);
-        Some(match (loader, arguments.get(1).and_then(|factory| returned_object(factory))) {
-            (Loader::Require | Loader::Stubbing { .. }, _) => (module, 1),
-            (Loader::Import, _) => (Value::Promise(request), 1),
-            (Loader::Mock, Some(object)) => {
-                self.mock = Some((range(object), module));
-                (Value::Unknown, 1)
-            }
-            (Loader::Mock | Loader::Resolve, _) => (Value::Unknown, 1),
-        })
+        if action == Action::Mock
+            && let Some(object) = arguments.get(1).and_then(|it| Returned::by(it)?.object())
+        {
+            self.mock = Some((range(object), module));
+        }
+        let value = match action {
+            Action::Require | Action::Stubbing { .. } => module,
+            Action::Import => Value::Promise(request),
+            _ => Value::Unknown,
+        };
+        Some((value, 1))
     }
 
     fn reflect(
@@ -182,15 +195,33 @@ impl Walker<'_> {
     }
 }
 
-/// The object literal of `() => ({...})`, or of a function that ends by returning one.
-fn returned_object(function: &Expr) -> Option<&ObjectLit> {
-    let body = match function {
-        Expr::Arrow(arrow) => match &*arrow.body {
-            ArrowFunctionBody::Expr(expr) => return expr.unwrap_parens().as_object(),
-            ArrowFunctionBody::FunctionBody(body) => body,
-        },
-        Expr::Fn(function) => function.function.body.as_ref()?,
-        _ => return None,
-    };
-    body.stmts.last()?.as_return_stmt()?.arg.as_ref()?.unwrap_parens().as_object()
+#[cfg(test)]
+mod tests {
+    use crate::modules::Rules;
+    use crate::symbols::index::{Index, Target, Value};
+    use crate::syntax::Language;
+
+    fn index(code: &str) -> Index {
+        crate::symbols::walk::index(code, Language::TypeScript).unwrap()
+    }
+
+    /// The module of which `code` has a member named `get`, and how that is resolved.
+    fn owner_of_get(code: &str) -> Option<(String, Rules)> {
+        let index = index(code);
+        let (_, name) = index.spelt(&"get".into()).next()?;
+        let Target::Member(Value::Module(request)) = name.target else { return None };
+        Some((index[request].specifier.to_string(), index[request].rules))
+    }
+
+    #[test]
+    fn a_loader_under_another_name_gives_the_module() {
+        let code = "const load = require('proxyquire').noCallThru(); load('./db', {}).get()";
+        assert_eq!(owner_of_get(code), Some(("./db".into(), Rules::Require)));
+    }
+
+    #[test]
+    fn the_keys_of_a_factory_are_members_of_what_vitest_imports() {
+        let code = "vi.mock('./db', () => ({ get: vi.fn() }) as any)";
+        assert_eq!(owner_of_get(code), Some(("./db".into(), Rules::Import)));
+    }
 }

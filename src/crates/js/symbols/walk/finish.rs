@@ -25,7 +25,7 @@ impl Walker<'_> {
         leaks.retain(|leak| self.may_have_members(leak.value));
         leaks.sort_by_key(|leak| leak.range);
         self.index.leaks = leaks;
-        for (id, name) in (0..).map(NameId).zip(&self.index.names) {
+        for (id, name) in self.index.names.iter_enumerated() {
             self.index.by_text.entry(name.text.clone()).or_default().push(id);
         }
         self.index
@@ -35,8 +35,7 @@ impl Walker<'_> {
     fn hoist_block_functions(&mut self) {
         for function in mem::take(&mut self.block_functions) {
             let Symbol { scope, declaration, .. } = self.index.scopes[function];
-            let (text, scopes) =
-                (&self.index.names[declaration.0 as usize].text, &self.index.scopes);
+            let (text, scopes) = (&self.index.names[declaration].text, &self.index.scopes);
             let home = scopes.hoisted(scope);
             let between = scopes.chain(scope).skip(1).take_while(|it| *it != home);
             if between.flat_map(|it| scopes.declared_in(it, text)).count() == 0 {
@@ -206,7 +205,7 @@ impl Walker<'_> {
             if !is_first && self.follow(held) != self.follow(value) {
                 self.leak(value, range, false);
             }
-            let own = &mut self.index.names[name.0 as usize];
+            let own = &mut self.index.names[name];
             if is_first || own.role == Role::Export {
                 definitions.insert(name);
                 own.role = Role::Export;

@@ -24,14 +24,17 @@ use swc_ecma_visit::VisitWith;
 
 pub use self::visit::is_html_tag;
 use super::index::*;
-use super::paths::Constants;
 use crate::modules::Rules;
-use crate::syntax::{Goal, Language, SyntaxError, parse, range};
+use crate::recognize::constants::Constants;
+use crate::syntax::expr::{string_literal, unquoted};
+use crate::syntax::{Goal, Language, Parsed, SyntaxError, parse, range};
 
 pub fn index(text: &str, language: Language) -> Result<Index, SyntaxError> {
-    let parsed = parse(text, language, Goal::CommonJs)?;
-    let mut walker = Walker::new(text, parsed.language, parsed.unresolved);
-    walker.constants = Constants::of(&parsed.program);
+    Ok(index_parsed(text, parse(text, language, Goal::CommonJs)?))
+}
+
+pub fn index_parsed(text: &str, parsed: Parsed) -> Index {
+    let mut walker = Walker::new(text, &parsed);
     match &parsed.program {
         Program::Module(module) => walker.items(&module.body),
         Program::Script(script) => {
@@ -40,7 +43,7 @@ pub fn index(text: &str, language: Language) -> Result<Index, SyntaxError> {
         }
     }
     walker.docs(&parsed.comments);
-    Ok(walker.finish())
+    walker.finish()
 }
 
 /// What holds for the code being walked, until its scope ends.
@@ -86,7 +89,8 @@ struct Walker<'a> {
 }
 
 impl<'a> Walker<'a> {
-    fn new(text: &'a str, language: Language, unresolved: SyntaxContext) -> Self {
+    fn new(text: &'a str, parsed: &Parsed) -> Self {
+        let Parsed { language, unresolved, .. } = *parsed;
         let mut index = Index { is_modern: language != Language::JavaScript, ..Index::default() };
         let range = Range::new(0, text.len() as u32);
         for parent in [None, Some(ScopeId::GLOBAL)] {
@@ -103,7 +107,7 @@ impl<'a> Walker<'a> {
             text,
             language,
             unresolved,
-            constants: Constants::default(),
+            constants: Constants::new(parsed),
             index,
             context,
             assignments: Vec::new(),
@@ -136,11 +140,11 @@ impl<'a> Walker<'a> {
 
     fn note(&mut self, text: Atom, range: Range, role: Role, target: Target) -> NameId {
         self.index.names.push(Name { text, range, role, form: Form::Plain, target });
-        NameId(self.index.names.len() as u32 - 1)
+        self.index.names.last_idx()
     }
 
     fn shaped(&mut self, name: NameId, form: Form) -> NameId {
-        self.index.names[name.0 as usize].form = form;
+        self.index.names[name].form = form;
         name
     }
 
@@ -173,7 +177,7 @@ impl<'a> Walker<'a> {
 
     /// Declares `key` in `scope`. It stands in the current scope, which a `var` may leave.
     fn declare_in(&mut self, scope: ScopeId, (text, range): Key, kind: SymbolKind) -> NameId {
-        let name = NameId(self.index.names.len() as u32);
+        let name = self.index.names.next_idx();
         let symbol = self.index.scopes.declare(scope, &text, kind, name, self.context.is_ambient);
         let role = if kind == SymbolKind::Import { Role::Import } else { Role::Declaration };
         let meaning = match kind.meaning() {
@@ -225,11 +229,11 @@ impl<'a> Walker<'a> {
 type Key = (Atom, Range);
 
 fn quoted_key(string: &Str) -> Key {
-    let Range { start, end } = range(string);
-    (string.value.as_str().unwrap_or_default().into(), Range::new(start + 1, end - 1))
+    let (text, range) = unquoted(string);
+    (text.into(), range)
 }
 
 /// A string, or a template with nothing substituted.
 fn literal_key(expr: &Expr) -> Option<Key> {
-    crate::syntax::expr::string_literal(expr).map(|(text, range)| (text.into(), range))
+    string_literal(expr).map(|(text, range)| (text.into(), range))
 }

@@ -6,6 +6,7 @@ use swc_ecma_visit::VisitWith;
 
 use super::{Context, Key, Walker, quoted_key};
 use crate::modules::Rules;
+use crate::recognize::imports::source_of;
 use crate::symbols::index::*;
 use crate::syntax::range;
 
@@ -38,18 +39,17 @@ impl Walker<'_> {
 
     fn module_declaration(&mut self, declaration: &ModuleDecl) {
         let whole = range(declaration);
+        let source = source_of(declaration).map(|(specifier, rules)| self.module(specifier, rules));
+        let module = source.unwrap_or(Value::Unknown);
         match declaration {
             ModuleDecl::Import(import) => {
-                let module = self.module(&import.src, Rules::Import);
                 import.specifiers.iter().for_each(|it| self.import_specifier(it, module));
             }
             ModuleDecl::ExportDecl(export) => self.declaration(&export.decl, true),
             ModuleDecl::ExportNamed(export) => {
-                let module = export.src.as_ref().map(|src| self.module(src, Rules::Import));
-                export.specifiers.iter().for_each(|it| self.export_specifier(it, module));
+                export.specifiers.iter().for_each(|it| self.export_specifier(it, source));
             }
-            ModuleDecl::ExportAll(export) => {
-                let module = self.module(&export.src, Rules::Import);
+            ModuleDecl::ExportAll(_) => {
                 self.spreads.push((self.context.exports, module, whole));
             }
             ModuleDecl::ExportDefaultDecl(export) => {
@@ -63,8 +63,7 @@ impl Walker<'_> {
             ModuleDecl::TsImportEquals(import) => {
                 let local = self.declare_as(&import.id, SymbolKind::Import, import.is_export);
                 let (value, source) = match &import.module_ref {
-                    TsModuleRef::TsExternalModuleRef(external) => {
-                        let module = self.module(&external.expr, Rules::Require);
+                    TsModuleRef::TsExternalModuleRef(_) => {
                         (module, self.implied(module, MAIN, whole, Role::Import))
                     }
                     TsModuleRef::TsEntityName(entity) => {

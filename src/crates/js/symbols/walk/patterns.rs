@@ -92,7 +92,7 @@ impl Walker<'_> {
 
     fn import(&mut self, local: NameId, source: NameId) {
         for name in [local, source] {
-            self.index.names[name.0 as usize].role = Role::Import;
+            self.index.names[name].role = Role::Import;
         }
         self.link(local, source);
     }
