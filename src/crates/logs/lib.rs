@@ -20,7 +20,8 @@ use regraft_base::error::Result;
 use regraft_base::progress::Progress;
 use serde::{Deserialize, Serialize};
 
-pub use self::error::{LogsError, Unreadable};
+use self::error::LogsError;
+pub use self::error::Unreadable;
 pub use self::input::{Scope, Sources};
 use self::query::{Period, Query};
 pub use self::reply::MAX_TEXT_BYTES;

@@ -29,9 +29,10 @@ use regraft_base::error::Result;
 
 pub use self::anchor::Anchors;
 pub use self::error::SandboxError;
+pub(crate) use self::jail::{Entries, Screens, View};
 pub use self::jail::{
-    Entries, INSIDE_COMMAND, Jail, Launch, MOUNTER_COMMAND, Screens, Terminal, View, exit_code,
-    run_inside, scrub_environment, serve_mounts, signals,
+    INSIDE_COMMAND, Jail, Launch, MOUNTER_COMMAND, Terminal, exit_code, run_inside,
+    scrub_environment, serve_mounts, signals,
 };
 pub use self::layers::{Layer, Layers};
 pub use self::layout::{Secrets, resolve_allowed};

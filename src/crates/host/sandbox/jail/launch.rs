@@ -36,14 +36,14 @@ pub struct Ready {
 
 impl Launch {
     /// The folders where the jail does not have what the machine has.
-    pub fn own_places(&self) -> BTreeSet<PathBuf> {
+    pub(crate) fn own_places(&self) -> BTreeSet<PathBuf> {
         let grants = self.policy.grants.iter();
         let own = grants.filter(|it| matches!(it.content, Content::Empty | Content::CopyOf(_)));
         own.map(|grant| grant.path.clone()).collect()
     }
 
     /// All in the jail ends with its command, or with the thread that calls this.
-    pub fn spawn(mut self) -> io::Result<(Ready, Screens)> {
+    pub(crate) fn spawn(mut self) -> io::Result<(Ready, Screens)> {
         let mut bubblewrap = self.command.spawn()?;
         let arrival = self.gate.await_arrival(&mut bubblewrap)?;
         let inside = descendant(Pid::from_child(&bubblewrap), GENERATIONS_TO_GATE)
