@@ -10,8 +10,8 @@ use regraft_base::patch::{Diff, Patch};
 use regraft_base::progress::Progress;
 use regraft_base::workspace::Location;
 use regraft_logs::{self as logs, Scope};
-use regraft_refactor::esm::MigrationError;
-use regraft_server::engine::{Engine, Outcome, Request};
+use regraft_refactor::esm::{self, MigrationError};
+use regraft_server::engine::{Engine, Outcome, Work};
 use tempfile::TempDir;
 
 type Target = fn(&[u8]);
@@ -66,7 +66,7 @@ fn logs(input: &[u8]) {
     let options =
         logs::Options { query, since: Some(since), cursor: Some(cursor), ..Default::default() };
     if let Ok(Outcome::Logs(answer)) =
-        engine.run(&Request::Logs(options), None, &Progress::default())
+        engine.run(&Work::LogSearch(options), None, &Progress::default())
     {
         assert!(answer.text.len() <= logs::MAX_TEXT_BYTES, "{}", answer.text);
         assert!(
@@ -86,7 +86,7 @@ fn migrate(input: &[u8]) {
         let is_left_out = name == "package.json" && text.is_empty();
         fs::write(folder.path().join(name), if is_left_out { b"{}" } else { text }).unwrap();
     }
-    match engine.run(&Request::Migrate(Default::default()), None, &Progress::default()) {
+    match engine.run(&Work::refactoring(esm::Options::default()), None, &Progress::default()) {
         Ok(_) => {}
         Err(error) if matches!(error.downcast(), Some(MigrationError::BrokenManifest { .. })) => {}
         Err(error) => panic!("{error}"),
