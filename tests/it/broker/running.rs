@@ -2,14 +2,12 @@
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
-use std::thread::sleep;
-use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
 use super::repo::Repo;
-use crate::support::{Response, send_http};
+use crate::support::{Response, send_http, watch_until};
 
 pub struct Running {
     child: Child,
@@ -74,12 +72,6 @@ impl Drop for Running {
 /// Returns the verdict, once a running broker has given it that state or code.
 #[track_caller]
 pub fn await_state(repo: &Repo, name: &str, state: &str) -> Value {
-    for _ in 0..3000 {
-        let verdict = repo.verdict(name);
-        if verdict["state"] == state || verdict["code"] == state {
-            return verdict;
-        }
-        sleep(Duration::from_millis(20));
-    }
-    panic!("{name} never became {state}: {:#}", repo.verdict(name));
+    let has_state = |verdict: &Value| verdict["state"] == state || verdict["code"] == state;
+    watch_until(&format!("{name} is {state}"), || repo.verdict(name), has_state)
 }
