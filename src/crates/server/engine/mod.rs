@@ -61,19 +61,6 @@ impl Work {
     }
 }
 
-// SWITCH: harness
-pub type Request = Work;
-#[allow(non_snake_case)]
-impl Work {
-    pub fn Logs(options: logs::Options) -> Self {
-        Self::LogSearch(options)
-    }
-
-    pub fn Migrate(options: regraft_refactor::esm::Options) -> Self {
-        Self::refactoring(options)
-    }
-}
-
 /// Paths are relative to the workspace, and positions go by the tree that the work saw.
 #[derive(Debug)]
 pub enum Outcome {
