@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use super::effects::{Effects, Resources};
 use super::facts::ImportUse;
 
-/// For each module and name, whether Node 18 has it too.
+/// The exports of each module, each with whether Node 18 has it too. In the file, a `+` marks those
+/// that it lacks.
 static EXPORTS: LazyLock<FxHashMap<(&str, &str), bool>> = LazyLock::new(|| {
     let modules = include_str!("builtin_exports.txt").lines().filter(|line| !line.starts_with('#'));
     modules
@@ -20,7 +21,8 @@ static EXPORTS: LazyLock<FxHashMap<(&str, &str), bool>> = LazyLock::new(|| {
         .collect()
 });
 
-/// A named import of anything else could fail to link, where `require` only gave `undefined`.
+/// Whether `import { name } from module` is sure to link. For a name that is missing it fails,
+/// where `require(module).name` only gave `undefined`.
 pub fn exports(module: &str, name: &str, on_node_18: bool) -> bool {
     EXPORTS.get(&(module, name)).is_some_and(|is_old| *is_old || !on_node_18)
 }
@@ -29,7 +31,8 @@ pub fn is_known(module: &str) -> bool {
     EXPORTS.keys().any(|(known, _)| *known == module)
 }
 
-/// The others warn, patch something, or are missing from some builds of Node.
+/// Whether loading it does nothing else. Those listed warn, patch something, or are missing from
+/// some builds of Node.
 pub fn loads_quietly(module: &str) -> bool {
     !matches!(
         module,

@@ -1,4 +1,11 @@
 //! What running some code reads and changes, coarsely enough to compare any two pieces of code.
+//!
+//! An `import` runs before the code above it, so the migration has to know whether that could show:
+//!
+//! ```js
+//! process.env.MODE = 'test';            // writes PROCESS
+//! const config = require('./config');   // reads PROCESS, and so cannot go first
+//! ```
 
 use std::hash::{Hash, Hasher};
 use std::ops::{BitOr, BitOrAssign};
@@ -16,7 +23,7 @@ impl Resources {
     pub const PROCESS: Self = Self(1 << 1);
     /// Globals that the language and Node do not define.
     pub const GLOBALS: Self = Self(1 << 2);
-    /// The objects that they do define.
+    /// The objects that the language and Node define, as changed by `Array.prototype.last = f`.
     pub const STANDARD: Self = Self(1 << 3);
     pub const FILES: Self = Self(1 << 4);
     pub const CLOCK: Self = Self(1 << 5);
@@ -24,7 +31,9 @@ impl Resources {
     pub const PACKAGES: Self = Self(1 << 6);
     /// Written by code that may throw or exit.
     pub const EXIT: Self = Self(1 << 7);
+    /// The queue of `process.nextTick`.
     pub const TICKS: Self = Self(1 << 8);
+    /// The queue of `then` and `await`.
     pub const PROMISES: Self = Self(1 << 9);
     /// Timers, and the callbacks of input and output.
     pub const EVENTS: Self = Self(1 << 10);
@@ -44,7 +53,7 @@ impl Resources {
         Self(1 << (Self::FIXED_BITS + hasher.finish() % (u64::from(u128::BITS) - Self::FIXED_BITS)))
     }
 
-    /// The first of them, in words.
+    /// The most telling of them, in words for a finding.
     pub fn describe(self) -> &'static str {
         let names = [
             (Self::PROCESS, "the environment"),
@@ -117,7 +126,8 @@ impl Effects {
         };
         let shared =
             (self.writes.0 & (later.reads.0 | later.writes.0)) | (later_writes.0 & self.reads.0);
-        // A check that ends the program is there because what follows would fail without it.
+        // `if (!process.env.KEY) process.exit(1)` is there because what follows would fail without
+        // it.
         let guards = self.writes.meets(Resources::EXIT)
             && later.reads.meets(Resources::PROCESS.and(Resources::FILES).and(Resources::GLOBALS));
         Resources(shared).and(if guards || exits(self, later) || exits(later, self) {

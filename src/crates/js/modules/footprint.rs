@@ -1,5 +1,12 @@
 //! The effects of running each function and of loading each module, across files.
 //!
+//! The *footprint* of some code is its own effects and those of all that it calls or loads:
+//!
+//! ```js
+//! exports.start = () => log.write('up');   // a.js: has the effects of `write` in log.js
+//! require('./a').start();                  // b.js: so loading b.js has them too
+//! ```
+//!
 //! Calls are followed by name. That misses a function that travels as a value, and takes all
 //! functions of one name in a file for one.
 
@@ -9,7 +16,8 @@ use rustc_hash::FxHashSet;
 use super::components::components;
 use super::effects::{Effects, Resources};
 use super::facts::{Form, ImportUse, LOAD, MAIN, RoutineId, Site, SiteKind, Step, ValueKind};
-use super::{Graph, Module, ModuleId, Target, builtins, package_name};
+use super::{Graph, Module, ModuleId, Target, builtins};
+use crate::project::package_name;
 
 /// Re-exports are followed through this many files.
 const MAX_HOPS: usize = 8;
@@ -33,7 +41,8 @@ pub struct Footprints<'a> {
 #[derive(Clone, Copy, Default)]
 struct Footprint {
     effects: Effects,
-    /// Writes that count only when the call is made for its effects.
+    /// Writes such as `if (!cache) cache = load()`, which count only when the call is made for its
+    /// effects: `warmUp();`.
     guarded: Resources,
 }
 
@@ -150,6 +159,7 @@ impl<'a> Footprints<'a> {
         self.first_node[module.index()] + routine.index()
     }
 
+    /// The node for loading `module` with all that it loads.
     fn tree_node(&self, module: ModuleId) -> Node {
         self.first_node[module.index() + 1] - 1
     }
@@ -163,20 +173,17 @@ impl<'a> Footprints<'a> {
         let mut state = index_vec![Resources::NONE; self.graph.modules.len()];
         for (id, module) in self.graph.ids().zip(&self.graph.modules) {
             for (_, step) in module.facts.routines.iter().flat_map(|routine| &routine.steps) {
-                if let Step::Use {
-                    site,
-                    how: how @ (ImportUse::Write | ImportUse::Lend | ImportUse::Pass { .. }),
-                    ..
-                } = step
-                    && let Some(target) = module.site(*site).1.module()
-                    && self.changes(target, how)
-                {
-                    self.patched[target] = true;
-                }
                 let changed = match step {
                     Step::ChangeState { .. } => Some(id),
                     Step::Use { site, how, .. } => {
-                        module.site(*site).1.module().filter(|target| self.changes(*target, how))
+                        let target = module.site(*site).1.module();
+                        let changed = target.filter(|target| self.changes(*target, how));
+                        if !matches!(how, ImportUse::Call { .. })
+                            && let Some(target) = changed
+                        {
+                            self.patched[target] = true;
+                        }
+                        changed
                     }
                     _ => None,
                 };
@@ -188,12 +195,13 @@ impl<'a> Footprints<'a> {
         self.state = state;
     }
 
-    /// Whether a use changes the module by other means than its own functions.
+    /// Whether a use changes the module by other means than its own functions, as `db.ready = true`
+    /// and `db.rows.push(row)` do.
     fn changes(&self, target: ModuleId, how: &ImportUse) -> bool {
         match how {
             ImportUse::Read | ImportUse::CallOnResult { .. } => false,
             ImportUse::Write | ImportUse::Lend => true,
-            // A function is handed over to be called.
+            // A module that is a function is handed over to be called: `app.use(logger)`.
             ImportUse::Pass { is_keyed } => *is_keyed || self.callee(target, MAIN).is_none(),
             ImportUse::Call { method, discarded, .. } => {
                 let name = method.as_deref().unwrap_or(MAIN);
@@ -253,13 +261,11 @@ impl<'a> Footprints<'a> {
         let Target::Module(target) = *target else {
             return (plain(effects_of_use(site, target, how)), None);
         };
-        // Taking hold of a function does not look at the state that it will work on.
-        let is_function =
-            |name: &str| {
-                self.graph.module(target).facts.routine_named(name).is_some_and(|routine| {
-                    self.graph.module(target).facts.routine(routine).is_function
-                })
-            };
+        // `const get = db.get` does not yet look at the state that `get` will work on.
+        let facts = &self.graph.module(target).facts;
+        let is_function = |name: &str| {
+            facts.routine_named(name).is_some_and(|routine| facts.routine(routine).is_function)
+        };
         let is_idle = *how == ImportUse::Read
             && !self.patched[target]
             && member.as_deref().is_some_and(is_function);
@@ -283,7 +289,7 @@ impl<'a> Footprints<'a> {
     }
 }
 
-/// The module that this one's whole exports are.
+/// The `./db` of `module.exports = require('./db')`.
 fn passed_on(module: &Module) -> Option<ModuleId> {
     module.facts.exports.statements.iter().find_map(|statement| match statement.value.kind {
         ValueKind::Require(site) if statement.replaces_exports() => module.site(site).1.module(),
@@ -291,7 +297,7 @@ fn passed_on(module: &Module) -> Option<ModuleId> {
     })
 }
 
-/// For a target that is not a module of the workspace.
+/// The effects of loading a target that is not a module of the workspace, and so has no footprint.
 pub fn effects_of_loading(site: &Site, target: &Target) -> Effects {
     let everything = Resources::AMBIENT.and(Resources::OUTPUT);
     let reads = everything.and(Resources::LOADER);
@@ -300,7 +306,7 @@ pub fn effects_of_loading(site: &Site, target: &Target) -> Effects {
         Target::Builtin(_) | Target::Module(_) => Effects::reading(Resources::PROCESS),
         Target::Asset(_) => Effects::reading(Resources::FILES),
         Target::Foreign(file) if file.is_json() => Effects::NONE,
-        // What is loaded for no value is loaded for its effects.
+        // `require('dotenv/config');` gives no value, so it is there for its effects.
         Target::Foreign(_) | Target::Missing if is_for_effect(site) => {
             Effects { reads, writes: everything }
         }
@@ -318,8 +324,9 @@ fn is_for_effect(site: &Site) -> bool {
     }
 }
 
-/// For a target that is not a module of the workspace.
-pub fn effects_of_use(site: &Site, target: &Target, how: &ImportUse) -> Effects {
+/// The effects of using a target that is not a module of the workspace, guessed from the names of
+/// its methods.
+fn effects_of_use(site: &Site, target: &Target, how: &ImportUse) -> Effects {
     if let Target::Builtin(name) = target {
         return builtins::effects_of_use(name, how);
     }

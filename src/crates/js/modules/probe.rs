@@ -1,4 +1,6 @@
 //! Reads a dependency to see whether anything could notice it being loaded.
+//!
+//! If nothing could, `function f() { require('left-pad'); }` can become an `import` at the top of its file.
 
 use std::path::PathBuf;
 
@@ -7,7 +9,8 @@ use rustc_hash::FxHashSet;
 
 use super::effects::Resources;
 use super::facts::{Facts, ImportUse, LOAD, SiteId, Step};
-use super::{Graph, Interface, Resolved, Rules, builtins, collect};
+use super::{Graph, Interface, builtins, collect};
+use crate::project::{Resolved, Rules};
 use crate::syntax::{Goal, Language, parse};
 
 /// A dependency with more to load than this is worth loading lazily anyway.
@@ -15,10 +18,11 @@ const MAX_FILES: usize = 24;
 const MAX_BYTES: usize = 256 << 10;
 
 pub fn loads_inertly(graph: &Graph, entry: &Interface) -> bool {
-    *entry.inert.get_or_init(|| probe(graph, entry).is_some())
+    *entry.inert.get_or_init(|| probe(graph, entry).unwrap_or(false))
 }
 
-fn probe(graph: &Graph, entry: &Interface) -> Option<()> {
+/// `None` if the dependency cannot be read in full.
+fn probe(graph: &Graph, entry: &Interface) -> Option<bool> {
     let mut seen: FxHashSet<PathBuf> = FxHashSet::from_iter([entry.path.clone()]);
     let mut queue = vec![entry.path.clone()];
     let mut bytes = 0;
@@ -43,14 +47,19 @@ fn probe(graph: &Graph, entry: &Interface) -> Option<()> {
                 Resolved::Builtin(name) if builtins::loads_quietly(&name) => {
                     builtin_of[index] = Some(name)
                 }
-                other => queue.extend(
-                    Some(graph.resolver.path_of(other)?).filter(|file| seen.insert(file.clone())),
-                ),
+                other => {
+                    let file = graph.resolver.path_of(other)?;
+                    if seen.insert(file.clone()) {
+                        queue.push(file);
+                    }
+                }
             }
         }
-        (facts.obstacles.is_empty() && runs_inertly(&facts, &builtin_of)).then_some(())?;
+        if !facts.obstacles.is_empty() || !runs_inertly(&facts, &builtin_of) {
+            return Some(false);
+        }
     }
-    Some(())
+    Some(true)
 }
 
 fn runs_inertly(facts: &Facts, builtin_of: &IndexVec<SiteId, Option<String>>) -> bool {

@@ -14,7 +14,7 @@ use swc_ecma_visit::{Visit, VisitWith};
 use super::calls::load_of;
 use super::constants::Constants;
 use super::loaders::{Action, Loader};
-use crate::modules::Rules;
+use crate::project::Rules;
 use crate::syntax::expr::{string_literal, unquoted};
 use crate::syntax::{Parsed, jsdoc};
 

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::modules::Rules;
+use crate::project::Rules;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Loader {

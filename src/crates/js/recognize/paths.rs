@@ -10,7 +10,7 @@ use swc_ecma_ast::*;
 use super::calls::load_of;
 use super::constants::{Constant, Scope};
 use super::loaders::Action;
-use crate::modules::is_relative;
+use crate::project::is_relative;
 use crate::syntax::expr::{callee_names, member_of, string_literal, unwrapped};
 
 /// No path is longer, and constants can double each other: `b = a + a, c = b + b`.

@@ -1,4 +1,10 @@
 //! What a search could not see, where that can matter to its answer.
+//!
+//! ```js
+//! db[name]();          // a computed key may be the symbol
+//! Object.keys(db);     // so may any use of the module as a whole
+//! eval('get()');       // and any code in a string
+//! ```
 
 use std::collections::BTreeSet;
 
@@ -14,7 +20,7 @@ use super::findings;
 use super::index::{Role, ScopeKind, SymbolId, Target, is_anonymous};
 use super::linker::{Node, Object};
 use super::search::{Occurrence, Search};
-use crate::modules::{is_relative, module_stem, package_name};
+use crate::project::{is_relative, module_stem, package_name};
 use crate::syntax::Language;
 
 pub fn blind_spots(
@@ -41,7 +47,8 @@ pub fn blind_spots(
                     findings.push(findings::POSSIBLE_REFERENCE.at(place_of(search, at), reason));
                 }
             }
-            // Whoever imports it has to name the file.
+            // A default export has no name to search for, but whoever imports it has to name the
+            // file.
             Node::Member(container, _) if is_anonymous(&text) => {
                 words.insert(Atom::from(import_name(files.path(container.file))));
             }
@@ -73,7 +80,8 @@ pub fn blind_spots(
     findings
 }
 
-/// Files that are no scripts, and can still call an export or a global by its name.
+/// Files that are no scripts, and can still name an export or a global: `<a onclick="save()">`,
+/// `handler: api.save`.
 fn pages_and_settings(
     search: &Search<'_>,
     nodes: &BTreeSet<Node>,
@@ -119,7 +127,8 @@ pub fn is_page(path: &RelPath) -> bool {
     matches!(path.extension(), "ejs" | "hbs" | "htm" | "html" | "mdx" | "pug")
 }
 
-/// The last word of a specifier that leads to `path`.
+/// The last word of a specifier that leads to `path`: `db` for `lib/db.js` and for
+/// `lib/db/index.js`.
 pub fn import_name(path: &RelPath) -> &str {
     let folder = path.ancestors().next().and_then(|it| it.rsplit('/').next()).unwrap_or("");
     match module_stem(path.file_name()) {
@@ -197,7 +206,8 @@ fn leaks(search: &mut Search<'_>, exposure: &Exposure) -> Vec<Finding> {
     findings
 }
 
-/// Those from an import that did not resolve, and those in the file's declarations.
+/// Reports the members of this name that come from an import that did not resolve, or stand in the
+/// `.d.ts` of the file.
 fn loose_members(search: &mut Search<'_>, exposure: &Exposure) -> Vec<Finding> {
     let (linker, text) = (search.linker, &exposure.text);
     let files = &linker.files;
@@ -224,7 +234,8 @@ fn loose_members(search: &mut Search<'_>, exposure: &Exposure) -> Vec<Finding> {
     loose.into_iter().filter_map(finding).collect()
 }
 
-/// A dependency that is only not installed is none of the project's own code.
+/// Reports a specifier that does not resolve. A dependency that is only not installed is left out,
+/// since it holds none of the project's code.
 pub fn unresolved(
     files: &Files<'_>,
     file: FileId,
@@ -232,9 +243,9 @@ pub fn unresolved(
     range: Range,
 ) -> Option<Finding> {
     let (path, name) = (files.path(file), package_name(specifier));
-    let mut packages = files.resolver.packages_of(path);
+    let mut packages = files.project.owners_of(path);
     let is_dependency = !is_relative(specifier)
-        && files.resolver.package_named(name).is_none()
+        && files.project.package_named(name).is_none()
         && packages.any(|package| package.manifest.depends_on(name).is_some());
     (!is_dependency).then(|| {
         let reason = format!("{specifier:?} does not resolve.");

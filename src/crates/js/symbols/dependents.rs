@@ -19,13 +19,14 @@ use super::files::{FileId, Files, find_word};
 use super::index::{Index, MAIN, NameId, RequestId, Role, Target};
 use super::interface::is_manifest;
 use super::linker::{Container, Linker, Node, Object};
+use crate::modules::collect;
 use crate::modules::facts::{Facts, Purpose, Site, SiteKind};
-use crate::modules::{Resolved, Rules, collect};
+use crate::project::{Resolved, Rules};
 use crate::recognize::loaders::{RUNNERS, Runner};
 use crate::syntax::{Goal, parse};
 use crate::verify::Fault;
 
-/// Only files that `counts` are looked at.
+/// The faults of the untouched files for which `counts` holds.
 pub fn broken_dependents(
     workspace: &Arc<Workspace>,
     changes: &ChangeSet,
@@ -119,7 +120,8 @@ impl Trees<'_> {
         found
     }
 
-    /// As `export * from './a'` and `exports.a = require('./a')` do.
+    /// Whether the file exports another module or its members, as `export * from './a'` and
+    /// `exports.a = require('./a')` do.
     fn passes_on(&self, file: FileId) -> bool {
         let index = self.before.files.index(file);
         let is_a_module = |value| matches!(self.before.object(file, value), Object::Container(it) if it.file != file);
@@ -214,7 +216,7 @@ impl Trees<'_> {
 
 /// The runner of `test`, if it has a `require` of its own and no compiler in front of it.
 fn commonjs_runner_of(files: &Files<'_>, test: FileId) -> Option<&'static Runner> {
-    let manifest = &files.resolver.packages_of(files.path(test)).next()?.manifest;
+    let manifest = &files.project.owners_of(files.path(test)).next()?.manifest;
     let script = manifest.get("scripts")?["test"].as_str()?;
     RUNNERS.iter().find(|runner| {
         find_word(&Finder::new(runner.command), script).is_some()

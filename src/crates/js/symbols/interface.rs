@@ -1,4 +1,5 @@
-//! Tells a change that stays inside its files from one that their users may notice.
+//! Tells a change that stays inside its files from one that their users may notice, such as an export
+//! that is gone or a new `"main"`.
 
 use rayon::prelude::*;
 use regraft_base::edit::{ChangeSet, FileChange, RelPath};
@@ -7,7 +8,7 @@ use swc_atoms::Atom;
 
 use super::index::Index;
 use super::walk;
-use crate::modules::{ENTRY_FIELDS, Manifest};
+use crate::project::{ENTRY_FIELDS, Manifest};
 use crate::syntax::Language;
 
 /// Whether any other file could tell that `changes` were made.

@@ -1,5 +1,7 @@
-//! Judges the files that were committed after a change was made. Its maker never saw them, and it
-//! is cheap to make it again, so here it is enough that a file may be broken.
+//! Judges the files that were committed after a change was made.
+//!
+//! Whoever made the change never saw them, and making it again is cheap. So a file is reported if it
+//! only may be broken, where `dependents` wants to be sure.
 //!
 //! ```text
 //! a.js         exports.total = () => 1;     ->  exports.sum = () => 1;
@@ -21,7 +23,7 @@ use super::dependents::facts_of;
 use super::files::{FileId, Files, find_word};
 use super::index::{NameId, Role, Target, is_anonymous};
 use super::linker::{Linker, Object};
-use crate::modules::{Format, format_of};
+use crate::project::Format;
 use crate::verify::Fault;
 
 /// None of `latecomers` is touched by `changes`.
@@ -86,7 +88,7 @@ impl Judge<'_> {
         let is_separator = |it: char| it.is_whitespace() || "'\"`()=,;".contains(it);
         let mut folders = self.before.working_folders(path);
         folders.insert(0, path.parent());
-        // The imports of a script are resolved elsewhere, and those of a component are not.
+        // `dependents` resolves the imports of a script, but not the `import './a'` of a component.
         let endings: &[&str] = if Unseen::is_component(path) { &["", ".js", ".ts"] } else { &[""] };
         let mut words = text.split(is_separator).filter(|word| word.contains('.'));
         words.find_map(|word| {
@@ -102,9 +104,9 @@ impl Judge<'_> {
     fn becomes_strict(&self, script: FileId) -> bool {
         let after = &self.after.files;
         let path = after.path(script);
-        let format_in = |files: &Files<'_>| format_of(files.resolver.view(), &path.parent());
         matches!(path.extension(), "js" | "")
-            && [format_in(&self.before), format_in(after)] == [Format::CommonJs, Format::Module]
+            && self.before.project.format_of(path) == Format::CommonJs
+            && after.project.format_of(path) == Format::Module
             && facts_of(after, script)
                 .is_some_and(|it| !it.has_module_syntax && !it.sloppy.is_empty())
     }

@@ -1,4 +1,11 @@
 //! Follows a name through imports to the thing that it means.
+//!
+//! ```js
+//! export function get() {}                    // db.js
+//! export * from './db.js';                    // index.js
+//! import * as api from './index.js';          // app.js
+//! api.get();                                  // this `get` is the member `get` of db.js
+//! ```
 
 use std::sync::{PoisonError, RwLock};
 
@@ -7,7 +14,7 @@ use swc_atoms::Atom;
 
 use super::files::{FileId, Files};
 use super::index::{MAIN, NameId, Owner, RequestId, SymbolId, Target, Value};
-use crate::modules::Resolved;
+use crate::project::Resolved;
 use crate::recognize::loaders::is_runner_global;
 
 /// Aliases that go on for longer are a cycle.
@@ -23,7 +30,8 @@ pub struct Container {
     pub owner: Owner,
 }
 
-/// One name of a symbol. Imports and exports link it to the others.
+/// One name of a symbol. In `import { get as read }`, the export `get` and the variable `read` are
+/// two nodes that an import links.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Node {
     Binding(FileId, SymbolId),
@@ -31,6 +39,7 @@ pub enum Node {
     Global(Atom),
 }
 
+/// What a value is, once imports are followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Object {
     Container(Container),
@@ -154,7 +163,8 @@ impl<'a> Linker<'a> {
         }
     }
 
-    /// The `default` of CommonJS is all that it exports.
+    /// Where the member `text` is defined, and under what name: the `default` of CommonJS is its
+    /// `module.exports`.
     fn member(
         &self,
         container: Container,
@@ -162,7 +172,10 @@ impl<'a> Linker<'a> {
         budget: Budget<'_>,
     ) -> Option<(Container, Atom)> {
         let find = |text: Atom| Some((self.find(container, &text, budget)?, text));
-        find(text.clone()).or_else(|| (text == "default").then(|| find(MAIN.into())).flatten())
+        match find(text.clone()) {
+            None if text == "default" => find(MAIN.into()),
+            found => found,
+        }
     }
 
     fn is_commonjs(&self, container: Container) -> bool {
@@ -170,7 +183,7 @@ impl<'a> Linker<'a> {
         container.owner.is_none() && (index.uses_commonjs || !index.has_module_syntax)
     }
 
-    /// The files that say what `container` has.
+    /// The files that say what `container` has: a script, its `.d.ts` and its mock.
     pub fn parts(&self, container: Container) -> Vec<FileId> {
         match container.owner {
             Some(_) => vec![container.file],
@@ -231,7 +244,8 @@ impl<'a> Linker<'a> {
                     continue;
                 }
                 let defines = self.definitions(container, text).next().is_some();
-                // An ES module's own export hides those of `export *`. A copy may go either way.
+                // An ES module's own export hides those of `export *`. In
+                // `module.exports = { get, ...db }`, either may win.
                 to_expand = (!defines || self.is_commonjs(container)).then_some(container);
                 if defines {
                     return Some(container);
@@ -240,6 +254,7 @@ impl<'a> Linker<'a> {
         })
     }
 
+    /// The containers whose member `text` this one would pass on, as with `export *`.
     fn stars(&self, container: Container, text: &Atom, budget: Budget<'_>) -> Vec<Container> {
         let passes_on = text != MAIN && (text != "default" || self.is_commonjs(container));
         if container.owner.is_some() || !passes_on {
@@ -258,7 +273,8 @@ impl<'a> Linker<'a> {
         self.parts(container).into_iter().flat_map(of_file).collect()
     }
 
-    /// A barrel has many files behind it, and few of them need parsing.
+    /// Whether it could have `text`, going by its text alone. An `index.js` of `export *` lines has
+    /// many files behind it, and few of them need parsing.
     fn may_offer(&self, container: Container, text: &str) -> bool {
         self.parts(container).into_iter().any(|file| {
             self.files.text(file).contains(text)

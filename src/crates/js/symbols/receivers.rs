@@ -1,6 +1,12 @@
 //! `this.a` in a function that is exported beside `a`.
 //!
-//! It is that export if the function is only ever called on the module. As a mixin it is not.
+//! ```js
+//! exports.a = () => {};
+//! exports.b = function () { this.a(); };
+//! ```
+//!
+//! It is that export if the function is only ever called on the module, as in `lib.b()`. After
+//! `Object.assign(other, lib)` it may not be.
 
 use super::exposure::Exposure;
 use super::index::{Role, Target, is_anonymous};
@@ -42,6 +48,8 @@ pub fn settle_receivers(search: &mut Search<'_>, exposures: &mut [Exposure]) {
     }
 }
 
+/// Whether the occurrence declares, imports or exports the function, and so neither calls it nor
+/// hands it on.
 fn only_names_it(search: &Search<'_>, at: Occurrence) -> bool {
     let mut links = search.linker.files.index(at.file).links.iter();
     !matches!(search.name(at).role, Role::Call | Role::Read)

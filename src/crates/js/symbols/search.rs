@@ -9,7 +9,7 @@ use swc_atoms::Atom;
 use super::files::FileId;
 use super::index::{Form, Name, NameId, ScopeId, SymbolId, SymbolKind, is_anonymous};
 use super::linker::{Container, Linker, Node};
-use crate::modules::{Format, format_of};
+use crate::project::Format;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Occurrence {
@@ -28,7 +28,7 @@ pub struct Edge {
 #[derive(Default)]
 struct Word {
     nodes: FxHashMap<Node, Vec<Occurrence>>,
-    /// Members of objects that are not followed.
+    /// The `x.word` where nothing is known of `x`.
     loose: Vec<Occurrence>,
 }
 
@@ -103,7 +103,7 @@ impl<'a> Search<'a> {
         self.word(&text, exporter).nodes.get(node).cloned().unwrap_or_default()
     }
 
-    /// The members named `text` that are no node.
+    /// The members named `text` whose object is not known, and which so belong to no node.
     pub fn loose(&mut self, text: &Atom) -> Vec<Occurrence> {
         self.word(text, None).loose.clone()
     }
@@ -121,9 +121,10 @@ impl<'a> Search<'a> {
         let of_occurrence = |Occurrence { file, name }| {
             linker.files.index(file).links.iter().filter_map(move |link| {
                 let is_source = link.alias == name;
-                let other = if is_source { link.source } else { link.alias };
-                let node =
-                    (is_source || link.source == name).then(|| linker.node(file, other))??;
+                if !is_source && link.source != name {
+                    return None;
+                }
+                let node = linker.node(file, if is_source { link.source } else { link.alias })?;
                 (!matches!(node, Node::Global(_))).then_some(Edge { node, is_source })
             })
         };
@@ -150,11 +151,10 @@ impl<'a> Search<'a> {
         let files = &self.linker.files;
         let (index, path) = (files.index(file), files.path(file));
         let is_script = || {
-            let by_scope = || format_of(files.resolver.view(), &path.parent());
             index.is_script()
                 && (index.scopes[symbol].is_ambient
                     || Format::fixed_by(path.extension()).is_none()
-                        && by_scope() == Format::CommonJs)
+                        && files.project.format_of(path) == Format::CommonJs)
         };
         match index.scopes[symbol].scope {
             ScopeId::GLOBAL => true,
@@ -163,7 +163,8 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// In TypeScript that is the rule. JavaScript may as well be run by Node.
+    /// Whether it is a global for certain. TypeScript takes a file with no `import` or `export` for
+    /// a classic script, while such JavaScript may as well be run by Node.
     fn is_typed_global(&self, file: FileId, symbol: SymbolId) -> bool {
         self.linker.files.language(file).is_typescript() && self.is_global(file, symbol)
     }
@@ -196,7 +197,8 @@ impl<'a> Search<'a> {
         seen.into_iter().collect()
     }
 
-    /// Two scripts that each declare a variable of one name are two programs. Types merge.
+    /// Whether the edge leads to an unrelated global of the same name. Two scripts that each have
+    /// `const app` are two programs, while two with `interface App` declare one type.
     pub fn is_rival_global(&self, from: &Node, edge: &Edge, starts: &[Node]) -> bool {
         let (Node::Global(_), Node::Binding(file, symbol)) = (from, &edge.node) else {
             return false;
@@ -206,7 +208,7 @@ impl<'a> Search<'a> {
         !(merges || declared.is_ambient || starts.contains(from))
     }
 
-    /// Whether the binding is declared by `export const a`, or the like.
+    /// The export that is one token with the binding, as in `export const a`.
     pub fn welded_export(&self, at: Occurrence) -> Option<NameId> {
         let index = self.linker.files.index(at.file);
         let mut exports = index.links.iter().filter(|link| link.source == at.name);

@@ -93,6 +93,7 @@ pub fn select(linker: &Linker<'_>, query: &Query) -> Result<Selection> {
     }
 }
 
+/// One line for each group, for the user to choose from.
 fn candidates(index: &Index, groups: &[Group], lines: &Lines) -> Vec<String> {
     let declaration =
         |group: &Group| group.names.iter().map(|it| &index[*it]).min_by_key(|it| it.role);
@@ -124,18 +125,20 @@ fn open<'a>(linker: &'a Linker<'_>, given: &str) -> Result<(FileId, &'a Index)> 
     Ok((file, files.index(file)))
 }
 
-/// `{@link method}` is no global.
+/// `{@link method}` looks like a global, and only means a member that is not in scope.
 fn is_stray_doc(index: &Index, group: &Group) -> bool {
     matches!(group.nodes[0], Node::Global(_))
         && group.names.iter().all(|name| index[*name].role == Role::Doc)
 }
 
+/// Keeps only the better groups, if there are any.
 fn prefer(groups: &mut Vec<Group>, is_better: impl Fn(&Group) -> bool) {
     if groups.iter().any(&is_better) {
         groups.retain(is_better);
     }
 }
 
+/// Sorts occurrences by symbol. The export and the variable of `exports.get = get` are one.
 fn group(linker: &Linker<'_>, file: FileId, names: &[NameId]) -> Vec<Group> {
     let index = linker.files.index(file);
     let mut groups: Vec<Group> = Vec::new();
@@ -162,6 +165,7 @@ fn group(linker: &Linker<'_>, file: FileId, names: &[NameId]) -> Vec<Group> {
     groups
 }
 
+/// Why the name is no symbol that can be followed.
 fn no_node(linker: &Linker<'_>, file: FileId, name: NameId) -> SymbolError {
     let Name { text, range, target, role, .. } = &linker.files.index(file)[name];
     let (name, place) = (text.to_string(), linker.files.place(file, *range));

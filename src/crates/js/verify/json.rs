@@ -4,7 +4,8 @@ use regraft_base::edit::FileChange;
 
 use crate::syntax::json;
 
-/// A new file may have comments, unless Node has to read it.
+/// The syntax error that the change adds. A new file may have comments, unless it is a
+/// package.json, which Node has to read.
 pub fn new_error(change: &FileChange) -> Option<String> {
     let name = change.new_path().filter(|path| path.extension() == "json")?.file_name();
     let strict = |text| json::read_strict(text).map_err(|error| error.to_string());

@@ -1,4 +1,9 @@
 //! Links each file's imports as Node would.
+//!
+//! ```js
+//! import { get } from './db';      // does not resolve: an ES module needs the extension
+//! import { got } from './db.js';   // has no export named "got"
+//! ```
 
 use std::sync::Arc;
 
@@ -7,9 +12,8 @@ use regraft_base::workspace::View;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outline::Outline;
-use crate::modules::{
-    Format, Interfaces, Manifest, Resolved, Resolver, Rules, collect, format_of, is_relative,
-};
+use crate::modules::{Interfaces, collect};
+use crate::project::{Format, Package, Project, Resolved, Rules, is_relative};
 use crate::recognize::loaders::RUNNERS;
 use crate::recognize::scan::scan_requires;
 use crate::syntax::{Goal, Language, parse};
@@ -47,37 +51,27 @@ impl From<String> for Complaint {
 
 /// One state of the workspace.
 pub struct Tree {
-    pub resolver: Resolver,
+    pub project: Project,
     interfaces: Interfaces,
-    /// For the root and each folder with a manifest.
-    formats: FxHashMap<RelPath, Format>,
-    /// Files that are not here are asked for their interface.
+    /// The files that were parsed for this check. The exports of the others come from `interfaces`.
     pub outlines: FxHashMap<RelPath, Arc<Outline>>,
 }
 
 impl Tree {
     pub fn new(view: View, files: &[RelPath]) -> Self {
-        let scopes =
-            files.iter().filter(|path| path.file_name() == "package.json").map(RelPath::parent);
-        let formats = scopes
-            .chain([RelPath::root()])
-            .map(|folder| (folder.clone(), format_of(&view, &folder)))
-            .collect();
         Self {
-            resolver: Resolver::new(view),
+            project: Project::new(view, files),
             interfaces: Interfaces::default(),
-            formats,
             outlines: FxHashMap::default(),
         }
     }
 
     pub fn read(&self, path: &RelPath) -> Option<&Arc<str>> {
-        self.resolver.view().read(path)
+        self.project.view().read(path)
     }
 
     pub fn format(&self, path: &RelPath) -> Format {
-        let by_scope = || path.ancestors().find_map(|folder| self.formats.get(folder).copied());
-        Format::fixed_by(path.extension()).or_else(by_scope).unwrap_or(Format::CommonJs)
+        self.project.format_of(path)
     }
 
     pub fn faults(
@@ -88,15 +82,8 @@ impl Tree {
     ) -> Vec<Complaint> {
         let mut faults: Vec<Complaint> =
             outline.errors.iter().cloned().map(Complaint::from).collect();
-        for name in outline.free_commonjs_names.iter().filter(|_| no_commonjs_names) {
-            // A test may guard it, or a bundler provide it.
-            let is_tested =
-                self.read(path).is_some_and(|it| it.contains(&format!("typeof {name}")));
-            faults.push(Complaint {
-                is_doubt: true,
-                is_about_format: !is_tested,
-                ..format!("`{name}` is not defined in an ES module").into()
-            });
+        if no_commonjs_names {
+            faults.extend(outline.free_commonjs_names.iter().map(|it| self.undefined(path, it)));
         }
         let is_native = self.format(path) == Format::Module;
         for request in &outline.requests {
@@ -106,7 +93,7 @@ impl Tree {
             }
             let rules =
                 if outline.is_typed || !is_native { Rules::Compiler } else { Rules::Import };
-            let target = self.resolver.resolve(path, specifier, rules);
+            let target = self.project.resolver.resolve(path, specifier, rules);
             let lacks_extension = is_native
                 && is_relative(specifier)
                 && RelPath::new(specifier.rsplit('/').next().unwrap_or(""))
@@ -115,7 +102,7 @@ impl Tree {
                 let is_own = is_relative(specifier) && !self.may_be_built(path, specifier);
                 let is_doubt = !is_own
                     || (self.is_compiled(path, outline)
-                        && self.resolver.resolve(path, specifier, Rules::Compiler)
+                        && self.project.resolver.resolve(path, specifier, Rules::Compiler)
                             != Resolved::Missing);
                 faults.push(Complaint {
                     is_doubt,
@@ -139,37 +126,48 @@ impl Tree {
         faults
     }
 
+    /// For `require`, `__dirname` or the like in an ES module. It is a doubt, since a bundler may
+    /// provide the name, or `typeof require` guard it.
+    fn undefined(&self, path: &RelPath, name: &str) -> Complaint {
+        let is_tested = self.read(path).is_some_and(|it| it.contains(&format!("typeof {name}")));
+        Complaint {
+            is_doubt: true,
+            is_about_format: !is_tested,
+            ..format!("`{name}` is not defined in an ES module").into()
+        }
+    }
+
     fn is_module(&self, path: &RelPath) -> bool {
         Language::of(path).is_some() && self.format(path) == Format::Module
     }
 
+    /// Whether a compiler or a bundler is likely to read the file before Node does.
     fn is_compiled(&self, path: &RelPath, outline: &Outline) -> bool {
-        let manifests = path
-            .ancestors()
-            .filter_map(|folder| self.read(&RelPath::new(folder)?.child("package.json")));
-        let mut manifests = manifests.filter_map(|text| Manifest::parse(text).ok());
+        let has_bundler =
+            |it: &Package| BUNDLERS.iter().any(|name| it.manifest.depends_on(name).is_some());
         outline.is_typed
             || path.extension() == "jsx"
-            || manifests
-                .any(|manifest| BUNDLERS.iter().any(|name| manifest.depends_on(name).is_some()))
+            || self.project.owners_of(path).any(has_bundler)
     }
 
-    /// Git ignores what it names, so a build or a developer may yet put that there.
+    /// Whether git ignores the file that `specifier` names, as with `./dist/db.js`, so that a build
+    /// or a developer may yet put it there.
     fn may_be_built(&self, from: &RelPath, specifier: &str) -> bool {
         let is_ignored = |spelling: &str| {
             from.parent()
                 .join(spelling)
-                .is_none_or(|path| self.resolver.view().base().would_ignore(&path))
+                .is_none_or(|path| self.project.view().base().would_ignore(&path))
         };
         is_ignored(specifier) || is_ignored(&format!("{specifier}.js"))
     }
 
+    /// Whether `import { name }` from the target would link. What cannot be told counts as yes.
     fn exports(&self, target: &Resolved, name: &str) -> bool {
         let (mut queue, mut seen) = (vec![target.clone()], FxHashSet::default());
         while let Some(target) = queue.pop() {
             if let Resolved::Own(path) = &target
-                && let Some(outline) =
-                    self.outlines.get(path).filter(|_| self.format(path) == Format::Module)
+                && let Some(outline) = self.outlines.get(path)
+                && self.format(path) == Format::Module
             {
                 if outline.is_typed
                     || !outline.errors.is_empty()
@@ -178,20 +176,17 @@ impl Tree {
                     return true;
                 }
                 if name != "default" && seen.insert(path.clone()) {
-                    queue.extend(
-                        outline
-                            .passes_on
-                            .iter()
-                            .map(|specifier| self.resolver.resolve(path, specifier, Rules::Import)),
-                    );
+                    queue.extend(outline.passes_on.iter().map(|specifier| {
+                        self.project.resolver.resolve(path, specifier, Rules::Import)
+                    }));
                 }
                 continue;
             }
             // The exports of a builtin depend on the version of Node.
-            let Some(path) = self.resolver.path_of(target) else { return true };
-            let file = self.interfaces.of(&path, &self.resolver);
+            let Some(path) = self.project.resolver.path_of(target) else { return true };
+            let file = self.interfaces.of(&path, &self.project.resolver);
             if (name == "default" && file.format != Some(Format::Module))
-                || file.names(&self.resolver).has(name)
+                || file.names(&self.project.resolver).has(name)
             {
                 return true;
             }
@@ -199,8 +194,8 @@ impl Tree {
         false
     }
 
-    /// The `require` calls that led somewhere in `before` and no longer do, and with `also_new` those
-    /// that were added, are sure to run and lead nowhere.
+    /// Messages for the `require` calls that resolved in `before` and no longer do. With
+    /// `also_new`, also for those that were added, are sure to run, and do not resolve.
     pub fn broken_requires(
         &self,
         path: &RelPath,
@@ -211,7 +206,7 @@ impl Tree {
         let Some(language) = Language::of(path) else { return Vec::new() };
         let Some(text) = self.read(path) else { return Vec::new() };
         let is_missing = |tree: &Self, from, specifier: &str, rules| {
-            tree.resolver.resolve(from, specifier, rules) == Resolved::Missing
+            tree.project.resolver.resolve(from, specifier, rules) == Resolved::Missing
         };
         let was_there = |specifier: &str| !is_missing(before, old_path, specifier, Rules::Require);
         let is_new_mistake = |specifier: &str| {

@@ -21,7 +21,7 @@ use rustc_hash::FxHashMap;
 use self::link::{Complaint, Tree};
 use self::outline::{Outline, comment_digest};
 use self::typed_names::{lost_exports, missing_names};
-use crate::modules::Format;
+use crate::project::Format;
 use crate::syntax::Language;
 
 const LARGE_BYTES: usize = 64 << 10;
@@ -46,8 +46,9 @@ pub struct Stricter<'a> {
     pub no_commonjs_names: bool,
     /// The comments of a file before the change, all of which it must still have.
     pub comments_of: &'a (dyn Fn(&RelPath) -> Option<&'a [Range]> + Sync),
-    /// The changes were not worked out from the module graph. So a new `require` may lead nowhere,
-    /// and a compiled file may still import a file or a name that is gone.
+    /// The changes were written by hand or by a pattern, and not worked out from the module graph.
+    /// So a new `require` may lead nowhere, and a compiled file may still import a file or a name
+    /// that is gone.
     pub is_freehand: bool,
 }
 
@@ -95,7 +96,7 @@ impl Verifier {
             stricter,
         };
         if stricter.is_freehand {
-            let (before, after) = (&check.before.resolver, &check.after.resolver);
+            let (before, after) = (&check.before.project.resolver, &check.after.project.resolver);
             check.lost_names = check
                 .changed
                 .par_iter()
@@ -148,6 +149,7 @@ struct Check<'a, 's> {
 }
 
 impl Check<'_, '_> {
+    /// The path that the file had before the change.
     fn origin<'p>(&'p self, path: &'p RelPath) -> &'p RelPath {
         self.changed.get(path).map_or(path, |change| change.path())
     }
@@ -202,15 +204,16 @@ impl Check<'_, '_> {
     }
 
     fn new_missing_names(&self, path: &RelPath) -> Vec<String> {
-        let mut messages = missing_names(path, &self.after.resolver);
+        let mut messages = missing_names(path, &self.after.project.resolver);
         if !messages.is_empty() {
-            let known = missing_names(self.origin(path), &self.before.resolver);
+            let known = missing_names(self.origin(path), &self.before.project.resolver);
             messages.retain(|message| !known.contains(message));
         }
         messages
     }
 
-    /// It worked as CommonJS, so no bundler or host accounts for what an ES module cannot do.
+    /// Whether Node ran the file as CommonJS and will now run it as an ES module, as after
+    /// `"type": "module"` is added. No bundler then makes up for its `require`.
     fn is_newly_run_as_module(&self, path: &RelPath, outline: &Outline) -> bool {
         let was_commonjs = self.before.read(self.origin(path)).is_some()
             && self.before.format(self.origin(path)) == Format::CommonJs;
@@ -218,12 +221,13 @@ impl Check<'_, '_> {
             && self.after.format(path) == Format::Module
             && match Language::of(path) {
                 Some(Language::Declarations) => false,
-                _ if outline.is_typed => self.after.resolver.compiles_as_node_would(path),
+                _ if outline.is_typed => self.after.project.resolver.compiles_as_node_would(path),
                 // With `import`, it has always gone through a bundler.
                 _ => outline.requests.is_empty(),
             }
     }
 
+    /// The complaints about a script that it did not have before the change.
     fn new_in_script(&self, path: &RelPath, outline: &Outline) -> Vec<Complaint> {
         let (change, old_path) = (self.changed.get(path), self.origin(path));
         let is_typed_and_untouched = outline.is_typed && change.is_none();
@@ -234,7 +238,8 @@ impl Check<'_, '_> {
         if self.stricter.is_freehand && self.is_newly_run_as_module(path, outline) {
             complaints.iter_mut().for_each(|it| it.is_doubt &= !it.is_about_format);
         }
-        // Only its compiler's settings can say what such a file needs.
+        // A doubt about untouched TypeScript is dropped: only its compiler's settings could settle
+        // it.
         complaints.retain(|complaint| !(is_typed_and_untouched && complaint.is_doubt));
         if !complaints.is_empty()
             && let Some(text) = self.before.read(old_path)

@@ -1,4 +1,7 @@
-//! What verification needs to know of one file.
+//! What verification needs to know of one file, as oxc reads it.
+//!
+//! This lists imports a second time on purpose. It must not share a mistake with `recognize`, by which the
+//! changes were made.
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -10,7 +13,7 @@ use oxc_syntax::module_record::{
 };
 use regraft_base::edit::{Lines, RelPath};
 
-use crate::modules::Format;
+use crate::project::Format;
 use crate::syntax::{Goal, Language, SyntaxError, budget, parse, require_shallow};
 
 const COMMONJS_NAMES: [&str; 5] = ["require", "module", "exports", "__dirname", "__filename"];
@@ -33,6 +36,7 @@ pub struct Outline {
     pub comments: u64,
 }
 
+/// `import { names } from 'specifier'`
 pub struct Request {
     pub specifier: String,
     pub names: Vec<String>,
@@ -69,7 +73,7 @@ impl Outline {
             outline.is_unread = true;
             outline.add_error(&error.message, Some(error.offset as usize));
         }
-        // oxc does not read Flow, so there the first opinion has to do.
+        // oxc does not read Flow, so for such a file swc's verdict has to do.
         if !outline.errors.is_empty() && text.contains("@flow") {
             let goal = if format == Format::Module { Goal::Module } else { Goal::CommonJs };
             if let Ok(parsed) = parse(text, language, goal)
@@ -93,7 +97,8 @@ impl Outline {
         Some(Lines::new(self.text.trim_start_matches('\u{feff}')).position(offset as u32).line)
     }
 
-    /// An error only past the parser's budget.
+    /// Parses the text and fills in the outline. Syntax errors go to `errors`, and it fails only
+    /// past the budget of the parser.
     fn read(
         &mut self,
         arena: &Allocator,
@@ -124,7 +129,8 @@ impl Outline {
         if parsed.panicked {
             return Ok(());
         }
-        // These only size its lists. Without them it walks the tree once more, to count.
+        // These guesses only size the lists of the builder. Without them it walks the tree once
+        // more, to count.
         let bytes = text.len() as u32;
         let stats = Stats::new(bytes / 8, bytes / 256, bytes / 128, bytes / 40);
         let built = SemanticBuilder::new()
@@ -176,7 +182,8 @@ impl Outline {
                 ExportExportName::Default(_) => self.exports.push("default".to_owned()),
                 ExportExportName::Null => {}
             }
-            // An import that is exported again is listed here too, under its local name.
+            // oxc lists `import { a } from "x"; export { a }` here too, and the loop above has
+            // taken that one.
             if let (Some(from), ExportImportName::Name(name)) =
                 (&entry.module_request, &entry.import_name)
                 && record

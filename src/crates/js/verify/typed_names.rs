@@ -4,18 +4,24 @@ use regraft_base::edit::RelPath;
 use rustc_hash::FxHashSet;
 
 use super::outline::Outline;
-use crate::modules::{Format, Resolved, Resolver, Rules};
+use crate::project::{Format, Resolved, Resolver, Rules};
 use crate::syntax::Language;
 
-/// `None` unless it is TypeScript whose exports are all in its own text.
+/// `None` unless it is TypeScript that exports only with `export` declarations, and not with
+/// `export =` or `exports.a`.
 fn typed_outline(path: &RelPath, tree: &Resolver) -> Option<Outline> {
-    Language::of(path).filter(|it| matches!(it, Language::TypeScript | Language::Tsx))?;
+    if !matches!(Language::of(path)?, Language::TypeScript | Language::Tsx) {
+        return None;
+    }
     let text = tree.view().read(path)?;
     let has_older_forms = ["export =", "export import", "module.exports", "exports."]
         .iter()
         .any(|form| text.contains(form));
-    Some(Outline::of(path, text, Format::Module))
-        .filter(|it| it.errors.is_empty() && !has_older_forms)
+    if has_older_forms {
+        return None;
+    }
+    let outline = Outline::of(path, text, Format::Module);
+    outline.errors.is_empty().then_some(outline)
 }
 
 pub fn lost_exports(path: &RelPath, before: &Resolver, after: &Resolver) -> Vec<String> {
@@ -39,7 +45,9 @@ pub fn missing_names(file: &RelPath, tree: &Resolver) -> Vec<String> {
 /// Those of `names` that the module is sure not to export.
 fn unexported(module: Resolved, mut names: Vec<String>, tree: &Resolver) -> Vec<String> {
     let (mut queue, mut seen) = (vec![module], FxHashSet::default());
-    while let Some(module) = queue.pop().filter(|_| !names.is_empty()) {
+    while !names.is_empty()
+        && let Some(module) = queue.pop()
+    {
         let Resolved::Own(path) = module else { return Vec::new() };
         if !seen.insert(path.clone()) {
             continue;

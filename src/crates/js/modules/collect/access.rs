@@ -1,4 +1,10 @@
 //! What becomes of an expression's value.
+//!
+//! ```js
+//! db.users.find(id);     // `db` has two links, `users` and `find`, and then a call
+//! db.ready = true;       // one link, and then an assignment
+//! if (db) use(db);       // no link: it is tested, and then lent
+//! ```
 
 use regraft_base::edit::Range;
 use swc_atoms::Atom;
@@ -8,9 +14,10 @@ use super::Collector;
 use crate::modules::facts::{RoutineId, SiteId, SymbolId};
 use crate::syntax::expr::unwrapped;
 
-/// A chain of properties, and what is done at its end: `x.a.b()` gives `x` two links and a call.
+/// A chain of properties, and what is done at its end.
 #[derive(Clone, Copy)]
 pub struct Access<'a> {
+    /// How many properties the chain has.
     pub depth: u8,
     /// `None` where a key is computed.
     pub first: Option<&'a Atom>,
@@ -25,6 +32,7 @@ pub struct Access<'a> {
     pub name: Option<&'a Atom>,
     /// Where the action has happened; 0 for the end of the expression itself.
     pub end: u32,
+    /// It stands for a key and a value at once: `{ db }`.
     pub shorthand: bool,
     /// The value is what its function returns.
     pub is_result: bool,
@@ -32,14 +40,16 @@ pub struct Access<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
+    /// `value;`
     Discard,
-    /// Only its type, truth or identity matters.
+    /// Only its type, truth or identity matters: `if (value)`.
     Test,
-    /// Its properties are looked through, and nothing holds on to it.
+    /// Its properties are looked through, and nothing holds on to it: `Object.keys(value)`.
     Enumerate,
+    /// It goes where it cannot be followed: `return value`.
     Read,
     Await,
-    /// It is the first argument of a call.
+    /// It is the first argument of a call: `use(value)`.
     Lend {
         discarded: bool,
         /// A string follows it, as in `stub(object, 'name')`.
@@ -49,11 +59,12 @@ pub enum Action {
     Mutate,
     Call(Call),
     Construct,
+    /// `class extends value {}`
     Extend,
     Assign,
     /// `++` or `+=`.
     Update,
-    /// Not in the code: stands for calls under another name that the value is given.
+    /// No action in the code. After `const run = value`, it stands for the calls to `run`.
     Alias,
 }
 
@@ -137,6 +148,7 @@ pub struct Reference {
     pub range: Range,
     pub end: u32,
     pub routine: RoutineId,
+    /// It may be skipped even though its routine runs.
     pub guarded: bool,
     pub strict: bool,
     pub in_loop: bool,
@@ -148,7 +160,7 @@ pub struct Reference {
 }
 
 impl Collector<'_> {
-    /// Notes a reference. Taking the value apart counts as reading each key.
+    /// Notes a reference. `const { a, b } = value` counts as reading `value.a` and `value.b`.
     pub(super) fn refer(&mut self, root: Root, range: Range, access: Access<'_>) {
         let Some(pattern) = access.pattern else {
             return self.references.push(Reference {

@@ -1,4 +1,10 @@
 //! Calls: what they do to their arguments, and which callbacks they run at once.
+//!
+//! ```js
+//! Object.assign(config, defaults);   // changes `config`, and only reads `defaults`
+//! names.forEach(register);           // runs `register` now
+//! setTimeout(register);              // does not
+//! ```
 
 use regraft_base::edit::Range;
 use swc_ecma_ast::*;
@@ -14,8 +20,9 @@ use crate::syntax::range;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mutation {
-    /// Doing it twice differs from doing it once.
+    /// Doing it twice differs from doing it once: `list.push(x)`.
     Accumulates,
+    /// It may be no more than filling a cache: `map.set(key, x)`.
     Keyed,
 }
 
@@ -36,11 +43,11 @@ pub fn locks_object(function: &str) -> bool {
 /// When a function of some name calls the callbacks that it is given.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Timing {
-    /// At once, and with no `this` unless another argument gives one.
+    /// At once, and with no `this` unless another argument gives one: `list.map(callback)`.
     Iterates,
     Promise,
     Later,
-    /// A test framework's, which also makes the order of such calls show.
+    /// `test('name', callback)`. The order of such calls shows in the output.
     Test,
     Unknown,
 }
@@ -106,6 +113,7 @@ impl Collector<'_> {
         self.invocation(&new.callee, arguments, range(new), access, true);
     }
 
+    /// Walks a call, a `new` or a tagged template that names no module.
     pub(super) fn invocation(
         &mut self,
         callee: &Expr,
@@ -130,13 +138,14 @@ impl Collector<'_> {
                 self.effect(whole.end, Effects::writing(Resources::STANDARD.and(Resources::CLOCK)))
             }
             "getFileName" => self.facts.traits.reads_stack_paths = true,
-            // Of yargs.
+            // yargs finds the folder of `commandDir('commands')` from its caller's path.
             "commandDir" => self.obstacle(whole, Obstacle::CallerPath),
             _ => {}
         }
         let passes_this =
             matches!(&*name, "call" | "apply" | "bind") && unwrapped(callee).is_member();
-        let (next_function, sites_before) = (self.functions.len(), self.facts.sites.next_idx());
+        let (next_function, sites_before) =
+            (self.functions.next_idx(), self.facts.sites.next_idx());
         let on_the_spot = !is_new && self.call_on_the_spot(callee, arguments, &name);
         let ignores_this =
             on_the_spot && self.functions.get(next_function).is_none_or(|info| !info.needs_this());
@@ -192,12 +201,7 @@ impl Collector<'_> {
                 && let Expr::Ident(ident) = &**expr
                 && !ident.sym.starts_with(char::is_uppercase)
             {
-                self.pending.calls_by_name.push((
-                    self.at.routine,
-                    whole.end,
-                    ident.sym.clone(),
-                    call.discarded,
-                ));
+                self.call_by_name(whole.end, &ident.sym, call.discarded);
             }
             let action = match first_action {
                 _ if spread.is_some() => Action::Enumerate,
@@ -212,12 +216,7 @@ impl Collector<'_> {
             }
         }
         if let (Action::Call(next), Some(method)) = (access.action, access.last) {
-            self.pending.calls_by_name.push((
-                self.at.routine,
-                access.end,
-                method.clone(),
-                next.discarded,
-            ));
+            self.call_by_name(access.end, method, next.discarded);
             if let Some(site) = self.maker_site(callee, sites_before) {
                 let how =
                     ImportUse::CallOnResult { method: method.clone(), discarded: next.discarded };
@@ -229,7 +228,8 @@ impl Collector<'_> {
         }
     }
 
-    /// The site that `callee` comes from: through a variable, or as the first one made since `first`.
+    /// The site that `callee` comes from: through a variable, as in `express()`, or as the first
+    /// one made since `first`, as in `require('express')()`.
     pub(super) fn maker_site(&self, callee: &Expr, first: SiteId) -> Option<SiteId> {
         match chain_root(callee) {
             Expr::Ident(root) => Some(self.binding_of(root)?.origin.as_ref()?.site),
@@ -239,8 +239,9 @@ impl Collector<'_> {
         }
     }
 
-    /// A function that only hands its `this` on is not using it. At the top level it is the exports,
-    /// which only matter to a wrapper that looks at them.
+    /// Whether the `this` of `f.call(this)` counts as a use. In a function it does not: that only
+    /// hands it on. At the top level it is the exports, which matter if the callee looks at them,
+    /// as in `(function () { this.x = 1; }).call(this)`.
     fn passed_this_matters(&mut self, callee_ignores_it: bool) -> bool {
         match self.at.this {
             This::Exports => !callee_ignores_it,
@@ -270,6 +271,7 @@ impl Collector<'_> {
         true
     }
 
+    /// What the call does to its first argument, as far as its name tells.
     fn first_argument_action(
         &mut self,
         callee: &Expr,
@@ -320,6 +322,7 @@ impl Collector<'_> {
         }
     }
 
+    /// Notes the `this` that `f.call(null)` or `f.bind(1)` gives to `f`.
     fn note_explicit_receiver(&mut self, callee: &Expr, arguments: &[ExprOrSpread]) {
         if let Some((Expr::Ident(function), _)) = as_member(callee)
             && function.ctxt != self.unresolved

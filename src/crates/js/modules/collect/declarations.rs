@@ -1,4 +1,4 @@
-//! Declarations and patterns.
+//! Declarations and patterns: which variables a file has, and what each one is given.
 
 use regraft_base::edit::Range;
 use swc_ecma_ast::*;
@@ -66,7 +66,7 @@ impl Collector<'_> {
             let name = declarator.name.as_ident().map(|binding| &binding.id);
             let Some(init) = &declarator.init else {
                 self.declare_pattern(&declarator.name, kind, u32::MAX);
-                if let (Some(name), true) = (name, is_sole) {
+                if is_sole && let Some(name) = name {
                     let symbol = self.symbol(name);
                     self.pending.bare_vars.push((symbol, statement));
                 }
@@ -82,7 +82,7 @@ impl Collector<'_> {
                 }
             }
             let symbol = name.map(|name| self.symbol(name));
-            if let (Some(symbol), true) = (symbol, is_sole) {
+            if is_sole && let Some(symbol) = symbol {
                 self.facts.symbols[symbol].statement = Some(statement);
             }
             let sites_before = self.facts.sites.next_idx();
@@ -170,7 +170,7 @@ impl Collector<'_> {
         if symbol.declarations == 1 {
             (symbol.kind, symbol.ready_at) = (kind, ready_at);
         }
-        // A `var` outlives the branch or the turn of the loop that sets it.
+        // After `if (x) { var db = value; }`, `db` may hold `undefined` as well.
         symbol.reassigned |= kind == SymbolKind::Var && self.at.conditional;
         let is_wrapper_parameter =
             matches!(&*ident.sym, "require" | "module" | "__dirname" | "__filename");
@@ -260,6 +260,7 @@ impl Collector<'_> {
         object.type_ann.visit_with(self);
     }
 
+    /// Counts `{ a }` or `{a}` towards the file's style.
     pub(super) fn vote_on_braces(&mut self, braces: Range) {
         self.votes.brace_spaces += match self.source.text.as_bytes().get(braces.start as usize + 1)
         {
@@ -270,7 +271,8 @@ impl Collector<'_> {
     }
 }
 
-/// The variables directly in a pattern, each with the key that it is read from.
+/// The variables directly in a pattern, each with the key that it is read from: `a`, `{ b }` and
+/// `{ key: c }`.
 pub fn simple_names(pattern: &Pat) -> Vec<(Option<swc_atoms::Atom>, &Ident)> {
     match pattern {
         Pat::Ident(binding) => vec![(None, &binding.id)],

@@ -1,4 +1,10 @@
 //! A top-level `if (...) return`, which can become an `else` around the rest of the file.
+//!
+//! ```js
+//! if (!process.env.CI) return;   // if (!process.env.CI) {} else {
+//! run();                         //     run();
+//!                                // }
+//! ```
 
 use swc_ecma_ast::{IfStmt, Stmt};
 

@@ -1,10 +1,18 @@
 //! `module.exports`, `exports` and the top-level `this`.
+//!
+//! ```js
+//! exports.get = function () {};        // a statement that does nothing but export
+//! var api = module.exports = { get };  // and so is this
+//! if (debug) exports.log = log;        // only a reference
+//! ```
 
 use regraft_base::edit::Range;
 use swc_atoms::Atom;
 use swc_ecma_ast::*;
+use swc_ecma_visit::VisitWith;
 
 use super::access::{Access, Action, last_name, member_key, property_key};
+use super::calls::locks_object;
 use super::functions::Role;
 use super::{Collector, This};
 use crate::modules::effects::{Effects, Resources};
@@ -71,7 +79,8 @@ impl Collector<'_> {
         self.object_state(place, access);
     }
 
-    /// Handles a top-level `a = b = value` or `var name = a = value`, if it does nothing but export.
+    /// Walks a top-level `exports.a = exports.b = value` or `var name = exports.a = value`. Returns
+    /// `false`, having walked nothing, for a statement that does more than export.
     pub(super) fn export_statement(
         &mut self,
         statement: Range,
@@ -111,7 +120,10 @@ impl Collector<'_> {
                 _ => unreachable!("export targets are members and names"),
             }
         }
-        let holder = variable.filter(|_| declares_exports.is_none()).map(|name| self.symbol(name));
+        let holder = match variable {
+            Some(name) if declares_exports.is_none() => Some(self.symbol(name)),
+            _ => None,
+        };
         let mut targets: Vec<_> = targets.into_iter().map(|(target, _)| target).collect();
         let mut names: Vec<Atom> = targets.iter().map(ExportTarget::routine_name).collect();
         names.extend(variable.map(|name| name.sym.clone()));
@@ -119,6 +131,7 @@ impl Collector<'_> {
 
         let first_in_value = self.facts.exports.references.len();
         let value = self.exported_value(value, &names, holder);
+        // In `var api = module.exports`, the reference in the value belongs to the statement too.
         let own =
             if matches!(value.kind, ValueKind::Exports) { usize::MAX } else { first_in_value };
         for reference in self.facts.exports.references.iter_mut().take(own).skip(first_reference) {
@@ -172,23 +185,8 @@ impl Collector<'_> {
             _ => {
                 let sites_before = self.facts.sites.next_idx();
                 self.named_value(expr, name, None);
-                self.facts.traits.freezes_exports |= expr
-                    .as_call()
-                    .and_then(|call| last_name(call.callee.as_expr()?))
-                    .is_some_and(|callee| super::calls::locks_object(&callee));
-                if let Some(literal) = expr
-                    .as_call()
-                    .and_then(|call| call.args.first()?.expr.as_object())
-                    .filter(|_| self.facts.traits.freezes_exports)
-                {
-                    let keys =
-                        literal.props.iter().filter_map(|property| property.as_prop()).filter_map(
-                            |property| match &**property {
-                                Prop::Shorthand(ident) => Some(ident.sym.clone()),
-                                other => property_key(&other.as_key_value()?.key),
-                            },
-                        );
-                    self.facts.traits.frozen_keys.extend(keys);
+                if let Expr::Call(call) = expr {
+                    self.note_frozen_export(call);
                 }
                 match (self.site_that_is(sites_before, expr), expr) {
                     (Some(site), Expr::Call(_) | Expr::Member(_)) => ValueKind::Require(site),
@@ -201,6 +199,21 @@ impl Collector<'_> {
             }
         };
         Value { range: range(expr), kind }
+    }
+
+    /// `module.exports = Object.freeze({ a, b })`
+    fn note_frozen_export(&mut self, call: &CallExpr) {
+        let callee = call.callee.as_expr().and_then(|callee| last_name(callee));
+        self.facts.traits.freezes_exports |= callee.is_some_and(|name| locks_object(&name));
+        if self.facts.traits.freezes_exports
+            && let Some(literal) = call.args.first().and_then(|first| first.expr.as_object())
+        {
+            let keys = literal.props.iter().filter_map(|property| match &**property.as_prop()? {
+                Prop::Shorthand(ident) => Some(ident.sym.clone()),
+                other => property_key(&other.as_key_value()?.key),
+            });
+            self.facts.traits.frozen_keys.extend(keys);
+        }
     }
 
     fn definition(&mut self, expr: &Expr, routine: RoutineId) -> ValueKind {
@@ -224,7 +237,7 @@ impl Collector<'_> {
         let whole = range(property);
         let (key, kind) = match property.as_prop().map(|property| &**property) {
             Some(Prop::KeyValue(KeyValueProp { key: written, value })) => {
-                swc_ecma_visit::VisitWith::visit_with(written, self);
+                written.visit_with(self);
                 let key = property_key(written);
                 let value = self.exported_value(value, key.as_slice(), None);
                 if let (ValueKind::Require(site), PropName::Ident(_)) = (&value.kind, written) {

@@ -1,16 +1,13 @@
-//! Expressions other than calls and functions.
+//! Expressions other than calls, functions and object literals.
 
 use regraft_base::edit::Range;
-use swc_atoms::Atom;
 use swc_ecma_ast::*;
 use swc_ecma_visit::VisitWith;
 
-use super::access::{Access, Action, Root, as_member, last_name, member_key, property_key};
+use super::access::{Access, Action, Root, as_member, member_key};
 use super::functions::Role;
 use super::{Collector, This};
-use crate::modules::facts::{
-    LOAD, MAIN, Obstacle, RoutineId, SiteId, SloppyThis, Step, SymbolId, Via,
-};
+use crate::modules::facts::{LOAD, MAIN, Obstacle, SloppyThis, Step, Via};
 use crate::syntax::expr::unwrapped;
 use crate::syntax::range;
 
@@ -154,13 +151,14 @@ impl Collector<'_> {
         self.object_state(this, access);
     }
 
-    /// Steps for a use of an object that outlives the call: `this`, or the exports.
+    /// Adds the steps for a use of an object that outlives the call, as in `this.count++` and
+    /// `exports.cache.set(key, value)`.
     pub(super) fn object_state(&mut self, object: Range, access: Access<'_>) {
         let at = access.end.max(object.end);
         let mut changes = access.action.writes() && access.depth > 0;
         if let (Action::Call(call), Some(name)) = (access.action, access.last) {
             changes |= access.depth > 1 && super::calls::mutation(name).is_some();
-            self.pending.calls_by_name.push((self.at.routine, at, name.clone(), call.discarded));
+            self.call_by_name(at, name, call.discarded);
         }
         if changes && self.at.routine != LOAD {
             self.step(at, Step::ChangeState { guarded: access.action != Action::Update });
@@ -195,6 +193,7 @@ impl Collector<'_> {
         }
     }
 
+    /// Counts a string towards the file's style of quotes.
     pub(super) fn vote_on_quotes(&mut self, string: &Str) {
         let is_single =
             self.source.text.as_bytes().get(range(string).start as usize) == Some(&b'\'');
@@ -237,7 +236,8 @@ impl Collector<'_> {
                 self.expression(right, Access::to(Action::Enumerate));
             }
             BinaryOp::Add => {
-                // The longest sum has the most to tell.
+                // In `__dirname + '/lib' + '/db.js'` only the whole sum is noted. Its left side is
+                // walked with `Enumerate`, which marks it as a part.
                 if access.action != Action::Enumerate {
                     self.note_built_path(expr);
                 }
@@ -306,118 +306,10 @@ impl Collector<'_> {
             self.note_assigned_site(site, &variable.id);
         }
     }
-
-    /// Walks a value that is given a name, by which calls will find the functions in it.
-    pub(super) fn named_value(
-        &mut self,
-        value: &Expr,
-        name: Option<&Atom>,
-        holder: Option<SymbolId>,
-    ) {
-        let inner = unwrapped(value);
-        if matches!(inner, Expr::Fn(_) | Expr::Arrow(_) | Expr::Class(_)) && !value.is_ts_as() {
-            self.function_value(inner, Role { name, holder, ..Role::default() });
-            return;
-        }
-        let sites_before = self.facts.sites.next_idx();
-        self.expression(value, Access::named(name));
-        if let (Some(name), LOAD) = (name, self.at.routine) {
-            let site = self.site_that_is(sites_before, value);
-            self.alias(name, inner, site);
-        }
-    }
-
-    /// The functions in a list go by its name, so that going through it counts as calling them.
-    fn named_list(&mut self, list: &ArrayLit, name: Option<&Atom>) {
-        for element in list.elems.iter().flatten() {
-            match unwrapped(&element.expr) {
-                function @ (Expr::Fn(_) | Expr::Arrow(_)) => {
-                    self.function_value(
-                        function,
-                        Role { name, is_indirect: true, ..Role::default() },
-                    );
-                }
-                _ => element.visit_with(self),
-            }
-        }
-    }
-
-    /// Makes a call to `name` a call to `value`.
-    pub(super) fn alias(&mut self, name: &Atom, value: &Expr, site: Option<SiteId>) {
-        let member = as_member(value);
-        let root = match (site, member.as_ref().map_or(value, |(object, _)| unwrapped(object))) {
-            (Some(site), _) => Root::Site(site),
-            (None, Expr::Ident(ident)) if ident.ctxt != self.unresolved => {
-                let symbol = self.symbol(ident);
-                let is_import = self.bindings[symbol].origin.is_some();
-                if !is_import && last_name(value).as_ref() == Some(name) {
-                    return;
-                }
-                Root::Symbol(symbol)
-            }
-            _ => return,
-        };
-        let access = match &member {
-            Some((_, key)) => Access::to(Action::Alias).through(Some(key), range(value)),
-            None => Access::to(Action::Alias),
-        };
-        let routine = self.new_routine(Some(name));
-        self.within(|at| at.routine = routine, |this| this.refer(root, range(value), access));
-    }
-
-    fn object(&mut self, object: &ObjectLit) {
-        self.vote_on_braces(range(object));
-        self.note_getters_without_setters(object);
-        for property in &object.props {
-            self.property(property);
-        }
-    }
-
-    /// Returns the routine of a method.
-    pub(super) fn property(&mut self, property: &PropOrSpread) -> Option<RoutineId> {
-        let property = match property {
-            PropOrSpread::Prop(property) => &**property,
-            PropOrSpread::Spread(spread) => {
-                self.expression(&spread.expr, Access::to(Action::Enumerate));
-                return None;
-            }
-        };
-        match property {
-            Prop::Shorthand(ident) => {
-                self.identifier(ident, Access { shorthand: true, ..Access::READ });
-                if self.at.routine == LOAD {
-                    self.alias(&ident.sym, &Expr::Ident(ident.clone()), None);
-                }
-            }
-            Prop::KeyValue(KeyValueProp { key, value }) => {
-                key.visit_with(self);
-                let sites_before = self.facts.sites.next_idx();
-                self.named_value(value, property_key(key).as_ref(), None);
-                if let (Some(site), PropName::Ident(_)) =
-                    (self.site_that_is(sites_before, value), key)
-                {
-                    self.note_property_site(site, range(property));
-                }
-            }
-            Prop::Method(MethodProp { key, function })
-            | Prop::Getter(GetterProp { key, function, .. })
-            | Prop::Setter(SetterProp { key, function, .. }) => {
-                key.visit_with(self);
-                let name = property_key(key);
-                let role = Role {
-                    name: name.as_ref(),
-                    is_indirect: !property.is_method(),
-                    ..Role::default()
-                };
-                return Some(self.function(function, None, role));
-            }
-            Prop::Assign(default) => self.read(&default.value),
-        }
-        None
-    }
 }
 
-/// The access for an operand whose value may become that of the whole expression.
+/// The access for an operand whose value may become that of the whole expression, as both do in
+/// `a || b`.
 pub fn branch(access: Access<'_>) -> Access<'_> {
     match access.action {
         Action::Discard | Action::Test | Action::Enumerate if access.depth == 0 => {
@@ -428,6 +320,7 @@ pub fn branch(access: Access<'_>) -> Access<'_> {
     }
 }
 
+/// `String.prototype` and the like, whose methods get a boxed `this` only in sloppy mode.
 fn is_primitive_prototype(expr: &Expr) -> bool {
     as_member(expr).is_some_and(|(object, key)| {
         let owner = object.as_ident().map(|ident| &*ident.sym);

@@ -1,4 +1,7 @@
-//! Functions and classes. Each function is a routine, unless it is called on the spot.
+//! Functions and classes.
+//!
+//! Each function is a routine of its own. One that is called on the spot, as in `(function () {})()`, is
+//! part of the routine around it.
 
 use regraft_base::edit::Range;
 use swc_atoms::Atom;
@@ -6,7 +9,7 @@ use swc_ecma_ast::*;
 use swc_ecma_visit::VisitWith;
 
 use super::access::{Access, Action, property_key};
-use super::{Collector, Context, This};
+use super::{AsyncRoutine, Collector, Context, This};
 use crate::modules::effects::{Effects, Resources};
 use crate::modules::facts::{Routine, RoutineId, SloppyThis, Step, SymbolId, SymbolKind};
 use crate::syntax::expr::unwrapped;
@@ -19,10 +22,16 @@ pub struct Role<'a> {
     /// The variable that holds it.
     pub holder: Option<SymbolId>,
     pub called_on_the_spot: bool,
-    /// The name is that of a value which only leads to it: a getter's, or a wrapper's.
+    /// The name is that of a value which only leads to it: `get name() {}`, or
+    /// `const name = once(() => {})`.
     pub is_indirect: bool,
     /// What it gets as `this`, if that depends on sloppy mode.
     pub receiver: Option<SloppyThis>,
+}
+
+oxc_index::define_index_type! {
+    /// An entry of `Collector::functions`.
+    pub struct FunctionId = u32;
 }
 
 /// A function that has its own `this` and `arguments`.
@@ -31,17 +40,19 @@ pub struct FunctionInfo {
     pub routine: RoutineId,
     pub strict: bool,
     pub own_name: Option<Atom>,
-    /// `None` for a method, which cannot be given a name.
+    /// Where a name could be inserted. `None` for a method.
     pub name_at: Option<u32>,
     /// Empty unless all are plain names, as only those are tied to `arguments`.
     pub parameters: Vec<SymbolId>,
     pub this_uses: Vec<Range>,
+    /// It tests `this instanceof F`, and so is ready for a call without `new`.
     pub guards_this: bool,
     /// It hands `this` on, through `call` or `apply`.
     pub passes_this: bool,
     pub receiver: Option<SloppyThis>,
-    /// Each with whether it writes.
+    /// The uses of `arguments`, each with whether it writes.
     pub argument_uses: Vec<(Range, bool)>,
+    /// Each `arguments.callee`.
     pub callee_uses: Vec<Range>,
 }
 
@@ -65,7 +76,7 @@ impl Collector<'_> {
             Expr::Fn(FnExpr { ident, function }) => {
                 let own_symbol =
                     ident.as_ref().map(|ident| self.declare_own_name(ident, range(function)));
-                let first_info = self.functions.len();
+                let first_info = self.functions.next_idx();
                 let routine = self.function(function, ident.as_ref(), role);
                 self.functions[first_info].name_at = Some(self.function_name_position(function));
                 if let (Some(symbol), Some(ident)) = (own_symbol, ident) {
@@ -89,7 +100,7 @@ impl Collector<'_> {
         self.within(|at| at.scope = scope, |this| this.declare(ident, SymbolKind::Other, 0, false))
     }
 
-    /// After `function` or `function*`.
+    /// The offset after `function` or `function*`, where a name would go.
     pub(super) fn function_name_position(&self, function: &Function) -> u32 {
         let mut at = range(function).start;
         if function.is_async {
@@ -108,7 +119,7 @@ impl Collector<'_> {
         let outer = self.at;
         function.decorators.visit_with(self);
         let routine = self.enter(range(function), function.is_async, function.is_generator, &role);
-        let index = self.functions.len();
+        let index = self.functions.next_idx();
         (self.at.function, self.at.this) = (Some(index), This::Function(index));
         if let Some(holder) = role.holder {
             self.bindings[holder].function = Some(index);
@@ -200,7 +211,11 @@ impl Collector<'_> {
         if is_async {
             self.effect(scope.start, Effects::writing(Resources::PROMISES));
             let ends_the_file = role.called_on_the_spot && outer.is_last && !outer.in_any_function;
-            self.pending.async_routines.push((routine, role.holder, ends_the_file));
+            self.pending.async_routines.push(AsyncRoutine {
+                routine,
+                holder: role.holder,
+                ends_the_file,
+            });
         }
         routine
     }
@@ -217,7 +232,7 @@ impl Collector<'_> {
         }
     }
 
-    /// The callee may be one that turns its argument into text.
+    /// Notes `callee(argument)`, since the callee may turn out to call `argument.toString()`.
     pub(super) fn note_passed_functions(&mut self, callee: &Expr, arguments: &[ExprOrSpread]) {
         let unresolved = self.unresolved;
         let variable =
@@ -230,11 +245,12 @@ impl Collector<'_> {
         }
     }
 
-    /// Whoever gets a function back is taken to call it, unless it is meant to be a method.
+    /// Whoever gets a function back, as from `return () => {}`, is taken to call it. One that uses
+    /// `this` is meant to become a method, and is not.
     pub(super) fn returned_value(&mut self, value: &Expr) {
         match unwrapped(value) {
             inner @ (Expr::Fn(_) | Expr::Arrow(_)) if self.at.routine != super::LOAD => {
-                let info = self.functions.len();
+                let info = self.functions.next_idx();
                 let routine = self.function_value(inner, Role::default());
                 if inner.is_arrow() || self.functions[info].this_uses.is_empty() {
                     self.step(range(value).end, Step::Run { routine, discarded: false });

@@ -1,4 +1,5 @@
-//! Names that the file does not declare: the wrapper's parameters, and the globals.
+//! Names that the file does not declare: the globals, and the parameters of the function that Node wraps
+//! CommonJS in (`require`, `module`, `exports`, `__dirname` and `__filename`).
 
 use swc_atoms::Atom;
 use swc_ecma_ast::{Expr, Ident, MemberExpr};
@@ -12,7 +13,8 @@ use crate::syntax::expr::unwrapped;
 use crate::syntax::names::is_reserved_in_modules;
 use crate::syntax::range;
 
-/// The lower-case globals of the language and of Node. The capitalised ones are told by their capital.
+/// Whether the language or Node defines this global. Any name like `Map` is taken to be one of
+/// their classes.
 fn is_standard(name: &str) -> bool {
     let is_class = name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
     is_class
@@ -74,10 +76,10 @@ fn effects_of(global: &str, access: Access<'_>) -> Effects {
         return Effects::writing(resource);
     }
     if access.action.writes() || access.action == Action::Mutate {
-        // Every `Date` goes by it.
+        // `process.env.TZ = zone` changes every `Date`.
         let sets_time_zone = global == "process" && access.second.is_some_and(|name| name == "TZ");
         let resource = if sets_time_zone { resource.and(Resources::STANDARD) } else { resource };
-        // A capitalised global may be the project's own.
+        // `Config = value` may make a global of the project's own, though the name looks standard.
         return Effects::writing(if access.depth == 0 {
             resource.and(Resources::GLOBALS)
         } else {
@@ -90,7 +92,7 @@ fn effects_of(global: &str, access: Access<'_>) -> Effects {
             return Effects::reading(resource.and(Resources::CLOCK));
         }
         Action::Construct => false,
-        // Feature tests look for what the host has, and not for what other modules did.
+        // `typeof window` asks what the host has, and not what other modules did.
         Action::Test
             if access.depth == 0
                 && matches!(
@@ -126,6 +128,7 @@ impl Collector<'_> {
         self.effect(at, Effects::writing(self.exposed_by(value)));
     }
 
+    /// What a function can change that is given `value`.
     pub(super) fn exposed_by(&self, value: &Expr) -> Resources {
         match unwrapped(value) {
             Expr::Ident(ident) if ident.ctxt != self.unresolved => {
@@ -146,7 +149,8 @@ impl Collector<'_> {
         }
     }
 
-    /// A top-level `var` of that name is the wrapper's parameter still.
+    /// Whether `ident` is the wrapper's parameter `name`. A top-level `var exports` declares
+    /// nothing new, and so still is.
     pub(super) fn is_wrapper_name(&self, ident: &Ident, name: &str) -> bool {
         ident.sym == name
             && (ident.ctxt == self.unresolved
@@ -228,7 +232,8 @@ impl Collector<'_> {
         })
     }
 
-    /// Handles `module.key` and `require.key`.
+    /// Walks `module.key` or `require.key`, and returns whether `member` is one that has a meaning
+    /// of its own.
     pub(super) fn wrapper_member(
         &mut self,
         member: &MemberExpr,

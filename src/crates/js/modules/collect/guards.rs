@@ -1,5 +1,12 @@
 //! Tests for CommonJS, as in UMD wrappers, and tests for being the entry point.
+//!
+//! ```js
+//! if (typeof module === 'object' && module.exports) module.exports = api;   // always true
+//! else window.api = api;                                                    // and so not walked
+//! if (require.main === module) main();
+//! ```
 
+use regraft_base::edit::Range;
 use swc_ecma_ast::*;
 
 use super::access::{Access, as_member};
@@ -13,7 +20,8 @@ use crate::syntax::range;
 const MAX_DEPTH: u8 = 6;
 
 impl Collector<'_> {
-    /// Handles an operation whose meaning depends on the wrapper as a whole.
+    /// Notes a test such as `typeof require` or `!module.parent` as a whole, and returns whether
+    /// `expr` is one.
     pub(super) fn wrapper_test(&mut self, expr: &Expr) -> bool {
         let kind = if let Some((negated, by_parent)) = self.main_test(expr) {
             Runtime::IsMain { negated, by_parent }
@@ -21,11 +29,12 @@ impl Collector<'_> {
             Runtime::Constant(name)
         } else if self.is_helper_lookup(expr) {
             return true;
+        } else if let Some(truth) = self.truth(expr, MAX_DEPTH)
+            && is_boolean(expr, MAX_DEPTH)
+        {
+            Runtime::Constant(if truth { "true" } else { "false" })
         } else {
-            match self.truth(expr, MAX_DEPTH).filter(|_| is_boolean(expr, MAX_DEPTH)) {
-                Some(truth) => Runtime::Constant(if truth { "true" } else { "false" }),
-                None => return false,
-            }
+            return false;
         };
         self.runtime(range(expr), kind);
         true
@@ -39,7 +48,8 @@ impl Collector<'_> {
                 && as_member(right).is_some_and(|(object, key)| object.is_this() && key.starts_with("__")))
     }
 
-    /// Whether the test is negated, and whether it goes by `module.parent`.
+    /// For a test such as `require.main === module`, whether it is negated, and whether it goes by
+    /// `module.parent`.
     fn main_test(&self, expr: &Expr) -> Option<(bool, bool)> {
         let is = |expr: &Expr, object: &str, key: &str| {
             as_member(expr)
@@ -74,7 +84,8 @@ impl Collector<'_> {
         if self.is_the_global(arg, "require") {
             return Some("function");
         }
-        // In a UMD wrapper, the branch for AMD goes with the one for browsers.
+        // `typeof define` is only decided in a UMD wrapper, whose branch for AMD is dropped with
+        // the one for browsers.
         if self.is_the_global(arg, "define")
             && ["typeof module", "typeof exports"]
                 .iter()
@@ -85,8 +96,9 @@ impl Collector<'_> {
         (self.is_the_global(arg, "module") || self.is_first_exports(arg)).then_some("object")
     }
 
+    /// Whether `expr` is the object that Node made, since no `module.exports = value` has come yet.
     fn is_first_exports(&self, expr: &Expr) -> bool {
-        !self.pending.replaced_exports && self.exports_via(expr).is_some_and(|_| !expr.is_this())
+        !self.pending.replaced_exports && !expr.is_this() && self.exports_via(expr).is_some()
     }
 
     /// Whether a condition holds under CommonJS, if that alone decides it.
@@ -114,11 +126,15 @@ impl Collector<'_> {
         }
     }
 
-    /// A test of `exports` alone is ordinary code.
+    /// Like `truth`, for the test of an `if` or `?:`. Without a `typeof`, as in `if (exports)`, it
+    /// is ordinary code.
     fn guard_truth(&self, test: &Expr) -> Option<bool> {
-        self.truth(test, MAX_DEPTH).filter(|_| range(test).of(self.source.text).contains("typeof"))
+        let truth = self.truth(test, MAX_DEPTH)?;
+        range(test).of(self.source.text).contains("typeof").then_some(truth)
     }
 
+    /// Walks only the branch that runs under CommonJS, if the test decides that. Returns whether it
+    /// does.
     pub(super) fn decided_if(&mut self, branching: &IfStmt, place: Place) -> bool {
         let Some(truth) = self.guard_truth(&branching.test) else { return false };
         let branch = if truth { Some(&*branching.cons) } else { branching.alt.as_deref() };
@@ -134,9 +150,7 @@ impl Collector<'_> {
             None => &[],
         };
         let kept = statements.first().zip(statements.last());
-        let kept = kept.map(|(first, last)| {
-            regraft_base::edit::Range::new(range(first).start, range(last).end)
-        });
+        let kept = kept.map(|(first, last)| Range::new(range(first).start, range(last).end));
         self.runtime(whole, Runtime::Decided { branch: kept, is_statement: true });
         for statement in statements {
             self.statement(statement, place);

@@ -27,7 +27,7 @@ fn export_name(name: &ModuleExportName) -> Atom {
 
 impl Collector<'_> {
     pub(super) fn module_declaration(&mut self, declaration: &ModuleDecl) {
-        // What a namespace exports is no export of the file.
+        // The `export` in `namespace A { export const b = 1; }` is no export of the file.
         let is_top_level = self.at.block.is_none();
         self.facts.has_module_syntax |= is_top_level;
         let whole = range(declaration);
@@ -167,10 +167,11 @@ impl Collector<'_> {
             let (original, exported, is_type) = match specifier {
                 ExportSpecifier::Named(named) => {
                     let is_type = named.is_type_only || list.type_only;
-                    if let (ModuleExportName::Ident(local), None, false) =
-                        (&named.orig, &list.src, is_type)
+                    if !is_type
+                        && list.src.is_none()
+                        && let ModuleExportName::Ident(local) = &named.orig
                     {
-                        // In TypeScript, a capitalised name here may be no more than a type.
+                        // In TypeScript, `export { User }` may export no more than a type.
                         if !(self.has_types && local.sym.starts_with(char::is_uppercase)) {
                             self.identifier(local, Access::READ);
                         }

@@ -1,7 +1,8 @@
 //! Gathers a file's [`Facts`] in one walk of its syntax tree.
 //!
-//! The walk hands each expression an [`Access`] that says what becomes of its value. References to
-//! variables are only noted on the way, since a declaration can follow its uses; `finish` ties them up.
+//! The walk hands each expression an [`Access`] that says what becomes of its value: in `db.save(row)`,
+//! `db` is told that its member `save` is called. References to variables are only noted on the way,
+//! since a declaration can follow its uses, and `finish` ties them up.
 
 mod access;
 mod calls;
@@ -15,11 +16,16 @@ mod functions;
 mod globals;
 mod guards;
 mod imports;
+mod legacy_literals;
 mod mentions;
 mod mocks;
+mod silent_writes;
 mod sites;
 mod sloppy;
 mod statements;
+mod timing;
+mod uses;
+mod values;
 mod visit;
 
 use oxc_index::{IndexVec, index_vec};
@@ -30,7 +36,7 @@ use swc_common::SyntaxContext;
 use swc_ecma_ast::{Expr, Id, Ident, Program};
 
 use self::access::{Access, Reference};
-use self::functions::FunctionInfo;
+use self::functions::{FunctionId, FunctionInfo};
 use super::effects::{Effects, Resources};
 use super::facts::*;
 use crate::recognize::constants::{Constant, Scope};
@@ -54,7 +60,8 @@ pub const LOADERS: &[&str] = &[
 pub fn collect(text: &str, parsed: Parsed) -> Facts {
     let Parsed { program, comments, unresolved, top_level, language } = parsed;
     let source = Source { text, comments: &comments };
-    // Typical of real code. Growing from nothing copies each list many times over.
+    // The lists start at the sizes that real code needs. Growing them from nothing would copy each
+    // one many times.
     let (symbols, references) = (text.len() / 160 + 4, text.len() / 40 + 8);
     let mut collector = Collector {
         source,
@@ -76,7 +83,7 @@ pub fn collect(text: &str, parsed: Parsed) -> Facts {
         symbol_ids: FxHashMap::with_capacity_and_hasher(symbols, Default::default()),
         bindings: IndexVec::with_capacity(symbols),
         references: Vec::with_capacity(references),
-        functions: Vec::new(),
+        functions: IndexVec::new(),
         pending: Pending::default(),
         votes: Votes::default(),
         has_types: language.is_typescript(),
@@ -104,10 +111,11 @@ struct Collector<'a> {
     /// Parallel to `facts.symbols`.
     bindings: IndexVec<SymbolId, Binding>,
     references: Vec<Reference>,
-    functions: Vec<FunctionInfo>,
+    functions: IndexVec<FunctionId, FunctionInfo>,
     pending: Pending,
     votes: Votes,
     has_types: bool,
+    /// The file has a top-level `var exports`, which is still the parameter of the wrapper.
     declares_var_exports: bool,
 }
 
@@ -116,7 +124,7 @@ struct Collector<'a> {
 struct Context {
     routine: RoutineId,
     /// The nearest function that is not an arrow.
-    function: Option<usize>,
+    function: Option<FunctionId>,
     in_any_function: bool,
     this: This,
     scope: Range,
@@ -140,40 +148,47 @@ impl Context {
     }
 }
 
+/// What `this` is.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum This {
+    /// At the top level of CommonJS, it is `module.exports`.
     #[default]
     Exports,
-    Function(usize),
+    Function(FunctionId),
+    /// In a class.
     Instance,
 }
 
 /// What is known of a symbol's value while the walk lasts.
 #[derive(Clone, Default)]
 struct Binding {
+    /// The site that its value comes from.
     origin: Option<Origin>,
-    /// The site whose function or class made its value.
+    /// The site whose function or class made its value: `const app = express()`.
     maker: Option<SiteId>,
-    /// It is another name for part of a global, such as `process.env`.
+    /// It is another name for part of a global: `const env = process.env`.
     aliases: Resources,
-    /// That part is an object, through which whoever gets it can change these.
+    /// What a function can change that is handed it, as in `configure(env)`.
     exposes: Resources,
     /// What its declaration gives it. Only `finish` can tell whether it keeps that value.
     constant: Option<Constant>,
-    function: Option<usize>,
+    function: Option<FunctionId>,
     declared_in: RoutineId,
     declared_at: u32,
-    /// Of the function that it holds.
+    /// The range of the function that it holds.
     body: Option<Range>,
+    /// It is given to `Object.freeze` or the like.
     frozen: bool,
     used_as_type: bool,
 }
 
+/// Where a variable's value comes from: `const { member } = require('./site')`.
 #[derive(Clone)]
 struct Origin {
     site: SiteId,
     member: Option<Atom>,
-    /// It was read from a variable of the site, and is not one itself.
+    /// It is read from a variable of the site, as `get` is in
+    /// `const db = require('./db'), get = db.get`.
     derived: bool,
 }
 
@@ -181,23 +196,47 @@ struct Origin {
 #[derive(Default)]
 struct Pending {
     named_routines: Vec<(Atom, RoutineId)>,
-    calls_by_name: Vec<(RoutineId, u32, Atom, bool)>,
+    calls_by_name: Vec<CallByName>,
     function_declarations: Vec<sloppy::FunctionDeclaration>,
+    /// Each top-level `var name;`, with its statement.
     bare_vars: Vec<(SymbolId, Range)>,
+    /// The function of each `f.call(null)` or `f.call(1)`, and what sloppy mode makes of that
+    /// `this`.
     explicit_receivers: Vec<(SymbolId, SloppyThis)>,
+    /// The key of each `object.key = value` in sloppy code.
     sloppy_keys: Vec<(Atom, Range)>,
+    /// The variables that fixed specifiers are built from: the `lib` of `require(lib + '/db')`.
     specifier_parts: Vec<(SiteId, SymbolId)>,
     namespaces: Vec<(Atom, Vec<NamespaceMember>)>,
-    async_routines: Vec<(RoutineId, Option<SymbolId>, bool)>,
+    async_routines: Vec<AsyncRoutine>,
+    /// The `f` of `f.toString()` and `` `${f}` ``.
     stringified_symbols: Vec<SymbolId>,
     stringified_bodies: Vec<Range>,
     /// The variables of each call of the form `callee(argument)`.
     passed_variables: Vec<(SymbolId, SymbolId)>,
+    /// The first sloppy `exports.key = value` that may come after the exports are frozen.
     sloppy_export_write: Option<Range>,
+    /// The walk has passed a `module.exports = value`.
     replaced_exports: bool,
 }
 
-/// Evidence of the file's style: positive for the default, negative against it.
+/// A call to whichever functions of the file turn out to have that name.
+struct CallByName {
+    caller: RoutineId,
+    at: u32,
+    name: Atom,
+    discarded: bool,
+}
+
+struct AsyncRoutine {
+    routine: RoutineId,
+    holder: Option<SymbolId>,
+    /// It is the file's last statement: `(async () => { ... })()`.
+    ends_the_file: bool,
+}
+
+/// Evidence of the file's style. Each count rises for an example of its name, and falls for one
+/// against it.
 #[derive(Default)]
 struct Votes {
     single_quotes: i32,
@@ -225,6 +264,7 @@ impl Collector<'_> {
         self.symbol_ids.get(&ident.to_id()).map(|id| &self.bindings[*id])
     }
 
+    /// Whether `expr` is the variable `name`, and the file does not declare it.
     fn is_the_global(&self, expr: &Expr, name: &str) -> bool {
         matches!(unwrapped(expr), Expr::Ident(ident) if ident.sym == name && ident.ctxt == self.unresolved)
     }
@@ -237,6 +277,11 @@ impl Collector<'_> {
         if effects != Effects::NONE {
             self.step(at, Step::Effect(effects));
         }
+    }
+
+    fn call_by_name(&mut self, at: u32, name: &Atom, discarded: bool) {
+        let call = CallByName { caller: self.at.routine, at, name: name.clone(), discarded };
+        self.pending.calls_by_name.push(call);
     }
 
     fn obstacle(&mut self, range: Range, obstacle: Obstacle) {

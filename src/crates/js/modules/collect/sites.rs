@@ -178,7 +178,8 @@ impl Collector<'_> {
         others.visit_with(self);
     }
 
-    /// The site made since `first` that is the whole of `expr`, or is so but for one member.
+    /// The site made since `first` that is the whole of `expr`, as in `require('./db')` or
+    /// `require('./db').get`.
     pub(super) fn site_that_is(&self, first: SiteId, expr: &Expr) -> Option<SiteId> {
         let site = self.facts.sites.get(first..)?.last()?;
         let whole = range(unwrapped(expr));
@@ -187,6 +188,7 @@ impl Collector<'_> {
         matches.then(|| self.facts.sites.last_idx())
     }
 
+    /// Notes `require('./setup');`, if a site made since `first` is the whole of `expr`.
     pub(super) fn note_whole_statement(
         &mut self,
         first: SiteId,
@@ -207,6 +209,7 @@ impl Collector<'_> {
         }
     }
 
+    /// Notes `{ db: require('./db') }`, where `whole` is the property.
     pub(super) fn note_property_site(&mut self, site: SiteId, whole: Range) {
         if let Form::Inline { property, .. } = &mut self.facts.sites[site].form {
             *property = Some(whole);
@@ -239,7 +242,7 @@ impl Collector<'_> {
         }
         let pattern = match pattern {
             Pat::Ident(binding) => {
-                // The uses of the variable tell more than its being given the value does.
+                // `const db = require('./db')` is no use of the module yet. The uses of `db` are.
                 let is_own = |reference: &Reference| {
                     reference.root == Root::Site(id) && reference.action == Action::Read
                 };
@@ -273,6 +276,7 @@ fn specifier_of(path: Path) -> Specifier {
     }
 }
 
+/// `{ a, b: c }`, with no default, rest or nesting.
 fn plain_pattern(object: &ObjectPat, names: Vec<(Option<Atom>, SymbolId)>) -> Option<Pattern> {
     let has_default =
         |property: &ObjectPatProp| property.as_assign().is_some_and(|short| short.value.is_some());
@@ -287,6 +291,7 @@ fn plain_pattern(object: &ObjectPat, names: Vec<(Option<Atom>, SymbolId)>) -> Op
     Some(Pattern::Names { range: range(object), names: names.collect::<Option<_>>()? })
 }
 
+/// Gathers the identifiers of an expression.
 struct Names(Vec<Ident>);
 
 impl Visit for Names {

@@ -122,7 +122,8 @@ impl Collector<'_> {
                     *throw.arg,
                     Expr::Lit(_) | Expr::Tpl(_) | Expr::Bin(BinExpr { op: BinaryOp::Add, .. })
                 );
-                // Functions that check their arguments would make everything look like it may throw.
+                // Only a top-level `throw` counts. Most functions check their arguments, so with
+                // theirs every call would seem to end the program.
                 if self.at.routine == LOAD && !self.at.in_try {
                     self.effect(whole.end, Effects::writing(Resources::EXIT));
                 }
@@ -155,7 +156,8 @@ impl Collector<'_> {
         }
     }
 
-    /// The part of a statement that is its own, with its vote on semicolons counted.
+    /// The statement without a `;` that opens the next line, as in `;[a] = b`. Counts it towards
+    /// the file's style of semicolons.
     pub(super) fn terminated(&mut self, statement: Range) -> Range {
         let own = self.source.own_part(statement);
         self.votes.semicolons += if own.of(self.source.text).ends_with(';') { 1 } else { -1 };
@@ -213,6 +215,7 @@ impl Collector<'_> {
     }
 }
 
+/// A function declaration is hoisted, so the statement before it can still be the last to run.
 fn runs_in_place(statement: &Stmt) -> bool {
     !matches!(statement, Stmt::Decl(Decl::Fn(_)) | Stmt::Empty(_))
 }

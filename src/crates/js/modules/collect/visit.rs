@@ -4,7 +4,7 @@ use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
 
 use super::Collector;
-use super::access::{Access, Action};
+use super::access::{Access, Action, chain_root};
 use super::functions::Role;
 use super::statements::Place;
 use crate::syntax::range;
@@ -64,7 +64,7 @@ impl Visit for Collector<'_> {
     }
 
     fn visit_ts_expr_with_type_args(&mut self, heritage: &TsExprWithTypeArgs) {
-        if let Expr::Ident(ident) = super::access::chain_root(&heritage.expr) {
+        if let Expr::Ident(ident) = chain_root(&heritage.expr) {
             self.type_reference(ident);
         }
         heritage.type_args.visit_with(self);
@@ -75,7 +75,8 @@ impl Visit for Collector<'_> {
         import.type_args.visit_with(self);
     }
 
-    // The keys of a type's members are expressions to swc, and mostly not references.
+    // To swc, the `name` of `{ name: string }` is an expression. Only a computed key, as in
+    // `{ [key]: string }`, is a reference.
     fn visit_ts_property_signature(&mut self, signature: &TsPropertySignature) {
         self.signature_key(&signature.key, signature.computed);
         signature.type_ann.visit_with(self);
@@ -106,7 +107,7 @@ impl Collector<'_> {
     }
 
     fn signature_key(&mut self, key: &Expr, computed: bool) {
-        if let (true, Expr::Ident(ident)) = (computed, super::access::chain_root(key)) {
+        if computed && let Expr::Ident(ident) = chain_root(key) {
             self.type_reference(ident);
         }
     }

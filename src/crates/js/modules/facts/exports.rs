@@ -17,6 +17,7 @@ pub struct Exports {
     pub assignment: Option<TsExportAssignment>,
 }
 
+/// How the exports object is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Via {
     ModuleExports,
@@ -51,7 +52,8 @@ impl ExportReference {
 pub enum ExportAction {
     Read,
     Call,
-    /// It, or an unknown property of it, may be changed from here on.
+    /// It, or an unknown property of it, may be changed from here on: `use(exports)`,
+    /// `exports[key] = value`.
     Escape,
     Assign,
 }
@@ -76,7 +78,9 @@ impl ExportStatement {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ExportTarget {
+    /// `module.exports = value`
     Whole(Via),
+    /// `exports.name = value`
     Property(Via, Atom),
 }
 
@@ -116,9 +120,9 @@ pub enum ValueKind {
     Class(Definition),
     Arrow,
     Object(Vec<Property>),
-    /// The call itself, or one member of it.
+    /// `require('./db')` or `require('./db').get`.
     Require(SiteId),
-    /// The exports object under another name.
+    /// The exports object under another name: `var api = module.exports`.
     Exports,
     Other,
 }

@@ -12,7 +12,7 @@ use regraft_base::edit::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 use swc_atoms::Atom;
 
-use super::Format;
+use crate::project::Format;
 use crate::recognize::scan::{Found, Lead, scan};
 use crate::syntax::Style;
 pub use exports::*;
@@ -29,7 +29,7 @@ pub struct Facts {
     /// It has `import` or `export` declarations.
     pub has_module_syntax: bool,
     pub has_jsx: bool,
-    /// Strict from its first line on.
+    /// The whole file is strict: it is an ES module, or opens with `'use strict'`.
     pub strict: bool,
     /// The top-level statements that follow the directives.
     pub statements: Vec<Range>,
@@ -153,11 +153,12 @@ pub struct Symbol {
     pub statement: Option<Range>,
     /// Where it has its value: 0 for a hoisted function, `u32::MAX` without an initialiser.
     pub ready_at: u32,
+    /// How often it is declared.
     pub declarations: u32,
     pub reassigned: bool,
-    /// A property of its value is set by way of it.
+    /// A property of its value is set by way of it: `name.key = value`.
     pub is_changed_through: bool,
-    /// The function that it is declared to hold.
+    /// The function that it is declared to hold: `const name = () => {}`.
     pub routine: Option<RoutineId>,
 }
 
@@ -168,20 +169,22 @@ impl Symbol {
     }
 }
 
-/// Things seen anywhere in the file.
+/// Things seen anywhere in the file, which only a few rules ask about.
 #[derive(Debug, Default)]
 pub struct Traits {
-    /// It tells failures apart by CommonJS's `MODULE_NOT_FOUND`.
+    /// `error.code === 'MODULE_NOT_FOUND'`, which a failed `import` does not give.
     pub checks_not_found_code: bool,
+    /// `value.constructor.name`
     pub reads_constructor_name: bool,
+    /// `fs.writeFileSync(...)` or the like.
     pub writes_files: bool,
-    /// It asks a stack frame for its file name.
+    /// `frame.getFileName()`
     pub reads_stack_paths: bool,
-    /// It throws a string, on which a property cannot be set.
+    /// `throw 'failed'`, on whose value a property cannot be set.
     pub throws_primitive: bool,
     /// The names that `emitDecoratorMetadata` would read as the file loads.
     pub metadata_types: Vec<Atom>,
-    /// One of its strings holds CommonJS code.
+    /// One of its strings holds CommonJS code: `'module.exports = 1'`.
     pub has_commonjs_text: bool,
     /// It has `declare module 'x' { export = ... }`, which TypeScript refuses in an ES module.
     pub declares_commonjs_module: bool,
@@ -189,9 +192,9 @@ pub struct Traits {
     pub registers_tests: bool,
     /// It calls `Object.freeze` or the like on what it exports.
     pub freezes_exports: bool,
-    /// The keys of the literal that it exports frozen.
+    /// The keys in `module.exports = Object.freeze({ a, b })`.
     pub frozen_keys: Vec<Atom>,
-    /// The keys that it sets, in sloppy mode, on objects that its functions are given.
+    /// The key of each sloppy `function (options) { options.key = value; }`.
     pub parameter_writes: Vec<(Atom, Range)>,
     /// Keys that it defines with only a getter, or as not writable.
     pub read_only_keys: Vec<Atom>,

@@ -1,4 +1,15 @@
 //! What a file's code does when it runs, function by function.
+//!
+//! A *routine* is a function or the top-level code, cut down to the *steps* that other code could notice:
+//!
+//! ```js
+//! function add(row) {
+//!     console.log(row);   // an effect
+//!     rows.push(row);     // a change of state
+//!     check(row);         // a run of another routine
+//!     db.save(row);       // a use of an import
+//! }
+//! ```
 
 use swc_atoms::Atom;
 
@@ -19,11 +30,12 @@ pub const MAIN: &str = "module.exports";
 
 #[derive(Debug, Default)]
 pub struct Routine {
-    /// Each with the offset at which it has happened.
+    /// Each with the offset by which it has happened.
     pub steps: Vec<(u32, Step)>,
     /// The offset in the top-level code at which it is first called, if this file does so.
     pub first_run: Option<u32>,
-    /// It is one function of the file, and not an alias, a getter or a group of namesakes.
+    /// It is one function of the file. Other routines stand for an alias, a getter, or all
+    /// functions of one name.
     pub is_function: bool,
     /// It uses `this`, and not behind a `this instanceof` guard.
     pub uses_this: bool,
@@ -36,7 +48,7 @@ pub enum Step {
     Effect(Effects),
     /// A change to a variable or object that the file keeps between calls.
     ChangeState {
-        /// It may be no more than filling a cache.
+        /// It may be no more than filling a cache: `if (!cache) cache = load()`.
         guarded: bool,
     },
     Run {
@@ -54,20 +66,19 @@ pub enum Step {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ImportUse {
+    /// `db.ready`
     Read,
+    /// `db.ready = true`
     Write,
-    /// It is the first argument of a call whose result is not used.
+    /// It is the first argument of a call whose result is not used: `patch(db);`.
     Lend,
-    /// It is the first argument of another call, which may change it all the same.
+    /// It is the first argument of another call, which may change it all the same: `x = wrap(db)`.
     Pass {
-        /// The name of a property follows it.
+        /// The name of a property follows it: `stub(db, 'get')`.
         is_keyed: bool,
     },
-    /// A method of what it has made is called.
-    CallOnResult {
-        method: Atom,
-        discarded: bool,
-    },
+    /// A method of what it has made is called: `express().listen()`.
+    CallOnResult { method: Atom, discarded: bool },
     Call {
         /// The last name in the chain that is called.
         method: Option<Atom>,

@@ -11,38 +11,25 @@ pub struct RuntimeUse {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Runtime {
-    Dirname {
-        shorthand: bool,
-    },
-    Filename {
-        shorthand: bool,
-    },
+    /// `__dirname`. It is a `shorthand` in `{ __dirname }`.
+    Dirname { shorthand: bool },
+    /// `__filename`
+    Filename { shorthand: bool },
     /// `require.main === module` or `!module.parent`, or the opposite.
-    IsMain {
-        negated: bool,
-        by_parent: bool,
-    },
+    IsMain { negated: bool, by_parent: bool },
     /// A test for CommonJS, such as `typeof module`, and the text of its value under Node.
     Constant(&'static str),
     /// An `if` or `?:` that such a test decides, and the branch that runs.
-    Decided {
-        branch: Option<Range>,
-        is_statement: bool,
-    },
+    Decided { branch: Option<Range>, is_statement: bool },
     /// A top-level `if` whose branch ends the file with this `return`.
-    EarlyReturn {
-        test: Range,
-        branch: Range,
-        value: Option<Range>,
-    },
-    /// `require` used as a value.
+    EarlyReturn { test: Range, branch: Range, value: Option<Range> },
+    /// `require` used as a value: `files.map(require)`.
     RequireValue,
     /// `require.cache`. It is `sweeping` if the file goes through all of its keys.
-    RequireCache {
-        sweeping: bool,
-    },
-    /// A hook into loading: `require.extensions`, or a patch to `Module`.
+    RequireCache { sweeping: bool },
+    /// A hook into loading: `require.extensions['.js'] = hook`.
     Hook {
+        /// It may apply to `.js` files, and not only to such as `.css`.
         catches_scripts: bool,
     },
 }
@@ -74,10 +61,14 @@ pub enum SloppyKind {
     This(SloppyThis),
 }
 
+/// What sloppy mode makes of the `this` that a function is called with.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum SloppyThis {
+    /// `(function () { this; })()`
     Global,
+    /// `function f() { this; } f()`, where other calls may give it an object.
     MaybeGlobal,
+    /// `f.call('text')`
     MaybePrimitive,
     /// The function is exported under this name, so it depends on how importers call it.
     IfCalledPlainly(Atom),
@@ -91,7 +82,7 @@ pub enum Obstacle {
     TopLevelReturn,
     /// Top-level `arguments` or `new.target`.
     WrapperFunction,
-    /// `module.exports` may be made a getter.
+    /// `Object.defineProperty(module, ...)`, which may make `module.exports` a getter.
     ModuleChanged,
     /// A function with CommonJS in it is turned into text, to be run somewhere else.
     Stringified,
@@ -103,6 +94,7 @@ pub enum Obstacle {
     MainModule,
     /// `require`, `module` or `__dirname` is assigned or declared again.
     Rebound,
+    /// `function (a) { a = 1; return arguments[0]; }`, which gives 1 only in sloppy mode.
     ArgumentsAlias,
     /// A call to a function that takes its caller's path from the stack.
     CallerPath,

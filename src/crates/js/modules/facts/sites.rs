@@ -1,4 +1,4 @@
-//! The places where a file names another module.
+//! The places where a file names another module. A *site* is one `require`, `import` or the like.
 
 use regraft_base::edit::Range;
 use swc_atoms::Atom;
@@ -28,9 +28,10 @@ pub struct Site {
     pub in_loop: bool,
     /// `await` would be legal here, in a module.
     pub can_await: bool,
-    /// Its statement starts with it, so a leading parenthesis could join the line before.
+    /// Its statement starts with it, so `(await import(...))` in its place could join the line
+    /// before.
     pub starts_statement: bool,
-    /// The call or its member, and the parentheses that only group that.
+    /// For `(require('./db').get)`, the range inside the parentheses and the range with them.
     pub parentheses: Option<(Range, Range)>,
     /// `require('x').name`, with the range of that whole expression.
     pub member: Option<Member>,
@@ -39,7 +40,7 @@ pub struct Site {
 }
 
 impl Site {
-    /// One that is sure to run while its file loads, inside a larger expression.
+    /// A site that is sure to run while its file loads, inside a larger expression.
     pub fn new(kind: SiteKind, range: Range, specifier: Specifier, argument: Range) -> Self {
         Self {
             kind,
@@ -60,7 +61,8 @@ impl Site {
         }
     }
 
-    /// Its specifier is worked out from other values, and not written as a string.
+    /// Its specifier is worked out from other values, as in `require(lib + '/db')`, and not written
+    /// as a string.
     pub fn is_built(&self, text: &str) -> bool {
         let argument = self.argument.of(text);
         !argument.starts_with(['\'', '"'])
@@ -127,9 +129,9 @@ impl SiteKind {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Specifier {
-    /// Paths built on `__dirname` are given as relative ones.
+    /// All of it is known. `path.join(__dirname, 'db')` is given as `./db`.
     Fixed(String),
-    /// Only the start is known, and may be empty.
+    /// Only the start is known, and may be empty: `'./locales/' + name`.
     Computed { prefix: String },
 }
 
@@ -205,9 +207,9 @@ pub struct Declaration {
 /// What the file does with the value that it gets from a site.
 #[derive(Clone, Debug, Default)]
 pub struct Usage {
-    /// The properties that it reads.
+    /// The properties that it reads: `db.get`.
     pub names: Vec<Atom>,
-    /// Those among them that it calls as methods.
+    /// Those among them that it calls as methods: `db.get()`.
     pub methods: Vec<Atom>,
     /// Those that it calls with no `this`, under [`super::MAIN`] for the value itself.
     pub plain_calls: Vec<Atom>,
@@ -219,14 +221,16 @@ pub struct Usage {
     pub whole: bool,
     /// It calls, constructs or extends the value itself.
     pub called: bool,
-    /// The value goes where it could be changed.
+    /// The value goes where it could be changed: `use(db)`.
     pub escapes: bool,
+    /// A property of it is assigned or deleted: `db.get = stub`.
     pub written: bool,
     /// It is handed over with the name of a property, as to `stub(value, 'name')`.
     pub may_be_stubbed: bool,
     /// A variable of the site is read before the site has run.
     pub early: bool,
-    /// The sites whose specifiers its variable helps to build, if it has no other use.
+    /// The sites whose specifiers its variable helps to build, if it has no other use, as for
+    /// `path` in `require(path.join(__dirname, 'db'))`.
     pub only_builds: Vec<SiteId>,
 }
 
@@ -275,6 +279,7 @@ pub struct ImportedName {
     pub symbol: Option<SymbolId>,
 }
 
+/// `runner.method('./db', factory, options)`
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct MockCall {
     pub method: Atom,
@@ -290,28 +295,34 @@ pub struct MockFactory {
     pub range: Range,
     /// The expression that it returns, if it returns in one place.
     pub result: Option<Range>,
-    /// The keys of that expression, if it is a plain object literal.
+    /// The keys of that expression, if it is an object literal with no spread or computed key.
     pub keys: Option<Vec<Atom>>,
     pub is_arrow_body: bool,
 }
 
-/// A string that may be the path of a file or folder.
+/// A string that may be the path of a file or folder, and is no specifier: `fork('./worker.js')`.
 #[derive(Clone, Debug)]
 pub struct Mention {
     pub range: Range,
-    /// Relative to the file's folder if `anchored`, and otherwise to that or to the package.
+    /// Relative to the file's folder if `anchored`. Otherwise it may be relative to that or to the
+    /// package.
     pub path: String,
+    /// It starts in the file's own folder: `__dirname + '/worker.js'`.
     pub anchored: bool,
     /// If not, `path` is only how it starts.
     pub complete: bool,
     pub purpose: Purpose,
 }
 
+/// What is done with the file that a mention names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     Unknown,
+    /// `readFile(path)`
     ReadAsText,
+    /// `readdir(path)`
     Listed,
+    /// `writeFile(path)`
     Written,
     /// Given to a child process or a worker.
     Run,

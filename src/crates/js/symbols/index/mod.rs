@@ -13,7 +13,7 @@ use serde::Serialize;
 use swc_atoms::Atom;
 
 pub use self::scopes::{Meaning, Scope, ScopeId, ScopeKind, Scopes, Symbol, SymbolId, SymbolKind};
-use crate::modules::Rules;
+use crate::project::Rules;
 use crate::recognize::paths::Path;
 
 /// The export that `module.exports = x` and `export = x` define. No identifier is spelt like it.
@@ -32,6 +32,7 @@ oxc_index::define_index_type! {
     pub struct NameId = u32;
 }
 
+/// A specifier, by which the file asks for a module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RequestId(pub u32);
 
@@ -42,7 +43,8 @@ impl RequestId {
     }
 }
 
-/// Ordered so that the first says most about a token that has several.
+/// What an occurrence does with its name. A token can have several roles, of which the earliest
+/// here is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
@@ -71,6 +73,7 @@ impl Role {
     }
 }
 
+/// How an occurrence is written, if it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
     Plain,
@@ -89,8 +92,9 @@ pub enum Form {
 pub enum Value {
     /// Whatever that name holds.
     Name(NameId),
+    /// `require('./db')`, or the `db` of `import * as db`.
     Module(RequestId),
-    /// Of that module.
+    /// A promise of that module: `import('./db')`.
     Promise(RequestId),
     /// This file's own exports.
     Exports,
@@ -98,21 +102,19 @@ pub enum Value {
     Namespace(SymbolId),
     /// An object, function or class whose members are all written where it is made.
     Literal,
-    /// Certainly no module, but its members come from elsewhere.
+    /// Certainly no module, but its members come from elsewhere: `new Client()`, `[]`.
     Instance,
     /// The `this` of the function of that name, which its callers decide.
     This(NameId),
     Unknown,
 }
 
+/// Where a name is looked up.
 #[derive(Clone, Copy, Debug)]
 pub enum Target {
-    /// `symbol` is `None` for a global.
-    Lexical {
-        scope: ScopeId,
-        meaning: Meaning,
-        symbol: Option<SymbolId>,
-    },
+    /// In the scopes around it. `symbol` is `None` for a global.
+    Lexical { scope: ScopeId, meaning: Meaning, symbol: Option<SymbolId> },
+    /// In an object: the `get` of `db.get`.
     Member(Value),
 }
 
@@ -162,7 +164,7 @@ pub struct Request {
     pub rules: Rules,
 }
 
-/// A use after which the members of a value cannot be followed.
+/// A use after which the members of a value cannot be followed: `use(db)` or `db[key]`.
 #[derive(Clone, Copy, Debug)]
 pub struct Leak {
     pub value: Value,
@@ -184,7 +186,8 @@ pub struct Index {
     pub links: Vec<Link>,
     /// Where each member is first defined, and what it holds.
     pub members: FxHashMap<(Owner, Atom), (NameId, Value)>,
-    /// Values all of whose members the file exports too.
+    /// Values all of whose members the file exports too: `export * from './db'`,
+    /// `module.exports = { ...db }`.
     pub stars: Vec<Value>,
     pub leaks: Vec<Leak>,
     /// `require(path)` and the like, each with what is known of its path.
@@ -198,11 +201,12 @@ pub struct Index {
     /// It has syntax that ES5 lacks.
     pub is_modern: bool,
     pub uses_var: bool,
-    /// `module.exports` is made by code that may give it any members.
+    /// `module.exports` is made by code that may give it any members: `module.exports = build()`.
     pub has_opaque_exports: bool,
 }
 
 impl Index {
+    /// The occurrences that are spelt `text`.
     pub fn spelt(&self, text: &Atom) -> impl Iterator<Item = (NameId, &Name)> {
         self.by_text.get(text).into_iter().flatten().map(|id| (*id, &self[*id]))
     }
@@ -219,12 +223,13 @@ impl Index {
         }
     }
 
-    /// A shorthand property would be out of place, and may not even parse where the file runs.
+    /// Whether the file is written in ES5, where a shorthand such as `{ a }` would be out of place
+    /// and may not even parse.
     pub fn keeps_to_es5(&self) -> bool {
         self.uses_var && !self.is_modern
     }
 
-    /// Whether a classic script's rule applies: what it declares, other files can see.
+    /// Whether it may be a classic script, whose top-level declarations other files can see.
     pub fn is_script(&self) -> bool {
         !self.has_module_syntax && !self.uses_commonjs
     }

@@ -103,9 +103,9 @@ pub struct Symbol {
     pub kind: SymbolKind,
     pub scope: ScopeId,
     pub declaration: NameId,
-    /// It only describes something that is made elsewhere.
+    /// It only describes something that is made elsewhere: `declare const version: string`.
     pub is_ambient: bool,
-    /// Only that of the first of a merged set counts.
+    /// What it holds. Of merged symbols, only the first has the value.
     pub value: Value,
     merged_into: SymbolId,
 }
@@ -193,11 +193,12 @@ impl Scopes {
         self.table.get(&(scope, text.clone())).map_or(&[], Vec::as_slice)
     }
 
-    /// The symbols named `text` that `symbol` could not be told from, were it named so too.
+    /// The symbols named `text` that `symbol` would clash or merge with if it had that name, as a
+    /// `var a` does with a parameter `a`.
     pub fn rivals(&self, symbol: SymbolId, text: &Atom) -> impl Iterator<Item = SymbolId> {
         let Symbol { kind, scope, .. } = self[symbol];
         let is_body = matches!(self[scope].kind, ScopeKind::FunctionBody | ScopeKind::CatchBody);
-        let parameters = self[scope].parent.filter(|_| is_body);
+        let parameters = if is_body { self[scope].parent } else { None };
         let scopes = [Some(scope), parameters, self[scope].shared].into_iter().flatten();
         scopes.flat_map(|scope| self.declared_in(scope, text)).copied().filter(move |other| {
             let other = self[*other].kind;

@@ -1,10 +1,15 @@
 //! Calls that load a module, copy members, or name a member with a string.
+//!
+//! ```js
+//! require('./db');                Object.assign(exports, db);
+//! sinon.stub(db, 'get');          Object.defineProperty(exports, 'get', descriptor);
+//! ```
 
 use swc_ecma_ast::*;
 use swc_ecma_visit::VisitWith;
 
 use super::{Key, Walker, literal_key};
-use crate::modules::Rules;
+use crate::project::Rules;
 use crate::recognize::calls::{Evidence, Load, load_of};
 use crate::recognize::factories::Returned;
 use crate::recognize::loaders::Action;
@@ -103,8 +108,12 @@ impl Walker<'_> {
 
     /// `import('./x').then(module => ...)`
     fn then(&mut self, callee: &Expr, arguments: &[ExprOrSpread]) -> Option<Value> {
-        let promise = member_of(callee).filter(|_| callee_names(callee).1 == "then")?;
-        promise.obj.unwrap_parens().as_call().filter(|call| call.callee.is_import())?;
+        let promise = member_of(callee)?;
+        if callee_names(callee).1 != "then"
+            || !promise.obj.unwrap_parens().as_call()?.callee.is_import()
+        {
+            return None;
+        }
         let (handler, others) = arguments.split_first()?;
         let module = match self.value(&promise.obj, Role::Read) {
             Value::Promise(request) => Value::Module(request),
@@ -123,7 +132,7 @@ impl Walker<'_> {
         Some(self.opaque(others))
     }
 
-    /// The value of the call, and how many arguments have been walked.
+    /// Walks a call to a loader. Returns its value, and how many arguments have been walked.
     fn load(&mut self, load: Load, callee: &Expr, arguments: &[&Expr]) -> Option<(Value, usize)> {
         let (action, path) = (load.loader.action, arguments.first()?);
         if matches!(action, Action::Folder | Action::Glob | Action::Configure) {
@@ -149,6 +158,8 @@ impl Walker<'_> {
         Some((value, 1))
     }
 
+    /// Walks a call that copies or names members. Returns its value, and how many arguments have
+    /// been walked.
     fn reflect(
         &mut self,
         owner: Value,
@@ -197,7 +208,7 @@ impl Walker<'_> {
 
 #[cfg(test)]
 mod tests {
-    use crate::modules::Rules;
+    use crate::project::Rules;
     use crate::symbols::index::{Index, Target, Value};
     use crate::syntax::Language;
 

@@ -71,7 +71,8 @@ impl Walker<'_> {
         variables.decls.iter().for_each(|declarator| self.declarator(declarator, binds));
     }
 
-    /// A capital marks a constructor, and a `this` parameter says what it is for itself.
+    /// What `this` is in the function `name`. It is not followed in a constructor, as
+    /// `function Client() {}` is taken to be, nor in `function f(this: Client) {}`.
     pub(super) fn this_of(&self, name: NameId, function: &Function) -> Value {
         let is_constructor = self.index[name].text.starts_with(char::is_uppercase);
         let is_typed = function.this_param.as_ref().is_some_and(|it| {
@@ -93,19 +94,20 @@ impl Walker<'_> {
         })
     }
 
-    /// To a reader, `var f = function f() {}` declares one thing.
+    /// Merges the two symbols of `var f = function f() {}`, which to a reader declares one thing.
     pub(super) fn without_namesake(&mut self, variable: NameId, value: Value) -> Value {
         let Value::Name(inner) = value else { return value };
         let (variable, inner) = (&self.index[variable], &self.index[inner]);
-        match variable.symbol().zip(inner.symbol()).filter(|_| variable.text == inner.text) {
-            Some((variable, inner)) => {
-                self.index.scopes.merge(variable, inner);
+        match variable.symbol().zip(inner.symbol()) {
+            Some((one, other)) if variable.text == inner.text => {
+                self.index.scopes.merge(one, other);
                 Value::Literal
             }
-            None => value,
+            _ => value,
         }
     }
 
+    /// Walks a function whose `this` is `receiver`, and whose first parameter gets `argument`.
     pub(super) fn function(&mut self, function: &Function, receiver: Value, argument: Value) {
         function.decorators.visit_with(self);
         function.params.iter().for_each(|parameter| parameter.decorators.visit_with(self));
@@ -170,7 +172,7 @@ impl Walker<'_> {
         });
     }
 
-    /// Static members are defined on `owner`.
+    /// Walks a class, whose static members are defined on `owner`.
     pub(super) fn class(&mut self, class: &Class, owner: Value, declared: Option<NameId>) {
         self.index.is_modern = true;
         class.decorators.visit_with(self);
@@ -194,7 +196,7 @@ impl Walker<'_> {
             _ => (None, member.is_static_block()),
         };
         let owner = if is_static { class } else { Value::Instance };
-        // The walk of the children takes a computed key.
+        // A computed key, as in `[key]() {}`, is walked with the children below.
         if let Some(key) =
             key.filter(|key| !key.is_computed()).and_then(|key| self.property_key(key))
         {

@@ -3,7 +3,7 @@
 use regraft_base::edit::Range;
 
 use super::{Context, Key, Walker};
-use crate::modules::Rules;
+use crate::project::Rules;
 use crate::symbols::index::*;
 use crate::syntax::Language;
 use crate::syntax::jsdoc::{Mention, Use, mentions};

@@ -32,7 +32,8 @@ impl Walker<'_> {
         self.value_for(Value::Literal, expr, role)
     }
 
-    /// Under a type that lists members of its own, those are the ones that code goes by.
+    /// The value of `db as Store`. Code then goes by the members of `Store`, so those of `db` are
+    /// no longer followed, unless the type is `any` or a `typeof`.
     pub(super) fn typed_as(&mut self, ty: Option<&TsType>, value: Value, at: Range) -> Value {
         if ty.is_none_or(|ty| ty.is_ts_keyword_type() || range(ty).of(self.text).contains("typeof"))
         {
@@ -153,6 +154,7 @@ impl Walker<'_> {
         }
     }
 
+    /// Walks a node of whose value nothing is known.
     pub(super) fn opaque(&mut self, node: &(impl VisitWith<Self> + ?Sized)) -> Value {
         node.visit_with(self);
         Value::Unknown

@@ -31,7 +31,8 @@ impl Walker<'_> {
         self.index
     }
 
-    /// In sloppy code such a function is also a `var`, unless that would be an error.
+    /// In sloppy code, `{ function f() {} }` also declares a `var f`, unless a `let f` on the way
+    /// out would make that an error.
     fn hoist_block_functions(&mut self) {
         for function in mem::take(&mut self.block_functions) {
             let Symbol { scope, declaration, .. } = self.index.scopes[function];
@@ -46,6 +47,7 @@ impl Walker<'_> {
         }
     }
 
+    /// `<a />` uses `React`, `h` or what `@jsx` names, without writing it.
     fn note_jsx_factories(&mut self) {
         if self.jsx.is_empty() {
             return;
@@ -80,7 +82,9 @@ impl Walker<'_> {
             found.extend(scopes.resolve(*scope, &name.text, *meaning));
             *symbol = symbol.or(found.first().copied());
             // One token can mean two things: `export { TypeAndValue }`, `catch (e) { var e = 1 }`.
-            if let Some(own) = symbol.filter(|_| name.role != Role::Doc) {
+            if name.role != Role::Doc
+                && let Some(own) = *symbol
+            {
                 found.iter().for_each(|other| scopes.merge(own, *other));
             }
         }
@@ -142,6 +146,7 @@ impl Walker<'_> {
         }
     }
 
+    /// Whether it may be a module or a namespace, or come from one.
     fn may_have_members(&self, mut value: Value) -> bool {
         for _ in 0..MAX_ALIASES {
             value = match self.follow(value).0 {
@@ -156,7 +161,8 @@ impl Walker<'_> {
         false
     }
 
-    /// A local object that becomes the exports, or is copied into them, is the exports.
+    /// After `module.exports = api` or `module.exports = { ...api }`, the members of a local `api`
+    /// are exports.
     fn settle_spreads(&mut self) {
         let mut pending = mem::take(&mut self.spreads);
         loop {
@@ -169,7 +175,8 @@ impl Walker<'_> {
             ready.into_iter().for_each(|(_, value, range)| self.export_members_of(value, range));
         }
         for (owner, value, range) in pending {
-            // A mock that starts from the real module keeps its names.
+            // A mock's factory that returns `{ ...actual, get }` keeps the names of the real
+            // module.
             if !matches!(owner, Value::Module(_)) {
                 self.leak(value, range, false);
             }
@@ -196,9 +203,12 @@ impl Walker<'_> {
         for Assignment { name, value, range } in assignments {
             let Target::Member(object) = self.index[name].target else { continue };
             let text = self.index[name].text.clone();
-            let Some(owner) = self.owner(object).filter(|_| text != "prototype") else {
-                self.leak(value, range, false);
-                continue;
+            let owner = match self.owner(object) {
+                Some(owner) if text != "prototype" => owner,
+                _ => {
+                    self.leak(value, range, false);
+                    continue;
+                }
             };
             let (first, held) = *self.index.members.entry((owner, text)).or_insert((name, value));
             let is_first = first == name;
@@ -216,7 +226,8 @@ impl Walker<'_> {
         self.index.links = links;
     }
 
-    /// Storing a value in some object does not make the key another name for it.
+    /// `exports.get = get` makes the key another name for the variable, and `options.get = get`
+    /// does not.
     fn is_import_or_export(&self, link: Link, is_definition: bool) -> bool {
         let (alias, source) = (&self.index[link.alias], &self.index[link.source]);
         let Target::Member(object) = alias.target else {

@@ -31,7 +31,8 @@ impl Walker<'_> {
         Value::Name(main)
     }
 
-    /// A name that is exported as it is takes its type along.
+    /// In `export default User`, the name is exported with all of its meanings: the value and the
+    /// type.
     pub(super) fn exported_value(&mut self, owner: Value, expr: &Expr) -> Value {
         match expr {
             Expr::Ident(ident) if !self.is_global(expr, "exports") => {
@@ -54,7 +55,8 @@ impl Walker<'_> {
         value
     }
 
-    /// What `this` is in a function that is the member `key`. A capital marks a constructor.
+    /// What `this` is in `object.key = function () {}`. A key such as `Client` is taken for a
+    /// constructor.
     fn receiver(&self, object: Value, key: NameId) -> Value {
         if self.index[key].text.starts_with(char::is_uppercase) { Value::Instance } else { object }
     }
@@ -89,7 +91,8 @@ impl Walker<'_> {
             Prop::KeyValue(KeyValueProp { key, value: expr }) => {
                 let Some(key) = self.property_key(key) else { return self.hand_on(expr) };
                 let key = self.member(owner, key, Role::Write);
-                if let (Value::Name(local), true) = (self.define(owner, key, expr), expr.is_ident())
+                if let Value::Name(local) = self.define(owner, key, expr)
+                    && expr.is_ident()
                 {
                     self.pair(key, ": ", local);
                 }

@@ -24,7 +24,7 @@ use swc_ecma_visit::VisitWith;
 
 pub use self::visit::is_html_tag;
 use super::index::*;
-use crate::modules::Rules;
+use crate::project::Rules;
 use crate::recognize::constants::Constants;
 use crate::syntax::expr::{string_literal, unquoted};
 use crate::syntax::{Goal, Language, Parsed, SyntaxError, parse, range};
@@ -72,7 +72,7 @@ struct Walker<'a> {
     index: Index,
     context: Context,
     assignments: Vec<Assignment>,
-    /// The owner, and the value whose members it takes.
+    /// Each `owner = { ...value }` or the like, as the owner, the value and its range.
     spreads: Vec<(Value, Value, Range)>,
     /// Functions in sloppy blocks, which the enclosing function can see too.
     block_functions: Vec<SymbolId>,
@@ -143,12 +143,13 @@ impl<'a> Walker<'a> {
         self.index.names.last_idx()
     }
 
+    /// Gives a name its form.
     fn shaped(&mut self, name: NameId, form: Form) -> NameId {
         self.index.names[name].form = form;
         name
     }
 
-    /// swc stretches some identifiers' spans over a `?` or a type.
+    /// The range of the name alone. swc stretches that of `a?: T` over the `?` or the type.
     fn token(&self, ident: &Ident) -> Range {
         let whole = range(ident);
         match whole.of(self.text).starts_with(&*ident.sym) {
@@ -170,12 +171,14 @@ impl<'a> Walker<'a> {
         self.note(text, range, role, Target::Member(object))
     }
 
+    /// Notes a member that is meant and not written, such as the `default` of `import db from`.
     fn implied(&mut self, object: Value, text: &str, range: Range, role: Role) -> NameId {
         let name = self.member(object, (text.into(), range), role);
         self.shaped(name, Form::Implied)
     }
 
-    /// Declares `key` in `scope`. It stands in the current scope, which a `var` may leave.
+    /// Declares `key` in `scope`, which for the `a` of `{ var a; }` is not the scope that it stands
+    /// in.
     fn declare_in(&mut self, scope: ScopeId, (text, range): Key, kind: SymbolKind) -> NameId {
         let name = self.index.names.next_idx();
         let symbol = self.index.scopes.declare(scope, &text, kind, name, self.context.is_ambient);
@@ -214,6 +217,7 @@ impl<'a> Walker<'a> {
         RequestId(self.index.requests.len() as u32 - 1)
     }
 
+    /// Notes that the members of `value` cannot be followed from here.
     fn leak(&mut self, value: Value, range: Range, is_computed: bool) {
         if !matches!(value, Value::Literal | Value::Instance | Value::Unknown) {
             self.index.leaks.push(Leak { value, range, is_computed });

@@ -5,7 +5,7 @@ use swc_ecma_ast::*;
 use swc_ecma_visit::VisitWith;
 
 use super::{Context, Key, Walker, quoted_key};
-use crate::modules::Rules;
+use crate::project::Rules;
 use crate::recognize::imports::source_of;
 use crate::symbols::index::*;
 use crate::syntax::range;
@@ -18,7 +18,8 @@ impl Walker<'_> {
             self.index.has_module_syntax = declarations().next().is_some();
             self.index.is_modern = true;
         }
-        // Where there is no code, all is exported unless the exports are listed.
+        // In a `.d.ts` or a `declare namespace`, every declaration is exported, unless something
+        // like `export { a }` lists the exports.
         let lists_exports = declarations().any(|it| {
             it.is_export_named() || it.is_ts_export_assignment() || it.is_export_default_expr()
         });
@@ -160,7 +161,8 @@ impl Walker<'_> {
         name.map_or(Value::Literal, Value::Name)
     }
 
-    /// The keyword counts as a place only where there is no name to show.
+    /// The word `default` is only listed as an occurrence where the export has no name to show, as
+    /// in `export default () => {}`.
     fn export_default(&mut self, value: Value, statement: Range) {
         let start = statement.start + statement.of(self.text).find("default").unwrap_or(0) as u32;
         let export = self.export(("default".into(), Range::new(start, start + 7)), value);
@@ -173,6 +175,7 @@ impl Walker<'_> {
         self.declare_member(self.key_of(ident), kind)
     }
 
+    /// Declares a name that is exported where it stands: `export const a`, or a member of an enum.
     pub(super) fn declare_member(&mut self, key: Key, kind: SymbolKind) -> NameId {
         let here = self.context.scope;
         let scope = self.index.scopes[here].shared.unwrap_or(here);

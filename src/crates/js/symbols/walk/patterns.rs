@@ -8,9 +8,12 @@ use crate::symbols::index::{MAIN, Meaning, NameId, Role, ScopeId, SymbolKind, Ta
 use crate::syntax::expr::callee_names;
 use crate::syntax::range;
 
+/// What a pattern does with its names.
 #[derive(Clone, Copy)]
 pub(super) enum Binds {
+    /// It assigns them: `({ a } = value)`.
     Existing,
+    /// It declares them: `const { a } = value`.
     New { kind: SymbolKind, scope: ScopeId, is_exported: bool },
 }
 
@@ -115,7 +118,7 @@ impl Walker<'_> {
 
     fn bind_to(&mut self, binding: &BindingIdent, value: Value, binds: Binds) -> NameId {
         let name = self.bind(binding, binds);
-        // A variable with no value yet can still get its only one later.
+        // After `let db;`, a later `db = require('./db')` can still be its only value.
         let is_empty = matches!(binds, Binds::New { kind: SymbolKind::Variable, .. });
         if value != Value::Unknown || !is_empty {
             self.assign(name, value, self.index[name].range);
@@ -191,6 +194,7 @@ impl Walker<'_> {
         object.type_ann.visit_with(self);
     }
 
+    /// Notes the `key: local` of a pattern that takes `object` apart.
     fn take(&mut self, object: Value, key: NameId, local: NameId, binds: Binds) {
         self.pair(key, ": ", local);
         match (binds, object) {
@@ -220,7 +224,8 @@ impl Walker<'_> {
 fn awaited_together(expr: &Expr) -> Option<(&Expr, &ArrayLit)> {
     let call = expr.unwrap_parens().as_await_expr()?.arg.unwrap_parens().as_call()?;
     let (callee, [list]) = (call.callee.as_expr()?, &call.args[..]) else { return None };
-    let list = list.expr.as_array().filter(|_| list.spread.is_none())?;
+    let ExprOrSpread { spread: None, expr: list } = list else { return None };
+    let list = list.as_array()?;
     let is_plain = list.elems.iter().all(|it| it.as_ref().is_some_and(|it| it.spread.is_none()));
     (callee_names(callee) == ("Promise", "all") && call.type_args.is_none() && is_plain)
         .then_some((callee, list))

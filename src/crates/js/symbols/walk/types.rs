@@ -6,7 +6,7 @@ use swc_ecma_visit::VisitWith;
 
 use super::patterns::Binds;
 use super::{Walker, literal_key, quoted_key};
-use crate::modules::Rules;
+use crate::project::Rules;
 use crate::symbols::index::{Meaning, NameId, Role, ScopeId, ScopeKind, SymbolKind, Value};
 use crate::syntax::range;
 
@@ -16,7 +16,7 @@ impl Walker<'_> {
         self.leak(value, range(ty), false);
     }
 
-    /// For `typeof x`, the value of `x`.
+    /// Walks a type. Returns the value of `x` for `typeof x`, and nothing known for any other.
     fn type_value(&mut self, ty: &TsType) -> Value {
         match ty {
             TsType::TsTypeQuery(query) => {
@@ -223,8 +223,11 @@ impl Walker<'_> {
     }
 
     fn signature_key(&mut self, key: &Expr, is_computed: bool) {
-        let name = key.as_ident().filter(|_| !is_computed).map(|ident| self.key_of(ident));
-        match name.or_else(|| literal_key(key)) {
+        let name = match key {
+            Expr::Ident(ident) if !is_computed => Some(self.key_of(ident)),
+            _ => literal_key(key),
+        };
+        match name {
             Some(name) => drop(self.member(Value::Instance, name, Role::Type)),
             None => self.inspect(key),
         }
