@@ -21,8 +21,8 @@ pub fn run(location: &Location, request: Request, output: &OutputArgs) -> Result
     let patches = output.emit.then(open).transpose()?;
     let on_terminal = io::stdout().is_terminal();
     let pipes_diff = !(output.json || output.stat || on_terminal);
-    // Someone who works in one package of a monorepo still wants the others to keep working.
-    // But `git apply` passes over the files outside its folder in silence.
+    // Run in one package of a monorepo, the patch may also change the others, to keep them working.
+    // Not if the diff is piped: `git apply` passes over the files outside its folder in silence.
     let is_here = env::current_dir().is_ok_and(|here| here == location.root);
     let reach =
         if is_here && (output.emit || !pipes_diff) { Reach::Repository } else { Reach::Workspace };

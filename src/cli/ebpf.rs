@@ -57,7 +57,7 @@ mod with_feature {
             if !self.ebpf {
                 return Ok(None);
             }
-            // Before the look at the parent, which may be dying.
+            // Set before the parent is checked, so that its death in between is not missed.
             set_parent_process_death_signal(Some(Signal::KILL))
                 .map_err(|it| SandboxError::Start(it.into()))?;
             if is_guarded_by_parent() {

@@ -25,7 +25,7 @@ use super::terminal::{shell_command, warn};
 
 /// The variable by which a program knows that it runs in the sandbox.
 pub const MARK: &str = "REGRAFT_SANDBOX";
-/// As from a shell.
+/// The exit status that a shell gives for it.
 const NO_SUCH_PROGRAM: u8 = 127;
 const KILLED: u8 = 137;
 const MAX_HIDDEN_BYTES: usize = 200;
@@ -136,7 +136,7 @@ pub fn run(args: &SandboxArgs) -> Result<ExitCode> {
     Ok(exit_code(status).into())
 }
 
-/// What a program says of a masked key does not lead anyone to the sandbox.
+/// A program's own error about a masked key would not say that the sandbox is the cause.
 fn warn_of_hidden(files: &[PathBuf], workspace: &Path) {
     let names = files.iter().map(|file| file.strip_prefix(workspace).unwrap_or(file).display());
     let names = excerpt(&list(names), MAX_HIDDEN_BYTES);

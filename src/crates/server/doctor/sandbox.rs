@@ -36,7 +36,7 @@ pub fn namespaces(_: &SetUp<'_>) -> Result<Outcome, Problem> {
     })
 }
 
-/// Nothing is amiss without it.
+/// Never a warning, since only `regraft sandbox --ebpf` needs it.
 pub fn ebpf(_: &SetUp<'_>) -> Result<Outcome, Problem> {
     Ok(Outcome::Passed(ebpf_layer().state.unwrap_or_else(|reason| format!("off: {reason}"))))
 }

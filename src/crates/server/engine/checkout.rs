@@ -20,7 +20,7 @@ pub struct Checkout {
     /// The way from the repository to the workspace, which a patch's paths start with.
     prefix: RelPath,
     depth: usize,
-    /// By the first `depth` names of a path.
+    /// A hash for each path cut to `depth` names: at 2, `lib/c` stands for `lib/c/d.js`.
     parts: BTreeMap<String, String>,
 }
 
@@ -56,7 +56,7 @@ impl Checkout {
     }
 }
 
-/// Of installed dependencies, only that they are there.
+/// One for each source file. `node_modules` counts only by being there.
 fn hashes(workspace: &Workspace) -> Vec<(&str, [u8; 32])> {
     let entries = workspace.entries().par_iter();
     entries

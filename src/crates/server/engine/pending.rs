@@ -103,6 +103,7 @@ fn changes(text: &str, disk: &Workspace, location: &Location) -> Result<ChangeSe
     }
 }
 
+/// Whether the disk has all of the patch already.
 fn is_applied(files: &[File<'_>], disk: &Workspace, location: &Location) -> bool {
     let new_paths: FxHashSet<_> = files.iter().filter_map(|file| file.new.as_ref()).collect();
     let is_file = |path: &RelPath| disk.kind(path.as_str()) == Some(Kind::File);

@@ -133,7 +133,7 @@ impl<R: Refactoring> AnyRefactoring for R {
     }
 }
 
-/// Better known now than from the broker's verdict.
+/// Warns now of what the broker would refuse later.
 fn warn_if_protected(change: &FileChange) -> Option<Finding> {
     let kind = change.old_path().into_iter().chain(change.new_path()).find_map(protected_kind)?;
     let reason = format!("The patch changes {kind}, which the broker refuses by default.");

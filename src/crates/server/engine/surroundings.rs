@@ -1,5 +1,10 @@
 //! Keeps the rest of the repository working: the packages beside a workspace that is a subfolder,
 //! and submodules. A patch cannot reach them, so one that they would have to follow is refused.
+//!
+//! ```js
+//! // packages/b/main.js, while the workspace is packages/a
+//! require('../a/helper').total();   // a rename of `total` is refused
+//! ```
 
 use std::path::Path;
 use std::sync::Arc;
@@ -56,7 +61,8 @@ impl UserError for OutOfReach {
     }
 }
 
-/// `step`, or what takes its place once the whole repository is seen.
+/// Checks `step` against the rest of the repository. If siblings may use what it changes, the
+/// refactoring is run again from the root, and that result takes its place.
 pub fn fit<R: Refactoring>(
     workspace: &Arc<Workspace>,
     prefix: &RelPath,

@@ -39,7 +39,7 @@ struct Lookup {
 /// Where a lookup's result goes.
 #[derive(Debug)]
 enum Handover {
-    /// With no activity until it starts.
+    /// The call is still waiting. `activity` is `None` until the lookup starts.
     Caller {
         activity: Option<String>,
     },
@@ -67,7 +67,7 @@ impl Lane {
         Ok(())
     }
 
-    /// Until shutdown. A spare engine runs only what a slow lookup would hold up.
+    /// Runs lookups until shutdown. A spare engine takes only those that wait behind a slow one.
     pub fn serve(&self, mut engine: EngineProcess, is_spare: bool) {
         let mut last_used = Instant::now();
         while !self.ledger.signal.is_stopped() {
@@ -141,12 +141,14 @@ impl Lookup {
             Handover::Job(id) => ledger.report(id, now),
             Handover::Ready(_) | Handover::Nobody => ControlFlow::Break(()),
         };
-        // Breaking a run off would cost the engine its cache.
-        let output = report("starting")
-            .is_continue()
-            .then(|| engine.run(&self.task, None, &mut throttled(&ledger.signal, report)));
+        // Asked before it starts, since to break a run off kills the engine, and its cache with it.
+        let output = if report("starting").is_continue() {
+            engine.run(&self.task, None, &mut throttled(&ledger.signal, report))
+        } else {
+            None
+        };
         let mut handover = lock(&self.handover);
-        match (&*handover, output.flatten()) {
+        match (&*handover, output) {
             (Handover::Job(id), output) => {
                 if let Some(Output::Product(product)) = output
                     && let Err(error) = ledger.finish(id, *product)

@@ -21,7 +21,7 @@ const KEPT_FOR: Duration = Duration::from_hours(7 * 24);
 const MOST_KEPT: u32 = 5000;
 /// A worker that says nothing for this long may be dead.
 const ACTIVITY_LASTS: Duration = Duration::from_secs(3);
-/// Progress raises no signal, and neither does another server on the same store.
+/// A wait also polls, since no signal tells of progress, or of another server on the same store.
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 
 #[derive(Debug, thiserror::Error)]
@@ -112,7 +112,7 @@ pub struct Ledger {
     live: Mutex<Live>,
 }
 
-/// What a restart may forget.
+/// What is kept only in memory, and may be lost at a restart.
 #[derive(Debug, Default)]
 struct Live {
     activities: FxHashMap<JobId, (String, Instant)>,
@@ -249,7 +249,7 @@ impl Ledger {
         Ok((jobs.collect::<Result<_>>()?, total))
     }
 
-    /// For an id, given as this argument, that is of no job or patch.
+    /// The error for an `id` that names no job or patch. `argument` is where the call had it.
     pub fn unknown(&self, argument: &'static str, id: &str) -> LedgerError {
         let known = self.store().all_ids().unwrap_or_default();
         let nearest = nearest::name(id, known).filter(|nearest| nearest != id);

@@ -14,7 +14,7 @@ use super::worker::{Claim, Queue};
 use super::{JobId, Ledger};
 use crate::proposal::Product;
 
-/// Another server on the same store raises no signal here.
+/// The queue also polls, since no signal tells of a job that another server adds to the store.
 const LOOK_EVERY: Duration = Duration::from_millis(500);
 
 pub struct LocalQueue {

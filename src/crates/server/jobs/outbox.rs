@@ -37,7 +37,7 @@ impl Ledger {
         }
         let earlier = store.patch(id)?;
         let was_known = earlier.is_some();
-        // It holds for the same diff, even if the patch directory no longer says so.
+        // A rejected diff stays rejected, even if the patch directory has lost the verdict.
         let rejection = earlier.and_then(|it| it.verdict).filter(|it| it.state == State::Rejected);
         let is_first = store.atomically(|| {
             let is_first = store.end_job(job, Some(digest))?;

@@ -94,7 +94,7 @@ impl Desk {
         let (pending, forgotten) = match &on_patch {
             Some(id) if makes_patch => (ledger.base_for_step(id)?, None),
             Some(id) => (ledger.base(id)?, None),
-            // A reminder is not worth a failed call.
+            // Only for a reminder of the pending patch, so an error here does not fail the call.
             None => (None, ledger.current_patch().unwrap_or_default()),
         };
         let label = excerpt(&call.spelled(), MAX_LABEL_BYTES);
@@ -119,7 +119,7 @@ impl Desk {
                 (digest, Some(id))
             }
         };
-        // Of the verdicts on an earlier patch with the same diff, these two can be expected again.
+        // If the same diff was rejected or refused before, it will be again, and the reply says so.
         let record = digest.patch().map(|facts| ledger.patch(&facts.id)).transpose()?.flatten();
         let verdict = record.and_then(|record| record.verdict);
         let verdict = verdict.filter(|it| matches!(it.state, State::Rejected | State::Refused));

@@ -109,7 +109,7 @@ async fn relay_progress(
         sent += 1.0;
         let progress = ProgressNotificationParam::new(token, sent).with_message(&activity);
         last = (activity, Instant::now());
-        // The reply matters, and will meet the same trouble.
+        // If the transport has failed, sending the reply will show that.
         let _ = context.peer.notify_progress(progress).await;
     }
 }

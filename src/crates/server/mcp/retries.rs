@@ -37,7 +37,7 @@ impl Default for Retries {
 impl Retries {
     /// How many times in a row the call has now had this failure.
     pub fn failed(&self, call: &Call, failure: &Failure) -> usize {
-        // To call again is just what such a failure asks for.
+        // A busy server tells the agent to call again, so doing so is no loop.
         if failure.blame == Blame::Load {
             return 1;
         }

@@ -123,7 +123,8 @@ impl Desk {
         }
     }
 
-    /// A job's failure counts once against its call, and after that against the asking.
+    /// The first look at a failed job counts as a failure of its call. Later looks count against
+    /// `job_status`, so that an agent that keeps asking is told to stop.
     fn failed_job(&self, asked: &Call, id: &JobId, call: &Call, failure: &Failure) -> Reply {
         match self.retries.failed(asked, failure) {
             1 => self.failure(call, failure, None),
@@ -187,7 +188,7 @@ impl Desk {
         }
     }
 
-    /// It need not exist on disk, since a patch may create it.
+    /// The `path` of the query. It need not exist on disk, since a patch may create it.
     fn scope(&self, query: &StatusQuery) -> Result<RelPath> {
         let (root, given) = (&self.jobs.workspace, query.path.as_deref().unwrap_or_default());
         Ok(path_inside(root, given).ok_or_else(|| {

@@ -57,7 +57,8 @@ impl Pending {
         header.earlier_steps.iter().cloned().chain([last])
     }
 
-    /// The reviewer of the later patch never sees this one, and must not miss what it reported.
+    /// Its findings, with paths that go by `workspace`. A later patch repeats them, since its
+    /// reviewer never sees this one.
     fn findings(&self, workspace: &RelPath) -> impl Iterator<Item = ReceivedFinding> {
         self.header.findings.iter().map(move |finding| {
             let whole = RelPath::new(&self.header.workspace).and_then(|it| it.join(&finding.file));

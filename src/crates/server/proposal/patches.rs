@@ -14,7 +14,7 @@ use regraft_host::sandbox::Storage;
 
 use super::{Pending, Proposal, StateDir};
 
-/// Another layout gets another folder.
+/// Below the state directory. A new format for the copies takes a new number.
 const COPIES: &str = "patches/v1";
 pub const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
@@ -69,7 +69,7 @@ pub struct Patches {
 pub struct Published {
     pub id: PatchId,
     pub path: PathBuf,
-    /// Why there is no copy to build on. The patch itself is none the worse.
+    /// Why no copy was kept to build on. The patch is in the inbox all the same.
     pub not_kept: Option<Error>,
 }
 

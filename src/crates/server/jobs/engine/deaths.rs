@@ -10,7 +10,7 @@ use rustix::process::Signal;
 use super::error::EngineError;
 use super::protocol::Reading;
 
-/// For one task, if no file is there at two of them.
+/// A task is given up after this many, or sooner if two engines die while reading the same file.
 const MAX_DEATHS: usize = 8;
 
 #[derive(Debug)]
@@ -43,7 +43,7 @@ impl Death {
     }
 }
 
-/// Those of one task.
+/// The deaths of engines during one task.
 #[derive(Default)]
 pub struct Deaths {
     count: usize,

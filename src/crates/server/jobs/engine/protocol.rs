@@ -23,7 +23,7 @@ impl TaskText {
         Self(serde_json::to_string(task).expect("a task has only string keys"))
     }
 
-    /// Only its server has the files that it reads.
+    /// Such a task cannot go to a worker: only the server has the logs.
     pub fn searches_logs(&self) -> bool {
         serde_json::from_str(&self.0)
             .is_ok_and(|task: Task| matches!(task.request.work, Work::LogSearch(_)))
@@ -32,7 +32,7 @@ impl TaskText {
 
 #[derive(Debug, Deserialize, Serialize)]
 pub enum Order {
-    /// With a checkout, only if the workspace is the same.
+    /// With a `checkout`, the task runs only if the engine's workspace matches it.
     Run {
         task: String,
         checkout: Option<Checkout>,
@@ -58,7 +58,7 @@ pub enum Message {
     },
 }
 
-/// What the engine is at, in case it dies.
+/// The files that the engine is reading, to be blamed if it dies.
 #[derive(Debug, Default, Deserialize, Serialize)]
 pub struct Reading {
     pub files: Vec<String>,

@@ -22,7 +22,7 @@ const RETRY_AFTER: Duration = Duration::from_millis(500);
 pub struct RedisQueue {
     link: Link,
     name: String,
-    /// Of the server that this worker is part of, whose checkout is its own.
+    /// The server that this worker is part of, if any. Its jobs need no comparison of checkouts.
     origin: Option<String>,
     signal: Arc<Signal>,
     /// The stream entry of the job that was claimed last.

@@ -48,7 +48,7 @@ pub struct Relay {
     link: Link,
     origin: String,
     ledger: Arc<Ledger>,
-    /// For fingerprints.
+    /// Only to take the workspace's fingerprint.
     engine: EngineProcess,
 }
 
@@ -113,7 +113,7 @@ impl Relay {
         let mut watcher = throttled(&signal, |_| ControlFlow::Continue(()));
         let checkout = match self.engine.fingerprint(&mut watcher) {
             Some(Output::Checkout(checkout)) => checkout,
-            // The others get their turn in the next round.
+            // The fingerprint failed. That ends the first job, and the others try again.
             Some(Output::Product(failure)) => return self.finish(&jobs[0].id, *failure),
             Some(Output::OtherCheckout(_)) | None => return Ok(()),
         };
@@ -139,7 +139,7 @@ impl Relay {
     }
 }
 
-/// A job that Redis lacks, or whose answer goes by a fingerprint.
+/// A job that Redis lacks, or whose answer holds only if the workspace still matches `checkout`.
 struct Unsettled {
     id: JobId,
     product: Option<Product>,

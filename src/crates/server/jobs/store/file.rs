@@ -27,7 +27,7 @@ impl Store {
         Ok(())
     }
 
-    /// Whatever fails before the last step makes that one fail.
+    /// Saves the open database at its old path. Only `VACUUM` is checked: it fails if the rest did.
     fn write_out(&self) -> Result<()> {
         if let Some(folder) = self.path.parent() {
             let _ = DirBuilder::new().recursive(true).mode(0o700).create(folder);

@@ -85,7 +85,7 @@ impl Store {
         self.run("UPDATE jobs SET attempts = attempts + 1 WHERE id = ?", [id.as_str()]).map(drop)
     }
 
-    /// Whether it was still open. Without a digest, it counts as cancelled.
+    /// Returns whether it was still open. Without a digest, it counts as cancelled.
     pub fn end_job(&self, id: &JobId, digest: Option<&Digest>) -> Result<bool> {
         let sql = "UPDATE jobs SET ended = ?, is_unread = ?, digest = ?, task = NULL \
                    WHERE id = ? AND ended IS NULL";
@@ -101,7 +101,7 @@ impl Store {
         self.run("UPDATE jobs SET is_unread = 0 WHERE id = ?", [id.as_str()]).map(drop)
     }
 
-    /// Also the ended ones beyond the latest `most`.
+    /// Also forgets the ended jobs that are not among the latest `most`.
     pub fn forget_jobs_before(&self, time: i64, most: u32) -> Result<()> {
         let sql = "DELETE FROM jobs WHERE coalesce(ended, created) < ? \
                    OR (ended IS NOT NULL AND number <= (SELECT max(number) FROM jobs) - ?)";

@@ -10,7 +10,7 @@ use crate::mcp::ask;
 use crate::mcp::call::Call;
 use crate::tools;
 
-/// From this failure on, the same words are no use.
+/// After this many like failures, the reply tells the agent to stop.
 pub const LOOP: usize = 3;
 const MAX_CAUSE_BYTES: usize = 560;
 const MAX_REMEDY_BYTES: usize = 860;

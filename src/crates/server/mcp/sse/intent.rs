@@ -27,7 +27,7 @@ impl Intent {
     }
 }
 
-/// A legacy client starts with a GET, when it has no revision to name. A streamable client makes
+/// A legacy client starts with a GET, before it knows the protocol version. A streamable client makes
 /// its optional GET after the handshake, but so does a legacy one that reconnects.
 fn is_legacy_get(headers: &HeaderMap) -> bool {
     // Only legacy streams have event ids here. The TypeScript SDK drops that header, but it uses an
