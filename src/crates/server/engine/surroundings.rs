@@ -15,7 +15,7 @@ use regraft_base::error::{Result, UserError};
 use regraft_base::progress::Progress;
 use regraft_base::wording::list;
 use regraft_base::workspace::Workspace;
-use regraft_js::modules::Manifest;
+use regraft_js::project::Manifest;
 use regraft_js::symbols::dependents::broken_dependents;
 use regraft_js::symbols::findings;
 use regraft_js::symbols::interface::may_concern_others;
