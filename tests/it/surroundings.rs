@@ -192,6 +192,20 @@ fn a_package_that_was_never_fetched_may_use_any_other() {
 }
 
 #[test]
+fn the_packages_of_pnpm_are_read_as_yaml() {
+    let repo = with_submodule("packages/shared", "exports.hi = 1;");
+    repo.sh("git submodule -q deinit --all; rm -rf .git/modules");
+    let moved_with = |yaml| {
+        repo.write("pnpm-workspace.yaml", yaml);
+        repo.regraft(&["move", "config.js", "settings.js"]).run()
+    };
+    for yaml in ["packages: ['packages/*']\n", "packages:\n  - packages/* # ours\n"] {
+        moved_with(yaml).fails(1, "the submodule packages/shared is among the packages");
+    }
+    moved_with("packages: [apps/*]\npublicHoistPattern:\n  - '*/*'\n").success();
+}
+
+#[test]
 fn no_diff_is_piped_of_which_git_apply_would_take_only_a_part() {
     let piped = monorepo().shell("cd packages/a; regraft rename helper.js total sum");
     piped.fails(1, "packages/b/main.js, outside the workspace");

@@ -97,7 +97,9 @@ fn changes(text: &str, disk: &Workspace, location: &Location) -> Result<ChangeSe
     let old_paths: FxHashSet<_> = files.iter().filter_map(|file| file.old.as_ref()).collect();
     let changes: Vec<_> = files.par_iter().map(|file| file.change(disk, &old_paths)).collect();
     match changes.into_iter().collect() {
-        Ok(changes) => Ok(ChangeSet::new(changes)),
+        Ok(changes) => {
+            Ok(ChangeSet::try_new(changes).map_err(|_| PendingError::Damaged { id: id() })?)
+        }
         Err(_) if is_applied(&files, disk, location) => Ok(ChangeSet::default()),
         Err((file, change)) => Err(PendingError::Outdated { id: id(), file, change }.into()),
     }
@@ -168,5 +170,26 @@ impl File<'_> {
             }
             None => FileChange::Delete { path: from, text: before, executable },
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use regraft_base::patch::Diff;
+
+    use super::*;
+
+    #[test]
+    fn a_patch_that_changes_one_file_twice_is_an_error() {
+        let folder = tempfile::tempdir().unwrap();
+        let location = Location::find(folder.path()).unwrap();
+        let disk = Workspace::list(&location, None).unwrap();
+        let create = FileChange::Create { path: RelPath::root().child("a.js"), text: "a\n".into() };
+        let once = ChangeSet::new(vec![create]);
+        let diff = Diff::new(&once, &RelPath::root());
+        assert_eq!(changes(diff.text(), &disk, &location).unwrap(), once);
+
+        let error = changes(&diff.text().repeat(2), &disk, &location).unwrap_err();
+        assert!(matches!(error.downcast(), Some(PendingError::Damaged { .. })), "{error}");
     }
 }

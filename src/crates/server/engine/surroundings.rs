@@ -15,7 +15,7 @@ use regraft_base::error::{Result, UserError};
 use regraft_base::progress::Progress;
 use regraft_base::wording::list;
 use regraft_base::workspace::Workspace;
-use regraft_js::project::Manifest;
+use regraft_js::config::{Config, Value};
 use regraft_js::symbols::dependents::broken_dependents;
 use regraft_js::symbols::findings;
 use regraft_js::symbols::interface::may_concern_others;
@@ -175,11 +175,11 @@ fn require_nothing_broken(
 
 /// A member of npm's or pnpm's workspaces can use the other packages by name.
 fn is_among_packages(workspace: &Workspace, folder: &RelPath) -> bool {
-    let read = |name| workspace.read(&RelPath::root().child(name)).map_or("", |it| &*it.content);
-    let manifest = Manifest::parse(read("package.json")).unwrap_or_default();
-    let items = read("pnpm-workspace.yaml").lines().filter_map(|it| it.trim().strip_prefix("- "));
-    let of_pnpm = items.map(|item| item.trim_matches(['"', '\'', ' ']));
-    manifest.strings("workspaces").into_iter().chain(of_pnpm).any(|pattern| {
+    let config = |name| Config::read(workspace, &RelPath::root().child(name)).ok();
+    let lists =
+        [(config("package.json"), "workspaces"), (config("pnpm-workspace.yaml"), "packages")];
+    let lists = lists.iter().filter_map(|(config, key)| config.as_ref()?.root.get(key).found());
+    lists.flat_map(Value::strings).any(|(pattern, _)| {
         let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
         let glob = GlobBuilder::new(pattern).literal_separator(true).build();
         glob.is_ok_and(|glob| glob.compile_matcher().is_match(folder.as_str()))
