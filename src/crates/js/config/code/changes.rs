@@ -23,12 +23,8 @@ pub fn apply(value: &mut Value, path: &[Option<String>], new: Option<&Value>, ra
             entries.push(later(key, new.clone()));
         }
         (Kind::Object(entries) | Kind::Array(entries), [], None) => {
-            // Once is enough, and keeps the value small.
-            if !entries.iter().any(|it| matches!(it.key, Key::Later(None)) && !it.value.is_known())
-            {
-                entries.iter_mut().for_each(|entry| apply(&mut entry.value, path, new, range));
-                entries.push(later(&None, Value::unknown(range)));
-            }
+            entries.iter_mut().for_each(|entry| apply(&mut entry.value, path, new, range));
+            entries.push(later(&None, Value::unknown(range)));
         }
         (Kind::Object(entries) | Kind::Array(entries), [key, rest @ ..], _) => {
             for entry in entries {

@@ -17,7 +17,7 @@ use swc_ecma_visit::{Visit, VisitWith};
 use self::variables::{Effect, Name, Variable, Variables};
 use super::value::{Entry, Key, Kind, Lookup, Value};
 use super::{Lock, MAX_EXPANDED, Reason, Tree};
-use crate::syntax::expr::{callee_names, member_of, string_literal};
+use crate::syntax::expr::{callee_names, member_of, string_literal, unwrapped};
 use crate::syntax::{Goal, Language, Source, SyntaxError, parse, range};
 
 /// Of expressions and constants inside one another. What lies deeper is unknown.
@@ -93,7 +93,7 @@ impl Evaluator<'_> {
         if self.depth == MAX_DEPTH || self.expanded > MAX_EXPANDED {
             return Value::unknown(range(expr));
         }
-        let expr = inner(expr);
+        let expr = unwrapped(expr);
         self.depth += 1;
         let value = self.evaluate(expr, place).unwrap_or_else(|| self.unknown(expr));
         self.depth -= 1;
@@ -378,19 +378,4 @@ fn key_of(property: &MemberProp) -> Option<&str> {
 
 fn text_of(expr: &Expr) -> Option<&str> {
     string_literal(expr).map(|(text, _)| text)
-}
-
-/// Without parentheses, `as` and `satisfies`.
-fn inner(mut expr: &Expr) -> &Expr {
-    loop {
-        expr = match expr {
-            Expr::Paren(ParenExpr { expr, .. })
-            | Expr::TsAs(TsAsExpr { expr, .. })
-            | Expr::TsNonNull(TsNonNullExpr { expr, .. })
-            | Expr::TsSatisfies(TsSatisfiesExpr { expr, .. })
-            | Expr::TsTypeAssertion(TsTypeAssertion { expr, .. })
-            | Expr::TsConstAssertion(TsConstAssertion { expr, .. }) => expr,
-            _ => return expr,
-        };
-    }
 }

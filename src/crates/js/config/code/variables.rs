@@ -13,8 +13,8 @@ use swc_common::SyntaxContext;
 use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
 
-use super::{Wrapper, inner, key_of};
-use crate::syntax::expr::member_of;
+use super::{Wrapper, key_of};
+use crate::syntax::expr::{member_of, unwrapped};
 use crate::syntax::{Parsed, range};
 
 /// Methods of arrays and strings that change nothing, and call nothing that could.
@@ -56,7 +56,7 @@ pub enum Effect {
 pub struct Variables {
     by_name: FxHashMap<Name, Variable>,
     unresolved: SyntaxContext,
-    /// How many `if`s, loops and the like are around the code, within its function.
+    /// How many `if`s, loops, functions and the like are around the code.
     branches: usize,
     /// The variable that holds the function around the code, and so what that returns.
     function: Option<Name>,
@@ -108,7 +108,7 @@ impl Variables {
 
     /// Takes `config.a[b]` apart, into `config` and the keys `a` and any.
     fn place(&mut self, expr: &Expr) -> Option<(Name, Vec<Option<String>>)> {
-        let expr = inner(expr);
+        let expr = unwrapped(expr);
         if let Some(name) = self.name_of(expr) {
             return Some((name, Vec::new()));
         }
@@ -184,7 +184,7 @@ impl Variables {
     /// Walks an expression whose value ends up in `holder`. A variable that is only built into that
     /// value stays as it is, where any other use might change it.
     fn flow(&mut self, expr: &Expr, holder: &Name) {
-        match inner(expr) {
+        match unwrapped(expr) {
             Expr::Object(object) => object.props.iter().for_each(|it| self.property(it, holder)),
             Expr::Array(array) => {
                 array.elems.iter().flatten().for_each(|item| self.flow(&item.expr, holder));
@@ -315,7 +315,7 @@ impl Visit for Variables {
 
     fn visit_stmt(&mut self, statement: &Stmt) {
         match statement {
-            Stmt::Expr(ExprStmt { expr, .. }) => match inner(expr) {
+            Stmt::Expr(ExprStmt { expr, .. }) => match unwrapped(expr) {
                 Expr::Assign(assignment) => drop(self.assignment(assignment)),
                 other => other.visit_with(self),
             },

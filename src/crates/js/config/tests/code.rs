@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{answer, config, written};
+use crate::config::Lookup;
 
 #[test]
 fn every_way_to_export_a_literal_is_known() {
@@ -83,6 +84,15 @@ fn what_is_changed_later_is_unknown() {
         let config = config("a.js", &format!("{start}; {code};"));
         let found = Vec::from_iter(paths.into_iter().filter(|it| answer(&config, it) == "unknown"));
         assert_eq!(found, unknown, "{code}");
+    }
+}
+
+#[test]
+fn an_item_that_other_code_gets_may_change() {
+    for code in ["list.forEach(adjust)", "list.push(more()); adjust(list)", "list[0].a = 2"] {
+        let config =
+            config("a.js", &format!("const list = [{{ a: 1 }}]; {code}; export default list"));
+        assert!(matches!(config.root.items()[0].get("a"), Lookup::Unknown(_)), "{code}");
     }
 }
 

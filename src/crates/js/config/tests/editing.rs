@@ -111,9 +111,7 @@ export default defineConfig({
 #[test]
 fn code_keeps_its_quoted_keys_and_tight_braces() {
     let text = "module.exports = {'root': true, 'old': 1, 'env': {}, 'plugins': []}";
-    assert_snapshot!(edited("a.js", text, modernise), @r"
-    module.exports = {'root': true, 'parser': {'version': 2022, 'source-type': 'module'}, 'env': {'name': 'new'}, 'plugins': ['b'], 'overrides': [{'files': ['*.cjs'], 'on': true}]}
-    ");
+    assert_snapshot!(edited("a.js", text, modernise), @"module.exports = {'root': true, 'parser': {'version': 2022, 'source-type': 'module'}, 'env': {'name': 'new'}, 'plugins': ['b'], 'overrides': [{'files': ['*.cjs'], 'on': true}]}");
 }
 
 #[test]

@@ -2,6 +2,7 @@ use regraft_base::edit::RelPath;
 
 use super::{ScriptBlock, script_blocks};
 use crate::modules::collect;
+use crate::symbols::index_parsed;
 use crate::syntax::{Goal, Language, Parsed, SyntaxError, parse_blocks};
 
 const COMPONENT: &str = "\u{feff}<template>\r
@@ -100,6 +101,15 @@ fn the_facts_of_a_component_have_the_ranges_of_its_file() {
     assert_eq!(facts.statements[3].of(COMPONENT), "const total = base * rate;");
     assert!(facts.symbols.iter().any(|symbol| symbol.name == "base" && symbol.top_level));
     assert!(!facts.globals.iter().any(|name| name == "base" || name == "rate"));
+}
+
+#[test]
+fn a_name_is_one_symbol_across_the_blocks() {
+    let index = index_parsed(COMPONENT, parsed("a.vue", COMPONENT).unwrap());
+    let names = Vec::from_iter(index.names.iter().filter(|name| name.text == "base"));
+    assert!(names.iter().all(|name| name.range.of(COMPONENT) == "base"));
+    let variables = Vec::from_iter(names.iter().filter_map(|name| name.symbol()));
+    assert!(matches!(variables[..], [declared, used] if declared == used), "{names:?}");
 }
 
 #[test]
