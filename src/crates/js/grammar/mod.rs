@@ -10,7 +10,7 @@ use ast_grep_core::{AstGrep, Language, Pattern, PatternError};
 use regraft_base::edit::{Range, RelPath};
 use serde::{Deserialize, Serialize};
 
-use crate::syntax::{SyntaxError, budget, require_shallow};
+use crate::syntax::{self, SyntaxError, budget, require_shallow};
 pub use outline::{Definition, Outline};
 
 pub type Doc = StrDoc<Grammar>;
@@ -44,10 +44,7 @@ impl Grammar {
         if !path.extension().is_empty() {
             return Self::for_extension(path.extension());
         }
-        let start = first_bytes();
-        let command = start.strip_prefix(b"#!")?.split(|byte| *byte == b'\n').next()?;
-        let mut words = command.split(|byte| *byte == b'/' || byte.is_ascii_whitespace());
-        words.any(|word| word == b"node").then_some(Self::JavaScript)
+        syntax::Language::of_shebang(&first_bytes()).and(Some(Self::JavaScript))
     }
 
     pub fn name(self) -> &'static str {
@@ -58,7 +55,8 @@ impl Grammar {
         }
     }
 
-    /// An error only past a limit. Syntax errors are in the tree.
+    /// It fails only for a text that is too deep or too costly. Syntax errors are nodes of the
+    /// tree.
     pub fn parse(self, text: &str) -> Result<Tree, SyntaxError> {
         self.document(text).map(Tree::doc)
     }
@@ -124,5 +122,18 @@ pub fn first_error(tree: &Tree) -> Option<u32> {
             Some(child) => node = child,
             None => return Some(range(&node).start),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_with_no_extension_is_javascript_if_node_runs_it() {
+        let grammar = |start: &str| Grammar::of(&RelPath::new("bin/a").unwrap(), || start.into());
+        assert_eq!(grammar("#!/usr/bin/env node\r\n"), Some(Grammar::JavaScript));
+        assert_eq!(grammar("#!/usr/bin/nodejs\n"), Some(Grammar::JavaScript));
+        assert_eq!(grammar("#!/bin/sh\nnode a.js"), None);
     }
 }
