@@ -58,17 +58,18 @@ pub fn keep_masked(from: &RelPath, to: &RelPath, before: &str, edit: &TextEdit) 
     keep(from, to, before, edit, true)
 }
 
-/// For a refactoring that works from the true text, where a secret that goes may have been copied.
+/// Like [`keep_masked`], and no secret may be removed either. A rename or a move works from the
+/// true text, so it might write that secret somewhere else.
 pub fn keep_untouched(from: &RelPath, to: &RelPath, before: &str, edit: &TextEdit) -> Result<()> {
     keep(from, to, before, edit, false)
 }
 
-/// Under another name, a file may be judged by other rules.
+/// Which values count as secrets depends on a file's name, so a rename alone can unmask one.
 pub fn keep_masked_when_moved(workspace: &Workspace, changes: &ChangeSet) -> Result<()> {
     changes.files().iter().try_for_each(|change| match change {
         FileChange::Rename { from, to } if !judged_alike(from, to) => match workspace.read(from) {
             Ok(text) => keep_untouched(from, to, &text.content, &TextEdit::default()),
-            // Nor can it be read where it goes.
+            // A file that cannot be read shows nothing under its new name either.
             Err(_) => Ok(()),
         },
         _ => Ok(()),
@@ -115,7 +116,8 @@ fn keep(
     }
 }
 
-/// Refuses new code that has a mask as some file shows it, after the same word.
+/// Refuses new code with `password: '***'` if some file is shown that way, since the stars were
+/// probably copied from there.
 pub fn refuse_copied_mask(workspace: &Workspace, new_text: &str) -> Result<()> {
     let copied = leads(new_text);
     if copied.is_empty() {

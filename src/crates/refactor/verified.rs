@@ -1,4 +1,4 @@
-//! The last steps of a refactoring that is done whole or not at all.
+//! Turns edits into changes, and refuses those that would break a file or unmask a secret.
 
 use std::sync::Arc;
 
@@ -79,7 +79,8 @@ pub fn splice(
     Ok(FileChange::splice(from.clone(), to.clone(), &text.content, &edit, text.executable))
 }
 
-/// Refuses changes that add a fault, but for one that `was_there` in another spelling.
+/// Refuses changes that add a fault. `was_there` excuses an old one that only reads differently
+/// now, such as a missing `'./a'` that became `'../a'`.
 pub fn verify(
     workspace: &Arc<Workspace>,
     changes: &ChangeSet,
@@ -96,7 +97,8 @@ pub fn verify(
     }
 }
 
-/// For code that the caller wrote: refuses a new error, and reports one that may be none.
+/// For code that the caller wrote. It refuses a new error, and only reports a doubtful one, such as
+/// an import of a package that is not installed yet.
 pub fn vet(
     workspace: &Arc<Workspace>,
     changes: &ChangeSet,

@@ -18,11 +18,11 @@ pub struct Outline {
 
 #[derive(Debug)]
 pub struct Definition {
-    /// As the source has them, such as `A.prototype.b`. An `import` statement has none.
+    /// Its names as they are written, such as `A.prototype.b`. An `import` statement has none.
     pub names: Vec<String>,
     pub is_import: bool,
     pub range: Range,
-    /// Where the line with its name starts to be about it, which is after any decorators.
+    /// Where its heading starts: at `class A`, below any `@Component()`.
     pub heading_start: u32,
     /// Where the comments and decorators on top of it start.
     pub full_start: u32,

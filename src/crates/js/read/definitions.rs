@@ -87,7 +87,9 @@ pub fn find(
             (file.line(it.full_start)..=file.line(it.range.end)).contains(&line)
         })
     };
-    if let Some(innermost) = found.iter().rposition(holds_line).filter(|_| files.len() == 1) {
+    if files.len() == 1
+        && let Some(innermost) = found.iter().rposition(holds_line)
+    {
         found = vec![found[innermost]];
     }
 

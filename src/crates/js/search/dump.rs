@@ -14,8 +14,9 @@ pub fn dump(pattern: &Pattern, grammar: Grammar) -> String {
 }
 
 fn print(node: &DumpPattern<'_>) -> String {
-    match node.kind.as_ref().filter(|_| !node.is_meta_var) {
+    match &node.kind {
         None => node.text.to_string(),
+        Some(_) if node.is_meta_var => node.text.to_string(),
         Some(kind) if node.children.is_empty() => format!("{kind}:{}", node.text),
         Some(kind) => {
             format!("{kind}[{}]", node.children.iter().map(print).collect::<Vec<_>>().join(" "))

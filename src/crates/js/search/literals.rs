@@ -1,5 +1,9 @@
 //! The text that a file must have for a pattern to match in it. Looking for that is hundreds of
 //! times faster than parsing.
+//!
+//! ```text
+//! console.log($$$A)      needs `console` and `log`
+//! ```
 
 use ast_grep_core::Pattern;
 use ast_grep_core::matcher::PatternNode;

@@ -27,7 +27,8 @@ pub struct Query {
 
 pub struct Matcher {
     pub grammar: Grammar,
-    /// Those that describe the matched node itself. Without a rule, there is exactly one.
+    /// The patterns for the matched node itself, and not those under `inside` or `has`. Without a
+    /// rule, there is exactly one.
     pub patterns: Vec<Pattern>,
     rule: Option<RuleCore>,
     literals: Literals,
@@ -77,7 +78,7 @@ impl Query {
         self.rule.as_ref()?.fix.as_deref()
     }
 
-    /// Without their dollar signs.
+    /// The names of its captures: `A` for `$A`.
     pub fn captures(&self) -> BTreeSet<&str> {
         let names = self.matchers.iter().flat_map(|matcher| match &matcher.rule {
             Some(rule) => rule.defined_vars(),

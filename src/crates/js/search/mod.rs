@@ -53,9 +53,9 @@ pub struct Matches {
     /// By file and position, each before those inside it.
     pub matches: Vec<Match>,
     pub files_searched: usize,
-    /// The others lack some text that every match has.
+    /// A file is not parsed if it lacks some text that every match has.
     pub files_parsed: usize,
-    /// Only if nothing matched.
+    /// How the pattern was parsed, if nothing matched.
     pub parsed_as: Option<String>,
     pub findings: Vec<Finding>,
 }
@@ -99,7 +99,7 @@ pub struct Scan<T> {
     /// One for each file that was parsed, in the order of their paths.
     pub results: Vec<T>,
     pub files_searched: usize,
-    /// Only if nothing matched.
+    /// How the pattern was parsed, if nothing matched.
     pub parsed_as: Option<String>,
     pub unseen: Vec<Finding>,
 }
@@ -138,8 +138,14 @@ pub fn scan<T: Send>(
             Unseen::Unparsed.at((*path).clone(), Lines::new(&text.content).position(offset), reason)
         };
         // Only a file that may match is searched for secrets.
-        let source = matcher.could_match(&text.content).then(|| blank_file(path, &text.content))?;
-        let tree = match matcher.could_match(&source).then(|| grammar.parse(&source))? {
+        if !matcher.could_match(&text.content) {
+            return None;
+        }
+        let source = blank_file(path, &text.content);
+        if !matcher.could_match(&source) {
+            return None;
+        }
+        let tree = match grammar.parse(&source) {
             Ok(tree) => tree,
             Err(error) => {
                 let reason = format!("It was not searched: {}.", error.message);
@@ -158,7 +164,7 @@ pub fn scan<T: Send>(
     let mut unseen = scope.unseen(|text| query.could_match(text));
     unseen.extend(unparsed.into_iter().flatten());
     unseen.sort();
-    let parsed_as = (!has_matches.into_inner()).then(|| query.explain()).transpose()?;
+    let parsed_as = if has_matches.into_inner() { None } else { Some(query.explain()?) };
     Ok(Scan { results, files_searched: scripts.len(), parsed_as, unseen })
 }
 

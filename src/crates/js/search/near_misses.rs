@@ -1,4 +1,8 @@
 //! Finds code that a reader would take for a match, and that ast-grep does not.
+//!
+//! ```text
+//! a.f('x')      misses      a?.f('x')      a!.f('x')      a.f<T>('x')      a.f("x")
+//! ```
 
 use ast_grep_core::matcher::PatternNode;
 
@@ -50,7 +54,7 @@ impl Matcher {
         {
             places.extend(self.find_all(&plain).iter().map(|hit| range(hit).start));
         }
-        // Each match accounts for one place, since the calls of a chain all start at the same.
+        // Each real match cancels one place only, since both calls of `a.f()?.f()` start at `a`.
         places.sort_unstable();
         let mut matched = hits.iter().map(|hit| range(hit).start).peekable();
         places.retain(|place| {

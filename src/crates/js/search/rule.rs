@@ -97,7 +97,7 @@ impl Rule {
         Ok(compiled.map_err(|error| with_causes(&error))?.matcher)
     }
 
-    /// The patterns that a match may have met itself, and not through a relation.
+    /// The patterns for the matched node itself, and not those under `inside` or `has`.
     pub fn own_patterns(&self, grammar: Grammar) -> Vec<Pattern> {
         let (mut patterns, mut rules) = (Vec::new(), vec![&self.config["rule"]]);
         while let Some(rule) = rules.pop() {

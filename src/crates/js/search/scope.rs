@@ -31,7 +31,8 @@ impl<'a> Scope<'a> {
         files.filter_map(|(path, _)| Some((path, grammar_of(self.workspace, path)?))).collect()
     }
 
-    /// What could not be read, and the components whose text `matters`.
+    /// Findings for the files that cannot be read, and for each Vue or Svelte file whose text
+    /// `matters`.
     pub fn unseen(&self, matters: impl Fn(&str) -> bool + Sync) -> Vec<Finding> {
         let unseen = self.entries().filter_map(|(path, kind)| {
             let is_component = Unseen::is_component(path);

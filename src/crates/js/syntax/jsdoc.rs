@@ -1,4 +1,8 @@
 //! The names and specifiers in a JSDoc comment.
+//!
+//! ```text
+//! /** @param {import('./user').User} user */      the type `User` of './user', and a parameter
+//! ```
 
 use regraft_base::edit::Range;
 use swc_ecma_ast::Ident;
@@ -156,7 +160,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Only a name that stands alone is not the first word of a sentence.
+    /// `@see parse` names a symbol, and `@see the docs` does not.
     fn see(&mut self) {
         let line = self.rest().lines().next().unwrap_or("").trim_end_matches("*/").trim();
         if !line.is_empty() && !line.contains(' ') {
@@ -186,14 +190,16 @@ impl<'a> Reader<'a> {
         true
     }
 
-    /// Returns how the next word is used.
+    /// Notes one word of a type. Returns how the next is used, which is as a value after `typeof`.
     fn type_word(&mut self, word: Range, how: Use) -> Use {
         let text = word.of(self.text);
         let after = self.rest().trim_start();
         let is_branch = self.text[..word.start as usize].trim_end().ends_with('?');
         let is_key = after.starts_with("?:") || (after.starts_with(':') && !is_branch);
         if text == "import" && self.eat("(") {
-            if let Some(specifier) = self.string().filter(|_| self.eat(")")) {
+            if let Some(specifier) = self.string()
+                && self.eat(")")
+            {
                 self.path(how, Some(specifier), None);
             }
         } else if text == "typeof" {
@@ -216,13 +222,15 @@ impl<'a> Reader<'a> {
         }
         if self.eat("{") {
             while let Some(name) = self.next_word() {
-                let local = self.eat("as ").then(|| self.next_word()).flatten();
+                let local = if self.eat("as ") { self.next_word() } else { None };
                 imports.push((Use::Import, [name].into_iter().chain(local).collect()));
                 self.eat(",");
             }
             self.eat("}");
         }
-        if let Some(specifier) = self.eat("from").then(|| self.string()).flatten() {
+        if self.eat("from")
+            && let Some(specifier) = self.string()
+        {
             let mention = |(how, path)| Mention { how, specifier: Some(specifier), path };
             self.found.extend(imports.into_iter().map(mention));
         }

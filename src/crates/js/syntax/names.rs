@@ -41,7 +41,7 @@ const KEYWORDS: &[&str] = &[
     "with",
 ];
 
-/// An identifier in a sloppy script, and a syntax error in a module.
+/// `var package` is fine in a sloppy script, and a syntax error in a module.
 pub fn is_reserved_in_modules(name: &str) -> bool {
     matches!(
         name,

@@ -269,7 +269,7 @@ fn parse_block(
             return Err(SyntaxError::new(range(&error).start, error.kind().msg()));
         }
     };
-    // swc remembers some wrong guesses, where oxc makes them again.
+    // swc gets through `a < (b = a < (b = 1))` cheaply, but oxc, which checks each result, may not.
     if parser.input().iter().has_nested_guesses {
         require_verifiable(code, language).map_err(|error| error.in_file(block))?;
     }
@@ -301,7 +301,8 @@ fn with_opener(text: &str, comment: Range) -> Range {
     Range::new(comment.start - missing, comment.end)
 }
 
-/// swc reports these in sloppy scripts too, where Node accepts them.
+/// swc rejects `010`, `with (a) {}` and `delete a` even in a sloppy script, where Node accepts
+/// them.
 fn is_tolerated(error: &swc_ecma_parser::error::SyntaxError, goal: Goal) -> bool {
     use swc_ecma_parser::error::SyntaxError::*;
     goal == Goal::CommonJs

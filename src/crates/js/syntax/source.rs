@@ -27,7 +27,7 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// Before the line break.
+    /// Where the line ends, before its `\n` or `\r\n`.
     pub fn line_end(self, offset: u32) -> u32 {
         let rest = self.slice(offset, self.end());
         let line = rest.find('\n').map_or(rest, |newline| &rest[..newline]);
@@ -125,13 +125,14 @@ impl<'a> Source<'a> {
         self.slice(0, offset).trim_end().len() as u32
     }
 
-    /// Whether the code after `offset` would continue a statement that has no semicolon.
+    /// Whether the code after `offset` would continue a statement with no semicolon, as `(a)` does.
     pub fn continues_statement(self, offset: u32) -> bool {
         self.slice(self.next_token(offset), self.end())
             .starts_with(['(', '[', '`', '+', '-', '/', '<'])
     }
 
-    /// A statement without the semicolon that opens the next line in semicolon-free style.
+    /// A statement without a semicolon that opens the next line, as in `;[a, b] = c`. The parser
+    /// counts that one as the end of the statement before.
     pub fn own_part(self, statement: Range) -> Range {
         let is_guard = statement.of(self.text).ends_with(';')
             && self.starts_line(statement.end - 1)

@@ -17,7 +17,8 @@ impl Default for Style {
 }
 
 impl Style {
-    /// Line ends and indentation. The rest takes a syntax tree to tell.
+    /// A text's line ends and indentation. The other habits take a syntax tree, and stay the
+    /// defaults.
     pub fn of_layout(text: &str) -> Self {
         let first_break = text.find('\n');
         let crlf = first_break.is_some_and(|at| text[..at].ends_with('\r'));

@@ -29,9 +29,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::error::ReplaceError;
 use self::shown::Shown;
-use super::unmasking::{keep_masked, refuse_copied_mask};
+use super::unmasking::{UnmaskingError, keep_masked, refuse_copied_mask};
 use super::verified::vet;
-use crate::unmasking::UnmaskingError;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Options {
@@ -91,7 +90,7 @@ fn edit(
 
     let shown = Shown::new(&file, &text.content);
     let (searched, lines) = (&*shown.text, Lines::new(&shown.text));
-    // A reader is never shown carriage returns, so they cannot be asked of it.
+    // The caller was never shown carriage returns, so its `\n` also matches `\r\n`.
     let is_crlf = Style::of_layout(&text.content).newline == "\r\n";
     let mut places = places(searched, &with_line_ends(old_text, is_crlf));
     if places.is_empty() {
@@ -148,7 +147,7 @@ fn with_line_ends(text: &str, is_crlf: bool) -> Cow<'_, str> {
     if is_crlf && !text.contains('\r') { text.replace('\n', "\r\n").into() } else { text.into() }
 }
 
-/// Those that overlap too.
+/// Every place that has `wanted`, overlapping ones too: `aa` is twice in `aaa`.
 fn places(text: &str, wanted: &str) -> Vec<Range> {
     let from = |start: usize| Some(start + text.get(start..)?.find(wanted)?);
     let next = |last: &usize| from(last + text[*last..].chars().next()?.len_utf8());

@@ -1,4 +1,4 @@
-//! A file as its reader has seen it, and the way back from there to its true bytes.
+//! A file as the caller was shown it, with `password: '***'`, and the way back to its true offsets.
 
 use std::borrow::Cow;
 
@@ -46,8 +46,8 @@ impl<'a> Shown<'a> {
         self.masks.iter().any(|(mask, _)| place.contains(*mask))
     }
 
-    /// A mask that is in both texts keeps its secret. `None` unless it is plain which is which:
-    /// the new text has none of them, or each after the same word.
+    /// A mask that is in both texts keeps its secret. The new text must have either no mask, or all
+    /// of them after the same words as before, such as `password`. Otherwise it is `None`.
     pub fn replace(&self, place: Range, new_text: &str) -> Option<TextEdit> {
         let old_text = place.of(&self.text);
         let (old, new): (Vec<_>, Vec<_>) = if self.has_mask(place) && new_text.contains(MASK) {

@@ -2,6 +2,11 @@
 //!
 //! ast-grep only says that a node matches. It passes over keywords and trailing code that the
 //! pattern does not have, and a rewrite must know of those.
+//!
+//! ```text
+//! function $F() { $$$ }      async function f() {}     `async` is unmentioned
+//! if ($A) $B                 if (a) b; else c;         `else c;` is the rest
+//! ```
 
 use std::borrow::Cow;
 
@@ -14,7 +19,8 @@ use regraft_js::search::{Hit, is_ellipsis};
 
 use super::kinds::code_range;
 
-/// A token or a capture. Never empty.
+/// The source that one token or capture of the pattern matched. `f($A)` has four parts in
+/// `f(a + b)`, and an empty `$$$` has none.
 pub struct Part<'tree> {
     pub range: Range,
     pub nodes: Vec<Node<'tree>>,
@@ -38,7 +44,7 @@ struct Aligner<'a, 'tree> {
 }
 
 impl<'tree> Alignment<'tree> {
-    /// Has no parts if the match is owed to something other than a pattern.
+    /// A rule can match with no pattern, as `kind: call_expression` does. Then there are no parts.
     pub fn of(hit: &Hit<'tree>, patterns: &[Pattern]) -> Self {
         let aligned = patterns.iter().filter(|it| fits(it, hit, hit)).find_map(|pattern| {
             let mut aligner = Aligner { hit, result: Self::default() };
@@ -124,7 +130,7 @@ impl<'tree> Aligner<'_, 'tree> {
         Some(())
     }
 
-    /// How many nodes an ellipsis takes before `next`.
+    /// How many nodes a `$$$` takes before `next`: in `f($$$, g())`, those up to the call of `g`.
     fn run_length(&self, next: Option<&PatternNode>, nodes: &[Node<'tree>]) -> Option<usize> {
         let Some(next) = next else { return Some(nodes.len()) };
         if is_ellipsis(next) {
@@ -136,7 +142,8 @@ impl<'tree> Aligner<'_, 'tree> {
         nodes.iter().position(|node| !is_comment(node) && fits(&probe, node, self.hit))
     }
 
-    /// `nodes` end with those of the `tokens` after the ellipsis that the source has.
+    /// Adds the parts for a `$$$` and the punctuation after it, such as the `)` of `f($$$)`.
+    /// `nodes` are the source of both.
     fn run(&mut self, ellipsis: &PatternNode, tokens: &[PatternNode], mut nodes: &[Node<'tree>]) {
         let mut found = Vec::new();
         for token in tokens.iter().rev() {

@@ -2,6 +2,10 @@
 //!
 //! One goes with the capture that it stood beside. One that ended a line does so again.
 //! Failing that, it goes above the statement.
+//!
+//! ```text
+//! add(a /* cents */, b)      add($A, $B) -> $B + $A      b + a /* cents */
+//! ```
 
 use regraft_base::edit::Range;
 use regraft_js::grammar::{Node, range};
@@ -11,9 +15,11 @@ use super::kinds::{is_markup, is_text};
 use super::site::Site;
 use super::writer::Writer;
 
-/// Comments with these in them are about exactly the next line.
+/// A comment such as `// eslint-disable-next-line` is about exactly the next line, so nothing may
+/// come between the two.
 const BINDING_MARKS: [&str; 4] = ["/**", "-ignore", "-next-line", "@ts-"];
 
+/// What a comment stood beside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Owner {
     /// The capture that starts here.
@@ -23,6 +29,7 @@ pub enum Owner {
     None,
 }
 
+/// The comments of one match that still need a place.
 pub struct Strays {
     unplaced: Vec<(Range, Owner)>,
     /// Those that go at the end of the current line.
@@ -70,7 +77,7 @@ impl Strays {
         !self.waiting.is_empty()
     }
 
-    /// A line break must follow.
+    /// Writes the comments that wait for the end of the line. A line break must follow.
     pub fn end_line(&mut self, out: &mut Writer<'_>) {
         let indentation = out.indentation().to_owned();
         for (index, comment) in self.waiting.drain(..).enumerate() {
@@ -83,7 +90,7 @@ impl Strays {
         }
     }
 
-    /// In place of deleted code. A line break must follow.
+    /// Writes the comments of deleted code in its place. A line break must follow.
     pub fn write_alone(&mut self, out: &mut Writer<'_>) {
         let indentation = out.indentation().to_owned();
         for (index, (comment, _)) in self.unplaced.drain(..).enumerate() {
@@ -108,7 +115,7 @@ impl Strays {
     }
 }
 
-/// Whether code can follow it on its line, with no line break in between to end a `return`.
+/// `/* a */`, which code can follow. A comment with a line break in it would end a `return`.
 fn is_inline(comment: Range, source: Source<'_>) -> bool {
     let text = comment.of(source.text);
     text.starts_with("/*") && !text.contains('\n')
@@ -127,12 +134,18 @@ fn owner(comment: Range, captures: &[Range], source: Source<'_>) -> Owner {
     if !is_trailing(comment, source) {
         return before.or(after).unwrap_or(Owner::None);
     }
+    // In `f(a.b), // why`, the comment goes with the last capture on its line.
     let line = source.line_start(comment.start)..=comment.start;
-    let on_line = captures.iter().map(|it| it.end).filter(|end| line.contains(end)).max();
-    let on_line = on_line.filter(|_| source.ends_line(comment.end)).map(Owner::After);
-    after.or(on_line).or(before).unwrap_or(Owner::None)
+    if after.is_none()
+        && source.ends_line(comment.end)
+        && let Some(end) = captures.iter().map(|it| it.end).filter(|end| line.contains(end)).max()
+    {
+        return Owner::After(end);
+    }
+    after.or(before).unwrap_or(Owner::None)
 }
 
+/// `code(); // like this`
 fn is_trailing(comment: Range, source: Source<'_>) -> bool {
     !source.starts_line(comment.start) && source.ends_line(source.trailing_end(comment.end))
 }

@@ -10,7 +10,8 @@ use super::kinds::{
 };
 use super::site::{Site, statement_of};
 
-/// `None` if what holds the node cannot do without it.
+/// What goes when the node is deleted: `b,` for the `b` of `[a, b, c]`. `None` if its parent cannot
+/// do without it, as in `a + b`.
 pub fn extent(node: &Node<'_>, source: Source<'_>) -> Option<Range> {
     let parent = node.parent()?;
     let (kind, own) = (parent.kind(), source.own_part(code_range(node)));
@@ -37,15 +38,16 @@ pub fn extent(node: &Node<'_>, source: Source<'_>) -> Option<Range> {
     })
 }
 
-/// Takes out the deletions that would give a later item, which stays, another position.
+/// Takes out the deletions that would move a later item up: without `a`, the `b` of `f(a, b)` would
+/// be the first argument.
 pub fn take_shifting<'a>(sites: &mut Vec<Site<'a>>) -> Vec<Site<'a>> {
     let deleted: FxHashSet<_> =
         sites.iter().filter(|it| it.is_deletion).map(|it| it.hit.node_id()).collect();
     let shifts = |site: &mut Site<'_>| {
-        let Some(list) = site.hit.parent().filter(|_| site.is_deletion && !is_comment(&site.hit))
-        else {
+        if !site.is_deletion || is_comment(&site.hit) {
             return false;
-        };
+        }
+        let Some(list) = site.hit.parent() else { return false };
         let mut kept = site
             .hit
             .next_all()
@@ -61,7 +63,8 @@ pub fn take_shifting<'a>(sites: &mut Vec<Site<'a>>) -> Vec<Site<'a>> {
     sites.extract_if(.., shifts).collect()
 }
 
-/// Keeps the code after each run of deletions from continuing a statement with no semicolon.
+/// Notes where a deletion needs a semicolon. Without the line between them, `a = b` and `[c] = d`
+/// would read as `a = b[c] = d`.
 pub fn keep_neighbours_apart(sites: &mut [Site<'_>], source: Source<'_>) {
     // A statement that is rewritten may come to need a semicolon.
     let rewritten_ends: FxHashSet<_> =
@@ -97,7 +100,7 @@ pub fn keep_neighbours_apart(sites: &mut [Site<'_>], source: Source<'_>) {
 
 /// Widens each deletion over the white space that it would leave behind.
 pub fn take_space(sites: &mut [Site<'_>], source: Source<'_>) {
-    // The first of the deleted lines that follow each other up to here.
+    // The first site of the current run of deleted lines, and where that run ends.
     let (mut run, mut end) = (0, 0);
     for index in 0..sites.len() {
         let site = &mut sites[index];

@@ -1,4 +1,8 @@
 //! Writes one replacement, with the matches inside its captures replaced too.
+//!
+//! ```text
+//! add(add(a, b), c)      add($A, $B) -> $A + $B      a + b + c
+//! ```
 
 use regraft_base::edit::Range;
 use regraft_js::grammar::{Node, is_comment};
@@ -15,7 +19,8 @@ use super::template::Form;
 use super::token::Token;
 use super::writer::{Shift, Writer};
 
-/// `within` is the source that comes along around the site.
+/// Writes a replacement, with the `{}` that JSX needs around code, or the `;` that a line which
+/// starts with `(` needs. `within` is the file, or the capture that the site lies in.
 pub fn write_in_place<'a>(
     out: &mut Writer<'_>,
     site: &Site<'a>,
@@ -141,7 +146,7 @@ impl Expansion<'_, '_, '_> {
         }
     }
 
-    /// The gap after the tokens that have `lines`.
+    /// Writes what stands before the next token. `lines` has one entry for each token so far.
     fn write_gap(&mut self, placed: &[Placed], lines: &[Line]) {
         let Placed { token, gap, inside, .. } = &placed[lines.len()];
         let (source, unit) = (self.out.file.source, self.out.file.style.indent);
@@ -154,20 +159,16 @@ impl Expansion<'_, '_, '_> {
         };
         let has_comments = matches!(*gap, Gap::Source(gap) if !source.comments_in(gap).is_empty());
         let is_in_list = inside.is_some_and(|it| is_list(&placed[it].token.parent_kind));
-        // The comment of an item ends that item's line, if need be a new one.
-        let gap = match () {
-            () if !self.strays.needs_line_end() || !is_in_list || has_break || has_comments => *gap,
-            () if token.bracket != Some(Bracket::Close)
-                && placed[lines.len() - 1].token.is(",") =>
-            {
-                Gap::Item
-            }
-            () if token.bracket == Some(Bracket::Close)
-                && line_end_after(self.site, source).is_none() =>
-            {
-                Gap::Close { comma: false }
-            }
-            () => *gap,
+        // The comment in `a, // why` has to end its line, so the list gets a line break if it has
+        // none.
+        let needs_break = self.strays.needs_line_end() && is_in_list && !has_break && !has_comments;
+        let closes = token.bracket == Some(Bracket::Close);
+        let gap = if needs_break && !closes && placed[lines.len() - 1].token.is(",") {
+            Gap::Item
+        } else if needs_break && closes && line_end_after(self.site, source).is_none() {
+            Gap::Close { comma: false }
+        } else {
+            *gap
         };
         match gap {
             Gap::Source(gap) => {
@@ -194,8 +195,8 @@ impl Expansion<'_, '_, '_> {
                 self.strays.end_line(self.out);
                 self.out.new_line(&outer);
             }
-            Gap::Template => match token.gap.rsplit_once('\n').filter(|_| !token.is_glued) {
-                Some((above, indentation)) => {
+            Gap::Template => match token.gap.rsplit_once('\n') {
+                Some((above, indentation)) if !token.is_glued => {
                     if !token.is_in_text {
                         self.strays.end_line(self.out);
                     }
@@ -203,7 +204,7 @@ impl Expansion<'_, '_, '_> {
                     let levels = self.site.template.levels(indentation);
                     self.out.new_line(&(self.base.clone() + &unit.repeat(levels)));
                 }
-                None => self.out.text.push_str(&token.gap),
+                _ => self.out.text.push_str(&token.gap),
             },
         }
     }
@@ -264,7 +265,8 @@ impl Expansion<'_, '_, '_> {
                 self.out.separate(start);
             }
             copied = site.range.end.clamp(copied, whole.end);
-            // Deleted lines can reach over the ends of the capture, which has its own place.
+            // A deletion of whole lines can take white space from outside the capture. That is not
+            // copied, so drop the white space on the inside.
             if site.is_deletion && site.range.start < whole.start {
                 copied = source.skip_spaces(copied).min(whole.end);
             } else if site.is_deletion && site.range.end > whole.end {
@@ -288,5 +290,8 @@ fn without_parentheses<'a>(node: &Node<'a>, slot: Slot) -> Node<'a> {
         let needs = |slot: Slot| slot.needs_parentheses(Level::of(inner), &inner.text());
         slot.is_loose() && !needs(slot) && needs(Slot::of(node)) && !node.text().contains('\n')
     };
-    code_in(node).next().filter(|inner| is_plain && is_spare(inner)).unwrap_or(node.clone())
+    match code_in(node).next() {
+        Some(inner) if is_plain && is_spare(&inner) => inner,
+        _ => node.clone(),
+    }
 }

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use regraft_base::edit::{FileChange, Finding, Lines, Range, TextEditBuilder, Unseen};
 use regraft_base::error::{ProcessError, Result};
 use regraft_base::secrets::BLANK;
-use regraft_js::grammar::{is_comment, range};
+use regraft_js::grammar::{Tree, is_comment, range};
 use regraft_js::search::Matched;
 use regraft_js::syntax::{Language, Source, Style, require_verifiable};
 
@@ -16,8 +16,7 @@ use super::site::{Left, Site, outermost};
 use super::template::Replacement;
 use super::writer::{File, Writer, run_together};
 use super::{deletion, findings, hazards};
-use crate::unmasking::UnmaskingError;
-use crate::unmasking::keep_masked;
+use crate::unmasking::{UnmaskingError, keep_masked};
 
 pub struct Rewritten {
     pub matches: usize,
@@ -37,17 +36,7 @@ pub fn rewrite(matched: &Matched<'_>, replacement: &Replacement) -> Result<Rewri
         let findings = vec![Unseen::Unparsed.at((*path).clone(), position, &reason)];
         return Ok(Rewritten { matches: hits.len(), change: None, rewritten: 0, findings });
     }
-    let (mut comments, mut verbatim) = (Vec::new(), Vec::new());
-    for leaf in tree.root().dfs().filter(|node| node.is_leaf()) {
-        if is_comment(&leaf) {
-            // A line comment takes in the carriage return of its line end.
-            let Range { start, .. } = range(&leaf);
-            comments
-                .push(Range::new(start, start + leaf.text().trim_end_matches('\r').len() as u32));
-        } else if leaf.kind() != "jsx_text" && leaf.text().contains('\n') {
-            verbatim.push(range(&leaf));
-        }
-    }
+    let (comments, verbatim) = comments_and_strings(tree);
     let source = Source { text: tree.source(), comments: &comments };
     let has_secrets = source.text != &*text.content;
     let has_secret = |place: Range| has_secrets && place.of(source.text).contains(BLANK);
@@ -109,11 +98,27 @@ pub fn rewrite(matched: &Matched<'_>, replacement: &Replacement) -> Result<Rewri
     Ok(Rewritten { matches: hits.len(), change, rewritten: sites.len(), findings })
 }
 
+/// The comments of a file, and the pieces of its strings that span lines.
+fn comments_and_strings(tree: &Tree) -> (Vec<Range>, Vec<Range>) {
+    let (mut comments, mut verbatim) = (Vec::new(), Vec::new());
+    for leaf in tree.root().dfs().filter(|node| node.is_leaf()) {
+        if is_comment(&leaf) {
+            // A line comment takes in the carriage return of its line end.
+            let Range { start, .. } = range(&leaf);
+            comments
+                .push(Range::new(start, start + leaf.text().trim_end_matches('\r').len() as u32));
+        } else if leaf.kind() != "jsx_text" && leaf.text().contains('\n') {
+            verbatim.push(range(&leaf));
+        }
+    }
+    (comments, verbatim)
+}
+
 fn edits(file: &File<'_>, sites: &[Site<'_>]) -> TextEditBuilder {
     let source = file.source;
     let (mut edit, mut end) = (TextEditBuilder::default(), 0);
     for (site, inner) in outermost(sites) {
-        // Two deletions can lay claim to one comma.
+        // When both items of `[a, b]` are deleted, each takes the comma between them.
         let replaced = Range::new(site.range.start.max(end), site.range.end.max(end));
         let mut out = Writer::at(file, replaced.start);
         write_in_place(&mut out, site, inner, Range::new(0, source.end()));

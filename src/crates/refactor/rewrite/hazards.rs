@@ -1,4 +1,12 @@
 //! Finds the captures that would mean something else in their place in the replacement.
+//!
+//! ```text
+//! twice(i++)         twice($A) -> $A + $A          `i++` would run twice
+//! first(a?.b)        first($A) -> $A[0]            `?.` would also skip `[0]`
+//! later(x)           later($A) -> x => f($A)       `x` would be the parameter
+//! f(...list)         f($A) -> $A + 1               a spread is no value
+//! f(a, b)            f($$$A) -> return $$$A        two items are not one value
+//! ```
 
 use regraft_js::grammar::{Node, range};
 
@@ -68,7 +76,7 @@ fn spread(site: &Site<'_>, token: &Token, nodes: &[Node<'_>]) -> Option<Hazard> 
     if is_alone && is_single && site.hit.kind() != "spread_element" || (!fits && to != "ERROR") {
         return Some(Hazard::new(Kind::Spread, true, node));
     }
-    // The pattern took it for one item, and so counted the others from there.
+    // `f($A, $B)` takes `...list` for one argument. With the captures swapped, it may be several.
     let is_moved = !is_alone && takes_values(&to) && token.usage.items_after != items_after(node);
     (is_single && is_moved).then(|| Hazard::new(Kind::Spread, false, node))
 }
@@ -94,7 +102,7 @@ fn optional_chain(site: &Site<'_>, token: &Token, nodes: &[Node<'_>]) -> Option<
         (None, None) => return None,
         (Some(_), _) if is_guarded(node) => return None,
         (None, Some(_)) => false,
-        // Another operator makes something else of `undefined`.
+        // `a?.b + 1` and `a?.b > 1` make different things of `undefined`.
         (Some(old), Some(new)) if old == new && old.ends_with("ary_expression") => false,
         (Some(old), Some(new)) if old == new => return None,
         (Some(_), _) => true,
@@ -117,7 +125,7 @@ fn repeated(site: &Site<'_>, token: &Token, nodes: &[Node<'_>]) -> Option<Hazard
             | "delete"
             | "update_expression"
             | "yield_expression" => {
-                // Of several branches, only one may run.
+                // In `c ? $A : -$A`, only one of the two runs.
                 let is_certain = uses.iter().any(|it| !it.usage.is_in_branch);
                 return Some(Hazard::new(Kind::Repeated, is_certain, &node));
             }

@@ -79,7 +79,7 @@ pub fn is_lone_body(statement: &Node<'_>) -> bool {
     })
 }
 
-/// Its items have commas between them, and may have one after the last.
+/// Whether its items have commas between them, and may have one after the last: `[a, b,]`.
 pub fn is_list(kind: &str) -> bool {
     matches!(
         kind,
@@ -96,7 +96,7 @@ pub fn is_list(kind: &str) -> bool {
     )
 }
 
-/// Its inside is text, and not tokens.
+/// Whether its inside is text and not tokens, as in a string or a comment.
 pub fn is_text(kind: &str) -> bool {
     matches!(
         kind,

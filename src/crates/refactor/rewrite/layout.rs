@@ -2,6 +2,13 @@
 //!
 //! Where two tokens were also neighbours in the source, its white space and comments stay. So
 //! renaming a call that spans ten lines changes one of them.
+//!
+//! ```text
+//! get(               get($A, $B) -> fetch($A, $B)      fetch(
+//!   url, // live                                         url, // live
+//!   options,                                             options,
+//! )                                                    )
+//! ```
 
 use regraft_base::edit::Range;
 use regraft_js::grammar::Node;
@@ -12,16 +19,17 @@ use super::pairing::{is_same, nesting, pair};
 use super::site::Site;
 use super::token::Token;
 
+/// What stands before a token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gap {
+    /// The white space that the replacement has.
     Template,
+    /// This white space of the source, with its comments.
     Source(Range),
     /// A new line for an item, in brackets that have one for each.
     Item,
     /// A new line for the bracket that ends those.
-    Close {
-        comma: bool,
-    },
+    Close { comma: bool },
 }
 
 pub struct Placed {
@@ -39,8 +47,11 @@ struct Layout<'s, 'a> {
     site: &'s Site<'a>,
     source: Source<'s>,
     tokens: Vec<Token>,
+    /// For each token, the part of the source that it stands for.
     partners: Vec<Option<usize>>,
+    /// For each token, the bracket that is open before it.
     inside: Vec<Option<usize>>,
+    /// The same for each part.
     part_inside: Vec<Option<usize>>,
 }
 
@@ -49,7 +60,7 @@ pub fn lay_out(site: &Site<'_>, source: Source<'_>) -> Vec<Placed> {
     let brackets = site
         .parts
         .iter()
-        .map(|part| Bracket::of(&part.nodes[0]).filter(|_| part.capture.is_none()));
+        .map(|part| if part.capture.is_none() { Bracket::of(&part.nodes[0]) } else { None });
     let layout = Layout {
         site,
         source,
@@ -73,14 +84,14 @@ impl Layout<'_, '_> {
     fn anchor(&self, index: usize) -> usize {
         let follows_head =
             self.tokens[index].is("{") && index > 0 && self.tokens[index - 1].is(")");
-        follows_head.then(|| self.inside[index - 1]).flatten().unwrap_or(index)
+        if follows_head { self.inside[index - 1].unwrap_or(index) } else { index }
     }
 
     fn source_anchor(&self, part: usize) -> Range {
         let is = |part: usize, text| self.site.parts[part].range.of(self.source.text) == text;
         let follows_head = is(part, "{") && part > 0 && is(part - 1, ")");
-        let anchor = follows_head.then(|| self.part_inside[part - 1]).flatten();
-        self.site.parts[anchor.unwrap_or(part)].range
+        let anchor = if follows_head { self.part_inside[part - 1].unwrap_or(part) } else { part };
+        self.site.parts[anchor].range
     }
 
     fn gap(&self, index: usize) -> Gap {
@@ -108,7 +119,8 @@ impl Layout<'_, '_> {
         (fits && (is_list(&token.parent_kind) || !self.has_comma(gap))).then_some(gap)
     }
 
-    /// Half a pair of brackets would bring half of their layout.
+    /// Whether both brackets around the gap are in the source too. With only `(` kept, there would
+    /// be a line break after it and none before the `)`.
     fn has_same_brackets(&self, index: usize, part: usize) -> bool {
         let Some(opener) = self.inside[index] else { return self.part_inside[part].is_none() };
         let closing_part = self.within(opener).next_back().and_then(|it| self.partners[it]);
@@ -134,7 +146,8 @@ impl Layout<'_, '_> {
         starts_item.then_some(Gap::Item)
     }
 
-    /// Whether the brackets hold what was on lines of its own, and the replacement does not say.
+    /// Whether each item in the brackets gets a line: the captures had their own lines in the
+    /// source, and the replacement has no line breaks there.
     fn has_line_for_each(&self, opener: usize) -> bool {
         let within = || self.within(opener).map(|index| &self.tokens[index]);
         let first = within().filter_map(|token| self.site.captured(token)).min();
@@ -181,7 +194,8 @@ fn statement_in<'a>(site: &Site<'a>, token: &Token) -> Option<Node<'a>> {
     site.nodes(token).pop().filter(is_statement)
 }
 
-/// Also without the separators that these would leave, and a `;` after a closed statement.
+/// The tokens to write. `f(a, $$$REST)` loses its comma along with an empty `$$$REST`, and `$BODY;`
+/// its semicolon if the body is `if (a) {}`.
 fn without_empty_captures(site: &Site<'_>) -> Vec<Token> {
     let is_closed = |it: Node<'_>| it.text().ends_with(';') || !takes_semicolon(&it);
     let mut kept: Vec<Token> = Vec::new();

@@ -68,10 +68,10 @@ pub struct Options {
 #[derive(Debug, Serialize)]
 pub struct Report {
     pub matches: usize,
-    /// Each of the others has a finding.
+    /// Each match that is not rewritten has a finding.
     pub rewritten: usize,
     pub files_searched: usize,
-    /// Only if nothing matched.
+    /// How the pattern was parsed, if nothing matched.
     pub parsed_as: Option<String>,
 }
 

@@ -1,4 +1,8 @@
 //! Finds the tokens of a replacement that stand for tokens of the source.
+//!
+//! ```text
+//! get($A, $B) -> fetch($A, $B, true)      `($A, $B` and `)` are the same, and `fetch` is for `get`
+//! ```
 
 use std::ops::Range;
 
@@ -24,7 +28,8 @@ pub fn pair(tokens: &[Token], parts: &[Part<'_>]) -> Vec<Option<usize>> {
     partners
 }
 
-/// Its length, and where it starts on either side. The first wins a tie.
+/// The longest run that both sides have: its length, first token and first part. The earliest wins
+/// a tie.
 fn longest_run(
     tokens: &[Token],
     parts: &[Part<'_>],

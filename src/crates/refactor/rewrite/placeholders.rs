@@ -1,4 +1,4 @@
-//! Tells a misspelt capture in a replacement from a real name that starts with `$`.
+//! Tells a misspelt capture in a replacement, such as `$a` for `$A`, from a real name like `$el`.
 
 use std::collections::BTreeSet;
 

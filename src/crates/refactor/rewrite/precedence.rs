@@ -1,4 +1,8 @@
 //! Whether code needs parentheses in the place where it is put.
+//!
+//! ```text
+//! double(a + b)      double($X) -> $X * 2      (a + b) * 2
+//! ```
 
 use regraft_js::grammar::Node;
 
@@ -87,15 +91,16 @@ enum Opens {
     Statement,
 }
 
-/// A place in a tree.
+/// What a place in the code asks of an expression that is put there.
 #[derive(Clone, Copy, Debug)]
 pub struct Slot {
-    /// Code must be tighter than this, if anything is asked.
+    /// Code at this level or a looser one needs parentheses.
     above: Option<Level>,
-    /// Or be at exactly this level.
-    or: Option<Level>,
+    /// The one exception, as for `a - b` on the left of `- c`.
+    except: Option<Level>,
     opens: Opens,
     is_constructor: bool,
+    /// `1.toString()` does not parse.
     is_before_dot: bool,
     /// Here `in` would make a `for` into a `for ... in`.
     starts_loop: bool,
@@ -104,7 +109,7 @@ pub struct Slot {
 impl Slot {
     pub const FREE: Self = Self {
         above: None,
-        or: None,
+        except: None,
         opens: Opens::Nothing,
         is_constructor: false,
         is_before_dot: false,
@@ -117,7 +122,7 @@ impl Slot {
         let is = |field| is_field(&parent, field, node);
         let is_first = || code_in(&parent).next().is_some_and(|it| it.node_id() == node.node_id());
         let primary = (Some(Level::BareNew), None);
-        let (above, or) = match &*parent.kind() {
+        let (above, except) = match &*parent.kind() {
             "binary_expression" => operand(Level::of(&parent), is("left")),
             "await_expression" | "type_assertion" | "unary_expression" => {
                 (Some(Level::Power), None)
@@ -153,7 +158,7 @@ impl Slot {
         };
         Self {
             above,
-            or,
+            except,
             opens: opens(node),
             is_constructor: parent.kind() == "new_expression" && is("constructor"),
             is_before_dot: parent.kind() == "member_expression" && is("object"),
@@ -182,11 +187,11 @@ impl Slot {
             }
             Opens::Statement => code.starts_with('{') || starts_declaration,
         };
-        // `new` would take the first arguments for its own.
+        // In `new f().g()`, `new` would take the first arguments for its own.
         let has_call =
             || level != Level::Parenthesized && (code.contains('(') || code.contains("?."));
         let is_integer = || code.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_');
-        (self.above.is_some_and(|above| level <= above) && self.or != Some(level))
+        (self.above.is_some_and(|above| level <= above) && self.except != Some(level))
             || is_misread
             || (self.starts_loop && level <= Level::Relation && code.contains(" in "))
             || (self.is_constructor && has_call())
@@ -198,7 +203,7 @@ impl Slot {
 
 fn operand(operator: Level, is_left: bool) -> (Option<Level>, Option<Level>) {
     match operator {
-        // It does not mix with `||` and `&&`.
+        // `a || b ?? c` is a syntax error.
         Level::Coalesce => (Some(Level::And), Some(operator)),
         Level::Power if is_left => (Some(Level::Unary), None),
         Level::Or | Level::And | Level::Power => (Some(operator), Some(operator)),

@@ -21,12 +21,15 @@ use super::token::Token;
 
 /// Why a match stays as it is.
 pub enum Left {
+    /// It has this code, which the pattern lacks: `async` for `function $F() {}`.
     Unmentioned(String),
+    /// The replacement is empty or a statement, and the match is in `x = f()`.
     ValueUsed,
-    /// It is no match, and would be one without its comments.
+    /// It would be a match without its comments: `f(/* why */ g())` for `f(g())`.
     Commented,
-    /// It is no match, and looks like one.
+    /// It only looks like a match: `a?.f()` for `a.f()`.
     NearMiss,
+    /// Deleting it would move a later argument or item up.
     WouldShift,
     Hazard(Hazard),
     Unparsed,
@@ -34,6 +37,7 @@ pub enum Left {
     Secret,
 }
 
+/// One match that is to be replaced.
 pub struct Site<'a> {
     pub hit: Hit<'a>,
     pub template: Arc<Template>,
@@ -43,7 +47,8 @@ pub struct Site<'a> {
     /// What is replaced.
     pub range: Range,
     pub slot: Slot,
-    /// Several statements take the place of a lone one, or an `if` could take another's `else`.
+    /// In `if (a) f(); else g();`, the call of `f` becomes several statements, or an `if` that
+    /// would take the `else`.
     pub needs_braces: bool,
     pub needs_semicolon: bool,
     pub is_deletion: bool,
@@ -68,8 +73,12 @@ impl<'a> Site<'a> {
         let Alignment { parts, unmentioned, rest } = Alignment::of(hit, &matcher.patterns);
         let statement = statement_of(hit);
         let template = replacement.template(matcher.grammar, role(hit, statement.is_some()));
-        let lost = unmentioned.or(rest.clone().filter(|_| !can_go_on(template, hit)));
-        if let Some(code) = lost {
+        if let Some(code) = unmentioned {
+            return Err(Left::Unmentioned(code.text().into_owned()));
+        }
+        if let Some(code) = &rest
+            && !can_go_on(template, hit)
+        {
             return Err(Left::Unmentioned(code.text().into_owned()));
         }
 
@@ -159,7 +168,7 @@ impl<'a> Site<'a> {
         is_several || could_take_else || is_declaration
     }
 
-    /// What a token stands for. None if it is no capture, or one that this match did not make.
+    /// The source of a capture. It is empty for another token, and for a capture that took nothing.
     pub fn nodes(&self, token: &Token) -> Vec<Node<'a>> {
         let Some(name) = token.capture.and(Some(&token.text)) else { return Vec::new() };
         let env = self.hit.get_env();
@@ -228,7 +237,7 @@ fn is_required_after(end: u32, source: Source<'_>) -> bool {
         || source.continues_statement(end)
 }
 
-/// The head of a `for` has them in either style.
+/// Whether the file ends statements with semicolons. Those in `for (;;)` say nothing of that.
 fn has_semicolons(statement: &Node<'_>, source: Source<'_>) -> bool {
     statement.dfs().any(|it| {
         it.parent().is_some_and(|parent| holds_statements(&parent.kind()))
@@ -236,7 +245,7 @@ fn has_semicolons(statement: &Node<'_>, source: Source<'_>) -> bool {
     }) || source.text.lines().any(|line| line.ends_with(';'))
 }
 
-/// The statement that the node is, or is all of.
+/// The node if it is a statement, or the statement `f();` for the call `f()`.
 pub fn statement_of<'a>(node: &Node<'a>) -> Option<Node<'a>> {
     if is_statement(node) {
         return Some(node.clone());
@@ -246,12 +255,16 @@ pub fn statement_of<'a>(node: &Node<'a>) -> Option<Node<'a>> {
 }
 
 fn role(node: &Node<'_>, is_statement: bool) -> Role {
-    match () {
-        () if is_statement => Role::Statement,
-        () if is_type(node) => Role::Type,
-        () if is_expression(node) => Role::Expression,
-        () if is_text(&node.kind()) => Role::Text,
-        () => Role::Part,
+    if is_statement {
+        Role::Statement
+    } else if is_type(node) {
+        Role::Type
+    } else if is_expression(node) {
+        Role::Expression
+    } else if is_text(&node.kind()) {
+        Role::Text
+    } else {
+        Role::Part
     }
 }
 

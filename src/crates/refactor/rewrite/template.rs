@@ -48,6 +48,7 @@ impl Role {
     }
 }
 
+/// What the replacement is, as a whole.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Form {
     Empty,
@@ -57,6 +58,7 @@ pub enum Form {
     Value(Level),
     Statements {
         is_several: bool,
+        /// It needs no semicolon after it: `f();` or `if (a) {}`.
         is_closed: bool,
     },
     Other,
@@ -66,9 +68,9 @@ pub enum Form {
 pub struct Template {
     pub tokens: Vec<Token>,
     pub form: Form,
-    /// That of its one node, or of its last statement.
+    /// The kind of its one node, or of its last statement.
     pub kind: String,
-    /// Kept apart, since it would swallow whatever follows the match on its line.
+    /// A `// comment` at its end is kept apart, since it would swallow the rest of the line.
     pub final_comment: Option<String>,
 }
 
@@ -92,7 +94,7 @@ impl Replacement {
         replacement.refuse(unknown).map(|()| replacement)
     }
 
-    /// Only a template can tell a name from the inside of a string.
+    /// Refuses a misspelt capture. That takes a parsed template, since `'$a'` is just a string.
     pub fn check_names(&self, template: &Template, matcher: &Matcher) -> Result<()> {
         self.refuse(misspelt(&template.tokens, &self.captured, |it| matcher.has_token(it)))
     }
@@ -185,5 +187,8 @@ fn faults(tree: &Tree) -> (bool, bool) {
 fn without_statement<'a>(node: &Node<'a>) -> Node<'a> {
     let is_bare =
         node.kind() == "expression_statement" && node.children().all(|it| it.kind() != ";");
-    code_in(node).next().filter(|_| is_bare).unwrap_or(node.clone())
+    match code_in(node).next() {
+        Some(expression) if is_bare => expression,
+        _ => node.clone(),
+    }
 }

@@ -36,7 +36,8 @@ impl Token {
         whole.split(text, Slot::FREE)
     }
 
-    /// Several, if a capture is only part of the leaf.
+    /// One token, or several if a capture is only part of the leaf, as in `get$NAME` or
+    /// `'./$FILE'`.
     pub fn of_leaf(leaf: &Node<'_>, gap: &str, usage: Usage) -> Vec<Self> {
         let kind =
             |node: Option<Node<'_>>| node.map(|it| it.kind().into_owned()).unwrap_or_default();

@@ -7,10 +7,14 @@ use super::kinds::{code_in, is_field};
 
 #[derive(Clone, Debug, Default)]
 pub struct Usage {
-    /// If a member access or a call goes on from it, the kind of what holds the whole chain.
+    /// If a member access or a call goes on from it, the kind of node that holds the whole chain:
+    /// `binary_expression` for the `a` of `a.b() + 1`.
     pub chain_holder: Option<String>,
+    /// A list such as `a, b` would be misread here, as after `return` or `key:`.
     pub needs_one_value: bool,
+    /// How many arguments or items follow it.
     pub items_after: usize,
+    /// It is in one arm of an `if` or of `a ? b : c`.
     pub is_in_branch: bool,
     /// The names that are declared around it.
     pub bound: Vec<String>,
@@ -50,7 +54,7 @@ fn needs_one_value(node: &Node<'_>) -> bool {
     })
 }
 
-/// What a member access or a call goes on from.
+/// The `a` of `a.b`, `a[b]`, `a()` or `a!`.
 fn chain_start<'a>(link: &Node<'a>) -> Option<Node<'a>> {
     match &*link.kind() {
         "member_expression" | "subscript_expression" => link.field("object"),
@@ -69,7 +73,7 @@ pub fn is_optional_chain(node: &Node<'_>) -> bool {
     std::iter::successors(Some(node.clone()), chain_start).any(|link| is_optional(&link))
 }
 
-/// Empty if the chain is all of the code that `is_own`.
+/// See [`Usage::chain_holder`]. The kind is empty if the chain is the whole match or replacement.
 pub fn chain_holder(node: &Node<'_>, is_own: impl Fn(&Node<'_>) -> bool) -> Option<String> {
     fn next_link<'a>(node: &Node<'a>) -> Option<Node<'a>> {
         node.parent().filter(|it| chain_start(it).is_some_and(|it| it.node_id() == node.node_id()))
@@ -79,7 +83,7 @@ pub fn chain_holder(node: &Node<'_>, is_own: impl Fn(&Node<'_>) -> bool) -> Opti
     Some(holder.map(|it| it.kind().into_owned()).unwrap_or_default())
 }
 
-/// Whether the next link has a `?.` of its own, and so does not lean on an earlier one.
+/// Whether `?.` follows the node, as it follows the `a?.b` of `a?.b?.c`.
 pub fn is_guarded(node: &Node<'_>) -> bool {
     node.parent().is_some_and(|link| is_optional(&link))
 }

@@ -5,7 +5,7 @@ use regraft_js::syntax::{Source, Style};
 
 use super::precedence::is_word_character;
 
-/// One file, as every replacement in it needs it.
+/// What all the replacements in one file share.
 pub struct File<'a> {
     pub source: Source<'a>,
     pub style: Style,
@@ -30,7 +30,7 @@ impl Shift {
 pub struct Writer<'a> {
     pub file: &'a File<'a>,
     pub text: String,
-    /// That of the line on which the text starts.
+    /// The indentation of the line on which the text starts.
     first_indentation: &'a str,
     /// Comments with no place in the text, to go above it.
     pub homeless: Vec<Range>,
@@ -55,7 +55,7 @@ impl<'a> Writer<'a> {
         self.text.matches('\n').count()
     }
 
-    /// Of the line that is being written.
+    /// The indentation of the line that is being written.
     pub fn indentation(&self) -> &str {
         let Some((_, line)) = self.text.rsplit_once('\n') else { return self.first_indentation };
         &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
@@ -69,7 +69,7 @@ impl<'a> Writer<'a> {
         self.text.extend([self.file.style.newline, indentation]);
     }
 
-    /// For source that starts at `offset` and is written next.
+    /// How to indent the source that starts at `offset`, if it is written next.
     pub fn shift_from(&self, offset: u32) -> Shift {
         Shift::new(self.file.source.indentation(offset), self.indentation())
     }

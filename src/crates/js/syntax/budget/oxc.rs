@@ -26,7 +26,7 @@ thread_local! {
     static UNREAD_BYTES: Cell<usize> = const { Cell::new(0) };
 }
 
-/// An error only past the budget. Syntax errors are in what oxc returns.
+/// It fails only past the budget. Syntax errors are in what oxc returns.
 pub fn parse<'a>(
     arena: &'a Allocator,
     text: &'a str,

@@ -18,10 +18,10 @@ const PIECE_BYTES: usize = 256;
 /// Minified code takes about 70, and code that the grammar stumbles over twice that.
 const MAX_ALLOCATED_PER_BYTE: usize = 1024;
 
-/// An error only past the budget. Syntax errors are in the tree.
+/// It fails only past the budget. Syntax errors are in the tree.
 pub fn parse(text: &str, language: &Language) -> Result<Tree, SyntaxError> {
     count_allocations();
-    // One that was used before would have buffers left, and allocate less.
+    // A parser that was used before would allocate less, and the answer would depend on that.
     let mut parser = Parser::new();
     parser.set_language(language).expect("the grammars fit this tree-sitter");
 

@@ -1,5 +1,9 @@
 //! swc's resolver walks the parent of a class expression twice, so its time and memory double with
 //! each such class inside the `extends` of another.
+//!
+//! ```text
+//! a = class extends class extends class extends B {} {} {}
+//! ```
 
 use memchr::memmem;
 use swc_ecma_ast::{ClassExpr, Program};

@@ -1,4 +1,4 @@
-//! A second opinion on JSX, whose text a rough reading takes for code that nests.
+//! A second opinion on JSX. The rough scanner takes the text of `<p>(a</p>` for an open bracket.
 
 use tree_sitter::Tree;
 

@@ -203,7 +203,7 @@ impl Scanner<'_> {
                 self.at += 1;
                 Last::Value
             }
-            // It counts with its last byte.
+            // An operator such as `===` or `&&` is counted once, at its last byte.
             (b'=' | b'!' | b'<' | b'>', Some(b'=')) | (b'|', Some(b'|')) | (b'&', Some(b'&')) => {
                 Last::Operator
             }
@@ -243,7 +243,7 @@ impl Scanner<'_> {
         Last::Value
     }
 
-    /// Up to its end, or into its next placeholder.
+    /// Reads a template literal up to its end, or into its next `${`.
     fn template(&mut self) -> Last {
         while let Some(rest @ [byte, ..]) = self.text.get(self.at..) {
             self.at += 1 + usize::from(*byte == b'\\' || rest.starts_with(b"${"));
