@@ -50,3 +50,45 @@ fn a_script_stays_a_script() {
     project.apply(&project.regraft(&["move", "cli.js", "cli"]).run().success().stdout);
     assert_eq!(project.read("cli"), "#!/usr/bin/env node\n");
 }
+
+/// Moves `from` to `to`, and returns `package.json` as that leaves it.
+fn manifest_after_move(files: &[(&str, &str)], from: &str, to: &str) -> String {
+    let project = Project::new(files);
+    project.apply(&project.regraft(&["move", from, to]).run().success().stdout);
+    project.read("package.json")
+}
+
+#[test]
+fn a_built_entry_follows_an_inherited_out_dir() {
+    let files = [
+        ("package.json", r#"{ "name": "a", "main": "out/js/a.js" }"#),
+        ("tsconfig.json", r#"{ "extends": "./config/base" }"#),
+        (
+            "config/base.json",
+            r#"{ "compilerOptions": { "outDir": "../out/js", "rootDir": "../lib" } }"#,
+        ),
+        ("lib/a.ts", "export const a = 1;\n"),
+    ];
+    let manifest = manifest_after_move(&files, "lib/a.ts", "lib/core/a.ts");
+    assert_eq!(manifest, r#"{ "name": "a", "main": "out/js/core/a.js" }"#);
+}
+
+#[test]
+fn follows_each_path_of_a_list_in_a_command() {
+    let files = [
+        ("package.json", r#"{ "scripts": { "a": "run --require ./a.js,./b.js" } }"#),
+        ("a.js", ""),
+        ("b.js", ""),
+    ];
+    let manifest = manifest_after_move(&files, "b.js", "lib/b.js");
+    assert_eq!(manifest, r#"{ "scripts": { "a": "run --require ./a.js,./lib/b.js" } }"#);
+}
+
+#[test]
+fn the_program_after_a_variable_is_no_folder() {
+    let files =
+        [("package.json", r#"{ "scripts": { "a": "CI=1 test -d test/" } }"#), ("test/a.js", "")];
+    let run = Project::new(&files).regraft(&["move", "test", "spec"]).run().success();
+    assert!(run.stdout.contains("CI=1 test -d spec/"), "{}", run.stdout);
+    assert!(!run.stderr.contains("may have to become"), "{}", run.stderr);
+}

@@ -7,11 +7,10 @@
 //! "cd app && node test/a.js"      is reported, since the path may start elsewhere
 //! ```
 
-use jsonc_parser::ast::StringLit;
 use regraft_js::project::script::{Word, replace_words, words};
 use regraft_js::symbols::findings;
 
-use super::configuration::{Configuration, Names};
+use super::configuration::{Configuration, Literal, Names};
 use super::spelling::split_glob;
 
 /// Commands whose plain words are folders. To `npm run test` or `vite build` they are not.
@@ -19,8 +18,8 @@ const TAKE_FOLDERS: &str =
     "ava babel eslint jest mocha nodemon prettier rimraf standard tap tape xo";
 
 impl Configuration<'_> {
-    pub(super) fn command(&mut self, string: &StringLit<'_>) {
-        let script = &*string.value;
+    pub(super) fn command(&mut self, string: Literal<'_>) {
+        let script = string.text;
         let (mut old_globs, mut new_globs) = (Vec::new(), Vec::new());
         let new_script = replace_words(script, words(script), |word| {
             let names = if word.text.contains('/') { Names::PathOrModule } else { Names::Path };

@@ -1,17 +1,18 @@
 //! The paths in `tsconfig.json` and its like, and what they share with those in `package.json`.
 
 use globset::GlobBuilder;
-use jsonc_parser::ast::{Object, StringLit, Value};
-use regraft_base::edit::{Code, Lines, Place, RelPath, Unseen};
+use regraft_base::edit::{Code, Lines, Place, Position, RelPath, Unseen};
+use regraft_base::error::Result;
 use regraft_base::workspace::Kind;
+use regraft_js::config::{Config, Editor, Property, Refusal, Value};
 use regraft_js::project::is_relative;
 use regraft_js::symbols::files::Files;
 use regraft_js::symbols::findings;
-use regraft_js::syntax::json::{self, Editor};
 
 use super::Update;
 use super::moves::Moves;
 use super::spelling::{Base, Ending, split_glob};
+use crate::verified::WouldBreak;
 
 /// What may stand before a path, as in `!lib/a.js` or `file:../a`.
 const MARKERS: [&str; 5] = ["!", "<rootDir>/", "${configDir}/", "file:", "link:"];
@@ -23,39 +24,55 @@ pub fn is_configuration(path: &RelPath) -> bool {
 }
 
 pub(super) fn updates(files: &Files<'_>, moves: &Moves) -> Vec<(RelPath, Update)> {
-    let update = |path: &RelPath| {
-        let text = &files.workspace.read(path).ok()?.content;
-        let Some((root, editor)) = json::open(text) else {
-            let is_concerned = moves.from.is_within(&path.parent());
-            let finding = Unseen::Unparsed.at(
-                path.clone(),
-                regraft_base::edit::Position::START,
-                "It is not a JSON object.",
-            );
-            return is_concerned
-                .then(|| (path.clone(), Update { findings: vec![finding], ..Update::default() }));
-        };
-        let (base, update) = (Base::of(path, moves), Update::default());
-        let mut file = Configuration { files, moves, path, text, base, editor, update };
-        if path.file_name() == "package.json" {
-            file.manifest(&root)
-        } else {
-            file.compiler(&root)
+    let mut updates = Vec::new();
+    for path in files.workspace.files().filter(|path| is_configuration(path)) {
+        let Ok(text) = files.workspace.read(path) else { continue };
+        match Config::parse(path, text.content.clone()) {
+            Ok(config) if config.root.is_object() => {
+                updates.push((path.clone(), update(files, moves, &config)));
+            }
+            _ if moves.from.is_within(&path.parent()) => {
+                let reason = "It is not a JSON object.";
+                let findings = vec![Unseen::Unparsed.at(path.clone(), Position::START, reason)];
+                updates.push((path.clone(), Update { findings, ..Update::default() }));
+            }
+            _ => {}
         }
-        let Configuration { editor, update, .. } = file;
-        Some((path.clone(), Update { edit: editor.into_edit(), ..update }))
-    };
-    files.workspace.files().filter(|path| is_configuration(path)).filter_map(update).collect()
+    }
+    updates
 }
 
+fn update(files: &Files<'_>, moves: &Moves, config: &Config) -> Update {
+    let (base, editor) = (Base::of(&config.path, moves), Editor::new(config));
+    let mut file = Configuration { files, moves, config, base, editor, update: Update::default() };
+    if config.path.file_name() == "package.json" {
+        file.manifest(&config.root);
+    } else {
+        file.compiler(&config.root);
+    }
+    Update { edit: file.editor.finish(), ..file.update }
+}
+
+/// One configuration file, while it is being updated.
 pub(super) struct Configuration<'a> {
     pub files: &'a Files<'a>,
     pub moves: &'a Moves,
-    pub path: &'a RelPath,
-    text: &'a str,
+    config: &'a Config,
     pub base: Base,
-    pub editor: Editor<'a>,
-    pub update: Update,
+    pub editor: Editor,
+    update: Update,
+}
+
+/// A string of a configuration.
+#[derive(Clone, Copy)]
+pub(super) struct Literal<'a> {
+    pub text: &'a str,
+    pub value: &'a Value,
+}
+
+/// The strings in `value`, at any depth.
+pub(super) fn literals(value: &Value) -> impl Iterator<Item = Literal<'_>> {
+    value.strings().into_iter().map(|(text, value)| Literal { text, value })
 }
 
 /// What a path is expected to name.
@@ -70,14 +87,30 @@ pub(super) enum Names {
 }
 
 impl Configuration<'_> {
-    pub fn report(&mut self, code: Code, string: &StringLit<'_>, reason: String) {
-        let position = Lines::new(self.text).position(self.editor.range(string).start);
-        self.update.findings.push(code.at(Place { file: self.path.clone(), position }, reason));
+    pub fn report(&mut self, code: Code, string: Literal<'_>, reason: String) {
+        self.report_at(code, string.value.range.start, reason);
     }
 
-    pub fn set(&mut self, string: &StringLit<'_>, new: &str) {
-        self.editor.replace(string, new);
-        self.update.paths += 1;
+    fn report_at(&mut self, code: Code, offset: u32, reason: String) {
+        let (file, position) =
+            (self.config.path.clone(), Lines::new(&self.config.text).position(offset));
+        self.update.findings.push(code.at(Place { file, position }, reason));
+    }
+
+    pub fn set(&mut self, string: Literal<'_>, new: &str) {
+        let outcome = self.editor.replace(string.value, new);
+        self.count(outcome, new);
+    }
+
+    /// Counts the edit that wrote the path `new`, or reports why there was none.
+    pub fn count(&mut self, outcome: Result<(), Refusal>, new: &str) {
+        match outcome {
+            Ok(()) => self.update.paths += 1,
+            Err(refusal) => {
+                let reason = format!("This has to name {new:?}, but {refusal}.");
+                self.report_at(findings::NAMED_ELSEWHERE, refusal.offset, reason);
+            }
+        }
     }
 
     /// The new text for a path or a pattern, if it needs one.
@@ -128,16 +161,16 @@ impl Configuration<'_> {
     }
 
     /// Updates each string in `value`, and returns them all as they will be.
-    pub fn follow_all(&mut self, value: &Value<'_>, base: &Base, names: Names) -> Vec<String> {
-        let follow = |string: &StringLit<'_>| {
-            let new = self.follow(&string.value, base, names);
-            new.inspect(|new| self.set(string, new)).unwrap_or_else(|| string.value.to_string())
+    pub fn follow_all(&mut self, value: &Value, base: &Base, names: Names) -> Vec<String> {
+        let follow = |string: Literal<'_>| {
+            let new = self.follow(string.text, base, names);
+            new.inspect(|new| self.set(string, new)).unwrap_or_else(|| string.text.to_owned())
         };
-        json::strings(value).into_iter().map(follow).collect()
+        literals(value).map(follow).collect()
     }
 
     /// Reports a moved file that the pattern `old` matches, and that none of `new` will.
-    pub fn check_covers(&mut self, at: &StringLit<'_>, old: &str, new: &[String]) {
+    pub fn check_covers(&mut self, at: Literal<'_>, old: &str, new: &[String]) {
         let was_covered = covers(old, &self.base.old);
         let new: Vec<_> = new.iter().map(|pattern| covers(pattern, &self.base.new)).collect();
         let mut moved = self.moves.files.iter();
@@ -148,35 +181,33 @@ impl Configuration<'_> {
         }
     }
 
-    pub fn follow_list(&mut self, value: &Value<'_>) {
+    pub fn follow_list(&mut self, value: &Value) {
         let new = self.follow_all(value, &self.base.clone(), Names::Path);
-        json::strings(value).into_iter().for_each(|it| self.check_covers(it, &it.value, &new));
+        literals(value).for_each(|it| self.check_covers(it, it.text, &new));
     }
 
     /// Only what the file says itself: a base is updated in its own turn.
-    fn compiler(&mut self, root: &Object<'_>) {
+    fn compiler(&mut self, root: &Value) {
         let base = self.base.clone();
-        let options = root.get_object("compilerOptions");
-        for property in root.properties.iter().chain(options.iter().flat_map(|it| &it.properties)) {
-            let value = &property.value;
-            match property.name.as_str() {
+        let options = root.get("compilerOptions");
+        let objects = [root].into_iter().chain(options.found());
+        for Property { name, value, .. } in objects.flat_map(Value::properties) {
+            match name {
                 "include" | "rootDir" => self.follow_list(value),
                 "files" | "exclude" | "references" | "baseUrl" | "rootDirs" | "typeRoots"
                 | "outDir" => {
                     self.follow_all(value, &base, Names::Path);
                 }
                 "extends" | "types" => {
-                    for string in
-                        json::strings(value).into_iter().filter(|it| is_relative(&it.value))
-                    {
-                        if let Some(new) = self.follow(&string.value, &base, Names::Module) {
+                    for string in literals(value).filter(|it| is_relative(it.text)) {
+                        if let Some(new) = self.follow(string.text, &base, Names::Module) {
                             self.set(string, &dotted(new));
                         }
                     }
                 }
                 "paths" => {
-                    let url = options.and_then(|it| it.get_string("baseUrl"));
-                    let old = url.and_then(|url| base.old.join(&url.value));
+                    // Their targets start in `baseUrl`, if there is one.
+                    let old = options.get("baseUrl").as_str().and_then(|url| base.old.join(url));
                     let own = old.map(|old| Base { new: self.moves.path(&old), old });
                     self.follow_all(value, own.as_ref().unwrap_or(&base), Names::Module);
                 }

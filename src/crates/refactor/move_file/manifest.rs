@@ -1,12 +1,11 @@
 //! The paths in `package.json`: entries, lists and the settings of tools.
 
-use jsonc_parser::ast::{Object, StringLit, Value};
 use regraft_base::edit::RelPath;
+use regraft_js::config::{Property, Value};
 use regraft_js::project::{ENTRY_FIELDS, Format, is_relative, module_stem, substitute};
 use regraft_js::symbols::findings;
-use regraft_js::syntax::json;
 
-use super::configuration::{Configuration, Names, dotted};
+use super::configuration::{Configuration, Literal, Names, dotted, literals};
 use super::specifiers::shared_roots;
 use super::spelling::Ending;
 
@@ -15,17 +14,16 @@ const PROSE: &str = "author bugs contributors description engines funding homepa
     license name packageManager repository version";
 
 impl Configuration<'_> {
-    pub(super) fn manifest(&mut self, root: &Object<'_>) {
+    pub(super) fn manifest(&mut self, root: &Value) {
         let base = self.base.clone();
-        for property in &root.properties {
-            let (key, value) = (property.name.as_str(), &property.value);
-            let strings = json::strings(value).into_iter();
+        for Property { name: key, value, .. } in root.properties() {
+            let strings = literals(value);
             match key {
                 "files" | "workspaces" => self.follow_list(value),
                 "directories" | "man" => drop(self.follow_all(value, &base, Names::Path)),
                 "scripts" => strings.for_each(|command| self.command(command)),
                 "exports" | "imports" => {
-                    strings.filter(|it| is_relative(&it.value)).for_each(|it| self.entry(it, key));
+                    strings.filter(|it| is_relative(it.text)).for_each(|it| self.entry(it, key));
                 }
                 _ if key == "bin" || ENTRY_FIELDS.contains(&key) => {
                     strings.chain(keys_that_are_paths(value)).for_each(|it| self.entry(it, key));
@@ -38,8 +36,8 @@ impl Configuration<'_> {
     }
 
     /// A string under a key that is not known, such as `"nyc": { "include": ["lib/**"] }`.
-    fn setting(&mut self, string: &StringLit<'_>, is_dependency: bool) {
-        let text = &*string.value;
+    fn setting(&mut self, string: Literal<'_>, is_dependency: bool) {
+        let text = string.text;
         let is_path = match is_dependency {
             true => text.starts_with("file:") || text.starts_with("link:"),
             false => text.contains(['/', '.']),
@@ -51,9 +49,9 @@ impl Configuration<'_> {
         }
     }
 
-    fn entry(&mut self, string: &StringLit<'_>, key: &str) {
-        let Some(old) = self.base.old.join(&string.value) else { return };
-        if let Some(new) = self.follow(&string.value, &self.base, Names::Module) {
+    fn entry(&mut self, string: Literal<'_>, key: &str) {
+        let Some(old) = self.base.old.join(string.text) else { return };
+        if let Some(new) = self.follow(string.text, &self.base, Names::Module) {
             if new.starts_with("..") {
                 self.report(
                     findings::PUBLIC_API,
@@ -61,7 +59,7 @@ impl Configuration<'_> {
                     format!("{new:?} is outside the package."),
                 );
             }
-            return self.set(string, &if is_relative(&string.value) { dotted(new) } else { new });
+            return self.set(string, &if is_relative(string.text) { dotted(new) } else { new });
         }
         if old.as_str().contains('*') {
             if key == "exports" && self.base.old == self.base.new {
@@ -74,7 +72,7 @@ impl Configuration<'_> {
     }
 
     /// With `"./*": "./lib/*.js"`, a file's path is the name that users import it by.
-    fn check_exported_pattern(&mut self, string: &StringLit<'_>, pattern: &RelPath) {
+    fn check_exported_pattern(&mut self, string: Literal<'_>, pattern: &RelPath) {
         let subpath = |file: &RelPath| substitute(pattern.as_str(), "*", file.as_str());
         let mut moved = self.moves.files.iter();
         if let Some((from, _)) =
@@ -85,14 +83,14 @@ impl Configuration<'_> {
     }
 
     /// `"main": "dist/a.js"` follows `src/a.ts`, from which it is built.
-    fn built_entry(&mut self, string: &StringLit<'_>, output: &RelPath) {
+    fn built_entry(&mut self, string: Literal<'_>, output: &RelPath) {
         let Some(source) = self.files.project.source_of(output) else { return };
         if !self.moves.files.contains_key(&source) || self.base.old != self.base.new {
             return;
         }
         match self.new_output(output, &source) {
             Some(new) if new == *output => {}
-            Some(new) => self.set(string, &self.base.plain_way(&string.value, &new, self.moves)),
+            Some(new) => self.set(string, &self.base.plain_way(string.text, &new, self.moves)),
             None => {
                 let reason = format!("This may be built from {source}.");
                 self.report(findings::NAMED_ELSEWHERE, string, reason);
@@ -119,25 +117,24 @@ impl Configuration<'_> {
     }
 
     /// With no entry named, a package is its `index.js`.
-    fn keep_default_entry(&mut self, root: &Object<'_>) {
-        let is_private = root.get_boolean("private").is_some_and(|it| it.value);
-        let is_loaded = root.get("name").is_some() && !(is_private && self.base.old.is_root());
+    fn keep_default_entry(&mut self, root: &Value) {
+        let is_private = root.get("private").as_bool() == Some(true);
+        let is_loaded = !root.get("name").is_absent() && !(is_private && self.base.old.is_root());
         if let Some(moved) = self.moves.files.get(&self.base.old.child("index.js"))
             && let Some(main) = moved.below(&self.base.new).filter(|main| *main != "index.js")
             && is_loaded
-            && root.get("main").or(root.get("exports")).is_none()
+            && root.get("main").is_absent()
+            && root.get("exports").is_absent()
         {
-            self.editor.set(root, "main", &json::quoted(main), &["name", "version", "description"]);
-            self.update.paths += 1;
+            let outcome =
+                self.editor.set(root, &["main"], main, &["name", "version", "description"]);
+            self.count(outcome, main);
         }
     }
 }
 
 /// The keys of `"browser": { "./a.js": "./a.browser.js" }`.
-fn keys_that_are_paths<'v, 'a>(value: &'v Value<'a>) -> impl Iterator<Item = &'v StringLit<'a>> {
-    let properties = value.as_object().into_iter().flat_map(|object| &object.properties);
-    properties.filter_map(|property| match &property.name {
-        jsonc_parser::ast::ObjectPropName::String(key) if is_relative(&key.value) => Some(key),
-        _ => None,
-    })
+fn keys_that_are_paths(value: &Value) -> impl Iterator<Item = Literal<'_>> {
+    let keys = value.properties().into_iter().map(|it| Literal { text: it.name, value: it.key });
+    keys.filter(|key| is_relative(key.text))
 }

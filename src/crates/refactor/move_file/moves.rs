@@ -10,6 +10,7 @@ use regraft_js::project::module_stem;
 use regraft_js::symbols::companions::{companions_of, declarations_of};
 use regraft_js::symbols::files::language_as;
 use regraft_js::symbols::findings;
+use rustc_hash::FxHashSet;
 
 use super::Options;
 use crate::move_file::MoveError;
@@ -41,8 +42,13 @@ impl Moves {
         if moves.files.is_empty() {
             return Err(bad_move(options, "it holds no file that git would track"));
         }
+        let mut places = FxHashSet::default();
         for (from, to) in &moves.files {
             check_place(workspace, from, to)?;
+            // When `a.js` becomes `b.ts`, `__mocks__/a.js` and `__mocks__/a.ts` want the same place.
+            if !places.insert(to) {
+                return Err(bad_move(options, "two of its mocks would get the same name"));
+            }
         }
         Ok((moves, findings))
     }
