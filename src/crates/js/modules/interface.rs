@@ -8,8 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use swc_atoms::Atom;
 
 use super::facts::SiteKind;
-use super::{builtins, collect, scan_requires};
+use super::{builtins, collect};
 use crate::project::{Format, Manifest, Resolver, Rules, is_relative};
+use crate::recognize::scan::scan_requires;
 use crate::syntax::{Goal, Language, parse};
 
 #[derive(Debug)]

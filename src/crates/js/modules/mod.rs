@@ -13,7 +13,6 @@ mod interface;
 mod named;
 mod probe;
 mod scan;
-mod specifiers;
 
 pub use collect::{LOADERS, collect};
 pub use footprint::{Footprints, effects_of_loading};
@@ -21,7 +20,6 @@ pub use graph::{Graph, Module, ModuleId, ModuleIds, Problem, Target};
 pub use interface::{Interface, Interfaces, lex};
 pub use probe::loads_inertly;
 pub use scan::scan_requires;
-pub use specifiers::{Loader, Scanned, may_compute_a_load, scan_specifiers};
 
 // SWITCH: lead, recognize, mcp: import these from `project`.
 pub use crate::project::{

@@ -11,10 +11,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::companions::{companions_of, original_of};
 use super::index::{Index, RequestId};
-use super::paths::{Path, Start};
 use super::walk;
-use crate::modules::{Scanned, may_compute_a_load, scan_specifiers};
 use crate::project::{Project, Resolved, Rules, is_relative, module_stem};
+use crate::recognize::paths::{Path, Start};
+use crate::recognize::scan::{Scanned, may_compute_a_load, scan_specifiers};
 use crate::syntax::{Language, SyntaxError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -137,8 +137,8 @@ impl<'a> Files<'a> {
         let (script, requests) = (self.script(file), &self.index(file).requests);
         let targets =
             script.targets.get_or_init(|| requests.iter().map(|_| OnceLock::new()).collect());
-        let wanted = &requests[request.0 as usize];
-        targets[request.0 as usize].get_or_init(|| {
+        let wanted = &self.index(file)[request];
+        targets[request.index()].get_or_init(|| {
             self.project.resolve_source(&script.path, &wanted.specifier, wanted.rules)
         })
     }

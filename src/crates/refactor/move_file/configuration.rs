@@ -2,7 +2,6 @@
 
 use globset::GlobBuilder;
 use regraft_base::edit::{Code, Lines, Place, Position, RelPath, Unseen};
-use regraft_base::error::Result;
 use regraft_base::workspace::Kind;
 use regraft_js::config::{Config, Editor, Property, Refusal, Value};
 use regraft_js::project::is_relative;
@@ -12,7 +11,6 @@ use regraft_js::symbols::findings;
 use super::Update;
 use super::moves::Moves;
 use super::spelling::{Base, Ending, split_glob};
-use crate::verified::WouldBreak;
 
 /// What may stand before a path, as in `!lib/a.js` or `file:../a`.
 const MARKERS: [&str; 5] = ["!", "<rootDir>/", "${configDir}/", "file:", "link:"];

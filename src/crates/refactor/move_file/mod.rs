@@ -15,6 +15,7 @@ mod error;
 mod manifest;
 mod mentions;
 mod moves;
+mod path_site;
 mod paths;
 mod scripts;
 mod sites;

@@ -1,123 +1,33 @@
-//! Paths that start in a script's own folder, or at a constant that leads on from there.
+//! Finds the paths that start in a script's own folder, or at a constant that leads on from there.
 //!
 //! ```text
 //! path.join(__dirname, 'a', name)    __dirname + '/a'    new URL('./a', import.meta.url)
 //! ```
 
 use regraft_base::edit::Range;
-use regraft_js::symbols::paths::{Path, Start, argument_of, terms, url_argument};
+use regraft_js::recognize::paths::{Path, Start, argument_of, terms, url_argument};
 use regraft_js::syntax::expr::{callee_names, string_literal};
 use regraft_js::syntax::range;
 use swc_ecma_ast::*;
 use swc_ecma_visit::VisitWith;
 
+use super::path_site::{FixedPath, PathSite, Shape};
 use super::sites::Collector;
-use super::spelling::{escaped, split_glob};
-
-pub struct PathSite {
-    /// Relative to the folder. If it is not complete, only the folders that are known.
-    pub text: String,
-    pub is_complete: bool,
-    /// What a new path replaces.
-    pub range: Range,
-    /// The way to the folder that it starts in, if that is not the file's own.
-    pub origin: Option<String>,
-    shape: Shape,
-}
-
-/// A path that is known, and has no one piece of text to update.
-pub struct FixedPath {
-    pub path: Path,
-    pub range: Range,
-    /// No update of its parts makes up for a move of the file itself.
-    pub follows_the_file: bool,
-    /// The way to the folder as far as which it is updated.
-    pub updated_to: Option<String>,
-}
-
-enum Shape {
-    /// Part of one literal, which has to start with a dot.
-    Specifier,
-    /// Part of a URL or of a directive.
-    Reference,
-    /// Part of one literal that is joined to the folder.
-    Suffix,
-    /// All the literal arguments, from the end of the folder's own.
-    Arguments { pieces: Vec<Range> },
-}
-
-impl PathSite {
-    pub fn is_arguments(&self) -> bool {
-        matches!(self.shape, Shape::Arguments { .. })
-    }
-
-    /// The text for `way`, which starts with a dot.
-    pub fn spell(&self, way: &str, source: &str) -> String {
-        let plain = match way.strip_prefix('.').filter(|it| it.is_empty() || it.starts_with('/')) {
-            Some(rest) if !self.text.starts_with("./") => rest.trim_start_matches('/'),
-            _ => way,
-        };
-        let opener = source[..self.range.start as usize].chars().rfind(|it| "'\"`".contains(*it));
-        let is_dotted = self.text.starts_with('.') || plain.is_empty();
-        let text = match &self.shape {
-            Shape::Arguments { pieces } => return self.arguments(plain, pieces, opener, source),
-            // As a URL, `..` ends in a slash and a folder's name does not.
-            Shape::Reference if self.text.ends_with('.') && !way.ends_with('.') => {
-                &format!("{way}/")
-            }
-            Shape::Reference if is_dotted => way,
-            Shape::Specifier => way,
-            Shape::Reference | Shape::Suffix => plain,
-        };
-        escaped(text, opener.unwrap_or('\''))
-    }
-
-    fn arguments(
-        &self,
-        path: &str,
-        pieces: &[Range],
-        opener: Option<char>,
-        source: &str,
-    ) -> String {
-        let quote = pieces.first().and_then(|it| source[it.start as usize - 1..].chars().next());
-        let quote = quote.or(opener.filter(|it| *it != '`')).unwrap_or('\'');
-        let between = |end: u32, next: &Range| &source[end as usize..next.start as usize - 1];
-        let separator = pieces.first().map_or(", ", |first| between(self.range.start, first));
-        let texts: Vec<&str> = pieces.iter().map(|piece| piece.of(source)).collect();
-        let arguments = divide(path, &texts);
-        let arguments = arguments.iter().filter(|it| !it.is_empty());
-        arguments.map(|it| format!("{separator}{quote}{}{quote}", escaped(it, quote))).collect()
-    }
-}
-
-/// Cuts `path` into arguments as `old` were: by segment, or keeping those at the end that still fit.
-fn divide<'a>(path: &'a str, old: &[&'a str]) -> Vec<&'a str> {
-    if old.len() > 1 && old.iter().all(|piece| !piece.contains('/')) {
-        return path.split('/').collect();
-    }
-    let (mut head, mut tail) = (path, Vec::new());
-    for piece in old.iter().skip(1).rev() {
-        let rest = head.strip_suffix(piece.trim_start_matches("./").trim_start_matches('/'));
-        let Some(rest) = rest.and_then(|it| it.strip_suffix('/')) else { break };
-        head = rest;
-        tail.push(*piece);
-    }
-    tail.push(head);
-    tail.reverse();
-    tail
-}
+use super::spelling::split_glob;
 
 impl Collector<'_> {
+    /// `__dirname`, or another way to say it.
     pub(super) fn is_anchor(&self, expr: &Expr) -> bool {
         self.constants.is_own_folder(expr)
     }
 
+    /// An anchor, or a known path from one: `root` after `const root = join(__dirname, '..')`.
     fn is_origin(&self, expr: &Expr) -> bool {
         let path = self.constants.path(expr);
         path.start == Start::OwnFolder && path.specifier().is_some()
     }
 
-    /// Makes the last path start at `origin`, which is returned if it has a path of its own.
+    /// Makes the last path start at `origin`. Unless that is a bare anchor, returns it to be walked.
     fn start_at<'e>(&mut self, origin: &'e Expr) -> Option<&'e Expr> {
         if self.is_anchor(origin) {
             return None;
@@ -161,7 +71,9 @@ impl Collector<'_> {
         }
     }
 
-    /// The text that `expr` starts with, whether that is all of it, and its other parts.
+    /// The literal that `expr` starts with, whether that is all of it, and its other parts.
+    ///
+    /// For `'./a/' + name`, that is `./a/`, `false` and `name`.
     fn head<'e>(&self, expr: &'e Expr) -> Option<(Range, bool, Vec<&'e Expr>)> {
         let terms = terms(expr);
         let (range, others) = match terms[0] {
@@ -191,7 +103,7 @@ impl Collector<'_> {
         true
     }
 
-    /// Notes `expr` and walks what else it holds, if it is such a path.
+    /// If `expr` is a path from an origin, notes it, walks its other parts and returns true.
     pub(super) fn anchored_path(&mut self, expr: &Expr) -> bool {
         let known = self.sites.paths.len();
         let others = match expr {
@@ -215,7 +127,7 @@ impl Collector<'_> {
             && !site.is_complete
             && split_glob(&path.text).is_none()
         {
-            // The rest is in constants, which may have other uses.
+            // In `join(__dirname, 'lib', NAME)` the constant stays as it is, since it may have other uses.
             let updated_to =
                 Some(format!("{}/{}", site.origin.as_deref().unwrap_or("."), site.text));
             let range = range(expr);
@@ -230,6 +142,8 @@ impl Collector<'_> {
         others.is_some()
     }
 
+    /// `new URL('./a', import.meta.url)`. Like `interpolated`, `concatenated` and `joined`, it
+    /// returns the parts left to walk.
     fn url<'e>(&mut self, new: &'e NewExpr) -> Option<Vec<&'e Expr>> {
         let head = self.head(url_argument(new)?).filter(|(head, ..)| head.start < head.end);
         let Some((head, is_complete, others)) = head else {
@@ -242,19 +156,21 @@ impl Collector<'_> {
         Some(others)
     }
 
-    /// What follows the folder has to start with a slash.
+    /// The `'/a'` of `__dirname + '/a'`. Without its slash it would be no path below the folder.
     fn suffix(&mut self, literal: Range, is_complete: bool) -> Option<()> {
         literal.of(self.text).starts_with('/').then(|| {
             self.push(Range::new(literal.start + 1, literal.end), is_complete, Shape::Suffix);
         })
     }
 
+    /// `` `${__dirname}/a` ``
     fn interpolated<'e>(&mut self, template: &'e Tpl) -> Option<Vec<&'e Expr>> {
         let (origin, others) = template.exprs.split_first().filter(|it| self.is_origin(it.0))?;
         self.suffix(range(&template.quasis[1]), others.is_empty())?;
         Some(others.iter().map(|it| &**it).chain(self.start_at(origin)).collect())
     }
 
+    /// `__dirname + '/a'`
     fn concatenated<'e>(&mut self, sum: &'e Expr) -> Vec<&'e Expr> {
         let mut terms = terms(sum);
         let anchor = terms.iter().position(|term| self.is_origin(term));
@@ -268,6 +184,7 @@ impl Collector<'_> {
         terms
     }
 
+    /// `path.join(__dirname, 'a')` or `path.resolve(__dirname, 'a')`
     fn joined<'e>(&mut self, call: &'e CallExpr) -> Option<Vec<&'e Expr>> {
         let (object, name) = callee_names(call.callee.as_expr()?);
         if !matches!(name, "join" | "resolve") || matches!(object, "Promise" | "require") {

@@ -6,14 +6,14 @@ use regraft_base::edit::{Finding, Range, RelPath, Unseen};
 use regraft_base::error::Result;
 use regraft_base::workspace::Kind;
 use regraft_js::project::{Format, module_stem};
+use regraft_js::recognize::paths::Start;
 use regraft_js::symbols::blind_spots::import_name;
 use regraft_js::symbols::files::{FileId, find_word};
 use regraft_js::symbols::findings;
-use regraft_js::symbols::paths::Start;
 use regraft_js::syntax::Language;
 use rustc_hash::FxHashSet;
 
-use super::paths::{FixedPath, PathSite};
+use super::path_site::{FixedPath, PathSite};
 use super::sites::{Sites, collect};
 use super::spelling::{Base, Ending};
 use super::{Trees, Update};

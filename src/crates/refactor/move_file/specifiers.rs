@@ -8,11 +8,11 @@ use regraft_base::workspace::Kind;
 use regraft_js::project::{
     Format, Project, Resolved, Rules, is_relative, module_stem, package_name, substitute,
 };
+use regraft_js::recognize::imports::Specifier;
 use regraft_js::symbols::blind_spots::{import_name, unresolved};
 use regraft_js::symbols::files::FileId;
 use regraft_js::symbols::findings;
 
-use super::sites::Specifier;
 use super::spelling::{Base, Ending, escaped};
 use super::{Trees, Update};
 use crate::move_file::MoveError;

@@ -79,7 +79,7 @@ impl Rename<'_> {
                     continue;
                 }
                 if let Object::Missing(file, request) = linker.object(at.file, object) {
-                    let request = &linker.files.index(file).requests[request.0 as usize];
+                    let request = &linker.files.index(file)[request];
                     findings.extend(unresolved(
                         &linker.files,
                         file,
