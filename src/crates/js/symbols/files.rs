@@ -40,9 +40,7 @@ struct Script {
 
 pub struct Files<'a> {
     pub workspace: &'a Workspace,
-    pub project: Arc<Project>,
-    // SWITCH: recognize: use `project`.
-    pub resolver: Arc<Project>,
+    pub project: Project,
     /// Sorted by path.
     scripts: Vec<Script>,
     ids: FxHashMap<&'a RelPath, FileId>,
@@ -71,8 +69,7 @@ impl<'a> Files<'a> {
             let (index, scan, family, targets) = Default::default();
             scripts.push(Script { path: path.clone(), language, index, scan, family, targets });
         }
-        let project = Arc::new(Project::of(workspace));
-        Self { workspace, resolver: project.clone(), project, scripts, ids }
+        Self { workspace, project: Project::of(workspace), scripts, ids }
     }
 
     fn script(&self, file: FileId) -> &Script {
@@ -120,6 +117,7 @@ impl<'a> Files<'a> {
     }
 
     /// Empty if the file cannot be read or parsed.
+    #[expect(clippy::should_implement_trait, reason = "it is named for the type `Index`")]
     pub fn index(&self, file: FileId) -> &Index {
         static EMPTY: OnceLock<Index> = OnceLock::new();
         let index = self.parsed(file).and_then(|parsed| parsed.as_ref().ok());

@@ -119,7 +119,8 @@ impl Configuration<'_> {
     /// With no entry named, a package is its `index.js`.
     fn keep_default_entry(&mut self, root: &Value) {
         let is_private = root.get("private").as_bool() == Some(true);
-        let is_loaded = !root.get("name").is_absent() && !(is_private && self.base.old.is_root());
+        let is_application = is_private && self.base.old.is_root();
+        let is_loaded = !root.get("name").is_absent() && !is_application;
         if let Some(moved) = self.moves.files.get(&self.base.old.child("index.js"))
             && let Some(main) = moved.below(&self.base.new).filter(|main| *main != "index.js")
             && is_loaded
