@@ -11,4 +11,5 @@ pub mod recognize;
 pub mod search;
 pub mod symbols;
 pub mod syntax;
+pub mod tools;
 pub mod verify;

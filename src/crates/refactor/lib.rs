@@ -3,6 +3,7 @@
 //! Must never know: MCP, jobs, async, writing.
 
 pub mod esm;
+pub mod findings;
 pub mod move_file;
 pub mod rename;
 pub mod replace_text;

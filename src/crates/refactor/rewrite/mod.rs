@@ -52,6 +52,7 @@ use regraft_js::search::{self, Query, Scan};
 use serde::{Deserialize, Serialize};
 
 pub use self::error::RewriteError;
+pub(crate) use self::findings::ALL as CODES;
 use self::template::Replacement;
 use super::unmasking::refuse_copied_mask;
 use super::verified::vet;

@@ -1,4 +1,9 @@
 //! What is done with each module's exports, by its importers and by theirs.
+//!
+//! ```js
+//! const { parse } = require('./a');   // wants the name `parse`
+//! register(require('./b'));           // needs the object, and may change it
+//! ```
 
 use std::cell::LazyCell;
 
@@ -10,11 +15,14 @@ use swc_atoms::Atom;
 
 use super::Plan;
 use super::loads::Load;
+use crate::esm::constraints::Constraint;
 
 /// What the users of a module need from it.
 #[derive(Clone, Default)]
 pub struct Demand {
+    /// The exports as one value: `use(require('./a'))`.
     pub object: bool,
+    /// The object goes where it could be changed.
     pub changed: bool,
     /// Some file is seen to change it, and does not just have the chance.
     pub written: bool,
@@ -30,8 +38,11 @@ pub struct Demand {
     pub imported_names: Vec<Atom>,
     /// Every name that `import` could see before has to stay.
     pub all_names: bool,
+    /// It is loaded by `await import()`, which would call an export named `then`.
     pub awaited: bool,
+    /// The functions whose `.name` is read.
     pub anonymous: Vec<Atom>,
+    /// The functions that are called with no `this`.
     pub called_plainly: Vec<Atom>,
 }
 
@@ -50,7 +61,7 @@ impl Demand {
         self.called_plainly.extend_from_slice(&passed.called_plainly);
     }
 
-    /// Or each link of a chain would carry the uses of all before it.
+    /// Keeps a long chain of forwarding modules from piling up the same names.
     pub fn without_repeats(mut self) -> Self {
         for names in [
             &mut self.read_names,
@@ -67,7 +78,8 @@ impl Demand {
 }
 
 impl Plan<'_> {
-    /// Unless it `is_own`, the part that a forwarding module passes on to its target.
+    /// The demand on a module or, without `is_own`, the part of it that
+    /// `module.exports = require('./next')` passes on to its target.
     pub(super) fn gather(
         &self,
         id: ModuleId,
@@ -76,20 +88,18 @@ impl Plan<'_> {
         passed_on: &FxHashMap<ModuleId, Demand>,
     ) -> Demand {
         let mut demand = Demand::default();
-        let (module, role) = (self.graph.module(id), self.survey.role(id));
+        let module = self.graph.module(id);
         let has_exports = !module.facts.exports.references.is_empty()
             || module.facts.exports.assignment.is_some();
-        let is_open = role.public && (has_exports || role.is_entry);
-        let is_required =
-            has_exports && (role.required_blindly || (is_open && !self.survey.esm_only));
+        let is_open =
+            self.has(id, Constraint::Public) && (has_exports || self.has(id, Constraint::Entry));
+        let is_required = has_exports
+            && (self.has(id, Constraint::RequiredUnseen) || (is_open && !self.survey.esm_only));
         demand.object |= is_open || is_required;
-        demand.all_names |= is_open || role.required_blindly;
+        demand.all_names |= is_open || self.has(id, Constraint::RequiredUnseen);
         demand.required |= is_required && is_own;
-        if role.mocked
-            || (self.survey.role(id).runs_under_jest
-                && module.path.parent().file_name() == "__mocks__")
-        {
-            self.gather_mocks(id, &mut demand);
+        if self.has(id, Constraint::OneObject) {
+            (demand.object, demand.changed) = (true, true);
         }
         let is_whole = |&&(from, site): &&(ModuleId, SiteId)| {
             let site = self.graph.module(from).site(site).0;
@@ -144,22 +154,6 @@ impl Plan<'_> {
             }
         }
         demand
-    }
-
-    /// Unless every factory gives all the names that are read, the mock has to be one object.
-    fn gather_mocks(&self, id: ModuleId, demand: &mut Demand) {
-        let module = self.graph.module(id);
-        let sites =
-            || module.referrers.iter().map(|(from, site)| self.graph.module(*from).site(*site).0);
-        let is_covered = |keys: &[Atom]| {
-            sites().all(|site| site.usage.names.iter().all(|name| keys.contains(name)))
-        };
-        let has_gaps = sites().any(|site| {
-            matches!(&site.kind, SiteKind::Mock(call) if call.factory.as_ref().is_some_and(|factory| !factory.keys.as_deref().is_some_and(is_covered)))
-        });
-        if has_gaps || !self.survey.role(id).mocked || self.survey.manual_mock(id).is_some() {
-            (demand.object, demand.changed) = (true, true);
-        }
     }
 }
 

@@ -2,19 +2,37 @@
 //!
 //! Each folder has a format. A file that needs the other one is renamed to `.cjs` or `.mjs`, or its
 //! folder gets a `package.json` of its own. Where neither is allowed, a file that would convert stays.
+//!
+//! ```text
+//! package.json          "type": "module"
+//! .eslintrc.cjs         one file that stays is renamed
+//! legacy/package.json   "type": "commonjs", for several
+//! ```
 
 use std::collections::BTreeMap;
 
 use oxc_index::IndexVec;
 use rayon::prelude::*;
-use regraft_base::edit::RelPath;
-use regraft_js::modules::{Format, Module, ModuleId, PackageId, package_name};
+use regraft_base::edit::{Code, Level, RelPath};
+use regraft_js::modules::{Module, ModuleId};
+use regraft_js::project::{Format, PackageId, package_name};
 use regraft_js::syntax::Language;
 use rustc_hash::FxHashMap;
 
 use super::{Fate, Plan};
-use crate::esm::findings::{Code, Remark};
+use crate::esm::constraints::Constraint;
+use crate::esm::findings::Remark;
 
+pub const PATH_IN_USE: Code = Code {
+    name: "path-in-use",
+    level: Level::Left,
+    meaning: "Its folder has to stay CommonJS for the sake of another file, which the reason \
+              names, and it cannot be renamed to `.mjs`. Dealing with that one file frees them all",
+    next_step: "Deal with the file that keeps this folder CommonJS, or move it to a folder of its \
+                own.",
+};
+
+// What each choice costs. The layout with the lowest sum wins.
 const RENAME: u64 = 10;
 const NEW_MANIFEST: u64 = 25;
 /// A package is meant to end with `"type": "module"`, at the price of some renames.
@@ -58,7 +76,7 @@ impl Plan<'_> {
             let folder = &folders[path];
             let costs = FORMATS.map(|outer| choose(folder, outer).1);
             let (converts_any, refuses) = (folder.converts_any, folder.refuses_manifest);
-            let blocker = folder.blocker.clone().filter(|_| costs[1] >= FORBIDDEN);
+            let blocker = if costs[1] >= FORBIDDEN { folder.blocker.clone() } else { None };
             let parent = folders.entry(path.parent()).or_default();
             parent.costs = [0, 1].map(|format| parent.costs[format].saturating_add(costs[format]));
             parent.converts_any |= converts_any;
@@ -113,7 +131,7 @@ impl Plan<'_> {
                     .unwrap_or_else(|| "a package.json there would change more than that".into());
                 self.keep(id, || {
                     Remark::new(
-                        Code::PathInUse,
+                        &PATH_IN_USE,
                         0,
                         format!(
                             "It cannot be renamed, and its folder has to stay CommonJS: {why}."
@@ -121,11 +139,10 @@ impl Plan<'_> {
                     )
                 });
             }
-            layout.paths.push(
-                wanted
-                    .filter(|_| self.can_rename(id))
-                    .map_or(module.path.clone(), |wanted| renamed(&module.path, wanted)),
-            );
+            layout.paths.push(match wanted {
+                Some(wanted) if self.can_rename(id) => renamed(&module.path, wanted),
+                _ => module.path.clone(),
+            });
         }
         self.place_type_files(&mut layout, |path| formats[path.folder()]);
         self.layout = layout;
@@ -155,17 +172,17 @@ impl Plan<'_> {
                 }
                 None => {}
             }
-            folder.converts_any |= self.converts(id) && !self.survey.role(id).indifferent;
+            folder.converts_any |= self.converts(id) && !self.has(id, Constraint::AnyFormat);
             if uses_scope {
                 folder.refuses_manifest = [true; 2];
             }
             // A compiler's output is not under the new manifest, and bundlers take "commonjs" at its word.
-            if module.is_compiled() && !self.survey.role(id).indifferent {
+            if module.is_compiled() && !self.has(id, Constraint::AnyFormat) {
                 folder.refuses_manifest[1] = true;
-                folder.refuses_manifest[0] |= !self.survey.role(id).frozen;
+                folder.refuses_manifest[0] |= !self.has(id, Constraint::KeepText);
             }
         }
-        for (path, why) in &self.survey.commonjs_folders {
+        for (path, why) in &self.constraints.commonjs_folders {
             let exists = |path: &RelPath| {
                 graph.workspace().kind(path.as_str()) == Some(regraft_base::workspace::Kind::Folder)
             };
@@ -184,7 +201,7 @@ impl Plan<'_> {
         }
         for (path, folder) in &mut folders {
             folder.minds_new_file =
-                !self.survey.is_selected(path) || self.survey.listed_folders.contains(path);
+                !self.survey.is_selected(path) || self.constraints.listed_folders.contains(path);
         }
         folders
     }
@@ -193,7 +210,7 @@ impl Plan<'_> {
     fn wanted_format(&self, id: ModuleId) -> Option<Format> {
         let is_fixed = Format::fixed_by(self.graph.module(id).path.extension()).is_some();
         let format = if self.ends_as_esm(id) { Format::Module } else { Format::CommonJs };
-        (!is_fixed && !self.survey.role(id).indifferent).then_some(format)
+        (!is_fixed && !self.has(id, Constraint::AnyFormat)).then_some(format)
     }
 
     fn can_rename(&self, id: ModuleId) -> bool {
@@ -204,7 +221,7 @@ impl Plan<'_> {
             || module.language == Language::Flow
             || (module.problem.is_some() && module.text.content.lines().any(may_import_or_export))
             || (module.is_compiled() && (self.converts(id) || !module.language.is_typescript()));
-        !self.survey.role(id).pinned
+        !self.has(id, Constraint::KeepPath)
             && matches!(self.fates[id], Fate::Converts | Fate::Stays(_))
             && !is_left_to_tools
             && !self.wanted_format(id).is_some_and(is_taken)
@@ -212,9 +229,9 @@ impl Plan<'_> {
 
     /// Declarations take the format of the code that they describe, and type tests that of their folder.
     fn place_type_files(&mut self, layout: &mut Layout, format_at: impl Fn(&RelPath) -> Format) {
-        let graph = self.graph;
+        let constraints = self.constraints;
         for (id, module) in
-            graph.modules.iter_enumerated().filter(|(id, _)| self.survey.role(*id).indifferent)
+            self.survey.modules().filter(|(id, _)| constraints.has(*id, Constraint::AnyFormat))
         {
             let described = self.described_by(id);
             let format = match described {
@@ -231,7 +248,7 @@ impl Plan<'_> {
             if format != format_at(&module.path)
                 && module.path.extension() == "ts"
                 && matches!(self.fates[id], Fate::Converts | Fate::Stays(_))
-                && !self.survey.role(id).frozen
+                && !self.has(id, Constraint::KeepText)
             {
                 layout.paths[id] = renamed(&module.path, format);
             }
@@ -250,14 +267,14 @@ impl Plan<'_> {
         });
         let entry = || {
             graph.inside(&package.folder).find(|id| {
-                self.survey.role(*id).is_entry
+                self.has(*id, Constraint::Entry)
                     && graph.module(*id).package == module.package
                     && graph.module(*id).language == Language::JavaScript
             })
         };
         graph
             .id_of(&RelPath::new(&format!("{stem}.js"))?)
-            .or_else(|| is_entry.then(entry).flatten())
+            .or_else(|| if is_entry { entry() } else { None })
     }
 }
 

@@ -1,16 +1,61 @@
 //! Whether `import` can give a site the value that `require` gave it, and by which specifier.
+//!
+//! ```js
+//! require('lodash/fp');       // import fp from 'lodash/fp.js';
+//! require('./addon.node');    // only `require` can load it
+//! ```
 
 use std::sync::Arc;
 
-use regraft_js::modules::facts::{Runtime, Site, Usage};
-use regraft_js::modules::{
-    Format, Interface, Module, ModuleId, Resolved, Rules, Target, is_relative, package_name,
-};
+use regraft_base::edit::{Code, Level};
+use regraft_js::modules::facts::{Runtime, Site, SiteId, Usage};
+use regraft_js::modules::{Interface, Module, ModuleId, Target};
+use regraft_js::project::{Format, Resolved, Rules, is_relative, package_name};
 
 use super::Plan;
-use crate::esm::findings::{Code, Remark};
-use crate::esm::survey::crosses_symlink;
+use crate::esm::constraints::{Constraint, SiteConstraint};
+use crate::esm::findings::Remark;
 use crate::esm::target::Feature;
+
+pub const COMPUTED_REQUIRE: Code = Code {
+    name: "computed-require",
+    level: Level::Left,
+    meaning: "The specifier is computed, or `require` is used as a value",
+    next_step: "Use await import() if the code can wait, or import each candidate and pick one.",
+};
+
+pub const NEEDS_REQUIRE: Code = Code {
+    name: "needs-require",
+    level: Level::Left,
+    meaning: "`import` cannot give the same value: a native addon, a `require`-only export, a \
+              reader of `module.parent`, JSON on an old Node",
+    next_step: "Nothing, unless the target gains an ES module form.",
+};
+
+pub const DUAL_PACKAGE: Code = Code {
+    name: "dual-package",
+    level: Level::Left,
+    meaning: "The package has a separate ES module entry, which may lack what is used or would be \
+              a second copy of its state",
+    next_step: "Check the package's ES module entry, and import from it if it has what is used here.",
+};
+
+pub const NOT_INSTALLED: Code = Code {
+    name: "not-installed",
+    level: Level::Review,
+    meaning: "The package is not in `node_modules`, so its exports are not known. Install the \
+              dependencies and migrate again before you apply a patch: a later run does not \
+              revisit files that are ES modules by then",
+    next_step: "Install the dependencies, then migrate again in place of applying this patch.",
+};
+
+pub const UNRESOLVED: Code = Code {
+    name: "unresolved",
+    level: Level::Review,
+    meaning: "A relative path or `#import` leads nowhere, or a package is neither installed nor \
+              declared",
+    next_step: "Check that the path is right, or build the file before migrating.",
+};
 
 #[derive(Clone, Debug)]
 pub struct Link {
@@ -34,8 +79,8 @@ pub enum Provider {
     Own(ModuleId),
     Builtin(String),
     Json,
-    /// Jest makes up this module, with any of its globals as a name.
-    JestGlobals,
+    /// A tool answers the specifier itself, with any name that is asked for.
+    MadeUp,
     /// The value is the default export, and the names are those that Node's lexer finds.
     CommonJs(Arc<Interface>),
     /// The value is the namespace.
@@ -45,15 +90,20 @@ pub enum Provider {
 }
 
 impl Plan<'_> {
-    pub(super) fn link(&self, id: ModuleId, site: &Site, target: &Target) -> Result<Link, Remark> {
+    pub(super) fn link(
+        &self,
+        id: ModuleId,
+        site_id: SiteId,
+        target: &Target,
+    ) -> Result<Link, Remark> {
         let module = self.graph.module(id);
+        let site = &module.facts.sites[site_id];
         let refuse = |code, reason: String| Err(Remark::new(code, site.range.start, reason));
         let Some(specifier) = site.specifier.fixed() else {
-            return refuse(Code::ComputedRequire, "The specifier is computed.".into());
+            return refuse(&COMPUTED_REQUIRE, "The specifier is computed.".into());
         };
         let as_written = |provider| Ok(Link::new(Some(specifier.to_owned()), provider));
-        let is_mocked = self.survey.role(id).runs_under_jest
-            && self.survey.mocked_packages.iter().any(|mocked| mocked.is_same(target));
+        let mock = self.constraints.on_site(id, site_id, SiteConstraint::MockedForRequire);
         let is_json = match target {
             Target::Asset(path) => path.extension() == "json",
             Target::Foreign(file) => file.is_json(),
@@ -69,27 +119,25 @@ impl Plan<'_> {
         };
         match target {
             Target::Foreign(_) | Target::Missing if !is_json && is_output() => refuse(
-                Code::NeedsRequire,
+                &NEEDS_REQUIRE,
                 "It loads tsc's output, whose exports are only known once that is built again."
                     .into(),
             ),
-            Target::Builtin(_) | Target::Asset(_) if is_mocked => refuse(
-                Code::JestMock,
-                format!("A Jest mock of {specifier:?} only applies to `require`."),
-            ),
-            _ if specifier == "@jest/globals" => as_written(Provider::JestGlobals),
+            Target::Builtin(_) | Target::Asset(_) if let Some(mock) = mock => Err(mock.clone()),
+            _ if self.constraints.made_up_modules.contains(&specifier) => {
+                as_written(Provider::MadeUp)
+            }
             Target::Builtin(name) => as_written(Provider::Builtin(name.clone())),
-            _ if is_json && !self.survey.target.has(Feature::ImportAttributes) => refuse(
-                Code::NeedsRequire,
-                format!("Node {} cannot import JSON.", self.survey.target),
-            ),
+            _ if is_json && !self.survey.target.has(Feature::ImportAttributes) => {
+                refuse(&NEEDS_REQUIRE, format!("Node {} cannot import JSON.", self.survey.target))
+            }
             Target::Asset(path) if is_json => {
                 Ok(Link::new(self.own_specifier(module, site, path)?, Provider::Json))
             }
             Target::Module(target) => {
                 if let Some(why) = self.why_require_only(*target, site) {
                     return refuse(
-                        Code::NeedsRequire,
+                        &NEEDS_REQUIRE,
                         format!("{} {why}.", self.graph.module(*target).path),
                     );
                 }
@@ -99,14 +147,14 @@ impl Plan<'_> {
                 ))
             }
             Target::Foreign(file) if file.reads_parent => refuse(
-                Code::NeedsRequire,
+                &NEEDS_REQUIRE,
                 format!("{specifier:?} reads `module.parent`, which only `require` sets."),
             ),
             Target::Foreign(file) if file.format.is_some() || is_json => {
-                self.foreign_link(module, site, specifier, file, is_mocked)
+                self.foreign_link(module, site, specifier, file, mock.is_some())
             }
             Target::Asset(_) | Target::Foreign(_) => {
-                refuse(Code::NeedsRequire, format!("Only `require` can load {specifier:?}."))
+                refuse(&NEEDS_REQUIRE, format!("Only `require` can load {specifier:?}."))
             }
             Target::Missing | Target::Computed => {
                 let package = package_name(specifier);
@@ -115,17 +163,17 @@ impl Plan<'_> {
                     .packages_above(&module.path)
                     .any(|id| self.graph.package(id).manifest.depends_on(package).is_some());
                 if is_relative(specifier) || specifier.starts_with(['/', '#']) {
-                    refuse(Code::Unresolved, format!("{specifier:?} does not resolve."))
+                    refuse(&UNRESOLVED, format!("{specifier:?} does not resolve."))
                 } else if site.in_try && !is_declared && package == specifier {
                     as_written(Provider::Default)
                 } else if !is_declared {
                     refuse(
-                        Code::Unresolved,
+                        &UNRESOLVED,
                         format!("{package:?} is neither installed nor a declared dependency."),
                     )
                 } else {
                     refuse(
-                        Code::NotInstalled,
+                        &NOT_INSTALLED,
                         format!(
                             "{package:?} is not installed, so what `import` would give is not known."
                         ),
@@ -146,7 +194,7 @@ impl Plan<'_> {
             module.format == Format::Module || (module.is_compiled() && self.converts(target));
         let declares =
             |name: &str| module.facts.exports.declared.iter().any(|declared| declared == name);
-        if self.survey.role(target).require_only {
+        if self.has(target, Constraint::RequireOnly) {
             Some("may give another value each time, or under a hook, and only `require` asks again")
         } else if tests_parent && !self.converts(target) {
             Some("would take itself for the entry point under `import`")
@@ -170,7 +218,7 @@ impl Plan<'_> {
         path: &regraft_base::edit::RelPath,
     ) -> Result<Option<String>, Remark> {
         let specifier = site.specifier.fixed().unwrap_or_default();
-        if is_relative(specifier) && !crosses_symlink(self.graph, module, specifier) {
+        if is_relative(specifier) && !self.survey.crosses_symlink(module, specifier) {
             return Ok(None);
         }
         let absolute = self.graph.resolver.view().absolute(path.as_str());
@@ -186,7 +234,7 @@ impl Plan<'_> {
             None if is_compiled_package => Ok(Some(specifier.to_owned())),
             None if self.graph.owner_of(path) == module.package => Ok(None),
             None => Err(Remark::new(
-                Code::NeedsRequire,
+                &NEEDS_REQUIRE,
                 site.range.start,
                 format!("`import` does not find the same file for {specifier:?}."),
             )),
@@ -234,7 +282,7 @@ impl Plan<'_> {
                     }
                     _ => {
                         return refuse(
-                            Code::NeedsRequire,
+                            &NEEDS_REQUIRE,
                             format!("{specifier:?} gives `require` something else than `import`."),
                         );
                     }
@@ -243,10 +291,7 @@ impl Plan<'_> {
             return Ok(Link::new(Some(same), provider));
         }
         let Some(other) = as_written.map(|path| self.graph.interfaces.of(&path, resolver)) else {
-            return refuse(
-                Code::NeedsRequire,
-                format!("{specifier:?} is only exported to `require`."),
-            );
+            return refuse(&NEEDS_REQUIRE, format!("{specifier:?} is only exported to `require`."));
         };
         let names = other.names(resolver);
         let usage = &site.usage;
@@ -259,22 +304,22 @@ impl Plan<'_> {
             && file.replaces_exports;
         let target = Target::Foreign(file.clone());
         let is_shared = self.required_duals.iter().any(|required| required.is_same(&target))
-            || self.survey.required_by_dependencies.contains(specifier);
+            || self.constraints.required_by_dependencies.contains(specifier);
         let provider = if other.format != Some(Format::Module) || is_mocked {
             return refuse(
-                Code::DualPackage,
+                &DUAL_PACKAGE,
                 format!("`import` would load another file of {specifier:?}."),
             );
         } else if site.import().is_some() {
             Provider::Namespace(other)
         } else if is_shared && !is_wrapper {
             return refuse(
-                Code::DualPackage,
+                &DUAL_PACKAGE,
                 format!(
                     "Other code still requires {specifier:?}, and `import` would load a second copy."
                 ),
             );
-        } else if has_names && !self.survey.is_patched(&target) {
+        } else if has_names && !self.constraints.is_patched(&target) {
             Provider::Namespace(other)
         } else if names.has("default")
             && (is_only_called || (is_wrapper && !file.names(resolver).has("__esModule")))
@@ -282,7 +327,7 @@ impl Plan<'_> {
             Provider::Default
         } else {
             return refuse(
-                Code::DualPackage,
+                &DUAL_PACKAGE,
                 format!("The ES module entry of {specifier:?} may not have all that is used here."),
             );
         };

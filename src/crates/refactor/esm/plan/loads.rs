@@ -7,15 +7,32 @@
 //! ```
 
 use oxc_index::{IndexVec, index_vec};
+use regraft_base::edit::{Code, Level};
 use regraft_js::modules::facts::{Form, LOAD, Site, SiteId, SiteKind};
 use regraft_js::modules::{Module, ModuleId, Target};
 use regraft_js::syntax::Language;
 
 use super::Plan;
-use super::links::{Link, Provider};
+use super::links::{Link, NEEDS_REQUIRE, Provider};
 use super::order::Timeline;
-use crate::esm::findings::{Code, Remark};
+use crate::esm::constraints::{Constraint, SiteConstraint};
+use crate::esm::findings::Remark;
 use crate::esm::target::Feature;
+
+pub const LAZY_REQUIRE: Code = Code {
+    name: "lazy-require",
+    level: Level::Left,
+    meaning: "It may not run, and loading its target has effects, may fail, or closes a cycle",
+    next_step: "Import it at the top if loading it early is fine, or use await import().",
+};
+
+pub const LOAD_ORDER: Code = Code {
+    name: "load-order",
+    level: Level::Left,
+    meaning: "It would run before code that it may depend on or affect. The reason names the line \
+              and what they share",
+    next_step: "Move the code that must run first into a module, and import that first.",
+};
 
 #[derive(Clone, Debug)]
 pub enum Load {
@@ -51,9 +68,9 @@ impl Plan<'_> {
                 module.sites().filter(|(_, site, _)| (site.routine != LOAD) == lazy)
             {
                 let load = match &site.kind {
-                    SiteKind::Require => self.decide_require(id, site, target, &mut timeline),
+                    SiteKind::Require => self.decide_require(id, index, &mut timeline),
                     SiteKind::Import(_) | SiteKind::ImportEquals(_) => {
-                        self.decide_import(id, site, target, &mut timeline)
+                        self.decide_import(id, index, &mut timeline)
                     }
                     SiteKind::DynamicImport => self.decide_dynamic_import(id, site),
                     _ => Load::AsIs,
@@ -63,7 +80,8 @@ impl Plan<'_> {
                 }
                 loads[index] = match load {
                     Load::Bridged(remark) if is_bundled(module) => Load::Impossible(Remark {
-                        reason: format!("{} A bundler has no `createRequire`.", remark.reason),
+                        reason: format!("{} A bundler has no `createRequire`.", remark.reason)
+                            .into(),
                         ..remark
                     }),
                     load => load,
@@ -73,51 +91,44 @@ impl Plan<'_> {
         loads
     }
 
-    fn decide_require(
-        &self,
-        id: ModuleId,
-        site: &Site,
-        target: &Target,
-        timeline: &mut Timeline<'_>,
-    ) -> Load {
+    fn decide_require(&self, id: ModuleId, site_id: SiteId, timeline: &mut Timeline<'_>) -> Load {
         let module = self.graph.module(id);
-        let bridge =
-            |code, reason: &str| Load::Bridged(Remark::new(code, site.range.start, reason));
-        let link = match self.link(id, site, target) {
+        let (site, target) = module.site(site_id);
+        let remark = |code, reason: &str| Remark::new(code, site.range.start, reason);
+        let link = match self.link(id, site_id, target) {
             Ok(link) => link,
             Err(remark) => return Load::Bridged(remark),
         };
         if module.language.is_typescript()
             && !matches!(link.provider, Provider::Builtin(_) | Provider::Own(_))
         {
-            return bridge(
-                Code::NeedsRequire,
-                "It has the type `any`, where an import would need declarations.",
-            );
+            let reason = "It has the type `any`, where an import would need declarations.";
+            return Load::Bridged(remark(&NEEDS_REQUIRE, reason));
         }
         let is_certain = site.routine == LOAD && !site.conditional;
-        let obstacle = if timeline.has_mocks && self.waits_for_mocks(id, target) {
-            if site.routine == LOAD && site.can_await {
-                return Load::Awaited(link);
-            }
-            Some((Code::JestMock, "It has to load after the mocks are set.".to_owned()))
-        } else if is_certain {
-            timeline.obstacle(site, target).map(|reason| (Code::LoadOrder, reason))
-        } else {
-            let has_purpose = site.usage.is_used()
-                || matches!(site.form, Form::Declarator { .. } | Form::Statement(_));
-            let reason = if site.routine == LOAD {
-                "It may not run, and loading has effects or may fail."
+        let obstacle =
+            if let Some(why) = self.constraints.on_site(id, site_id, SiteConstraint::InPlace) {
+                if site.routine == LOAD && site.can_await {
+                    return Load::Awaited(link);
+                }
+                Some(why.clone())
+            } else if is_certain {
+                timeline.obstacle(site, target).map(|reason| remark(&LOAD_ORDER, &reason))
             } else {
-                "It runs on demand, and loading has effects or may fail."
+                let has_purpose = site.usage.is_used()
+                    || matches!(site.form, Form::Declarator { .. } | Form::Statement(_));
+                let reason = if site.routine == LOAD {
+                    "It may not run, and loading has effects or may fail."
+                } else {
+                    "It runs on demand, and loading has effects or may fail."
+                };
+                (!has_purpose || !timeline.can_load_early(site, target))
+                    .then(|| remark(&LAZY_REQUIRE, reason))
             };
-            (!has_purpose || !timeline.can_load_early(site, target))
-                .then(|| (Code::LazyRequire, reason.to_owned()))
-        };
         match obstacle {
             None => Load::Static(link),
             Some(_) if self.can_await(id, site, target, timeline) => Load::Awaited(link),
-            Some((code, reason)) => bridge(code, &reason),
+            Some(why) => Load::Bridged(why),
         }
     }
 
@@ -128,14 +139,16 @@ impl Plan<'_> {
         target: &Target,
         timeline: &mut Timeline<'_>,
     ) -> bool {
-        let (module, role) = (self.graph.module(id), self.survey.role(id));
+        let module = self.graph.module(id);
         // `import()` fails with other codes than `require` does.
         let tells_errors_apart = site.in_try && module.facts.traits.checks_not_found_code;
         // Importers would have to wait too, and a test runner may start without the rest of the file.
-        let has_runner = role.is_test
-            && (self.survey.toolchain(id).has_test_runner || module.facts.traits.registers_tests);
-        let is_program =
-            module.referrers.is_empty() && !(role.public || role.required_blindly || has_runner);
+        let has_runner = self.survey.is_test(id)
+            && (self.survey.toolchain(id).may_require_tests || module.facts.traits.registers_tests);
+        let is_program = module.referrers.is_empty()
+            && !(self.has(id, Constraint::Public)
+                || self.has(id, Constraint::RequiredUnseen)
+                || has_runner);
         let may_wait = if site.routine == LOAD {
             self.survey.target.has(Feature::TopLevelAwait)
         } else {
@@ -151,23 +164,6 @@ impl Plan<'_> {
             && !exports_then
             && !is_bundled(module)
             && !timeline.has_pending_work(site, target)
-    }
-
-    /// In a Jest test, a static import would load before the mocks are there.
-    fn waits_for_mocks(&self, id: ModuleId, target: &Target) -> bool {
-        let module = self.graph.module(id);
-        let mut mocks = module.sites().filter(|(_, site, _)| matches!(&site.kind, SiteKind::Mock(call) if !call.method.starts_with("require")));
-        match target {
-            Target::Builtin(_) | Target::Asset(_) => {
-                mocks.any(|(.., mocked)| mocked.is_same(target))
-            }
-            Target::Foreign(file)
-                if file.path.components().any(|part| part.as_os_str() == "@jest") =>
-            {
-                false
-            }
-            _ => mocks.next().is_some(),
-        }
     }
 }
 

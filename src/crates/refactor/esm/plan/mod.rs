@@ -1,12 +1,13 @@
 //! The decisions: which files convert, how each site loads, what each module exports, and where
 //! everything ends up.
 //!
+//! The planner knows the constraints, and no rule by name.
 //! A decision only ever moves a file down to staying CommonJS, so repeating them reaches a fixed point.
 
 mod chains;
-mod compiled;
-mod cycles;
+pub mod cycles;
 mod demand;
+mod imports;
 pub mod layout;
 pub mod links;
 pub mod loads;
@@ -21,8 +22,9 @@ use oxc_index::IndexVec;
 use rayon::prelude::*;
 use regraft_base::edit::RelPath;
 use regraft_base::threads::lock;
-use regraft_js::modules::facts::SiteId;
-use regraft_js::modules::{Footprints, Format, Graph, ModuleId, Target};
+use regraft_js::modules::facts::{SiteId, SiteKind};
+use regraft_js::modules::{Footprints, Graph, ModuleId, Target};
+use regraft_js::project::Format;
 use regraft_js::syntax::json;
 use rustc_hash::FxHashMap;
 use swc_atoms::Atom;
@@ -31,7 +33,10 @@ use self::cycles::Cycles;
 use self::layout::Layout;
 use self::loads::Load;
 use self::shapes::Shape;
+pub use self::spread::REQUIRED;
+use super::constraints::{Constraint, Constraints};
 use super::findings::Remark;
+use super::rules::{self, Check, Stage};
 use super::survey::Survey;
 
 #[derive(Clone, Debug)]
@@ -46,19 +51,21 @@ pub enum Fate {
 pub struct Plan<'a> {
     pub survey: &'a Survey<'a>,
     pub graph: &'a Graph,
-    footprints: Footprints<'a>,
+    pub constraints: &'a Constraints,
+    pub footprints: &'a Footprints<'a>,
+    pub cycles: &'a Cycles,
     pub fates: IndexVec<ModuleId, Fate>,
     /// For each module that converts, parallel to its sites.
     pub loads: IndexVec<ModuleId, IndexVec<SiteId, Load>>,
     pub shapes: IndexVec<ModuleId, Shape>,
     pub layout: Layout,
-    cycles: Cycles,
     /// Packages with two entries that some file goes on requiring. Importing them elsewhere would
     /// load a second copy.
     required_duals: Vec<Target>,
     /// For each module, what Node's lexer finds in it.
     lexed: IndexVec<ModuleId, OnceLock<(Vec<Atom>, Vec<String>)>>,
     strict_json: Mutex<FxHashMap<RelPath, bool>>,
+    /// How many files were going to convert, and no longer do.
     demotions: usize,
 }
 
@@ -76,10 +83,15 @@ impl<'a> Groundwork<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(survey: &'a Survey<'a>, Groundwork { footprints, cycles }: Groundwork<'a>) -> Self {
+    pub fn new(
+        survey: &'a Survey<'a>,
+        constraints: &'a Constraints,
+        Groundwork { footprints, cycles }: &'a Groundwork<'a>,
+    ) -> Self {
         let graph = survey.graph;
         let fate = |id| {
-            let (module, role) = (graph.module(id), survey.role(id));
+            let module = graph.module(id);
+            let reason = constraints.main_reason_to_stay(id).cloned();
             let scope = graph.package(module.scope);
             if module.format == Format::Module {
                 Fate::AlreadyEsm
@@ -88,13 +100,14 @@ impl<'a> Plan<'a> {
             } else if Format::fixed_by(module.path.extension()).is_some()
                 || (scope.has_file && scope.manifest.is_marker())
             {
-                Fate::Stays(role.stays.clone().filter(|_| module.problem.is_some()))
+                Fate::Stays(if module.problem.is_some() { reason } else { None })
             } else {
-                role.stays.clone().map_or(Fate::Converts, |remark| Fate::Stays(Some(remark)))
+                reason.map_or(Fate::Converts, |remark| Fate::Stays(Some(remark)))
             }
         };
         Self {
             survey,
+            constraints,
             graph,
             fates: graph.ids().map(fate).collect(),
             loads: IndexVec::new(),
@@ -113,7 +126,7 @@ impl<'a> Plan<'a> {
     pub fn settle(&mut self) {
         loop {
             let before = (self.demotions, self.required_duals.len());
-            self.keep_what_cannot_be_compiled();
+            self.apply_rules(Stage::Start);
             self.loads = self
                 .graph
                 .par_ids()
@@ -121,12 +134,13 @@ impl<'a> Plan<'a> {
                 .map(|id| self.decide_loads(id))
                 .collect::<Vec<_>>()
                 .into();
+            self.apply_rules_to_each_file();
             self.spread();
-            self.keep_unsafe_cycles();
+            self.apply_rules(Stage::Loads);
             // The layout gives up files for good, so it waits until nothing else moves.
             if before == (self.demotions, self.required_duals.len()) {
                 self.shapes = self.decide_shapes();
-                self.keep_unfit_mocks();
+                self.apply_rules(Stage::Shapes);
                 self.lay_out();
             }
             if before == (self.demotions, self.required_duals.len()) {
@@ -135,7 +149,44 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Returns whether the file was going to convert.
+    fn apply_rules(&mut self, now: Stage) {
+        for rule in rules::all() {
+            if let Check::Plan(stage, check) = rule.check
+                && stage == now
+            {
+                check(self);
+            }
+        }
+    }
+
+    fn apply_rules_to_each_file(&mut self) {
+        let checks: Vec<_> = rules::all()
+            .filter_map(|rule| match rule.check {
+                Check::File(check) => Some(check),
+                _ => None,
+            })
+            .collect();
+        for id in self.graph.ids() {
+            if !self.converts(id) {
+                continue;
+            }
+            let impossible = self.loads[id].iter().find_map(|load| match load {
+                Load::Impossible(remark) => Some(remark.clone()),
+                _ => None,
+            });
+            if let Some(remark) =
+                impossible.or_else(|| checks.iter().find_map(|check| check(self, id)))
+            {
+                self.keep(id, || remark);
+            }
+        }
+    }
+
+    pub fn has(&self, id: ModuleId, constraint: Constraint) -> bool {
+        self.constraints.has(id, constraint)
+    }
+
+    /// Has the file stay CommonJS. Returns whether it was going to convert.
     pub fn keep(&mut self, id: ModuleId, remark: impl FnOnce() -> Remark) -> bool {
         let converted = self.converts(id);
         if converted {
@@ -154,7 +205,7 @@ impl<'a> Plan<'a> {
     }
 
     pub fn load(&self, id: ModuleId, site: SiteId) -> &Load {
-        self.loads[id].get(site).filter(|_| self.converts(id)).unwrap_or(&Load::AsIs)
+        if self.converts(id) { &self.loads[id][site] } else { &Load::AsIs }
     }
 
     pub fn shape(&self, id: ModuleId) -> &Shape {
@@ -182,10 +233,7 @@ impl<'a> Plan<'a> {
             Load::AsIs if site_facts.import().is_some() => {
                 module.is_compiled() && !self.converts(id) && site_facts.is_needed_at_runtime()
             }
-            Load::AsIs => {
-                site_facts.kind.loads()
-                    && site_facts.kind != regraft_js::modules::facts::SiteKind::DynamicImport
-            }
+            Load::AsIs => site_facts.kind.loads() && site_facts.kind != SiteKind::DynamicImport,
         }
     }
 }

@@ -8,12 +8,14 @@
 use regraft_js::modules::effects::{Effects, Resources};
 use regraft_js::modules::facts::{Form, LOAD, Site, SiteKind};
 use regraft_js::modules::{
-    Interface, Module, ModuleId, Target, builtins, effects_of_loading, loads_inertly, package_name,
+    Interface, Module, ModuleId, Target, builtins, effects_of_loading, loads_inertly,
 };
+use regraft_js::project::package_name;
 use rustc_hash::FxHashSet;
 
 use super::Plan;
 use super::loads::Load;
+use crate::esm::constraints::Constraint;
 
 /// Searches of the graph give up, on the safe side, after this many modules.
 const BUDGET: usize = 2000;
@@ -23,8 +25,6 @@ pub struct Timeline<'a> {
     plan: &'a Plan<'a>,
     id: ModuleId,
     module: &'a Module,
-    /// Whether the file has any call of Jest's that names a module.
-    pub has_mocks: bool,
     steps_taken: usize,
     /// Of the code so far that stays below the imports.
     effects: Effects,
@@ -62,7 +62,6 @@ impl<'a> Timeline<'a> {
             plan,
             id,
             module,
-            has_mocks: module.facts.sites.iter().any(|site| matches!(site.kind, SiteKind::Mock(_))),
             steps_taken: 0,
             effects: Effects::NONE,
             history: Vec::new(),
@@ -139,25 +138,24 @@ impl<'a> Timeline<'a> {
     /// Whether a `require` that may never run can be made sure to, and first.
     pub fn can_load_early(&mut self, site: &Site, target: &Target) -> bool {
         let plan = self.plan;
-        let resets = plan.survey.role(self.id).runs_under_jest
-            && plan.survey.toolchain(self.id).jest.as_ref().is_some_and(|jest| jest.resets_modules);
+        let resets = plan.constraints.loader(self.id).is_some_and(|loader| loader.resets_modules);
         if resets || target.module().is_some_and(|target| plan.cycles.are_linked(self.id, target)) {
             return false;
         }
         let manifest = &plan.graph.package(self.module.package).manifest;
         let writes_files = self.module.facts.traits.writes_files;
-        let is_for_users = manifest.is_published() && !plan.survey.role(self.id).is_test;
+        let is_for_users = manifest.is_published() && !plan.survey.is_test(self.id);
         self.all_that_is_new(site, target, |site, target, effects| match target {
             Target::Module(id) => {
                 effects.is_inert()
                     && plan.graph.module(*id).problem.is_none()
-                    && !plan.survey.role(*id).require_only
+                    && !plan.has(*id, Constraint::RequireOnly)
             }
             Target::Builtin(name) => builtins::loads_quietly(name) && !site.in_try,
             Target::Asset(path) => {
                 !site.in_try
                     && !writes_files
-                    && !plan.survey.written_files.contains(path)
+                    && !plan.constraints.written_files.contains(path)
                     && plan.is_strict_json(path)
             }
             Target::Foreign(file) => {
@@ -174,7 +172,7 @@ impl<'a> Timeline<'a> {
 
     /// Whether a timer or a callback could run during an `await` here.
     pub fn has_pending_work(&mut self, site: &Site, target: &Target) -> bool {
-        let footprints = &self.plan.footprints;
+        let footprints = self.plan.footprints;
         let mut pending = footprints.of_site(site, target).writes;
         if site.routine == LOAD {
             self.advance_to(site.range.start);
@@ -193,7 +191,7 @@ impl<'a> Timeline<'a> {
         target: &Target,
         mut test: impl FnMut(&Site, &Target, Effects) -> bool,
     ) -> bool {
-        let (graph, footprints) = (self.plan.graph, &self.plan.footprints);
+        let (graph, footprints) = (self.plan.graph, self.plan.footprints);
         if matches!(target, Target::Module(_) | Target::Foreign(_)) {
             self.expand_imports();
         } else if self.imported.iter().any(|imported| imported.is_same(target)) {
@@ -223,7 +221,9 @@ impl<'a> Timeline<'a> {
     fn expand_imports(&mut self) {
         let mut stack = self.imported[self.expanded..].to_vec();
         self.expanded = self.imported.len();
-        while let Some(target) = stack.pop().filter(|_| self.loaded.modules.len() < BUDGET) {
+        while self.loaded.modules.len() < BUDGET
+            && let Some(target) = stack.pop()
+        {
             match target {
                 // In a cycle, an import may come back before its target has run.
                 Target::Module(id)

@@ -15,8 +15,10 @@ use swc_atoms::Atom;
 use super::Plan;
 use super::chains::Chains;
 use super::demand::Demand;
+use super::links::Provider;
 use super::loads::Load;
 use super::structure::{Assigned, Structure};
+use crate::esm::constraints::Constraint;
 use crate::esm::target::Feature;
 
 #[derive(Clone, Debug, Default)]
@@ -90,6 +92,13 @@ impl Plan<'_> {
         shapes
     }
 
+    /// Whether the file can have `export { x as 'module.exports' }`, which TypeScript reads from 5.6 on.
+    pub fn can_name_require_view(&self, id: ModuleId) -> bool {
+        !self.graph.module(id).language.is_typescript()
+            || self.has(id, Constraint::AnyFormat)
+            || self.survey.toolchain(id).typescript.is_at_least((5, 6))
+    }
+
     /// The names that a converted module exports, those that it passes on included.
     pub fn exported_names(&self, id: ModuleId) -> &[Atom] {
         match self.shape(id).kind {
@@ -118,20 +127,22 @@ impl Plan<'_> {
         let is_plain = statement.replaces_exports()
             && statement.variable.is_none()
             && module.site(site).0.member.is_none();
-        (is_last && is_plain && !self.survey.role(id).mocked && !self.is_namespace(&link.provider))
-            .then_some(site)
+        (is_last
+            && is_plain
+            && !self.has(id, Constraint::Mocked)
+            && !self.is_namespace(&link.provider))
+        .then_some(site)
     }
 
     /// Whether the value that `require` gave is a namespace, whatever the shapes turn out to be.
-    pub fn is_namespace(&self, provider: &super::links::Provider) -> bool {
-        use super::links::Provider;
+    pub fn is_namespace(&self, provider: &Provider) -> bool {
         match provider {
-            Provider::Namespace(_) | Provider::JestGlobals => true,
+            Provider::Namespace(_) | Provider::MadeUp => true,
             Provider::Own(id) => {
                 let module = self.graph.module(*id);
                 let exports = &module.facts.exports;
                 let is_written_as_esm = module.facts.has_module_syntax
-                    || module.format == regraft_js::modules::Format::Module;
+                    || module.format == regraft_js::project::Format::Module;
                 self.ends_as_esm(*id)
                     && is_written_as_esm
                     && exports.assignment.is_none()
@@ -156,7 +167,7 @@ impl Plan<'_> {
         let lacks_imported = lacks(&demand.imported_names);
         demand.object |= lacks(&demand.read_names) && forward.is_none();
         // A mock replaces the default export or the names, and not both.
-        demand.changed |= self.survey.role(id).mocked && demand.object;
+        demand.changed |= self.has(id, Constraint::Mocked) && demand.object;
 
         // A named export that nothing needs would only go stale.
         let would_mislead = demand.written && !demand.all_names && demand.imported_names.is_empty();
@@ -199,10 +210,7 @@ impl Plan<'_> {
         if any_reads_constructor_name {
             let is_class = |value: &Value| matches!(value.kind, ValueKind::Class(_));
             demand.anonymous.extend(
-                structure
-                    .definition
-                    .filter(|definition| is_class(&definition.value))
-                    .map(|_| MAIN.into()),
+                structure.definition.is_some_and(|it| is_class(&it.value)).then(|| MAIN.into()),
             );
             let classes = structure.names.iter().filter(
                 |name| matches!(name.value, Some(Assigned::Value(value)) if is_class(value)),
@@ -218,10 +226,9 @@ impl Plan<'_> {
             kind,
             forwards_names: demand.all_names
                 || !(demand.imported_names.is_empty() && demand.wanted_names.is_empty()),
-            has_default: (demand.object && !self.is_namespace(&super::links::Provider::Own(id)))
+            has_default: (demand.object && !self.is_namespace(&Provider::Own(id)))
                 || matches!(kind, ShapeKind::Value | ShapeKind::Object),
-            has_require_view: has_require_view
-                && !self.is_namespace(&super::links::Provider::Own(id)),
+            has_require_view: has_require_view && !self.is_namespace(&Provider::Own(id)),
             importable: names.iter().filter(|name| stable.contains(name)).cloned().collect(),
             names,
             is_all_functions: (is_declarations || is_literal)

@@ -1,4 +1,9 @@
 //! What a file's own use of its exports allows, whoever imports it.
+//!
+//! ```js
+//! exports.a = 1;                        // can be a declaration
+//! exports.b = 1; exports.b += 1;        // has no one value, and cannot
+//! ```
 
 use regraft_js::modules::facts::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -47,7 +52,7 @@ impl<'a> Structure<'a> {
                 PropertyKind::Accessor | PropertyKind::Spread => None,
             };
             if let Some(key) = &property.key {
-                add(key, value.filter(|_| !is_open), value.is_none());
+                add(key, if is_open { None } else { value }, value.is_none());
             }
         }
         let is_one_object =
@@ -59,7 +64,7 @@ impl<'a> Structure<'a> {
             .filter(|reference| reference.action == ExportAction::Assign)
         {
             if let Some((name, _)) = &reference.member {
-                let statement = reference.statement.filter(|_| is_one_object);
+                let statement = if is_one_object { reference.statement } else { None };
                 add(
                     name,
                     statement.map(|index| {

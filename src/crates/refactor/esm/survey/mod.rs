@@ -1,120 +1,83 @@
-//! Who loads each file and how, as far as that is settled before any decision.
+//! What is known before anything is decided: the graph, the request, and each package's tools.
 
-mod conventions;
-mod dependencies;
-mod hazards;
-mod jest;
-mod mentions;
-mod outsiders;
-mod publication;
-mod silent_writes;
-pub mod toolchain;
-pub mod words;
+mod paths;
 
-use oxc_index::IndexVec;
-use rayon::prelude::*;
+use oxc_index::{IndexVec, index_vec};
 use regraft_base::edit::RelPath;
 use regraft_js::modules::facts::SloppyKind;
-use regraft_js::modules::{Graph, ModuleId, PackageId, Target};
-use rustc_hash::FxHashSet;
+use regraft_js::modules::{Graph, Module, ModuleId, Target};
+use regraft_js::project::{Format, Package, PackageId};
+use regraft_js::tools::Toolchain;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::conventions::is_test_or_fixture;
-pub use self::mentions::crosses_symlink;
-pub use self::publication::{Shipping, is_prose};
-use self::toolchain::Toolchain;
-use super::findings::{Code, Remark};
-use super::target::{Feature, NodeVersion};
+use super::target::NodeVersion;
+use super::{Options, conventions};
 
 pub struct Survey<'a> {
     pub graph: &'a Graph,
     pub target: NodeVersion,
     pub esm_only: bool,
+    pub toolchains: IndexVec<PackageId, Toolchain>,
     /// Empty for the whole workspace.
     only: Vec<RelPath>,
-    /// Parallel to the graph's modules.
-    pub roles: IndexVec<ModuleId, Role>,
-    /// Parallel to the graph's packages.
-    pub toolchains: IndexVec<PackageId, Toolchain>,
-    /// Folders that get CommonJS files which the walk does not see: built, ignored, or written by tests.
-    pub commonjs_folders: Vec<(RelPath, String)>,
-    /// Folders whose entries some code goes through, and which a new `package.json` would disturb.
-    pub listed_folders: FxHashSet<RelPath>,
-    pub written_files: FxHashSet<RelPath>,
-    /// Packages that a dependency requires, and so shares its state with.
-    pub required_by_dependencies: FxHashSet<String>,
-    /// Builtins and dependencies that some file changes or mocks, so that a named import would go stale.
-    pub patched: Vec<Target>,
-    /// Those among them whose mock only applies to what goes through Jest's `require`.
-    pub mocked_packages: Vec<Target>,
-    /// Which file may load which, by a path that is computed or handed to other code.
-    pub blind_loads: Vec<(ModuleId, ModuleId)>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Role {
-    /// Why it cannot become an ES module, whatever happens to the other files.
-    pub stays: Option<Remark>,
-    pub is_test: bool,
-    /// Users of the package can load it.
-    pub public: bool,
-    /// The package's `main`, or a target of its `exports`.
-    pub is_entry: bool,
-    /// Something that the migration cannot see or change may `require` it.
-    pub required_blindly: bool,
-    /// Its path must not change.
-    pub pinned: bool,
-    /// Its text must not change.
-    pub frozen: bool,
-    /// Node does not load it, so the format of its folder means nothing to it.
-    pub indifferent: bool,
-    /// `import` would get around the cache games or hooks that apply to it.
-    pub require_only: bool,
-    pub runs_under_jest: bool,
-    /// Some test replaces it with `jest.mock`.
-    pub mocked: bool,
-}
-
-impl Role {
-    fn stay(&mut self, code: Code, offset: u32, reason: impl Into<String>) {
-        self.stays.get_or_insert_with(|| Remark::new(code, offset, reason));
-    }
+    is_test: IndexVec<ModuleId, bool>,
+    by_file_name: FxHashMap<&'a str, Vec<ModuleId>>,
+    /// For each package, how many more builtins it names with `node:` than without.
+    node_prefix_votes: IndexVec<PackageId, i32>,
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(graph: &'a Graph, only: Vec<RelPath>, target: NodeVersion, esm_only: bool) -> Self {
-        let toolchains = toolchain::detect(graph);
-        let role = |module| conventions::role_of(graph, module, &toolchains);
-        let roles = graph.modules.par_iter().map(role).collect::<Vec<_>>().into();
+    pub fn new(graph: &'a Graph, only: Vec<RelPath>, options: &Options) -> Self {
         let mut survey = Self {
             graph,
-            target,
-            esm_only,
+            target: options.target_node.unwrap_or(NodeVersion::DEFAULT),
+            esm_only: options.esm_only,
+            toolchains: Toolchain::of_each_package(graph),
             only,
-            roles,
-            toolchains,
-            commonjs_folders: Vec::new(),
-            listed_folders: FxHashSet::default(),
-            written_files: FxHashSet::default(),
-            required_by_dependencies: FxHashSet::default(),
-            patched: Vec::new(),
-            mocked_packages: Vec::new(),
-            blind_loads: Vec::new(),
+            is_test: IndexVec::new(),
+            by_file_name: FxHashMap::default(),
+            node_prefix_votes: index_vec![0; graph.packages.len()],
         };
-        survey.follow_manifests();
-        survey.follow_outsiders();
-        survey.follow_mentions();
-        survey.find_hazards();
-        survey.follow_dependencies();
-        survey.follow_jest();
+        for (id, module) in survey.modules() {
+            survey.is_test.push(conventions::is_test(survey.path_in_package(id)));
+            survey.by_file_name.entry(module.path.file_name()).or_default().push(id);
+            for (_, site, _) in module.sites().filter(|(.., it)| matches!(it, Target::Builtin(_))) {
+                let has_prefix = site.specifier.fixed().is_some_and(|it| it.starts_with("node:"));
+                survey.node_prefix_votes[module.package] += if has_prefix { 1 } else { -1 };
+            }
+        }
         survey
     }
 
-    pub fn role(&self, id: ModuleId) -> &Role {
-        &self.roles[id]
+    pub fn modules(&self) -> impl Iterator<Item = (ModuleId, &'a Module)> + use<'a> {
+        self.graph.modules.iter_enumerated()
     }
 
-    fn role_mut(&mut self, id: ModuleId) -> &mut Role {
-        &mut self.roles[id]
+    /// Those that are not ES modules already.
+    pub fn commonjs_modules(&self) -> impl Iterator<Item = (ModuleId, &'a Module)> + use<'a> {
+        self.modules().filter(|(_, module)| module.format == Format::CommonJs)
+    }
+
+    /// Without the manifests that only set a folder's format.
+    pub fn packages(&self) -> impl Iterator<Item = (PackageId, &'a Package)> + use<'a> {
+        self.graph.packages.iter_enumerated().filter(|(_, package)| !package.manifest.is_marker())
+    }
+
+    /// Without the modules of the packages inside it.
+    pub fn modules_of(&self, package: PackageId) -> impl Iterator<Item = ModuleId> + use<'a> {
+        let graph = self.graph;
+        graph
+            .inside(&graph.package(package).folder)
+            .filter(move |id| graph.module(*id).package == package)
+    }
+
+    pub fn files_named(&self, name: &str) -> &[ModuleId] {
+        self.by_file_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn path_in_package(&self, id: ModuleId) -> &'a str {
+        let module = self.graph.module(id);
+        module.path.below(&self.graph.package(module.package).folder).unwrap_or_default()
     }
 
     pub fn toolchain(&self, id: ModuleId) -> &Toolchain {
@@ -125,19 +88,25 @@ impl<'a> Survey<'a> {
         self.only.is_empty() || self.only.iter().any(|only| path.is_within(only))
     }
 
-    /// Whether `require` can load an ES module where this file runs.
-    pub fn can_require_esm(&self, id: ModuleId) -> bool {
-        self.target.has(Feature::RequireEsm) && !self.role(id).runs_under_jest
+    pub fn is_test(&self, id: ModuleId) -> bool {
+        self.is_test[id]
     }
 
-    pub fn is_patched(&self, target: &Target) -> bool {
-        self.patched.iter().any(|patched| patched.is_same(target))
+    /// A manifest among the tests is not, whatever it says.
+    pub fn is_published(&self, id: PackageId) -> bool {
+        let package = self.graph.package(id);
+        package.manifest.is_published()
+            && !conventions::is_test_or_fixture(&package.folder.child("package.json"))
+    }
+
+    /// Whether a new import in this file should say `node:path` and not `path`.
+    pub fn prefers_node_prefix(&self, id: ModuleId) -> bool {
+        self.node_prefix_votes[self.graph.module(id).package] >= 0
     }
 
     /// Whether any code but the bare name in `user` could see the global `name`.
     pub fn is_shared_global(&self, user: ModuleId, name: &str) -> bool {
-        let mut modules = self.graph.modules.iter_enumerated();
-        modules.any(|(id, module)| {
+        self.modules().any(|(id, module)| {
             let has_global_object = || {
                 ["global", "globalThis", "window"]
                     .iter()
@@ -159,9 +128,28 @@ impl<'a> Survey<'a> {
         let mut next = 0;
         while let Some(&id) = found.get(next) {
             next += 1;
-            let targets = self.graph.module(id).targets.iter().filter_map(Target::module);
-            found.extend(targets.filter(|target| seen.insert(*target)));
+            found.extend(imports(self.graph.module(id)).filter(|target| seen.insert(*target)));
         }
         found
     }
+}
+
+/// The modules that `module` names, once for each site.
+pub fn imports(module: &Module) -> impl Iterator<Item = ModuleId> {
+    module.targets.iter().filter_map(Target::module)
+}
+
+/// The modules that name `module`, once for each site.
+pub fn importers(module: &Module) -> impl Iterator<Item = ModuleId> {
+    module.referrers.iter().map(|(from, _)| *from)
+}
+
+/// Whether one of its specifiers is one of these.
+pub fn names_any(module: &Module, specifiers: &[&str]) -> bool {
+    module
+        .facts
+        .sites
+        .iter()
+        .filter_map(|site| site.specifier.fixed())
+        .any(|it| specifiers.contains(&it))
 }

@@ -1,0 +1,171 @@
+//! The user's tools, one in each file: how to tell that a package uses one, where its settings
+//! are, and which files it loads in which way.
+//!
+//! Must never know: what a refactoring has to do about it.
+
+mod ava;
+mod babel;
+mod docker;
+pub mod eslint;
+pub mod jasmine;
+pub mod jest;
+pub mod mocha;
+mod node;
+pub mod nodemon;
+pub mod npm;
+pub mod nyc;
+mod others;
+mod prettier;
+mod shell;
+mod tap;
+mod tool;
+pub mod typescript;
+mod vitest;
+mod workflows;
+
+use oxc_index::IndexVec;
+use regraft_base::edit::RelPath;
+use rustc_hash::FxHashMap;
+
+use self::jest::Jest;
+pub use self::tool::{Job, Tool};
+use self::typescript::TypeScript;
+use crate::project::script::{Word, words};
+use crate::project::{Manifest, PackageId, Project, Version};
+
+const TOOLS: &[Tool] = &[
+    ava::TOOL,
+    babel::TOOL,
+    docker::TOOL,
+    eslint::TOOL,
+    jasmine::TOOL,
+    jest::TOOL,
+    mocha::TOOL,
+    node::TOOL,
+    nodemon::TOOL,
+    nyc::TOOL,
+    prettier::TOOL,
+    shell::TOOL,
+    tap::TOOL,
+    vitest::TOOL,
+    workflows::TOOL,
+    others::BUNDLERS,
+    others::CHORES,
+    others::LINTERS,
+    others::TAPE,
+    others::TEST_RUNNERS,
+];
+
+/// The tools of one package that have a say in what its code may look like.
+#[derive(Debug)]
+pub struct Toolchain {
+    pub jest: Option<Jest>,
+    pub typescript: TypeScript,
+    /// Its test runner finds `.cjs` and `.mjs` files by itself.
+    pub finds_any_test: bool,
+    /// Its tests may be loaded with `require`.
+    pub may_require_tests: bool,
+    pub has_build_script: bool,
+    /// Of `@types/node`.
+    pub node_types_version: Option<Version>,
+}
+
+impl Toolchain {
+    pub fn of_each_package(project: &Project) -> IndexVec<PackageId, Self> {
+        let mut by_owner = FxHashMap::default();
+        let of_package = |id| {
+            let jest = Jest::owner(project, id).map(|owner| {
+                by_owner.entry(owner).or_insert_with(|| Jest::read(project, owner)).clone()
+            });
+            Self::of(project, id, jest)
+        };
+        let mut toolchains: IndexVec<PackageId, _> =
+            project.packages.indices().map(of_package).collect();
+        for config in project.read_tsconfigs() {
+            toolchains[project.owner_of(&config.path)].typescript.add(config);
+        }
+        toolchains
+    }
+
+    fn of(project: &Project, id: PackageId, jest: Option<Jest>) -> Self {
+        let manifest = &project.package(id).manifest;
+        let used: Vec<_> = TOOLS.iter().filter(|tool| runs(manifest, tool)).collect();
+        let finds_any_test = |tool: &&Tool| match tool.job {
+            Job::RunsTests { any_extension_from: Some(first), .. } => {
+                first == 0
+                    || project
+                        .version_of(id, tool.programs[0])
+                        .is_some_and(|(major, _)| major >= first)
+            }
+            _ => false,
+        };
+        // `node test/run.js` picks its files in a way of its own.
+        let has_own_runner = script_words(manifest).any(|word| {
+            word.previous == "node" && word.text.contains("test") && !word.text.starts_with('-')
+        });
+        let scripts = manifest.get("scripts").and_then(|scripts| scripts.as_object());
+        let is_build =
+            |name: &String| ["build", "dist", "generate"].iter().any(|it| name.contains(it));
+        Self {
+            finds_any_test: jest.is_none() && !has_own_runner && used.iter().any(finds_any_test),
+            may_require_tests: jest.is_some()
+                || scripts.is_none()
+                || used
+                    .iter()
+                    .any(|tool| matches!(tool.job, Job::RunsTests { requires: true, .. })),
+            has_build_script: used.iter().any(|tool| matches!(tool.job, Job::Builds))
+                || scripts.is_some_and(|scripts| scripts.keys().any(is_build)),
+            jest,
+            typescript: TypeScript {
+                version: project.version_of(id, "typescript"),
+                ..TypeScript::default()
+            },
+            node_types_version: project.version_of(id, "@types/node"),
+        }
+    }
+}
+
+/// Whether one of its scripts has `mocha`, or a path such as `node_modules/mocha/bin/mocha.js`.
+fn runs(manifest: &Manifest, tool: &Tool) -> bool {
+    script_words(manifest).any(|word| {
+        let script = word.text.rsplit_once('/').and_then(|(_, name)| name.strip_suffix(".js"));
+        tool.programs.contains(&script.unwrap_or(word.text))
+    })
+}
+
+fn script_words(manifest: &Manifest) -> impl Iterator<Item = Word<'_>> {
+    manifest.strings("scripts").into_iter().flat_map(words)
+}
+
+/// Whether a command calls a linter, or a wrapper of one such as `semistandard`.
+pub fn is_lint_command(command: &str) -> bool {
+    let linters = || {
+        TOOLS.iter().filter(|tool| matches!(tool.job, Job::Lints)).flat_map(|tool| tool.programs)
+    };
+    command
+        .split(|it: char| !it.is_ascii_alphanumeric())
+        .any(|part| linters().any(|name| part.ends_with(name)))
+}
+
+/// See [`Tool::takes_folders`].
+pub fn takes_folders(program: &str) -> bool {
+    TOOLS.iter().any(|tool| tool.takes_folders && tool.programs.contains(&program))
+}
+
+/// See [`Tool::commonjs_configs`].
+pub fn is_commonjs_config(path: &RelPath) -> bool {
+    let stem = path.stem();
+    TOOLS.iter().any(|tool| tool.commonjs_configs.contains(&stem))
+}
+
+/// See [`Tool::is_command_file`].
+pub fn is_command_file(path: &RelPath) -> bool {
+    let name = path.file_name();
+    TOOLS.iter().any(|tool| (tool.is_command_file)(name))
+}
+
+/// See [`Tool::is_setup_file`].
+pub fn is_setup_file(path: &RelPath) -> bool {
+    let name = path.file_name();
+    TOOLS.iter().any(|tool| (tool.is_setup_file)(name))
+}

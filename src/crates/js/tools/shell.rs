@@ -1,0 +1,13 @@
+//! Shell scripts and Makefiles, which may run anything, the tests included.
+
+use super::{Job, Tool};
+
+pub const TOOL: Tool = Tool {
+    programs: &["make"],
+    job: Job::REQUIRES_TESTS,
+    is_command_file: |name| {
+        name == "Makefile"
+            || [".sh", ".bash", ".cmd", ".bat", ".ps1", ".mk"].iter().any(|end| name.ends_with(end))
+    },
+    ..Tool::NONE
+};

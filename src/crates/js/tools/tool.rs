@@ -1,0 +1,47 @@
+//! What regraft needs to know of any tool.
+
+pub struct Tool {
+    /// The words by which a script calls it.
+    pub programs: &'static [&'static str],
+    pub job: Job,
+    /// Its plain arguments are folders, as in `mocha test` and unlike `vite build`.
+    pub takes_folders: bool,
+    /// The stems of the files that it reads with `require`, in some release that is still in use.
+    /// It finds each as `.cjs` too.
+    pub commonjs_configs: &'static [&'static str],
+    /// Whether a file of this name, which is not JavaScript, names scripts for it to run.
+    pub is_command_file: fn(&str) -> bool,
+    /// Whether a file of this name sets up a place where the project runs, such as its Node version.
+    pub is_setup_file: fn(&str) -> bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Job {
+    RunsTests {
+        /// It may load them with `require`.
+        requires: bool,
+        /// The first major version that finds `.cjs` and `.mjs` tests by itself.
+        any_extension_from: Option<u32>,
+    },
+    Builds,
+    /// It reads the files that it is given, and runs none.
+    Lints,
+    Other,
+}
+
+impl Tool {
+    pub const NONE: Self = Self {
+        programs: &[],
+        job: Job::Other,
+        takes_folders: false,
+        commonjs_configs: &[],
+        is_command_file: |_| false,
+        is_setup_file: |_| false,
+    };
+}
+
+impl Job {
+    pub const IMPORTS_ANY_TEST: Self =
+        Self::RunsTests { requires: false, any_extension_from: Some(0) };
+    pub const REQUIRES_TESTS: Self = Self::RunsTests { requires: true, any_extension_from: None };
+}

@@ -1,0 +1,57 @@
+//! The migration's part of the registry of findings.
+
+use super::emit::{requires, runtime, sloppy};
+use super::findings::UNVERIFIED;
+use super::follow_up::{TOOLING, manifest, outside, unseen};
+use super::plan::{REQUIRED, layout, links, loads};
+use super::rules::{self, unparsed};
+use super::tools::TOOLS;
+use crate::findings::Section;
+
+pub fn sections() -> [Section; 4] {
+    let of_rules = rules::all().flat_map(|rule| rule.codes).copied();
+    let of_tools = TOOLS.iter().flat_map(|tool| tool.codes).copied();
+    let of_edits = [
+        requires::AWAITED_IMPORT,
+        requires::HOISTED_REQUIRE,
+        sloppy::IMPLICIT_GLOBAL,
+        runtime::UMD,
+        manifest::REQUIRE_CONSUMERS,
+        manifest::PUBLIC_FILES,
+        outside::NAMED_ELSEWHERE,
+        outside::OLD_NODE,
+        unseen::RENAMED,
+        unseen::IGNORED_SCRIPT,
+        TOOLING,
+    ];
+    [
+        Section {
+            title: "Files that were not read",
+            about: "These are counted as skipped. Their bytes are not changed, and they stay CommonJS.",
+            codes: unparsed::CODES.to_vec(),
+        },
+        Section {
+            title: "Files that stay CommonJS",
+            about: "A file with several reasons to stay is reported once.",
+            codes: of_rules.chain([REQUIRED, layout::PATH_IN_USE, UNVERIFIED]).collect(),
+        },
+        Section {
+            title: "Calls that stay `require`",
+            about: "The file becomes an ES module, and gets its `require` from `createRequire`.",
+            codes: vec![
+                links::COMPUTED_REQUIRE,
+                loads::LAZY_REQUIRE,
+                loads::LOAD_ORDER,
+                links::NEEDS_REQUIRE,
+                links::DUAL_PACKAGE,
+                links::NOT_INSTALLED,
+                links::UNRESOLVED,
+            ],
+        },
+        Section {
+            title: "Judgement calls and things to look at",
+            about: "These are about what the migration did, and about files that it does not edit.",
+            codes: of_edits.into_iter().chain(of_tools).collect(),
+        },
+    ]
+}

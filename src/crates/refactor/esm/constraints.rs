@@ -1,0 +1,224 @@
+//! What the rules ask of the plan, each with its reason.
+//!
+//! A file keeps every constraint that is put on it, and not only the first.
+
+use std::fmt;
+use std::sync::Arc;
+
+use oxc_index::IndexVec;
+use regraft_base::edit::{Code, RelPath};
+use regraft_js::modules::facts::SiteId;
+use regraft_js::modules::{Graph, ModuleId, Target};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::findings::Remark;
+
+/// Something that has to hold for a file, whether or not it converts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Constraint {
+    /// It is not renamed to `.cjs` or `.mjs`.
+    KeepPath,
+    /// Not a byte of it changes, not even a specifier.
+    KeepText,
+    /// Node does not load it, so it has no say in the format of its folder.
+    AnyFormat,
+    /// Its importers go on using `require`, as `import` would get around a cache or a hook.
+    RequireOnly,
+    /// `require` goes on giving the same value, for code that the migration cannot see or change.
+    RequiredUnseen,
+    /// `import` and `require` go on giving the same values, for the users of its package.
+    Public,
+    /// Loading may start at it, as at a package's `main`.
+    Entry,
+    /// A test replaces it, so importers use its default export or its names, and never both.
+    Mocked,
+    /// Its exports stay one object, whose properties are read each time.
+    OneObject,
+}
+
+/// Something that has to hold for one `require`. It is reported if the call has to stay.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SiteConstraint {
+    /// It loads no earlier than it does now: `await import()` will do, and a declaration will not.
+    InPlace,
+    /// Its target is mocked, and an `import` would get the real one.
+    MockedForRequire,
+}
+
+/// Why a file has a [`Constraint`]. Thousands are made, so it allocates nothing.
+#[derive(Clone, Debug)]
+pub enum Reason {
+    Text(&'static str),
+    /// A file and what it does, such as `main.js` and "runs it".
+    By(RelPath, &'static str),
+    /// The same as the file's reason to stay.
+    Stays(Arc<str>),
+}
+
+impl Reason {
+    pub fn by(file: &RelPath, text: &'static str) -> Self {
+        Self::By(file.clone(), text)
+    }
+}
+
+impl From<&'static str> for Reason {
+    fn from(text: &'static str) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<&Remark> for Reason {
+    fn from(remark: &Remark) -> Self {
+        Self::Stays(remark.reason.clone())
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Text(text) => f.write_str(text),
+            Self::By(file, text) => write!(f, "{file} {text}"),
+            Self::Stays(text) => f.write_str(text),
+        }
+    }
+}
+
+/// A tool that runs files with a module loader of its own, whose `require` cannot load an ES module.
+#[derive(Clone, Copy, Debug)]
+pub struct OwnLoader {
+    pub name: &'static str,
+    /// It empties its cache between tests, so a `require` in a function may give a new value.
+    pub resets_modules: bool,
+    pub has_meta_dirname: bool,
+}
+
+#[derive(Default)]
+struct File {
+    /// Why it cannot become an ES module, whatever happens to the other files.
+    stays: Vec<Remark>,
+    constraints: Vec<(Constraint, Reason)>,
+    /// A bit for each kind in `constraints`, which can run to thousands.
+    kinds: u16,
+    loader: Option<OwnLoader>,
+    unseen_loads: Vec<ModuleId>,
+}
+
+#[derive(Default)]
+pub struct Constraints {
+    files: IndexVec<ModuleId, File>,
+    sites: FxHashMap<(ModuleId, SiteId, SiteConstraint), Remark>,
+    /// Folders that stay CommonJS for files that the graph lacks, each with the reason.
+    pub commonjs_folders: Vec<(RelPath, String)>,
+    /// Folders that get no new `package.json`, since code goes through their entries.
+    pub listed_folders: FxHashSet<RelPath>,
+    /// Files that code writes, which may not load earlier than they do now.
+    pub written_files: FxHashSet<RelPath>,
+    /// Packages that a dependency requires, so that their ES module entry would be a second copy.
+    pub required_by_dependencies: FxHashSet<String>,
+    /// Specifiers that a tool answers itself, with any name that is asked for.
+    pub made_up_modules: Vec<&'static str>,
+    patched: Vec<Target>,
+}
+
+impl Constraints {
+    pub fn new(graph: &Graph) -> Self {
+        Self { files: graph.ids().map(|_| File::default()).collect(), ..Self::default() }
+    }
+
+    pub fn stay_commonjs(&mut self, id: ModuleId, why: Remark) {
+        self.files[id].stays.push(why);
+    }
+
+    /// It stays CommonJS, under its name and with all its bytes.
+    pub fn leave_untouched(&mut self, id: ModuleId, why: Remark) {
+        self.add(id, Constraint::KeepText, &why);
+        self.add(id, Constraint::KeepPath, &why);
+        self.stay_commonjs(id, why);
+    }
+
+    pub fn add(&mut self, id: ModuleId, constraint: Constraint, why: impl Into<Reason>) {
+        let file = &mut self.files[id];
+        file.kinds |= 1 << constraint as u16;
+        file.constraints.push((constraint, why.into()));
+    }
+
+    pub fn add_for_site(
+        &mut self,
+        id: ModuleId,
+        site: SiteId,
+        constraint: SiteConstraint,
+        why: Remark,
+    ) {
+        self.sites.insert((id, site, constraint), why);
+    }
+
+    /// `from` may `require` it by a path that is computed, or handed to other code.
+    pub fn add_unseen_load(&mut self, from: ModuleId, to: ModuleId, why: Reason) {
+        self.add(to, Constraint::RequiredUnseen, why.clone());
+        self.add(to, Constraint::KeepPath, why);
+        self.files[from].unseen_loads.push(to);
+    }
+
+    /// For a file that turns out to load none of the paths that it names.
+    pub fn clear_unseen_loads(&mut self, from: ModuleId) {
+        self.files[from].unseen_loads.clear();
+    }
+
+    pub fn set_loader(&mut self, id: ModuleId, loader: OwnLoader) {
+        self.files[id].loader = Some(loader);
+    }
+
+    /// Some code changes this builtin or dependency, so a named import of it would go stale.
+    pub fn add_patched(&mut self, target: &Target) {
+        if !self.is_patched(target) {
+            self.patched.push(target.clone());
+        }
+    }
+
+    pub fn has(&self, id: ModuleId, constraint: Constraint) -> bool {
+        self.files[id].kinds & (1 << constraint as u16) != 0
+    }
+
+    pub fn all_on(&self, id: ModuleId) -> &[(Constraint, Reason)] {
+        &self.files[id].constraints
+    }
+
+    pub fn on_site(
+        &self,
+        id: ModuleId,
+        site: SiteId,
+        constraint: SiteConstraint,
+    ) -> Option<&Remark> {
+        self.sites.get(&(id, site, constraint))
+    }
+
+    pub fn stays(&self, id: ModuleId) -> bool {
+        !self.files[id].stays.is_empty()
+    }
+
+    pub fn stays_for(&self, id: ModuleId, code: &Code) -> bool {
+        self.reasons_to_stay(id).iter().any(|remark| remark.code.name == code.name)
+    }
+
+    pub fn reasons_to_stay(&self, id: ModuleId) -> &[Remark] {
+        &self.files[id].stays
+    }
+
+    /// The one that is reported: the most urgent, and among those the first.
+    pub fn main_reason_to_stay(&self, id: ModuleId) -> Option<&Remark> {
+        self.reasons_to_stay(id).iter().min_by_key(|remark| remark.code.level)
+    }
+
+    pub fn unseen_loads(&self, from: ModuleId) -> &[ModuleId] {
+        &self.files[from].unseen_loads
+    }
+
+    /// `None` if Node itself loads the file.
+    pub fn loader(&self, id: ModuleId) -> Option<OwnLoader> {
+        self.files[id].loader
+    }
+
+    pub fn is_patched(&self, target: &Target) -> bool {
+        self.patched.iter().any(|patched| patched.is_same(target))
+    }
+}

@@ -1,0 +1,42 @@
+//! What a file's path says about it: test, fixture, sample or configuration.
+
+use regraft_base::edit::RelPath;
+
+const TEST_FOLDERS: &[&str] =
+    &["test", "tests", "spec", "specs", "__tests__", "__mocks__", "test-d"];
+const FIXTURE_FOLDERS: &[&str] =
+    &["fixture", "fixtures", "__fixtures__", "testdata", "__testfixtures__"];
+const SAMPLE_FOLDERS: &[&str] =
+    &["example", "examples", "bench", "benchmark", "benchmarks", "demo", "docs", "perf"];
+
+pub fn has_folder(path: &str, names: &[&str]) -> bool {
+    path.rsplit('/').skip(1).any(|folder| names.contains(&folder))
+}
+
+/// For a path relative to its package.
+pub fn is_test(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let mut words = name.split(['.', '-', '_']);
+    has_folder(path, TEST_FOLDERS) || words.any(|word| matches!(word, "test" | "tests" | "spec"))
+}
+
+pub fn is_fixture(path: &RelPath) -> bool {
+    has_folder(path.as_str(), FIXTURE_FOLDERS)
+}
+
+pub fn is_test_or_fixture(path: &RelPath) -> bool {
+    has_folder(path.as_str(), TEST_FOLDERS) || is_fixture(path)
+}
+
+/// For a path relative to its package.
+pub fn is_for_development(path: &str) -> bool {
+    let is_config = || path.contains(".config.") || path.contains(".conf.") || is_task_file(path);
+    path.starts_with('.')
+        || is_test(path)
+        || has_folder(path, SAMPLE_FOLDERS)
+        || (!path.contains('/') && is_config())
+}
+
+fn is_task_file(path: &str) -> bool {
+    ["gulpfile.js", "gruntfile.js", "jakefile.js"].iter().any(|it| it.eq_ignore_ascii_case(path))
+}

@@ -1,0 +1,286 @@
+//! The imports at the top of the file, and the few declarations that follow them.
+//!
+//! The statements that open the file and are nothing but imports are replaced where they stand.
+//! Every other import joins them, in the order in which its target used to load.
+
+use regraft_base::edit::Range;
+use regraft_js::syntax::{Style, print};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Emitter;
+
+/// Further imports of one module are not looked at for reuse, so that the work stays linear.
+const MAX_REUSED_LINES: usize = 64;
+
+#[derive(Default)]
+pub struct ImportBlock {
+    pub lines: Vec<ImportLine>,
+    by_specifier: FxHashMap<String, Vec<usize>>,
+    /// For what the new code itself needs.
+    helpers: Vec<ImportLine>,
+    /// Statements that go between the imports and the rest.
+    pub prelude: Vec<String>,
+    /// The statements that open the file, and are wholly imports now.
+    pub statements: Vec<Range>,
+}
+
+#[derive(Default)]
+pub struct ImportLine {
+    /// With its quotes.
+    pub specifier: String,
+    pub is_json: bool,
+    pub default: Option<String>,
+    pub namespace: Option<String>,
+    /// Each exported name with its local one.
+    pub names: Vec<(String, String)>,
+    /// The text of `names`, where that has a layout or comments of its own.
+    pub written_names: Option<String>,
+    /// Whether it is from a function, and then its offset.
+    pub order: (bool, u32),
+    /// The opening statement that it replaces.
+    pub home: Option<Range>,
+    pub comments_above: Vec<String>,
+    pub comments_after: Vec<String>,
+    pub starts_group: bool,
+}
+
+impl ImportLine {
+    pub fn code(&self, style: Style) -> String {
+        let specifiers: Vec<_> = self
+            .names
+            .iter()
+            .map(|(name, local)| print::import_specifier(name, local, style))
+            .collect();
+        let other_width = self.specifier.len()
+            + self.default.as_ref().map_or(0, String::len)
+            + "import  from ;".len();
+        let names = self.written_names.clone().or_else(|| {
+            (!specifiers.is_empty()).then(|| print::braces(&specifiers, other_width, style))
+        });
+        let namespace = self.namespace.as_ref().map(|name| format!("* as {name}"));
+        let clause: Vec<_> =
+            self.default.clone().into_iter().chain(namespace).chain(names).collect();
+        let from =
+            if clause.is_empty() { String::new() } else { format!("{} from ", clause.join(", ")) };
+        let attributes = if self.is_json { json_attribute(style) } else { String::new() };
+        format!("import {from}{}{attributes}", self.specifier)
+    }
+
+    fn text(&self, style: Style) -> String {
+        let mut text = String::new();
+        for comment in &self.comments_above {
+            text.extend([comment, style.newline]);
+        }
+        text.extend([&self.code(style), style.semicolon()]);
+        for (index, comment) in self.comments_after.iter().enumerate() {
+            let follows_line_comment =
+                index > 0 && self.comments_after[index - 1].starts_with("//");
+            text.extend([if follows_line_comment { style.newline } else { " " }, comment]);
+        }
+        text
+    }
+
+    /// Whether two imports of one module can be one declaration.
+    fn can_absorb(&self, other: &Self) -> bool {
+        let has_names = !(self.names.is_empty() && other.names.is_empty());
+        other.comments_above.is_empty()
+            && other.comments_after.is_empty()
+            && !(self.default.is_some() && other.default.is_some())
+            && !(self.namespace.is_some() && other.namespace.is_some())
+            && !(has_names && (self.namespace.is_some() || other.namespace.is_some()))
+            && (self.names.is_empty()
+                || other.names.is_empty()
+                || (self.written_names.is_none() && other.written_names.is_none()))
+    }
+}
+
+pub fn json_attribute(style: Style) -> String {
+    format!(
+        " with {}",
+        print::braces(&[format!("type: {}", print::string("json", style.quote))], 0, style)
+    )
+}
+
+impl ImportBlock {
+    /// The lines that import from `specifier`, with their places in `lines`.
+    pub fn lines_from(&self, specifier: &str) -> impl Iterator<Item = (usize, &ImportLine)> {
+        let places = self.by_specifier.get(specifier).into_iter().flatten();
+        places.take(MAX_REUSED_LINES).map(|place| (*place, &self.lines[*place]))
+    }
+
+    fn host_for(&self, line: &ImportLine) -> Option<usize> {
+        Some(self.lines_from(&line.specifier).find(|(_, known)| known.can_absorb(line))?.0)
+    }
+
+    pub fn add(&mut self, line: ImportLine) {
+        let Some(place) = self.host_for(&line) else {
+            self.by_specifier.entry(line.specifier.clone()).or_default().push(self.lines.len());
+            return self.lines.push(line);
+        };
+        let known = &mut self.lines[place];
+        known.default = known.default.take().or(line.default);
+        known.namespace = known.namespace.take().or(line.namespace);
+        known.written_names = known.written_names.take().or(line.written_names);
+        known.names.extend(line.names);
+        known.order = known.order.min(line.order);
+    }
+}
+
+impl Emitter<'_> {
+    /// The local name of something that the new code needs from a builtin or a package.
+    pub fn helper(&mut self, module: &str, name: &str) -> String {
+        let is_builtin = !module.starts_with('@');
+        let prefix =
+            if is_builtin && self.plan.survey.prefers_node_prefix(self.id) { "node:" } else { "" };
+        let specifier = print::string(&format!("{prefix}{module}"), self.style.quote);
+        let same = self.block.lines_from(&specifier);
+        if let Some((_, local)) =
+            same.flat_map(|(_, line)| &line.names).find(|(known, _)| known == name)
+        {
+            return local.clone();
+        }
+        let local = if is_builtin { self.scope.fresh(&[name], &[]) } else { name.to_owned() };
+        let line = ImportLine {
+            specifier,
+            names: vec![(name.to_owned(), local.clone())],
+            order: (true, u32::MAX),
+            ..ImportLine::default()
+        };
+        if self.block.host_for(&line).is_some() {
+            self.block.add(line);
+        } else {
+            self.block.helpers.push(line);
+        }
+        local
+    }
+
+    pub(super) fn place_imports(&mut self) {
+        let (source, style) = (self.source, self.style);
+        let ImportBlock { mut lines, helpers, mut prelude, statements: opening, .. } =
+            std::mem::take(&mut self.block);
+        lines.sort_by_key(|line| line.order);
+        let mut at_home: FxHashMap<Range, Vec<String>> = FxHashMap::default();
+        let mut others = Vec::new();
+        for line in &lines {
+            let is_first = line.home.map_or(others.is_empty() && opening.is_empty(), |home| {
+                !at_home.contains_key(&home)
+            });
+            let gap = if line.starts_group && !is_first { style.newline } else { "" };
+            line.home
+                .map_or(&mut others, |home| at_home.entry(home).or_default())
+                .push(format!("{gap}{}", line.text(style)));
+        }
+        let written_imports = self.facts.sites.iter().filter(|site| site.import().is_some());
+        let written_imports: FxHashSet<_> = written_imports.map(|site| site.range).collect();
+        let mut last_import = None;
+        for &statement in &opening {
+            match at_home.remove(&statement) {
+                Some(texts) => self.replace_opening(statement, texts.join(style.newline)),
+                None if written_imports.contains(&statement) => {}
+                None => {
+                    self.buffer.remove_statement(statement);
+                    continue;
+                }
+            }
+            last_import = Some(statement);
+        }
+
+        let mut helpers: Vec<_> = helpers.iter().map(|line| line.text(style)).collect();
+        let rest = self.buffer.first_kept(&self.facts.statements[opening.len()..]);
+        if let (Some(last), Some(rest), false) = (prelude.last_mut(), rest, style.semicolons) {
+            last.extend(source.continues_statement(rest.start).then_some(';'));
+        }
+        let Some(last_import) = last_import else {
+            helpers.append(&mut others);
+            let groups: Vec<_> = [helpers, prelude]
+                .iter()
+                .filter(|group| !group.is_empty())
+                .map(|group| group.join(style.newline) + &style.newline.repeat(2))
+                .collect();
+            return self.buffer.insert_first(self.top(), groups.concat());
+        };
+        self.buffer.insert_first(
+            self.top(),
+            helpers.iter().flat_map(|line| [line, style.newline]).collect(),
+        );
+        if !prelude.is_empty() {
+            others.push(format!("{}{}", style.newline, prelude.join(style.newline)));
+        }
+        if others.is_empty() {
+            return;
+        }
+        let end = source.trailing_end(last_import.end);
+        let mut text: String = others.iter().flat_map(|line| [style.newline, line]).collect();
+        let between = self
+            .facts
+            .statements
+            .iter()
+            .filter(|it| it.start > end && rest.is_some_and(|rest| it.start <= rest.start));
+        let has_gap = between
+            .into_iter()
+            .any(|statement| source.follows_blank_line(source.attached_start(statement.start)));
+        text.push_str(
+            &style.newline.repeat(
+                usize::from(rest.is_some() && !has_gap) + usize::from(!source.ends_line(end)),
+            ),
+        );
+        self.buffer.overwrite(Range::new(end, source.skip_spaces(end)), text);
+    }
+
+    fn replace_opening(&mut self, statement: Range, mut text: String) {
+        let last_line = text.rsplit('\n').next().unwrap_or_default();
+        let rest_is_code = !self.source.ends_line(self.source.trailing_end(statement.end));
+        let ends_in_comment = self
+            .source
+            .comments_in(statement)
+            .last()
+            .map(|comment| comment.of(self.source.text))
+            .is_some_and(|comment| comment.starts_with("//") && last_line.ends_with(comment));
+        if ends_in_comment && !self.source.ends_line(statement.end) {
+            text.push_str(self.style.newline);
+        } else if rest_is_code && !text.ends_with(';') {
+            text.push(';');
+        }
+        self.buffer.overwrite(statement, text);
+    }
+
+    /// Before the first statement and its own comments, and after those that are the whole file's.
+    fn top(&self) -> u32 {
+        let source = self.source;
+        let Some(first) = self.facts.statements.first() else { return source.end() };
+        let attached =
+            source.comments_in(Range::new(source.attached_start(first.start), first.start));
+        let has_require = self.facts.sites.first().is_some_and(|site| {
+            first.contains(site.range) && site.routine == regraft_js::modules::facts::LOAD
+        });
+        let is_for_file = |comment: &Range| {
+            let words = comment.of(source.text).to_ascii_lowercase();
+            let marks = [
+                "/*!",
+                "copyright",
+                "licen",
+                "eslint",
+                "@ts-check",
+                "@ts-nocheck",
+                "@flow",
+                "hint",
+                "global",
+                "@jest-",
+                "@file",
+                "@module",
+                "<reference",
+            ];
+            !words.contains("next-line")
+                && (has_require || marks.iter().any(|mark| words.contains(mark)))
+        };
+        // A licence may take several line comments.
+        let own = match attached.iter().rposition(is_for_file) {
+            Some(last) => attached[last + 1..].iter().find(|it| {
+                it.of(source.text).starts_with("/*") || it.of(source.text).contains("next-line")
+            }),
+            None => attached.first(),
+        };
+        let start = own.map_or(first.start, |comment| comment.start);
+        if source.starts_line(start) { source.line_start(start) } else { start }
+    }
+}

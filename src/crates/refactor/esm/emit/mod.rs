@@ -1,0 +1,114 @@
+//! Turns one file's facts and decisions into edits, with no second parse.
+
+mod buffer;
+mod declarators;
+mod early_return;
+mod es_imports;
+mod exports;
+mod import_block;
+pub mod requires;
+pub mod runtime;
+mod scope;
+pub mod sloppy;
+mod specifiers;
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use regraft_base::edit::{Code, TextEdit};
+use regraft_js::modules::facts::{Facts, SiteId};
+use regraft_js::modules::{Module, ModuleId};
+use regraft_js::syntax::{Source, Style};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::buffer::Buffer;
+use self::import_block::ImportBlock;
+use self::scope::Scope;
+use super::findings::{Remark, UNVERIFIED};
+use super::plan::Plan;
+use super::target::Feature;
+use super::tools::TOOLS;
+use crate::esm::constraints::Constraint;
+
+pub struct Emitted {
+    pub edit: TextEdit,
+    pub remarks: Vec<Remark>,
+    /// The newest feature of Node that the result uses.
+    pub needs: Feature,
+}
+
+/// Makes the edits of one file.
+pub struct Emitter<'a> {
+    pub plan: &'a Plan<'a>,
+    pub id: ModuleId,
+    pub module: &'a Module,
+    pub facts: &'a Facts,
+    pub source: Source<'a>,
+    pub style: Style,
+    pub buffer: Buffer<'a>,
+    scope: Scope<'a>,
+    block: ImportBlock,
+    /// The import that a site, with its member if it has one, has become.
+    locals: FxHashMap<SiteId, String>,
+    exported: OnceCell<FxHashSet<&'a str>>,
+    remarks: Vec<Remark>,
+    needs: Feature,
+}
+
+/// Fails if two edits collide, which is a reason for the file to stay as it is.
+pub fn emit(plan: &Plan<'_>, id: ModuleId) -> Result<Emitted, Remark> {
+    let module = plan.graph.module(id);
+    let (facts, source) = (&module.facts, module.source());
+    let mut emitter = Emitter {
+        plan,
+        id,
+        module,
+        facts,
+        source,
+        style: facts.style,
+        buffer: Buffer::new(source, facts.style, &facts.multiline_strings),
+        scope: Scope::new(facts),
+        block: ImportBlock::default(),
+        locals: FxHashMap::default(),
+        exported: OnceCell::new(),
+        remarks: Vec::new(),
+        needs: Feature::Modules,
+    };
+    if !plan.has(id, Constraint::KeepText) {
+        emitter.follow_specifiers();
+    }
+    if plan.converts(id) {
+        emitter.leave_sloppy_mode();
+        emitter.convert_requires();
+        emitter.convert_es_imports();
+        emitter.convert_exports();
+        emitter.convert_runtime();
+        TOOLS.iter().for_each(|tool| (tool.edit_module)(&mut emitter));
+        emitter.place_imports();
+    }
+    let Emitter { buffer, remarks, needs, .. } = emitter;
+    let edit = buffer
+        .finish()
+        .map_err(|offset| Remark::new(&UNVERIFIED, offset, "Two edits overlap here."))?;
+    Ok(Emitted { edit, remarks, needs })
+}
+
+impl Emitter<'_> {
+    pub fn remark(&mut self, code: &'static Code, offset: u32, reason: impl Into<Arc<str>>) {
+        self.remarks.push(Remark::new(code, offset, reason));
+    }
+
+    fn exports_name(&self, name: &str) -> bool {
+        let names = || self.plan.shape(self.id).names.iter().map(|name| &**name).collect();
+        self.exported.get_or_init(names).contains(name)
+    }
+
+    fn uses(&mut self, feature: Feature) {
+        self.needs = self.needs.max(feature);
+    }
+
+    /// `code` as a statement in the file's style.
+    pub fn statement(&self, code: &str) -> String {
+        format!("{code}{}", self.style.semicolon())
+    }
+}

@@ -1,0 +1,195 @@
+//! Replaces what the CommonJS wrapper provided: `__dirname`, `require.main`, `require` itself.
+//!
+//! ```js
+//! __dirname                              // import.meta.dirname
+//! if (typeof module === 'object') f();   // f();
+//! ```
+
+use regraft_base::edit::{Code, Level, Range};
+use regraft_js::modules::facts::{Runtime, SiteKind};
+use regraft_js::syntax::{Style, print};
+
+use super::Emitter;
+use crate::esm::plan::links::COMPUTED_REQUIRE;
+use crate::esm::plan::loads::Load;
+use crate::esm::target::Feature;
+
+pub const UMD: Code = Code {
+    name: "umd",
+    level: Level::Review,
+    meaning: "A test for CommonJS was replaced by the branch that Node takes. **The file no longer \
+              works in a script tag or under AMD**",
+    next_step: "Build a bundle for anyone who loads this file with a script tag or AMD.",
+};
+
+/// The first `@types/node` that declares `import.meta.dirname`.
+const TYPES_WITH_META_DIRNAME: (u32, u32) = (20, 11);
+
+impl Emitter<'_> {
+    pub(super) fn convert_runtime(&mut self) {
+        let facts = self.facts;
+        let uses =
+            |wanted: fn(&Runtime) -> bool| facts.runtime.iter().any(|used| wanted(&used.kind));
+        let tests_main = uses(|kind| matches!(kind, Runtime::IsMain { .. }));
+        let has_meta_main =
+            tests_main && self.runs_on_plain_node() && self.can_use(Feature::MetaMain);
+        let needs_main_helper = tests_main && !has_meta_main;
+        let stays_required = self.module.sites().any(|(id, site, _)| {
+            site.kind == SiteKind::Resolve
+                || matches!(self.plan.load(self.id, id), Load::Bridged(_))
+        });
+        if stays_required
+            || needs_main_helper
+            || uses(|kind| {
+                matches!(
+                    kind,
+                    Runtime::RequireValue | Runtime::RequireCache { .. } | Runtime::Hook { .. }
+                )
+            })
+        {
+            let create = self.helper("module", "createRequire");
+            self.block
+                .prelude
+                .insert(0, self.statement(&format!("const require = {create}(import.meta.url)")));
+        }
+        let needs_dirname = uses(|kind| matches!(kind, Runtime::Dirname { .. }));
+        let needs_filename =
+            needs_main_helper || uses(|kind| matches!(kind, Runtime::Filename { .. }));
+        let (dirname, filename) = self.own_paths(needs_dirname, needs_filename);
+        let is_main = if needs_main_helper {
+            self.main_helper(filename)
+        } else {
+            "import.meta.main".to_owned()
+        };
+
+        for used in &facts.runtime {
+            let text = match used.kind {
+                Runtime::Dirname { shorthand } => {
+                    if shorthand {
+                        print::property("__dirname", dirname, self.style)
+                    } else {
+                        dirname.to_owned()
+                    }
+                }
+                Runtime::Filename { shorthand } => {
+                    if shorthand {
+                        print::property("__filename", filename, self.style)
+                    } else {
+                        filename.to_owned()
+                    }
+                }
+                Runtime::IsMain { negated, .. } => {
+                    format!("{}{is_main}", if negated { "!" } else { "" })
+                }
+                Runtime::Constant(value @ ("true" | "false")) => value.to_owned(),
+                Runtime::Constant(name) => print::string(name, self.style.quote),
+                Runtime::Decided { branch, is_statement } => {
+                    self.keep_branch(used.range, branch, is_statement);
+                    continue;
+                }
+                Runtime::EarlyReturn { test, branch, value } => {
+                    self.replace_early_return(used.range, test, branch, value);
+                    continue;
+                }
+                Runtime::RequireValue | Runtime::RequireCache { .. } | Runtime::Hook { .. } => {
+                    continue;
+                }
+            };
+            self.buffer.replace(used.range, &text);
+        }
+        if let Some(used) = facts.runtime.iter().find(|used| used.kind == Runtime::RequireValue) {
+            self.remark(&COMPUTED_REQUIRE, used.range.start, "`require` is used as a value.");
+        }
+        let guard = facts
+            .runtime
+            .iter()
+            .find(|used| matches!(used.kind, Runtime::Constant(_) | Runtime::Decided { .. }));
+        if let Some(guard) = guard
+            && !self.plan.survey.is_test(self.id)
+        {
+            self.remark(
+                &UMD,
+                guard.range.start,
+                "It tested for CommonJS, and now always takes the branch that Node took.",
+            );
+        }
+    }
+
+    fn runs_on_plain_node(&self) -> bool {
+        self.plan.constraints.loader(self.id).is_none() && !self.module.language.is_typescript()
+    }
+
+    /// The expressions for the file's folder and its path.
+    fn own_paths(
+        &mut self,
+        needs_dirname: bool,
+        needs_filename: bool,
+    ) -> (&'static str, &'static str) {
+        let toolchain = self.plan.survey.toolchain(self.id);
+        let has_meta = if self.module.language.is_typescript() {
+            toolchain.node_types_version.is_some_and(|version| version >= TYPES_WITH_META_DIRNAME)
+        } else {
+            self.plan.constraints.loader(self.id).is_none_or(|loader| loader.has_meta_dirname)
+        };
+        if !(needs_dirname || needs_filename) || (has_meta && self.can_use(Feature::MetaDirname)) {
+            return ("import.meta.dirname", "import.meta.filename");
+        }
+        let dirname = needs_dirname.then(|| self.helper("path", "dirname"));
+        let mut path = format!("{}(import.meta.url)", self.helper("url", "fileURLToPath"));
+        if needs_filename {
+            self.block.prelude.push(self.statement(&format!("const __filename = {path}")));
+            path = "__filename".into();
+        }
+        self.block.prelude.extend(dirname.map(|dirname| {
+            format!("const __dirname = {dirname}({path}){}", self.style.semicolon())
+        }));
+        ("__dirname", "__filename")
+    }
+
+    /// Resolving the script's name as Node did covers symlinks, folders and missing extensions.
+    fn main_helper(&mut self, filename: &str) -> String {
+        let name = self.scope.unique(&["isMainModule"]);
+        let Style { indent, newline, .. } = self.style;
+        let (result, script) = if self.module.language.is_typescript() {
+            (": boolean", "process.argv[1] as string")
+        } else {
+            ("", "process.argv[1]")
+        };
+        let lines = [
+            format!("function {name}(){result} {{"),
+            format!("{indent}try {{"),
+            self.statement(&format!(
+                "{indent}{indent}return require.resolve({script}) === {filename}"
+            )),
+            format!("{indent}}} catch {{"),
+            self.statement(&format!("{indent}{indent}return false")),
+            format!("{indent}}}"),
+            "}".to_owned(),
+        ];
+        self.block.prelude.push(format!("{newline}{}", lines.join(newline)));
+        format!("{name}()")
+    }
+
+    fn keep_branch(&mut self, whole: Range, branch: Option<Range>, is_statement: bool) {
+        let Some(branch) = branch else {
+            return if self.source.comments_in(whole).is_empty() {
+                self.buffer.remove_statement(whole)
+            } else {
+                self.buffer.replace(whole, "")
+            };
+        };
+        let needs_semicolon = is_statement
+            && !branch.of(self.source.text).ends_with([';', '}'])
+            && self.style.semicolons;
+        self.buffer.replace(Range::new(whole.start, branch.start), "");
+        self.buffer.replace_tail(
+            Range::new(branch.end, whole.end),
+            if needs_semicolon { ";" } else { "" },
+        );
+        let extra = self
+            .source
+            .indentation(branch.start)
+            .strip_prefix(self.source.indentation(whole.start));
+        self.buffer.dedent(branch, extra.unwrap_or_default());
+    }
+}

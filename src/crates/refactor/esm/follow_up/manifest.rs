@@ -1,0 +1,191 @@
+//! `package.json`: its `type`, its `engines`, and the paths in it.
+//!
+//! ```jsonc
+//! { "type": "module", "engines": { "node": "^20.19 || >=22.12" } }
+//! ```
+
+use regraft_base::edit::{Code, Level, RelPath};
+use regraft_js::config::{Config, Property, Value};
+use regraft_js::project::lowest_version;
+use regraft_js::project::{Format, PackageId};
+use regraft_js::syntax::Style;
+use regraft_js::tools::npm::{self, Shipping};
+
+use super::FollowUp;
+use crate::esm::findings::Remark;
+use crate::esm::target::{Feature, NodeVersion};
+
+pub const REQUIRE_CONSUMERS: Code = Code {
+    name: "require-consumers",
+    level: Level::Review,
+    meaning: "**Those who `require` the package get another value, or an error**: because of \
+              `--esm-only`, `--target-node`, or a TypeScript before 5.6",
+    next_step: "Release this as a major version.",
+};
+
+pub const PUBLIC_FILES: Code = Code {
+    name: "public-files",
+    level: Level::Note,
+    meaning: "A published package with no `exports` map has deep paths, each of which keeps [three \
+              views](migration.md#exports)",
+    next_step: "For plainer exports, mark the package private, give it an exports map, or pass \
+                --esm-only.",
+};
+
+impl FollowUp<'_> {
+    pub(super) fn update_manifest(&mut self, id: PackageId) {
+        let package = self.plan.graph.package(id);
+        let path = package.folder.child("package.json");
+        let (Ok(config), None) =
+            (Config::read(self.plan.graph.workspace(), &path), &package.defect)
+        else {
+            return;
+        };
+        if self.plan.layout.spare_scopes.contains(&package.folder) {
+            self.edits.delete(&path);
+            return;
+        }
+        if self.new_format(&package.folder) == Some(Format::Module) {
+            let neighbours = ["name", "version", "description", "private"];
+            self.edit(&config, |editor| editor.set(&config.root, &["type"], "module", &neighbours));
+        }
+        self.update_strings(id, &config);
+        self.ship_new_manifests(id, &config);
+        if let Some(needs) = self.outcomes[id].needs
+            && !package.manifest.is_marker()
+        {
+            self.raise_engines(&config, needs);
+        }
+        self.report_on_consumers(id, &path);
+    }
+
+    fn update_strings(&mut self, id: PackageId, config: &Config) {
+        for Property { name, value, .. } in config.root.properties() {
+            if npm::is_prose(name) || matches!(name, "type" | "engines" | "eslintConfig") {
+                continue;
+            }
+            for (old, string) in value.strings() {
+                let mut new = self.follow_renames(old, &config.path.parent(), name);
+                if name == "scripts" {
+                    let (adjusted, remarks) = self.adjust_script(&new, id, string.range.start);
+                    remarks.into_iter().for_each(|remark| self.report(&config.path, remark));
+                    new = adjusted;
+                }
+                if new != old {
+                    self.edit(config, |editor| editor.replace(string, new));
+                }
+            }
+        }
+    }
+
+    /// A folder's new `package.json` has to be published with the files that it speaks for.
+    fn ship_new_manifests(&mut self, id: PackageId, config: &Config) {
+        let (graph, package) = (self.plan.graph, self.plan.graph.package(id));
+        let Some(files) = config.root.get("files").found().filter(|it| it.is_array()) else {
+            return;
+        };
+        let shipping = Shipping::of(graph.workspace(), &package.folder, &package.manifest);
+        let ships =
+            |path: &RelPath| path.below(&package.folder).is_some_and(|inner| shipping.ships(inner));
+        for (scope, _) in &self.plan.layout.scopes {
+            let manifest = scope.child("package.json");
+            if graph.package_at(scope).is_none()
+                && graph.owner_of(&manifest) == id
+                && !ships(&manifest)
+                && graph.inside(scope).any(|module| ships(&graph.module(module).path))
+                && let Some(inner) = manifest.below(&package.folder)
+            {
+                self.edit(config, |editor| editor.push(files, &[], inner));
+            }
+        }
+    }
+
+    fn raise_engines(&mut self, config: &Config, needs: Feature) {
+        let engines = config.root.get("engines").found();
+        // A package that names no version gets one only if the oldest Nodes with ES modules will not do.
+        let is_wanted = engines.map_or(needs > Feature::StringExportNames, Value::is_object);
+        if is_wanted
+            && let Some(range) = raised(config.root.get("engines").get("node").as_str(), needs)
+        {
+            self.edit(config, |editor| editor.set(&config.root, &["engines", "node"], range, &[]));
+        }
+    }
+
+    fn report_on_consumers(&mut self, id: PackageId, path: &RelPath) {
+        let (survey, outcome) = (self.plan.survey, self.outcomes[id]);
+        if outcome.deep_paths > 1 && !survey.esm_only {
+            let reason = format!(
+                "The package is published with no `exports` map, so {} files besides its entry keep what `import` and `require` gave.",
+                outcome.deep_paths
+            );
+            self.report(path, Remark::new(&PUBLIC_FILES, 0, reason));
+        }
+        if outcome.converts_public_files
+            && (survey.esm_only || !survey.target.has(Feature::RequireEsm))
+        {
+            let reason = if survey.esm_only {
+                "`require` of this package now gives a namespace, or fails on an older Node."
+                    .to_owned()
+            } else {
+                format!(
+                    "Node {} cannot `require` an ES module, so whoever requires this package will break.",
+                    survey.target
+                )
+            };
+            self.report(path, Remark::new(&REQUIRE_CONSUMERS, 0, reason));
+        }
+    }
+
+    pub(super) fn write_scopes(&mut self) {
+        let graph = self.plan.graph;
+        for (folder, format) in &self.plan.layout.scopes {
+            let path = folder.child("package.json");
+            if graph.package_at(folder).is_some_and(|id| graph.package(id).has_file) {
+                continue;
+            }
+            let owner = graph.package(graph.owner_of(&path)).folder.child("package.json");
+            let Style { indent, newline, .. } = graph
+                .workspace()
+                .read(&owner)
+                .map_or_else(|_| Style::default(), |text| Style::of_layout(&text.content));
+            let name = if *format == Format::Module { "module" } else { "commonjs" };
+            self.edits.create(
+                &path,
+                format!("{{{newline}{indent}\"type\": \"{name}\"{newline}}}{newline}"),
+            );
+        }
+    }
+}
+
+/// The range for `engines.node`, unless `current` already leaves out every Node without the feature.
+fn raised(current: Option<&str>, needs: Feature) -> Option<String> {
+    let floors: Option<Vec<_>> =
+        current.and_then(|range| range.split("||").map(lowest_version).collect());
+    let floors = floors.unwrap_or_default();
+    let has = |(major, minor): &(u32, u32)| NodeVersion::exactly(*major, *minor).has(needs);
+    if !floors.is_empty() && floors.iter().all(has) {
+        return None;
+    }
+    // What the package had dropped stays dropped.
+    let lowest = floors.iter().map(|(major, _)| *major).min().unwrap_or(0);
+    let alternatives = needs.range().split(" || ").filter(|part| {
+        part.starts_with('>') || lowest_version(part).is_some_and(|(major, _)| major >= lowest)
+    });
+    Some(alternatives.collect::<Vec<_>>().join(" || "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn engines_only_go_up() {
+        let raise = |range| raised(Some(range), Feature::RequireEsm);
+        assert_eq!(raise(">= 0.4").as_deref(), Some("^20.19 || >=22.12"));
+        assert_eq!(raise("*").as_deref(), Some("^20.19 || >=22.12"));
+        assert_eq!(raise("<21").as_deref(), Some("^20.19 || >=22.12"));
+        assert_eq!(raise(">=22").as_deref(), Some(">=22.12"));
+        assert_eq!(raise(">=24"), None);
+        assert_eq!(raise("^20.19 || >=22.12"), None);
+    }
+}

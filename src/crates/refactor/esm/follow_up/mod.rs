@@ -1,0 +1,130 @@
+//! The rest of the job, once the modules are settled: `package.json`, the settings of the user's
+//! tools, and the places that are only reported.
+
+mod commands;
+pub mod manifest;
+pub mod outside;
+pub mod unseen;
+
+use oxc_index::{IndexVec, index_vec};
+use regraft_base::edit::{Code, Level, RelPath};
+use regraft_js::config::{Config, Editor, Edits, Refusal};
+use regraft_js::modules::ModuleId;
+use regraft_js::project::{Format, PackageId};
+use rustc_hash::FxHashMap;
+
+pub use self::commands::Script;
+pub use self::outside::lines;
+use super::tools::TOOLS;
+use crate::esm::constraints::Constraint;
+use crate::esm::findings::Remark;
+use crate::esm::plan::Plan;
+use crate::esm::target::Feature;
+
+pub const TOOLING: Code = Code {
+    name: "tooling",
+    level: Level::Review,
+    meaning: "**A script or configuration needs a change that regraft does not make**, such as \
+              `sourceType` in an ESLint configuration that is not JSON, an ESLint too old for the \
+              new syntax, or a workflow that calls Jest itself",
+    next_step: "Adjust the script or configuration as described.",
+};
+
+/// What the migration did to one package's code.
+#[derive(Clone, Copy, Default)]
+pub struct Outcome {
+    /// The newest feature of Node that it now uses, if anything was converted.
+    pub needs: Option<Feature>,
+    pub converts_typescript: bool,
+    pub converts_public_files: bool,
+    /// How many of those are not entries, and keep a view for `require`.
+    pub deep_paths: usize,
+}
+
+pub struct FollowUp<'a> {
+    pub plan: &'a Plan<'a>,
+    pub outcomes: IndexVec<PackageId, Outcome>,
+    pub renamed: FxHashMap<ModuleId, &'a RelPath>,
+    pub edits: Edits<'a>,
+    pub remarks: Vec<(RelPath, Remark)>,
+}
+
+impl<'a> FollowUp<'a> {
+    /// `needs` has, for each module that converts, the newest feature that it uses.
+    pub fn of(plan: &'a Plan<'a>, needs: impl Iterator<Item = (ModuleId, Feature)>) -> Self {
+        let graph = plan.graph;
+        let paths = plan.layout.paths.iter_enumerated();
+        let mut this = Self {
+            plan,
+            outcomes: outcomes(plan, needs),
+            renamed: paths.filter(|(id, path)| **path != graph.module(*id).path).collect(),
+            edits: Edits::new(graph.workspace()),
+            remarks: Vec::new(),
+        };
+        for id in graph.packages.indices() {
+            this.update_manifest(id);
+        }
+        this.write_scopes();
+        for tool in TOOLS {
+            (tool.edit_settings)(&mut this);
+        }
+        this.report_old_names();
+        this.report_old_node();
+        this.report_renamed_programs();
+        this.report_ignored_scripts();
+        this
+    }
+
+    /// The newest feature of Node that any package now uses.
+    pub fn needs(&self) -> Option<Feature> {
+        self.outcomes.iter().filter_map(|outcome| outcome.needs).max()
+    }
+
+    /// Of the package that has this file.
+    pub fn outcome_at(&self, path: &RelPath) -> Outcome {
+        self.outcomes[self.plan.graph.owner_of(path)]
+    }
+
+    /// The format that the folder's own `package.json` is made or changed to give.
+    pub fn new_format(&self, folder: &RelPath) -> Option<Format> {
+        self.plan.layout.scopes.iter().find(|(scope, _)| scope == folder).map(|(_, format)| *format)
+    }
+
+    /// Makes an edit of a configuration, or reports why it cannot be made.
+    pub fn edit(&mut self, config: &Config, edit: impl FnOnce(&mut Editor) -> Result<(), Refusal>) {
+        if let Err(refusal) = edit(self.edits.config(config)) {
+            let reason =
+                format!("This has to change for ES modules, and was not edited: {refusal}.");
+            self.report(&config.path, Remark::new(&TOOLING, refusal.offset, reason));
+        }
+    }
+
+    pub fn report(&mut self, path: &RelPath, remark: Remark) {
+        self.remarks.push((path.clone(), remark));
+    }
+}
+
+fn outcomes(
+    plan: &Plan<'_>,
+    needs: impl Iterator<Item = (ModuleId, Feature)>,
+) -> IndexVec<PackageId, Outcome> {
+    let (graph, survey) = (plan.graph, plan.survey);
+    let mut outcomes = index_vec![Outcome::default(); graph.packages.len()];
+    for (id, mut feature) in needs.filter(|(id, _)| !plan.has(*id, Constraint::AnyFormat)) {
+        let (module, is_public) = (graph.module(id), plan.has(id, Constraint::Public));
+        let is_required = (is_public && !survey.esm_only)
+            || module.referrers.iter().any(|(from, site)| plan.requires(*from, *site));
+        if is_required && survey.target.has(Feature::RequireEsm) {
+            feature = feature.max(Feature::RequireEsm);
+        }
+        let is_deep_path = is_public
+            && !plan.has(id, Constraint::Entry)
+            && graph.package(module.package).manifest.get("exports").is_none();
+        let outcome = &mut outcomes[module.package];
+        outcome.needs = outcome.needs.max(Some(feature));
+        outcome.converts_typescript |= module.language.is_typescript();
+        outcome.converts_public_files |= is_public;
+        outcome.deep_paths += usize::from(is_deep_path && plan.shape(id).has_require_view);
+    }
+    outcomes
+}

@@ -1,0 +1,197 @@
+//! Whether an `import` that a compiler has been turning into `require` works when Node runs it.
+//!
+//! ```ts
+//! setUp();
+//! import { db } from './db';   // tsc kept this below the call, and Node runs it first.
+//! ```
+
+use regraft_js::modules::facts::{Site, SiteId, SiteKind, SymbolKind};
+use regraft_js::modules::{ModuleId, Target};
+use regraft_js::project::{Rules, Tsconfig, is_relative};
+use regraft_js::syntax::Language;
+
+use super::Plan;
+use super::links::{DUAL_PACKAGE, Link, Provider};
+use super::loads::{LOAD_ORDER, Load};
+use super::order::Timeline;
+use crate::esm::constraints::Constraint;
+use crate::esm::findings::Remark;
+use crate::esm::rules::compiled_together::COMPILED;
+
+/// The first TypeScript with import attributes.
+const IMPORT_ATTRIBUTES: (u32, u32) = (5, 3);
+
+impl Plan<'_> {
+    pub(super) fn decide_import(
+        &self,
+        id: ModuleId,
+        site_id: SiteId,
+        timeline: &mut Timeline<'_>,
+    ) -> Load {
+        let module = self.graph.module(id);
+        let (site, target) = module.site(site_id);
+        let impossible =
+            |code, reason: String| Load::Impossible(Remark::new(code, site.range.start, reason));
+        let specifier = site.specifier.fixed().unwrap_or_default();
+        let is_types_only = self.has(id, Constraint::AnyFormat)
+            || (module.language != Language::JavaScript && !site.is_needed_at_runtime());
+        // The compiler's rules find a dependency's declarations, where Node's find its code.
+        let at_runtime = match target {
+            Target::Foreign(_) => &self.graph.target(self.graph.resolver.resolve(
+                &module.path,
+                specifier,
+                Rules::Require,
+            )),
+            _ => target,
+        };
+        let link = match (self.link(id, site_id, at_runtime), target) {
+            (Ok(link), _) => link,
+            (Err(_), Target::Module(own)) if is_types_only => Link::new(None, Provider::Own(*own)),
+            (Err(_), _) if is_types_only => {
+                Link::new(Some(specifier.to_owned()), Provider::Default)
+            }
+            // Styles and images are the bundler's business.
+            (Err(_), Target::Asset(path))
+                if path.extension() != "json" && is_relative(specifier) =>
+            {
+                Link::new(None, Provider::Default)
+            }
+            (Err(remark), _) => return Load::Impossible(remark),
+        };
+        if let Some(reason) =
+            target.module().and_then(|own| self.why_compiled_import_matters(id, site, own))
+        {
+            return impossible(&COMPILED, reason);
+        }
+        if is_types_only {
+            return Load::Static(link);
+        }
+        match &link.provider {
+            Provider::Json
+                if !self.survey.toolchain(id).typescript.is_at_least(IMPORT_ATTRIBUTES) =>
+            {
+                return impossible(
+                    &COMPILED,
+                    "TypeScript before 5.3 cannot import JSON in an ES module.".into(),
+                );
+            }
+            Provider::Namespace(file) => {
+                let names = file.names(&self.graph.resolver);
+                // The name in `import x = require('x')` is the whole namespace, and no default.
+                let is_equals = matches!(site.kind, SiteKind::ImportEquals(_));
+                let wanted = site.import().into_iter().flat_map(|import| {
+                    import.names.iter().chain(if is_equals { &None } else { &import.default })
+                });
+                if let Some(name) = wanted
+                    .filter(|name| name.used_as_value && name.symbol.is_some())
+                    .find(|name| !names.has(&name.name))
+                {
+                    return impossible(
+                        &DUAL_PACKAGE,
+                        format!(
+                            "The ES module entry of {specifier:?} does not export `{}`.",
+                            name.name
+                        ),
+                    );
+                }
+            }
+            Provider::Own(own)
+                if self.graph.module(*own).is_compiled()
+                    && !self.converts(*own)
+                    && !self.has(*own, Constraint::AnyFormat) =>
+            {
+                return impossible(
+                    &COMPILED,
+                    format!(
+                        "It imports {}, which is still compiled to CommonJS.",
+                        self.graph.module(*own).path
+                    ),
+                );
+            }
+            _ => {}
+        }
+        // Babel moves imports to the top as Node does. TypeScript leaves them where they are.
+        if !module.language.is_typescript() {
+            return Load::Static(link);
+        }
+        let Some(reason) = timeline.obstacle(site, at_runtime) else {
+            return Load::Static(link);
+        };
+        let has_types = site.import().is_some_and(|import| {
+            import.is_export || import.all_names().any(|name| name.used_as_type)
+        });
+        let allows_await = self.survey.toolchain(id).typescript.configs.iter().all(|config| {
+            config.option("target").is_none_or(|target| {
+                !matches!(&*target, "es3" | "es5" | "es6" | "es2015" | "es2016")
+            })
+        });
+        if !has_types && allows_await && self.can_await(id, site, at_runtime, timeline) {
+            return Load::Awaited(link);
+        }
+        impossible(&LOAD_ORDER, reason)
+    }
+
+    /// What the file does with an import of its own project that only CommonJS output allows.
+    fn why_compiled_import_matters(
+        &self,
+        id: ModuleId,
+        site: &Site,
+        target: ModuleId,
+    ) -> Option<String> {
+        let import = site.import()?;
+        if import.type_only || self.has(id, Constraint::AnyFormat) {
+            return None;
+        }
+        let (module, other) = (self.graph.module(id), self.graph.module(target));
+        let is_namespace =
+            import.namespace.is_some() || matches!(site.kind, SiteKind::ImportEquals(_));
+        let has_named_exports = other.is_compiled() && other.facts.exports.assignment.is_none();
+        if is_namespace && has_named_exports && (site.usage.written || site.usage.may_be_stubbed) {
+            return Some(format!(
+                "It may replace an export of {}, which an ES module does not allow.",
+                other.path
+            ));
+        }
+        let emits_metadata = |config: &Tsconfig| {
+            config.options.get("emitDecoratorMetadata").is_some_and(|it| it == true)
+        };
+        let is_only_a_type = |name: &str| {
+            !other
+                .facts
+                .symbols
+                .iter()
+                .any(|it| it.top_level && it.name == name && it.kind == SymbolKind::Class)
+                && !other
+                    .facts
+                    .sites
+                    .iter()
+                    .any(|site| site.import().is_some_and(|import| import.is_export))
+        };
+        let mut read = import
+            .all_names()
+            .filter(|name| module.facts.traits.metadata_types.contains(&name.local));
+        let class = read.find(|name| name.name == "default" || !is_only_a_type(&name.name))?;
+        let is_at_risk = self.survey.toolchain(id).typescript.configs.iter().any(emits_metadata)
+            && self.survey.reach([target]).contains(&id);
+        is_at_risk.then(|| format!("Decorator metadata reads `{}` as the file loads, which throws in a cycle of ES modules.", class.local))
+    }
+
+    /// A compiler turns `import()` into `require`, which completes a path as `import()` does not.
+    pub(super) fn decide_dynamic_import(&self, id: ModuleId, site: &Site) -> Load {
+        let module = self.graph.module(id);
+        let is_kept =
+            |config: &Tsconfig| config.option("module").is_some_and(|it| it.starts_with("node"));
+        let is_rewritten = module.language.is_typescript()
+            && !self.survey.toolchain(id).typescript.configs.iter().any(is_kept);
+        let has_extension = site
+            .argument
+            .of(&module.text.content)
+            .trim_end_matches(['\'', '"', '`', ')'])
+            .ends_with("js");
+        if !is_rewritten || has_extension || site.specifier.fixed().is_some() {
+            return Load::AsIs;
+        }
+        let reason = "This computed `import()` compiles to `require`, which finds files that Node's own `import()` does not.";
+        Load::Impossible(Remark::new(&COMPILED, site.range.start, reason))
+    }
+}

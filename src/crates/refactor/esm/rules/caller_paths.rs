@@ -1,0 +1,69 @@
+//! A stack frame has a path for CommonJS, and a `file:` URL for an ES module. A file stays if it
+//! calls code that takes the frame for a path.
+//!
+//! ```js
+//! const folder = path.dirname(callsites()[1].getFileName());   // its importers stay
+//! ```
+
+use regraft_base::edit::{Code, Level};
+use regraft_js::modules::facts::{Obstacle, Site, SiteKind};
+use regraft_js::modules::{Module, Target};
+use regraft_js::recognize::loaders::Loader;
+
+use super::Rule;
+use super::no_equivalent;
+use crate::esm::constraints::Constraints;
+use crate::esm::findings::Remark;
+use crate::esm::survey::Survey;
+use crate::esm::survey::names_any;
+
+pub const CALLER_PATH: Code = Code {
+    name: "caller-path",
+    level: Level::Left,
+    meaning: "It calls something that takes its caller's path from the stack, such as \
+              `yargs.commandDir`. For an ES module, that is a URL",
+    next_step: "Have the code that reads the stack accept `file:` URLs, or pass it the folder; then \
+                convert the file.",
+};
+
+pub const RULE: Rule = Rule::on_facts(check).with_codes(&[CALLER_PATH]);
+
+/// Packages that tell a function which file has called it.
+const CALLER_FINDERS: &[&str] =
+    &["caller", "caller-path", "callsite", "callsites", "get-caller-file", "parent-module"];
+
+fn check(survey: &Survey<'_>, out: &mut Constraints) {
+    for (id, module) in survey.modules() {
+        if let Some(site) = load_relative_to_caller(module) {
+            out.stay_commonjs(id, no_equivalent::remark(Obstacle::CallerPath, site.range.start));
+        }
+        let reads_stack =
+            module.facts.traits.reads_stack_paths || names_any(module, CALLER_FINDERS);
+        let knows_urls =
+            || ["file:", "fileURLToPath"].iter().any(|sign| module.text.content.contains(sign));
+        if !reads_stack || knows_urls() {
+            continue;
+        }
+        let reason = format!(
+            "{} reads its callers' paths from the stack, which has a URL for an ES module.",
+            module.path
+        );
+        for &(caller, site) in &module.referrers {
+            let offset = survey.graph.module(caller).site(site).0.range.start;
+            out.stay_commonjs(caller, Remark::new(&CALLER_PATH, offset, &*reason));
+        }
+    }
+}
+
+/// `importFresh('./a')`, where the installed loader looks at the stack to tell what `./` is.
+fn load_relative_to_caller(module: &Module) -> Option<&Site> {
+    let finds_its_caller = |(_, site, target): (_, &Site, &Target)| {
+        let Target::Foreign(file) = target else { return false };
+        site.specifier.fixed().and_then(Loader::of_package).is_some()
+            && file.requires.iter().any(|it| CALLER_FINDERS.contains(&&**it))
+    };
+    let is_plain_load =
+        |site: &&Site| site.kind == SiteKind::Loader && !site.is_built(&module.text.content);
+    let site = module.facts.sites.iter().find(is_plain_load)?;
+    module.sites().any(finds_its_caller).then_some(site)
+}

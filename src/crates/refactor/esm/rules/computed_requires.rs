@@ -1,0 +1,102 @@
+//! Each file that a computed `require` may find keeps its name, and what `require` gives for it.
+//!
+//! ```js
+//! require(`./locales/${name}`);   // every file in locales/
+//! require('lib/config');          // by NODE_PATH or an alias, any config.js
+//! ```
+
+use regraft_js::modules::facts::{Runtime, Site, SiteKind, Specifier};
+use regraft_js::modules::{Graph, Module, ModuleId, Problem, Target};
+use regraft_js::project::{is_relative, package_name};
+
+use super::Rule;
+use crate::esm::constraints::{Constraint, Constraints, Reason};
+use crate::esm::survey::Survey;
+
+pub const RULE: Rule = Rule::on_facts(check);
+
+fn check(survey: &Survey<'_>, out: &mut Constraints) {
+    let graph = survey.graph;
+    for (id, module) in survey.modules() {
+        let mut may_load = |candidates: &mut dyn Iterator<Item = ModuleId>, why| {
+            for candidate in candidates {
+                out.add_unseen_load(id, candidate, Reason::by(&module.path, why));
+            }
+        };
+        for (_, site, target) in module.sites() {
+            match (&site.specifier, target) {
+                (Specifier::Computed { prefix }, _) if is_relative(prefix) => {
+                    let candidates = survey.starting_with(&module.path.parent(), prefix);
+                    may_load(
+                        &mut candidates.filter(|it| *it != id),
+                        "has a computed `require` that may find it",
+                    );
+                }
+                (Specifier::Fixed(specifier), Target::Missing)
+                    if may_be_alias(graph, module, specifier) =>
+                {
+                    may_load(
+                        &mut namesakes(survey, specifier),
+                        "has a specifier that may be an alias of it",
+                    );
+                }
+                _ => {}
+            }
+        }
+        if matches!(module.problem, Some(Problem::Unreadable(_))) {
+            let package = graph.inside(&graph.package(module.package).folder);
+            may_load(&mut package.filter(|it| *it != id), "cannot be read, and may require it");
+        }
+        if requires_anything(module) {
+            follow_what_it_may_be_given(survey, id, out);
+        }
+    }
+}
+
+/// It has `require(name)`, or uses `require` as a value.
+pub fn requires_anything(module: &Module) -> bool {
+    let is_open = |site: &Site| {
+        site.kind.loads()
+            && matches!(&site.specifier, Specifier::Computed { prefix } if prefix.is_empty())
+    };
+    module.facts.runtime.iter().any(|used| used.kind == Runtime::RequireValue)
+        || module.facts.sites.iter().any(is_open)
+}
+
+/// Its own `require.resolve('./a')`, and the calls in a template or a string of code.
+fn follow_what_it_may_be_given(survey: &Survey<'_>, id: ModuleId, out: &mut Constraints) {
+    let module = survey.graph.module(id);
+    for (_, site, target) in module.sites() {
+        if let (SiteKind::Resolve | SiteKind::CreatedResolve, Some(target)) =
+            (&site.kind, target.module())
+        {
+            out.add(target, Constraint::RequiredUnseen, Reason::by(&module.path, "resolves it"));
+        }
+    }
+    if module.facts.traits.has_commonjs_text {
+        for (target, literal) in survey.requires_in_text(&module.path, &module.text.content) {
+            if !module.facts.sites.iter().any(|site| site.argument == literal) {
+                out.add_unseen_load(
+                    id,
+                    target,
+                    Reason::by(&module.path, "requires it in a string"),
+                );
+            }
+        }
+    }
+}
+
+fn may_be_alias(graph: &Graph, module: &Module, specifier: &str) -> bool {
+    !is_relative(specifier)
+        && graph.package(module.package).manifest.depends_on(package_name(specifier)).is_none()
+}
+
+/// For `lib/config`, each `config.js` and `config/index.js`.
+fn namesakes<'a>(survey: &'a Survey<'_>, specifier: &'a str) -> impl Iterator<Item = ModuleId> {
+    let name = specifier.rsplit('/').next().unwrap_or_default().trim_end_matches(".js");
+    let indexes = survey
+        .files_named("index.js")
+        .iter()
+        .filter(move |index| survey.graph.module(**index).path.parent().file_name() == name);
+    survey.files_named(&format!("{name}.js")).iter().chain(indexes).copied()
+}

@@ -1,0 +1,134 @@
+//! The rules of the migration, one in each file. A rule looks at facts and adds constraints.
+
+use regraft_base::edit::Code;
+use regraft_js::modules::ModuleId;
+
+use super::constraints::Constraints;
+use super::findings::Remark;
+use super::plan::Plan;
+use super::survey::Survey;
+use super::tools::TOOLS;
+
+macro_rules! rules {
+    ($($rule:ident,)*) => {
+        $(pub mod $rule;)*
+        const RULES: &[Rule] = &[$($rule::RULE),*];
+    };
+}
+
+// They run in this order, and each sees what those above it have added. Of a file's reasons to
+// stay, the first is reported.
+rules! {
+    // What kind of file it is. The first of these that keeps a file is the only one.
+    json_data,
+    generated,
+    fixtures,
+    tool_configs,
+    broken_tsconfig,
+    bundled_typescript,
+    browser_scripts,
+
+    unparsed,
+    type_files,
+    other_extensions,
+
+    // Who loads it, besides a `require` with a fixed path.
+    package_entries,
+    deep_paths,
+    manifest_commands,
+    command_files,
+    script_tags,
+    symlinks,
+    unseen_folders,
+    written_scripts,
+    named_paths,
+    fixed_specifiers,
+    computed_requires,
+    built_files,
+    unimported_exports,
+
+    // What it does that an ES module cannot.
+    no_equivalent,
+    require_main,
+    late_exports,
+    broken_manifest,
+    require_cache,
+    stubbing_loaders,
+    require_hooks,
+    silent_writes,
+    caller_paths,
+    patched_modules,
+    dependencies,
+
+    // What follows from the plan.
+    compiled_together,
+    required_on_old_node,
+    bundled_commonjs,
+    retried_require,
+    required_typescript,
+    tick_order,
+    cycles,
+}
+
+#[derive(Clone, Copy)]
+pub struct Rule {
+    /// Those that its file declares.
+    pub codes: &'static [Code],
+    pub check: Check,
+}
+
+#[derive(Clone, Copy)]
+pub enum Check {
+    Facts(fn(&Survey<'_>, &mut Constraints)),
+    File(fn(&Plan<'_>, ModuleId) -> Option<Remark>),
+    Plan(Stage, fn(&mut Plan<'_>)),
+}
+
+/// A point in each round of planning.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    /// Only [`Plan::converts`] is up to date.
+    Start,
+    /// [`Plan::load`] is too, and what has to stay for the sake of a `require` does.
+    Loads,
+    /// [`Plan::shape`] is too.
+    Shapes,
+}
+
+impl Rule {
+    /// A rule that goes by the code alone, as most do. It runs once, before anything is decided.
+    pub const fn on_facts(check: fn(&Survey<'_>, &mut Constraints)) -> Self {
+        Self { codes: &[], check: Check::Facts(check) }
+    }
+
+    /// A rule that may keep one file, once it is decided how that file would load its targets.
+    pub const fn on_file(check: fn(&Plan<'_>, ModuleId) -> Option<Remark>) -> Self {
+        Self { codes: &[], check: Check::File(check) }
+    }
+
+    /// A rule about several files of the plan, which calls [`Plan::keep`].
+    pub const fn on_plan(stage: Stage, check: fn(&mut Plan<'_>)) -> Self {
+        Self { codes: &[], check: Check::Plan(stage, check) }
+    }
+
+    /// Puts the codes that its file declares in the manual.
+    pub const fn with_codes(self, codes: &'static [Code]) -> Self {
+        Self { codes, ..self }
+    }
+}
+
+/// These, and then the rules of the user's tools.
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    RULES.iter().chain(TOOLS.iter().flat_map(|tool| tool.rules))
+}
+
+/// Runs every rule that goes by the code alone.
+pub fn constrain(survey: &Survey<'_>) -> Constraints {
+    let mut constraints = Constraints::new(survey.graph);
+    for rule in all() {
+        if let Check::Facts(check) = rule.check {
+            check(survey, &mut constraints);
+        }
+    }
+    constraints
+}

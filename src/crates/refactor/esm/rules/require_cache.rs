@@ -1,0 +1,124 @@
+//! A file that is reloaded through `require.cache` stays CommonJS: Node runs an ES module only once.
+//!
+//! ```js
+//! delete require.cache[require.resolve('./config')];   // config.js stays
+//! for (const key in require.cache) delete require.cache[key];   // all that this file loads stays
+//! ```
+
+use regraft_base::edit::{Code, Level};
+use regraft_js::modules::facts::{LOAD, Runtime, SiteKind};
+use regraft_js::modules::{Module, ModuleId, Target};
+use regraft_js::project::Format;
+
+use super::Rule;
+use crate::esm::constraints::{Constraint, Constraints};
+use crate::esm::findings::Remark;
+use crate::esm::survey::Survey;
+use crate::esm::survey::importers;
+
+pub const REQUIRE_CACHE: Code = Code {
+    name: "require-cache",
+    level: Level::Left,
+    meaning: "It is reloaded or stubbed through `require.cache`, or may throw and be required \
+              again. Node runs an ES module only once",
+    next_step: "Export a function that makes or resets the state, in place of reloading or stubbing \
+                the file.",
+};
+
+pub const RULE: Rule = Rule::on_facts(check).with_codes(&[REQUIRE_CACHE]);
+
+fn check(survey: &Survey<'_>, out: &mut Constraints) {
+    for (id, module) in survey.modules() {
+        let uses = |sweeping| {
+            module.facts.runtime.iter().any(|used| used.kind == Runtime::RequireCache { sweeping })
+        };
+        let is_sweeping = uses(true);
+        if !is_sweeping && !uses(false) {
+            continue;
+        }
+        let names_its_keys = !is_sweeping
+            && module
+                .sites()
+                .any(|(_, site, target)| !site.kind.loads() && !matches!(target, Target::Computed));
+        let mut reloaded = named_keys(id, module);
+        reloaded.extend(if names_its_keys {
+            out.unseen_loads(id).to_vec()
+        } else {
+            possible_keys(survey, id, is_sweeping, out)
+        });
+        let reason = format!(
+            "{} uses `require.cache`, which cannot reload or replace an ES module.",
+            module.path
+        );
+        keep_for_require(survey, reloaded, Remark::new(&REQUIRE_CACHE, 0, reason), out);
+        if !names_its_keys {
+            let passed = keys_from_importers(survey, id, is_sweeping, out);
+            let reason = format!("{} may reload it through `require.cache`.", module.path);
+            keep_for_require(survey, passed, Remark::new(&REQUIRE_CACHE, 0, reason), out);
+        }
+    }
+}
+
+/// What it calls `require.resolve` for, and itself if it has `__filename`.
+fn named_keys(id: ModuleId, module: &Module) -> Vec<ModuleId> {
+    let resolved = module
+        .sites()
+        .filter(|(_, site, _)| matches!(site.kind, SiteKind::Resolve | SiteKind::CreatedResolve));
+    let names_itself =
+        module.facts.runtime.iter().any(|used| matches!(used.kind, Runtime::Filename { .. }));
+    resolved.filter_map(|(.., target)| target.module()).chain(names_itself.then_some(id)).collect()
+}
+
+fn possible_keys(
+    survey: &Survey<'_>,
+    id: ModuleId,
+    is_sweeping: bool,
+    out: &Constraints,
+) -> Vec<ModuleId> {
+    let module = survey.graph.module(id);
+    // A library that drops one computed key reloads its user's files, or those that it asks for again.
+    let spares_its_imports = !is_sweeping
+        && survey.graph.package(module.package).manifest.is_published()
+        && !survey.is_test(id);
+    let sites = module.sites().filter(|(_, site, _)| !spares_its_imports || site.routine != LOAD);
+    survey.reach(
+        sites
+            .filter_map(|(.., target)| target.module())
+            .chain(out.unseen_loads(id).iter().copied()),
+    )
+}
+
+/// For a helper such as `reload(path)`, the best guess is the paths that its importers name.
+fn keys_from_importers(
+    survey: &Survey<'_>,
+    id: ModuleId,
+    is_sweeping: bool,
+    out: &Constraints,
+) -> Vec<ModuleId> {
+    let mut passed = Vec::new();
+    for importer in importers(survey.graph.module(id)) {
+        passed.extend(out.unseen_loads(importer));
+        let sites = survey
+            .graph
+            .module(importer)
+            .sites()
+            .filter(|(_, site, _)| is_sweeping || site.kind == SiteKind::Resolve);
+        passed.extend(
+            sites.filter_map(|(.., target)| target.module()).filter(|target| *target != id),
+        );
+    }
+    if is_sweeping { survey.reach(passed) } else { passed }
+}
+
+/// Those of `modules` that are CommonJS stay so, and go on being loaded by `require`.
+pub fn keep_for_require(
+    survey: &Survey<'_>,
+    modules: Vec<ModuleId>,
+    why: Remark,
+    out: &mut Constraints,
+) {
+    for id in modules.into_iter().filter(|id| survey.graph.module(*id).format == Format::CommonJs) {
+        out.add(id, Constraint::RequireOnly, &why);
+        out.stay_commonjs(id, why.clone());
+    }
+}

@@ -1,0 +1,87 @@
+//! A hook changes what later `require` calls do, and not what `import` does. All that it may apply
+//! to stays CommonJS.
+//!
+//! ```js
+//! require('@babel/register');
+//! const app = require('./app');   // app.js stays, with all that it loads
+//! ```
+
+use regraft_base::edit::{Code, Level};
+use regraft_js::modules::facts::{ImportUse, Runtime, Site, SiteId, Step};
+use regraft_js::modules::{Module, Target};
+use regraft_js::project::package_name;
+
+use super::Rule;
+use super::require_cache::keep_for_require;
+use crate::esm::constraints::Constraints;
+use crate::esm::findings::Remark;
+use crate::esm::survey::{Survey, importers, imports};
+
+pub const REQUIRE_HOOK: Code = Code {
+    name: "require-hook",
+    level: Level::Left,
+    meaning: "proxyquire, rewire, `@babel/register` or a patch to `Module` has to see it load",
+    next_step: "Move to a loader or a mocking tool that works with ES modules.",
+};
+
+pub const RULE: Rule = Rule::on_facts(check).with_codes(&[REQUIRE_HOOK]);
+
+const HOOKS: &[&str] = &[
+    "@babel/register",
+    "@swc/register",
+    "app-module-path",
+    "babel-register",
+    "esbuild-register",
+    "ignore-styles",
+    "mock-require",
+    "mockery",
+    "module-alias",
+    "pirates",
+    "require-in-the-middle",
+    "rewiremock",
+    "testdouble",
+];
+
+/// These only do so when they are asked to register.
+const COMPILERS: &[&str] = &["coffee-script", "coffeescript", "sucrase", "ts-node"];
+
+fn check(survey: &Survey<'_>, out: &mut Constraints) {
+    for (id, module) in survey.modules().filter(|(_, module)| installs_hook(module)) {
+        // The hook outlives this file, and so covers whatever its importers load next.
+        let later = importers(module).flat_map(|from| imports(survey.graph.module(from)));
+        let mut covered =
+            survey.reach(later.chain(imports(module)).chain(out.unseen_loads(id).iter().copied()));
+        covered.extend(importers(module).chain([id]));
+        let reason = format!("{} hooks into `require`, which `import` would bypass.", module.path);
+        keep_for_require(survey, covered, Remark::new(&REQUIRE_HOOK, 0, reason), out);
+    }
+}
+
+fn installs_hook(module: &Module) -> bool {
+    let is_hook = |(id, site, target): (SiteId, &Site, &Target)| match target {
+        Target::Builtin(name) => name == "module" && patches(module, id),
+        _ => site.kind.loads() && loads_hook(site),
+    };
+    module.facts.runtime.iter().any(|used| used.kind == Runtime::Hook { catches_scripts: true })
+        || (!module.language.is_typescript() && module.sites().any(is_hook))
+}
+
+fn loads_hook(site: &Site) -> bool {
+    let Some(specifier) = site.specifier.fixed() else { return false };
+    let registers =
+        || specifier.contains("register") || site.usage.names.iter().any(|name| name == "register");
+    let package = package_name(specifier);
+    HOOKS.contains(&package) || (COMPILERS.contains(&package) && registers())
+}
+
+/// `Module._load = ...`, `stub(Module, '_load')` or `Module._initPaths()`.
+fn patches(module: &Module, id: SiteId) -> bool {
+    let mut steps = module.facts.routines.iter().flat_map(|routine| &routine.steps);
+    steps.any(|(_, step)| match step {
+        Step::Use { site, how, member } if *site == id => {
+            matches!(how, ImportUse::Write | ImportUse::Lend | ImportUse::Pass { is_keyed: true })
+                || member.as_deref() == Some("_initPaths")
+        }
+        _ => false,
+    })
+}

@@ -1,0 +1,41 @@
+//! `require.main` is only set under a CommonJS entry, so each program that loads a reader of it stays.
+//!
+//! ```js
+//! const root = path.dirname(require.main.filename);   // main.js, which requires this file, stays
+//! ```
+
+use regraft_js::modules::facts::Obstacle;
+use regraft_js::modules::{Graph, ModuleId};
+use rustc_hash::FxHashSet;
+
+use super::Rule;
+use super::no_equivalent::COMMONJS_WRAPPER;
+use crate::esm::constraints::{Constraint, Constraints};
+use crate::esm::findings::Remark;
+use crate::esm::survey::Survey;
+use crate::esm::survey::importers;
+
+pub const RULE: Rule = Rule::on_facts(check);
+
+fn check(survey: &Survey<'_>, out: &mut Constraints) {
+    for (id, module) in survey.commonjs_modules() {
+        let reads_main = module.facts.obstacles.iter().any(|(_, it)| *it == Obstacle::MainModule);
+        if reads_main && !out.has(id, Constraint::KeepText) {
+            keep_programs_above(survey.graph, id, module.path.as_str(), out);
+        }
+    }
+}
+
+/// `name` is what reads it: `reader` itself, or a dependency that it loads.
+pub fn keep_programs_above(graph: &Graph, reader: ModuleId, name: &str, out: &mut Constraints) {
+    let reason = format!("{name} reads `require.main`, which is only set under a CommonJS entry.");
+    let remark = Remark::new(&COMMONJS_WRAPPER, 0, reason);
+    let (mut stack, mut seen) = (vec![reader], FxHashSet::from_iter([reader]));
+    while let Some(id) = stack.pop() {
+        let module = graph.module(id);
+        stack.extend(importers(module).filter(|from| seen.insert(*from)));
+        if module.referrers.is_empty() && !out.has(id, Constraint::Public) {
+            out.stay_commonjs(id, remark.clone());
+        }
+    }
+}

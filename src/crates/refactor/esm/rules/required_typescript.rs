@@ -1,0 +1,29 @@
+//! A TypeScript file that is still required needs this export, which older compilers reject.
+//!
+//! ```ts
+//! export { parse as 'module.exports' };
+//! ```
+
+use regraft_js::modules::ModuleId;
+
+use super::Rule;
+use super::compiled_together::COMPILED;
+use crate::esm::constraints::Constraint;
+use crate::esm::findings::Remark;
+use crate::esm::plan::Plan;
+
+pub const RULE: Rule = Rule::on_file(check);
+
+fn check(plan: &Plan<'_>, id: ModuleId) -> Option<Remark> {
+    let module = plan.graph.module(id);
+    let exports = &module.facts.exports;
+    if plan.can_name_require_view(id)
+        || (exports.assignment.is_none() && exports.references.is_empty())
+    {
+        return None;
+    }
+    let is_required = plan.has(id, Constraint::RequiredUnseen)
+        || module.referrers.iter().any(|(from, site)| plan.requires(*from, *site));
+    let reason = "It is required, and TypeScript before 5.6 cannot say what `require` gets.";
+    is_required.then(|| Remark::new(&COMPILED, 0, reason))
+}

@@ -1,0 +1,69 @@
+//! A file that a library loads through CommonJS's internals stays CommonJS.
+//!
+//! ```js
+//! const api = proxyquire('./api', { './db': fake });   // api.js stays, and db.js keeps its name
+//! const config = importFresh('./config');              // config.js stays
+//! ```
+
+use regraft_js::modules::facts::SiteKind;
+use regraft_js::modules::{Module, ModuleId};
+use regraft_js::recognize::loaders::{Loader, Reload};
+
+use super::Rule;
+use super::require_cache::{REQUIRE_CACHE, keep_for_require};
+use super::require_hooks::REQUIRE_HOOK;
+use crate::esm::constraints::{Constraint, Constraints, Reason};
+use crate::esm::findings::Remark;
+use crate::esm::survey::{Survey, imports};
+
+pub const RULE: Rule = Rule::on_facts(check);
+
+fn check(survey: &Survey<'_>, out: &mut Constraints) {
+    for (_, module) in survey.modules() {
+        let sites = module.sites().filter(|(_, site, _)| site.kind == SiteKind::Loader);
+        let loaded: Vec<_> = sites.filter_map(|(.., target)| target.module()).collect();
+        if loaded.is_empty() {
+            continue;
+        }
+        for stubbed in loaded.iter().flat_map(|id| imports(survey.graph.module(*id))) {
+            out.add(
+                stubbed,
+                Constraint::KeepPath,
+                Reason::by(&module.path, "may stub it by its specifier"),
+            );
+        }
+        follow_reloads(survey, module, &loaded, out);
+        // proxyquire's marks for a stub that applies at any depth.
+        let stubs_globally =
+            ["@global", "@runtimeGlobal"].iter().any(|it| module.text.content.contains(it));
+        let remark = Remark::new(
+            &REQUIRE_HOOK,
+            0,
+            format!("{} loads it through CommonJS's internals.", module.path),
+        );
+        for id in if stubs_globally { survey.reach(loaded) } else { loaded } {
+            out.stay_commonjs(id, remark.clone());
+        }
+    }
+}
+
+/// These leave the cache changed, so that a plain `require` afterwards gets something new.
+fn follow_reloads(
+    survey: &Survey<'_>,
+    module: &Module,
+    loaded: &[ModuleId],
+    out: &mut Constraints,
+) {
+    let packages =
+        || module.facts.sites.iter().filter_map(|site| Loader::of_package(site.specifier.fixed()?));
+    let reloads = |depth| packages().any(|loader| loader.reloads == Some(depth));
+    let reloaded = if reloads(Reload::Tree) {
+        survey.reach(loaded.iter().copied())
+    } else if reloads(Reload::File) {
+        loaded.to_vec()
+    } else {
+        return;
+    };
+    let reason = format!("{} reloads it, which cannot be done to an ES module.", module.path);
+    keep_for_require(survey, reloaded, Remark::new(&REQUIRE_CACHE, 0, reason), out);
+}

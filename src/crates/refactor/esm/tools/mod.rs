@@ -1,0 +1,51 @@
+//! What each of the user's tools forbids, and the edits that it needs, one in each file.
+//!
+//! `regraft_js::tools` finds a tool and reads its settings.
+
+mod builders;
+mod eslint;
+mod jest;
+mod mocha;
+mod nyc;
+mod ts_node;
+mod typescript;
+
+use regraft_base::edit::Code;
+use regraft_js::project::script::Word;
+
+use super::emit::Emitter;
+use super::follow_up::{FollowUp, Script};
+use super::rules::Rule;
+
+/// In the order in which they edit. ts-node comes after Mocha, to report what that has left.
+pub const TOOLS: &[Tool] = &[
+    builders::TOOL,
+    eslint::TOOL,
+    jest::TOOL,
+    mocha::TOOL,
+    nyc::TOOL,
+    ts_node::TOOL,
+    typescript::TOOL,
+];
+
+pub struct Tool {
+    pub rules: &'static [Rule],
+    /// Those that its edits report.
+    pub codes: &'static [Code],
+    /// Adds to the edits of a file that converts.
+    pub edit_module: fn(&mut Emitter<'_>),
+    /// What one word of a script in `package.json` has to become.
+    pub edit_script: fn(&mut Script<'_>, &Word<'_>) -> Option<String>,
+    /// Edits its configuration, or reports what a person has to change there.
+    pub edit_settings: fn(&mut FollowUp<'_>),
+}
+
+impl Tool {
+    const NONE: Self = Self {
+        rules: &[],
+        codes: &[],
+        edit_module: |_| {},
+        edit_script: |_, _| None,
+        edit_settings: |_| {},
+    };
+}
