@@ -1,6 +1,7 @@
 //! Reads a dependency to see whether anything could notice it being loaded.
 //!
-//! If nothing could, `function f() { require('left-pad'); }` can become an `import` at the top of its file.
+//! If nothing could, `function f() { require('left-pad'); }` can become an `import` at the top of
+//! its file.
 
 use std::path::PathBuf;
 

@@ -1,2 +1,2 @@
-// SWITCH: project
+// SWITCH: lead
 pub use crate::recognize::scan::scan_requires;

@@ -3,7 +3,7 @@
 //! ```js
 //! const load = require('proxyquire').noCallThru();
 //! load('./db', stubs);    // proxyquire for certain: the variable leads to its package
-//! rewire('./db');         // rewire by its name alone, which may as well be the project's own helper
+//! rewire('./db');         // rewire by its name alone: it may be the project's own helper
 //! ```
 
 use swc_ecma_ast::{CallExpr, Callee, Expr, ExprOrSpread};

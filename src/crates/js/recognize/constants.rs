@@ -8,12 +8,12 @@
 
 use rustc_hash::FxHashMap;
 use swc_common::SyntaxContext;
-use swc_ecma_ast::{BindingIdent, Expr, Id, Ident, ModuleDecl, Program, VarDeclarator};
+use swc_ecma_ast::{BindingIdent, Expr, Id, Ident, ModuleDecl, VarDeclarator};
 use swc_ecma_visit::{Visit, VisitWith};
 
 use super::calls::package_of;
 use super::imports::imported_loaders;
-use super::loaders::{Action, Loader};
+use super::loaders::Loader;
 use super::paths::{Forms, Path, Start, is_own_file, is_own_folder, path_of};
 use crate::syntax::Parsed;
 use crate::syntax::expr::{callee_names, unwrapped};
@@ -91,10 +91,7 @@ pub struct Constants {
 
 impl Constants {
     pub fn new(parsed: &Parsed) -> Self {
-        Self::gather(&parsed.program, parsed.unresolved)
-    }
-
-    fn gather(program: &Program, unresolved: SyntaxContext) -> Self {
+        let (program, unresolved) = (&parsed.program, parsed.unresolved);
         let mut writes = Writes::default();
         program.visit_with(&mut writes);
         let mut gatherer = Gatherer { writes, found: Self { unresolved, ..Self::default() } };
@@ -112,17 +109,6 @@ impl Constants {
 
     pub fn is_own_folder(&self, expr: &Expr) -> bool {
         is_own_folder(expr, self)
-    }
-
-    // SWITCH: project
-    pub fn of(program: &Program) -> Self {
-        Self::gather(program, SyntaxContext::empty())
-    }
-
-    // SWITCH: project
-    pub fn loader(&self, callee: &Expr) -> Option<Action> {
-        Some(super::calls::load_of(callee, &[], self)?.loader.action)
-            .filter(|action| *action != Action::Configure)
     }
 }
 

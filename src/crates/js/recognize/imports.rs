@@ -78,8 +78,8 @@ pub struct Specifier {
     /// Without quotes.
     pub range: Range,
     pub rules: Rules,
-    /// The module that it is relative to, if not this file: in `proxyquire('./db', { './pool': x })`,
-    /// `./pool` is read in `./db`.
+    /// The module that it is relative to, if not this file: in
+    /// `proxyquire('./db', { './pool': x })`, `./pool` is read in `./db`.
     pub read_in: Option<String>,
 }
 

@@ -78,7 +78,8 @@ impl Path {
         self
     }
 
-    /// The relative path from the folder that it starts in: all of it, or the folders that are known.
+    /// The relative path from the folder that it starts in: all of it, or the folders that are
+    /// known.
     pub fn way(&self) -> Option<String> {
         let known = match self.is_complete {
             true => &self.text,

@@ -133,7 +133,7 @@ impl Trees<'_> {
         let Some(new) = self.after.files.id(files.path(old)) else { return Vec::new() };
         // The text is the same in both trees, and so are the numbers of its names and requests.
         let index = files.index(old);
-        let of_requests = (0..).map(RequestId).zip(&index.requests).filter_map(|(id, request)| {
+        let of_requests = index.requests.iter_enumerated().filter_map(|(id, request)| {
             let complaint = self.broken_request(old, new, id)?;
             Some((request.range, format!("{:?} {complaint}", request.specifier.as_str())))
         });

@@ -1,5 +1,5 @@
-//! Tells a change that stays inside its files from one that their users may notice, such as an export
-//! that is gone or a new `"main"`.
+//! Tells a change that stays inside its files from one that their users may notice, such as an
+//! export that is gone or a new `"main"`.
 
 use rayon::prelude::*;
 use regraft_base::edit::{ChangeSet, FileChange, RelPath};

@@ -1,7 +1,7 @@
 //! Judges the files that were committed after a change was made.
 //!
-//! Whoever made the change never saw them, and making it again is cheap. So a file is reported if it
-//! only may be broken, where `dependents` wants to be sure.
+//! Whoever made the change never saw them, and making it again is cheap. So a file is reported if
+//! it only may be broken, where `dependents` wants to be sure.
 //!
 //! ```text
 //! a.js         exports.total = () => 1;     ->  exports.sum = () => 1;

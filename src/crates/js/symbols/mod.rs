@@ -1,7 +1,7 @@
 //! Which names mean the same thing, within a file and across files.
 //!
-//! `walk` makes each file's `index`. `linker` follows a name through imports to a node, and `search`
-//! gathers the nodes that imports and exports join. No types are inferred.
+//! `walk` makes each file's `index`. `linker` follows a name through imports to a node, and
+//! `search` gathers the nodes that imports and exports join. No types are inferred.
 //!
 //! Must never know: any one refactoring.
 
@@ -16,7 +16,6 @@ pub mod index;
 pub mod interface;
 pub mod latecomers;
 pub mod linker;
-pub mod paths;
 mod receivers;
 mod references;
 pub mod search;

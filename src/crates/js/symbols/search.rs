@@ -146,7 +146,8 @@ impl<'a> Search<'a> {
         edges
     }
 
-    /// Whether other files can use the symbol without importing it, if the file is a classic script.
+    /// Whether other files can use the symbol without importing it, if the file is a classic
+    /// script.
     pub fn is_global(&self, file: FileId, symbol: SymbolId) -> bool {
         let files = &self.linker.files;
         let (index, path) = (files.index(file), files.path(file));

@@ -1,7 +1,7 @@
 //! What verification needs to know of one file, as oxc reads it.
 //!
-//! This lists imports a second time on purpose. It must not share a mistake with `recognize`, by which the
-//! changes were made.
+//! This lists imports a second time on purpose. It must not share a mistake with `recognize`, by
+//! which the changes were made.
 
 use std::cell::RefCell;
 use std::sync::Arc;

@@ -125,7 +125,8 @@ impl Collector<'_> {
         }
     }
 
-    /// Lets `const env = process.env` and `const { a } = imported` stand for what they were read from.
+    /// Lets `const env = process.env` and `const { a } = imported` stand for what they were read
+    /// from.
     fn derive(&mut self, pattern: &Pat, init: &Expr) {
         let Expr::Ident(root) = chain_root(init) else { return };
         let member = as_member(init).map(|(_, key)| key);

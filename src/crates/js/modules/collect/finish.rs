@@ -112,8 +112,8 @@ impl Collector<'_> {
         }
     }
 
-    /// A function that becomes text runs elsewhere, so its CommonJS has to stay: `` new
-    /// Worker(`(${function () { require('fs'); }})()`) ``.
+    /// A function that becomes text runs elsewhere, so its CommonJS has to stay:
+    /// `new Worker('(' + function () { require('fs'); } + ')()', { eval: true })`.
     fn find_stringified_commonjs(&mut self) {
         let body_of = |symbol: &SymbolId| self.bindings[*symbol].body;
         let stringified = &self.pending.stringified_symbols;

@@ -1,7 +1,7 @@
 //! Functions and classes.
 //!
-//! Each function is a routine of its own. One that is called on the spot, as in `(function () {})()`, is
-//! part of the routine around it.
+//! Each function is a routine of its own. One that is called on the spot, as in
+//! `(function () {})()`, is part of the routine around it.
 
 use regraft_base::edit::Range;
 use swc_atoms::Atom;

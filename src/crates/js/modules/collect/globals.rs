@@ -1,5 +1,5 @@
-//! Names that the file does not declare: the globals, and the parameters of the function that Node wraps
-//! CommonJS in (`require`, `module`, `exports`, `__dirname` and `__filename`).
+//! Names that the file does not declare: the globals, and the parameters of the function that Node
+//! wraps CommonJS in (`require`, `module`, `exports`, `__dirname` and `__filename`).
 
 use swc_atoms::Atom;
 use swc_ecma_ast::{Expr, Ident, MemberExpr};

@@ -60,7 +60,8 @@ impl Collector<'_> {
         }
     }
 
-    /// Notes the paths that are given to a function of `fs` or `child_process`, going by its `name`.
+    /// Notes the paths that are given to a function of `fs` or `child_process`, going by its
+    /// `name`.
     pub(super) fn note_path_arguments(&mut self, name: &str, arguments: &[ExprOrSpread]) {
         let purpose = match name.strip_suffix("Sync").unwrap_or(name) {
             "readFile" | "createReadStream" | "sendFile" => Purpose::ReadAsText,

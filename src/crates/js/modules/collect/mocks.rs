@@ -1,7 +1,7 @@
 //! Describes the mocks that the migration can rewrite.
 //!
 //! ```js
-//! runner.mock('./db', () => ({ get: runner.fn() }));   // the method, and a factory with the key `get`
+//! runner.mock('./db', () => ({ get }));   // the method, and a factory with the key `get`
 //! ```
 
 use swc_ecma_ast::{Expr, ExprOrSpread, KeyValueProp, MethodProp, Prop, PropOrSpread};

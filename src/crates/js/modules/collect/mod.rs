@@ -1,8 +1,8 @@
 //! Gathers a file's [`Facts`] in one walk of its syntax tree.
 //!
-//! The walk hands each expression an [`Access`] that says what becomes of its value: in `db.save(row)`,
-//! `db` is told that its member `save` is called. References to variables are only noted on the way,
-//! since a declaration can follow its uses, and `finish` ties them up.
+//! The walk hands each expression an [`Access`] that says what becomes of its value: in
+//! `db.save(row)`, `db` is told that its member `save` is called. References to variables are only
+//! noted on the way, since a declaration can follow its uses, and `finish` ties them up.
 
 mod access;
 mod calls;
@@ -209,7 +209,7 @@ struct Pending {
     specifier_parts: Vec<(SiteId, SymbolId)>,
     namespaces: Vec<(Atom, Vec<NamespaceMember>)>,
     async_routines: Vec<AsyncRoutine>,
-    /// The `f` of `f.toString()` and `` `${f}` ``.
+    /// The `f` of `f.toString()` and `'(' + f`.
     stringified_symbols: Vec<SymbolId>,
     stringified_bodies: Vec<Range>,
     /// The variables of each call of the form `callee(argument)`.

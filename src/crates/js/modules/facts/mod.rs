@@ -24,7 +24,8 @@ pub use sites::*;
 pub struct Facts {
     pub style: Style,
     pub comments: Vec<Range>,
-    /// The pieces of strings and templates that span lines, in text order. Their indentation is data.
+    /// The pieces of strings and templates that span lines, in text order. Their indentation is
+    /// data.
     pub multiline_strings: Vec<Range>,
     /// It has `import` or `export` declarations.
     pub has_module_syntax: bool,

@@ -1,6 +1,7 @@
 //! What a file's code does when it runs, function by function.
 //!
-//! A *routine* is a function or the top-level code, cut down to the *steps* that other code could notice:
+//! A *routine* is a function or the top-level code, cut down to the *steps* that other code could
+//! notice:
 //!
 //! ```js
 //! function add(row) {

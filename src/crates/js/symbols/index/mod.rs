@@ -32,15 +32,9 @@ oxc_index::define_index_type! {
     pub struct NameId = u32;
 }
 
-/// A specifier, by which the file asks for a module.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct RequestId(pub u32);
-
-// SWITCH: project
-impl RequestId {
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
+oxc_index::define_index_type! {
+    /// One place where a file names a module.
+    pub struct RequestId = u32;
 }
 
 /// What an occurrence does with its name. A token can have several roles, of which the earliest
@@ -157,6 +151,7 @@ pub struct Link {
     pub source: NameId,
 }
 
+/// A specifier, by which the file asks for a module.
 #[derive(Clone, Debug)]
 pub struct Request {
     pub specifier: Atom,
@@ -181,7 +176,7 @@ pub struct Index {
     pub scopes: Scopes,
     pub names: IndexVec<NameId, Name>,
     pub by_text: FxHashMap<Atom, Vec<NameId>>,
-    pub requests: Vec<Request>,
+    pub requests: IndexVec<RequestId, Request>,
     pub pairs: Vec<Pair>,
     pub links: Vec<Link>,
     /// Where each member is first defined, and what it holds.
@@ -247,6 +242,6 @@ impl ops::Index<RequestId> for Index {
     type Output = Request;
 
     fn index(&self, id: RequestId) -> &Request {
-        &self.requests[id.index()]
+        &self.requests[id]
     }
 }

@@ -1,7 +1,7 @@
 //! Scopes, and the symbols that they declare.
 //!
-//! swc's resolver cannot serve here: it keeps no tree to try a new name in, gives a type and a value
-//! of one name the same identity, and ignores `with`.
+//! swc's resolver cannot serve here: it keeps no tree to try a new name in, gives a type and a
+//! value of one name the same identity, and ignores `with`.
 
 use std::{iter, ops};
 

@@ -214,7 +214,7 @@ impl<'a> Walker<'a> {
 
     fn request(&mut self, (specifier, range): Key, rules: Rules) -> RequestId {
         self.index.requests.push(Request { specifier, range, rules });
-        RequestId(self.index.requests.len() as u32 - 1)
+        self.index.requests.last_idx()
     }
 
     /// Notes that the members of `value` cannot be followed from here.
