@@ -12,14 +12,12 @@ mod graph;
 mod interface;
 mod named;
 mod probe;
-mod scan;
 
-pub use collect::{LOADERS, collect};
+pub use collect::collect;
 pub use footprint::{Footprints, effects_of_loading};
 pub use graph::{Graph, Module, ModuleId, ModuleIds, Problem, Target};
 pub use interface::{Interface, Interfaces, lex};
 pub use probe::loads_inertly;
-pub use scan::scan_requires;
 
 // SWITCH: lead: import these from `project`.
 pub use crate::project::{

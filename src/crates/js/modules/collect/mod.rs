@@ -44,19 +44,6 @@ use crate::recognize::paths::Forms;
 use crate::syntax::expr::unwrapped;
 use crate::syntax::{Parsed, Source, Style};
 
-// SWITCH: lead
-pub const LOADERS: &[&str] = &[
-    "clear-module",
-    "decache",
-    "import-fresh",
-    "mock-require",
-    "proxyquire",
-    "require-inject",
-    "require-uncached",
-    "rewire",
-    "sandboxed-module",
-];
-
 pub fn collect(text: &str, parsed: Parsed) -> Facts {
     let Parsed { program, comments, unresolved, top_level, language } = parsed;
     let source = Source { text, comments: &comments };

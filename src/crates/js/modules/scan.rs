@@ -1,2 +1,0 @@
-// SWITCH: lead
-pub use crate::recognize::scan::scan_requires;
