@@ -7,15 +7,12 @@
 //! "cd app && node test/a.js"      is reported, since the path may start elsewhere
 //! ```
 
+use regraft_js::tools;
 use regraft_js::project::script::{Word, replace_words, words};
 use regraft_js::symbols::findings;
 
 use super::configuration::{Configuration, Literal, Names};
 use super::spelling::split_glob;
-
-/// Commands whose plain words are folders. To `npm run test` or `vite build` they are not.
-const TAKE_FOLDERS: &str =
-    "ava babel eslint jest mocha nodemon prettier rimraf standard tap tape xo";
 
 impl Configuration<'_> {
     pub(super) fn command(&mut self, string: Literal<'_>) {
@@ -60,8 +57,7 @@ fn names_a_program(word: &Word<'_>) -> bool {
 }
 
 fn is_surely_a_path(word: &Word<'_>) -> bool {
-    let takes_folders = |it: Word<'_>| TAKE_FOLDERS.split(' ').any(|known| known == it.text);
-    word.text.contains(['/', '.']) || words(word.command_before()).any(takes_folders)
+    word.text.contains(['/', '.']) || words(word.command_before()).any(|it| tools::takes_folders(it.text))
 }
 
 /// The `b` of `cd a && node b`, but not the `a`.
