@@ -42,7 +42,7 @@ mod with_feature {
 
     use super::EbpfArgs;
     use crate::cli::terminal::{Page, warn};
-    use regraft_base::error::{Error, Result};
+    use regraft_base::error::Result;
     use regraft_base::real_path;
     use regraft_base::secrets::credential_patterns;
     use regraft_base::workspace::Location;

@@ -3,8 +3,9 @@
 //! Must never know: any refactoring.
 
 pub mod config;
+pub mod facts;
 pub mod grammar;
-pub mod modules;
+pub mod graph;
 pub mod project;
 pub mod read;
 pub mod recognize;

@@ -162,8 +162,8 @@ fn start_of_chain(expr: &Expr) -> &Expr {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::modules::collect;
-    use crate::modules::facts::SiteKind;
+    use crate::facts::SiteKind;
+    use crate::facts::collect;
     use crate::recognize::loaders::Action;
     use crate::recognize::snippet::Snippet;
 

@@ -234,8 +234,8 @@ pub const RUNNERS: &[Runner] = &[Runner {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::modules::collect;
-    use crate::modules::facts::SiteKind;
+    use crate::facts::SiteKind;
+    use crate::facts::collect;
     use crate::recognize::calls::load_of;
     use crate::recognize::snippet::Snippet;
 

@@ -289,8 +289,8 @@ pub fn terms(mut expr: &Expr) -> Vec<&Expr> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::modules::collect;
-    use crate::modules::facts::Specifier;
+    use crate::facts::Specifier;
+    use crate::facts::collect;
     use crate::recognize::snippet::Snippet;
 
     /// The path, with `…` for a rest that is not known.

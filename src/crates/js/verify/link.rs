@@ -12,7 +12,8 @@ use regraft_base::workspace::View;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outline::Outline;
-use crate::modules::{Interfaces, collect};
+use crate::facts::collect;
+use crate::graph::Interfaces;
 use crate::project::{Format, Package, Project, Resolved, Rules, is_relative};
 use crate::recognize::loaders::RUNNERS;
 use crate::recognize::scan::scan_requires;

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use oxc_index::IndexVec;
 use regraft_base::edit::{Code, RelPath};
-use regraft_js::modules::facts::SiteId;
-use regraft_js::modules::{Graph, ModuleId, Target};
+use regraft_js::facts::SiteId;
+use regraft_js::graph::{Graph, ModuleId, Target};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::findings::Remark;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use regraft_base::error::Result;
 use regraft_base::progress::Progress;
 use regraft_base::workspace::Workspace;
-use regraft_js::modules::{Graph, Module};
+use regraft_js::graph::{Graph, Module};
 
 use super::survey::Survey;
 use super::{Options, rules};

@@ -29,7 +29,7 @@ use regraft_base::error::{Error, ProcessError, Result};
 use regraft_base::progress::Progress;
 use regraft_base::workspace::{Workspace, WorkspaceError};
 use regraft_js::config::Edits;
-use regraft_js::modules::{Graph, Module, ModuleId};
+use regraft_js::graph::{Graph, Module, ModuleId};
 use regraft_js::verify::{Fault, Stricter, Verifier};
 
 pub use self::codes::sections;

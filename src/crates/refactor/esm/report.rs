@@ -1,7 +1,7 @@
 //! The account of a migration: where every file, `require` and export went.
 
 use regraft_base::edit::RelPath;
-use regraft_js::modules::ModuleId;
+use regraft_js::graph::ModuleId;
 use serde::Serialize;
 
 use super::plan::loads::Load;

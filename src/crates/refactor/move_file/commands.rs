@@ -7,9 +7,9 @@
 //! "cd app && node test/a.js"      is reported, since the path may start elsewhere
 //! ```
 
-use regraft_js::tools;
 use regraft_js::project::script::{Word, replace_words, words};
 use regraft_js::symbols::findings;
+use regraft_js::tools;
 
 use super::configuration::{Configuration, Literal, Names};
 use super::spelling::split_glob;
@@ -57,7 +57,8 @@ fn names_a_program(word: &Word<'_>) -> bool {
 }
 
 fn is_surely_a_path(word: &Word<'_>) -> bool {
-    word.text.contains(['/', '.']) || words(word.command_before()).any(|it| tools::takes_folders(it.text))
+    word.text.contains(['/', '.'])
+        || words(word.command_before()).any(|it| tools::takes_folders(it.text))
 }
 
 /// The `b` of `cd a && node b`, but not the `a`.

@@ -1,7 +1,7 @@
 use regraft_base::edit::RelPath;
 
 use super::{ScriptBlock, script_blocks};
-use crate::modules::collect;
+use crate::facts::collect;
 use crate::symbols::index_parsed;
 use crate::syntax::{Goal, Language, Parsed, SyntaxError, parse_blocks};
 

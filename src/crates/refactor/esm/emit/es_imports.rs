@@ -8,8 +8,8 @@
 
 use std::sync::Arc;
 
-use regraft_js::modules::facts::{Import, ImportedName, Site, SiteKind};
-use regraft_js::modules::{Interface, Target, builtins};
+use regraft_js::facts::{Import, ImportedName, Site, SiteKind, builtins};
+use regraft_js::graph::{Interface, Target};
 use regraft_js::syntax::{Language, print};
 
 use super::Emitter;

@@ -251,7 +251,7 @@ impl Emitter<'_> {
         let attached =
             source.comments_in(Range::new(source.attached_start(first.start), first.start));
         let has_require = self.facts.sites.first().is_some_and(|site| {
-            first.contains(site.range) && site.routine == regraft_js::modules::facts::LOAD
+            first.contains(site.range) && site.routine == regraft_js::facts::LOAD
         });
         let is_for_file = |comment: &Range| {
             let words = comment.of(source.text).to_ascii_lowercase();

@@ -16,8 +16,8 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use regraft_base::edit::{Code, TextEdit};
-use regraft_js::modules::facts::{Facts, SiteId};
-use regraft_js::modules::{Module, ModuleId};
+use regraft_js::facts::{Facts, SiteId};
+use regraft_js::graph::{Module, ModuleId};
 use regraft_js::syntax::{Source, Style};
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -9,8 +9,8 @@
 use std::collections::BTreeMap;
 
 use regraft_base::edit::{Code, Level, Range};
-use regraft_js::modules::facts::{Form, LOAD, Pattern, Site, SiteId, SiteKind, SymbolId};
-use regraft_js::modules::{Target, builtins};
+use regraft_js::facts::{Form, LOAD, Pattern, Site, SiteId, SiteKind, SymbolId, builtins};
+use regraft_js::graph::Target;
 use regraft_js::syntax::names::{capitalised, is_identifier_name};
 use regraft_js::syntax::print;
 use rustc_hash::FxHashSet;
@@ -77,7 +77,7 @@ impl Emitter<'_> {
                     (*statement, std::slice::from_ref(statement), 0, Some(line))
                 }
                 Form::Declarator { declaration, index, pattern } => {
-                    let declaration = &self.facts.declarations[*declaration as usize];
+                    let declaration = &self.facts.declarations[*declaration];
                     (
                         declaration.statement,
                         &declaration.declarators[..],
@@ -263,7 +263,7 @@ impl Emitter<'_> {
 
     fn statement_with_comments(&self, site: &Site) -> Range {
         let Form::Declarator { declaration, .. } = site.form else { return site.range };
-        let statement = self.facts.declarations[declaration as usize].statement;
+        let statement = self.facts.declarations[declaration].statement;
         Range::new(
             self.source.attached_start(statement.start),
             self.source.trailing_end(statement.end),
@@ -372,7 +372,7 @@ impl Emitter<'_> {
     }
 
     /// What a variable for one of the workspace's modules would be called.
-    pub(super) fn name_of_module(&self, id: regraft_js::modules::ModuleId) -> String {
+    pub(super) fn name_of_module(&self, id: regraft_js::graph::ModuleId) -> String {
         let module = self.plan.graph.module(id);
         let package = self.plan.graph.package(module.package);
         let name = name_for_path(module.path.below(&package.folder).unwrap_or_default());
@@ -395,10 +395,9 @@ impl Emitter<'_> {
         }
         let call = self.import_call(site, target, link);
         let (pattern, declarator) = match &site.form {
-            Form::Declarator { declaration, index, pattern } => (
-                Some(pattern),
-                self.facts.declarations[*declaration as usize].declarators[*index as usize],
-            ),
+            Form::Declarator { declaration, index, pattern } => {
+                (Some(pattern), self.facts.declarations[*declaration].declarators[*index as usize])
+            }
             _ => (None, site.range),
         };
         let has_names = match (pattern, &site.member) {

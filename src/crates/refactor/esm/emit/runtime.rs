@@ -6,7 +6,7 @@
 //! ```
 
 use regraft_base::edit::{Code, Level, Range};
-use regraft_js::modules::facts::{Runtime, SiteKind};
+use regraft_js::facts::{Runtime, SiteKind};
 use regraft_js::syntax::{Style, print};
 
 use super::Emitter;

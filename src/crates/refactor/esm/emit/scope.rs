@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use regraft_base::edit::Range;
-use regraft_js::modules::facts::{Facts, SymbolId};
+use regraft_js::facts::{Facts, SymbolId};
 use regraft_js::syntax::names::{capitalised, is_binding_name};
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -7,7 +7,7 @@
 //! ```
 
 use regraft_base::edit::{Code, Level, Range};
-use regraft_js::modules::facts::{Sloppy, SloppyKind, SloppyThis};
+use regraft_js::facts::{Sloppy, SloppyKind, SloppyThis};
 use regraft_js::syntax::names::capitalised;
 use regraft_js::syntax::print;
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -1,8 +1,8 @@
 //! Spells specifiers, and keeps those that stay pointing at files that are renamed.
 
 use regraft_base::edit::RelPath;
-use regraft_js::modules::Target;
-use regraft_js::modules::facts::{Site, SiteKind};
+use regraft_js::facts::{Site, SiteKind};
+use regraft_js::graph::Target;
 use regraft_js::project::is_relative;
 use regraft_js::syntax::print;
 

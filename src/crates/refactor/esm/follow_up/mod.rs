@@ -9,7 +9,7 @@ pub mod unseen;
 use oxc_index::{IndexVec, index_vec};
 use regraft_base::edit::{Code, Level, RelPath};
 use regraft_js::config::{Config, Editor, Edits, Refusal};
-use regraft_js::modules::ModuleId;
+use regraft_js::graph::ModuleId;
 use regraft_js::project::{Format, PackageId};
 use rustc_hash::FxHashMap;
 
@@ -26,7 +26,7 @@ pub const TOOLING: Code = Code {
     level: Level::Review,
     meaning: "**A script or configuration needs a change that regraft does not make**, such as \
               `sourceType` in an ESLint configuration that is not JSON, an ESLint too old for the \
-              new syntax, or a workflow that calls Jest itself",
+              new syntax, or a workflow that calls a test runner itself",
     next_step: "Adjust the script or configuration as described.",
 };
 

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use oxc_index::{IndexVec, index_vec};
-use regraft_js::modules::facts::SiteId;
-use regraft_js::modules::{Graph, ModuleId};
+use regraft_js::facts::SiteId;
+use regraft_js::graph::{Graph, ModuleId};
 
 /// For each module that forwards, the last module of its chain and the steps to it.
 pub struct Chains(IndexVec<ModuleId, Option<(ModuleId, usize)>>);

@@ -1,9 +1,9 @@
 //! Finds the modules that can all reach one another, and those that do so while they load.
 
 use oxc_index::{IndexVec, index_vec};
-use regraft_js::modules::components::components;
-use regraft_js::modules::facts::{SiteId, SiteKind, Step};
-use regraft_js::modules::{Footprints, Graph, ModuleId};
+use regraft_js::facts::{SiteId, SiteKind, Step};
+use regraft_js::graph::components::components;
+use regraft_js::graph::{Footprints, Graph, ModuleId};
 use rustc_hash::FxHashMap;
 
 /// A site, with the module that has it.

@@ -8,8 +8,8 @@
 use std::cell::LazyCell;
 
 use oxc_index::IndexVec;
-use regraft_js::modules::ModuleId;
-use regraft_js::modules::facts::{Form, Pattern, Site, SiteId, SiteKind};
+use regraft_js::facts::{Form, Pattern, Site, SiteId, SiteKind};
+use regraft_js::graph::ModuleId;
 use rustc_hash::{FxHashMap, FxHashSet};
 use swc_atoms::Atom;
 

@@ -5,8 +5,8 @@
 //! import { db } from './db';   // tsc kept this below the call, and Node runs it first.
 //! ```
 
-use regraft_js::modules::facts::{Site, SiteId, SiteKind, SymbolKind};
-use regraft_js::modules::{ModuleId, Target};
+use regraft_js::facts::{Site, SiteId, SiteKind, SymbolKind};
+use regraft_js::graph::{ModuleId, Target};
 use regraft_js::project::{Rules, Tsconfig, is_relative};
 use regraft_js::syntax::Language;
 

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use oxc_index::IndexVec;
 use rayon::prelude::*;
 use regraft_base::edit::{Code, Level, RelPath};
-use regraft_js::modules::{Module, ModuleId};
+use regraft_js::graph::{Module, ModuleId};
 use regraft_js::project::{Format, PackageId, package_name};
 use regraft_js::syntax::Language;
 use rustc_hash::FxHashMap;

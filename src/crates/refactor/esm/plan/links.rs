@@ -8,8 +8,8 @@
 use std::sync::Arc;
 
 use regraft_base::edit::{Code, Level};
-use regraft_js::modules::facts::{Runtime, Site, SiteId, Usage};
-use regraft_js::modules::{Interface, Module, ModuleId, Target};
+use regraft_js::facts::{Runtime, Site, SiteId, Usage};
+use regraft_js::graph::{Interface, Module, ModuleId, Target};
 use regraft_js::project::{Format, Resolved, Rules, is_relative, package_name};
 
 use super::Plan;

@@ -8,8 +8,8 @@
 
 use oxc_index::{IndexVec, index_vec};
 use regraft_base::edit::{Code, Level};
-use regraft_js::modules::facts::{Form, LOAD, Site, SiteId, SiteKind};
-use regraft_js::modules::{Module, ModuleId, Target};
+use regraft_js::facts::{Form, LOAD, Site, SiteId, SiteKind};
+use regraft_js::graph::{Module, ModuleId, Target};
 use regraft_js::syntax::Language;
 
 use super::Plan;

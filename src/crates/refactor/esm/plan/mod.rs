@@ -22,8 +22,8 @@ use oxc_index::IndexVec;
 use rayon::prelude::*;
 use regraft_base::edit::RelPath;
 use regraft_base::threads::lock;
-use regraft_js::modules::facts::{SiteId, SiteKind};
-use regraft_js::modules::{Footprints, Graph, ModuleId, Target};
+use regraft_js::facts::{SiteId, SiteKind};
+use regraft_js::graph::{Footprints, Graph, ModuleId, Target};
 use regraft_js::project::Format;
 use regraft_js::syntax::json;
 use rustc_hash::FxHashMap;
@@ -48,6 +48,9 @@ pub enum Fate {
     Stays(Option<Remark>),
 }
 
+/// What Node's lexer finds in a file: the names that it exports, and the specifiers that it passes on.
+type Lexed = (Vec<Atom>, Vec<String>);
+
 pub struct Plan<'a> {
     pub survey: &'a Survey<'a>,
     pub graph: &'a Graph,
@@ -62,8 +65,7 @@ pub struct Plan<'a> {
     /// Packages with two entries that some file goes on requiring. Importing them elsewhere would
     /// load a second copy.
     required_duals: Vec<Target>,
-    /// For each module, what Node's lexer finds in it.
-    lexed: IndexVec<ModuleId, OnceLock<(Vec<Atom>, Vec<String>)>>,
+    lexed: IndexVec<ModuleId, OnceLock<Lexed>>,
     strict_json: Mutex<FxHashMap<RelPath, bool>>,
     /// How many files were going to convert, and no longer do.
     demotions: usize,

@@ -5,11 +5,9 @@
 //! const config = require('./config');   // An import would run before the line above.
 //! ```
 
-use regraft_js::modules::effects::{Effects, Resources};
-use regraft_js::modules::facts::{Form, LOAD, Site, SiteKind};
-use regraft_js::modules::{
-    Interface, Module, ModuleId, Target, builtins, effects_of_loading, loads_inertly,
-};
+use regraft_js::facts::effects::{Effects, Resources};
+use regraft_js::facts::{Form, LOAD, Site, SiteKind, builtins};
+use regraft_js::graph::{Interface, Module, ModuleId, Target, effects_of_loading, loads_inertly};
 use regraft_js::project::package_name;
 use rustc_hash::FxHashSet;
 

@@ -7,8 +7,8 @@
 
 use oxc_index::IndexVec;
 use rayon::prelude::*;
-use regraft_js::modules::facts::{MAIN, SiteId, Value, ValueKind};
-use regraft_js::modules::{Module, ModuleId, Target, lex};
+use regraft_js::facts::{MAIN, SiteId, Value, ValueKind};
+use regraft_js::graph::{Module, ModuleId, Target, lex};
 use rustc_hash::{FxHashMap, FxHashSet};
 use swc_atoms::Atom;
 
@@ -117,7 +117,7 @@ impl Plan<'_> {
     fn forwarded_site(&self, id: ModuleId) -> Option<SiteId> {
         let module = self.graph.module(id);
         let ([statement], [_]) =
-            (&module.facts.exports.statements[..], &module.facts.exports.references[..])
+            (&module.facts.exports.statements.raw[..], &module.facts.exports.references[..])
         else {
             return None;
         };

@@ -5,8 +5,8 @@
 //! ```
 
 use regraft_base::edit::{Code, Level};
-use regraft_js::modules::facts::{SiteId, SiteKind, ValueKind};
-use regraft_js::modules::{Module, ModuleId, Target};
+use regraft_js::facts::{SiteId, SiteKind, ValueKind};
+use regraft_js::graph::{Module, ModuleId, Target};
 
 use super::Plan;
 use super::loads::Load;
@@ -17,7 +17,7 @@ use crate::esm::target::Feature;
 pub const REQUIRED: Code = Code {
     name: "required",
     level: Level::Left,
-    meaning: "Something goes on requiring it where `require` cannot load an ES module: under Jest, \
+    meaning: "Something goes on requiring it where `require` cannot load an ES module: in a test runner's own loader, \
               or on a Node before 20.19",
     next_step: "Convert what requires it first.",
 };

@@ -5,7 +5,7 @@
 //! exports.b = 1; exports.b += 1;        // has no one value, and cannot
 //! ```
 
-use regraft_js::modules::facts::*;
+use regraft_js::facts::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use swc_atoms::Atom;
 
@@ -67,9 +67,7 @@ impl<'a> Structure<'a> {
                 let statement = if is_one_object { reference.statement } else { None };
                 add(
                     name,
-                    statement.map(|index| {
-                        Assigned::Value(&facts.exports.statements[index as usize].value)
-                    }),
+                    statement.map(|index| Assigned::Value(&facts.exports.statements[index].value)),
                     false,
                 );
             }
@@ -205,8 +203,7 @@ fn find_definition(facts: &Facts) -> Option<&ExportStatement> {
     let is_alias = |statement: &ExportStatement| statement.targets.is_empty();
     let (index, definition) = exports
         .statements
-        .iter()
-        .enumerate()
+        .iter_enumerated()
         .find(|(_, it)| it.replaces_exports() || is_alias(it))?;
     let is_whole = definition.targets.iter().all(|target| target.name().is_none());
     let is_new_value = is_alias(definition) || !matches!(definition.value.kind, ValueKind::Exports);
@@ -225,7 +222,7 @@ fn find_definition(facts: &Facts) -> Option<&ExportStatement> {
     let others_follow = exports
         .references
         .iter()
-        .filter(|reference| reference.statement != Some(index as u32))
+        .filter(|reference| reference.statement != Some(index))
         .all(follows);
     (is_whole && is_new_value && has_constant_variable && others_follow).then_some(definition)
 }

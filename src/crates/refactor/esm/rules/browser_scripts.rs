@@ -5,7 +5,7 @@
 //! ```
 
 use regraft_base::edit::{Code, Level};
-use regraft_js::modules::{Module, ModuleId};
+use regraft_js::graph::{Module, ModuleId};
 
 use super::Rule;
 use crate::esm::constraints::{Constraint, Constraints};

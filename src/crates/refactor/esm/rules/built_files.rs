@@ -6,7 +6,7 @@
 //! ```
 
 use regraft_base::edit::RelPath;
-use regraft_js::modules::{Graph, Module, Target};
+use regraft_js::graph::{Graph, Module, Target};
 use regraft_js::project::{Format, is_relative};
 
 use super::Rule;

@@ -6,7 +6,7 @@
 //! export const folder = __dirname;
 //! ```
 
-use regraft_js::modules::ModuleId;
+use regraft_js::graph::ModuleId;
 
 use super::Rule;
 use super::compiled_together::COMPILED;

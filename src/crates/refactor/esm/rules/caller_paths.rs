@@ -6,8 +6,8 @@
 //! ```
 
 use regraft_base::edit::{Code, Level};
-use regraft_js::modules::facts::{Obstacle, Site, SiteKind};
-use regraft_js::modules::{Module, Target};
+use regraft_js::facts::{Obstacle, Site, SiteKind};
+use regraft_js::graph::{Module, Target};
 use regraft_js::recognize::loaders::Loader;
 
 use super::Rule;

@@ -8,7 +8,7 @@
 
 use oxc_index::{IndexVec, index_vec};
 use regraft_base::edit::{Code, Level};
-use regraft_js::modules::{ModuleId, Target};
+use regraft_js::graph::{ModuleId, Target};
 use regraft_js::project::PackageId;
 use regraft_js::syntax::Language;
 

@@ -5,8 +5,8 @@
 //! require('lib/config');          // by NODE_PATH or an alias, any config.js
 //! ```
 
-use regraft_js::modules::facts::{Runtime, Site, SiteKind, Specifier};
-use regraft_js::modules::{Graph, Module, ModuleId, Problem, Target};
+use regraft_js::facts::{Runtime, Site, SiteKind, Specifier};
+use regraft_js::graph::{Graph, Module, ModuleId, Problem, Target};
 use regraft_js::project::{is_relative, package_name};
 
 use super::Rule;

@@ -7,8 +7,8 @@
 //! ```
 
 use regraft_base::edit::{Code, Level};
-use regraft_js::modules::facts::{Form, LOAD, Pattern, SiteId};
-use regraft_js::modules::{Module, ModuleId};
+use regraft_js::facts::{ExportStatementId, Form, LOAD, Pattern, SiteId};
+use regraft_js::graph::{Module, ModuleId};
 use rustc_hash::FxHashSet;
 
 use super::{Rule, Stage};
@@ -181,7 +181,7 @@ fn sees_final_exports(
         .map_or(0, |site| site.range.start);
     let exports = &target.facts.exports;
     let mut replacements = exports.references.iter().filter(|reference| reference.replaces());
-    let is_early = |index: u32| exports.statements[index as usize].statement.end <= first_require;
+    let is_early = |id: ExportStatementId| exports.statements[id].statement.end <= first_require;
     holds_object
         && exports.assignment.is_none()
         && replacements.all(|reference| reference.statement.is_some_and(is_early))

@@ -4,7 +4,7 @@
 //! require('nock');   // It patches `http`, so no file imports that by name.
 //! ```
 
-use regraft_js::modules::Target;
+use regraft_js::graph::Target;
 use regraft_js::project::package_name;
 use rustc_hash::FxHashSet;
 

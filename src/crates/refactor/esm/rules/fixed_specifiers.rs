@@ -6,7 +6,7 @@
 //! proxyquire(`${root}/a`, {});    // is left as it is written
 //! ```
 
-use regraft_js::modules::facts::SiteKind;
+use regraft_js::facts::SiteKind;
 use regraft_js::project::is_relative;
 
 use super::Rule;

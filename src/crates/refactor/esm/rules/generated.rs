@@ -8,8 +8,8 @@
 
 use rayon::prelude::*;
 use regraft_base::edit::{Code, Level};
-use regraft_js::modules::facts::{Mention, Purpose};
-use regraft_js::modules::{Module, ModuleId};
+use regraft_js::facts::{Mention, Purpose};
+use regraft_js::graph::{Module, ModuleId};
 use regraft_js::project::Format;
 
 use super::Rule;

@@ -4,7 +4,7 @@
 //! { "name": "a", "size": 1 }   // sample.js, which nothing requires
 //! ```
 
-use regraft_js::modules::{Module, Problem};
+use regraft_js::graph::{Module, Problem};
 use regraft_js::syntax::json;
 
 use super::Rule;

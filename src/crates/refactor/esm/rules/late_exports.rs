@@ -6,7 +6,7 @@
 //! ```
 
 use regraft_base::edit::{Code, Level};
-use regraft_js::modules::facts::LOAD;
+use regraft_js::facts::LOAD;
 
 use super::Rule;
 use crate::esm::constraints::{Constraint, Constraints};

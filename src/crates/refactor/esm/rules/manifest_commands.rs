@@ -6,7 +6,7 @@
 //! ```
 
 use regraft_base::edit::RelPath;
-use regraft_js::modules::{Graph, ModuleId};
+use regraft_js::graph::{Graph, ModuleId};
 use regraft_js::project::script::{Word, words};
 use regraft_js::tools::{self, npm};
 use rustc_hash::FxHashSet;

@@ -1,7 +1,7 @@
 //! The rules of the migration, one in each file. A rule looks at facts and adds constraints.
 
 use regraft_base::edit::Code;
-use regraft_js::modules::ModuleId;
+use regraft_js::graph::ModuleId;
 
 use super::constraints::Constraints;
 use super::findings::Remark;

@@ -8,8 +8,8 @@
 
 use regraft_base::edit::RelPath;
 use regraft_base::workspace::Kind;
-use regraft_js::modules::facts::{Mention, Purpose};
-use regraft_js::modules::{Module, ModuleId};
+use regraft_js::facts::{Mention, Purpose};
+use regraft_js::graph::{Module, ModuleId};
 use regraft_js::project::script::words;
 use regraft_js::project::{Format, PackageId, Rules, is_relative};
 use rustc_hash::FxHashSet;

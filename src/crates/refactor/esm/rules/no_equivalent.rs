@@ -7,7 +7,7 @@
 //! ```
 
 use regraft_base::edit::{Code, Level};
-use regraft_js::modules::facts::Obstacle;
+use regraft_js::facts::Obstacle;
 
 use super::Rule;
 use super::caller_paths::CALLER_PATH;

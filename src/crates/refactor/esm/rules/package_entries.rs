@@ -5,7 +5,7 @@
 //! ```
 
 use regraft_base::edit::RelPath;
-use regraft_js::modules::ModuleId;
+use regraft_js::graph::ModuleId;
 use regraft_js::project::{Manifest, PackageId};
 
 use super::Rule;

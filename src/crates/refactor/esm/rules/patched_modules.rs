@@ -6,7 +6,7 @@
 //! const { readFileSync } = require('fs');   // import fs from 'fs'; const { readFileSync } = fs;
 //! ```
 
-use regraft_js::modules::Target;
+use regraft_js::graph::Target;
 
 use super::Rule;
 use crate::esm::constraints::Constraints;

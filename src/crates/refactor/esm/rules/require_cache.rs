@@ -6,8 +6,8 @@
 //! ```
 
 use regraft_base::edit::{Code, Level};
-use regraft_js::modules::facts::{LOAD, Runtime, SiteKind};
-use regraft_js::modules::{Module, ModuleId, Target};
+use regraft_js::facts::{LOAD, Runtime, SiteKind};
+use regraft_js::graph::{Module, ModuleId, Target};
 use regraft_js::project::Format;
 
 use super::Rule;

@@ -7,8 +7,8 @@
 //! ```
 
 use regraft_base::edit::{Code, Level};
-use regraft_js::modules::facts::{ImportUse, Runtime, Site, SiteId, Step};
-use regraft_js::modules::{Module, Target};
+use regraft_js::facts::{ImportUse, Runtime, Site, SiteId, Step};
+use regraft_js::graph::{Module, Target};
 use regraft_js::project::package_name;
 
 use super::Rule;

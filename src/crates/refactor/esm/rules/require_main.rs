@@ -4,8 +4,8 @@
 //! const root = path.dirname(require.main.filename);   // main.js, which requires this file, stays
 //! ```
 
-use regraft_js::modules::facts::Obstacle;
-use regraft_js::modules::{Graph, ModuleId};
+use regraft_js::facts::Obstacle;
+use regraft_js::graph::{Graph, ModuleId};
 use rustc_hash::FxHashSet;
 
 use super::Rule;

@@ -4,7 +4,7 @@
 //! exports.handler = async () => {};   // stays with `--target-node 18`
 //! ```
 
-use regraft_js::modules::ModuleId;
+use regraft_js::graph::ModuleId;
 
 use super::Rule;
 use crate::esm::constraints::Constraint;

@@ -4,7 +4,7 @@
 //! export { parse as 'module.exports' };
 //! ```
 
-use regraft_js::modules::ModuleId;
+use regraft_js::graph::ModuleId;
 
 use super::Rule;
 use super::compiled_together::COMPILED;

@@ -4,9 +4,9 @@
 //! function connect() { try { return require('./db'); } catch { setTimeout(connect); } }   // db.js stays
 //! ```
 
-use regraft_js::modules::ModuleId;
-use regraft_js::modules::effects::Resources;
-use regraft_js::modules::facts::{LOAD, SiteId};
+use regraft_js::facts::effects::Resources;
+use regraft_js::facts::{LOAD, SiteId};
+use regraft_js::graph::ModuleId;
 
 use super::Rule;
 use super::require_cache::REQUIRE_CACHE;

@@ -6,8 +6,8 @@
 //! app.use((req, res, next) => { req.ip = 'x'; next(); });
 //! ```
 
-use regraft_js::modules::facts::SiteId;
-use regraft_js::modules::{Graph, Module, ModuleId};
+use regraft_js::facts::SiteId;
+use regraft_js::graph::{Graph, Module, ModuleId};
 
 use super::Rule;
 use super::no_equivalent::SLOPPY_MODE;

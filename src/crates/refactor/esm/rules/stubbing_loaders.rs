@@ -5,8 +5,8 @@
 //! const config = importFresh('./config');              // config.js stays
 //! ```
 
-use regraft_js::modules::facts::SiteKind;
-use regraft_js::modules::{Module, ModuleId};
+use regraft_js::facts::SiteKind;
+use regraft_js::graph::{Module, ModuleId};
 use regraft_js::recognize::loaders::{Loader, Reload};
 
 use super::Rule;

@@ -6,9 +6,9 @@
 //! ```
 
 use regraft_base::edit::{Code, Level};
-use regraft_js::modules::ModuleId;
-use regraft_js::modules::effects::Resources;
-use regraft_js::modules::facts::LOAD;
+use regraft_js::facts::LOAD;
+use regraft_js::facts::effects::Resources;
+use regraft_js::graph::ModuleId;
 
 use super::Rule;
 use crate::esm::findings::Remark;

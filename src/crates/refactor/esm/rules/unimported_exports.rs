@@ -4,7 +4,7 @@
 //! exports.handler = async (event) => {};   // keeps its name, and what `require` gives
 //! ```
 
-use regraft_js::modules::facts::Runtime;
+use regraft_js::facts::Runtime;
 
 use super::Rule;
 use crate::esm::constraints::{Constraint, Constraints};

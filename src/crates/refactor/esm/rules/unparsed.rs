@@ -5,7 +5,7 @@
 //! ```
 
 use regraft_base::edit::{Code, Level};
-use regraft_js::modules::Problem;
+use regraft_js::graph::Problem;
 
 use super::Rule;
 use super::json_data::is_json_data;

@@ -7,8 +7,8 @@
 
 use regraft_base::edit::RelPath;
 use regraft_base::workspace::Kind;
-use regraft_js::modules::Module;
-use regraft_js::modules::facts::{Mention, Purpose};
+use regraft_js::facts::{Mention, Purpose};
+use regraft_js::graph::Module;
 
 use super::Rule;
 use crate::esm::constraints::Constraints;

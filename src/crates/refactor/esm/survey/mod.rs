@@ -4,8 +4,8 @@ mod paths;
 
 use oxc_index::{IndexVec, index_vec};
 use regraft_base::edit::RelPath;
-use regraft_js::modules::facts::SloppyKind;
-use regraft_js::modules::{Graph, Module, ModuleId, Target};
+use regraft_js::facts::SloppyKind;
+use regraft_js::graph::{Graph, Module, ModuleId, Target};
 use regraft_js::project::{Format, Package, PackageId};
 use regraft_js::tools::Toolchain;
 use rustc_hash::{FxHashMap, FxHashSet};

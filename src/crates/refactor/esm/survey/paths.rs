@@ -2,8 +2,8 @@
 
 use regraft_base::edit::{Range, RelPath};
 use regraft_base::workspace::Kind;
-use regraft_js::modules::facts::Mention;
-use regraft_js::modules::{Module, ModuleId, ModuleIds};
+use regraft_js::facts::Mention;
+use regraft_js::graph::{Module, ModuleId, ModuleIds};
 use regraft_js::project::{Resolved, Rules, is_relative};
 use regraft_js::recognize::scan::scan_requires;
 

@@ -7,7 +7,7 @@
 //! ```
 
 use regraft_base::edit::Range;
-use regraft_js::modules::facts::{ExportStatement, Form, SymbolId, ValueKind};
+use regraft_js::facts::{ExportStatement, Form, SymbolId, ValueKind};
 use regraft_js::syntax::print;
 use rustc_hash::{FxHashMap, FxHashSet};
 use swc_atoms::Atom;

@@ -8,7 +8,7 @@
 //! ```
 
 use regraft_base::edit::Range;
-use regraft_js::modules::facts::{ExportStatement, Property, PropertyKind};
+use regraft_js::facts::{ExportStatement, Property, PropertyKind};
 use regraft_js::syntax::print;
 
 use super::{Emitter, Specifiers};
@@ -113,9 +113,7 @@ impl Emitter<'_> {
             }
             PropertyKind::Value(value) if value.range == property.range => {
                 let variable = match value.kind {
-                    regraft_js::modules::facts::ValueKind::Variable(symbol) => {
-                        self.scope.name_of(symbol)
-                    }
+                    regraft_js::facts::ValueKind::Variable(symbol) => self.scope.name_of(symbol),
                     _ => name,
                 };
                 self.buffer

@@ -7,7 +7,7 @@ mod typescript;
 mod value;
 
 use regraft_base::edit::Range;
-use regraft_js::modules::facts::{
+use regraft_js::facts::{
     ExportReference, Form, MAIN, Pattern, SiteId, SloppyKind, Value, ValueKind,
 };
 use regraft_js::syntax::names::{camel_case, capitalised, is_identifier_name};
@@ -63,7 +63,7 @@ impl Emitter<'_> {
             statements.push(self.export_list(&specifiers, &format!(" {from}")));
         }
         self.buffer.replace(
-            self.facts.exports.statements[0].statement,
+            self.facts.exports.statements.raw[0].statement,
             &statements.join(self.style.newline),
         );
     }

@@ -8,7 +8,7 @@
 //! ```
 
 use regraft_base::edit::Range;
-use regraft_js::modules::facts::{ExportReference, Via};
+use regraft_js::facts::{ExportReference, Via};
 
 use super::Emitter;
 use crate::esm::plan::structure::Structure;

@@ -7,7 +7,7 @@
 //! ```
 
 use regraft_base::edit::Range;
-use regraft_js::modules::facts::TsExportAssignment;
+use regraft_js::facts::TsExportAssignment;
 use regraft_js::syntax::Language;
 
 use super::Emitter;

@@ -6,7 +6,7 @@
 //! ```
 
 use regraft_base::edit::Range;
-use regraft_js::modules::facts::{ExportStatement, MAIN, ValueKind};
+use regraft_js::facts::{ExportStatement, MAIN, ValueKind};
 
 use super::Emitter;
 use crate::esm::plan::structure::Structure;

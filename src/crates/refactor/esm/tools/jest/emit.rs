@@ -6,8 +6,8 @@
 //! ```
 
 use regraft_base::edit::{Code, Level, Range};
-use regraft_js::modules::facts::{LOAD, MockCall, Site, SiteId, SiteKind};
-use regraft_js::modules::{ModuleId, Target};
+use regraft_js::facts::{LOAD, MockCall, Site, SiteId, SiteKind};
+use regraft_js::graph::{ModuleId, Target};
 use regraft_js::syntax::print;
 use regraft_js::tools::jest::GLOBALS_MODULE;
 

@@ -6,8 +6,8 @@
 //! ```
 
 use regraft_base::edit::{Code, Level};
-use regraft_js::modules::facts::{MockCall, MockFactory, Site, SiteKind};
-use regraft_js::modules::{Graph, Module, ModuleId, Target};
+use regraft_js::facts::{MockCall, MockFactory, Site, SiteKind};
+use regraft_js::graph::{Graph, Module, ModuleId, Target};
 use regraft_js::tools::jest;
 
 use super::sandbox;

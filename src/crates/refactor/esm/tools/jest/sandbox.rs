@@ -5,7 +5,7 @@
 //! ```
 
 use regraft_base::edit::{Code, Level};
-use regraft_js::modules::ModuleId;
+use regraft_js::graph::ModuleId;
 use regraft_js::project::Format;
 use regraft_js::project::script::words;
 use regraft_js::tools::jest::{self, Jest};

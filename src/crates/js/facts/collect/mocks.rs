@@ -1,0 +1,42 @@
+//! Describes the mocks that the migration can rewrite.
+//!
+//! ```js
+//! runner.mock('./db', () => ({ get }));   // the method, and a factory with the key `get`
+//! ```
+
+use swc_ecma_ast::{Expr, ExprOrSpread, KeyValueProp, MethodProp, Prop, PropOrSpread};
+
+use super::access::{member_key, property_key};
+use crate::facts::{MockCall, MockFactory};
+use crate::recognize::factories::Returned;
+use crate::syntax::expr::unwrapped;
+use crate::syntax::range;
+
+pub fn mock_call(callee: &Expr, arguments: &[ExprOrSpread]) -> Option<MockCall> {
+    let member = unwrapped(callee).as_member()?;
+    Some(MockCall {
+        method: member_key(member)?,
+        method_range: range(&member.prop),
+        statement: None,
+        factory: arguments.get(1).map(|factory| mock_factory(&factory.expr)),
+        has_options: arguments.len() > 2,
+    })
+}
+
+fn mock_factory(factory: &Expr) -> MockFactory {
+    let returned = Returned::by(factory).filter(|returned| returned.is_the_only_one);
+    let key = |property: &PropOrSpread| match &**property.as_prop()? {
+        Prop::Shorthand(ident) => Some(ident.sym.clone()),
+        Prop::KeyValue(KeyValueProp { key, .. }) | Prop::Method(MethodProp { key, .. }) => {
+            property_key(key)
+        }
+        _ => None,
+    };
+    let object = returned.as_ref().and_then(Returned::object);
+    MockFactory {
+        range: range(factory),
+        result: returned.as_ref().map(|returned| range(returned.value)),
+        keys: object.and_then(|object| object.props.iter().map(key).collect()),
+        is_arrow_body: returned.is_some_and(|returned| returned.is_arrow_body),
+    }
+}

@@ -1,0 +1,219 @@
+//! What an importer sees of a file that is not being changed, such as a dependency's entry.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use regraft_base::threads::lock;
+use rustc_hash::{FxHashMap, FxHashSet};
+use swc_atoms::Atom;
+
+use crate::facts::SiteKind;
+use crate::facts::{builtins, collect};
+use crate::project::{Format, Manifest, Resolver, Rules, is_relative};
+use crate::recognize::scan::scan_requires;
+use crate::syntax::{Goal, Language, parse};
+
+#[derive(Debug)]
+pub struct Interface {
+    pub path: PathBuf,
+    /// `None` for what is not a script: JSON, a native addon, or something a hook loads.
+    pub format: Option<Format>,
+    /// It looks at `module.parent`, which only `require` sets.
+    pub reads_parent: bool,
+    /// It mentions `module.exports`, so what it exports may be more than a set of names.
+    pub replaces_exports: bool,
+    /// It reads `require.main.filename` or the like, which throws if an ES module is the entry.
+    pub reads_main: bool,
+    /// The packages and builtins that it seems to require, and the packages that it is a plugin of.
+    pub requires: Vec<String>,
+    /// The builtins among them that it seems to assign to: `fs.readFile = ...`.
+    pub patches: Vec<String>,
+    names: OnceLock<Names>,
+    pub(super) inert: OnceLock<bool>,
+}
+
+#[derive(Debug, Default)]
+pub struct Names {
+    /// For CommonJS, those that Node's lexer finds, which `default` is not among.
+    pub exported: FxHashSet<Atom>,
+    /// The files that an ES module imports directly.
+    pub imports: Vec<PathBuf>,
+}
+
+impl Names {
+    pub fn has(&self, name: &str) -> bool {
+        self.exported.contains(&Atom::from(name))
+    }
+}
+
+/// Reads each file once.
+#[derive(Default)]
+pub struct Interfaces(Mutex<FxHashMap<PathBuf, Arc<OnceLock<Arc<Interface>>>>>);
+
+impl Interfaces {
+    pub fn of(&self, path: &Path, resolver: &Resolver) -> Arc<Interface> {
+        let slot = lock(&self.0).entry(path.to_owned()).or_default().clone();
+        slot.get_or_init(|| Arc::new(Interface::read(path, resolver))).clone()
+    }
+}
+
+impl Interface {
+    fn read(path: &Path, resolver: &Resolver) -> Self {
+        let manifest = nearest_manifest(path, resolver);
+        let format = script_format(path, || manifest.as_ref().map(Manifest::format));
+        let text = format.and_then(|_| resolver.read(path)).unwrap_or_default();
+        let mentions =
+            |word: &str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
+        let mut requires: Vec<String> = scan_requires(&text)
+            .map(|(specifier, _)| specifier)
+            .filter(|it| !is_relative(it))
+            .map(str::to_owned)
+            .collect();
+        let patches = requires
+            .iter()
+            .map(|name| name.trim_start_matches("node:"))
+            .filter(|name| builtins::is_known(name) && assigns_to(&text, name))
+            .map(str::to_owned)
+            .collect();
+        let peers = manifest.and_then(|manifest| {
+            Some(manifest.get("peerDependencies")?.as_object()?.keys().cloned().collect::<Vec<_>>())
+        });
+        requires.extend(peers.into_iter().flatten());
+        let is_guarded = || {
+            [
+                "require.main &&",
+                "require.main&&",
+                "require.main)",
+                "require.main ?",
+                "require.main !==",
+            ]
+            .into_iter()
+            .any(mentions)
+        };
+        Self {
+            reads_main: mentions("require.main.") && !is_guarded(),
+            requires,
+            patches,
+            path: path.to_owned(),
+            format,
+            reads_parent: format == Some(Format::CommonJs) && mentions("module.parent"),
+            replaces_exports: mentions("module.exports"),
+            names: OnceLock::new(),
+            inert: OnceLock::new(),
+        }
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.path.extension().is_some_and(|extension| extension == "json")
+    }
+
+    /// Its own names, and those of the files whose exports it passes on.
+    pub fn names(&self, resolver: &Resolver) -> &Names {
+        self.names.get_or_init(|| {
+            let mut names = Names::default();
+            let mut seen = FxHashSet::from_iter([self.path.clone()]);
+            let mut queue = vec![self.path.clone()];
+            while let Some(path) = queue.pop() {
+                let passed_on = self.add_names(&path, resolver, &mut names).unwrap_or_default();
+                queue.extend(passed_on.into_iter().filter(|file| seen.insert(file.clone())));
+            }
+            names
+        })
+    }
+
+    /// Adds what the file at `path` exports itself. Returns the files that it passes on, with
+    /// `export * from './a'` or `module.exports = require('./a')`.
+    fn add_names(
+        &self,
+        path: &Path,
+        resolver: &Resolver,
+        names: &mut Names,
+    ) -> Option<Vec<PathBuf>> {
+        let is_entry = path == self.path;
+        let text = resolver.read(path)?;
+        let _file = regraft_base::in_flight::enter(&path.to_string_lossy());
+        let of_scope = || Some(nearest_manifest(path, resolver)?.format());
+        let format = if is_entry { self.format } else { script_format(path, of_scope) };
+        let resolve = |specifier: &str, rules| {
+            resolver.path_of(resolver.resolve_from(path, specifier, rules))
+        };
+
+        if format? == Format::CommonJs {
+            let (found, passed_on) = lex(&text);
+            names.exported.extend(found.into_iter().filter(|name| name != "default"));
+            return Some(passed_on.iter().filter_map(|it| resolve(it, Rules::Require)).collect());
+        }
+        // Node's lexer does not follow a CommonJS file into an ES module.
+        if self.format != Some(Format::Module) {
+            return None;
+        }
+        let facts = collect(&text, parse(&text, Language::JavaScript, Goal::Module).ok()?);
+        let mut passed_on = Vec::new();
+        for site in &facts.sites {
+            if let (SiteKind::Import(import), Some(specifier)) =
+                (&site.kind, site.specifier.fixed())
+            {
+                if import.exports_all {
+                    passed_on.extend(resolve(specifier, Rules::Import));
+                } else if is_entry {
+                    names.imports.extend(resolve(specifier, Rules::Import));
+                }
+            }
+        }
+        // `export *` leaves out the default.
+        let declared = facts.exports.declared.into_iter();
+        names.exported.extend(declared.filter(|name| is_entry || name != "default"));
+        Some(passed_on)
+    }
+}
+
+/// `None` for a file that Node would not run as JavaScript.
+fn script_format(path: &Path, of_scope: impl FnOnce() -> Option<Format>) -> Option<Format> {
+    let extension = path.extension().map_or(Some("js"), |extension| extension.to_str())?;
+    matches!(extension, "js" | "cjs" | "mjs")
+        .then(|| Format::of_file(extension, || of_scope().unwrap_or_default()))
+}
+
+fn nearest_manifest(path: &Path, resolver: &Resolver) -> Option<Manifest> {
+    Manifest::nearest(path, |file| resolver.read(file))
+}
+
+/// Whether the text has `fs.name = ` or `require('fs').name = `, for a builtin called `fs`.
+fn assigns_to(text: &str, builtin: &str) -> bool {
+    memchr::memmem::find_iter(text.as_bytes(), builtin).any(|at| {
+        let member =
+            text[at + builtin.len()..].trim_start_matches(['\'', '"', ')']).strip_prefix('.');
+        let rest = member.map(|rest| rest.trim_start_matches(char::is_alphanumeric).trim_start());
+        !text[..at].ends_with(char::is_alphanumeric)
+            && rest.is_some_and(|rest| rest.starts_with('=') && !rest.starts_with("=="))
+    })
+}
+
+/// The names, and the specifiers of re-exports, that Node's lexer finds in a CommonJS file.
+pub fn lex(text: &str) -> (Vec<Atom>, Vec<String>) {
+    if !may_name_exports(text) {
+        return Default::default();
+    }
+    // The lexer looks a few bytes past the end of its input.
+    let padded = [text, "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"].concat();
+    match merve::parse_commonjs(&padded[..text.len()]) {
+        Ok(found) => (
+            found.exports().map(|export| export.name.into()).collect(),
+            found.reexports().map(|export| export.name.to_owned()).collect(),
+        ),
+        Err(_) => Default::default(),
+    }
+}
+
+/// The lexer finds names only at `exports.`, `exports[`, `exports,`, `exports = {`, `exports = require`
+/// and `__export`, where a comment may stand for a space.
+fn may_name_exports(text: &str) -> bool {
+    memchr::memmem::find_iter(text.as_bytes(), "export").any(|at| {
+        let rest = text[at..].strip_prefix("exports").unwrap_or_default().trim_start();
+        let assigned = rest.strip_prefix('=').unwrap_or_default().trim_start();
+        text[..at].ends_with("__")
+            || rest.starts_with(['.', '[', ',', '/'])
+            || assigned.starts_with(['{', '/'])
+            || assigned.starts_with("require")
+    })
+}

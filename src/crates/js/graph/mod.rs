@@ -1,0 +1,314 @@
+//! Every script of the workspace, with its facts and what its specifiers lead to.
+
+pub mod components;
+mod footprint;
+mod interface;
+mod named;
+mod probe;
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use oxc_index::IndexVec;
+use rayon::prelude::*;
+use regraft_base::edit::RelPath;
+use regraft_base::progress::Progress;
+use regraft_base::workspace::{Text, Workspace};
+use rustc_hash::FxHashMap;
+
+pub use self::footprint::{Footprints, effects_of_loading};
+pub use self::interface::{Interface, Interfaces, lex};
+pub use self::probe::loads_inertly;
+use crate::facts::collect;
+use crate::facts::{Facts, LOAD, Site, SiteId, SiteKind, Specifier};
+use crate::project::{Format, PackageId, Project, Resolved, Rules, is_relative};
+use crate::syntax::{Goal, Language, Source, SyntaxError, parse};
+
+oxc_index::define_index_type! {
+    /// A script of the workspace. Ids are in the order of paths.
+    pub struct ModuleId = u32;
+}
+
+/// Modules that follow one another, such as those in a folder.
+#[derive(Clone, Default)]
+pub struct ModuleIds(std::ops::Range<usize>);
+
+impl ModuleIds {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl Iterator for ModuleIds {
+    type Item = ModuleId;
+
+    fn next(&mut self) -> Option<ModuleId> {
+        self.0.next().map(ModuleId::new)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
+}
+
+/// A [`Project`], whose methods it has too, with every script analysed.
+pub struct Graph {
+    pub project: Project,
+    /// Sorted by path.
+    pub modules: IndexVec<ModuleId, Module>,
+    pub interfaces: Interfaces,
+    ids: FxHashMap<RelPath, ModuleId>,
+}
+
+impl Deref for Graph {
+    type Target = Project;
+
+    fn deref(&self) -> &Project {
+        &self.project
+    }
+}
+
+pub struct Module {
+    pub path: RelPath,
+    pub language: Language,
+    /// As Node takes it today.
+    pub format: Format,
+    /// The nearest `package.json`, which may be no more than `{ "type": "module" }`.
+    pub scope: PackageId,
+    /// The package that it belongs to, whose scripts, entries and tools concern it.
+    pub package: PackageId,
+    pub text: Text,
+    /// If it has a `problem`, only what a scan of its text finds.
+    pub facts: Facts,
+    pub problem: Option<Problem>,
+    /// Parallel to `facts.sites`.
+    pub targets: IndexVec<SiteId, Target>,
+    /// The sites that lead here, in the order of modules and then of sites.
+    pub referrers: Vec<(ModuleId, SiteId)>,
+}
+
+pub enum Problem {
+    Unreadable(String),
+    NotUtf8 { offset: u32 },
+    Syntax(SyntaxError),
+}
+
+#[derive(Clone, Debug)]
+pub enum Target {
+    Module(ModuleId),
+    /// A file of the workspace that is not a script.
+    Asset(RelPath),
+    /// Installed, ignored, or outside the workspace.
+    Foreign(Arc<Interface>),
+    Builtin(String),
+    Missing,
+    /// `require(name)`
+    Computed,
+}
+
+impl Target {
+    pub fn module(&self) -> Option<ModuleId> {
+        match self {
+            Self::Module(id) => Some(*id),
+            _ => None,
+        }
+    }
+
+    /// Whether both are known to be the same file or builtin.
+    pub fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Module(a), Self::Module(b)) => a == b,
+            (Self::Asset(a), Self::Asset(b)) => a == b,
+            (Self::Foreign(a), Self::Foreign(b)) => Arc::ptr_eq(a, b),
+            (Self::Builtin(a), Self::Builtin(b)) => a == b,
+            _ => false,
+        }
+    }
+}
+
+impl Module {
+    pub fn source(&self) -> Source<'_> {
+        Source { text: &self.text.content, comments: &self.facts.comments }
+    }
+
+    pub fn sites(&self) -> impl Iterator<Item = (SiteId, &Site, &Target)> {
+        self.facts
+            .sites
+            .iter_enumerated()
+            .zip(&self.targets)
+            .map(|((id, site), target)| (id, site, target))
+    }
+
+    /// The sites that load their target before this module's own loading ends.
+    pub fn load_sites(&self) -> impl Iterator<Item = (SiteId, &Site, &Target)> {
+        self.sites().filter(|(_, site, _)| {
+            site.routine == LOAD && site.kind.loads() && site.kind != SiteKind::DynamicImport
+        })
+    }
+
+    pub fn site(&self, id: SiteId) -> (&Site, &Target) {
+        (&self.facts.sites[id], &self.targets[id])
+    }
+
+    /// It is written with `import` and `export`, and a compiler turns it into CommonJS.
+    pub fn is_compiled(&self) -> bool {
+        self.format == Format::CommonJs
+            && (self.language.is_typescript() || self.facts.has_module_syntax)
+    }
+}
+
+impl Graph {
+    pub fn build(workspace: &Arc<Workspace>, progress: &Progress) -> Self {
+        let files: Vec<_> = workspace.files().collect();
+        let script = |path| Some((path, language_of(workspace, path)?));
+        let project = Project::of(workspace);
+        let ((), scripts): (_, Vec<_>) = rayon::join(
+            || project.packages.load(),
+            || files.into_par_iter().filter_map(script).collect(),
+        );
+
+        let mut graph = Self {
+            project,
+            modules: IndexVec::new(),
+            interfaces: Interfaces::default(),
+            ids: scripts
+                .iter()
+                .enumerate()
+                .map(|(id, (path, _))| ((*path).clone(), ModuleId::new(id)))
+                .collect(),
+        };
+        progress.begin("analysing", scripts.len());
+        graph.modules = scripts
+            .into_par_iter()
+            .with_max_len(16)
+            .map(|(path, language)| {
+                let _file = regraft_base::in_flight::enter(path.as_str());
+                graph.analyse(workspace, path, language)
+            })
+            .inspect(|_| progress.advance())
+            .collect::<Vec<_>>()
+            .into();
+        for from in graph.ids() {
+            for site in graph.modules[from].targets.indices() {
+                if let Some(to) = graph.modules[from].targets[site].module() {
+                    graph.modules[to].referrers.push((from, site));
+                }
+            }
+        }
+        graph
+    }
+
+    pub fn module(&self, id: ModuleId) -> &Module {
+        &self.modules[id]
+    }
+
+    pub fn ids(&self) -> ModuleIds {
+        ModuleIds(0..self.modules.len())
+    }
+
+    pub fn par_ids(&self) -> impl IndexedParallelIterator<Item = ModuleId> + use<> {
+        (0..self.modules.len()).into_par_iter().map(ModuleId::new)
+    }
+
+    pub fn id_of(&self, path: &RelPath) -> Option<ModuleId> {
+        self.ids.get(path).copied()
+    }
+
+    /// The modules whose path starts with `prefix`.
+    pub fn with_prefix(&self, prefix: &str) -> ModuleIds {
+        let start = self.modules.raw.partition_point(|module| module.path.as_str() < prefix);
+        let length = self.modules.raw[start..]
+            .partition_point(|module| module.path.as_str().starts_with(prefix));
+        ModuleIds(start..start + length)
+    }
+
+    pub fn inside(&self, folder: &RelPath) -> ModuleIds {
+        if folder.is_root() { self.ids() } else { self.with_prefix(&format!("{folder}/")) }
+    }
+
+    pub fn workspace(&self) -> &Workspace {
+        self.view().base()
+    }
+
+    pub fn target(&self, resolved: Resolved) -> Target {
+        match resolved {
+            Resolved::Own(path) => self.id_of(&path).map_or(Target::Asset(path), Target::Module),
+            Resolved::Foreign(path) => Target::Foreign(self.interfaces.of(&path, &self.resolver)),
+            Resolved::Builtin(name) => Target::Builtin(name),
+            Resolved::Missing => Target::Missing,
+        }
+    }
+
+    fn analyse(&self, workspace: &Workspace, path: &RelPath, mut language: Language) -> Module {
+        let format = self.format_of(path);
+        let (text, mut problem) = match workspace.read(path) {
+            Ok(text) => (text.clone(), text.invalid_at.map(|offset| Problem::NotUtf8 { offset })),
+            Err(reason) => (Text::default(), Some(Problem::Unreadable(reason.to_owned()))),
+        };
+        let goal = if format == Format::Module { Goal::Module } else { Goal::CommonJs };
+        let facts = match parse(&text.content, language, goal) {
+            Ok(parsed) => {
+                language = parsed.language;
+                collect(&text.content, parsed)
+            }
+            Err(error) => {
+                problem.get_or_insert(Problem::Syntax(error));
+                Facts::of_unparsed(&text.content, format)
+            }
+        };
+        let is_compiled = language != Language::JavaScript
+            || facts.has_jsx
+            || (facts.has_module_syntax && format == Format::CommonJs);
+        let targets = facts
+            .sites
+            .iter()
+            .map(|site| self.target_of(path, site, language, is_compiled))
+            .collect();
+        Module {
+            path: path.clone(),
+            language,
+            format,
+            scope: self.scope_of(path),
+            package: self.owner_of(path),
+            text,
+            facts,
+            problem,
+            targets,
+            referrers: Vec::new(),
+        }
+    }
+
+    fn target_of(
+        &self,
+        file: &RelPath,
+        site: &Site,
+        language: Language,
+        is_compiled: bool,
+    ) -> Target {
+        let Specifier::Fixed(specifier) = &site.specifier else { return Target::Computed };
+        let is_import = matches!(site.kind, SiteKind::Import(_) | SiteKind::DynamicImport);
+        let rules = if language.is_typescript() {
+            Rules::Compiler
+        } else if is_import && !is_compiled {
+            Rules::Import
+        } else {
+            Rules::Require
+        };
+        match self.resolver.resolve(file, specifier, rules) {
+            // A hook or a bundler may know more extensions than Node does.
+            Resolved::Missing
+                if rules == Rules::Require && (is_compiled || is_relative(specifier)) =>
+            {
+                self.target(self.resolver.resolve(file, specifier, Rules::Compiler))
+            }
+            resolved => self.target(resolved),
+        }
+    }
+}
+
+fn language_of(workspace: &Workspace, path: &RelPath) -> Option<Language> {
+    if !path.extension().is_empty() {
+        return Language::of(path);
+    }
+    Language::of_shebang(&workspace.peek(path, 128).ok()?)
+}
