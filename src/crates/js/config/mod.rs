@@ -43,16 +43,17 @@ pub enum Format {
 }
 
 impl Format {
-    /// A file such as `.eslintrc` may be JSON or YAML, so its text decides.
+    /// A file such as `.eslintrc` or `.eslintrc-base` may be JSON or YAML, so its text decides.
     fn of(path: &RelPath, text: &str) -> Option<Self> {
-        let is_rc_file = path.file_name().starts_with('.') && path.file_name().ends_with("rc");
+        let is_rc_file = path.file_name().starts_with('.') && path.file_name().contains("rc");
         let opens_comment = || text.trim_start_matches('\u{feff}').trim_start().starts_with('/');
         match path.extension() {
             "json" | "jsonc" | "json5" => Some(Self::Json),
             "yaml" | "yml" => Some(Self::Yaml),
-            "" if is_rc_file && (opens_comment() || json::read(text).is_ok()) => Some(Self::Json),
-            "" if is_rc_file => Some(Self::Yaml),
-            _ => Language::of(path).map(Self::Code),
+            _ if let Some(language) = Language::of(path) => Some(Self::Code(language)),
+            _ if !is_rc_file => None,
+            _ if opens_comment() || json::read(text).is_ok() => Some(Self::Json),
+            _ => Some(Self::Yaml),
         }
     }
 

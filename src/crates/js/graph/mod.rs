@@ -202,6 +202,10 @@ impl Graph {
         &self.modules[id]
     }
 
+    pub fn site(&self, module: ModuleId, site: SiteId) -> &Site {
+        &self.modules[module].facts.sites[site]
+    }
+
     pub fn ids(&self) -> ModuleIds {
         ModuleIds(0..self.modules.len())
     }

@@ -14,7 +14,7 @@ pub mod script;
 mod sources;
 mod specifier;
 #[cfg(test)]
-mod testing;
+pub(crate) mod testing;
 mod tsconfig;
 mod version;
 mod view_fs;

@@ -14,7 +14,7 @@ pub mod print;
 mod source;
 mod style;
 
-pub use blocks::{Attribute, ScriptBlock, script_blocks};
+pub use blocks::{Attribute, ScriptBlock, script_blocks, script_tags};
 pub use depth::require_shallow;
 pub use parse::{
     Goal, Language, Parsed, SyntaxError, parse, parse_blocks, range, require_verifiable,

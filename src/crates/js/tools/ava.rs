@@ -1,6 +1,10 @@
 //! ava, which finds and imports tests of any extension.
 
-use super::{Job, Tool};
+use super::{Purpose, Tool};
 
-pub const TOOL: Tool =
-    Tool { programs: &["ava"], job: Job::IMPORTS_ANY_TEST, takes_folders: true, ..Tool::NONE };
+pub const TOOL: Tool = Tool {
+    command_words: &["ava"],
+    purpose: Purpose::IMPORTS_ANY_TEST,
+    takes_folders: true,
+    ..Tool::NONE
+};

@@ -1,10 +1,10 @@
 //! Babel, as a build step.
 
-use super::{Job, Tool};
+use super::{Purpose, Tool};
 
 pub const TOOL: Tool = Tool {
-    programs: &["babel"],
-    job: Job::Builds,
+    command_words: &["babel"],
+    purpose: Purpose::Builds,
     takes_folders: true,
     commonjs_configs: &[".babelrc", "babel.config"],
     ..Tool::NONE

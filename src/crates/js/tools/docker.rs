@@ -2,5 +2,7 @@
 
 use super::Tool;
 
-pub const TOOL: Tool =
-    Tool { is_setup_file: |name| name.to_ascii_lowercase().contains("dockerfile"), ..Tool::NONE };
+pub const TOOL: Tool = Tool {
+    is_environment_file: |name| name.to_ascii_lowercase().contains("dockerfile"),
+    ..Tool::NONE
+};

@@ -7,13 +7,13 @@
 
 use regraft_base::edit::RelPath;
 
-use super::{Job, Tool};
+use super::{Purpose, Tool};
 use crate::config::{Config, Value};
 use crate::project::Version;
 
 pub const TOOL: Tool = Tool {
-    programs: &["eslint"],
-    job: Job::Lints,
+    command_words: &["eslint"],
+    purpose: Purpose::Lints,
     takes_folders: true,
     commonjs_configs: &[".eslintrc"],
     ..Tool::NONE
@@ -43,17 +43,13 @@ impl ConfigKind {
         }
     }
 
-    /// The first `sourceType`, but for those under `overrides`, which are for some files only.
-    pub fn source_type(self, settings: &Config) -> Option<&Value> {
-        let overrides = settings.anywhere("overrides");
-        let is_general = |value: &&Value| {
-            self == Self::Flat || !overrides.iter().any(|it| it.range.contains(value.range))
+    /// The `sourceType` for all files of a legacy configuration, or the first of a flat one.
+    pub fn source_type(self, config: &Config) -> Option<&Value> {
+        let values = match self {
+            Self::Legacy => config.root.possible(&["parserOptions", "sourceType"]),
+            Self::Flat => config.anywhere("sourceType"),
         };
-        settings
-            .anywhere("sourceType")
-            .into_iter()
-            .filter(is_general)
-            .min_by_key(|value| value.range)
+        values.into_iter().find(|value| value.as_str().is_some())
     }
 }
 

@@ -1,10 +1,10 @@
 //! Jasmine.
 
-use super::{Job, Tool};
+use super::{Purpose, Tool};
 
 pub const TOOL: Tool = Tool {
-    programs: &["jasmine"],
-    job: Job::REQUIRES_TESTS,
+    command_words: &["jasmine"],
+    purpose: Purpose::REQUIRES_TESTS,
     is_command_file: |name| name == "jasmine.json",
     ..Tool::NONE
 };

@@ -8,15 +8,16 @@
 //! ```
 
 use regraft_base::edit::RelPath;
+use serde_json::json;
 
-use super::{Job, Tool, runs};
+use super::{Purpose, Tool, runs};
 use crate::config::{Config, Value};
 use crate::project::script::words;
 use crate::project::{Manifest, Package, PackageId, Project};
 
 pub const TOOL: Tool = Tool {
-    programs: &["jest"],
-    job: Job::REQUIRES_TESTS,
+    command_words: &["jest"],
+    purpose: Purpose::REQUIRES_TESTS,
     takes_folders: true,
     is_command_file: |name| name == "jest.config.json",
     ..Tool::NONE
@@ -71,8 +72,10 @@ impl Jest {
         let package = project.package(owner);
         let settings = Settings::of(project, package);
         let is_on = |key| settings.values(key).any(|value| value.as_bool() == Some(true));
-        let is_empty =
-            |value: &Value| value.is_object() && value.is_known() && value.properties().is_empty();
+        // `{ ...preset.transform }` and `base.transform || {}` are not known to be empty.
+        let transforms: Vec<_> = settings.values("transform").map(Value::to_json).collect();
+        let has_no_transform = settings.flag("transform").any(|it| it == "{}")
+            || (!transforms.is_empty() && transforms.iter().all(|it| *it == Some(json!({}))));
         let setup_files =
             ["setupFiles", "setupFilesAfterEnv"].into_iter().flat_map(|key| settings.strings(key));
         let stem = |path: &str| {
@@ -86,14 +89,14 @@ impl Jest {
                 .iter()
                 .any(|key| settings.values(key).next().is_some()),
             resets_modules: is_on("resetModules"),
-            hoists_mocks: !settings.values("transform").any(is_empty)
-                && !settings.flag("transform").any(|it| it == "{}"),
+            hoists_mocks: !has_no_transform,
             hooks: HOOKS.iter().flat_map(|key| settings.strings(key)).map(str::to_owned).collect(),
             setup_stems: setup_files.filter_map(stem).collect(),
         }
     }
 
-    /// By its name alone, since the folder in a setting is often computed.
+    /// Whether `setupFiles` or `setupFilesAfterEnv` has it. That goes by its name alone, since
+    /// the folder in a setting is often computed.
     pub fn is_setup_file(&self, path: &RelPath) -> bool {
         self.setup_stems.iter().any(|stem| stem == path.stem())
     }
@@ -109,15 +112,15 @@ pub fn manual_mock_of(path: &RelPath) -> RelPath {
     path.parent().child("__mocks__").child(path.file_name())
 }
 
-/// The other way round.
+/// The module that a manual mock stands in for.
 pub fn mocked_by(mock: &RelPath) -> Option<RelPath> {
     let folder = mock.parent();
     (folder.file_name() == "__mocks__").then(|| folder.parent().child(mock.file_name()))
 }
 
-/// Every place where a package can set an option. No attempt is made to tell which one wins.
+/// The places where a package sets options. No attempt is made to tell which one wins.
 struct Settings {
-    /// Its `jest.config.*`, the `jest` of its manifest, and any `--config '{...}'`.
+    /// Its `jest.config.*`, the `jest` of its manifest, and the file or JSON of any `--config`.
     configs: Vec<Config>,
     /// Each long flag of the scripts that run Jest, with one of its values.
     flags: Vec<(String, String)>,
@@ -130,17 +133,20 @@ impl Settings {
             .strings("scripts")
             .into_iter()
             .filter(|script| script.contains("jest"));
-        let flags: Vec<_> = scripts.filter_map(shlex::split).flat_map(flags_in).collect();
+        let flags: Vec<_> = scripts.flat_map(flags_in).collect();
         let files = ["js", "cjs", "mjs", "ts", "json"]
             .map(|end| package.folder.child(&format!("jest.config.{end}")));
-        let in_files =
-            files.iter().filter_map(|file| Config::read(project.view().base(), file).ok());
-        let in_flags = flags
-            .iter()
-            .filter(|(name, _)| name == "config" || name == "c")
-            .map(|(_, json)| json.clone());
-        let texts =
-            package.manifest.get("jest").map(ToString::to_string).into_iter().chain(in_flags);
+        let given = || {
+            flags.iter().filter(|(name, _)| name == "config" || name == "c").map(|(_, value)| value)
+        };
+        let files = files.into_iter().chain(given().filter_map(|path| package.folder.join(path)));
+        let in_files = files.filter_map(|file| Config::read(project.view().base(), &file).ok());
+        let texts = package
+            .manifest
+            .get("jest")
+            .map(ToString::to_string)
+            .into_iter()
+            .chain(given().cloned());
         let in_texts = texts
             .filter_map(|json| Config::parse(&package.folder.child("jest.config.json"), json).ok());
         Self { configs: in_files.chain(in_texts).collect(), flags }
@@ -161,9 +167,14 @@ impl Settings {
 }
 
 /// `--a=1 --b 2 3` gives `(a, 1)`, `(b, 2)` and `(b, 3)`.
-fn flags_in(arguments: Vec<String>) -> Vec<(String, String)> {
+fn flags_in(command: &str) -> Vec<(String, String)> {
     let (mut flags, mut current) = (Vec::new(), None);
+    let arguments = shlex::split(command).unwrap_or_default();
     for argument in &arguments {
+        // `concurrently "jest --a 1"`
+        if argument.contains("jest ") && argument.len() < command.len() {
+            flags.extend(flags_in(argument));
+        }
         let value = match argument.strip_prefix('-').map(|flag| flag.trim_start_matches('-')) {
             Some(flag) => {
                 let (name, value) = flag.split_once('=').unzip();
@@ -179,4 +190,63 @@ fn flags_in(arguments: Vec<String>) -> Vec<(String, String)> {
         flags.extend(current.zip(value).map(|(name, value)| (name.to_owned(), value.to_owned())));
     }
     flags
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::project::testing::Tree;
+
+    fn jest_of(script: &str, file: &str, text: &str) -> Jest {
+        let manifest = json!({ "scripts": { "test": script } }).to_string();
+        let tree = Tree::new(&[("package.json", &*manifest), (file, text)]);
+        let project = tree.project();
+        Jest::read(&project, Jest::owner(&project, PackageId::ROOT).unwrap())
+    }
+
+    fn configured(text: &str) -> Jest {
+        jest_of("jest", "jest.config.js", text)
+    }
+
+    #[test]
+    fn mocks_are_hoisted_unless_the_transform_is_surely_empty() {
+        assert!(!configured("module.exports = { transform: {} }").hoists_mocks);
+        assert!(!jest_of("jest --transform='{}'", "a.js", "").hoists_mocks);
+        for config in [
+            "module.exports = {}",
+            "module.exports = { transform: { ...require('./base').transform } }",
+            "module.exports = { transform: { [JS]: 'babel-jest' } }",
+            "module.exports = { transform: base.transform || {} }",
+            "const c = { transform: {} }; c.transform[js] = 'babel-jest'; module.exports = c",
+        ] {
+            assert!(configured(config).hoists_mocks, "{config}");
+        }
+    }
+
+    #[test]
+    fn a_setting_counts_wherever_it_is_written() {
+        assert!(configured("module.exports = wrap({ projects: [{ automock: true }] })").automocks);
+        assert!(!configured("module.exports = { /* automock: true */ }").automocks);
+        assert!(
+            jest_of(
+                "jest --config=config/unit.json",
+                "config/unit.json",
+                r#"{ "automock": true }"#
+            )
+            .automocks
+        );
+        assert!(jest_of(r#"jest -c '{"automock":true}'"#, "a.js", "").automocks);
+        assert_eq!(
+            jest_of(r#"concurrently "jest --globalSetup ./a.js""#, "a.js", "").hooks,
+            ["./a.js"]
+        );
+        assert_eq!(
+            configured("module.exports = ({ globalSetup = './a.js' }) => ({ globalSetup })").hooks,
+            ["./a.js"]
+        );
+        let made = configured(
+            "const make = (setupFiles = ['<rootDir>/a.js']) => ({ setupFiles }); module.exports = make()",
+        );
+        assert!(made.is_setup_file(&RelPath::root().child("a.js")));
+    }
 }

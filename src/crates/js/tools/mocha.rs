@@ -1,11 +1,11 @@
 //! Mocha, which takes `.cjs` and `.mjs` tests from version 8 on.
 
-use super::{Job, Tool};
+use super::{Purpose, Tool};
 use crate::config::Value;
 
 pub const TOOL: Tool = Tool {
-    programs: &["mocha"],
-    job: Job::RunsTests { requires: true, any_extension_from: Some(8) },
+    command_words: &["mocha"],
+    purpose: Purpose::RunsTests { requires: true, any_extension_from: Some(8) },
     takes_folders: true,
     commonjs_configs: &[".mocharc"],
     is_command_file: |name| is_config(name) && !name.ends_with("js"),

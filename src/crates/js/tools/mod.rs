@@ -1,5 +1,5 @@
 //! The user's tools, one in each file: how to tell that a package uses one, where its settings
-//! are, and which files it loads in which way.
+//! are, and which files it loads in which way. Those of which only a name matters are in `others`.
 //!
 //! Must never know: what a refactoring has to do about it.
 
@@ -28,7 +28,7 @@ use regraft_base::edit::RelPath;
 use rustc_hash::FxHashMap;
 
 use self::jest::Jest;
-pub use self::tool::{Job, Tool};
+pub use self::tool::{Purpose, Tool};
 use self::typescript::TypeScript;
 use crate::project::script::{Word, words};
 use crate::project::{Manifest, PackageId, Project, Version};
@@ -90,11 +90,11 @@ impl Toolchain {
     fn of(project: &Project, id: PackageId, jest: Option<Jest>) -> Self {
         let manifest = &project.package(id).manifest;
         let used: Vec<_> = TOOLS.iter().filter(|tool| runs(manifest, tool)).collect();
-        let finds_any_test = |tool: &&Tool| match tool.job {
-            Job::RunsTests { any_extension_from: Some(first), .. } => {
+        let finds_any_test = |tool: &&Tool| match tool.purpose {
+            Purpose::RunsTests { any_extension_from: Some(first), .. } => {
                 first == 0
                     || project
-                        .version_of(id, tool.programs[0])
+                        .version_of(id, tool.command_words[0])
                         .is_some_and(|(major, _)| major >= first)
             }
             _ => false,
@@ -112,8 +112,8 @@ impl Toolchain {
                 || scripts.is_none()
                 || used
                     .iter()
-                    .any(|tool| matches!(tool.job, Job::RunsTests { requires: true, .. })),
-            has_build_script: used.iter().any(|tool| matches!(tool.job, Job::Builds))
+                    .any(|tool| matches!(tool.purpose, Purpose::RunsTests { requires: true, .. })),
+            has_build_script: used.iter().any(|tool| matches!(tool.purpose, Purpose::Builds))
                 || scripts.is_some_and(|scripts| scripts.keys().any(is_build)),
             jest,
             typescript: TypeScript {
@@ -129,7 +129,7 @@ impl Toolchain {
 fn runs(manifest: &Manifest, tool: &Tool) -> bool {
     script_words(manifest).any(|word| {
         let script = word.text.rsplit_once('/').and_then(|(_, name)| name.strip_suffix(".js"));
-        tool.programs.contains(&script.unwrap_or(word.text))
+        tool.command_words.contains(&script.unwrap_or(word.text))
     })
 }
 
@@ -137,19 +137,27 @@ fn script_words(manifest: &Manifest) -> impl Iterator<Item = Word<'_>> {
     manifest.strings("scripts").into_iter().flat_map(words)
 }
 
-/// Whether a command calls a linter, or a wrapper of one such as `semistandard`.
+/// Whether a command calls a linter, or a wrapper of one such as `semistandard` or `eslintd`.
 pub fn is_lint_command(command: &str) -> bool {
     let linters = || {
-        TOOLS.iter().filter(|tool| matches!(tool.job, Job::Lints)).flat_map(|tool| tool.programs)
+        TOOLS
+            .iter()
+            .filter(|tool| matches!(tool.purpose, Purpose::Lints))
+            .flat_map(|tool| tool.command_words)
     };
     command
         .split(|it: char| !it.is_ascii_alphanumeric())
-        .any(|part| linters().any(|name| part.ends_with(name)))
+        .any(|part| linters().any(|name| part.starts_with(name) || part.ends_with(name)))
+}
+
+/// Whether the package depends on a bundler or a runner that completes the paths of imports.
+pub fn resolves_loosely(manifest: &Manifest) -> bool {
+    others::LOOSE_RESOLVERS.iter().any(|name| manifest.depends_on(name).is_some())
 }
 
 /// See [`Tool::takes_folders`].
 pub fn takes_folders(program: &str) -> bool {
-    TOOLS.iter().any(|tool| tool.takes_folders && tool.programs.contains(&program))
+    TOOLS.iter().any(|tool| tool.takes_folders && tool.command_words.contains(&program))
 }
 
 /// See [`Tool::commonjs_configs`].
@@ -164,8 +172,8 @@ pub fn is_command_file(path: &RelPath) -> bool {
     TOOLS.iter().any(|tool| (tool.is_command_file)(name))
 }
 
-/// See [`Tool::is_setup_file`].
-pub fn is_setup_file(path: &RelPath) -> bool {
+/// See [`Tool::is_environment_file`].
+pub fn is_environment_file(path: &RelPath) -> bool {
     let name = path.file_name();
-    TOOLS.iter().any(|tool| (tool.is_setup_file)(name))
+    TOOLS.iter().any(|tool| (tool.is_environment_file)(name))
 }

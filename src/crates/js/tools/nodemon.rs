@@ -3,7 +3,7 @@
 use super::Tool;
 
 pub const TOOL: Tool = Tool {
-    programs: &["nodemon"],
+    command_words: &["nodemon"],
     takes_folders: true,
     is_command_file: |name| name == "nodemon.json",
     ..Tool::NONE

@@ -3,7 +3,7 @@
 use super::Tool;
 
 pub const TOOL: Tool = Tool {
-    programs: &["nyc", "istanbul"],
+    command_words: &["nyc", "istanbul"],
     commonjs_configs: &[".nycrc", "nyc.config"],
     ..Tool::NONE
 };

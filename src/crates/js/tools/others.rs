@@ -1,33 +1,33 @@
 //! The tools of which no more than a name matters. One that needs more gets a file.
 
-use super::{Job, Tool};
+use super::{Purpose, Tool};
 
 pub const TEST_RUNNERS: Tool = Tool {
-    programs: &[
+    command_words: &[
         "_mocha", "expresso", "faucet", "grunt", "gulp", "lab", "nodeunit", "qunit", "uvu", "vows",
     ],
-    job: Job::REQUIRES_TESTS,
+    purpose: Purpose::REQUIRES_TESTS,
     ..Tool::NONE
 };
 
-pub const TAPE: Tool = Tool { programs: &["tape"], takes_folders: true, ..TEST_RUNNERS };
+pub const TAPE: Tool = Tool { command_words: &["tape"], takes_folders: true, ..TEST_RUNNERS };
 
 pub const BUNDLERS: Tool = Tool {
-    programs: &["browserify", "coffee", "esbuild", "ncc", "rollup", "tsup", "webpack"],
-    job: Job::Builds,
+    command_words: &["browserify", "coffee", "esbuild", "ncc", "rollup", "tsup", "webpack"],
+    purpose: Purpose::Builds,
     ..Tool::NONE
 };
 
 pub const LINTERS: Tool = Tool {
-    programs: &["standard", "standardx", "jshint", "xo"],
-    job: Job::Lints,
+    command_words: &["standard", "jshint", "xo"],
+    purpose: Purpose::Lints,
     takes_folders: true,
     commonjs_configs: &[".xo-config", "xo.config"],
     ..Tool::NONE
 };
 
 pub const CHORES: Tool = Tool {
-    programs: &["rimraf"],
+    command_words: &["rimraf"],
     takes_folders: true,
     commonjs_configs: &[
         ".commitlintrc",
@@ -46,3 +46,19 @@ pub const CHORES: Tool = Tool {
     ],
     ..Tool::NONE
 };
+
+/// The packages of tools that find more files than Node does, such as `./a.js` for `import './a'`.
+pub const LOOSE_RESOLVERS: &[&str] = &[
+    "astro",
+    "bun",
+    "esbuild",
+    "next",
+    "nuxt",
+    "parcel",
+    "react-scripts",
+    "rollup",
+    "tsx",
+    "vite",
+    "vitest",
+    "webpack",
+];

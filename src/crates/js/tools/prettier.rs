@@ -1,10 +1,10 @@
 //! Prettier.
 
-use super::{Job, Tool};
+use super::{Purpose, Tool};
 
 pub const TOOL: Tool = Tool {
-    programs: &["prettier"],
-    job: Job::Lints,
+    command_words: &["prettier"],
+    purpose: Purpose::Lints,
     takes_folders: true,
     commonjs_configs: &[".prettierrc", "prettier.config"],
     ..Tool::NONE

@@ -1,10 +1,10 @@
 //! Shell scripts and Makefiles, which may run anything, the tests included.
 
-use super::{Job, Tool};
+use super::{Purpose, Tool};
 
 pub const TOOL: Tool = Tool {
-    programs: &["make"],
-    job: Job::REQUIRES_TESTS,
+    command_words: &["make"],
+    purpose: Purpose::REQUIRES_TESTS,
     is_command_file: |name| {
         name == "Makefile"
             || [".sh", ".bash", ".cmd", ".bat", ".ps1", ".mk"].iter().any(|end| name.ends_with(end))

@@ -1,10 +1,10 @@
 //! tap, which runs each test as a program of its own.
 
-use super::{Job, Tool};
+use super::{Purpose, Tool};
 
 pub const TOOL: Tool = Tool {
-    programs: &["tap"],
-    job: Job::IMPORTS_ANY_TEST,
+    command_words: &["tap"],
+    purpose: Purpose::IMPORTS_ANY_TEST,
     takes_folders: true,
     is_command_file: |name| name == ".taprc",
     ..Tool::NONE

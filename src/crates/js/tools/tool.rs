@@ -1,10 +1,10 @@
 //! What regraft needs to know of any tool.
 
 pub struct Tool {
-    /// The words by which a script calls it.
-    pub programs: &'static [&'static str],
-    pub job: Job,
-    /// Its plain arguments are folders, as in `mocha test` and unlike `vite build`.
+    /// The words that show that a script uses it, such as `mocha`, or `--test` for Node's runner.
+    pub command_words: &'static [&'static str],
+    pub purpose: Purpose,
+    /// A bare argument is a folder, as in `mocha test`, and no subcommand, as in `vite build`.
     pub takes_folders: bool,
     /// The stems of the files that it reads with `require`, in some release that is still in use.
     /// It finds each as `.cjs` too.
@@ -12,11 +12,11 @@ pub struct Tool {
     /// Whether a file of this name, which is not JavaScript, names scripts for it to run.
     pub is_command_file: fn(&str) -> bool,
     /// Whether a file of this name sets up a place where the project runs, such as its Node version.
-    pub is_setup_file: fn(&str) -> bool,
+    pub is_environment_file: fn(&str) -> bool,
 }
 
 #[derive(Clone, Copy)]
-pub enum Job {
+pub enum Purpose {
     RunsTests {
         /// It may load them with `require`.
         requires: bool,
@@ -31,16 +31,16 @@ pub enum Job {
 
 impl Tool {
     pub const NONE: Self = Self {
-        programs: &[],
-        job: Job::Other,
+        command_words: &[],
+        purpose: Purpose::Other,
         takes_folders: false,
         commonjs_configs: &[],
         is_command_file: |_| false,
-        is_setup_file: |_| false,
+        is_environment_file: |_| false,
     };
 }
 
-impl Job {
+impl Purpose {
     pub const IMPORTS_ANY_TEST: Self =
         Self::RunsTests { requires: false, any_extension_from: Some(0) };
     pub const REQUIRES_TESTS: Self = Self::RunsTests { requires: true, any_extension_from: None };

@@ -1,5 +1,6 @@
 //! Vitest, which finds and imports tests of any extension.
 
-use super::{Job, Tool};
+use super::{Purpose, Tool};
 
-pub const TOOL: Tool = Tool { programs: &["vitest"], job: Job::IMPORTS_ANY_TEST, ..Tool::NONE };
+pub const TOOL: Tool =
+    Tool { command_words: &["vitest"], purpose: Purpose::IMPORTS_ANY_TEST, ..Tool::NONE };

@@ -6,6 +6,6 @@ pub const TOOL: Tool = Tool {
     is_command_file: |name| {
         matches!(name, "action.yml" | "serverless.yml" | "vercel.json" | "Procfile")
     },
-    is_setup_file: |name| [".yml", ".yaml", ".toml"].iter().any(|end| name.ends_with(end)),
+    is_environment_file: |name| [".yml", ".yaml", ".toml"].iter().any(|end| name.ends_with(end)),
     ..Tool::NONE
 };

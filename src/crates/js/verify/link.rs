@@ -18,22 +18,7 @@ use crate::project::{Format, Package, Project, Resolved, Rules, is_relative};
 use crate::recognize::loaders::RUNNERS;
 use crate::recognize::scan::scan_requires;
 use crate::syntax::{Goal, Language, parse};
-
-/// Tools that find more files than Node does.
-const BUNDLERS: &[&str] = &[
-    "astro",
-    "bun",
-    "esbuild",
-    "next",
-    "nuxt",
-    "parcel",
-    "react-scripts",
-    "rollup",
-    "tsx",
-    "vite",
-    "vitest",
-    "webpack",
-];
+use crate::tools;
 
 /// A [`super::Fault`] that has no place yet.
 pub struct Complaint {
@@ -144,8 +129,7 @@ impl Tree {
 
     /// Whether a compiler or a bundler is likely to read the file before Node does.
     fn is_compiled(&self, path: &RelPath, outline: &Outline) -> bool {
-        let has_bundler =
-            |it: &Package| BUNDLERS.iter().any(|name| it.manifest.depends_on(name).is_some());
+        let has_bundler = |it: &Package| tools::resolves_loosely(&it.manifest);
         outline.is_typed
             || path.extension() == "jsx"
             || self.project.owners_of(path).any(has_bundler)

@@ -1,5 +1,7 @@
 //! The migration's part of the registry of findings.
 
+use regraft_base::edit::{Code, Level};
+
 use super::emit::{requires, runtime, sloppy};
 use super::findings::UNVERIFIED;
 use super::follow_up::{TOOLING, manifest, outside, unseen};
@@ -9,7 +11,8 @@ use super::tools::TOOLS;
 use crate::findings::Section;
 
 pub fn sections() -> [Section; 4] {
-    let of_rules = rules::all().flat_map(|rule| rule.codes).copied();
+    let (of_rules, for_review): (Vec<Code>, Vec<_>) =
+        rules::all().flat_map(|rule| rule.codes).partition(|code| code.level == Level::Left);
     let of_tools = TOOLS.iter().flat_map(|tool| tool.codes).copied();
     let of_edits = [
         requires::AWAITED_IMPORT,
@@ -33,7 +36,10 @@ pub fn sections() -> [Section; 4] {
         Section {
             title: "Files that stay CommonJS",
             about: "A file with several reasons to stay is reported once.",
-            codes: of_rules.chain([REQUIRED, layout::PATH_IN_USE, UNVERIFIED]).collect(),
+            codes: of_rules
+                .into_iter()
+                .chain([REQUIRED, layout::PATH_IN_USE, UNVERIFIED])
+                .collect(),
         },
         Section {
             title: "Calls that stay `require`",
@@ -51,7 +57,7 @@ pub fn sections() -> [Section; 4] {
         Section {
             title: "Judgement calls and things to look at",
             about: "These are about what the migration did, and about files that it does not edit.",
-            codes: of_edits.into_iter().chain(of_tools).collect(),
+            codes: of_edits.into_iter().chain(of_tools).chain(for_review).collect(),
         },
     ]
 }

@@ -1,6 +1,7 @@
 //! What the rules ask of the plan, each with its reason.
 //!
-//! A file keeps every constraint that is put on it, and not only the first.
+//! A file keeps every constraint that is put on it, and not only the first. Where many files give
+//! the same reason, such as a thousand tests with a computed `require`, the first stands for all.
 
 use std::fmt;
 use std::sync::Arc;
@@ -30,6 +31,8 @@ pub enum Constraint {
     Public,
     /// Loading may start at it, as at a package's `main`.
     Entry,
+    /// A command runs it, whether or not a test imports it too.
+    Program,
     /// A test replaces it, so importers use its default export or its names, and never both.
     Mocked,
     /// Its exports stay one object, whose properties are read each time.
@@ -45,7 +48,7 @@ pub enum SiteConstraint {
     MockedForRequire,
 }
 
-/// Why a file has a [`Constraint`]. Thousands are made, so it allocates nothing.
+/// Why a file has a [`Constraint`], as a clause in lower case. Making one allocates nothing.
 #[derive(Clone, Debug)]
 pub enum Reason {
     Text(&'static str),
@@ -58,6 +61,14 @@ pub enum Reason {
 impl Reason {
     pub fn by(file: &RelPath, text: &'static str) -> Self {
         Self::By(file.clone(), text)
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Text(a), Self::Text(b)) | (Self::By(_, a), Self::By(_, b)) => a == b,
+            (Self::Stays(_), Self::Stays(_)) => true,
+            _ => false,
+        }
     }
 }
 
@@ -97,8 +108,6 @@ struct File {
     /// Why it cannot become an ES module, whatever happens to the other files.
     stays: Vec<Remark>,
     constraints: Vec<(Constraint, Reason)>,
-    /// A bit for each kind in `constraints`, which can run to thousands.
-    kinds: u16,
     loader: Option<OwnLoader>,
     unseen_loads: Vec<ModuleId>,
 }
@@ -116,7 +125,7 @@ pub struct Constraints {
     /// Packages that a dependency requires, so that their ES module entry would be a second copy.
     pub required_by_dependencies: FxHashSet<String>,
     /// Specifiers that a tool answers itself, with any name that is asked for.
-    pub made_up_modules: Vec<&'static str>,
+    pub virtual_modules: Vec<&'static str>,
     patched: Vec<Target>,
 }
 
@@ -126,7 +135,13 @@ impl Constraints {
     }
 
     pub fn stay_commonjs(&mut self, id: ModuleId, why: Remark) {
-        self.files[id].stays.push(why);
+        let stays = &mut self.files[id].stays;
+        if stays
+            .last()
+            .is_none_or(|last| (last.code.name, last.offset) != (why.code.name, why.offset))
+        {
+            stays.push(why);
+        }
     }
 
     /// It stays CommonJS, under its name and with all its bytes.
@@ -138,8 +153,14 @@ impl Constraints {
 
     pub fn add(&mut self, id: ModuleId, constraint: Constraint, why: impl Into<Reason>) {
         let file = &mut self.files[id];
-        file.kinds |= 1 << constraint as u16;
-        file.constraints.push((constraint, why.into()));
+        let why = why.into();
+        if !file
+            .constraints
+            .iter()
+            .any(|(known, reason)| *known == constraint && reason.is_like(&why))
+        {
+            file.constraints.push((constraint, why));
+        }
     }
 
     pub fn add_for_site(
@@ -176,7 +197,7 @@ impl Constraints {
     }
 
     pub fn has(&self, id: ModuleId, constraint: Constraint) -> bool {
-        self.files[id].kinds & (1 << constraint as u16) != 0
+        self.all_on(id).iter().any(|(known, _)| *known == constraint)
     }
 
     pub fn all_on(&self, id: ModuleId) -> &[(Constraint, Reason)] {

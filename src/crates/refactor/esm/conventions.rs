@@ -10,14 +10,15 @@ const SAMPLE_FOLDERS: &[&str] =
     &["example", "examples", "bench", "benchmark", "benchmarks", "demo", "docs", "perf"];
 
 pub fn has_folder(path: &str, names: &[&str]) -> bool {
-    path.rsplit('/').skip(1).any(|folder| names.contains(&folder))
+    let mut folders = path.as_bytes().rsplit(|byte| *byte == b'/').skip(1);
+    folders.any(|folder| names.iter().any(|name| name.as_bytes() == folder))
 }
 
 /// For a path relative to its package.
 pub fn is_test(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
-    let mut words = name.split(['.', '-', '_']);
-    has_folder(path, TEST_FOLDERS) || words.any(|word| matches!(word, "test" | "tests" | "spec"))
+    let mut words = name.as_bytes().split(|byte| matches!(byte, b'.' | b'-' | b'_'));
+    has_folder(path, TEST_FOLDERS) || words.any(|word| matches!(word, b"test" | b"tests" | b"spec"))
 }
 
 pub fn is_fixture(path: &RelPath) -> bool {

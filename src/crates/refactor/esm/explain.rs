@@ -1,4 +1,5 @@
-//! Says all that the rules ask of each file, where a finding gives only its main reason to stay.
+//! Lists what the rules on facts ask of each file and folder, where a finding gives only the main
+//! reason to stay. The snapshots of fixtures open with it.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

@@ -25,8 +25,9 @@ pub const UNVERIFIED: Code = Code {
 #[derive(Clone, Debug)]
 pub struct Remark {
     pub code: &'static Code,
+    /// In bytes, and 0 for the file as a whole.
     pub offset: u32,
-    /// One is often shared by hundreds of files.
+    /// A whole sentence, which hundreds of files may share.
     pub reason: Arc<str>,
 }
 

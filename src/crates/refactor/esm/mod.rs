@@ -84,9 +84,12 @@ pub fn migrate(
     loop {
         let emitted = settle_and_emit(&mut plan)?;
         let converted = graph.ids().zip(&emitted).filter(|(id, _)| plan.converts(*id));
-        let follow_up = FollowUp::of(&plan, converted.map(|(id, file)| (id, file.needs)));
+        let (follow_up, own) = rayon::join(
+            || FollowUp::of(&plan, converted.map(|(id, file)| (id, file.needs))),
+            || module_changes(&plan, &emitted),
+        );
         let needs = follow_up.needs();
-        let changes = join_edits(&plan, &emitted, follow_up.edits)?;
+        let changes = join_edits(&plan, &emitted, own, follow_up.edits)?;
         let faults = if changes.is_empty() {
             Vec::new()
         } else {
@@ -116,7 +119,7 @@ fn settle_and_emit(plan: &mut Plan<'_>) -> Result<Vec<Emitted>> {
         let mut has_changed = false;
         for (id, result) in graph.ids().zip(&results) {
             if let Err(remark) = result {
-                has_changed |= plan.keep(id, || remark.clone());
+                has_changed |= plan.stay_commonjs(id, || remark.clone());
             }
         }
         if !has_changed {
@@ -131,21 +134,34 @@ fn settle_and_emit(plan: &mut Plan<'_>) -> Result<Vec<Emitted>> {
     }
 }
 
-/// A configuration that is a module gets both its own conversion and the edits of its tool.
-fn join_edits(plan: &Plan<'_>, emitted: &[Emitted], mut edits: Edits<'_>) -> Result<ChangeSet> {
-    let modules = &plan.graph.modules;
-    let (shared, own): (Vec<_>, Vec<_>) =
-        plan.graph.ids().partition(|id| edits.touches(&modules[*id].path));
-    for id in shared {
-        edits.splice(&modules[id].path, emitted[id.index()].edit.splices());
-        edits.rename(&modules[id].path, &plan.layout.paths[id]);
-    }
-    let splice = |id: ModuleId| {
-        let Module { path, text, .. } = &modules[id];
-        let (new_path, edit) = (plan.layout.paths[id].clone(), &emitted[id.index()].edit);
-        FileChange::splice(path.clone(), new_path, &text.content, edit, text.executable)
+fn module_changes(plan: &Plan<'_>, emitted: &[Emitted]) -> Vec<(ModuleId, FileChange)> {
+    let splice = |(id, file): (ModuleId, &Emitted)| {
+        let Module { path, text, .. } = plan.graph.module(id);
+        let new_path = plan.layout.paths[id].clone();
+        Some((
+            id,
+            FileChange::splice(path.clone(), new_path, &text.content, &file.edit, text.executable)?,
+        ))
     };
-    let mut changes: Vec<_> = own.into_par_iter().filter_map(splice).collect();
+    plan.graph.par_ids().zip(emitted).filter_map(splice).collect()
+}
+
+/// A configuration that is a module gets both its own conversion and the edits of its tool.
+fn join_edits(
+    plan: &Plan<'_>,
+    emitted: &[Emitted],
+    own: Vec<(ModuleId, FileChange)>,
+    mut edits: Edits<'_>,
+) -> Result<ChangeSet> {
+    let mut changes = Vec::with_capacity(own.len());
+    for (id, change) in own {
+        if edits.touches(change.path()) {
+            edits.splice(change.path(), emitted[id.index()].edit.splices());
+            edits.rename(change.path(), &plan.layout.paths[id]);
+        } else {
+            changes.push(change);
+        }
+    }
     changes.extend(edits.finish().map_err(|error| ProcessError::Crashed(error.to_string()))?);
     Ok(ChangeSet::new(changes))
 }
@@ -201,7 +217,7 @@ fn keep_faulty_files(plan: &mut Plan<'_>, faults: Vec<Fault>) -> Result<()> {
         return Err(unverified(&faults[0].file, faults[0].message.clone()));
     }
     for (id, Fault { file, message, .. }) in blamed {
-        plan.keep(id, || {
+        plan.stay_commonjs(id, || {
             Remark::new(
                 &UNVERIFIED,
                 0,

@@ -135,7 +135,8 @@ impl<R: Refactoring> AnyRefactoring for R {
 
 /// Warns now of what the broker would refuse later.
 fn warn_if_protected(change: &FileChange) -> Option<Finding> {
-    let kind = change.old_path().into_iter().chain(change.new_path()).find_map(protected_kind)?;
+    let other_path = change.new_path().filter(|new| *new != change.path());
+    let kind = protected_kind(change.path()).or_else(|| protected_kind(other_path?))?;
     let reason = format!("The patch changes {kind}, which the broker refuses by default.");
     Some(PROTECTED.at(Place::start_of(change.path().clone()), reason))
 }

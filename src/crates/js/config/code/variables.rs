@@ -131,6 +131,11 @@ impl Variables {
         variable.is_always_set |= is_certain;
     }
 
+    fn define_with_default(&mut self, name: &BindingIdent, default: &Expr) {
+        name.visit_with(self);
+        self.define(Name::Local(name.to_id()), range(default), Some(default), false);
+    }
+
     fn set(&mut self, name: Name, path: Vec<Option<String>>, range: Range, value: Option<&Expr>) {
         if let Some(value) = value {
             self.flow(value, &name);
@@ -351,7 +356,18 @@ impl Visit for Variables {
         match pattern {
             // `[config.a] = list`
             Pat::Expr(target) => drop(self.assign(target, range(pattern), None)),
+            // `(files = ['a.js']) => ...` may be its default, or whatever is passed.
+            Pat::Assign(AssignPat { left, right, .. }) if let Pat::Ident(name) = &**left => {
+                self.define_with_default(name, right)
+            }
             other => other.visit_children_with(self),
+        }
+    }
+
+    fn visit_assign_pat_prop(&mut self, property: &AssignPatProp) {
+        match &property.value {
+            Some(default) => self.define_with_default(&property.key, default),
+            None => property.key.visit_with(self),
         }
     }
 

@@ -77,6 +77,25 @@ pub fn script_blocks<'a>(path: &RelPath, text: &'a str) -> Vec<ScriptBlock<'a>> 
     blocks
 }
 
+/// Every `<script>` tag that a page may come to have, each as a block with no code. That includes
+/// those in `document.write('<script src="a.js">')` and in `<!--[if IE]>` comments.
+pub fn script_tags(text: &str) -> impl Iterator<Item = ScriptBlock<'_>> {
+    let mut scanner = Scanner { text, markup: Markup::Html, at: 0 };
+    std::iter::from_fn(move || {
+        loop {
+            scanner.at += scanner.rest().find('<')? + 1;
+            let is_script = |name: &str| name.eq_ignore_ascii_case("script");
+            if scanner.rest().get(.."script".len()).is_some_and(is_script)
+                && let Some(tag) = scanner.tag()
+                && is_script(tag.name)
+            {
+                let range = Range::empty(scanner.at as u32);
+                return Some(ScriptBlock { range, language: None, attributes: tag.attributes });
+            }
+        }
+    })
+}
+
 /// The code between the two `---` lines that open an Astro component.
 fn front_matter(text: &str) -> Option<Range> {
     let rest = text.trim_start_matches('\u{feff}').trim_start().strip_prefix("---")?;

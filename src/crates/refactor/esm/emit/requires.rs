@@ -158,7 +158,7 @@ impl Emitter<'_> {
                 plan.graph.module(*id).facts.exports.declared.iter().any(|it| it == name)
             }
             Provider::Own(id) => plan.shape(*id).importable.contains(&swc_atoms::Atom::from(name)),
-            Provider::MadeUp => true,
+            Provider::Virtual => true,
             _ if plan.constraints.is_patched(target) => false,
             Provider::Builtin(module) => {
                 node.has(Feature::ImportAttributes)

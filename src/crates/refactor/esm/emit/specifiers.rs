@@ -103,5 +103,8 @@ fn as_emitted(path: &RelPath) -> RelPath {
 
 /// `import` takes a relative specifier for a URL, in which these have a meaning.
 fn as_url(path: &str) -> String {
+    if !path.bytes().any(|byte| matches!(byte, b'%' | b'#' | b'?')) {
+        return path.to_owned();
+    }
     path.replace('%', "%25").replace('#', "%23").replace('?', "%3F")
 }

@@ -20,7 +20,7 @@ pub struct Script<'a> {
     pub text: &'a str,
     follow_up: &'a FollowUp<'a>,
     package: PackageId,
-    /// Of the script in its manifest.
+    /// Where the script starts in its manifest.
     offset: u32,
     remarks: Vec<Remark>,
 }

@@ -8,10 +8,11 @@ pub mod unseen;
 
 use oxc_index::{IndexVec, index_vec};
 use regraft_base::edit::{Code, Level, RelPath};
-use regraft_js::config::{Config, Editor, Edits, Refusal};
+use regraft_js::config::{Config, Editor, Edits, Refusal, Value};
 use regraft_js::graph::ModuleId;
 use regraft_js::project::{Format, PackageId};
 use rustc_hash::FxHashMap;
+use serde_json::Value as Json;
 
 pub use self::commands::Script;
 pub use self::outside::lines;
@@ -39,6 +40,12 @@ pub struct Outcome {
     pub converts_public_files: bool,
     /// How many of those are not entries, and keep a view for `require`.
     pub deep_paths: usize,
+}
+
+impl Outcome {
+    pub fn converts_any(self) -> bool {
+        self.needs.is_some()
+    }
 }
 
 pub struct FollowUp<'a> {
@@ -99,6 +106,29 @@ impl<'a> FollowUp<'a> {
         }
     }
 
+    /// Sets options in the object under `key`, a new one after `neighbours`. If there is no such
+    /// object, it is made after `key_neighbours`.
+    pub fn set_options(
+        &mut self,
+        config: &Config,
+        parent: &Value,
+        (key, key_neighbours): (&str, &[&str]),
+        options: Vec<(&str, Json)>,
+        neighbours: &[&str],
+    ) {
+        match parent.get(key).found() {
+            Some(object) if object.is_object() => {
+                for (name, value) in options {
+                    self.edit(config, |editor| editor.set(object, &[name], value, neighbours));
+                }
+            }
+            _ if options.is_empty() => {}
+            _ => self.edit(config, |editor| {
+                editor.set(parent, &[key], Json::from_iter(options), key_neighbours)
+            }),
+        }
+    }
+
     pub fn report(&mut self, path: &RelPath, remark: Remark) {
         self.remarks.push((path.clone(), remark));
     }
@@ -112,8 +142,7 @@ fn outcomes(
     let mut outcomes = index_vec![Outcome::default(); graph.packages.len()];
     for (id, mut feature) in needs.filter(|(id, _)| !plan.has(*id, Constraint::AnyFormat)) {
         let (module, is_public) = (graph.module(id), plan.has(id, Constraint::Public));
-        let is_required = (is_public && !survey.esm_only)
-            || module.referrers.iter().any(|(from, site)| plan.requires(*from, *site));
+        let is_required = (is_public && !survey.esm_only) || plan.has_requirer(id);
         if is_required && survey.target.has(Feature::RequireEsm) {
             feature = feature.max(Feature::RequireEsm);
         }

@@ -31,11 +31,11 @@ pub const OLD_NODE: Code = Code {
 
 impl<'a> FollowUp<'a> {
     /// Each workflow, Dockerfile and version file, with its text.
-    pub fn setup_files(&self) -> impl Iterator<Item = (&'a RelPath, &'a str)> + use<'a> {
-        self.texts(tools::is_setup_file)
+    pub fn environment_files(&self) -> impl Iterator<Item = (&'a RelPath, &'a str)> + use<'a> {
+        self.texts(tools::is_environment_file)
     }
 
-    /// A changelog or a lock file names old things rightly, and is left out.
+    /// The wanted files with their texts, but for changelogs and lock files, which rightly name old things.
     fn texts(
         &self,
         is_wanted: fn(&RelPath) -> bool,
@@ -43,7 +43,8 @@ impl<'a> FollowUp<'a> {
         let workspace = self.plan.graph.workspace();
         let is_history = |path: &RelPath| {
             let name = path.file_name().to_ascii_lowercase();
-            ["change", "history", "lock"].iter().any(|word| name.contains(word))
+            let mut words = name.split(['.', '-', '_']);
+            words.any(|word| word.starts_with("change") || matches!(word, "history" | "lock"))
         };
         let paths = workspace.files().filter(move |path| is_wanted(path) && !is_history(path));
         paths.filter_map(|path| Some((path, &*workspace.read(path).ok()?.content)))
@@ -55,7 +56,7 @@ impl<'a> FollowUp<'a> {
         }
         let graph = self.plan.graph;
         for (path, text) in
-            self.texts(|path| path.extension() == "md" || tools::is_setup_file(path))
+            self.texts(|path| path.extension() == "md" || tools::is_environment_file(path))
         {
             let folder = &graph.package(graph.owner_of(path)).folder;
             for (offset, line) in lines(text) {
@@ -75,7 +76,7 @@ impl<'a> FollowUp<'a> {
 
     pub(super) fn report_old_node(&mut self) {
         let Some(needs) = self.needs() else { return };
-        for (path, text) in self.setup_files() {
+        for (path, text) in self.environment_files() {
             if let Some((offset, old)) =
                 node_versions(path, text).find(|(_, version)| !version.has(needs))
             {
@@ -87,10 +88,11 @@ impl<'a> FollowUp<'a> {
     }
 }
 
-/// Each with the offset of its line. They follow a key, on its line or as the items below it.
+/// The Node versions in a file, each with the offset of its line. They follow a key such as
+/// `node-version`, on its line or as the items below it.
 fn node_versions(path: &RelPath, text: &str) -> impl Iterator<Item = (u32, NodeVersion)> {
     const KEYS: [&str; 5] = ["node-version", "node_js", "node:", "nodejs ", "node_version"];
-    let is_version_file = path.file_name().starts_with(".n");
+    let is_version_file = matches!(path.file_name(), ".nvmrc" | ".node-version");
     let mut follows_key = false;
     let with_versions = lines(text).filter(move |(_, line)| {
         let lower = line.to_ascii_lowercase();
@@ -103,7 +105,7 @@ fn node_versions(path: &RelPath, text: &str) -> impl Iterator<Item = (u32, NodeV
     })
 }
 
-/// Each with its offset.
+/// The lines of `text`, each with its offset.
 pub fn lines(text: &str) -> impl Iterator<Item = (u32, &str)> {
     text.split_inclusive('\n')
         .scan(0, |next, line| Some((mem::replace(next, *next + line.len() as u32), line)))

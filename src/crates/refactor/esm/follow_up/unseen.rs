@@ -35,8 +35,8 @@ pub const IGNORED_SCRIPT: Code = Code {
                 \"commonjs\".",
 };
 
-/// Of an ignored folder, only this many entries are looked at.
-const MAX_ENTRIES: usize = 50;
+/// Of an ignored folder, at most this many `.js` files are read.
+const MAX_SCRIPTS: usize = 50;
 
 impl FollowUp<'_> {
     pub(super) fn report_renamed_programs(&mut self) {
@@ -62,10 +62,10 @@ impl FollowUp<'_> {
         let workspace = self.plan.graph.workspace();
         for (path, kind) in workspace.entries() {
             let is_ignored = matches!(kind, Kind::IgnoredFile | Kind::IgnoredFolder);
-            let is_a_tools = path.file_name().starts_with('.')
+            let belongs_to_a_tool = path.file_name().starts_with('.')
                 || matches!(path.file_name(), "node_modules" | "coverage");
             if is_ignored
-                && !is_a_tools
+                && !belongs_to_a_tool
                 && self.becomes_module_scope(path)
                 && !self.plan.survey.is_compiler_output(path)
                 && has_commonjs(workspace, workspace.root().join(path.as_str()))
@@ -94,6 +94,6 @@ fn has_commonjs(workspace: &Workspace, path: PathBuf) -> bool {
     files.retain(|file| file.extension().is_some_and(|extension| extension == "js"));
     files.sort_unstable();
     let mut texts =
-        files.iter().take(MAX_ENTRIES).filter_map(|file| workspace.read_outside(file).ok());
+        files.iter().take(MAX_SCRIPTS).filter_map(|file| workspace.read_outside(file).ok());
     texts.any(|text| text.contains("module.exports") || scan_requires(&text).next().is_some())
 }

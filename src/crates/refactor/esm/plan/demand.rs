@@ -102,7 +102,7 @@ impl Plan<'_> {
             (demand.object, demand.changed) = (true, true);
         }
         let is_whole = |&&(from, site): &&(ModuleId, SiteId)| {
-            let site = self.graph.module(from).site(site).0;
+            let site = self.graph.site(from, site);
             site.member.is_none() && site.usage.whole
         };
         let need_whole: LazyCell<FxHashSet<_>, _> = LazyCell::new(|| {
@@ -113,7 +113,7 @@ impl Plan<'_> {
                 passed_on.get(&from).into_iter().for_each(|passed| demand.inherit(passed));
                 continue;
             }
-            let site = self.graph.module(from).site(site_id).0;
+            let site = self.graph.site(from, site_id);
             let usage = &site.usage;
             demand.changed |= usage.written || usage.escapes;
             demand.written |= usage.written;

@@ -129,7 +129,7 @@ impl Plan<'_> {
                     module.path.ancestors().find_map(|folder| folders.get(folder)?.blocker.clone());
                 let why = blocker
                     .unwrap_or_else(|| "a package.json there would change more than that".into());
-                self.keep(id, || {
+                self.stay_commonjs(id, || {
                     Remark::new(
                         &PATH_IN_USE,
                         0,

@@ -80,7 +80,7 @@ pub enum Provider {
     Builtin(String),
     Json,
     /// A tool answers the specifier itself, with any name that is asked for.
-    MadeUp,
+    Virtual,
     /// The value is the default export, and the names are those that Node's lexer finds.
     CommonJs(Arc<Interface>),
     /// The value is the namespace.
@@ -124,8 +124,8 @@ impl Plan<'_> {
                     .into(),
             ),
             Target::Builtin(_) | Target::Asset(_) if let Some(mock) = mock => Err(mock.clone()),
-            _ if self.constraints.made_up_modules.contains(&specifier) => {
-                as_written(Provider::MadeUp)
+            _ if self.constraints.virtual_modules.contains(&specifier) => {
+                as_written(Provider::Virtual)
             }
             Target::Builtin(name) => as_written(Provider::Builtin(name.clone())),
             _ if is_json && !self.survey.target.has(Feature::ImportAttributes) => {

@@ -44,7 +44,7 @@ pub enum Fate {
     Converts,
     AlreadyEsm,
     NotSelected,
-    /// With no remark if its extension or its folder's `package.json` says that it is meant to.
+    /// `None` if it is CommonJS on purpose, as `.cjs` or under a marker, so there is nothing to report.
     Stays(Option<Remark>),
 }
 
@@ -139,7 +139,7 @@ impl<'a> Plan<'a> {
             self.apply_rules_to_each_file();
             self.spread();
             self.apply_rules(Stage::Loads);
-            // The layout gives up files for good, so it waits until nothing else moves.
+            // The layout can keep files CommonJS, which is never undone, so it waits for a quiet round.
             if before == (self.demotions, self.required_duals.len()) {
                 self.shapes = self.decide_shapes();
                 self.apply_rules(Stage::Shapes);
@@ -179,7 +179,7 @@ impl<'a> Plan<'a> {
             if let Some(remark) =
                 impossible.or_else(|| checks.iter().find_map(|check| check(self, id)))
             {
-                self.keep(id, || remark);
+                self.stay_commonjs(id, || remark);
             }
         }
     }
@@ -189,7 +189,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Has the file stay CommonJS. Returns whether it was going to convert.
-    pub fn keep(&mut self, id: ModuleId, remark: impl FnOnce() -> Remark) -> bool {
+    pub fn stay_commonjs(&mut self, id: ModuleId, remark: impl FnOnce() -> Remark) -> bool {
         let converted = self.converts(id);
         if converted {
             self.fates[id] = Fate::Stays(Some(remark()));
@@ -223,6 +223,11 @@ impl<'a> Plan<'a> {
         let is_strict = text.is_ok_and(|text| json::is_strict(&text.content));
         lock(&self.strict_json).insert(path.clone(), is_strict);
         is_strict
+    }
+
+    /// Whether some file of the workspace goes on loading it with `require`.
+    pub fn has_requirer(&self, id: ModuleId) -> bool {
+        self.graph.module(id).referrers.iter().any(|(from, site)| self.requires(*from, *site))
     }
 
     /// Whether the site goes on loading its target with some `require`.

@@ -137,7 +137,7 @@ impl Plan<'_> {
     /// Whether the value that `require` gave is a namespace, whatever the shapes turn out to be.
     pub fn is_namespace(&self, provider: &Provider) -> bool {
         match provider {
-            Provider::Namespace(_) | Provider::MadeUp => true,
+            Provider::Namespace(_) | Provider::Virtual => true,
             Provider::Own(id) => {
                 let module = self.graph.module(*id);
                 let exports = &module.facts.exports;

@@ -1,5 +1,5 @@
 //! The files below a `package.json` that does not parse are left alone. Tests keep such manifests
-//! on purpose; any other one stops the migration before it starts.
+//! on purpose; any other is an error, if it is the root's or has selected code below it.
 //!
 //! ```text
 //! test/invalid/package.json   { "name": }

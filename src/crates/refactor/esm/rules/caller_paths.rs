@@ -49,7 +49,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             module.path
         );
         for &(caller, site) in &module.referrers {
-            let offset = survey.graph.module(caller).site(site).0.range.start;
+            let offset = survey.graph.site(caller, site).range.start;
             out.stay_commonjs(caller, Remark::new(&CALLER_PATH, offset, &*reason));
         }
     }

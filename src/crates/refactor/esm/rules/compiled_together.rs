@@ -42,7 +42,7 @@ fn check(plan: &mut Plan<'_>) {
     }
     for id in sources {
         if let Some(why) = &blockers[graph.module(id).package] {
-            plan.keep(id, || {
+            plan.stay_commonjs(id, || {
                 Remark::new(&COMPILED, 0, format!("It is compiled to CommonJS, and {why}."))
             });
         }
@@ -52,7 +52,7 @@ fn check(plan: &mut Plan<'_>) {
         if let Some(target) = imports(module).find(|it| is_source(plan, *it) && !plan.converts(*it))
         {
             let path = &graph.module(target).path;
-            plan.keep(id, || {
+            plan.stay_commonjs(id, || {
                 Remark::new(
                     &COMPILED,
                     0,

@@ -48,7 +48,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             may_load(&mut package.filter(|it| *it != id), "cannot be read, and may require it");
         }
         if requires_anything(module) {
-            follow_what_it_may_be_given(survey, id, out);
+            constrain_what_it_may_be_given(survey, id, out);
         }
     }
 }
@@ -63,8 +63,9 @@ pub fn requires_anything(module: &Module) -> bool {
         || module.facts.sites.iter().any(is_open)
 }
 
-/// Its own `require.resolve('./a')`, and the calls in a template or a string of code.
-fn follow_what_it_may_be_given(survey: &Survey<'_>, id: ModuleId, out: &mut Constraints) {
+/// Marks what an open `require(x)` may be given: the file's own `require.resolve('./a')`, and the
+/// `require` calls in its strings of code.
+fn constrain_what_it_may_be_given(survey: &Survey<'_>, id: ModuleId, out: &mut Constraints) {
     let module = survey.graph.module(id);
     for (_, site, target) in module.sites() {
         if let (SiteKind::Resolve | SiteKind::CreatedResolve, Some(target)) =

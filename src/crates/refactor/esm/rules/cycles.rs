@@ -16,7 +16,6 @@ use crate::esm::constraints::Constraint;
 use crate::esm::findings::Remark;
 use crate::esm::plan::Plan;
 use crate::esm::plan::cycles::{Edge, Knot};
-use crate::esm::plan::loads::Load;
 
 pub const CYCLE: Code = Code {
     name: "cycle",
@@ -40,8 +39,10 @@ fn check(plan: &mut Plan<'_>) {
         let Some(why) = why_unsafe(plan, knot) else { continue };
         for (&id, edges) in knot.members.iter().zip(&knot.edges) {
             let own = edges.iter().find(|(from, _)| *from == id);
-            let offset = own.map_or(0, |(_, site)| graph.module(id).site(*site).0.range.start);
-            plan.keep(id, || Remark::new(&CYCLE, offset, format!("It is in a cycle, and {why}.")));
+            let offset = own.map_or(0, |(_, site)| graph.site(id, *site).range.start);
+            plan.stay_commonjs(id, || {
+                Remark::new(&CYCLE, offset, format!("It is in a cycle, and {why}."))
+            });
         }
     }
 }
@@ -49,10 +50,9 @@ fn check(plan: &mut Plan<'_>) {
 fn why_unsafe(plan: &Plan<'_>, knot: &Knot) -> Option<String> {
     let graph = plan.graph;
     let path = |id: ModuleId| &graph.module(id).path;
-    let is_import = |(from, site): &Edge| {
-        matches!(plan.load(*from, *site), Load::Static(_)) || !plan.requires(*from, *site)
-    };
-    if let Some((from, _)) = knot.edges.iter().flatten().find(|edge| !is_import(edge)) {
+    if let Some((from, _)) =
+        knot.edges.iter().flatten().find(|(from, site)| plan.requires(*from, *site))
+    {
         return Some(format!(
             "{} has to `require` a part of it, which fails for an ES module that is still loading",
             path(*from)
@@ -109,7 +109,7 @@ fn why_unsafe(plan: &Plan<'_>, knot: &Knot) -> Option<String> {
 fn entries(plan: &Plan<'_>, knot: &Knot) -> Vec<usize> {
     let graph = plan.graph;
     let from_outside = |(from, site): &Edge| {
-        let site = graph.module(*from).site(*site).0;
+        let site = graph.site(*from, *site);
         site.is_needed_at_runtime()
             && (knot.members.binary_search(from).is_err() || site.routine != LOAD)
     };

@@ -70,9 +70,13 @@ fn sign_in_path(survey: &Survey<'_>, id: ModuleId) -> Option<&'static str> {
 
 fn sign_in_script(survey: &Survey<'_>, id: ModuleId) -> Option<&'static str> {
     let module = survey.graph.module(id);
-    let has_sibling = |extension| {
-        survey.graph.workspace().kind(module.path.with_extension(extension).as_str()).is_some()
-    };
+    let stem = module
+        .path
+        .as_str()
+        .strip_suffix(module.path.extension())
+        .unwrap_or_default()
+        .trim_end_matches('.');
+    let has_sibling = |ending| survey.graph.workspace().kind(&[stem, ending].concat()).is_some();
     if module.language.is_typescript() {
         None
     } else if is_minified(module) {
@@ -82,7 +86,7 @@ fn sign_in_script(survey: &Survey<'_>, id: ModuleId) -> Option<&'static str> {
     } else if has_generators_header(survey, id) {
         Some("its header says so")
     } else {
-        ["ts", "tsx", "coffee"].into_iter().any(has_sibling).then_some("its source is beside it")
+        [".ts", ".tsx", ".coffee"].into_iter().any(has_sibling).then_some("its source is beside it")
     }
 }
 

@@ -27,8 +27,8 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             .filter(|key| package.has_file && !npm::is_prose(key) && !npm::is_entry_key(key))
         {
             for word in package.manifest.strings(key).into_iter().flat_map(words) {
-                follow_output(survey, &package.folder, key, &word, out);
-                run.extend(follow_word(survey, &package.folder, key, &word, out));
+                constrain_output(survey, &package.folder, key, &word, out);
+                run.extend(constrain_word(survey, &package.folder, key, &word, out));
             }
         }
         if survey.toolchains[id].finds_any_test {
@@ -43,7 +43,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
 }
 
 /// Returns the modules that the word has a script run.
-fn follow_word(
+fn constrain_word(
     survey: &Survey<'_>,
     folder: &RelPath,
     key: &str,
@@ -63,6 +63,9 @@ fn follow_word(
         if !can_follow {
             out.add(module, Constraint::KeepPath, "a glob in package.json would lose it");
         }
+        if key == "scripts" && word.previous == "node" {
+            out.add(module, Constraint::Program, "a script runs it");
+        }
         if is_setting || word.is_preloaded() {
             out.add(module, Constraint::RequiredUnseen, "package.json has a tool load it");
         }
@@ -71,7 +74,7 @@ fn follow_word(
 }
 
 /// For `node dist/main.js`, which names what a build makes.
-fn follow_output(
+fn constrain_output(
     survey: &Survey<'_>,
     folder: &RelPath,
     key: &str,

@@ -1,4 +1,5 @@
-//! The rules of the migration, one in each file. A rule looks at facts and adds constraints.
+//! The rules of the migration, one in each file. Most look at facts and add constraints,
+//! and the last few look at the plan.
 
 use regraft_base::edit::Code;
 use regraft_js::graph::ModuleId;
@@ -16,10 +17,10 @@ macro_rules! rules {
     };
 }
 
-// They run in this order, and each sees what those above it have added. Of a file's reasons to
-// stay, the first is reported.
+// The rules on facts run in this order, and each sees only what those above it have added. Of a
+// file's reasons to stay, the most urgent is reported, and the earliest among equals.
 rules! {
-    // What kind of file it is. The first of these that keeps a file is the only one.
+    // What kind of file it is. Each of these skips a file that already `stays`.
     json_data,
     generated,
     fixtures,
@@ -28,7 +29,9 @@ rules! {
     bundled_typescript,
     browser_scripts,
 
+    // Whether it can be edited or renamed at all.
     unparsed,
+    broken_manifest,
     type_files,
     other_extensions,
 
@@ -51,7 +54,6 @@ rules! {
     no_equivalent,
     require_main,
     late_exports,
-    broken_manifest,
     require_cache,
     stubbing_loaders,
     require_hooks,
@@ -60,7 +62,7 @@ rules! {
     patched_modules,
     dependencies,
 
-    // What follows from the plan.
+    // These look at the plan, in each of its rounds.
     compiled_together,
     required_on_old_node,
     bundled_commonjs,
@@ -89,7 +91,7 @@ pub enum Check {
 pub enum Stage {
     /// Only [`Plan::converts`] is up to date.
     Start,
-    /// [`Plan::load`] is too, and what has to stay for the sake of a `require` does.
+    /// [`Plan::load`] is too, and the files that a remaining `require` needs as CommonJS are kept.
     Loads,
     /// [`Plan::shape`] is too.
     Shapes,
@@ -106,7 +108,7 @@ impl Rule {
         Self { codes: &[], check: Check::File(check) }
     }
 
-    /// A rule about several files of the plan, which calls [`Plan::keep`].
+    /// A rule about several files of the plan, which calls [`Plan::stay_commonjs`].
     pub const fn on_plan(stage: Stage, check: fn(&mut Plan<'_>)) -> Self {
         Self { codes: &[], check: Check::Plan(stage, check) }
     }

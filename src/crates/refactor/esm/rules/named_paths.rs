@@ -37,7 +37,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
                 mention,
                 may_be_required: guessing.contains(&module.package),
             }
-            .follow(out);
+            .constrain(out);
         }
     }
 }
@@ -53,13 +53,13 @@ struct Named<'a> {
 }
 
 impl Named<'_> {
-    fn follow(&self, out: &mut Constraints) {
+    fn constrain(&self, out: &mut Constraints) {
         let (graph, mention) = (self.survey.graph, self.mention);
         let mut named = Vec::new();
         for (base, path) in self.survey.places_of(self.module, mention) {
             let is_folder = graph.workspace().kind(path.as_str()) == Some(Kind::Folder);
             if !mention.complete || is_folder {
-                self.follow_many(&base, &path, is_folder, out);
+                self.constrain_many(&base, &path, is_folder, out);
                 // `node lib` runs the folder's index.
                 if !is_folder || mention.purpose != Purpose::Run {
                     continue;
@@ -74,15 +74,21 @@ impl Named<'_> {
         }
         if named.is_empty() && mention.complete && !mention.anchored && !mention.path.contains(' ')
         {
-            self.follow_ending(out);
+            self.constrain_ending(out);
         }
         for target in named {
-            self.follow_one(target, out);
+            self.constrain_one(target, out);
         }
     }
 
     /// For a folder, which a loader may take all files of, or for the start of a path.
-    fn follow_many(&self, base: &RelPath, path: &RelPath, is_folder: bool, out: &mut Constraints) {
+    fn constrain_many(
+        &self,
+        base: &RelPath,
+        path: &RelPath,
+        is_folder: bool,
+        out: &mut Constraints,
+    ) {
         let mention = self.mention;
         // `__dirname` and the folders above it are the start of too many paths to mean a load.
         let is_specific = is_folder && !self.module.path.parent().is_within(path);
@@ -103,7 +109,7 @@ impl Named<'_> {
     }
 
     /// For `root + '/lib/a.js'`, of which only the end is known.
-    fn follow_ending(&self, out: &mut Constraints) {
+    fn constrain_ending(&self, out: &mut Constraints) {
         let (graph, ending) = (self.survey.graph, &*self.mention.path);
         let tail = ending.trim_start_matches(['.', '/']);
         for &candidate in self.survey.files_named(tail.rsplit('/').next().unwrap_or_default()) {
@@ -126,7 +132,7 @@ impl Named<'_> {
         }
     }
 
-    fn follow_one(&self, target: ModuleId, out: &mut Constraints) {
+    fn constrain_one(&self, target: ModuleId, out: &mut Constraints) {
         let named = self.survey.graph.module(target);
         out.add(target, Constraint::KeepPath, self.because("names it"));
         match self.mention.purpose {

@@ -1,4 +1,5 @@
-//! Code that only works in sloppy mode, or inside CommonJS's wrapper function, keeps its file.
+//! Code that only works in sloppy mode, or inside CommonJS's wrapper function, keeps its
+//! file CommonJS.
 //!
 //! ```js
 //! with (Math) area = PI * r * r;

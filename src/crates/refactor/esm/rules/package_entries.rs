@@ -20,23 +20,20 @@ pub const RULE: Rule = Rule::on_facts(check);
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
     for (id, package) in survey.packages() {
         if package.has_file {
-            follow_entries(survey, id, out);
-            follow_patterns(survey, id, out);
-            follow_browser_fields(survey, id, out);
+            constrain_entries(survey, id, out);
+            constrain_patterns(survey, id, out);
+            constrain_browser_fields(survey, id, out);
         } else if package.manifest.get("name").is_some() {
             keep_for_the_rest_of_the_package(survey, id, out);
         }
     }
 }
 
-fn follow_entries(survey: &Survey<'_>, id: PackageId, out: &mut Constraints) {
+fn constrain_entries(survey: &Survey<'_>, id: PackageId, out: &mut Constraints) {
     let package = survey.graph.package(id);
     let manifest = &package.manifest;
     let mut entry = |path| find_entry(survey, &package.folder, path, out);
-    // A program has no importers to keep anything for, but it may be yet to be built.
-    for program in manifest.strings("bin") {
-        entry(program);
-    }
+    let programs: Vec<_> = manifest.strings("bin").into_iter().filter_map(&mut entry).collect();
     let paths = [manifest.text("main").or(Some("index")), manifest.text("browser")];
     let mut entries: Vec<_> = paths.into_iter().flatten().filter_map(&mut entry).collect();
     for (target, is_exported) in
@@ -47,6 +44,9 @@ fn follow_entries(survey: &Survey<'_>, id: PackageId, out: &mut Constraints) {
         {
             entries.push(module);
         }
+    }
+    for program in programs {
+        out.add(program, Constraint::Program, "it is a `bin`");
     }
     let is_implied = manifest.get("main").is_none() && manifest.get("exports").is_none();
     for entry in entries {
@@ -60,7 +60,7 @@ fn follow_entries(survey: &Survey<'_>, id: PackageId, out: &mut Constraints) {
     }
 }
 
-fn follow_patterns(survey: &Survey<'_>, id: PackageId, out: &mut Constraints) {
+fn constrain_patterns(survey: &Survey<'_>, id: PackageId, out: &mut Constraints) {
     let graph = survey.graph;
     let package = graph.package(id);
     for (target, is_exported) in mapped_paths(&package.manifest) {
@@ -89,7 +89,7 @@ fn pattern_ends(target: &str) -> Option<(&str, &str)> {
     target.split_once('*').or(target.ends_with('/').then_some((target, "")))
 }
 
-fn follow_browser_fields(survey: &Survey<'_>, id: PackageId, out: &mut Constraints) {
+fn constrain_browser_fields(survey: &Survey<'_>, id: PackageId, out: &mut Constraints) {
     let package = survey.graph.package(id);
     let module_at = |path: &str| survey.graph.id_of(&package.folder.join(path)?);
     for script in

@@ -76,7 +76,8 @@ fn possible_keys(
     out: &Constraints,
 ) -> Vec<ModuleId> {
     let module = survey.graph.module(id);
-    // A library that drops one computed key reloads its user's files, or those that it asks for again.
+    // A published library that deletes one computed key is reloading its user's files, and not
+    // those that it requires at its own top.
     let spares_its_imports = !is_sweeping
         && survey.graph.package(module.package).manifest.is_published()
         && !survey.is_test(id);

@@ -34,7 +34,9 @@ pub fn keep_programs_above(graph: &Graph, reader: ModuleId, name: &str, out: &mu
     while let Some(id) = stack.pop() {
         let module = graph.module(id);
         stack.extend(importers(module).filter(|from| seen.insert(*from)));
-        if module.referrers.is_empty() && !out.has(id, Constraint::Public) {
+        if (module.referrers.is_empty() || out.has(id, Constraint::Program))
+            && !out.has(id, Constraint::Public)
+        {
             out.stay_commonjs(id, remark.clone());
         }
     }

@@ -1,4 +1,5 @@
-//! A TypeScript file that is still required needs this export, which older compilers reject.
+//! A TypeScript file that is still required stays if its compiler is older than 5.6, which
+//! rejects the export that `require` would need.
 //!
 //! ```ts
 //! export { parse as 'module.exports' };
@@ -22,8 +23,7 @@ fn check(plan: &Plan<'_>, id: ModuleId) -> Option<Remark> {
     {
         return None;
     }
-    let is_required = plan.has(id, Constraint::RequiredUnseen)
-        || module.referrers.iter().any(|(from, site)| plan.requires(*from, *site));
+    let is_required = plan.has(id, Constraint::RequiredUnseen) || plan.has_requirer(id);
     let reason = "It is required, and TypeScript before 5.6 cannot say what `require` gets.";
     is_required.then(|| Remark::new(&COMPILED, 0, reason))
 }

@@ -5,7 +5,9 @@
 //! <script src="lib/slug.js"></script>
 //! ```
 
-use regraft_js::syntax::script_blocks;
+use regraft_base::edit::RelPath;
+use regraft_js::graph::{Graph, ModuleId};
+use regraft_js::syntax::script_tags;
 
 use super::Rule;
 use super::browser_scripts::leave_as_script;
@@ -18,11 +20,8 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
     let (graph, workspace) = (survey.graph, survey.graph.workspace());
     for page in workspace.files().filter(|path| matches!(path.extension(), "html" | "htm")) {
         let Ok(text) = workspace.read(page) else { continue };
-        for tag in script_blocks(page, &text.content) {
-            let source = tag.attribute("src").and_then(|url| url.split(['?', '#']).next());
-            let Some(id) =
-                source.and_then(|it| graph.id_of(&page.sibling(it.trim_start_matches('/'))?))
-            else {
+        for tag in script_tags(&text.content) {
+            let Some(id) = tag.attribute("src").and_then(|url| module_at(graph, page, url)) else {
                 continue;
             };
             if tag.attribute("type") == Some("module") {
@@ -31,5 +30,16 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
                 leave_as_script(out, id, &format!("{page} has a script tag for it"));
             }
         }
+    }
+}
+
+fn module_at(graph: &Graph, page: &RelPath, url: &str) -> Option<ModuleId> {
+    let path = url.split(['?', '#']).next()?;
+    match path.strip_prefix('/') {
+        // The site's root may be any folder above the page.
+        Some(path) => {
+            page.ancestors().find_map(|root| graph.id_of(&RelPath::new(root)?.join(path)?))
+        }
+        None => graph.id_of(&page.sibling(path)?),
     }
 }

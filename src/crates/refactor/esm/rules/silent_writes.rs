@@ -42,7 +42,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         {
             out.stay_commonjs(id, remark);
         }
-        follow_frozen_exports(survey.graph, module, out);
+        constrain_frozen_exports(survey.graph, module, out);
     }
 }
 
@@ -76,13 +76,12 @@ fn write_to_request(survey: &Survey<'_>, module: &Module) -> Option<Remark> {
 }
 
 /// In `setUp(require('./frozen'))`, any function that the importer has may be given the object.
-fn follow_frozen_exports(graph: &Graph, module: &Module, out: &mut Constraints) {
+fn constrain_frozen_exports(graph: &Graph, module: &Module, out: &mut Constraints) {
     let keys = &module.facts.traits.frozen_keys;
     if keys.is_empty() {
         return;
     }
-    let hands_it_on =
-        |(from, site): &&(ModuleId, SiteId)| graph.module(*from).site(*site).0.usage.escapes;
+    let hands_it_on = |(from, site): &&(ModuleId, SiteId)| graph.site(*from, *site).usage.escapes;
     for &(from, _) in module.referrers.iter().filter(hands_it_on) {
         for id in imports(graph.module(from)).chain([from]) {
             let writes = &graph.module(id).facts.traits.parameter_writes;

@@ -32,7 +32,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
                 Reason::by(&module.path, "may stub it by its specifier"),
             );
         }
-        follow_reloads(survey, module, &loaded, out);
+        constrain_reloads(survey, module, &loaded, out);
         // proxyquire's marks for a stub that applies at any depth.
         let stubs_globally =
             ["@global", "@runtimeGlobal"].iter().any(|it| module.text.content.contains(it));
@@ -48,7 +48,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
 }
 
 /// These leave the cache changed, so that a plain `require` afterwards gets something new.
-fn follow_reloads(
+fn constrain_reloads(
     survey: &Survey<'_>,
     module: &Module,
     loaded: &[ModuleId],

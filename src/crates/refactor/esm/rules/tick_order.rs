@@ -1,4 +1,5 @@
-//! A program that queues both of these as it starts stays, since they would swap.
+//! A program that queues both `nextTick` and promise callbacks as it starts stays CommonJS. As an
+//! ES module, it would run them in the other order.
 //!
 //! ```js
 //! Promise.resolve().then(second);   // first, under an ES module entry
@@ -33,7 +34,7 @@ fn check(plan: &Plan<'_>, id: ModuleId) -> Option<Remark> {
         return None;
     }
     let is_imported = plan.graph.module(id).referrers.iter().any(|&(from, site)| {
-        plan.graph.module(from).site(site).0.routine == LOAD
+        plan.graph.site(from, site).routine == LOAD
             && !plan.cycles.are_linked(from, id)
             && !plan.survey.is_test(from)
     });

@@ -23,7 +23,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         }
         let why = "it has exports that nothing here imports";
         out.add(id, Constraint::RequiredUnseen, why);
-        // The rule that keeps it knows who loads it, and whether they find it as `.cjs`.
+        // If an earlier rule keeps it CommonJS, that rule decides whether it may become `.cjs`.
         if !out.stays(id) {
             out.add(id, Constraint::KeepPath, why);
         }

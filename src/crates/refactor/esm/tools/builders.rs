@@ -12,7 +12,7 @@ use crate::esm::follow_up::{Script, TOOLING};
 pub const TOOL: Tool = Tool { edit_script, ..Tool::NONE };
 
 fn edit_script(script: &mut Script<'_>, word: &Word<'_>) -> Option<String> {
-    if script.outcome().needs.is_some() && word.starts_command() {
+    if script.outcome().converts_any() && word.starts_command() {
         match word.text {
             "babel" => script.report(
                 &TOOLING,

@@ -4,7 +4,7 @@
 //! "parserOptions": { "ecmaVersion": 2022, "sourceType": "module" }   // new in .eslintrc.json
 //! ```
 
-use regraft_base::edit::RelPath;
+use regraft_base::edit::{Range, RelPath};
 use regraft_js::config::{self, Config, Value};
 use regraft_js::project::Format;
 use regraft_js::tools::eslint::{self, ConfigKind};
@@ -29,7 +29,7 @@ fn edit_settings(out: &mut FollowUp<'_>) {
     let graph = out.plan.graph;
     for (id, package) in out.plan.survey.packages() {
         if package.manifest.get("eslintConfig").is_some()
-            && out.outcomes[id].needs.is_some()
+            && out.outcomes[id].converts_any()
             && out.new_format(&package.folder).is_some()
             && let Ok(config) =
                 Config::read(graph.workspace(), &package.folder.child("package.json"))
@@ -76,10 +76,13 @@ fn edit_file(
         (ConfigKind::Flat, Some(config), Some(source_type))
             if can_switch(out, config, source_type) =>
         {
-            out.edit(config, |editor| editor.replace(source_type, "module"))
+            // As text, so that it also works inside `wrap({ ... })`. The file has no other `sourceType`.
+            let Range { start, end } = source_type.range;
+            out.edits.replace(path, Range::new(start + 1, end - 1), "module");
         }
         (ConfigKind::Legacy, Some(config), _)
             if config.format == config::Format::Json
+                && matches!(path.extension(), "" | "json" | "jsonc")
                 && config.root.is_object()
                 && is_all_selected() =>
         {
@@ -102,7 +105,8 @@ fn edit_file(
 fn can_switch(out: &FollowUp<'_>, config: &Config, source_type: &Value) -> bool {
     let plan = out.plan;
     let is_untouched = plan.graph.id_of(&config.path).is_some_and(|id| {
-        !plan.converts(id)
+        plan.graph.module(id).problem.is_none()
+            && !plan.converts(id)
             && !out.renamed.contains_key(&id)
             && imports(plan.graph.module(id)).next().is_none()
     });
@@ -116,15 +120,11 @@ fn can_switch(out: &FollowUp<'_>, config: &Config, source_type: &Value) -> bool 
 fn allow_modules(out: &mut FollowUp<'_>, config: &Config, settings: &Value, syntax: Syntax) {
     let edition = edition_for(out.plan, &config.path, syntax);
     let current = settings.get("parserOptions").get("ecmaVersion").found();
-    let neighbours = ["root", "extends", "env"];
-    if current.is_none_or(|it| eslint::year_of(it).is_some_and(|year| year < edition)) {
-        out.edit(config, |editor| {
-            editor.set(settings, &["parserOptions", "ecmaVersion"], edition, &neighbours)
-        });
-    }
-    out.edit(config, |editor| {
-        editor.set(settings, &["parserOptions", "sourceType"], "module", &neighbours)
-    });
+    let is_too_old =
+        current.is_none_or(|it| eslint::year_of(it).is_some_and(|year| year < edition));
+    let mut options = Vec::from_iter(is_too_old.then(|| ("ecmaVersion", edition.into())));
+    options.push(("sourceType", "module".into()));
+    out.set_options(config, settings, ("parserOptions", &["root", "extends", "env"]), options, &[]);
 }
 
 /// What the syntax needs, or the latest that the project's ESLint accepts.

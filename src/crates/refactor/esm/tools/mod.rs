@@ -34,7 +34,7 @@ pub struct Tool {
     pub codes: &'static [Code],
     /// Adds to the edits of a file that converts.
     pub edit_module: fn(&mut Emitter<'_>),
-    /// What one word of a script in `package.json` has to become.
+    /// What one word of a script in `package.json` has to become. The first tool that answers wins.
     pub edit_script: fn(&mut Script<'_>, &Word<'_>) -> Option<String>,
     /// Edits its configuration, or reports what a person has to change there.
     pub edit_settings: fn(&mut FollowUp<'_>),

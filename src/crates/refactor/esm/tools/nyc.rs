@@ -21,7 +21,7 @@ pub const COVERAGE: Code = Code {
 pub const TOOL: Tool = Tool { codes: &[COVERAGE], edit_script, ..Tool::NONE };
 
 fn edit_script(script: &mut Script<'_>, word: &Word<'_>) -> Option<String> {
-    if nyc::TOOL.programs.contains(&word.text) && script.outcome().needs.is_some() {
+    if nyc::TOOL.command_words.contains(&word.text) && script.outcome().converts_any() {
         script.report(&COVERAGE, "This tool cannot see ES modules: it reports 0% and exits 0.");
     }
     None

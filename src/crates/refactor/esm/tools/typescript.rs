@@ -29,12 +29,14 @@ fn edit_settings(out: &mut FollowUp<'_>) {
             }
             let base_switches =
                 tsconfigs.iter().any(|base| tsconfig.bases.contains(&base.path) && switches(base));
-            for (name, value) in new_options(tsconfig, &config, base_switches) {
-                let neighbours = ["module", "target", "extends"];
-                out.edit(&config, |editor| {
-                    editor.set(&config.root, &["compilerOptions", name], value, &neighbours)
-                });
-            }
+            let options = new_options(tsconfig, &config, base_switches);
+            out.set_options(
+                &config,
+                &config.root,
+                ("compilerOptions", &["extends"]),
+                options,
+                &["module", "target"],
+            );
         }
     }
 }

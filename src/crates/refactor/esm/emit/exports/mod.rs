@@ -119,14 +119,13 @@ impl Emitter<'_> {
         let name = self.name_of_module(self.id);
         // Its importers know best whether it is a constructor.
         let graph = self.plan.graph;
-        let is_capitalised = self.module.referrers.iter().any(|(from, site)| {
-            match &graph.module(*from).site(*site).0.form {
+        let is_capitalised =
+            self.module.referrers.iter().any(|(from, site)| match &graph.site(*from, *site).form {
                 Form::Declarator { pattern: Pattern::Name(symbol), .. } => {
                     *graph.module(*from).facts.symbol(*symbol).name == capitalised(&name)
                 }
                 _ => false,
-            }
-        });
+            });
         let name = if is_class || is_capitalised { capitalised(&name) } else { name };
         let is_exported = self.exports_name(&name);
         let is_callable = self.facts.routine_named(MAIN).is_some();

@@ -30,7 +30,8 @@ pub const RULE: Rule = Rule::on_facts(check).with_codes(&[JEST_MOCK]);
 pub const WITHOUT_FACTORY: Rule = Rule::on_plan(Stage::Shapes, keep_what_has_no_factory);
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
-    let sandboxed: Vec<_> = survey.graph.ids().filter(|id| sandbox::holds(out, *id)).collect();
+    let sandboxed: Vec<_> =
+        survey.graph.ids().filter(|id| sandbox::runs_in_jest(out, *id)).collect();
     // The builtins, assets and packages whose mock only applies to Jest's `require`.
     let mut mocked_for_require = Vec::new();
     for &id in &sandboxed {
@@ -199,8 +200,7 @@ fn load_after_mocks(id: ModuleId, module: &Module, out: &mut Constraints) {
 
 /// A named import that a factory lacks is a link error, where a property was just `undefined`.
 fn needs_one_object(graph: &Graph, id: ModuleId) -> bool {
-    let sites =
-        || graph.module(id).referrers.iter().map(|(from, site)| graph.module(*from).site(*site).0);
+    let sites = || graph.module(id).referrers.iter().map(|(from, site)| graph.site(*from, *site));
     let has_all_names = |factory: &MockFactory| {
         factory.keys.as_ref().is_some_and(|keys| {
             sites().flat_map(|site| &site.usage.names).all(|name| keys.contains(name))
@@ -217,7 +217,7 @@ fn keep_what_has_no_factory(plan: &mut Plan<'_>) {
     for id in graph.ids().filter(|id| constraints.has(*id, Constraint::Mocked)) {
         let manual = manual_mock(graph, id);
         let automocker = graph.module(id).referrers.iter().find_map(|&(from, site)| {
-            as_mock(graph.module(from).site(site).0)?.factory.is_none().then_some(from)
+            as_mock(graph.site(from, site))?.factory.is_none().then_some(from)
         });
         let has_factory = match manual {
             Some(manual) => plan.converts(manual),
@@ -225,7 +225,7 @@ fn keep_what_has_no_factory(plan: &mut Plan<'_>) {
         };
         if !has_factory {
             let test = &graph.module(automocker.unwrap_or(id)).path;
-            plan.keep(id, || {
+            plan.stay_commonjs(id, || {
                 Remark::new(
                     &JEST_MOCK,
                     0,
@@ -238,7 +238,7 @@ fn keep_what_has_no_factory(plan: &mut Plan<'_>) {
         if let Some(manual) = manual
             && !plan.converts(id)
         {
-            plan.keep(manual, || {
+            plan.stay_commonjs(manual, || {
                 Remark::new(&JEST_MOCK, 0, "The module that it stands in for stays CommonJS.")
             });
         }

@@ -54,7 +54,7 @@ fn edit_settings(out: &mut FollowUp<'_>) {
     let runs_jest = |word: Word<'_>| {
         word.text == "jest" && ["npx", "yarn", "pnpm", "exec", "run", "-"].contains(&word.previous)
     };
-    for (path, text) in out.setup_files().filter(|(_, text)| !text.contains("vm-modules")) {
+    for (path, text) in out.environment_files().filter(|(_, text)| !text.contains("vm-modules")) {
         for (offset, _) in lines(text).filter(|(_, line)| words(line).any(runs_jest)) {
             out.report(path, Remark::new(&TOOLING, offset, NEEDS_FLAG));
         }
@@ -64,7 +64,7 @@ fn edit_settings(out: &mut FollowUp<'_>) {
 fn converts_tests_in(plan: &Plan<'_>, folder: &RelPath) -> bool {
     plan.graph.inside(folder).any(|id| {
         plan.converts(id)
-            && sandbox::holds(plan.constraints, id)
+            && sandbox::runs_in_jest(plan.constraints, id)
             && !plan.has(id, Constraint::AnyFormat)
     })
 }

@@ -30,12 +30,12 @@ pub const RULE: Rule = Rule::on_facts(check).with_codes(&[JEST_SETUP]);
 
 const NAME: &str = "Jest";
 
-pub fn holds(constraints: &Constraints, id: ModuleId) -> bool {
+pub fn runs_in_jest(constraints: &Constraints, id: ModuleId) -> bool {
     constraints.loader(id).is_some_and(|loader| loader.name == NAME)
 }
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
-    out.made_up_modules.push(jest::GLOBALS_MODULE);
+    out.virtual_modules.push(jest::GLOBALS_MODULE);
     keep_hooks(survey, out);
     let starts: Vec<_> = survey.graph.ids().filter(|id| is_started(survey, *id)).collect();
     for &id in &starts {
@@ -78,7 +78,8 @@ fn keep_hooks(survey: &Survey<'_>, out: &mut Constraints) {
     }
 }
 
-/// Other files among the tests may well be programs, which run on plain Node.
+/// Whether Jest itself loads it, as a test, a manual mock or a setup file. Other files among the
+/// tests may well be programs, which run on plain Node.
 fn is_started(survey: &Survey<'_>, id: ModuleId) -> bool {
     let module = survey.graph.module(id);
     survey.toolchain(id).jest.as_ref().is_some_and(|jest| {
@@ -101,7 +102,7 @@ fn loaded_by(survey: &Survey<'_>, starts: Vec<ModuleId>, out: &mut Constraints) 
                 .any(|site| site.kind.loads() && site.specifier.fixed().is_none())
     };
     if !loaded.iter().any(computes_requires) {
-        // So a path that a test names is for a child process.
+        // Nothing in the sandbox could `require` a path that a test names, so that is for a child process.
         loaded.iter().for_each(|id| out.clear_unseen_loads(*id));
     }
     survey.reach(loaded.iter().chain(loaded.iter().flat_map(|id| out.unseen_loads(*id))).copied())
