@@ -34,7 +34,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
 }
 
 fn module_at(graph: &Graph, page: &RelPath, url: &str) -> Option<ModuleId> {
-    let path = url.split(['?', '#']).next()?;
+    let path = url.trim().split(['?', '#']).next()?;
     match path.strip_prefix('/') {
         // The site's root may be any folder above the page.
         Some(path) => {
