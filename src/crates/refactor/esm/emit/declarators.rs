@@ -1,4 +1,9 @@
 //! Takes `require` declarators out of their statements, with the comments that are theirs.
+//!
+//! ```js
+//! var fs = require('fs'), // for the cache    // import fs from 'fs'; // for the cache
+//!     count = 0;                              // var count = 0;
+//! ```
 
 use regraft_base::edit::Range;
 

@@ -2,6 +2,12 @@
 //!
 //! The statements that open the file and are nothing but imports are replaced where they stand.
 //! Every other import joins them, in the order in which its target used to load.
+//!
+//! ```js
+//! import { createRequire } from 'node:module';
+//! import config from './config.js';
+//! const require = createRequire(import.meta.url);
+//! ```
 
 use regraft_base::edit::Range;
 use regraft_js::syntax::{Style, print};

@@ -1,4 +1,8 @@
 //! Picks names for new top-level variables that neither collide nor get shadowed.
+//!
+//! ```js
+//! function load(path) { return require('path').join(path); }   // The import cannot be named `path`.
+//! ```
 
 use std::cell::OnceCell;
 

@@ -1,4 +1,9 @@
 //! Spells specifiers, and keeps those that stay pointing at files that are renamed.
+//!
+//! ```js
+//! require('./lib');    // import lib from './lib/index.js';
+//! require('./old');    // require('./old.cjs');
+//! ```
 
 use regraft_base::edit::RelPath;
 use regraft_js::facts::{Site, SiteKind};
