@@ -213,24 +213,6 @@ pub fn is_runner_global(name: &str) -> bool {
     matches!(name, "expect" | "jest" | "vi")
 }
 
-/// A test runner that puts its own `require` in the place of Node's, and it loads no ES module.
-pub struct Runner {
-    pub name: &'static str,
-    /// The word that starts it in a script.
-    pub command: &'static str,
-    /// With one of these packages, `import` and `export` are compiled away before it sees them.
-    pub compilers: &'static [&'static str],
-    /// A module that it provides itself, so that no file has to be found for it.
-    pub own_module: &'static str,
-}
-
-pub const RUNNERS: &[Runner] = &[Runner {
-    name: "Jest",
-    command: "jest",
-    compilers: &["@babel/preset-env", "@swc/jest", "ts-jest"],
-    own_module: "@jest/globals",
-}];
-
 #[cfg(test)]
 mod tests {
     use super::*;

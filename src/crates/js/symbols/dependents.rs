@@ -22,8 +22,8 @@ use super::linker::{Container, Linker, Node, Object};
 use crate::facts::collect;
 use crate::facts::{Facts, Purpose, Site, SiteKind};
 use crate::project::{Resolved, Rules};
-use crate::recognize::loaders::{RUNNERS, Runner};
 use crate::syntax::{Goal, parse};
+use crate::tools::{RUNNERS, Runner};
 use crate::verify::Fault;
 
 /// The faults of the untouched files for which `counts` holds.

@@ -10,7 +10,7 @@
 use regraft_base::edit::RelPath;
 use serde_json::json;
 
-use super::{Purpose, Tool, runs};
+use super::{Purpose, Runner, Tool, runs};
 use crate::config::{Config, Value};
 use crate::project::script::words;
 use crate::project::{Manifest, Package, PackageId, Project};
@@ -23,8 +23,12 @@ pub const TOOL: Tool = Tool {
     ..Tool::NONE
 };
 
-/// The module that Jest answers itself, with its globals as names.
-pub const GLOBALS_MODULE: &str = "@jest/globals";
+pub const RUNNER: Runner = Runner {
+    name: "Jest",
+    command: "jest",
+    compilers: &["@babel/preset-env", "@swc/jest", "ts-jest"],
+    own_module: "@jest/globals",
+};
 
 /// The version that is assumed if none is installed or declared.
 const USUAL_MAJOR: u32 = 29;

@@ -28,7 +28,7 @@ use regraft_base::edit::RelPath;
 use rustc_hash::FxHashMap;
 
 use self::jest::Jest;
-pub use self::tool::{Purpose, Tool};
+pub use self::tool::{Purpose, Runner, Tool};
 use self::typescript::TypeScript;
 use crate::project::script::{Word, words};
 use crate::project::{Manifest, PackageId, Project, Version};
@@ -55,6 +55,8 @@ const TOOLS: &[Tool] = &[
     others::TAPE,
     others::TEST_RUNNERS,
 ];
+
+pub const RUNNERS: &[Runner] = &[jest::RUNNER];
 
 /// The tools of one package that have a say in what its code may look like.
 #[derive(Debug)]

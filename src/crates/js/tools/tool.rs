@@ -45,3 +45,14 @@ impl Purpose {
         Self::RunsTests { requires: false, any_extension_from: Some(0) };
     pub const REQUIRES_TESTS: Self = Self::RunsTests { requires: true, any_extension_from: None };
 }
+
+/// A test runner that puts its own `require` in the place of Node's, and it loads no ES module.
+pub struct Runner {
+    pub name: &'static str,
+    /// The word that starts it in a script.
+    pub command: &'static str,
+    /// With one of these packages, `import` and `export` are compiled away before it sees them.
+    pub compilers: &'static [&'static str],
+    /// A module that it provides itself, so that no file has to be found for it.
+    pub own_module: &'static str,
+}

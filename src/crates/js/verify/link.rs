@@ -15,10 +15,9 @@ use super::outline::Outline;
 use crate::facts::collect;
 use crate::graph::Interfaces;
 use crate::project::{Format, Package, Project, Resolved, Rules, is_relative};
-use crate::recognize::loaders::RUNNERS;
 use crate::recognize::scan::scan_requires;
 use crate::syntax::{Goal, Language, parse};
-use crate::tools;
+use crate::tools::{self, RUNNERS};
 
 /// A [`super::Fault`] that has no place yet.
 pub struct Complaint {

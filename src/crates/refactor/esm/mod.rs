@@ -40,8 +40,7 @@ use self::findings::{Remark, UNVERIFIED};
 use self::follow_up::FollowUp;
 use self::plan::{Groundwork, Plan};
 pub use self::report::Report;
-use self::survey::Survey;
-use self::survey::imports;
+use self::survey::{Survey, imports};
 pub use self::target::NodeVersion;
 
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]

@@ -9,7 +9,7 @@ use regraft_base::edit::{Code, Level, Range};
 use regraft_js::facts::{LOAD, MockCall, Site, SiteId, SiteKind};
 use regraft_js::graph::{ModuleId, Target};
 use regraft_js::syntax::print;
-use regraft_js::tools::jest::GLOBALS_MODULE;
+use regraft_js::tools::jest::RUNNER;
 
 use super::mocks::manual_mock;
 use crate::esm::emit::Emitter;
@@ -25,7 +25,7 @@ pub const MOCK_REWRITTEN: Code = Code {
 pub fn convert_mocks(file: &mut Emitter<'_>) {
     let Some(jest) = file.plan.survey.toolchain(file.id).jest.as_ref() else { return };
     if file.facts.uses_global("jest") {
-        file.helper(GLOBALS_MODULE, "jest");
+        file.helper(RUNNER.own_module, "jest");
     }
     let is_left_in_place = |(id, site, _): &(SiteId, &Site, &Target)| {
         site.kind == SiteKind::Require

@@ -8,7 +8,7 @@ use regraft_base::edit::{Code, Level};
 use regraft_js::graph::ModuleId;
 use regraft_js::project::Format;
 use regraft_js::project::script::words;
-use regraft_js::tools::jest::{self, Jest};
+use regraft_js::tools::jest::{self, Jest, RUNNER};
 
 use crate::esm::constraints::{Constraint, Constraints, OwnLoader};
 use crate::esm::findings::Remark;
@@ -28,14 +28,12 @@ pub const JEST_SETUP: Code = Code {
 
 pub const RULE: Rule = Rule::on_facts(check).with_codes(&[JEST_SETUP]);
 
-const NAME: &str = "Jest";
-
 pub fn runs_in_jest(constraints: &Constraints, id: ModuleId) -> bool {
-    constraints.loader(id).is_some_and(|loader| loader.name == NAME)
+    constraints.loader(id).is_some_and(|loader| loader.name == RUNNER.name)
 }
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
-    out.virtual_modules.push(jest::GLOBALS_MODULE);
+    out.virtual_modules.push(RUNNER.own_module);
     keep_hooks(survey, out);
     let starts: Vec<_> = survey.graph.ids().filter(|id| is_started(survey, *id)).collect();
     for &id in &starts {
@@ -46,7 +44,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         out.set_loader(
             id,
             OwnLoader {
-                name: NAME,
+                name: RUNNER.name,
                 resets_modules: jest.is_some_and(|jest| jest.resets_modules),
                 has_meta_dirname: jest.is_some_and(|jest| jest.major >= 30),
             },
