@@ -69,6 +69,11 @@ impl RelPath {
         self.0.is_empty()
     }
 
+    /// Whether it is a `node_modules`, or lies inside one.
+    pub fn is_installed(&self) -> bool {
+        self.as_str().split('/').any(|name| name == "node_modules")
+    }
+
     /// The enclosing folder. The root is its own.
     pub fn parent(&self) -> Self {
         Self(self.folder().into())

@@ -42,8 +42,7 @@ impl Workspace {
     /// Like [`Self::locate`], for a file that a patch is to create.
     pub fn locate_new(&self, given: &str) -> Result<RelPath> {
         let path = self.confine(given)?;
-        let is_installed = path.as_str().split('/').any(|name| name == "node_modules");
-        if is_installed || self.is_ignored(&path) || self.would_ignore(&path) {
+        if path.is_installed() || self.is_ignored(&path) || self.would_ignore(&path) {
             return Err(WorkspaceError::IgnoredPath { path: given.to_owned() }.into());
         }
         if self.kind(path.as_str()).is_some() {

@@ -105,8 +105,7 @@ pub fn in_child(
 }
 
 fn steps_to_commit(git: &Git, head: &Snapshot) -> Result<Vec<Step>> {
-    let is_installed = |path: &RelPath| path.as_str().split('/').any(|name| name == "node_modules");
-    let paths = head.uncommitted.iter().filter(|path| !is_installed(path));
+    let paths = head.uncommitted.iter().filter(|path| !path.is_installed());
     let (tracked, untracked): (Vec<_>, Vec<_>) =
         paths.partition(|path| head.files.contains_key(*path));
     let tracked: Vec<_> =

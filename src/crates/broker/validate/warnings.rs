@@ -45,7 +45,7 @@ fn of_change(change: &Change, [before, after]: [&[u8]; 2]) -> Vec<Warning> {
     if LOCK_FILES.split(' ').any(|lock_file| lock_file == name) {
         warn("dependencies", "This file decides which packages are installed, and from where.");
     }
-    if new.path.as_str().split('/').any(|folder| folder == "node_modules") {
+    if new.path.is_installed() {
         warn("dependencies", "This file is among the installed packages.");
     }
     if name == "binding.gyp" {

@@ -10,7 +10,7 @@
 use regraft_base::edit::RelPath;
 use serde_json::json;
 
-use super::{Purpose, Runner, Tool, runs};
+use super::{Purpose, Runner, Tool, called_words};
 use crate::config::{Config, Value};
 use crate::project::script::words;
 use crate::project::{Manifest, Package, PackageId, Project};
@@ -65,7 +65,7 @@ impl Jest {
     /// The package whose Jest runs the tests of `package`. In a monorepo that is often the root.
     pub(super) fn owner(project: &Project, package: PackageId) -> Option<PackageId> {
         let has_jest = |manifest: &Manifest| {
-            runs(manifest, &TOOL)
+            called_words(manifest).any(|word| word == RUNNER.command)
                 || ["jest", "react-scripts"].iter().any(|it| manifest.depends_on(it).is_some())
         };
         let manifest = project.package(package).folder.child("package.json");

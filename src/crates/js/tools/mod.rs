@@ -25,7 +25,7 @@ mod workflows;
 
 use oxc_index::IndexVec;
 use regraft_base::edit::RelPath;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::jest::Jest;
 pub use self::tool::{Purpose, Runner, Tool};
@@ -91,7 +91,9 @@ impl Toolchain {
 
     fn of(project: &Project, id: PackageId, jest: Option<Jest>) -> Self {
         let manifest = &project.package(id).manifest;
-        let used: Vec<_> = TOOLS.iter().filter(|tool| runs(manifest, tool)).collect();
+        let called: FxHashSet<_> = called_words(manifest).collect();
+        let is_used = |tool: &&Tool| tool.command_words.iter().any(|word| called.contains(word));
+        let used: Vec<_> = TOOLS.iter().filter(is_used).collect();
         let finds_any_test = |tool: &&Tool| match tool.purpose {
             Purpose::RunsTests { any_extension_from: Some(first), .. } => {
                 first == 0
@@ -127,11 +129,11 @@ impl Toolchain {
     }
 }
 
-/// Whether one of its scripts has `mocha`, or a path such as `node_modules/mocha/bin/mocha.js`.
-fn runs(manifest: &Manifest, tool: &Tool) -> bool {
-    script_words(manifest).any(|word| {
+/// The words of its scripts, with `mocha` for a path such as `node_modules/mocha/bin/mocha.js`.
+fn called_words(manifest: &Manifest) -> impl Iterator<Item = &str> {
+    script_words(manifest).map(|word| {
         let script = word.text.rsplit_once('/').and_then(|(_, name)| name.strip_suffix(".js"));
-        tool.command_words.contains(&script.unwrap_or(word.text))
+        script.unwrap_or(word.text)
     })
 }
 

@@ -100,7 +100,7 @@ impl Objects {
         while let Some((path, kind, id)) = queue.pop() {
             let file = |executable| Stored::File(Blob { objects: self.clone(), id, executable });
             let stored = match kind {
-                _ if path.as_str().split('/').any(|name| name == "node_modules") => continue,
+                _ if path.is_installed() => continue,
                 EntryKind::Link => continue,
                 EntryKind::Blob => file(false),
                 EntryKind::BlobExecutable => file(true),

@@ -64,8 +64,10 @@ fn ignored_path(graph: &Graph, module: &Module, specifier: &str) -> Option<RelPa
 
 /// Keeps the folder of a script that is not in the graph. `who` goes before its path in the reason.
 pub fn expect_commonjs_at(survey: &Survey<'_>, path: &RelPath, who: &str, out: &mut Constraints) {
-    let is_installed = path.as_str().split('/').any(|folder| folder == "node_modules");
-    if matches!(path.extension(), "js" | "") && !is_installed && !survey.is_compiler_output(path) {
+    if matches!(path.extension(), "js" | "")
+        && !path.is_installed()
+        && !survey.is_compiler_output(path)
+    {
         out.commonjs_folders
             .push((path.parent(), format!("{who} {path}, which is built or ignored")));
     }

@@ -41,10 +41,17 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             mocked_for_require.extend(follow_target(survey, id, call, target, out));
         }
     }
+    // Hundreds of tests may mock one package, and each site is compared with all of these.
+    let mut distinct: Vec<&Target> = Vec::new();
+    for target in mocked_for_require {
+        if !distinct.iter().any(|known| known.is_same(target)) {
+            distinct.push(target);
+        }
+    }
     for id in sandboxed {
         for (site_id, site, target) in survey.graph.module(id).sites() {
             if let Some(specifier) = site.specifier.fixed()
-                && mocked_for_require.iter().any(|mocked| mocked.is_same(target))
+                && distinct.iter().any(|mocked| mocked.is_same(target))
             {
                 let reason = format!("A Jest mock of {specifier:?} only applies to `require`.");
                 out.add_for_site(
