@@ -2,6 +2,7 @@
 
 use regraft_base::edit::{Code, Level};
 
+use super::construct::NOT_ACCEPTED;
 use super::emit::{requires, runtime, sloppy};
 use super::findings::UNVERIFIED;
 use super::follow_up::{TOOLING, manifest, outside, unseen};
@@ -38,7 +39,7 @@ pub fn sections() -> [Section; 4] {
             about: "A file with several reasons to stay is reported once.",
             codes: of_rules
                 .into_iter()
-                .chain([REQUIRED, layout::PATH_IN_USE, UNVERIFIED])
+                .chain([NOT_ACCEPTED, REQUIRED, layout::PATH_IN_USE, UNVERIFIED])
                 .collect(),
         },
         Section {

@@ -10,8 +10,10 @@ use oxc_index::IndexVec;
 use regraft_base::edit::{Code, RelPath};
 use regraft_js::facts::SiteId;
 use regraft_js::graph::{Graph, ModuleId, Target};
+use regraft_js::project::PackageId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::construct::Construct;
 use super::findings::Remark;
 
 /// Something that has to hold for a file, whether or not it converts.
@@ -37,6 +39,10 @@ pub enum Constraint {
     Mocked,
     /// Its exports stay one object, whose properties are read each time.
     OneObject,
+    /// One of its readers would reject this. The reason names that reader.
+    Without(Construct),
+    /// No new `package.json` comes between it and that of its package.
+    OwnManifest,
 }
 
 /// Something that has to hold for one `require`. It is reported if the call has to stay.
@@ -103,6 +109,16 @@ pub struct OwnLoader {
     pub has_meta_dirname: bool,
 }
 
+/// A dev dependency with which a later run would convert more.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Install {
+    pub package: PackageId,
+    /// As a package manager takes it: `c8@10`.
+    pub spec: String,
+    /// A clause in lower case.
+    pub why: &'static str,
+}
+
 #[derive(Default)]
 struct File {
     /// Why it cannot become an ES module, whatever happens to the other files.
@@ -127,6 +143,7 @@ pub struct Constraints {
     /// Specifiers that a tool answers itself, with any name that is asked for.
     pub virtual_modules: Vec<&'static str>,
     patched: Vec<Target>,
+    installs: Vec<Install>,
 }
 
 impl Constraints {
@@ -194,6 +211,26 @@ impl Constraints {
         if !self.is_patched(target) {
             self.patched.push(target.clone());
         }
+    }
+
+    /// Goes with keeping files CommonJS for want of this package.
+    pub fn ask_for(&mut self, package: PackageId, spec: impl Into<String>, why: &'static str) {
+        let install = Install { package, spec: spec.into(), why };
+        if !self.installs.contains(&install) {
+            self.installs.push(install);
+        }
+    }
+
+    pub fn installs(&self) -> &[Install] {
+        &self.installs
+    }
+
+    /// Why the file cannot have this construct, or the one that it rests on.
+    pub fn objection_to(&self, id: ModuleId, construct: Construct) -> Option<&Reason> {
+        let rules_out = |known| known == construct || Some(known) == construct.basis();
+        self.all_on(id).iter().find_map(|(constraint, why)| {
+            matches!(constraint, Constraint::Without(known) if rules_out(*known)).then_some(why)
+        })
     }
 
     pub fn has(&self, id: ModuleId, constraint: Constraint) -> bool {

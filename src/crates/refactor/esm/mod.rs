@@ -8,6 +8,7 @@
 
 mod codes;
 mod constraints;
+mod construct;
 mod conventions;
 mod emit;
 mod error;
@@ -82,11 +83,13 @@ pub fn migrate(
         Stricter { no_commonjs_names: true, comments_of: &comments_of, ..Stricter::NONE };
     loop {
         let emitted = settle_and_emit(&mut plan)?;
-        let converted = graph.ids().zip(&emitted).filter(|(id, _)| plan.converts(*id));
-        let (follow_up, own) = rayon::join(
-            || FollowUp::of(&plan, converted.map(|(id, file)| (id, file.needs))),
-            || module_changes(&plan, &emitted),
-        );
+        let converted = emitted
+            .iter()
+            .enumerate()
+            .map(|(id, file)| (ModuleId::new(id), file))
+            .filter(|(id, _)| plan.converts(*id));
+        let (follow_up, own) =
+            rayon::join(|| FollowUp::of(&plan, converted), || module_changes(&plan, &emitted));
         let needs = follow_up.needs();
         let changes = join_edits(&plan, &emitted, own, follow_up.edits)?;
         let faults = if changes.is_empty() {

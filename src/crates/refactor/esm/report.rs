@@ -19,6 +19,8 @@ pub struct Report {
     pub node: Option<String>,
     /// Files that ran in sloppy mode, and are now strict.
     pub became_strict: Vec<RelPath>,
+    /// Dev dependencies with which a later run converts more, such as `c8@10`.
+    pub install: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -63,6 +65,9 @@ impl Report {
                 report.became_strict.push(module.path.clone());
             }
         }
+        report.install = plan.constraints.installs().iter().map(|it| it.spec.clone()).collect();
+        report.install.sort();
+        report.install.dedup();
         report
     }
 
@@ -74,7 +79,7 @@ impl Report {
             .filter(|(_, site, _)| site.kind.needs_require() && site.kind.loads())
         {
             *match plan.load(id, site) {
-                Load::Static(_) | Load::Awaited(_) => &mut self.requires.converted,
+                Load::Static(_) | Load::Awaited(_) | Load::Read => &mut self.requires.converted,
                 Load::Bridged(_) => &mut self.requires.bridged,
                 Load::AsIs | Load::Impossible(_) => &mut self.requires.left,
             } += 1;

@@ -14,6 +14,7 @@ use regraft_js::syntax::{Style, print};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Emitter;
+use crate::esm::construct::Construct;
 
 /// Further imports of one module are not looked at for reuse, so that the work stays linear.
 const MAX_REUSED_LINES: usize = 64;
@@ -136,8 +137,8 @@ impl Emitter<'_> {
     /// The local name of something that the new code needs from a builtin or a package.
     pub fn helper(&mut self, module: &str, name: &str) -> String {
         let is_builtin = !module.starts_with('@');
-        let prefix =
-            if is_builtin && self.plan.survey.prefers_node_prefix(self.id) { "node:" } else { "" };
+        let wants_prefix = is_builtin && self.plan.survey.prefers_node_prefix(self.id);
+        let prefix = if wants_prefix && self.try_use(Construct::NodePrefix) { "node:" } else { "" };
         let specifier = print::string(&format!("{prefix}{module}"), self.style.quote);
         let same = self.block.lines_from(&specifier);
         if let Some((_, local)) =

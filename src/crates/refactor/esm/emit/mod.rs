@@ -6,6 +6,7 @@ mod early_return;
 mod es_imports;
 mod exports;
 mod import_block;
+mod json_files;
 pub mod requires;
 pub mod runtime;
 mod scope;
@@ -24,6 +25,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::buffer::Buffer;
 use self::import_block::ImportBlock;
 use self::scope::Scope;
+use super::construct::{Construct, Constructs, NOT_ACCEPTED};
 use super::findings::{Remark, UNVERIFIED};
 use super::plan::Plan;
 use super::target::Feature;
@@ -35,6 +37,7 @@ pub struct Emitted {
     pub remarks: Vec<Remark>,
     /// The newest feature of Node that the result uses.
     pub needs: Feature,
+    pub constructs: Constructs,
 }
 
 /// Makes the edits of one file.
@@ -53,9 +56,10 @@ pub struct Emitter<'a> {
     exported: OnceCell<FxHashSet<&'a str>>,
     remarks: Vec<Remark>,
     needs: Feature,
+    constructs: Constructs,
 }
 
-/// Fails if two edits collide, which is a reason for the file to stay as it is.
+/// Fails with a reason for the file to stay: two edits collide, or a reader would reject the result.
 pub fn emit(plan: &Plan<'_>, id: ModuleId) -> Result<Emitted, Remark> {
     let module = plan.graph.module(id);
     let (facts, source) = (&module.facts, module.source());
@@ -73,6 +77,7 @@ pub fn emit(plan: &Plan<'_>, id: ModuleId) -> Result<Emitted, Remark> {
         exported: OnceCell::new(),
         remarks: Vec::new(),
         needs: Feature::Modules,
+        constructs: Constructs::new(),
     };
     if !plan.has(id, Constraint::KeepText) {
         emitter.follow_specifiers();
@@ -81,16 +86,23 @@ pub fn emit(plan: &Plan<'_>, id: ModuleId) -> Result<Emitted, Remark> {
         emitter.leave_sloppy_mode();
         emitter.convert_requires();
         emitter.convert_es_imports();
+        emitter.read_json_files();
         emitter.convert_exports();
         emitter.convert_runtime();
         TOOLS.iter().for_each(|tool| (tool.edit_module)(&mut emitter));
         emitter.place_imports();
     }
-    let Emitter { buffer, remarks, needs, .. } = emitter;
+    let Emitter { buffer, remarks, needs, constructs, .. } = emitter;
+    for &construct in &constructs {
+        if let Some(why) = plan.constraints.objection_to(id, construct) {
+            let reason = format!("It would need `{}`, and {why}.", construct.example());
+            return Err(Remark::new(&NOT_ACCEPTED, 0, reason));
+        }
+    }
     let edit = buffer
         .finish()
         .map_err(|offset| Remark::new(&UNVERIFIED, offset, "Two edits overlap here."))?;
-    Ok(Emitted { edit, remarks, needs })
+    Ok(Emitted { edit, remarks, needs, constructs })
 }
 
 impl Emitter<'_> {
@@ -103,8 +115,19 @@ impl Emitter<'_> {
         self.exported.get_or_init(names).contains(name)
     }
 
-    fn uses(&mut self, feature: Feature) {
-        self.needs = self.needs.max(feature);
+    pub fn uses(&mut self, construct: Construct) {
+        self.needs = self.needs.max(construct.feature());
+        self.constructs.insert(construct);
+        self.constructs.extend(construct.basis());
+    }
+
+    /// Uses it, unless the file's Node or one of its readers would not accept that.
+    pub fn try_use(&mut self, construct: Construct) -> bool {
+        let is_accepted = self.plan.can_use(self.id, construct);
+        if is_accepted {
+            self.uses(construct);
+        }
+        is_accepted
     }
 
     /// `code` as a statement in the file's style.

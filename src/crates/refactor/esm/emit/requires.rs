@@ -18,6 +18,7 @@ use rustc_hash::FxHashSet;
 use super::Emitter;
 use super::import_block::{ImportLine, json_attribute};
 use super::scope::name_for_path;
+use crate::esm::construct::Construct;
 use crate::esm::plan::links::{Link, Provider};
 use crate::esm::plan::loads::Load;
 use crate::esm::plan::shapes::ShapeKind;
@@ -62,7 +63,7 @@ impl Emitter<'_> {
                     self.remarks.push(remark.clone());
                     continue;
                 }
-                Load::AsIs | Load::Impossible(_) => continue,
+                Load::AsIs | Load::Read | Load::Impossible(_) => continue,
             };
             if (site.routine != LOAD || site.conditional) && !matches!(target, Target::Builtin(_)) {
                 self.remark(
@@ -132,7 +133,7 @@ impl Emitter<'_> {
     pub(super) fn empty_line(&mut self, site: &Site, target: &Target, link: &Link) -> ImportLine {
         let is_json = matches!(link.provider, Provider::Json);
         if is_json {
-            self.uses(Feature::ImportAttributes);
+            self.uses(Construct::JsonImport);
         }
         let specifier = self.literal(site, &self.import_specifier(link, target));
         ImportLine {
@@ -152,7 +153,7 @@ impl Emitter<'_> {
     /// Whether importing `name` is as good as reading it from that value.
     pub(super) fn offers(&mut self, provider: &Provider, target: &Target, name: &str) -> bool {
         let (plan, resolver) = (self.plan, &self.plan.graph.resolver);
-        let node = plan.survey.target;
+        let node = plan.survey.target(self.id);
         let is_offered = match provider {
             Provider::Own(id) if plan.is_namespace(provider) => {
                 plan.graph.module(*id).facts.exports.declared.iter().any(|it| it == name)
@@ -167,15 +168,7 @@ impl Emitter<'_> {
             Provider::CommonJs(file) | Provider::Namespace(file) => file.names(resolver).has(name),
             Provider::Json | Provider::Default => false,
         };
-        is_offered && (is_identifier_name(name) || self.can_use(Feature::StringExportNames))
-    }
-
-    pub(super) fn can_use(&mut self, feature: Feature) -> bool {
-        let is_there = self.plan.survey.target.has(feature);
-        if is_there {
-            self.uses(feature);
-        }
-        is_there
+        is_offered && (is_identifier_name(name) || self.try_use(Construct::StringExportName))
     }
 
     /// The import that can take the place of a whole declarator.
@@ -445,9 +438,11 @@ impl Emitter<'_> {
     }
 
     pub(super) fn import_call(&mut self, site: &Site, target: &Target, link: &Link) -> String {
-        if site.routine == LOAD {
-            self.uses(Feature::TopLevelAwait);
-        }
+        self.uses(if site.routine == LOAD {
+            Construct::TopLevelAwait
+        } else {
+            Construct::DynamicImport
+        });
         let line = self.empty_line(site, target, link);
         let options = print::braces(
             &[json_attribute(self.style).replacen(" with", "with:", 1)],

@@ -10,9 +10,9 @@ use regraft_js::facts::{Runtime, SiteKind};
 use regraft_js::syntax::{Style, print};
 
 use super::Emitter;
+use crate::esm::construct::Construct;
 use crate::esm::plan::links::COMPUTED_REQUIRE;
 use crate::esm::plan::loads::Load;
-use crate::esm::target::Feature;
 
 pub const UMD: Code = Code {
     name: "umd",
@@ -32,7 +32,7 @@ impl Emitter<'_> {
             |wanted: fn(&Runtime) -> bool| facts.runtime.iter().any(|used| wanted(&used.kind));
         let tests_main = uses(|kind| matches!(kind, Runtime::IsMain { .. }));
         let has_meta_main =
-            tests_main && self.runs_on_plain_node() && self.can_use(Feature::MetaMain);
+            tests_main && self.runs_on_plain_node() && self.try_use(Construct::MetaMain);
         let needs_main_helper = tests_main && !has_meta_main;
         let stays_required = self.module.sites().any(|(id, site, _)| {
             site.kind == SiteKind::Resolve
@@ -47,6 +47,7 @@ impl Emitter<'_> {
                 )
             })
         {
+            self.uses(Construct::CreateRequire);
             let create = self.helper("module", "createRequire");
             self.block
                 .prelude
@@ -131,9 +132,11 @@ impl Emitter<'_> {
         } else {
             self.plan.constraints.loader(self.id).is_none_or(|loader| loader.has_meta_dirname)
         };
-        if !(needs_dirname || needs_filename) || (has_meta && self.can_use(Feature::MetaDirname)) {
+        if !(needs_dirname || needs_filename) || (has_meta && self.try_use(Construct::MetaDirname))
+        {
             return ("import.meta.dirname", "import.meta.filename");
         }
+        self.uses(Construct::ImportMeta);
         let dirname = needs_dirname.then(|| self.helper("path", "dirname"));
         let mut path = format!("{}(import.meta.url)", self.helper("url", "fileURLToPath"));
         if needs_filename {

@@ -84,7 +84,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn path_to(&self, target: &Target, is_url: bool) -> String {
+    pub(super) fn path_to(&self, target: &Target, is_url: bool) -> String {
         let path = match target {
             Target::Module(id) => &as_emitted(&self.plan.layout.paths[*id]),
             Target::Asset(path) => path,

@@ -121,7 +121,7 @@ impl FollowUp<'_> {
             self.report(path, Remark::new(&PUBLIC_FILES, 0, reason));
         }
         if outcome.converts_public_files
-            && (survey.esm_only || !survey.target.has(Feature::RequireEsm))
+            && (survey.esm_only || !survey.targets[id].has(Feature::RequireEsm))
         {
             let reason = if survey.esm_only {
                 "`require` of this package now gives a namespace, or fails on an older Node."
@@ -129,7 +129,7 @@ impl FollowUp<'_> {
             } else {
                 format!(
                     "Node {} cannot `require` an ES module, so whoever requires this package will break.",
-                    survey.target
+                    survey.targets[id]
                 )
             };
             self.report(path, Remark::new(&REQUIRE_CONSUMERS, 0, reason));

@@ -18,6 +18,8 @@ pub use self::commands::Script;
 pub use self::outside::lines;
 use super::tools::TOOLS;
 use crate::esm::constraints::Constraint;
+use crate::esm::construct::Constructs;
+use crate::esm::emit::Emitted;
 use crate::esm::findings::Remark;
 use crate::esm::plan::Plan;
 use crate::esm::target::Feature;
@@ -51,19 +53,26 @@ impl Outcome {
 pub struct FollowUp<'a> {
     pub plan: &'a Plan<'a>,
     pub outcomes: IndexVec<PackageId, Outcome>,
+    /// What each converted file has come to use.
+    pub constructs: IndexVec<ModuleId, Constructs>,
     pub renamed: FxHashMap<ModuleId, &'a RelPath>,
     pub edits: Edits<'a>,
     pub remarks: Vec<(RelPath, Remark)>,
 }
 
 impl<'a> FollowUp<'a> {
-    /// `needs` has, for each module that converts, the newest feature that it uses.
-    pub fn of(plan: &'a Plan<'a>, needs: impl Iterator<Item = (ModuleId, Feature)>) -> Self {
+    pub fn of<'e>(
+        plan: &'a Plan<'a>,
+        converted: impl Iterator<Item = (ModuleId, &'e Emitted)> + Clone,
+    ) -> Self {
         let graph = plan.graph;
         let paths = plan.layout.paths.iter_enumerated();
+        let mut constructs = index_vec![Constructs::new(); graph.modules.len()];
+        converted.clone().for_each(|(id, file)| constructs[id].clone_from(&file.constructs));
         let mut this = Self {
             plan,
-            outcomes: outcomes(plan, needs),
+            outcomes: outcomes(plan, converted.map(|(id, file)| (id, file.needs))),
+            constructs,
             renamed: paths.filter(|(id, path)| **path != graph.module(*id).path).collect(),
             edits: Edits::new(graph.workspace()),
             remarks: Vec::new(),
@@ -143,7 +152,7 @@ fn outcomes(
     for (id, mut feature) in needs.filter(|(id, _)| !plan.has(*id, Constraint::AnyFormat)) {
         let (module, is_public) = (graph.module(id), plan.has(id, Constraint::Public));
         let is_required = (is_public && !survey.esm_only) || plan.has_requirer(id);
-        if is_required && survey.target.has(Feature::RequireEsm) {
+        if is_required && survey.target(id).has(Feature::RequireEsm) {
             feature = feature.max(Feature::RequireEsm);
         }
         let is_deep_path = is_public

@@ -173,7 +173,7 @@ impl Plan<'_> {
                 None => {}
             }
             folder.converts_any |= self.converts(id) && !self.has(id, Constraint::AnyFormat);
-            if uses_scope {
+            if uses_scope || self.has(id, Constraint::OwnManifest) {
                 folder.refuses_manifest = [true; 2];
             }
             // A compiler's output is not under the new manifest, and bundlers take "commonjs" at its word.

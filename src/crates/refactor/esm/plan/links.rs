@@ -14,8 +14,8 @@ use regraft_js::project::{Format, Resolved, Rules, is_relative, package_name};
 
 use super::Plan;
 use crate::esm::constraints::{Constraint, SiteConstraint};
+use crate::esm::construct::Construct;
 use crate::esm::findings::Remark;
-use crate::esm::target::Feature;
 
 pub const COMPUTED_REQUIRE: Code = Code {
     name: "computed-require",
@@ -128,8 +128,12 @@ impl Plan<'_> {
                 as_written(Provider::Virtual)
             }
             Target::Builtin(name) => as_written(Provider::Builtin(name.clone())),
-            _ if is_json && !self.survey.target.has(Feature::ImportAttributes) => {
-                refuse(&NEEDS_REQUIRE, format!("Node {} cannot import JSON.", self.survey.target))
+            _ if is_json && !self.can_use(id, Construct::JsonImport) => {
+                let reason = match self.constraints.objection_to(id, Construct::JsonImport) {
+                    Some(why) => format!("It cannot import JSON: {why}."),
+                    None => format!("Node {} cannot import JSON.", self.survey.target(id)),
+                };
+                refuse(&NEEDS_REQUIRE, reason)
             }
             Target::Asset(path) if is_json => {
                 Ok(Link::new(self.own_specifier(module, site, path)?, Provider::Json))

@@ -16,8 +16,8 @@ use super::Plan;
 use super::links::{Link, NEEDS_REQUIRE, Provider};
 use super::order::Timeline;
 use crate::esm::constraints::{Constraint, SiteConstraint};
+use crate::esm::construct::Construct;
 use crate::esm::findings::Remark;
-use crate::esm::target::Feature;
 
 pub const LAZY_REQUIRE: Code = Code {
     name: "lazy-require",
@@ -40,6 +40,8 @@ pub enum Load {
     AsIs,
     Static(Link),
     Awaited(Link),
+    /// A JSON file, which is read and parsed where the call was.
+    Read,
     Bridged(Remark),
     /// No rung will do, so the file has to stay.
     Impossible(Remark),
@@ -84,6 +86,14 @@ impl Plan<'_> {
                             .into(),
                         ..remark
                     }),
+                    Load::Bridged(remark)
+                        if let Some(why) =
+                            self.constraints.objection_to(id, Construct::CreateRequire) =>
+                    {
+                        let reason =
+                            format!("{} It cannot use `createRequire`: {why}.", remark.reason);
+                        Load::Impossible(Remark { reason: reason.into(), ..remark })
+                    }
                     load => load,
                 };
             }
@@ -95,6 +105,9 @@ impl Plan<'_> {
         let module = self.graph.module(id);
         let (site, target) = module.site(site_id);
         let remark = |code, reason: &str| Remark::new(code, site.range.start, reason);
+        if self.reads_json(id, site_id) {
+            return Load::Read;
+        }
         let link = match self.link(id, site_id, target) {
             Ok(link) => link,
             Err(remark) => return Load::Bridged(remark),
@@ -106,25 +119,27 @@ impl Plan<'_> {
             return Load::Bridged(remark(&NEEDS_REQUIRE, reason));
         }
         let is_certain = site.routine == LOAD && !site.conditional;
-        let obstacle =
-            if let Some(why) = self.constraints.on_site(id, site_id, SiteConstraint::InPlace) {
-                if site.routine == LOAD && site.can_await {
-                    return Load::Awaited(link);
-                }
-                Some(why.clone())
-            } else if is_certain {
-                timeline.obstacle(site, target).map(|reason| remark(&LOAD_ORDER, &reason))
+        let obstacle = if let Some(why) =
+            self.constraints.on_site(id, site_id, SiteConstraint::InPlace)
+        {
+            if site.routine == LOAD && site.can_await && self.can_use(id, Construct::TopLevelAwait)
+            {
+                return Load::Awaited(link);
+            }
+            Some(why.clone())
+        } else if is_certain {
+            timeline.obstacle(site, target).map(|reason| remark(&LOAD_ORDER, &reason))
+        } else {
+            let has_purpose = site.usage.is_used()
+                || matches!(site.form, Form::Declarator { .. } | Form::Statement(_));
+            let reason = if site.routine == LOAD {
+                "It may not run, and loading has effects or may fail."
             } else {
-                let has_purpose = site.usage.is_used()
-                    || matches!(site.form, Form::Declarator { .. } | Form::Statement(_));
-                let reason = if site.routine == LOAD {
-                    "It may not run, and loading has effects or may fail."
-                } else {
-                    "It runs on demand, and loading has effects or may fail."
-                };
-                (!has_purpose || !timeline.can_load_early(site, target))
-                    .then(|| remark(&LAZY_REQUIRE, reason))
+                "It runs on demand, and loading has effects or may fail."
             };
+            (!has_purpose || !timeline.can_load_early(site, target))
+                .then(|| remark(&LAZY_REQUIRE, reason))
+        };
         match obstacle {
             None => Load::Static(link),
             Some(_) if self.can_await(id, site, target, timeline) => Load::Awaited(link),
@@ -150,9 +165,10 @@ impl Plan<'_> {
                 || self.has(id, Constraint::RequiredUnseen)
                 || has_runner);
         let may_wait = if site.routine == LOAD {
-            self.survey.target.has(Feature::TopLevelAwait)
+            self.can_use(id, Construct::TopLevelAwait)
         } else {
             module.facts.routine(site.routine).awaits_freely
+                && self.can_use(id, Construct::DynamicImport)
         };
         let exports_then = target.module().is_some_and(|target| {
             self.graph.module(target).facts.exports.declared.iter().any(|name| name == "then")

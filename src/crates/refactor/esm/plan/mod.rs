@@ -8,6 +8,7 @@ mod chains;
 pub mod cycles;
 mod demand;
 mod imports;
+mod json_files;
 pub mod layout;
 pub mod links;
 pub mod loads;
@@ -21,12 +22,10 @@ use std::sync::{Mutex, OnceLock};
 use oxc_index::IndexVec;
 use rayon::prelude::*;
 use regraft_base::edit::RelPath;
-use regraft_base::threads::lock;
 use regraft_js::facts::{SiteId, SiteKind};
 use regraft_js::graph::{Footprints, Graph, ModuleId, Target};
 use regraft_js::project::Format;
-use regraft_js::syntax::json;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use swc_atoms::Atom;
 
 use self::cycles::Cycles;
@@ -35,6 +34,7 @@ use self::loads::Load;
 use self::shapes::Shape;
 pub use self::spread::REQUIRED;
 use super::constraints::{Constraint, Constraints};
+use super::construct::Construct;
 use super::findings::Remark;
 use super::rules::{self, Check, Stage};
 use super::survey::Survey;
@@ -67,6 +67,7 @@ pub struct Plan<'a> {
     required_duals: Vec<Target>,
     lexed: IndexVec<ModuleId, OnceLock<Lexed>>,
     strict_json: Mutex<FxHashMap<RelPath, bool>>,
+    shared_json: &'a FxHashSet<&'a RelPath>,
     /// How many files were going to convert, and no longer do.
     demotions: usize,
 }
@@ -75,12 +76,17 @@ pub struct Plan<'a> {
 pub struct Groundwork<'a> {
     footprints: Footprints<'a>,
     cycles: Cycles,
+    shared_json: FxHashSet<&'a RelPath>,
 }
 
 impl<'a> Groundwork<'a> {
     pub fn new(graph: &'a Graph) -> Self {
         let footprints = Footprints::new(graph);
-        Self { cycles: Cycles::new(graph, &footprints), footprints }
+        Self {
+            cycles: Cycles::new(graph, &footprints),
+            footprints,
+            shared_json: json_files::shared_and_changed(graph),
+        }
     }
 }
 
@@ -88,7 +94,7 @@ impl<'a> Plan<'a> {
     pub fn new(
         survey: &'a Survey<'a>,
         constraints: &'a Constraints,
-        Groundwork { footprints, cycles }: &'a Groundwork<'a>,
+        Groundwork { footprints, cycles, shared_json }: &'a Groundwork<'a>,
     ) -> Self {
         let graph = survey.graph;
         let fate = |id| {
@@ -120,6 +126,7 @@ impl<'a> Plan<'a> {
             required_duals: Vec::new(),
             lexed: graph.ids().map(|_| OnceLock::new()).collect(),
             strict_json: Mutex::default(),
+            shared_json,
             demotions: 0,
         }
     }
@@ -188,6 +195,12 @@ impl<'a> Plan<'a> {
         self.constraints.has(id, constraint)
     }
 
+    /// Whether the file's Node and all its other readers accept this.
+    pub fn can_use(&self, id: ModuleId, construct: Construct) -> bool {
+        self.survey.target(id).has(construct.feature())
+            && self.constraints.objection_to(id, construct).is_none()
+    }
+
     /// Has the file stay CommonJS. Returns whether it was going to convert.
     pub fn stay_commonjs(&mut self, id: ModuleId, remark: impl FnOnce() -> Remark) -> bool {
         let converted = self.converts(id);
@@ -214,17 +227,6 @@ impl<'a> Plan<'a> {
         &self.shapes[id]
     }
 
-    /// Remembered, since many sites may load one large file.
-    fn is_strict_json(&self, path: &RelPath) -> bool {
-        if let Some(known) = lock(&self.strict_json).get(path) {
-            return *known;
-        }
-        let text = self.graph.workspace().read(path);
-        let is_strict = text.is_ok_and(|text| json::is_strict(&text.content));
-        lock(&self.strict_json).insert(path.clone(), is_strict);
-        is_strict
-    }
-
     /// Whether some file of the workspace goes on loading it with `require`.
     pub fn has_requirer(&self, id: ModuleId) -> bool {
         self.graph.module(id).referrers.iter().any(|(from, site)| self.requires(*from, *site))
@@ -235,7 +237,7 @@ impl<'a> Plan<'a> {
         let module = self.graph.module(id);
         let (site_facts, _) = module.site(site);
         match self.load(id, site) {
-            Load::Static(_) | Load::Awaited(_) => false,
+            Load::Static(_) | Load::Awaited(_) | Load::Read => false,
             Load::Bridged(_) | Load::Impossible(_) => true,
             Load::AsIs if site_facts.import().is_some() => {
                 module.is_compiled() && !self.converts(id) && site_facts.is_needed_at_runtime()

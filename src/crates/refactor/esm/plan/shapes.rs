@@ -180,7 +180,7 @@ impl Plan<'_> {
         let stays_declarations = is_declarations && !(demand.object && structure.has_inner_uses());
         let is_named = stays_declarations || (is_literal && !demand.object);
         let has_all_required = is_named && !demand.changed && !lacks(&demand.required_names);
-        let has_require_view = self.survey.target.has(Feature::RequireEsm)
+        let has_require_view = self.survey.target(id).has(Feature::RequireEsm)
             && (demand.required || (!demand.required_names.is_empty() && !has_all_required));
         demand.object |= has_require_view;
         let kind = match forward {

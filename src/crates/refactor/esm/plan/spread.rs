@@ -90,7 +90,7 @@ impl Plan<'_> {
 
     /// Whether `require` can load an ES module where this file runs.
     fn can_require_esm(&self, id: ModuleId) -> bool {
-        self.survey.target.has(Feature::RequireEsm) && self.constraints.loader(id).is_none()
+        self.survey.target(id).has(Feature::RequireEsm) && self.constraints.loader(id).is_none()
     }
 
     fn cannot_require(&self, requirer: ModuleId) -> String {

@@ -15,7 +15,7 @@ use crate::esm::target::Feature;
 pub const RULE: Rule = Rule::on_file(check);
 
 fn check(plan: &Plan<'_>, id: ModuleId) -> Option<Remark> {
-    let target = plan.survey.target;
+    let target = plan.survey.target(id);
     if !plan.has(id, Constraint::RequiredUnseen) || target.has(Feature::RequireEsm) {
         return None;
     }

@@ -15,7 +15,8 @@ use super::{Options, conventions};
 
 pub struct Survey<'a> {
     pub graph: &'a Graph,
-    pub target: NodeVersion,
+    /// The oldest Node that has to run each package.
+    pub targets: IndexVec<PackageId, NodeVersion>,
     pub esm_only: bool,
     pub toolchains: IndexVec<PackageId, Toolchain>,
     /// Empty for the whole workspace.
@@ -30,7 +31,7 @@ impl<'a> Survey<'a> {
     pub fn new(graph: &'a Graph, only: Vec<RelPath>, options: &Options) -> Self {
         let mut survey = Self {
             graph,
-            target: options.target_node.unwrap_or(NodeVersion::DEFAULT),
+            targets: index_vec![options.target_node.unwrap_or(NodeVersion::DEFAULT); graph.packages.len()],
             esm_only: options.esm_only,
             toolchains: Toolchain::of_each_package(graph),
             only,
@@ -82,6 +83,10 @@ impl<'a> Survey<'a> {
 
     pub fn toolchain(&self, id: ModuleId) -> &Toolchain {
         &self.toolchains[self.graph.module(id).package]
+    }
+
+    pub fn target(&self, id: ModuleId) -> NodeVersion {
+        self.targets[self.graph.module(id).package]
     }
 
     pub fn is_selected(&self, path: &RelPath) -> bool {

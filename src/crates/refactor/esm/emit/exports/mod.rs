@@ -15,6 +15,7 @@ use regraft_js::syntax::print;
 
 use super::Emitter;
 use super::import_block::json_attribute;
+use crate::esm::construct::Construct;
 use crate::esm::follow_up::manifest::REQUIRE_CONSUMERS;
 use crate::esm::plan::shapes::ShapeKind;
 use crate::esm::plan::structure::{Assigned, Structure};
@@ -76,13 +77,13 @@ impl Emitter<'_> {
             self.remark(&REQUIRE_CONSUMERS, 0, "`require` now gives this file's value as `.default`, since TypeScript before 5.6 cannot say otherwise.");
             return None;
         }
-        self.uses(Feature::RequireEsm);
+        self.needs = self.needs.max(Feature::RequireEsm);
         Some((local.to_owned(), MAIN.to_owned()))
     }
 
     fn export_list(&mut self, specifiers: &[(String, String)], from: &str) -> String {
         if specifiers.iter().any(|(_, name)| !is_identifier_name(name)) {
-            self.uses(Feature::StringExportNames);
+            self.uses(Construct::StringExportName);
         }
         let items: Vec<_> = specifiers
             .iter()

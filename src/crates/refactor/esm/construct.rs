@@ -1,0 +1,77 @@
+//! What converted code may be written with, where Node or another reader of the file may not know it.
+//!
+//! Each has a plainer form. A file stays CommonJS only if it would need one that is ruled out.
+
+use std::collections::BTreeSet;
+
+use regraft_base::edit::{Code, Level};
+
+use super::target::Feature;
+
+pub const NOT_ACCEPTED: Code = Code {
+    name: "not-accepted",
+    level: Level::Left,
+    meaning: "As an ES module it would need something that one of the project's tools cannot \
+              read, and there is no plainer form",
+    next_step: "Upgrade the tool that the reason names, then migrate again.",
+};
+
+pub type Constructs = BTreeSet<Construct>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Construct {
+    /// Without it, the file is read with `readFileSync`.
+    JsonImport,
+    /// Without it, `require` gives the namespace, or goes through a thin `.cjs` file.
+    StringExportName,
+    /// Without it, the call stays a `require`.
+    TopLevelAwait,
+    /// Without it, the call stays a `require`.
+    DynamicImport,
+    ImportMeta,
+    /// Without it, `fileURLToPath(import.meta.url)`.
+    MetaDirname,
+    /// Without it, a small function compares paths.
+    MetaMain,
+    CreateRequire,
+    /// Without it, a new import says `path`.
+    NodePrefix,
+}
+
+impl Construct {
+    pub fn feature(self) -> Feature {
+        match self {
+            Self::JsonImport => Feature::ImportAttributes,
+            Self::StringExportName => Feature::StringExportNames,
+            Self::TopLevelAwait => Feature::TopLevelAwait,
+            Self::MetaDirname => Feature::MetaDirname,
+            Self::MetaMain => Feature::MetaMain,
+            Self::DynamicImport | Self::ImportMeta | Self::CreateRequire | Self::NodePrefix => {
+                Feature::Modules
+            }
+        }
+    }
+
+    /// The one that it cannot be written without.
+    pub fn basis(self) -> Option<Self> {
+        match self {
+            Self::MetaDirname | Self::MetaMain | Self::CreateRequire => Some(Self::ImportMeta),
+            Self::TopLevelAwait => Some(Self::DynamicImport),
+            _ => None,
+        }
+    }
+
+    pub fn example(self) -> &'static str {
+        match self {
+            Self::JsonImport => "with { type: 'json' }",
+            Self::StringExportName => "export { x as 'module.exports' }",
+            Self::TopLevelAwait => "await import()",
+            Self::DynamicImport => "import()",
+            Self::ImportMeta => "import.meta",
+            Self::MetaDirname => "import.meta.dirname",
+            Self::MetaMain => "import.meta.main",
+            Self::CreateRequire => "createRequire",
+            Self::NodePrefix => "node:",
+        }
+    }
+}
