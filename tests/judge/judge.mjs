@@ -3,12 +3,13 @@
 import { parseArgs } from 'node:util';
 import { describeRow, describeTotals, total } from './rows.mjs';
 import { listSubjects } from './prepare.mjs';
-import { MIGRATE_WITH_REGRAFT, judgeSubject } from './subjects.mjs';
+import { ASK_REGRAFT, MIGRATE_WITH_REGRAFT, judgeSubject } from './subjects.mjs';
 
 const { values: options, positionals: [set] } = parseArgs({
   allowPositionals: true,
   options: {
     migrate: { type: 'string', default: MIGRATE_WITH_REGRAFT },
+    asks: { type: 'string', default: ASK_REGRAFT },
     only: { type: 'string' },
     min: { type: 'string', default: '100' },
     'max-broken': { type: 'string', default: '0' },
@@ -16,7 +17,7 @@ const { values: options, positionals: [set] } = parseArgs({
   },
 });
 if (!set) {
-  console.error('usage: judge.mjs CASES_DIR|PACKAGES.json [--migrate SHELL] [--only a,b] [--min PERCENT] [--max-broken N] [--keep]');
+  console.error('usage: judge.mjs CASES_DIR|PROJECTS_DIR|PACKAGES.json [--migrate SHELL] [--asks SHELL] [--only a,b] [--min PERCENT] [--max-broken N] [--keep]');
   process.exit(2);
 }
 

@@ -1,12 +1,13 @@
 // Lists subjects, and puts them on disk with their dependencies.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { cache, mustRun, npmInstall } from './shell.mjs';
 
 export const readJson = (file) => JSON.parse(fs.readFileSync(file, 'utf8').replace(/^\uFEFF/, ''));
 
-/** The subjects of a set: a folder of cases, or a JSON list of packages. */
+/** The subjects of a set: a folder of cases or projects, or a JSON list of packages. */
 export function listSubjects(set) {
   return fs.statSync(set).isDirectory()
     ? fs.readdirSync(set).sort().map((name) => ({ name, source: path.resolve(set, name) }))
@@ -22,6 +23,17 @@ export function checkOut(source, scratch) {
   if (fs.existsSync(env.INSTALLED)) mustRun('cp -alT "$INSTALLED" node_modules || { rm -rf node_modules; cp -aT "$INSTALLED" node_modules; }', dir, { env });
   mustRun('git init -q && echo node_modules > .git/info/exclude && git add -A && git -c user.name=judge -c user.email=judge@example.invalid commit -qm original', dir);
   return dir;
+}
+
+/** Copies `source` to a scratch folder, calls `judge` on the copy, and cleans up. */
+export function inScratch(source, { keep }, judge) {
+  const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'judge-')));
+  try {
+    const dir = checkOut(source, scratch);
+    return { ...judge(dir), dir };
+  } finally {
+    if (!keep) fs.rmSync(scratch, { recursive: true, force: true });
+  }
 }
 
 /** Downloads a package and its test dependencies once; `scripts.test` becomes the listed command. */
@@ -47,15 +59,15 @@ export function fingerprint(folder, more = '') {
   return createHash('sha256').update(stdout + more).digest('hex');
 }
 
-/** Installs the dependencies of a whole project, which is a folder with a `project.json`, once. */
-export function install(source) {
-  const home = path.join(cache, `project-${path.basename(source)}-${fingerprint(source, process.version).slice(0, 8)}`);
+/** Installs the dependencies of a whole project, which is a folder with a `project.json`, and `extra`, once. */
+export function install(source, extra = '') {
+  const home = path.join(cache, `project-${path.basename(source)}-${fingerprint(source, extra + process.version).slice(0, 8)}`);
   const dir = path.join(home, 'project');
   if (fs.existsSync(path.join(home, 'ready'))) return dir;
   fs.rmSync(home, { recursive: true, force: true });
   fs.cpSync(source, dir, { recursive: true });
   mustRun('chmod -R u+w . && rm project.json && find . -name _gitignore -execdir mv _gitignore .gitignore \\;', dir);
-  npmInstall(dir);
+  npmInstall(dir, extra && `--save-dev ${extra}`);
   fs.writeFileSync(path.join(home, 'ready'), '');
   return dir;
 }

@@ -1,26 +1,13 @@
-// The two kinds of subject: a small case with a main.js, and a published package with its own tests.
+// Judges a subject of any kind, and holds two: a small case with a main.js, and a published package with its own tests.
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
-import { checkOut, download, readJson } from './prepare.mjs';
-import { mustRun, run } from './shell.mjs';
+import { download, inScratch, readJson } from './prepare.mjs';
+import { judgeProject } from './projects.mjs';
+import { firstError, mustRun, run } from './shell.mjs';
 import { compare, readSources } from './sources.mjs';
 
 export const MIGRATE_WITH_REGRAFT = 'regraft migrate . > "$PATCH" && git apply --allow-empty "$PATCH"';
-
-const firstError = ({ stdout, stderr }) =>
-  (`${stderr}\n${stdout}`.match(/^.*(\w*Error\b.*:|not ok ).*$/m)?.[0] ?? 'failed').trim().replace(/\/\S*\/project\//g, '').slice(0, 140);
-
-/** Copies `source` to a scratch folder, calls `judge` on the copy, and cleans up. */
-function inScratch(source, { keep }, judge) {
-  const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'judge-')));
-  try {
-    const dir = checkOut(source, scratch);
-    return { ...judge(dir), dir };
-  } finally {
-    if (!keep) fs.rmSync(scratch, { recursive: true, force: true });
-  }
-}
+export const ASK_REGRAFT = 'regraft migrate . --json';
 
 /** Runs `command` on the original project, and notes which of its files were loaded. */
 function runOriginal(command, dir) {
@@ -107,5 +94,8 @@ function judgePackage(spec, options) {
   });
 }
 
-export const judgeSubject = ({ name, source, spec }, options) =>
-  ({ name, ...(spec ? judgePackage(spec, options) : judgeCase(source, options)) });
+export function judgeSubject({ name, source, spec }, options) {
+  if (spec) return { name, ...judgePackage(spec, options) };
+  const judge = fs.existsSync(path.join(source, 'project.json')) ? judgeProject : judgeCase;
+  return { name, ...judge(source, options) };
+}

@@ -10,7 +10,7 @@ import { listSubjects } from '../judge/prepare.mjs';
 
 /** @typedef {import('../judge/rows.mjs').Row} Row */
 
-const SETS = new Map([['cases', 'cases'], ['packages', 'packages.json']]);
+const SETS = new Map([['cases', 'cases'], ['packages', 'packages.json'], ['projects', 'projects']]);
 const SUBJECTS_AT_A_TIME = 2;
 
 /** @param {Row} row */
@@ -58,7 +58,7 @@ const { values: { update }, positionals: [set] } = parseArgs({
   options: { update: { type: 'boolean', default: false } },
 });
 if (!SETS.has(set)) {
-  console.error('usage: scoreboard.mjs cases|packages [--update]');
+  console.error('usage: scoreboard.mjs cases|packages|projects [--update]');
   process.exit(2);
 }
 
