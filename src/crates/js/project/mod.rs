@@ -6,6 +6,7 @@
 //!
 //! Must never know: a syntax tree, or any one tool.
 
+pub mod arguments;
 mod format;
 mod manifest;
 mod packages;

@@ -5,6 +5,7 @@
 
 mod ava;
 mod babel;
+pub mod coverage;
 mod docker;
 pub mod eslint;
 pub mod jasmine;
@@ -13,11 +14,10 @@ pub mod mocha;
 mod node;
 pub mod nodemon;
 pub mod npm;
-pub mod nyc;
 mod others;
 mod prettier;
 mod shell;
-mod tap;
+pub mod tap;
 mod tool;
 pub mod typescript;
 mod vitest;
@@ -36,6 +36,7 @@ use crate::project::{Manifest, PackageId, Project, Version};
 const TOOLS: &[Tool] = &[
     ava::TOOL,
     babel::TOOL,
+    coverage::TOOL,
     docker::TOOL,
     eslint::TOOL,
     jasmine::TOOL,
@@ -43,7 +44,6 @@ const TOOLS: &[Tool] = &[
     mocha::TOOL,
     node::TOOL,
     nodemon::TOOL,
-    nyc::TOOL,
     prettier::TOOL,
     shell::TOOL,
     tap::TOOL,

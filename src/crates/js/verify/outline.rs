@@ -206,10 +206,11 @@ impl Outline {
     }
 }
 
-/// The same for the same comments, in any order and at any indentation.
+/// The same for the same comments, in any order and at any indentation. Hints for c8 do not
+/// count, since the migration adds those.
 pub fn comment_digest<'a>(comments: impl Iterator<Item = &'a str>) -> u64 {
     use std::hash::Hasher;
-    comments.fold(0, |digest, comment| {
+    comments.filter(|comment| !comment.starts_with("/* c8 ignore ")).fold(0, |digest, comment| {
         let mut hasher = rustc_hash::FxHasher::default();
         // Only the text counts, since `<!--` has to become `//`.
         let text = ["//", "<!--", "-->"]

@@ -81,6 +81,7 @@ pub fn emit(plan: &Plan<'_>, id: ModuleId) -> Result<Emitted, Remark> {
     };
     if !plan.has(id, Constraint::KeepText) {
         emitter.follow_specifiers();
+        TOOLS.iter().for_each(|tool| (tool.edit_any_module)(&mut emitter));
     }
     if plan.converts(id) {
         emitter.leave_sloppy_mode();

@@ -13,13 +13,13 @@ use regraft_js::tools::npm;
 use super::{FollowUp, Outcome};
 use crate::esm::findings::Remark;
 use crate::esm::plan::Plan;
-use crate::esm::tools::TOOLS;
+use crate::esm::tools::{TOOLS, Tool};
 
 /// One of a manifest's `scripts`, while the user's tools look at its words.
 pub struct Script<'a> {
     pub text: &'a str,
     follow_up: &'a FollowUp<'a>,
-    package: PackageId,
+    pub package: PackageId,
     /// Where the script starts in its manifest.
     offset: u32,
     remarks: Vec<Remark>,
@@ -55,11 +55,12 @@ impl FollowUp<'_> {
         let adjusted = replace_words(text, words(text), |word| {
             TOOLS.iter().find_map(|tool| (tool.edit_script)(&mut script, word))
         });
-        (adjusted, script.remarks)
+        let edit = |text: String, tool: &Tool| (tool.edit_command)(&script, &text).unwrap_or(text);
+        (TOOLS.iter().fold(adjusted, edit), script.remarks)
     }
 
     /// `text` with each word that names a renamed file, or a glob that covers one, brought up to date.
-    pub(super) fn follow_renames(&self, text: &str, folder: &RelPath, key: &str) -> String {
+    pub fn follow_renames(&self, text: &str, folder: &RelPath, key: &str) -> String {
         let renamed = |word: &Word<'_>| self.renamed_word(word, folder);
         match key {
             _ if self.renamed.is_empty() => text.to_owned(),

@@ -8,6 +8,7 @@ use regraft_js::facts::SloppyKind;
 use regraft_js::graph::{Graph, Module, ModuleId, Target};
 use regraft_js::project::{Format, Package, PackageId};
 use regraft_js::tools::Toolchain;
+use regraft_js::tools::coverage::Coverage;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::target::NodeVersion;
@@ -19,6 +20,8 @@ pub struct Survey<'a> {
     pub targets: IndexVec<PackageId, NodeVersion>,
     pub esm_only: bool,
     pub toolchains: IndexVec<PackageId, Toolchain>,
+    /// For the packages that run nyc or the like, in their order.
+    pub coverage: Vec<Coverage>,
     /// Empty for the whole workspace.
     only: Vec<RelPath>,
     is_test: IndexVec<ModuleId, bool>,
@@ -34,6 +37,7 @@ impl<'a> Survey<'a> {
             targets: index_vec![options.target_node.unwrap_or(NodeVersion::DEFAULT); graph.packages.len()],
             esm_only: options.esm_only,
             toolchains: Toolchain::of_each_package(graph),
+            coverage: Coverage::of_each_package(graph),
             only,
             is_test: IndexVec::new(),
             by_file_name: FxHashMap::default(),

@@ -3,10 +3,10 @@
 //! `regraft_js::tools` finds a tool and reads its settings.
 
 mod builders;
+mod c8;
 mod eslint;
 mod jest;
 mod mocha;
-mod nyc;
 mod ts_node;
 mod typescript;
 
@@ -20,10 +20,10 @@ use super::rules::Rule;
 /// In the order in which they edit. ts-node comes after Mocha, to report what that has left.
 pub const TOOLS: &[Tool] = &[
     builders::TOOL,
+    c8::TOOL,
     eslint::TOOL,
     jest::TOOL,
     mocha::TOOL,
-    nyc::TOOL,
     ts_node::TOOL,
     typescript::TOOL,
 ];
@@ -34,6 +34,10 @@ pub struct Tool {
     pub codes: &'static [Code],
     /// Adds to the edits of a file that converts.
     pub edit_module: fn(&mut Emitter<'_>),
+    /// Adds to the edits of any module whose text may change, whether or not it converts.
+    pub edit_any_module: fn(&mut Emitter<'_>),
+    /// What a whole script in `package.json` has to become, given what the tools before have made of it.
+    pub edit_command: fn(&Script<'_>, &str) -> Option<String>,
     /// What one word of a script in `package.json` has to become. The first tool that answers wins.
     pub edit_script: fn(&mut Script<'_>, &Word<'_>) -> Option<String>,
     /// Edits its configuration, or reports what a person has to change there.
@@ -45,6 +49,8 @@ impl Tool {
         rules: &[],
         codes: &[],
         edit_module: |_| {},
+        edit_any_module: |_| {},
+        edit_command: |_, _| None,
         edit_script: |_, _| None,
         edit_settings: |_| {},
     };

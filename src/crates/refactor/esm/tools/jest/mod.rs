@@ -20,6 +20,7 @@ pub const TOOL: Tool = Tool {
     edit_module: emit::convert_mocks,
     edit_script,
     edit_settings,
+    ..Tool::NONE
 };
 
 const FLAG: &str = "--experimental-vm-modules";
