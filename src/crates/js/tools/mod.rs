@@ -15,6 +15,7 @@ mod node;
 pub mod nodemon;
 pub mod npm;
 mod others;
+pub mod package_manager;
 mod prettier;
 mod shell;
 pub mod tap;

@@ -5,7 +5,7 @@ use regraft_base::edit::{Code, Level};
 use super::construct::NOT_ACCEPTED;
 use super::emit::{requires, runtime, sloppy};
 use super::findings::UNVERIFIED;
-use super::follow_up::{TOOLING, manifest, outside, unseen};
+use super::follow_up::{TOOLING, consumers, outside, unseen};
 use super::plan::{REQUIRED, layout, links, loads};
 use super::rules::{self, unparsed};
 use super::tools::TOOLS;
@@ -20,8 +20,8 @@ pub fn sections() -> [Section; 4] {
         requires::HOISTED_REQUIRE,
         sloppy::IMPLICIT_GLOBAL,
         runtime::UMD,
-        manifest::REQUIRE_CONSUMERS,
-        manifest::PUBLIC_FILES,
+        consumers::REQUIRE_CONSUMERS,
+        consumers::PUBLIC_FILES,
         outside::NAMED_ELSEWHERE,
         outside::OLD_NODE,
         unseen::RENAMED,

@@ -21,6 +21,8 @@ use super::findings::Remark;
 pub enum Constraint {
     /// It is not renamed to `.cjs` or `.mjs`.
     KeepPath,
+    /// Its path goes on leading to its exports, if only through a stand-in.
+    Reachable,
     /// Not a byte of it changes, not even a specifier.
     KeepText,
     /// Node does not load it, so it has no say in the format of its folder.

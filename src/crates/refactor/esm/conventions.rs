@@ -31,11 +31,19 @@ pub fn is_test_or_fixture(path: &RelPath) -> bool {
 
 /// For a path relative to its package.
 pub fn is_for_development(path: &str) -> bool {
-    let is_config = || path.contains(".config.") || path.contains(".conf.") || is_task_file(path);
+    let is_sample = || path.strip_suffix(".js").is_some_and(|stem| SAMPLE_FOLDERS.contains(&stem));
     path.starts_with('.')
+        || path.starts_with("scripts/")
         || is_test(path)
         || has_folder(path, SAMPLE_FOLDERS)
-        || (!path.contains('/') && is_config())
+        || is_sample()
+        || is_config(path)
+        || is_task_file(path)
+}
+
+/// For a path relative to its package.
+pub fn is_config(path: &str) -> bool {
+    !path.contains('/') && (path.contains(".config.") || path.contains(".conf."))
 }
 
 fn is_task_file(path: &str) -> bool {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use regraft_base::edit::{Code, Finding, Level, Lines, Place, Position, RelPath};
 use regraft_base::workspace::{Kind, Workspace};
+use regraft_js::graph::ModuleId;
 use regraft_js::syntax::Language;
 
 use super::emit::Emitted;
@@ -29,11 +30,17 @@ pub struct Remark {
     pub offset: u32,
     /// A whole sentence, which hundreds of files may share.
     pub reason: Arc<str>,
+    /// For a reason to stay: the file whose own staying is behind it.
+    pub cause: Option<ModuleId>,
 }
 
 impl Remark {
     pub fn new(code: &'static Code, offset: u32, reason: impl Into<Arc<str>>) -> Self {
-        Self { code, offset, reason: reason.into() }
+        Self { code, offset, reason: reason.into(), cause: None }
+    }
+
+    pub fn held_by(self, cause: impl Into<Option<ModuleId>>) -> Self {
+        Self { cause: cause.into(), ..self }
     }
 }
 
@@ -82,9 +89,9 @@ fn unreadable_entries(survey: &Survey<'_>) -> impl Iterator<Item = (RelPath, Rem
         .map(move |(path, _)| (path.clone(), remark.clone()))
 }
 
-fn locate(workspace: &Workspace, file: &RelPath, remarks: Vec<Remark>) -> Vec<Finding> {
+pub fn locate(workspace: &Workspace, file: &RelPath, remarks: Vec<Remark>) -> Vec<Finding> {
     let lines = LazyCell::new(|| workspace.read(file).ok().map(|text| Lines::new(&text.content)));
-    let finding = |Remark { code, offset, reason }| {
+    let finding = |Remark { code, offset, reason, .. }| {
         let position = if offset > 0
             && let Some(lines) = &*lines
         {

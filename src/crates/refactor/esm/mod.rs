@@ -15,6 +15,8 @@ mod error;
 mod explain;
 mod findings;
 mod follow_up;
+mod holds;
+mod installs;
 mod plan;
 mod report;
 mod rules;
@@ -39,6 +41,7 @@ pub use self::error::MigrationError;
 pub use self::explain::explain;
 use self::findings::{Remark, UNVERIFIED};
 use self::follow_up::FollowUp;
+pub use self::holds::Hold;
 use self::plan::{Groundwork, Plan};
 pub use self::report::Report;
 use self::survey::{Survey, imports};
@@ -78,9 +81,6 @@ pub fn migrate(
     refuse_broken_manifests(&survey)?;
     let mut plan = Plan::new(&survey, &constraints, &groundwork);
     let mut verifier = Verifier::new(workspace);
-    let comments_of = |path: &RelPath| Some(&graph.module(graph.id_of(path)?).facts.comments[..]);
-    let stricter =
-        Stricter { no_commonjs_names: true, comments_of: &comments_of, ..Stricter::NONE };
     loop {
         let emitted = settle_and_emit(&mut plan)?;
         let converted = emitted
@@ -88,14 +88,18 @@ pub fn migrate(
             .enumerate()
             .map(|(id, file)| (ModuleId::new(id), file))
             .filter(|(id, _)| plan.converts(*id));
-        let (follow_up, own) =
+        let (mut follow_up, own) =
             rayon::join(|| FollowUp::of(&plan, converted), || module_changes(&plan, &emitted));
+        for &id in &plan.layout.stand_ins {
+            let text = emitted[id.index()].edit.apply(&graph.module(id).text.content);
+            follow_up.write_stand_in(id, text);
+        }
         let needs = follow_up.needs();
         let changes = join_edits(&plan, &emitted, own, follow_up.edits)?;
         let faults = if changes.is_empty() {
             Vec::new()
         } else {
-            verifier.check(&changes, stricter, progress)
+            verify(&plan, &changes, &mut verifier, progress)
         };
         if faults.is_empty() {
             let (report, findings) = rayon::join(
@@ -111,7 +115,23 @@ pub fn migrate(
     }
 }
 
-/// The edits of each module. One whose edits collide stays CommonJS, and the plan is made again.
+fn verify(
+    plan: &Plan<'_>,
+    changes: &ChangeSet,
+    verifier: &mut Verifier,
+    progress: &Progress,
+) -> Vec<Fault> {
+    // The comments of a file with a stand-in have gone with its code.
+    let comments_of = |path: &RelPath| {
+        let id = plan.graph.id_of(path).filter(|id| !plan.layout.stand_ins.contains(id))?;
+        Some(&plan.graph.module(id).facts.comments[..])
+    };
+    let stricter =
+        Stricter { no_commonjs_names: true, comments_of: &comments_of, ..Stricter::NONE };
+    verifier.check(changes, stricter, progress)
+}
+
+/// The edits of each module. One that cannot be written stays CommonJS, and the plan is made again.
 fn settle_and_emit(plan: &mut Plan<'_>) -> Result<Vec<Emitted>> {
     let graph = plan.graph;
     loop {
@@ -145,7 +165,8 @@ fn module_changes(plan: &Plan<'_>, emitted: &[Emitted]) -> Vec<(ModuleId, FileCh
             FileChange::splice(path.clone(), new_path, &text.content, &file.edit, text.executable)?,
         ))
     };
-    plan.graph.par_ids().zip(emitted).filter_map(splice).collect()
+    let files = plan.graph.par_ids().zip(emitted);
+    files.filter(|(id, _)| !plan.layout.stand_ins.contains(id)).filter_map(splice).collect()
 }
 
 /// A configuration that is a module gets both its own conversion and the edits of its tool.

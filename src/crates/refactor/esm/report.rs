@@ -1,9 +1,13 @@
 //! The account of a migration: where every file, `require` and export went.
 
+use std::collections::BTreeSet;
+
 use regraft_base::edit::RelPath;
 use regraft_js::graph::ModuleId;
 use serde::Serialize;
 
+use super::holds::{self, Hold};
+use super::installs;
 use super::plan::loads::Load;
 use super::plan::structure::Structure;
 use super::plan::{Fate, Plan};
@@ -21,6 +25,11 @@ pub struct Report {
     pub became_strict: Vec<RelPath>,
     /// Dev dependencies with which a later run converts more, such as `c8@10`.
     pub install: Vec<String>,
+    pub install_command: Option<String>,
+    /// What they are for, as clauses in lower case.
+    pub install_reasons: Vec<String>,
+    /// What keeps the most files CommonJS, largest first.
+    pub holds: Vec<Hold>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -65,9 +74,11 @@ impl Report {
                 report.became_strict.push(module.path.clone());
             }
         }
-        report.install = plan.constraints.installs().iter().map(|it| it.spec.clone()).collect();
-        report.install.sort();
-        report.install.dedup();
+        let wanted = installs::wanted(plan);
+        report.install = sorted(wanted.iter().map(|it| &*it.spec));
+        report.install_reasons = sorted(wanted.iter().map(|it| it.why));
+        report.install_command = installs::command(plan.graph, &wanted);
+        report.holds = holds::largest(plan);
         report
     }
 
@@ -102,4 +113,8 @@ impl Report {
             self.exports.left += names + value;
         }
     }
+}
+
+fn sorted<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<String> {
+    texts.collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect()
 }

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use regraft_base::edit::RelPath;
 use regraft_base::error::Result;
 use regraft_base::progress::Progress;
-use regraft_base::wording::count;
+use regraft_base::wording::{count, excerpt};
 use regraft_base::workspace::Workspace;
 use regraft_js::symbols::files::Files;
-use regraft_refactor::esm::{NodeVersion, Options, Report, migrate};
+use regraft_refactor::esm::{Hold, NodeVersion, Options, Report, migrate};
 use serde_json::Value;
 
 use super::shared::PATH;
@@ -17,6 +17,8 @@ use crate::engine::{Account, Refactoring, Step, from_root};
 use crate::toolkit::{
     Action, CliOnly, Command, Inputs, Scalar, TRUE_OR_FALSE, ToOptions, Tool, arguments, give,
 };
+
+const MAX_REASON_BYTES: usize = 200;
 
 pub const TOOL: Tool = Tool {
     name: "ast_migrate_cjs_to_esm",
@@ -113,6 +115,17 @@ impl Refactoring for Options {
             let files = count(report.became_strict.len(), "file");
             lines.push(("Strict", format!("{files} became strict")));
         }
+        for Hold { files, finding } in &report.holds {
+            let place = format!("{}:{}", finding.file, finding.position.line);
+            let reason = excerpt(&finding.reason, MAX_REASON_BYTES);
+            let line =
+                format!("{} by {place}: {reason} {}", count(*files, "file"), finding.next_step);
+            lines.push(("Held", line));
+        }
+        if let Some(command) = &report.install_command {
+            let why = report.install_reasons.join("; ");
+            lines.push(("Install", format!("`{command}`, then migrate again: {why}")));
+        }
         lines
     }
 
@@ -134,6 +147,10 @@ impl Refactoring for Options {
     fn narrow(mut wide: Report, own: Report, prefix: &RelPath) -> Report {
         let inside = |path: &RelPath| RelPath::new(path.below(prefix)?);
         wide.became_strict = wide.became_strict.iter().filter_map(inside).collect();
+        wide.holds.retain_mut(|Hold { finding, .. }| {
+            inside(&finding.file).map(|file| finding.file = file).is_some()
+        });
+        wide.install_command = own.install_command;
         wide.files.not_selected = own.files.not_selected;
         wide
     }

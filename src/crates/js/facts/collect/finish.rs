@@ -32,6 +32,7 @@ impl Collector<'_> {
             self.run_by_name(caller, at, &name, discarded);
         }
         self.facts.routines[LOAD].steps.sort_by_key(|(at, _)| *at);
+        self.drop_bases_of_paths(&references);
         self.find_first_runs();
         self.find_early_reads(&references);
         self.find_free_awaits(&references);

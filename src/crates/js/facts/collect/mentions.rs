@@ -7,15 +7,20 @@
 //! ```
 
 use regraft_base::edit::Range;
+use rustc_hash::FxHashMap;
 use swc_ecma_ast::*;
 
 use super::Collector;
-use crate::facts::{Mention, Purpose};
+use super::access::{Reference, Root};
+use crate::facts::{Mention, Purpose, SymbolId};
+use crate::recognize::constants::Constant;
 use crate::recognize::paths::{Path, Start, path_of};
 use crate::syntax::range;
 
 /// A longer string is prose or code.
 const MAX_BYTES: usize = 512;
+/// A file with more paths is a table, and comparing them all would be quadratic.
+const MAX_COMPARED: usize = 512;
 
 impl Collector<'_> {
     fn mention(&mut self, range: Range, path: Path, purpose: Purpose) {
@@ -78,6 +83,36 @@ impl Collector<'_> {
         if let Some(first) = arguments.first() {
             self.mention(range(&first.expr), path_of(&first.expr, self), purpose);
         }
+    }
+
+    /// Forgets `lib` in `const lib = join(__dirname, 'lib')` if it only starts other paths, since
+    /// those say all that is done with it.
+    pub(super) fn drop_bases_of_paths(&mut self, references: &[Reference]) {
+        let mentions = &mut self.facts.mentions;
+        if mentions.len() < 2 || mentions.len() > MAX_COMPARED {
+            return;
+        }
+        let is_path =
+            |id: &SymbolId| matches!(self.bindings[*id].constant, Some(Constant::Path(_)));
+        let mut bases: FxHashMap<SymbolId, bool> = FxHashMap::default();
+        for reference in references {
+            if let Root::Symbol(id) = reference.root
+                && is_path(&id)
+            {
+                let starts_a_path =
+                    mentions.iter().any(|it| it.anchored && it.range.contains(reference.range));
+                *bases.entry(id).or_insert(true) &=
+                    starts_a_path && self.facts.symbols[id].is_constant();
+            }
+        }
+        let ends: Vec<_> = bases
+            .iter()
+            .filter(|(_, is_base)| **is_base)
+            .map(|(id, _)| self.facts.symbols[*id].ready_at)
+            .collect();
+        mentions.retain(|it| {
+            !(it.anchored && it.purpose == Purpose::Unknown && ends.contains(&it.range.end))
+        });
     }
 
     /// `spawn('node', ['-r', './setup.js', './main.js'])`

@@ -4,7 +4,7 @@
 //! { "type": "module", "engines": { "node": "^20.19 || >=22.12" } }
 //! ```
 
-use regraft_base::edit::{Code, Level, RelPath};
+use regraft_base::edit::RelPath;
 use regraft_js::config::{Config, Property, Value};
 use regraft_js::project::lowest_version;
 use regraft_js::project::{Format, PackageId};
@@ -12,25 +12,7 @@ use regraft_js::syntax::Style;
 use regraft_js::tools::npm::{self, Shipping};
 
 use super::FollowUp;
-use crate::esm::findings::Remark;
 use crate::esm::target::{Feature, NodeVersion};
-
-pub const REQUIRE_CONSUMERS: Code = Code {
-    name: "require-consumers",
-    level: Level::Review,
-    meaning: "**Those who `require` the package get another value, or an error**: because of \
-              `--esm-only`, `--target-node`, or a TypeScript before 5.6",
-    next_step: "Release this as a major version.",
-};
-
-pub const PUBLIC_FILES: Code = Code {
-    name: "public-files",
-    level: Level::Note,
-    meaning: "A published package with no `exports` map has deep paths, each of which keeps [three \
-              views](migration.md#exports)",
-    next_step: "For plainer exports, mark the package private, give it an exports map, or pass \
-                --esm-only.",
-};
 
 impl FollowUp<'_> {
     pub(super) fn update_manifest(&mut self, id: PackageId) {
@@ -51,6 +33,8 @@ impl FollowUp<'_> {
         }
         self.update_strings(id, &config);
         self.ship_new_manifests(id, &config);
+        self.ship_stand_ins(id, &config);
+        self.add_thin_entries(id, &config);
         if let Some(needs) = self.outcomes[id].needs
             && !package.manifest.is_marker()
         {
@@ -65,6 +49,9 @@ impl FollowUp<'_> {
                 continue;
             }
             for (old, string) in value.strings() {
+                if name == "files" && self.names_stand_in(old, &config.path.parent()) {
+                    continue;
+                }
                 let mut new = self.follow_renames(old, &config.path.parent(), name);
                 if name == "scripts" {
                     let (adjusted, remarks) = self.adjust_script(&new, id, string.range.start);
@@ -108,31 +95,6 @@ impl FollowUp<'_> {
             && let Some(range) = raised(config.root.get("engines").get("node").as_str(), needs)
         {
             self.edit(config, |editor| editor.set(&config.root, &["engines", "node"], range, &[]));
-        }
-    }
-
-    fn report_on_consumers(&mut self, id: PackageId, path: &RelPath) {
-        let (survey, outcome) = (self.plan.survey, self.outcomes[id]);
-        if outcome.deep_paths > 1 && !survey.esm_only {
-            let reason = format!(
-                "The package is published with no `exports` map, so {} files besides its entry keep what `import` and `require` gave.",
-                outcome.deep_paths
-            );
-            self.report(path, Remark::new(&PUBLIC_FILES, 0, reason));
-        }
-        if outcome.converts_public_files
-            && (survey.esm_only || !survey.targets[id].has(Feature::RequireEsm))
-        {
-            let reason = if survey.esm_only {
-                "`require` of this package now gives a namespace, or fails on an older Node."
-                    .to_owned()
-            } else {
-                format!(
-                    "Node {} cannot `require` an ES module, so whoever requires this package will break.",
-                    survey.targets[id]
-                )
-            };
-            self.report(path, Remark::new(&REQUIRE_CONSUMERS, 0, reason));
         }
     }
 

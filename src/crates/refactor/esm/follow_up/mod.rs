@@ -2,8 +2,10 @@
 //! tools, and the places that are only reported.
 
 mod commands;
+pub mod consumers;
 pub mod manifest;
 pub mod outside;
+mod stand_ins;
 pub mod unseen;
 
 use oxc_index::{IndexVec, index_vec};
@@ -162,7 +164,7 @@ fn outcomes(
         outcome.needs = outcome.needs.max(Some(feature));
         outcome.converts_typescript |= module.language.is_typescript();
         outcome.converts_public_files |= is_public;
-        outcome.deep_paths += usize::from(is_deep_path && plan.shape(id).has_require_view);
+        outcome.deep_paths += usize::from(is_deep_path && plan.shape(id).has_require_view());
     }
     outcomes
 }

@@ -16,6 +16,7 @@ use swc_atoms::Atom;
 use super::Plan;
 use super::loads::Load;
 use crate::esm::constraints::Constraint;
+use crate::esm::conventions;
 
 /// What the users of a module need from it.
 #[derive(Clone, Default)]
@@ -26,8 +27,12 @@ pub struct Demand {
     pub changed: bool,
     /// Some file is seen to change it, and does not just have the chance.
     pub written: bool,
-    /// It is required by code that needs more than some names.
+    /// It is required by a file that needs more than some names.
     pub required: bool,
+    /// It may be required by code that cannot be seen.
+    pub required_from_outside: bool,
+    /// The namespace has to do for such code, so it has each property as a name.
+    pub needs_every_name: bool,
     /// Names that `require` reads.
     pub required_names: Vec<Atom>,
     /// Names that converted files read.
@@ -96,8 +101,10 @@ impl Plan<'_> {
         let is_required = has_exports
             && (self.has(id, Constraint::RequiredUnseen) || (is_open && !self.survey.esm_only));
         demand.object |= is_open || is_required;
-        demand.all_names |= is_open || self.has(id, Constraint::RequiredUnseen);
-        demand.required |= is_required && is_own;
+        // A tool takes its configuration as one value.
+        let is_config = conventions::is_config(self.survey.path_in_package(id));
+        demand.all_names |= is_open || (self.has(id, Constraint::RequiredUnseen) && !is_config);
+        demand.required_from_outside = is_required && is_own;
         if self.has(id, Constraint::OneObject) {
             (demand.object, demand.changed) = (true, true);
         }

@@ -14,6 +14,7 @@ use std::collections::BTreeMap;
 use oxc_index::IndexVec;
 use rayon::prelude::*;
 use regraft_base::edit::{Code, Level, RelPath};
+use regraft_js::facts::{Obstacle, Runtime};
 use regraft_js::graph::{Module, ModuleId};
 use regraft_js::project::{Format, PackageId, package_name};
 use regraft_js::syntax::Language;
@@ -21,7 +22,9 @@ use rustc_hash::FxHashMap;
 
 use super::{Fate, Plan};
 use crate::esm::constraints::Constraint;
+use crate::esm::construct::Construct;
 use crate::esm::findings::Remark;
+use crate::esm::target::Feature;
 
 pub const PATH_IN_USE: Code = Code {
     name: "path-in-use",
@@ -35,6 +38,7 @@ pub const PATH_IN_USE: Code = Code {
 // What each choice costs. The layout with the lowest sum wins.
 const RENAME: u64 = 10;
 const NEW_MANIFEST: u64 = 25;
+const STAND_IN: u64 = 120;
 /// A package is meant to end with `"type": "module"`, at the price of some renames.
 const UNTYPED_PACKAGE: u64 = 900;
 const NOT_CONVERTED: u64 = 1000;
@@ -44,6 +48,8 @@ const FORBIDDEN: u64 = 1 << 40;
 pub struct Layout {
     /// Each module's path afterwards.
     pub paths: IndexVec<ModuleId, RelPath>,
+    /// The files that become `.cjs`, and leave an ES module that re-exports them at their old path.
+    pub stand_ins: Vec<ModuleId>,
     /// The folders that need their `package.json` made or changed, to give them this format.
     pub scopes: Vec<(RelPath, Format)>,
     /// The folders whose `package.json` only says what the one above it now says too.
@@ -60,7 +66,13 @@ struct Folder {
     /// Some code goes through its entries, or it is outside the paths that were asked for.
     minds_new_file: bool,
     /// What keeps it from being a module scope.
-    blocker: Option<String>,
+    blocker: Option<Blocker>,
+}
+
+#[derive(Clone)]
+struct Blocker {
+    why: String,
+    file: Option<ModuleId>,
 }
 
 const FORMATS: [Format; 2] = [Format::CommonJs, Format::Module];
@@ -127,20 +139,20 @@ impl Plan<'_> {
             if wanted == Some(Format::Module) && !self.can_rename(id) {
                 let blocker =
                     module.path.ancestors().find_map(|folder| folders.get(folder)?.blocker.clone());
-                let why = blocker
-                    .unwrap_or_else(|| "a package.json there would change more than that".into());
-                self.stay_commonjs(id, || {
-                    Remark::new(
-                        &PATH_IN_USE,
-                        0,
-                        format!(
-                            "It cannot be renamed, and its folder has to stay CommonJS: {why}."
-                        ),
-                    )
+                let Blocker { why, file } = blocker.unwrap_or_else(|| Blocker {
+                    why: "a package.json there would change more than that".into(),
+                    file: None,
                 });
+                let reason =
+                    format!("It cannot be renamed, and its folder has to stay CommonJS: {why}.");
+                self.stay_commonjs(id, || Remark::new(&PATH_IN_USE, 0, reason).held_by(file));
             }
+            let has_stand_in = wanted == Some(Format::CommonJs) && self.can_stand_in(id);
+            layout.stand_ins.extend(has_stand_in.then_some(id));
             layout.paths.push(match wanted {
-                Some(wanted) if self.can_rename(id) => renamed(&module.path, wanted),
+                Some(wanted) if has_stand_in || self.can_rename(id) => {
+                    renamed(&module.path, wanted)
+                }
                 _ => module.path.clone(),
             });
         }
@@ -164,10 +176,12 @@ impl Plan<'_> {
                     folder.costs[0] += if is_free { RENAME } else { NOT_CONVERTED }
                 }
                 Some(Format::CommonJs) if is_free => folder.costs[1] += RENAME,
+                Some(Format::CommonJs) if self.can_stand_in(id) => folder.costs[1] += STAND_IN,
                 Some(Format::CommonJs) => {
                     folder.costs[1] += FORBIDDEN;
-                    folder.blocker.get_or_insert_with(|| {
-                        format!("{} has to keep its name and its format", module.path)
+                    folder.blocker.get_or_insert_with(|| Blocker {
+                        why: format!("{} has to keep its name and its format", module.path),
+                        file: Some(id),
                     });
                 }
                 None => {}
@@ -196,7 +210,7 @@ impl Plan<'_> {
             if exists(&path) {
                 let folder = entry(&mut folders, path);
                 folder.costs[1] += FORBIDDEN;
-                folder.blocker.get_or_insert_with(|| why.clone());
+                folder.blocker.get_or_insert_with(|| Blocker { why: why.clone(), file: None });
             }
         }
         for (path, folder) in &mut folders {
@@ -213,7 +227,32 @@ impl Plan<'_> {
         (!is_fixed && !self.has(id, Constraint::AnyFormat)).then_some(format)
     }
 
+    pub fn keeps_path(&self, id: ModuleId) -> bool {
+        self.has(id, Constraint::KeepPath) || self.has(id, Constraint::Reachable)
+    }
+
     fn can_rename(&self, id: ModuleId) -> bool {
+        !self.keeps_path(id) && self.works_when_renamed(id)
+    }
+
+    /// Whether `export { default } from './a.cjs'` at its path would serve all who use that path.
+    fn can_stand_in(&self, id: ModuleId) -> bool {
+        let module = self.graph.module(id);
+        let has_types =
+            || self.graph.workspace().kind(module.path.with_extension("d.ts").as_str()).is_some();
+        self.has(id, Constraint::Reachable)
+            && !self.has(id, Constraint::KeepPath)
+            && !self.has(id, Constraint::Program)
+            && module.path.extension() == "js"
+            && self.works_when_renamed(id)
+            && self.survey.target(id).has(Feature::RequireEsm)
+            && self.can_use(id, Construct::StringExportName)
+            && !self.constraints.listed_folders.contains(&module.path.parent())
+            && !knows_who_loads_it(module)
+            && (self.has(id, Constraint::Entry) || !has_types())
+    }
+
+    fn works_when_renamed(&self, id: ModuleId) -> bool {
         let module = self.graph.module(id);
         let is_taken =
             |format| self.graph.workspace().kind(renamed(&module.path, format).as_str()).is_some();
@@ -221,8 +260,7 @@ impl Plan<'_> {
             || module.language == Language::Flow
             || (module.problem.is_some() && module.text.content.lines().any(may_import_or_export))
             || (module.is_compiled() && (self.converts(id) || !module.language.is_typescript()));
-        !self.has(id, Constraint::KeepPath)
-            && matches!(self.fates[id], Fate::Converts | Fate::Stays(_))
+        matches!(self.fates[id], Fate::Converts | Fate::Stays(_))
             && !is_left_to_tools
             && !self.wanted_format(id).is_some_and(is_taken)
     }
@@ -276,6 +314,18 @@ impl Plan<'_> {
             .id_of(&RelPath::new(&format!("{stem}.js"))?)
             .or_else(|| if is_entry { entry() } else { None })
     }
+}
+
+/// A stand-in would take the place of its parent, or of the program.
+fn knows_who_loads_it(module: &Module) -> bool {
+    let facts = &module.facts;
+    facts.runtime.iter().any(|used| matches!(used.kind, Runtime::IsMain { .. }))
+        || facts.obstacles.iter().any(|(_, obstacle)| {
+            matches!(
+                obstacle,
+                Obstacle::ModuleParent | Obstacle::ModuleChanged | Obstacle::MainModule
+            )
+        })
 }
 
 fn may_import_or_export(line: &str) -> bool {

@@ -13,6 +13,7 @@ pub mod layout;
 pub mod links;
 pub mod loads;
 mod order;
+pub mod require_view;
 pub mod shapes;
 mod spread;
 pub mod structure;

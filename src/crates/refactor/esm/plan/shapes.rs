@@ -17,16 +17,15 @@ use super::chains::Chains;
 use super::demand::Demand;
 use super::links::Provider;
 use super::loads::Load;
+use super::require_view::{RequireView, Requirers};
 use super::structure::{Assigned, Structure};
 use crate::esm::constraints::Constraint;
-use crate::esm::target::Feature;
 
 #[derive(Clone, Debug, Default)]
 pub struct Shape {
     pub kind: ShapeKind,
     pub has_default: bool,
-    /// It has the `"module.exports"` export, which `require` returns in place of the namespace.
-    pub has_require_view: bool,
+    pub require_view: RequireView,
     /// A forwarding module passes on the names of its target as well.
     pub forwards_names: bool,
     /// In text order.
@@ -39,6 +38,13 @@ pub struct Shape {
     pub called_plainly: Vec<Atom>,
     /// It exports plain functions by name, and nothing else.
     pub is_all_functions: bool,
+}
+
+impl Shape {
+    /// It has the `"module.exports"` export.
+    pub fn has_require_view(&self) -> bool {
+        self.require_view == RequireView::Export
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -180,9 +186,16 @@ impl Plan<'_> {
         let stays_declarations = is_declarations && !(demand.object && structure.has_inner_uses());
         let is_named = stays_declarations || (is_literal && !demand.object);
         let has_all_required = is_named && !demand.changed && !lacks(&demand.required_names);
-        let has_require_view = self.survey.target(id).has(Feature::RequireEsm)
-            && (demand.required || (!demand.required_names.is_empty() && !has_all_required));
-        demand.object |= has_require_view;
+        let requirers = Requirers {
+            inside: demand.required || (!demand.required_names.is_empty() && !has_all_required),
+            outside: demand.required_from_outside,
+            is_all_names: forward.is_none() && (is_declarations || is_literal),
+        };
+        let require_view = self.require_view(id, requirers);
+        demand.object |= require_view != RequireView::Namespace;
+        // Beside a default object, only the names that Node's lexer saw would be exported.
+        demand.needs_every_name =
+            demand.required_from_outside && require_view == RequireView::Namespace;
         let kind = match forward {
             Some(site) => ShapeKind::Forward(site),
             None if module.facts.exports.references.is_empty() => ShapeKind::Nothing,
@@ -228,7 +241,11 @@ impl Plan<'_> {
                 || !(demand.imported_names.is_empty() && demand.wanted_names.is_empty()),
             has_default: (demand.object && !self.is_namespace(&Provider::Own(id)))
                 || matches!(kind, ShapeKind::Value | ShapeKind::Object),
-            has_require_view: has_require_view && !self.is_namespace(&Provider::Own(id)),
+            require_view: if self.is_namespace(&Provider::Own(id)) {
+                RequireView::Namespace
+            } else {
+                require_view
+            },
             importable: names.iter().filter(|name| stable.contains(name)).cloned().collect(),
             names,
             is_all_functions: (is_declarations || is_literal)
@@ -263,7 +280,7 @@ fn names_beside(
     let wanted: FxHashSet<&Atom> =
         demand.wanted_names.iter().filter(|name| stable.contains(name)).collect();
     // Node's lexer gives up part of the way through a literal, which is no reason to export half of it.
-    let exports_all = !visible.is_empty();
+    let exports_all = !visible.is_empty() || demand.needs_every_name;
     let own = structure.names.iter().filter(|name| {
         wanted.contains(&name.name)
             || (exports_all && !name.is_accessor && name.name != "__esModule")

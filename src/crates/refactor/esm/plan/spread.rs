@@ -32,7 +32,7 @@ impl Plan<'_> {
             for &to in constraints.unseen_loads(from) {
                 if self.converts(to) {
                     let reason = self.cannot_require(from);
-                    self.stay_commonjs(to, || Remark::new(&REQUIRED, 0, reason));
+                    self.stay_commonjs(to, || Remark::new(&REQUIRED, 0, reason).held_by(from));
                 }
             }
         }
@@ -47,7 +47,9 @@ impl Plan<'_> {
                 match *target {
                     Target::Module(target) if self.converts(target) => {
                         if let Some(reason) = self.why_target_stays(id, site) {
-                            self.stay_commonjs(target, || Remark::new(&REQUIRED, 0, reason));
+                            self.stay_commonjs(target, || {
+                                Remark::new(&REQUIRED, 0, reason).held_by(id)
+                            });
                             queue.push(target);
                         }
                     }

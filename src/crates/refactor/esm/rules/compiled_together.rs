@@ -102,7 +102,7 @@ fn why_package_stays(plan: &Plan<'_>, id: ModuleId) -> Option<String> {
 fn can_stay_alone(plan: &Plan<'_>, id: ModuleId) -> bool {
     let module = plan.graph.module(id);
     module.path.extension() == "ts"
-        && !plan.has(id, Constraint::KeepPath)
+        && !plan.keeps_path(id)
         && module.referrers.is_empty()
         && module.targets.iter().all(|it| !matches!(it, Target::Module(_) | Target::Computed))
 }

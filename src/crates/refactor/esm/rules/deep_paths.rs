@@ -38,7 +38,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
                 out.add(module, Constraint::Public, why);
             }
             if out.has(module, Constraint::Public) {
-                out.add(module, Constraint::KeepPath, why);
+                out.add(module, Constraint::Reachable, why);
             }
         }
     }

@@ -70,6 +70,7 @@ rules! {
     required_typescript,
     tick_order,
     cycles,
+    no_source,
 }
 
 #[derive(Clone, Copy)]

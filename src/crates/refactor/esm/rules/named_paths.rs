@@ -98,7 +98,10 @@ impl Named<'_> {
             return;
         }
         let candidates = if is_folder {
-            out.listed_folders.insert(path.clone());
+            // `join(__dirname, 'fixtures', name)` picks one file, and minds no other.
+            if mention.complete {
+                out.listed_folders.insert(path.clone());
+            }
             self.survey.graph.inside(path)
         } else {
             self.survey.starting_with(base, &mention.path)

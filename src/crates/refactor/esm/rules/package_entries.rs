@@ -70,7 +70,7 @@ fn constrain_patterns(survey: &Survey<'_>, id: PackageId, out: &mut Constraints)
                 continue;
             }
             let why = "a pattern in package.json takes it";
-            out.add(module, Constraint::KeepPath, why);
+            out.add(module, Constraint::Reachable, why);
             if is_exported && survey.is_published(id) && !survey.is_test(module) {
                 out.add(module, Constraint::Public, why);
             }

@@ -1,5 +1,6 @@
 //! What is known before anything is decided: the graph, the request, and each package's tools.
 
+mod applications;
 mod paths;
 
 use oxc_index::{IndexVec, index_vec};
@@ -25,6 +26,7 @@ pub struct Survey<'a> {
     /// Empty for the whole workspace.
     only: Vec<RelPath>,
     is_test: IndexVec<ModuleId, bool>,
+    is_published: IndexVec<PackageId, bool>,
     by_file_name: FxHashMap<&'a str, Vec<ModuleId>>,
     /// For each package, how many more builtins it names with `node:` than without.
     node_prefix_votes: IndexVec<PackageId, i32>,
@@ -40,9 +42,11 @@ impl<'a> Survey<'a> {
             coverage: Coverage::of_each_package(graph),
             only,
             is_test: IndexVec::new(),
+            is_published: IndexVec::new(),
             by_file_name: FxHashMap::default(),
             node_prefix_votes: index_vec![0; graph.packages.len()],
         };
+        survey.is_published = graph.packages.iter().map(|it| survey.is_library(it)).collect();
         for (id, module) in survey.modules() {
             survey.is_test.push(conventions::is_test(survey.path_in_package(id)));
             survey.by_file_name.entry(module.path.file_name()).or_default().push(id);
@@ -101,11 +105,16 @@ impl<'a> Survey<'a> {
         self.is_test[id]
     }
 
-    /// A manifest among the tests is not, whatever it says.
+    /// Whether others install the package and load its files.
     pub fn is_published(&self, id: PackageId) -> bool {
-        let package = self.graph.package(id);
+        self.is_published[id]
+    }
+
+    /// A manifest among the tests is not, whatever it says.
+    fn is_library(&self, package: &Package) -> bool {
         package.manifest.is_published()
             && !conventions::is_test_or_fixture(&package.folder.child("package.json"))
+            && !self.is_application(package)
     }
 
     /// Whether a new import in this file should say `node:path` and not `path`.

@@ -164,7 +164,7 @@ fn syntax_in(plan: &Plan<'_>, folder: &RelPath) -> Option<Syntax> {
             graph.module(id).sites().filter_map(|(site, ..)| plan.load(id, site).link());
         let (edition, example) = if links.any(|link| matches!(link.provider, Provider::Json)) {
             (2025, "with { type: 'json' }")
-        } else if plan.shape(id).has_require_view {
+        } else if plan.shape(id).has_require_view() {
             (2022, "export { x as 'module.exports' }")
         } else if graph.module(id).facts.runtime.is_empty() {
             (2015, "import")

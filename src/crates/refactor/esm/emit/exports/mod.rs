@@ -16,7 +16,7 @@ use regraft_js::syntax::print;
 use super::Emitter;
 use super::import_block::json_attribute;
 use crate::esm::construct::Construct;
-use crate::esm::follow_up::manifest::REQUIRE_CONSUMERS;
+use crate::esm::follow_up::consumers::REQUIRE_CONSUMERS;
 use crate::esm::plan::shapes::ShapeKind;
 use crate::esm::plan::structure::{Assigned, Structure};
 use crate::esm::target::Feature;
@@ -70,7 +70,7 @@ impl Emitter<'_> {
     }
 
     fn require_view(&mut self, local: &str) -> Option<(String, String)> {
-        if !self.plan.shape(self.id).has_require_view {
+        if !self.plan.shape(self.id).has_require_view() {
             return None;
         }
         if !self.plan.can_name_require_view(self.id) {
@@ -104,7 +104,7 @@ impl Emitter<'_> {
 
     /// Ends the file with a default export of a new object, and with `specifiers`.
     fn export_object_of(&mut self, object: &str, mut specifiers: Specifiers) {
-        if self.plan.shape(self.id).has_require_view {
+        if self.plan.shape(self.id).has_require_view() {
             let holder = self.holder_name(&[], false);
             self.buffer.append(self.statement(&format!("const {holder} = {object}")));
             self.buffer.append(self.statement(&format!("export default {holder}")));

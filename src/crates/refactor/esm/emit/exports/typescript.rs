@@ -16,7 +16,7 @@ impl Emitter<'_> {
     pub(super) fn convert_export_assignment(&mut self, assignment: &TsExportAssignment) {
         let head = Range::new(assignment.statement.start, assignment.value.start);
         let is_declarations = self.module.language == Language::Declarations;
-        let wants_view = self.plan.shape(self.id).has_require_view && !is_declarations;
+        let wants_view = self.plan.shape(self.id).has_require_view() && !is_declarations;
         let holder = match &assignment.variable {
             None if wants_view => {
                 let holder = self.holder_name(&[], false);

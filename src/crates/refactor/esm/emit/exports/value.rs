@@ -38,7 +38,7 @@ impl Emitter<'_> {
             self.buffer.replace(Range::new(whole.start, value.range.start), "export default ");
             (local, true)
         } else if places.is_empty()
-            && !shape.has_require_view
+            && !shape.has_require_view()
             && self.has_only_existing_names(structure)
         {
             self.export_in_place(definition);

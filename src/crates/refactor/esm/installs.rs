@@ -1,0 +1,55 @@
+//! The dev dependencies with which a later run would convert more, and the command that gets them.
+//!
+//! ```text
+//! pnpm add --save-dev c8@10
+//! ```
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use regraft_base::edit::RelPath;
+use regraft_js::graph::Graph;
+use regraft_js::project::PackageId;
+use regraft_js::tools::package_manager;
+
+use super::constraints::Install;
+use super::plan::{Fate, Plan};
+
+/// Those for packages that have a file left to convert.
+pub fn wanted<'a>(plan: &'a Plan<'_>) -> Vec<&'a Install> {
+    let is_of_use = |install: &&Install| {
+        let mut files = plan.graph.inside(&plan.graph.package(install.package).folder);
+        files.any(|id| matches!(plan.fates[id], Fate::Stays(Some(_))))
+    };
+    plan.constraints.installs().iter().filter(is_of_use).collect()
+}
+
+pub fn command(graph: &Graph, installs: &[&Install]) -> Option<String> {
+    let mut by_root: BTreeMap<&RelPath, (PackageId, BTreeSet<&str>)> = BTreeMap::new();
+    for Install { package, spec, .. } in installs {
+        let root = workspace_root(graph, *package);
+        by_root
+            .entry(&graph.package(root).folder)
+            .or_insert((root, BTreeSet::new()))
+            .1
+            .insert(spec);
+    }
+    let commands = by_root.into_iter().map(|(folder, (root, specs))| {
+        let add = package_manager::add_command(graph.workspace(), graph.package(root));
+        let command = format!("{add} {}", shlex::try_join(specs).ok()?);
+        let folder_word = shlex::try_quote(folder.as_str()).ok()?;
+        Some(if folder.is_root() { command } else { format!("(cd ./{folder_word} && {command})") })
+    });
+    let commands: Vec<_> = commands.flatten().collect();
+    (!commands.is_empty()).then(|| commands.join(" && "))
+}
+
+/// The packages of a monorepo all find what its root has installed.
+fn workspace_root(graph: &Graph, package: PackageId) -> PackageId {
+    let is_root = |id: &PackageId| {
+        let above = graph.package(*id);
+        above.manifest.get("workspaces").is_some()
+            || graph.workspace().kind(above.folder.child("pnpm-workspace.yaml").as_str()).is_some()
+    };
+    let manifest = graph.package(package).folder.child("package.json");
+    graph.packages_above(&manifest).find(is_root).unwrap_or(package)
+}

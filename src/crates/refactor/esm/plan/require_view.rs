@@ -1,0 +1,82 @@
+//! How `require` goes on getting its old value from a file that converts.
+//!
+//! ```js
+//! export { parse as 'module.exports' };   // unless one of the file's readers cannot parse that
+//! ```
+
+use regraft_js::graph::ModuleId;
+
+use super::Plan;
+use crate::esm::constraints::Constraint;
+use crate::esm::construct::Construct;
+use crate::esm::target::Feature;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum RequireView {
+    /// Nothing requires it, or the namespace will do.
+    #[default]
+    Namespace,
+    /// The `"module.exports"` export, which `require` returns in place of the namespace.
+    Export,
+    /// `package.json` sends `require` to a `.cjs` file that returns the default export.
+    ThinEntry,
+    /// A deep path that the package does not advertise, whose value is now `.default`.
+    Lost,
+}
+
+/// Who needs more from `require` than the file's named exports.
+pub struct Requirers {
+    /// Files of the workspace.
+    pub inside: bool,
+    /// The users of its package, or a tool or host.
+    pub outside: bool,
+    /// Its value is a plain object, each property of which is exported by name.
+    pub is_all_names: bool,
+}
+
+impl Plan<'_> {
+    /// An [`RequireView::Export`] that is ruled out keeps the file CommonJS in the end.
+    pub(super) fn require_view(&self, id: ModuleId, requirers: Requirers) -> RequireView {
+        let Requirers { inside, outside, is_all_names } = requirers;
+        if !(inside || outside) || !self.survey.target(id).has(Feature::RequireEsm) {
+            RequireView::Namespace
+        } else if inside || self.can_use(id, Construct::StringExportName) {
+            RequireView::Export
+        } else if is_all_names {
+            RequireView::Namespace
+        } else if self.has(id, Constraint::RequiredUnseen) {
+            RequireView::Export
+        } else if self.has(id, Constraint::Entry) && self.has_room_for_thin_entry(id) {
+            RequireView::ThinEntry
+        } else if self.is_advertised(id) {
+            RequireView::Export
+        } else {
+            RequireView::Lost
+        }
+    }
+
+    fn has_room_for_thin_entry(&self, id: ModuleId) -> bool {
+        let module = self.graph.module(id);
+        module.path.extension() == "js"
+            && self.graph.workspace().kind(module.path.with_extension("cjs").as_str()).is_none()
+    }
+
+    /// It is an entry, lies beside `package.json`, is in `exports`, or is in the README.
+    fn is_advertised(&self, id: ModuleId) -> bool {
+        let package = self.graph.package(self.graph.module(id).package);
+        let path = self.survey.path_in_package(id);
+        let is_in_readme = || {
+            let name = package.manifest.text("name").unwrap_or_default();
+            let specifier =
+                format!("{name}/{}", path.trim_end_matches(".js").trim_end_matches("/index"));
+            ["README.md", "readme.md", "Readme.md"].iter().any(|readme| {
+                let text = self.graph.workspace().read(&package.folder.child(readme));
+                text.is_ok_and(|text| text.content.contains(&specifier))
+            })
+        };
+        self.has(id, Constraint::Entry)
+            || !path.contains('/')
+            || package.manifest.get("exports").is_some()
+            || is_in_readme()
+    }
+}

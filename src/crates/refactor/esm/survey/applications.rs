@@ -1,0 +1,46 @@
+//! Tells an application that is not marked private from a library. Nothing outside loads its files.
+//!
+//! ```jsonc
+//! { "name": "shop", "main": "server.js", "scripts": { "start": "node server.js" } }
+//! ```
+
+use regraft_js::graph::ModuleId;
+use regraft_js::project::Package;
+use regraft_js::project::script::words;
+
+use super::Survey;
+
+/// The fields of `package.json` that only matter to those who install the package.
+const LIBRARY_FIELDS: &[&str] =
+    &["exports", "module", "browser", "types", "typings", "peerDependencies"];
+const PUBLISHING_FIELDS: &[&str] = &["files", "publishConfig"];
+
+impl Survey<'_> {
+    pub(super) fn is_application(&self, package: &Package) -> bool {
+        let Package { manifest, folder, .. } = package;
+        let has_field = |fields: &[&str]| fields.iter().any(|field| manifest.get(field).is_some());
+        let has_file = |name| self.graph.workspace().kind(folder.child(name).as_str()).is_some();
+        if has_field(LIBRARY_FIELDS) {
+            return false;
+        }
+        let is_packed = has_field(PUBLISHING_FIELDS) || has_file(".npmignore");
+        let start = manifest.get("scripts").and_then(|it| it.get("start")?.as_str());
+        let is_deployed = ["action.yml", "action.yaml", "Procfile"].into_iter().any(has_file);
+        let is_started = |entry| {
+            start.into_iter().flat_map(words).any(|it| it.modules(self.graph, folder) == [entry])
+        };
+        match self.entry(folder, manifest.text("main").unwrap_or("index")) {
+            _ if is_deployed && !is_packed => true,
+            (Some(entry), _) if self.exports_anything(entry) => !is_packed && is_started(entry),
+            (_, Some(_built)) => false,
+            _ => manifest.get("bin").is_some() || (start.is_some() && !is_packed),
+        }
+    }
+
+    fn exports_anything(&self, id: ModuleId) -> bool {
+        let facts = &self.graph.module(id).facts;
+        facts.has_module_syntax
+            || !facts.exports.references.is_empty()
+            || self.graph.module(id).problem.is_some()
+    }
+}
