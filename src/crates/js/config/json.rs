@@ -21,7 +21,7 @@ pub fn read(text: &str) -> Result<Tree, SyntaxError> {
     comments.dedup();
     let empty = Value::new(Range::empty(bom), Kind::Null);
     let root = parsed.value.map_or(empty, |root| value(root, bom));
-    Ok(Tree { root, literals: Vec::new(), comments, locks: Vec::new() })
+    Ok(Tree { root, literals: Vec::new(), origins: Vec::new(), comments, locks: Vec::new() })
 }
 
 fn range(node: &impl Ranged, bom: u32) -> Range {

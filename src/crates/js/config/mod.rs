@@ -25,6 +25,7 @@ use std::sync::Arc;
 use regraft_base::edit::{Range, RelPath};
 use regraft_base::workspace::Workspace;
 
+pub use self::code::Origin;
 pub use self::edit::{Editor, Reason, Refusal};
 pub use self::edits::{Edits, EditsError};
 pub use self::value::{Lookup, Property, Value};
@@ -74,6 +75,7 @@ pub struct Config {
     /// For code, what it exports. An empty JSON or YAML file is null.
     pub root: Value,
     literals: Vec<Value>,
+    origins: Vec<Origin>,
     comments: Vec<Range>,
     locks: Vec<Lock>,
 }
@@ -83,6 +85,7 @@ struct Tree {
     root: Value,
     /// In code, every value that is written, whether or not it is seen to reach the export.
     literals: Vec<Value>,
+    origins: Vec<Origin>,
     /// In text order.
     comments: Vec<Range>,
     locks: Vec<Lock>,
@@ -106,7 +109,7 @@ impl Config {
         let text = workspace.read(path).map_err(|why| ReadError::Unreadable(why.to_owned()))?;
         let mut config = Self::parse(path, text.content.clone())?;
         if text.invalid_at.is_some() {
-            config.locks.push((Range::new(0, config.text.len() as u32), Reason::NotUtf8));
+            config.locks.push((config.whole(), Reason::NotUtf8));
         }
         Ok(config)
     }
@@ -114,9 +117,9 @@ impl Config {
     pub fn parse(path: &RelPath, text: impl Into<Arc<str>>) -> Result<Self, ReadError> {
         let text = text.into();
         let format = Format::of(path, &text).ok_or(ReadError::UnknownFormat)?;
-        let Tree { root, literals, comments, locks } =
+        let Tree { root, literals, origins, comments, locks } =
             format.read(&text).map_err(ReadError::Syntax)?;
-        Ok(Self { path: path.clone(), text, format, root, literals, comments, locks })
+        Ok(Self { path: path.clone(), text, format, root, literals, origins, comments, locks })
     }
 
     /// Like [`Value::anywhere`], for all of the file. It also finds what reaches the export in ways
@@ -124,6 +127,20 @@ impl Config {
     pub fn anywhere(&self, key: &str) -> Vec<&Value> {
         let values = [&self.root].into_iter().chain(&self.literals);
         value::in_text_order(values.flat_map(|value| value.anywhere(key)).collect())
+    }
+
+    pub fn whole(&self) -> Range {
+        Range::new(0, self.text.len() as u32)
+    }
+
+    /// The expressions within `range` that other files give, each before those inside it.
+    pub fn origins(&self, range: Range) -> impl Iterator<Item = &Origin> {
+        self.origins.iter().filter(move |origin| range.contains(origin.range))
+    }
+
+    /// Where a value comes from, if all of it comes from another file.
+    pub fn origin_of(&self, value: &Value) -> Option<&Origin> {
+        self.origins.iter().find(|origin| origin.range == value.range && !value.is_known())
     }
 }
 

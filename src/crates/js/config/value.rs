@@ -255,6 +255,18 @@ impl Value {
         properties
     }
 
+    /// What an object spreads, at any depth, that is not written out: `base` in `{ ...base }`.
+    pub fn unknown_spreads(&self) -> Vec<&Self> {
+        let spreads = self.entries().iter().filter(|entry| matches!(entry.key, Key::Spread));
+        let arms = spreads.flat_map(|entry| entry.value.possible(&[]));
+        arms.flat_map(|it| if it.is_known() { it.unknown_spreads() } else { vec![it] }).collect()
+    }
+
+    /// The values that are written inside an unknown one: `'a'` in `load('a')`.
+    pub fn parts(&self) -> &[Self] {
+        if let Kind::Unknown(parts) = &self.kind { parts } else { &[] }
+    }
+
     /// Every string in it at any depth, also inside unknown values. Keys are left out.
     pub fn strings(&self) -> Vec<(&str, &Self)> {
         self.descendants().filter_map(|value| Some((value.as_str()?, value))).collect()

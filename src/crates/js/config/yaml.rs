@@ -41,7 +41,7 @@ pub fn read(text: &str) -> Result<Tree, SyntaxError> {
         _ => Value::new(Range::new(bom, text.len() as u32), Kind::Unknown(documents)),
     };
     let locks = reader.locks;
-    Ok(Tree { root, literals: Vec::new(), comments, locks })
+    Ok(Tree { root, literals: Vec::new(), origins: Vec::new(), comments, locks })
 }
 
 struct Reader<'a> {

@@ -10,19 +10,23 @@ mod docker;
 pub mod eslint;
 pub mod jasmine;
 pub mod jest;
+pub mod lint;
 pub mod mocha;
 mod node;
 pub mod nodemon;
 pub mod npm;
 mod others;
+mod oxlint;
 pub mod package_manager;
 mod prettier;
 mod shell;
+mod standard;
 pub mod tap;
 mod tool;
 pub mod typescript;
 mod vitest;
 mod workflows;
+mod xo;
 
 use oxc_index::IndexVec;
 use regraft_base::edit::RelPath;
@@ -45,11 +49,14 @@ const TOOLS: &[Tool] = &[
     mocha::TOOL,
     node::TOOL,
     nodemon::TOOL,
+    oxlint::TOOL,
     prettier::TOOL,
     shell::TOOL,
+    standard::TOOL,
     tap::TOOL,
     vitest::TOOL,
     workflows::TOOL,
+    xo::TOOL,
     others::BUNDLERS,
     others::CHORES,
     others::LINTERS,

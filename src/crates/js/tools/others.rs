@@ -18,13 +18,8 @@ pub const BUNDLERS: Tool = Tool {
     ..Tool::NONE
 };
 
-pub const LINTERS: Tool = Tool {
-    command_words: &["standard", "jshint", "xo"],
-    purpose: Purpose::Lints,
-    takes_folders: true,
-    commonjs_configs: &[".xo-config", "xo.config"],
-    ..Tool::NONE
-};
+pub const LINTERS: Tool =
+    Tool { command_words: &["jshint"], purpose: Purpose::Lints, takes_folders: true, ..Tool::NONE };
 
 pub const CHORES: Tool = Tool {
     command_words: &["rimraf"],

@@ -36,6 +36,15 @@ pub enum Construct {
     CreateRequire,
     /// Without it, a new import says `path`.
     NodePrefix,
+    /// Without it, a loop over files goes on using `require`.
+    AwaitInLoop,
+    /// A default import that has the name of a named export, or whose properties do. Without it,
+    /// `import * as`.
+    AmbiguousDefault,
+    /// Without it, an import and an export.
+    DefaultReexport,
+    /// Without it, the constant that stands for `__dirname` gets another name.
+    UnderscoreName,
 }
 
 impl Construct {
@@ -46,9 +55,7 @@ impl Construct {
             Self::TopLevelAwait => Feature::TopLevelAwait,
             Self::MetaDirname => Feature::MetaDirname,
             Self::MetaMain => Feature::MetaMain,
-            Self::DynamicImport | Self::ImportMeta | Self::CreateRequire | Self::NodePrefix => {
-                Feature::Modules
-            }
+            _ => Feature::Modules,
         }
     }
 
@@ -72,6 +79,10 @@ impl Construct {
             Self::MetaMain => "import.meta.main",
             Self::CreateRequire => "createRequire",
             Self::NodePrefix => "node:",
+            Self::AwaitInLoop => "for (const x of y) await import(x)",
+            Self::AmbiguousDefault => "import x from './x.js'",
+            Self::DefaultReexport => "export { default } from",
+            Self::UnderscoreName => "const __dirname",
         }
     }
 }

@@ -7,6 +7,7 @@
 //! ```
 
 mod changes;
+mod origins;
 mod variables;
 
 use regraft_base::edit::Range;
@@ -14,6 +15,7 @@ use swc_common::SyntaxContext;
 use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
 
+pub use self::origins::Origin;
 use self::variables::{Effect, Name, Variable, Variables};
 use super::value::{Entry, Key, Kind, Lookup, Value};
 use super::{Lock, MAX_EXPANDED, Reason, Tree};
@@ -40,7 +42,8 @@ pub fn read(text: &str, language: Language) -> Result<Tree, SyntaxError> {
     evaluator.expanded = 0;
     let mut literals = Parts { evaluator: &mut evaluator, found: Vec::new() };
     parsed.program.visit_with(&mut literals);
-    Ok(Tree { root, literals: literals.found, comments: parsed.comments, locks })
+    let origins = origins::origins(&parsed);
+    Ok(Tree { root, literals: literals.found, origins, comments: parsed.comments, locks })
 }
 
 /// A call that only gives its arguments a type.

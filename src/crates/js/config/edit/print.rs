@@ -154,6 +154,13 @@ impl Printer {
                 let space = if self.style.brace_spaces && !object.is_empty() { " " } else { "" };
                 format!("{{{space}{}{space}}}", Vec::from_iter(entries).join(", "))
             }
+            (Json::Array(items), Some(margin)) if self.needs_lines(items, margin) => {
+                let Style { newline, indent, .. } = self.style;
+                let inner = format!("{margin}{indent}");
+                let items = Vec::from_iter(items.iter().map(|it| self.value(it, Some(&inner))));
+                let items = items.join(&format!(",{newline}{inner}"));
+                format!("[{newline}{inner}{items}{}{newline}{margin}]", self.last_comma())
+            }
             (Json::Array(items), _) => {
                 let items: Vec<_> = items.iter().map(|item| self.value(item, None)).collect();
                 format!("[{}]", items.join(", "))
@@ -164,6 +171,14 @@ impl Printer {
             }
             (Json::Null | Json::Bool(_) | Json::Number(_), _) => value.to_string(),
         }
+    }
+
+    /// A list of settings does, and so does one that would be too long for a line with its key.
+    fn needs_lines(&self, items: &[Json], margin: &str) -> bool {
+        const ROOM: usize = 60;
+        let is_settings = |item: &Json| item.as_object().is_some_and(|it| it.len() > 1);
+        items.first().is_some_and(is_settings)
+            || margin.len() + self.value(&Json::from(items), None).len() > ROOM
     }
 }
 

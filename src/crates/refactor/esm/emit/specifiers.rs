@@ -58,7 +58,7 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn set_specifier(&mut self, site: &Site, specifier: &str) {
+    pub fn set_specifier(&mut self, site: &Site, specifier: &str) {
         let literal = self.literal(site, specifier);
         if literal != site.argument.of(self.source.text) {
             self.buffer.replace(site.argument, &literal);
@@ -84,7 +84,7 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn path_to(&self, target: &Target, is_url: bool) -> String {
+    pub fn path_to(&self, target: &Target, is_url: bool) -> String {
         let path = match target {
             Target::Module(id) => &as_emitted(&self.plan.layout.paths[*id]),
             Target::Asset(path) => path,

@@ -30,8 +30,7 @@ pub const TOOLING: Code = Code {
     name: "tooling",
     level: Level::Review,
     meaning: "**A script or configuration needs a change that regraft does not make**, such as \
-              `sourceType` in an ESLint configuration that is not JSON, an ESLint too old for the \
-              new syntax, or a workflow that calls a test runner itself",
+              a workflow that calls a test runner itself",
     next_step: "Adjust the script or configuration as described.",
 };
 

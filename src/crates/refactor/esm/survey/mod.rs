@@ -10,6 +10,7 @@ use regraft_js::graph::{Graph, Module, ModuleId, Target};
 use regraft_js::project::{Format, Package, PackageId};
 use regraft_js::tools::Toolchain;
 use regraft_js::tools::coverage::Coverage;
+use regraft_js::tools::lint::Linters;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::target::NodeVersion;
@@ -23,6 +24,7 @@ pub struct Survey<'a> {
     pub toolchains: IndexVec<PackageId, Toolchain>,
     /// For the packages that run nyc or the like, in their order.
     pub coverage: Vec<Coverage>,
+    pub linters: Linters,
     /// Empty for the whole workspace.
     only: Vec<RelPath>,
     is_test: IndexVec<ModuleId, bool>,
@@ -40,6 +42,7 @@ impl<'a> Survey<'a> {
             esm_only: options.esm_only,
             toolchains: Toolchain::of_each_package(graph),
             coverage: Coverage::of_each_package(graph),
+            linters: Linters::find(graph),
             only,
             is_test: IndexVec::new(),
             is_published: IndexVec::new(),

@@ -4,8 +4,8 @@
 
 mod builders;
 mod c8;
-mod eslint;
 mod jest;
+mod lint;
 mod mocha;
 mod ts_node;
 mod typescript;
@@ -21,8 +21,8 @@ use super::rules::Rule;
 pub const TOOLS: &[Tool] = &[
     builders::TOOL,
     c8::TOOL,
-    eslint::TOOL,
     jest::TOOL,
+    lint::TOOL,
     mocha::TOOL,
     ts_node::TOOL,
     typescript::TOOL,

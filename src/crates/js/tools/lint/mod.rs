@@ -1,0 +1,164 @@
+//! The linters of a workspace, and what each asks of a file.
+//!
+//! All are read into ESLint's terms: layers of settings, of which a later one overrides an earlier.
+//!
+//! ```js
+//! { extends: 'airbnb-base',                                 // several layers
+//!   rules: { strict: 'off' },                               // one more
+//!   overrides: [{ files: '*.cjs', env: { node: true } }] }  // and one for some files
+//! ```
+
+mod layer;
+mod patterns;
+mod reader;
+mod settings;
+
+use std::sync::{Arc, Mutex};
+
+use oxc_index::IndexVec;
+use regraft_base::edit::RelPath;
+use regraft_base::threads::lock;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use self::layer::{Dialect, Key, Layer, LayerId, Place};
+pub use self::patterns::{Patterns, Syntax};
+pub use self::reader::NODE_GLOBALS;
+pub(super) use self::reader::{Context, File, Reader};
+pub use self::settings::{Rule, Settings};
+use super::{eslint, oxlint, standard, xo};
+use crate::project::{Format, Project, Version};
+
+/// One tool with one configuration.
+pub struct Linter {
+    pub name: &'static str,
+    pub dialect: Dialect,
+    /// It lints what is inside.
+    pub folder: RelPath,
+    /// Of the ESLint that does the parsing. `None` for a tool with a parser of its own.
+    pub eslint: Option<Version>,
+    pub layers: Vec<LayerId>,
+    pub ignores: Vec<Arc<Patterns>>,
+    /// The settings to which a last layer can be added, if there are any.
+    pub overrides: Option<Place>,
+    /// For its folder, it takes the place of one with the same name further up.
+    pub replaces_outer: bool,
+    /// The scripts that may run it.
+    pub commands: Vec<String>,
+}
+
+impl Linter {
+    pub(super) fn new(name: &'static str, dialect: Dialect, folder: RelPath) -> Self {
+        Self {
+            name,
+            dialect,
+            folder,
+            eslint: None,
+            layers: Vec::new(),
+            ignores: Vec::new(),
+            overrides: None,
+            replaces_outer: true,
+            commands: Vec::new(),
+        }
+    }
+
+    pub fn is_eslint(&self) -> bool {
+        self.name == eslint::NAME
+    }
+
+    pub fn fails_on_warnings(&self) -> bool {
+        let flags = ["--max-warnings", "--deny-warnings", "--error-on-warnings"];
+        self.name.ends_with("standard")
+            || self.commands.iter().any(|it| flags.iter().any(|flag| it.contains(flag)))
+    }
+}
+
+#[derive(Default)]
+pub struct Linters {
+    pub layers: IndexVec<LayerId, Layer>,
+    /// The project's own files that a configuration extends or a command names, with the string
+    /// that names each in a configuration.
+    pub loaded: Vec<(RelPath, Option<Place>)>,
+    by_folder: FxHashMap<RelPath, Vec<Arc<Linter>>>,
+    /// The `type` of each linter's package, on which some shared configurations depend.
+    formats: FxHashMap<RelPath, Format>,
+    settled: Mutex<FxHashMap<Vec<LayerId>, Arc<Settings>>>,
+}
+
+impl Linters {
+    pub fn find(project: &Project) -> Self {
+        let mut reader = Reader::new(project);
+        let finders = [eslint::find, standard::find, xo::find, oxlint::find];
+        let found: Vec<_> = finders.iter().flat_map(|find| find(&mut reader)).collect();
+        let mut linters = Self { layers: reader.layers, loaded: reader.loaded, ..Self::default() };
+        for linter in found {
+            let format = project.format_of(&linter.folder.child("index.js"));
+            linters.formats.insert(linter.folder.clone(), format);
+            linters.by_folder.entry(linter.folder.clone()).or_default().push(Arc::new(linter));
+        }
+        linters
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.by_folder.is_empty()
+    }
+
+    /// Each list of globs that the project's own files have, once.
+    pub fn own_patterns(&self) -> impl Iterator<Item = &Patterns> {
+        let of_layers = self.layers.iter().flat_map(|it| it.files.iter().chain(&it.excluded));
+        let ignores = self.by_folder.values().flatten().flat_map(|it| &it.ignores);
+        let mut seen = FxHashSet::default();
+        let own = of_layers.chain(ignores).filter(|it| it.is_own());
+        own.filter(move |it| seen.insert(Arc::as_ptr(it))).map(|it| &**it)
+    }
+
+    /// Those that would lint a file, but for their lists of what to ignore. The nearest is first.
+    fn above(&self, path: &RelPath) -> Vec<&Linter> {
+        let mut found: Vec<&Linter> = Vec::new();
+        let folders = path.ancestors().filter_map(|folder| self.by_folder.get(folder));
+        for linter in folders.flatten() {
+            let replaces = |inner: &&Linter| inner.replaces_outer && inner.name == linter.name;
+            if !(linter.replaces_outer && found.iter().any(replaces)) {
+                found.push(linter);
+            }
+        }
+        found
+    }
+
+    /// Each linter of a file, with what it says about that file.
+    pub fn of(&self, path: &RelPath) -> Vec<(&Linter, Arc<Settings>)> {
+        let mut linters = self.above(path);
+        linters.retain(|linter| !linter.ignores.iter().any(|it| it.matches(path)));
+        let with_settings = |linter: &Linter| {
+            let layers =
+                self.layers_for(linter, self.formats[&linter.folder], |it| it.matches(path));
+            self.settings(layers)
+        };
+        linters.into_iter().map(|linter| (linter, with_settings(linter))).collect()
+    }
+
+    /// A rule that is on for a file, or may be. See [`Settings::rule`] for its name.
+    pub fn rule(&self, path: &RelPath, name: &str) -> Option<Rule> {
+        self.of(path).iter().find_map(|(_, settings)| settings.rule(name).cloned())
+    }
+
+    /// The layers that apply to a file, in a package of this `format`.
+    pub fn layers_for(
+        &self,
+        linter: &Linter,
+        format: Format,
+        matches: impl Fn(&Patterns) -> bool,
+    ) -> Vec<LayerId> {
+        let applies = |id: &LayerId| {
+            let layer = &self.layers[*id];
+            layer.only_in.is_none_or(|it| it == format)
+                && layer.files.iter().all(|it| matches(it))
+                && !layer.excluded.iter().any(|it| matches(it))
+        };
+        linter.layers.iter().copied().filter(applies).collect()
+    }
+
+    pub fn settings(&self, layers: Vec<LayerId>) -> Arc<Settings> {
+        let settle = |layers: &Vec<LayerId>| Arc::new(Settings::of(layers, &self.layers));
+        lock(&self.settled).entry(layers).or_insert_with_key(settle).clone()
+    }
+}
