@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ImportUse;
 use super::effects::{Effects, Resources};
@@ -28,7 +28,9 @@ pub fn exports(module: &str, name: &str, on_node_18: bool) -> bool {
 }
 
 pub fn is_known(module: &str) -> bool {
-    EXPORTS.keys().any(|(known, _)| *known == module)
+    static MODULES: LazyLock<FxHashSet<&str>> =
+        LazyLock::new(|| EXPORTS.keys().map(|(module, _)| *module).collect());
+    MODULES.contains(module)
 }
 
 /// Whether loading it does nothing else. Those listed warn, patch something, or are missing from
@@ -46,6 +48,24 @@ pub fn loads_quietly(module: &str) -> bool {
             | "sys"
             | "trace_events"
             | "wasi"
+    )
+}
+
+/// Whether a function of this name, a builtin's or a package's, returns with events still to come.
+pub fn starts_work(function: &str) -> bool {
+    matches!(
+        function,
+        "connect"
+            | "createConnection"
+            | "createInterface"
+            | "createReadStream"
+            | "createWriteStream"
+            | "exec"
+            | "execFile"
+            | "fork"
+            | "spawn"
+            | "watch"
+            | "Worker"
     )
 }
 
@@ -79,6 +99,10 @@ pub fn effects_of_use(module: &str, how: &ImportUse) -> Effects {
         "path" | "util" | "url" | "querystring" | "buffer" => return effects,
         _ if discarded => effects.writes = own,
         _ => {}
+    }
+    let sends_request = module.starts_with("http") && matches!(method, "get" | "request");
+    if starts_work(method) || sends_request {
+        effects |= Effects::writing(Resources::PENDING);
     }
     if takes_callback || module.ends_with("/promises") || module == "timers" {
         effects |= Effects::writing(Resources::EVENTS);

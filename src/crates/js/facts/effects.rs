@@ -39,7 +39,9 @@ impl Resources {
     pub const EVENTS: Self = Self(1 << 10);
     /// The cache and the hooks that decide what `require` gives.
     pub const LOADER: Self = Self(1 << 11);
-    const FIXED_BITS: u64 = 12;
+    /// Input or output that is under way. Its order does not matter, but it goes on during an `await`.
+    pub const PENDING: Self = Self(1 << 12);
+    const FIXED_BITS: u64 = 13;
 
     pub const QUEUES: Self = Self::TICKS.and(Self::PROMISES).and(Self::EVENTS);
     /// What a dependency may look at while it loads.
@@ -130,7 +132,7 @@ impl Effects {
         // it.
         let guards = self.writes.meets(Resources::EXIT)
             && later.reads.meets(Resources::PROCESS.and(Resources::FILES).and(Resources::GLOBALS));
-        Resources(shared).and(if guards || exits(self, later) || exits(later, self) {
+        Resources(shared).without(Resources::PENDING).and(if guards || exits(self, later) || exits(later, self) {
             Resources::EXIT
         } else {
             Resources::NONE

@@ -194,6 +194,12 @@ pub struct Traits {
     pub has_commonjs_text: bool,
     /// It has `declare module 'x' { export = ... }`, which TypeScript refuses in an ES module.
     pub declares_commonjs_module: bool,
+    /// `process.on('message', listener)`
+    pub hears_messages: bool,
+    /// `process.on('uncaughtException', (error, origin) => {})`
+    pub reads_error_origin: bool,
+    /// `mock.timers.enable()` or `sinon.useFakeTimers()`
+    pub fakes_timers: bool,
     /// It calls `test`, `describe` or the like.
     pub registers_tests: bool,
     /// It calls `Object.freeze` or the like on what it exports.

@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 
 use super::components::components;
 use super::{Graph, Module, ModuleId, Target};
-use crate::facts::builtins;
+use crate::facts::builtins::{self, starts_work};
 use crate::facts::effects::{Effects, Resources};
 use crate::facts::{Form, ImportUse, LOAD, MAIN, RoutineId, Site, SiteKind, Step, ValueKind};
 use crate::project::package_name;
@@ -311,9 +311,10 @@ pub fn effects_of_loading(site: &Site, target: &Target) -> Effects {
         Target::Foreign(_) | Target::Missing if is_for_effect(site) => {
             Effects { reads, writes: everything }
         }
-        Target::Foreign(_) | Target::Missing => {
-            Effects::reading(Resources::AMBIENT.and(Resources::LOADER))
+        Target::Foreign(file) => {
+            Effects { reads: Resources::AMBIENT.and(Resources::LOADER), writes: file.tree().writes }
         }
+        Target::Missing => Effects::reading(Resources::AMBIENT.and(Resources::LOADER)),
         Target::Computed => Effects { reads, writes: Resources::OUTPUT },
     }
 }
@@ -354,13 +355,15 @@ fn effects_of_use(site: &Site, target: &Target, how: &ImportUse) -> Effects {
             ]
             .contains(&name);
             let reads = own.and(Resources::PROCESS).and(Resources::GLOBALS);
-            if sets_up || (*discarded && *at_load && !takes_callback && name != "inherits") {
-                Effects { reads, writes: own.and(Resources::AMBIENT) }
+            let pending = if starts_work(name) { Resources::PENDING } else { Resources::NONE };
+            let writes = if sets_up || (*discarded && *at_load && !takes_callback && name != "inherits") {
+                own.and(Resources::AMBIENT)
             } else if *discarded && method.is_some() {
-                Effects { reads, writes: own }
+                own
             } else {
-                Effects::reading(reads)
-            }
+                Resources::NONE
+            };
+            Effects { reads, writes: writes.and(pending) }
         }
     }
 }

@@ -7,11 +7,13 @@ use regraft_base::threads::lock;
 use rustc_hash::{FxHashMap, FxHashSet};
 use swc_atoms::Atom;
 
-use crate::facts::SiteKind;
-use crate::facts::{builtins, collect};
-use crate::project::{Format, Manifest, Resolver, Rules, is_relative};
-use crate::recognize::scan::scan_requires;
+use super::Tree;
+use crate::facts::{ExportAction, LOAD, SiteKind, collect};
+use crate::project::{Format, Manifest, Resolver, Rules};
 use crate::syntax::{Goal, Language, parse};
+
+/// A larger file is a bundle, which is not worth parsing to see when it sets its exports.
+const MAX_PARSED_BYTES: usize = 1 << 20;
 
 #[derive(Debug)]
 pub struct Interface {
@@ -22,12 +24,8 @@ pub struct Interface {
     pub reads_parent: bool,
     /// It mentions `module.exports`, so what it exports may be more than a set of names.
     pub replaces_exports: bool,
-    /// It reads `require.main.filename` or the like, which throws if an ES module is the entry.
-    pub reads_main: bool,
-    /// The packages and builtins that it seems to require, and the packages that it is a plugin of.
-    pub requires: Vec<String>,
-    /// The builtins among them that it seems to assign to: `fs.readFile = ...`.
-    pub patches: Vec<String>,
+    pub(super) tree: OnceLock<Tree>,
+    late_names: OnceLock<FxHashSet<Atom>>,
     names: OnceLock<Names>,
     pub(super) inert: OnceLock<bool>,
 }
@@ -38,6 +36,8 @@ pub struct Names {
     pub exported: FxHashSet<Atom>,
     /// The files that an ES module imports directly.
     pub imports: Vec<PathBuf>,
+    /// The file itself, and those whose exports it passes on.
+    pub sources: Vec<PathBuf>,
 }
 
 impl Names {
@@ -59,45 +59,17 @@ impl Interfaces {
 
 impl Interface {
     fn read(path: &Path, resolver: &Resolver) -> Self {
-        let manifest = nearest_manifest(path, resolver);
-        let format = script_format(path, || manifest.as_ref().map(Manifest::format));
+        let format = script_format(path, || Some(nearest_manifest(path, resolver)?.format()));
         let text = format.and_then(|_| resolver.read(path)).unwrap_or_default();
         let mentions =
             |word: &str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
-        let mut requires: Vec<String> = scan_requires(&text)
-            .map(|(specifier, _)| specifier)
-            .filter(|it| !is_relative(it))
-            .map(str::to_owned)
-            .collect();
-        let patches = requires
-            .iter()
-            .map(|name| name.trim_start_matches("node:"))
-            .filter(|name| builtins::is_known(name) && assigns_to(&text, name))
-            .map(str::to_owned)
-            .collect();
-        let peers = manifest.and_then(|manifest| {
-            Some(manifest.get("peerDependencies")?.as_object()?.keys().cloned().collect::<Vec<_>>())
-        });
-        requires.extend(peers.into_iter().flatten());
-        let is_guarded = || {
-            [
-                "require.main &&",
-                "require.main&&",
-                "require.main)",
-                "require.main ?",
-                "require.main !==",
-            ]
-            .into_iter()
-            .any(mentions)
-        };
         Self {
-            reads_main: mentions("require.main.") && !is_guarded(),
-            requires,
-            patches,
             path: path.to_owned(),
             format,
             reads_parent: format == Some(Format::CommonJs) && mentions("module.parent"),
             replaces_exports: mentions("module.exports"),
+            tree: OnceLock::new(),
+            late_names: OnceLock::new(),
             names: OnceLock::new(),
             inert: OnceLock::new(),
         }
@@ -105,6 +77,19 @@ impl Interface {
 
     pub fn is_json(&self) -> bool {
         self.path.extension().is_some_and(|extension| extension == "json")
+    }
+
+    /// Empty unless a module of the graph names this file.
+    pub fn tree(&self) -> &Tree {
+        self.tree.get_or_init(Tree::default)
+    }
+
+    /// Whether a function assigns this export, as in `exports.init = () => { exports.db = open(); }`.
+    /// A named import would keep the value that it had on loading.
+    pub fn sets_later(&self, name: &str, resolver: &Resolver) -> bool {
+        let sources = || self.names(resolver).sources.iter();
+        let find = || sources().filter_map(|it| late_names(it, resolver)).flatten().collect();
+        self.late_names.get_or_init(find).contains(&Atom::from(name))
     }
 
     /// Its own names, and those of the files whose exports it passes on.
@@ -116,6 +101,7 @@ impl Interface {
             while let Some(path) = queue.pop() {
                 let passed_on = self.add_names(&path, resolver, &mut names).unwrap_or_default();
                 queue.extend(passed_on.into_iter().filter(|file| seen.insert(file.clone())));
+                names.sources.push(path);
             }
             names
         })
@@ -178,15 +164,13 @@ fn nearest_manifest(path: &Path, resolver: &Resolver) -> Option<Manifest> {
     Manifest::nearest(path, |file| resolver.read(file))
 }
 
-/// Whether the text has `fs.name = ` or `require('fs').name = `, for a builtin called `fs`.
-fn assigns_to(text: &str, builtin: &str) -> bool {
-    memchr::memmem::find_iter(text.as_bytes(), builtin).any(|at| {
-        let member =
-            text[at + builtin.len()..].trim_start_matches(['\'', '"', ')']).strip_prefix('.');
-        let rest = member.map(|rest| rest.trim_start_matches(char::is_alphanumeric).trim_start());
-        !text[..at].ends_with(char::is_alphanumeric)
-            && rest.is_some_and(|rest| rest.starts_with('=') && !rest.starts_with("=="))
-    })
+fn late_names(path: &Path, resolver: &Resolver) -> Option<Vec<Atom>> {
+    let text = resolver.read(path).filter(|it| it.len() <= MAX_PARSED_BYTES)?;
+    let _file = regraft_base::in_flight::enter(&path.to_string_lossy());
+    let facts = collect(&text, parse(&text, Language::JavaScript, Goal::CommonJs).ok()?);
+    let references = facts.exports.references.into_iter();
+    let late = references.filter(|it| it.action == ExportAction::Assign && it.routine != LOAD);
+    Some(late.filter_map(|it| Some(it.member?.0)).collect())
 }
 
 /// The names, and the specifiers of re-exports, that Node's lexer finds in a CommonJS file.

@@ -1,6 +1,8 @@
 //! Every script of the workspace, with its facts and what its specifiers lead to.
 
 pub mod components;
+mod dependencies;
+mod duals;
 mod footprint;
 mod interface;
 mod named;
@@ -16,6 +18,7 @@ use regraft_base::progress::Progress;
 use regraft_base::workspace::{Text, Workspace};
 use rustc_hash::FxHashMap;
 
+pub use self::dependencies::{Habits, Sharing, Tree};
 pub use self::footprint::{Footprints, effects_of_loading};
 pub use self::interface::{Interface, Interfaces, lex};
 pub use self::probe::loads_inertly;
@@ -195,6 +198,7 @@ impl Graph {
                 }
             }
         }
+        dependencies::read_trees(&graph);
         graph
     }
 

@@ -6,7 +6,7 @@ use super::construct::NOT_ACCEPTED;
 use super::emit::{requires, runtime, sloppy};
 use super::findings::UNVERIFIED;
 use super::follow_up::{TOOLING, consumers, outside, unseen};
-use super::plan::{REQUIRED, layout, links, loads};
+use super::plan::{REQUIRED, duals, layout, links, loads};
 use super::rules::{self, unparsed};
 use super::tools::TOOLS;
 use crate::findings::Section;
@@ -50,7 +50,7 @@ pub fn sections() -> [Section; 4] {
                 loads::LAZY_REQUIRE,
                 loads::LOAD_ORDER,
                 links::NEEDS_REQUIRE,
-                links::DUAL_PACKAGE,
+                duals::DUAL_PACKAGE,
                 links::NOT_INSTALLED,
                 links::UNRESOLVED,
             ],

@@ -54,6 +54,8 @@ pub enum SiteConstraint {
     InPlace,
     /// Its target is mocked, and an `import` would get the real one.
     MockedForRequire,
+    /// It stays a `require`, for another reason.
+    Required,
 }
 
 /// Why a file has a [`Constraint`], as a clause in lower case. Making one allocates nothing.
@@ -138,10 +140,10 @@ pub struct Constraints {
     pub commonjs_folders: Vec<(RelPath, String)>,
     /// Folders that get no new `package.json`, since code goes through their entries.
     pub listed_folders: FxHashSet<RelPath>,
-    /// Files that code writes, which may not load earlier than they do now.
-    pub written_files: FxHashSet<RelPath>,
-    /// Packages that a dependency requires, so that their ES module entry would be a second copy.
-    pub required_by_dependencies: FxHashSet<String>,
+    /// Files that code writes, which may not load earlier than they do now, each with its writers.
+    pub written_files: FxHashMap<RelPath, Vec<ModuleId>>,
+    /// The exports of builtins that a dependency replaces, as `(builtin, name)`.
+    pub patched_names: FxHashSet<(String, String)>,
     /// Specifiers that a tool answers itself, with any name that is asked for.
     pub virtual_modules: Vec<&'static str>,
     patched: Vec<Target>,

@@ -15,7 +15,7 @@ use super::functions::Role;
 use super::{Collector, This};
 use crate::facts::effects::{Effects, Resources};
 use crate::facts::{ImportUse, Obstacle, SiteId, SloppyThis, Step};
-use crate::syntax::expr::unwrapped;
+use crate::syntax::expr::{callee_names, unwrapped};
 use crate::syntax::range;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -134,9 +134,9 @@ impl Collector<'_> {
         self.note_path_arguments(&name, arguments);
         self.note_passed_functions(callee, arguments);
         match &*name {
-            "useFakeTimers" => {
-                self.effect(whole.end, Effects::writing(Resources::STANDARD.and(Resources::CLOCK)))
-            }
+            "useFakeTimers" => self.note_fake_timers(whole),
+            "enable" if callee_names(callee).0 == "timers" => self.note_fake_timers(whole),
+            "on" | "once" if callee_names(callee).0 == "process" => self.note_listener(arguments),
             "getFileName" => self.facts.traits.reads_stack_paths = true,
             // yargs finds the folder of `commandDir('commands')` from its caller's path.
             "commandDir" => self.obstacle(whole, Obstacle::CallerPath),

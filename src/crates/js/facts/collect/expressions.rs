@@ -209,12 +209,28 @@ impl Collector<'_> {
                 return self.note_deleted_name(unary);
             }
             UnaryOp::Delete => Action::Assign,
+            UnaryOp::TypeOf => {
+                self.note_test_of_this(&unary.arg, true);
+                Action::Test
+            }
             UnaryOp::Void => Action::Discard,
             // `!function () {}()` only makes the function an expression.
             UnaryOp::Bang if access.is(Action::Discard) => Action::Discard,
             _ => Action::Test,
         };
         self.expression(&unary.arg, Access::to(action));
+    }
+
+    /// `this instanceof Point` is ready for any `this`. `typeof this` shows whether it was boxed.
+    fn note_test_of_this(&mut self, operand: &Expr, sees_box: bool) {
+        let (Expr::This(_), This::Function(function)) = (unwrapped(operand), self.at.this) else {
+            return;
+        };
+        if sees_box {
+            self.functions[function].receiver = Some(SloppyThis::MaybePrimitive);
+        } else {
+            self.functions[function].guards_this = true;
+        }
     }
 
     fn binary(&mut self, expr: &Expr, binary: &BinExpr, access: Access<'_>) {
@@ -229,8 +245,8 @@ impl Collector<'_> {
                 self.conditionally(|this| this.expression(right, branch(access)));
             }
             BinaryOp::In | BinaryOp::InstanceOf => {
-                if let (Expr::This(_), This::Function(function)) = (unwrapped(left), self.at.this) {
-                    self.functions[function].guards_this |= binary.op == BinaryOp::InstanceOf;
+                if binary.op == BinaryOp::InstanceOf {
+                    self.note_test_of_this(left, is_box(right));
                 }
                 self.expression(left, Access::TEST);
                 self.expression(right, Access::to(Action::Enumerate));
@@ -322,9 +338,11 @@ pub fn branch(access: Access<'_>) -> Access<'_> {
 
 /// `String.prototype` and the like, whose methods get a boxed `this` only in sloppy mode.
 fn is_primitive_prototype(expr: &Expr) -> bool {
-    as_member(expr).is_some_and(|(object, key)| {
-        let owner = object.as_ident().map(|ident| &*ident.sym);
-        key == "prototype"
-            && matches!(owner, Some("String" | "Number" | "Boolean" | "Symbol" | "Object"))
-    })
+    as_member(expr).is_some_and(|(object, key)| key == "prototype" && is_box(object))
+}
+
+/// A class of boxed primitives.
+fn is_box(class: &Expr) -> bool {
+    let name = class.as_ident().map(|ident| &*ident.sym);
+    matches!(name, Some("String" | "Number" | "Boolean" | "Symbol" | "Object"))
 }

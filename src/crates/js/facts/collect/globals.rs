@@ -6,6 +6,7 @@ use swc_ecma_ast::{Expr, Ident, MemberExpr};
 
 use super::Collector;
 use super::access::{Access, Action, as_member};
+use super::silent_writes::is_read_only_in_global;
 use crate::facts::effects::{Effects, Resources};
 use crate::facts::{Obstacle, Runtime, Sloppy, SloppyKind, Via};
 use crate::recognize::constants::{Constant, Scope};
@@ -202,6 +203,10 @@ impl Collector<'_> {
                             kind: SloppyKind::Global { shorthand, is_assigned: true },
                         });
                     }
+                }
+                let writes_a_key = access.depth == 1 && access.action.writes() && !self.at.strict;
+                if writes_a_key && access.first.is_some_and(|key| is_read_only_in_global(name, key)) {
+                    self.obstacle(place, Obstacle::SilentWrite);
                 }
                 if name == "process" && access.first_is("mainModule") {
                     self.obstacle(place, Obstacle::MainModule);

@@ -19,6 +19,7 @@ mod imports;
 mod legacy_literals;
 mod mentions;
 mod mocks;
+mod process;
 mod silent_writes;
 mod sites;
 mod sloppy;
@@ -166,6 +167,8 @@ struct Binding {
     body: Option<Range>,
     /// It is given to `Object.freeze` or the like.
     frozen: bool,
+    /// The keys that its class has only a getter for, as `new URL(text)` has for `origin`.
+    read_only_keys: &'static [&'static str],
     used_as_type: bool,
 }
 

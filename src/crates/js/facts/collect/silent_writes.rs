@@ -4,6 +4,7 @@
 //! const limits = Object.freeze({ max: 1 });   limits.max = 2;
 //! const user = { get name() {} };             user.name = 'Ann';
 //! function run() {}                           run.name = 'start';
+//! const link = new URL(address);              link.origin = other;
 //! ```
 
 use swc_atoms::Atom;
@@ -13,7 +14,7 @@ use super::Collector;
 use super::access::{Reference, property_key};
 use crate::facts::{Obstacle, SymbolId, SymbolKind};
 use crate::recognize::constants::Constant;
-use crate::syntax::expr::unwrapped;
+use crate::syntax::expr::{callee_names, unwrapped};
 
 impl Collector<'_> {
     pub(super) fn note_getters_without_setters(&mut self, object: &ObjectLit) {
@@ -60,6 +61,25 @@ impl Collector<'_> {
         }
     }
 
+    /// What cannot be set on `value`, if it is a new instance of a standard class.
+    pub(super) fn read_only_keys_of(value: &Expr) -> &'static [&'static str] {
+        let class = match unwrapped(value) {
+            Expr::Lit(Lit::Regex(_)) => "RegExp",
+            Expr::New(new) => callee_names(&new.callee).1,
+            Expr::Call(call) => call.callee.as_expr().map_or("", |it| callee_names(it).0),
+            _ => "",
+        };
+        match (class, unwrapped(value).is_call()) {
+            ("URL", false) => &["origin", "searchParams"],
+            ("Map" | "Set" | "URLSearchParams", false) => &["size"],
+            ("RegExp", false) => &["source", "flags", "global", "ignoreCase", "multiline"],
+            ("Request" | "Response", false) => &["url", "method", "headers", "body", "status", "ok"],
+            ("AbortController", false) => &["signal"],
+            ("Buffer" | "Uint8Array" | "ArrayBuffer", _) => &["length", "byteLength", "buffer"],
+            _ => &[],
+        }
+    }
+
     pub(super) fn writes_silently(&self, id: SymbolId, reference: &Reference) -> bool {
         let (symbol, binding) = (self.facts.symbol(id), &self.bindings[id]);
         let is_function = binding.function.is_some()
@@ -77,6 +97,7 @@ impl Collector<'_> {
                 {
                     symbol.kind == SymbolKind::Parameter
                 }
+                (1, Some(key)) if binding.read_only_keys.contains(&key) => !symbol.reassigned,
                 (1, _) => {
                     let is_string =
                         matches!(binding.constant, Some(Constant::Path(_) | Constant::OwnFolder));
@@ -110,6 +131,17 @@ fn allows_writes(property: &Prop) -> bool {
             name => name == Some("set"),
         },
         Prop::Method(method) => property_key(&method.key).is_some_and(|name| name == "set"),
+        _ => false,
+    }
+}
+
+/// Whether `global.key = value` does nothing.
+pub fn is_read_only_in_global(global: &str, key: &str) -> bool {
+    match global {
+        "process" => matches!(key, "platform" | "arch" | "version" | "versions" | "pid"),
+        "Math" => matches!(key, "PI" | "E" | "LN2" | "LN10" | "LOG2E" | "LOG10E" | "SQRT2"),
+        "Number" => !key.contains(char::is_lowercase),
+        "Symbol" => matches!(key, "iterator" | "asyncIterator" | "toStringTag"),
         _ => false,
     }
 }

@@ -160,7 +160,7 @@ impl Emitter<'_> {
             }
             Provider::Own(id) => plan.shape(*id).importable.contains(&swc_atoms::Atom::from(name)),
             Provider::Virtual => true,
-            _ if plan.constraints.is_patched(target) => false,
+            _ if plan.would_go_stale(provider, target, name) => false,
             Provider::Builtin(module) => {
                 node.has(Feature::ImportAttributes)
                     && builtins::exports(module, name, !node.has(Feature::MetaDirname))

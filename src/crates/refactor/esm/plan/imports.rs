@@ -11,7 +11,8 @@ use regraft_js::project::{Rules, Tsconfig, is_relative};
 use regraft_js::syntax::Language;
 
 use super::Plan;
-use super::links::{DUAL_PACKAGE, Link, Provider};
+use super::duals::DUAL_PACKAGE;
+use super::links::{Link, Provider};
 use super::loads::{LOAD_ORDER, Load};
 use super::order::Timeline;
 use crate::esm::constraints::Constraint;

@@ -7,15 +7,18 @@
 
 use std::sync::Arc;
 
-use regraft_base::edit::{Code, Level};
+use regraft_base::edit::{Code, Level, RelPath};
+use regraft_js::facts::effects::Resources;
 use regraft_js::facts::{Runtime, Site, SiteId, Usage};
 use regraft_js::graph::{Interface, Module, ModuleId, Target};
 use regraft_js::project::{Format, Resolved, Rules, is_relative, package_name};
 
 use super::Plan;
+use super::duals::DUAL_PACKAGE;
 use crate::esm::constraints::{Constraint, SiteConstraint};
 use crate::esm::construct::Construct;
 use crate::esm::findings::Remark;
+use crate::esm::survey::importers;
 
 pub const COMPUTED_REQUIRE: Code = Code {
     name: "computed-require",
@@ -30,14 +33,6 @@ pub const NEEDS_REQUIRE: Code = Code {
     meaning: "`import` cannot give the same value: a native addon, a `require`-only export, a \
               reader of `module.parent`, JSON on an old Node",
     next_step: "Nothing, unless the target gains an ES module form.",
-};
-
-pub const DUAL_PACKAGE: Code = Code {
-    name: "dual-package",
-    level: Level::Left,
-    meaning: "The package has a separate ES module entry, which may lack what is used or would be \
-              a second copy of its state",
-    next_step: "Check the package's ES module entry, and import from it if it has what is used here.",
 };
 
 pub const NOT_INSTALLED: Code = Code {
@@ -102,6 +97,9 @@ impl Plan<'_> {
         let Some(specifier) = site.specifier.fixed() else {
             return refuse(&COMPUTED_REQUIRE, "The specifier is computed.".into());
         };
+        if let Some(why) = self.constraints.on_site(id, site_id, SiteConstraint::Required) {
+            return Err(why.clone());
+        }
         let as_written = |provider| Ok(Link::new(Some(specifier.to_owned()), provider));
         let mock = self.constraints.on_site(id, site_id, SiteConstraint::MockedForRequire);
         let is_json = match target {
@@ -135,6 +133,10 @@ impl Plan<'_> {
                 };
                 refuse(&NEEDS_REQUIRE, reason)
             }
+            Target::Asset(path) if is_json && self.is_written_at_start_up(path) => refuse(
+                &NEEDS_REQUIRE,
+                format!("{path} is written at start-up, and `import` would read it before that."),
+            ),
             Target::Asset(path) if is_json => {
                 Ok(Link::new(self.own_specifier(module, site, path)?, Provider::Json))
             }
@@ -187,6 +189,31 @@ impl Plan<'_> {
         }
     }
 
+    /// Whether a named import would miss a later change to that export.
+    pub fn would_go_stale(&self, provider: &Provider, target: &Target, name: &str) -> bool {
+        self.constraints.is_patched(target)
+            || match provider {
+                Provider::Builtin(module) => {
+                    self.constraints.patched_names.contains(&(module.clone(), name.to_owned()))
+                }
+                Provider::CommonJs(file) => file.sets_later(name, &self.graph.resolver),
+                _ => false,
+            }
+    }
+
+    /// Node reads all imported JSON before it runs any module.
+    fn is_written_at_start_up(&self, path: &RelPath) -> bool {
+        let writes_as_it_is_imported = |id: ModuleId| {
+            let mut importers = importers(self.graph.module(id));
+            self.footprints.of_body(id).writes.meets(Resources::FILES)
+                && importers.any(|from| !self.survey.is_test(from))
+        };
+        let writers = self.constraints.written_files.get(path).into_iter().flatten();
+        writers
+            .flat_map(|id| importers(self.graph.module(*id)).chain([*id]))
+            .any(writes_as_it_is_imported)
+    }
+
     fn why_require_only(&self, target: ModuleId, site: &Site) -> Option<&'static str> {
         let module = self.graph.module(target);
         let tests_parent = module
@@ -219,7 +246,7 @@ impl Plan<'_> {
         &self,
         module: &Module,
         site: &Site,
-        path: &regraft_base::edit::RelPath,
+        path: &RelPath,
     ) -> Result<Option<String>, Remark> {
         let specifier = site.specifier.fixed().unwrap_or_default();
         if is_relative(specifier) && !self.survey.crosses_symlink(module, specifier) {
@@ -297,45 +324,13 @@ impl Plan<'_> {
         let Some(other) = as_written.map(|path| self.graph.interfaces.of(&path, resolver)) else {
             return refuse(&NEEDS_REQUIRE, format!("{specifier:?} is only exported to `require`."));
         };
-        let names = other.names(resolver);
-        let usage = &site.usage;
-        let is_wrapper = names.imports.contains(&file.path);
-        let has_names = !usage.whole && usage.names.iter().all(|name| names.has(name));
-        let is_only_called = usage.called
-            && usage.names.is_empty()
-            && !usage.escapes
-            && !usage.written
-            && file.replaces_exports;
-        let target = Target::Foreign(file.clone());
-        let is_shared = self.required_duals.iter().any(|required| required.is_same(&target))
-            || self.constraints.required_by_dependencies.contains(specifier);
-        let provider = if other.format != Some(Format::Module) || is_mocked {
+        if other.format != Some(Format::Module) || is_mocked {
             return refuse(
                 &DUAL_PACKAGE,
                 format!("`import` would load another file of {specifier:?}."),
             );
-        } else if site.import().is_some() {
-            Provider::Namespace(other)
-        } else if is_shared && !is_wrapper {
-            return refuse(
-                &DUAL_PACKAGE,
-                format!(
-                    "Other code still requires {specifier:?}, and `import` would load a second copy."
-                ),
-            );
-        } else if has_names && !self.constraints.is_patched(&target) {
-            Provider::Namespace(other)
-        } else if names.has("default")
-            && (is_only_called || (is_wrapper && !file.names(resolver).has("__esModule")))
-        {
-            Provider::Default
-        } else {
-            return refuse(
-                &DUAL_PACKAGE,
-                format!("The ES module entry of {specifier:?} may not have all that is used here."),
-            );
-        };
-        Ok(Link { specifier: Some(specifier.to_owned()), provider, is_second_copy: !is_wrapper })
+        }
+        self.dual_link(site, specifier, file, other)
     }
 }
 

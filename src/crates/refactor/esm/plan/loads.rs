@@ -160,9 +160,14 @@ impl Plan<'_> {
         // Importers would have to wait too, and a test runner may start without the rest of the file.
         let has_runner = self.survey.is_test(id)
             && (self.survey.toolchain(id).may_require_tests || module.facts.traits.registers_tests);
+        // A host may `require` the `main` that no script runs.
+        let is_hosted = self.has(id, Constraint::Entry)
+            && !self.has(id, Constraint::Program)
+            && self.graph.package(module.package).manifest.get("main").is_some();
         let is_program = module.referrers.is_empty()
             && !(self.has(id, Constraint::Public)
                 || self.has(id, Constraint::RequiredUnseen)
+                || is_hosted
                 || has_runner);
         let may_wait = if site.routine == LOAD {
             self.can_use(id, Construct::TopLevelAwait)

@@ -7,6 +7,7 @@
 mod chains;
 pub mod cycles;
 mod demand;
+pub mod duals;
 mod imports;
 mod json_files;
 pub mod layout;
@@ -66,6 +67,7 @@ pub struct Plan<'a> {
     /// Packages with two entries that some file goes on requiring. Importing them elsewhere would
     /// load a second copy.
     required_duals: Vec<Target>,
+    needed_as_they_are: Vec<(&'a Target, &'static str)>,
     lexed: IndexVec<ModuleId, OnceLock<Lexed>>,
     strict_json: Mutex<FxHashMap<RelPath, bool>>,
     shared_json: &'a FxHashSet<&'a RelPath>,
@@ -125,6 +127,7 @@ impl<'a> Plan<'a> {
             cycles,
             footprints,
             required_duals: Vec::new(),
+            needed_as_they_are: duals::needed_as_they_are(graph),
             lexed: graph.ids().map(|_| OnceLock::new()).collect(),
             strict_json: Mutex::default(),
             shared_json,

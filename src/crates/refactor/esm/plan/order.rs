@@ -14,9 +14,13 @@ use rustc_hash::FxHashSet;
 use super::Plan;
 use super::loads::Load;
 use crate::esm::constraints::Constraint;
+use crate::esm::conventions::is_for_development;
 
 /// Searches of the graph give up, on the safe side, after this many modules.
 const BUDGET: usize = 2000;
+
+/// What would go on during an `await`.
+const UNFINISHED: Resources = Resources::QUEUES.and(Resources::PENDING);
 
 /// One file's loading, from the top down.
 pub struct Timeline<'a> {
@@ -87,7 +91,7 @@ impl<'a> Timeline<'a> {
 
     pub fn record(&mut self, site: &Site, target: &'a Target, load: &Load) {
         let effects = self.plan.footprints.of_site(site, target);
-        self.queued |= effects.writes.meets(Resources::QUEUES);
+        self.queued |= effects.writes.meets(UNFINISHED);
         match load {
             Load::Static(_) => self.imported.push(target),
             _ if site.kind == SiteKind::DynamicImport => {}
@@ -142,7 +146,7 @@ impl<'a> Timeline<'a> {
         }
         let manifest = &plan.graph.package(self.module.package).manifest;
         let writes_files = self.module.facts.traits.writes_files;
-        let is_for_users = manifest.is_published() && !plan.survey.is_test(self.id);
+        let is_deployed = !is_for_development(plan.survey.path_in_package(self.id));
         self.all_that_is_new(site, target, |site, target, effects| match target {
             Target::Module(id) => {
                 effects.is_inert()
@@ -153,15 +157,15 @@ impl<'a> Timeline<'a> {
             Target::Asset(path) => {
                 !site.in_try
                     && !writes_files
-                    && !plan.constraints.written_files.contains(path)
+                    && !plan.constraints.written_files.contains_key(path)
                     && plan.is_strict_json(path)
             }
             Target::Foreign(file) => {
-                // Users may lack what is optional, or only there for development.
+                // Users and servers may lack what is optional, or only there for development.
                 let specifier = site.specifier.fixed().unwrap_or(".");
                 let is_there = !site.in_try
                     && !specifier.starts_with('.')
-                    && (!is_for_users || manifest.always_has(package_name(specifier)));
+                    && (!is_deployed || manifest.always_has(package_name(specifier)));
                 is_there && loads_inertly(plan.graph, file)
             }
             Target::Missing | Target::Computed => false,
@@ -179,7 +183,7 @@ impl<'a> Timeline<'a> {
             // The function itself is a promise, and its callers have been vetted.
             pending = pending.and(footprints.of_body(self.id).writes.without(Resources::PROMISES));
         }
-        self.queued || pending.meets(Resources::QUEUES)
+        self.queued || pending.meets(UNFINISHED)
     }
 
     /// Tests each thing that the site would load and the imports so far have not.

@@ -7,7 +7,8 @@
 
 use regraft_base::edit::{Code, Level};
 use regraft_js::facts::{Obstacle, Site, SiteKind};
-use regraft_js::graph::{Module, Target};
+use regraft_js::graph::{Habits, Module, Target};
+use regraft_js::project::package_name;
 use regraft_js::recognize::loaders::Loader;
 
 use super::Rule;
@@ -28,17 +29,13 @@ pub const CALLER_PATH: Code = Code {
 
 pub const RULE: Rule = Rule::on_facts(check).with_codes(&[CALLER_PATH]);
 
-/// Packages that tell a function which file has called it.
-const CALLER_FINDERS: &[&str] =
-    &["caller", "caller-path", "callsite", "callsites", "get-caller-file", "parent-module"];
-
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
     for (id, module) in survey.modules() {
-        if let Some(site) = load_relative_to_caller(module) {
+        if let Some(site) = site_relative_to_caller(module) {
             out.stay_commonjs(id, no_equivalent::remark(Obstacle::CallerPath, site.range.start));
         }
         let reads_stack =
-            module.facts.traits.reads_stack_paths || names_any(module, CALLER_FINDERS);
+            module.facts.traits.reads_stack_paths || names_any(module, Habits::CALLER_FINDERS);
         let knows_urls =
             || ["file:", "fileURLToPath"].iter().any(|sign| module.text.content.contains(sign));
         if !reads_stack || knows_urls() {
@@ -55,15 +52,23 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
     }
 }
 
-/// `importFresh('./a')`, where the installed loader looks at the stack to tell what `./` is.
-fn load_relative_to_caller(module: &Module) -> Option<&Site> {
-    let finds_its_caller = |(_, site, target): (_, &Site, &Target)| {
-        let Target::Foreign(file) = target else { return false };
-        site.specifier.fixed().and_then(Loader::of_package).is_some()
-            && file.requires.iter().any(|it| CALLER_FINDERS.contains(&&**it))
-    };
+/// Where it turns to a package that looks at the stack to tell what `./` is.
+fn site_relative_to_caller(module: &Module) -> Option<&Site> {
     let is_plain_load =
         |site: &&Site| site.kind == SiteKind::Loader && !site.is_built(&module.text.content);
-    let site = module.facts.sites.iter().find(is_plain_load)?;
-    module.sites().any(finds_its_caller).then_some(site)
+    module.sites().find_map(|(_, site, target)| {
+        let (Target::Foreign(file), Some(specifier)) = (target, site.specifier.fixed()) else {
+            return None;
+        };
+        match package_name(specifier) {
+            _ if !file.tree().own_habits.contains(Habits::FINDS_CALLER) => None,
+            // Only `commandDir` does so, which is an obstacle in itself.
+            "yargs" => None,
+            // `importFresh('./a')` does, and `importFresh(absolutePath)` does not.
+            name if Loader::of_package(name).is_some() => {
+                module.facts.sites.iter().find(is_plain_load)
+            }
+            _ => site.usage.is_used().then_some(site),
+        }
+    })
 }

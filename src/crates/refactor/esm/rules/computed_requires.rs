@@ -5,12 +5,12 @@
 //! require('lib/config');          // by NODE_PATH or an alias, any config.js
 //! ```
 
-use regraft_js::facts::{Runtime, Site, SiteKind, Specifier};
+use regraft_js::facts::{Runtime, Site, Specifier};
 use regraft_js::graph::{Graph, Module, ModuleId, Problem, Target};
 use regraft_js::project::{is_relative, package_name};
 
 use super::Rule;
-use crate::esm::constraints::{Constraint, Constraints, Reason};
+use crate::esm::constraints::{Constraints, Reason};
 use crate::esm::survey::Survey;
 
 pub const RULE: Rule = Rule::on_facts(check);
@@ -47,9 +47,6 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             let package = graph.inside(&graph.package(module.package).folder);
             may_load(&mut package.filter(|it| *it != id), "cannot be read, and may require it");
         }
-        if requires_anything(module) {
-            constrain_what_it_may_be_given(survey, id, out);
-        }
     }
 }
 
@@ -61,30 +58,6 @@ pub fn requires_anything(module: &Module) -> bool {
     };
     module.facts.runtime.iter().any(|used| used.kind == Runtime::RequireValue)
         || module.facts.sites.iter().any(is_open)
-}
-
-/// Marks what an open `require(x)` may be given: the file's own `require.resolve('./a')`, and the
-/// `require` calls in its strings of code.
-fn constrain_what_it_may_be_given(survey: &Survey<'_>, id: ModuleId, out: &mut Constraints) {
-    let module = survey.graph.module(id);
-    for (_, site, target) in module.sites() {
-        if let (SiteKind::Resolve | SiteKind::CreatedResolve, Some(target)) =
-            (&site.kind, target.module())
-        {
-            out.add(target, Constraint::RequiredUnseen, Reason::by(&module.path, "resolves it"));
-        }
-    }
-    if module.facts.traits.has_commonjs_text {
-        for (target, literal) in survey.requires_in_text(&module.path, &module.text.content) {
-            if !module.facts.sites.iter().any(|site| site.argument == literal) {
-                out.add_unseen_load(
-                    id,
-                    target,
-                    Reason::by(&module.path, "requires it in a string"),
-                );
-            }
-        }
-    }
 }
 
 fn may_be_alias(graph: &Graph, module: &Module, specifier: &str) -> bool {

@@ -47,12 +47,14 @@ rules! {
     named_paths,
     fixed_specifiers,
     computed_requires,
+    outside_loaders,
     built_files,
     unimported_exports,
 
     // What it does that an ES module cannot.
     no_equivalent,
     require_main,
+    start_up,
     late_exports,
     require_cache,
     stubbing_loaders,
@@ -61,6 +63,7 @@ rules! {
     caller_paths,
     patched_modules,
     dependencies,
+    optional_packages,
 
     // These look at the plan, in each of its rounds.
     compiled_together,

@@ -22,4 +22,9 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             out.add_patched(target);
         }
     }
+    if survey.modules().any(|(_, module)| module.facts.traits.fakes_timers) {
+        for builtin in ["timers", "timers/promises"] {
+            out.add_patched(&Target::Builtin(builtin.into()));
+        }
+    }
 }

@@ -7,8 +7,8 @@
 //! ```
 
 use regraft_base::edit::{Code, Level};
-use regraft_js::facts::{ImportUse, Runtime, Site, SiteId, Step};
-use regraft_js::graph::{Module, Target};
+use regraft_js::facts::{Form, ImportUse, Runtime, Site, SiteId, Step};
+use regraft_js::graph::{Habits, Module, Target};
 use regraft_js::project::package_name;
 
 use super::Rule;
@@ -60,6 +60,9 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
 fn installs_hook(module: &Module) -> bool {
     let is_hook = |(id, site, target): (SiteId, &Site, &Target)| match target {
         Target::Builtin(name) => name == "module" && patches(module, id),
+        Target::Foreign(file) if file.tree().habits.contains(Habits::HOOKS_REQUIRE) => {
+            site.kind.loads() && (loads_hook(site) || starts(module, id))
+        }
         _ => site.kind.loads() && loads_hook(site),
     };
     module.facts.runtime.iter().any(|used| used.kind == Runtime::Hook { catches_scripts: true })
@@ -72,6 +75,28 @@ fn loads_hook(site: &Site) -> bool {
         || specifier.contains("register") || site.usage.names.iter().any(|name| name == "register");
     let package = package_name(specifier);
     HOOKS.contains(&package) || (COMPILERS.contains(&package) && registers())
+}
+
+/// `require('agent');` or `agent.start()`.
+/// Many packages have a hook somewhere that is never installed.
+fn starts(module: &Module, id: SiteId) -> bool {
+    let site = &module.facts.sites[id];
+    let is_start = |name: &str| {
+        ["start", "init", "setup", "register", "install", "instrument", "hook"]
+            .iter()
+            .any(|verb| name.starts_with(verb))
+    };
+    let mut steps = module.facts.routines.iter().flat_map(|routine| &routine.steps);
+    matches!(site.form, Form::Statement(_))
+        || steps.any(|(_, step)| match step {
+            Step::Use { site, how, .. } if *site == id => match how {
+                ImportUse::Call { method: Some(method), .. }
+                | ImportUse::CallOnResult { method, .. } => is_start(method),
+                ImportUse::Call { discarded, takes_callback, .. } => *discarded && !takes_callback,
+                _ => false,
+            },
+            _ => false,
+        })
 }
 
 /// `Module._load = ...`, `stub(Module, '_load')` or `Module._initPaths()`.

@@ -19,17 +19,21 @@ pub const RULE: Rule = Rule::on_facts(check);
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
     for (id, module) in survey.commonjs_modules() {
-        let reads_main = module.facts.obstacles.iter().any(|(_, it)| *it == Obstacle::MainModule);
-        if reads_main && !out.has(id, Constraint::KeepText) {
-            keep_programs_above(survey.graph, id, module.path.as_str(), out);
+        let is_reader = module.facts.obstacles.iter().any(|(_, it)| *it == Obstacle::MainModule);
+        if is_reader && !out.has(id, Constraint::KeepText) {
+            keep_programs_above(survey.graph, id, &reads_main(module.path.as_str()), out);
         }
     }
 }
 
-/// `name` is what reads it: `reader` itself, or a dependency that it loads.
-pub fn keep_programs_above(graph: &Graph, reader: ModuleId, name: &str, out: &mut Constraints) {
+/// `name` is a file or a dependency.
+pub fn reads_main(name: &str) -> Remark {
     let reason = format!("{name} reads `require.main`, which is only set under a CommonJS entry.");
-    let remark = Remark::new(&COMMONJS_WRAPPER, 0, reason);
+    Remark::new(&COMMONJS_WRAPPER, 0, reason)
+}
+
+/// Keeps each program that is `reader` or loads it.
+pub fn keep_programs_above(graph: &Graph, reader: ModuleId, why: &Remark, out: &mut Constraints) {
     let (mut stack, mut seen) = (vec![reader], FxHashSet::from_iter([reader]));
     while let Some(id) = stack.pop() {
         let module = graph.module(id);
@@ -37,7 +41,7 @@ pub fn keep_programs_above(graph: &Graph, reader: ModuleId, name: &str, out: &mu
         if (module.referrers.is_empty() || out.has(id, Constraint::Program))
             && !out.has(id, Constraint::Public)
         {
-            out.stay_commonjs(id, remark.clone());
+            out.stay_commonjs(id, why.clone());
         }
     }
 }

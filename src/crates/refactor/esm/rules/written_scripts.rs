@@ -17,13 +17,13 @@ use crate::esm::survey::Survey;
 pub const RULE: Rule = Rule::on_facts(check);
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
-    for (_, module) in survey.modules() {
+    for (id, module) in survey.modules() {
         let package_folder = &survey.graph.package(module.package).folder;
         for mention in &module.facts.mentions {
             for (base, path) in survey.places_of(module, mention) {
                 match mention.purpose {
                     Purpose::Listed => drop(out.listed_folders.insert(path.clone())),
-                    Purpose::Written => drop(out.written_files.insert(path.clone())),
+                    Purpose::Written => out.written_files.entry(path.clone()).or_default().push(id),
                     _ => {}
                 }
                 // A write to a plain relative path goes by the working directory.
