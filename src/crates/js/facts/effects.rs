@@ -132,11 +132,13 @@ impl Effects {
         // it.
         let guards = self.writes.meets(Resources::EXIT)
             && later.reads.meets(Resources::PROCESS.and(Resources::FILES).and(Resources::GLOBALS));
-        Resources(shared).without(Resources::PENDING).and(if guards || exits(self, later) || exits(later, self) {
-            Resources::EXIT
-        } else {
-            Resources::NONE
-        })
+        Resources(shared).without(Resources::PENDING).and(
+            if guards || exits(self, later) || exits(later, self) {
+                Resources::EXIT
+            } else {
+                Resources::NONE
+            },
+        )
     }
 }
 

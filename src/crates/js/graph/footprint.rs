@@ -356,13 +356,14 @@ fn effects_of_use(site: &Site, target: &Target, how: &ImportUse) -> Effects {
             .contains(&name);
             let reads = own.and(Resources::PROCESS).and(Resources::GLOBALS);
             let pending = if starts_work(name) { Resources::PENDING } else { Resources::NONE };
-            let writes = if sets_up || (*discarded && *at_load && !takes_callback && name != "inherits") {
-                own.and(Resources::AMBIENT)
-            } else if *discarded && method.is_some() {
-                own
-            } else {
-                Resources::NONE
-            };
+            let writes =
+                if sets_up || (*discarded && *at_load && !takes_callback && name != "inherits") {
+                    own.and(Resources::AMBIENT)
+                } else if *discarded && method.is_some() {
+                    own
+                } else {
+                    Resources::NONE
+                };
             Effects { reads, writes: writes.and(pending) }
         }
     }

@@ -205,7 +205,8 @@ impl Collector<'_> {
                     }
                 }
                 let writes_a_key = access.depth == 1 && access.action.writes() && !self.at.strict;
-                if writes_a_key && access.first.is_some_and(|key| is_read_only_in_global(name, key)) {
+                if writes_a_key && access.first.is_some_and(|key| is_read_only_in_global(name, key))
+                {
                     self.obstacle(place, Obstacle::SilentWrite);
                 }
                 if name == "process" && access.first_is("mainModule") {

@@ -73,7 +73,9 @@ impl Collector<'_> {
             ("URL", false) => &["origin", "searchParams"],
             ("Map" | "Set" | "URLSearchParams", false) => &["size"],
             ("RegExp", false) => &["source", "flags", "global", "ignoreCase", "multiline"],
-            ("Request" | "Response", false) => &["url", "method", "headers", "body", "status", "ok"],
+            ("Request" | "Response", false) => {
+                &["url", "method", "headers", "body", "status", "ok"]
+            }
             ("AbortController", false) => &["signal"],
             ("Buffer" | "Uint8Array" | "ArrayBuffer", _) => &["length", "byteLength", "buffer"],
             _ => &[],

@@ -104,9 +104,15 @@ fn reads_main(text: &str) -> bool {
 }
 
 fn hooks_require(text: &str) -> bool {
-    ["._load", "._resolveFilename", ".prototype.require", "extensions['.js']", "extensions[\".js\"]"]
-        .into_iter()
-        .any(|part| uses(text, part).any(|(_, rest)| is_assignment(rest)))
+    [
+        "._load",
+        "._resolveFilename",
+        ".prototype.require",
+        "extensions['.js']",
+        "extensions[\".js\"]",
+    ]
+    .into_iter()
+    .any(|part| uses(text, part).any(|(_, rest)| is_assignment(rest)))
 }
 
 fn top_level_writes(text: &str) -> Resources {

@@ -30,7 +30,8 @@ pub const DUAL_PACKAGE: Code = Code {
 pub fn needed_as_they_are(graph: &Graph) -> Vec<(&Target, &'static str)> {
     let all_sites = || graph.modules.iter().flat_map(|module| module.sites());
     let fakes_builtin = graph.modules.iter().any(|module| module.facts.traits.fakes_timers)
-        && all_sites().any(|(.., it)| matches!(it, Target::Builtin(it) if it.starts_with("timers")));
+        && all_sites()
+            .any(|(.., it)| matches!(it, Target::Builtin(it) if it.starts_with("timers")));
     let mut needed: Vec<(&Target, _)> = Vec::new();
     for module in &graph.modules {
         for (id, site, target) in module.sites() {
@@ -82,12 +83,15 @@ impl Plan<'_> {
         let refuse = |reason| Err(Remark::new(&DUAL_PACKAGE, site.range.start, reason));
         let target = Target::Foreign(required.clone());
         let is_second_copy = !imported.wraps(required, resolver);
-        let link = |provider| Ok(Link { specifier: Some(specifier.into()), provider, is_second_copy });
+        let link =
+            |provider| Ok(Link { specifier: Some(specifier.into()), provider, is_second_copy });
         if site.import().is_some() {
             return link(Provider::Namespace(imported));
         }
         if is_second_copy && let Some(why) = self.why_one_copy(&target) {
-            return refuse(format!("{why}, so `import` cannot load another copy of {specifier:?}."));
+            return refuse(format!(
+                "{why}, so `import` cannot load another copy of {specifier:?}."
+            ));
         }
         let (usage, names) = (&site.usage, imported.names(resolver));
         let has_names = !usage.whole
@@ -103,7 +107,8 @@ impl Plan<'_> {
                 false => usage.names.iter().any(|name| lacked.iter().any(|it| *name == **it)),
             };
             names.has("default")
-                && (is_only_called || imported.default_lacks(required, resolver).is_some_and(|it| !lacks(it)))
+                && (is_only_called
+                    || imported.default_lacks(required, resolver).is_some_and(|it| !lacks(it)))
         };
         let keeps_object = matches!(site.form, Form::Declarator { pattern: Pattern::Name(_), .. })
             && site.member.is_none();
@@ -112,13 +117,17 @@ impl Plan<'_> {
         } else if has_names {
             link(Provider::Namespace(imported))
         } else {
-            refuse(format!("The ES module entry of {specifier:?} may not have all that is used here."))
+            refuse(format!(
+                "The ES module entry of {specifier:?} may not have all that is used here."
+            ))
         }
     }
 
     fn why_one_copy(&self, target: &Target) -> Option<&'static str> {
         let needed = self.needed_as_they_are.iter().find(|(known, _)| known.is_same(target));
         let is_required = || self.required_duals.iter().any(|known| known.is_same(target));
-        needed.map(|(_, why)| *why).or_else(|| is_required().then_some("Other code still requires it"))
+        needed
+            .map(|(_, why)| *why)
+            .or_else(|| is_required().then_some("Other code still requires it"))
     }
 }

@@ -42,7 +42,8 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             if site.kind.loads() && needs_main(survey, id, specifier, file) {
                 keep_programs_above(survey.graph, id, &reads_main(&format!("{specifier:?}")), out);
             }
-            if file.tree().own_habits.contains(Habits::LAUNCHES) && launched.insert(module.package) {
+            if file.tree().own_habits.contains(Habits::LAUNCHES) && launched.insert(module.package)
+            {
                 keep_entry_tests(survey, module.package, specifier, out);
             }
             if seen.insert(&file.path) {

@@ -49,7 +49,9 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         // In JSON and in a shell's double quotes, `require(\"./a\")` means the same.
         let text = text.content.replace("\\\"", "\"");
         let manifest = graph.package(graph.owner_of(path)).folder.child("package.json");
-        for (target, _) in [path, &manifest].iter().flat_map(|it| survey.requires_in_text(it, &text)) {
+        for (target, _) in
+            [path, &manifest].iter().flat_map(|it| survey.requires_in_text(it, &text))
+        {
             for constraint in [Constraint::RequiredUnseen, Constraint::KeepPath] {
                 out.add(target, constraint, Reason::by(path, "requires it"));
             }
@@ -100,7 +102,8 @@ pub fn loads_folders(target: &Target) -> bool {
 /// Any string may be what the package is given, with or without `./` or a pattern.
 fn follow_named_folders(survey: &Survey<'_>, id: ModuleId, out: &mut Constraints) {
     let (graph, module) = (survey.graph, survey.graph.module(id));
-    let is_specifier = |text| module.facts.sites.iter().any(|it| it.specifier.fixed() == Some(text));
+    let is_specifier =
+        |text| module.facts.sites.iter().any(|it| it.specifier.fixed() == Some(text));
     let strings = module.text.content.split(['\'', '"', '`']);
     let strings = strings.filter(|it| !it.contains(char::is_whitespace) && !is_specifier(it));
     let bases = [module.path.parent(), graph.package(module.package).folder.clone()];
