@@ -23,13 +23,15 @@ bitflags! {
         const READS_MAIN = 1;
         /// It replaces a part of `require`, as a tracing agent does.
         const HOOKS_REQUIRE = 1 << 1;
-        /// It takes its caller's folder from the stack, and does not expect a URL there.
+        /// It asks the stack which file has called it.
         const FINDS_CALLER = 1 << 2;
-        const LISTS_FOLDERS = 1 << 3;
+        /// It takes the folder of that file, and does not expect a URL there.
+        const TAKES_CALLERS_FOLDER = 1 << 3;
+        const LISTS_FOLDERS = 1 << 4;
         /// It loads a path that it is given.
-        const LOADS_ANYTHING = 1 << 4;
+        const LOADS_ANYTHING = 1 << 5;
         /// It runs a file as the main module, in a process that Node started with another.
-        const LAUNCHES = 1 << 5;
+        const LAUNCHES = 1 << 6;
     }
 }
 
@@ -75,7 +77,8 @@ impl Conduct {
     pub fn of(text: &str, specifiers: &[Specifier<'_>]) -> Self {
         let loads_any = |names: &[&str]| specifiers.iter().any(|it| names.contains(&it.text));
         let has = |word| uses(text, word).next().is_some();
-        let finds_caller = (loads_any(Habits::CALLER_FINDERS) || has(".getFileName()"))
+        let finds_caller = loads_any(Habits::CALLER_FINDERS) || has(".getFileName()");
+        let takes_folder = finds_caller
             && has("dirname(")
             && !["'file:", "\"file:", "^file:", "fileURLToPath"].into_iter().any(has);
         let can_hook = loads_any(&["module", "node:module"]) || has("module.constructor");
@@ -85,6 +88,7 @@ impl Conduct {
         habits.set(Habits::READS_MAIN, reads_main(text));
         habits.set(Habits::HOOKS_REQUIRE, can_hook && hooks_require(text));
         habits.set(Habits::FINDS_CALLER, finds_caller);
+        habits.set(Habits::TAKES_CALLERS_FOLDER, takes_folder);
         habits.set(Habits::LISTS_FOLDERS, has("readdir") || loads_any(&["glob", "fast-glob"]));
         habits.set(Habits::LOADS_ANYTHING, may_compute_a_load(text));
         habits.set(Habits::LAUNCHES, can_hook && launches());

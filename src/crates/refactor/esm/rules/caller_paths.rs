@@ -60,15 +60,17 @@ fn site_relative_to_caller(module: &Module) -> Option<&Site> {
         let (Target::Foreign(file), Some(specifier)) = (target, site.specifier.fixed()) else {
             return None;
         };
+        let habits = file.tree().own_habits;
         match package_name(specifier) {
-            _ if !file.tree().own_habits.contains(Habits::FINDS_CALLER) => None,
+            _ if !habits.contains(Habits::FINDS_CALLER) => None,
             // Only `commandDir` does so, which is an obstacle in itself.
             "yargs" => None,
             // `importFresh('./a')` does, and `importFresh(absolutePath)` does not.
             name if Loader::of_package(name).is_some() => {
                 module.facts.sites.iter().find(is_plain_load)
             }
-            _ => site.usage.is_used().then_some(site),
+            _ => (habits.contains(Habits::TAKES_CALLERS_FOLDER) && site.usage.is_used())
+                .then_some(site),
         }
     })
 }
