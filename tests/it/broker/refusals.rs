@@ -130,6 +130,30 @@ fn new_bidirectional_controls() {
 }
 
 #[test]
+fn a_workflow_unless_only_its_versions_of_node_change() {
+    let workflow = "jobs:\n  test:\n    strategy:\n      matrix:\n        node: [16, 20]\n    \
+                    steps:\n      - run: sleep 16\n";
+    let repo =
+        Repo::new(&[(".github/workflows/ci.yml", workflow), (".github/other.yml", workflow)]);
+    let edit =
+        |script: &str, file: &str| repo.diff_of(&format!("sed -i '{script}' .github/{file}"));
+    let patches = [
+        (edit("s/16/22/", "workflows/ci.yml"), "a CI file"),
+        (edit("s/16, 20//", "workflows/ci.yml"), "a CI file"),
+        (edit("s/16, //", "other.yml"), "a CI file"),
+        (edit("s/16, //", "workflows/ci.yml && chmod +x .github/workflows/ci.yml"), "a CI file"),
+        (rename(".github/workflows/ci.yml", ".github/workflows/new.yml"), "a CI file"),
+        (repo.diff_of("rm .github/workflows/ci.yml"), "a CI file"),
+    ];
+    assert_refused(&repo, "protected", &patches);
+
+    let id = repo.propose(&edit("s/16, //", "workflows/ci.yml"));
+    assert!(repo.broker(&["show", &id]).stdout.contains("only the versions of Node change"));
+    repo.broker(&["approve", &id, "--yes"]);
+    assert!(repo.sh("git show HEAD:.github/workflows/ci.yml").contains("node: [20]"));
+}
+
+#[test]
 fn protected_files_unless_the_brokers_settings_allow_them() {
     let repo = Repo::new(&[
         (".env", "KEY=1\n"),

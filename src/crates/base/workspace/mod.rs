@@ -37,7 +37,7 @@ pub use cache::Cache;
 pub use git::{GitSettings, common_git_folder, git_folder};
 pub use locate::{means_home, path_inside};
 pub use outside::denied_by_sandbox;
-pub use protected::{HOOK, PROTECTED, protected_kind};
+pub use protected::{CI, HOOK, PROTECTED, protected_kind};
 pub use view::View;
 pub use walk::Kind;
 

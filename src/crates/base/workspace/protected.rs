@@ -15,6 +15,7 @@ pub const PROTECTED: Code = Code {
     next_step: "Ask a person to start the broker with `--allow` for this path.",
 };
 
+pub const CI: &str = "a CI file";
 pub const HOOK: &str = "a hook or tool setting";
 const CREDENTIAL: &str = "a credential file";
 
@@ -28,7 +29,7 @@ const KINDS: &[(&str, &str)] = &[
          .roorules* .windsurf* .vscode/mcp.json",
     ),
     (
-        "a CI file",
+        CI,
         ".github .gitlab .gitlab-ci*.yml .gitea .forgejo .ci .circleci .buildkite .semaphore .teamcity
          .tekton .travis.yml .drone.* .woodpecker* .cirrus.* jenkinsfile* {.,}appveyor.y*ml
          {.,}azure-pipelines* bitbucket-pipelines.yml buildspec.y*ml cloudbuild.y*ml action.y*ml

@@ -50,9 +50,11 @@ pub fn patch(
     }
     let paths = || patch.files.iter().flat_map(|file| file.old_path.iter().chain(&file.new_path));
     paths().try_for_each(names::require_safe)?;
-    let mut found = Protection::of(broker, head)?.check(paths())?;
+    let protection = Protection::of(broker, head)?;
+    protection.check_names(paths())?;
 
     let (content, left_out) = apply::in_memory(&broker.git, patch, head)?;
+    let mut found = protection.check(&content)?;
     require_no_collision(&content.changes, head)?;
     text::require_plain(&content)?;
     found.extend(warnings(&content, broker.git.root(), head));
@@ -70,11 +72,11 @@ pub fn again(
     head: &Snapshot,
 ) -> Result<(), Stop> {
     require_fresh(&content.changes, head)?;
-    let paths = || content.changes.iter().flat_map(Change::sides).map(|side| &side.path);
-    Protection::of(broker, head)?.check(paths())?;
+    Protection::of(broker, head)?.check(content)?;
     if head.commit != review.base {
         require_no_collision(&content.changes, head)?;
-        let own: FxHashSet<_> = paths().collect();
+        let sides = content.changes.iter().flat_map(Change::sides);
+        let own: FxHashSet<_> = sides.map(|side| &side.path).collect();
         let mut latecomers = broker.git.changed_files(&review.base, &head.commit)?;
         latecomers.retain(|path| !own.contains(path));
         let watched = Watched { latecomers, ..Watched::default() };

@@ -1,4 +1,5 @@
-//! Refuses changes to protected files, unless the broker's settings allow them.
+//! Refuses changes to protected files, unless the broker's settings allow them. A workflow may
+//! change its versions of Node without that.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -8,12 +9,13 @@ use regraft_base::edit::RelPath;
 use regraft_base::error::Result;
 use regraft_base::patch::Mode;
 use regraft_base::wording::list;
-use regraft_base::workspace::{HOOK, protected_kind};
+use regraft_base::workspace::{CI, HOOK, protected_kind};
+use regraft_js::tools::workflows::{differs_only_in_node_versions, has_node_versions};
 
 use super::{Code, Refusal};
 use crate::Broker;
 use crate::git::Snapshot;
-use crate::record::Warning;
+use crate::record::{Change, Content, Warning};
 
 pub struct Protection<'a> {
     allowed: &'a GlobSet,
@@ -42,8 +44,42 @@ impl<'a> Protection<'a> {
         Ok(Self { allowed: &broker.settings.allowed, stand_ins })
     }
 
-    /// Returns a warning for each protected path that the settings allow.
-    pub fn check<'p>(
+    /// Refuses what can be refused before any file is read.
+    pub fn check_names<'p>(
+        &self,
+        paths: impl Iterator<Item = &'p RelPath>,
+    ) -> std::result::Result<(), Refusal> {
+        self.check_paths(paths.filter(|path| !has_node_versions(path))).map(drop)
+    }
+
+    /// Returns a warning for each protected file that may change.
+    pub fn check(&self, content: &Content) -> std::result::Result<Vec<Warning>, Refusal> {
+        let (versions, others): (Vec<_>, Vec<_>) = content
+            .changes
+            .iter()
+            .partition(|change| self.changes_only_node_versions(change, content));
+        let mut warnings =
+            self.check_paths(others.into_iter().flat_map(Change::sides).map(|side| &side.path))?;
+        let text = "This is a CI file, in which only the versions of Node change.";
+        warnings
+            .extend(versions.iter().map(|it| Warning::new("protected", it.path(), text.into())));
+        Ok(warnings)
+    }
+
+    fn changes_only_node_versions(&self, change: &Change, content: &Content) -> bool {
+        let (Some(old), Some(new)) = (&change.old, &change.new) else { return false };
+        let has_one_role = || {
+            protected_kind(&new.path) == Some(CI)
+                && !self.stand_ins.iter().any(|(place, _)| new.path.is_within(place))
+        };
+        has_node_versions(&new.path)
+            && (&old.path, old.executable) == (&new.path, new.executable)
+            && has_one_role()
+            && matches!(content.texts(change).map(str::from_utf8), [Ok(before), Ok(after)]
+                if differs_only_in_node_versions(&new.path, before, after))
+    }
+
+    fn check_paths<'p>(
         &self,
         paths: impl Iterator<Item = &'p RelPath>,
     ) -> std::result::Result<Vec<Warning>, Refusal> {

@@ -8,6 +8,7 @@
 //! This is no shell's parser. It looks inside quotes, since `concurrently "node a.js"` names a file
 //! too, and it serves for YAML, HTML and Dockerfiles as well.
 
+use std::mem;
 use std::ops::Range;
 
 use regraft_base::edit::RelPath;
@@ -34,6 +35,12 @@ pub fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
         previous = word.text;
         Some(word)
     })
+}
+
+/// The lines of `text`, each with its offset.
+pub fn lines(text: &str) -> impl Iterator<Item = (u32, &str)> {
+    text.split_inclusive('\n')
+        .scan(0, |next, line| Some((mem::replace(next, *next + line.len() as u32), line)))
 }
 
 fn is_break(character: char) -> bool {

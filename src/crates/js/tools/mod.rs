@@ -5,11 +5,13 @@
 
 mod ava;
 mod babel;
+pub mod config_files;
 pub mod coverage;
-mod docker;
+pub mod docker;
 pub mod eslint;
 pub mod jasmine;
 pub mod jest;
+pub mod lambda;
 pub mod lint;
 pub mod mocha;
 mod node;
@@ -18,14 +20,17 @@ pub mod npm;
 mod others;
 mod oxlint;
 pub mod package_manager;
+pub mod pm2;
 mod prettier;
+pub mod runtimes;
 mod shell;
 mod standard;
 pub mod tap;
+mod text_files;
 mod tool;
 pub mod typescript;
 mod vitest;
-mod workflows;
+pub mod workflows;
 mod xo;
 
 use oxc_index::IndexVec;
@@ -33,6 +38,7 @@ use regraft_base::edit::RelPath;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::jest::Jest;
+pub use self::text_files::{TextKind, text_kind};
 pub use self::tool::{Purpose, Runner, Tool};
 use self::typescript::TypeScript;
 use crate::project::script::{Word, words};
@@ -176,6 +182,14 @@ pub fn takes_folders(program: &str) -> bool {
 pub fn is_commonjs_config(path: &RelPath) -> bool {
     let stem = path.stem();
     TOOLS.iter().any(|tool| tool.commonjs_configs.contains(&stem))
+}
+
+/// Whether a file such as `.nycrc.json` or `webpack.prod.config.js` has the name of a known tool.
+pub fn is_named_after_tool(file_name: &str) -> bool {
+    file_name.split(['.', '-', '_']).any(|word| {
+        let word = word.strip_suffix("rc").unwrap_or(word);
+        TOOLS.iter().any(|tool| tool.command_words.contains(&word))
+    })
 }
 
 /// See [`Tool::is_command_file`].

@@ -21,26 +21,7 @@ pub const BUNDLERS: Tool = Tool {
 pub const LINTERS: Tool =
     Tool { command_words: &["jshint"], purpose: Purpose::Lints, takes_folders: true, ..Tool::NONE };
 
-pub const CHORES: Tool = Tool {
-    command_words: &["rimraf"],
-    takes_folders: true,
-    commonjs_configs: &[
-        ".commitlintrc",
-        ".huskyrc",
-        ".lintstagedrc",
-        ".ncurc",
-        ".postcssrc",
-        ".releaserc",
-        ".stylelintrc",
-        ".versionrc",
-        "commitlint.config",
-        "husky.config",
-        "postcss.config",
-        "release.config",
-        "stylelint.config",
-    ],
-    ..Tool::NONE
-};
+pub const CHORES: Tool = Tool { command_words: &["rimraf"], takes_folders: true, ..Tool::NONE };
 
 /// The packages of tools that find more files than Node does, such as `./a.js` for `import './a'`.
 pub const LOOSE_RESOLVERS: &[&str] = &[

@@ -5,7 +5,7 @@ use regraft_base::edit::{Code, Level};
 use super::construct::NOT_ACCEPTED;
 use super::emit::{requires, runtime, sloppy};
 use super::findings::UNVERIFIED;
-use super::follow_up::{TOOLING, consumers, outside, unseen};
+use super::follow_up::{TOOLING, consumers, unseen, versions};
 use super::plan::{REQUIRED, duals, layout, links, loads};
 use super::rules::{self, unparsed};
 use super::tools::TOOLS;
@@ -22,9 +22,7 @@ pub fn sections() -> [Section; 4] {
         runtime::UMD,
         consumers::REQUIRE_CONSUMERS,
         consumers::PUBLIC_FILES,
-        outside::NAMED_ELSEWHERE,
-        outside::OLD_NODE,
-        unseen::RENAMED,
+        versions::PINNED_NODE,
         unseen::IGNORED_SCRIPT,
         TOOLING,
     ];

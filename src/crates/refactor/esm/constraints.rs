@@ -33,6 +33,10 @@ pub enum Constraint {
     RequiredUnseen,
     /// `import` and `require` go on giving the same values, for the users of its package.
     Public,
+    /// A tool imports it, and takes its default export.
+    DefaultImported,
+    /// A host imports it, and reads its exports by name.
+    NamesImported,
     /// Loading may start at it, as at a package's `main`.
     Entry,
     /// A command runs it, whether or not a test imports it too.

@@ -20,6 +20,7 @@ mod installs;
 mod plan;
 mod report;
 mod rules;
+mod runtimes;
 mod survey;
 mod target;
 mod tools;

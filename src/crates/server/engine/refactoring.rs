@@ -8,7 +8,8 @@ use regraft_base::edit::{ChangeSet, FileChange, Finding, Place, RelPath};
 use regraft_base::error::Result;
 use regraft_base::progress::Progress;
 use regraft_base::secrets::holds_tokens;
-use regraft_base::workspace::{Location, PROTECTED, Workspace, protected_kind};
+use regraft_base::workspace::{CI, Location, PROTECTED, Workspace, protected_kind};
+use regraft_js::tools::workflows::differs_only_in_node_versions;
 use regraft_refactor::unmasking::{UnmaskingError, mask_findings};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -137,6 +138,12 @@ impl<R: Refactoring> AnyRefactoring for R {
 fn warn_if_protected(change: &FileChange) -> Option<Finding> {
     let other_path = change.new_path().filter(|new| *new != change.path());
     let kind = protected_kind(change.path()).or_else(|| protected_kind(other_path?))?;
+    if let FileChange::Edit { from, before, after, .. } = change
+        && (kind, other_path) == (CI, None)
+        && differs_only_in_node_versions(from, before, after)
+    {
+        return None;
+    }
     let reason = format!("The patch changes {kind}, which the broker refuses by default.");
     Some(PROTECTED.at(Place::start_of(change.path().clone()), reason))
 }

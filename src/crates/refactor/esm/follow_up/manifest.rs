@@ -5,14 +5,12 @@
 //! ```
 
 use regraft_base::edit::RelPath;
-use regraft_js::config::{Config, Property, Value};
-use regraft_js::project::lowest_version;
+use regraft_js::config::{Config, Property};
 use regraft_js::project::{Format, PackageId};
 use regraft_js::syntax::Style;
 use regraft_js::tools::npm::{self, Shipping};
 
 use super::FollowUp;
-use crate::esm::target::{Feature, NodeVersion};
 
 impl FollowUp<'_> {
     pub(super) fn update_manifest(&mut self, id: PackageId) {
@@ -35,10 +33,8 @@ impl FollowUp<'_> {
         self.ship_new_manifests(id, &config);
         self.ship_stand_ins(id, &config);
         self.add_thin_entries(id, &config);
-        if let Some(needs) = self.outcomes[id].needs
-            && !package.manifest.is_marker()
-        {
-            self.raise_engines(&config, needs);
+        if !package.manifest.is_marker() {
+            self.update_engines(id, &config);
         }
         self.report_on_consumers(id, &path);
     }
@@ -87,17 +83,6 @@ impl FollowUp<'_> {
         }
     }
 
-    fn raise_engines(&mut self, config: &Config, needs: Feature) {
-        let engines = config.root.get("engines").found();
-        // A package that names no version gets one only if the oldest Nodes with ES modules will not do.
-        let is_wanted = engines.map_or(needs > Feature::StringExportNames, Value::is_object);
-        if is_wanted
-            && let Some(range) = raised(config.root.get("engines").get("node").as_str(), needs)
-        {
-            self.edit(config, |editor| editor.set(&config.root, &["engines", "node"], range, &[]));
-        }
-    }
-
     pub(super) fn write_scopes(&mut self) {
         let graph = self.plan.graph;
         for (folder, format) in &self.plan.layout.scopes {
@@ -116,38 +101,5 @@ impl FollowUp<'_> {
                 format!("{{{newline}{indent}\"type\": \"{name}\"{newline}}}{newline}"),
             );
         }
-    }
-}
-
-/// The range for `engines.node`, unless `current` already leaves out every Node without the feature.
-fn raised(current: Option<&str>, needs: Feature) -> Option<String> {
-    let floors: Option<Vec<_>> =
-        current.and_then(|range| range.split("||").map(lowest_version).collect());
-    let floors = floors.unwrap_or_default();
-    let has = |(major, minor): &(u32, u32)| NodeVersion::exactly(*major, *minor).has(needs);
-    if !floors.is_empty() && floors.iter().all(has) {
-        return None;
-    }
-    // What the package had dropped stays dropped.
-    let lowest = floors.iter().map(|(major, _)| *major).min().unwrap_or(0);
-    let alternatives = needs.range().split(" || ").filter(|part| {
-        part.starts_with('>') || lowest_version(part).is_some_and(|(major, _)| major >= lowest)
-    });
-    Some(alternatives.collect::<Vec<_>>().join(" || "))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn engines_only_go_up() {
-        let raise = |range| raised(Some(range), Feature::RequireEsm);
-        assert_eq!(raise(">= 0.4").as_deref(), Some("^20.19 || >=22.12"));
-        assert_eq!(raise("*").as_deref(), Some("^20.19 || >=22.12"));
-        assert_eq!(raise("<21").as_deref(), Some("^20.19 || >=22.12"));
-        assert_eq!(raise(">=22").as_deref(), Some(">=22.12"));
-        assert_eq!(raise(">=24"), None);
-        assert_eq!(raise("^20.19 || >=22.12"), None);
     }
 }

@@ -3,21 +3,25 @@
 
 mod commands;
 pub mod consumers;
+mod docs;
+mod images;
 pub mod manifest;
-pub mod outside;
 mod stand_ins;
 pub mod unseen;
+pub mod versions;
+
+use std::sync::Arc;
 
 use oxc_index::{IndexVec, index_vec};
 use regraft_base::edit::{Code, Level, RelPath};
 use regraft_js::config::{Config, Editor, Edits, Refusal, Value};
 use regraft_js::graph::ModuleId;
 use regraft_js::project::{Format, PackageId};
+use regraft_js::tools;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 pub use self::commands::Script;
-pub use self::outside::lines;
 use super::tools::TOOLS;
 use crate::esm::constraints::Constraint;
 use crate::esm::construct::Constructs;
@@ -59,6 +63,7 @@ pub struct FollowUp<'a> {
     pub renamed: FxHashMap<ModuleId, &'a RelPath>,
     pub edits: Edits<'a>,
     pub remarks: Vec<(RelPath, Remark)>,
+    lock_files: FxHashMap<RelPath, Option<Arc<Config>>>,
 }
 
 impl<'a> FollowUp<'a> {
@@ -77,6 +82,7 @@ impl<'a> FollowUp<'a> {
             renamed: paths.filter(|(id, path)| **path != graph.module(*id).path).collect(),
             edits: Edits::new(graph.workspace()),
             remarks: Vec::new(),
+            lock_files: FxHashMap::default(),
         };
         for id in graph.packages.indices() {
             this.update_manifest(id);
@@ -85,9 +91,9 @@ impl<'a> FollowUp<'a> {
         for tool in TOOLS {
             (tool.edit_settings)(&mut this);
         }
-        this.report_old_names();
-        this.report_old_node();
-        this.report_renamed_programs();
+        this.update_node_versions();
+        this.update_dockerfiles();
+        this.update_docs();
         this.report_ignored_scripts();
         this
     }
@@ -95,6 +101,13 @@ impl<'a> FollowUp<'a> {
     /// The newest feature of Node that any package now uses.
     pub fn needs(&self) -> Option<Feature> {
         self.outcomes.iter().filter_map(|outcome| outcome.needs).max()
+    }
+
+    /// Each workflow and Dockerfile, with its text.
+    pub fn environment_files(&self) -> impl Iterator<Item = (&'a RelPath, &'a str)> + use<'a> {
+        let workspace = self.plan.graph.workspace();
+        let paths = workspace.files().filter(|path| tools::is_environment_file(path));
+        paths.filter_map(|path| Some((path, &*workspace.read(path).ok()?.content)))
     }
 
     /// Of the package that has this file.
@@ -152,7 +165,10 @@ fn outcomes(
     let mut outcomes = index_vec![Outcome::default(); graph.packages.len()];
     for (id, mut feature) in needs.filter(|(id, _)| !plan.has(*id, Constraint::AnyFormat)) {
         let (module, is_public) = (graph.module(id), plan.has(id, Constraint::Public));
-        let is_required = (is_public && !survey.esm_only) || plan.has_requirer(id);
+        feature = feature.max(Feature::to_load(&module.path));
+        let is_required = (is_public && !survey.esm_only)
+            || plan.has_requirer(id)
+            || plan.has(id, Constraint::RequiredUnseen);
         if is_required && survey.target(id).has(Feature::RequireEsm) {
             feature = feature.max(Feature::RequireEsm);
         }

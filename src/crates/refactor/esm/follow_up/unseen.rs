@@ -1,7 +1,6 @@
 //! What may run the project's files from places that the migration cannot read or edit.
 //!
 //! ```text
-//! node backup.js   in a crontab, when backup.js has become backup.cjs
 //! scratch.js       which git ignores, in a folder that is now for ES modules
 //! ```
 
@@ -14,17 +13,7 @@ use regraft_js::project::Format;
 use regraft_js::recognize::scan::scan_requires;
 
 use super::FollowUp;
-use crate::esm::constraints::Constraint;
 use crate::esm::findings::Remark;
-use crate::esm::rules::tool_configs::TOOL_CONFIG;
-
-pub const RENAMED: Code = Code {
-    name: "renamed",
-    level: Level::Review,
-    meaning: "**A program got another extension.** Scripts in `package.json` follow it, and \
-              whatever runs it from outside does not",
-    next_step: "Update whatever runs it from outside the repository.",
-};
 
 pub const IGNORED_SCRIPT: Code = Code {
     name: "ignored-script",
@@ -39,25 +28,6 @@ pub const IGNORED_SCRIPT: Code = Code {
 const MAX_SCRIPTS: usize = 50;
 
 impl FollowUp<'_> {
-    pub(super) fn report_renamed_programs(&mut self) {
-        let plan = self.plan;
-        for (&id, new) in &self.renamed {
-            let module = plan.graph.module(id);
-            let is_program = module.referrers.is_empty()
-                && module.problem.is_none()
-                && !plan.has(id, Constraint::RequiredUnseen)
-                && !plan.has(id, Constraint::AnyFormat);
-            let is_found_by_a_tool =
-                plan.survey.is_test(id) || plan.constraints.stays_for(id, &TOOL_CONFIG);
-            if is_program && !is_found_by_a_tool {
-                let reason = format!(
-                    "Nothing imports it, so it may be run by its name, which is now {new}."
-                );
-                self.remarks.push((module.path.clone(), Remark::new(&RENAMED, 0, reason)));
-            }
-        }
-    }
-
     pub(super) fn report_ignored_scripts(&mut self) {
         let workspace = self.plan.graph.workspace();
         for (path, kind) in workspace.entries() {

@@ -104,6 +104,8 @@ impl Plan<'_> {
         // A tool takes its configuration as one value.
         let is_config = conventions::is_config(self.survey.path_in_package(id));
         demand.all_names |= is_open || (self.has(id, Constraint::RequiredUnseen) && !is_config);
+        demand.object |= has_exports && self.has(id, Constraint::DefaultImported);
+        demand.all_names |= self.has(id, Constraint::NamesImported);
         demand.required_from_outside = is_required && is_own;
         if self.has(id, Constraint::OneObject) {
             (demand.object, demand.changed) = (true, true);

@@ -38,7 +38,11 @@ impl Plan<'_> {
     /// An [`RequireView::Export`] that is ruled out keeps the file CommonJS in the end.
     pub(super) fn require_view(&self, id: ModuleId, requirers: Requirers) -> RequireView {
         let Requirers { inside, outside, is_all_names } = requirers;
-        if !(inside || outside) || !self.survey.target(id).has(Feature::RequireEsm) {
+        if !self.survey.target(id).has(Feature::RequireEsm) {
+            // The package's users may have a newer Node than it is pinned to.
+            let is_of_use = outside && self.can_use(id, Construct::StringExportName);
+            if is_of_use { RequireView::Export } else { RequireView::Namespace }
+        } else if !(inside || outside) {
             RequireView::Namespace
         } else if inside || self.can_use(id, Construct::StringExportName) {
             RequireView::Export

@@ -22,6 +22,7 @@ macro_rules! rules {
 rules! {
     // What kind of file it is. Each of these skips a file that already `stays`.
     json_data,
+    yarn_pnp,
     generated,
     fixtures,
     tool_configs,
@@ -34,12 +35,16 @@ rules! {
     broken_manifest,
     type_files,
     other_extensions,
+    pinned_node,
 
     // Who loads it, besides a `require` with a fixed path.
     package_entries,
     deep_paths,
     manifest_commands,
     command_files,
+    pm2,
+    conventional_folders,
+    deployed_copies,
     script_tags,
     symlinks,
     unseen_folders,
@@ -50,6 +55,7 @@ rules! {
     outside_loaders,
     built_files,
     unimported_exports,
+    unnamed_programs,
 
     // What it does that an ES module cannot.
     no_equivalent,
@@ -68,6 +74,7 @@ rules! {
     // These look at the plan, in each of its rounds.
     compiled_together,
     required_on_old_node,
+    imported_names,
     bundled_commonjs,
     retried_require,
     required_typescript,

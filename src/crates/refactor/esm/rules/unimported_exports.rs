@@ -21,6 +21,9 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         if !is_unimported || out.has(id, Constraint::Public) || survey.is_test(id) || is_program() {
             continue;
         }
+        if out.has(id, Constraint::DefaultImported) || out.has(id, Constraint::NamesImported) {
+            continue;
+        }
         let why = "it has exports that nothing here imports";
         out.add(id, Constraint::RequiredUnseen, why);
         // If an earlier rule keeps it CommonJS, that rule decides whether it may become `.cjs`.

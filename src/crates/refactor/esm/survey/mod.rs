@@ -1,6 +1,7 @@
 //! What is known before anything is decided: the graph, the request, and each package's tools.
 
 mod applications;
+mod namings;
 mod paths;
 
 use oxc_index::{IndexVec, index_vec};
@@ -13,6 +14,8 @@ use regraft_js::tools::coverage::Coverage;
 use regraft_js::tools::lint::Linters;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::namings::{Naming, Role};
+use super::runtimes::Runtimes;
 use super::target::NodeVersion;
 use super::{Options, conventions};
 
@@ -20,6 +23,7 @@ pub struct Survey<'a> {
     pub graph: &'a Graph,
     /// The oldest Node that has to run each package.
     pub targets: IndexVec<PackageId, NodeVersion>,
+    pub runtimes: Runtimes,
     pub esm_only: bool,
     pub toolchains: IndexVec<PackageId, Toolchain>,
     /// For the packages that run nyc or the like, in their order.
@@ -36,9 +40,11 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub fn new(graph: &'a Graph, only: Vec<RelPath>, options: &Options) -> Self {
+        let runtimes = Runtimes::of(graph, options.target_node);
         let mut survey = Self {
             graph,
-            targets: index_vec![options.target_node.unwrap_or(NodeVersion::DEFAULT); graph.packages.len()],
+            targets: runtimes.targets(),
+            runtimes,
             esm_only: options.esm_only,
             toolchains: Toolchain::of_each_package(graph),
             coverage: Coverage::of_each_package(graph),

@@ -19,7 +19,6 @@ use crate::esm::construct::Construct;
 use crate::esm::follow_up::consumers::REQUIRE_CONSUMERS;
 use crate::esm::plan::shapes::ShapeKind;
 use crate::esm::plan::structure::{Assigned, Structure};
-use crate::esm::target::Feature;
 
 /// A local name, and the name that it is exported under.
 type Specifiers = Vec<(String, String)>;
@@ -77,7 +76,6 @@ impl Emitter<'_> {
             self.remark(&REQUIRE_CONSUMERS, 0, "`require` now gives this file's value as `.default`, since TypeScript before 5.6 cannot say otherwise.");
             return None;
         }
-        self.needs = self.needs.max(Feature::RequireEsm);
         Some((local.to_owned(), MAIN.to_owned()))
     }
 

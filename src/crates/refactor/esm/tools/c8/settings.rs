@@ -12,8 +12,9 @@ use serde_json::Value as Json;
 
 use super::command::{Counterpart, counterpart};
 use super::folder;
-use crate::esm::follow_up::{FollowUp, lines};
+use crate::esm::follow_up::FollowUp;
 use crate::esm::survey::{Survey, names_any};
+use regraft_js::project::script::lines;
 
 const READ_BY_C8: [&str; 4] = [".c8rc", ".c8rc.json", ".nycrc", ".nycrc.json"];
 const LOCK_FILES: [&str; 6] = [

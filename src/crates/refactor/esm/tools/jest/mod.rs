@@ -6,12 +6,12 @@ mod mocks;
 mod sandbox;
 
 use regraft_base::edit::RelPath;
-use regraft_js::project::script::{Word, words};
+use regraft_js::project::script::{Word, lines, words};
 
 use super::Tool;
 use crate::esm::constraints::Constraint;
 use crate::esm::findings::Remark;
-use crate::esm::follow_up::{FollowUp, Script, TOOLING, lines};
+use crate::esm::follow_up::{FollowUp, Script, TOOLING};
 use crate::esm::plan::Plan;
 
 pub const TOOL: Tool = Tool {
