@@ -22,7 +22,7 @@ use crate::syntax::json;
 const MAX_FILES: usize = 64;
 
 /// Its paths and patterns start in the workspace's root. Those that lead outside are left out.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Tsconfig {
     pub path: RelPath,
     /// `compilerOptions`, as they are written.

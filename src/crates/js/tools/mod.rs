@@ -89,21 +89,22 @@ pub struct Toolchain {
 impl Toolchain {
     pub fn of_each_package(project: &Project) -> IndexVec<PackageId, Self> {
         let mut by_owner = FxHashMap::default();
+        let mut tsconfigs: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for config in project.read_tsconfigs() {
+            tsconfigs.entry(project.owner_of(&config.path)).or_default().push(config);
+        }
         let of_package = |id| {
             let jest = Jest::owner(project, id).map(|owner| {
                 by_owner.entry(owner).or_insert_with(|| Jest::read(project, owner)).clone()
             });
-            Self::of(project, id, jest)
+            let typescript =
+                TypeScript::read(project, id, tsconfigs.remove(&id).unwrap_or_default());
+            Self::of(project, id, jest, typescript)
         };
-        let mut toolchains: IndexVec<PackageId, _> =
-            project.packages.indices().map(of_package).collect();
-        for config in project.read_tsconfigs() {
-            toolchains[project.owner_of(&config.path)].typescript.add(config);
-        }
-        toolchains
+        project.packages.indices().map(of_package).collect()
     }
 
-    fn of(project: &Project, id: PackageId, jest: Option<Jest>) -> Self {
+    fn of(project: &Project, id: PackageId, jest: Option<Jest>, typescript: TypeScript) -> Self {
         let manifest = &project.package(id).manifest;
         let called: FxHashSet<_> = called_words(manifest).collect();
         let is_used = |tool: &&Tool| tool.command_words.iter().any(|word| called.contains(word));
@@ -134,10 +135,7 @@ impl Toolchain {
             has_build_script: used.iter().any(|tool| matches!(tool.purpose, Purpose::Builds))
                 || scripts.is_some_and(|scripts| scripts.keys().any(is_build)),
             jest,
-            typescript: TypeScript {
-                version: project.version_of(id, "typescript"),
-                ..TypeScript::default()
-            },
+            typescript,
             node_types_version: project.version_of(id, "@types/node"),
         }
     }

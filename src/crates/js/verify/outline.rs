@@ -206,8 +206,8 @@ impl Outline {
     }
 }
 
-/// The same for the same comments, in any order and at any indentation. Hints for c8 do not
-/// count, since the migration adds those.
+/// The same for the same comments, in any order and at any indentation. The migration adds hints for
+/// c8 and edits the types in JSDoc, so those do not count.
 pub fn comment_digest<'a>(comments: impl Iterator<Item = &'a str>) -> u64 {
     use std::hash::Hasher;
     comments.filter(|comment| !comment.starts_with("/* c8 ignore ")).fold(0, |digest, comment| {
@@ -219,7 +219,13 @@ pub fn comment_digest<'a>(comments: impl Iterator<Item = &'a str>) -> u64 {
             .unwrap_or(comment);
         let mut start = 0;
         for end in memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
-            hasher.write(text.as_bytes()[start..end].trim_ascii());
+            let line = text[start..end].trim_ascii();
+            let has_type = || line.contains("import") || (line.contains('@') && line.contains('{'));
+            hasher.write(if text.starts_with("/**") && has_type() {
+                b"@"
+            } else {
+                line.as_bytes()
+            });
             start = end;
         }
         digest.wrapping_add(hasher.finish())

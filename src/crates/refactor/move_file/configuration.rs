@@ -1,9 +1,9 @@
 //! The paths in `tsconfig.json` and its like, and what they share with those in `package.json`.
 
-use globset::GlobBuilder;
 use regraft_base::edit::{Code, Lines, Place, Position, RelPath, Unseen};
 use regraft_base::workspace::Kind;
 use regraft_js::config::{Config, Editor, Property, Refusal, Value};
+use regraft_js::project::covers;
 use regraft_js::project::is_relative;
 use regraft_js::symbols::files::Files;
 use regraft_js::symbols::findings;
@@ -218,16 +218,4 @@ impl Configuration<'_> {
 /// `./a` for `a`, which would name a package.
 pub(super) fn dotted(path: String) -> String {
     if is_relative(&path) { path } else { format!("./{path}") }
-}
-
-/// Whether a pattern that is read in `folder` takes in a file, or a folder around it.
-pub(super) fn covers(pattern: &str, folder: &RelPath) -> impl Fn(&RelPath) -> bool + use<> {
-    let path = folder.join(pattern.trim_start_matches('/'));
-    let glob =
-        path.and_then(|it| GlobBuilder::new(it.as_str()).literal_separator(true).build().ok());
-    let matcher = glob.map(|glob| glob.compile_matcher());
-    move |file| {
-        let mut parts = [file.as_str()].into_iter().chain(file.ancestors());
-        matcher.as_ref().is_some_and(|matcher| parts.any(|part| matcher.is_match(part)))
-    }
 }

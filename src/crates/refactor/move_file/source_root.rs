@@ -6,7 +6,7 @@ use regraft_base::edit::RelPath;
 use regraft_js::project::Tsconfig;
 use regraft_js::syntax::Language;
 
-use super::configuration::{Configuration, covers};
+use super::configuration::Configuration;
 
 impl Configuration<'_> {
     /// `rootDir`, or else the deepest folder that holds all the inputs. `None` if the move makes
@@ -19,21 +19,14 @@ impl Configuration<'_> {
         if tsconfig.is_on("composite") {
             return Some(folder.clone());
         }
-        let [include, files, exclude] = [&tsconfig.include, &tsconfig.files, &tsconfig.exclude]
-            .map(|patterns| {
-                patterns.iter().map(|it| covers(it.as_str(), &RelPath::root())).collect::<Vec<_>>()
-            });
-        let takes_all = include.is_empty() && files.is_empty();
+        let is_taken = tsconfig.inputs();
         let is_input = |path: &&RelPath| {
             let is_compiled = match Language::of(path) {
                 Some(Language::TypeScript | Language::Tsx) => true,
                 Some(Language::JavaScript) => tsconfig.is_on("allowJs"),
                 _ => false,
             };
-            let is_included = (takes_all && path.is_within(folder)
-                || include.iter().any(|it| it(path)))
-                && !exclude.iter().any(|it| it(path));
-            is_compiled && (is_included || files.iter().any(|it| it(path)))
+            is_compiled && is_taken(path)
         };
         let inputs: Vec<_> = self.files.workspace.files().filter(is_input).collect();
         let root = common_folder(inputs.iter().copied())?;

@@ -236,22 +236,7 @@ impl Collector<'_> {
         if let (TsModuleName::Ident(name), Some(TsNamespaceBody::TsModuleBlock(body))) =
             (&namespace.id, &namespace.body)
         {
-            // In an ambient namespace with no `export` at all, everything is exported.
-            let declarations = body.body.iter().filter_map(|item| match item {
-                ModuleItem::ModuleDecl(ModuleDecl::ExportDecl(export)) => Some(&export.decl),
-                ModuleItem::Stmt(Stmt::Decl(inner)) if namespace.declare => Some(inner),
-                _ => None,
-            });
-            let members = declarations.flat_map(|inner| {
-                let is_value = !matches!(
-                    inner,
-                    Decl::TsInterface(_) | Decl::TsTypeAlias(_) | Decl::TsModule(_)
-                );
-                declared_names(inner)
-                    .into_iter()
-                    .map(move |name| NamespaceMember { name, is_value })
-            });
-            self.pending.namespaces.push((name.sym.clone(), members.collect()));
+            self.pending.namespaces.push((name.sym.clone(), members_of(body, namespace.declare)));
         }
         // `declare module './x'` adds to that module, so it has to go on naming it.
         if let TsModuleName::Str(name) = &namespace.id
@@ -265,6 +250,27 @@ impl Collector<'_> {
             |this| namespace.body.visit_with(this),
         );
     }
+}
+
+fn members_of(namespace: &TsModuleBlock, is_ambient: bool) -> Vec<NamespaceMember> {
+    let lists = namespace.body.iter().filter_map(|item| item.as_module_decl()?.as_export_named());
+    // An ambient namespace exports all that it declares, unless it has `export { ... }`.
+    let exports_all = is_ambient && lists.clone().next().is_none();
+    let declarations = namespace.body.iter().filter_map(|item| match item {
+        ModuleItem::ModuleDecl(ModuleDecl::ExportDecl(export)) => Some(&export.decl),
+        ModuleItem::Stmt(Stmt::Decl(inner)) if exports_all => Some(inner),
+        _ => None,
+    });
+    let declared = declarations.flat_map(|inner| {
+        let is_value =
+            !matches!(inner, Decl::TsInterface(_) | Decl::TsTypeAlias(_) | Decl::TsModule(_));
+        declared_names(inner).into_iter().map(move |name| NamespaceMember { name, is_value })
+    });
+    let listed = lists.flat_map(|list| &list.specifiers).filter_map(|it| it.as_named()).map(|it| {
+        let name = it.exported.as_ref().unwrap_or(&it.orig).atom().into_owned();
+        NamespaceMember { name, is_value: false }
+    });
+    declared.chain(listed).collect()
 }
 
 fn declared_names(declaration: &Decl) -> Vec<Atom> {

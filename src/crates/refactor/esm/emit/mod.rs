@@ -12,6 +12,7 @@ pub mod runtime;
 mod scope;
 pub mod sloppy;
 mod specifiers;
+mod type_files;
 
 use std::cell::OnceCell;
 use std::sync::Arc;
@@ -79,11 +80,14 @@ pub fn emit(plan: &Plan<'_>, id: ModuleId) -> Result<Emitted, Remark> {
         needs: Feature::Modules,
         constructs: Constructs::new(),
     };
-    if !plan.has(id, Constraint::KeepText) {
+    let is_type_file = plan.survey.typings.is_type_file(id);
+    if is_type_file && !plan.has(id, Constraint::KeepText) {
+        emitter.edit_type_file();
+    } else if !plan.has(id, Constraint::KeepText) {
         emitter.follow_specifiers();
         TOOLS.iter().for_each(|tool| (tool.edit_any_module)(&mut emitter));
     }
-    if plan.converts(id) {
+    if plan.converts(id) && !is_type_file {
         emitter.leave_sloppy_mode();
         emitter.convert_requires();
         emitter.convert_es_imports();

@@ -264,56 +264,6 @@ impl Plan<'_> {
             && !is_left_to_tools
             && !self.wanted_format(id).is_some_and(is_taken)
     }
-
-    /// Declarations take the format of the code that they describe, and type tests that of their folder.
-    fn place_type_files(&mut self, layout: &mut Layout, format_at: impl Fn(&RelPath) -> Format) {
-        let constraints = self.constraints;
-        for (id, module) in
-            self.survey.modules().filter(|(id, _)| constraints.has(*id, Constraint::AnyFormat))
-        {
-            let described = self.described_by(id);
-            let format = match described {
-                _ if module.facts.traits.declares_commonjs_module => Format::CommonJs,
-                Some(code) if self.ends_as_esm(code) => Format::Module,
-                Some(_) => Format::CommonJs,
-                None if self.converts(id) => format_at(&module.path),
-                None => Format::CommonJs,
-            };
-            if format == Format::CommonJs && self.converts(id) {
-                self.fates[id] = Fate::Stays(None);
-                self.demotions += 1;
-            }
-            if format != format_at(&module.path)
-                && module.path.extension() == "ts"
-                && matches!(self.fates[id], Fate::Converts | Fate::Stays(_))
-                && !self.has(id, Constraint::KeepText)
-            {
-                layout.paths[id] = renamed(&module.path, format);
-            }
-        }
-    }
-
-    /// The script that a `.d.ts` file declares the types of.
-    pub fn described_by(&self, id: ModuleId) -> Option<ModuleId> {
-        let graph = self.graph;
-        let module = graph.module(id);
-        let stem = module.path.as_str().strip_suffix(".d.ts")?;
-        let package = graph.package(module.package);
-        let is_entry = ["types", "typings"].iter().any(|key| {
-            package.manifest.text(key).and_then(|path| package.folder.join(path)).as_ref()
-                == Some(&module.path)
-        });
-        let entry = || {
-            graph.inside(&package.folder).find(|id| {
-                self.has(*id, Constraint::Entry)
-                    && graph.module(*id).package == module.package
-                    && graph.module(*id).language == Language::JavaScript
-            })
-        };
-        graph
-            .id_of(&RelPath::new(&format!("{stem}.js"))?)
-            .or_else(|| if is_entry { entry() } else { None })
-    }
 }
 
 /// A stand-in would take the place of its parent, or of the program.
@@ -356,7 +306,7 @@ fn choose(folder: &Folder, outer: Format) -> (Format, u64) {
 }
 
 /// `#imports` and a package's own name are looked up in the nearest manifest.
-fn uses_package_scope(plan: &Plan<'_>, module: &Module) -> bool {
+pub(super) fn uses_package_scope(plan: &Plan<'_>, module: &Module) -> bool {
     let name = plan.graph.package(module.scope).manifest.text("name");
     let mut specifiers = module
         .sites()
@@ -370,7 +320,7 @@ fn uses_package_scope(plan: &Plan<'_>, module: &Module) -> bool {
         || specifiers.any(|specifier| Some(package_name(specifier)) == name)
 }
 
-fn renamed(path: &RelPath, format: Format) -> RelPath {
+pub(super) fn renamed(path: &RelPath, format: Format) -> RelPath {
     let prefix = if format == Format::Module { 'm' } else { 'c' };
     path.with_extension(&format!("{prefix}{}", path.extension()))
 }

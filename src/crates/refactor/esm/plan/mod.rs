@@ -18,6 +18,7 @@ pub mod require_view;
 pub mod shapes;
 mod spread;
 pub mod structure;
+mod type_files;
 
 use std::sync::{Mutex, OnceLock};
 
@@ -243,6 +244,7 @@ impl<'a> Plan<'a> {
         match self.load(id, site) {
             Load::Static(_) | Load::Awaited(_) | Load::Read => false,
             Load::Bridged(_) | Load::Impossible(_) => true,
+            Load::AsIs if self.survey.typings.is_type_file(id) => false,
             Load::AsIs if site_facts.import().is_some() => {
                 module.is_compiled() && !self.converts(id) && site_facts.is_needed_at_runtime()
             }

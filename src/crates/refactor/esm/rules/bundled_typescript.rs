@@ -16,6 +16,7 @@ pub const RULE: Rule = Rule::on_facts(check);
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
     for (id, module) in survey.commonjs_modules() {
         if module.language.is_typescript()
+            && !survey.typings.is_type_file(id)
             && !out.stays(id)
             && survey.toolchain(id).typescript.is_bundled()
         {

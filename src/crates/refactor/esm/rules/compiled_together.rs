@@ -11,6 +11,7 @@ use regraft_base::edit::{Code, Level};
 use regraft_js::graph::{ModuleId, Target};
 use regraft_js::project::PackageId;
 use regraft_js::syntax::Language;
+use regraft_js::tools::typescript::NODE_NEXT;
 
 use super::{Rule, Stage};
 use crate::esm::constraints::Constraint;
@@ -28,9 +29,6 @@ pub const COMPILED: Code = Code {
 };
 
 pub const RULE: Rule = Rule::on_plan(Stage::Start, check).with_codes(&[COMPILED]);
-
-/// The first TypeScript with `nodenext`.
-const NODE_NEXT: (u32, u32) = (4, 7);
 
 fn check(plan: &mut Plan<'_>) {
     let graph = plan.graph;

@@ -1,8 +1,10 @@
 //! What is known before anything is decided: the graph, the request, and each package's tools.
 
 mod applications;
+pub mod js_checks;
 mod namings;
 mod paths;
+pub mod typings;
 
 use oxc_index::{IndexVec, index_vec};
 use regraft_base::edit::RelPath;
@@ -14,7 +16,9 @@ use regraft_js::tools::coverage::Coverage;
 use regraft_js::tools::lint::Linters;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::js_checks::JsChecks;
 pub use self::namings::{Naming, Role};
+use self::typings::Typings;
 use super::runtimes::Runtimes;
 use super::target::NodeVersion;
 use super::{Options, conventions};
@@ -29,6 +33,8 @@ pub struct Survey<'a> {
     /// For the packages that run nyc or the like, in their order.
     pub coverage: Vec<Coverage>,
     pub linters: Linters,
+    pub typings: Typings,
+    pub js_checks: JsChecks,
     /// Empty for the whole workspace.
     only: Vec<RelPath>,
     is_test: IndexVec<ModuleId, bool>,
@@ -49,6 +55,8 @@ impl<'a> Survey<'a> {
             toolchains: Toolchain::of_each_package(graph),
             coverage: Coverage::of_each_package(graph),
             linters: Linters::find(graph),
+            typings: Typings::default(),
+            js_checks: JsChecks::default(),
             only,
             is_test: IndexVec::new(),
             is_published: IndexVec::new(),
@@ -64,6 +72,8 @@ impl<'a> Survey<'a> {
                 survey.node_prefix_votes[module.package] += if has_prefix { 1 } else { -1 };
             }
         }
+        survey.typings = Typings::new(&survey);
+        survey.js_checks = JsChecks::new(&survey);
         survey
     }
 

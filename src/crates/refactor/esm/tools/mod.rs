@@ -8,6 +8,7 @@ mod jest;
 mod lint;
 mod mocha;
 mod ts_node;
+mod types;
 mod typescript;
 
 use regraft_base::edit::Code;
@@ -25,6 +26,7 @@ pub const TOOLS: &[Tool] = &[
     lint::TOOL,
     mocha::TOOL,
     ts_node::TOOL,
+    types::TOOL,
     typescript::TOOL,
 ];
 

@@ -8,12 +8,13 @@
 
 use regraft_base::edit::Range;
 use regraft_js::facts::TsExportAssignment;
-use regraft_js::syntax::Language;
+use regraft_js::syntax::{Language, print};
+use swc_atoms::Atom;
 
 use super::Emitter;
 
 impl Emitter<'_> {
-    pub(super) fn convert_export_assignment(&mut self, assignment: &TsExportAssignment) {
+    pub fn convert_export_assignment(&mut self, assignment: &TsExportAssignment) {
         let head = Range::new(assignment.statement.start, assignment.value.start);
         let is_declarations = self.module.language == Language::Declarations;
         let wants_view = self.plan.shape(self.id).has_require_view() && !is_declarations;
@@ -30,28 +31,60 @@ impl Emitter<'_> {
             }
         };
         self.buffer.ending_is_tight = self.facts.statements.last() == Some(&assignment.statement);
-        // With `export =`, the members of the namespace could be imported by name.
-        let at_runtime = self
-            .plan
-            .described_by(self.id)
-            .map(|code| self.plan.exported_names(code))
-            .unwrap_or_default();
-        let mut seen = Vec::new();
-        for member in assignment
-            .members
-            .iter()
-            .filter(|member| !member.is_value || at_runtime.contains(&member.name))
-        {
-            if !seen.contains(&&member.name) && self.scope.is_free(&member.name) {
-                seen.push(&member.name);
-                self.buffer.append(
-                    self.statement(&format!("export import {0} = {holder}.{0}", member.name)),
-                );
-            }
+        if !holder.is_empty() {
+            self.export_members(assignment, &holder);
         }
         if wants_view {
             let view: Vec<_> = self.require_view(&holder).into_iter().collect();
             self.append_list(&view);
         }
+    }
+
+    /// With `export =`, the members of its namespace and its properties could be imported by name.
+    fn export_members(&mut self, assignment: &TsExportAssignment, holder: &str) {
+        let code = self.plan.survey.typings.described_by(self.id);
+        let at_runtime = code.map(|code| self.plan.exported_names(code)).unwrap_or_default();
+        let mut seen = vec!["default"];
+        for member in &assignment.members {
+            if (!member.is_value || at_runtime.contains(&member.name))
+                && !seen.contains(&&*member.name)
+            {
+                seen.push(&member.name);
+                self.export_as(&member.name, |local| {
+                    format!("import {local} = {holder}.{}", member.name)
+                });
+            }
+        }
+        let text = self.source.text;
+        let is_mentioned = |name: &&Atom| {
+            text.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| word == &***name)
+        };
+        for name in at_runtime.iter().filter(|name| !seen.contains(&&***name)).filter(is_mentioned)
+        {
+            // The declarations may lack it after all, and that must not be an error in them.
+            let value = format!("typeof {holder} extends {{ {name}: infer T }} ? T : never");
+            self.export_as(name, |local| format!("declare const {local}: {value}"));
+        }
+    }
+
+    fn export_as(&mut self, name: &str, declaration: impl Fn(&str) -> String) {
+        if self.scope.is_free(name) && !self.declares_type(name) {
+            return self.buffer.append(self.statement(&format!("export {}", declaration(name))));
+        }
+        let local = self.scope.unique(&[&format!("{name}Export")]);
+        let specifier = print::export_specifier(&local, name, self.style);
+        self.buffer.append(self.statement(&declaration(&local)));
+        let list = print::braces(&[specifier], 0, self.style);
+        self.buffer.append(self.statement(&format!("export {list}")));
+    }
+
+    /// The scope only knows the names of values.
+    fn declares_type(&self, name: &str) -> bool {
+        self.facts.statements.iter().any(|statement| {
+            let words = statement.of(self.source.text).split([' ', '<', '{', '=', '\n']);
+            let mut words = words.skip_while(|word| matches!(*word, "declare" | "export"));
+            matches!(words.next(), Some("interface" | "namespace" | "type"))
+                && words.next() == Some(name)
+        })
     }
 }
