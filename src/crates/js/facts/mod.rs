@@ -9,6 +9,7 @@ mod exports;
 mod routines;
 mod runtime;
 mod sites;
+mod waits;
 
 use oxc_index::{IndexVec, index_vec};
 use regraft_base::edit::Range;
@@ -24,6 +25,7 @@ pub use exports::*;
 pub use routines::*;
 pub use runtime::*;
 pub use sites::*;
+pub use waits::*;
 
 #[derive(Debug, Default)]
 pub struct Facts {
@@ -49,6 +51,8 @@ pub struct Facts {
     pub sloppy: Vec<Sloppy>,
     pub obstacles: Vec<(Range, Obstacle)>,
     pub mentions: Vec<Mention>,
+    /// In the order of their sites.
+    pub waits: Vec<Wait>,
     pub traits: Traits,
     pub symbols: IndexVec<SymbolId, Symbol>,
     /// Names that the file uses and does not declare.

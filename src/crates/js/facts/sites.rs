@@ -289,7 +289,7 @@ pub struct ImportedName {
 pub struct MockCall {
     pub method: Atom,
     pub method_range: Range,
-    /// Set if the call is a whole top-level statement.
+    /// Set if the call is a whole statement, in a list of statements.
     pub statement: Option<Range>,
     pub factory: Option<MockFactory>,
     pub has_options: bool,
@@ -300,8 +300,10 @@ pub struct MockFactory {
     pub range: Range,
     /// The expression that it returns, if it returns in one place.
     pub result: Option<Range>,
-    /// The keys of that expression, if it is an object literal with no spread or computed key.
+    /// The keys of that expression, if it is an object literal with no computed key.
     pub keys: Option<Vec<Atom>>,
+    /// How many other objects that literal spreads.
+    pub spreads: usize,
     pub is_arrow_body: bool,
 }
 

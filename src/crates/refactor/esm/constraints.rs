@@ -56,9 +56,11 @@ pub enum Constraint {
 pub enum SiteConstraint {
     /// It loads no earlier than it does now: `await import()` will do, and a declaration will not.
     InPlace,
-    /// Its target is mocked, and an `import` would get the real one.
-    MockedForRequire,
-    /// It stays a `require`, for another reason.
+    /// A test runner waits for the code around it, so `await import()` will do.
+    MayWait,
+    /// It is a call of some tool, whose own edits and rules take care of it.
+    LeftToTool,
+    /// It stays a `require`, as when an `import` would get around a mock.
     Required,
 }
 
@@ -114,7 +116,8 @@ pub struct OwnLoader {
     pub name: &'static str,
     /// It empties its cache between tests, so a `require` in a function may give a new value.
     pub resets_modules: bool,
-    pub has_meta_dirname: bool,
+    /// It has ES modules compiled to CommonJS, so `require` gives their namespace.
+    pub compiles: bool,
 }
 
 /// A dev dependency with which a later run would convert more.
@@ -150,6 +153,10 @@ pub struct Constraints {
     pub patched_names: FxHashSet<(String, String)>,
     /// Specifiers that a tool answers itself, with any name that is asked for.
     pub virtual_modules: Vec<&'static str>,
+    /// Sites for which a tool loads something else, with that module if it is the workspace's.
+    pub swaps: Vec<(ModuleId, SiteId, Option<ModuleId>)>,
+    /// Builtins and packages whose imports need a mock of their own, with the sites that load them.
+    pub mocked_imports: Vec<(Target, Vec<(ModuleId, SiteId)>)>,
     patched: Vec<Target>,
     installs: Vec<Install>,
 }

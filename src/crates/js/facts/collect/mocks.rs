@@ -25,7 +25,7 @@ pub fn mock_call(callee: &Expr, arguments: &[ExprOrSpread]) -> Option<MockCall> 
 
 fn mock_factory(factory: &Expr) -> MockFactory {
     let returned = Returned::by(factory).filter(|returned| returned.is_the_only_one);
-    let key = |property: &PropOrSpread| match &**property.as_prop()? {
+    let key = |property: &Prop| match property {
         Prop::Shorthand(ident) => Some(ident.sym.clone()),
         Prop::KeyValue(KeyValueProp { key, .. }) | Prop::Method(MethodProp { key, .. }) => {
             property_key(key)
@@ -36,7 +36,10 @@ fn mock_factory(factory: &Expr) -> MockFactory {
     MockFactory {
         range: range(factory),
         result: returned.as_ref().map(|returned| range(returned.value)),
-        keys: object.and_then(|object| object.props.iter().map(key).collect()),
+        keys: object.and_then(|object| {
+            object.props.iter().filter_map(PropOrSpread::as_prop).map(|it| key(it)).collect()
+        }),
+        spreads: object.map_or(0, |it| it.props.iter().filter(|it| it.is_spread()).count()),
         is_arrow_body: returned.is_some_and(|returned| returned.is_arrow_body),
     }
 }

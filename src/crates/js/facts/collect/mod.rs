@@ -28,6 +28,7 @@ mod timing;
 mod uses;
 mod values;
 mod visit;
+mod waits;
 
 use oxc_index::{IndexVec, index_vec};
 use regraft_base::edit::Range;
@@ -79,6 +80,7 @@ pub fn collect(text: &str, parsed: Parsed) -> Facts {
     };
     collector.program(&program);
     let mut facts = collector.finish();
+    facts.waits = waits::find_waits(&program, &facts);
     facts.comments = comments;
     facts.shrink();
     facts

@@ -202,9 +202,7 @@ impl Collector<'_> {
             return;
         };
         match &mut site.kind {
-            SiteKind::Mock(call) => {
-                call.statement = (place == Place::TopLevel).then_some(statement)
-            }
+            SiteKind::Mock(call) => call.statement = (place != Place::Alone).then_some(statement),
             _ if place != Place::Alone => site.form = Form::Statement(statement),
             _ => {}
         }

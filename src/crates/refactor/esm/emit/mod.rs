@@ -1,5 +1,6 @@
 //! Turns one file's facts and decisions into edits, with no second parse.
 
+mod additions;
 mod buffer;
 mod declarators;
 mod early_return;
@@ -13,6 +14,7 @@ mod scope;
 pub mod sloppy;
 mod specifiers;
 mod type_files;
+mod waits;
 
 use std::cell::OnceCell;
 use std::sync::Arc;
@@ -90,6 +92,7 @@ pub fn emit(plan: &Plan<'_>, id: ModuleId) -> Result<Emitted, Remark> {
     if plan.converts(id) && !is_type_file {
         emitter.leave_sloppy_mode();
         emitter.convert_requires();
+        emitter.make_callers_wait();
         emitter.convert_es_imports();
         emitter.read_json_files();
         emitter.convert_exports();

@@ -365,7 +365,7 @@ impl Emitter<'_> {
     }
 
     /// What a variable for one of the workspace's modules would be called.
-    pub(super) fn name_of_module(&self, id: regraft_js::graph::ModuleId) -> String {
+    pub fn name_of_module(&self, id: regraft_js::graph::ModuleId) -> String {
         let module = self.plan.graph.module(id);
         let package = self.plan.graph.package(module.package);
         let name = name_for_path(module.path.below(&package.folder).unwrap_or_default());
@@ -407,6 +407,8 @@ impl Emitter<'_> {
         let is_namespace = has_names
             || self.is_namespace(&link.provider)
             || (pattern.is_none() && !site.usage.is_used() && !self.is_initialiser(site));
+        let after = self.source.slice(self.source.next_token(site.range.end), self.source.end());
+        let is_operand = site.member.is_some() || after.starts_with(['.', '[', '(', '?', '`']);
         let guard = if site.starts_statement && !self.style.semicolons { ";" } else { "" };
         let text = match pattern {
             Some(Pattern::Name(symbol)) if !is_namespace && site.member.is_none() => {
@@ -422,12 +424,7 @@ impl Emitter<'_> {
                 self.buffer.overwrite(name, pattern);
                 call
             }
-            _ if is_namespace
-                && site.member.is_none()
-                && (pattern.is_some() || !site.usage.is_used()) =>
-            {
-                call
-            }
+            _ if is_namespace && !is_operand => call,
             _ => format!("{guard}({call}){}", if is_namespace { "" } else { ".default" }),
         };
         self.buffer.replace(site.range, &text);

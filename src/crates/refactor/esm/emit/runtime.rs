@@ -127,11 +127,8 @@ impl Emitter<'_> {
         needs_filename: bool,
     ) -> (&'static str, &'static str) {
         let toolchain = self.plan.survey.toolchain(self.id);
-        let has_meta = if self.module.language.is_typescript() {
-            toolchain.node_types_version.is_some_and(|version| version >= TYPES_WITH_META_DIRNAME)
-        } else {
-            self.plan.constraints.loader(self.id).is_none_or(|loader| loader.has_meta_dirname)
-        };
+        let has_meta = !self.module.language.is_typescript()
+            || toolchain.node_types_version.is_some_and(|it| it >= TYPES_WITH_META_DIRNAME);
         if !(needs_dirname || needs_filename) || (has_meta && self.try_use(Construct::MetaDirname))
         {
             return ("import.meta.dirname", "import.meta.filename");

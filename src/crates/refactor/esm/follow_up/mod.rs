@@ -17,7 +17,6 @@ use regraft_base::edit::{Code, Level, RelPath};
 use regraft_js::config::{Config, Editor, Edits, Refusal, Value};
 use regraft_js::graph::ModuleId;
 use regraft_js::project::{Format, PackageId};
-use regraft_js::tools;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
@@ -101,13 +100,6 @@ impl<'a> FollowUp<'a> {
     /// The newest feature of Node that any package now uses.
     pub fn needs(&self) -> Option<Feature> {
         self.outcomes.iter().filter_map(|outcome| outcome.needs).max()
-    }
-
-    /// Each workflow and Dockerfile, with its text.
-    pub fn environment_files(&self) -> impl Iterator<Item = (&'a RelPath, &'a str)> + use<'a> {
-        let workspace = self.plan.graph.workspace();
-        let paths = workspace.files().filter(|path| tools::is_environment_file(path));
-        paths.filter_map(|path| Some((path, &*workspace.read(path).ok()?.content)))
     }
 
     /// Of the package that has this file.

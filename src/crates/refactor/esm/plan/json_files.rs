@@ -45,7 +45,7 @@ impl Plan<'_> {
             site.routine == LOAD
                 && site.specifier.fixed().is_some_and(|it| is_relative(it))
                 && !self.shared_json.contains(path)
-                && self.constraints.on_site(id, site_id, SiteConstraint::MockedForRequire).is_none()
+                && self.constraints.on_site(id, site_id, SiteConstraint::Required).is_none()
                 && !self.constraints.is_patched(&Target::Builtin("fs".into()))
                 && !module.facts.symbols.iter().any(|it| matches!(&*it.name, "JSON" | "URL"))
                 && self.is_strict_json(path)

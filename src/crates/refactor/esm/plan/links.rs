@@ -101,7 +101,6 @@ impl Plan<'_> {
             return Err(why.clone());
         }
         let as_written = |provider| Ok(Link::new(Some(specifier.to_owned()), provider));
-        let mock = self.constraints.on_site(id, site_id, SiteConstraint::MockedForRequire);
         let is_json = match target {
             Target::Asset(path) => path.extension() == "json",
             Target::Foreign(file) => file.is_json(),
@@ -121,7 +120,6 @@ impl Plan<'_> {
                 "It loads tsc's output, whose exports are only known once that is built again."
                     .into(),
             ),
-            Target::Builtin(_) | Target::Asset(_) if let Some(mock) = mock => Err(mock.clone()),
             _ if self.constraints.virtual_modules.contains(&specifier) => {
                 as_written(Provider::Virtual)
             }
@@ -157,7 +155,7 @@ impl Plan<'_> {
                 format!("{specifier:?} reads `module.parent`, which only `require` sets."),
             ),
             Target::Foreign(file) if file.format.is_some() || is_json => {
-                self.foreign_link(module, site, specifier, file, mock.is_some())
+                self.foreign_link(module, site, specifier, file)
             }
             Target::Asset(_) | Target::Foreign(_) => {
                 refuse(&NEEDS_REQUIRE, format!("Only `require` can load {specifier:?}."))
@@ -278,7 +276,6 @@ impl Plan<'_> {
         site: &Site,
         specifier: &str,
         file: &Arc<Interface>,
-        is_mocked: bool,
     ) -> Result<Link, Remark> {
         let resolver = &self.graph.resolver;
         let refuse = |code, reason: String| Err(Remark::new(code, site.range.start, reason));
@@ -324,7 +321,7 @@ impl Plan<'_> {
         let Some(other) = as_written.map(|path| self.graph.interfaces.of(&path, resolver)) else {
             return refuse(&NEEDS_REQUIRE, format!("{specifier:?} is only exported to `require`."));
         };
-        if other.format != Some(Format::Module) || is_mocked {
+        if other.format != Some(Format::Module) {
             return refuse(
                 &DUAL_PACKAGE,
                 format!("`import` would load another file of {specifier:?}."),

@@ -142,9 +142,17 @@ impl Plan<'_> {
         };
         match obstacle {
             None => Load::Static(link),
+            Some(_) if self.runner_waits(id, site_id) => Load::Awaited(link),
             Some(_) if self.can_await(id, site, target, timeline) => Load::Awaited(link),
             Some(why) => Load::Bridged(why),
         }
+    }
+
+    fn runner_waits(&self, id: ModuleId, site: SiteId) -> bool {
+        let is_top_level = self.graph.site(id, site).routine == LOAD;
+        let needs = if is_top_level { Construct::TopLevelAwait } else { Construct::DynamicImport };
+        self.constraints.on_site(id, site, SiteConstraint::MayWait).is_some()
+            && self.can_use(id, needs)
     }
 
     pub(super) fn can_await(

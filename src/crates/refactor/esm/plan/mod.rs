@@ -36,7 +36,7 @@ use self::layout::Layout;
 use self::loads::Load;
 use self::shapes::Shape;
 pub use self::spread::REQUIRED;
-use super::constraints::{Constraint, Constraints};
+use super::constraints::{Constraint, Constraints, SiteConstraint};
 use super::construct::Construct;
 use super::findings::Remark;
 use super::rules::{self, Check, Stage};
@@ -237,6 +237,11 @@ impl<'a> Plan<'a> {
         self.graph.module(id).referrers.iter().any(|(from, site)| self.requires(*from, *site))
     }
 
+    fn is_left_to_tool(&self, id: ModuleId, site: SiteId) -> bool {
+        self.converts(id)
+            && self.constraints.on_site(id, site, SiteConstraint::LeftToTool).is_some()
+    }
+
     /// Whether the site goes on loading its target with some `require`.
     pub fn requires(&self, id: ModuleId, site: SiteId) -> bool {
         let module = self.graph.module(id);
@@ -248,6 +253,7 @@ impl<'a> Plan<'a> {
             Load::AsIs if site_facts.import().is_some() => {
                 module.is_compiled() && !self.converts(id) && site_facts.is_needed_at_runtime()
             }
+            Load::AsIs if self.is_left_to_tool(id, site) => false,
             Load::AsIs => site_facts.kind.loads() && site_facts.kind != SiteKind::DynamicImport,
         }
     }

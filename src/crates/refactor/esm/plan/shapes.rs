@@ -172,8 +172,6 @@ impl Plan<'_> {
         let lacks = |names: &[Atom]| names.iter().any(|name| !known.contains(name));
         let lacks_imported = lacks(&demand.imported_names);
         demand.object |= lacks(&demand.read_names) && forward.is_none();
-        // A mock replaces the default export or the names, and not both.
-        demand.changed |= self.has(id, Constraint::Mocked) && demand.object;
 
         // A named export that nothing needs would only go stale.
         let would_mislead = demand.written && !demand.all_names && demand.imported_names.is_empty();
@@ -207,6 +205,9 @@ impl Plan<'_> {
             None => ShapeKind::Object,
         };
 
+        // A mock replaces the default export or the names, and not both.
+        demand.changed |= self.has(id, Constraint::Mocked)
+            && (demand.object || matches!(kind, ShapeKind::Value | ShapeKind::Object));
         let stable = if demand.changed { FxHashSet::default() } else { structure.stable_names() };
         let mut names: Vec<Atom> = match kind {
             ShapeKind::Nothing | ShapeKind::Forward(_) => Vec::new(),

@@ -35,7 +35,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             continue;
         }
         for test in survey.modules_of(id).filter(|it| survey.is_test(*it) && !run.contains(it)) {
-            if survey.graph.module(test).referrers.is_empty() {
+            if survey.graph.module(test).referrers.is_empty() && !survey.is_loaded_by_jest(test) {
                 out.add(test, Constraint::KeepPath, "its test runner may only look for `.js`");
             }
         }

@@ -29,7 +29,11 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         .map(|(_, it)| it.package)
         .collect();
     for (id, module) in survey.modules() {
+        let jest = survey.toolchain(id).jest.as_ref();
         for mention in &module.facts.mentions {
+            if jest.is_some_and(|jest| jest.names_module_at(&module.path, mention.range)) {
+                continue;
+            }
             Named {
                 survey,
                 id,

@@ -24,6 +24,9 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         if out.has(id, Constraint::DefaultImported) || out.has(id, Constraint::NamesImported) {
             continue;
         }
+        if survey.is_loaded_by_jest(id) {
+            continue;
+        }
         let why = "it has exports that nothing here imports";
         out.add(id, Constraint::RequiredUnseen, why);
         // If an earlier rule keeps it CommonJS, that rule decides whether it may become `.cjs`.

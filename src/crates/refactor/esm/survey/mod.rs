@@ -116,6 +116,11 @@ impl<'a> Survey<'a> {
         self.targets[self.graph.module(id).package]
     }
 
+    /// Whether it has Jest's settings or is named in them, so that Jest's rules say what it needs.
+    pub fn is_loaded_by_jest(&self, id: ModuleId) -> bool {
+        self.toolchain(id).jest.as_ref().is_some_and(|jest| jest.loads(&self.graph.module(id).path))
+    }
+
     pub fn is_selected(&self, path: &RelPath) -> bool {
         self.only.is_empty() || self.only.iter().any(|only| path.is_within(only))
     }

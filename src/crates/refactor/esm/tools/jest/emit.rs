@@ -1,138 +1,280 @@
 //! Keeps Jest's mocks applying, now that what they replace is imported.
 //!
 //! ```js
-//! const api = require('./api');                   // jest.unstable_mockModule('./db.js', () => ({ get: jest.fn() }));
-//! jest.mock('./db', () => ({ get: jest.fn() }));  // const api = await import('./api.js');
+//! const api = require('./api');   // const actualDb = await import('./db.js');
+//! jest.mock('./db');              // jest.unstable_mockModule('./db.js', () => automock(actualDb));
+//!                                 // const api = await import('./api.js');
 //! ```
 
-use regraft_base::edit::{Code, Level, Range};
-use regraft_js::facts::{LOAD, MockCall, Site, SiteId, SiteKind};
-use regraft_js::graph::{ModuleId, Target};
+use regraft_base::edit::Range;
+use regraft_js::facts::{MockFactory, SiteKind};
+use regraft_js::graph::ModuleId;
+use regraft_js::syntax::names::capitalised;
 use regraft_js::syntax::print;
-use regraft_js::tools::jest::RUNNER;
+use regraft_js::tools::jest::{Jest, RUNNER};
 
-use super::mocks::manual_mock;
+use super::automock;
+use super::calls::{Call, calls, factory_around};
+use super::forms::{Form, form_of};
+use super::mocks::uses_meta_jest;
+use crate::esm::construct::Construct;
 use crate::esm::emit::Emitter;
+use crate::esm::plan::links::Provider;
 use crate::esm::plan::loads::Load;
 
-pub const MOCK_REWRITTEN: Code = Code {
-    name: "mock-rewritten",
-    level: Level::Review,
-    meaning: "`jest.mock` became `jest.unstable_mockModule`",
-    next_step: "Run the tests.",
-};
+/// A mock that needs the real module, which is imported on the line above it.
+struct Actual {
+    module: ModuleId,
+    variable: String,
+    mock: Range,
+    /// The statement that imports it.
+    import: String,
+}
 
-pub fn convert_mocks(file: &mut Emitter<'_>) {
-    let Some(jest) = file.plan.survey.toolchain(file.id).jest.as_ref() else { return };
-    if file.facts.uses_global("jest") {
-        file.helper(RUNNER.own_module, "jest");
-    }
-    let is_left_in_place = |(id, site, _): &(SiteId, &Site, &Target)| {
-        site.kind == SiteKind::Require
-            && site.routine == LOAD
-            && !matches!(file.plan.load(file.id, *id), Load::Static(_))
+pub fn convert_mocks(file: &mut Emitter<'_>, jest: &Jest) {
+    let has_meta_jest = provide_jest(file, jest);
+    let (plan, id) = (file.plan, file.id);
+    let form = |call: Call<'_>| {
+        call.target.module().filter(|it| plan.converts(*it)).and(form_of(plan, id, call))
     };
-    let first_load =
-        file.module.sites().find(is_left_in_place).and_then(|(_, site, _)| {
-            file.facts.statements.iter().find(|it| it.contains(site.range))
-        });
-    for (_, site, target) in file.module.sites() {
-        let SiteKind::Mock(call) = &site.kind else { continue };
+    let calls: Vec<_> = calls(file.module).map(|call| (call, form(call))).collect();
+    let actuals = name_actuals(file, &calls);
+    let actual_of =
+        |call: Call<'_>| actuals.iter().find(|it| Some(it.module) == call.target.module());
+    let helper =
+        calls.iter().any(|(_, form)| *form == Some(Form::Automock)).then(|| automock::import(file));
+    // What is inside a factory comes first, as the factory may be rewritten as a whole.
+    for &(call, _) in calls.iter().filter(|(_, form)| *form == Some(Form::Actual)) {
+        actual_of(call)
+            .into_iter()
+            .for_each(|it| file.buffer.replace(call.site.range, &it.variable));
+    }
+    for &(call, form) in &calls {
         // Babel's plugin would move these above the import of `jest`, by way of a `require`.
-        match &*call.method {
-            "mock" => file.buffer.replace(call.method_range, "doMock"),
-            "unmock" => file.buffer.replace(call.method_range, "dontMock"),
-            _ => continue,
-        }
-        let Some(statement) = call.statement else {
-            continue;
-        };
-        match target {
-            Target::Module(mocked) if file.plan.converts(*mocked) => {
-                mock_module(file, site, call, *mocked)
-            }
-            Target::Builtin(_) if call.method == "mock" => {
-                mock_builtin_import(file, site, statement)
-            }
+        match call.method() {
+            "mock" if !has_meta_jest => file.buffer.replace(call.mock.method_range, "doMock"),
+            "unmock" if !has_meta_jest => file.buffer.replace(call.mock.method_range, "dontMock"),
             _ => {}
         }
-        if let Some(first) =
-            first_load.filter(|first| jest.hoists_mocks && first.start < statement.start)
-        {
-            move_above(file, statement, *first);
-        }
-    }
-}
-
-fn mock_module(file: &mut Emitter<'_>, site: &Site, call: &MockCall, mocked: ModuleId) {
-    file.remark(
-        &MOCK_REWRITTEN,
-        site.range.start,
-        "`jest.mock` does not apply to ES modules, so this is now `jest.unstable_mockModule`.",
-    );
-    file.buffer.replace(call.method_range, "unstable_mockModule");
-    let (shape, style) = (file.plan.shape(mocked), file.style);
-    let (open, close) =
-        if style.brace_spaces { ("{ default: ", " }") } else { ("{default: ", "}") };
-    if let Some(factory) = &call.factory {
-        let (Some(mut result), true) = (factory.result, shape.has_default) else { return };
-        if factory.is_arrow_body
-            && result.of(file.source.text).starts_with("({")
-            && result.of(file.source.text).ends_with("})")
-            && factory.keys.is_some()
-        {
-            result = Range::new(result.start + 1, result.end - 1);
-        } else if factory.is_arrow_body {
-            file.buffer.insert(result.start, format!("({open}"));
-            return file.buffer.insert(result.end, format!("{close})"));
-        }
-        file.buffer.insert(result.start, open);
-        return file.buffer.insert(result.end, close);
-    }
-    let result = match manual_mock(file.plan.graph, mocked) {
-        Some(manual) => format!(
-            "import({})",
-            print::string(
-                &file.plan.layout.paths[manual].relative_to(&file.module.path.parent()),
-                style.quote
-            )
-        ),
-        None => {
-            let functions: Vec<_> = shape
-                .names
-                .iter()
-                .map(|name| format!("{}: jest.fn()", print::key(name, style)))
-                .collect();
-            let object = print::braces(&functions, 60, style);
-            if shape.has_default {
-                format!("({open}{object}{close})")
-            } else {
-                format!("({object})")
+        match (form, call.target.module()) {
+            (Some(form), Some(mocked)) => {
+                let copy = helper.as_ref().zip(actual_of(call));
+                let copy = copy.map(|(helper, actual)| format!("{helper}({})", actual.variable));
+                mock_own(file, call, mocked, form, copy);
             }
+            (_, None) if call.replaces() => mock_outsider(file, call),
+            _ => {}
         }
+    }
+    place_mocks(file, jest, actuals);
+}
+
+/// An ES module has no `jest` of its own accord. Returns whether it now comes from `import.meta`.
+fn provide_jest(file: &mut Emitter<'_>, jest: &Jest) -> bool {
+    if !file.facts.uses_global("jest") {
+        return false;
+    }
+    let has_meta_jest = uses_meta_jest(jest, file.plan.constraints, file.id);
+    if has_meta_jest {
+        file.uses(Construct::ImportMeta);
+        let pattern = print::braces(&["jest".to_owned()], 0, file.style);
+        file.add_to_prelude(&format!("const {pattern} = import.meta"));
+    } else {
+        file.helper(RUNNER.own_module, "jest");
+    }
+    has_meta_jest
+}
+
+fn name_actuals(file: &mut Emitter<'_>, calls: &[(Call<'_>, Option<Form>)]) -> Vec<Actual> {
+    let mut actuals = Vec::new();
+    for &(call, form) in calls.iter().filter(|(call, _)| call.replaces()) {
+        let (Some(module), Some(mock)) = (call.target.module(), call.top_level_statement()) else {
+            continue;
+        };
+        let is_read = |(other, form): &(Call<'_>, _)| {
+            *form == Some(Form::Actual) && other.target.is_same(call.target)
+        };
+        let is_read = calls.iter().any(is_read);
+        if !is_read && form != Some(Form::Automock) {
+            continue;
+        }
+        let variable =
+            file.unique_name(&format!("actual{}", capitalised(&file.name_of_module(module))));
+        let pattern = if file.plan.shape(module).has_default {
+            print::braces(&[format!("default: {variable}")], 0, file.style)
+        } else {
+            variable.clone()
+        };
+        file.uses(Construct::TopLevelAwait);
+        let import =
+            file.statement(&format!("const {pattern} = await import({})", specifier(file, module)));
+        actuals.push(Actual { module, variable, mock, import });
+    }
+    actuals
+}
+
+fn specifier(file: &Emitter<'_>, module: ModuleId) -> String {
+    let path = file.plan.layout.paths[module].relative_to(&file.module.path.parent());
+    print::string(&path, file.style.quote)
+}
+
+/// `copy` is the call that makes an automock of the real module.
+fn mock_own(
+    file: &mut Emitter<'_>,
+    call: Call<'_>,
+    mocked: ModuleId,
+    form: Form,
+    copy: Option<String>,
+) {
+    let (shape, style) = (file.plan.shape(mocked), file.style);
+    let object = |properties: &[String]| print::braces(properties, 0, style);
+    let as_default = |value: String| format!("({})", object(&[format!("default: {value}")]));
+    let result = match form {
+        Form::Unchanged | Form::Actual => return,
+        Form::Registered => {
+            let specifier = specifier(file, mocked);
+            let result = as_default(format!("jest.requireMock({specifier})"));
+            return add_module_mock(file, call, &specifier, &result);
+        }
+        Form::Factory => {
+            let factory = call.mock.factory.as_ref().filter(|_| shape.has_default);
+            factory.into_iter().for_each(|factory| return_as_default(file, factory));
+            None
+        }
+        Form::Manual(manual) => {
+            file.uses(Construct::DynamicImport);
+            Some(format!("import({})", specifier(file, manual)))
+        }
+        Form::Functions => {
+            let function = |name: &_| format!("{}: jest.fn()", print::key(name, style));
+            let functions = object(&shape.names.iter().map(|it| function(it)).collect::<Vec<_>>());
+            Some(if shape.has_default { as_default(functions) } else { format!("({functions})") })
+        }
+        Form::Automock if shape.has_default => copy.map(as_default),
+        Form::Automock => copy,
     };
-    file.buffer.insert(site.argument.end, format!(", () => {result}"));
+    file.buffer.replace(call.mock.method_range, "unstable_mockModule");
+    if let Some(result) = result {
+        file.buffer.insert(call.site.argument.end, format!(", () => {result}"));
+    }
 }
 
-/// The old mock stays for the dependencies that require the builtin, and imports get the same mock.
-fn mock_builtin_import(file: &mut Emitter<'_>, site: &Site, statement: Range) {
-    let name = site.argument.of(file.source.text);
-    let namespace = print::braces(&[format!("default: jest.requireMock({name})")], 0, file.style);
-    let call = file.statement(&format!("jest.unstable_mockModule({name}, () => ({namespace}))"));
+fn return_as_default(file: &mut Emitter<'_>, factory: &MockFactory) {
+    let Some(result) = factory.result else { return };
+    let Ok(text) = file.buffer.take(result) else { return };
+    let (source, style) = (file.source, file.style);
+    let inner = text.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
+    let value = inner.filter(|_| factory.keys.is_some()).unwrap_or(&text);
+    let has_long_string = file.facts.multiline_strings.iter().any(|it| result.contains(*it));
+    let object = if value.contains('\n') && !has_long_string {
+        let line = format!("{}{}", style.newline, source.indentation(result.start));
+        let deeper = |it: &str| {
+            if it.trim().is_empty() { it.to_owned() } else { format!("{}{it}", style.indent) }
+        };
+        let value: String = value.split_inclusive('\n').map(deeper).collect();
+        let has_comma =
+            value.trim_end_matches([')', '}', ']', ' ', '\t', '\r', '\n']).ends_with(',');
+        let comma = if has_comma { "," } else { "" };
+        format!("{{{line}{}default: {}{comma}{line}}}", style.indent, value.trim_start())
+    } else {
+        print::braces(&[format!("default: {value}")], 0, style)
+    };
     file.buffer
-        .insert(file.source.trailing_end(statement.end), format!("{}{call}", file.style.newline));
+        .overwrite(result, if factory.is_arrow_body { format!("({object})") } else { object });
 }
 
-fn move_above(file: &mut Emitter<'_>, statement: Range, anchor: Range) {
-    let extent = Range::new(
-        file.source.attached_start(statement.start),
-        file.source.trailing_end(statement.end),
-    );
+/// The old mock stays for the dependencies that require it, and imports get the same mock.
+fn mock_outsider(file: &mut Emitter<'_>, call: Call<'_>) {
+    let plan = file.plan;
+    let mocked = plan.constraints.mocked_imports.iter().filter(|it| it.0.is_same(call.target));
+    let links =
+        mocked.flat_map(|(_, sites)| sites).filter_map(|(id, site)| plan.load(*id, *site).link());
+    let (names, defaults): (Vec<_>, Vec<_>) =
+        links.partition(|link| matches!(link.provider, Provider::Namespace(_)));
+    let specifier =
+        print::string(call.site.specifier.fixed().unwrap_or_default(), file.style.quote);
+    let mock = format!("jest.requireMock({specifier})");
+    let properties = match (defaults.is_empty(), names.is_empty()) {
+        (true, true) => return,
+        (true, false) => return add_module_mock(file, call, &specifier, &mock),
+        (false, true) => vec![format!("default: {mock}")],
+        (false, false) => vec![format!("...{mock}"), format!("default: {mock}")],
+    };
+    let result = format!("({})", print::braces(&properties, 0, file.style));
+    add_module_mock(file, call, &specifier, &result);
+}
+
+fn add_module_mock(file: &mut Emitter<'_>, after: Call<'_>, specifier: &str, result: &str) {
+    let Some(statement) = after.mock.statement else { return };
+    let call = file.statement(&format!("jest.unstable_mockModule({specifier}, () => {result})"));
+    let (source, newline) = (file.source, file.style.newline);
+    let line = format!("{newline}{}{call}", source.indentation(statement.start));
+    file.buffer.insert(source.trailing_end(statement.end), line);
+}
+
+/// Moves the mocks that Babel hoisted above the first load. Those that import the real module come
+/// as late as they can, since that is when Jest used to load it.
+fn place_mocks(file: &mut Emitter<'_>, jest: &Jest, mut actuals: Vec<Actual>) {
+    let first_load = first_load(file, false);
+    let first_own_load = self::first_load(file, true);
+    let mut moved: Vec<(Range, String)> = Vec::new();
+    if let Some(anchor) = first_load.filter(|_| jest.runs_babel) {
+        let hoisted =
+            calls(file.module).filter(|it| it.is_hoisted()).filter_map(Call::top_level_statement);
+        for mock in hoisted
+            .filter(|it| it.start > anchor.start && actuals.iter().all(|own| own.mock != *it))
+        {
+            moved.push((anchor, take_out(file, mock)));
+        }
+    }
+    if actuals.len() > 1 {
+        // A module reaches more of these than one that it loads, whose mock has to be there by then.
+        let modules: Vec<_> = actuals.iter().map(|it| it.module).collect();
+        actuals.sort_by_cached_key(|actual| {
+            file.plan.survey.reach([actual.module]).iter().filter(|it| modules.contains(it)).count()
+        });
+    }
+    let last_mock = calls(file.module).filter_map(Call::top_level_statement).max();
+    let after_mocks = || file.facts.statements.iter().copied().find(|it| Some(*it) > last_mock);
+    let anchor = first_own_load.or_else(after_mocks);
+    for Actual { mock, import, .. } in actuals {
+        let import = import + file.style.newline;
+        match anchor {
+            Some(anchor) => moved.push((anchor, import + &take_out(file, mock))),
+            None => file.buffer.insert(mock.start, import),
+        }
+    }
+    for group in moved.chunk_by(|a, b| a.0 == b.0) {
+        let anchor = group[0].0;
+        let is_first = file.facts.statements.first() == Some(&anchor);
+        let at = if is_first { anchor.start } else { file.source.attached_start(anchor.start) };
+        let text: String = group.iter().flat_map(|(_, text)| [text, file.style.newline]).collect();
+        file.buffer.insert(at, text + file.style.newline);
+    }
+}
+
+/// The first top-level statement, mocks aside, that still loads something where it stands.
+fn first_load(file: &Emitter<'_>, only_own: bool) -> Option<Range> {
+    let (_, site, _) = file.module.sites().find(|(id, site, target)| {
+        let is_in_place = match site.kind {
+            SiteKind::Require => !matches!(file.plan.load(file.id, *id), Load::Static(_)),
+            _ => site.kind.loads() && site.import().is_none(),
+        };
+        is_in_place
+            && (!only_own || target.module().is_some())
+            && factory_around(file.module, site.range).is_none()
+    })?;
+    file.facts.statements.iter().copied().find(|it| it.contains(site.range))
+}
+
+/// The statement with its comments and its edits so far.
+fn take_out(file: &mut Emitter<'_>, statement: Range) -> String {
+    let is_first = file.facts.statements.first() == Some(&statement);
+    // A comment at the top may be the file's own, such as `@jest-environment`.
+    let start =
+        if is_first { statement.start } else { file.source.attached_start(statement.start) };
+    let extent = Range::new(start, file.source.trailing_end(statement.end));
     let text = file.buffer.take(extent).expect("the edits within one mock do not overlap");
     file.buffer.remove_statement(extent);
-    let is_first = file.facts.statements.first() == Some(&anchor);
-    file.buffer.insert(
-        if is_first { anchor.start } else { file.source.attached_start(anchor.start) },
-        text + file.style.newline,
-    );
+    text
 }

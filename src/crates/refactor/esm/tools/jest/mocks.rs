@@ -1,22 +1,26 @@
-//! Which of Jest's mocks have an ES module form. The target of any other stays CommonJS.
+//! What a mock asks of the module that it replaces, and of the files that load that.
 //!
 //! ```js
-//! jest.mock('./db', () => ({ get: jest.fn() }));   // has one, if the requires below it load in place
-//! it('a', () => { jest.doMock('./db'); });         // has none, so db.js stays
+//! jest.mock('./db', () => ({ get }));   // db.js has named exports only if `get` is all that is read
+//! jest.mock('fs');                      // fs is imported whole, as its mock may lack a name
 //! ```
 
 use regraft_base::edit::{Code, Level};
-use regraft_js::facts::{MockCall, MockFactory, Site, SiteKind};
+use regraft_js::facts::{Site, SiteKind, SymbolKind};
 use regraft_js::graph::{Graph, Module, ModuleId, Target};
-use regraft_js::tools::jest;
+use regraft_js::project::{Format, Rules};
+use regraft_js::tools::jest::{self, Ability, Jest, RUNNER};
+use rustc_hash::FxHashSet;
 
-use super::sandbox;
+use super::calls::{Call, calls, calls_on, factory_around};
+use super::forms::stays_registered;
+use super::sandbox::{Sandbox, is_manual_mock, is_suite};
 use crate::esm::constraints::{Constraint, Constraints, Reason, SiteConstraint};
+use crate::esm::construct::Construct;
 use crate::esm::findings::Remark;
 use crate::esm::plan::Plan;
 use crate::esm::rules::{Rule, Stage};
-use crate::esm::survey::Survey;
-use crate::esm::survey::importers;
+use crate::esm::survey::names_any;
 
 pub const JEST_MOCK: Code = Code {
     name: "jest-mock",
@@ -26,48 +30,55 @@ pub const JEST_MOCK: Code = Code {
                 then convert the file.",
 };
 
-pub const RULE: Rule = Rule::on_facts(check).with_codes(&[JEST_MOCK]);
-pub const WITHOUT_FACTORY: Rule = Rule::on_plan(Stage::Shapes, keep_what_has_no_factory);
+pub const RULE: Rule =
+    Rule::on_plan(Stage::Start, keep_what_escapes_mocks).with_codes(&[JEST_MOCK]);
 
-fn check(survey: &Survey<'_>, out: &mut Constraints) {
-    let sandboxed: Vec<_> =
-        survey.graph.ids().filter(|id| sandbox::runs_in_jest(out, *id)).collect();
-    // The builtins, assets and packages whose mock only applies to Jest's `require`.
-    let mut mocked_for_require = Vec::new();
-    for &id in &sandboxed {
-        mocked_for_require.extend(follow_manual_mock(survey, id, out));
-        for (call, target) in mock_calls(survey.graph.module(id)) {
-            keep_caller(survey, id, call, out);
-            mocked_for_require.extend(follow_target(survey, id, call, target, out));
-        }
-    }
-    // Hundreds of tests may mock one package, and each site is compared with all of these.
-    let mut distinct: Vec<&Target> = Vec::new();
-    for target in mocked_for_require {
-        if !distinct.iter().any(|known| known.is_same(target)) {
-            distinct.push(target);
-        }
-    }
-    for id in sandboxed {
-        for (site_id, site, target) in survey.graph.module(id).sites() {
-            if let Some(specifier) = site.specifier.fixed()
-                && distinct.iter().any(|mocked| mocked.is_same(target))
-            {
-                let reason = format!("A Jest mock of {specifier:?} only applies to `require`.");
-                out.add_for_site(
-                    id,
-                    site_id,
-                    SiteConstraint::MockedForRequire,
-                    Remark::new(&JEST_MOCK, site.range.start, reason),
-                );
+/// The builtins that converted code uses in place of `__dirname` and `require`.
+const OWN_HELPERS: [&str; 3] = ["module", "path", "url"];
+
+/// A builtin, package or asset, with the calls that mock it.
+struct Outsider<'a> {
+    target: &'a Target,
+    calls: Vec<(ModuleId, Call<'a>)>,
+}
+
+pub fn constrain(sandbox: &Sandbox<'_>, out: &mut Constraints) {
+    let graph = sandbox.survey.graph;
+    let mut outsiders: Vec<Outsider<'_>> = Vec::new();
+    for (id, module) in sandbox.modules() {
+        for call in calls(module) {
+            match call.target {
+                Target::Module(mocked) => constrain_own(sandbox, id, call, *mocked, out),
+                Target::Computed if call.replaces() || call.method() == "enableAutomock" => {
+                    let remark =
+                        Remark::new(&JEST_MOCK, 0, format!("{} may mock it.", module.path))
+                            .held_by(id);
+                    let loaded = sandbox.survey.reach([id]).into_iter();
+                    loaded.for_each(|it| out.stay_commonjs(it, remark.clone()));
+                }
+                Target::Computed | Target::Missing => {}
+                _ if !call.replaces() && !call.restores() => {}
+                target => match outsiders.iter_mut().find(|it| it.target.is_same(target)) {
+                    Some(outsider) => outsider.calls.push((id, call)),
+                    None => outsiders.push(Outsider { target, calls: vec![(id, call)] }),
+                },
+            }
+            if !sandbox.compiles && sandbox.jest.runs_babel && !can_hoist(module, call) {
+                let reason = "Babel moves this call up, which it cannot do in an ES module.";
+                out.stay_commonjs(id, Remark::new(&JEST_MOCK, call.site.range.start, reason));
             }
         }
     }
-    for (id, module) in survey.modules() {
-        load_after_mocks(id, module, out);
-        if out.has(id, Constraint::Mocked) && needs_one_object(survey.graph, id) {
+    for id in sandbox.files.iter().copied() {
+        if !sandbox.compiles && out.has(id, Constraint::Mocked) && needs_one_object(graph, id) {
             out.add(id, Constraint::OneObject, "its mock may lack a name that is read");
         }
+    }
+    let mocked_by_name = constrain_manual_mocks(sandbox, out);
+    if !sandbox.compiles {
+        outsiders.iter().for_each(|outsider| constrain_outsider(sandbox, outsider, out));
+        constrain_packages(sandbox, &mocked_by_name, out);
+        keep_first_importers_of_jest(sandbox, out);
     }
 }
 
@@ -76,178 +87,240 @@ pub fn manual_mock(graph: &Graph, id: ModuleId) -> Option<ModuleId> {
     graph.id_of(&jest::manual_mock_of(&graph.module(id).path))
 }
 
-fn mock_calls(module: &Module) -> impl Iterator<Item = (&MockCall, &Target)> {
-    module.sites().filter_map(|(_, site, target)| Some((as_mock(site)?, target)))
+/// Whether `import` gets another module for it than `require` does, and so misses `jest.mock`.
+pub fn import_misses_mock(graph: &Graph, module: &Module, site: &Site, target: &Target) -> bool {
+    let Target::Foreign(file) = target else { return true };
+    let specifier = site.specifier.fixed().unwrap_or_default();
+    let imported = graph.resolver.resolve(&module.path, specifier, Rules::Import);
+    file.format != Some(Format::CommonJs)
+        || graph.resolver.path_of(imported).is_some_and(|path| path != file.path)
 }
 
-fn as_mock(site: &Site) -> Option<&MockCall> {
-    match &site.kind {
-        SiteKind::Mock(call) => Some(call),
-        _ => None,
-    }
+/// Whether the file takes `jest` from `import.meta`, which needs no dependency on `@jest/globals`.
+pub fn uses_meta_jest(jest: &Jest, constraints: &Constraints, id: ModuleId) -> bool {
+    jest.has(Ability::MetaJest) && constraints.objection_to(id, Construct::ImportMeta).is_none()
 }
 
-/// Returns the package that a file such as `__mocks__/fs.js` stands in for.
-fn follow_manual_mock<'a>(
-    survey: &Survey<'a>,
+fn constrain_own(
+    sandbox: &Sandbox<'_>,
     id: ModuleId,
+    call: Call<'_>,
+    mocked: ModuleId,
     out: &mut Constraints,
-) -> Option<&'a Target> {
-    let path = &survey.graph.module(id).path;
-    let (_, inner) = path.as_str().rsplit_once("__mocks__/")?;
-    if let Some(original) = jest::mocked_by(path) {
-        out.add(id, Constraint::OneObject, "it is a manual mock");
-        if survey.graph.id_of(&original).is_some() {
-            return None;
+) {
+    let (graph, usage) = (sandbox.survey.graph, &call.site.usage);
+    let module = graph.module(id);
+    if call.replaces() {
+        out.add(mocked, Constraint::Mocked, Reason::by(&module.path, "mocks it"));
+    }
+    if call.site.kind.loads() {
+        let remark = Remark::new(&JEST_MOCK, call.site.range.start, "It loads for a mock.");
+        out.add_for_site(id, call.id, SiteConstraint::LeftToTool, remark);
+    }
+    let is_changed = usage.written || usage.may_be_stubbed || is_manual_mock(module);
+    if is_changed || (!sandbox.compiles && stays_registered(module, call)) {
+        out.add(
+            mocked,
+            Constraint::OneObject,
+            Reason::by(&module.path, "needs it whole for a mock"),
+        );
+    }
+    if let Some(manual) = manual_mock(graph, mocked) {
+        for id in [mocked, manual] {
+            out.add(id, Constraint::KeepPath, "a manual mock has the name of its module");
+            out.add(id, Constraint::OneObject, "a manual mock may lack a name that is read");
         }
-    }
-    out.stay_commonjs(
-        id,
-        Remark::new(&JEST_MOCK, 0, "Jest loads the mock of a package with `require`."),
-    );
-    let mut sites = survey.modules().flat_map(|(_, module)| module.sites());
-    let (.., target) =
-        sites.find(|(_, site, _)| site.specifier.fixed() == Some(inner.trim_end_matches(".js")))?;
-    out.add_patched(target);
-    Some(target)
-}
-
-/// A test itself, and no helper or setup file.
-fn is_suite(survey: &Survey<'_>, id: ModuleId) -> bool {
-    let module = survey.graph.module(id);
-    let is_setup =
-        survey.toolchain(id).jest.as_ref().is_some_and(|jest| jest.is_setup_file(&module.path));
-    survey.is_test(id) && module.referrers.is_empty() && !is_setup
-}
-
-fn keep_caller(survey: &Survey<'_>, id: ModuleId, call: &MockCall, out: &mut Constraints) {
-    let module = survey.graph.module(id);
-    if call.method == "mock" && !is_suite(survey, id) {
-        // A helper sets its mocks as it loads, which is too late for the imports beside its own.
-        let remark =
-            Remark::new(&JEST_MOCK, 0, format!("{} sets mocks for other files.", module.path));
-        importers(module).chain([id]).for_each(|it| out.stay_commonjs(it, remark.clone()));
-    }
-    if matches!(&*call.method, "disableAutomock" | "deepUnmock")
-        || (call.method == "mock" && call.statement.is_none())
-    {
-        let reason = "Babel moves this call up, which it cannot do in an ES module.";
-        out.stay_commonjs(id, Remark::new(&JEST_MOCK, call.method_range.start, reason));
     }
 }
 
-/// Returns `target` if this mock of it only applies to `require`.
-fn follow_target<'a>(
-    survey: &Survey<'_>,
-    id: ModuleId,
-    call: &MockCall,
-    target: &'a Target,
-    out: &mut Constraints,
-) -> Option<&'a Target> {
-    let path = &survey.graph.module(id).path;
-    let is_plain = call.method == "mock"
-        && call.statement.is_some()
-        && !call.has_options
-        && is_suite(survey, id);
-    match *target {
-        Target::Module(mocked) => {
-            out.add(mocked, Constraint::Mocked, Reason::by(path, "mocks it"));
-            if let Some(manual) = manual_mock(survey.graph, mocked) {
-                for id in [mocked, manual] {
-                    out.add(id, Constraint::KeepPath, "a manual mock has the name of its module");
-                }
-            }
-            if !is_plain || call.factory.as_ref().is_some_and(|factory| factory.result.is_none()) {
-                let reason = format!(
-                    "{path} uses `jest.{}` on it in a way that has no ES module form.",
-                    call.method
-                );
-                out.stay_commonjs(mocked, Remark::new(&JEST_MOCK, 0, reason));
-            }
-        }
-        Target::Computed if matches!(&*call.method, "mock" | "enableAutomock") => {
-            let remark = Remark::new(&JEST_MOCK, 0, format!("{path} may mock it."));
-            survey.reach([id]).into_iter().for_each(|it| out.stay_commonjs(it, remark.clone()));
-        }
-        Target::Computed => {}
-        _ if call.method.starts_with("require") => {}
-        _ => {
-            out.add_patched(target);
-            return (!is_plain || !matches!(target, Target::Builtin(_))).then_some(target);
-        }
+/// Whether the call can be put where Babel has been putting it.
+fn can_hoist(module: &Module, call: Call<'_>) -> bool {
+    let (facts, site) = (&module.facts, call.site);
+    if !call.is_hoisted() {
+        return true;
     }
-    None
-}
-
-/// A declaration would load its module before the file's mocks are set.
-fn load_after_mocks(id: ModuleId, module: &Module, out: &mut Constraints) {
-    let mocked: Vec<_> = mock_calls(module)
-        .filter(|(call, _)| !call.method.starts_with("require"))
-        .map(|(_, it)| it)
-        .collect();
-    if mocked.is_empty() {
-        return;
-    }
-    for (site_id, site, target) in module.sites() {
-        let may_meet_a_mock = match target {
-            Target::Builtin(_) | Target::Asset(_) => mocked.iter().any(|it| it.is_same(target)),
-            Target::Foreign(file) => !file.path.iter().any(|part| part == "@jest"),
-            _ => true,
+    let is_chained =
+        calls(module).any(|it| it.id != call.id && it.site.range.start == site.range.start);
+    let mut loads = facts.sites.iter().filter(|it| it.kind.loads() && it.routine == site.routine);
+    let first_load = loads.find(|it| it.range.end < site.range.start);
+    // Babel also moves the constants that a factory uses.
+    let uses_later_constant = |load: &Site| {
+        let factory = call.mock.factory.as_ref().map_or("", |it| it.range.of(&module.text.content));
+        let mut words = factory.split(|it: char| !it.is_alphanumeric() && it != '_');
+        let is_later = |name: &str| {
+            facts.symbols.iter().any(|it| {
+                it.name == name
+                    && it.top_level
+                    && it.kind == SymbolKind::Lexical
+                    && it.statement.is_some_and(|at| {
+                        at.start > load.range.end && !at.of(&module.text.content).contains('(')
+                    })
+            })
         };
-        if may_meet_a_mock {
-            let remark = Remark::new(
-                &JEST_MOCK,
-                site.range.start,
-                "It has to load after the mocks are set.",
-            );
-            out.add_for_site(id, site_id, SiteConstraint::InPlace, remark);
-        }
-    }
+        words.any(is_later)
+    };
+    !is_chained
+        && first_load
+            .is_none_or(|load| call.top_level_statement().is_some() && !uses_later_constant(load))
 }
 
 /// A named import that a factory lacks is a link error, where a property was just `undefined`.
 fn needs_one_object(graph: &Graph, id: ModuleId) -> bool {
-    let sites = || graph.module(id).referrers.iter().map(|(from, site)| graph.site(*from, *site));
-    let has_all_names = |factory: &MockFactory| {
-        factory.keys.as_ref().is_some_and(|keys| {
-            sites().flat_map(|site| &site.usage.names).all(|name| keys.contains(name))
-        })
-    };
-    manual_mock(graph, id).is_some()
-        || !sites().filter_map(|site| as_mock(site)?.factory.as_ref()).all(has_all_names)
+    let sites = graph.module(id).referrers.iter().map(|(from, site)| graph.site(*from, *site));
+    let read = names_read(sites);
+    !calls_on(graph, id).all(|(from, call)| has_names(graph.module(from), call, read.as_ref()))
 }
 
-/// A factory can be written for `jest.mock('./a')` only from a manual mock, or if all that
-/// `a.js` exports are plain functions.
-fn keep_what_has_no_factory(plan: &mut Plan<'_>) {
-    let (graph, constraints) = (plan.graph, plan.constraints);
-    for id in graph.ids().filter(|id| constraints.has(*id, Constraint::Mocked)) {
-        let manual = manual_mock(graph, id);
-        let automocker = graph.module(id).referrers.iter().find_map(|&(from, site)| {
-            as_mock(graph.site(from, site))?.factory.is_none().then_some(from)
-        });
-        let has_factory = match manual {
-            Some(manual) => plan.converts(manual),
-            None => automocker.is_none() || plan.shape(id).is_all_functions,
-        };
-        if !has_factory {
-            let test = &graph.module(automocker.unwrap_or(id)).path;
-            plan.stay_commonjs(id, || {
-                Remark::new(
-                    &JEST_MOCK,
-                    0,
-                    format!(
-                        "{test} mocks it without a factory, which Jest cannot do for an ES module."
-                    ),
-                )
-            });
+/// `None` if some site needs more than fixed names.
+fn names_read<'a>(sites: impl Iterator<Item = &'a Site>) -> Option<FxHashSet<&'a str>> {
+    let mut names = FxHashSet::default();
+    for site in sites.filter(|site| !matches!(site.kind, SiteKind::Mock(_))) {
+        if site.usage.whole {
+            return None;
         }
-        if let Some(manual) = manual
-            && !plan.converts(id)
-        {
-            plan.stay_commonjs(manual, || {
-                Remark::new(&JEST_MOCK, 0, "The module that it stands in for stays CommonJS.")
-            });
+        names.extend(site.usage.names.iter().map(|name| &**name));
+    }
+    Some(names)
+}
+
+fn has_names(module: &Module, call: Call<'_>, names: Option<&FxHashSet<&str>>) -> bool {
+    let Some(factory) = &call.mock.factory else { return true };
+    let (Some(keys), Some(names)) = (&factory.keys, names) else { return false };
+    let spreads_actual = || {
+        let mut actuals = calls(module).filter(|it| it.method() == "requireActual");
+        factory.spreads == 1
+            && actuals.any(|it| {
+                it.target.is_same(call.target)
+                    && it.site.member.is_none()
+                    && factory_around(module, it.site.range).is_some_and(|own| own.id == call.id)
+            })
+    };
+    names.iter().all(|name| keys.iter().any(|key| key == name)) || spreads_actual()
+}
+
+/// Returns the names of the packages that a file such as `__mocks__/axios.js` stands in for.
+fn constrain_manual_mocks<'a>(sandbox: &Sandbox<'a>, out: &mut Constraints) -> FxHashSet<&'a str> {
+    let mut names = FxHashSet::default();
+    for (id, module) in sandbox.modules() {
+        let Some((_, inner)) = module.path.as_str().rsplit_once("__mocks__/") else { continue };
+        names.insert(inner.rsplit_once('.').map_or(inner, |(name, _)| name));
+        let original = jest::mocked_by(&module.path).and_then(|it| sandbox.survey.graph.id_of(&it));
+        if original.is_none() && module.referrers.is_empty() {
+            let why = "Jest loads the mock of a package with `require`.";
+            out.stay_commonjs(id, Remark::new(&JEST_MOCK, 0, why));
+        }
+    }
+    names
+}
+
+fn constrain_outsider(sandbox: &Sandbox<'_>, outsider: &Outsider<'_>, out: &mut Constraints) {
+    let (graph, target) = (sandbox.survey.graph, outsider.target);
+    let sites = sandbox.modules().flat_map(|(id, module)| module.sites().map(move |it| (id, it)));
+    let sites: Vec<_> = sites
+        .filter(|(_, (_, site, it))| site.kind == SiteKind::Require && it.is_same(target))
+        .map(|(id, (site, ..))| (id, site))
+        .collect();
+    let read = names_read(sites.iter().map(|(id, site)| graph.site(*id, *site)));
+    let (first, call) = outsider.calls[0];
+    let misses_mock = import_misses_mock(graph, graph.module(first), call.site, target);
+    // The ES module entry of a package may have no default export, and its automock has all names.
+    let has_names = |&(id, call): &(ModuleId, Call<'_>)| {
+        (misses_mock || call.mock.factory.is_some())
+            && has_names(graph.module(id), call, read.as_ref())
+    };
+    if matches!(target, Target::Builtin(_)) || !outsider.calls.iter().all(has_names) {
+        out.add_patched(target);
+    }
+    if !misses_mock {
+        return;
+    }
+    let is_json =
+        matches!(target, Target::Asset(_)) || matches!(target, Target::Foreign(it) if it.is_json());
+    let can_mock_import = sandbox.jest.has(Ability::MockModule)
+        && !is_json
+        && outsider.calls.iter().all(|(_, call)| call.replaces() && call.mock.statement.is_some());
+    if !can_mock_import {
+        for &(id, site) in &sites {
+            let reason = "A Jest mock of it only applies to `require`.";
+            let remark = Remark::new(&JEST_MOCK, graph.site(id, site).range.start, reason);
+            out.add_for_site(id, site, SiteConstraint::Required, remark);
+        }
+        return;
+    }
+    if matches!(target, Target::Builtin(name) if OWN_HELPERS.contains(&&**name)) {
+        for id in sandbox.survey.reach(outsider.calls.iter().map(|(id, _)| *id)) {
+            if !graph.module(id).facts.runtime.is_empty() {
+                let why = "a test mocks a builtin that it would need for that";
+                out.add(id, Constraint::Without(Construct::ImportMeta), why);
+            }
+        }
+    }
+    out.mocked_imports.push((target.clone(), sites));
+}
+
+/// The packages of which Jest's `import` would get something else than Node's, or than its `require`.
+fn constrain_packages(
+    sandbox: &Sandbox<'_>,
+    mocked_by_name: &FxHashSet<&str>,
+    out: &mut Constraints,
+) {
+    let resolves_as_node = sandbox.jest.has(Ability::ExportMaps) && !sandbox.jest.emulates_browser;
+    for (id, module) in sandbox.modules() {
+        for (site_id, site, target) in module.sites() {
+            let (Some(specifier), Target::Foreign(_)) = (site.specifier.fixed(), target) else {
+                continue;
+            };
+            let reason = if mocked_by_name.contains(specifier) {
+                "Only `require` finds its mock in `__mocks__`."
+            } else if !resolves_as_node
+                && specifier != RUNNER.own_module
+                && !specifier.ends_with(".json")
+                && import_misses_mock(sandbox.survey.graph, module, site, target)
+            {
+                "Jest would import another file of this package than Node does."
+            } else {
+                continue;
+            };
+            let remark = Remark::new(&JEST_MOCK, site.range.start, reason);
+            out.add_for_site(id, site_id, SiteConstraint::Required, remark);
+        }
+    }
+}
+
+/// Jest makes `@jest/globals` once, and its `jest` resolves paths from the file that imported it first.
+fn keep_first_importers_of_jest(sandbox: &Sandbox<'_>, out: &mut Constraints) {
+    let takes_jest_from_it = |out: &Constraints, id, module: &Module| {
+        !module.facts.uses_global("jest") || !uses_meta_jest(sandbox.jest, out, id)
+    };
+    let names_own_files = |module| calls(module).any(|call| call.target.module().is_some());
+    if !sandbox.modules().any(|(id, it)| names_own_files(it) && takes_jest_from_it(out, id, it)) {
+        return;
+    }
+    for (id, module) in sandbox.modules().filter(|(id, _)| !is_suite(sandbox.survey, *id)) {
+        let imports_it = names_any(module, &[RUNNER.own_module])
+            || (module.facts.uses_global("jest") && takes_jest_from_it(out, id, module));
+        if imports_it && !is_manual_mock(module) {
+            let why = "If it imported `@jest/globals`, the paths of the tests' mocks would start from it.";
+            out.stay_commonjs(id, Remark::new(&JEST_MOCK, 0, why));
+        }
+    }
+}
+
+/// A setup file or helper that stays CommonJS cannot mock what the files of its tests import.
+fn keep_what_escapes_mocks(plan: &mut Plan<'_>) {
+    let (survey, constraints) = (plan.survey, plan.constraints);
+    for (id, module) in survey.modules().filter(|_| !constraints.mocked_imports.is_empty()) {
+        for call in calls(module).filter(|call| call.replaces()) {
+            if plan.ends_as_esm(id) || is_suite(survey, id) {
+                continue;
+            }
+            let mocked = constraints.mocked_imports.iter().filter(|it| it.0.is_same(call.target));
+            for &(importer, _) in mocked.flat_map(|(_, sites)| sites) {
+                plan.stay_commonjs(importer, || {
+                    let reason = format!("An import would miss a mock that {} sets.", module.path);
+                    Remark::new(&JEST_MOCK, 0, reason)
+                });
+            }
         }
     }
 }

@@ -1,0 +1,216 @@
+//! Jest: its version, its settings, and which files it loads in which way.
+//!
+//! ```js
+//! module.exports = {
+//!   setupFiles: ['./test/setup.js'],   // runs in each test's sandbox
+//!   globalSetup: './test/start.js',    // runs outside it
+//! };
+//! ```
+
+mod babel;
+mod launch;
+mod mapper;
+mod named;
+mod settings;
+#[cfg(test)]
+mod tests;
+
+use regex::Regex;
+use regraft_base::edit::{Range, RelPath};
+
+pub use self::babel::Modules;
+pub use self::launch::Launch;
+pub use self::mapper::Mapping;
+pub use self::named::{Named, Role};
+use self::settings::Settings;
+use super::{Purpose, Runner, Tool, called_words};
+use crate::config::Value;
+use crate::project::{Manifest, PackageId, Project, Version};
+
+pub const TOOL: Tool = Tool {
+    command_words: &["jest"],
+    purpose: Purpose::REQUIRES_TESTS,
+    takes_folders: true,
+    ..Tool::NONE
+};
+
+pub const RUNNER: Runner = Runner {
+    name: "Jest",
+    command: "jest",
+    compilers: &["@babel/preset-env", "@swc/jest", "ts-jest"],
+    own_module: "@jest/globals",
+};
+
+/// Without it, Jest takes every file for CommonJS, whatever `package.json` says.
+pub const FLAG: &str = "--experimental-vm-modules";
+
+/// The version that is assumed if none is installed or declared.
+const USUAL_VERSION: Version = (29, 7);
+
+/// What Jest has not always had.
+#[derive(Clone, Copy)]
+pub enum Ability {
+    /// Runs ES modules, which can import names from CommonJS.
+    EsModules,
+    /// Its own settings, and hooks such as `globalSetup`, may be ES modules.
+    EsSettings,
+    MockModule,
+    NodePrefix,
+    /// Reads the `exports` of packages.
+    ExportMaps,
+    MetaJest,
+    IsolateModulesAsync,
+    MetaDirname,
+}
+
+impl Ability {
+    fn since(self) -> Version {
+        match self {
+            Self::EsModules => (26, 6),
+            Self::EsSettings => (27, 0),
+            Self::MockModule | Self::NodePrefix => (27, 2),
+            Self::ExportMaps | Self::MetaJest => (28, 0),
+            Self::IsolateModulesAsync => (29, 5),
+            Self::MetaDirname => (30, 0),
+        }
+    }
+}
+
+/// What any of a package's configurations or commands may set.
+#[derive(Clone, Debug)]
+pub struct Jest {
+    /// The package that has it.
+    pub owner: PackageId,
+    pub version: Version,
+    /// Why it cannot be told how it loads files, as a clause in lower case.
+    pub doubt: Option<String>,
+    pub automocks: bool,
+    pub resets_modules: bool,
+    /// Files go through Babel, which moves `jest.mock` above the requires.
+    pub runs_babel: bool,
+    /// What that Babel does with `import` and `export`.
+    pub modules: Modules,
+    /// That Babel can parse `with { type: 'json' }`.
+    pub parses_attributes: bool,
+    /// Packages resolve to what they export for browsers.
+    pub emulates_browser: bool,
+    /// The files of the workspace that Jest itself reads as settings.
+    pub configs: Vec<RelPath>,
+    pub named: Vec<Named>,
+    /// In the order in which they are tried.
+    pub mappings: Vec<Mapping>,
+}
+
+impl Jest {
+    /// The package whose Jest runs the tests of `package`. In a monorepo that is often the root.
+    pub(super) fn owner(project: &Project, package: PackageId) -> Option<PackageId> {
+        let has_jest = |manifest: &Manifest| {
+            called_words(manifest).any(|word| word == RUNNER.command)
+                || ["jest", "react-scripts"].iter().any(|it| manifest.depends_on(it).is_some())
+        };
+        let manifest = project.package(package).folder.child("package.json");
+        project.packages_above(&manifest).find(|id| has_jest(&project.package(*id).manifest))
+    }
+
+    pub(super) fn read(project: &Project, owner: PackageId) -> Self {
+        let package = project.package(owner);
+        let settings = Settings::of(project, package);
+        let is_on = |key| {
+            settings.values(key).any(|value| value.as_bool() != Some(false))
+                || settings.flag(key).any(|value| value != "false")
+        };
+        let runs_babel = runs_babel(&settings);
+        let modules = match runs_babel {
+            Ok(true) => Modules::of(project, package, &settings),
+            _ => Ok(Modules::Kept),
+        };
+        let mappings = Mapping::all_in(&settings);
+        let has_resolver = settings.values("resolver").next().is_some();
+        let doubts = [
+            package.manifest.depends_on("react-scripts").map(|_| "react-scripts sets it up".into()),
+            settings.doubt.clone(),
+            has_resolver.then(|| "it has a `resolver` of its own".into()),
+            runs_babel.clone().err(),
+            modules.clone().err(),
+            mappings.as_ref().err().cloned(),
+        ];
+        let installed = |name| project.version_of(owner, name);
+        Self {
+            owner,
+            version: installed("jest").unwrap_or(USUAL_VERSION),
+            doubt: doubts.into_iter().flatten().next(),
+            automocks: is_on("automock"),
+            resets_modules: is_on("resetModules"),
+            parses_attributes: runs_babel == Ok(false)
+                || installed("@babel/core").is_some_and(|version| version >= (7, 26))
+                || installed("babel-preset-current-node-syntax").is_some_and(|it| it >= (1, 1)),
+            runs_babel: runs_babel.unwrap_or(true),
+            modules: modules.unwrap_or(Modules::Kept),
+            emulates_browser: ["testEnvironment", "env"]
+                .into_iter()
+                .any(|key| settings.strings(key).any(|name| name.contains("dom"))),
+            configs: settings.own_files(),
+            named: Named::all_in(project, &settings),
+            mappings: mappings.unwrap_or_default(),
+        }
+    }
+
+    pub fn has(&self, ability: Ability) -> bool {
+        self.version >= ability.since()
+    }
+
+    /// Whether it loads this file as its settings, or because they name it.
+    pub fn loads(&self, path: &RelPath) -> bool {
+        self.configs.contains(path) || self.named.iter().any(|named| named.path == *path)
+    }
+
+    /// Whether the string at `range` of a file is one of [`Self::named`].
+    pub fn names_module_at(&self, file: &RelPath, range: Range) -> bool {
+        let mut written = self.named.iter().filter_map(|named| named.written.as_ref());
+        written.any(|(config, string)| string.range == range && config.path == *file)
+    }
+}
+
+/// A `transform` takes the place of the default one, which is babel-jest.
+fn runs_babel(settings: &Settings) -> Result<bool, String> {
+    let mut transforms = settings.values("transform").peekable();
+    let mut runs_babel =
+        transforms.peek().is_none() && settings.flag("transform").all(|it| it != "{}");
+    for transform in transforms {
+        if has_hidden_keys(transform) {
+            return Err("only running its settings would tell its `transform`".into());
+        }
+        for property in transform.properties() {
+            if Regex::new(property.name).is_ok_and(|pattern| !pattern.is_match("/src/a.js")) {
+                continue;
+            }
+            match property.value.strings().first() {
+                Some((name, _)) if name.contains("babel-jest") => runs_babel = true,
+                Some((name, _)) => return Err(format!("it compiles JavaScript with {name}")),
+                None => return Err("only running its settings would tell its `transform`".into()),
+            }
+        }
+    }
+    Ok(runs_babel)
+}
+
+/// Whether an object may have more keys than are written, as `{ ...base }` may.
+fn has_hidden_keys(object: &Value) -> bool {
+    !object.get("\0").is_absent()
+}
+
+/// Whether Jest picks the file up by its path, as a test or a manual mock.
+pub fn is_found_by_path(path: &RelPath) -> bool {
+    [".test.", ".spec.", "__tests__/", "__mocks__/"].iter().any(|mark| path.as_str().contains(mark))
+}
+
+/// Where the manual mock of `path` would be: `lib/__mocks__/db.js` for `lib/db.js`.
+pub fn manual_mock_of(path: &RelPath) -> RelPath {
+    path.parent().child("__mocks__").child(path.file_name())
+}
+
+/// The module that a manual mock stands in for.
+pub fn mocked_by(mock: &RelPath) -> Option<RelPath> {
+    let folder = mock.parent();
+    (folder.file_name() == "__mocks__").then(|| folder.parent().child(mock.file_name()))
+}

@@ -1,0 +1,32 @@
+// Jest makes no automatic mock of an ES module, so this does it for Jest:
+// functions do nothing, arrays are empty, and other values are kept.
+const { jest } = import.meta;
+
+const fieldsOf = (value, found = {}) => {
+  if (!value) {
+    return Object.entries(found);
+  }
+  const own = Object.getOwnPropertyDescriptors(value);
+  return fieldsOf(Object.getPrototypeOf(value), { ...own, ...found });
+};
+
+const automock = (value, seen = new Map()) => {
+  const kind = Object.prototype.toString.call(value);
+  if (!/Function|Module|Object/.test(kind)) {
+    return Array.isArray(value) ? [] : value;
+  }
+  if (seen.has(value)) {
+    return seen.get(value);
+  }
+  const mock = typeof value === 'function' ? jest.fn() : {};
+  seen.set(value, mock);
+  const members = fieldsOf(value)
+    .filter(([key, field]) => !(key in mock) && 'value' in field)
+    .map(([key, field]) => [key, automock(field.value, seen)]);
+  if (mock.prototype && value.prototype) {
+    Object.assign(mock.prototype, automock(value.prototype, seen));
+  }
+  return Object.assign(mock, Object.fromEntries(members));
+};
+
+export default automock;

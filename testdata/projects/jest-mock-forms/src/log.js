@@ -1,0 +1,1 @@
+module.exports = { info: (text) => process.stderr.write(`${text}\n`) };

@@ -1,0 +1,3 @@
+const { open } = require('./desk');
+
+console.log(`ticket ${open('No power').number}`);

@@ -1,0 +1,3 @@
+const tickets = require('./tickets');
+
+module.exports = () => `${tickets.count()} open`;

@@ -1,0 +1,1 @@
+module.exports = { test: (value) => value?.cents > 0, print: (value) => `${value.cents} ct` };

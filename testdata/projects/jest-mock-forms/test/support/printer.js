@@ -1,0 +1,1 @@
+exports.print = () => 'on screen';

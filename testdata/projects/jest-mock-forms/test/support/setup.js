@@ -1,0 +1,3 @@
+jest.mock('../../src/log', () => ({
+  info: jest.fn(),
+}));
