@@ -1,0 +1,1 @@
+with (Math) { var x = PI }

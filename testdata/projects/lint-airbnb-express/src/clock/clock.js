@@ -1,0 +1,3 @@
+const clock = () => 'noon';
+
+module.exports = clock;

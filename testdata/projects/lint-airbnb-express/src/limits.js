@@ -1,0 +1,2 @@
+exports.min = 1;
+exports.max = 9;

@@ -1,0 +1,1 @@
+exports.fill = (grams) => `${grams} g`;

@@ -1,0 +1,2 @@
+module.exports.dogs = require('./dogs');
+module.exports.bowls = require('./bowls');

@@ -1,0 +1,2 @@
+rules:
+  no-param-reassign: 'off'

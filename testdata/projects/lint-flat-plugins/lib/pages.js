@@ -1,0 +1,4 @@
+'use strict';
+
+exports.first = () => 1;
+exports.last = () => 64;

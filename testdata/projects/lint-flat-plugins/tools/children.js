@@ -1,0 +1,5 @@
+'use strict';
+
+const spare = 1;
+
+console.log(module.children.length);
