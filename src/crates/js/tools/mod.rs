@@ -12,6 +12,7 @@ pub mod eslint;
 pub mod jasmine;
 pub mod jest;
 pub mod lambda;
+pub mod jshint;
 pub mod lint;
 pub mod mocha;
 mod node;
@@ -52,6 +53,7 @@ const TOOLS: &[Tool] = &[
     eslint::TOOL,
     jasmine::TOOL,
     jest::TOOL,
+    jshint::TOOL,
     mocha::TOOL,
     node::TOOL,
     nodemon::TOOL,
@@ -65,7 +67,6 @@ const TOOLS: &[Tool] = &[
     xo::TOOL,
     others::BUNDLERS,
     others::CHORES,
-    others::LINTERS,
     others::TAPE,
     others::TEST_RUNNERS,
 ];

@@ -18,9 +18,6 @@ pub const BUNDLERS: Tool = Tool {
     ..Tool::NONE
 };
 
-pub const LINTERS: Tool =
-    Tool { command_words: &["jshint"], purpose: Purpose::Lints, takes_folders: true, ..Tool::NONE };
-
 pub const CHORES: Tool = Tool { command_words: &["rimraf"], takes_folders: true, ..Tool::NONE };
 
 /// The packages of tools that find more files than Node does, such as `./a.js` for `import './a'`.

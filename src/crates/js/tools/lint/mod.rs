@@ -25,6 +25,7 @@ pub use self::patterns::{Patterns, Syntax};
 pub use self::reader::NODE_GLOBALS;
 pub(super) use self::reader::{Context, File, Reader};
 pub use self::settings::{Rule, Settings};
+use super::jshint::JsHint;
 use super::{eslint, oxlint, standard, xo};
 use crate::project::{Format, Project, Version};
 
@@ -78,6 +79,8 @@ pub struct Linters {
     /// The project's own files that a configuration extends or a command names, with the string
     /// that names each in a configuration.
     pub loaded: Vec<(RelPath, Option<Place>)>,
+    /// It has no layers, and no rules about modules.
+    pub jshint: JsHint,
     by_folder: FxHashMap<RelPath, Vec<Arc<Linter>>>,
     /// The `type` of each linter's package, on which some shared configurations depend.
     formats: FxHashMap<RelPath, Format>,
@@ -90,6 +93,7 @@ impl Linters {
         let finders = [eslint::find, standard::find, xo::find, oxlint::find];
         let found: Vec<_> = finders.iter().flat_map(|find| find(&mut reader)).collect();
         let mut linters = Self { layers: reader.layers, loaded: reader.loaded, ..Self::default() };
+        linters.jshint = JsHint::find(project);
         for linter in found {
             let format = project.format_of(&linter.folder.child("index.js"));
             linters.formats.insert(linter.folder.clone(), format);

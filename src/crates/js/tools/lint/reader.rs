@@ -107,7 +107,7 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(project: &'a Project) -> Self {
+    pub fn new(project: &'a Project) -> Self {
         let (layers, loaded, files, pending, ignores) = Default::default();
         Self { project, layers, loaded, files, pending, ignores }
     }

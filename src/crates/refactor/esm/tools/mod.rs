@@ -5,6 +5,7 @@
 mod builders;
 mod c8;
 mod jest;
+mod jshint;
 mod lint;
 mod mocha;
 mod ts_node;
@@ -23,6 +24,7 @@ pub const TOOLS: &[Tool] = &[
     builders::TOOL,
     c8::TOOL,
     jest::TOOL,
+    jshint::TOOL,
     lint::TOOL,
     mocha::TOOL,
     ts_node::TOOL,

@@ -141,23 +141,26 @@ fn new_globs(out: &FollowUp<'_>, patterns: &Patterns) -> BTreeMap<usize, BTreeSe
     let only = |glob: &str| Patterns::new(&patterns.folder, patterns.syntax, vec![glob.to_owned()]);
     let mut lost: Vec<_> =
         out.renamed.iter().map(|(id, new)| (&graph.module(*id).path, *new)).collect();
-    lost.retain(|(old, new)| patterns.matches(old) && !patterns.matches(new));
+    lost.retain(|(old, new)| patterns.matches(old) != patterns.matches(new));
     let mut new_globs: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
     for (index, glob) in patterns.globs.iter().enumerate() {
         if lost.is_empty() {
             break;
         }
+        let (negation, glob) = glob.split_at(glob.len() - glob.trim_start_matches('!').len());
         let (matcher, mut by_extension) = (only(glob), BTreeMap::new());
-        for (_, new) in lost.extract_if(.., |(old, _)| matcher.matches(old)) {
+        let differs = |path: &RelPath| patterns.matches(path) != negation.is_empty();
+        for (_, new) in lost.extract_if(.., |(old, _)| matcher.matches(old) && !differs(old)) {
             let sibling = by_extension.entry(new.extension()).or_insert_with(|| {
                 let sibling = format!("{}.{}", glob.rsplit_once('.')?.0, new.extension());
                 let wider = only(&sibling);
                 let mut paths = graph.inside(&patterns.folder).map(|id| &graph.module(id).path);
-                (wider.matches(new) && !paths.any(|it| wider.matches(it) && !patterns.matches(it)))
+                (wider.matches(new) && !paths.any(|it| wider.matches(it) && differs(it)))
                     .then_some(sibling)
             });
             let exact = || new.below(&patterns.folder).map(str::to_owned);
-            new_globs.entry(index).or_default().extend(sibling.clone().or_else(exact));
+            let glob = sibling.clone().or_else(exact).map(|glob| format!("{negation}{glob}"));
+            new_globs.entry(index).or_default().extend(glob);
         }
     }
     new_globs

@@ -104,6 +104,21 @@ pub fn has_paths(module: &Module) -> bool {
     })
 }
 
+/// Whether it goes on naming a file by less than its whole name.
+fn has_short_paths(plan: &Plan<'_>, module: &Module) -> bool {
+    module.sites().any(|(_, site, target)| {
+        let specifier = site.specifier.fixed().unwrap_or_default();
+        match target {
+            Target::Module(id) => {
+                let path = &plan.graph.module(*id).path;
+                plan.layout.paths[*id] == *path && !specifier.ends_with(path.file_name())
+            }
+            Target::Asset(path) => !specifier.ends_with(path.file_name()),
+            _ => is_relative(specifier),
+        }
+    })
+}
+
 /// Node wants `./lib/index.js`, where these rules may want `./lib`.
 pub fn of_specifiers(settings: &Settings) -> Vec<Wish> {
     let [extensions, segments, node, index] = ON_SPECIFIERS.map(|name| settings.rule(name));
@@ -226,7 +241,7 @@ pub fn of_kept(plan: &Plan<'_>, file: Linted<'_>, before: &Settings, edition: u3
     let mut wishes = if module.is_compiled() { Vec::new() } else { of_script(file, before) };
     for rule in ON_SPECIFIERS.iter().filter_map(|name| before.rule(name)) {
         let key = Key::Rule(rule.name.clone());
-        if has_paths(module) && before.get(&key) != after.get(&key) {
+        if has_short_paths(plan, module) && before.get(&key) != after.get(&key) {
             // Without options, those of the earlier layer would hold.
             let unset = (rule.options.is_empty() && rule.name.ends_with("/extensions"))
                 .then(|| "never".into());
