@@ -32,7 +32,7 @@ mod tool;
 pub mod typescript;
 mod vitest;
 pub mod workflows;
-mod xo;
+pub mod xo;
 
 use oxc_index::IndexVec;
 use regraft_base::edit::RelPath;

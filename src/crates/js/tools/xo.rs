@@ -21,6 +21,8 @@ pub const TOOL: Tool = Tool {
 };
 
 pub const NAME: &str = "XO";
+/// With `engines` that allow an older one, some of its rules are off.
+pub const NODE_WITH_ALL_RULES: Version = (12, 0);
 const FIRST_FLAT: Version = (1, 0);
 
 /// After the key `xo` of `package.json`.
@@ -66,6 +68,12 @@ fn read(reader: &mut Reader<'_>, id: PackageId) -> Linter {
             legacy::extend(reader, &context, own, base);
         }
     }
+    if reader.project.package(id).manifest.get("engines").is_some() && release < FIRST_FLAT {
+        let plugin = if release < (0, 49) { "node" } else { "n" };
+        let entries = [("es-syntax", json!(["error", { "ignores": ["modules"] }])), ("node-builtins", json!("error"))];
+        let rule = |(name, entry)| (Key::Rule(format!("{plugin}/no-unsupported-features/{name}")), entry);
+        reader.add(&context, entries.map(rule).into());
+    }
     let dialect = if release < FIRST_FLAT { Dialect::Legacy } else { Dialect::Flat };
     let mut linter = Linter { eslint: Some(eslint), ..Linter::new(NAME, dialect, folder.clone()) };
     if let Some((file, settings)) = settings(reader, id) {
@@ -103,7 +111,5 @@ fn add_options(reader: &mut Reader<'_>, context: &Context, file: &File, settings
     if let Some(space) = settings.get("space").found().filter(|it| it.as_bool() != Some(false)) {
         values.push(rule("indent", json!(["error", space.as_number().unwrap_or(2.0) as u32])));
     }
-    // It turns these on for a package that names its Node versions, as a migrated one may.
-    values.push(rule("n/no-unsupported-features/node-builtins", json!("error")));
     reader.add(context, values);
 }

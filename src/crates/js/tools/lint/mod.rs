@@ -106,6 +106,11 @@ impl Linters {
         self.by_folder.is_empty()
     }
 
+    /// Those that are set up in this very folder.
+    pub fn at(&self, folder: &RelPath) -> impl Iterator<Item = &Linter> {
+        self.by_folder.get(folder).into_iter().flatten().map(|it| &**it)
+    }
+
     /// Each list of globs that the project's own files have, once.
     pub fn own_patterns(&self) -> impl Iterator<Item = &Patterns> {
         let of_layers = self.layers.iter().flat_map(|it| it.files.iter().chain(&it.excluded));

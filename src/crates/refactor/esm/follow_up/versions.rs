@@ -17,6 +17,7 @@ use super::FollowUp;
 use crate::esm::findings::Remark;
 use crate::esm::runtimes::engines;
 use crate::esm::runtimes::matrices::Demand;
+use crate::esm::tools::lint;
 use crate::esm::target::{Feature, NodeVersion};
 
 pub const PINNED_NODE: Code = Code {
@@ -41,9 +42,19 @@ const BEFORE_ENGINES: &[&str] = &[
 
 impl FollowUp<'_> {
     pub(super) fn update_engines(&mut self, id: PackageId, config: &Config) {
-        let Some(needs) = self.needs_within(&config.path.parent()) else { return };
+        if let Some(range) = self.new_engines(id, config) {
+            self.edit(config, |editor| {
+                editor.set(&config.root, &["engines", "node"], &*range, &[])
+            });
+            self.update_lock_files(&config.path.parent(), &range);
+        }
+    }
+
+    /// What `engines.node` becomes, if it changes.
+    pub fn new_engines(&self, id: PackageId, config: &Config) -> Option<String> {
+        let needs = self.needs_within(&config.path.parent())?;
         let engines = config.root.get("engines");
-        let range = match engines.get("node").as_str() {
+        match engines.get("node").as_str() {
             Some(current) => {
                 let requested = self.plan.survey.runtimes.requested;
                 let moved = requested.and_then(|target| engines::moved(current, target));
@@ -51,16 +62,10 @@ impl FollowUp<'_> {
             }
             // A package that names no version gets one only if the oldest Nodes with ES modules will not do.
             None => {
-                let is_wanted =
-                    engines.found().map_or(needs > Feature::StringExportNames, Value::is_object);
+                let is_needed = || needs > Feature::StringExportNames || lint::needs_engines(self, id);
+                let is_wanted = engines.found().map_or_else(is_needed, Value::is_object);
                 (is_wanted && self.outcomes[id].converts_any()).then(|| needs.range().to_owned())
             }
-        };
-        if let Some(range) = range {
-            self.edit(config, |editor| {
-                editor.set(&config.root, &["engines", "node"], &*range, &[])
-            });
-            self.update_lock_files(&config.path.parent(), &range);
         }
     }
 

@@ -6,11 +6,12 @@ mod builders;
 mod c8;
 mod jest;
 mod jshint;
-mod lint;
+pub mod lint;
 mod mocha;
 mod ts_node;
 mod types;
 mod typescript;
+mod xo;
 
 use regraft_base::edit::Code;
 use regraft_js::project::script::Word;
@@ -30,6 +31,7 @@ pub const TOOLS: &[Tool] = &[
     ts_node::TOOL,
     types::TOOL,
     typescript::TOOL,
+    xo::TOOL,
 ];
 
 pub struct Tool {

@@ -17,6 +17,7 @@ use regraft_base::edit::{Code, Level};
 use regraft_js::graph::ModuleId;
 use regraft_js::tools::lint::{Linter, Rule as LintRule, Settings};
 
+pub use self::wishes::needs_engines;
 use super::Tool;
 use crate::esm::constraints::Constraints;
 use crate::esm::rules::{Rule, Stage};

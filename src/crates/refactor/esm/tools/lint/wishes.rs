@@ -5,15 +5,17 @@
 //! "sourceType": "script"                             // for one that stays, if the rest are modules
 //! ```
 
-use regraft_js::facts::SiteKind;
+use regraft_js::facts::{Runtime, SiteKind};
 use regraft_js::graph::{Module, ModuleId, Target};
-use regraft_js::project::is_relative;
+use regraft_js::project::{PackageId, is_relative};
 use regraft_js::tools::lint::{Dialect, Key, NODE_GLOBALS, Patterns, Rule, Settings, Syntax};
 use serde_json::{Value as Json, json};
 
 use super::Linted;
 use super::syntax::fixed_node;
+use crate::esm::construct::Construct;
 use crate::esm::emit::Emitter;
+use crate::esm::follow_up::FollowUp;
 use crate::esm::plan::Plan;
 use crate::esm::plan::loads::Load;
 use crate::esm::survey::Survey;
@@ -84,7 +86,7 @@ fn of_globals(plan: &Plan<'_>, file: Linted<'_>, before: &Settings) -> Vec<Wish>
     let reads_json =
         module.sites().any(|(site, ..)| matches!(plan.load(file.id, site), Load::Read));
     let tests_main =
-        facts.runtime.iter().any(|it| matches!(it.kind, regraft_js::facts::Runtime::IsMain { .. }));
+        facts.runtime.iter().any(|it| matches!(it.kind, Runtime::IsMain { .. }));
     let needed = [
         ("global", was_commonjs && facts.uses_global("global")),
         ("URL", reads_json && !facts.uses_global("URL")),
@@ -175,6 +177,15 @@ pub fn spell_out_requires(emitter: &mut Emitter<'_>) {
 pub fn knows_modules(survey: &Survey<'_>, id: ModuleId, rule: &Rule) -> bool {
     let release = || survey.graph.version_of(survey.graph.module(id).package, "eslint-plugin-n");
     rule.name.starts_with("n/") && release().is_none_or(|it| it >= (16, 0))
+}
+
+/// Without `engines`, such a plugin goes by Node 8, which has no `createRequire` and no global `URL`.
+pub fn needs_engines(out: &FollowUp<'_>, package: PackageId) -> bool {
+    let survey = out.plan.survey;
+    survey.modules_of(package).filter(|id| out.constructs[*id].contains(&Construct::ImportMeta)).any(|id| {
+        let rule = survey.linters.rule(&survey.graph.module(id).path, "n/no-unsupported-features/node-builtins");
+        rule.is_some_and(|rule| !knows_modules(survey, id, &rule))
+    })
 }
 
 fn of_node_plugin(survey: &Survey<'_>, file: Linted<'_>) -> Vec<Wish> {

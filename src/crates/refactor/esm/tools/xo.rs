@@ -1,0 +1,45 @@
+//! XO turns more rules on for a package whose `engines` name a recent Node. They are not about
+//! modules, so they stay off when the migration raises that range.
+//!
+//! ```jsonc
+//! "xo": { "nodeVersion": false }
+//! ```
+
+use regraft_js::config::Config;
+use regraft_js::project::lowest_version;
+use regraft_js::tools::lint::Dialect;
+use regraft_js::tools::xo;
+
+use super::Tool;
+use crate::esm::follow_up::FollowUp;
+
+pub const TOOL: Tool = Tool { edit_settings, ..Tool::NONE };
+
+fn edit_settings(out: &mut FollowUp<'_>) {
+    let survey = out.plan.survey;
+    for (id, package) in survey.packages() {
+        let Some(linter) = survey.linters.at(&package.folder).find(|it| it.name == xo::NAME) else {
+            continue;
+        };
+        let engines = package.manifest.get("engines").and_then(|it| it["node"].as_str());
+        let had_all_rules = engines.and_then(lowest_version).is_some_and(|it| it >= xo::NODE_WITH_ALL_RULES);
+        if linter.dialect == Dialect::Flat || had_all_rules || !out.outcomes[id].converts_any() {
+            continue;
+        }
+        let Ok(manifest) = Config::read(survey.graph.workspace(), &package.folder.child("package.json")) else {
+            continue;
+        };
+        if out.new_engines(id, &manifest).is_none() {
+            continue;
+        }
+        match &linter.overrides {
+            Some(own) if own.value.get("nodeVersion").is_absent() => {
+                out.edit(&own.config, |editor| editor.set(&own.value, &["nodeVersion"], false, &[]));
+            }
+            None if linter.layers.iter().all(|it| survey.linters.layers[*it].place.is_none()) => {
+                out.edit(&manifest, |editor| editor.set(&manifest.root, &["xo", "nodeVersion"], false, &[]));
+            }
+            _ => {}
+        }
+    }
+}
