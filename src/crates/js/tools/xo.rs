@@ -70,8 +70,12 @@ fn read(reader: &mut Reader<'_>, id: PackageId) -> Linter {
     }
     if reader.project.package(id).manifest.get("engines").is_some() && release < FIRST_FLAT {
         let plugin = if release < (0, 49) { "node" } else { "n" };
-        let entries = [("es-syntax", json!(["error", { "ignores": ["modules"] }])), ("node-builtins", json!("error"))];
-        let rule = |(name, entry)| (Key::Rule(format!("{plugin}/no-unsupported-features/{name}")), entry);
+        let entries = [
+            ("es-syntax", json!(["error", { "ignores": ["modules"] }])),
+            ("node-builtins", json!("error")),
+        ];
+        let rule =
+            |(name, entry)| (Key::Rule(format!("{plugin}/no-unsupported-features/{name}")), entry);
         reader.add(&context, entries.map(rule).into());
     }
     let dialect = if release < FIRST_FLAT { Dialect::Legacy } else { Dialect::Flat };

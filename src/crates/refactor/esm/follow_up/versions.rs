@@ -17,8 +17,8 @@ use super::FollowUp;
 use crate::esm::findings::Remark;
 use crate::esm::runtimes::engines;
 use crate::esm::runtimes::matrices::Demand;
-use crate::esm::tools::lint;
 use crate::esm::target::{Feature, NodeVersion};
+use crate::esm::tools::lint;
 
 pub const PINNED_NODE: Code = Code {
     name: "pinned-node",
@@ -62,7 +62,8 @@ impl FollowUp<'_> {
             }
             // A package that names no version gets one only if the oldest Nodes with ES modules will not do.
             None => {
-                let is_needed = || needs > Feature::StringExportNames || lint::needs_engines(self, id);
+                let is_needed =
+                    || needs > Feature::StringExportNames || lint::needs_engines(self, id);
                 let is_wanted = engines.found().map_or_else(is_needed, Value::is_object);
                 (is_wanted && self.outcomes[id].converts_any()).then(|| needs.range().to_owned())
             }

@@ -62,8 +62,11 @@ fn edit_settings(out: &mut FollowUp<'_>) {
     let plan = out.plan;
     let mut needs = BTreeMap::new();
     for (id, module) in plan.survey.modules().filter(|(id, _)| plan.converts(*id)) {
-        if let Some(Setup { settings: Some(settings), .. }) = plan.survey.linters.jshint.of(&module.path) {
-            let edition = if OF_ES11.iter().any(|it| out.constructs[id].contains(it)) { 11 } else { 6 };
+        if let Some(Setup { settings: Some(settings), .. }) =
+            plan.survey.linters.jshint.of(&module.path)
+        {
+            let edition =
+                if OF_ES11.iter().any(|it| out.constructs[id].contains(it)) { 11 } else { 6 };
             let (_, most) = needs.entry(&settings.config.path).or_insert((settings, edition));
             *most = edition.max(*most);
         }
@@ -75,7 +78,10 @@ fn edit_settings(out: &mut FollowUp<'_>) {
             out.edit(config, |editor| editor.remove(value, "esnext"));
             out.edit(config, |editor| editor.set(value, &["esversion"], edition, &[]));
         }
-        if is_set(settings, "strict") || is_set(settings, "globalstrict") || value.get("extends").found().is_some() {
+        if is_set(settings, "strict")
+            || is_set(settings, "globalstrict")
+            || value.get("extends").found().is_some()
+        {
             out.edit(config, |editor| editor.set(value, &["module"], true, &["esversion"]));
         }
     }

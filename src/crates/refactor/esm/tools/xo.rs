@@ -22,11 +22,14 @@ fn edit_settings(out: &mut FollowUp<'_>) {
             continue;
         };
         let engines = package.manifest.get("engines").and_then(|it| it["node"].as_str());
-        let had_all_rules = engines.and_then(lowest_version).is_some_and(|it| it >= xo::NODE_WITH_ALL_RULES);
+        let had_all_rules =
+            engines.and_then(lowest_version).is_some_and(|it| it >= xo::NODE_WITH_ALL_RULES);
         if linter.dialect == Dialect::Flat || had_all_rules || !out.outcomes[id].converts_any() {
             continue;
         }
-        let Ok(manifest) = Config::read(survey.graph.workspace(), &package.folder.child("package.json")) else {
+        let Ok(manifest) =
+            Config::read(survey.graph.workspace(), &package.folder.child("package.json"))
+        else {
             continue;
         };
         if out.new_engines(id, &manifest).is_none() {
@@ -34,10 +37,14 @@ fn edit_settings(out: &mut FollowUp<'_>) {
         }
         match &linter.overrides {
             Some(own) if own.value.get("nodeVersion").is_absent() => {
-                out.edit(&own.config, |editor| editor.set(&own.value, &["nodeVersion"], false, &[]));
+                out.edit(&own.config, |editor| {
+                    editor.set(&own.value, &["nodeVersion"], false, &[])
+                });
             }
             None if linter.layers.iter().all(|it| survey.linters.layers[*it].place.is_none()) => {
-                out.edit(&manifest, |editor| editor.set(&manifest.root, &["xo", "nodeVersion"], false, &[]));
+                out.edit(&manifest, |editor| {
+                    editor.set(&manifest.root, &["xo", "nodeVersion"], false, &[])
+                });
             }
             _ => {}
         }

@@ -85,8 +85,7 @@ fn of_globals(plan: &Plan<'_>, file: Linted<'_>, before: &Settings) -> Vec<Wish>
     let was_commonjs = before.get(&Key::SourceType).is_some_and(|it| it == "commonjs");
     let reads_json =
         module.sites().any(|(site, ..)| matches!(plan.load(file.id, site), Load::Read));
-    let tests_main =
-        facts.runtime.iter().any(|it| matches!(it.kind, Runtime::IsMain { .. }));
+    let tests_main = facts.runtime.iter().any(|it| matches!(it.kind, Runtime::IsMain { .. }));
     let needed = [
         ("global", was_commonjs && facts.uses_global("global")),
         ("URL", reads_json && !facts.uses_global("URL")),
@@ -182,10 +181,15 @@ pub fn knows_modules(survey: &Survey<'_>, id: ModuleId, rule: &Rule) -> bool {
 /// Without `engines`, such a plugin goes by Node 8, which has no `createRequire` and no global `URL`.
 pub fn needs_engines(out: &FollowUp<'_>, package: PackageId) -> bool {
     let survey = out.plan.survey;
-    survey.modules_of(package).filter(|id| out.constructs[*id].contains(&Construct::ImportMeta)).any(|id| {
-        let rule = survey.linters.rule(&survey.graph.module(id).path, "n/no-unsupported-features/node-builtins");
-        rule.is_some_and(|rule| !knows_modules(survey, id, &rule))
-    })
+    survey
+        .modules_of(package)
+        .filter(|id| out.constructs[*id].contains(&Construct::ImportMeta))
+        .any(|id| {
+            let rule = survey
+                .linters
+                .rule(&survey.graph.module(id).path, "n/no-unsupported-features/node-builtins");
+            rule.is_some_and(|rule| !knows_modules(survey, id, &rule))
+        })
 }
 
 fn of_node_plugin(survey: &Survey<'_>, file: Linted<'_>) -> Vec<Wish> {
