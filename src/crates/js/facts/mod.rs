@@ -6,6 +6,7 @@ pub mod builtins;
 mod collect;
 pub mod effects;
 mod exports;
+mod folder_loops;
 mod routines;
 mod runtime;
 mod sites;
@@ -22,6 +23,7 @@ use crate::syntax::Style;
 pub use collect::collect;
 pub(crate) use collect::is_mutating_method;
 pub use exports::*;
+pub use folder_loops::*;
 pub use routines::*;
 pub use runtime::*;
 pub use sites::*;
@@ -43,9 +45,10 @@ pub struct Facts {
     pub statements: Vec<Range>,
     /// Every `'use strict'` directive, those in functions too.
     pub strict_directives: Vec<Range>,
-    /// In text order.
+    /// In text order, and then those of [`SiteKind::Listed`].
     pub sites: IndexVec<SiteId, Site>,
     pub declarations: IndexVec<DeclarationId, Declaration>,
+    pub folder_loops: Vec<FolderLoop>,
     pub exports: Exports,
     pub runtime: Vec<RuntimeUse>,
     pub sloppy: Vec<Sloppy>,
@@ -100,6 +103,11 @@ impl Facts {
 
     pub fn routine(&self, id: RoutineId) -> &Routine {
         &self.routines[id]
+    }
+
+    /// The loop whose computed `require` this is.
+    pub fn folder_loop(&self, site: SiteId) -> Option<&FolderLoop> {
+        self.folder_loops.iter().find(|each| each.site == site)
     }
 
     pub fn uses_global(&self, name: &str) -> bool {

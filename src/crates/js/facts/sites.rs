@@ -103,6 +103,13 @@ pub enum SiteKind {
     /// A call to a `require` that `createRequire` made.
     CreatedRequire,
     CreatedResolve,
+    /// One of the files that a [`super::FolderLoop`] requires. It has no text of its own.
+    Listed,
+    /// The call in `require('dotenv').config();`, with the file whose import would do the same.
+    SetUp {
+        package: SiteId,
+        is_its_only_use: bool,
+    },
     /// A call that needs its target to stay as it is: `proxyquire('./db', stubs)` goes through
     /// CommonJS's internals, and `vi.mock('./db', factory)` is written for the exports of today.
     Loader,
@@ -116,13 +123,22 @@ impl SiteKind {
         matches!(self, Self::Require | Self::Resolve | Self::ImportEquals(_))
     }
 
+    /// Its specifier is not the one that is written there.
+    pub fn is_implied(&self) -> bool {
+        matches!(self, Self::Listed | Self::SetUp { .. })
+    }
+
     /// It runs its target, as opposed to only naming it.
     pub fn loads(&self) -> bool {
         match self {
             Self::Import(import) | Self::ImportEquals(import) => !import.type_only,
             Self::Mock(call) => call.method.starts_with("require"),
-            Self::Resolve | Self::CreatedResolve | Self::TypeImport => false,
-            Self::Require | Self::DynamicImport | Self::CreatedRequire | Self::Loader => true,
+            Self::Resolve | Self::CreatedResolve | Self::TypeImport | Self::SetUp { .. } => false,
+            Self::Require
+            | Self::DynamicImport
+            | Self::CreatedRequire
+            | Self::Loader
+            | Self::Listed => true,
         }
     }
 }

@@ -5,6 +5,7 @@ mod dependencies;
 mod duals;
 mod footprint;
 mod interface;
+mod listed;
 mod named;
 mod probe;
 
@@ -26,6 +27,7 @@ use crate::facts::collect;
 use crate::facts::{Facts, LOAD, Site, SiteId, SiteKind, Specifier};
 use crate::project::{Format, PackageId, Project, Resolved, Rules, is_relative};
 use crate::syntax::{Goal, Language, Source, SyntaxError, parse};
+use crate::tools::module_alias;
 
 oxc_index::define_index_type! {
     /// A script of the workspace. Ids are in the order of paths.
@@ -254,7 +256,7 @@ impl Graph {
             Err(reason) => (Text::default(), Some(Problem::Unreadable(reason.to_owned()))),
         };
         let goal = if format == Format::Module { Goal::Module } else { Goal::CommonJs };
-        let facts = match parse(&text.content, language, goal) {
+        let mut facts = match parse(&text.content, language, goal) {
             Ok(parsed) => {
                 language = parsed.language;
                 collect(&text.content, parsed)
@@ -264,6 +266,7 @@ impl Graph {
                 Facts::of_unparsed(&text.content, format)
             }
         };
+        listed::add_listed_sites(workspace, path, &text.content, &mut facts);
         let is_compiled = language != Language::JavaScript
             || facts.has_jsx
             || (facts.has_module_syntax && format == Format::CommonJs);
@@ -302,6 +305,9 @@ impl Graph {
         } else {
             Rules::Require
         };
+        let is_required = rules == Rules::Require && !is_compiled;
+        let aliased = is_required.then(|| module_alias::expand(self, file, specifier)).flatten();
+        let specifier = aliased.as_ref().unwrap_or(specifier);
         match self.resolver.resolve(file, specifier, rules) {
             // A hook or a bundler may know more extensions than Node does.
             Resolved::Missing

@@ -15,6 +15,7 @@ pub mod jshint;
 pub mod lambda;
 pub mod lint;
 pub mod mocha;
+pub mod module_alias;
 mod node;
 pub mod nodemon;
 pub mod npm;

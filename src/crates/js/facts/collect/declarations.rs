@@ -114,7 +114,9 @@ impl Collector<'_> {
                 };
                 let callee = unwrapped(init).as_call().and_then(|call| call.callee.as_expr());
                 let callee = callee.and_then(|callee| last_name(callee));
+                let listing = if self.at.in_any_function { None } else { self.listing_of(init) };
                 let binding = &mut self.bindings[symbol];
+                binding.listing = listing;
                 binding.read_only_keys = Self::read_only_keys_of(init);
                 binding.constant = constant;
                 binding.frozen |= callee.as_deref().is_some_and(super::calls::locks_object);

@@ -37,6 +37,8 @@ impl Collector<'_> {
         self.find_early_reads(&references);
         self.find_free_awaits(&references);
         self.finish_sites(&is_read);
+        self.finish_set_ups(&references);
+        self.finish_folder_loops(&references);
         self.find_stringified_commonjs();
         self.check_early_return(&references);
 

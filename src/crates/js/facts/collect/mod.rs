@@ -12,6 +12,7 @@ mod early_return;
 mod exports;
 mod expressions;
 mod finish;
+mod folder_loops;
 mod functions;
 mod globals;
 mod guards;
@@ -20,6 +21,7 @@ mod legacy_literals;
 mod mentions;
 mod mocks;
 mod process;
+mod set_ups;
 mod silent_writes;
 mod sites;
 mod sloppy;
@@ -162,6 +164,7 @@ struct Binding {
     exposes: Resources,
     /// What its declaration gives it. Only `finish` can tell whether it keeps that value.
     constant: Option<Constant>,
+    listing: Option<Box<folder_loops::Listing>>,
     function: Option<FunctionId>,
     declared_in: RoutineId,
     declared_at: u32,

@@ -43,7 +43,11 @@ impl Collector<'_> {
             self.facts.statements.push(self.source.own_part(whole));
             match item {
                 Ok(statement) if self.at.returned => self.statement(statement, Place::Listed),
-                Ok(statement) => self.statement(statement, Place::TopLevel),
+                Ok(statement) => {
+                    let sites_before = self.facts.sites.next_idx();
+                    self.statement(statement, Place::TopLevel);
+                    self.note_folder_loop(statement, sites_before);
+                }
                 Err(declaration) => self.module_declaration(declaration),
             }
         }
@@ -92,6 +96,9 @@ impl Collector<'_> {
                 let sites_before = self.facts.sites.next_idx();
                 self.expression(expr, Access::to(Action::Discard));
                 self.note_whole_statement(sites_before, range(expr), own, place);
+                if place == Place::TopLevel {
+                    self.note_set_up(sites_before, expr, own);
+                }
             }
             Stmt::Decl(declaration) => self.declaration(declaration, whole, place),
             Stmt::Block(block) => self.block(block),

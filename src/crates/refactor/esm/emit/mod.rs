@@ -6,6 +6,7 @@ mod declarators;
 mod early_return;
 mod es_imports;
 mod exports;
+mod folder_loops;
 mod import_block;
 mod json_files;
 pub mod requires;
@@ -97,6 +98,7 @@ pub fn emit(plan: &Plan<'_>, id: ModuleId) -> Result<Emitted, Remark> {
         emitter.read_json_files();
         emitter.convert_exports();
         emitter.convert_runtime();
+        emitter.convert_folder_loops();
         TOOLS.iter().for_each(|tool| (tool.edit_module)(&mut emitter));
         emitter.place_imports();
     }

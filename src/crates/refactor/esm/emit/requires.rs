@@ -49,12 +49,18 @@ impl Emitter<'_> {
         let mut takeouts: BTreeMap<Range, Takeout> = BTreeMap::new();
         let mut inline = Vec::new();
         let mut lifted = FxHashSet::default();
-        for (id, site, target) in
-            self.module.sites().filter(|(_, site, _)| site.kind == SiteKind::Require)
-        {
+        let is_call = |site: &Site| matches!(site.kind, SiteKind::Require | SiteKind::SetUp { .. });
+        let replaced = self.replaced_by_set_ups();
+        for (id, site, target) in self.module.sites().filter(|(_, site, _)| is_call(site)) {
             let link = match plan.load(self.id, id) {
                 Load::Static(_) if plan.shape(self.id).kind == ShapeKind::Forward(id) => continue,
+                Load::Static(_)
+                    if replaced.contains(&id) && matches!(site.form, Form::Inline { .. }) =>
+                {
+                    continue;
+                }
                 Load::Static(link) => link,
+                Load::Awaited(_) if self.facts.folder_loop(id).is_some() => continue,
                 Load::Awaited(link) => {
                     self.await_import(site, target, link);
                     continue;
@@ -79,12 +85,11 @@ impl Emitter<'_> {
                 }
                 Form::Declarator { declaration, index, pattern } => {
                     let declaration = &self.facts.declarations[*declaration];
-                    (
-                        declaration.statement,
-                        &declaration.declarators[..],
-                        *index as usize,
-                        self.declared_line(site, target, link, pattern, line, &mut lifted),
-                    )
+                    let line = match replaced.contains(&id) {
+                        true => Some(self.line_for_comments(site, line)),
+                        false => self.declared_line(site, target, link, pattern, line, &mut lifted),
+                    };
+                    (declaration.statement, &declaration.declarators[..], *index as usize, line)
                 }
                 Form::Inline { .. } => (site.range, &[][..], 0, None),
             };
@@ -254,6 +259,23 @@ impl Emitter<'_> {
         Some(line)
     }
 
+    /// The `require('dotenv')` that `import 'dotenv/config'` leaves without a use.
+    fn replaced_by_set_ups(&self) -> Vec<SiteId> {
+        let replaced = self.module.sites().filter_map(|(id, site, _)| match site.kind {
+            SiteKind::SetUp { package, is_its_only_use: true } => {
+                self.plan.load(self.id, id).link().map(|_| package)
+            }
+            _ => None,
+        });
+        replaced.collect()
+    }
+
+    /// An import that nothing needs is only written if its comments need a place.
+    fn line_for_comments(&self, site: &Site, line: ImportLine) -> ImportLine {
+        let has_comments = !self.source.comments_in(self.statement_with_comments(site)).is_empty();
+        if has_comments { line } else { ImportLine::default() }
+    }
+
     fn statement_with_comments(&self, site: &Site) -> Range {
         let Form::Declarator { declaration, .. } = site.form else { return site.range };
         let statement = self.facts.declarations[declaration].statement;
@@ -377,7 +399,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn await_import(&mut self, site: &Site, target: &Target, link: &Link) {
+    pub(super) fn await_import(&mut self, site: &Site, target: &Target, link: &Link) {
         // A test runner's loader waits for the whole file, so nothing is left to check.
         if self.plan.constraints.loader(self.id).is_none() {
             self.remark(
@@ -440,6 +462,12 @@ impl Emitter<'_> {
         } else {
             Construct::DynamicImport
         });
+        if let Some(each) =
+            self.facts.folder_loops.iter().find(|it| it.statement.contains(site.range))
+            && matches!(target, Target::Computed)
+        {
+            return format!("await import({})", self.listed_specifier(each));
+        }
         let line = self.empty_line(site, target, link);
         let options = print::braces(
             &[json_attribute(self.style).replacen(" with", "with:", 1)],

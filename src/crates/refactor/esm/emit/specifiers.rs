@@ -21,7 +21,9 @@ impl Emitter<'_> {
         for (_, site, target) in
             self.module.sites().filter(|(id, ..)| plan.load(own, *id).link().is_none())
         {
-            let Some(specifier) = site.specifier.fixed() else { continue };
+            let Some(specifier) = site.specifier.fixed().filter(|_| !site.kind.is_implied()) else {
+                continue;
+            };
             let is_url = matches!(
                 site.kind,
                 SiteKind::Import(_) | SiteKind::DynamicImport | SiteKind::TypeImport

@@ -149,7 +149,7 @@ impl Plan<'_> {
                 );
             } else if site.kind == SiteKind::DynamicImport {
                 (demand.object, demand.all_names) = (true, true);
-            } else if site.kind == SiteKind::Require {
+            } else if matches!(site.kind, SiteKind::Require | SiteKind::Listed) {
                 demand.object |= usage.whole;
                 demand.awaited |= matches!(self.load(from, site_id), Load::Awaited(_));
                 demand.read_names.extend_from_slice(&usage.names);

@@ -9,13 +9,13 @@
 use oxc_index::{IndexVec, index_vec};
 use regraft_base::edit::{Code, Level};
 use regraft_js::facts::{Form, LOAD, Site, SiteId, SiteKind};
-use regraft_js::graph::{Module, ModuleId, Target};
+use regraft_js::graph::{Module, ModuleId};
 use regraft_js::syntax::Language;
 
 use super::Plan;
 use super::links::{Link, NEEDS_REQUIRE, Provider};
 use super::order::Timeline;
-use crate::esm::constraints::{Constraint, SiteConstraint};
+use crate::esm::constraints::SiteConstraint;
 use crate::esm::construct::Construct;
 use crate::esm::findings::Remark;
 
@@ -64,13 +64,24 @@ impl Plan<'_> {
         let module = self.graph.module(id);
         let mut loads = index_vec![Load::AsIs; module.facts.sites.len()];
         let mut timeline = Timeline::new(self, id);
+        let is_lazy =
+            |index, site: &Site| site.routine != LOAD && module.facts.folder_loop(index).is_none();
+        let written = || module.sites().filter(|(_, site, _)| site.kind != SiteKind::Listed);
         // What loads on the way down the file decides what a function's `require` would add.
         for lazy in [false, true] {
             for (index, site, target) in
-                module.sites().filter(|(_, site, _)| (site.routine != LOAD) == lazy)
+                written().filter(|(index, site, _)| is_lazy(*index, site) == lazy)
             {
                 let load = match &site.kind {
+                    SiteKind::Require if let Some(each) = module.facts.folder_loop(index) => {
+                        self.decide_folder_loop(id, each, &mut timeline, &mut loads)
+                    }
                     SiteKind::Require => self.decide_require(id, index, &mut timeline),
+                    SiteKind::SetUp { package, .. }
+                        if matches!(loads[*package], Load::Static(_)) =>
+                    {
+                        self.decide_set_up(id, index, *package, &mut timeline)
+                    }
                     SiteKind::Import(_) | SiteKind::ImportEquals(_) => {
                         self.decide_import(id, index, &mut timeline)
                     }
@@ -99,6 +110,29 @@ impl Plan<'_> {
             }
         }
         loads
+    }
+
+    /// As an import, `dotenv.config()` no longer stands in the way of the imports below it.
+    fn decide_set_up(
+        &self,
+        id: ModuleId,
+        site_id: SiteId,
+        package: SiteId,
+        timeline: &mut Timeline<'_>,
+    ) -> Load {
+        let module = self.graph.module(id);
+        let (site, target) = module.site(site_id);
+        let is_in_the_way = module.load_sites().any(|(later, _, _)| later > site_id);
+        let is_free = !module.is_compiled()
+            && !self.constraints.is_patched(&module.targets[package])
+            && self.constraints.on_site(id, site_id, SiteConstraint::InPlace).is_none();
+        match self.link(id, site_id, target) {
+            Ok(link) if is_in_the_way && is_free && timeline.obstacle(site, target).is_none() => {
+                timeline.skip(site.range);
+                Load::Static(link)
+            }
+            _ => Load::AsIs,
+        }
     }
 
     fn decide_require(&self, id: ModuleId, site_id: SiteId, timeline: &mut Timeline<'_>) -> Load {
@@ -153,46 +187,6 @@ impl Plan<'_> {
         let needs = if is_top_level { Construct::TopLevelAwait } else { Construct::DynamicImport };
         self.constraints.on_site(id, site, SiteConstraint::MayWait).is_some()
             && self.can_use(id, needs)
-    }
-
-    pub(super) fn can_await(
-        &self,
-        id: ModuleId,
-        site: &Site,
-        target: &Target,
-        timeline: &mut Timeline<'_>,
-    ) -> bool {
-        let module = self.graph.module(id);
-        // `import()` fails with other codes than `require` does.
-        let tells_errors_apart = site.in_try && module.facts.traits.checks_not_found_code;
-        // Importers would have to wait too, and a test runner may start without the rest of the file.
-        let has_runner = self.survey.is_test(id)
-            && (self.survey.toolchain(id).may_require_tests || module.facts.traits.registers_tests);
-        // A host may `require` the `main` that no script runs.
-        let is_hosted = self.has(id, Constraint::Entry)
-            && !self.has(id, Constraint::Program)
-            && self.graph.package(module.package).manifest.get("main").is_some();
-        let is_program = module.referrers.is_empty()
-            && !(self.has(id, Constraint::Public)
-                || self.has(id, Constraint::RequiredUnseen)
-                || is_hosted
-                || has_runner);
-        let may_wait = if site.routine == LOAD {
-            self.can_use(id, Construct::TopLevelAwait)
-        } else {
-            module.facts.routine(site.routine).awaits_freely
-                && self.can_use(id, Construct::DynamicImport)
-        };
-        let exports_then = target.module().is_some_and(|target| {
-            self.graph.module(target).facts.exports.declared.iter().any(|name| name == "then")
-        });
-        site.can_await
-            && is_program
-            && may_wait
-            && !tells_errors_apart
-            && !exports_then
-            && !is_bundled(module)
-            && !timeline.has_pending_work(site, target)
     }
 }
 

@@ -8,6 +8,7 @@ mod chains;
 pub mod cycles;
 mod demand;
 pub mod duals;
+mod folder_loops;
 mod imports;
 mod json_files;
 pub mod layout;
@@ -19,6 +20,7 @@ pub mod shapes;
 mod spread;
 pub mod structure;
 mod type_files;
+mod waits;
 
 use std::sync::{Mutex, OnceLock};
 
@@ -69,6 +71,8 @@ pub struct Plan<'a> {
     /// load a second copy.
     required_duals: Vec<Target>,
     needed_as_they_are: Vec<(&'a Target, &'static str)>,
+    /// Modules in which an `await` at the top level would show.
+    must_not_wait: FxHashSet<ModuleId>,
     lexed: IndexVec<ModuleId, OnceLock<Lexed>>,
     strict_json: Mutex<FxHashMap<RelPath, bool>>,
     shared_json: &'a FxHashSet<&'a RelPath>,
@@ -129,6 +133,7 @@ impl<'a> Plan<'a> {
             footprints,
             required_duals: Vec::new(),
             needed_as_they_are: duals::needed_as_they_are(graph),
+            must_not_wait: FxHashSet::default(),
             lexed: graph.ids().map(|_| OnceLock::new()).collect(),
             strict_json: Mutex::default(),
             shared_json,
@@ -139,7 +144,7 @@ impl<'a> Plan<'a> {
     /// Decides everything, given the files that are known to stay.
     pub fn settle(&mut self) {
         loop {
-            let before = (self.demotions, self.required_duals.len());
+            let before = self.concessions();
             self.apply_rules(Stage::Start);
             self.loads = self
                 .graph
@@ -150,17 +155,23 @@ impl<'a> Plan<'a> {
                 .into();
             self.apply_rules_to_each_file();
             self.spread();
+            self.check_waits();
             self.apply_rules(Stage::Loads);
             // The layout can keep files CommonJS, which is never undone, so it waits for a quiet round.
-            if before == (self.demotions, self.required_duals.len()) {
+            if before == self.concessions() {
                 self.shapes = self.decide_shapes();
                 self.apply_rules(Stage::Shapes);
                 self.lay_out();
             }
-            if before == (self.demotions, self.required_duals.len()) {
+            if before == self.concessions() {
                 return;
             }
         }
+    }
+
+    /// It only grows, and a round in which it does has to be followed by another.
+    fn concessions(&self) -> usize {
+        self.demotions + self.required_duals.len() + self.must_not_wait.len()
     }
 
     fn apply_rules(&mut self, now: Stage) {

@@ -5,6 +5,7 @@
 //! const config = require('./config');   // An import would run before the line above.
 //! ```
 
+use regraft_base::edit::Range;
 use regraft_js::facts::effects::{Effects, Resources};
 use regraft_js::facts::{Form, LOAD, Site, SiteKind, builtins};
 use regraft_js::graph::{Interface, Module, ModuleId, Target, effects_of_loading, loads_inertly};
@@ -20,7 +21,7 @@ use crate::esm::conventions::is_for_development;
 const BUDGET: usize = 2000;
 
 /// What would go on during an `await`.
-const UNFINISHED: Resources = Resources::QUEUES.and(Resources::PENDING);
+pub const UNFINISHED: Resources = Resources::QUEUES.and(Resources::PENDING);
 
 /// One file's loading, from the top down.
 pub struct Timeline<'a> {
@@ -89,6 +90,18 @@ impl<'a> Timeline<'a> {
         }
     }
 
+    /// Passes over code that has become an import.
+    pub fn skip(&mut self, code: Range) {
+        let steps = &self.module.facts.routine(LOAD).steps;
+        self.steps_taken = self.steps_taken.max(steps.partition_point(|(at, _)| *at <= code.end));
+    }
+
+    /// Whether a timer or a callback could run during an `await` in top-level code up to `offset`.
+    pub fn has_pending_work_by(&mut self, offset: u32) -> bool {
+        self.advance_to(offset);
+        self.queued || self.effects.writes.meets(UNFINISHED)
+    }
+
     pub fn record(&mut self, site: &Site, target: &'a Target, load: &Load) {
         let effects = self.plan.footprints.of_site(site, target);
         self.queued |= effects.writes.meets(UNFINISHED);
@@ -103,7 +116,7 @@ impl<'a> Timeline<'a> {
     pub fn obstacle(&mut self, site: &Site, target: &Target) -> Option<String> {
         self.advance_to(site.range.start);
         // What is loaded for no value may well be a polyfill that the code above did without.
-        let is_bare = matches!(site.form, Form::Statement(_));
+        let is_bare = matches!(site.form, Form::Statement(_)) && !site.kind.is_implied();
         let conflicts = |before: Effects, later: Effects| {
             let polyfills = is_bare
                 && later.writes.meets(Resources::STANDARD)
@@ -175,14 +188,14 @@ impl<'a> Timeline<'a> {
     /// Whether a timer or a callback could run during an `await` here.
     pub fn has_pending_work(&mut self, site: &Site, target: &Target) -> bool {
         let footprints = self.plan.footprints;
-        let mut pending = footprints.of_site(site, target).writes;
-        if site.routine == LOAD {
-            self.advance_to(site.range.start);
-            pending = pending.and(self.effects.writes);
-        } else {
-            // The function itself is a promise, and its callers have been vetted.
-            pending = pending.and(footprints.of_body(self.id).writes.without(Resources::PROMISES));
+        if footprints.of_site(site, target).writes.meets(UNFINISHED) {
+            return true;
         }
+        if site.routine == LOAD {
+            return self.has_pending_work_by(site.range.start);
+        }
+        // The function itself is a promise, and its callers have been vetted.
+        let pending = footprints.of_body(self.id).writes.without(Resources::PROMISES);
         self.queued || pending.meets(UNFINISHED)
     }
 

@@ -10,7 +10,7 @@ use regraft_js::graph::{Graph, Module, ModuleId, Problem, Target};
 use regraft_js::project::{is_relative, package_name};
 
 use super::Rule;
-use crate::esm::constraints::{Constraints, Reason};
+use crate::esm::constraints::{Constraint, Constraints, Reason};
 use crate::esm::survey::Survey;
 
 pub const RULE: Rule = Rule::on_facts(check);
@@ -23,8 +23,9 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
                 out.add_unseen_load(id, candidate, Reason::by(&module.path, why));
             }
         };
-        for (_, site, target) in module.sites() {
+        for (site_id, site, target) in module.sites() {
             match (&site.specifier, target) {
+                _ if module.facts.folder_loop(site_id).is_some() => {}
                 (Specifier::Computed { prefix }, _) if is_relative(prefix) => {
                     let candidates = survey.starting_with(&module.path.parent(), prefix);
                     may_load(
@@ -46,6 +47,17 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         if matches!(module.problem, Some(Problem::Unreadable(_))) {
             let package = graph.inside(&graph.package(module.package).folder);
             may_load(&mut package.filter(|it| *it != id), "cannot be read, and may require it");
+        }
+        constrain_listed_files(module, out);
+    }
+}
+
+/// The files of a loop over a folder are sites of their own. They keep their names, and get no neighbour.
+fn constrain_listed_files(module: &Module, out: &mut Constraints) {
+    for each in &module.facts.folder_loops {
+        out.listed_folders.extend(module.path.parent().join(&each.folder));
+        for file in each.files.iter().filter_map(|site| module.targets[*site].module()) {
+            out.add(file, Constraint::KeepPath, Reason::by(&module.path, "loads its folder"));
         }
     }
 }

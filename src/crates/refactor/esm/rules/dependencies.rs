@@ -12,6 +12,7 @@ use rustc_hash::FxHashSet;
 
 use super::Rule;
 use super::no_equivalent::COMMONJS_WRAPPER;
+use super::require_hooks::only_adds_aliases;
 use super::require_main::{keep_programs_above, reads_main};
 use crate::esm::constraints::Constraints;
 use crate::esm::findings::Remark;
@@ -39,7 +40,10 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             let (Target::Foreign(file), Some(specifier)) = (target, site.specifier.fixed()) else {
                 continue;
             };
-            if site.kind.loads() && needs_main(survey, id, specifier, file) {
+            if site.kind.loads()
+                && !only_adds_aliases(survey, module, site)
+                && needs_main(survey, id, specifier, file)
+            {
                 keep_programs_above(survey.graph, id, &reads_main(&format!("{specifier:?}")), out);
             }
             if file.tree().own_habits.contains(Habits::LAUNCHES) && launched.insert(module.package)

@@ -98,7 +98,10 @@ impl Named<'_> {
         let is_specific = is_folder && !self.module.path.parent().is_within(path);
         let is_loaded = (is_specific && mention.anchored)
             || (self.may_be_required && (is_specific || mention.purpose == Purpose::Listed));
-        if !is_loaded || !(mention.anchored || is_relative(&mention.path)) {
+        let mut loops = self.module.facts.folder_loops.iter();
+        let is_followed =
+            loops.any(|it| self.module.path.parent().join(&it.folder).as_ref() == Some(path));
+        if !is_loaded || is_followed || !(mention.anchored || is_relative(&mention.path)) {
             return;
         }
         let candidates = if is_folder {

@@ -37,9 +37,9 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             continue;
         }
         let names_its_keys = !is_sweeping
-            && module
-                .sites()
-                .any(|(_, site, target)| !site.kind.loads() && !matches!(target, Target::Computed));
+            && module.sites().any(|(_, site, target)| {
+                !site.kind.loads() && !site.kind.is_implied() && !matches!(target, Target::Computed)
+            });
         let mut reloaded = named_keys(id, module);
         reloaded.extend(if names_its_keys {
             out.unseen_loads(id).to_vec()

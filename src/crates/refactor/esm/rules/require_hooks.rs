@@ -10,6 +10,7 @@ use regraft_base::edit::{Code, Level};
 use regraft_js::facts::{Form, ImportUse, Runtime, Site, SiteId, Step};
 use regraft_js::graph::{Habits, Module, Target};
 use regraft_js::project::package_name;
+use regraft_js::tools::module_alias;
 
 use super::Rule;
 use super::require_cache::keep_for_require;
@@ -46,7 +47,7 @@ const HOOKS: &[&str] = &[
 const COMPILERS: &[&str] = &["coffee-script", "coffeescript", "sucrase", "ts-node"];
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
-    for (id, module) in survey.modules().filter(|(_, module)| installs_hook(module)) {
+    for (id, module) in survey.modules().filter(|(_, module)| installs_hook(survey, module)) {
         // The hook outlives this file, and so covers whatever its importers load next.
         let later = importers(module).flat_map(|from| imports(survey.graph.module(from)));
         let mut covered =
@@ -57,9 +58,10 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
     }
 }
 
-fn installs_hook(module: &Module) -> bool {
+fn installs_hook(survey: &Survey<'_>, module: &Module) -> bool {
     let is_hook = |(id, site, target): (SiteId, &Site, &Target)| match target {
         Target::Builtin(name) => name == "module" && patches(module, id),
+        _ if only_adds_aliases(survey, module, site) => false,
         Target::Foreign(file) if file.tree().habits.contains(Habits::HOOKS_REQUIRE) => {
             site.kind.loads() && (loads_hook(site) || starts(module, id))
         }
@@ -67,6 +69,12 @@ fn installs_hook(module: &Module) -> bool {
     };
     module.facts.runtime.iter().any(|used| used.kind == Runtime::Hook { catches_scripts: true })
         || (!module.language.is_typescript() && module.sites().any(is_hook))
+}
+
+/// The graph follows these aliases, and the hook goes on serving each `require` that stays.
+pub fn only_adds_aliases(survey: &Survey<'_>, module: &Module, site: &Site) -> bool {
+    site.specifier.fixed().is_some_and(|it| it.trim_end_matches(".js") == module_alias::REGISTER)
+        && module_alias::has_only_aliases(&survey.graph.package(module.package).manifest)
 }
 
 fn loads_hook(site: &Site) -> bool {
