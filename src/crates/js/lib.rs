@@ -6,6 +6,7 @@ pub mod config;
 pub mod facts;
 pub mod grammar;
 pub mod graph;
+pub mod layout;
 pub mod project;
 pub mod read;
 pub mod recognize;

@@ -11,9 +11,6 @@ use swc_ecma_codegen::{Config, Emitter, Node};
 use super::Style;
 use super::names::is_identifier_name;
 
-/// Longer lists get a line for each item.
-const LINE_WIDTH: usize = 100;
-
 thread_local! {
     static NO_SOURCES: Lrc<SourceMap> = Lrc::default();
 }
@@ -80,10 +77,13 @@ pub fn property(name: &str, local: &str, style: Style) -> String {
 /// `{ a, b }`, on a line that has `other_width` characters besides.
 pub fn braces(items: &[String], other_width: usize, style: Style) -> String {
     let line = items.join(", ");
-    if items.len() > 1 && line.len() + other_width + 4 > LINE_WIDTH {
+    let is_long =
+        line.len() + other_width + 4 > style.width || items.len() > style.max_names_inline;
+    if items.len() > 1 && is_long {
         let Style { newline, indent, .. } = style;
+        let comma = if style.trailing_commas { "," } else { "" };
         return format!(
-            "{{{newline}{indent}{}{newline}}}",
+            "{{{newline}{indent}{}{comma}{newline}}}",
             items.join(&format!(",{newline}{indent}"))
         );
     }

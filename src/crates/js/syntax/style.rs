@@ -8,11 +8,28 @@ pub struct Style {
     pub indent: &'static str,
     /// `{ a }` and not `{a}`.
     pub brace_spaces: bool,
+    /// After the last entry of a list that has a line for each.
+    pub trailing_commas: bool,
+    /// `function f ()` and not `function f()`.
+    pub space_after_name: bool,
+    /// A list gets a line for each entry if its line would be longer, or it has more names.
+    pub width: usize,
+    pub max_names_inline: usize,
 }
 
 impl Default for Style {
     fn default() -> Self {
-        Self { quote: '\'', semicolons: true, newline: "\n", indent: "  ", brace_spaces: true }
+        Self {
+            quote: '\'',
+            semicolons: true,
+            newline: "\n",
+            indent: "  ",
+            brace_spaces: true,
+            trailing_commas: false,
+            space_after_name: false,
+            width: 100,
+            max_names_inline: usize::MAX,
+        }
     }
 }
 
@@ -35,6 +52,38 @@ impl Style {
             _ => "  ",
         };
         Self { newline: if crlf { "\r\n" } else { "\n" }, indent, ..Self::default() }
+    }
+
+    /// An indentation of that many.
+    pub fn spaces(count: usize) -> Option<&'static str> {
+        "        ".get(..count)
+    }
+
+    /// With the habits that only a search of all the text shows.
+    pub fn with_rare_habits(self, text: &str) -> Self {
+        let ends_list = |(at, _): (usize, _)| {
+            let rest = &text[at + 1..];
+            rest.starts_with(['\r', '\n']) && rest.trim_start().starts_with(['}', ']'])
+        };
+        let is_spaced = |(at, word): (usize, &str)| {
+            let rest = &text[at + word.len()..];
+            let after_name = rest.trim_start_matches(|it: char| it.is_alphanumeric() || it == '_');
+            let is_named = after_name.len() < rest.len();
+            let is_spaced = after_name.starts_with(" (");
+            (is_named && (is_spaced || after_name.starts_with('('))).then_some(is_spaced)
+        };
+        let by_example = text.match_indices("function ").find_map(is_spaced);
+        Self {
+            trailing_commas: text.match_indices(',').any(ends_list),
+            // Code without semicolons mostly follows the standard style.
+            space_after_name: by_example.unwrap_or(!self.semicolons && text.contains("function (")),
+            ..self
+        }
+    }
+
+    /// What lies between a function's name and its parameters.
+    pub fn after_name(self) -> &'static str {
+        if self.space_after_name { " " } else { "" }
     }
 
     pub fn semicolon(self) -> &'static str {

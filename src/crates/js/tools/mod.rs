@@ -5,10 +5,13 @@
 
 mod ava;
 mod babel;
+pub mod biome;
 pub mod config_files;
 pub mod coverage;
 pub mod docker;
+mod editorconfig;
 pub mod eslint;
+pub mod formatters;
 pub mod jasmine;
 pub mod jest;
 pub mod jshint;

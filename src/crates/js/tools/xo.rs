@@ -4,7 +4,7 @@
 //! { "xo": { "space": true, "rules": { "unicorn/prefer-module": "off" } } }
 //! ```
 
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use super::eslint::{extensible, flat, legacy};
 use super::lint::{Context, Dialect, File, Key, Linter, Reader, Syntax};
@@ -82,6 +82,10 @@ fn read(reader: &mut Reader<'_>, id: PackageId) -> Linter {
     let mut linter = Linter { eslint: Some(eslint), ..Linter::new(NAME, dialect, folder.clone()) };
     if let Some((file, settings)) = settings(reader, id) {
         add_options(reader, &context, &file, &settings);
+        if settings.get("prettier").as_bool() == Some(true) {
+            installed.inspect(|(own, _)| legacy::extend(reader, &context, own, "prettier"));
+            reader.add(&context, vec![prettier_rule(&settings)]);
+        }
         if dialect == Dialect::Flat {
             flat::read(reader, &context, &file, &settings);
         } else {
@@ -116,4 +120,17 @@ fn add_options(reader: &mut Reader<'_>, context: &Context, file: &File, settings
         values.push(rule("indent", json!(["error", space.as_number().unwrap_or(2.0) as u32])));
     }
     reader.add(context, values);
+}
+
+/// With `prettier: true`, it has Prettier lay out the code in XO's style.
+fn prettier_rule(settings: &Value) -> (Key, Json) {
+    let space = settings.get("space").found().filter(|it| it.as_bool() != Some(false));
+    let options = json!({
+        "useTabs": space.is_none(),
+        "tabWidth": space.and_then(Value::as_number).unwrap_or(2.0) as u32,
+        "semi": settings.get("semicolon").as_bool() != Some(false),
+        "singleQuote": true,
+        "bracketSpacing": false,
+    });
+    (Key::Rule("prettier/prettier".into()), json!(["error", options]))
 }

@@ -8,6 +8,7 @@ use super::findings::UNVERIFIED;
 use super::follow_up::{TOOLING, consumers, unseen, versions};
 use super::plan::{REQUIRED, duals, layout, links, loads};
 use super::rules::{self, unparsed};
+use super::tidy::IMPORT_ORDER;
 use super::tools::TOOLS;
 use crate::findings::Section;
 
@@ -37,7 +38,7 @@ pub fn sections() -> [Section; 4] {
             about: "A file with several reasons to stay is reported once.",
             codes: of_rules
                 .into_iter()
-                .chain([NOT_ACCEPTED, REQUIRED, layout::PATH_IN_USE, UNVERIFIED])
+                .chain([NOT_ACCEPTED, IMPORT_ORDER, REQUIRED, layout::PATH_IN_USE, UNVERIFIED])
                 .collect(),
         },
         Section {

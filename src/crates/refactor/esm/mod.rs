@@ -23,6 +23,7 @@ mod rules;
 mod runtimes;
 mod survey;
 mod target;
+mod tidy;
 mod tools;
 
 use std::sync::Arc;
@@ -97,6 +98,15 @@ pub fn migrate(
         }
         let needs = follow_up.needs();
         let changes = join_edits(&plan, &emitted, own, follow_up.edits)?;
+        let changes = match tidy::tidy(&plan, changes) {
+            Ok(changes) => changes,
+            Err(conflicts) => {
+                for (id, remark) in conflicts {
+                    plan.stay_commonjs(id, || remark);
+                }
+                continue;
+            }
+        };
         let faults = if changes.is_empty() {
             Vec::new()
         } else {

@@ -29,6 +29,8 @@ pub struct ImportBlock {
     pub prelude: Vec<String>,
     /// The statements that open the file, and are wholly imports now.
     pub statements: Vec<Range>,
+    /// A tool objects to a second import of a module, so comments and layout give way.
+    has_one_each: bool,
 }
 
 #[derive(Default)]
@@ -90,11 +92,15 @@ impl ImportLine {
     /// Whether two imports of one module can be one declaration.
     fn can_absorb(&self, other: &Self) -> bool {
         let has_names = !(self.names.is_empty() && other.names.is_empty());
-        other.comments_above.is_empty()
-            && other.comments_after.is_empty()
-            && !(self.default.is_some() && other.default.is_some())
+        !(self.default.is_some() && other.default.is_some())
             && !(self.namespace.is_some() && other.namespace.is_some())
             && !(has_names && (self.namespace.is_some() || other.namespace.is_some()))
+    }
+
+    /// Whether that would move no comment, and lose no layout.
+    fn absorbs_neatly(&self, other: &Self) -> bool {
+        other.comments_above.is_empty()
+            && other.comments_after.is_empty()
             && (self.names.is_empty()
                 || other.names.is_empty()
                 || (self.written_names.is_none() && other.written_names.is_none()))
@@ -109,6 +115,10 @@ pub fn json_attribute(style: Style) -> String {
 }
 
 impl ImportBlock {
+    pub fn new(has_one_each: bool) -> Self {
+        Self { has_one_each, ..Self::default() }
+    }
+
     /// The lines that import from `specifier`, with their places in `lines`.
     pub fn lines_from(&self, specifier: &str) -> impl Iterator<Item = (usize, &ImportLine)> {
         let places = self.by_specifier.get(specifier).into_iter().flatten();
@@ -116,7 +126,13 @@ impl ImportBlock {
     }
 
     fn host_for(&self, line: &ImportLine) -> Option<usize> {
-        Some(self.lines_from(&line.specifier).find(|(_, known)| known.can_absorb(line))?.0)
+        let is_host = |known: &ImportLine| {
+            let has_comments =
+                |it: &ImportLine| it.written_names.as_ref().is_some_and(|it| it.contains('/'));
+            let may_give_way = self.has_one_each && !has_comments(known) && !has_comments(line);
+            known.can_absorb(line) && (may_give_way || known.absorbs_neatly(line))
+        };
+        Some(self.lines_from(&line.specifier).find(|(_, known)| is_host(known))?.0)
     }
 
     pub fn add(&mut self, line: ImportLine) {
@@ -127,7 +143,13 @@ impl ImportBlock {
         let known = &mut self.lines[place];
         known.default = known.default.take().or(line.default);
         known.namespace = known.namespace.take().or(line.namespace);
-        known.written_names = known.written_names.take().or(line.written_names);
+        known.comments_above.extend(line.comments_above);
+        known.comments_after.extend(line.comments_after);
+        known.written_names = match (known.written_names.take(), line.written_names) {
+            (written, None) if line.names.is_empty() => written,
+            (None, written) if known.names.is_empty() => written,
+            _ => None,
+        };
         known.names.extend(line.names);
         known.order = known.order.min(line.order);
     }
@@ -161,11 +183,34 @@ impl Emitter<'_> {
         local
     }
 
+    /// Where a module may be imported only once, a second name for its default is a constant.
+    fn alias_second_defaults(&mut self) {
+        let mut first_names = FxHashMap::default();
+        let (block, semicolon) = (&mut self.block, self.style.semicolon());
+        let is_plain = |line: &ImportLine| {
+            line.names.is_empty()
+                && line.comments_above.is_empty()
+                && line.comments_after.is_empty()
+        };
+        block.lines.retain(|line| {
+            let Some(name) = &line.default else { return true };
+            let first = first_names.entry(line.specifier.clone()).or_insert_with(|| name.clone());
+            let is_alias = first != name && is_plain(line);
+            block
+                .prelude
+                .splice(..0, is_alias.then(|| format!("const {name} = {first}{semicolon}")));
+            !is_alias
+        });
+    }
+
     pub(super) fn place_imports(&mut self) {
+        self.block.lines.sort_by_key(|line| line.order);
+        if self.block.has_one_each {
+            self.alias_second_defaults();
+        }
         let (source, style) = (self.source, self.style);
-        let ImportBlock { mut lines, helpers, mut prelude, statements: opening, .. } =
+        let ImportBlock { lines, helpers, mut prelude, statements: opening, .. } =
             std::mem::take(&mut self.block);
-        lines.sort_by_key(|line| line.order);
         let mut at_home: FxHashMap<Range, Vec<String>> = FxHashMap::default();
         let mut others = Vec::new();
         for line in &lines {

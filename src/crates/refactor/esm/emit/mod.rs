@@ -33,6 +33,7 @@ use super::construct::{Construct, Constructs, NOT_ACCEPTED};
 use super::findings::{Remark, UNVERIFIED};
 use super::plan::Plan;
 use super::target::Feature;
+use super::tidy::HouseStyle;
 use super::tools::TOOLS;
 use crate::esm::constraints::Constraint;
 
@@ -52,6 +53,7 @@ pub struct Emitter<'a> {
     pub facts: &'a Facts,
     pub source: Source<'a>,
     pub style: Style,
+    house: HouseStyle,
     pub buffer: Buffer<'a>,
     scope: Scope<'a>,
     block: ImportBlock,
@@ -67,16 +69,22 @@ pub struct Emitter<'a> {
 pub fn emit(plan: &Plan<'_>, id: ModuleId) -> Result<Emitted, Remark> {
     let module = plan.graph.module(id);
     let (facts, source) = (&module.facts, module.source());
+    let (mut house, mut style) = (HouseStyle::default(), facts.style);
+    if plan.converts(id) {
+        house = HouseStyle::of(plan.survey, &plan.layout.paths[id]);
+        style = house.style(style.with_rare_habits(source.text));
+    }
     let mut emitter = Emitter {
         plan,
         id,
         module,
         facts,
         source,
-        style: facts.style,
-        buffer: Buffer::new(source, facts.style, &facts.multiline_strings),
+        style,
+        block: ImportBlock::new(house.wants_one_import_each()),
+        house,
+        buffer: Buffer::new(source, style, &facts.multiline_strings),
         scope: Scope::new(facts),
-        block: ImportBlock::default(),
         locals: FxHashMap::default(),
         exported: OnceCell::new(),
         remarks: Vec::new(),

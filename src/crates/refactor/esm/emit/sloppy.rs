@@ -132,7 +132,7 @@ impl Emitter<'_> {
     pub(super) fn name_function(&mut self, name_at: u32, name: &str) {
         let next = self.source.skip_spaces(name_at);
         let is_function = self.source.slice(next, self.source.end()).starts_with('(');
-        let keeps_space = !is_function || (next > name_at && !self.style.semicolons);
+        let keeps_space = !is_function || self.style.space_after_name;
         self.buffer.overwrite(
             Range::new(name_at, next),
             format!(" {name}{}", if keeps_space { " " } else { "" }),

@@ -13,6 +13,7 @@ use regraft_js::graph::{Graph, Module, ModuleId, Target};
 use regraft_js::project::{Format, Package, PackageId};
 use regraft_js::tools::Toolchain;
 use regraft_js::tools::coverage::Coverage;
+use regraft_js::tools::formatters::Formatters;
 use regraft_js::tools::lint::Linters;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -35,6 +36,7 @@ pub struct Survey<'a> {
     pub linters: Linters,
     pub typings: Typings,
     pub js_checks: JsChecks,
+    pub formatters: Formatters,
     /// Empty for the whole workspace.
     only: Vec<RelPath>,
     is_test: IndexVec<ModuleId, bool>,
@@ -57,6 +59,7 @@ impl<'a> Survey<'a> {
             linters: Linters::find(graph),
             typings: Typings::default(),
             js_checks: JsChecks::default(),
+            formatters: Formatters::find(graph),
             only,
             is_test: IndexVec::new(),
             is_published: IndexVec::new(),

@@ -66,6 +66,12 @@ impl Emitter<'_> {
         }
     }
 
+    /// Whether a line may be `start` and then the text from `offset` on.
+    fn has_room_for(&self, start: &str, offset: u32) -> bool {
+        let rest = self.source.slice(offset, self.source.line_end(offset));
+        !self.house.is_too_long(&[start, rest].concat())
+    }
+
     fn has_own_comments(&self, statement: Range) -> bool {
         let extent = Range::new(
             self.source.attached_start(statement.start),
@@ -112,7 +118,8 @@ impl Emitter<'_> {
                         && !self.has_own_comments(whole)
                         && spoken_for.insert(symbol) =>
                 {
-                    self.facts.symbol(symbol).statement
+                    let declaration = self.facts.symbol(symbol).statement;
+                    declaration.filter(|it| self.has_room_for("export ", it.start))
                 }
                 _ => None,
             };
@@ -123,7 +130,9 @@ impl Emitter<'_> {
             return (local, declaration.is_some());
         }
         let local = self.local_for(names[0], places);
-        let is_declared = is_name(&local);
+        let is_declared = is_name(&local)
+            && (value.definition().is_some()
+                || self.has_room_for(&format!("export const {local} = "), value.range.start));
         let needs_semicolon = self.declare(
             whole.start,
             value,

@@ -102,7 +102,7 @@ impl Emitter<'_> {
 
     /// Ends the file with a default export of a new object, and with `specifiers`.
     fn export_object_of(&mut self, object: &str, mut specifiers: Specifiers) {
-        if self.plan.shape(self.id).has_require_view() {
+        if self.plan.shape(self.id).has_require_view() || self.house.wants_named_defaults() {
             let holder = self.holder_name(&[], false);
             self.buffer.append(self.statement(&format!("const {holder} = {object}")));
             self.buffer.append(self.statement(&format!("export default {holder}")));
@@ -226,7 +226,9 @@ impl Emitter<'_> {
 
     /// Whether `value` is a function or class that can be declared under the name `local`.
     fn is_declarable(&self, value: &Value, local: &str, exported_as: &str) -> bool {
-        value.definition().is_some_and(|definition| match definition.name {
+        let is_allowed =
+            matches!(value.kind, ValueKind::Class(_)) || !self.house.wants_function_expressions();
+        value.definition().filter(|_| is_allowed).is_some_and(|definition| match definition.name {
             Some(symbol) => self.scope.name_of(symbol) == local,
             None => {
                 let callee = SloppyKind::Callee { name: None, name_at: definition.name_at };

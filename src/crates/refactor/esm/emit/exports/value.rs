@@ -6,7 +6,7 @@
 //! ```
 
 use regraft_base::edit::Range;
-use regraft_js::facts::{ExportStatement, MAIN, ValueKind};
+use regraft_js::facts::{ExportStatement, MAIN, Value, ValueKind};
 
 use super::Emitter;
 use crate::esm::plan::structure::Structure;
@@ -40,6 +40,7 @@ impl Emitter<'_> {
         } else if places.is_empty()
             && !shape.has_require_view()
             && self.has_only_existing_names(structure)
+            && !self.must_name_default(value)
         {
             self.export_in_place(definition);
             (String::new(), true)
@@ -65,6 +66,10 @@ impl Emitter<'_> {
             self.buffer.append(self.statement(&format!("export default {holder}")));
         }
         beside.into_iter().for_each(|statement| self.buffer.append(statement));
+    }
+
+    fn must_name_default(&self, value: &Value) -> bool {
+        value.definition().is_none_or(|it| it.name.is_none()) && self.house.wants_named_defaults()
     }
 
     fn has_only_existing_names(&self, structure: &Structure<'_>) -> bool {

@@ -1,0 +1,135 @@
+//! A file as the pieces that are laid out one by one: its statements and class members, at any
+//! depth. Each has a hole for the inside of each of its blocks.
+
+use regraft_base::edit::Range;
+use swc_ecma_ast::{ClassMember, ModuleItem, Stmt, Str, TplElement};
+use swc_ecma_visit::{Visit, VisitWith};
+
+use super::Options;
+use super::doc::Doc;
+use super::print::Printer;
+use super::render::{Rendered, render};
+use crate::syntax::{Goal, Language, Source, parse, range};
+
+pub struct Statements<'a> {
+    text: &'a str,
+    comments: Vec<Range>,
+    /// Each before those inside it.
+    pub all: Vec<Statement<'a>>,
+    multiline_strings: Vec<Range>,
+}
+
+pub struct Statement<'a> {
+    pub range: Range,
+    doc: Doc<'a>,
+}
+
+impl<'a> Statements<'a> {
+    pub fn read(text: &'a str, language: Language, options: &Options) -> Option<Self> {
+        let parsed = parse(text, language, Goal::CommonJs).ok()?;
+        let printer = Printer { text, comments: &parsed.comments, options };
+        let mut collector = Collector { printer, all: Vec::new(), multiline_strings: Vec::new() };
+        parsed.program.visit_with(&mut collector);
+        let Collector { mut all, mut multiline_strings, .. } = collector;
+        all.sort_by_key(|statement| statement.range.start);
+        multiline_strings.sort_unstable();
+        Some(Self { text, comments: parsed.comments, all, multiline_strings })
+    }
+
+    pub fn source(&self) -> Source<'_> {
+        Source { text: self.text, comments: &self.comments }
+    }
+
+    pub fn is_in_string(&self, offset: u32) -> bool {
+        let next = self.multiline_strings.partition_point(|string| string.start < offset);
+        next > 0 && offset <= self.multiline_strings[next - 1].end
+    }
+}
+
+impl Statement<'_> {
+    /// How it should be written after `line`, and how it is written, both without the insides of
+    /// their blocks. `None` if they differ in more than layout, or it shares its line.
+    pub fn render(
+        &self,
+        source: Source<'_>,
+        line: &str,
+        options: &Options,
+    ) -> Option<(Rendered, String)> {
+        if !matches!(line.trim_start(), "" | ";") {
+            return None;
+        }
+        let rendered = render(&self.doc, line, options);
+        let (mut own_text, mut copied) = (String::new(), self.range.start);
+        for block in &rendered.blocks {
+            let before = source.slice(copied, block.inside.start);
+            own_text.extend([before, options.newline, source.indentation(block.inside.end)]);
+            copied = block.inside.end;
+        }
+        own_text.push_str(source.slice(copied, self.range.end));
+        let is_last_on_line = source.ends_line(source.trailing_end(self.range.end));
+        (is_last_on_line && substance(&rendered.text).eq(substance(&own_text)))
+            .then_some((rendered, own_text))
+    }
+}
+
+/// The characters that no layout adds or takes away.
+fn substance(text: &str) -> impl Iterator<Item = u8> {
+    text.bytes().filter(|byte| !byte.is_ascii_whitespace() && !b",;()'\"".contains(byte))
+}
+
+struct Collector<'s, 'a> {
+    printer: Printer<'s, 'a>,
+    all: Vec<Statement<'a>>,
+    multiline_strings: Vec<Range>,
+}
+
+impl<'a> Collector<'_, 'a> {
+    fn add(&mut self, whole: Range, doc: Option<Doc<'a>>) {
+        let source = self.printer.source();
+        let range = source.own_part(whole);
+        let with_comments = Range::new(source.attached_start(range.start), range.end);
+        // Its other lines are as a person wants them, but its blocks are looked at all the same.
+        let is_exempt = source.comments_in(with_comments).iter().any(|comment| {
+            let words = comment.of(source.text);
+            words.contains("prettier-ignore") || words.contains("biome-ignore format")
+        });
+        self.all.extend(doc.filter(|_| !is_exempt).map(|doc| Statement { range, doc }));
+    }
+
+    fn add_string(&mut self, string: Range) {
+        if string.of(self.printer.text).contains('\n') {
+            self.multiline_strings.push(string);
+        }
+    }
+}
+
+impl Visit for Collector<'_, '_> {
+    fn visit_module_item(&mut self, item: &ModuleItem) {
+        let doc = match item {
+            ModuleItem::ModuleDecl(declaration) => self.printer.module_declaration(declaration),
+            ModuleItem::Stmt(statement) => self.printer.statement(statement),
+        };
+        self.add(range(item), doc);
+        item.visit_children_with(self);
+    }
+
+    fn visit_stmts(&mut self, statements: &[Stmt]) {
+        for statement in statements {
+            self.add(range(statement), self.printer.statement(statement));
+            statement.visit_children_with(self);
+        }
+    }
+
+    fn visit_class_member(&mut self, member: &ClassMember) {
+        self.add(range(member), self.printer.class_member(member));
+        member.visit_children_with(self);
+    }
+
+    fn visit_str(&mut self, string: &Str) {
+        self.add_string(range(string));
+    }
+
+    fn visit_tpl_element(&mut self, text: &TplElement) {
+        self.add_string(range(text));
+    }
+}
