@@ -4,11 +4,13 @@
 //! { "name": "shop", "main": "server.js", "scripts": { "start": "node server.js" } }
 //! ```
 
+use regraft_base::edit::RelPath;
 use regraft_js::graph::ModuleId;
 use regraft_js::project::Package;
 use regraft_js::project::script::words;
 
 use super::Survey;
+use crate::esm::conventions::is_for_development;
 
 /// The fields of `package.json` that only matter to those who install the package.
 const LIBRARY_FIELDS: &[&str] =
@@ -33,8 +35,21 @@ impl Survey<'_> {
             _ if is_deployed && !is_packed => true,
             (Some(entry), _) if self.exports_anything(entry) => !is_packed && is_started(entry),
             (_, Some(_built)) => false,
-            _ => manifest.get("bin").is_some() || (start.is_some() && !is_packed),
+            _ => {
+                manifest.get("bin").is_some()
+                    || (!is_packed && (start.is_some() || !self.has_exports_at_top(folder)))
+            }
         }
+    }
+
+    /// A library with no entry offers the files beside its manifest, as in `require('pkg/parse')`.
+    fn has_exports_at_top(&self, folder: &RelPath) -> bool {
+        self.graph.inside(folder).any(|id| {
+            let path = &self.graph.module(id).path;
+            path.folder() == folder.as_str()
+                && !is_for_development(path.file_name())
+                && self.exports_anything(id)
+        })
     }
 
     fn exports_anything(&self, id: ModuleId) -> bool {
