@@ -12,6 +12,8 @@ use crate::project::{Project, Version};
 pub enum Loading {
     /// It looks for this name, and takes the default export of an ES module.
     Imports,
+    /// Likewise, and it finds the file as `.cjs` and `.mjs` too.
+    ImportsAny,
     /// It looks for this name, and hands it to Node's own `require`.
     Requires,
     /// It may not load an ES module, and finds the file as `.cjs` too.
@@ -20,12 +22,13 @@ pub enum Loading {
     Unknown,
 }
 
-use Loading::{FindsCjs, Imports, Requires, Unknown};
+use Loading::{FindsCjs, Imports, ImportsAny, Requires, Unknown};
 
 /// The stems of the files, the tool's package, and how that loads them from which version on.
 const KNOWN: &[(&[&str], &str, Version, Loading)] = &[
     (&["astro.config"], "astro", (0, 0), Imports),
     (&["cypress.config"], "cypress", (10, 0), Imports),
+    (&["eslint.config"], "eslint", (8, 57), ImportsAny),
     (&["knexfile"], "knex", (0, 95), Imports),
     (&["next.config"], "next", (12, 0), Imports),
     (&["playwright.config"], "@playwright/test", (1, 20), Imports),

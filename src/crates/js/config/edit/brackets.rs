@@ -47,7 +47,9 @@ impl Writer<'_> {
 
     fn insertions_after(&self, entry: Range, spare_comma: Option<Range>) -> Vec<Splice> {
         let (source, first) = (self.source, self.list.entries[0].start);
-        let margin = source.starts_line(first).then(|| source.indentation(first));
+        // In `[{⏎ ... ⏎}]`, the items hug the brackets and still have a line for each key.
+        let hugs = self.list.is_array && entry.of(source.text).contains('\n');
+        let margin = (source.starts_line(first) || hugs).then(|| source.indentation(first));
         let new: Vec<_> = self.list.added_after(entry).map(|it| self.print(it, margin)).collect();
         let insert = |at, text| (Range::empty(at), text);
         if new.is_empty() {

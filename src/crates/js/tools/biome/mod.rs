@@ -5,6 +5,7 @@
 //!   "javascript": { "formatter": { "quoteStyle": "single" } } }
 //! ```
 
+pub(super) mod linter;
 mod settings;
 
 use serde_json::Value as Json;

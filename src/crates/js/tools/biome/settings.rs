@@ -15,7 +15,7 @@ use crate::tools::called_words;
 use crate::tools::lint::{File, Patterns, Reader, Syntax};
 
 const PACKAGE: &str = "@biomejs/biome";
-const FILES: [&str; 2] = ["biome.json", "biome.jsonc"];
+pub(super) const FILES: [&str; 2] = ["biome.json", "biome.jsonc"];
 /// For a project that names no release, as with `npx biome`.
 const LATEST: Version = (2, u32::MAX);
 /// The sections that have lists of files.

@@ -30,8 +30,12 @@ const NODE_ERRORS: &[&str] = &[
     "no-unpublished-require",
     "no-unsupported-features/node-builtins",
 ];
-const UNICORN_ERRORS: &[&str] =
-    &["prefer-export-from", "prefer-node-protocol", "no-await-expression-member"];
+const UNICORN_ERRORS: &[&str] = &[
+    "prefer-export-from",
+    "prefer-node-protocol",
+    "relative-url-style",
+    "no-await-expression-member",
+];
 
 /// Reads what a file spells out for `origin`. Failing that, anything in a shared configuration may apply.
 pub fn read_shared(

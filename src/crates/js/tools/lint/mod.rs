@@ -25,6 +25,7 @@ pub use self::patterns::{Patterns, Syntax};
 pub use self::reader::NODE_GLOBALS;
 pub(super) use self::reader::{Context, File, Reader};
 pub use self::settings::{Rule, Settings};
+use super::biome::{self, Biome};
 use super::jshint::JsHint;
 use super::{eslint, oxlint, standard, xo};
 use crate::project::{Format, Project, Version};
@@ -81,6 +82,8 @@ pub struct Linters {
     pub loaded: Vec<(RelPath, Option<Place>)>,
     /// It has no layers, and no rules about modules.
     pub jshint: JsHint,
+    biome: Option<(Linter, Biome)>,
+    other_patterns: Vec<Arc<Patterns>>,
     by_folder: FxHashMap<RelPath, Vec<Arc<Linter>>>,
     /// The `type` of each linter's package, on which some shared configurations depend.
     formats: FxHashMap<RelPath, Format>,
@@ -92,8 +95,15 @@ impl Linters {
         let mut reader = Reader::new(project);
         let finders = [eslint::find, standard::find, xo::find, oxlint::find];
         let found: Vec<_> = finders.iter().flat_map(|find| find(&mut reader)).collect();
-        let mut linters = Self { layers: reader.layers, loaded: reader.loaded, ..Self::default() };
-        linters.jshint = JsHint::find(project);
+        let biome = Some(Biome::find(project)).filter(|it| !it.is_unused());
+        let mut linters = Self {
+            biome: biome.map(|settings| (biome::linter::linter(&mut reader), settings)),
+            jshint: JsHint::find(project),
+            layers: reader.layers,
+            loaded: reader.loaded,
+            other_patterns: reader.other_patterns,
+            ..Self::default()
+        };
         for linter in found {
             let format = project.format_of(&linter.folder.child("index.js"));
             linters.formats.insert(linter.folder.clone(), format);
@@ -103,7 +113,7 @@ impl Linters {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.by_folder.is_empty()
+        self.by_folder.is_empty() && self.biome.is_none()
     }
 
     /// Those that are set up in this very folder.
@@ -116,7 +126,7 @@ impl Linters {
         let of_layers = self.layers.iter().flat_map(|it| it.files.iter().chain(&it.excluded));
         let ignores = self.by_folder.values().flatten().flat_map(|it| &it.ignores);
         let mut seen = FxHashSet::default();
-        let own = of_layers.chain(ignores).filter(|it| it.is_own());
+        let own = of_layers.chain(ignores).chain(&self.other_patterns).filter(|it| it.is_own());
         own.filter(move |it| seen.insert(Arc::as_ptr(it))).map(|it| &**it)
     }
 
@@ -142,7 +152,10 @@ impl Linters {
                 self.layers_for(linter, self.formats[&linter.folder], |it| it.matches(path));
             self.settings(layers)
         };
-        linters.into_iter().map(|linter| (linter, with_settings(linter))).collect()
+        let biome = self.biome.as_ref().and_then(|(linter, biome)| {
+            Some((linter, Arc::new(Settings::of_values(biome.settings(path)?.lint_rules()?))))
+        });
+        linters.into_iter().map(|linter| (linter, with_settings(linter))).chain(biome).collect()
     }
 
     /// A rule that is on for a file, or may be. See [`Settings::rule`] for its name.

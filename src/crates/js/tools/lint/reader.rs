@@ -100,6 +100,8 @@ pub struct Reader<'a> {
     pub project: &'a Project,
     pub(super) layers: IndexVec<LayerId, Layer>,
     pub loaded: Vec<(RelPath, Option<Place>)>,
+    /// Globs that belong to no layer.
+    pub other_patterns: Vec<Arc<Patterns>>,
     files: FxHashMap<PathBuf, Option<File>>,
     /// Of the linter that is being read.
     pending: Vec<LayerId>,
@@ -108,8 +110,8 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(project: &'a Project) -> Self {
-        let (layers, loaded, files, pending, ignores) = Default::default();
-        Self { project, layers, loaded, files, pending, ignores }
+        let (layers, loaded, other_patterns, files, pending, ignores) = Default::default();
+        Self { project, layers, loaded, other_patterns, files, pending, ignores }
     }
 
     /// Gives the linter all that was read since the last one, and the scripts that name it.

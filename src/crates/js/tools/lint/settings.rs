@@ -7,7 +7,7 @@
 
 use std::collections::BTreeMap;
 
-use oxc_index::IndexVec;
+use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
@@ -71,6 +71,11 @@ impl Settings {
             }
         }
         settings
+    }
+
+    pub(super) fn of_values(values: Vec<(Key, Json)>) -> Self {
+        let layers = index_vec![Layer { values, ..Layer::default() }];
+        Self { layers: Vec::new(), ..Self::of(&[layers.last_idx()], &layers) }
     }
 
     /// Null if it is set, and not known to what.

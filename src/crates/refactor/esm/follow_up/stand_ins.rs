@@ -21,6 +21,7 @@ use regraft_js::tools::npm::Shipping;
 use serde_json::json;
 
 use super::FollowUp;
+use crate::esm::construct::Construct;
 use crate::esm::plan::require_view::RequireView;
 
 impl FollowUp<'_> {
@@ -33,13 +34,18 @@ impl FollowUp<'_> {
         let (own_names, passed_on) = lex(&module.text.content);
         let has_names = !(own_names.is_empty() && passed_on.is_empty());
         let all = has_names.then(|| format!("export * from {from}"));
-        let default = format!("export {} from {from}", print::braces(&names, 0, style));
+        let text_of_stand_in = if self.plan.can_use(id, Construct::DefaultReexport) {
+            let default = format!("export {} from {from}", print::braces(&names, 0, style));
+            statements(all.into_iter().chain([default]), style)
+        } else {
+            let view = print::braces(&[print::export_specifier("value", MAIN, style)], 0, style);
+            let exports = ["export default value".to_owned(), format!("export {view}")];
+            statements([format!("import value from {from}")], style)
+                + style.newline
+                + &statements(all.into_iter().chain(exports), style)
+        };
         let whole = Range::new(0, module.source().end());
-        self.edits.replace(
-            &module.path,
-            whole,
-            statements(all.into_iter().chain([default]), style),
-        );
+        self.edits.replace(&module.path, whole, text_of_stand_in);
         self.edits.create(new_path, text);
     }
 
@@ -49,7 +55,8 @@ impl FollowUp<'_> {
         for id in plan.survey.modules_of(package).filter(is_thin) {
             let (module, path) = (plan.graph.module(id), &plan.layout.paths[id]);
             let thin = module.path.with_extension("cjs");
-            self.edits.create(&thin, thin_entry(module, path, plan.exported_names(id)));
+            let code = thin_entry(module, path, plan.exported_names(id));
+            self.edits.create(&thin, directive(module) + &code);
             self.point_require_at(manifest, id, &thin);
             self.ship(package, manifest, &module.path, &thin);
         }
@@ -102,6 +109,15 @@ impl FollowUp<'_> {
             self.edit(manifest, |editor| editor.push(files, &[], new));
         }
     }
+}
+
+/// A linter may ask every script for one.
+fn directive(module: &Module) -> String {
+    let style = module.facts.style;
+    if !module.facts.strict {
+        return String::new();
+    }
+    statements([print::string("use strict", style.quote)], style) + style.newline
 }
 
 /// The assignments let Node see the names, for those who import the package through `main`.

@@ -40,6 +40,7 @@ pub fn keep_programs_above(graph: &Graph, reader: ModuleId, why: &Remark, out: &
         stack.extend(importers(module).filter(|from| seen.insert(*from)));
         if (module.referrers.is_empty() || out.has(id, Constraint::Program))
             && !out.has(id, Constraint::Public)
+            && !out.has(id, Constraint::DefaultImported)
         {
             out.stay_commonjs(id, why.clone());
         }

@@ -39,7 +39,9 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         }
         let Some(loading) = loading(survey, id, module) else { continue };
         match loading {
-            Loading::Imports => out.add(id, Constraint::DefaultImported, "its tool imports it"),
+            Loading::Imports | Loading::ImportsAny => {
+                out.add(id, Constraint::DefaultImported, "its tool imports it")
+            }
             Loading::Requires => out.add(id, Constraint::RequiredUnseen, "its tool requires it"),
             Loading::FindsCjs => {
                 let reason = "Its tool may not load an ES module.";
@@ -50,7 +52,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
                 out.stay_commonjs(id, Remark::new(&UNKNOWN_CONFIG, 0, reason));
             }
         }
-        if loading != Loading::FindsCjs {
+        if !matches!(loading, Loading::FindsCjs | Loading::ImportsAny) {
             out.add(id, Constraint::KeepPath, "its tool looks for this name");
         }
     }

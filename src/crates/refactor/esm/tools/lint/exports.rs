@@ -73,16 +73,26 @@ fn complaint(plan: &Plan<'_>, file: Linted<'_>, is_cyclic: bool) -> Option<Strin
             &|| has_restricted_name(plan, file),
             "one of its names is restricted",
         ),
-        (
-            "biome/noReExportAll",
-            &|| matches!(shape.kind, ShapeKind::Forward(_)),
-            "it passes on another file",
-        ),
+        ("import/exports-last", &|| exports_early(plan, file.id), "code follows its exports"),
     ];
     checks.iter().find_map(|(name, applies, why)| {
         let rule = file.enforced(name).filter(|_| applies())?;
         Some(format!("It would break the rule {} of {}, since {why}.", rule.name, file.linter.name))
     })
+}
+
+/// An export takes the place of the assignment, unless a variable stands for `module.exports`.
+fn exports_early(plan: &Plan<'_>, id: ModuleId) -> bool {
+    let facts = &plan.graph.module(id).facts;
+    let exported = &facts.exports.statements.raw;
+    let after_first = exported
+        .first()
+        .map_or(0, |first| facts.statements.iter().filter(|it| **it >= first.statement).count());
+    match plan.shape(id).kind {
+        ShapeKind::Declarations => after_first > exported.len(),
+        ShapeKind::Literal | ShapeKind::Value => after_first > 1,
+        _ => false,
+    }
 }
 
 fn has_restricted_name(plan: &Plan<'_>, file: Linted<'_>) -> bool {

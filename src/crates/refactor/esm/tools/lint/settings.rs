@@ -127,7 +127,9 @@ impl<'a> Solver<'a> {
         let mut files = Vec::new();
         for (id, module) in plan.survey.modules() {
             for (linter, before) in linters.of(&module.path) {
-                if !globs::is_reached(plan.survey, linter, &before, &module.path) {
+                if linter.layers.is_empty()
+                    || !globs::is_reached(plan.survey, linter, &before, &module.path)
+                {
                     continue;
                 }
                 let scope =

@@ -29,6 +29,7 @@ const LAST_RAISED: u32 = 2022;
 
 /// The rules that forbid a construct, whatever their options.
 const FORBIDDEN: &[(&str, &[Construct])] = &[
+    ("biome/no-re-export", &[Construct::DefaultReexport]),
     ("es/no-arbitrary-module-namespace-names", &[Construct::StringExportName]),
     ("es/no-dynamic-import", &[Construct::DynamicImport]),
     ("es/no-import-attributes", &[Construct::JsonImport]),
