@@ -142,6 +142,15 @@ impl Config {
     pub fn origin_of(&self, value: &Value) -> Option<&Origin> {
         self.origins.iter().find(|origin| origin.range == value.range && !value.is_known())
     }
+
+    /// Every object in the file that has one of these keys itself, such as the argument of a call.
+    pub fn objects_with(&self, keys: &[&str]) -> Vec<&Value> {
+        let values = [&self.root].into_iter().chain(&self.literals).flat_map(Value::descendants);
+        let has_key = |value: &&Value| {
+            value.entries().iter().any(|entry| entry.name().is_some_and(|it| keys.contains(&it)))
+        };
+        value::in_text_order(values.filter(has_key).collect())
+    }
 }
 
 /// The text after its byte order mark, and where that starts.

@@ -27,6 +27,7 @@ use crate::facts::collect;
 use crate::facts::{Facts, LOAD, Site, SiteId, SiteKind, Specifier};
 use crate::project::{Format, PackageId, Project, Resolved, Rules, is_relative};
 use crate::syntax::{Goal, Language, Source, SyntaxError, parse};
+use crate::tools::builds::Aliases;
 use crate::tools::module_alias;
 
 oxc_index::define_index_type! {
@@ -62,6 +63,7 @@ pub struct Graph {
     /// Sorted by path.
     pub modules: IndexVec<ModuleId, Module>,
     pub interfaces: Interfaces,
+    pub aliases: Aliases,
     ids: FxHashMap<RelPath, ModuleId>,
 }
 
@@ -173,6 +175,7 @@ impl Graph {
         );
 
         let mut graph = Self {
+            aliases: Aliases::read(&project, scripts.iter().map(|(path, _)| *path)),
             project,
             modules: IndexVec::new(),
             interfaces: Interfaces::default(),
@@ -308,15 +311,21 @@ impl Graph {
         let is_required = rules == Rules::Require && !is_compiled;
         let aliased = is_required.then(|| module_alias::expand(self, file, specifier)).flatten();
         let specifier = aliased.as_ref().unwrap_or(specifier);
-        match self.resolver.resolve(file, specifier, rules) {
+        let resolved = match self.resolver.resolve(file, specifier, rules) {
             // A hook or a bundler may know more extensions than Node does.
             Resolved::Missing
                 if rules == Rules::Require && (is_compiled || is_relative(specifier)) =>
             {
-                self.target(self.resolver.resolve(file, specifier, Rules::Compiler))
+                self.resolver.resolve(file, specifier, Rules::Compiler)
             }
-            resolved => self.target(resolved),
-        }
+            resolved => resolved,
+        };
+        self.target(match resolved {
+            Resolved::Missing if !language.is_typescript() => {
+                self.aliases.resolve(self, file, specifier)
+            }
+            resolved => resolved,
+        })
     }
 }
 

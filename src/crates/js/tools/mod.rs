@@ -4,8 +4,9 @@
 //! Must never know: what a refactoring has to do about it.
 
 mod ava;
-mod babel;
+pub mod babel;
 pub mod biome;
+pub mod builds;
 pub mod config_files;
 pub mod coverage;
 pub mod docker;

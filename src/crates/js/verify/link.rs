@@ -11,6 +11,7 @@ use regraft_base::edit::RelPath;
 use regraft_base::workspace::View;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Stricter;
 use super::outline::Outline;
 use crate::facts::collect;
 use crate::graph::Interfaces;
@@ -63,17 +64,19 @@ impl Tree {
         &self,
         path: &RelPath,
         outline: &Outline,
-        no_commonjs_names: bool,
+        stricter: Stricter<'_>,
     ) -> Vec<Complaint> {
         let mut faults: Vec<Complaint> =
             outline.errors.iter().cloned().map(Complaint::from).collect();
-        if no_commonjs_names {
+        if stricter.no_commonjs_names {
             faults.extend(outline.free_commonjs_names.iter().map(|it| self.undefined(path, it)));
         }
         let is_native = self.format(path) == Format::Module;
         for request in &outline.requests {
             let specifier = &request.specifier;
-            if RUNNERS.iter().any(|runner| runner.own_module == specifier) {
+            if RUNNERS.iter().any(|runner| runner.own_module == specifier)
+                || (stricter.is_left_to_build)(path, specifier)
+            {
                 continue;
             }
             let rules =

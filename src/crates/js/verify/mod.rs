@@ -46,6 +46,8 @@ pub struct Stricter<'a> {
     pub no_commonjs_names: bool,
     /// The comments of a file before the change, all of which it must still have.
     pub comments_of: &'a (dyn Fn(&RelPath) -> Option<&'a [Range]> + Sync),
+    /// Whether a build answers this specifier of this file, or writes what it names.
+    pub is_left_to_build: &'a (dyn Fn(&RelPath, &str) -> bool + Sync),
     /// The changes were written by hand or by a pattern, and not worked out from the module graph.
     /// So a new `require` may lead nowhere, and a compiled file may still import a file or a name
     /// that is gone.
@@ -53,8 +55,12 @@ pub struct Stricter<'a> {
 }
 
 impl Stricter<'_> {
-    pub const NONE: Self =
-        Self { no_commonjs_names: false, comments_of: &|_| None, is_freehand: false };
+    pub const NONE: Self = Self {
+        no_commonjs_names: false,
+        comments_of: &|_| None,
+        is_left_to_build: &|_, _| false,
+        is_freehand: false,
+    };
     /// For new code, whoever wrote it.
     pub const FREEHAND: Self = Self { no_commonjs_names: true, is_freehand: true, ..Self::NONE };
 }
@@ -234,7 +240,7 @@ impl Check<'_, '_> {
         if is_typed_and_untouched && !self.stricter.is_freehand {
             return Vec::new();
         }
-        let mut complaints = self.after.faults(path, outline, self.stricter.no_commonjs_names);
+        let mut complaints = self.after.faults(path, outline, self.stricter);
         if self.stricter.is_freehand && self.is_newly_run_as_module(path, outline) {
             complaints.iter_mut().for_each(|it| it.is_doubt &= !it.is_about_format);
         }
@@ -245,7 +251,7 @@ impl Check<'_, '_> {
             && let Some(text) = self.before.read(old_path)
         {
             let old_outline = Outline::of(old_path, text, self.before.format(old_path));
-            let old = self.before.faults(old_path, &old_outline, self.stricter.no_commonjs_names);
+            let old = self.before.faults(old_path, &old_outline, self.stricter);
             let is_known = |new: &Complaint| {
                 old.iter().any(|it| it.message == new.message && (new.is_doubt || !it.is_doubt))
             };

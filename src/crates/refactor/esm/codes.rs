@@ -3,9 +3,9 @@
 use regraft_base::edit::{Code, Level};
 
 use super::construct::NOT_ACCEPTED;
-use super::emit::{requires, runtime, sloppy};
+use super::emit::{requires, sloppy};
 use super::findings::UNVERIFIED;
-use super::follow_up::{TOOLING, consumers, unseen, versions};
+use super::follow_up::{TOOLING, consumers, versions};
 use super::plan::{REQUIRED, duals, layout, links, loads};
 use super::rules::{self, unparsed};
 use super::tidy::IMPORT_ORDER;
@@ -20,11 +20,9 @@ pub fn sections() -> [Section; 4] {
         requires::AWAITED_IMPORT,
         requires::HOISTED_REQUIRE,
         sloppy::IMPLICIT_GLOBAL,
-        runtime::UMD,
         consumers::REQUIRE_CONSUMERS,
         consumers::PUBLIC_FILES,
         versions::PINNED_NODE,
-        unseen::IGNORED_SCRIPT,
         TOOLING,
     ];
     [

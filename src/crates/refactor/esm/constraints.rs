@@ -70,6 +70,8 @@ pub enum Reason {
     Text(&'static str),
     /// A file and what it does, such as `main.js` and "runs it".
     By(RelPath, &'static str),
+    /// A tool and what it does, such as webpack and "reads it".
+    Tool(&'static str, &'static str),
     /// The same as the file's reason to stay.
     Stays(Arc<str>),
 }
@@ -82,7 +84,7 @@ impl Reason {
     fn is_like(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Text(a), Self::Text(b)) | (Self::By(_, a), Self::By(_, b)) => a == b,
-            (Self::Stays(_), Self::Stays(_)) => true,
+            (Self::Tool(..), Self::Tool(..)) | (Self::Stays(_), Self::Stays(_)) => true,
             _ => false,
         }
     }
@@ -105,6 +107,7 @@ impl fmt::Display for Reason {
         match self {
             Self::Text(text) => f.write_str(text),
             Self::By(file, text) => write!(f, "{file} {text}"),
+            Self::Tool(tool, text) => write!(f, "{tool} {text}"),
             Self::Stays(text) => f.write_str(text),
         }
     }

@@ -22,6 +22,8 @@ pub type Constructs = BTreeSet<Construct>;
 pub enum Construct {
     /// Without it, the file is read with `readFileSync`.
     JsonImport,
+    /// Without it, the call stays a `require`.
+    JsonRead,
     /// Without it, `require` gives the namespace, or goes through a thin `.cjs` file.
     StringExportName,
     /// Without it, the call stays a `require`.
@@ -45,6 +47,9 @@ pub enum Construct {
     DefaultReexport,
     /// Without it, the constant that stands for `__dirname` gets another name.
     UnderscoreName,
+    /// A default import that is all of a CommonJS file's exports, though it sets `__esModule`.
+    /// Without it, names are imported.
+    NodeInterop,
 }
 
 impl Construct {
@@ -62,7 +67,9 @@ impl Construct {
     /// The one that it cannot be written without.
     pub fn basis(self) -> Option<Self> {
         match self {
-            Self::MetaDirname | Self::MetaMain | Self::CreateRequire => Some(Self::ImportMeta),
+            Self::MetaDirname | Self::MetaMain | Self::CreateRequire | Self::JsonRead => {
+                Some(Self::ImportMeta)
+            }
             Self::TopLevelAwait => Some(Self::DynamicImport),
             _ => None,
         }
@@ -83,6 +90,8 @@ impl Construct {
             Self::AmbiguousDefault => "import x from './x.js'",
             Self::DefaultReexport => "export { default } from",
             Self::UnderscoreName => "const __dirname",
+            Self::JsonRead => "readFileSync",
+            Self::NodeInterop => "import",
         }
     }
 }

@@ -137,8 +137,14 @@ fn verify(
         let id = plan.graph.id_of(path).filter(|id| !plan.layout.stand_ins.contains(id))?;
         Some(&plan.graph.module(id).facts.comments[..])
     };
-    let stricter =
-        Stricter { no_commonjs_names: true, comments_of: &comments_of, ..Stricter::NONE };
+    let is_left_to_build =
+        |path: &RelPath, specifier: &str| plan.survey.builds.answers(plan.graph, path, specifier);
+    let stricter = Stricter {
+        no_commonjs_names: true,
+        comments_of: &comments_of,
+        is_left_to_build: &is_left_to_build,
+        ..Stricter::NONE
+    };
     verifier.check(changes, stricter, progress)
 }
 

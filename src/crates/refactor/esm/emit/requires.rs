@@ -136,11 +136,12 @@ impl Emitter<'_> {
     }
 
     pub(super) fn empty_line(&mut self, site: &Site, target: &Target, link: &Link) -> ImportLine {
-        let is_json = matches!(link.provider, Provider::Json);
+        let is_json =
+            matches!(link.provider, Provider::Json) && !self.plan.imports_json_bare(self.id);
         if is_json {
             self.uses(Construct::JsonImport);
         }
-        let specifier = self.literal(site, &self.import_specifier(link, target));
+        let specifier = self.literal(site, &self.import_specifier(site, link, target));
         ImportLine {
             specifier,
             is_json,

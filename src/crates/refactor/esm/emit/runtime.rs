@@ -5,7 +5,7 @@
 //! if (typeof module === 'object') f();   // f();
 //! ```
 
-use regraft_base::edit::{Code, Level, Range};
+use regraft_base::edit::Range;
 use regraft_js::facts::{Runtime, SiteKind};
 use regraft_js::syntax::{Style, print};
 
@@ -13,14 +13,6 @@ use super::Emitter;
 use crate::esm::construct::Construct;
 use crate::esm::plan::links::COMPUTED_REQUIRE;
 use crate::esm::plan::loads::Load;
-
-pub const UMD: Code = Code {
-    name: "umd",
-    level: Level::Review,
-    meaning: "A test for CommonJS was replaced by the branch that Node takes. **The file no longer \
-              works in a script tag or under AMD**",
-    next_step: "Build a bundle for anyone who loads this file with a script tag or AMD.",
-};
 
 /// The first `@types/node` that declares `import.meta.dirname`.
 const TYPES_WITH_META_DIRNAME: (u32, u32) = (20, 11);
@@ -39,7 +31,7 @@ impl Emitter<'_> {
                 || matches!(self.plan.load(self.id, id), Load::Bridged(_))
         });
         if stays_required
-            || needs_main_helper
+            || (needs_main_helper && self.plan.can_use(self.id, Construct::CreateRequire))
             || uses(|kind| {
                 matches!(
                     kind,
@@ -101,19 +93,6 @@ impl Emitter<'_> {
         if let Some(used) = facts.runtime.iter().find(|used| used.kind == Runtime::RequireValue) {
             self.remark(&COMPUTED_REQUIRE, used.range.start, "`require` is used as a value.");
         }
-        let guard = facts
-            .runtime
-            .iter()
-            .find(|used| matches!(used.kind, Runtime::Constant(_) | Runtime::Decided { .. }));
-        if let Some(guard) = guard
-            && !self.plan.survey.is_test(self.id)
-        {
-            self.remark(
-                &UMD,
-                guard.range.start,
-                "It tested for CommonJS, and now always takes the branch that Node took.",
-            );
-        }
     }
 
     fn runs_on_plain_node(&self) -> bool {
@@ -155,12 +134,15 @@ impl Emitter<'_> {
         } else {
             ("", "process.argv[1]")
         };
+        let path = if self.plan.can_use(self.id, Construct::CreateRequire) {
+            format!("require.resolve({script})")
+        } else {
+            format!("{}({script})", self.helper("fs", "realpathSync"))
+        };
         let lines = [
             format!("function {name}(){result} {{"),
             format!("{indent}try {{"),
-            self.statement(&format!(
-                "{indent}{indent}return require.resolve({script}) === {filename}"
-            )),
+            self.statement(&format!("{indent}{indent}return {path} === {filename}")),
             format!("{indent}}} catch {{"),
             self.statement(&format!("{indent}{indent}return false")),
             format!("{indent}}}"),

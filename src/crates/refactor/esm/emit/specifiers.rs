@@ -50,7 +50,7 @@ impl Emitter<'_> {
             let new = if (is_renamed || needs_spelling || is_mock_of_import)
                 && (is_relative(specifier) || is_same_package)
             {
-                self.path_to(target, is_url)
+                self.by_alias(site, target).unwrap_or_else(|| self.path_to(target, is_url))
             } else if is_built {
                 specifier.to_owned()
             } else {
@@ -78,12 +78,23 @@ impl Emitter<'_> {
         print::string(specifier, own.unwrap_or(self.style.quote))
     }
 
-    pub(super) fn import_specifier(&self, link: &Link, target: &Target) -> String {
+    pub(super) fn import_specifier(&self, site: &Site, link: &Link, target: &Target) -> String {
         match &link.specifier {
             Some(specifier) if is_relative(specifier) => as_url(specifier),
             Some(specifier) => specifier.clone(),
-            None => self.path_to(target, true),
+            None => self.by_alias(site, target).unwrap_or_else(|| self.path_to(target, true)),
         }
+    }
+
+    /// A bundler's alias stays, with the rest of the path spelled out.
+    fn by_alias(&self, site: &Site, target: &Target) -> Option<String> {
+        let graph = self.plan.graph;
+        let path = match target {
+            Target::Module(id) => &self.plan.layout.paths[*id],
+            Target::Asset(path) => path,
+            _ => return None,
+        };
+        graph.aliases.spell_out(graph, &self.module.path, site.specifier.fixed()?, path)
     }
 
     pub fn path_to(&self, target: &Target, is_url: bool) -> String {

@@ -18,7 +18,7 @@ use crate::esm::tools::{TOOLS, Tool};
 /// One of a manifest's `scripts`, while the user's tools look at its words.
 pub struct Script<'a> {
     pub text: &'a str,
-    follow_up: &'a FollowUp<'a>,
+    pub follow_up: &'a FollowUp<'a>,
     pub package: PackageId,
     /// Where the script starts in its manifest.
     offset: u32,

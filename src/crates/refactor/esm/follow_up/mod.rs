@@ -7,7 +7,6 @@ mod docs;
 mod images;
 pub mod manifest;
 mod stand_ins;
-pub mod unseen;
 pub mod versions;
 
 use std::sync::Arc;
@@ -93,7 +92,7 @@ impl<'a> FollowUp<'a> {
         this.update_node_versions();
         this.update_dockerfiles();
         this.update_docs();
-        this.report_ignored_scripts();
+        this.mark_ignored_folders();
         this
     }
 
@@ -110,6 +109,14 @@ impl<'a> FollowUp<'a> {
     /// The format that the folder's own `package.json` is made or changed to give.
     pub fn new_format(&self, folder: &RelPath) -> Option<Format> {
         self.plan.layout.scopes.iter().find(|(scope, _)| scope == folder).map(|(_, format)| *format)
+    }
+
+    /// Whether the nearest `package.json` above `path` is made or changed to say `module`.
+    pub fn becomes_module_scope(&self, path: &RelPath) -> bool {
+        let mut folders = path.ancestors().filter_map(RelPath::new);
+        let nearest = folders
+            .find(|it| self.new_format(it).is_some() || self.plan.graph.package_at(it).is_some());
+        nearest.is_some_and(|folder| self.new_format(&folder) == Some(Format::Module))
     }
 
     /// Makes an edit of a configuration, or reports why it cannot be made.

@@ -38,7 +38,8 @@ impl Plan<'_> {
         let (site, Target::Asset(path)) = module.site(site_id) else { return false };
         let is_wanted = path.extension() == "json"
             && !self.can_use(id, Construct::JsonImport)
-            && self.can_use(id, Construct::ImportMeta)
+            && self.can_use(id, Construct::JsonRead)
+            && !self.imports_json_bare(id)
             && !module.is_compiled();
         // A function would read it on every call, where `require` has a cache.
         let gives_the_same = || {

@@ -85,7 +85,7 @@ pub enum Provider {
 }
 
 impl Plan<'_> {
-    pub(super) fn link(
+    pub(super) fn link_for_node(
         &self,
         id: ModuleId,
         site_id: SiteId,

@@ -4,6 +4,7 @@
 //! The planner knows the constraints, and no rule by name.
 //! A decision only ever moves a file down to staying CommonJS, so repeating them reaches a fixed point.
 
+mod built;
 mod chains;
 pub mod cycles;
 mod demand;
@@ -74,6 +75,8 @@ pub struct Plan<'a> {
     /// Modules in which an `await` at the top level would show.
     must_not_wait: FxHashSet<ModuleId>,
     lexed: IndexVec<ModuleId, OnceLock<Lexed>>,
+    /// The files that Node itself may load, where a tool reads others.
+    native: OnceLock<FxHashSet<ModuleId>>,
     strict_json: Mutex<FxHashMap<RelPath, bool>>,
     shared_json: &'a FxHashSet<&'a RelPath>,
     /// How many files were going to convert, and no longer do.
@@ -135,6 +138,7 @@ impl<'a> Plan<'a> {
             needed_as_they_are: duals::needed_as_they_are(graph),
             must_not_wait: FxHashSet::default(),
             lexed: graph.ids().map(|_| OnceLock::new()).collect(),
+            native: OnceLock::new(),
             strict_json: Mutex::default(),
             shared_json,
             demotions: 0,

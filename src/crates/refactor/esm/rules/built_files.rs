@@ -29,13 +29,18 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             {
                 out.add_unseen_load(id, source, Reason::by(&module.path, "requires its output"));
             }
+            let is_written = |path: &RelPath| survey.builds.writing(graph, path).is_some();
             let built = match target {
+                _ if module.path.sibling(specifier).is_some_and(|path| is_written(&path)) => None,
                 Target::Foreign(file) if file.format == Some(Format::CommonJs) => {
                     let Some(path) =
                         graph.resolver.view().relative(&file.path).and_then(RelPath::new)
                     else {
                         continue;
                     };
+                    if is_written(&path) {
+                        continue;
+                    }
                     let text = graph.resolver.read(&file.path).unwrap_or_default();
                     for (required, _) in survey.requires_in_text(&path, &text) {
                         out.add_unseen_load(id, required, Reason::by(&path, "requires it"));
@@ -67,6 +72,7 @@ pub fn expect_commonjs_at(survey: &Survey<'_>, path: &RelPath, who: &str, out: &
     if matches!(path.extension(), "js" | "")
         && !path.is_installed()
         && !survey.is_compiler_output(path)
+        && survey.builds.writing(survey.graph, path).is_none()
     {
         out.commonjs_folders
             .push((path.parent(), format!("{who} {path}, which is built or ignored")));

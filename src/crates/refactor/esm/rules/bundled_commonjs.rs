@@ -1,5 +1,5 @@
-//! A file that only runs after a bundler or Babel stays if it uses CommonJS's own names, since
-//! those tools may not know `import.meta`.
+//! A file that only runs after some unknown tool stays if it uses CommonJS's own names, since
+//! that tool may not know `import.meta`.
 //!
 //! ```js
 //! import logo from './logo';
@@ -20,5 +20,6 @@ fn check(plan: &Plan<'_>, id: ModuleId) -> Option<Remark> {
     let module = plan.graph.module(id);
     let used = module.facts.runtime.first()?;
     let reason = "A bundler or Babel has to see this in its CommonJS form.";
-    is_bundled(module).then(|| Remark::new(&COMPILED, used.range.start, reason))
+    (is_bundled(module) && !plan.survey.builds.reads(id))
+        .then(|| Remark::new(&COMPILED, used.range.start, reason))
 }

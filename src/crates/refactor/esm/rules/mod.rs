@@ -54,10 +54,12 @@ rules! {
     computed_requires,
     outside_loaders,
     built_files,
+    ignored_scripts,
     unimported_exports,
     unnamed_programs,
 
     // What it does that an ES module cannot.
+    umd,
     no_equivalent,
     require_main,
     start_up,

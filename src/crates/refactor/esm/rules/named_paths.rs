@@ -104,6 +104,10 @@ impl Named<'_> {
         if !is_loaded || is_followed || !(mention.anchored || is_relative(&mention.path)) {
             return;
         }
+        let is_built = |id| self.survey.builds.is_named_as_input(self.id, id);
+        if self.survey.graph.inside(path).any(is_built) {
+            return;
+        }
         let candidates = if is_folder {
             // `join(__dirname, 'fixtures', name)` picks one file, and minds no other.
             if mention.complete {
@@ -146,6 +150,7 @@ impl Named<'_> {
         let named = self.survey.graph.module(target);
         out.add(target, Constraint::KeepPath, self.because("names it"));
         match self.mention.purpose {
+            Purpose::Unknown if self.survey.builds.is_named_as_input(self.id, target) => {}
             Purpose::ReadAsText if target != self.id && named.format == Format::CommonJs => {
                 leave_as_script(out, target, &format!("{} reads it as text", self.module.path));
             }

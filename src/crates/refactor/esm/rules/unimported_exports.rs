@@ -14,8 +14,9 @@ pub const RULE: Rule = Rule::on_facts(check);
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
     for (id, module) in survey.modules() {
-        let is_unimported =
-            module.referrers.is_empty() && !module.facts.exports.references.is_empty();
+        let is_unimported = module.referrers.is_empty()
+            && !survey.builds.takes(id)
+            && !module.facts.exports.references.is_empty();
         let is_program =
             || module.facts.runtime.iter().any(|used| matches!(used.kind, Runtime::IsMain { .. }));
         if !is_unimported || out.has(id, Constraint::Public) || survey.is_test(id) || is_program() {

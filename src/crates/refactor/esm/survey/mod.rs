@@ -1,6 +1,7 @@
 //! What is known before anything is decided: the graph, the request, and each package's tools.
 
 mod applications;
+pub mod builds;
 pub mod js_checks;
 mod namings;
 mod paths;
@@ -17,6 +18,7 @@ use regraft_js::tools::formatters::Formatters;
 use regraft_js::tools::lint::Linters;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::builds::Builds;
 use self::js_checks::JsChecks;
 pub use self::namings::{Naming, Role};
 use self::typings::Typings;
@@ -37,6 +39,7 @@ pub struct Survey<'a> {
     pub typings: Typings,
     pub js_checks: JsChecks,
     pub formatters: Formatters,
+    pub builds: Builds,
     /// Empty for the whole workspace.
     only: Vec<RelPath>,
     is_test: IndexVec<ModuleId, bool>,
@@ -60,6 +63,7 @@ impl<'a> Survey<'a> {
             typings: Typings::default(),
             js_checks: JsChecks::default(),
             formatters: Formatters::find(graph),
+            builds: Builds::default(),
             only,
             is_test: IndexVec::new(),
             is_published: IndexVec::new(),
@@ -77,6 +81,7 @@ impl<'a> Survey<'a> {
         }
         survey.typings = Typings::new(&survey);
         survey.js_checks = JsChecks::new(&survey);
+        survey.builds = Builds::of(&survey);
         survey
     }
 

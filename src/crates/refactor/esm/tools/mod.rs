@@ -2,7 +2,7 @@
 //!
 //! `regraft_js::tools` finds a tool and reads its settings.
 
-mod builders;
+mod builds;
 mod c8;
 mod jest;
 mod jshint;
@@ -22,7 +22,7 @@ use super::rules::Rule;
 
 /// In the order in which they edit. ts-node comes after Mocha, to report what that has left.
 pub const TOOLS: &[Tool] = &[
-    builders::TOOL,
+    builds::TOOL,
     c8::TOOL,
     jest::TOOL,
     jshint::TOOL,

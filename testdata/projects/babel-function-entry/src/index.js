@@ -1,0 +1,3 @@
+const { add } = require('./add');
+
+module.exports = (number) => add(number, number);

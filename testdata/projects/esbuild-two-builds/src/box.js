@@ -1,0 +1,7 @@
+const shape = require('./shape.txt');
+
+module.exports = class Box {
+  draw() {
+    return shape.trim();
+  }
+};

@@ -1,0 +1,2 @@
+var spaces = / +/;
+if (typeof module === 'object') module.exports = spaces;

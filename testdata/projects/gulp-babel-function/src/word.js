@@ -1,0 +1,3 @@
+const cases = require('upper-case-first');
+
+exports.word = (text) => cases.upperCaseFirst(text);

@@ -1,0 +1,3 @@
+const cases = require('upper-case');
+
+exports.loud = (text) => `${cases.upperCase(text)}!`;

@@ -1,0 +1,3 @@
+const { upperCase } = require('upper-case');
+
+exports.greet = () => upperCase('hello');
