@@ -207,10 +207,12 @@ impl Outline {
 }
 
 /// The same for the same comments, in any order and at any indentation. The migration adds hints for
-/// c8 and edits the types in JSDoc, so those do not count.
+/// c8 and notes for its next run, and edits the types in JSDoc, so those do not count.
 pub fn comment_digest<'a>(comments: impl Iterator<Item = &'a str>) -> u64 {
     use std::hash::Hasher;
-    comments.filter(|comment| !comment.starts_with("/* c8 ignore ")).fold(0, |digest, comment| {
+    let is_own =
+        |comment: &str| ["/* c8 ignore ", "// regraft: "].iter().any(|it| comment.starts_with(it));
+    comments.filter(|comment| !is_own(comment)).fold(0, |digest, comment| {
         let mut hasher = rustc_hash::FxHasher::default();
         // Only the text counts, since `<!--` has to become `//`.
         let text = ["//", "<!--", "-->"]

@@ -70,6 +70,10 @@ impl Report {
                 report.count_requires(plan, id);
                 report.count_exports(plan, id);
             }
+            if plan.revisits.contains_key(&id) {
+                let loads = plan.loads[id].iter();
+                report.requires.converted += loads.filter(|load| load.link().is_some()).count();
+            }
             if plan.converts(id) && !module.facts.strict {
                 report.became_strict.push(module.path.clone());
             }

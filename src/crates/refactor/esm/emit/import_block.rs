@@ -223,7 +223,13 @@ impl Emitter<'_> {
                 .push(format!("{gap}{}", line.text(style)));
         }
         let written_imports = self.facts.sites.iter().filter(|site| site.import().is_some());
-        let written_imports: FxHashSet<_> = written_imports.map(|site| site.range).collect();
+        let mut written_imports: FxHashSet<_> = written_imports.map(|site| site.range).collect();
+        for statement in self.plan.unneeded_statements(self.id) {
+            written_imports.remove(&statement);
+            if !opening.contains(&statement) {
+                self.buffer.remove_statement(statement);
+            }
+        }
         let mut last_import = None;
         for &statement in &opening {
             match at_home.remove(&statement) {

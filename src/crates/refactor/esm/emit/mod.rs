@@ -109,6 +109,10 @@ pub fn emit(plan: &Plan<'_>, id: ModuleId) -> Result<Emitted, Remark> {
         emitter.convert_folder_loops();
         TOOLS.iter().for_each(|tool| (tool.edit_module)(&mut emitter));
         emitter.place_imports();
+    } else if let Some(revisit) = plan.revisits.get(&id) {
+        emitter.buffer.remove_statement(revisit.note);
+        emitter.convert_requires();
+        emitter.place_imports();
     }
     let Emitter { buffer, remarks, needs, constructs, .. } = emitter;
     for &construct in &constructs {

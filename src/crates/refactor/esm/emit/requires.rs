@@ -49,7 +49,12 @@ impl Emitter<'_> {
         let mut takeouts: BTreeMap<Range, Takeout> = BTreeMap::new();
         let mut inline = Vec::new();
         let mut lifted = FxHashSet::default();
-        let is_call = |site: &Site| matches!(site.kind, SiteKind::Require | SiteKind::SetUp { .. });
+        let is_call = |site: &Site| {
+            matches!(
+                site.kind,
+                SiteKind::Require | SiteKind::CreatedRequire | SiteKind::SetUp { .. }
+            )
+        };
         let replaced = self.replaced_by_set_ups();
         for (id, site, target) in self.module.sites().filter(|(_, site, _)| is_call(site)) {
             let link = match plan.load(self.id, id) {
@@ -110,9 +115,11 @@ impl Emitter<'_> {
             .iter_enumerated()
             .filter(|(id, site)| {
                 site.import().is_some_and(|it| !it.is_export)
-                    && matches!(plan.load(self.id, *id), Load::Static(_))
+                    && (!plan.converts(self.id)
+                        || matches!(plan.load(self.id, *id), Load::Static(_)))
             })
             .map(|(_, site)| site.range)
+            .chain(plan.unneeded_statements(self.id))
             .collect();
         let is_all_imports = |statement: &&Range| {
             imports.contains(statement)

@@ -13,6 +13,7 @@ use super::Emitter;
 use crate::esm::construct::Construct;
 use crate::esm::plan::links::COMPUTED_REQUIRE;
 use crate::esm::plan::loads::Load;
+use crate::esm::plan::revisits;
 
 /// The first `@types/node` that declares `import.meta.dirname`.
 const TYPES_WITH_META_DIRNAME: (u32, u32) = (20, 11);
@@ -41,9 +42,13 @@ impl Emitter<'_> {
         {
             self.uses(Construct::CreateRequire);
             let create = self.helper("module", "createRequire");
-            self.block
-                .prelude
-                .insert(0, self.statement(&format!("const require = {create}(import.meta.url)")));
+            let mut declaration =
+                self.statement(&format!("const require = {create}(import.meta.url)"));
+            if !self.module.is_compiled() && revisits::lacks_a_package(self.plan.graph, self.module)
+            {
+                declaration = [revisits::NOTE, self.style.newline, &declaration].concat();
+            }
+            self.block.prelude.insert(0, declaration);
         }
         let needs_dirname = uses(|kind| matches!(kind, Runtime::Dirname { .. }));
         let needs_filename =

@@ -38,10 +38,9 @@ pub const NEEDS_REQUIRE: Code = Code {
 pub const NOT_INSTALLED: Code = Code {
     name: "not-installed",
     level: Level::Review,
-    meaning: "The package is not in `node_modules`, so its exports are not known. Install the \
-              dependencies and migrate again before you apply a patch: a later run does not \
-              revisit files that are ES modules by then",
-    next_step: "Install the dependencies, then migrate again in place of applying this patch.",
+    meaning: "The package is not in `node_modules`, so its exports are not known. The call stays a \
+              `require`, under a comment by which a later run finds it",
+    next_step: "Install the dependencies, then migrate again.",
 };
 
 pub const UNRESOLVED: Code = Code {

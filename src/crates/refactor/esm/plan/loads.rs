@@ -58,6 +58,9 @@ impl Load {
 
 impl Plan<'_> {
     pub(super) fn decide_loads(&self, id: ModuleId) -> IndexVec<SiteId, Load> {
+        if self.revisits.contains_key(&id) {
+            return self.decide_revisit(id);
+        }
         if !self.converts(id) {
             return IndexVec::new();
         }

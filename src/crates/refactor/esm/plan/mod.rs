@@ -17,6 +17,7 @@ pub mod links;
 pub mod loads;
 mod order;
 pub mod require_view;
+pub mod revisits;
 pub mod shapes;
 mod spread;
 pub mod structure;
@@ -68,6 +69,8 @@ pub struct Plan<'a> {
     pub loads: IndexVec<ModuleId, IndexVec<SiteId, Load>>,
     pub shapes: IndexVec<ModuleId, Shape>,
     pub layout: Layout,
+    /// ES modules whose `require` calls are looked at again.
+    pub revisits: FxHashMap<ModuleId, revisits::Revisit>,
     /// Packages with two entries that some file goes on requiring. Importing them elsewhere would
     /// load a second copy.
     required_duals: Vec<Target>,
@@ -132,6 +135,7 @@ impl<'a> Plan<'a> {
             loads: IndexVec::new(),
             shapes: IndexVec::new(),
             layout: Layout::default(),
+            revisits: revisits::find(survey, constraints),
             cycles,
             footprints,
             required_duals: Vec::new(),
@@ -240,7 +244,9 @@ impl<'a> Plan<'a> {
     }
 
     pub fn load(&self, id: ModuleId, site: SiteId) -> &Load {
-        if self.converts(id) { &self.loads[id][site] } else { &Load::AsIs }
+        let is_decided =
+            self.converts(id) || (self.revisits.contains_key(&id) && !self.loads.is_empty());
+        if is_decided { &self.loads[id][site] } else { &Load::AsIs }
     }
 
     pub fn shape(&self, id: ModuleId) -> &Shape {
