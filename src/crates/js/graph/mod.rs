@@ -8,6 +8,7 @@ mod interface;
 mod listed;
 mod named;
 mod probe;
+pub mod reloads;
 
 use std::ops::Deref;
 use std::sync::Arc;

@@ -2,6 +2,7 @@
 
 use super::{Purpose, Tool};
 use crate::config::Value;
+use crate::project::{Package, Project};
 
 pub const TOOL: Tool = Tool {
     command_words: &["mocha"],
@@ -14,6 +15,16 @@ pub const TOOL: Tool = Tool {
 
 pub fn is_config(file_name: &str) -> bool {
     file_name.starts_with(".mocharc") || file_name == "mocha.opts"
+}
+
+/// Whether `--extension` or its setting is given anywhere.
+pub fn chooses_extensions(project: &Project, package: &Package) -> bool {
+    let paths = ["cjs", "js", "json", "jsonc", "yaml", "yml"].map(|it| format!(".mocharc.{it}"));
+    let mut texts =
+        paths.iter().filter_map(|name| project.view().read(&package.folder.child(name)));
+    texts.any(|text| text.contains("extension"))
+        || package.manifest.get("mocha").is_some_and(|it| it.get("extension").is_some())
+        || package.manifest.strings("scripts").iter().any(|it| it.contains("--extension"))
 }
 
 /// The modules that its settings have it load first.

@@ -32,6 +32,7 @@ pub mod runtimes;
 mod shell;
 mod standard;
 pub mod tap;
+pub mod test_runners;
 mod text_files;
 mod tool;
 pub mod typescript;
@@ -44,6 +45,7 @@ use regraft_base::edit::RelPath;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::jest::Jest;
+use self::test_runners::{TestRunners, program_name};
 pub use self::text_files::{TextKind, text_kind};
 pub use self::tool::{Purpose, Runner, Tool};
 use self::typescript::TypeScript;
@@ -70,6 +72,7 @@ const TOOLS: &[Tool] = &[
     vitest::TOOL,
     workflows::TOOL,
     xo::TOOL,
+    others::BORP,
     others::BUNDLERS,
     others::CHORES,
     others::TAPE,
@@ -83,6 +86,7 @@ pub const RUNNERS: &[Runner] = &[jest::RUNNER];
 pub struct Toolchain {
     pub jest: Option<Jest>,
     pub typescript: TypeScript,
+    pub test_runners: TestRunners,
     /// Its test runner finds `.cjs` and `.mjs` files by itself.
     pub finds_any_test: bool,
     /// Its tests may be loaded with `require`.
@@ -142,6 +146,7 @@ impl Toolchain {
                 || scripts.is_some_and(|scripts| scripts.keys().any(is_build)),
             jest,
             typescript,
+            test_runners: TestRunners::of(project, id),
             node_types_version: project.version_of(id, "@types/node"),
         }
     }
@@ -149,10 +154,7 @@ impl Toolchain {
 
 /// The words of its scripts, with `mocha` for a path such as `node_modules/mocha/bin/mocha.js`.
 fn called_words(manifest: &Manifest) -> impl Iterator<Item = &str> {
-    script_words(manifest).map(|word| {
-        let script = word.text.rsplit_once('/').and_then(|(_, name)| name.strip_suffix(".js"));
-        script.unwrap_or(word.text)
-    })
+    script_words(manifest).map(|word| program_name(word.text))
 }
 
 fn script_words(manifest: &Manifest) -> impl Iterator<Item = Word<'_>> {

@@ -10,6 +10,9 @@ pub const TEST_RUNNERS: Tool = Tool {
     ..Tool::NONE
 };
 
+pub const BORP: Tool =
+    Tool { command_words: &["borp"], purpose: Purpose::IMPORTS_ANY_TEST, ..Tool::NONE };
+
 pub const TAPE: Tool = Tool { command_words: &["tape"], takes_folders: true, ..TEST_RUNNERS };
 
 pub const BUNDLERS: Tool = Tool {

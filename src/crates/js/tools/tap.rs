@@ -8,7 +8,7 @@ use crate::project::{PackageId, Project};
 
 pub const TOOL: Tool = Tool {
     command_words: &["tap"],
-    purpose: Purpose::IMPORTS_ANY_TEST,
+    purpose: Purpose::RunsTests { requires: false, any_extension_from: Some(15) },
     takes_folders: true,
     is_command_file: |name| name == ".taprc",
     ..Tool::NONE

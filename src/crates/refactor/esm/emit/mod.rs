@@ -9,6 +9,7 @@ mod exports;
 mod folder_loops;
 mod import_block;
 mod json_files;
+mod reloads;
 pub mod requires;
 pub mod runtime;
 mod scope;
@@ -107,6 +108,7 @@ pub fn emit(plan: &Plan<'_>, id: ModuleId) -> Result<Emitted, Remark> {
         emitter.convert_exports();
         emitter.convert_runtime();
         emitter.convert_folder_loops();
+        emitter.convert_reloads();
         TOOLS.iter().for_each(|tool| (tool.edit_module)(&mut emitter));
         emitter.place_imports();
     } else if let Some(revisit) = plan.revisits.get(&id) {

@@ -21,14 +21,17 @@ const TYPES_WITH_META_DIRNAME: (u32, u32) = (20, 11);
 impl Emitter<'_> {
     pub(super) fn convert_runtime(&mut self) {
         let facts = self.facts;
-        let uses =
-            |wanted: fn(&Runtime) -> bool| facts.runtime.iter().any(|used| wanted(&used.kind));
+        let (survey, own) = (self.plan.survey, self.id);
+        let remains = move |code| !survey.is_reload(own, code);
+        let uses = |wanted: fn(&Runtime) -> bool| {
+            facts.runtime.iter().any(|used| wanted(&used.kind) && remains(used.range))
+        };
         let tests_main = uses(|kind| matches!(kind, Runtime::IsMain { .. }));
         let has_meta_main =
             tests_main && self.runs_on_plain_node() && self.try_use(Construct::MetaMain);
         let needs_main_helper = tests_main && !has_meta_main;
         let stays_required = self.module.sites().any(|(id, site, _)| {
-            site.kind == SiteKind::Resolve
+            (site.kind == SiteKind::Resolve && remains(site.range))
                 || matches!(self.plan.load(self.id, id), Load::Bridged(_))
         });
         if stays_required

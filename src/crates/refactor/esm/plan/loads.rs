@@ -75,6 +75,9 @@ impl Plan<'_> {
             for (index, site, target) in
                 written().filter(|(index, site, _)| is_lazy(*index, site) == lazy)
             {
+                if self.survey.is_reload(id, site.range) {
+                    continue;
+                }
                 let load = match &site.kind {
                     SiteKind::Require if let Some(each) = module.facts.folder_loop(index) => {
                         self.decide_folder_loop(id, each, &mut timeline, &mut loads)

@@ -270,6 +270,7 @@ impl<'a> Plan<'a> {
         match self.load(id, site) {
             Load::Static(_) | Load::Awaited(_) | Load::Read => false,
             Load::Bridged(_) | Load::Impossible(_) => true,
+            Load::AsIs if self.survey.is_reload(id, site_facts.range) => !self.converts(id),
             Load::AsIs if self.survey.typings.is_type_file(id) => false,
             Load::AsIs if site_facts.import().is_some() => {
                 module.is_compiled() && !self.converts(id) && site_facts.is_needed_at_runtime()

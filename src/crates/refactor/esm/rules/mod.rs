@@ -75,6 +75,7 @@ rules! {
 
     // These look at the plan, in each of its rounds.
     compiled_together,
+    reloading_tests,
     required_on_old_node,
     imported_names,
     bundled_commonjs,

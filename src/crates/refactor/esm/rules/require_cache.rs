@@ -11,7 +11,7 @@ use regraft_js::graph::{Module, ModuleId, Target};
 use regraft_js::project::Format;
 
 use super::Rule;
-use crate::esm::constraints::{Constraint, Constraints};
+use crate::esm::constraints::{Constraint, Constraints, Reason};
 use crate::esm::findings::Remark;
 use crate::esm::survey::Survey;
 use crate::esm::survey::importers;
@@ -29,6 +29,11 @@ pub const RULE: Rule = Rule::on_facts(check).with_codes(&[REQUIRE_CACHE]);
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
     for (id, module) in survey.modules() {
+        if let Some(reloads) = survey.reloads.get(&id) {
+            let why = Reason::by(&module.path, "reloads it");
+            reloads.targets().for_each(|it| out.add(it, Constraint::DefaultImported, why.clone()));
+            continue;
+        }
         let uses = |sweeping| {
             module.facts.runtime.iter().any(|used| used.kind == Runtime::RequireCache { sweeping })
         };

@@ -7,7 +7,7 @@
 
 use regraft_js::facts::SiteKind;
 use regraft_js::graph::{Module, ModuleId};
-use regraft_js::recognize::loaders::{Loader, Reload};
+use regraft_js::recognize::loaders::{Action, Loader, Reload, System};
 
 use super::Rule;
 use super::require_cache::{REQUIRE_CACHE, keep_for_require};
@@ -19,9 +19,8 @@ use crate::esm::survey::{Survey, imports};
 pub const RULE: Rule = Rule::on_facts(check);
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
-    for (_, module) in survey.modules() {
-        let sites = module.sites().filter(|(_, site, _)| site.kind == SiteKind::Loader);
-        let loaded: Vec<_> = sites.filter_map(|(.., target)| target.module()).collect();
+    for (_, module) in survey.modules().filter(|(id, _)| !survey.reloads.contains_key(id)) {
+        let loaded = loaded_through_internals(survey, module);
         if loaded.is_empty() {
             continue;
         }
@@ -33,18 +32,32 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             );
         }
         constrain_reloads(survey, module, &loaded, out);
-        // proxyquire's marks for a stub that applies at any depth.
-        let stubs_globally =
-            ["@global", "@runtimeGlobal"].iter().any(|it| module.text.content.contains(it));
         let remark = Remark::new(
             &REQUIRE_HOOK,
             0,
             format!("{} loads it through CommonJS's internals.", module.path),
         );
-        for id in if stubs_globally { survey.reach(loaded) } else { loaded } {
+        for id in if stubs_at_any_depth(module) { survey.reach(loaded) } else { loaded } {
             out.stay_commonjs(id, remark.clone());
         }
     }
+}
+
+/// `vi.mock` is no hook on `require`. It only holds back a file whose compiled exports would change.
+fn loaded_through_internals(survey: &Survey<'_>, module: &Module) -> Vec<ModuleId> {
+    let sites = module.sites().filter(|(_, site, _)| site.kind == SiteKind::Loader);
+    let loaded = sites.filter_map(|(_, site, target)| {
+        let is_vitest = site.loader.is_some_and(|loader| loader.system == System::Vitest);
+        target.module().filter(|id| !is_vitest || survey.graph.module(*id).is_compiled())
+    });
+    loaded.collect()
+}
+
+/// tap and require-inject always do, and proxyquire for a stub with one of its marks.
+fn stubs_at_any_depth(module: &Module) -> bool {
+    let mut loaders = module.facts.sites.iter().filter_map(|site| site.loader);
+    loaders.any(|loader| loader.action == Action::Stubbing { keys_are_the_callers: true })
+        || ["@global", "@runtimeGlobal"].iter().any(|it| module.text.content.contains(it))
 }
 
 /// These leave the cache changed, so that a plain `require` afterwards gets something new.

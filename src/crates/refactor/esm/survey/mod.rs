@@ -5,11 +5,13 @@ pub mod builds;
 pub mod js_checks;
 mod namings;
 mod paths;
+mod reloads;
 pub mod typings;
 
 use oxc_index::{IndexVec, index_vec};
-use regraft_base::edit::RelPath;
+use regraft_base::edit::{Range, RelPath};
 use regraft_js::facts::SloppyKind;
+use regraft_js::graph::reloads::Reloads;
 use regraft_js::graph::{Graph, Module, ModuleId, Target};
 use regraft_js::project::{Format, Package, PackageId};
 use regraft_js::tools::Toolchain;
@@ -40,6 +42,8 @@ pub struct Survey<'a> {
     pub js_checks: JsChecks,
     pub formatters: Formatters,
     pub builds: Builds,
+    /// For the tests that could reload files by importing them under new URLs.
+    pub reloads: FxHashMap<ModuleId, Reloads>,
     /// Empty for the whole workspace.
     only: Vec<RelPath>,
     is_test: IndexVec<ModuleId, bool>,
@@ -64,6 +68,7 @@ impl<'a> Survey<'a> {
             js_checks: JsChecks::default(),
             formatters: Formatters::find(graph),
             builds: Builds::default(),
+            reloads: FxHashMap::default(),
             only,
             is_test: IndexVec::new(),
             is_published: IndexVec::new(),
@@ -80,6 +85,7 @@ impl<'a> Survey<'a> {
             }
         }
         survey.typings = Typings::new(&survey);
+        survey.reloads = survey.find_reloads();
         survey.js_checks = JsChecks::new(&survey);
         survey.builds = Builds::of(&survey);
         survey
@@ -127,6 +133,11 @@ impl<'a> Survey<'a> {
     /// Whether it has Jest's settings or is named in them, so that Jest's rules say what it needs.
     pub fn is_loaded_by_jest(&self, id: ModuleId) -> bool {
         self.toolchain(id).jest.as_ref().is_some_and(|jest| jest.loads(&self.graph.module(id).path))
+    }
+
+    /// Whether this code of a test is part of a reload, and so goes away if the test converts.
+    pub fn is_reload(&self, id: ModuleId, code: Range) -> bool {
+        self.reloads.get(&id).is_some_and(|reloads| reloads.replaces(code))
     }
 
     pub fn is_selected(&self, path: &RelPath) -> bool {

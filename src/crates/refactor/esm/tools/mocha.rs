@@ -1,4 +1,4 @@
-//! Mocha has to load converted TypeScript through ts-node's loader. The hook stays, for any
+//! Mocha has to go on finding its tests and its settings. It also has to load converted TypeScript through ts-node's loader. The hook stays, for any
 //! TypeScript that is still CommonJS.
 //!
 //! ```jsonc
@@ -7,13 +7,37 @@
 
 use regraft_base::edit::RelPath;
 use regraft_js::config::Config;
+use regraft_js::project::Version;
 use regraft_js::tools::mocha;
 
 use super::Tool;
 use super::ts_node::{HOOK, LOADER};
+use crate::esm::constraints::{Constraint, Constraints};
 use crate::esm::follow_up::FollowUp;
+use crate::esm::rules::Rule;
+use crate::esm::survey::Survey;
 
-pub const TOOL: Tool = Tool { edit_settings, ..Tool::NONE };
+pub const TOOL: Tool = Tool { rules: &[Rule::on_facts(check)], edit_settings, ..Tool::NONE };
+
+/// The first Mocha that finds `.mocharc.cjs`.
+const FINDS_CJS: Version = (7, 1);
+
+fn check(survey: &Survey<'_>, out: &mut Constraints) {
+    let graph = survey.graph;
+    for (id, package) in survey.packages() {
+        let Some(version) = graph.version_of(id, "mocha") else { continue };
+        if version < FINDS_CJS
+            && let Some(settings) = graph.id_of(&package.folder.child(".mocharc.js"))
+        {
+            out.add(settings, Constraint::KeepPath, "this Mocha does not find `.mocharc.cjs`");
+        }
+        if mocha::chooses_extensions(graph, package) {
+            for test in survey.modules_of(id).filter(|it| survey.is_test(*it)) {
+                out.add(test, Constraint::KeepPath, "Mocha is told which extensions to look for");
+            }
+        }
+    }
+}
 
 fn edit_settings(out: &mut FollowUp<'_>) {
     let graph = out.plan.graph;

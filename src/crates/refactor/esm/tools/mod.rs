@@ -8,9 +8,12 @@ mod jest;
 mod jshint;
 pub mod lint;
 mod mocha;
+mod tap;
+mod test_runners;
 mod ts_node;
 mod types;
 mod typescript;
+mod vitest;
 mod xo;
 
 use regraft_base::edit::Code;
@@ -28,10 +31,13 @@ pub const TOOLS: &[Tool] = &[
     jshint::TOOL,
     lint::TOOL,
     mocha::TOOL,
+    tap::TOOL,
+    test_runners::TOOL,
     ts_node::TOOL,
     types::TOOL,
     typescript::TOOL,
     xo::TOOL,
+    vitest::TOOL,
 ];
 
 pub struct Tool {

@@ -1,0 +1,5 @@
+all: true
+include:
+  - src/**/*.js
+lines: 90
+branches: 80

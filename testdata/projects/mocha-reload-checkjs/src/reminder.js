@@ -1,0 +1,8 @@
+class Reminder {
+  /** @param {string} text */
+  constructor(text) {
+    this.text = text;
+  }
+}
+
+module.exports = Reminder;

@@ -1,0 +1,4 @@
+import total = require('./lib/total');
+
+export { total };
+export { rate } from './lib/tax';

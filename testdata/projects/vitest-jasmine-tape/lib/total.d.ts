@@ -1,0 +1,2 @@
+declare function total(net: number): number;
+export = total;

@@ -1,0 +1,5 @@
+const till = require('../..');
+
+beforeEach(function () {
+  this.till = till;
+});

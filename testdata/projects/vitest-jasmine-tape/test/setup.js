@@ -1,0 +1,1 @@
+global.NET = 8;

@@ -1,0 +1,3 @@
+import till, { rate } from '../..';
+
+export const sum: number = till.total(rate());

@@ -1,0 +1,3 @@
+const { defineConfig } = require('vitest/config');
+
+module.exports = defineConfig({ test: { globals: true } });
