@@ -1,0 +1,3 @@
+const money = require('./money');
+
+module.exports.total = async ({ prices }) => ({ body: money(prices.reduce((a, b) => a + b)) });

@@ -1,0 +1,2 @@
+check:
+	node -e "assert.equal(require('./src/greeting')('Kit'), 'Hello, Kit')"

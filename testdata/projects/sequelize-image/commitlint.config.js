@@ -1,0 +1,1 @@
+module.exports = { rules: { 'type-empty': [2, 'never'] } };
