@@ -76,7 +76,7 @@ pub fn looks_like_config(path: &str) -> bool {
         }
         None => {
             path.starts_with('.')
-                || [".config.", ".conf.", "-config.", "rc."].iter().any(|it| path.contains(it))
+                || [".config.", ".conf.", "-config."].iter().any(|it| path.contains(it))
         }
     }
 }

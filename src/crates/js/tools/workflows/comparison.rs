@@ -15,11 +15,13 @@ use super::{Leg, Versions, has_node_versions};
 use crate::config::{Config, Property, Value};
 use crate::tools::runtimes::{Form, Written};
 
-/// No workflow comes near it, and it bounds the work that a hostile one can cause.
+// No honest change comes near these, and they bound the work that a hostile one can cause.
 const MAX_BYTES: usize = 256 << 10;
+const MAX_NEW_ITEMS: usize = 64;
 
 pub fn differs_only_in_node_versions(path: &RelPath, before: &str, after: &str) -> bool {
-    let is_small = before.len().max(after.len()) <= MAX_BYTES;
+    let items = |text: &str| text.matches([',', '-']).count();
+    let is_small = after.len() <= MAX_BYTES && items(after) <= items(before) + MAX_NEW_ITEMS;
     if !has_node_versions(path) || !is_small || adds_syntax(before, after) {
         return false;
     }
@@ -72,7 +74,8 @@ impl<'a> Side<'a> {
         if self.versions.legs().any(is_list) {
             return Some(("", ""));
         }
-        let mut all = self.versions.legs().flat_map(|leg| leg.labels.iter().chain([&leg.version]));
+        let of_legs = self.versions.legs().flat_map(|leg| leg.labels.iter().chain([&leg.version]));
+        let mut all = of_legs.chain(self.versions.conditions.iter().map(|it| &it.version));
         let Written { range, form, .. } = all.find(|it| scalar.range.contains(it.range))?;
         let around = |start, end| Range::new(start, end).of(self.text).trim_matches(['"', '\'']);
         Some(match (form, range.of(self.text).split_once(':')) {
@@ -201,6 +204,7 @@ jobs:
       - uses: actions/setup-node@v4
         with: { node-version: '16.x' }
       - run: sleep 16 # wait
+      - { run: npm run lint, if: matrix.node == 16 }
   shared:
     uses: a/b/.github/workflows/node.yml@v1
     with: { version: '14, 16, 20', range: '>= 10' }
@@ -217,7 +221,7 @@ jobs:
 
     #[test]
     fn versions_may_change() {
-        assert!(passes(&[("node:16", "node:20-alpine"), ("'16.x'", "20")]));
+        assert!(passes(&[("node:16", "node:20-alpine"), ("'16.x'", "20"), ("== 16", "== 20")]));
         assert!(passes(&[("16, 20]", "16, 20, 22]")]));
         assert!(passes(&[("'14, 16, 20'", "'20'"), (">= 10", "^20.19 || >=22.12")]));
         assert!(passes(&[
@@ -233,6 +237,7 @@ jobs:
             ("sleep 16", "sleep 20"),
             ("[4, 5]", "[5]"),
             ("@v4", "@v5"),
+            ("== 16", "== 20 || true"),
             ("on: push", "'on': push"),
             ("node:16", "bitnami/node:20"),
             ("node:16", "example.com/node:20"),

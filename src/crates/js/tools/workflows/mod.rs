@@ -12,7 +12,7 @@ mod versions;
 use regraft_base::edit::RelPath;
 
 pub use self::comparison::differs_only_in_node_versions;
-pub use self::versions::{Item, Leg, List, Sequence, Versions};
+pub use self::versions::{Condition, Item, Leg, List, Sequence, Versions};
 use super::Tool;
 use super::runtimes::is_action;
 

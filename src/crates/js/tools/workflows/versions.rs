@@ -22,6 +22,13 @@ pub struct Versions {
     pub lists: Vec<List>,
     /// The strings such as `'>= 10'`, from which a reusable workflow makes a matrix.
     pub ranges: Vec<Range>,
+    pub conditions: Vec<Condition>,
+}
+
+/// The version in `if: matrix.node == 18`, on a step that runs a check once for the whole matrix.
+pub struct Condition {
+    pub version: Written,
+    pub job: Range,
 }
 
 /// The versions that one job runs on, or is kept from.
@@ -110,6 +117,10 @@ impl<'a> Reader<'a> {
         let known = self.variables.len();
         if value.get("strategy").found().is_some() {
             self.variables.extend(self.variables_in(value, true));
+            let steps = value.get("steps").found().map(Value::items).unwrap_or_default();
+            let versions: Vec<_> = steps.iter().filter_map(|step| self.condition(step)).collect();
+            let condition = |version| Condition { version, job: value.range };
+            self.found.conditions.extend(versions.into_iter().map(condition));
         }
         let place = Place { is_about_node: place.is_about_node || sets_up_node(value), ..place };
         let properties = value.properties();
@@ -198,8 +209,6 @@ impl<'a> Reader<'a> {
         let is_named = name == "name" && !value.range.contains(leg.version.range);
         let label = self.label(value.range, leg).filter(|_| is_named);
         leg.labels.extend(label);
-        let is_check =
-            |text: &str| ["lint", "cover"].iter().any(|it| text.to_lowercase().contains(it));
         let has_purpose = match in_axis {
             Some(_) if has_axis => false,
             Some(item) if label.is_some() && !leg.items.is_empty() => {
@@ -221,6 +230,18 @@ impl<'a> Reader<'a> {
         if has_purpose {
             leg.purpose += &format!("{name}: {written}\n");
         }
+    }
+
+    fn condition(&self, step: &Value) -> Option<Written> {
+        let range = step.get("if").found().filter(|_| is_check(step.range.of(self.text)))?.range;
+        let text = range.of(self.text);
+        text.match_indices("matrix.").find_map(|(at, prefix)| {
+            let (key, rest) = text[at + prefix.len()..].split_once("==")?;
+            let rest = rest.trim_start_matches([' ', '\'']);
+            let word = rest.split([' ', '\'', '"', ')', '}']).next()?;
+            let version = Written::version(word, range.end - rest.len() as u32)?;
+            self.is_version_key(key.trim(), Place::default()).then_some(version)
+        })
     }
 
     /// The `16.x` of `Node.js 16.x`.
@@ -325,6 +346,11 @@ impl Item {
 fn is_node_key(key: &str) -> bool {
     key.get(..3).is_some_and(|start| ["nod", "min"].iter().any(|it| start.eq_ignore_ascii_case(it)))
         && NODE_KEYS.contains(&&*key.to_ascii_lowercase().replace(['-', '_'], ""))
+}
+
+fn is_check(text: &str) -> bool {
+    let text = text.to_lowercase();
+    ["lint", "cover", "codecov"].iter().any(|it| text.contains(it))
 }
 
 fn sets_up_node(step: &Value) -> bool {

@@ -13,6 +13,7 @@ use regraft_js::tools::workflows::is_workflow;
 use regraft_js::tools::{self, TextKind, config_files, docker, text_kind};
 
 use super::browser_scripts::leave_as_script;
+use super::deployed_copies::keep_as_deployed;
 use super::{Rule, pm2};
 use crate::esm::constraints::{Constraint, Constraints, Reason};
 use crate::esm::conventions::is_fixture;
@@ -34,6 +35,20 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
     for (path, kind, namings) in found {
         for naming in namings.iter().filter(|it| matters(survey, path, kind, it)) {
             constrain(survey, path, kind, naming, out);
+        }
+    }
+    check_package_scripts(survey, out);
+}
+
+/// These follow a rename, so only what they hand to something other than Node matters.
+fn check_package_scripts(survey: &Survey<'_>, out: &mut Constraints) {
+    for (_, package) in survey.packages().filter(|(_, it)| it.has_file) {
+        let (file, scripts) =
+            (package.folder.child("package.json"), package.manifest.strings("scripts"));
+        for naming in scripts.into_iter().flat_map(|script| survey.namings(&file, script)) {
+            if matches!(naming.role, Role::Launched | Role::Evaluated | Role::Packed) {
+                constrain(survey, &file, TextKind::Commands, &naming, out);
+            }
         }
     }
 }
@@ -85,6 +100,7 @@ fn constrain(
         Role::Launched => pm2::constrain_script(survey, id, file, out),
         Role::Required => out.add(id, Constraint::RequiredUnseen, by("has it required")),
         Role::Handler => out.add(id, Constraint::NamesImported, by("names it as a handler")),
+        Role::Packed => keep_as_deployed(survey.reach([id]), file, out),
         Role::Evaluated => leave_as_script(out, id, &format!("{file} runs its text")),
         Role::Passed | Role::Listed
             if may_be_required(survey.graph.module(id), file, kind, naming) =>

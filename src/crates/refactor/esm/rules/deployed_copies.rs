@@ -76,7 +76,7 @@ fn constrain_uploads(survey: &Survey<'_>, file: &RelPath, text: &str, out: &mut 
     }
 }
 
-fn keep_as_deployed(
+pub fn keep_as_deployed(
     modules: impl IntoIterator<Item = ModuleId>,
     file: &RelPath,
     out: &mut Constraints,

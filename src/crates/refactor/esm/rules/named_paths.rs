@@ -118,7 +118,10 @@ impl Named<'_> {
             self.survey.starting_with(base, &mention.path)
         };
         for candidate in candidates.filter(|candidate| *candidate != self.id) {
-            out.add_unseen_load(self.id, candidate, self.because("names its folder"));
+            // A knexfile names the folder of its migrations, which Knex imports.
+            if self.may_be_required || !out.has(candidate, Constraint::NamesImported) {
+                out.add_unseen_load(self.id, candidate, self.because("names its folder"));
+            }
         }
     }
 

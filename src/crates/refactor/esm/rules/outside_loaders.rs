@@ -33,7 +33,7 @@ const EVALUATORS: &[&str] = &[
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
     for (id, module) in survey.modules() {
-        follow_resolved_paths(module, out);
+        follow_resolved_paths(survey, module, out);
         if module.facts.traits.has_commonjs_text
             && (requires_anything(module) || names_any(module, EVALUATORS))
         {
@@ -67,10 +67,13 @@ fn may_hold_code(path: &RelPath) -> bool {
         || tools::is_command_file(path)
 }
 
-fn follow_resolved_paths(module: &Module, out: &mut Constraints) {
+/// The path of a program without exports is wanted for a child process.
+fn follow_resolved_paths(survey: &Survey<'_>, module: &Module, out: &mut Constraints) {
     for (_, site, target) in module.sites() {
         if let (SiteKind::Resolve | SiteKind::CreatedResolve, Some(target)) =
             (&site.kind, target.module())
+            && !(out.has(target, Constraint::Program)
+                && survey.graph.module(target).facts.exports.references.is_empty())
         {
             out.add(target, Constraint::RequiredUnseen, Reason::by(&module.path, "resolves it"));
         }

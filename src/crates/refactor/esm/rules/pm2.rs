@@ -24,19 +24,12 @@ pub const PM2: Code = Code {
 
 pub const RULE: Rule = Rule::on_facts(check).with_codes(&[PM2]);
 
-/// For scripts and process files in JavaScript. All other files are those of `command_files`.
+/// For process files in JavaScript. All other files are those of `command_files`.
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
-    let scripts = survey.packages().flat_map(|(_, package)| {
-        let scripts =
-            package.manifest.strings("scripts").into_iter().filter(|it| it.contains("pm2"));
-        scripts.map(|script| (package.folder.child("package.json"), script))
-    });
-    let process_files = survey.modules().filter(|(_, module)| pm2::is_process_file(&module.path));
-    for (file, text) in
-        scripts.chain(process_files.map(|(_, it)| (it.path.clone(), &*it.text.content)))
-    {
-        for naming in survey.namings(&file, text).iter().filter(|it| it.role == Role::Launched) {
-            constrain_script(survey, naming.module, &file, out);
+    for (_, file) in survey.modules().filter(|(_, it)| pm2::is_process_file(&it.path)) {
+        let namings = survey.namings(&file.path, &file.text.content);
+        for naming in namings.iter().filter(|it| it.role == Role::Launched) {
+            constrain_script(survey, naming.module, &file.path, out);
         }
     }
 }

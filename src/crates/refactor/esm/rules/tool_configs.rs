@@ -71,6 +71,7 @@ fn loading(survey: &Survey<'_>, id: ModuleId, module: &Module) -> Option<Loading
     loading_of(survey.graph, &module.path).or_else(|| {
         (is_unused
             && looks_like_config(path)
+            && !survey.graph.is_public_entry(&module.path)
             && !tools::is_named_after_tool(module.path.file_name()))
         .then_some(Loading::Unknown)
     })

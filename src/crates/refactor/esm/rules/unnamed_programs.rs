@@ -22,6 +22,14 @@ const KNOWN_USES: [Constraint; 5] = [
 ];
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
+    for &id in survey.files_named("server.js") {
+        let scripts = survey.graph.package(survey.graph.module(id).package).manifest.get("scripts");
+        if survey.path_in_package(id) == "server.js"
+            && scripts.and_then(|it| it.get("start")).is_none()
+        {
+            out.add(id, Constraint::KeepPath, "`npm start` runs it by default");
+        }
+    }
     for (id, module) in survey.commonjs_modules().filter(|(_, it)| it.referrers.is_empty()) {
         let path = survey.path_in_package(id);
         if !KNOWN_USES.into_iter().any(|constraint| out.has(id, constraint))

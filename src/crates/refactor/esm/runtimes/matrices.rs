@@ -14,7 +14,9 @@ use regraft_js::config::Config;
 use regraft_js::project::Version;
 use regraft_js::syntax::Source;
 use regraft_js::tools::runtimes::Release;
-use regraft_js::tools::workflows::{Leg, List, Sequence, Versions, differs_only_in_node_versions};
+use regraft_js::tools::workflows::{
+    Condition, Leg, List, Sequence, Versions, differs_only_in_node_versions,
+};
 
 use super::{Limit, engines};
 use crate::esm::target::{Feature, NodeVersion};
@@ -68,7 +70,9 @@ impl Workflow {
         let text = &*self.config.text;
         let mut splices = BTreeSet::new();
         let mut gone: BTreeMap<&Sequence, BTreeSet<usize>> = BTreeMap::new();
-        for (leg, successor) in self.versions.lists.iter().flat_map(|list| demand.outdated(list)) {
+        let outdated: Vec<_> =
+            self.versions.lists.iter().flat_map(|it| demand.outdated(it)).collect();
+        for &(leg, successor) in &outdated {
             match successor {
                 Some(version) => {
                     let places = leg.labels.iter().chain([&leg.version]);
@@ -77,6 +81,12 @@ impl Workflow {
                 None => leg.items.iter().for_each(|item| {
                     gone.entry(&item.sequence).or_default().insert(item.index);
                 }),
+            }
+        }
+        for condition in &self.versions.conditions {
+            if condition.version.release.is_some_and(|it| !demand.is_met_by(it)) {
+                let heir = self.heir(condition, &outdated);
+                splices.extend(heir.map(|heir| (condition.version.range, heir)));
             }
         }
         for (sequence, indexes) in gone {
@@ -93,6 +103,22 @@ impl Workflow {
         let edit = edit.finish().ok()?;
         (edit.is_empty() || differs_only_in_node_versions(self.path(), text, &edit.apply(text)))
             .then_some(splices)
+    }
+
+    /// The oldest version that the job is left with takes over a check.
+    fn heir(&self, condition: &Condition, outdated: &[(&Leg, Option<Version>)]) -> Option<String> {
+        let (text, versions) = (&*self.config.text, &self.versions);
+        let left = |leg: &Leg| match outdated.iter().find(|(old, _)| old.version == leg.version) {
+            Some((_, successor)) => successor.map(|it| (it.0, leg.version.spelling(text, it))),
+            None => Some((leg.version.release?.major, leg.version.range.of(text).to_owned())),
+        };
+        let axis = versions.lists.iter().find(|list| {
+            !list.may_end_empty
+                && list.legs.iter().all(|it| condition.job.contains(it.version.range))
+        })?;
+        let (_, heir) = axis.legs.iter().filter_map(left).min()?;
+        let is_quoted = text[..condition.version.range.start as usize].ends_with('\'');
+        (is_quoted || heir.parse::<f32>().is_ok()).then_some(heir)
     }
 }
 

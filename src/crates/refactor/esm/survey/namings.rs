@@ -11,7 +11,7 @@ use std::mem;
 use regraft_base::edit::RelPath;
 use regraft_js::graph::ModuleId;
 use regraft_js::project::script::{Word, lines, words};
-use regraft_js::tools::{self, lambda, pm2};
+use regraft_js::tools::{self, lambda, pm2, runtimes};
 
 use super::Survey;
 
@@ -26,6 +26,8 @@ pub enum Role {
     Handler,
     /// Something other than Node's loader runs its text.
     Evaluated,
+    /// It goes into an archive, and `package.json` does not.
+    Packed,
     /// It is given to a command or a setting that is not known.
     Passed,
     /// It is given to a command that only reads or moves it, or it is one of several that may be meant.
@@ -53,13 +55,17 @@ impl Survey<'_> {
     pub fn namings(&self, file: &RelPath, text: &str) -> Vec<Naming> {
         let graph = self.graph;
         let mut folders = vec![file.parent(), graph.package(graph.owner_of(file)).folder.clone()];
-        let is_process_file = pm2::is_process_file(file);
-        let (mut command, mut continues) = (Command::default(), false);
+        let blank = Command {
+            is_pm2: pm2::is_process_file(file),
+            is_in_action: runtimes::is_action(file),
+            ..Command::default()
+        };
+        let (mut command, mut continues) = (blank, false);
         // The last word that is no option. In a YAML list, it is on an earlier line.
         let (mut found, mut lead) = (Vec::new(), "");
         for (at, line) in lines(text).filter(|(_, line)| !line.trim_start().starts_with('#')) {
             if !mem::replace(&mut continues, line.trim_end().ends_with('\\')) {
-                command = Command { is_pm2: is_process_file, ..Command::default() };
+                command = blank;
             }
             for word in words(line).map(|word| word.with_text(word.text.trim_matches('\\'))) {
                 if word.text.starts_with('-') || matches!(word.text, "" | "[" | "]") {
@@ -80,7 +86,7 @@ impl Survey<'_> {
                     offset,
                 }));
                 command.take(word.text);
-                if !matches!(word.previous, "-r" | "--require" | "--import" | "--env-file") {
+                if !is_part_of_options(&word, line) {
                     lead = word.text;
                 }
             }
@@ -117,18 +123,9 @@ impl Survey<'_> {
         }
         let in_folder = |folder: &RelPath| match folder.join(text) {
             _ if word.is_glob() && text.ends_with(['s', '}']) => word.modules(graph, folder),
+            Some(path) if is_completed && self.is_compiler_output(&path) => self.sources_of(&path),
             _ if is_completed => Word::whole(text, "main").modules(graph, folder),
-            Some(path) => {
-                let with_extension = || graph.id_of(&RelPath::new(&format!("{path}.js"))?);
-                let sources =
-                    if text.ends_with(".js") { self.sources_of(&path) } else { Vec::new() };
-                graph
-                    .id_of(&path)
-                    .or_else(|| with_extension().filter(|_| text.contains('/')))
-                    .into_iter()
-                    .chain(sources)
-                    .collect()
-            }
+            Some(path) => self.modules_at(&path, text.contains('/')),
             None => Vec::new(),
         };
         let mut modules: Vec<_> = folders.iter().flat_map(in_folder).collect();
@@ -140,6 +137,16 @@ impl Survey<'_> {
         let modules = self.ending_like(text, is_completed);
         let is_sure = modules.len() == 1;
         (modules, is_sure)
+    }
+
+    /// The file itself, or the sources that it is compiled from.
+    fn modules_at(&self, path: &RelPath, may_lack_extension: bool) -> Vec<ModuleId> {
+        let completed = || RelPath::new(&format!("{path}.js")).filter(|_| may_lack_extension);
+        match self.graph.id_of(path).or_else(|| self.graph.id_of(&completed()?)) {
+            Some(id) => vec![id],
+            None if path.extension() == "js" => self.sources_of(path),
+            None => Vec::new(),
+        }
     }
 
     /// For a path from a folder that is not known: `/srv/app/lib/a.js`, `$DIR/../lib/a.js`, `a.js`.
@@ -173,11 +180,28 @@ impl Survey<'_> {
     }
 }
 
+/// The `./a` of `-r ./a`, the `4096` of `--max-old-space-size=4096`, or `$FLAGS`.
+fn is_part_of_options(word: &Word<'_>, line: &str) -> bool {
+    matches!(word.previous, "-r" | "--require" | "--import" | "--env-file" | "--watch")
+        || (word.previous.starts_with('-') && line[..word.offset].ends_with('='))
+        || (word.text.starts_with('$') && !word.text.contains('/'))
+}
+
+/// `zip -r function.zip index.js lib`
+fn is_packed_alone(word: &Word<'_>, line: &str) -> bool {
+    let before = word.command_before();
+    before.contains("zip ")
+        && !before.contains(" -x")
+        && !line.contains("package.json")
+        && !line.contains("package*")
+}
+
 /// What the earlier words of a line say.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Command {
     has_words: bool,
     is_pm2: bool,
+    is_in_action: bool,
     only_reads: bool,
 }
 
@@ -195,7 +219,11 @@ impl Command {
             Role::Required
         } else if OTHER_ENGINES.contains(&program) || (RUNNERS.contains(&program) && is_input) {
             Role::Evaluated
-        } else if RUNNERS.contains(&program) {
+        } else if self.only_reads && is_packed_alone(word, line) {
+            Role::Packed
+        } else if RUNNERS.contains(&program)
+            || (self.is_in_action && matches!(lead, "main" | "pre" | "post"))
+        {
             Role::Run
         } else if self.is_pm2 && (lead == "script" || lead == "start" || pm2::is_command(lead)) {
             Role::Launched
