@@ -308,19 +308,15 @@ pub struct MockCall {
     /// Set if the call is a whole statement, in a list of statements.
     pub statement: Option<Range>,
     pub factory: Option<MockFactory>,
-    pub has_options: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct MockFactory {
     pub range: Range,
-    /// The expression that it returns, if it returns in one place.
-    pub result: Option<Range>,
-    /// The keys of that expression, if it is an object literal with no computed key.
+    /// The keys of what it returns, if that is one object literal with no computed key.
     pub keys: Option<Vec<Atom>>,
     /// How many other objects that literal spreads.
     pub spreads: usize,
-    pub is_arrow_body: bool,
 }
 
 /// A string that may be the path of a file or folder, and is no specifier: `fork('./worker.js')`.

@@ -25,6 +25,8 @@ pub enum WaitChange {
         /// Something is done with its value directly, as in `load().open()`.
         is_operand: bool,
     },
+    /// In `describe(() => { ... })` nothing can wait, so it loads before the top-level statement.
+    Lift,
     /// The name in `jest.isolateModules(...)`, which has an asynchronous twin.
     Isolate(Range),
     /// The end of the `expect(...)` in `expect(() => load()).toThrow()`, which now has to reject.

@@ -5,6 +5,7 @@ mod dependencies;
 mod duals;
 mod footprint;
 mod interface;
+mod jest_aliases;
 mod listed;
 mod named;
 mod probe;
@@ -197,6 +198,7 @@ impl Graph {
             .inspect(|_| progress.advance())
             .collect::<Vec<_>>()
             .into();
+        jest_aliases::resolve_aliases(&mut graph);
         for from in graph.ids() {
             for site in graph.modules[from].targets.indices() {
                 if let Some(to) = graph.modules[from].targets[site].module() {

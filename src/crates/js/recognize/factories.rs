@@ -11,8 +11,6 @@ use crate::syntax::expr::unwrapped;
 
 pub struct Returned<'a> {
     pub value: &'a Expr,
-    /// `() => value`
-    pub is_arrow_body: bool,
     /// Nothing like `if (x) return other` comes before it.
     pub is_the_only_one: bool,
 }
@@ -22,9 +20,7 @@ impl<'a> Returned<'a> {
     pub fn by(function: &'a Expr) -> Option<Self> {
         match function {
             Expr::Arrow(arrow) => match &*arrow.body {
-                ArrowFunctionBody::Expr(value) => {
-                    Some(Self { value, is_arrow_body: true, is_the_only_one: true })
-                }
+                ArrowFunctionBody::Expr(value) => Some(Self { value, is_the_only_one: true }),
                 ArrowFunctionBody::FunctionBody(body) => Self::at_end_of(body),
             },
             Expr::Fn(function) => Self::at_end_of(function.function.body.as_ref()?),
@@ -36,7 +32,6 @@ impl<'a> Returned<'a> {
         let (last, others) = body.stmts.split_last()?;
         Some(Self {
             value: last.as_return_stmt()?.arg.as_deref()?,
-            is_arrow_body: false,
             is_the_only_one: others.iter().all(|other| other.is_decl() || other.is_expr()),
         })
     }

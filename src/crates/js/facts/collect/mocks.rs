@@ -19,7 +19,6 @@ pub fn mock_call(callee: &Expr, arguments: &[ExprOrSpread]) -> Option<MockCall> 
         method_range: range(&member.prop),
         statement: None,
         factory: arguments.get(1).map(|factory| mock_factory(&factory.expr)),
-        has_options: arguments.len() > 2,
     })
 }
 
@@ -35,11 +34,9 @@ fn mock_factory(factory: &Expr) -> MockFactory {
     let object = returned.as_ref().and_then(Returned::object);
     MockFactory {
         range: range(factory),
-        result: returned.as_ref().map(|returned| range(returned.value)),
         keys: object.and_then(|object| {
             object.props.iter().filter_map(PropOrSpread::as_prop).map(|it| key(it)).collect()
         }),
         spreads: object.map_or(0, |it| it.props.iter().filter(|it| it.is_spread()).count()),
-        is_arrow_body: returned.is_some_and(|returned| returned.is_arrow_body),
     }
 }

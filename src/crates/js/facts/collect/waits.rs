@@ -3,11 +3,11 @@
 //! ```js
 //! beforeEach(() => { db = require('./db'); });       // the runner would wait
 //! test('a', (done) => { require('./db'); });         // it refuses `async` together with `done`
-//! describe('b', () => { require('./db'); });         // it does not wait
+//! describe('b', () => { require('./db'); });         // it does not wait, but this runs at once
 //! ```
 
 use regraft_base::edit::Range;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
 
@@ -31,9 +31,20 @@ pub fn find_waits(program: &Program, facts: &Facts) -> Vec<Wait> {
     }
     let mut walk = Walk::default();
     program.visit_with(&mut walk);
+    let statements: Vec<_> = match program {
+        Program::Script(script) => script.body.iter().collect(),
+        Program::Module(module) => module.body.iter().filter_map(ModuleItem::as_stmt).collect(),
+    };
+    for body in statements.into_iter().filter_map(suite_body) {
+        find_liftable(body, &mut walk.liftable);
+    }
     let waits = lazy.filter_map(|(id, site)| {
         let mut changes = Vec::new();
-        walk.make_wait(*walk.requires.get(&site.range)?, &mut changes, 0)?;
+        if walk.liftable.contains(&site.range) && !site.conditional && !site.in_try {
+            changes.push(WaitChange::Lift);
+        } else {
+            walk.make_wait(*walk.requires.get(&site.range)?, &mut changes, 0)?;
+        }
         Some(Wait { site: id, changes })
     });
     waits.collect()
@@ -75,6 +86,8 @@ struct Walk {
     current: Option<FunctionId>,
     /// The function that each `require` is directly in.
     requires: FxHashMap<Range, FunctionId>,
+    /// Those in a `describe` before which it has done nothing but declare tests and load modules.
+    liftable: FxHashSet<Range>,
     /// For each variable, its calls, and `None` for any other use.
     uses: FxHashMap<Id, Vec<Option<Call>>>,
     operand: Option<Range>,
@@ -262,6 +275,39 @@ impl Visit for Walk {
         statement.arg.iter().for_each(|result| self.note_result(result));
         statement.visit_children_with(self);
     }
+}
+
+/// The statements of `describe('name', () => { ... });`.
+fn suite_body(statement: &Stmt) -> Option<&[Stmt]> {
+    let call = statement.as_expr()?.expr.as_call()?;
+    call.callee.as_expr()?.as_ident().filter(|it| it.sym == "describe")?;
+    match &*call.args.get(1)?.expr {
+        Expr::Arrow(arrow) => match &*arrow.body {
+            ArrowFunctionBody::FunctionBody(body) => Some(&body.stmts),
+            ArrowFunctionBody::Expr(_) => None,
+        },
+        Expr::Fn(it) => Some(&it.function.body.as_ref()?.stmts),
+        _ => None,
+    }
+}
+
+/// Returns whether all of the statements leave the way free for a later one.
+fn find_liftable(statements: &[Stmt], found: &mut FxHashSet<Range>) -> bool {
+    statements.iter().all(|statement| match statement {
+        _ if let Some(body) = suite_body(statement) => find_liftable(body, found),
+        Stmt::Expr(it) => {
+            let callee = it.expr.as_call().and_then(|call| call.callee.as_expr());
+            callee.is_some_and(|it| is_test_function(it))
+        }
+        Stmt::Decl(Decl::Var(variables)) => {
+            variables.decls.iter().filter_map(|it| it.init.as_deref()).all(|value| {
+                let value = value.as_member().map_or(value, |member| &member.obj);
+                found.extend(is_require(value).then(|| range(value)));
+                is_require(value) || matches!(value, Expr::Lit(_) | Expr::Arrow(_) | Expr::Fn(_))
+            })
+        }
+        other => matches!(other, Stmt::Decl(Decl::Fn(_))),
+    })
 }
 
 /// `test`, `it.only` or `test.each(table)`.

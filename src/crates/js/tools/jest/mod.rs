@@ -8,6 +8,7 @@
 //! ```
 
 mod babel;
+mod homes;
 mod launch;
 mod mapper;
 mod named;
@@ -18,14 +19,15 @@ mod tests;
 use regex::Regex;
 use regraft_base::edit::{Range, RelPath};
 
-pub use self::babel::Modules;
+pub use self::babel::{Babel, Modules, Plugin};
+pub use self::homes::Home;
 pub use self::launch::Launch;
 pub use self::mapper::Mapping;
 pub use self::named::{Named, Role};
-use self::settings::Settings;
+use self::settings::{Settings, from_root};
 use super::{Purpose, Runner, Tool, called_words};
 use crate::config::Value;
-use crate::project::{Manifest, PackageId, Project, Version};
+use crate::project::{Manifest, PackageId, Project, Resolved, Rules, Version};
 
 pub const TOOL: Tool = Tool {
     command_words: &["jest"],
@@ -86,10 +88,10 @@ pub struct Jest {
     pub doubt: Option<String>,
     pub automocks: bool,
     pub resets_modules: bool,
+    pub has_thresholds: bool,
     /// Files go through Babel, which moves `jest.mock` above the requires.
     pub runs_babel: bool,
-    /// What that Babel does with `import` and `export`.
-    pub modules: Modules,
+    pub babel: Babel,
     /// That Babel can parse `with { type: 'json' }`.
     pub parses_attributes: bool,
     /// Packages resolve to what they export for browsers.
@@ -99,11 +101,17 @@ pub struct Jest {
     pub named: Vec<Named>,
     /// In the order in which they are tried.
     pub mappings: Vec<Mapping>,
+    /// Where it looks for packages besides `node_modules`.
+    module_folders: Vec<RelPath>,
+    pub homes: Vec<Home>,
+    /// It has no `transform` yet, and its [`Self::homes`] can be given one.
+    pub can_set_transform: bool,
+    pub can_add_mapping: bool,
 }
 
 impl Jest {
     /// The package whose Jest runs the tests of `package`. In a monorepo that is often the root.
-    pub(super) fn owner(project: &Project, package: PackageId) -> Option<PackageId> {
+    pub(crate) fn owner(project: &Project, package: PackageId) -> Option<PackageId> {
         let has_jest = |manifest: &Manifest| {
             called_words(manifest).any(|word| word == RUNNER.command)
                 || ["jest", "react-scripts"].iter().any(|it| manifest.depends_on(it).is_some())
@@ -112,7 +120,7 @@ impl Jest {
         project.packages_above(&manifest).find(|id| has_jest(&project.package(*id).manifest))
     }
 
-    pub(super) fn read(project: &Project, owner: PackageId) -> Self {
+    pub(crate) fn read(project: &Project, owner: PackageId) -> Self {
         let package = project.package(owner);
         let settings = Settings::of(project, package);
         let is_on = |key| {
@@ -120,9 +128,9 @@ impl Jest {
                 || settings.flag(key).any(|value| value != "false")
         };
         let runs_babel = runs_babel(&settings);
-        let modules = match runs_babel {
-            Ok(true) => Modules::of(project, package, &settings),
-            _ => Ok(Modules::Kept),
+        let babel = match runs_babel {
+            Ok(true) => Babel::of(project, package, &settings),
+            _ => Ok(Babel::default()),
         };
         let mappings = Mapping::all_in(&settings);
         let has_resolver = settings.values("resolver").next().is_some();
@@ -131,9 +139,11 @@ impl Jest {
             settings.doubt.clone(),
             has_resolver.then(|| "it has a `resolver` of its own".into()),
             runs_babel.clone().err(),
-            modules.clone().err(),
+            babel.clone().err(),
             mappings.as_ref().err().cloned(),
         ];
+        let homes = Home::all_of(project, &settings);
+        let can_add_to = |option| !homes.is_empty() && homes.iter().all(|it| it.can_add_to(option));
         let installed = |name| project.version_of(owner, name);
         Self {
             owner,
@@ -141,22 +151,49 @@ impl Jest {
             doubt: doubts.into_iter().flatten().next(),
             automocks: is_on("automock"),
             resets_modules: is_on("resetModules"),
+            has_thresholds: is_on("coverageThreshold"),
             parses_attributes: runs_babel == Ok(false)
                 || installed("@babel/core").is_some_and(|version| version >= (7, 26))
                 || installed("babel-preset-current-node-syntax").is_some_and(|it| it >= (1, 1)),
             runs_babel: runs_babel.unwrap_or(true),
-            modules: modules.unwrap_or(Modules::Kept),
+            babel: babel.unwrap_or_default(),
             emulates_browser: ["testEnvironment", "env"]
                 .into_iter()
                 .any(|key| settings.strings(key).any(|name| name.contains("dom"))),
             configs: settings.own_files(),
             named: Named::all_in(project, &settings),
             mappings: mappings.unwrap_or_default(),
+            module_folders: ["modulePaths", "moduleDirectories"]
+                .into_iter()
+                .flat_map(|key| settings.strings(key))
+                .filter_map(|path| package.folder.join(&from_root(path)))
+                .collect(),
+            can_set_transform: can_add_to("transform")
+                && settings.values("transform").next().is_none()
+                && settings.flag("transform").next().is_none(),
+            can_add_mapping: can_add_to("moduleNameMapper"),
+            homes,
         }
     }
 
     pub fn has(&self, ability: Ability) -> bool {
         self.version >= ability.since()
+    }
+
+    pub fn mapping_for(&self, specifier: &str) -> Option<&Mapping> {
+        self.mappings.iter().find(|mapping| mapping.pattern.is_match(specifier))
+    }
+
+    /// What it finds for a specifier that Node does not.
+    pub fn resolve_alias(&self, project: &Project, file: &RelPath, specifier: &str) -> Resolved {
+        if let Some(mapping) = self.mapping_for(specifier) {
+            return mapping.resolve(project, file, specifier);
+        }
+        let inside = |folder: &RelPath| {
+            project.resolver.resolve(&folder.child("_"), &format!("./{specifier}"), Rules::Require)
+        };
+        let mut found = self.module_folders.iter().map(inside);
+        found.find(|it| *it != Resolved::Missing).unwrap_or(Resolved::Missing)
     }
 
     /// Whether it loads this file as its settings, or because they name it.

@@ -77,13 +77,13 @@ fn finds_the_modules_that_settings_name() {
 
 #[test]
 fn only_the_babel_settings_for_tests_count() {
-    let modules = |text| jest_of("jest", &[(".babelrc", text)]).modules;
+    let modules = |text| jest_of("jest", &[(".babelrc", text)]).babel.modules;
     assert_eq!(modules(r#"{ "presets": ["@babel/env"] }"#), Modules::CompiledOnDemand);
     assert_eq!(modules(r#"{ "presets": [["env", { "modules": false }]] }"#), Modules::Kept);
     let plugin = r#"{ "plugins": ["@babel/transform-modules-commonjs"] }"#;
     for (env, expected) in [("test", Modules::Compiled), ("production", Modules::Kept)] {
         let text = format!(r#"{{ "env": {{ "{env}": {plugin} }} }}"#);
-        assert_eq!(jest_of("jest", &[(".babelrc", &text)]).modules, expected);
+        assert_eq!(jest_of("jest", &[(".babelrc", &text)]).babel.modules, expected);
     }
 }
 

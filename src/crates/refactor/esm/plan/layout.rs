@@ -256,7 +256,9 @@ impl Plan<'_> {
         let module = self.graph.module(id);
         let is_taken =
             |format| self.graph.workspace().kind(renamed(&module.path, format).as_str()).is_some();
+        // A test runner may not give `.mjs` files to its compiler.
         let is_left_to_tools = module.facts.has_jsx
+            || (self.converts(id) && self.constraints.loader(id).is_some_and(|it| it.compiles))
             || module.language == Language::Flow
             || (module.problem.is_some() && module.text.content.lines().any(may_import_or_export))
             || (module.is_compiled() && (self.converts(id) || !module.language.is_typescript()));

@@ -24,10 +24,10 @@ use super::follow_up::{FollowUp, Script};
 use super::rules::Rule;
 
 /// In the order in which they edit. ts-node comes after Mocha, to report what that has left.
+/// Jest comes last, since how it is to run the tests depends on what the others allow.
 pub const TOOLS: &[Tool] = &[
     builds::TOOL,
     c8::TOOL,
-    jest::TOOL,
     jshint::TOOL,
     lint::TOOL,
     mocha::TOOL,
@@ -36,6 +36,7 @@ pub const TOOLS: &[Tool] = &[
     ts_node::TOOL,
     types::TOOL,
     typescript::TOOL,
+    jest::TOOL,
     xo::TOOL,
     vitest::TOOL,
 ];

@@ -2,12 +2,16 @@
 //!
 //! ```js
 //! const api = require('./api');   // const actualDb = await import('./db.js');
-//! jest.mock('./db');              // jest.unstable_mockModule('./db.js', () => automock(actualDb));
+//! jest.mock('./db');              // jest.mock('./db.js', () => automock(actualDb));
+//!                                 // jest.unstable_mockModule('./db.js', () => jest.requireMock('./db.js'));
 //!                                 // const api = await import('./api.js');
 //! ```
+//!
+//! Jest runs the factory of `unstable_mockModule` once for each importer that it links at the same
+//! time. Going by way of `jest.mock`, all of them get the same mock.
 
 use regraft_base::edit::Range;
-use regraft_js::facts::{MockFactory, SiteKind};
+use regraft_js::facts::SiteKind;
 use regraft_js::graph::ModuleId;
 use regraft_js::syntax::names::capitalised;
 use regraft_js::syntax::print;
@@ -43,7 +47,6 @@ pub fn convert_mocks(file: &mut Emitter<'_>, jest: &Jest) {
         |call: Call<'_>| actuals.iter().find(|it| Some(it.module) == call.target.module());
     let helper =
         calls.iter().any(|(_, form)| *form == Some(Form::Automock)).then(|| automock::import(file));
-    // What is inside a factory comes first, as the factory may be rewritten as a whole.
     for &(call, _) in calls.iter().filter(|(_, form)| *form == Some(Form::Actual)) {
         actual_of(call)
             .into_iter()
@@ -127,60 +130,26 @@ fn mock_own(
     copy: Option<String>,
 ) {
     let (shape, style) = (file.plan.shape(mocked), file.style);
-    let object = |properties: &[String]| print::braces(properties, 0, style);
-    let as_default = |value: String| format!("({})", object(&[format!("default: {value}")]));
-    let result = match form {
+    let object = |properties: &[String]| format!("({})", print::braces(properties, 0, style));
+    let function = |name: &_| format!("{}: jest.fn()", print::key(name, style));
+    let new_factory = match form {
         Form::Unchanged | Form::Actual => return,
-        Form::Registered => {
-            let specifier = specifier(file, mocked);
-            let result = as_default(format!("jest.requireMock({specifier})"));
-            return add_module_mock(file, call, &specifier, &result);
-        }
-        Form::Factory => {
-            let factory = call.mock.factory.as_ref().filter(|_| shape.has_default);
-            factory.into_iter().for_each(|factory| return_as_default(file, factory));
-            None
-        }
         Form::Manual(manual) => {
             file.uses(Construct::DynamicImport);
-            Some(format!("import({})", specifier(file, manual)))
+            file.buffer.replace(call.mock.method_range, "unstable_mockModule");
+            let factory = format!(", () => import({})", specifier(file, manual));
+            return file.buffer.insert(call.site.argument.end, factory);
         }
+        Form::Factory => None,
         Form::Functions => {
-            let function = |name: &_| format!("{}: jest.fn()", print::key(name, style));
-            let functions = object(&shape.names.iter().map(|it| function(it)).collect::<Vec<_>>());
-            Some(if shape.has_default { as_default(functions) } else { format!("({functions})") })
+            Some(object(&shape.names.iter().map(|it| function(it)).collect::<Vec<_>>()))
         }
-        Form::Automock if shape.has_default => copy.map(as_default),
         Form::Automock => copy,
     };
-    file.buffer.replace(call.mock.method_range, "unstable_mockModule");
-    if let Some(result) = result {
+    if let Some(result) = new_factory {
         file.buffer.insert(call.site.argument.end, format!(", () => {result}"));
     }
-}
-
-fn return_as_default(file: &mut Emitter<'_>, factory: &MockFactory) {
-    let Some(result) = factory.result else { return };
-    let Ok(text) = file.buffer.take(result) else { return };
-    let (source, style) = (file.source, file.style);
-    let inner = text.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
-    let value = inner.filter(|_| factory.keys.is_some()).unwrap_or(&text);
-    let has_long_string = file.facts.multiline_strings.iter().any(|it| result.contains(*it));
-    let object = if value.contains('\n') && !has_long_string {
-        let line = format!("{}{}", style.newline, source.indentation(result.start));
-        let deeper = |it: &str| {
-            if it.trim().is_empty() { it.to_owned() } else { format!("{}{it}", style.indent) }
-        };
-        let value: String = value.split_inclusive('\n').map(deeper).collect();
-        let has_comma =
-            value.trim_end_matches([')', '}', ']', ' ', '\t', '\r', '\n']).ends_with(',');
-        let comma = if has_comma { "," } else { "" };
-        format!("{{{line}{}default: {}{comma}{line}}}", style.indent, value.trim_start())
-    } else {
-        print::braces(&[format!("default: {value}")], 0, style)
-    };
-    file.buffer
-        .overwrite(result, if factory.is_arrow_body { format!("({object})") } else { object });
+    add_module_mock(file, call, &specifier(file, mocked), shape.has_default, !shape.has_default);
 }
 
 /// The old mock stays for the dependencies that require it, and imports get the same mock.
@@ -193,23 +162,36 @@ fn mock_outsider(file: &mut Emitter<'_>, call: Call<'_>) {
         links.partition(|link| matches!(link.provider, Provider::Namespace(_)));
     let specifier =
         print::string(call.site.specifier.fixed().unwrap_or_default(), file.style.quote);
-    let mock = format!("jest.requireMock({specifier})");
-    let properties = match (defaults.is_empty(), names.is_empty()) {
-        (true, true) => return,
-        (true, false) => return add_module_mock(file, call, &specifier, &mock),
-        (false, true) => vec![format!("default: {mock}")],
-        (false, false) => vec![format!("...{mock}"), format!("default: {mock}")],
-    };
-    let result = format!("({})", print::braces(&properties, 0, file.style));
-    add_module_mock(file, call, &specifier, &result);
+    add_module_mock(file, call, &specifier, !defaults.is_empty(), !names.is_empty());
 }
 
-fn add_module_mock(file: &mut Emitter<'_>, after: Call<'_>, specifier: &str, result: &str) {
-    let Some(statement) = after.mock.statement else { return };
-    let call = file.statement(&format!("jest.unstable_mockModule({specifier}, () => {result})"));
-    let (source, newline) = (file.source, file.style.newline);
-    let line = format!("{newline}{}{call}", source.indentation(statement.start));
-    file.buffer.insert(source.trailing_end(statement.end), line);
+/// Gives imports the mock that `call` sets for `require`, as the default export or as the names.
+fn add_module_mock(
+    file: &mut Emitter<'_>,
+    call: Call<'_>,
+    specifier: &str,
+    as_default: bool,
+    as_names: bool,
+) {
+    let Some(statement) = call.mock.statement else { return };
+    let (source, style) = (file.source, file.style);
+    let mock = format!("jest.requireMock({specifier})");
+    let object = |properties: &[String]| format!("({})", print::braces(properties, 0, style));
+    let result = match (as_default, as_names) {
+        (false, false) => return,
+        (false, true) => mock,
+        (true, false) => object(&[format!("default: {mock}")]),
+        (true, true) => object(&[format!("...{mock}"), format!("default: {mock}")]),
+    };
+    let added = file.statement(&format!("jest.unstable_mockModule({specifier}, () => {result})"));
+    let separator = if source.ends_line(source.trailing_end(statement.end)) {
+        format!("{}{}", style.newline, source.indentation(statement.start))
+    } else if statement.of(source.text).ends_with(';') {
+        " ".to_owned()
+    } else {
+        "; ".to_owned()
+    };
+    file.buffer.insert(source.trailing_end(statement.end), separator + &added);
 }
 
 /// Moves the mocks that Babel hoisted above the first load. Those that import the real module come
@@ -249,7 +231,9 @@ fn place_mocks(file: &mut Emitter<'_>, jest: &Jest, mut actuals: Vec<Actual>) {
         let is_first = file.facts.statements.first() == Some(&anchor);
         let at = if is_first { anchor.start } else { file.source.attached_start(anchor.start) };
         let text: String = group.iter().flat_map(|(_, text)| [text, file.style.newline]).collect();
-        file.buffer.insert(at, text + file.style.newline);
+        // What has been put there already belongs to the statement below.
+        let present = file.buffer.take(Range::empty(at)).unwrap_or_default();
+        file.buffer.insert(at, text + file.style.newline + &present);
     }
 }
 

@@ -2,12 +2,12 @@
 //! stays CommonJS.
 //!
 //! ```js
-//! jest.mock('./db');     // jest.unstable_mockModule('./db.js', () => ({ get: jest.fn() }));
+//! jest.mock('./db');     // gets the factory `() => ({ get: jest.fn() })`
 //! jest.dontMock('./db'); // has none
 //! ```
 
 use regraft_js::facts::LOAD;
-use regraft_js::graph::{Module, ModuleId};
+use regraft_js::graph::ModuleId;
 use regraft_js::tools::jest::Ability;
 
 use super::calls::{Call, calls, calls_on, factory_around, mocks_of};
@@ -23,10 +23,8 @@ pub const RULE: Rule = Rule::on_plan(Stage::Shapes, keep_what_has_no_form);
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
     Unchanged,
-    /// `jest.unstable_mockModule` takes its factory.
-    Factory,
     /// It stays, and a second call gives imports what `jest.requireMock` gives.
-    Registered,
+    Factory,
     /// A factory imports the file in `__mocks__`.
     Manual(ModuleId),
     /// A factory lists the functions that are all that the module exports.
@@ -52,13 +50,16 @@ pub fn form_of(plan: &Plan<'_>, id: ModuleId, call: Call<'_>) -> Option<Form> {
             .then_some(Form::Unchanged);
     }
     let own_mocks = || mocks_of(module, call.target);
+    let can_copy =
+        || uses_meta_jest(jest, plan.constraints, id) && can_import_actual(plan, id, call);
     match call.method() {
         _ if call.restores() => (own_mocks().next().is_none() && !is_mocked_for_all(plan, mocked))
             .then_some(Form::Unchanged),
         _ if !jest.has(Ability::MockModule) => None,
         "requireMock" => {
-            let has_factories = own_mocks().all(|it| it.mock.factory.is_some());
-            (has_factories && own_mocks().next().is_some()).then_some(Form::Unchanged)
+            let is_registered = |it: Call<'_>| it.mock.factory.is_some() || manual.is_none();
+            (own_mocks().all(is_registered) && own_mocks().next().is_some())
+                .then_some(Form::Unchanged)
         }
         "requireActual" => {
             let is_renewed = jest.resets_modules || calls(module).any(Call::resets);
@@ -67,26 +68,15 @@ pub fn form_of(plan: &Plan<'_>, id: ModuleId, call: Call<'_>) -> Option<Form> {
             (!is_renewed && !in_other_factory && can_import_actual(plan, id, call))
                 .then_some(Form::Actual)
         }
-        _ if !call.replaces() => None,
-        _ if stays_registered(module, call) => call.mock.statement.map(|_| Form::Registered),
+        _ if !call.replaces() || call.mock.statement.is_none() => None,
         _ if call.mock.factory.is_some() => Some(Form::Factory),
         _ if let Some(manual) = manual => plan.converts(manual).then_some(Form::Manual(manual)),
-        _ if plan.shape(mocked).is_all_functions => Some(Form::Functions),
-        _ => (uses_meta_jest(jest, plan.constraints, id) && can_import_actual(plan, id, call))
-            .then_some(Form::Automock),
+        // Loading the real module counts towards coverage.
+        _ if plan.shape(mocked).is_all_functions && !(jest.has_thresholds && can_copy()) => {
+            Some(Form::Functions)
+        }
+        _ => can_copy().then_some(Form::Automock),
     }
-}
-
-/// Whether its factory cannot be edited, or the file gets the mock by `jest.requireMock` too.
-pub fn stays_registered(module: &Module, call: Call<'_>) -> bool {
-    let is_asked_for =
-        || calls(module).any(|it| it.method() == "requireMock" && it.target.is_same(call.target));
-    call.mock.factory.as_ref().is_some_and(|factory| {
-        call.method() == "setMock"
-            || factory.result.is_none()
-            || call.mock.has_options
-            || is_asked_for()
-    })
 }
 
 /// Whether a setup file or a helper mocks it.

@@ -33,7 +33,7 @@ pub fn follow(
     for (site_id, site, target) in module.sites().filter(|_| !jest.mappings.is_empty()) {
         let Some(old) = site.specifier.fixed() else { continue };
         let mapped = |specifier: &str| {
-            let resolved = mapping_for(jest, specifier)?.resolve(graph, &module.path, specifier);
+            let resolved = jest.mapping_for(specifier)?.resolve(graph, &module.path, specifier);
             Some(graph.target(resolved)).filter(|it| !it.is_same(target))
         };
         let (before, new) = (mapped(old), spelled(graph, module, old, target));
@@ -65,10 +65,6 @@ pub fn follow(
     stubs
 }
 
-fn mapping_for<'a>(jest: &'a Jest, specifier: &str) -> Option<&'a Mapping> {
-    jest.mappings.iter().find(|mapping| mapping.pattern.is_match(specifier))
-}
-
 /// The specifier that an import would have.
 fn spelled(graph: &Graph, module: &Module, specifier: &str, target: &Target) -> String {
     match target {
@@ -92,7 +88,7 @@ fn can_import(site: &Site, target: &Target) -> bool {
 
 /// The mapping of `old`, with a pattern that takes `new` too, if that can be written.
 fn widened<'a>(jest: &'a Jest, old: &str, new: &str) -> Option<(&'a Mapping, String)> {
-    let mapping = mapping_for(jest, old).filter(|_| mapping_for(jest, new).is_none())?;
+    let mapping = jest.mapping_for(old).filter(|_| jest.mapping_for(new).is_none())?;
     let start = mapping.pattern.as_str().strip_suffix('$').filter(|it| !it.contains('|'))?;
     let ending = new.strip_prefix(old)?.replace('.', r"\.");
     let (config, key) = mapping.key.as_ref()?;

@@ -13,7 +13,7 @@ use regraft_js::tools::jest::{self, Ability, Jest, RUNNER};
 use rustc_hash::FxHashSet;
 
 use super::calls::{Call, calls, calls_on, factory_around};
-use super::forms::stays_registered;
+use super::package_mocks;
 use super::sandbox::{Sandbox, is_manual_mock, is_suite};
 use crate::esm::constraints::{Constraint, Constraints, Reason, SiteConstraint};
 use crate::esm::construct::Construct;
@@ -74,10 +74,12 @@ pub fn constrain(sandbox: &Sandbox<'_>, out: &mut Constraints) {
             out.add(id, Constraint::OneObject, "its mock may lack a name that is read");
         }
     }
-    let mocked_by_name = constrain_manual_mocks(sandbox, out);
+    package_mocks::constrain(sandbox, out);
     if !sandbox.compiles {
-        outsiders.iter().for_each(|outsider| constrain_outsider(sandbox, outsider, out));
-        constrain_packages(sandbox, &mocked_by_name, out);
+        for outsider in &outsiders {
+            constrain_outsider(sandbox, outsider, out);
+        }
+        keep_duals_required(sandbox, out);
         keep_first_importers_of_jest(sandbox, out);
     }
 }
@@ -88,7 +90,7 @@ pub fn manual_mock(graph: &Graph, id: ModuleId) -> Option<ModuleId> {
 }
 
 /// Whether `import` gets another module for it than `require` does, and so misses `jest.mock`.
-pub fn import_misses_mock(graph: &Graph, module: &Module, site: &Site, target: &Target) -> bool {
+fn import_misses_mock(graph: &Graph, module: &Module, site: &Site, target: &Target) -> bool {
     let Target::Foreign(file) = target else { return true };
     let specifier = site.specifier.fixed().unwrap_or_default();
     let imported = graph.resolver.resolve(&module.path, specifier, Rules::Import);
@@ -118,7 +120,7 @@ fn constrain_own(
         out.add_for_site(id, call.id, SiteConstraint::LeftToTool, remark);
     }
     let is_changed = usage.written || usage.may_be_stubbed || is_manual_mock(module);
-    if is_changed || (!sandbox.compiles && stays_registered(module, call)) {
+    if is_changed {
         out.add(
             mocked,
             Constraint::OneObject,
@@ -198,23 +200,15 @@ fn has_names(module: &Module, call: Call<'_>, names: Option<&FxHashSet<&str>>) -
     names.iter().all(|name| keys.iter().any(|key| key == name)) || spreads_actual()
 }
 
-/// Returns the names of the packages that a file such as `__mocks__/axios.js` stands in for.
-fn constrain_manual_mocks<'a>(sandbox: &Sandbox<'a>, out: &mut Constraints) -> FxHashSet<&'a str> {
-    let mut names = FxHashSet::default();
-    for (id, module) in sandbox.modules() {
-        let Some((_, inner)) = module.path.as_str().rsplit_once("__mocks__/") else { continue };
-        names.insert(inner.rsplit_once('.').map_or(inner, |(name, _)| name));
-        let original = jest::mocked_by(&module.path).and_then(|it| sandbox.survey.graph.id_of(&it));
-        if original.is_none() && module.referrers.is_empty() {
-            let why = "Jest loads the mock of a package with `require`.";
-            out.stay_commonjs(id, Remark::new(&JEST_MOCK, 0, why));
-        }
-    }
-    names
-}
-
 fn constrain_outsider(sandbox: &Sandbox<'_>, outsider: &Outsider<'_>, out: &mut Constraints) {
     let (graph, target) = (sandbox.survey.graph, outsider.target);
+    let is_mapped =
+        |&(id, site, _): &(ModuleId, _, _)| graph.module(id).site(site).1.is_same(target);
+    if out.swaps.iter().any(is_mapped)
+        && outsider.calls.iter().all(|it| it.1.mock.factory.is_none())
+    {
+        return;
+    }
     let sites = sandbox.modules().flat_map(|(id, module)| module.sites().map(move |it| (id, it)));
     let sites: Vec<_> = sites
         .filter(|(_, (_, site, it))| site.kind == SiteKind::Require && it.is_same(target))
@@ -258,31 +252,21 @@ fn constrain_outsider(sandbox: &Sandbox<'_>, outsider: &Outsider<'_>, out: &mut 
     out.mocked_imports.push((target.clone(), sites));
 }
 
-/// The packages of which Jest's `import` would get something else than Node's, or than its `require`.
-fn constrain_packages(
-    sandbox: &Sandbox<'_>,
-    mocked_by_name: &FxHashSet<&str>,
-    out: &mut Constraints,
-) {
-    let resolves_as_node = sandbox.jest.has(Ability::ExportMaps) && !sandbox.jest.emulates_browser;
+/// Before 28, and in a browser's environment, Jest imports other files of a package than Node does.
+fn keep_duals_required(sandbox: &Sandbox<'_>, out: &mut Constraints) {
+    if sandbox.jest.has(Ability::ExportMaps) && !sandbox.jest.emulates_browser {
+        return;
+    }
     for (id, module) in sandbox.modules() {
         for (site_id, site, target) in module.sites() {
-            let (Some(specifier), Target::Foreign(_)) = (site.specifier.fixed(), target) else {
-                continue;
-            };
-            let reason = if mocked_by_name.contains(specifier) {
-                "Only `require` finds its mock in `__mocks__`."
-            } else if !resolves_as_node
-                && specifier != RUNNER.own_module
-                && !specifier.ends_with(".json")
+            if matches!(target, Target::Foreign(file) if !file.is_json())
+                && site.specifier.fixed() != Some(RUNNER.own_module)
                 && import_misses_mock(sandbox.survey.graph, module, site, target)
             {
-                "Jest would import another file of this package than Node does."
-            } else {
-                continue;
-            };
-            let remark = Remark::new(&JEST_MOCK, site.range.start, reason);
-            out.add_for_site(id, site_id, SiteConstraint::Required, remark);
+                let why = "Jest would import another file of this package than Node does.";
+                let remark = Remark::new(&JEST_MOCK, site.range.start, why);
+                out.add_for_site(id, site_id, SiteConstraint::Required, remark);
+            }
         }
     }
 }

@@ -2,11 +2,13 @@
 //! flag to `import` one, and does not apply `jest.mock` to one.
 //!
 //! ```js
-//! const api = require('./api');                   // jest.unstable_mockModule('./db.js', () => ({ get: jest.fn() }));
-//! jest.mock('./db', () => ({ get: jest.fn() }));  // const api = await import('./api.js');
+//! const api = require('./api');                   // jest.mock('./db.js', () => ({ get: jest.fn() }));
+//! jest.mock('./db', () => ({ get: jest.fn() }));  // jest.unstable_mockModule('./db.js', () => jest.requireMock('./db.js'));
+//!                                                 // const api = await import('./api.js');
 //! ```
 //!
-//! Where Babel already compiles `import` for Jest, it goes on doing so, and mocks stay as they are.
+//! Where Babel already compiles `import` for Jest, or the flag cannot be set, Babel turns the files
+//! back into CommonJS instead, and mocks stay as they are.
 
 mod automock;
 mod calls;
@@ -17,6 +19,7 @@ mod forms;
 mod mapper;
 mod mocks;
 mod order;
+mod package_mocks;
 mod sandbox;
 mod settings;
 
@@ -25,7 +28,15 @@ use crate::esm::emit::Emitter;
 use crate::esm::follow_up::FollowUp;
 
 pub const TOOL: Tool = Tool {
-    rules: &[settings::RULE, sandbox::RULE, mapper::RULE, mocks::RULE, forms::RULE],
+    rules: &[
+        settings::RULE,
+        sandbox::RULE,
+        mapper::RULE,
+        mocks::RULE,
+        package_mocks::RULE,
+        compiled::RULE,
+        forms::RULE,
+    ],
     edit_module,
     edit_command: commands::edit_command,
     edit_settings,
@@ -47,5 +58,7 @@ fn edit_settings(out: &mut FollowUp<'_>) {
     commands::edit_manifests(out);
     settings::follow_renames(out);
     mapper::widen_patterns(out);
+    package_mocks::add_mappings(out);
+    compiled::add_plugins(out);
     automock::write_helpers(out);
 }

@@ -97,7 +97,7 @@ impl<'a> Order<'a> {
                 Target::Foreign(_) => mocks_other && has_state,
                 _ => mocks_other && is_mocked(&self.outsiders),
             };
-            if (meets_mock && !(hoisting_will_do && !is_lazy))
+            if (meets_mock && !hoisting_will_do)
                 || (is_prepared && (has_state || is_mocked(&self.outsiders)))
                 || (has_state && (resets_at_load || (resets && is_lazy)))
                 || (is_lazy && is_mocked(&self.mocked_late))
@@ -139,6 +139,7 @@ impl<'a> Order<'a> {
             || calls(module).any(|it| it.method() == "resetModules");
         match change {
             WaitChange::Async(_) | WaitChange::Await { .. } => true,
+            WaitChange::Lift => !self.sandbox.compiles,
             // It makes no new mocks of ES modules, so those have to be reset, or be shared anyway.
             WaitChange::Isolate(_) => {
                 let is_shared = |call: Call<'_>| {

@@ -8,18 +8,21 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use regraft_base::edit::{Code, Level};
-use regraft_js::graph::{Module, ModuleId};
+use regraft_js::graph::{Habits, Module, ModuleId, Target};
 use regraft_js::project::{Format, PackageId};
-use regraft_js::tools::jest::{self, Ability, Jest, Modules, RUNNER, Role};
+use regraft_js::tools::jest::{self, Ability, Jest, Modules, Plugin, RUNNER, Role};
 
+use super::calls::calls;
 use super::commands::Launches;
-use super::{mapper, mocks, order};
-use crate::esm::constraints::{Constraint, Constraints, OwnLoader};
+use super::compiled::{self, Supply};
+use super::{mapper, mocks, order, settings};
+use crate::esm::constraints::{Constraint, Constraints, OwnLoader, Reason};
 use crate::esm::construct::Construct;
 use crate::esm::findings::Remark;
 use crate::esm::rules::Rule;
 use crate::esm::rules::compiled_together::COMPILED;
 use crate::esm::rules::computed_requires::requires_anything;
+use crate::esm::rules::outside_loaders::loads_folders;
 use crate::esm::survey::{Survey, names_any};
 
 pub const JEST_SETUP: Code = Code {
@@ -100,19 +103,20 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         starts.extend(named.filter_map(|it| survey.graph.id_of(&it.path)));
         let files = loaded_by(survey, jest, starts, out);
         let mut sandbox = Sandbox { survey, jest, files, compiles: false };
-        let choice = sandbox.choose_to_compile(&launches);
+        let choice = sandbox.choose_to_compile(&launches, out);
         sandbox.compiles = choice == Ok(true);
         sandbox.describe_loader(out);
-        match choice {
-            Ok(_) => {
-                mocks::constrain(&sandbox, out);
-                order::constrain(&sandbox, out);
-            }
-            Err(why) => {
-                let remark = Remark::new(&JEST_SETUP, 0, format!("Jest runs it, and {why}."));
-                sandbox.files.iter().for_each(|id| out.stay_commonjs(*id, remark.clone()));
-            }
+        if let Err(why) = choice {
+            let remark = Remark::new(&JEST_SETUP, 0, format!("Jest runs it, and {why}."));
+            sandbox.files.iter().for_each(|id| out.stay_commonjs(*id, remark.clone()));
+            continue;
         }
+        if sandbox.compiles {
+            compiled::constrain(&sandbox, out);
+            settings::keep_hooks(survey, jest, out);
+        }
+        mocks::constrain(&sandbox, out);
+        order::constrain(&sandbox, out);
     }
 }
 
@@ -133,16 +137,7 @@ fn loaded_by(
     out: &mut Constraints,
 ) -> Vec<ModuleId> {
     let mut loaded = survey.reach(starts);
-    let computes_requires = |id: &ModuleId| {
-        let module = survey.graph.module(*id);
-        let mut sites = module.facts.sites.iter();
-        requires_anything(module)
-            || sites.any(|it| it.kind.loads() && it.specifier.fixed().is_none())
-    };
-    if !loaded.iter().any(computes_requires) {
-        // Nothing in the sandbox could `require` a path that a test names, so that is for a child process.
-        loaded.iter().for_each(|id| out.clear_unseen_loads(*id));
-    }
+    find_unseen_loads(survey, &loaded, out);
     let mut followed = 0;
     while followed < loaded.len() {
         let mut more = Vec::new();
@@ -156,6 +151,39 @@ fn loaded_by(
     loaded
 }
 
+/// Sorts out what the sandbox's own `require` may be asked for, without the path being seen.
+fn find_unseen_loads(survey: &Survey<'_>, files: &[ModuleId], out: &mut Constraints) {
+    let graph = survey.graph;
+    let computes_requires = |id: &ModuleId| {
+        let module = graph.module(*id);
+        let mut sites = module.facts.sites.iter();
+        requires_anything(module)
+            || sites.any(|it| it.kind.loads() && it.specifier.fixed().is_none())
+    };
+    let loads_anything = |target: &Target| matches!(target, Target::Foreign(it) if it.tree().own_habits.contains(Habits::LOADS_ANYTHING));
+    if let Some(&from) =
+        files.iter().find(|id| graph.module(**id).targets.iter().any(loads_folders))
+    {
+        // Such a package may go by a convention, as `config` does with the folder of that name.
+        let package = graph.module(from).package;
+        for id in survey.modules_of(package).filter(|id| graph.module(*id).referrers.is_empty()) {
+            let path = survey.path_in_package(id);
+            if out.has(id, Constraint::RequiredUnseen)
+                && path.contains('/')
+                && !survey.is_loaded_by_jest(id)
+            {
+                let why = Reason::by(&graph.module(from).path, "may have a package load it");
+                out.add_unseen_load(from, id, why);
+            }
+        }
+    } else if !files.iter().any(computes_requires) {
+        // Nothing could `require` a path that such a file names, so that is for a child process.
+        let files =
+            files.iter().filter(|id| !graph.module(**id).targets.iter().any(loads_anything));
+        files.for_each(|id| out.clear_unseen_loads(*id));
+    }
+}
+
 impl<'a> Sandbox<'a> {
     pub fn modules(&self) -> impl Iterator<Item = (ModuleId, &'a Module)> {
         self.files.iter().map(|id| (*id, self.survey.graph.module(*id)))
@@ -163,7 +191,11 @@ impl<'a> Sandbox<'a> {
 
     /// Running ES modules as they are is closest to what Node does, and so comes first.
     /// Fails with the reason why neither way will do.
-    fn choose_to_compile(&self, launches: &Launches) -> Result<bool, String> {
+    fn choose_to_compile(
+        &self,
+        launches: &Launches,
+        out: &mut Constraints,
+    ) -> Result<bool, String> {
         let jest = self.jest;
         if let Some(doubt) = &jest.doubt {
             return Err(doubt.clone());
@@ -171,22 +203,46 @@ impl<'a> Sandbox<'a> {
         if jest.automocks {
             return Err("its `automock` only works with CommonJS".into());
         }
-        let obstacle = if jest.modules == Modules::Compiled {
-            Some("Babel compiles it to CommonJS".to_owned())
-        } else if !jest.has(Ability::EsModules) {
-            Some("cannot run ES modules before 26.6".to_owned())
-        } else {
-            launches.why_no_flag(self.survey, jest.owner)
-        };
-        let can_compile = jest.modules != Modules::Kept && !launches.has_flag;
+        let supply = compiled::supply(self.survey.graph, jest, Plugin::Commonjs);
+        let obstacle = self.why_not_native(launches);
+        if supply == Supply::Unusable || launches.has_flag {
+            return obstacle.map_or(Ok(false), Err);
+        }
         let has_imports = |(_, module): (_, &Module)| {
             module.facts.has_module_syntax && !module.language.is_typescript()
         };
-        match obstacle {
-            Some(why) if !can_compile => Err(why),
-            Some(_) => Ok(true),
-            None => Ok(can_compile && self.modules().any(has_imports)),
+        let obstacle = obstacle.or_else(|| self.why_mocks_cannot_wait(out));
+        if obstacle.is_none()
+            && !(jest.babel.does(Plugin::Commonjs) && self.modules().any(has_imports))
+        {
+            return Ok(false);
         }
+        compiled::ask_for_plugins(self, out);
+        obstacle.filter(|_| supply != Supply::Ready).map_or(Ok(true), Err)
+    }
+
+    fn why_not_native(&self, launches: &Launches) -> Option<String> {
+        if self.jest.babel.modules == Modules::Compiled || self.jest.babel.does(Plugin::ImportMeta)
+        {
+            Some("Babel compiles it to CommonJS".to_owned())
+        } else if !self.jest.has(Ability::EsModules) {
+            Some("cannot run ES modules before 26.6".to_owned())
+        } else {
+            launches.why_no_flag(self.survey, self.jest.owner)
+        }
+    }
+
+    /// A test that sets mocks has to import with `await`, and would otherwise hold all that it loads.
+    fn why_mocks_cannot_wait(&self, out: &Constraints) -> Option<String> {
+        let mut mockers =
+            self.modules().filter(|(_, module)| calls(module).any(|it| it.replaces()));
+        mockers.find_map(|(id, module)| {
+            let why = out.objection_to(id, Construct::TopLevelAwait)?;
+            Some(format!(
+                "the mocks of {} would need a top-level `await`, where {why}",
+                module.path
+            ))
+        })
     }
 
     fn describe_loader(&self, out: &mut Constraints) {
@@ -208,15 +264,12 @@ impl<'a> Sandbox<'a> {
                 compares_classes && !compiles,
                 "Jest would make its objects with another `Object` than the tests have",
             ),
-            (Construct::ImportMeta, compiles, "Jest compiles it to CommonJS"),
-            (Construct::TopLevelAwait, compiles, "Jest compiles it to CommonJS"),
-            (
-                Construct::DynamicImport,
-                jest.modules == Modules::Compiled,
-                "Jest's Babel may leave `import()` as it is",
-            ),
             (Construct::JsonImport, !jest.parses_attributes, "Jest's Babel cannot parse that"),
-            (Construct::MetaDirname, !jest.has(Ability::MetaDirname), "Jest lacks it before 30"),
+            (
+                Construct::MetaDirname,
+                !compiles && !jest.has(Ability::MetaDirname),
+                "Jest lacks it before 30",
+            ),
             (Construct::MetaMain, true, "Jest does not set it"),
             (Construct::NodePrefix, !jest.has(Ability::NodePrefix), "Jest lacks it before 27.2"),
         ];
@@ -224,6 +277,17 @@ impl<'a> Sandbox<'a> {
             out.set_loader(id, loader);
             for (construct, _, why) in limits.iter().filter(|(_, applies, _)| *applies) {
                 out.add(id, Constraint::Without(*construct), *why);
+            }
+            let is_source = !self.survey.is_test(id)
+                && !is_found(self.survey, id)
+                && !is_setup(self.survey, id);
+            if is_source
+                && module.facts.uses_global("jest")
+                && !compiles
+                && !mocks::uses_meta_jest(jest, out, id)
+            {
+                let why = "It looks for `jest`, and could not import that outside the tests.";
+                out.stay_commonjs(id, Remark::new(&JEST_SETUP, 0, why));
             }
             let is_plain = !module.language.is_typescript() && !module.facts.has_jsx;
             let is_transformed = (module.is_compiled() && !(compiles && is_plain))

@@ -63,17 +63,29 @@ fn constrain_named(
     out: &mut Constraints,
 ) {
     // Babel compiles a hook to CommonJS even where Node then runs it as an ES module.
-    let imports_hooks =
-        jest.has(Ability::EsSettings) && jest.modules == Modules::Kept && jest.doubt.is_none();
+    let imports_hooks = jest.has(Ability::EsSettings)
+        && jest.babel.modules == Modules::Kept
+        && jest.doubt.is_none();
     match role {
         Role::Setup => {}
         Role::Hook if imports_hooks => expect_default_export(survey, id, out),
-        Role::Serializer | Role::Hook | Role::Plugin => {
-            let path = &survey.graph.module(id).path;
-            let remark = Remark::new(&TOOL_CONFIG, 0, format!("Jest loads {path} as CommonJS."));
-            survey.reach([id]).into_iter().for_each(|it| out.stay_commonjs(it, remark.clone()));
-        }
+        Role::Serializer | Role::Hook | Role::Plugin => keep_commonjs(survey, id, out),
     }
+}
+
+/// For when Babel is about to be made to compile.
+pub fn keep_hooks(survey: &Survey<'_>, jest: &Jest, out: &mut Constraints) {
+    let hooks = jest.named.iter().filter(|named| named.role == Role::Hook);
+    hooks
+        .filter_map(|it| survey.graph.id_of(&it.path))
+        .for_each(|id| keep_commonjs(survey, id, out));
+}
+
+fn keep_commonjs(survey: &Survey<'_>, id: ModuleId, out: &mut Constraints) {
+    let path = &survey.graph.module(id).path;
+    let remark =
+        Remark::new(&TOOL_CONFIG, 0, format!("Jest loads {path} as CommonJS.")).held_by(id);
+    survey.reach([id]).into_iter().for_each(|it| out.stay_commonjs(it, remark.clone()));
 }
 
 fn expect_default_export(survey: &Survey<'_>, id: ModuleId, out: &mut Constraints) {

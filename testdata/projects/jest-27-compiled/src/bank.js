@@ -1,0 +1,5 @@
+module.exports = class Bank {
+  rate() {
+    return 0.5;
+  }
+};

@@ -1,0 +1,3 @@
+const { describeRate } = require('./quote');
+
+console.log(describeRate());

@@ -1,0 +1,5 @@
+test('reads the currency', () => {
+  jest.resetModules();
+  process.env.CURRENCY = 'SEK';
+  expect(require('../src/settings').currency).toBe('SEK');
+});

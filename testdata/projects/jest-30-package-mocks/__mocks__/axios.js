@@ -1,0 +1,1 @@
+module.exports = { get: jest.fn(async () => ({ data: 21 })) };

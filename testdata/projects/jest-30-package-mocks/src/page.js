@@ -1,0 +1,3 @@
+const service = require("./service");
+
+module.exports = async (town) => `${town}: ${await service.degrees(town)}`;

@@ -1,0 +1,3 @@
+const axios = require("axios");
+
+exports.read = async (town) => (await axios.get(`/towns/${town}`)).data;
