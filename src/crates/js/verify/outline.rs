@@ -15,6 +15,7 @@ use regraft_base::edit::{Lines, RelPath};
 
 use crate::project::Format;
 use crate::syntax::{Goal, Language, SyntaxError, budget, parse, require_shallow};
+use crate::tools::lint::Directive;
 
 const COMMONJS_NAMES: [&str; 5] = ["require", "module", "exports", "__dirname", "__filename"];
 
@@ -212,24 +213,29 @@ pub fn comment_digest<'a>(comments: impl Iterator<Item = &'a str>) -> u64 {
     use std::hash::Hasher;
     let is_own =
         |comment: &str| ["/* c8 ignore ", "// regraft: "].iter().any(|it| comment.starts_with(it));
-    comments.filter(|comment| !is_own(comment)).fold(0, |digest, comment| {
-        let mut hasher = rustc_hash::FxHasher::default();
-        // Only the text counts, since `<!--` has to become `//`.
-        let text = ["//", "<!--", "-->"]
-            .iter()
-            .find_map(|opener| comment.strip_prefix(opener))
-            .unwrap_or(comment);
-        let mut start = 0;
-        for end in memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
-            let line = text[start..end].trim_ascii();
-            let has_type = || line.contains("import") || (line.contains('@') && line.contains('{'));
-            hasher.write(if text.starts_with("/**") && has_type() {
-                b"@"
-            } else {
-                line.as_bytes()
-            });
-            start = end;
-        }
-        digest.wrapping_add(hasher.finish())
-    })
+    // One that turns off a lint rule about `require` may have to change or go.
+    comments.filter(|comment| !is_own(comment) && Directive::parse(comment).is_none()).fold(
+        0,
+        |digest, comment| {
+            let mut hasher = rustc_hash::FxHasher::default();
+            // Only the text counts, since `<!--` has to become `//`.
+            let text = ["//", "<!--", "-->"]
+                .iter()
+                .find_map(|opener| comment.strip_prefix(opener))
+                .unwrap_or(comment);
+            let mut start = 0;
+            for end in memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
+                let line = text[start..end].trim_ascii();
+                let has_type =
+                    || line.contains("import") || (line.contains('@') && line.contains('{'));
+                hasher.write(if text.starts_with("/**") && has_type() {
+                    b"@"
+                } else {
+                    line.as_bytes()
+                });
+                start = end;
+            }
+            digest.wrapping_add(hasher.finish())
+        },
+    )
 }

@@ -45,6 +45,10 @@ pub enum Constraint {
     Mocked,
     /// Its exports stay one object, whose properties are read each time.
     OneObject,
+    /// It has a default export, though names would do.
+    DefaultExport,
+    /// Beside a default export, it has only the names that have to stay.
+    DefaultOrNames,
     /// One of its readers would reject this. The reason names that reader.
     Without(Construct),
     /// No new `package.json` comes between it and that of its package.

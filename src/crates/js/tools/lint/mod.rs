@@ -8,6 +8,7 @@
 //!   overrides: [{ files: '*.cjs', env: { node: true } }] }  // and one for some files
 //! ```
 
+mod directive;
 mod layer;
 mod patterns;
 mod reader;
@@ -20,6 +21,7 @@ use regraft_base::edit::RelPath;
 use regraft_base::threads::lock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::directive::Directive;
 pub use self::layer::{Dialect, Key, Layer, LayerId, Place};
 pub use self::patterns::{Patterns, Syntax};
 pub use self::reader::NODE_GLOBALS;
@@ -65,6 +67,16 @@ impl Linter {
 
     pub fn is_eslint(&self) -> bool {
         self.name == eslint::NAME
+    }
+
+    /// Whether a comment that turns off a rule with nothing to report fails the check.
+    pub fn rejects_unused_directives(&self, settings: &Settings) -> bool {
+        let has_flag = |it: &String| it.contains("--report-unused-disable-directives");
+        self.commands.iter().any(has_flag)
+            || settings.get(&Key::UnusedDirectives).is_some_and(|severity| {
+                let is_warning = *severity == true || *severity == 1 || severity == "warn";
+                *severity == 2 || severity == "error" || (is_warning && self.fails_on_warnings())
+            })
     }
 
     pub fn fails_on_warnings(&self) -> bool {

@@ -17,7 +17,13 @@ impl Emitter<'_> {
             let Load::Read = plan.load(self.id, id) else { continue };
             self.uses(Construct::ImportMeta);
             let read = self.helper("fs", "readFileSync");
-            let url = self.literal(site, &self.path_to(target, true));
+            let path = self.path_to(target, true);
+            let style = self.house.rule("unicorn/relative-url-style");
+            let is_bare = style.is_some_and(|it| it.options.first().is_none_or(|it| it == "never"));
+            let url = self.literal(
+                site,
+                path.strip_prefix("./").filter(|it| is_bare && !it.contains(':')).unwrap_or(&path),
+            );
             let encoding = print::string("utf8", self.style.quote);
             let code = format!("JSON.parse({read}(new URL({url}, import.meta.url), {encoding}))");
             self.buffer.replace(site.range, &code);

@@ -17,6 +17,7 @@ pub mod sloppy;
 mod specifiers;
 mod type_files;
 mod waits;
+mod whole_values;
 
 use std::cell::OnceCell;
 use std::sync::Arc;
@@ -36,6 +37,7 @@ use super::plan::Plan;
 use super::target::Feature;
 use super::tidy::HouseStyle;
 use super::tools::TOOLS;
+use super::tools::lint::directives;
 use crate::esm::constraints::Constraint;
 
 pub struct Emitted {
@@ -125,6 +127,7 @@ pub fn emit(plan: &Plan<'_>, id: ModuleId) -> Result<Emitted, Remark> {
     }
     let edit = buffer
         .finish()
+        .and_then(|edit| directives::update(plan, id, edit))
         .map_err(|offset| Remark::new(&UNVERIFIED, offset, "Two edits overlap here."))?;
     Ok(Emitted { edit, remarks, needs, constructs })
 }

@@ -18,6 +18,7 @@ use rustc_hash::FxHashSet;
 use super::Emitter;
 use super::import_block::{ImportLine, json_attribute};
 use super::scope::name_for_path;
+use super::whole_values::Whole;
 use crate::esm::construct::Construct;
 use crate::esm::plan::links::{Link, Provider};
 use crate::esm::plan::loads::Load;
@@ -209,6 +210,10 @@ impl Emitter<'_> {
         if !keys.iter().flatten().all(|key| self.offers(&link.provider, target, key)) {
             return None;
         }
+        let whole = self.whole_value(site, &link.provider);
+        if whole == Whole::DefaultOfNamespace && keys.contains(&None) {
+            return None;
+        }
         let bindings: Vec<Lifted> = symbols
             .iter()
             .zip(&keys)
@@ -249,7 +254,7 @@ impl Emitter<'_> {
             lifted.insert(binding);
             match key {
                 Some(key) => line.names.push((key, local)),
-                None if self.is_namespace(&link.provider) => line.namespace = Some(local),
+                None if whole == Whole::Namespace => line.namespace = Some(local),
                 None => line.default = Some(local),
             }
         }
@@ -300,7 +305,8 @@ impl Emitter<'_> {
             !member.is_written && (!member.is_method_call || self.is_namespace(&link.provider))
         });
         let member = member.filter(|member| self.offers(&link.provider, target, &member.name));
-        let is_namespace = self.is_namespace(&link.provider);
+        let whole = self.whole_value(site, &link.provider);
+        let is_namespace = whole != Whole::Default;
         let has_whole =
             |(_, known): (_, &ImportLine)| known.default.is_some() || known.namespace.is_some();
         let member =
@@ -340,6 +346,9 @@ impl Emitter<'_> {
             self.block.add(line);
             local
         };
+        if whole == Whole::DefaultOfNamespace && member.is_none() {
+            return self.buffer.replace(range, &format!("{local}.default"));
+        }
         let is_whole_value = member.is_some() || site.member.is_none();
         match &site.form {
             Form::Inline { hint: Some(key), property: Some(property), .. }

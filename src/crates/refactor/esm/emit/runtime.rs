@@ -57,6 +57,7 @@ impl Emitter<'_> {
         let needs_filename =
             needs_main_helper || uses(|kind| matches!(kind, Runtime::Filename { .. }));
         let (dirname, filename) = self.own_paths(needs_dirname, needs_filename);
+        let (dirname, filename) = (dirname.as_str(), filename.as_str());
         let is_main = if needs_main_helper {
             self.main_helper(filename)
         } else {
@@ -108,39 +109,46 @@ impl Emitter<'_> {
     }
 
     /// The expressions for the file's folder and its path.
-    fn own_paths(
-        &mut self,
-        needs_dirname: bool,
-        needs_filename: bool,
-    ) -> (&'static str, &'static str) {
+    fn own_paths(&mut self, needs_dirname: bool, needs_filename: bool) -> (String, String) {
         let toolchain = self.plan.survey.toolchain(self.id);
         let has_meta = !self.module.language.is_typescript()
             || toolchain.node_types_version.is_some_and(|it| it >= TYPES_WITH_META_DIRNAME);
         if !(needs_dirname || needs_filename) || (has_meta && self.try_use(Construct::MetaDirname))
         {
-            return ("import.meta.dirname", "import.meta.filename");
+            return ("import.meta.dirname".into(), "import.meta.filename".into());
         }
         self.uses(Construct::ImportMeta);
+        let (folder, file) = if self.plan.can_use(self.id, Construct::UnderscoreName) {
+            ("__dirname".to_owned(), "__filename".to_owned())
+        } else {
+            (self.scope.unique(&["thisFolder"]), self.scope.unique(&["thisFile"]))
+        };
         let dirname = needs_dirname.then(|| self.helper("path", "dirname"));
         let mut path = format!("{}(import.meta.url)", self.helper("url", "fileURLToPath"));
         if needs_filename {
-            self.block.prelude.push(self.statement(&format!("const __filename = {path}")));
-            path = "__filename".into();
+            self.block.prelude.push(self.statement(&format!("const {file} = {path}")));
+            path.clone_from(&file);
         }
         self.block.prelude.extend(dirname.map(|dirname| {
-            format!("const __dirname = {dirname}({path}){}", self.style.semicolon())
+            format!("const {folder} = {dirname}({path}){}", self.style.semicolon())
         }));
-        ("__dirname", "__filename")
+        (folder, file)
     }
 
     /// Resolving the script's name as Node did covers symlinks, folders and missing extensions.
     fn main_helper(&mut self, filename: &str) -> String {
         let name = self.scope.unique(&["isMainModule"]);
         let Style { indent, newline, .. } = self.style;
-        let (result, script) = if self.module.language.is_typescript() {
-            (": boolean", "process.argv[1] as string")
+        let globals = self.house.rule("n/prefer-global/process");
+        let argv = if globals.is_some_and(|it| it.options.first().is_some_and(|it| it == "never")) {
+            self.helper("process", "argv")
         } else {
-            ("", "process.argv[1]")
+            "process.argv".to_owned()
+        };
+        let (result, script) = if self.module.language.is_typescript() {
+            (": boolean", format!("{argv}[1] as string"))
+        } else {
+            ("", format!("{argv}[1]"))
         };
         let path = if self.plan.can_use(self.id, Construct::CreateRequire) {
             format!("require.resolve({script})")

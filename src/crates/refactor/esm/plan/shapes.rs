@@ -20,6 +20,7 @@ use super::loads::Load;
 use super::require_view::{RequireView, Requirers};
 use super::structure::{Assigned, Structure};
 use crate::esm::constraints::Constraint;
+use crate::esm::construct::Construct;
 
 #[derive(Clone, Debug, Default)]
 pub struct Shape {
@@ -136,6 +137,7 @@ impl Plan<'_> {
         (is_last
             && is_plain
             && !self.has(id, Constraint::Mocked)
+            && self.can_use(id, Construct::DefaultReexport)
             && !self.is_namespace(&link.provider))
         .then_some(site)
     }
@@ -172,6 +174,9 @@ impl Plan<'_> {
         let lacks = |names: &[Atom]| names.iter().any(|name| !known.contains(name));
         let lacks_imported = lacks(&demand.imported_names);
         demand.object |= lacks(&demand.read_names) && forward.is_none();
+        demand.object |= self.has(id, Constraint::DefaultExport);
+        let has_one_form = self.has(id, Constraint::DefaultOrNames) && !demand.all_names;
+        demand.written |= has_one_form && demand.object;
 
         // A named export that nothing needs would only go stale.
         let would_mislead = demand.written && !demand.all_names && demand.imported_names.is_empty();
@@ -208,6 +213,7 @@ impl Plan<'_> {
         // A mock replaces the default export or the names, and not both.
         demand.changed |= self.has(id, Constraint::Mocked)
             && (demand.object || matches!(kind, ShapeKind::Value | ShapeKind::Object));
+        demand.changed |= has_one_form && matches!(kind, ShapeKind::Value | ShapeKind::Object);
         let stable = if demand.changed { FxHashSet::default() } else { structure.stable_names() };
         let mut names: Vec<Atom> = match kind {
             ShapeKind::Nothing | ShapeKind::Forward(_) => Vec::new(),

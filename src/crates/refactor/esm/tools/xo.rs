@@ -2,13 +2,14 @@
 //! modules, so they stay off when the migration raises that range.
 //!
 //! ```jsonc
-//! "xo": { "nodeVersion": false }
+//! "xo": { "overrides": [{ "files": "**/*", "nodeVersion": false }] }
 //! ```
 
 use regraft_js::config::Config;
 use regraft_js::project::lowest_version;
 use regraft_js::tools::lint::Dialect;
 use regraft_js::tools::xo;
+use serde_json::json;
 
 use super::Tool;
 use crate::esm::follow_up::FollowUp;
@@ -35,18 +36,18 @@ fn edit_settings(out: &mut FollowUp<'_>) {
         if out.new_engines(id, &manifest).is_none() {
             continue;
         }
-        match &linter.overrides {
-            Some(own) if own.value.get("nodeVersion").is_absent() => {
-                out.edit(&own.config, |editor| {
-                    editor.set(&own.value, &["nodeVersion"], false, &[])
-                });
-            }
-            None if linter.layers.iter().all(|it| survey.linters.layers[*it].place.is_none()) => {
-                out.edit(&manifest, |editor| {
-                    editor.set(&manifest.root, &["xo", "nodeVersion"], false, &[])
-                });
-            }
-            _ => {}
+        // Anywhere but in an override, `engines` would win.
+        let own =
+            linter.overrides.as_ref().and_then(|it| it.value.get("nodeVersion").found()?.to_json());
+        let pin = json!({ "files": "**/*", "nodeVersion": own.unwrap_or(false.into()) });
+        let (config, settings, path) = match &linter.overrides {
+            Some(own) => (&*own.config, &own.value, &["overrides"][..]),
+            None => (&manifest, &manifest.root, &["xo", "overrides"][..]),
+        };
+        let has_other_settings =
+            || linter.layers.iter().any(|it| survey.linters.layers[*it].place.is_some());
+        if linter.overrides.is_some() || !has_other_settings() {
+            out.edit(config, |editor| editor.push(settings, path, pin));
         }
     }
 }

@@ -5,18 +5,101 @@
 //! export default counter;   // import/no-mutable-exports, after `let counter`
 //! ```
 
-use regraft_js::facts::{Form, Pattern, SymbolKind, Value, ValueKind};
+use regraft_js::facts::{Form, Pattern, Site, SymbolKind, Value, ValueKind};
 use regraft_js::graph::components::components;
 use regraft_js::graph::{Module, ModuleId};
+use regraft_js::tools::lint::Rule;
+use rustc_hash::FxHashSet;
+use serde_json::Value as Json;
 
 use super::{LINT_RULE, Linted};
+use crate::esm::constraints::{Constraint, Constraints, Reason};
 use crate::esm::findings::Remark;
 use crate::esm::plan::Plan;
 use crate::esm::plan::loads::Load;
 use crate::esm::plan::shapes::ShapeKind;
 use crate::esm::plan::structure::{Assigned, Structure};
+use crate::esm::survey::{Survey, imports};
 
-fn keeps_whole(site: &regraft_js::facts::Site) -> bool {
+pub fn constrain(survey: &Survey<'_>, file: Linted<'_>, out: &mut Constraints) {
+    let module = survey.graph.module(file.id);
+    let why = |text| Reason::Tool(file.linter.name, text);
+    if !module.facts.exports.references.is_empty() && objects_to_names(module, file) {
+        for constraint in [Constraint::DefaultExport, Constraint::DefaultOrNames] {
+            out.add(file.id, constraint, why("would object to its named exports"));
+        }
+    }
+    if file.has("import/no-named-as-default") || file.has("import/no-named-as-default-member") {
+        for target in imports(module) {
+            out.add(target, Constraint::DefaultOrNames, why("suspects a mix-up of the two"));
+        }
+    }
+    if file.has("import/no-namespace") {
+        for (.., target) in module.sites().filter(|(_, site, _)| keeps_whole(site)) {
+            let Some(target) = target.module() else { continue };
+            out.add(target, Constraint::DefaultExport, why("forbids `import * as`"));
+            out.add(target, Constraint::DefaultOrNames, why("forbids `import * as`"));
+        }
+    }
+}
+
+fn objects_to_names(module: &Module, file: Linted<'_>) -> bool {
+    let structure = Structure::of(&module.facts);
+    let count = structure.names.len();
+    let wants_default = |rule: &Rule| {
+        count == 1 || (count > 1 && rule.option("target").is_some_and(|it| it == "any"))
+    };
+    file.has("import/no-named-export")
+        || file.settings.rule("import/prefer-default-export").is_some_and(wants_default)
+        || structure.names.iter().any(|it| rule_against_name(file, module, &it.name).is_some())
+        || (file.settings.rule("no-use-before-define").is_some_and(is_about_functions_too)
+            && uses_later_export(module))
+        || (file.has("import/exports-last")
+            && structure.is_declarations()
+            && !ends_with_exports(module))
+}
+
+/// A rule that lets a property have this name, and not a variable or an export.
+fn rule_against_name<'a>(file: Linted<'a>, module: &Module, name: &str) -> Option<&'a Rule> {
+    let lists = |rule: &Rule, key| {
+        rule.option(key).and_then(Json::as_array).is_some_and(|it| it.contains(&name.into()))
+    };
+    let is_new = || !module.facts.symbols.iter().any(|symbol| symbol.name == name);
+    let is_snake_case = name.trim_matches('_').contains('_') && name.contains(char::is_lowercase);
+    let dangles = (name.starts_with('_') || name.ends_with('_')) && name != "__esModule";
+    let rule = |name, applies: bool| file.enforced(name).filter(|_| applies);
+    rule("camelcase", is_snake_case)
+        .or(rule("no-underscore-dangle", dangles).filter(|_| is_new()))
+        .filter(|rule| !lists(rule, "allow"))
+        .or(rule("no-restricted-exports", name != "default")
+            .filter(|it| lists(it, "restrictedNamedExports")))
+}
+
+fn is_about_functions_too(rule: &Rule) -> bool {
+    ["variables", "functions"].iter().any(|key| rule.option(key).is_none_or(|it| *it == true))
+}
+
+/// `exports.a = () => exports.b(); exports.b = ...`
+fn uses_later_export(module: &Module) -> bool {
+    let mut defined = FxHashSet::default();
+    module.facts.exports.references.iter().any(|reference| match &reference.member {
+        Some((name, _)) if reference.statement.is_some() => {
+            defined.insert(name);
+            false
+        }
+        Some((name, _)) => !defined.contains(name),
+        None => false,
+    })
+}
+
+fn ends_with_exports(module: &Module) -> bool {
+    let (statements, exported) = (&module.facts.statements, &module.facts.exports.statements.raw);
+    exported.first().is_none_or(|first| {
+        statements.iter().filter(|it| **it >= first.statement).count() == exported.len()
+    })
+}
+
+fn keeps_whole(site: &Site) -> bool {
     site.member.is_none() && matches!(site.form, Form::Declarator { pattern: Pattern::Name(_), .. })
 }
 
@@ -49,7 +132,7 @@ fn complaint(plan: &Plan<'_>, file: Linted<'_>, is_cyclic: bool) -> Option<Strin
                 && keeps_whole(site)
         })
     };
-    let checks: [(&str, &dyn Fn() -> bool, &str); 8] = [
+    let checks: [(&str, &dyn Fn() -> bool, &str); 7] = [
         ("import/no-cycle", &|| is_cyclic, "it is part of a cycle"),
         ("import/no-default-export", &|| shape.has_default, "it needs a default export"),
         (
@@ -68,38 +151,23 @@ fn complaint(plan: &Plan<'_>, file: Linted<'_>, is_cyclic: bool) -> Option<Strin
             &|| shape.kind == ShapeKind::Nothing && !has_imports(),
             "it neither imports nor exports",
         ),
-        (
-            "no-restricted-exports",
-            &|| has_restricted_name(plan, file),
-            "one of its names is restricted",
-        ),
-        ("import/exports-last", &|| exports_early(plan, file.id), "code follows its exports"),
+        ("import/exports-last", &|| exports_early(module, shape.kind), "code follows its exports"),
     ];
-    checks.iter().find_map(|(name, applies, why)| {
-        let rule = file.enforced(name).filter(|_| applies())?;
-        Some(format!("It would break the rule {} of {}, since {why}.", rule.name, file.linter.name))
-    })
+    let broken = checks
+        .iter()
+        .find_map(|(name, applies, why)| Some((file.enforced(name).filter(|_| applies())?, *why)));
+    let by_name = || shape.names.iter().find_map(|name| rule_against_name(file, module, name));
+    let (rule, why) = broken.or_else(|| Some((by_name()?, "of the name of an export")))?;
+    Some(format!("It would break the rule {} of {}, because {why}.", rule.name, file.linter.name))
 }
 
 /// An export takes the place of the assignment, unless a variable stands for `module.exports`.
-fn exports_early(plan: &Plan<'_>, id: ModuleId) -> bool {
-    let facts = &plan.graph.module(id).facts;
-    let exported = &facts.exports.statements.raw;
-    let after_first = exported
-        .first()
-        .map_or(0, |first| facts.statements.iter().filter(|it| **it >= first.statement).count());
-    match plan.shape(id).kind {
-        ShapeKind::Declarations => after_first > exported.len(),
-        ShapeKind::Literal | ShapeKind::Value => after_first > 1,
+fn exports_early(module: &Module, kind: ShapeKind) -> bool {
+    match kind {
+        ShapeKind::Declarations | ShapeKind::Literal => !ends_with_exports(module),
+        ShapeKind::Value => module.facts.exports.statements.len() > 1 || !ends_with_exports(module),
         _ => false,
     }
-}
-
-fn has_restricted_name(plan: &Plan<'_>, file: Linted<'_>) -> bool {
-    let rule = file.settings.rule("no-restricted-exports");
-    let restricted = rule.and_then(|rule| rule.option("restrictedNamedExports")?.as_array());
-    let names = &plan.shape(file.id).names;
-    restricted.into_iter().flatten().any(|it| names.iter().any(|name| *it == **name))
 }
 
 /// A named export of a variable that changes gets a constant of its own, and the default does not.

@@ -7,6 +7,7 @@
 //! ```
 
 mod dependencies;
+pub mod directives;
 mod exports;
 mod globs;
 mod settings;
@@ -66,12 +67,14 @@ fn constrain(survey: &Survey<'_>, out: &mut Constraints) {
         return;
     }
     globs::constrain(survey, out);
+    let mut entries = dependencies::Entries::default();
     for (id, module) in survey.modules() {
         for (linter, settings) in survey.linters.of(&module.path) {
             let file = Linted { id, linter, settings: &settings };
-            dependencies::constrain(survey, file, out);
+            dependencies::constrain(survey, file, &mut entries, out);
             if !module.language.is_typescript() {
                 syntax::constrain(survey, file, out);
+                exports::constrain(survey, file, out);
             }
         }
     }

@@ -58,17 +58,17 @@ const SELECTORS: [(&str, Construct); 4] = [
 pub fn constrain(survey: &Survey<'_>, file: Linted<'_>, out: &mut Constraints) {
     let Linted { id, linter, settings } = file;
     let mut forbid = |construct, why| {
-        out.add(id, Constraint::Without(construct), Reason::Text(why));
+        out.add(id, Constraint::Without(construct), Reason::Tool(linter.name, why));
     };
     for (construct, edition, release) in EDITIONS {
         if !can_parse(file, construct, edition, release) {
-            forbid(construct, "the linter cannot parse that");
+            forbid(construct, "cannot parse that");
         }
     }
     let named =
         FORBIDDEN.iter().filter(|(rule, _)| file.has(rule)).flat_map(|(_, it)| *it).copied();
     for construct in named.chain(forbidden_by_options(survey, file)) {
-        forbid(construct, "the linter has a rule against that");
+        forbid(construct, "has a rule against that");
     }
     let module = survey.graph.module(id);
     if module.format == Format::Module {

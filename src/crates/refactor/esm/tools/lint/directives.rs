@@ -1,0 +1,135 @@
+//! Comments that turn off a rule about `require`.
+//!
+//! ```js
+//! // eslint-disable-next-line global-require          goes, if an unused one fails the check
+//! // eslint-disable-next-line n/no-missing-require    comes to name n/no-missing-import
+//! ```
+
+use regraft_base::edit::{Range, TextEdit, TextEditBuilder};
+use regraft_js::graph::ModuleId;
+use regraft_js::syntax::Source;
+use regraft_js::tools::lint::{Directive, Key};
+
+use super::Linted;
+use crate::esm::plan::Plan;
+use crate::esm::plan::loads::Load;
+
+/// They find nothing in an ES module, where `require` is at most a constant.
+const MOOT: [&str; 6] = [
+    "global-require",
+    "no-path-concat",
+    "no-require-imports",
+    "no-var-requires",
+    "prefer-module",
+    "strict",
+];
+
+/// They look at any call of a function named `require`.
+const MOOT_WITHOUT_CALLS: [&str; 4] =
+    ["no-commonjs", "no-dynamic-require", "no-mixed-requires", "no-new-require"];
+
+/// `edit` converts the file, and has kept its comments as they were, though perhaps elsewhere.
+pub fn update(plan: &Plan<'_>, id: ModuleId, edit: TextEdit) -> Result<TextEdit, u32> {
+    let source = plan.graph.module(id).source();
+    let changes = if plan.converts(id) { changes(plan, id) } else { Vec::new() };
+    if changes.is_empty() {
+        return Ok(edit);
+    }
+    let mut splices = edit.splices().to_vec();
+    for (comment, new) in changes {
+        let old = comment.of(source.text);
+        let is_moved = edit.splices().iter().any(|(range, _)| range.contains(comment));
+        if !is_moved {
+            let mut range =
+                if new.is_empty() { with_spaces(source.text, comment) } else { comment };
+            // The white space around it may be another edit's already.
+            for (other, _) in edit.splices() {
+                if other.end <= comment.start {
+                    range.start = range.start.max(other.end);
+                } else {
+                    range.end = range.end.min(other.start);
+                }
+            }
+            splices.push((range, new));
+        } else if let Some((at, text)) =
+            splices.iter_mut().find_map(|(_, text)| Some((text.find(old)?, text)))
+        {
+            let found = Range::new(at as u32, (at + old.len()) as u32);
+            let Range { start, end } =
+                if new.is_empty() { with_spaces(text, found) } else { found };
+            text.replace_range(start as usize..end as usize, &new);
+        }
+    }
+    let mut builder = TextEditBuilder::default();
+    splices.into_iter().for_each(|(range, text)| builder.replace(range, text));
+    builder.finish()
+}
+
+/// Each comment that changes, with its new text. That is empty if it goes.
+fn changes(plan: &Plan<'_>, id: ModuleId) -> Vec<(Range, String)> {
+    let module = plan.graph.module(id);
+    let comments = module.facts.comments.iter();
+    let directives: Vec<_> = comments
+        .filter_map(|it| Some((*it, Directive::parse(it.of(&module.text.content))?)))
+        .collect();
+    if directives.is_empty() {
+        return Vec::new();
+    }
+    let linters = plan.survey.linters.of(&module.path);
+    let files = || linters.iter().map(|(linter, settings)| Linted { id, linter, settings });
+    let rejects_unused = files().any(|it| it.linter.rejects_unused_directives(it.settings));
+    let calls =
+        module.sites().filter(|(site, ..)| matches!(plan.load(id, *site), Load::Bridged(_)));
+    let calls: Vec<_> = calls.map(|(_, site, _)| site.range).collect();
+    let mut changes = Vec::new();
+    for (comment, directive) in directives {
+        let reach = directive.reach(module.source(), comment);
+        let has_call = calls.iter().any(|call| reach.contains(Range::empty(call.start)));
+        let has_import = module.sites().any(|(site_id, site, _)| {
+            plan.load(id, site_id).link().is_some()
+                && reach.contains(Range::empty(site.range.start))
+        });
+        let mut rules = Vec::new();
+        for &rule in &directive.rules {
+            let name = rule.rsplit('/').next().unwrap_or(rule);
+            let twin = rule.strip_suffix("-require").map(|stem| format!("{stem}-import"));
+            let twin =
+                twin.filter(|twin| files().any(|it| it.settings.enables(&Key::Rule(twin.clone()))));
+            let is_moot = MOOT.contains(&name)
+                || (!has_call
+                    && (MOOT_WITHOUT_CALLS.contains(&name) || name.ends_with("-require")));
+            if !(is_moot && (rejects_unused || twin.is_some())) {
+                rules.push(rule.to_owned());
+            }
+            rules.extend(
+                twin.filter(|twin| has_import && !directive.rules.contains(&twin.as_str())),
+            );
+        }
+        if rules != directive.rules {
+            changes.push((
+                comment,
+                if rules.is_empty() { String::new() } else { directive.with_rules(&rules) },
+            ));
+        }
+    }
+    changes
+}
+
+/// A comment with its line, or with the spaces that part it from the code.
+fn with_spaces(text: &str, comment: Range) -> Range {
+    let source = Source { text, comments: &[] };
+    match (source.starts_line(comment.start), source.ends_line(comment.end)) {
+        (true, true) => {
+            let end = source.next_line(comment.end);
+            let opens_file = comment.start == 0 && source.ends_line(end);
+            Range::new(
+                source.line_start(comment.start),
+                if opens_file { source.next_line(end) } else { end },
+            )
+        }
+        (_, true) => {
+            Range::new(source.slice(0, comment.start).trim_end().len() as u32, comment.end)
+        }
+        (_, false) => Range::new(comment.start, source.skip_spaces(comment.end)),
+    }
+}

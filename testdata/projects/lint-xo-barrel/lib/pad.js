@@ -1,0 +1,2 @@
+'use strict';
+module.exports = text => text.padStart(3);
