@@ -16,6 +16,7 @@
 
 mod doc;
 mod lower;
+mod markdown;
 mod options;
 mod print;
 mod render;
@@ -23,13 +24,16 @@ mod statements;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod yaml;
 
 use regraft_base::edit::Range;
 use rustc_hash::FxHashSet;
 
+pub use self::markdown::markdown;
 pub use self::options::{Dialect, Options, TrailingCommas, Wrapping};
 use self::render::Rendered;
 use self::statements::{Statement, Statements};
+pub use self::yaml::yaml;
 use crate::syntax::{Language, Source};
 
 /// `after` with its edited statements laid out. `None` if the file did not follow `options` before.

@@ -87,7 +87,7 @@ impl Options {
         matches!(self.dialect, Dialect::Prettier(version) if version < release)
     }
 
-    pub(super) fn is_biome(&self) -> bool {
+    pub fn is_biome(&self) -> bool {
         matches!(self.dialect, Dialect::Biome(_))
     }
 }

@@ -63,3 +63,22 @@ fn json_keeps_its_objects_open_and_fits_its_arrays() {
     let options = prettier((3, 4)).for_json();
     assert_eq!(json(before, after, &options).unwrap(), "{\n  \"a\": [\"b\", \"c\"]\n}\n");
 }
+
+#[test]
+fn yaml_gets_the_quotes_and_the_breaks_of_its_lists() {
+    let path = crate::project::testing::path("a.yml");
+    let before = "a: 'old'\nb: [one]\n";
+    let after = "a: 'old'\nb: [one, 'twenty-two', 'thirty-three', 4]\nc:\n  - '*.cjs'\n";
+    let expected =
+        "a: 'old'\nb:\n  [one, \"twenty-two\", \"thirty-three\", 4]\nc:\n  - \"*.cjs\"\n";
+    let options = prettier((3, 4));
+    assert_eq!(yaml(&path, before, after, &options).unwrap(), expected);
+}
+
+#[test]
+fn a_table_that_was_lined_up_is_lined_up_again() {
+    let before = "# a\n\n| File | Size |\n| ---- | ---: |\n| a.js |    1 |\n\n|b|\n|-|\n|a.js|\n";
+    let expected =
+        "# a\n\n| File  | Size |\n| ----- | ---: |\n| a.cjs |    1 |\n\n|b|\n|-|\n|a.cjs|\n";
+    assert_eq!(markdown(before, &before.replace(".js", ".cjs")).unwrap(), expected);
+}

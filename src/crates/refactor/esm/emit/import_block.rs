@@ -162,6 +162,11 @@ impl Emitter<'_> {
         let wants_prefix = is_builtin && self.plan.survey.prefers_node_prefix(self.id);
         let prefix = if wants_prefix && self.try_use(Construct::NodePrefix) { "node:" } else { "" };
         let specifier = print::string(&format!("{prefix}{module}"), self.style.quote);
+        if module == "path"
+            && let Some(path) = self.path_module(&specifier)
+        {
+            return format!("{path}.{name}");
+        }
         let same = self.block.lines_from(&specifier);
         if let Some((_, local)) =
             same.flat_map(|(_, line)| &line.names).find(|(known, _)| known == name)
@@ -181,6 +186,18 @@ impl Emitter<'_> {
             self.block.helpers.push(line);
         }
         local
+    }
+
+    /// The name of the whole of `path`, if the file has one or a linter wants it to.
+    fn path_module(&mut self, specifier: &str) -> Option<String> {
+        let known = self.block.lines_from(specifier).find_map(|(_, line)| line.default.clone());
+        known.or_else(|| {
+            self.house.rule("unicorn/import-style")?;
+            let local = self.scope.fresh(&["path", "nodePath"], &[]);
+            let (specifier, default) = (specifier.to_owned(), Some(local.clone()));
+            self.block.helpers.push(ImportLine { specifier, default, ..ImportLine::default() });
+            Some(local)
+        })
     }
 
     /// Where a module may be imported only once, a second name for its default is a constant.

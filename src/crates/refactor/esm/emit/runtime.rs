@@ -156,7 +156,7 @@ impl Emitter<'_> {
             format!("{}({script})", self.helper("fs", "realpathSync"))
         };
         let lines = [
-            format!("function {name}(){result} {{"),
+            format!("function {name}{}(){result} {{", self.style.after_name()),
             format!("{indent}try {{"),
             self.statement(&format!("{indent}{indent}return {path} === {filename}")),
             format!("{indent}}} catch {{"),

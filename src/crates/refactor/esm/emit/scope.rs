@@ -7,9 +7,11 @@
 use std::cell::OnceCell;
 
 use regraft_base::edit::Range;
-use regraft_js::facts::{Facts, SymbolId};
+use regraft_js::facts::{Facts, SymbolId, SymbolKind};
 use regraft_js::syntax::names::{capitalised, is_binding_name};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::esm::tidy::{HouseStyle, spelled_out};
 
 pub struct Scope<'a> {
     facts: &'a Facts,
@@ -17,6 +19,9 @@ pub struct Scope<'a> {
     added: FxHashSet<String>,
     /// New names for variables whose own are reserved.
     pub renamed: FxHashMap<&'a str, String>,
+    /// A linter objects to a name that an inner variable has too.
+    avoids_shadows: bool,
+    avoids_abbreviations: bool,
 }
 
 /// The file's variables of one name.
@@ -28,12 +33,14 @@ struct Namesakes {
 }
 
 impl<'a> Scope<'a> {
-    pub fn new(facts: &'a Facts) -> Self {
+    pub fn new(facts: &'a Facts, house: &HouseStyle) -> Self {
         Self {
             facts,
             by_name: OnceCell::new(),
             added: FxHashSet::default(),
             renamed: FxHashMap::default(),
+            avoids_shadows: house.rule("no-shadow").is_some(),
+            avoids_abbreviations: house.rule("unicorn/prevent-abbreviations").is_some(),
         }
     }
 
@@ -89,6 +96,12 @@ impl<'a> Scope<'a> {
         })
     }
 
+    /// The own name of a function expression is none.
+    pub fn has_inner_variable(&self, name: &str) -> bool {
+        let mut inner = self.namesakes(name).into_iter().flat_map(|it| &it.inner);
+        inner.any(|(id, _)| self.facts.symbol(*id).kind != SymbolKind::Other)
+    }
+
     pub fn is_unused(&self, name: &str) -> bool {
         self.is_free(name) && self.namesakes(name).is_none()
     }
@@ -100,7 +113,10 @@ impl<'a> Scope<'a> {
     /// The first of `candidates` that can be declared and then used at `places`, or the last with a number.
     pub fn fresh(&mut self, candidates: &[&str], places: &[Range]) -> String {
         self.first_that(candidates, |scope, name| {
-            name != "async" && scope.is_free(name) && !scope.is_hidden(name, places, None)
+            name != "async"
+                && scope.is_free(name)
+                && !scope.is_hidden(name, places, None)
+                && !(scope.avoids_shadows && scope.has_inner_variable(name))
         })
     }
 
@@ -110,13 +126,17 @@ impl<'a> Scope<'a> {
     }
 
     fn first_that(&mut self, candidates: &[&str], fits: impl Fn(&Self, &str) -> bool) -> String {
+        let spell = |name: &&str| {
+            if self.avoids_abbreviations { spelled_out(name) } else { (*name).to_owned() }
+        };
+        let candidates: Vec<_> = candidates.iter().map(spell).collect();
         let last = candidates
             .last()
-            .copied()
+            .map(String::as_str)
             .filter(|last| is_binding_name(&format!("{last}2")))
             .unwrap_or("value");
         let numbered = (2..).map(|number| format!("{last}{number}"));
-        let mut names = candidates.iter().map(|name| (*name).to_owned()).chain(numbered);
+        let mut names = candidates.iter().cloned().chain(numbered);
         let name = names.find(|name| fits(self, name)).expect("the numbers never run out");
         self.claim(&name);
         name

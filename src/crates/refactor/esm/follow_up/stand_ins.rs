@@ -23,12 +23,13 @@ use serde_json::json;
 use super::FollowUp;
 use crate::esm::construct::Construct;
 use crate::esm::plan::require_view::RequireView;
+use crate::esm::tidy::style_of;
 
 impl FollowUp<'_> {
     /// `text` is the file's own, with its specifiers brought up to date.
     pub fn write_stand_in(&mut self, id: ModuleId, text: String) {
         let (module, new_path) = (self.plan.graph.module(id), &self.plan.layout.paths[id]);
-        let style = module.facts.style;
+        let style = style_of(self.plan, id);
         let from = print::string(&format!("./{}", new_path.file_name()), style.quote);
         let names = ["default".to_owned(), print::export_specifier("default", MAIN, style)];
         let (own_names, passed_on) = lex(&module.text.content);
@@ -55,8 +56,9 @@ impl FollowUp<'_> {
         for id in plan.survey.modules_of(package).filter(is_thin) {
             let (module, path) = (plan.graph.module(id), &plan.layout.paths[id]);
             let thin = module.path.with_extension("cjs");
-            let code = thin_entry(module, path, plan.exported_names(id));
-            self.edits.create(&thin, directive(module) + &code);
+            let style = style_of(plan, id);
+            let code = thin_entry(style, path, plan.exported_names(id));
+            self.edits.create(&thin, directive(module, style) + &code);
             self.point_require_at(manifest, id, &thin);
             self.ship(package, manifest, &module.path, &thin);
         }
@@ -112,8 +114,7 @@ impl FollowUp<'_> {
 }
 
 /// A linter may ask every script for one.
-fn directive(module: &Module) -> String {
-    let style = module.facts.style;
+fn directive(module: &Module, style: Style) -> String {
     if !module.facts.strict {
         return String::new();
     }
@@ -121,8 +122,7 @@ fn directive(module: &Module) -> String {
 }
 
 /// The assignments let Node see the names, for those who import the package through `main`.
-fn thin_entry(module: &Module, path: &RelPath, names: &[swc_atoms::Atom]) -> String {
-    let style = module.facts.style;
+fn thin_entry(style: Style, path: &RelPath, names: &[swc_atoms::Atom]) -> String {
     let entry = print::string(&format!("./{}", path.file_name()), style.quote);
     let names: Vec<_> = names.iter().filter(|name| is_identifier_name(name)).collect();
     if names.is_empty() {

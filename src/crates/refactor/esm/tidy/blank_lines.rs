@@ -70,7 +70,7 @@ fn is_of_type(outline: &Outline<'_>, item: &Item<'_>, name: &Json) -> bool {
         "block-like" => {
             matches!(item.kind, Kind::Other) && code.trim_end_matches(';').ends_with('}')
         }
-        "cjs-import" => matches!(item.kind, Kind::Other) && code.contains("= require("),
+        "cjs-import" => matches!(item.kind, Kind::Require),
         word => words.next() == Some(word),
     };
     is_it && has_lines.is_none_or(|it| it == code.contains('\n'))

@@ -5,7 +5,7 @@
 //! ```js
 //! import settings from './settings.js';
 //!
-//! // These have to load after those above.
+//! // regraft: these have to load after those above.
 //!
 //! import app from './app.js';
 //! ```
@@ -15,10 +15,10 @@ use regraft_js::facts::{Form, LOAD, Site, SiteKind};
 use regraft_js::syntax::Source;
 
 use super::ordering::{Order, Rank, is_set, rank_by_specifier, type_of};
-use super::outline::{Import, Item, Outline};
+use super::outline::{Import, Item, Kind, Outline};
 use super::{Conflict, File};
 
-const SECTION_COMMENT: &str = "// These have to load after those above.";
+const SECTION_COMMENT: &str = "// regraft: these have to load after those above.";
 /// A comment at the top of a file stays there, unless it has one of these.
 const MARKS_OF_NEXT_LINE: [&str; 4] =
     ["next-line", "biome-ignore ", "@ts-ignore", "@ts-expect-error"];
@@ -44,6 +44,13 @@ pub fn sort(
     else {
         return Ok(());
     };
+    if let Order::ImportOrder(rule) = order
+        && order.wants_gap(0, 1) == Some(false)
+        && has_requires_apart(outline)
+    {
+        let reason = "allows no empty line between its imports and a `require` that has to stay";
+        return Err(Conflict(format!("The rule {} {reason}.", rule.name)));
+    }
     let mut loaded = Vec::new();
     for section in sections(outline, order).iter().filter(|it| it.len() <= MAX_SECTION) {
         let parts = sorted_parts(file, &loaded, section);
@@ -55,6 +62,15 @@ pub fn sort(
         loaded.extend(parts.iter().flatten().map(|entry| entry.import.specifier));
     }
     Ok(())
+}
+
+/// `import/order` counts `const a = require('a')` among the imports, wherever it stands.
+fn has_requires_apart(outline: &Outline<'_>) -> bool {
+    let source = outline.source();
+    let mut rest = outline.items.iter().skip_while(|it| it.import().is_none());
+    let is_require = |item: &Item<'_>| matches!(item.kind, Kind::Require);
+    rest.find(|it| it.import().is_none() && source.follows_blank_line(it.range.start))
+        .is_some_and(|first| is_require(first) || rest.any(is_require))
 }
 
 /// If what the file had was out of order, the tool does not look at it, or has settings that are not
@@ -193,7 +209,7 @@ fn write(
         Order::Biome2(_) => format!("{gap}{SECTION_COMMENT}{gap}"),
         Order::SortImports(rule) if is_set(rule, "allowSeparatedGroups") => gap,
         Order::ImportOrder(rule) | Order::SortImports(rule) if parts.len() > 1 => {
-            return Err(Conflict(rule.name.clone()));
+            return Err(Conflict::of_order(rule));
         }
         _ => gap,
     };

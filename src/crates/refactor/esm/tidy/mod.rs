@@ -9,6 +9,7 @@
 //!                                     // run(a, b);
 //! ```
 
+mod abbreviations;
 mod blank_lines;
 mod house_style;
 mod imports;
@@ -23,7 +24,9 @@ use regraft_base::edit::{ChangeSet, Code, FileChange, Level, RelPath, TextEditBu
 use regraft_js::graph::ModuleId;
 use regraft_js::layout;
 use regraft_js::syntax::{Language, Style};
+use regraft_js::tools::lint::Rule;
 
+pub use self::abbreviations::spelled_out;
 pub use self::house_style::HouseStyle;
 use self::load_order::LoadOrder;
 use self::outline::Outline;
@@ -33,8 +36,8 @@ use super::plan::Plan;
 pub const IMPORT_ORDER: Code = Code {
     name: "import-order",
     level: Level::Left,
-    meaning: "A lint rule wants its imports in another order than they load in now, and the \
-              difference could show",
+    meaning: "A lint rule about imports could only be obeyed by changing the order in which \
+              modules load, and that could show",
     next_step: "Make each module load what it depends on by itself, then migrate again.",
 };
 
@@ -48,8 +51,14 @@ struct File<'a> {
     load_order: &'a LoadOrder<'a>,
 }
 
-/// The name of a rule that could only be obeyed by changing what the file does.
+/// Why a rule cannot be obeyed, as a sentence.
 struct Conflict(String);
+
+impl Conflict {
+    fn of_order(rule: &Rule) -> Self {
+        Self(format!("The rule {} would have it load modules in another order.", rule.name))
+    }
+}
 
 type Step = fn(&File<'_>, &Outline<'_>, &mut TextEditBuilder) -> Result<(), Conflict>;
 
@@ -76,9 +85,7 @@ fn tidy_change(
 ) -> (FileChange, Option<(ModuleId, Remark)>) {
     let (mut change, id) = (change.clone(), plan.graph.id_of(change.path()));
     let (path, before, after) = match &mut change {
-        // The code of a file with a stand-in is only new to its path.
-        FileChange::Create { path, .. } if is_moved_code(plan, path) => return (change, None),
-        FileChange::Create { path, text } => (&*path, "", text),
+        FileChange::Create { path, text } => (&*path, moved_code(plan, path).unwrap_or(""), text),
         FileChange::Edit { to, before, after, .. } => (&*to, &**before, after),
         FileChange::Delete { .. } | FileChange::Rename { .. } => return (change, None),
     };
@@ -95,22 +102,33 @@ fn tidy_change(
     let file = File { id, before, house: &house, style, load_order };
     let (text, conflict) = file.arrange(after, language);
     *after = file.lay_out(&text, language).unwrap_or(text).into();
-    let blame = |(id, Conflict(rule))| {
-        let reason = format!("The rule {rule} would have it load modules in another order.");
-        (id, Remark::new(&IMPORT_ORDER, 0, reason))
-    };
+    let blame = |(id, Conflict(reason))| (id, Remark::new(&IMPORT_ORDER, 0, reason));
     (change, id.filter(|id| plan.converts(*id)).zip(conflict).map(blame))
 }
 
-fn is_moved_code(plan: &Plan<'_>, path: &RelPath) -> bool {
-    let old = plan.graph.id_of(&path.with_extension("js"));
-    old.is_some_and(|id| plan.layout.paths[id] == *path)
+/// What a file had before it left its path to a stand-in.
+fn moved_code<'a>(plan: &Plan<'a>, path: &RelPath) -> Option<&'a str> {
+    let id = plan.graph.id_of(&path.with_extension("js"))?;
+    (plan.layout.paths[id] == *path).then(|| &*plan.graph.module(id).text.content)
 }
 
 fn lay_out_data(house: &HouseStyle, path: &RelPath, before: &str, after: &str) -> Option<String> {
-    let is_json = matches!(path.extension(), "json" | "jsonc" | "") && after.starts_with('{');
-    let mut layouts = house.layouts(after).filter(|_| is_json);
-    layouts.find_map(|options| layout::json(before, after, &options.for_json()))
+    house.layouts(after).find_map(|options| match path.extension() {
+        "json" | "jsonc" | "" if after.starts_with('{') => {
+            layout::json(before, after, &options.for_json())
+        }
+        _ if options.is_biome() => None,
+        "yaml" | "yml" => layout::yaml(path, before, after, &options),
+        "md" => layout::markdown(before, after),
+        _ => None,
+    })
+}
+
+/// For new code in or beside a module.
+pub fn style_of(plan: &Plan<'_>, id: ModuleId) -> Style {
+    let module = plan.graph.module(id);
+    let habits = module.facts.style.with_rare_habits(&module.text.content);
+    HouseStyle::of(plan.survey, &plan.layout.paths[id]).style(habits)
 }
 
 impl File<'_> {

@@ -10,7 +10,8 @@ use regraft_js::syntax::{Goal, Language, Parsed, Source, parse, range};
 use rustc_hash::FxHashSet;
 use swc_atoms::Atom;
 use swc_ecma_ast::{
-    ExportSpecifier, Ident, ImportDecl, ImportSpecifier, ModuleDecl, ModuleItem, NamedExport, Stmt,
+    Decl, ExportSpecifier, Expr, Ident, ImportDecl, ImportSpecifier, ModuleDecl, ModuleItem,
+    NamedExport, Stmt,
 };
 use swc_ecma_visit::{Visit, VisitWith};
 
@@ -34,6 +35,8 @@ pub enum Kind<'a> {
     PassedOn(Vec<Name<'a>>),
     /// `export default a`
     Default(&'a str),
+    /// `const a = require('a')`
+    Require,
     Expression,
     Other,
 }
@@ -78,7 +81,7 @@ impl<'a> Outline<'a> {
         let mut uses = Uses { parsed: &self.parsed, names: FxHashSet::default() };
         let statements = self.parsed.program.as_module().into_iter().flat_map(|it| &it.body);
         for (statement, item) in statements.zip(&self.items) {
-            if matches!(item.kind, Kind::Expression | Kind::Other) {
+            if matches!(item.kind, Kind::Require | Kind::Expression | Kind::Other) {
                 statement.visit_with(&mut uses);
             }
         }
@@ -115,7 +118,23 @@ fn kind_of<'a>(item: &ModuleItem, text: &'a str) -> Kind<'a> {
             Kind::Default(range(&it.expr).of(text))
         }
         ModuleItem::Stmt(Stmt::Expr(_)) => Kind::Expression,
+        ModuleItem::Stmt(Stmt::Decl(Decl::Var(it)))
+            if it.decls.iter().filter_map(|it| it.init.as_deref()).any(is_require) =>
+        {
+            Kind::Require
+        }
         _ => Kind::Other,
+    }
+}
+
+fn is_require(value: &Expr) -> bool {
+    match value {
+        Expr::Member(member) => is_require(&member.obj),
+        Expr::Call(call) => {
+            call.callee.as_expr().is_some_and(|callee| callee.is_ident_ref_to("require"))
+                && matches!(&call.args[..], [only] if only.expr.is_lit())
+        }
+        _ => false,
     }
 }
 

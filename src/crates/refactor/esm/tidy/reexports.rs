@@ -59,7 +59,7 @@ pub fn shorten(
     let new: Vec<_> = kept.chain(reloaded).map(|it| it.1.specifier).collect();
     let old: Vec<_> = shortener.imports.iter().map(|it| it.1.specifier).collect();
     let is_same = shortener.reloaded.is_empty() || file.load_order.is_same(file.id, &old, &new);
-    if is_same { Ok(()) } else { Err(Conflict(rule.name.clone())) }
+    if is_same { Ok(()) } else { Err(Conflict::of_order(rule)) }
 }
 
 impl<'a> Shortener<'_, 'a> {

@@ -129,7 +129,7 @@ impl Emitter<'_> {
         let is_exported = self.exports_name(&name);
         let is_callable = self.facts.routine_named(MAIN).is_some();
         // Linters object to a variable that is shadowed, and readers to `const opts = (opts) =>`.
-        let is_taken = is_exported || (is_callable && !self.scope.is_unused(&name));
+        let is_taken = is_exported || !self.scope.is_unused(&name);
         let candidates =
             [name.clone(), format!("{name}{}", if is_callable { "Main" } else { "Exports" })];
         self.scope.fresh(

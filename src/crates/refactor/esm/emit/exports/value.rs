@@ -54,6 +54,7 @@ impl Emitter<'_> {
         if is_exported
             && shape.names.is_empty()
             && is_short
+            && (is_last || self.house.rule("no-use-before-define").is_none())
             && self.source.ends_line(self.source.trailing_end(whole.end))
         {
             let lines = beside.iter().flat_map(|statement| [self.style.newline, statement]);

@@ -17,6 +17,7 @@ use super::forms::{Form, form_of};
 use crate::esm::emit::Emitter;
 use crate::esm::follow_up::FollowUp;
 use crate::esm::plan::Plan;
+use crate::esm::tidy::style_of;
 
 const HELPER: &str = include_str!("automock.js");
 
@@ -38,7 +39,7 @@ pub fn write_helpers(out: &mut FollowUp<'_>) {
         let mut own =
             calls(module).filter(|it| it.target.module().is_some_and(|it| plan.converts(it)));
         if own.any(|call| form_of(plan, id, call) == Some(Form::Automock)) {
-            helpers.entry(path_for(plan, id)).or_insert(module.facts.style);
+            helpers.entry(path_for(plan, id)).or_insert_with(|| style_of(plan, id));
         }
     }
     for (path, style) in helpers.into_iter().filter(|(path, _)| plan.graph.id_of(path).is_none()) {

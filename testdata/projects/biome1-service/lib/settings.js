@@ -1,0 +1,3 @@
+process.env.STAGE ??= 'staging';
+
+exports.port = 8080;

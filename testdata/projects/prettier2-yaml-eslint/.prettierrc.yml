@@ -1,0 +1,6 @@
+bracketSpacing: false
+overrides:
+  - files: test/*
+    options:
+      printWidth: 60
+      semi: false
