@@ -1,4 +1,4 @@
-//! A test that loads a file afresh, in a way that `import()` could do too.
+//! A test or a script that loads a file afresh, in a way that `import()` could do too.
 //!
 //! ```js
 //! beforeEach(() => {
@@ -12,8 +12,8 @@ use rustc_hash::FxHashMap;
 use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
 
-use super::{Module, ModuleId};
-use crate::facts::{Form, LOAD, Pattern, Runtime, Site, SiteKind};
+use super::{Module, ModuleId, Target};
+use crate::facts::{Form, Pattern, Runtime, Site, SiteKind};
 use crate::recognize::loaders::{Loader, Reload};
 use crate::syntax::expr::callee_names;
 use crate::syntax::{Goal, parse, range};
@@ -38,7 +38,7 @@ pub struct Reloads {
     pub loads: Vec<(Call, ModuleId)>,
     /// A drop takes all that the file requires with it.
     pub is_deep: bool,
-    /// The statements that require the package that drops.
+    /// The statements that require the package that drops, or that resolve the file for it.
     pub tools: Vec<Range>,
     /// Where the functions start that would have to become `async`.
     pub functions: Vec<u32>,
@@ -55,8 +55,9 @@ pub struct Call {
 
 impl Reloads {
     /// `None` unless all that the file does with the cache has this form. A test may have up to
-    /// `parameters` parameters without the runner waiting for a callback.
-    pub fn find(module: &Module, parameters: usize) -> Option<Self> {
+    /// `parameters` parameters without the runner waiting for a callback. A script has `None`, and
+    /// reloads in its top-level code.
+    pub fn find(module: &Module, parameters: Option<usize>) -> Option<Self> {
         let uses_cache = module.facts.runtime.iter().any(|it| is_cache(&it.kind));
         if !uses_cache && !module.facts.sites.iter().any(|site| reload_of(site).is_some()) {
             return None;
@@ -68,6 +69,7 @@ impl Reloads {
         let targets = this.add_drops(module, &walk)?;
         this.add_loads(module, &walk, &targets)?;
         this.add_tools(module, &walk)?;
+        this.add_path_variables(module, &walk)?;
         this.add_waits(&walk)?;
         let mut cache_uses = module.facts.runtime.iter().filter(|it| is_cache(&it.kind));
         cache_uses.all(|it| this.replaces(it.range)).then_some(this)
@@ -87,30 +89,44 @@ impl Reloads {
     fn add_drops(&mut self, module: &Module, walk: &Walk) -> Option<Vec<ModuleId>> {
         let mut targets = Vec::new();
         for (_, site, target) in module.sites() {
-            let drop = match reload_of(site) {
+            let drops: Vec<_> = match reload_of(site) {
                 Some(Reload::Tree) => {
                     self.is_deep = true;
-                    *walk.statements.iter().find(|it| **it == site.range)?
+                    vec![*walk.statements.iter().find(|it| **it == site.range)?]
                 }
-                _ => match walk.deletions.get(&site.range) {
-                    Some(deletion) if site.kind == SiteKind::Resolve => *deletion,
-                    _ => continue,
-                },
+                _ if site.kind == SiteKind::Resolve => {
+                    walk.places_of(site).filter_map(|it| walk.deletions.get(&it).copied()).collect()
+                }
+                _ => continue,
             };
-            self.drops.push(drop);
-            targets.push(target.module().filter(|_| is_plain(module, site))?);
+            for drop in drops {
+                let is_plain = walk.can_wait_at(drop) && !site.is_built(&module.text.content);
+                targets.push(target.module().filter(|_| is_plain)?);
+                self.drops.push(drop);
+            }
         }
         Some(targets)
     }
 
     fn add_loads(&mut self, module: &Module, walk: &Walk, dropped: &[ModuleId]) -> Option<()> {
         for (_, site, target) in module.sites() {
+            // `const file = require.resolve('./a'); require(file);`
+            let resolved = || {
+                let mut paths = module.sites().filter(|it| it.1.kind == SiteKind::Resolve);
+                paths.find(|it| walk.places_of(it.1).any(|place| place == site.argument))
+            };
+            let (named, target) = match target {
+                Target::Computed => resolved().map_or((site, target), |it| (it.1, it.2)),
+                _ => (site, target),
+            };
             let is_fresh = reload_of(site) == Some(Reload::File);
             let follows_drop = site.kind == SiteKind::Require
-                && site.routine != LOAD
+                && walk.can_wait_at(site.range)
                 && target.module().is_some_and(|id| dropped.contains(&id));
             if is_fresh || follows_drop {
-                let target = target.module().filter(|_| is_plain(module, site))?;
+                let is_plain =
+                    walk.can_wait_at(site.range) && !named.is_built(&module.text.content);
+                let target = target.module().filter(|_| is_plain)?;
                 (is_fresh == dropped.is_empty()).then_some(())?;
                 self.loads.push((walk.call_at(site.range), target));
             } else if site.kind == SiteKind::Loader && !self.replaces(site.range) {
@@ -144,10 +160,22 @@ impl Reloads {
         Some(())
     }
 
+    /// A variable for the path goes away, so it may have no other use.
+    fn add_path_variables(&mut self, module: &Module, walk: &Walk) -> Option<()> {
+        for site in module.facts.sites.iter().filter(|site| site.kind == SiteKind::Resolve) {
+            let Some((_, statement)) = walk.constants.get(&site.range) else { continue };
+            if walk.places_of(site).any(|place| self.replaces(place)) {
+                walk.places_of(site).skip(1).all(|place| self.replaces(place)).then_some(())?;
+                self.tools.push(module.source().own_part(*statement));
+            }
+        }
+        Some(())
+    }
+
     /// From each load outwards, until it gets to functions whose promise a runner waits for.
     fn add_waits(&mut self, walk: &Walk) -> Option<()> {
         let mut pending: Vec<_> = self.loads.iter().map(|(call, _)| call.range).collect();
-        while let Some(call) = pending.pop() {
+        while let Some(call) = pending.pop().filter(|_| walk.parameters.is_some()) {
             let function = walk.functions.iter().rfind(|it| it.range.contains(call))?;
             if function.is_async || self.functions.contains(&function.range.start) {
                 continue;
@@ -174,11 +202,6 @@ fn reload_of(site: &Site) -> Option<Reload> {
     site.loader?.reloads
 }
 
-/// It is in a function, and its specifier is a string.
-fn is_plain(module: &Module, site: &Site) -> bool {
-    site.routine != LOAD && !site.is_built(&module.text.content)
-}
-
 struct Callable {
     range: Range,
     is_async: bool,
@@ -186,7 +209,7 @@ struct Callable {
 
 #[derive(Default)]
 struct Walk {
-    parameters: usize,
+    parameters: Option<usize>,
     /// Each comes before those inside it.
     functions: Vec<Callable>,
     registered: Vec<Range>,
@@ -200,9 +223,22 @@ struct Walk {
     statements: Vec<Range>,
     /// Those among them that are `delete require.cache[key]`, by their keys.
     deletions: FxHashMap<Range, Range>,
+    /// The variable and the statement of each sole `const name = value`, by its value.
+    constants: FxHashMap<Range, (Id, Range)>,
 }
 
 impl Walk {
+    /// A test waits in its functions, and a script outside them.
+    fn can_wait_at(&self, code: Range) -> bool {
+        self.functions.iter().any(|it| it.range.contains(code)) == self.parameters.is_some()
+    }
+
+    /// The site itself, and then the uses of the constant that holds its value.
+    fn places_of(&self, site: &Site) -> impl Iterator<Item = Range> {
+        let uses = self.constants.get(&site.range).and_then(|(name, _)| self.uses.get(name));
+        std::iter::once(site.range).chain(uses.into_iter().flatten().copied())
+    }
+
     fn call_at(&self, range: Range) -> Call {
         Call { range, is_operand: self.operands.contains(&range) }
     }
@@ -246,6 +282,17 @@ impl Visit for Walk {
         node.function.visit_with(self);
     }
 
+    fn visit_var_decl(&mut self, node: &VarDecl) {
+        if let (
+            VarDeclKind::Const,
+            [VarDeclarator { name: Pat::Ident(name), init: Some(value), .. }],
+        ) = (node.kind, &node.decls[..])
+        {
+            self.constants.insert(range(value), (name.to_id(), range(node)));
+        }
+        node.visit_children_with(self);
+    }
+
     fn visit_var_declarator(&mut self, node: &VarDeclarator) {
         if let (Pat::Ident(name), Some(value)) = (&node.name, &node.init)
             && plain_function(value).is_some()
@@ -268,7 +315,7 @@ impl Visit for Walk {
             let (object, name) = callee_names(callee);
             let is_variant = matches!(name, "only" | "skip") && REGISTERS.contains(&object);
             if let Some(last) = node.args.last().filter(|_| is_variant || REGISTERS.contains(&name))
-                && plain_function(&last.expr).is_some_and(|count| count <= self.parameters)
+                && plain_function(&last.expr).is_some_and(|count| Some(count) <= self.parameters)
             {
                 self.registered.push(range(&last.expr));
             }

@@ -15,7 +15,7 @@ use super::functions::Role;
 use super::{Collector, This};
 use crate::facts::effects::{Effects, Resources};
 use crate::facts::{ImportUse, Obstacle, SiteId, SloppyThis, Step};
-use crate::syntax::expr::{callee_names, unwrapped};
+use crate::syntax::expr::{callee_names, string_literal, unwrapped};
 use crate::syntax::range;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,12 +75,31 @@ fn timing(callee: &Expr, name: &str) -> Timing {
         | "reduce" | "sort" | "replace" | "from" | "Promise" => Timing::Iterates,
         "then" | "catch" | "finally" => Timing::Promise,
         "on" | "once" | "addListener" | "addEventListener" | "setTimeout" | "setInterval"
-        | "setImmediate" | "nextTick" | "queueMicrotask" | "defineProperty" | "bind" => {
+        | "setImmediate" | "nextTick" | "queueMicrotask" | "defineProperty" | "bind" | "action" => {
             Timing::Later
         }
         _ if is_test(name) || is_test(root) => Timing::Test,
         _ => Timing::Unknown,
     }
+}
+
+/// `router.get('/users', list)`, `app.use((req, res) => {})` or `schema.pre('save', function (next) {})`.
+fn adds_handler(method: &str, arguments: &[ExprOrSpread]) -> bool {
+    let is_handler = |argument: &ExprOrSpread| {
+        let parameters: Vec<&Pat> = match unwrapped(&argument.expr) {
+            Expr::Arrow(arrow) => arrow.params.iter().collect(),
+            Expr::Fn(it) => it.function.params.iter().map(|it| &it.pat).collect(),
+            _ => return false,
+        };
+        let mut names = parameters.into_iter().filter_map(Pat::as_ident);
+        names.any(|it| matches!(&*it.sym, "req" | "request" | "ctx" | "next"))
+    };
+    let has_route = || {
+        let first = arguments.first().and_then(|it| string_literal(&it.expr));
+        first.is_some_and(|(route, _)| route.starts_with('/'))
+    };
+    matches!(method, "use" | "get" | "post" | "put" | "patch" | "delete" | "all" | "pre" | "param")
+        && (has_route() || arguments.iter().any(is_handler))
 }
 
 fn is_function(expr: &Expr) -> bool {
@@ -170,7 +189,7 @@ impl Collector<'_> {
         }
         let runs_callbacks = timing == Timing::Iterates
             || on_the_spot
-            || (timing == Timing::Unknown && call.discarded);
+            || (timing == Timing::Unknown && call.discarded && !adds_handler(&name, arguments));
         let first_action = self.first_argument_action(callee, &name, arguments, call);
         for (index, ExprOrSpread { expr, spread }) in arguments.iter().enumerate() {
             if index == 0

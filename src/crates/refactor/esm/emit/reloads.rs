@@ -15,7 +15,8 @@ use crate::esm::construct::Construct;
 impl Emitter<'_> {
     pub(super) fn convert_reloads(&mut self) {
         let Some(reloads) = self.plan.survey.reloads.get(&self.id) else { return };
-        self.uses(Construct::DynamicImport);
+        let is_test = self.plan.survey.is_test(self.id);
+        self.uses(if is_test { Construct::DynamicImport } else { Construct::TopLevelAwait });
         let counter = self.scope.unique(&["reloads", "reloadCount"]);
         let load = self.scope.unique(&["importAgain"]);
         self.declare_loader(&load, &counter, reloads.drops.is_empty());

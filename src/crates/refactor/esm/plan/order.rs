@@ -34,7 +34,7 @@ pub struct Timeline<'a> {
     /// The places at which those effects grew.
     history: Vec<(u32, Effects)>,
     /// Of everything so far.
-    queued: bool,
+    writes: Resources,
     /// The targets of the imports so far.
     imported: Vec<&'a Target>,
     /// What the first `expanded` of them load, found when first needed.
@@ -68,7 +68,7 @@ impl<'a> Timeline<'a> {
             steps_taken: 0,
             effects: Effects::NONE,
             history: Vec::new(),
-            queued: false,
+            writes: Resources::NONE,
             imported: Vec::new(),
             loaded: Loaded::default(),
             expanded: 0,
@@ -99,12 +99,15 @@ impl<'a> Timeline<'a> {
     /// Whether a timer or a callback could run during an `await` in top-level code up to `offset`.
     pub fn has_pending_work_by(&mut self, offset: u32) -> bool {
         self.advance_to(offset);
-        self.queued || self.effects.writes.meets(UNFINISHED)
+        let writes = self.writes.and(self.effects.writes);
+        // A runner may start on the tests that it has, without the rest of the file.
+        writes.meets(UNFINISHED)
+            || (self.module.facts.traits.registers_tests && writes.meets(Resources::OUTPUT))
     }
 
     pub fn record(&mut self, site: &Site, target: &'a Target, load: &Load) {
         let effects = self.plan.footprints.of_site(site, target);
-        self.queued |= effects.writes.meets(UNFINISHED);
+        self.writes = self.writes.and(effects.writes);
         match load {
             Load::Static(_) => self.imported.push(target),
             _ if site.kind == SiteKind::DynamicImport => {}
@@ -188,7 +191,9 @@ impl<'a> Timeline<'a> {
     /// Whether a timer or a callback could run during an `await` here.
     pub fn has_pending_work(&mut self, site: &Site, target: &Target) -> bool {
         let footprints = self.plan.footprints;
-        if footprints.of_site(site, target).writes.meets(UNFINISHED) {
+        // The importer goes on before any timer or input that the target starts.
+        let at_once = Resources::TICKS.and(Resources::PROMISES);
+        if footprints.of_site(site, target).writes.meets(at_once) {
             return true;
         }
         if site.routine == LOAD {
@@ -196,7 +201,7 @@ impl<'a> Timeline<'a> {
         }
         // The function itself is a promise, and its callers have been vetted.
         let pending = footprints.of_body(self.id).writes.without(Resources::PROMISES);
-        self.queued || pending.meets(UNFINISHED)
+        self.writes.and(pending).meets(UNFINISHED)
     }
 
     /// Tests each thing that the site would load and the imports so far have not.

@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use regraft_js::facts::effects::Effects;
 use regraft_js::facts::{LOAD, Site, SiteId, SiteKind};
 use regraft_js::graph::{ModuleId, Target, effects_of_loading};
+use regraft_js::project::script::words;
 use rustc_hash::FxHashSet;
 
 use super::Plan;
@@ -37,6 +38,7 @@ impl Plan<'_> {
             self.can_wait_at_top(id)
         } else {
             module.referrers.is_empty()
+                && !module.facts.traits.registers_tests
                 && self.is_free_to_wait(id)
                 && module.facts.routine(site.routine).awaits_freely
                 && self.can_use(id, Construct::DynamicImport)
@@ -56,6 +58,11 @@ impl Plan<'_> {
             && !self.must_not_wait.contains(&id)
     }
 
+    /// Whether it could wait anywhere in its top-level code.
+    pub fn script_can_wait(&self, id: ModuleId) -> bool {
+        self.can_wait_at_top(id) && !self.footprints.of_tree(id).writes.meets(UNFINISHED)
+    }
+
     /// Whether `import()` would end as `require` does.
     pub(super) fn can_import_in_place(&self, id: ModuleId, site: &Site, target: &Target) -> bool {
         let traits = &self.graph.module(id).facts.traits;
@@ -68,20 +75,23 @@ impl Plan<'_> {
     }
 
     fn is_free_to_wait(&self, id: ModuleId) -> bool {
-        let module = self.graph.module(id);
-        // A test runner may start without the rest of the file.
-        let has_runner = self.survey.is_test(id)
-            && (self.survey.toolchain(id).may_require_tests || module.facts.traits.registers_tests);
-        !has_runner && !self.may_be_required(id) && !is_bundled(module)
+        let is_required_test =
+            self.survey.is_test(id) && self.survey.toolchain(id).may_require_tests;
+        !is_required_test && !self.may_be_required(id) && !is_bundled(self.graph.module(id))
     }
 
     /// By code that the graph lacks. `require` throws for a module that waits.
     fn may_be_required(&self, id: ModuleId) -> bool {
-        let manifest = &self.graph.package(self.graph.module(id).package).manifest;
+        let package = self.graph.package(self.graph.module(id).package);
+        let is_run = || {
+            let mut words = package.manifest.strings("scripts").into_iter().flat_map(words);
+            words.any(|word| !word.is_glob() && word.modules(self.graph, &package.folder) == [id])
+        };
         // A host may require the `main` that no script runs.
         let is_hosted = self.has(id, Constraint::Entry)
             && !self.has(id, Constraint::Program)
-            && manifest.get("main").is_some();
+            && package.manifest.get("main").is_some()
+            && !is_run();
         is_hosted || self.has(id, Constraint::Public) || self.has(id, Constraint::RequiredUnseen)
     }
 

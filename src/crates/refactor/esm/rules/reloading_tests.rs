@@ -17,7 +17,9 @@ fn check(plan: &mut Plan<'_>) {
     tests.sort_unstable_by_key(|(test, _)| **test);
     for (&test, reloads) in tests {
         let group = || reloads.targets().chain([test]);
-        let Some(kept) = group().find(|id| !plan.converts(*id)) else { continue };
+        let cannot_wait = !survey.is_test(test) && !plan.script_can_wait(test);
+        let kept = group().find(|id| !plan.converts(*id));
+        let Some(kept) = kept.or(cannot_wait.then_some(test)) else { continue };
         let reason = format!(
             "{} reloads through `require.cache`, as {} stays CommonJS.",
             graph.module(test).path,

@@ -1,4 +1,4 @@
-//! The tests whose reloads of a file would mean the same as an import under a new URL.
+//! The tests and scripts whose reloads of a file would mean the same as an import under a new URL.
 //!
 //! ```js
 //! import('./app.js?2');   // runs app.js again, and none of the files that it imports
@@ -15,14 +15,15 @@ use super::{Survey, imports, names_any};
 impl Survey<'_> {
     pub(super) fn find_reloads(&self) -> FxHashMap<ModuleId, Reloads> {
         let is_candidate = |(id, module): &(ModuleId, &Module)| {
-            self.is_test(*id)
+            (self.is_test(*id) || module.facts.exports.references.is_empty())
                 && module.referrers.is_empty()
                 && !module.is_compiled()
-                && self.toolchain(*id).jest.is_none()
+                && !(self.is_test(*id) && self.toolchain(*id).jest.is_some())
         };
         let found = self.commonjs_modules().filter(is_candidate).filter_map(|(id, module)| {
             // Their tests get a context, where Mocha's get a callback.
             let parameters = usize::from(names_any(module, &["ava", "node:test"]));
+            let parameters = self.is_test(id).then_some(parameters);
             Some((id, Reloads::find(module, parameters).filter(|it| self.can_import(module, it))?))
         });
         found.collect()
@@ -30,7 +31,10 @@ impl Survey<'_> {
 
     fn can_import(&self, test: &Module, reloads: &Reloads) -> bool {
         let graph = self.graph;
-        let lazy = test.sites().filter(|(_, site, _)| site.routine != LOAD && site.kind.loads());
+        let is_script = !test.facts.traits.registers_tests;
+        let lazy = test
+            .sites()
+            .filter(|(_, site, _)| (is_script || site.routine != LOAD) && site.kind.loads());
         let lazy = lazy.filter_map(|(.., target)| target.module());
         // These would have got the new copy too.
         let below = self.reach(lazy.flat_map(|id| imports(graph.module(id))));
