@@ -8,6 +8,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::project::package_name;
+
 /// Programs that run the rest of their command.
 const LAUNCHERS: &[&str] = &["cross-env", "dotenv", "env", "exec", "npx", "pnpm", "time", "yarn"];
 /// Programs each of whose arguments is a script.
@@ -161,7 +163,10 @@ fn launched(command: &str) -> Option<(String, Vec<String>)> {
         at += script;
     }
     let arguments = words.split_off(at + 1);
-    Some((name(&words[at]), arguments))
+    // `node_modules/webpack/bin/cli.js` goes by its package.
+    let installed = words[at].rsplit_once("node_modules/").map(|(_, path)| package_name(path));
+    let program = installed.filter(|it| *it != ".bin" && *it != "@babel/cli").unwrap_or(&words[at]);
+    Some((name(program), arguments))
 }
 
 #[cfg(test)]

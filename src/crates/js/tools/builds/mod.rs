@@ -7,6 +7,7 @@
 mod aliases;
 mod babel;
 mod command;
+mod elsewhere;
 mod esbuild;
 mod ncc;
 mod others;
@@ -175,6 +176,7 @@ impl Build {
             let site = Site { graph, package: id, folder: &package.folder, commands: &commands };
             builds.extend(commands.iter().flat_map(|command| site.builds_of(command)));
         }
+        builds.extend(elsewhere::builds(graph, &builds));
         let language = |id: &ModuleId| graph.module(*id).language;
         builds.retain_mut(|build| {
             build.inputs.retain(|id| language(id) != Language::Declarations);
@@ -220,7 +222,7 @@ impl Site<'_> {
             "webpack" => Some(webpack::of_script(self, command, script)),
             _ => others::of_script(self, specifier, script).map(|build| vec![build]),
         });
-        builds.unwrap_or_default()
+        builds.unwrap_or_else(|| others::of_own_script(self, script).into_iter().collect())
     }
 
     fn build(self, reader: Reader, command: &Command) -> Build {

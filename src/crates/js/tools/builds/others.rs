@@ -91,6 +91,31 @@ pub fn of_script(site: Site<'_>, package: &str, script: ModuleId) -> Option<Buil
     })
 }
 
+/// For a build script that uses no known tool, and goes through a folder of sources itself.
+pub fn of_own_script(site: Site<'_>, script: ModuleId) -> Option<Build> {
+    let module = site.graph.module(script);
+    let has = |words: &[&str]| words.iter().any(|word| module.text.content.contains(word));
+    let is_build = ["build", "bundle"].iter().any(|word| module.path.as_str().contains(word));
+    if !is_build || !has(&["readdir", "cpSync", ".cp(", "copySync", "glob"]) {
+        return None;
+    }
+    let is_named = |id: &ModuleId| {
+        let inner = site.graph.module(*id).path.below(site.folder).unwrap_or_default();
+        let folder = inner.split('/').next().unwrap_or_default();
+        *id != script && ['\'', '"', '/'].iter().any(|start| has(&[&format!("{start}{folder}")]))
+    };
+    let mut inputs = site.sources();
+    // What it requires is its own code, and the folder may be named for that.
+    inputs.retain(|id| module.targets.iter().all(|it| it.module().is_none()) && is_named(id));
+    let reader = Reader { syntax: Syntax::Text, ..Reader::plain("a build script") };
+    Some(Build { inputs, ..site.task(reader) })
+}
+
+/// Outside a script, these mostly ship files or show them.
+pub fn is_file_command(program: &str) -> bool {
+    program == "cat" || COPIERS.contains(&program)
+}
+
 impl Site<'_> {
     /// The modules that the paths and globs in a script name.
     pub(super) fn mentioned_in(self, script: ModuleId) -> Vec<ModuleId> {

@@ -7,6 +7,7 @@
 
 mod babel_register;
 mod entries;
+mod markers;
 mod ncc;
 mod outputs;
 mod settings;
@@ -72,7 +73,7 @@ fn edit_command(script: &Script<'_>, text: &str) -> Option<String> {
                 insertions.push((command.end, format!(" {flags}")));
             }
         }
-        insertions.extend(outputs::marking_step(follow_up, &command, &run));
+        insertions.extend(markers::marking_step(follow_up, &command, &run));
     }
     insertions.sort_by_key(|(offset, _)| *offset);
     insertions.dedup();
@@ -97,7 +98,7 @@ fn edit_settings(follow_up: &mut FollowUp<'_>) {
                 Remedy::Flags(_) | Remedy::Install(_) => {}
             }
         }
-        outputs::mark_present_output(follow_up, surveyed);
+        markers::mark_present_output(follow_up, surveyed);
         outputs::report_committed(follow_up, surveyed);
     }
 }

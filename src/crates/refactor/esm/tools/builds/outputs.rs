@@ -1,21 +1,16 @@
 //! What a build writes keeps its format when the package gets `"type": "module"`.
 //!
-//! The build's script goes on to write a `package.json` into the output's folder, since one that
-//! is committed would not outlast a clean build. Where no script can, the package gets no `type`.
+//! Its folder gets a marker. Where no script can write that, the package gets no `type`.
 //!
 //! ```jsonc
-//! "build": "webpack && node -e \"fs.writeFileSync('dist/package.json', JSON.stringify({ type: 'commonjs' }))\""
+//! "build": "webpack", "release": "npm run build -- --mode production"
 //! ```
 
-use std::collections::BTreeSet;
-
 use regraft_base::edit::{Code, Level, RelPath};
-use regraft_js::config::Config;
+use regraft_js::facts::{Mention, Purpose};
 use regraft_js::graph::ModuleId;
 use regraft_js::project::{Format, Package};
-use regraft_js::syntax::Style;
 use regraft_js::tools::builds::{Command, Output, OutputFormat};
-use regraft_js::tools::npm::Shipping;
 
 use crate::esm::constraints::Constraints;
 use crate::esm::findings::Remark;
@@ -73,7 +68,7 @@ fn holds_inputs(survey: &Survey<'_>, inputs: &[ModuleId], output: &Output) -> bo
 }
 
 /// The outputs whose meaning would change with the package's `type`.
-fn with_format<'a>(
+pub fn with_format<'a>(
     survey: &Survey<'_>,
     surveyed: &'a Surveyed,
 ) -> impl Iterator<Item = &'a Output> + use<'a> {
@@ -95,8 +90,10 @@ fn why_unmarkable(
     let package = graph.package(build.package);
     let scripts = package.manifest.strings("scripts");
     let settings = || build.settings.iter().map(|it| graph.module(it.file));
-    let names_manifest = scripts.iter().any(|it| it.contains("package.json"))
-        || settings().flat_map(|it| &it.facts.mentions).any(|it| it.path.ends_with("package.json"));
+    let names_manifest = scripts
+        .iter()
+        .any(|it| it.contains("package.json") && it.contains(output.folder.file_name()))
+        || settings().flat_map(|it| &it.facts.mentions).any(is_handled_manifest);
     let cleans = || settings().any(|it| it.text.content.to_lowercase().contains("clean"));
     let is_swapped = package.manifest.get("browser").is_some_and(|it| it.is_object());
     if output.format == OutputFormat::LikeInput && !names_manifest {
@@ -120,6 +117,11 @@ fn why_unmarkable(
     }
 }
 
+/// One that is only read gives the build a name or a version.
+fn is_handled_manifest(mention: &Mention) -> bool {
+    mention.path.ends_with("package.json") && mention.purpose != Purpose::ReadAsText
+}
+
 /// With `npm run build -- --watch`, the flag would go to the step that is added.
 fn gets_arguments(package: &Package, command: &Command) -> bool {
     let scripts = package.manifest.get("scripts").and_then(|it| it.as_object());
@@ -134,7 +136,7 @@ fn gets_arguments(package: &Package, command: &Command) -> bool {
 }
 
 /// Whether the folder gets ES modules too, which a bundler would refuse under `"type": "commonjs"`.
-fn has_modules(survey: &Survey<'_>, surveyed: &Surveyed, folder: &RelPath) -> bool {
+pub fn has_modules(survey: &Survey<'_>, surveyed: &Surveyed, folder: &RelPath) -> bool {
     let package = survey.graph.package(surveyed.build.package);
     let is_inside = |path: &str| package.folder.join(path).is_some_and(|it| it.is_within(folder));
     let mut outputs =
@@ -145,119 +147,8 @@ fn has_modules(survey: &Survey<'_>, surveyed: &Surveyed, folder: &RelPath) -> bo
         })
 }
 
-fn is_ignored(survey: &Survey<'_>, folder: &RelPath) -> bool {
+pub fn is_ignored(survey: &Survey<'_>, folder: &RelPath) -> bool {
     survey.graph.workspace().would_ignore(&folder.child("package.json"))
-}
-
-/// The folders of a build's output that would now be taken for ES modules.
-fn to_mark<'a>(follow_up: &FollowUp<'_>, surveyed: &'a Surveyed) -> Vec<&'a Output> {
-    let graph = follow_up.plan.graph;
-    let outputs = with_format(follow_up.plan.survey, surveyed);
-    let is_marked = |output: &Output| graph.package_at(&output.folder).is_some();
-    outputs.filter(|it| !is_marked(it) && follow_up.becomes_module_scope(&it.folder)).collect()
-}
-
-/// The `package.json` of an output's folder.
-struct Marker {
-    path: RelPath,
-    text: String,
-    /// The JavaScript that gives the same text.
-    code: String,
-}
-
-impl Marker {
-    fn of(follow_up: &FollowUp<'_>, surveyed: &Surveyed, folder: &RelPath) -> Self {
-        let survey = follow_up.plan.survey;
-        let package = survey.graph.package(surveyed.build.package);
-        let path = folder.child("package.json");
-        if !is_ignored(survey, folder) {
-            // As the layout writes it, so that a build leaves the checkout clean.
-            let manifest = survey.graph.workspace().read(&package.folder.child("package.json"));
-            let indent = manifest
-                .map_or_else(|_| Style::default(), |it| Style::of_layout(&it.content))
-                .indent;
-            let width = if indent == "\t" { r"'\t'".to_owned() } else { indent.len().to_string() };
-            let text = format!("{{\n{indent}\"type\": \"commonjs\"\n}}\n");
-            return Self {
-                path,
-                text,
-                code: format!(r"JSON.stringify({{ type: 'commonjs' }}, null, {width}) + '\n'"),
-            };
-        }
-        let is_pure = package.manifest.get("sideEffects").is_some_and(|it| it == false);
-        let fields = [
-            (!has_modules(survey, surveyed, folder))
-                .then_some(("type: 'commonjs'", r#""type":"commonjs""#)),
-            is_pure.then_some(("sideEffects: false", r#""sideEffects":false"#)),
-        ];
-        let (code, text): (Vec<_>, Vec<_>) = fields.into_iter().flatten().unzip();
-        let code = if code.is_empty() {
-            "'{}'".to_owned()
-        } else {
-            format!("JSON.stringify({{ {} }})", code.join(", "))
-        };
-        Self { path, text: format!("{{{}}}", text.join(",")), code }
-    }
-}
-
-/// The step to add to a command that runs these builds, and where it goes in the script.
-pub fn marking_step(
-    follow_up: &FollowUp<'_>,
-    command: &Command,
-    builds: &[&Surveyed],
-) -> Option<(usize, String)> {
-    let plan = follow_up.plan;
-    let first = *builds.first()?;
-    let marks_itself = |surveyed: &Surveyed, output: &Output| {
-        output.format == OutputFormat::LikeInput
-            && surveyed.build.inputs.iter().all(|id| plan.ends_as_esm(*id))
-    };
-    let outputs = builds.iter().flat_map(|build| {
-        to_mark(follow_up, build).into_iter().filter(move |output| !marks_itself(build, output))
-    });
-    let folders: BTreeSet<_> = outputs.map(|output| &output.folder).collect();
-    let may_be_absent = folders.len() > 1 || command.watches() || command.picks_tasks();
-    let mut statements = Vec::new();
-    for folder in folders {
-        let inner = folder.below(&plan.graph.package(first.build.package).folder)?;
-        statements.extend(
-            may_be_absent.then(|| format!("fs.mkdirSync('{inner}', {{ recursive: true }})")),
-        );
-        let code = Marker::of(follow_up, first, folder).code;
-        statements.push(format!("fs.writeFileSync('{inner}/package.json', {code})"));
-    }
-    let step =
-        (!statements.is_empty()).then(|| format!("node -e \"{}\"", statements.join("; ")))?;
-    Some(if command.watches() {
-        (command.pipeline.start, format!("{step} && "))
-    } else {
-        (command.pipeline.end, format!(" && {step}"))
-    })
-}
-
-/// Output that is already there goes on working until the next build, and its marker is published.
-pub fn mark_present_output(follow_up: &mut FollowUp<'_>, surveyed: &Surveyed) {
-    let workspace = follow_up.plan.graph.workspace();
-    let package = follow_up.plan.graph.package(surveyed.build.package);
-    for output in to_mark(follow_up, surveyed) {
-        let Marker { path, text, .. } = Marker::of(follow_up, surveyed, &output.folder);
-        let is_there = |path: &RelPath| workspace.root().join(path.as_str()).exists();
-        if is_there(&output.folder) && !is_there(&path) && !follow_up.edits.touches(&path) {
-            follow_up.edits.create(&path, text);
-        }
-        let shipping = Shipping::of(workspace, &package.folder, &package.manifest);
-        let ships =
-            |path: &RelPath| path.below(&package.folder).is_some_and(|it| shipping.ships(it));
-        let named = output.folder.child(output.file.as_deref().unwrap_or("index.js"));
-        if !ships(&path)
-            && surveyed.loaded.iter().chain([&named]).any(ships)
-            && let Some(inner) = path.below(&package.folder)
-            && let Ok(manifest) = Config::read(workspace, &package.folder.child("package.json"))
-            && let Some(files) = manifest.root.get("files").found()
-        {
-            follow_up.edit(&manifest, |editor| editor.push(files, &[], inner));
-        }
-    }
 }
 
 pub fn report_committed(follow_up: &mut FollowUp<'_>, surveyed: &Surveyed) {

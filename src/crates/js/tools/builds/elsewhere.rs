@@ -1,0 +1,56 @@
+//! The builds that are started outside the scripts of `package.json`, whose commands are not edited.
+//!
+//! ```yaml
+//! - run: npx webpack --mode production
+//! ```
+
+use super::{Build, Command, Remedy, Site, others};
+use crate::facts::Purpose;
+use crate::graph::Graph;
+use crate::project::PackageId;
+use crate::tools::{TextKind, text_kind};
+
+/// A configuration that no script uses is for someone who runs its tool by hand.
+const BY_HAND: [(&str, &str, &str); 2] =
+    [("webpack", "webpack.config", "webpack"), ("Rollup", "rollup.config", "rollup -c")];
+
+pub fn builds(graph: &Graph, in_scripts: &[Build]) -> Vec<Build> {
+    let mut builds = Vec::new();
+    let mut add = |package: PackageId, line: &str| {
+        let site = Site { graph, package, folder: &graph.package(package).folder, commands: &[] };
+        let commands = Command::all_in(line);
+        let commands = commands.iter().filter(|it| !others::is_file_command(&it.program));
+        builds.extend(commands.flat_map(|command| site.builds_of(command)).map(without_commands));
+    };
+    let workspace = graph.workspace();
+    for path in workspace.files().filter(|it| matches!(text_kind(it), Some(TextKind::Commands))) {
+        let Ok(text) = workspace.read(path) else { continue };
+        for line in text.content.replace("\\\n", " ").lines() {
+            let line = line.trim_start_matches([' ', '\t', '-', '@']);
+            let command = ["run:", "RUN ", "script:"].iter().find_map(|it| line.strip_prefix(it));
+            add(graph.owner_of(path), command.unwrap_or(line));
+        }
+    }
+    for module in &graph.modules {
+        let run = module.facts.mentions.iter().filter(|it| it.purpose == Purpose::Run);
+        run.filter(|it| it.path.contains(' ')).for_each(|it| add(module.package, &it.path));
+    }
+    for (package, folder) in graph.packages.iter_enumerated().map(|(id, it)| (id, &it.folder)) {
+        for (name, config, command) in BY_HAND {
+            let is_used = |it: &Build| it.package == package && it.reader.name == name;
+            let site = Site { graph, package, folder, commands: &[] };
+            if site.config_named(config).is_some() && !in_scripts.iter().any(is_used) {
+                add(package, command);
+            }
+        }
+    }
+    builds
+}
+
+fn without_commands(mut build: Build) -> Build {
+    build.commands.clear();
+    for remedy in [&mut build.unwrap_default, &mut build.define_meta] {
+        remedy.take_if(|it| matches!(it, Remedy::Flags(_) | Remedy::Install(_)));
+    }
+    build
+}
