@@ -15,11 +15,10 @@ mod tap;
 use std::ops::Range;
 
 use regraft_base::edit::RelPath;
-use regraft_base::workspace::protected_kind;
 use rustc_hash::FxHashMap;
 
 use self::tap::Tap;
-use super::{Tool, is_command_file, is_environment_file};
+use super::{TextKind, Tool, text_kind};
 use crate::project::arguments::arguments_of;
 use crate::project::script::{Word, words};
 use crate::project::{PackageId, Project};
@@ -201,7 +200,7 @@ impl Coverage {
 }
 
 fn holds_commands(path: &RelPath) -> bool {
-    is_command_file(path) || (is_environment_file(path) && protected_kind(path).is_some())
+    text_kind(path) == Some(TextKind::Commands)
 }
 
 /// Any program may start another, so this only rules out the name of a script, a package or a value.

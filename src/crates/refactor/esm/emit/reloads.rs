@@ -54,18 +54,26 @@ impl Emitter<'_> {
         let body: String = lines
             .map(|it| format!("{}{}{newline}", self.style.indent, self.statement(&it)))
             .collect();
+        let space = self.style.after_name();
         let declarations = [
             self.statement(&format!("let {counter} = 0")),
-            self.statement(&format!("const {name} = async (file) => {{{newline}{body}}}")),
+            format!("{newline}async function {name}{space}(file) {{{newline}{body}}}"),
         ];
         self.block.prelude.extend(declarations);
     }
 
     fn wait_for(&mut self, Call { range, is_operand }: Call) {
-        if !is_operand {
-            return self.buffer.insert(range.start, "await ");
-        }
         let before = self.source.slice(0, self.source.previous_token_end(range.start));
+        if !is_operand {
+            // Linters object to `return await`, which only matters inside a `try`.
+            let is_result = (before.ends_with("return") || before.ends_with("=>"))
+                && (self.source.ends_line(range.end)
+                    || self.source.slice(range.end, self.source.end()).starts_with([';', ')']));
+            if !is_result || self.source.text.contains("try {") {
+                self.buffer.insert(range.start, "await ");
+            }
+            return;
+        }
         let may_join = self.source.starts_line(range.start)
             && !self.style.semicolons
             && !before.ends_with(['(', '[', ',', '=', '>', '?', ':', '&', '|']);

@@ -33,7 +33,7 @@ const EVALUATORS: &[&str] = &[
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
     for (id, module) in survey.modules() {
-        follow_resolved_paths(survey, module, out);
+        follow_resolved_paths(survey, id, out);
         if module.facts.traits.has_commonjs_text
             && (requires_anything(module) || names_any(module, EVALUATORS))
         {
@@ -68,8 +68,9 @@ fn may_hold_code(path: &RelPath) -> bool {
 }
 
 /// The path of a program without exports is wanted for a child process.
-fn follow_resolved_paths(survey: &Survey<'_>, module: &Module, out: &mut Constraints) {
-    for (_, site, target) in module.sites() {
+fn follow_resolved_paths(survey: &Survey<'_>, id: ModuleId, out: &mut Constraints) {
+    let module = survey.graph.module(id);
+    for (_, site, target) in module.sites().filter(|(_, it, _)| !survey.is_reload(id, it.range)) {
         if let (SiteKind::Resolve | SiteKind::CreatedResolve, Some(target)) =
             (&site.kind, target.module())
             && !(out.has(target, Constraint::Program)
