@@ -9,7 +9,7 @@
 use regraft_base::edit::RelPath;
 use regraft_base::workspace::Kind;
 use regraft_js::facts::SiteKind;
-use regraft_js::graph::{Habits, Module, ModuleId, Target};
+use regraft_js::graph::{Habits, ModuleId, Target};
 use regraft_js::tools;
 
 use super::Rule;

@@ -24,7 +24,9 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         if loaded.is_empty() {
             continue;
         }
-        for stubbed in loaded.iter().flat_map(|id| imports(survey.graph.module(*id))) {
+        let held =
+            if stubs_at_any_depth(module) { survey.reach(loaded.clone()) } else { loaded.clone() };
+        for stubbed in held.iter().flat_map(|id| imports(survey.graph.module(*id))) {
             out.add(
                 stubbed,
                 Constraint::KeepPath,
@@ -37,7 +39,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             0,
             format!("{} loads it through CommonJS's internals.", module.path),
         );
-        for id in if stubs_at_any_depth(module) { survey.reach(loaded) } else { loaded } {
+        for id in held {
             out.stay_commonjs(id, remark.clone());
         }
     }
