@@ -17,7 +17,7 @@ mod settings;
 use std::sync::{Arc, Mutex};
 
 use oxc_index::IndexVec;
-use regraft_base::edit::RelPath;
+use regraft_base::edit::{Range, RelPath};
 use regraft_base::threads::lock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -140,6 +140,21 @@ impl Linters {
         let mut seen = FxHashSet::default();
         let own = of_layers.chain(ignores).chain(&self.other_patterns).filter(|it| it.is_own());
         own.filter(move |it| seen.insert(Arc::as_ptr(it))).map(|it| &**it)
+    }
+
+    /// Where each configuration has the globs and the paths that are known for what they are.
+    pub fn followed_strings(&self) -> FxHashMap<&RelPath, Vec<Range>> {
+        let globs = self.own_patterns().filter_map(|it| it.place.as_ref());
+        let mut found = FxHashMap::<_, Vec<_>>::default();
+        for Place { config, value } in
+            globs.chain(self.loaded.iter().filter_map(|it| it.1.as_ref()))
+        {
+            found
+                .entry(&config.path)
+                .or_default()
+                .extend(value.strings().iter().map(|it| it.1.range));
+        }
+        found
     }
 
     /// Those that would lint a file, but for their lists of what to ignore. The nearest is first.

@@ -28,10 +28,15 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         .filter(|(_, module)| requires_anything(module))
         .map(|(_, it)| it.package)
         .collect();
+    let followed = survey.linters.followed_strings();
     for (id, module) in survey.modules() {
         let jest = survey.toolchain(id).jest.as_ref();
         for mention in &module.facts.mentions {
-            if jest.is_some_and(|jest| jest.names_module_at(&module.path, mention.range)) {
+            if jest.is_some_and(|jest| jest.names_module_at(&module.path, mention.range))
+                || followed
+                    .get(&module.path)
+                    .is_some_and(|it| it.iter().any(|it| it.contains(mention.range)))
+            {
                 continue;
             }
             Named {

@@ -60,7 +60,9 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
 
 /// `None` if it is no configuration, or if its tool has rules of its own.
 fn loading(survey: &Survey<'_>, id: ModuleId, module: &Module) -> Option<Loading> {
-    if tools::is_commonjs_config(&module.path) {
+    if tools::is_commonjs_config(&module.path)
+        || survey.linters.loaded.iter().any(|it| it.0 == module.path)
+    {
         return Some(Loading::FindsCjs);
     }
     let path = survey.path_in_package(id);

@@ -65,6 +65,8 @@ impl HouseStyle {
 
     pub fn wants_function_expressions(&self) -> bool {
         self.choice("func-style", "", "expression") == Some("expression")
+            // They ask a declaration for a comment, and let an expression be.
+            || ["require-jsdoc", "jsdoc/require-jsdoc"].iter().any(|it| self.rule(it).is_some())
     }
 
     /// Those of each formatter that may be in charge, with the line ends of `text`.

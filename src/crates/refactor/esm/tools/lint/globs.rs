@@ -14,16 +14,11 @@ use regraft_js::tools::lint::{Dialect, Linter, Patterns, Place, Settings};
 use rustc_hash::FxHashSet;
 
 use crate::esm::constraints::{Constraint, Constraints, Reason};
-use crate::esm::findings::Remark;
 use crate::esm::follow_up::{FollowUp, Script};
-use crate::esm::rules::tool_configs::TOOL_CONFIG;
 use crate::esm::survey::Survey;
 
 pub fn constrain(survey: &Survey<'_>, out: &mut Constraints) {
     let graph = survey.graph;
-    for id in survey.linters.loaded.iter().filter_map(|(path, _)| graph.id_of(path)) {
-        out.stay_commonjs(id, Remark::new(&TOOL_CONFIG, 0, "ESLint loads it with `require`."));
-    }
     for patterns in survey.linters.own_patterns() {
         let Some(place) = &patterns.place else { continue };
         if add(&mut Editor::new(&place.config), place, &["*".to_owned()]).is_ok() {
@@ -193,7 +188,7 @@ pub fn add_extensions(script: &mut Script<'_>, word: &Word<'_>) -> Option<String
             .inside(script.folder())
             .filter(|id| plan.layout.paths[*id].extension() == *extension)
             .peekable();
-        !script.text.contains(extension)
+        !words(script.text).any(|it| it.text.trim_start_matches('.') == *extension)
             && files.peek().is_some()
             && files.all(|id| plan.graph.module(id).path.extension() == "js")
     };
