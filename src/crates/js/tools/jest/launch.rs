@@ -10,7 +10,6 @@ use crate::project::script::{Word, words};
 /// These run the rest of their line as a command.
 const WRAPPERS: &[&str] = &[
     "c8",
-    "concurrently",
     "cross-env",
     "cross-env-shell",
     "dotenv",
@@ -68,10 +67,15 @@ impl Launch {
             return (!(prefers_script && has_script)).then_some(Self::Command(launcher.len()));
         }
         let has_any = |names: &[&str]| before.iter().any(|it| names.contains(it));
-        if has_any(BYSTANDERS) || has_any(&["run", "install", "i", "add"]) {
+        let is_installed = has_any(&["npm", "pnpm", "yarn"]) && has_any(&["add", "i", "install"]);
+        if has_any(BYSTANDERS) || is_installed || matches!(word.previous, "run" | "run-script") {
             return None;
         }
-        let is_command = word.starts_command() || has_any(WRAPPERS);
+        // `doppler run -- jest` and `concurrently "jest --watch" lint`
+        let is_handed_over = word.previous == "--" || command.ends_with(['"', '\'']);
+        let is_command = word.starts_command() || is_handed_over || has_any(WRAPPERS);
+        // A package manager may run it in another folder.
+        let is_command = is_command && !has_any(&["exec", "workspace", "workspaces"]);
         Some(if is_command { Self::Command(0) } else { Self::Indirect })
     }
 }

@@ -96,6 +96,8 @@ fn tells_a_launch_from_a_mention() {
         ("cross-env CI=1 pnpm exec jest", Some(Launch::Command(2))),
         ("node --inspect node_modules/.bin/jest", Some(Launch::Script)),
         ("lerna exec jest", Some(Launch::Indirect)),
+        ("doppler run -- jest", Some(Launch::Command(0))),
+        ("lerna exec -- jest", Some(Launch::Indirect)),
         ("npm run jest", None),
         ("yarn test:jest", None),
         ("run-s lint jest", None),

@@ -36,6 +36,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             && module.problem.is_none()
             && !module.language.is_typescript()
             && !out.stays_for(id, &TOOL_CONFIG)
+            && !survey.is_loaded_by_jest(id)
             && (path.starts_with("scripts/") || !is_for_development(path))
         {
             out.add(id, Constraint::KeepPath, "it may be run by its name");

@@ -1,7 +1,5 @@
 // Jest makes no automatic mock of an ES module, so this does it for Jest:
-// functions do nothing, arrays are empty, and other values are kept.
-const { jest } = import.meta;
-
+// functions come from `fn`, arrays are empty, and other values are kept.
 const fieldsOf = (value, found = {}) => {
   if (!value) {
     return Object.entries(found);
@@ -10,7 +8,7 @@ const fieldsOf = (value, found = {}) => {
   return fieldsOf(Object.getPrototypeOf(value), { ...own, ...found });
 };
 
-const automock = (value, seen = new Map()) => {
+const automock = (value, fn, seen = new Map()) => {
   const kind = Object.prototype.toString.call(value);
   if (!/Function|Module|Object/.test(kind)) {
     return Array.isArray(value) ? [] : value;
@@ -18,13 +16,13 @@ const automock = (value, seen = new Map()) => {
   if (seen.has(value)) {
     return seen.get(value);
   }
-  const mock = typeof value === 'function' ? jest.fn() : {};
+  const mock = typeof value === 'function' ? fn() : {};
   seen.set(value, mock);
   const members = fieldsOf(value)
     .filter(([key, field]) => !(key in mock) && 'value' in field)
-    .map(([key, field]) => [key, automock(field.value, seen)]);
+    .map(([key, field]) => [key, automock(field.value, fn, seen)]);
   if (mock.prototype && value.prototype) {
-    Object.assign(mock.prototype, automock(value.prototype, seen));
+    Object.assign(mock.prototype, automock(value.prototype, fn, seen));
   }
   return Object.assign(mock, Object.fromEntries(members));
 };

@@ -90,12 +90,14 @@ fn launches_in_files<'a>(survey: &Survey<'a>) -> impl Iterator<Item = (&'a RelPa
     texts.filter(|(_, text)| text.contains("jest") && !text.contains(FLAG)).flat_map(
         |(path, text)| {
             let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
-            let has_bare_commands = protected_kind(path) == Some(HOOK);
+            let has_bare_commands =
+                protected_kind(path) == Some(HOOK) || !tools::is_environment_file(path);
             lines.flat_map(words).filter_map(move |word| {
-                // Elsewhere `node_modules/.bin` is not on the path, so a bare `jest` is prose.
+                // In a workflow `node_modules/.bin` is not on the path, so a bare `jest` is prose.
                 let is_launch = match Launch::at(&word, &Manifest::default())? {
-                    Launch::Command(0) | Launch::Indirect => {
-                        has_bare_commands || word.text != "jest"
+                    Launch::Command(0) => has_bare_commands || word.text != "jest",
+                    Launch::Indirect => {
+                        word.text != "jest" || matches!(word.previous, "exec" | "--")
                     }
                     Launch::Command(_) | Launch::Script => true,
                 };

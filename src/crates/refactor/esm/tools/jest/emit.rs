@@ -2,7 +2,7 @@
 //!
 //! ```js
 //! const api = require('./api');   // const actualDb = await import('./db.js');
-//! jest.mock('./db');              // jest.mock('./db.js', () => automock(actualDb));
+//! jest.mock('./db');              // jest.mock('./db.js', () => automock(actualDb, jest.fn));
 //!                                 // jest.unstable_mockModule('./db.js', () => jest.requireMock('./db.js'));
 //!                                 // const api = await import('./api.js');
 //! ```
@@ -62,7 +62,8 @@ pub fn convert_mocks(file: &mut Emitter<'_>, jest: &Jest) {
         match (form, call.target.module()) {
             (Some(form), Some(mocked)) => {
                 let copy = helper.as_ref().zip(actual_of(call));
-                let copy = copy.map(|(helper, actual)| format!("{helper}({})", actual.variable));
+                let copy =
+                    copy.map(|(helper, actual)| format!("{helper}({}, jest.fn)", actual.variable));
                 mock_own(file, call, mocked, form, copy);
             }
             (_, None) if call.replaces() => mock_outsider(file, call),

@@ -11,7 +11,7 @@ use regraft_js::graph::ModuleId;
 use regraft_js::tools::jest::Ability;
 
 use super::calls::{Call, calls, calls_on, factory_around, mocks_of};
-use super::mocks::{JEST_MOCK, manual_mock, uses_meta_jest};
+use super::mocks::{JEST_MOCK, manual_mock};
 use super::sandbox::{is_compiled, is_suite, jest_of};
 use crate::esm::findings::Remark;
 use crate::esm::plan::Plan;
@@ -50,8 +50,7 @@ pub fn form_of(plan: &Plan<'_>, id: ModuleId, call: Call<'_>) -> Option<Form> {
             .then_some(Form::Unchanged);
     }
     let own_mocks = || mocks_of(module, call.target);
-    let can_copy =
-        || uses_meta_jest(jest, plan.constraints, id) && can_import_actual(plan, id, call);
+    let can_copy = || can_import_actual(plan, id, call);
     match call.method() {
         _ if call.restores() => (own_mocks().next().is_none() && !is_mocked_for_all(plan, mocked))
             .then_some(Form::Unchanged),

@@ -36,6 +36,8 @@ pub const RULE: Rule =
 /// The builtins that converted code uses in place of `__dirname` and `require`.
 const OWN_HELPERS: [&str; 3] = ["module", "path", "url"];
 
+const ONLY_FOR_REQUIRE: &str = "A Jest mock of it only applies to `require`.";
+
 /// A builtin, package or asset, with the calls that mock it.
 struct Outsider<'a> {
     target: &'a Target,
@@ -45,6 +47,7 @@ struct Outsider<'a> {
 pub fn constrain(sandbox: &Sandbox<'_>, out: &mut Constraints) {
     let graph = sandbox.survey.graph;
     let mut outsiders: Vec<Outsider<'_>> = Vec::new();
+    let mut virtual_mocks = FxHashSet::default();
     for (id, module) in sandbox.modules() {
         for call in calls(module) {
             match call.target {
@@ -56,7 +59,8 @@ pub fn constrain(sandbox: &Sandbox<'_>, out: &mut Constraints) {
                     let loaded = sandbox.survey.reach([id]).into_iter();
                     loaded.for_each(|it| out.stay_commonjs(it, remark.clone()));
                 }
-                Target::Computed | Target::Missing => {}
+                Target::Missing => virtual_mocks.extend(call.site.specifier.fixed()),
+                Target::Computed => {}
                 _ if !call.replaces() && !call.restores() => {}
                 target => match outsiders.iter_mut().find(|it| it.target.is_same(target)) {
                     Some(outsider) => outsider.calls.push((id, call)),
@@ -79,7 +83,7 @@ pub fn constrain(sandbox: &Sandbox<'_>, out: &mut Constraints) {
         for outsider in &outsiders {
             constrain_outsider(sandbox, outsider, out);
         }
-        keep_duals_required(sandbox, out);
+        keep_required(sandbox, &virtual_mocks, out);
         keep_first_importers_of_jest(sandbox, out);
     }
 }
@@ -235,8 +239,8 @@ fn constrain_outsider(sandbox: &Sandbox<'_>, outsider: &Outsider<'_>, out: &mut 
         && outsider.calls.iter().all(|(_, call)| call.replaces() && call.mock.statement.is_some());
     if !can_mock_import {
         for &(id, site) in &sites {
-            let reason = "A Jest mock of it only applies to `require`.";
-            let remark = Remark::new(&JEST_MOCK, graph.site(id, site).range.start, reason);
+            let remark =
+                Remark::new(&JEST_MOCK, graph.site(id, site).range.start, ONLY_FOR_REQUIRE);
             out.add_for_site(id, site, SiteConstraint::Required, remark);
         }
         return;
@@ -252,21 +256,27 @@ fn constrain_outsider(sandbox: &Sandbox<'_>, outsider: &Outsider<'_>, out: &mut 
     out.mocked_imports.push((target.clone(), sites));
 }
 
-/// Before 28, and in a browser's environment, Jest imports other files of a package than Node does.
-fn keep_duals_required(sandbox: &Sandbox<'_>, out: &mut Constraints) {
-    if sandbox.jest.has(Ability::ExportMaps) && !sandbox.jest.emulates_browser {
-        return;
-    }
+/// An import would miss a virtual mock. Before 28, and in a browser's environment, it would also
+/// get other files of a package from Jest than from Node.
+fn keep_required(sandbox: &Sandbox<'_>, virtual_mocks: &FxHashSet<&str>, out: &mut Constraints) {
+    let resolves_as_node = sandbox.jest.has(Ability::ExportMaps)
+        && !sandbox.jest.emulates_browser
+        && !sandbox.modules().any(|(_, it)| it.text.content.contains("@jest-environment jsdom"));
     for (id, module) in sandbox.modules() {
         for (site_id, site, target) in module.sites() {
-            if matches!(target, Target::Foreign(file) if !file.is_json())
-                && site.specifier.fixed() != Some(RUNNER.own_module)
-                && import_misses_mock(sandbox.survey.graph, module, site, target)
-            {
-                let why = "Jest would import another file of this package than Node does.";
-                let remark = Remark::new(&JEST_MOCK, site.range.start, why);
-                out.add_for_site(id, site_id, SiteConstraint::Required, remark);
-            }
+            let specifier = site.specifier.fixed().unwrap_or_default();
+            let why = match target {
+                Target::Missing if virtual_mocks.contains(specifier) => ONLY_FOR_REQUIRE,
+                Target::Foreign(file)
+                    if !(resolves_as_node || file.is_json() || specifier == RUNNER.own_module)
+                        && import_misses_mock(sandbox.survey.graph, module, site, target) =>
+                {
+                    "Jest would import another file of this package than Node does."
+                }
+                _ => continue,
+            };
+            let remark = Remark::new(&JEST_MOCK, site.range.start, why);
+            out.add_for_site(id, site_id, SiteConstraint::Required, remark);
         }
     }
 }

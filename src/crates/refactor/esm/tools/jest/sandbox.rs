@@ -35,6 +35,8 @@ pub const JEST_SETUP: Code = Code {
 
 pub const RULE: Rule = Rule::on_facts(check).with_codes(&[JEST_SETUP]);
 
+const NO_TYPE: &str = "tsc would give other types to the `jest` of an ES module";
+
 /// A file that loads one of these is another runner's test.
 const OTHER_RUNNERS: &[&str] = &["@playwright/test", "ava", "node:test", "tap", "tape", "vitest"];
 
@@ -114,6 +116,9 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         if sandbox.compiles {
             compiled::constrain(&sandbox, out);
             settings::keep_hooks(survey, jest, out);
+        } else {
+            let remark = Remark::new(&JEST_SETUP, 0, format!("Jest runs it, and {NO_TYPE}."));
+            sandbox.typed_users_of_jest().for_each(|id| out.stay_commonjs(id, remark.clone()));
         }
         mocks::constrain(&sandbox, out);
         order::constrain(&sandbox, out);
@@ -211,7 +216,9 @@ impl<'a> Sandbox<'a> {
         let has_imports = |(_, module): (_, &Module)| {
             module.facts.has_module_syntax && !module.language.is_typescript()
         };
-        let obstacle = obstacle.or_else(|| self.why_mocks_cannot_wait(out));
+        let obstacle = obstacle
+            .or_else(|| self.why_mocks_cannot_wait(out))
+            .or_else(|| self.typed_users_of_jest().next().map(|_| NO_TYPE.to_owned()));
         if obstacle.is_none()
             && !(jest.babel.does(Plugin::Commonjs) && self.modules().any(has_imports))
         {
@@ -242,6 +249,16 @@ impl<'a> Sandbox<'a> {
                 "the mocks of {} would need a top-level `await`, where {why}",
                 module.path
             ))
+        })
+    }
+
+    /// The files that tsc checks, and in which `jest` has the types of `@types/jest`.
+    fn typed_users_of_jest(&self) -> impl Iterator<Item = ModuleId> {
+        let checked = self.survey.js_checks.runs.iter().flat_map(|run| &run.checked);
+        checked.copied().filter(|id| {
+            let module = self.survey.graph.module(*id);
+            let jest = self.survey.toolchain(*id).jest.as_ref();
+            module.facts.uses_global("jest") && jest.is_some_and(|it| it.owner == self.jest.owner)
         })
     }
 
