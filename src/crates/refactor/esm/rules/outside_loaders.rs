@@ -32,6 +32,8 @@ const EVALUATORS: &[&str] = &[
 ];
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
+    // The folders that a linter's configuration names are for the linter, whatever its plugins can do.
+    let lint_configs = survey.linters.followed_strings();
     for (id, module) in survey.modules() {
         follow_resolved_paths(survey, id, out);
         if module.facts.traits.has_commonjs_text
@@ -39,7 +41,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         {
             follow_code_in_strings(survey, id, out);
         }
-        if module.targets.iter().any(loads_folders) {
+        if module.targets.iter().any(loads_folders) && !lint_configs.contains_key(&module.path) {
             follow_named_folders(survey, id, out);
         }
     }
