@@ -31,7 +31,9 @@ pub const RULE: Rule = Rule::on_facts(check).with_codes(&[CALLER_PATH]);
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
     for (id, module) in survey.modules() {
-        if let Some(site) = site_relative_to_caller(module) {
+        if let Some(site) = site_relative_to_caller(module)
+            && !survey.is_reload(id, site.range)
+        {
             out.stay_commonjs(id, no_equivalent::remark(Obstacle::CallerPath, site.range.start));
         }
         let reads_stack =
