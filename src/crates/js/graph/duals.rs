@@ -12,9 +12,25 @@ use super::dependencies::package_folder;
 use crate::project::{Resolver, Rules};
 use crate::recognize::scan::scan_requires;
 
+/// What an ES module is to the CommonJS entry of its package.
+#[derive(Debug)]
+pub struct Kinship {
+    /// It only hands on what that is made of.
+    pub is_wrapper: bool,
+    /// If its default export stands for `module.exports`, the properties that only the latter has.
+    pub default_lacks: Option<Vec<String>>,
+}
+
 impl Interface {
-    /// Whether this ES module only hands on what `required` is made of.
-    pub fn wraps(&self, required: &Self, resolver: &Resolver) -> bool {
+    /// Remembered, since it reads both entries and every test may name them.
+    pub fn kinship(&self, required: &Self, resolver: &Resolver) -> &Kinship {
+        self.kinship.get_or_init(|| Kinship {
+            is_wrapper: self.wraps(required, resolver),
+            default_lacks: self.default_lacks(required, resolver),
+        })
+    }
+
+    fn wraps(&self, required: &Self, resolver: &Resolver) -> bool {
         let imports = &self.names(resolver).imports;
         let text = resolver.read(&required.path).unwrap_or_default();
         let loaded = scan_requires(&text).filter_map(|(specifier, _)| {
@@ -30,9 +46,7 @@ impl Interface {
             || (parts.peek().is_some() && parts.all(|part| imports.contains(&part)))
     }
 
-    /// If the default export of this ES module stands for the value of `required`, the properties
-    /// that only the latter has.
-    pub fn default_lacks(&self, required: &Self, resolver: &Resolver) -> Option<Vec<String>> {
+    fn default_lacks(&self, required: &Self, resolver: &Resolver) -> Option<Vec<String>> {
         let (names, required_names) = (self.names(resolver), required.names(resolver));
         let (own, other) = (resolver.read(&self.path)?, resolver.read(&required.path)?);
         let can_be_wrapped = !required_names.has("__esModule");

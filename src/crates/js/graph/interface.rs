@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use swc_atoms::Atom;
 
 use super::Tree;
+use super::duals::Kinship;
 use crate::facts::{ExportAction, LOAD, SiteKind, collect};
 use crate::project::{Format, Manifest, Resolver, Rules};
 use crate::syntax::{Goal, Language, parse};
@@ -25,6 +26,7 @@ pub struct Interface {
     /// It mentions `module.exports`, so what it exports may be more than a set of names.
     pub replaces_exports: bool,
     pub(super) tree: OnceLock<Tree>,
+    pub(super) kinship: OnceLock<Kinship>,
     late_names: OnceLock<FxHashSet<Atom>>,
     names: OnceLock<Names>,
     pub(super) inert: OnceLock<bool>,
@@ -69,6 +71,7 @@ impl Interface {
             reads_parent: format == Some(Format::CommonJs) && mentions("module.parent"),
             replaces_exports: mentions("module.exports"),
             tree: OnceLock::new(),
+            kinship: OnceLock::new(),
             late_names: OnceLock::new(),
             names: OnceLock::new(),
             inert: OnceLock::new(),

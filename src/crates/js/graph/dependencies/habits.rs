@@ -11,7 +11,7 @@ use memchr::memmem;
 use crate::facts::builtins;
 use crate::facts::effects::Resources;
 use crate::project::Rules;
-use crate::recognize::scan::{Lead, may_compute_a_load, scan, scan_requires};
+use crate::recognize::scan::{Lead, scan, scan_requires};
 
 /// The start of a line is looked for only this far back, since a minified file is one line.
 const MAX_LINE: usize = 200;
@@ -90,7 +90,7 @@ impl Conduct {
         habits.set(Habits::FINDS_CALLER, finds_caller);
         habits.set(Habits::TAKES_CALLERS_FOLDER, takes_folder);
         habits.set(Habits::LISTS_FOLDERS, has("readdir") || loads_any(&["glob", "fast-glob"]));
-        habits.set(Habits::LOADS_ANYTHING, may_compute_a_load(text));
+        habits.set(Habits::LOADS_ANYTHING, loads_anything(text));
         habits.set(Habits::LAUNCHES, can_hook && launches());
         Self { habits, writes: top_level_writes(text), patches: patches(text, specifiers) }
     }
@@ -105,6 +105,15 @@ fn reads_main(text: &str) -> bool {
         !reads(rest) && !is_compared
     };
     all.iter().any(|(_, rest)| reads(rest)) && !all.iter().any(is_test)
+}
+
+/// `require(file)` or `import(file)`, and not a bundler's `__require(12)`.
+fn loads_anything(text: &str) -> bool {
+    let mut calls = uses(text, "require(").chain(uses(text, "import("));
+    calls.any(|(before, argument)| {
+        !before.ends_with(|it: char| it.is_alphanumeric() || it == '_')
+            && (argument.starts_with(|it: char| it.is_alphabetic() || it == '_') || argument.starts_with("`${"))
+    })
 }
 
 fn hooks_require(text: &str) -> bool {

@@ -82,7 +82,8 @@ impl Plan<'_> {
         let resolver = &self.graph.resolver;
         let refuse = |reason| Err(Remark::new(&DUAL_PACKAGE, site.range.start, reason));
         let target = Target::Foreign(required.clone());
-        let is_second_copy = !imported.wraps(required, resolver);
+        let kinship = imported.kinship(required, resolver);
+        let is_second_copy = !kinship.is_wrapper;
         let link =
             |provider| Ok(Link { specifier: Some(specifier.into()), provider, is_second_copy });
         if site.import().is_some() {
@@ -101,18 +102,12 @@ impl Plan<'_> {
             && usage.names.is_empty()
             && !(usage.escapes || usage.written)
             && required.replaces_exports;
-        let has_default = || {
-            let lacks = |lacked: Vec<String>| match usage.escapes {
-                true => !lacked.is_empty(),
-                false => usage.names.iter().any(|name| lacked.iter().any(|it| *name == **it)),
-            };
-            names.has("default")
-                && (is_only_called
-                    || imported.default_lacks(required, resolver).is_some_and(|it| !lacks(it)))
-        };
+        let may_need = |key: &String| usage.escapes || usage.names.iter().any(|name| name == &**key);
+        let is_twin = kinship.default_lacks.as_ref().is_some_and(|keys| !keys.iter().any(may_need));
+        let has_default = names.has("default") && (is_only_called || is_twin);
         let keeps_object = matches!(site.form, Form::Declarator { pattern: Pattern::Name(_), .. })
             && site.member.is_none();
-        if (keeps_object || !has_names) && has_default() {
+        if (keeps_object || !has_names) && has_default {
             link(Provider::Default)
         } else if has_names {
             link(Provider::Namespace(imported))

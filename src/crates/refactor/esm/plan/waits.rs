@@ -23,7 +23,7 @@ use crate::esm::constraints::Constraint;
 use crate::esm::construct::Construct;
 
 /// A module does not wait if more than this many files would have to be looked at.
-const BUDGET: usize = 5000;
+const BUDGET: usize = 2000;
 
 impl Plan<'_> {
     pub(super) fn can_await(
@@ -126,7 +126,7 @@ impl Plan<'_> {
             delayed |= self.effects_of_body(other);
         }
         let (mut budget, mut overtakers) = (BUDGET, Loading::default());
-        let mut own = Walk::new(self, &waiting);
+        let mut own = Walk::after(self, &waiting, None);
         own.add(self.imports_of(id), &mut budget)?;
         own.seen.insert(id);
         for &importer in waiting.iter().filter(|it| **it != id) {
@@ -134,7 +134,7 @@ impl Plan<'_> {
             let first = imports.iter().position(|(_, target)| {
                 target.module().is_some_and(|target| waiting.contains(&target))
             })?;
-            let mut walk = Walk { seen: own.seen.clone(), ..Walk::new(self, &waiting) };
+            let mut walk = Walk::after(self, &waiting, Some(&own.seen));
             let earlier = walk.add(imports[..first].iter().copied(), &mut budget)?;
             let later = walk.add(imports[first + 1..].iter().copied(), &mut budget)?;
             if earlier.effects.writes.meets(UNFINISHED) {
@@ -220,6 +220,7 @@ struct Walk<'a> {
     plan: &'a Plan<'a>,
     /// Their imports run early, and they themselves do not.
     waiting: &'a FxHashSet<ModuleId>,
+    loaded: Option<&'a FxHashSet<ModuleId>>,
     seen: FxHashSet<ModuleId>,
 }
 
@@ -230,8 +231,12 @@ struct Loading {
 }
 
 impl<'a> Walk<'a> {
-    fn new(plan: &'a Plan<'a>, waiting: &'a FxHashSet<ModuleId>) -> Self {
-        Self { plan, waiting, seen: FxHashSet::default() }
+    fn after(
+        plan: &'a Plan<'a>,
+        waiting: &'a FxHashSet<ModuleId>,
+        loaded: Option<&'a FxHashSet<ModuleId>>,
+    ) -> Self {
+        Self { plan, waiting, loaded, seen: FxHashSet::default() }
     }
 
     /// What these add to all that has loaded. `None` if the budget runs out.
@@ -246,7 +251,7 @@ impl<'a> Walk<'a> {
                 loading.effects |= effects_of_loading(site, target);
                 continue;
             };
-            if !self.seen.insert(id) {
+            if self.loaded.is_some_and(|it| it.contains(&id)) || !self.seen.insert(id) {
                 continue;
             }
             *budget = budget.checked_sub(1)?;

@@ -8,6 +8,7 @@
 use regraft_js::facts::{Runtime, Site, Specifier};
 use regraft_js::graph::{Graph, Module, ModuleId, Problem, Target};
 use regraft_js::project::{is_relative, package_name};
+use regraft_js::tools::module_alias;
 
 use super::Rule;
 use crate::esm::constraints::{Constraint, Constraints, Reason};
@@ -32,6 +33,12 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
                         &mut candidates.filter(|it| *it != id),
                         "has a computed `require` that may find it",
                     );
+                }
+                (Specifier::Computed { prefix }, _)
+                    if let Some(start) = module_alias::expand(graph, &module.path, prefix) =>
+                {
+                    let mut candidates = survey.starting_with(&module.path.parent(), &start);
+                    may_load(&mut candidates, "has a computed `require` that may find it");
                 }
                 (Specifier::Fixed(specifier), Target::Missing)
                     if may_be_alias(graph, module, specifier) =>
