@@ -139,9 +139,10 @@ impl Toolchain {
             finds_any_test: jest.is_none() && !has_own_runner && used.iter().any(finds_any_test),
             may_require_tests: jest.is_some()
                 || scripts.is_none()
-                || used
-                    .iter()
-                    .any(|tool| matches!(tool.purpose, Purpose::RunsTests { requires: true, .. })),
+                || used.iter().any(|tool| {
+                    matches!(tool.purpose, Purpose::RunsTests { requires: true, .. })
+                        && !test_runners::imports_tests(project, id, tool.command_words[0])
+                }),
             has_build_script: used.iter().any(|tool| matches!(tool.purpose, Purpose::Builds))
                 || scripts.is_some_and(|scripts| scripts.keys().any(is_build)),
             jest,

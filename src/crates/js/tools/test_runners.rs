@@ -81,6 +81,12 @@ impl TestRunners {
     }
 }
 
+/// Whether the package's version of this runner is known to load its tests with `import()`.
+pub(super) fn imports_tests(project: &Project, id: PackageId, runner: &str) -> bool {
+    let first = FIRST_TO_IMPORT.iter().find(|(name, _)| *name == runner).and_then(|it| it.1);
+    first.is_some_and(|first| project.version_of(id, runner) >= Some(first))
+}
+
 /// `mocha` for `node_modules/.bin/mocha` and `node_modules/mocha/bin/mocha.js` too.
 pub fn program_name(word: &str) -> &str {
     match word.rsplit_once('/') {

@@ -40,6 +40,8 @@ pub enum Construct {
     NodePrefix,
     /// Without it, a loop over files goes on using `require`.
     AwaitInLoop,
+    /// Without it, only a whole statement or the value of a variable is awaited.
+    AwaitedMember,
     /// A default import that has the name of a named export, or whose properties do. Without it,
     /// `import * as`.
     AmbiguousDefault,
@@ -87,6 +89,7 @@ impl Construct {
             Self::CreateRequire => "createRequire",
             Self::NodePrefix => "node:",
             Self::AwaitInLoop => "for (const x of y) await import(x)",
+            Self::AwaitedMember => "(await import(x)).default",
             Self::AmbiguousDefault => "import x from './x.js'",
             Self::DefaultReexport => "export { default } from",
             Self::UnderscoreName => "const __dirname",

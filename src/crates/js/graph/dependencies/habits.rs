@@ -112,7 +112,8 @@ fn loads_anything(text: &str) -> bool {
     let mut calls = uses(text, "require(").chain(uses(text, "import("));
     calls.any(|(before, argument)| {
         !before.ends_with(|it: char| it.is_alphanumeric() || it == '_')
-            && (argument.starts_with(|it: char| it.is_alphabetic() || it == '_') || argument.starts_with("`${"))
+            && (argument.starts_with(|it: char| it.is_alphabetic() || it == '_')
+                || argument.starts_with("`${"))
     })
 }
 

@@ -77,6 +77,7 @@ impl Emitter<'_> {
         let may_join = self.source.starts_line(range.start)
             && !self.style.semicolons
             && !before.ends_with(['(', '[', ',', '=', '>', '?', ':', '&', '|']);
+        self.uses(Construct::AwaitedMember);
         self.buffer.insert(range.start, if may_join { ";(await " } else { "(await " });
         self.buffer.insert(range.end, ")");
     }

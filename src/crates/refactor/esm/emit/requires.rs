@@ -464,7 +464,10 @@ impl Emitter<'_> {
                 call
             }
             _ if is_namespace && !is_operand => call,
-            _ => format!("{guard}({call}){}", if is_namespace { "" } else { ".default" }),
+            _ => {
+                self.uses(Construct::AwaitedMember);
+                format!("{guard}({call}){}", if is_namespace { "" } else { ".default" })
+            }
         };
         self.buffer.replace(site.range, &text);
     }

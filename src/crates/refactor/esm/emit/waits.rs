@@ -81,6 +81,7 @@ impl Emitter<'_> {
         let starts_statement = source.starts_line(call.start)
             && !before.ends_with(['(', '[', ',', '=', '>', ':', '?', '&', '|', '+']);
         let guard = if starts_statement && !self.style.semicolons { ";" } else { "" };
+        self.uses(Construct::AwaitedMember);
         self.buffer.insert(call.start, format!("{guard}(await "));
         self.buffer.insert(call.end, ")");
     }

@@ -102,7 +102,8 @@ impl Plan<'_> {
             && usage.names.is_empty()
             && !(usage.escapes || usage.written)
             && required.replaces_exports;
-        let may_need = |key: &String| usage.escapes || usage.names.iter().any(|name| name == &**key);
+        let may_need =
+            |key: &String| usage.escapes || usage.names.iter().any(|name| name == &**key);
         let is_twin = kinship.default_lacks.as_ref().is_some_and(|keys| !keys.iter().any(may_need));
         let has_default = names.has("default") && (is_only_called || is_twin);
         let keeps_object = matches!(site.form, Form::Declarator { pattern: Pattern::Name(_), .. })

@@ -11,7 +11,7 @@
 
 use rayon::prelude::*;
 use regraft_js::facts::effects::Effects;
-use regraft_js::facts::{LOAD, Site, SiteId, SiteKind};
+use regraft_js::facts::{Form, LOAD, Pattern, Site, SiteId, SiteKind};
 use regraft_js::graph::{ModuleId, Target, effects_of_loading};
 use regraft_js::project::script::words;
 use rustc_hash::FxHashSet;
@@ -63,7 +63,7 @@ impl Plan<'_> {
         self.can_wait_at_top(id) && !self.footprints.of_tree(id).writes.meets(UNFINISHED)
     }
 
-    /// Whether `import()` would end as `require` does.
+    /// Whether `await import()` can be written there, and would end as `require` does.
     pub(super) fn can_import_in_place(&self, id: ModuleId, site: &Site, target: &Target) -> bool {
         let traits = &self.graph.module(id).facts.traits;
         let never_ends = target.module().is_some_and(|target| {
@@ -71,7 +71,13 @@ impl Plan<'_> {
                 || self.graph.module(target).facts.exports.declared.iter().any(|it| it == "then")
         });
         // `import()` fails with other codes.
-        !(never_ends || (site.in_try && traits.checks_not_found_code))
+        let fails_otherwise = site.in_try && traits.checks_not_found_code;
+        let is_whole = site.member.is_none()
+            && matches!(
+                site.form,
+                Form::Statement(_) | Form::Declarator { pattern: Pattern::Name(_), .. }
+            );
+        !never_ends && !fails_otherwise && (is_whole || self.can_use(id, Construct::AwaitedMember))
     }
 
     fn is_free_to_wait(&self, id: ModuleId) -> bool {

@@ -44,7 +44,7 @@ const FORBIDDEN: &[(&str, &[Construct])] = &[
     ("no-await-in-loop", &[Construct::AwaitInLoop]),
     ("no-underscore-dangle", &[Construct::UnderscoreName]),
     // It forbids `(await import(name)).default`.
-    ("unicorn/no-await-expression-member", &[Construct::DynamicImport]),
+    ("unicorn/no-await-expression-member", &[Construct::AwaitedMember]),
 ];
 
 /// Each selector of `no-restricted-syntax` that a construct would match.
