@@ -4,7 +4,10 @@
 //! babel src --out-dir lib
 //! ```
 
-use super::{Build, Command, Exports, Interop, Output, OutputFormat, Reader, Remedy, Site};
+use super::{
+    Build, Command, Exports, Interop, Meta, Output, OutputFormat, Reader, Remedy, Site, Syntax,
+};
+use crate::project::Version;
 use crate::tools::babel::Settings;
 
 const VALUED: &[&str] = &[
@@ -20,8 +23,32 @@ const VALUED: &[&str] = &[
 ];
 
 /// It has a lone default export compile to `module.exports`.
-const ADD_MODULE_EXPORTS: (&str, &str) =
-    ("babel-plugin-add-module-exports", "babel-plugin-add-module-exports@1");
+const ADD_MODULE_EXPORTS: Plugin =
+    Plugin { name: "add-module-exports", spec: "babel-plugin-add-module-exports@1", first: (1, 0) };
+const IMPORT_META: Plugin = Plugin {
+    name: "transform-import-meta",
+    spec: "babel-plugin-transform-import-meta@2",
+    first: (2, 3),
+};
+
+struct Plugin {
+    name: &'static str,
+    spec: &'static str,
+    first: Version,
+}
+
+impl Plugin {
+    fn remedy(&self, site: Site<'_>, command: &Command) -> Option<Remedy> {
+        let flag = Remedy::of_flags(command, format!("--plugins={}", self.name))?;
+        let version = site.graph.version_of(site.package, &format!("babel-plugin-{}", self.name));
+        let is_installed = version >= Some(self.first);
+        site.has_version("@babel/core", (7, 10)).then_some(if is_installed {
+            flag
+        } else {
+            Remedy::Install(self.spec)
+        })
+    }
+}
 
 pub fn of_command(site: Site<'_>, command: &Command) -> Option<Build> {
     let inputs: Vec<_> = command.operands(VALUED).flat_map(|it| site.files(it)).collect();
@@ -38,20 +65,22 @@ pub fn of_command(site: Site<'_>, command: &Command) -> Option<Build> {
     // Without a preset or a plugin for modules, and when it joins files, it keeps their syntax.
     let is_joined = output.file.is_some() && inputs.len() > 1;
     if is_joined || !(settings.may_compile_modules || command.has(&["--presets", "--plugins"])) {
-        reader.syntax = super::Syntax::Text;
+        reader.syntax = Syntax::Text;
     }
-    let (plugin, spec) = ADD_MODULE_EXPORTS;
-    let unwraps = settings.names.iter().any(|name| name == "add-module-exports")
-        || command.values(&["--plugins"]).any(|it| it.contains("add-module-exports"));
-    let flag = Remedy::of_flags(command, "--plugins=add-module-exports");
-    let is_installed = site.graph.version_of(site.package, plugin).is_some();
+    let uses = |Plugin { name, .. }| {
+        settings.names.iter().any(|it| it == name)
+            || command.values(&["--plugins"]).any(|it| it.contains(name))
+    };
+    let unwraps = uses(ADD_MODULE_EXPORTS);
+    if uses(IMPORT_META) {
+        reader.meta = Meta::Url;
+    }
     Some(Build {
         inputs,
         outputs: vec![output],
         exports: if unwraps { Exports::LoneDefault } else { Exports::Namespace },
-        unwrap_default: flag
-            .filter(|_| !unwraps)
-            .map(|flag| if is_installed { flag } else { Remedy::Install(spec) }),
+        unwrap_default: ADD_MODULE_EXPORTS.remedy(site, command).filter(|_| !unwraps),
+        define_meta: IMPORT_META.remedy(site, command).filter(|_| !uses(IMPORT_META)),
         ..site.build(reader, command)
     })
 }
@@ -61,7 +90,6 @@ pub fn reader(site: Site<'_>) -> Reader {
         interop: Interop::Babel,
         bundles: false,
         json_attributes: parses_attributes(site),
-        // It would export the name, which means nothing in CommonJS.
         string_exports: site.graph.version_of(site.package, "@babel/core") >= Some((7, 12)),
         node_prefix: true,
         minds_manifest: Settings::read(site.graph, site.package).is_file_relative,

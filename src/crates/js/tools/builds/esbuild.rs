@@ -5,6 +5,7 @@
 //! ```
 
 use regex::Regex;
+use serde_json::json;
 
 use super::settings::{Files, Options, Written};
 use super::{
@@ -136,17 +137,23 @@ fn of_options(site: Site<'_>, command: &Command, options: Options<'_>) -> Build 
     let object = options.object().filter(|_| is_known);
     let footer = object.zip(format.footer()).filter(|_| !options.has("footer"));
     let defines = |object: Written<'_>| {
-        Remedy::of_settings(vec![
-            object.setting(&["define", "import.meta.dirname"], "__dirname"),
-            object.setting(&["define", "import.meta.filename"], "__filename"),
-        ])
+        let both =
+            json!({ "import.meta.dirname": "__dirname", "import.meta.filename": "__filename" });
+        Remedy::of_settings(if options.has("define") {
+            vec![
+                object.setting(&["define", "import.meta.dirname"], "__dirname"),
+                object.setting(&["define", "import.meta.filename"], "__filename"),
+            ]
+        } else {
+            vec![object.setting(&["define"], both)]
+        })
     };
     let loaders = options.values("loader").into_iter().flat_map(|it| it.value.properties());
     let mut build = Build {
         inputs: site.inputs_of(options.values("entryPoints")),
         outputs: files.chain(folders).collect(),
         unwrap_default: footer.and_then(|(object, it)| {
-            Remedy::of_settings(vec![object.setting(&["footer", "js"], it)])
+            Remedy::of_settings(vec![object.setting(&["footer"], json!({ "js": it }))])
         }),
         define_meta: object.filter(|_| format.name() == Some("cjs")).and_then(defines),
         externals: options.strings("external").into_iter().map(str::to_owned).collect(),

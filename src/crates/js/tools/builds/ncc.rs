@@ -4,7 +4,7 @@
 //! ncc build src/index.js -o dist
 //! ```
 
-use super::{Build, Command, Interop, Meta, Output, OutputFormat, Reader, Site};
+use super::{Build, Command, Exports, Interop, Meta, Output, OutputFormat, Reader, Site};
 
 const VALUED: &[&str] = &["-o", "--out", "-e", "--external", "--license", "--target"];
 
@@ -28,9 +28,12 @@ pub fn of_command(site: Site<'_>, command: &Command) -> Option<Build> {
     };
     let folder = site.folder.join(command.value(&["-o", "--out"]).unwrap_or("dist"))?;
     let format = if is_recent((0, 29)) { OutputFormat::LikeInput } else { OutputFormat::CommonJs };
+    let has_file = |name| site.graph.workspace().kind(site.folder.child(name).as_str()).is_some();
+    let is_action = has_file("action.yml") || has_file("action.yaml");
     Some(Build {
         inputs: vec![entry],
         outputs: vec![Output::of_folder(folder, format)],
+        exports: if is_action { Exports::Nothing } else { Exports::Namespace },
         externals: command.values(&["-e", "--external"]).map(str::to_owned).collect(),
         ..site.build(reader, command)
     })

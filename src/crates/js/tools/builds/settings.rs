@@ -12,6 +12,7 @@ use regraft_base::workspace::Workspace;
 use super::{Loading, Setting, Settings, Site};
 use crate::config::{Config, Lookup, Value};
 use crate::graph::{ModuleId, Target};
+use crate::project::is_relative;
 
 /// A value, with the file that it is written in.
 #[derive(Clone, Copy)]
@@ -95,22 +96,8 @@ pub fn read(workspace: &Workspace, path: &RelPath) -> Option<Arc<Config>> {
 impl<'a> Options<'a> {
     /// All that `key` may be.
     pub fn values(self, key: &str) -> Vec<Written<'a>> {
-        if let Some(object) = self.object {
-            let is_own = |it: &Value| {
-                object
-                    .value
-                    .properties()
-                    .iter()
-                    .any(|own| own.name == key && own.value.range == it.range)
-            };
-            match object.value.get(key) {
-                Lookup::Absent => return Vec::new(),
-                Lookup::Found(value) => return vec![Written { value, ..object }],
-                Lookup::Unknown(_) if object.value.possible(&[key]).into_iter().all(is_own) => {
-                    return object.all(key);
-                }
-                Lookup::Unknown(_) => {}
-            }
+        if let Some(values) = self.object.and_then(|object| object.written(key)) {
+            return values;
         }
         let everywhere = self.files.configs.iter().flat_map(|config| {
             config.anywhere(key).into_iter().map(move |value| Written { config, value })
@@ -139,6 +126,25 @@ impl<'a> Written<'a> {
             .filter(|it| it.range != self.value.range)
             .map(|value| Self { value, ..self })
             .collect()
+    }
+
+    /// Like [`Self::all`], taking the tool not to change what it is given. `None` if the key may
+    /// come from another of the project's files.
+    fn written(self, key: &str) -> Option<Vec<Self>> {
+        let properties = self.value.properties();
+        let is_written = |it: &Self| {
+            !it.strings().is_empty()
+                || it.value.is_known()
+                || properties.iter().any(|own| own.name == key && own.value.range == it.value.range)
+        };
+        let values: Vec<_> = self.all(key).into_iter().filter(is_written).collect();
+        let is_spread_in = match self.value.get(key) {
+            Lookup::Unknown(range) => {
+                self.config.origins(range).any(|it| is_relative(&it.specifier))
+            }
+            _ => false,
+        };
+        (!is_spread_in || properties.iter().any(|own| own.name == key)).then_some(values)
     }
 
     pub fn items(self) -> Vec<Self> {

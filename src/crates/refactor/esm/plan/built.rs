@@ -58,7 +58,9 @@ impl Plan<'_> {
 
     /// Bundlers and Babel take a JSON file with no attribute, and not all of them with one.
     pub fn imports_json_bare(&self, id: ModuleId) -> bool {
-        self.survey.builds.reads(id) && !self.runs_natively(id)
+        let needs_tool =
+            self.graph.module(id).is_compiled() || !self.can_use(id, Construct::JsonImport);
+        self.survey.builds.reads(id) && needs_tool && !self.runs_natively(id)
     }
 
     fn is_built(&self, id: ModuleId) -> bool {
@@ -71,10 +73,10 @@ impl Plan<'_> {
     fn runs_natively(&self, id: ModuleId) -> bool {
         let is_start = |id: &ModuleId| {
             let module = self.graph.module(*id);
-            let is_offered =
-                self.has(*id, Constraint::Public) || self.has(*id, Constraint::Program);
+            let is_offered = self.has(*id, Constraint::Public) || self.has(*id, Constraint::Entry);
             let is_script = !module.facts.has_jsx && !module.language.is_typescript();
-            if self.is_built(*id) { is_offered && !module.is_compiled() } else { is_script }
+            self.has(*id, Constraint::Program)
+                || if self.is_built(*id) { is_offered && !module.is_compiled() } else { is_script }
         };
         let all = || FxHashSet::from_iter(self.survey.reach(self.graph.ids().filter(is_start)));
         self.native.get_or_init(all).contains(&id)

@@ -36,11 +36,14 @@ const RUNNER_SETTINGS: &[&str] = &[
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
     for (id, _) in survey.packages().filter(|(_, package)| uses_hook(survey, package)) {
         let settings = Settings::read(survey.graph, id);
+        let programs = programs(survey, id);
+        programs.iter().for_each(|it| out.add(*it, Constraint::Program, "a script runs it"));
         let Some(name) = settings.beyond_node() else { continue };
+        let tests = survey.modules_of(id).filter(|it| survey.is_test(*it));
         let reason =
             format!("Babel's hook applies {name:?} to it, and would not see an ES module.");
         let remark = Remark::new(&REQUIRE_HOOK, 0, reason);
-        for file in survey.reach(started_files(survey, id)) {
+        for file in survey.reach(programs.into_iter().chain(tests)) {
             if !survey.graph.module(file).language.is_typescript() {
                 out.add(file, Constraint::KeepPath, &remark);
                 out.stay_commonjs(file, remark.clone());
@@ -58,13 +61,12 @@ fn uses_hook(survey: &Survey<'_>, Package { manifest, folder, .. }: &Package) ->
     texts.any(|text| HOOKS.iter().any(|hook| text.contains(hook)))
 }
 
-/// The tests, and what the scripts with a hook name.
-fn started_files(survey: &Survey<'_>, id: PackageId) -> Vec<ModuleId> {
+/// What the scripts with a hook name.
+fn programs(survey: &Survey<'_>, id: PackageId) -> Vec<ModuleId> {
     let Package { manifest, folder, .. } = survey.graph.package(id);
     let scripts = manifest
         .strings("scripts")
         .into_iter()
         .filter(|it| HOOKS.iter().any(|hook| it.contains(hook)));
-    let named = scripts.flat_map(words).filter_map(|word| survey.entry(folder, word.text).0);
-    named.chain(survey.modules_of(id).filter(|it| survey.is_test(*it))).collect()
+    scripts.flat_map(words).filter_map(|word| survey.entry(folder, word.text).0).collect()
 }

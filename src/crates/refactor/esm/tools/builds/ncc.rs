@@ -73,7 +73,10 @@ fn stays(why: &str) -> Remark {
 
 fn uses_own_path(text: &str) -> bool {
     let relocated: usize = ASSET_PATHS.iter().map(|form| text.matches(form).count()).sum();
-    text.contains("__filename") || text.matches("__dirname").count() > relocated
+    let is_used = |name: &str, but| {
+        text.matches(name).count() > but && !text.contains(&format!("typeof {name}"))
+    };
+    is_used("__filename", 0) || is_used("__dirname", relocated)
 }
 
 fn dependency_with_own_path(graph: &Graph, files: &[ModuleId]) -> Option<PathBuf> {

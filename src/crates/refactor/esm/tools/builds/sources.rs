@@ -4,9 +4,9 @@
 //! const view = require(`./views/${name}`);   // a bundler follows this, and no `createRequire`
 //! ```
 
-use regraft_js::facts::Runtime;
+use regraft_js::facts::{Runtime, RuntimeUse};
 use regraft_js::graph::ModuleId;
-use regraft_js::tools::builds::{Build, Interop, Meta, Reader, Syntax};
+use regraft_js::tools::builds::{Build, Interop, Meta, Reader, Remedy, Syntax};
 
 use super::BUILD;
 use crate::esm::constraints::{Constraint, Constraints, Reason};
@@ -30,6 +30,11 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         for &id in files {
             constraints.iter().for_each(|constraint| out.add(id, *constraint, why.clone()));
         }
+        if let Some(Remedy::Install(spec)) = build.define_meta
+            && files.iter().any(|id| survey.graph.module(*id).facts.runtime.iter().any(is_own_path))
+        {
+            out.ask_for(build.package, spec, "it compiles `import.meta` to CommonJS");
+        }
         match syntax {
             Syntax::Any => keep_swapped_files_alike(survey, build, out),
             Syntax::CommonJs => {
@@ -48,11 +53,15 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
     }
 }
 
+fn is_own_path(used: &RuntimeUse) -> bool {
+    matches!(used.kind, Runtime::IsMain { .. } | Runtime::Dirname { .. } | Runtime::Filename { .. })
+}
+
 fn constraints_of(survey: &Survey<'_>, build: &Build) -> Vec<Constraint> {
     let reader = &build.reader;
     let manifest = &survey.graph.package(build.package).manifest;
     let has_hints = ["browser", "sideEffects"].iter().any(|key| manifest.get(key).is_some());
-    let is_defined = build.define_meta.is_some();
+    let is_defined = !matches!(build.define_meta, None | Some(Remedy::Install(_)));
     let refused = [
         (Construct::CreateRequire, true),
         (Construct::DynamicImport, true),
@@ -94,9 +103,7 @@ fn check_own_paths(plan: &Plan<'_>, id: ModuleId) -> Option<Remark> {
                 Runtime::IsMain { .. } if build.reader.bundles && !build.inputs.contains(&id) => {
                     format!("In the bundle that {name} makes, it would take itself for the entry.")
                 }
-                Runtime::IsMain { .. } | Runtime::Dirname { .. } | Runtime::Filename { .. }
-                    if lacks_url =>
-                {
+                _ if lacks_url && is_own_path(used) => {
                     format!("It would need `import.meta.url`, which {name} leaves undefined.")
                 }
                 _ => return None,
