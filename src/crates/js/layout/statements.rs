@@ -67,8 +67,11 @@ impl Statement<'_> {
         }
         own_text.push_str(source.slice(copied, self.range.end));
         let is_last_on_line = source.ends_line(source.trailing_end(self.range.end));
-        (is_last_on_line && substance(&rendered.text).eq(substance(&own_text)))
-            .then_some((rendered, own_text))
+        let loses_semicolon = own_text.ends_with(';') && !rendered.text.ends_with(';');
+        let is_safe = is_last_on_line
+            && !(loses_semicolon && source.continues_statement(self.range.end))
+            && substance(&rendered.text).eq(substance(&own_text));
+        is_safe.then_some((rendered, own_text))
     }
 }
 

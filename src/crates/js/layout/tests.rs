@@ -82,3 +82,16 @@ fn a_table_that_was_lined_up_is_lined_up_again() {
         "# a\n\n| File  | Size |\n| ----- | ---: |\n| a.cjs |    1 |\n\n|b|\n|-|\n|a.cjs|\n";
     assert_eq!(markdown(before, &before.replace(".js", ".cjs")).unwrap(), expected);
 }
+
+#[test]
+fn a_semicolon_stays_if_the_next_line_would_join_its_statement() {
+    let options = Options { semicolons: false, ..prettier((3, 4)) };
+    let after = code("", "a();\nb();\n[c] = d\n", Language::JavaScript, &options);
+    assert_eq!(after.unwrap(), "a()\nb();\n[c] = d\n");
+}
+
+#[test]
+fn parentheses_that_an_edit_did_not_need_go() {
+    let after = edited("f(this, this.a);\n", "this", "(a ?? b)", &prettier((3, 4)));
+    assert_eq!(after.unwrap(), "f(a ?? b, (a ?? b).a);\n");
+}

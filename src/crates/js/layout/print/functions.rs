@@ -85,7 +85,7 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
         let closing = (hugged == Some(Hugged::Last))
             .then(|| docs![self.last_comma(TrailingCommas::All), Doc::soft_line()]);
         match at.node.kind {
-            Kind::Conditional { .. } => {
+            Kind::Conditional { .. } if !at.node.text.starts_with('{') => {
                 let value = docs![Doc::soft_line(), self.without_parens(at)].indent();
                 let (open, close) = (Doc::if_broken("", "("), Doc::if_broken("", ")"));
                 docs![" ", docs![open, value, close, closing].group()]

@@ -90,5 +90,9 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
 }
 
 fn in_own_parens<'a>(at: At<'_, 'a>, doc: Doc<'a>) -> Doc<'a> {
-    if at.node.has_parens { docs!["(", doc, ")"] } else { doc }
+    // An edit may have put them around an operator, to be safe in any place.
+    let are_spare = matches!(at.role, Role::Argument | Role::Value | Role::Condition)
+        && matches!(at.node.kind, Kind::Binary(..) | Kind::Prefix("await ", _))
+        && !at.node.text.contains(" in ");
+    if at.node.has_parens && !are_spare { docs!["(", doc, ")"] } else { doc }
 }

@@ -13,6 +13,7 @@ use regraft_js::syntax::Style;
 use regraft_js::tools::lint::{Rule, Settings};
 use serde_json::Value as Json;
 
+use super::unmet_rules::{self, PRETTIER_PLUGINS};
 use crate::esm::survey::Survey;
 
 /// The rules that say where imports and exports go, and what lies between them.
@@ -32,6 +33,8 @@ pub struct HouseStyle {
     layouts: Vec<Options>,
     /// Biome's release and its options for imports, if it sorts those of this file.
     pub organizer: Option<(Version, Json)>,
+    /// A plugin with which Prettier sorts imports.
+    pub sorting_plugin: Option<&'static str>,
 }
 
 impl HouseStyle {
@@ -42,6 +45,10 @@ impl HouseStyle {
             survey.formatters.options(survey.graph, path, house.rule("prettier/prettier"));
         let biome = survey.formatters.biome.settings(path);
         house.organizer = biome.and_then(|it| Some((it.release, it.import_order()?.clone())));
+        let is_installed = |name: &&str| survey.graph.owners_of(path).any(|it| it.manifest.depends_on(name).is_some());
+        if !house.layouts.is_empty() {
+            house.sorting_plugin = PRETTIER_PLUGINS.into_iter().find(is_installed);
+        }
         house
     }
 
@@ -50,7 +57,8 @@ impl HouseStyle {
     }
 
     pub fn has_rules_on_order(&self) -> bool {
-        self.organizer.is_some() || RULES_ON_ORDER.iter().any(|name| self.rule(name).is_some())
+        let mut rules = RULES_ON_ORDER.into_iter().chain(unmet_rules::RULES.map(|it| it.0));
+        self.organizer.is_some() || self.sorting_plugin.is_some() || rules.any(|name| self.rule(name).is_some())
     }
 
     pub fn wants_one_import_each(&self) -> bool {

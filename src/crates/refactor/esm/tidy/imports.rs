@@ -76,7 +76,7 @@ fn has_requires_apart(outline: &Outline<'_>) -> bool {
 /// If what the file had was out of order, the tool does not look at it, or has settings that are not
 /// known here.
 fn was_followed(file: &File<'_>, outline: &Outline<'_>, order: Order<'_>) -> bool {
-    let Some(module) = file.id.map(|id| file.load_order.graph().module(id)) else { return true };
+    let Some(module) = file.module else { return true };
     let is_sorted = |section: &Vec<Entry<'_, '_>>| section.is_sorted_by_key(|entry| &entry.rank);
     if module.facts.has_module_syntax {
         let before = Outline::read(file.before, outline.language);

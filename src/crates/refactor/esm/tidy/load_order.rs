@@ -40,7 +40,7 @@ impl<'a> LoadOrder<'a> {
         Self { plan, near_knots: OnceLock::new() }
     }
 
-    pub fn graph(&self) -> &'a Graph {
+    fn graph(&self) -> &'a Graph {
         self.plan.graph
     }
 

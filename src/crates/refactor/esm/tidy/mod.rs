@@ -18,10 +18,11 @@ mod names;
 mod ordering;
 mod outline;
 mod reexports;
+mod unmet_rules;
 
 use rayon::prelude::*;
 use regraft_base::edit::{ChangeSet, Code, FileChange, Level, RelPath, TextEditBuilder};
-use regraft_js::graph::ModuleId;
+use regraft_js::graph::{Module, ModuleId};
 use regraft_js::layout;
 use regraft_js::syntax::{Language, Style};
 use regraft_js::tools::lint::Rule;
@@ -36,15 +37,16 @@ use super::plan::Plan;
 pub const IMPORT_ORDER: Code = Code {
     name: "import-order",
     level: Level::Left,
-    meaning: "A lint rule about imports could only be obeyed by changing the order in which \
-              modules load, and that could show",
-    next_step: "Make each module load what it depends on by itself, then migrate again.",
+    meaning: "A tool wants its imports or exports in an order that regraft does not write, or in \
+              which its modules would load differently",
+    next_step: "Convert the file by hand, and let that tool sort it.",
 };
 
 /// One changed script.
 struct File<'a> {
     /// `None` for a new one.
     id: Option<ModuleId>,
+    module: Option<&'a Module>,
     before: &'a str,
     house: &'a HouseStyle,
     style: Style,
@@ -63,8 +65,8 @@ impl Conflict {
 type Step = fn(&File<'_>, &Outline<'_>, &mut TextEditBuilder) -> Result<(), Conflict>;
 
 /// Each works on the result of the one before.
-const STEPS: [Step; 5] =
-    [reexports::shorten, names::merge_lists, names::sort, imports::sort, blank_lines::add];
+const STEPS: [Step; 6] =
+    [reexports::shorten, names::merge_lists, names::sort, imports::sort, blank_lines::add, unmet_rules::check];
 
 /// Fails with the files that have to stay CommonJS.
 pub fn tidy(plan: &Plan<'_>, changes: ChangeSet) -> Result<ChangeSet, Vec<(ModuleId, Remark)>> {
@@ -99,7 +101,7 @@ fn tidy_change(
     };
     let style = module.map_or_else(|| Style::of_layout(after), |it| it.facts.style);
     let style = house.style(style.with_rare_habits(after));
-    let file = File { id, before, house: &house, style, load_order };
+    let file = File { id, module, before, house: &house, style, load_order };
     let (text, conflict) = file.arrange(after, language);
     *after = file.lay_out(&text, language).unwrap_or(text).into();
     let blame = |(id, Conflict(reason))| (id, Remark::new(&IMPORT_ORDER, 0, reason));
