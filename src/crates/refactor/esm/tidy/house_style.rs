@@ -45,7 +45,9 @@ impl HouseStyle {
             survey.formatters.options(survey.graph, path, house.rule("prettier/prettier"));
         let biome = survey.formatters.biome.settings(path);
         house.organizer = biome.and_then(|it| Some((it.release, it.import_order()?.clone())));
-        let is_installed = |name: &&str| survey.graph.owners_of(path).any(|it| it.manifest.depends_on(name).is_some());
+        let is_installed = |name: &&str| {
+            survey.graph.owners_of(path).any(|it| it.manifest.depends_on(name).is_some())
+        };
         if !house.layouts.is_empty() {
             house.sorting_plugin = PRETTIER_PLUGINS.into_iter().find(is_installed);
         }
@@ -58,7 +60,9 @@ impl HouseStyle {
 
     pub fn has_rules_on_order(&self) -> bool {
         let mut rules = RULES_ON_ORDER.into_iter().chain(unmet_rules::RULES.map(|it| it.0));
-        self.organizer.is_some() || self.sorting_plugin.is_some() || rules.any(|name| self.rule(name).is_some())
+        self.organizer.is_some()
+            || self.sorting_plugin.is_some()
+            || rules.any(|name| self.rule(name).is_some())
     }
 
     pub fn wants_one_import_each(&self) -> bool {

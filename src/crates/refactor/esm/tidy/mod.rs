@@ -65,8 +65,14 @@ impl Conflict {
 type Step = fn(&File<'_>, &Outline<'_>, &mut TextEditBuilder) -> Result<(), Conflict>;
 
 /// Each works on the result of the one before.
-const STEPS: [Step; 6] =
-    [reexports::shorten, names::merge_lists, names::sort, imports::sort, blank_lines::add, unmet_rules::check];
+const STEPS: [Step; 6] = [
+    reexports::shorten,
+    names::merge_lists,
+    names::sort,
+    imports::sort,
+    blank_lines::add,
+    unmet_rules::check,
+];
 
 /// Fails with the files that have to stay CommonJS.
 pub fn tidy(plan: &Plan<'_>, changes: ChangeSet) -> Result<ChangeSet, Vec<(ModuleId, Remark)>> {

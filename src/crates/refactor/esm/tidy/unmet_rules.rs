@@ -27,7 +27,11 @@ pub const PRETTIER_PLUGINS: [&str; 3] = [
     "prettier-plugin-organize-imports",
 ];
 
-pub fn check(file: &File<'_>, outline: &Outline<'_>, _: &mut TextEditBuilder) -> Result<(), Conflict> {
+pub fn check(
+    file: &File<'_>,
+    outline: &Outline<'_>,
+    _: &mut TextEditBuilder,
+) -> Result<(), Conflict> {
     // What was written as a module has the order that it had.
     if file.module.is_none_or(|module| module.facts.has_module_syntax) {
         return Ok(());

@@ -72,7 +72,7 @@ impl Emitter<'_> {
         !self.house.is_too_long(&[start, rest].concat())
     }
 
-    fn has_own_comments(&self, statement: Range) -> bool {
+    pub(super) fn has_own_comments(&self, statement: Range) -> bool {
         let extent = Range::new(
             self.source.attached_start(statement.start),
             self.source.trailing_end(statement.end),

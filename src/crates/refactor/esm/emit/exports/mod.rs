@@ -116,10 +116,12 @@ impl Emitter<'_> {
     /// A name for the whole of the exports, to be used at `places`.
     fn holder_name(&mut self, places: &[Range], is_class: bool) -> String {
         let name = self.name_of_module(self.id);
-        // Its importers know best whether it is a constructor.
-        let graph = self.plan.graph;
-        let is_capitalised =
-            self.module.referrers.iter().any(|(from, site)| match &graph.site(*from, *site).form {
+        let (graph, is_callable) = (self.plan.graph, self.facts.routine_named(MAIN).is_some());
+        // Its importers know best whether it is a constructor, but tests capitalise much else too.
+        let referrers = self.module.referrers.iter();
+        let is_capitalised = referrers
+            .filter(|(from, _)| is_callable || !self.plan.survey.is_test(*from))
+            .any(|(from, site)| match &graph.site(*from, *site).form {
                 Form::Declarator { pattern: Pattern::Name(symbol), .. } => {
                     *graph.module(*from).facts.symbol(*symbol).name == capitalised(&name)
                 }
@@ -127,7 +129,6 @@ impl Emitter<'_> {
             });
         let name = if is_class || is_capitalised { capitalised(&name) } else { name };
         let is_exported = self.exports_name(&name);
-        let is_callable = self.facts.routine_named(MAIN).is_some();
         // Linters object to a variable that is shadowed, and readers to `const opts = (opts) =>`.
         let is_taken = is_exported || !self.scope.is_unused(&name);
         let candidates =

@@ -10,6 +10,7 @@ use regraft_js::facts::{ExportStatement, MAIN, Value, ValueKind};
 
 use super::Emitter;
 use crate::esm::plan::structure::Structure;
+use crate::esm::survey::importers;
 
 impl Emitter<'_> {
     pub(super) fn export_value(&mut self, structure: &Structure<'_>) {
@@ -35,8 +36,13 @@ impl Emitter<'_> {
         {
             (holder, false)
         } else if let Some(local) = self.existing_local(value, &places) {
-            self.buffer.replace(Range::new(whole.start, value.range.start), "export default ");
-            (local, true)
+            let is_exported = places.iter().all(|it| *it < whole) || !self.can_move_to_end(whole);
+            if is_exported {
+                self.buffer.replace(Range::new(whole.start, value.range.start), "export default ");
+            } else {
+                self.buffer.remove_statement(whole);
+            }
+            (local, is_exported)
         } else if places.is_empty()
             && !shape.has_require_view()
             && self.has_only_existing_names(structure)
@@ -67,6 +73,13 @@ impl Emitter<'_> {
             self.buffer.append(self.statement(&format!("export default {holder}")));
         }
         beside.into_iter().for_each(|statement| self.buffer.append(statement));
+    }
+
+    /// In a cycle, another module may read the default before this one has run to its end.
+    fn can_move_to_end(&self, statement: Range) -> bool {
+        self.facts.statements.binary_search(&statement).is_ok()
+            && !self.has_own_comments(statement)
+            && !importers(self.module).any(|from| self.plan.cycles.are_linked(from, self.id))
     }
 
     fn must_name_default(&self, value: &Value) -> bool {
