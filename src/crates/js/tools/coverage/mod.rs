@@ -105,6 +105,8 @@ pub struct Coverage {
     /// Those in workflows, Makefiles and the like, with ranges in those files.
     pub elsewhere: Vec<(RelPath, Call)>,
     pub settings: nyc::Settings,
+    /// A command names nyc without running it, and may ask whether it is installed.
+    pub is_looked_for: bool,
     tap: Option<Tap>,
 }
 
@@ -130,11 +132,15 @@ impl Coverage {
             scripted: Vec::new(),
             elsewhere: Vec::new(),
             settings: nyc::Settings::default(),
+            is_looked_for: false,
             tap: Tap::read(project, package, commands),
         };
         this.scripted = scripts.iter().flat_map(|script| this.calls_in_script(script)).collect();
         for (path, text) in texts {
             let calls = this.calls_in_file(text);
+            let is_counter = |word: &Word<'_>| Counter::named_by(word.text).is_some();
+            let code = text.lines().filter(|line| !line.contains("name:"));
+            this.is_looked_for |= code.flat_map(words).filter(is_counter).count() > calls.len();
             this.elsewhere.extend(calls.into_iter().map(|call| (path.clone(), call)));
         }
         this.calls().next()?;
@@ -205,19 +211,28 @@ fn holds_commands(path: &RelPath) -> bool {
 
 /// Any program may start another, so this only rules out the name of a script, a package or a value.
 fn may_be_program(word: &Word<'_>, text: &str) -> bool {
-    const TAKE_NAMES: &[&str] =
-        &["add", "echo", "i", "install", "npm-run-all", "run", "run-p", "run-s", "run-script"];
+    let Some(counter) = Counter::named_by(word.text) else { return false };
     let command = word.command_before();
     let is_part_of_a_name = command.ends_with(':') || text[word.range().end..].starts_with(':');
     let is_value = word.previous.starts_with('-')
         && !matches!(word.previous, "-" | "--" | "-y" | "--yes" | "--no-install")
         && !word.text.contains('/')
         && !word.starts_command();
-    let is_under_key = || command.trim_end().ends_with("reporter:");
-    let takes_names = || {
-        let own = command.rsplit(" -- ").next().unwrap_or(command);
-        own.split_whitespace().any(|it| TAKE_NAMES.contains(&it))
-    };
-    Counter::named_by(word.text).is_some()
-        && !(is_part_of_a_name || is_value || is_under_key() || takes_names())
+    // Only tap does anything without arguments, but `NYC = nyc` may get some later.
+    let is_idle = counter != Counter::Tap
+        && arguments_of(word, text).is_empty()
+        && !command.trim_end().ends_with('=');
+    !(is_part_of_a_name || is_value || is_idle || takes_names(command))
+}
+
+/// For the start of a command such as `npm install`, or of a line of YAML such as `packages: a`.
+fn takes_names(command: &str) -> bool {
+    const PROGRAMS: &str = "add echo grep i install list ls npm-run-all remove rm run run-p run-s \
+        run-script uninstall";
+    const COMMAND_KEYS: [&str; 6] = ["cmd", "command", "run", "script", "success", "test"];
+    let own = command.rsplit(" -- ").next().unwrap_or(command);
+    let first = own.split_whitespace().find(|it| *it != "-");
+    let key = first.and_then(|it| it.strip_suffix(':'));
+    key.is_some_and(|key| !COMMAND_KEYS.iter().any(|it| key.contains(it)))
+        || own.split_whitespace().any(|it| PROGRAMS.split(' ').any(|program| program == it))
 }

@@ -158,7 +158,7 @@ fn drop_counters(out: &mut FollowUp<'_>, coverage: &Coverage, manifest: &Config)
     let mut kept = Vec::new();
     for name in [Counter::Nyc, Counter::Istanbul].map(Counter::name) {
         let is_loaded = || graph.inside(folder).any(|id| names_any(graph.module(id), &[name]));
-        if declared.get(name).is_absent() || is_shared || is_loaded() {
+        if declared.get(name).is_absent() || is_shared || coverage.is_looked_for || is_loaded() {
             continue;
         }
         if is_locked || out.edits.config(manifest).remove(declared, name).is_err() {
