@@ -13,8 +13,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use regraft_base::edit::RelPath;
+use serde_json::{Value as Json, json};
 
-use super::lint::{Context, Dialect, File, Linter, Patterns, Place, Reader, Syntax};
+use super::lint::{Context, Dialect, File, Key, Linter, Patterns, Place, Reader, Syntax};
 use super::{Purpose, Tool};
 use crate::config::{Editor, Value};
 use crate::project::script::words;
@@ -139,7 +140,7 @@ fn flat_linter(reader: &mut Reader<'_>, folder: &RelPath, file: &File) -> Linter
         replaces_outer: eslint >= (10, 0),
         ..Linter::new(NAME, Dialect::Flat, folder.clone())
     };
-    reader.finish(linter, "eslint")
+    finish(reader, linter)
 }
 
 fn legacy_linter(
@@ -163,7 +164,20 @@ fn legacy_linter(
     }
     add_ignore_files(reader, folder);
     legacy::read(reader, &Context::new(folder), file, settings);
-    reader.finish(linter, "eslint")
+    finish(reader, linter)
+}
+
+/// `--parser-options` has the last word, and is not edited.
+fn finish(reader: &mut Reader<'_>, linter: Linter) -> Linter {
+    let linter = reader.finish(linter, "eslint");
+    if !linter.commands.iter().any(|command| command.contains("--parser-options")) {
+        return linter;
+    }
+    reader.add(
+        &Context::new(&linter.folder),
+        vec![(Key::Edition, Json::Null), (Key::SourceType, Json::Null)],
+    );
+    reader.finish(Linter { overrides: None, ..linter }, "eslint")
 }
 
 /// They count in the folder where ESLint is run, which is taken to be that of a package.
@@ -184,6 +198,6 @@ fn add_ignore_files(reader: &mut Reader<'_>, folder: &RelPath) {
 
 /// `settings`, if an item can be added to the array that they have at `path`.
 pub(super) fn extensible(file: &File, settings: &Value, path: &[&str]) -> Option<Place> {
-    Editor::new(&file.config).push(settings, path, serde_json::json!({})).ok()?;
+    Editor::new(&file.config).push(settings, path, json!({})).ok()?;
     file.place(settings)
 }

@@ -109,7 +109,10 @@ pub fn add(
 
 /// `eslint:recommended`
 pub fn add_core(reader: &mut Reader<'_>, context: &Context) {
-    reader.add(context, vec![(Key::Rule("no-undef".into()), "error".into())]);
+    reader.add(
+        context,
+        ["no-undef", "no-unused-vars"].map(|it| (Key::Rule(it.into()), "error".into())).into(),
+    );
 }
 
 fn rules(plugin: &str, names: &[&str], severity: &str) -> Values {

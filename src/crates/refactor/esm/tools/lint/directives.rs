@@ -25,8 +25,9 @@ const MOOT: [&str; 6] = [
 ];
 
 /// They look at any call of a function named `require`.
-const MOOT_WITHOUT_CALLS: [&str; 4] =
-    ["no-commonjs", "no-dynamic-require", "no-mixed-requires", "no-new-require"];
+const MOOT_WITHOUT_CALLS: [&str; 2] = ["no-commonjs", "no-mixed-requires"];
+
+const OF_WRAPPER: [&str; 5] = ["require", "module", "exports", "__dirname", "__filename"];
 
 /// `edit` converts the file, and has kept its comments as they were, though perhaps elsewhere.
 pub fn update(plan: &Plan<'_>, id: ModuleId, edit: TextEdit) -> Result<TextEdit, u32> {
@@ -76,43 +77,63 @@ fn changes(plan: &Plan<'_>, id: ModuleId) -> Vec<(Range, String)> {
         return Vec::new();
     }
     let linters = plan.survey.linters.of(&module.path);
-    let files = || linters.iter().map(|(linter, settings)| Linted { id, linter, settings });
-    let rejects_unused = files().any(|it| it.linter.rejects_unused_directives(it.settings));
-    let calls =
-        module.sites().filter(|(site, ..)| matches!(plan.load(id, *site), Load::Bridged(_)));
-    let calls: Vec<_> = calls.map(|(_, site, _)| site.range).collect();
-    let mut changes = Vec::new();
-    for (comment, directive) in directives {
-        let reach = directive.reach(module.source(), comment);
-        let has_call = calls.iter().any(|call| reach.contains(Range::empty(call.start)));
-        let has_import = module.sites().any(|(site_id, site, _)| {
-            plan.load(id, site_id).link().is_some()
-                && reach.contains(Range::empty(site.range.start))
-        });
-        let mut rules = Vec::new();
-        for &rule in &directive.rules {
-            let name = rule.rsplit('/').next().unwrap_or(rule);
-            let twin = rule.strip_suffix("-require").map(|stem| format!("{stem}-import"));
-            let twin =
-                twin.filter(|twin| files().any(|it| it.settings.enables(&Key::Rule(twin.clone()))));
-            let is_moot = MOOT.contains(&name)
-                || (!has_call
-                    && (MOOT_WITHOUT_CALLS.contains(&name) || name.ends_with("-require")));
-            if !(is_moot && (rejects_unused || twin.is_some())) {
-                rules.push(rule.to_owned());
-            }
-            rules.extend(
-                twin.filter(|twin| has_import && !directive.rules.contains(&twin.as_str())),
-            );
+    let files: Vec<_> =
+        linters.iter().map(|(linter, settings)| Linted { id, linter, settings }).collect();
+    let change = |(comment, directive): (Range, Directive<'_>)| {
+        let names = if directive.declares_globals() {
+            used_globals(&files, &directive)
+        } else {
+            needed_rules(plan, id, &files, &directive, directive.reach(module.source(), comment))
+        };
+        let text = if names.is_empty() { String::new() } else { directive.with_rules(&names) };
+        (names != directive.rules).then_some((comment, text))
+    };
+    directives.into_iter().filter_map(change).collect()
+}
+
+/// `no-unused-vars` reports a global that a comment declares in vain.
+fn used_globals(files: &[Linted<'_>], directive: &Directive<'_>) -> Vec<String> {
+    let is_checked = files.iter().any(|file| file.has("no-unused-vars"));
+    let is_gone =
+        |entry: &str| entry.split(':').next().is_some_and(|it| OF_WRAPPER.contains(&it.trim()));
+    directive
+        .rules
+        .iter()
+        .filter(|it| !(is_checked && is_gone(it)))
+        .map(|it| (*it).to_owned())
+        .collect()
+}
+
+fn needed_rules(
+    plan: &Plan<'_>,
+    id: ModuleId,
+    files: &[Linted<'_>],
+    directive: &Directive<'_>,
+    reach: Range,
+) -> Vec<String> {
+    let rejects_unused = files.iter().any(|it| it.linter.rejects_unused_directives(it.settings));
+    let sites = plan
+        .graph
+        .module(id)
+        .sites()
+        .filter(|(_, site, _)| reach.contains(Range::empty(site.range.start)));
+    let loads: Vec<_> = sites.map(|(site, ..)| plan.load(id, site)).collect();
+    let has_call = loads.iter().any(|load| matches!(load, Load::Bridged(_)));
+    let has_import = loads.iter().any(|load| load.link().is_some());
+    let mut rules = Vec::new();
+    for &rule in &directive.rules {
+        let name = rule.rsplit('/').next().unwrap_or(rule);
+        let twin = rule.strip_suffix("-require").map(|stem| format!("{stem}-import"));
+        let twin = twin
+            .filter(|twin| files.iter().any(|it| it.settings.enables(&Key::Rule(twin.clone()))));
+        let is_about_calls = MOOT_WITHOUT_CALLS.contains(&name) || name.ends_with("-require");
+        let is_moot = MOOT.contains(&name) || (is_about_calls && !has_call);
+        if !(is_moot && (rejects_unused || twin.is_some())) {
+            rules.push(rule.to_owned());
         }
-        if rules != directive.rules {
-            changes.push((
-                comment,
-                if rules.is_empty() { String::new() } else { directive.with_rules(&rules) },
-            ));
-        }
+        rules.extend(twin.filter(|twin| has_import && !directive.rules.contains(&twin.as_str())));
     }
-    changes
+    rules
 }
 
 /// A comment with its line, or with the spaces that part it from the code.
