@@ -4,7 +4,7 @@
 //! - run: npx webpack --mode production
 //! ```
 
-use super::{Build, Command, Remedy, Site, others};
+use super::{Build, Command, Remedy, Site};
 use crate::facts::Purpose;
 use crate::graph::Graph;
 use crate::project::PackageId;
@@ -19,7 +19,10 @@ pub fn builds(graph: &Graph, in_scripts: &[Build]) -> Vec<Build> {
     let mut add = |package: PackageId, line: &str| {
         let site = Site { graph, package, folder: &graph.package(package).folder, commands: &[] };
         let commands = Command::all_in(line);
-        let commands = commands.iter().filter(|it| !others::is_file_command(&it.program));
+        let is_tool = |it: &&Command| {
+            it.program == "node" || line.contains("npx ") || is_declared(site, &it.program)
+        };
+        let commands = commands.iter().filter(is_tool);
         builds.extend(commands.flat_map(|command| site.builds_of(command)).map(without_commands));
     };
     let workspace = graph.workspace();
@@ -45,6 +48,17 @@ pub fn builds(graph: &Graph, in_scripts: &[Build]) -> Vec<Build> {
         }
     }
     builds
+}
+
+/// A line such as `- next` may as well name a branch.
+fn is_declared(site: Site<'_>, program: &str) -> bool {
+    let package = match program {
+        "babel" => "@babel/cli",
+        "ncc" => "@vercel/ncc",
+        "uglifyjs" => "uglify-js",
+        same => same,
+    };
+    site.graph.package(site.package).manifest.depends_on(package).is_some()
 }
 
 fn without_commands(mut build: Build) -> Build {

@@ -111,11 +111,6 @@ pub fn of_own_script(site: Site<'_>, script: ModuleId) -> Option<Build> {
     Some(Build { inputs, ..site.task(reader) })
 }
 
-/// Outside a script, these mostly ship files or show them.
-pub fn is_file_command(program: &str) -> bool {
-    program == "cat" || COPIERS.contains(&program)
-}
-
 impl Site<'_> {
     /// The modules that the paths and globs in a script name.
     pub(super) fn mentioned_in(self, script: ModuleId) -> Vec<ModuleId> {

@@ -7,7 +7,7 @@
 
 use regraft_base::edit::RelPath;
 use regraft_base::threads::lock;
-use regraft_js::facts::{LOAD, SiteId};
+use regraft_js::facts::{LOAD, SiteId, SiteKind};
 use regraft_js::graph::{Graph, ModuleId, Target};
 use regraft_js::project::is_relative;
 use regraft_js::syntax::json;
@@ -18,9 +18,15 @@ use crate::esm::constraints::SiteConstraint;
 use crate::esm::construct::Construct;
 
 /// The JSON files that several sites load, of which one may change the object that they share.
-pub fn shared_and_changed(graph: &Graph) -> FxHashSet<&RelPath> {
+/// Where a test replaces `fs`, that is all of them. A dependency's patch applies to `require` too.
+pub fn unfit_to_read(graph: &Graph) -> FxHashSet<&RelPath> {
+    let mut is_fs_replaced = false;
     let mut uses: FxHashMap<&RelPath, (usize, bool)> = FxHashMap::default();
     for (_, site, target) in graph.modules.iter().flat_map(|module| module.sites()) {
+        is_fs_replaced |= matches!(target, Target::Builtin(name) if name == "fs")
+            && (matches!(site.kind, SiteKind::Mock(_) | SiteKind::Loader)
+                || site.usage.written
+                || site.usage.may_be_stubbed);
         if let Target::Asset(path) = target {
             let (sites, is_changed) = uses.entry(path).or_default();
             *sites += 1;
@@ -28,7 +34,9 @@ pub fn shared_and_changed(graph: &Graph) -> FxHashSet<&RelPath> {
             *is_changed |= site.usage.written || path.file_name() != "package.json";
         }
     }
-    let shared = uses.into_iter().filter(|(_, (sites, is_changed))| *sites > 1 && *is_changed);
+    let shared = uses
+        .into_iter()
+        .filter(|(_, (sites, is_changed))| is_fs_replaced || (*sites > 1 && *is_changed));
     shared.map(|(path, _)| path).collect()
 }
 
@@ -45,9 +53,8 @@ impl Plan<'_> {
         let gives_the_same = || {
             site.routine == LOAD
                 && site.specifier.fixed().is_some_and(|it| is_relative(it))
-                && !self.shared_json.contains(path)
+                && !self.unfit_json.contains(path)
                 && self.constraints.on_site(id, site_id, SiteConstraint::Required).is_none()
-                && !self.constraints.is_patched(&Target::Builtin("fs".into()))
                 && !module.facts.symbols.iter().any(|it| matches!(&*it.name, "JSON" | "URL"))
                 && self.is_strict_json(path)
                 && self

@@ -81,7 +81,7 @@ pub struct Plan<'a> {
     /// The files that Node itself may load, where a tool reads others.
     native: OnceLock<FxHashSet<ModuleId>>,
     strict_json: Mutex<FxHashMap<RelPath, bool>>,
-    shared_json: &'a FxHashSet<&'a RelPath>,
+    unfit_json: &'a FxHashSet<&'a RelPath>,
     /// How many files were going to convert, and no longer do.
     demotions: usize,
 }
@@ -90,7 +90,7 @@ pub struct Plan<'a> {
 pub struct Groundwork<'a> {
     footprints: Footprints<'a>,
     cycles: Cycles,
-    shared_json: FxHashSet<&'a RelPath>,
+    unfit_json: FxHashSet<&'a RelPath>,
 }
 
 impl<'a> Groundwork<'a> {
@@ -99,7 +99,7 @@ impl<'a> Groundwork<'a> {
         Self {
             cycles: Cycles::new(graph, &footprints),
             footprints,
-            shared_json: json_files::shared_and_changed(graph),
+            unfit_json: json_files::unfit_to_read(graph),
         }
     }
 }
@@ -108,7 +108,7 @@ impl<'a> Plan<'a> {
     pub fn new(
         survey: &'a Survey<'a>,
         constraints: &'a Constraints,
-        Groundwork { footprints, cycles, shared_json }: &'a Groundwork<'a>,
+        Groundwork { footprints, cycles, unfit_json }: &'a Groundwork<'a>,
     ) -> Self {
         let graph = survey.graph;
         let fate = |id| {
@@ -144,7 +144,7 @@ impl<'a> Plan<'a> {
             lexed: graph.ids().map(|_| OnceLock::new()).collect(),
             native: OnceLock::new(),
             strict_json: Mutex::default(),
-            shared_json,
+            unfit_json,
             demotions: 0,
         }
     }

@@ -17,6 +17,7 @@ use super::BUILD;
 use crate::esm::constraints::Constraints;
 use crate::esm::findings::Remark;
 use crate::esm::plan::Plan;
+use crate::esm::plan::loads::Load;
 use crate::esm::rules::{Rule, Stage};
 use crate::esm::survey::Survey;
 use crate::esm::survey::builds::Surveyed;
@@ -63,6 +64,16 @@ fn check_own_files(plan: &mut Plan<'_>) {
             plan.stay_commonjs(entry, || {
                 stays(&format!("{} needs `__dirname` or `__filename`", module.path))
             });
+        }
+        if plan.ends_as_esm(entry) {
+            continue;
+        }
+        // The marker of a CommonJS bundle would replace a copied package.json.
+        for &id in files {
+            if plan.converts(id) && plan.loads[id].iter().any(|load| matches!(load, Load::Read)) {
+                let reason = "It would have to read JSON from beside a bundle that stays CommonJS.";
+                plan.stay_commonjs(id, || Remark::new(&BUILD, 0, reason).held_by(entry));
+            }
         }
     }
 }
