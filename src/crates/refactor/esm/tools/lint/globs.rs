@@ -149,8 +149,10 @@ fn new_globs(out: &FollowUp<'_>, patterns: &Patterns) -> BTreeMap<usize, BTreeSe
             let sibling = by_extension.entry(new.extension()).or_insert_with(|| {
                 let sibling = format!("{}.{}", glob.rsplit_once('.')?.0, new.extension());
                 let wider = only(&sibling);
-                let mut paths = graph.inside(&patterns.folder).map(|id| &graph.module(id).path);
-                (wider.matches(new) && !paths.any(|it| wider.matches(it) && differs(it)))
+                let is_caught = |id| {
+                    wider.matches(&out.plan.layout.paths[id]) && differs(&graph.module(id).path)
+                };
+                (wider.matches(new) && !graph.inside(&patterns.folder).any(is_caught))
                     .then_some(sibling)
             });
             let exact = || new.below(&patterns.folder).map(str::to_owned);
