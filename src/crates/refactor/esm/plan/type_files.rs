@@ -199,6 +199,9 @@ impl Plan<'_> {
     /// `import a = require('./a')` would stop meaning the value, in a file that cannot change.
     fn keep_code_for_commonjs_types(&mut self) {
         let survey = self.survey;
+        if !survey.typings.all_described().any(|code| self.converts(code)) {
+            return;
+        }
         let mut held = Vec::new();
         for (id, module) in survey.modules().filter(|(_, it)| it.language.is_typescript()) {
             if self.ends_as_esm(id) {

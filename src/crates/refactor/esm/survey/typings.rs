@@ -84,6 +84,10 @@ impl Typings {
         self.described.get(&declarations).copied()
     }
 
+    pub fn all_described(&self) -> impl Iterator<Item = ModuleId> {
+        self.described.values().copied()
+    }
+
     /// The file from which tsc takes the types for a specifier in `from`.
     pub fn resolve(&self, graph: &Graph, from: &RelPath, specifier: &str) -> Option<ModuleId> {
         let of_package = |id| self.entries(id).first().copied();
