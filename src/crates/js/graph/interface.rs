@@ -25,6 +25,10 @@ pub struct Interface {
     pub reads_parent: bool,
     /// It mentions `module.exports`, so what it exports may be more than a set of names.
     pub replaces_exports: bool,
+    /// It mentions `__esModule`, so a compiler's default import may not be all of it.
+    pub mentions_flag: bool,
+    /// Its package offers bundlers an entry that Node does not know.
+    pub has_module_field: bool,
     pub(super) tree: OnceLock<Tree>,
     pub(super) kinship: OnceLock<Kinship>,
     late_names: OnceLock<FxHashSet<Atom>>,
@@ -61,7 +65,8 @@ impl Interfaces {
 
 impl Interface {
     fn read(path: &Path, resolver: &Resolver) -> Self {
-        let format = script_format(path, || Some(nearest_manifest(path, resolver)?.format()));
+        let manifest = nearest_manifest(path, resolver);
+        let format = script_format(path, || manifest.as_ref().map(Manifest::format));
         let text = format.and_then(|_| resolver.read(path)).unwrap_or_default();
         let mentions =
             |word: &str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
@@ -70,6 +75,9 @@ impl Interface {
             format,
             reads_parent: format == Some(Format::CommonJs) && mentions("module.parent"),
             replaces_exports: mentions("module.exports"),
+            mentions_flag: mentions("__esModule"),
+            has_module_field: manifest
+                .is_some_and(|it| it.get("module").is_some() && it.get("exports").is_none()),
             tree: OnceLock::new(),
             kinship: OnceLock::new(),
             late_names: OnceLock::new(),

@@ -1,19 +1,19 @@
 //! The links of a file that a build reads, where its tool and Node would not agree.
 //!
 //! ```js
-//! const core = require('@actions/core');   // import * as core, since Babel's default import is `.default`
 //! const tag = require('./tag.html');       // import tag from './tag.html';
 //! const widget = require('../dist');       // import widget from '../dist/index.js';
 //! ```
 
 use regraft_base::edit::RelPath;
 use regraft_js::facts::{Site, SiteId};
-use regraft_js::graph::{Interface, Module, ModuleId, Target};
-use regraft_js::project::{Format, Manifest, Rules, is_relative, package_name};
-use regraft_js::tools::builds::{Interop, OutputFormat};
+use regraft_js::graph::{Module, ModuleId, Target};
+use regraft_js::project::is_relative;
+use regraft_js::tools::builds::OutputFormat;
 use rustc_hash::FxHashSet;
 
 use super::Plan;
+use super::interop::as_written;
 use super::links::{Link, NEEDS_REQUIRE, Provider};
 use crate::esm::constraints::Constraint;
 use crate::esm::construct::Construct;
@@ -70,7 +70,7 @@ impl Plan<'_> {
     }
 
     /// Whether Node itself may load a file that a tool also reads.
-    fn runs_natively(&self, id: ModuleId) -> bool {
+    pub(super) fn runs_natively(&self, id: ModuleId) -> bool {
         let is_start = |id: &ModuleId| {
             let module = self.graph.module(*id);
             let is_offered = self.has(*id, Constraint::Public) || self.has(*id, Constraint::Entry);
@@ -128,86 +128,4 @@ impl Plan<'_> {
             reads_default.then(|| Link::new(None, Provider::Virtual))
         }
     }
-
-    /// For a package such as `vscode`, which is only there where the output runs.
-    fn link_to_external(&self, id: ModuleId, site: &Site) -> Option<Link> {
-        let name = package_name(site.specifier.fixed()?);
-        let mut builds = self.survey.builds.reading(id);
-        builds.clone().next()?;
-        let is_external = builds.all(|build| build.externals.iter().any(|it| it == name));
-        let has_default = self.can_use(id, Construct::NodeInterop) && site.import().is_none();
-        let provider = if has_default { Provider::Default } else { Provider::Virtual };
-        let takes_names = site.import().map_or(takes_only_names(site), |it| it.default.is_none());
-        (is_external && (has_default || takes_names)).then(|| as_written(site, provider))
-    }
-
-    fn link_to_package(&self, id: ModuleId, site: &Site, file: &Interface, link: Linked) -> Linked {
-        let resolver = &self.graph.resolver;
-        let is_flagged = || {
-            file.format == Some(Format::CommonJs)
-                && resolver.read(&file.path).is_some_and(|text| text.contains("__esModule"))
-        };
-        let follows_flag = !self.can_use(id, Construct::NodeInterop);
-        let is_native = self.runs_natively(id);
-        // The tool goes on doing with an import what it did.
-        let is_as_before =
-            self.survey.builds.reading(id).all(|it| it.reader.interop == Interop::Babel)
-                && follows_flag;
-        if site.import().is_some() && !is_native && is_as_before {
-            return Ok(as_written(site, Provider::Virtual));
-        }
-        let has_module_entry = self.has_module_entry(id, site);
-        if site.import().is_some() && !is_native && has_module_entry {
-            return Ok(Link {
-                provider: Provider::Virtual,
-                ..link.unwrap_or_else(|_| as_written(site, Provider::Virtual))
-            });
-        }
-        let link = link?;
-        let Provider::CommonJs(file) = &link.provider else { return Ok(link) };
-        let names = file.names(resolver);
-        // Where Node's lexer sees the flag, an import is rewritten to suit Node's rule.
-        let hides_flag = site.import().is_some() && !names.has("__esModule");
-        let is_in_doubt = has_module_entry || ((follows_flag || hides_flag) && is_flagged());
-        if !is_in_doubt || (site.usage.called && !names.has("__esModule")) {
-            return Ok(link);
-        }
-        let (takes_names, wanted): (_, Vec<_>) = match site.import() {
-            Some(import) => {
-                (import.default.is_none(), import.names.iter().map(|it| &it.name).collect())
-            }
-            None => (takes_only_names(site), Vec::new()),
-        };
-        let are_lexed = site.usage.names.iter().chain(wanted).all(|name| names.has(name));
-        if takes_names && (are_lexed || !is_native) {
-            return Ok(Link { provider: Provider::Virtual, ..link });
-        }
-        let specifier = site.specifier.fixed().unwrap_or_default();
-        let reason =
-            format!("Node and the build would not agree on the default export of {specifier:?}.");
-        Err(Remark::new(&NEEDS_REQUIRE, site.range.start, reason))
-    }
-
-    /// Whether a bundler takes the package's `module` field, which Node does not know.
-    fn has_module_entry(&self, id: ModuleId, site: &Site) -> bool {
-        let (module, resolver) = (self.graph.module(id), &self.graph.resolver);
-        let manifest = || {
-            let name = site.specifier.fixed().filter(|it| package_name(it) == *it)?;
-            let found =
-                resolver.resolve(&module.path, &format!("{name}/package.json"), Rules::Require);
-            Manifest::parse(&resolver.read(&resolver.path_of(found)?)?).ok()
-        };
-        self.survey.builds.reading(id).any(|build| build.reader.bundles)
-            && manifest()
-                .is_some_and(|it| it.get("module").is_some() && it.get("exports").is_none())
-    }
-}
-
-fn as_written(site: &Site, provider: Provider) -> Link {
-    Link::new(site.specifier.fixed().map(str::to_owned), provider)
-}
-
-fn takes_only_names(site: &Site) -> bool {
-    let usage = &site.usage;
-    !usage.whole && !usage.written && !usage.names.iter().any(|name| name == "default")
 }

@@ -11,6 +11,7 @@ mod demand;
 pub mod duals;
 mod folder_loops;
 mod imports;
+mod interop;
 mod json_files;
 pub mod layout;
 pub mod links;
