@@ -25,7 +25,8 @@ use crate::esm::survey::names_any;
 pub const JEST_MOCK: Code = Code {
     name: "jest-mock",
     level: Level::Left,
-    meaning: "A mock of it, or in it, has no ES module form. See [Jest](migration.md#jest)",
+    meaning: "A mock of it, or in it, has no ES module form. See \
+              [Jest](migration-tools.md#jest)",
     next_step: "Mock it with a factory, in a top-level jest.mock call in each test that needs it; \
                 then convert the file.",
 };
