@@ -106,7 +106,8 @@ impl Linters {
     pub fn find(project: &Project) -> Self {
         let mut reader = Reader::new(project);
         let finders = [eslint::find, standard::find, xo::find, oxlint::find];
-        let found: Vec<_> = finders.iter().flat_map(|find| find(&mut reader)).collect();
+        let mut found: Vec<_> = finders.iter().flat_map(|find| find(&mut reader)).collect();
+        drop_leftovers(project, &mut found);
         let biome = Some(Biome::find(project)).filter(|it| !it.is_unused());
         let mut linters = Self {
             biome: biome.map(|settings| (biome::linter::linter(&mut reader), settings)),
@@ -157,7 +158,8 @@ impl Linters {
         found
     }
 
-    /// Those that would lint a file, but for their lists of what to ignore. The nearest is first.
+    /// Those that would lint a file, but for their lists of what to ignore. Where they disagree, the
+    /// first counts: one that a script runs, and among those the nearest.
     fn above(&self, path: &RelPath) -> Vec<&Linter> {
         let mut found: Vec<&Linter> = Vec::new();
         let folders = path.ancestors().filter_map(|folder| self.by_folder.get(folder));
@@ -167,6 +169,7 @@ impl Linters {
                 found.push(linter);
             }
         }
+        found.sort_by_key(|linter| linter.commands.is_empty());
         found
     }
 
@@ -210,4 +213,17 @@ impl Linters {
         let settle = |layers: &Vec<LayerId>| Arc::new(Settings::of(layers, &self.layers));
         lock(&self.settled).entry(layers).or_insert_with_key(settle).clone()
     }
+}
+
+/// An `.eslintrc` that outlived a move to another linter says nothing about the code.
+fn drop_leftovers(project: &Project, linters: &mut Vec<Linter>) {
+    let others = linters.iter().filter(|it| !it.is_eslint() && !it.commands.is_empty());
+    let others: FxHashSet<_> = others.map(|it| it.folder.clone()).collect();
+    linters.retain(|linter| {
+        let manifest = linter.folder.child("package.json");
+        !linter.is_eslint()
+            || !linter.commands.is_empty()
+            || !manifest.ancestors().any(|folder| others.contains(folder))
+            || project.owners_of(&manifest).any(|it| it.manifest.depends_on("eslint").is_some())
+    });
 }
