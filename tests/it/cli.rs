@@ -31,6 +31,22 @@ fn prints_a_diff_that_git_applies_and_writes_nothing() {
 }
 
 #[test]
+fn says_what_holds_files_back_and_what_to_install() {
+    let project = Project::new(&[
+        ("package.json", r#"{ "private": true, "scripts": { "test": "nyc mocha" } }"#),
+        ("index.js", "module.exports = 1;\n"),
+    ]);
+    let summary = project.migrate(&[]).success().stderr;
+    assert!(summary.contains("1 file by index.js:1: nyc would find 0% coverage"), "{summary}");
+    assert!(summary.contains("`npm install --save-dev c8@10`, then migrate again"), "{summary}");
+
+    let answer = project.migrate(&["--json"]).success().json();
+    let report = &answer["report"];
+    assert_eq!(report["install"], json!(["c8@10"]));
+    assert_eq!(report["holds"][0]["code"], "coverage-hook");
+}
+
+#[test]
 fn the_diff_does_not_depend_on_the_thread_count() {
     let project = Project::example();
     let [one, many] = ["1", "8"].map(|threads| {

@@ -135,6 +135,8 @@ pub struct Install {
     pub spec: String,
     /// A clause in lower case.
     pub why: &'static str,
+    /// The names of the codes with which rules on facts keep files for want of it.
+    pub lifts: Vec<&'static str>,
 }
 
 #[derive(Default)]
@@ -236,8 +238,19 @@ impl Constraints {
     }
 
     /// Goes with keeping files CommonJS for want of this package.
-    pub fn ask_for(&mut self, package: PackageId, spec: impl Into<String>, why: &'static str) {
-        let install = Install { package, spec: spec.into(), why };
+    pub fn ask_for(
+        &mut self,
+        package: PackageId,
+        spec: impl Into<String>,
+        why: &'static str,
+        lifts: &[Code],
+    ) {
+        let install = Install {
+            package,
+            spec: spec.into(),
+            why,
+            lifts: lifts.iter().map(|code| code.name).collect(),
+        };
         if !self.installs.contains(&install) {
             self.installs.push(install);
         }

@@ -29,14 +29,19 @@ pub fn is_test_or_fixture(path: &RelPath) -> bool {
     has_folder(path.as_str(), TEST_FOLDERS) || is_fixture(path)
 }
 
+pub fn is_sample(path: &str) -> bool {
+    has_folder(path, SAMPLE_FOLDERS)
+}
+
 /// For a path relative to its package.
 pub fn is_for_development(path: &str) -> bool {
-    let is_sample = || path.strip_suffix(".js").is_some_and(|stem| SAMPLE_FOLDERS.contains(&stem));
+    let is_lone_sample =
+        || path.strip_suffix(".js").is_some_and(|stem| SAMPLE_FOLDERS.contains(&stem));
     path.starts_with('.')
         || path.starts_with("scripts/")
         || is_test(path)
-        || has_folder(path, SAMPLE_FOLDERS)
-        || is_sample()
+        || is_sample(path)
+        || is_lone_sample()
         || is_config(path)
         || is_task_file(path)
 }

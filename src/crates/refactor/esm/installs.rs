@@ -7,20 +7,26 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use regraft_base::edit::RelPath;
-use regraft_js::graph::Graph;
+use regraft_js::graph::{Graph, ModuleId};
 use regraft_js::project::PackageId;
 use regraft_js::tools::package_manager;
 
 use super::constraints::Install;
+use super::findings::Remark;
 use super::plan::{Fate, Plan};
+use super::rules::no_source::is_source;
 
-/// Those for packages that have a file left to convert.
+/// Those that may free a source: one that stays, and for no reason that is known to outlast them.
 pub fn wanted<'a>(plan: &'a Plan<'_>) -> Vec<&'a Install> {
-    let is_of_use = |install: &&Install| {
-        let mut files = plan.graph.inside(&plan.graph.package(install.package).folder);
-        files.any(|id| matches!(plan.fates[id], Fate::Stays(Some(_))))
+    let asked = plan.constraints.installs();
+    let is_lifted = |why: &Remark| asked.iter().any(|it| it.lifts.contains(&why.code.name));
+    let may_be_freed = |id: ModuleId| {
+        matches!(plan.fates[id], Fate::Stays(Some(_)))
+            && is_source(plan, id)
+            && plan.constraints.reasons_to_stay(id).iter().all(is_lifted)
     };
-    plan.constraints.installs().iter().filter(is_of_use).collect()
+    let is_of_use = |install: &&Install| plan.survey.own_modules(install.package).any(may_be_freed);
+    asked.iter().filter(is_of_use).chain(&plan.installs).collect()
 }
 
 pub fn command(graph: &Graph, installs: &[&Install]) -> Option<String> {

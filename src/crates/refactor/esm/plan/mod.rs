@@ -41,7 +41,7 @@ use self::layout::Layout;
 use self::loads::Load;
 use self::shapes::Shape;
 pub use self::spread::REQUIRED;
-use super::constraints::{Constraint, Constraints, SiteConstraint};
+use super::constraints::{Constraint, Constraints, Install, SiteConstraint};
 use super::construct::Construct;
 use super::findings::Remark;
 use super::rules::{self, Check, Stage};
@@ -70,6 +70,8 @@ pub struct Plan<'a> {
     pub loads: IndexVec<ModuleId, IndexVec<SiteId, Load>>,
     pub shapes: IndexVec<ModuleId, Shape>,
     pub layout: Layout,
+    /// Those that rules on the plan ask for, each of which would free a file.
+    pub installs: Vec<Install>,
     /// ES modules whose `require` calls are looked at again.
     pub revisits: FxHashMap<ModuleId, revisits::Revisit>,
     /// Packages with two entries that some file goes on requiring. Importing them elsewhere would
@@ -136,6 +138,7 @@ impl<'a> Plan<'a> {
             loads: IndexVec::new(),
             shapes: IndexVec::new(),
             layout: Layout::default(),
+            installs: Vec::new(),
             revisits: revisits::find(survey, constraints),
             cycles,
             footprints,
@@ -171,6 +174,9 @@ impl<'a> Plan<'a> {
                 self.shapes = self.decide_shapes();
                 self.apply_rules(Stage::Shapes);
                 self.lay_out();
+            }
+            if before == self.concessions() {
+                self.apply_rules(Stage::Settled);
             }
             if before == self.concessions() {
                 return;

@@ -109,6 +109,8 @@ pub enum Stage {
     Loads,
     /// [`Plan::shape`] is too.
     Shapes,
+    /// Nothing else would change, so a file that converts now has no other reason to stay.
+    Settled,
 }
 
 impl Rule {

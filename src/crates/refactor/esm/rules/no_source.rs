@@ -51,7 +51,7 @@ fn source_that_stays(plan: &Plan<'_>, package: PackageId) -> Option<ModuleId> {
     (staying.len() > already_esm).then(|| staying[0])
 }
 
-fn is_source(plan: &Plan<'_>, id: ModuleId) -> bool {
+pub fn is_source(plan: &Plan<'_>, id: ModuleId) -> bool {
     !is_for_development(plan.survey.path_in_package(id))
         && !is_fixture(&plan.graph.module(id).path)
         && !plan.has(id, Constraint::AnyFormat)

@@ -113,6 +113,18 @@ impl<'a> Survey<'a> {
             .filter(move |id| graph.module(*id).package == package)
     }
 
+    /// With those of the packages inside it, unless these are samples or belong to its tests.
+    pub fn own_modules(&self, package: PackageId) -> impl Iterator<Item = ModuleId> + use<'a> {
+        let graph = self.graph;
+        let folder = &graph.package(package).folder;
+        graph.inside(folder).filter(move |id| {
+            let inner = &graph.package(graph.module(*id).package).folder;
+            inner == folder
+                || !(conventions::is_test_or_fixture(&inner.child("package.json"))
+                    || inner.below(folder).is_some_and(is_sample_package))
+        })
+    }
+
     pub fn files_named(&self, name: &str) -> &[ModuleId] {
         self.by_file_name.get(name).map_or(&[], Vec::as_slice)
     }
@@ -155,8 +167,10 @@ impl<'a> Survey<'a> {
 
     /// A manifest among the tests is not, whatever it says.
     fn is_library(&self, package: &Package) -> bool {
+        let manifest = package.folder.child("package.json");
         package.manifest.is_published()
-            && !conventions::is_test_or_fixture(&package.folder.child("package.json"))
+            && !conventions::is_test_or_fixture(&manifest)
+            && !is_sample_package(package.folder.as_str())
             && !self.is_application(package)
     }
 
@@ -193,6 +207,12 @@ impl<'a> Survey<'a> {
         }
         found
     }
+}
+
+/// `examples/shop` and `demo` are, and `packages/bench` may well be published.
+fn is_sample_package(folder: &str) -> bool {
+    conventions::is_sample(folder)
+        || (!folder.contains('/') && conventions::is_sample(&format!("{folder}/")))
 }
 
 /// The modules that `module` names, once for each site.

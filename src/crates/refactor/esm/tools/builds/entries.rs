@@ -48,6 +48,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
                     build.package,
                     spec,
                     "it has `require` of the build give a default export",
+                    &[],
                 );
             }
         }

@@ -33,7 +33,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         if let Some(Remedy::Install(spec)) = build.define_meta
             && files.iter().any(|id| survey.graph.module(*id).facts.runtime.iter().any(is_own_path))
         {
-            out.ask_for(build.package, spec, "it compiles `import.meta` to CommonJS");
+            out.ask_for(build.package, spec, "it compiles `import.meta` to CommonJS", &[]);
         }
         match syntax {
             Syntax::Any => keep_swapped_files_alike(survey, build, out),

@@ -14,11 +14,12 @@ use regraft_js::graph::ModuleId;
 use regraft_js::tools::coverage::{Action, Coverage};
 
 use super::Tool;
-use crate::esm::constraints::{Constraint, Constraints};
+use crate::esm::constraints::{Constraint, Install};
 use crate::esm::findings::Remark;
 use crate::esm::follow_up::FollowUp;
+use crate::esm::installs;
 use crate::esm::plan::Plan;
-use crate::esm::rules::Rule;
+use crate::esm::rules::{Rule, Stage};
 use crate::esm::survey::{Survey, names_any};
 use crate::esm::target::Feature;
 
@@ -39,7 +40,7 @@ pub const NOW_C8: Code = Code {
 };
 
 pub const TOOL: Tool = Tool {
-    rules: &[Rule::on_facts(check).with_codes(&[COVERAGE_HOOK])],
+    rules: &[Rule::on_plan(Stage::Settled, check).with_codes(&[COVERAGE_HOOK])],
     codes: &[NOW_C8],
     edit_any_module: hints::translate,
     edit_command: command::edit_script,
@@ -47,29 +48,43 @@ pub const TOOL: Tool = Tool {
     ..Tool::NONE
 };
 
-fn check(survey: &Survey<'_>, out: &mut Constraints) {
-    let graph = survey.graph;
+/// It comes last, so that c8 is only asked for where that frees a file.
+fn check(plan: &mut Plan<'_>) {
+    let survey = plan.survey;
     for coverage in &survey.coverage {
         let Some(counter) = coverage.calls().next().map(|call| call.counter.name()) else {
             continue;
         };
         let why = match obstacle(survey, coverage) {
             Some(obstacle) => format!("c8 cannot take over: {obstacle}"),
-            None if !measures(coverage) || graph.version_of(coverage.package, "c8").is_some() => {
+            None if !measures(coverage)
+                || plan.graph.version_of(coverage.package, "c8").is_some() =>
+            {
                 continue;
             }
             None => {
-                let is_recent = survey.targets[coverage.package].has(Feature::ImportAttributes);
-                let spec = if is_recent { "c8@10" } else { "c8@8" };
-                out.ask_for(coverage.package, spec, "it counts the coverage of ES modules");
+                ask_for_c8(plan, coverage);
                 "c8 is not installed".to_owned()
             }
         };
         let reason = format!("{counter} would find 0% coverage in ES modules, and {why}.");
         let remark = Remark::new(&COVERAGE_HOOK, 0, reason);
-        for id in graph.inside(folder(survey, coverage)) {
-            out.stay_commonjs(id, remark.clone());
+        for id in survey.own_modules(coverage.package) {
+            plan.stay_commonjs(id, || remark.clone());
         }
+    }
+}
+
+/// The files that another install would free need c8 as well.
+fn ask_for_c8(plan: &mut Plan<'_>, coverage: &Coverage) {
+    let package = coverage.package;
+    let is_recent = plan.survey.targets[package].has(Feature::ImportAttributes);
+    let spec = if is_recent { "c8@10" } else { "c8@8" }.to_owned();
+    let why = "it counts the coverage of ES modules";
+    let install = Install { package, spec, why, lifts: Vec::new() };
+    let needs_others = || installs::wanted(plan).iter().any(|other| other.package == package);
+    if !plan.installs.contains(&install) && (switches(plan, coverage) || needs_others()) {
+        plan.installs.push(install);
     }
 }
 
@@ -117,7 +132,7 @@ fn has_thresholds(coverage: &Coverage) -> bool {
 /// If c8 could not take over, [`check`] has seen to it that nothing converts.
 fn switches(plan: &Plan<'_>, coverage: &Coverage) -> bool {
     let converts = |id: ModuleId| plan.converts(id) && !plan.has(id, Constraint::AnyFormat);
-    measures(coverage) && plan.graph.inside(folder(plan.survey, coverage)).any(converts)
+    measures(coverage) && plan.survey.own_modules(coverage.package).any(converts)
 }
 
 fn edit_settings(out: &mut FollowUp<'_>) {

@@ -12,7 +12,8 @@ use regraft_js::tools::jest::{Jest, Plugin};
 use serde_json::json;
 
 use super::calls::{calls, mocks_of};
-use super::sandbox::{Sandbox, each_jest, is_compiled};
+use super::mocks::JEST_MOCK;
+use super::sandbox::{JEST_SETUP, Sandbox, each_jest, is_compiled};
 use crate::esm::constraints::{Constraint, Constraints};
 use crate::esm::construct::Construct;
 use crate::esm::emit::Emitter;
@@ -59,7 +60,7 @@ pub fn ask_for_plugins(sandbox: &Sandbox<'_>, out: &mut Constraints) {
         (Plugin::ImportMeta, has_paths, "Jest can then run files that use `import.meta`"),
     ] {
         if is_needed && supply(graph, jest, plugin) == Supply::NotInstalled {
-            out.ask_for(jest.owner, plugin.spec(), why);
+            out.ask_for(jest.owner, plugin.spec(), why, &[JEST_SETUP, JEST_MOCK]);
         }
     }
 }
