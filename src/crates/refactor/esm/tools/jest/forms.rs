@@ -12,11 +12,11 @@ use regraft_js::tools::jest::Ability;
 
 use super::calls::{Call, calls, calls_on, factory_around, mocks_of};
 use super::mocks::{JEST_MOCK, manual_mock};
-use super::sandbox::{is_compiled, is_suite, jest_of};
+use super::sandbox::{is_compiled, is_setup, is_suite, jest_of};
 use crate::esm::findings::Remark;
 use crate::esm::plan::Plan;
 use crate::esm::rules::{Rule, Stage};
-use crate::esm::survey::imports;
+use crate::esm::survey::{importers, imports};
 
 pub const RULE: Rule = Rule::on_plan(Stage::Shapes, keep_what_has_no_form);
 
@@ -52,7 +52,7 @@ pub fn form_of(plan: &Plan<'_>, id: ModuleId, call: Call<'_>) -> Option<Form> {
     let own_mocks = || mocks_of(module, call.target);
     let can_copy = || can_import_actual(plan, id, call);
     match call.method() {
-        _ if call.restores() => (own_mocks().next().is_none() && !is_mocked_for_all(plan, mocked))
+        _ if call.restores() => (own_mocks().next().is_none() && !is_mocked_beforehand(plan, id, mocked))
             .then_some(Form::Unchanged),
         _ if !jest.has(Ability::MockModule) => None,
         "requireMock" => {
@@ -78,9 +78,14 @@ pub fn form_of(plan: &Plan<'_>, id: ModuleId, call: Call<'_>) -> Option<Form> {
     }
 }
 
-/// Whether a setup file or a helper mocks it.
-fn is_mocked_for_all(plan: &Plan<'_>, mocked: ModuleId) -> bool {
-    calls_on(plan.graph, mocked).any(|(from, call)| call.replaces() && !is_suite(plan.survey, from))
+/// Whether a setup file mocks it, or a helper that may load with the file `id`.
+fn is_mocked_beforehand(plan: &Plan<'_>, id: ModuleId, mocked: ModuleId) -> bool {
+    let survey = plan.survey;
+    let mockers = calls_on(plan.graph, mocked).filter(|(from, call)| *from != id && call.replaces());
+    mockers.map(|(from, _)| from).filter(|from| !is_suite(survey, *from)).any(|from| {
+        let mut users = importers(plan.graph.module(from));
+        is_setup(survey, from) || !is_suite(survey, id) || users.any(|it| it == id || !is_suite(survey, it))
+    })
 }
 
 /// Jest has no way to import the real module once it is mocked, so that has to be done just before.
@@ -89,8 +94,7 @@ fn can_import_actual(plan: &Plan<'_>, id: ModuleId, call: Call<'_>) -> bool {
     let (graph, module) = (plan.graph, plan.graph.module(id));
     let mocks: Vec<_> = mocks_of(module, call.target).collect();
     let is_mocked_once = matches!(mocks[..], [only] if only.top_level_statement().is_some())
-        && !calls_on(graph, mocked)
-            .any(|(from, it)| from != id && it.replaces() && !is_suite(plan.survey, from));
+        && !is_mocked_beforehand(plan, id, mocked);
     // The other files of a cycle would keep the real module.
     let is_in_cycle = imports(graph.module(mocked)).any(|it| plan.cycles.are_linked(mocked, it));
     let reads_environment = |id: ModuleId| graph.module(id).text.content.contains("process.env");
