@@ -216,6 +216,8 @@ pub struct Traits {
     pub registers_tests: bool,
     /// It calls `Object.freeze` or the like on what it exports.
     pub freezes_exports: bool,
+    /// It does so on anything at all.
+    pub freezes_objects: bool,
     /// The keys in `module.exports = Object.freeze({ a, b })`.
     pub frozen_keys: Vec<Atom>,
     /// The key of each sloppy `function (options) { options.key = value; }`.

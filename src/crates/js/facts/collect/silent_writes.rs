@@ -53,6 +53,7 @@ impl Collector<'_> {
 
     /// Notes the argument of `Object.freeze` or the like.
     pub(super) fn note_locked(&mut self, object: &Expr) {
+        self.facts.traits.freezes_objects = true;
         if self.exports_via(object).is_some() {
             self.facts.traits.freezes_exports = true;
         } else if let Expr::Ident(ident) = unwrapped(object) {

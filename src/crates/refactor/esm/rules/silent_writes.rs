@@ -49,11 +49,12 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
 fn write_to_import(graph: &Graph, module: &Module) -> Option<Remark> {
     let (_, site, _) = module.sites().find(|(_, site, target)| {
         let Some(target) = target.module() else { return false };
-        let traits = &graph.module(target).facts.traits;
-        site.usage
-            .sloppy_writes
-            .iter()
-            .any(|key| traits.freezes_exports || traits.read_only_keys.contains(key))
+        let facts = &graph.module(target).facts;
+        let traits = &facts.traits;
+        // The exports of an ES module, such as one that an earlier run made, are not followed.
+        let is_frozen =
+            traits.freezes_exports || (facts.has_module_syntax && traits.freezes_objects);
+        site.usage.sloppy_writes.iter().any(|key| is_frozen || traits.read_only_keys.contains(key))
     })?;
     let reason =
         "It writes to a read-only property of this module, which would throw in strict mode.";

@@ -52,8 +52,9 @@ pub fn form_of(plan: &Plan<'_>, id: ModuleId, call: Call<'_>) -> Option<Form> {
     let own_mocks = || mocks_of(module, call.target);
     let can_copy = || can_import_actual(plan, id, call);
     match call.method() {
-        _ if call.restores() => (own_mocks().next().is_none() && !is_mocked_beforehand(plan, id, mocked))
-            .then_some(Form::Unchanged),
+        _ if call.restores() => (own_mocks().next().is_none()
+            && !is_mocked_beforehand(plan, id, mocked))
+        .then_some(Form::Unchanged),
         _ if !jest.has(Ability::MockModule) => None,
         "requireMock" => {
             let is_registered = |it: Call<'_>| it.mock.factory.is_some() || manual.is_none();
@@ -81,10 +82,13 @@ pub fn form_of(plan: &Plan<'_>, id: ModuleId, call: Call<'_>) -> Option<Form> {
 /// Whether a setup file mocks it, or a helper that may load with the file `id`.
 fn is_mocked_beforehand(plan: &Plan<'_>, id: ModuleId, mocked: ModuleId) -> bool {
     let survey = plan.survey;
-    let mockers = calls_on(plan.graph, mocked).filter(|(from, call)| *from != id && call.replaces());
+    let mockers =
+        calls_on(plan.graph, mocked).filter(|(from, call)| *from != id && call.replaces());
     mockers.map(|(from, _)| from).filter(|from| !is_suite(survey, *from)).any(|from| {
         let mut users = importers(plan.graph.module(from));
-        is_setup(survey, from) || !is_suite(survey, id) || users.any(|it| it == id || !is_suite(survey, it))
+        is_setup(survey, from)
+            || !is_suite(survey, id)
+            || users.any(|it| it == id || !is_suite(survey, it))
     })
 }
 
