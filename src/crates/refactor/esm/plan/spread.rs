@@ -47,8 +47,10 @@ impl Plan<'_> {
                 match *target {
                     Target::Module(target) if self.converts(target) => {
                         if let Some(reason) = self.why_target_stays(id, site) {
+                            // A call that is bridged is itself the cause, whatever becomes of its file.
+                            let cause = (!self.converts(id)).then_some(id);
                             self.stay_commonjs(target, || {
-                                Remark::new(&REQUIRED, 0, reason).held_by(id)
+                                Remark::new(&REQUIRED, 0, reason).held_by(cause)
                             });
                             queue.push(target);
                         }
