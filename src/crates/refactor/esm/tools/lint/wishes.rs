@@ -192,22 +192,26 @@ pub fn needs_engines(out: &FollowUp<'_>, package: PackageId) -> bool {
         })
 }
 
-fn of_node_plugin(survey: &Survey<'_>, file: Linted<'_>) -> Vec<Wish> {
-    let mut wishes = Vec::new();
-    if let Some(rule) = file.settings.rule("n/no-unsupported-features/es-syntax") {
-        let mut ignores =
-            rule.option("ignores").and_then(Json::as_array).cloned().unwrap_or_default();
-        if !ignores.contains(&"modules".into())
-            && (fixed_node(file, rule).is_some_and(|it| it < (14, 0))
-                || !knows_modules(survey, file.id, rule))
-        {
-            ignores.push("modules".into());
-            let mut options =
-                rule.options.iter().find(|it| it.is_object()).cloned().unwrap_or_default();
-            options["ignores"] = ignores.into();
-            wishes.push(wish(rule, [options]));
-        }
+/// A `version` that has no ES modules is raised as `engines` is, or it would forbid the new `const` too.
+fn of_node_syntax(survey: &Survey<'_>, file: Linted<'_>) -> Option<Wish> {
+    let rule = file.settings.rule("n/no-unsupported-features/es-syntax")?;
+    let old = rule.options.iter().find(|it| it.is_object()).cloned().unwrap_or_default();
+    let (mut options, node) = (old.clone(), fixed_node(file, rule));
+    if node.is_some_and(|it| it < (12, 17)) {
+        options["version"] = "^12.17 || >=13.2".into();
     }
+    let mut ignores = rule.option("ignores").and_then(Json::as_array).cloned().unwrap_or_default();
+    if !ignores.contains(&"modules".into())
+        && (node.is_some_and(|it| it < (14, 0)) || !knows_modules(survey, file.id, rule))
+    {
+        ignores.push("modules".into());
+        options["ignores"] = ignores.into();
+    }
+    (options != old).then(|| wish(rule, [options]))
+}
+
+fn of_node_plugin(survey: &Survey<'_>, file: Linted<'_>) -> Vec<Wish> {
+    let mut wishes = Vec::from_iter(of_node_syntax(survey, file));
     // What was allowed with `require` is allowed with `import`.
     for name in ["n/no-extraneous-import", "n/no-missing-import", "n/no-unpublished-import"] {
         let Some(rule) = file.settings.rule(name) else { continue };
