@@ -92,9 +92,10 @@ impl ImportLine {
     /// Whether two imports of one module can be one declaration.
     fn can_absorb(&self, other: &Self) -> bool {
         let has_names = !(self.names.is_empty() && other.names.is_empty());
-        !(self.default.is_some() && other.default.is_some())
-            && !(self.namespace.is_some() && other.namespace.is_some())
-            && !(has_names && (self.namespace.is_some() || other.namespace.is_some()))
+        let clashes = (self.default.is_some() && other.default.is_some())
+            || (self.namespace.is_some() && other.namespace.is_some())
+            || (has_names && (self.namespace.is_some() || other.namespace.is_some()));
+        !clashes
     }
 
     /// Whether that would move no comment, and lose no layout.

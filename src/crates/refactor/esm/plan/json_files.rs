@@ -52,7 +52,7 @@ impl Plan<'_> {
         // A function would read it on every call, where `require` has a cache.
         let gives_the_same = || {
             site.routine == LOAD
-                && site.specifier.fixed().is_some_and(|it| is_relative(it))
+                && site.specifier.fixed().is_some_and(is_relative)
                 && !self.unfit_json.contains(path)
                 && self.constraints.on_site(id, site_id, SiteConstraint::Required).is_none()
                 && !module.facts.symbols.iter().any(|it| matches!(&*it.name, "JSON" | "URL"))

@@ -44,7 +44,7 @@ pub fn sort(
     else {
         return Ok(());
     };
-    if let Order::ImportOrder(rule) = order
+    if let Order::ImportPlugin(rule) = order
         && order.wants_gap(0, 1) == Some(false)
         && has_requires_apart(outline)
     {
@@ -82,7 +82,7 @@ fn was_followed(file: &File<'_>, outline: &Outline<'_>, order: Order<'_>) -> boo
         let before = Outline::read(file.before, outline.language);
         return before.is_some_and(|it| sections(&it, order).iter().all(is_sorted));
     }
-    let Order::ImportOrder(rule) = order else { return true };
+    let Order::ImportPlugin(rule) = order else { return true };
     let is_checked = |site: &&Site| {
         let is_declared = matches!(site.form, Form::Declarator { .. }) && site.member.is_none();
         site.kind == SiteKind::Require && site.routine == LOAD && !site.conditional && is_declared
@@ -144,7 +144,7 @@ fn starts_section(order: Order<'_>, previous: &Entry<'_, '_>, entry: &Entry<'_, 
     match order {
         Order::Biome1 => is_apart || entry.follows_gap,
         Order::Biome2(_) => is_apart,
-        Order::ImportOrder(_) => false,
+        Order::ImportPlugin(_) => false,
         Order::SortImports(rule) => is_set(rule, "allowSeparatedGroups") && entry.follows_gap,
     }
 }
@@ -208,7 +208,7 @@ fn write(
     let between = match order {
         Order::Biome2(_) => format!("{gap}{SECTION_COMMENT}{gap}"),
         Order::SortImports(rule) if is_set(rule, "allowSeparatedGroups") => gap,
-        Order::ImportOrder(rule) | Order::SortImports(rule) if parts.len() > 1 => {
+        Order::ImportPlugin(rule) | Order::SortImports(rule) if parts.len() > 1 => {
             return Err(Conflict::of_order(rule));
         }
         _ => gap,
@@ -225,7 +225,7 @@ fn has_gap(
     // Settings that are not known here may put packages in groups of their own.
     let may_differ =
         |it: &Entry<'_, '_>| matches!(type_of(it.import.specifier), "external" | "internal");
-    let is_unknown = matches!(order, Order::ImportOrder(_))
+    let is_unknown = matches!(order, Order::ImportPlugin(_))
         && !is_moved
         && may_differ(previous)
         && may_differ(entry);

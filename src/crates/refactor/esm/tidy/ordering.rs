@@ -26,7 +26,8 @@ pub enum Order<'a> {
     Biome1,
     /// With the options of `organizeImports`.
     Biome2(&'a Json),
-    ImportOrder(&'a Rule),
+    /// `import/order`
+    ImportPlugin(&'a Rule),
     SortImports(&'a Rule),
 }
 
@@ -41,7 +42,7 @@ impl<'a> Order<'a> {
         let by_name =
             || house.rule("sort-imports").filter(|it| !is_set(it, "ignoreDeclarationSort"));
         Self::of_biome(house)
-            .or(house.rule("import/order").map(Self::ImportOrder))
+            .or(house.rule("import/order").map(Self::ImportPlugin))
             .or_else(|| by_name().map(Self::SortImports))
     }
 
@@ -60,7 +61,7 @@ impl<'a> Order<'a> {
             Self::Biome1 => natural(name, u64::from),
             Self::Biome2(_) => natural(name, |it| collated(it, PUNCTUATION_OF_NAMES)),
             Self::SortImports(rule) if is_set(rule, "ignoreCase") => plain(&name.to_lowercase()),
-            Self::SortImports(_) | Self::ImportOrder(_) => plain(name),
+            Self::SortImports(_) | Self::ImportPlugin(_) => plain(name),
         }
     }
 
@@ -72,12 +73,12 @@ impl<'a> Order<'a> {
                 (0, [vec![distance_in_biome1(specifier)], natural(specifier, u64::from)].concat())
             }
             Self::Biome2(options) => (biome_group(options, specifier), key_in_biome2(import)),
-            Self::ImportOrder(rule)
+            Self::ImportPlugin(rule)
                 if import.is_bare() && !is_set(rule, "warnOnUnassignedImports") =>
             {
                 return None;
             }
-            Self::ImportOrder(rule) => rank_by_specifier(rule, specifier),
+            Self::ImportPlugin(rule) => rank_by_specifier(rule, specifier),
             Self::SortImports(rule) => {
                 let first = import.bindings().next().map_or("", |(local, _)| local);
                 (syntax_group(rule, import), self.name_key(first))
@@ -88,7 +89,7 @@ impl<'a> Order<'a> {
     /// Whether an empty line must or must not lie between imports of these groups.
     pub fn wants_gap(self, first: usize, second: usize) -> Option<bool> {
         match self {
-            Self::ImportOrder(rule) => match rule.option("newlines-between")?.as_str()? {
+            Self::ImportPlugin(rule) => match rule.option("newlines-between")?.as_str()? {
                 "never" => Some(false),
                 "always" => Some(first != second),
                 "always-and-inside-groups" => (first != second).then_some(true),

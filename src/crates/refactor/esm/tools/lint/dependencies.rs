@@ -104,9 +104,8 @@ fn against_import<'a>(
         ["import/named", "import/namespace", "import/default", "import/no-named-as-default-member"];
     let [named, namespace, default, member] =
         rules.map(|it| file.enforced(it).filter(|_| reads_packages));
-    if unresolved.or(named).or(namespace).or(default).or(member).is_none() {
-        return None;
-    }
+    // No package is read unless one of them is on.
+    unresolved.or(named).or(namespace).or(default).or(member)?;
     let Some(seen) = entry_by_fields(graph, module, specifier) else { return unresolved };
     let seen =
         entries.entry(seen).or_insert_with_key(|path| Exports::read(graph, path)).as_ref()?;

@@ -252,7 +252,7 @@ impl<'a> Solver<'a> {
             })
             .or_else(|| own().find(|(id, it)| it.1 == Dialect::Legacy && is_general(id)))?;
         // What an object extends has its place too, and the object itself comes last.
-        own().filter(|(_, (place, _))| place.is(home)).last().map(|(id, _)| *id)
+        own().rfind(|(_, (place, _))| place.is(home)).map(|(id, _)| *id)
     }
 
     fn can_set(&self, layer: LayerId, key: &Key, value: &Json) -> bool {
