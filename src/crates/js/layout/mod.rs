@@ -36,13 +36,36 @@ use self::statements::{Statement, Statements};
 pub use self::yaml::yaml;
 use crate::syntax::{Language, Source};
 
-/// `after` with its edited statements laid out. `None` if the file did not follow `options` before.
+/// `after` with its edited statements laid out. `None` if that would change a file that did not follow
+/// `options` before.
 pub fn code(before: &str, after: &str, language: Language, options: &Options) -> Option<String> {
-    let exceptions = Exceptions::in_text(before, language, options)?;
-    if exceptions.are_the_rule() {
-        return None;
+    let lines = edited_lines(before, after);
+    let is_edited = |statement: Range| {
+        let first = lines.partition_point(|line| line.end <= statement.start);
+        lines.get(first).is_some_and(|line| line.start < statement.end)
+    };
+    // Most edits leave their lines as they should be, and then nothing else need be read.
+    let edited = Statements::read_where(after, language, options, &is_edited)?;
+    if Writer::text_of(&edited, options, &|_| true) == after {
+        return Some(after.to_owned());
     }
+    let exceptions = Exceptions::in_text(before, language, options).filter(|it| !it.are_the_rule())?;
     code_where(after, language, options, &|own_text| !exceptions.cover(own_text))
+}
+
+/// The lines of `after` that `before` does not have below the same line.
+fn edited_lines(before: &str, after: &str) -> Vec<Range> {
+    fn pairs(text: &str) -> impl Iterator<Item = (&str, &str)> {
+        [""].into_iter().chain(text.split_inclusive('\n')).zip(text.split_inclusive('\n'))
+    }
+    let known: FxHashSet<_> = pairs(before).collect();
+    let mut end = 0;
+    let edited = pairs(after).filter_map(|pair| {
+        let line = Range::new(end, end + pair.1.len() as u32);
+        end = line.end;
+        (!known.contains(&pair)).then_some(line)
+    });
+    edited.collect()
 }
 
 /// `text` with the statements laid out that `is_wanted` picks. It is given each with its
@@ -53,10 +76,7 @@ pub fn code_where(
     options: &Options,
     is_wanted: &dyn Fn(&str) -> bool,
 ) -> Option<String> {
-    let statements = Statements::read(text, language, options)?;
-    let mut writer = Writer { statements: &statements, options, is_wanted, out: String::new() };
-    writer.write(Range::new(0, text.len() as u32), &statements.all, Shift::NONE);
-    Some(writer.out)
+    Some(Writer::text_of(&Statements::read(text, language, options)?, options, is_wanted))
 }
 
 /// Like [`code`]. Formatters lay out JSON as they do an object literal.
@@ -129,6 +149,12 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    fn text_of(statements: &Statements<'_>, options: &Options, is_wanted: &dyn Fn(&str) -> bool) -> String {
+        let mut writer = Writer { statements, options, is_wanted, out: String::new() };
+        writer.write(Range::new(0, statements.source().end()), &statements.all, Shift::NONE);
+        writer.out
+    }
+
     /// `candidates` are in text order, and include all the statements inside `range`.
     fn write(&mut self, range: Range, candidates: &[Statement<'_>], shift: Shift<'_>) {
         let mut rest = &candidates[candidates.partition_point(|it| it.range.start < range.start)..];

@@ -26,9 +26,14 @@ pub struct Statement<'a> {
 
 impl<'a> Statements<'a> {
     pub fn read(text: &'a str, language: Language, options: &Options) -> Option<Self> {
+        Self::read_where(text, language, options, &|_| true)
+    }
+
+    /// Without those that `is_wanted` leaves out, and all that is inside them.
+    pub fn read_where(text: &'a str, language: Language, options: &Options, is_wanted: &dyn Fn(Range) -> bool) -> Option<Self> {
         let parsed = parse(text, language, Goal::CommonJs).ok()?;
         let printer = Printer { text, comments: &parsed.comments, options };
-        let mut collector = Collector { printer, all: Vec::new(), multiline_strings: Vec::new() };
+        let mut collector = Collector { printer, is_wanted, all: Vec::new(), multiline_strings: Vec::new() };
         parsed.program.visit_with(&mut collector);
         let Collector { mut all, mut multiline_strings, .. } = collector;
         all.sort_by_key(|statement| statement.range.start);
@@ -82,6 +87,7 @@ fn substance(text: &str) -> impl Iterator<Item = u8> {
 
 struct Collector<'s, 'a> {
     printer: Printer<'s, 'a>,
+    is_wanted: &'s dyn Fn(Range) -> bool,
     all: Vec<Statement<'a>>,
     multiline_strings: Vec<Range>,
 }
@@ -108,6 +114,9 @@ impl<'a> Collector<'_, 'a> {
 
 impl Visit for Collector<'_, '_> {
     fn visit_module_item(&mut self, item: &ModuleItem) {
+        if !(self.is_wanted)(range(item)) {
+            return;
+        }
         let doc = match item {
             ModuleItem::ModuleDecl(declaration) => self.printer.module_declaration(declaration),
             ModuleItem::Stmt(statement) => self.printer.statement(statement),
@@ -117,15 +126,18 @@ impl Visit for Collector<'_, '_> {
     }
 
     fn visit_stmts(&mut self, statements: &[Stmt]) {
-        for statement in statements {
+        let is_wanted = self.is_wanted;
+        for statement in statements.iter().filter(|it| is_wanted(range(*it))) {
             self.add(range(statement), self.printer.statement(statement));
             statement.visit_children_with(self);
         }
     }
 
     fn visit_class_member(&mut self, member: &ClassMember) {
-        self.add(range(member), self.printer.class_member(member));
-        member.visit_children_with(self);
+        if (self.is_wanted)(range(member)) {
+            self.add(range(member), self.printer.class_member(member));
+            member.visit_children_with(self);
+        }
     }
 
     fn visit_str(&mut self, string: &Str) {

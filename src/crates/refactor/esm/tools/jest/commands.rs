@@ -6,6 +6,7 @@
 //!
 //! Naming the program works in every shell, where setting `NODE_OPTIONS` does not.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use regraft_base::edit::RelPath;
@@ -114,6 +115,7 @@ pub fn edit_command(script: &Script<'_>, text: &str) -> Option<String> {
 /// Edits the commands of git hooks in `package.json`, and gives `yarn jest` a script to find.
 pub fn edit_manifests(out: &mut FollowUp<'_>) {
     let plan = out.plan;
+    let is_started_in_files = LazyCell::new(|| launches_in_files(plan.survey).next().is_some());
     for jest in sandbox::each_jest(plan.survey).filter(|it| needs_flag(plan, it.owner)) {
         let package = plan.graph.package(jest.owner);
         let path = package.folder.child("package.json");
@@ -125,7 +127,7 @@ pub fn edit_manifests(out: &mut FollowUp<'_>) {
             }
         }
         if config.root.get("scripts").get("jest").is_absent()
-            && launches_in_files(plan.survey).next().is_some()
+            && *is_started_in_files
         {
             let command = command(plan, &package.folder);
             out.edit(&config, |editor| {
