@@ -49,7 +49,8 @@ pub fn code(before: &str, after: &str, language: Language, options: &Options) ->
     if Writer::text_of(&edited, options, &|_| true) == after {
         return Some(after.to_owned());
     }
-    let exceptions = Exceptions::in_text(before, language, options).filter(|it| !it.are_the_rule())?;
+    let exceptions =
+        Exceptions::in_text(before, language, options).filter(|it| !it.are_the_rule())?;
     code_where(after, language, options, &|own_text| !exceptions.cover(own_text))
 }
 
@@ -149,7 +150,11 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn text_of(statements: &Statements<'_>, options: &Options, is_wanted: &dyn Fn(&str) -> bool) -> String {
+    fn text_of(
+        statements: &Statements<'_>,
+        options: &Options,
+        is_wanted: &dyn Fn(&str) -> bool,
+    ) -> String {
         let mut writer = Writer { statements, options, is_wanted, out: String::new() };
         writer.write(Range::new(0, statements.source().end()), &statements.all, Shift::NONE);
         writer.out

@@ -30,10 +30,16 @@ impl<'a> Statements<'a> {
     }
 
     /// Without those that `is_wanted` leaves out, and all that is inside them.
-    pub fn read_where(text: &'a str, language: Language, options: &Options, is_wanted: &dyn Fn(Range) -> bool) -> Option<Self> {
+    pub fn read_where(
+        text: &'a str,
+        language: Language,
+        options: &Options,
+        is_wanted: &dyn Fn(Range) -> bool,
+    ) -> Option<Self> {
         let parsed = parse(text, language, Goal::CommonJs).ok()?;
         let printer = Printer { text, comments: &parsed.comments, options };
-        let mut collector = Collector { printer, is_wanted, all: Vec::new(), multiline_strings: Vec::new() };
+        let mut collector =
+            Collector { printer, is_wanted, all: Vec::new(), multiline_strings: Vec::new() };
         parsed.program.visit_with(&mut collector);
         let Collector { mut all, mut multiline_strings, .. } = collector;
         all.sort_by_key(|statement| statement.range.start);

@@ -21,6 +21,7 @@ pub fn of_command(site: Site<'_>, command: &Command) -> Option<Build> {
         // It finds the assets that `__dirname` leads to, and none by `import.meta.dirname`.
         meta: if is_recent((0, 36)) { Meta::Url } else { Meta::Nothing },
         copies_assets: true,
+        leaves_created_require: is_recent((0, 36)),
         json_attributes: is_recent((0, 39)) || has_attributes(site),
         node_prefix: is_recent((0, 34)),
         any_extension: is_recent((0, 29)),

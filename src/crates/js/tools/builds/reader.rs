@@ -14,6 +14,8 @@ pub struct Reader {
     pub bundles: bool,
     /// It copies a file that is named by `new URL('./a.json', import.meta.url)`.
     pub copies_assets: bool,
+    /// A `require` from `createRequire` works when the output runs.
+    pub leaves_created_require: bool,
     pub json_attributes: bool,
     pub string_exports: bool,
     pub node_prefix: bool,
@@ -58,6 +60,7 @@ impl Reader {
             meta: Meta::Nothing,
             bundles: true,
             copies_assets: false,
+            leaves_created_require: false,
             json_attributes: false,
             string_exports: false,
             node_prefix: false,

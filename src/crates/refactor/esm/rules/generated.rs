@@ -10,7 +10,8 @@ use rayon::prelude::*;
 use regraft_base::edit::{Code, Level};
 use regraft_js::facts::{Mention, Purpose};
 use regraft_js::graph::{Module, ModuleId};
-use regraft_js::project::Format;
+use regraft_js::project::script::words;
+use regraft_js::project::{Format, PackageId};
 
 use super::Rule;
 use crate::esm::constraints::Constraints;
@@ -65,7 +66,19 @@ fn sign_in_path(survey: &Survey<'_>, id: ModuleId) -> Option<&'static str> {
     };
     let is_output = OUTPUT_FOLDERS.contains(&top_folder)
         && (top_folder == "coverage" || toolchain.has_build_script || has_sources());
-    is_output.then_some("it is in a folder of build output")
+    (is_output && !(top_folder == "build" && holds_build_scripts(survey, module.package)))
+        .then_some("it is in a folder of build output")
+}
+
+/// For `"build:docs": "node build/docs.js"`, where `"start"` would run a build's output.
+fn holds_build_scripts(survey: &Survey<'_>, id: PackageId) -> bool {
+    let package = survey.graph.package(id);
+    let scripts = package.manifest.get("scripts").and_then(|it| it.as_object());
+    let builds = scripts.into_iter().flatten().filter(|(name, _)| name.contains("build"));
+    let mut all = builds.filter_map(|(_, script)| script.as_str()).flat_map(words);
+    all.any(|word| {
+        word.previous == "node" && word.text.trim_start_matches("./").starts_with("build/")
+    }) && survey.builds.writing(survey.graph, &package.folder.child("build")).is_none()
 }
 
 fn sign_in_script(survey: &Survey<'_>, id: ModuleId) -> Option<&'static str> {

@@ -1,7 +1,8 @@
 //! Which builds read a file, and which write a path.
 
 use regraft_base::edit::RelPath;
-use regraft_js::graph::{Graph, ModuleId, Target};
+use regraft_js::facts::Specifier;
+use regraft_js::graph::{Graph, Module, ModuleId, Target};
 use regraft_js::project::script::words;
 use regraft_js::project::{PackageId, is_relative};
 use regraft_js::tools::builds::{Build, Exports, Loading, Output};
@@ -103,21 +104,27 @@ fn files_of(survey: &Survey<'_>, build: &Build) -> Vec<ModuleId> {
     }
     let graph = survey.graph;
     let files = survey.reach(build.inputs.iter().copied());
-    // What a component or a computed path loads is not in the graph.
-    let is_opaque = |target: &Target| match target {
-        Target::Asset(path) => matches!(path.extension(), "coffee" | "mdx" | "svelte" | "vue"),
-        other => matches!(other, Target::Computed),
-    };
-    let is_open = |id: &ModuleId| {
-        let module = graph.module(*id);
-        module.targets.iter().any(is_opaque) || module.text.content.contains("require.context(")
-    };
-    let folders: FxHashSet<_> =
-        files.iter().filter(|id| is_open(id)).map(|id| graph.module(*id).path.parent()).collect();
-    let beside = folders.iter().flat_map(|folder| graph.inside(folder));
-    let mut all = survey.reach(files.into_iter().chain(beside.filter(|id| !survey.is_test(*id))));
+    let unseen = files.iter().flat_map(|id| unseen_targets(survey, graph.module(*id)));
+    let unseen: Vec<_> = unseen.filter(|id| !survey.is_test(*id)).collect();
+    let mut all = survey.reach(files.into_iter().chain(unseen));
     all.sort_unstable();
     all
+}
+
+/// What a bundler may find by a computed path, or through a component that is not in the graph.
+fn unseen_targets(survey: &Survey<'_>, module: &Module) -> Vec<ModuleId> {
+    let folder = module.path.parent();
+    let is_component = |target: &Target| matches!(target, Target::Asset(path) if matches!(path.extension(), "coffee" | "mdx" | "svelte" | "vue"));
+    if module.targets.iter().any(is_component) || module.text.content.contains("require.context(") {
+        return survey.graph.inside(&folder).collect();
+    }
+    let found = module.facts.sites.iter().filter_map(|site| match &site.specifier {
+        Specifier::Computed { prefix } if is_relative(prefix) => {
+            Some(survey.starting_with(&folder, prefix))
+        }
+        _ => None,
+    });
+    found.flatten().collect()
 }
 
 /// The paths that a manifest offers or runs, and those that a module loads from outside the graph.

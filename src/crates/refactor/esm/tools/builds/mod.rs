@@ -33,6 +33,7 @@ pub const TOOL: Tool = Tool {
         settings::RULE,
         sources::RULE,
         sources::OWN_PATHS,
+        sources::BRIDGES,
         sources::STILL_REQUIRED,
         entries::RULE,
         entries::SAME_VALUE,

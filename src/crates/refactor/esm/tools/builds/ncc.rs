@@ -7,13 +7,16 @@
 
 use std::path::PathBuf;
 
+use regraft_js::facts::{Runtime, collect};
 use regraft_js::graph::{Graph, ModuleId, Target};
 use regraft_js::project::{Resolved, Rules};
 use regraft_js::recognize::scan::scan_requires;
+use regraft_js::syntax::{Goal, Language, parse};
 use regraft_js::tools::builds::OutputFormat;
 use rustc_hash::FxHashSet;
 
 use super::BUILD;
+use super::sources::is_own_path;
 use crate::esm::constraints::Constraints;
 use crate::esm::findings::Remark;
 use crate::esm::plan::Plan;
@@ -68,10 +71,14 @@ fn check_own_files(plan: &mut Plan<'_>) {
         if plan.ends_as_esm(entry) {
             continue;
         }
-        // The marker of a CommonJS bundle would replace a copied package.json.
+        // In a CommonJS bundle, `import.meta.url` is a path on the machine that built it.
         for &id in files {
-            if plan.converts(id) && plan.loads[id].iter().any(|load| matches!(load, Load::Read)) {
-                let reason = "It would have to read JSON from beside a bundle that stays CommonJS.";
+            let needs_url = |load: &Load| matches!(load, Load::Read | Load::Bridged(_));
+            if plan.converts(id)
+                && (plan.loads[id].iter().any(needs_url)
+                    || graph.module(id).facts.runtime.iter().any(is_own_path))
+            {
+                let reason = "It would need `import.meta.url` in a bundle that stays CommonJS.";
                 plan.stay_commonjs(id, || Remark::new(&BUILD, 0, reason).held_by(entry));
             }
         }
@@ -90,6 +97,13 @@ fn uses_own_path(text: &str) -> bool {
     is_used("__filename", 0) || is_used("__dirname", relocated)
 }
 
+/// And not only in a comment or a string.
+fn has_own_path_in_code(text: &str) -> bool {
+    let Ok(parsed) = parse(text, Language::JavaScript, Goal::CommonJs) else { return true };
+    let uses = collect(text, parsed).runtime;
+    uses.iter().any(|it| matches!(it.kind, Runtime::Dirname { .. } | Runtime::Filename { .. }))
+}
+
 fn dependency_with_own_path(graph: &Graph, files: &[ModuleId]) -> Option<PathBuf> {
     let targets = files.iter().flat_map(|id| &graph.module(*id).targets);
     let mut pending: Vec<_> =
@@ -100,8 +114,9 @@ fn dependency_with_own_path(graph: &Graph, files: &[ModuleId]) -> Option<PathBuf
             .collect();
     let mut seen: FxHashSet<_> = pending.iter().cloned().collect();
     while let Some(path) = pending.pop() {
-        let Some(text) = graph.resolver.read(&path) else { continue };
-        if uses_own_path(&text) {
+        let is_data = path.extension().is_some_and(|it| it == "json" || it == "node");
+        let Some(text) = graph.resolver.read(&path).filter(|_| !is_data) else { continue };
+        if uses_own_path(&text) && has_own_path_in_code(&text) {
             return Some(path);
         }
         for (specifier, _) in scan_requires(&text) {

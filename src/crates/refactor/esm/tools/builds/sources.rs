@@ -4,8 +4,8 @@
 //! const view = require(`./views/${name}`);   // a bundler follows this, and no `createRequire`
 //! ```
 
-use regraft_js::facts::{Runtime, RuntimeUse};
-use regraft_js::graph::ModuleId;
+use regraft_js::facts::{Runtime, RuntimeUse, Site, SiteKind, Specifier};
+use regraft_js::graph::{Module, ModuleId};
 use regraft_js::tools::builds::{Build, Interop, Meta, Reader, Remedy, Syntax};
 
 use super::BUILD;
@@ -13,12 +13,14 @@ use crate::esm::constraints::{Constraint, Constraints, Reason};
 use crate::esm::construct::Construct;
 use crate::esm::findings::Remark;
 use crate::esm::plan::Plan;
+use crate::esm::plan::loads::Load;
 use crate::esm::rules::{Rule, Stage};
 use crate::esm::survey::Survey;
 use crate::esm::survey::builds::Surveyed;
 
 pub const RULE: Rule = Rule::on_facts(check).with_codes(&[BUILD]);
 pub const OWN_PATHS: Rule = Rule::on_file(check_own_paths);
+pub const BRIDGES: Rule = Rule::on_file(check_bridges);
 pub const STILL_REQUIRED: Rule = Rule::on_plan(Stage::Shapes, keep_required_files);
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
@@ -28,7 +30,12 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         let constraints = constraints_of(survey, build);
         let why = Reason::Tool(name, "reads it");
         for &id in files {
-            constraints.iter().for_each(|constraint| out.add(id, *constraint, why.clone()));
+            let may_bridge = build.reader.leaves_created_require
+                && only_requires_at_runtime(survey.graph.module(id));
+            let applies = |it: &&Constraint| {
+                !(may_bridge && **it == Constraint::Without(Construct::CreateRequire))
+            };
+            constraints.iter().filter(applies).for_each(|it| out.add(id, *it, why.clone()));
         }
         if let Some(Remedy::Install(spec)) = build.define_meta
             && files.iter().any(|id| survey.graph.module(*id).facts.runtime.iter().any(is_own_path))
@@ -53,8 +60,29 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
     }
 }
 
-fn is_own_path(used: &RuntimeUse) -> bool {
+pub fn is_own_path(used: &RuntimeUse) -> bool {
     matches!(used.kind, Runtime::IsMain { .. } | Runtime::Dirname { .. } | Runtime::Filename { .. })
+}
+
+/// As in `require(path)`, for a file that only the running program knows.
+fn is_unknown(site: &Site) -> bool {
+    matches!(&site.specifier, Specifier::Computed { prefix } if prefix.is_empty())
+}
+
+fn only_requires_at_runtime(module: &Module) -> bool {
+    let facts = &module.facts;
+    facts.sites.iter().any(is_unknown)
+        && facts.sites.iter().all(|site| site.kind != SiteKind::Resolve)
+        && facts.runtime.iter().all(is_own_path)
+}
+
+/// What is left to `createRequire` does not get into the bundle.
+fn check_bridges(plan: &Plan<'_>, id: ModuleId) -> Option<Remark> {
+    let name = plan.survey.builds.reading(id).next()?.reader.name;
+    let mut known = plan.graph.module(id).sites().filter(|(_, site, _)| !is_unknown(site));
+    let (_, site, _) = known.find(|(site, ..)| matches!(plan.load(id, *site), Load::Bridged(_)))?;
+    let reason = format!("This would need `createRequire`, which {name} does not follow.");
+    Some(Remark::new(&BUILD, site.range.start, reason))
 }
 
 fn constraints_of(survey: &Survey<'_>, build: &Build) -> Vec<Constraint> {

@@ -126,9 +126,7 @@ pub fn edit_manifests(out: &mut FollowUp<'_>) {
                 out.edit(&config, |editor| editor.replace(string, new));
             }
         }
-        if config.root.get("scripts").get("jest").is_absent()
-            && *is_started_in_files
-        {
+        if config.root.get("scripts").get("jest").is_absent() && *is_started_in_files {
             let command = command(plan, &package.folder);
             out.edit(&config, |editor| {
                 editor.set(&config.root, &["scripts", "jest"], command, &[])
