@@ -89,6 +89,8 @@ pub struct Jest {
     pub automocks: bool,
     pub resets_modules: bool,
     pub has_thresholds: bool,
+    /// Its thresholds for statements and lines, of those that ask for a part of them.
+    pub line_percentages: Vec<f64>,
     /// Files go through Babel, which moves `jest.mock` above the requires.
     pub runs_babel: bool,
     pub babel: Babel,
@@ -152,6 +154,7 @@ impl Jest {
             automocks: is_on("automock"),
             resets_modules: is_on("resetModules"),
             has_thresholds: is_on("coverageThreshold"),
+            line_percentages: line_percentages(&settings),
             parses_attributes: runs_babel == Ok(false)
                 || installed("@babel/core").is_some_and(|version| version >= (7, 26))
                 || installed("babel-preset-current-node-syntax").is_some_and(|it| it >= (1, 1)),
@@ -206,6 +209,17 @@ impl Jest {
         let mut written = self.named.iter().filter_map(|named| named.written.as_ref());
         written.any(|(config, string)| string.range == range && config.path == *file)
     }
+}
+
+/// A negative threshold is a number of uncovered lines, and V8 counts every line of a file.
+fn line_percentages(settings: &Settings) -> Vec<f64> {
+    if settings.strings("coverageProvider").any(|name| name == "v8") {
+        return Vec::new();
+    }
+    let levels = settings
+        .values("coverageThreshold")
+        .flat_map(|it| [it.anywhere("statements"), it.anywhere("lines")]);
+    levels.flatten().filter_map(Value::as_number).filter(|it| 0.0 < *it && *it < 100.0).collect()
 }
 
 /// A `transform` takes the place of the default one, which is babel-jest.

@@ -12,6 +12,7 @@ use std::ops::Range;
 use regraft_base::edit::RelPath;
 use regraft_base::workspace::{HOOK, protected_kind};
 use regraft_js::config::Config;
+use regraft_js::graph::Module;
 use regraft_js::project::script::{Word, words};
 use regraft_js::project::{Manifest, PackageId};
 use regraft_js::tools;
@@ -27,6 +28,9 @@ const PROGRAM: &str = "node_modules/jest/bin/jest.js";
 
 /// The keys of `package.json`, besides `scripts`, whose strings are commands.
 const HOOK_KEYS: [&str; 4] = ["husky", "lint-staged", "nano-staged", "simple-git-hooks"];
+
+const SPAWNERS: &[&str] =
+    &["child_process", "node:child_process", "cross-spawn", "execa", "shelljs", "zx"];
 
 /// How the project starts Jest.
 #[derive(Default)]
@@ -60,6 +64,7 @@ impl Launches {
         let in_code = survey.modules().find(|(_, module)| {
             names_any(module, &["gulp-jest", "jest-cli"])
                 || (names_any(module, &["jest"]) && module.text.content.contains(".run"))
+                || spawns_jest(module)
         });
         let file = in_file.map(|(path, _)| path).or(in_code.map(|(_, module)| &module.path));
         launches.fixed = launches.fixed.or(file.map(|path| {
@@ -74,6 +79,17 @@ impl Launches {
         let missing = || format!("no script starts it that could be given {FLAG}");
         self.fixed.clone().or_else(|| (!has_script).then(missing))
     }
+}
+
+/// `execSync('npx jest')`, or `spawn('npx', ['jest'])`. A test that does so runs other tests than these.
+fn spawns_jest(module: &Module) -> bool {
+    let text = &module.text.content;
+    if !names_any(module, SPAWNERS) || module.facts.traits.registers_tests || text.contains(FLAG) {
+        return false;
+    }
+    let lines = text.lines().filter(|line| !line.trim_start().starts_with(['/', '*']));
+    let strings = lines.flat_map(|line| line.split(['\'', '"', '`']).skip(1));
+    strings.flat_map(words).any(|word| Launch::at(&word, &Manifest::default()).is_some())
 }
 
 /// Each start of Jest in a workflow, a git hook or the like, none of which may be edited. With it

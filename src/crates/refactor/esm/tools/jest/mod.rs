@@ -22,6 +22,7 @@ mod order;
 mod package_mocks;
 mod sandbox;
 mod settings;
+mod thresholds;
 
 use super::Tool;
 use crate::esm::emit::Emitter;
@@ -36,7 +37,9 @@ pub const TOOL: Tool = Tool {
         package_mocks::RULE,
         compiled::RULE,
         forms::RULE,
+        thresholds::RULE,
     ],
+    codes: &[thresholds::FEWER_STATEMENTS],
     edit_module,
     edit_command: commands::edit_command,
     edit_settings,
@@ -61,4 +64,5 @@ fn edit_settings(out: &mut FollowUp<'_>) {
     package_mocks::add_mappings(out);
     compiled::add_plugins(out);
     automock::write_helpers(out);
+    thresholds::report(out);
 }
