@@ -29,7 +29,7 @@ use std::sync::{Mutex, OnceLock};
 
 use oxc_index::IndexVec;
 use rayon::prelude::*;
-use regraft_base::edit::RelPath;
+use regraft_base::edit::{Range, RelPath};
 use regraft_js::facts::{SiteId, SiteKind};
 use regraft_js::graph::{Footprints, Graph, ModuleId, Target};
 use regraft_js::project::Format;
@@ -80,6 +80,8 @@ pub struct Plan<'a> {
     needed_as_they_are: Vec<(&'a Target, &'static str)>,
     /// Modules in which an `await` at the top level would show.
     must_not_wait: FxHashSet<ModuleId>,
+    /// The sites whose target waits, so that a declaration below them would run too early.
+    slow_imports: FxHashSet<(ModuleId, Range)>,
     lexed: IndexVec<ModuleId, OnceLock<Lexed>>,
     /// The files that Node itself may load, where a tool reads others.
     native: OnceLock<FxHashSet<ModuleId>>,
@@ -145,6 +147,7 @@ impl<'a> Plan<'a> {
             required_duals: Vec::new(),
             needed_as_they_are: duals::needed_as_they_are(graph),
             must_not_wait: FxHashSet::default(),
+            slow_imports: FxHashSet::default(),
             lexed: graph.ids().map(|_| OnceLock::new()).collect(),
             native: OnceLock::new(),
             strict_json: Mutex::default(),
@@ -186,7 +189,10 @@ impl<'a> Plan<'a> {
 
     /// It only grows, and a round in which it does has to be followed by another.
     fn concessions(&self) -> usize {
-        self.demotions + self.required_duals.len() + self.must_not_wait.len()
+        self.demotions
+            + self.required_duals.len()
+            + self.must_not_wait.len()
+            + self.slow_imports.len()
     }
 
     fn apply_rules(&mut self, now: Stage) {

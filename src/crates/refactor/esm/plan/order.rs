@@ -108,8 +108,9 @@ impl<'a> Timeline<'a> {
     pub fn record(&mut self, site: &Site, target: &'a Target, load: &Load) {
         let effects = self.plan.footprints.of_site(site, target);
         self.writes = self.writes.and(effects.writes);
+        let is_slow = self.plan.slow_imports.contains(&(self.id, site.range));
         match load {
-            Load::Static(_) => self.imported.push(target),
+            Load::Static(_) if !is_slow => self.imported.push(target),
             _ if site.kind == SiteKind::DynamicImport => {}
             _ => self.happen(site.range.start, effects),
         }

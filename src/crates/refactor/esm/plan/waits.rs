@@ -7,9 +7,11 @@
 //! import config from './config.js';   // so config.js now runs first
 //! ```
 //!
+//! If that could show, the importer waits for config.js in turn. If it cannot, app.js does not wait.
 //! Each module is taken to be free to wait, until a round of the plan shows otherwise.
 
 use rayon::prelude::*;
+use regraft_base::edit::Range;
 use regraft_js::facts::effects::Effects;
 use regraft_js::facts::{Form, LOAD, Pattern, Site, SiteId, SiteKind};
 use regraft_js::graph::{ModuleId, Target, effects_of_loading};
@@ -106,13 +108,20 @@ impl Plan<'_> {
         let is_imported = |id: &ModuleId| !self.graph.module(*id).referrers.is_empty();
         let waiters = self.graph.par_ids().filter(|id| is_imported(id) && self.waits(*id));
         let outcomes: Vec<_> = waiters.map(|id| (id, self.overtakers(id))).collect();
-        let noticed = outcomes.iter().filter(|(_, it)| it.is_none());
-        let before = self.must_not_wait.len();
-        self.must_not_wait.extend(noticed.map(|(id, _)| id));
+        let (before, mut overlapping) = (self.concessions(), Vec::new());
+        let marked = self.slow_imports.clone();
+        for (id, outcome) in outcomes {
+            match outcome {
+                Some(it) if it.seen_after.is_empty() => overlapping.extend(it.waits.then_some(id)),
+                Some(it) if !it.seen_after.iter().any(|edge| marked.contains(edge)) => {
+                    self.slow_imports.extend(it.seen_after);
+                }
+                _ => drop(self.must_not_wait.insert(id)),
+            }
+        }
         // Two modules that wait at once would take turns, unless one has just been stopped.
-        if self.must_not_wait.len() == before {
-            let overlapping = outcomes.iter().filter(|(_, it)| it.is_some_and(|it| it.waits));
-            self.must_not_wait.extend(overlapping.map(|(id, _)| id));
+        if self.concessions() == before {
+            self.must_not_wait.extend(overlapping);
         }
     }
 
@@ -124,14 +133,14 @@ impl Plan<'_> {
         })
     }
 
-    /// What would load while the module waits, and used to load after it. `None` if that could show.
-    fn overtakers(&self, id: ModuleId) -> Option<Loading> {
+    /// What would load while the module waits, and used to load after it. `None` if it cannot wait.
+    fn overtakers(&self, id: ModuleId) -> Option<Overtakers> {
         let waiting = self.waiting_for(id)?;
         let mut delayed = Effects::NONE;
         for &other in waiting.iter().filter(|it| !self.graph.module(**it).referrers.is_empty()) {
             delayed |= self.effects_of_body(other);
         }
-        let (mut budget, mut overtakers) = (BUDGET, Loading::default());
+        let (mut budget, mut overtakers) = (BUDGET, Overtakers::default());
         let mut own = Walk::after(self, &waiting, None);
         own.add(self.imports_of(id), &mut budget)?;
         own.seen.insert(id);
@@ -143,15 +152,16 @@ impl Plan<'_> {
             let mut walk = Walk::after(self, &waiting, Some(&own.seen));
             let earlier = walk.add(imports[..first].iter().copied(), &mut budget)?;
             let later = walk.add(imports[first + 1..].iter().copied(), &mut budget)?;
-            if earlier.effects.writes.meets(UNFINISHED) {
+            if (earlier.effects | later.effects).writes.meets(UNFINISHED) {
                 return None;
             }
-            overtakers.effects |= later.effects;
+            if !delayed.conflicts_with(later.effects).is_empty() {
+                let can_wait = self.converts(importer) && self.can_wait_at_top(importer);
+                overtakers.seen_after.push(can_wait.then_some((importer, imports[first].0.range))?);
+            }
             overtakers.waits |= later.waits;
         }
-        let is_seen = overtakers.effects.writes.meets(UNFINISHED)
-            || !delayed.conflicts_with(overtakers.effects).is_empty();
-        (!is_seen).then_some(overtakers)
+        Some(overtakers)
     }
 
     /// The module, and all that import it by declarations. `None` if one of them cannot wait.
@@ -221,6 +231,13 @@ impl Plan<'_> {
     }
 }
 
+#[derive(Default)]
+struct Overtakers {
+    /// The imports that lead to the waiting module, and are followed by one that could tell.
+    seen_after: Vec<(ModuleId, Range)>,
+    waits: bool,
+}
+
 /// Goes through imports, and takes each file once.
 struct Walk<'a> {
     plan: &'a Plan<'a>,
@@ -230,7 +247,7 @@ struct Walk<'a> {
     seen: FxHashSet<ModuleId>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 struct Loading {
     effects: Effects,
     waits: bool,

@@ -10,7 +10,7 @@ pub mod typings;
 
 use oxc_index::{IndexVec, index_vec};
 use regraft_base::edit::{Range, RelPath};
-use regraft_js::facts::SloppyKind;
+use regraft_js::facts::{Site, SloppyKind};
 use regraft_js::graph::reloads::Reloads;
 use regraft_js::graph::{Graph, Module, ModuleId, Target};
 use regraft_js::project::{Format, Package, PackageId};
@@ -198,12 +198,25 @@ impl<'a> Survey<'a> {
 
     /// `starts`, and every module that they name, directly or not.
     pub fn reach(&self, starts: impl IntoIterator<Item = ModuleId>) -> Vec<ModuleId> {
+        self.reach_by(starts, |_, _, _| true)
+    }
+
+    /// The same, through only some of the sites.
+    pub fn reach_by(
+        &self,
+        starts: impl IntoIterator<Item = ModuleId>,
+        follows: impl Fn(&Module, &Site, ModuleId) -> bool,
+    ) -> Vec<ModuleId> {
         let mut seen = FxHashSet::default();
         let mut found: Vec<_> = starts.into_iter().filter(|id| seen.insert(*id)).collect();
         let mut next = 0;
         while let Some(&id) = found.get(next) {
             next += 1;
-            found.extend(imports(self.graph.module(id)).filter(|target| seen.insert(*target)));
+            let module = self.graph.module(id);
+            let targets = module.sites().filter_map(|(_, site, target)| {
+                target.module().filter(|target| follows(module, site, *target))
+            });
+            found.extend(targets.filter(|target| seen.insert(*target)));
         }
         found
     }

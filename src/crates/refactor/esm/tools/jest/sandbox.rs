@@ -8,6 +8,7 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use regraft_base::edit::{Code, Level};
+use regraft_js::facts::SiteKind;
 use regraft_js::graph::{Habits, Module, ModuleId, Target};
 use regraft_js::project::{Format, PackageId};
 use regraft_js::tools::jest::{self, Ability, Jest, Modules, Plugin, RUNNER, Role};
@@ -141,7 +142,7 @@ fn loaded_by(
     starts: Vec<ModuleId>,
     out: &mut Constraints,
 ) -> Vec<ModuleId> {
-    let mut loaded = survey.reach(starts);
+    let mut loaded = reach(survey, starts, out);
     find_unseen_loads(survey, &loaded, out);
     let mut followed = 0;
     while followed < loaded.len() {
@@ -151,9 +152,22 @@ fn loaded_by(
             more.extend(out.unseen_loads(id));
         }
         followed = loaded.len();
-        loaded = survey.reach(loaded.into_iter().chain(more));
+        loaded = reach(survey, loaded.into_iter().chain(more), out);
     }
     loaded
+}
+
+/// A program that is only resolved, as in `spawn(node, [require.resolve('../bin/cli')])`, runs on plain Node.
+fn reach(
+    survey: &Survey<'_>,
+    starts: impl IntoIterator<Item = ModuleId>,
+    out: &Constraints,
+) -> Vec<ModuleId> {
+    survey.reach_by(starts, |module, site, target| {
+        site.kind != SiteKind::Resolve
+            || !out.has(target, Constraint::Program)
+            || requires_anything(module)
+    })
 }
 
 /// Sorts out what the sandbox's own `require` may be asked for, without the path being seen.
