@@ -103,5 +103,6 @@ fn ignored_files_and_dependencies_are_left_alone() {
     let result = project.migrate(&["--json"]).success().json();
     let paths: Vec<_> =
         result["files"].as_array().unwrap().iter().map(|file| &file["new_path"]).collect();
-    assert_eq!(paths, ["a.js", "package.json"]);
+    // The new manifest keeps the ignored script CommonJS.
+    assert_eq!(paths, ["a.js", "package.json", "tmp/package.json"]);
 }

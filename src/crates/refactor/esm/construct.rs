@@ -49,6 +49,8 @@ pub enum Construct {
     DefaultReexport,
     /// Without it, the constant that stands for `__dirname` gets another name.
     UnderscoreName,
+    /// A variable that has the name of one of a test runner's globals.
+    RunnerVariable,
     /// A default import that is all of a CommonJS file's exports, though it sets `__esModule`.
     /// Without it, names are imported.
     NodeInterop,
@@ -93,6 +95,7 @@ impl Construct {
             Self::AmbiguousDefault => "import x from './x.js'",
             Self::DefaultReexport => "export { default } from",
             Self::UnderscoreName => "const __dirname",
+            Self::RunnerVariable => "const { jest }",
             Self::JsonRead => "readFileSync",
             Self::NodeInterop => "import",
         }

@@ -32,7 +32,7 @@ pub const TOOLING: Code = Code {
     name: "tooling",
     level: Level::Review,
     meaning: "**A script or configuration needs a change that regraft does not make**, such as \
-              a workflow that calls a test runner itself",
+              a script that runs ts-node in an unusual way",
     next_step: "Adjust the script or configuration as described.",
 };
 

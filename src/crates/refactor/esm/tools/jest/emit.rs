@@ -78,6 +78,7 @@ fn provide_jest(file: &mut Emitter<'_>, jest: &Jest) -> bool {
     if !file.facts.uses_global("jest") {
         return false;
     }
+    file.uses(Construct::RunnerVariable);
     let has_meta_jest = uses_meta_jest(jest, file.plan.constraints, file.id);
     if has_meta_jest {
         file.uses(Construct::ImportMeta);

@@ -131,6 +131,18 @@ fn forbidden_by_options(survey: &Survey<'_>, file: Linted<'_>) -> Vec<Construct>
     if let Some(rule) = file.settings.rule("no-restricted-syntax") {
         forbidden.extend(SELECTORS.iter().filter(|(node, _)| selects(rule, node)).map(|it| it.1));
     }
+    if let Some(rule) = file.settings.rule("no-shadow")
+        && rule.option("builtinGlobals").is_some_and(|it| it == true)
+    {
+        let allowed = rule.option("allow").and_then(Json::as_array);
+        let shadowing = [
+            ("jest", Construct::RunnerVariable),
+            ("require", Construct::CreateRequire),
+            ("__dirname", Construct::UnderscoreName),
+        ];
+        let is_allowed = |name: &str| allowed.is_some_and(|it| it.contains(&name.into()));
+        forbidden.extend(shadowing.into_iter().filter(|it| !is_allowed(it.0)).map(|it| it.1));
+    }
     if let Some(rule) = file.settings.rule("no-restricted-exports") {
         let names = rule.option("restrictedNamedExports").and_then(Json::as_array);
         if names.is_some_and(|names| names.contains(&"default".into()))
