@@ -72,7 +72,12 @@ fn json_keeps_its_layout() {
         },
         "env": { "name": "new" },
         "plugins": ["a", "b"],
-        "overrides": [{ "files": ["*.cjs"], "on": true }]
+        "overrides": [
+            {
+                "files": ["*.cjs"],
+                "on": true
+            }
+        ]
     }
     "#);
 }
@@ -103,7 +108,12 @@ export default defineConfig({
       // Still needed?
       env: { name: 'new', other: "x" },
       plugins,
-      overrides: [{ files: ["*.cjs"], on: true }],
+      overrides: [
+        {
+          files: ["*.cjs"],
+          on: true,
+        },
+      ],
     });
     "#);
 }
