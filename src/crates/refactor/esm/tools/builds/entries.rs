@@ -5,7 +5,7 @@
 //! ```
 
 use regraft_js::graph::{Module, ModuleId};
-use regraft_js::tools::builds::{Exports, OutputFormat, Remedy};
+use regraft_js::tools::builds::{Build, Exports, OutputFormat, Remedy};
 
 use super::BUILD;
 use crate::esm::constraints::{Constraint, Constraints, Reason};
@@ -40,6 +40,17 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
                     Reason::Tool(build.reader.name, "exports it whole"),
                 );
             }
+            // The output gains `__esModule`, so a compiled default import reads `.default`.
+            if !is_one_value
+                && is_published_as_commonjs(survey, build)
+                && has_commonjs_exports(module)
+            {
+                let why = Reason::Tool(build.reader.name, "builds it for the package's users");
+                out.add(id, Constraint::DefaultImported, why.clone());
+                if !is_replaced || Structure::of(&module.facts).is_literal() {
+                    out.add(id, Constraint::NamesImported, why);
+                }
+            }
             if let Some(Remedy::Install(spec)) = build.unwrap_default
                 && is_replaced
                 && !Structure::of(&module.facts).is_literal()
@@ -55,12 +66,20 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
     }
 }
 
+fn is_published_as_commonjs(survey: &Survey<'_>, build: &Build) -> bool {
+    survey.is_published(build.package)
+        && build.outputs.iter().any(|it| it.format == OutputFormat::CommonJs)
+}
+
 fn has_commonjs_exports(module: &Module) -> bool {
     !module.facts.exports.references.is_empty()
 }
 
 pub fn needs_unwrapping(plan: &Plan<'_>, surveyed: &Surveyed) -> bool {
-    surveyed.exposed.iter().any(|id| is_wrapped(plan, *id)) && can_unwrap(plan, surveyed)
+    // A bundler can give the very object, which is better than its names beside a `default`.
+    let is_exact = surveyed.build.reader.bundles && !surveyed.exposed.is_empty();
+    (is_exact || surveyed.exposed.iter().any(|id| is_wrapped(plan, *id)))
+        && can_unwrap(plan, surveyed)
 }
 
 /// Its value has become its default export, and its names do not make up for that.

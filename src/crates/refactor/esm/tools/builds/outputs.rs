@@ -10,8 +10,10 @@ use regraft_base::edit::{Code, Level, RelPath};
 use regraft_js::facts::{Mention, Purpose};
 use regraft_js::graph::ModuleId;
 use regraft_js::project::{Format, Package};
-use regraft_js::tools::builds::{Command, Output, OutputFormat};
+use regraft_js::tools::builds::{Build, Command, Output, OutputFormat};
+use regraft_js::tools::{TextKind, text_kind};
 
+use super::BUILD;
 use crate::esm::constraints::Constraints;
 use crate::esm::findings::Remark;
 use crate::esm::follow_up::FollowUp;
@@ -38,6 +40,8 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
                 Remark::new(&GENERATED, 0, format!("It is written by {name}.")),
             );
         }
+        keep_sources_of_compared_output(survey, surveyed, out);
+        keep_published_types(survey, surveyed, out);
         let package = survey.graph.package(surveyed.build.package);
         for output in with_format(survey, surveyed) {
             if let Some(why) = why_unmarkable(survey, surveyed, output) {
@@ -49,6 +53,67 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             }
         }
     }
+}
+
+/// Any change to a source would fail `git diff --exit-code dist`, unless someone builds again.
+fn keep_sources_of_compared_output(
+    survey: &Survey<'_>,
+    surveyed: &Surveyed,
+    out: &mut Constraints,
+) {
+    let is_asked_for = !survey.is_selected(&RelPath::root());
+    if is_asked_for || committed(survey, surveyed).is_empty() {
+        return;
+    }
+    let Some(check) = comparison_of(survey, &surveyed.build) else { return };
+    let reason = format!(
+        "{check} compares the committed build with a new one. Name this file with --only to convert it, and then build again."
+    );
+    let remark = Remark::new(&BUILD, 0, reason);
+    surveyed.files.iter().for_each(|id| out.leave_untouched(*id, remark.clone()));
+}
+
+/// The file whose commands ask git whether the output has changed.
+fn comparison_of(survey: &Survey<'_>, build: &Build) -> Option<RelPath> {
+    let workspace = survey.graph.workspace();
+    let manifest = survey.graph.package(build.package).folder.child("package.json");
+    let compares = |line: &str| {
+        let names_output = build.outputs.iter().any(|it| line.contains(it.folder.file_name()));
+        let fails = ["--exit-code", "--quiet", "--porcelain"].iter().any(|it| line.contains(it));
+        (line.contains("git diff") || line.contains("git status")) && (names_output || fails)
+    };
+    let has_commands =
+        |path: &&RelPath| **path == manifest || matches!(text_kind(path), Some(TextKind::Commands));
+    let mut files = workspace.files().filter(has_commands);
+    files
+        .find(|path| workspace.read(path).is_ok_and(|it| it.content.lines().any(compares)))
+        .cloned()
+}
+
+/// TypeScript takes a declaration file for an ES module by its folder, and its code is still CommonJS.
+fn keep_published_types(survey: &Survey<'_>, surveyed: &Surveyed, out: &mut Constraints) {
+    let Surveyed { build, loaded, .. } = surveyed;
+    let package = survey.graph.package(build.package);
+    let is_offered = build.outputs.iter().any(|output| {
+        output.format == OutputFormat::CommonJs && loaded.iter().any(|path| output.has(path))
+    });
+    let main = survey.entry(&package.folder, package.manifest.text("main").unwrap_or("index")).0;
+    let is_main_built = main.is_none_or(|id| committed(survey, surveyed).contains(&id));
+    if !is_offered || !is_main_built || package.manifest.format() != Format::CommonJs {
+        return;
+    }
+    for path in published_types(package).filter(|it| survey.graph.id_of(it).is_some()) {
+        if !build.outputs.iter().any(|output| path.is_within(&output.folder)) {
+            out.commonjs_folders
+                .push((path.parent(), format!("{path} describes a CommonJS build")));
+        }
+    }
+}
+
+fn published_types(package: &Package) -> impl Iterator<Item = RelPath> {
+    let paths =
+        ["types", "typings", "exports"].into_iter().flat_map(|key| package.manifest.strings(key));
+    paths.filter(|it| it.ends_with(".d.ts")).filter_map(|it| package.folder.join(it))
 }
 
 fn committed(survey: &Survey<'_>, Surveyed { build, .. }: &Surveyed) -> Vec<ModuleId> {
@@ -73,10 +138,15 @@ pub fn with_format<'a>(
     surveyed: &'a Surveyed,
 ) -> impl Iterator<Item = &'a Output> + use<'a> {
     let Surveyed { build, loaded, .. } = surveyed;
-    let is_commonjs = survey.graph.package(build.package).manifest.format() == Format::CommonJs;
+    let package = survey.graph.package(build.package);
+    let is_commonjs = package.manifest.format() == Format::CommonJs;
+    let types: Vec<_> = published_types(package).collect();
     build.outputs.iter().filter(move |output| {
         let is_loaded = || loaded.iter().any(|path| output.has(path));
-        is_commonjs && output.is_js() && (output.format != OutputFormat::Script || is_loaded())
+        let has_types = types.iter().any(|path| path.is_within(&output.folder));
+        is_commonjs
+            && (output.is_js() || has_types)
+            && (output.format != OutputFormat::Script || is_loaded())
     })
 }
 
