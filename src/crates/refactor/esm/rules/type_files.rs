@@ -12,8 +12,8 @@ use super::compiled_together::COMPILED;
 use super::fixtures::FIXTURE;
 use crate::esm::constraints::{Constraint, Constraints};
 use crate::esm::findings::Remark;
-use crate::esm::survey::Survey;
-use crate::esm::survey::typings::declarations_beside;
+use crate::esm::survey::{Survey, imports};
+use crate::esm::survey::typings::{declarations_beside, is_written_in_javascript};
 
 pub const RULE: Rule = Rule::on_facts(check);
 
@@ -26,12 +26,35 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         if !is_sure && needs_the_manifest(survey, module) {
             let reason = "It imports a folder whose code and types are in different places, and an \
                           ES module would have to name one of the two.";
-            out.stay_commonjs(id, Remark::new(&COMPILED, 0, reason));
-            out.add(id, Constraint::KeepPath, "what runs it may only look for `.ts`");
+            keep_compiled(survey, id, reason, out);
         } else if is_sure || is_probably_a_type_test(survey, id) {
             out.add(id, Constraint::AnyFormat, "it is only type-checked");
+        } else if tests_javascript(survey, id) {
+            let reason = "It is compiled to CommonJS to test a JavaScript package, and as an ES \
+                          module would get other types for it.";
+            keep_compiled(survey, id, reason, out);
         }
     }
+}
+
+/// What tsc writes for it has to run as CommonJS too.
+fn keep_compiled(survey: &Survey<'_>, id: ModuleId, reason: &str, out: &mut Constraints) {
+    out.stay_commonjs(id, Remark::new(&COMPILED, 0, reason));
+    out.add(id, Constraint::KeepPath, "what runs it may only look for `.ts`");
+    let configs = survey.toolchain(id).typescript.configs.iter();
+    for folder in configs.filter(|it| it.emits_scripts()).filter_map(|it| it.out_dir.as_ref()) {
+        if !out.commonjs_folders.iter().any(|(known, _)| known == folder) {
+            out.commonjs_folders.push((folder.clone(), format!("tsc writes CommonJS to {folder}")));
+        }
+    }
+}
+
+fn tests_javascript(survey: &Survey<'_>, id: ModuleId) -> bool {
+    let module = survey.graph.module(id);
+    let is_javascript = |it| survey.graph.module(it).language == Language::JavaScript;
+    survey.is_test(id)
+        && imports(module).any(is_javascript)
+        && is_written_in_javascript(survey, module.package)
 }
 
 fn is_probably_a_type_test(survey: &Survey<'_>, id: ModuleId) -> bool {

@@ -135,14 +135,20 @@ fn declarations_at(graph: &Graph, path: &RelPath) -> Option<ModuleId> {
     found.find(|id| graph.module(*id).language == Language::Declarations)
 }
 
-/// Its entry is JavaScript, and it has nothing that could build or run TypeScript.
-fn runs_only_javascript(survey: &Survey<'_>, id: PackageId) -> bool {
+/// Its entry is no TypeScript, and is not built from any.
+pub fn is_written_in_javascript(survey: &Survey<'_>, id: PackageId) -> bool {
     let (graph, package) = (survey.graph, survey.graph.package(id));
     let exported = package.manifest.strings("exports");
     let mut entries = package.manifest.text("main").into_iter().chain(exported).chain(["index"]);
     let entry = entries.find_map(|path| survey.entry(&package.folder, path).0);
-    let manifest = package.folder.child("package.json");
     entry.is_some_and(|entry| graph.module(entry).language != Language::TypeScript)
+}
+
+/// It has nothing that could build or run TypeScript either.
+fn runs_only_javascript(survey: &Survey<'_>, id: PackageId) -> bool {
+    let graph = survey.graph;
+    let manifest = graph.package(id).folder.child("package.json");
+    is_written_in_javascript(survey, id)
         && !survey.toolchains[id].typescript.emits_scripts_to_a_folder()
         && !graph.owners_of(&manifest).any(|owner| typescript::can_be_run(&owner.manifest))
 }
