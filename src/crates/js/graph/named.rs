@@ -12,6 +12,7 @@ use regraft_base::edit::RelPath;
 
 use super::{Graph, ModuleId};
 use crate::project::Rules;
+use crate::project::arguments::unquoted;
 use crate::project::script::Word;
 
 impl Word<'_> {
@@ -40,8 +41,10 @@ impl Word<'_> {
     pub fn matches(&self, pattern: &str, graph: &Graph, folder: &RelPath) -> Vec<ModuleId> {
         let pattern =
             pattern.trim_start_matches('!').trim_start_matches("./").trim_start_matches('/');
-        // `find . -name '*.js'` looks in every folder.
-        let pattern = if self.previous == "-name" { &format!("**/{pattern}") } else { pattern };
+        let pattern = match self.previous {
+            "-name" => &format!("{}**/{pattern}", searched_folder(self.command_before())),
+            _ => pattern,
+        };
         let Ok(glob) = GlobBuilder::new(pattern).literal_separator(true).build() else {
             return Vec::new();
         };
@@ -60,6 +63,19 @@ impl Word<'_> {
                 .is_some_and(|inner| glob.is_match(inner))
         };
         graph.inside(folder).filter(is_match).collect()
+    }
+}
+
+/// `test/` for `find ./test -name`, and nothing if it is not one plain folder.
+fn searched_folder(command: &str) -> String {
+    let arguments = command.rsplit_once("find ").map_or("", |(_, rest)| rest).split_whitespace();
+    let folders: Vec<_> = arguments.take_while(|it| !it.starts_with('-')).map(unquoted).collect();
+    match folders[..] {
+        [only] if !only.contains('$') => {
+            let folder = RelPath::root().join(only).filter(|it| !it.is_root());
+            folder.map_or_else(String::new, |it| format!("{it}/"))
+        }
+        _ => String::new(),
     }
 }
 
