@@ -23,7 +23,7 @@ use super::{Fate, Plan, REQUIRED};
 use crate::esm::constraints::Constraint;
 use crate::esm::findings::Remark;
 use crate::esm::survey::importers;
-use crate::esm::survey::typings::script_beside;
+use crate::esm::survey::typings::{publishes_commonjs_build, script_beside};
 
 /// From this many declarations on, one `package.json` changes less than their renames.
 const WORTH_A_MARKER: usize = 3;
@@ -97,11 +97,14 @@ impl Plan<'_> {
             let mut runs = survey.js_checks.runs.iter();
             runs.any(|run| run.package == package && run.config.is_on("declaration"))
         };
+        let has_to_follow = || {
+            survey.esm_only
+                || typescript::compares_formats(&graph.package(package).manifest)
+                || files.iter().any(|id| self.is_found_beside_converted_code(*id))
+        };
         if files.is_empty()
-            || survey.esm_only
             || is_generated()
-            || typescript::compares_formats(&graph.package(package).manifest)
-            || files.iter().any(|id| self.is_found_beside_converted_code(*id))
+            || (!publishes_commonjs_build(survey, package) && has_to_follow())
         {
             return None;
         }

@@ -76,6 +76,10 @@ fn namings_in(survey: &Survey<'_>, path: &RelPath, kind: TextKind) -> Option<Vec
 /// A linter's glob or a list of paths to watch may lose a file, and so may any mere list of them
 /// lose the configuration of a tool.
 fn matters(survey: &Survey<'_>, file: &RelPath, kind: TextKind, naming: &Naming) -> bool {
+    // The rules on declarations read a tsconfig, and edit it.
+    if file.file_name().starts_with("tsconfig") && survey.typings.is_type_file(naming.module) {
+        return false;
+    }
     let only_selects =
         kind == TextKind::Selection || (naming.role == Role::Listed && is_workflow(file));
     let is_config = || config_files::looks_like_config(survey.path_in_package(naming.module));

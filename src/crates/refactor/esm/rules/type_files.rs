@@ -12,8 +12,8 @@ use super::compiled_together::COMPILED;
 use super::fixtures::FIXTURE;
 use crate::esm::constraints::{Constraint, Constraints};
 use crate::esm::findings::Remark;
-use crate::esm::survey::{Survey, imports};
 use crate::esm::survey::typings::{declarations_beside, is_written_in_javascript};
+use crate::esm::survey::{Survey, imports};
 
 pub const RULE: Rule = Rule::on_facts(check);
 
@@ -41,6 +41,9 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
 fn keep_compiled(survey: &Survey<'_>, id: ModuleId, reason: &str, out: &mut Constraints) {
     out.stay_commonjs(id, Remark::new(&COMPILED, 0, reason));
     out.add(id, Constraint::KeepPath, "what runs it may only look for `.ts`");
+    for imported in imports(survey.graph.module(id)) {
+        out.add(imported, Constraint::KeepPath, "tsc's output names it from another folder");
+    }
     let configs = survey.toolchain(id).typescript.configs.iter();
     for folder in configs.filter(|it| it.emits_scripts()).filter_map(|it| it.out_dir.as_ref()) {
         if !out.commonjs_folders.iter().any(|(known, _)| known == folder) {

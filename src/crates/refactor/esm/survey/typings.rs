@@ -8,6 +8,7 @@ use regraft_base::edit::RelPath;
 use regraft_js::graph::{Graph, Module, ModuleId};
 use regraft_js::project::{Package, PackageId, Rules, is_relative};
 use regraft_js::syntax::Language;
+use regraft_js::tools::builds::OutputFormat;
 use regraft_js::tools::typescript;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -133,6 +134,18 @@ fn declarations_at(graph: &Graph, path: &RelPath) -> Option<ModuleId> {
         [Some(path.clone()), declarations_path(path), completed, Some(path.child("index.d.ts"))];
     let mut found = paths.into_iter().flatten().filter_map(|path| graph.id_of(&path));
     found.find(|id| graph.module(*id).language == Language::Declarations)
+}
+
+/// Whether what its users load is built as CommonJS, whatever becomes of the sources.
+pub fn publishes_commonjs_build(survey: &Survey<'_>, id: PackageId) -> bool {
+    let package = survey.graph.package(id);
+    let exported = package.manifest.strings("exports");
+    let named = package.manifest.text("main").into_iter().chain(exported);
+    let entries: Vec<_> = named.filter_map(|path| package.folder.join(path)).collect();
+    let builds = survey.builds.all().iter().filter(|it| it.build.package == id);
+    builds.flat_map(|it| &it.build.outputs).any(|output| {
+        output.format == OutputFormat::CommonJs && entries.iter().any(|entry| output.has(entry))
+    })
 }
 
 /// Its entry is no TypeScript, and is not built from any.

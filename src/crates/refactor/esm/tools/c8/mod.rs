@@ -57,9 +57,7 @@ fn check(plan: &mut Plan<'_>) {
         };
         let why = match obstacle(survey, coverage) {
             Some(obstacle) => format!("c8 cannot take over: {obstacle}"),
-            None if !measures(coverage)
-                || plan.graph.version_of(coverage.package, "c8").is_some() =>
-            {
+            None if !measures(coverage) || has_c8(survey, coverage) => {
                 continue;
             }
             None => {
@@ -90,6 +88,12 @@ fn ask_for_c8(plan: &mut Plan<'_>, coverage: &Coverage) {
 
 fn folder<'a>(survey: &Survey<'a>, coverage: &Coverage) -> &'a RelPath {
     &survey.graph.package(coverage.package).folder
+}
+
+/// One that is only there for another package's sake may be gone after the next install.
+fn has_c8(survey: &Survey<'_>, coverage: &Coverage) -> bool {
+    let manifest = folder(survey, coverage).child("package.json");
+    survey.graph.owners_of(&manifest).any(|owner| owner.manifest.depends_on("c8").is_some())
 }
 
 /// With `nyc report` alone, the counts come from somewhere else.

@@ -18,7 +18,7 @@ use crate::esm::findings::Remark;
 use crate::esm::follow_up::{FollowUp, Script};
 use crate::esm::rules::Rule;
 use crate::esm::survey::Survey;
-use crate::esm::survey::typings::{declarations_path, script_beside};
+use crate::esm::survey::typings::{declarations_path, publishes_commonjs_build, script_beside};
 
 pub const RULE: Rule = Rule::on_facts(check);
 
@@ -36,11 +36,26 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         }
     }
     type_files.iter().for_each(|id| keep_referenced(survey, *id, out));
+    survey.packages().for_each(|(id, _)| keep_for_commonjs_build(survey, id, out));
     for id in type_files {
         if let Some(code) = script_beside(survey.graph, &survey.graph.module(id).path)
             && out.has(id, Constraint::KeepPath)
         {
             out.add(code, Constraint::KeepPath, "its declarations keep their name");
+        }
+    }
+}
+
+/// The types of a CommonJS build have to be CommonJS: by their name, or else by their folder.
+fn keep_for_commonjs_build(survey: &Survey<'_>, package: PackageId, out: &mut Constraints) {
+    if survey.typings.entries(package).is_empty() || !publishes_commonjs_build(survey, package) {
+        return;
+    }
+    for id in survey.modules_of(package).filter(|id| !survey.is_test(*id)) {
+        let path = &survey.graph.module(id).path;
+        if path.as_str().ends_with(".d.ts") && out.has(id, Constraint::KeepPath) {
+            let why = format!("{path} keeps its name, and has the types of a CommonJS build");
+            out.commonjs_folders.push((path.parent(), why));
         }
     }
 }
@@ -119,6 +134,23 @@ pub fn name_tests_for_tsd(script: &Script<'_>, text: &str) -> Option<String> {
     };
     let (start, rest) = text.split_at(arguments.last().map_or(word.range().end, |it| it.range.end));
     Some(format!("{start} --files {files}{rest}"))
+}
+
+/// `"paths": { "parse": ["../../index.d.ts"] }`
+pub fn follow_in_aliases(out: &mut FollowUp<'_>) {
+    let survey = out.plan.survey;
+    for tsconfig in survey.toolchains.iter().flat_map(|it| &it.typescript.configs) {
+        let Ok(config) = Config::read(survey.graph.workspace(), &tsconfig.path) else { continue };
+        let options = config.root.get("compilerOptions");
+        let base = config.path.sibling(options.get("baseUrl").as_str().unwrap_or("."));
+        let (Some(base), Some(paths)) = (base, options.get("paths").found()) else { continue };
+        for (old, value) in paths.strings().into_iter().filter(|(it, _)| it.ends_with(".d.ts")) {
+            let new = out.follow_renames(old, &base, "files");
+            if new != old {
+                out.edit(&config, |editor| editor.replace(value, new));
+            }
+        }
+    }
 }
 
 /// Declarations that were found beside `main` have to be named once the two part ways.
