@@ -232,6 +232,7 @@ impl<'a> Sandbox<'a> {
         };
         let obstacle = obstacle
             .or_else(|| self.why_mocks_cannot_wait(out))
+            .or_else(|| self.why_jest_cannot_be_declared(out))
             .or_else(|| self.typed_users_of_jest().next().map(|_| NO_TYPE.to_owned()));
         if obstacle.is_none()
             && !(jest.babel.does(Plugin::Commonjs) && self.modules().any(has_imports))
@@ -263,6 +264,14 @@ impl<'a> Sandbox<'a> {
                 "the mocks of {} would need a top-level `await`, where {why}",
                 module.path
             ))
+        })
+    }
+
+    fn why_jest_cannot_be_declared(&self, out: &Constraints) -> Option<String> {
+        let mut users = self.modules().filter(|(_, module)| module.facts.uses_global("jest"));
+        users.find_map(|(id, module)| {
+            let why = out.objection_to(id, Construct::RunnerVariable)?;
+            Some(format!("{} would have to declare `jest`, where {why}", module.path))
         })
     }
 
