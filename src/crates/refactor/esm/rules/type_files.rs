@@ -4,7 +4,9 @@
 //! expectType<string>(parse('a'));   // index.test-d.ts
 //! ```
 
-use regraft_js::graph::{Module, ModuleId};
+use regraft_js::facts::{Site, SiteKind};
+use regraft_js::graph::{Module, ModuleId, Target};
+use regraft_js::project::Rules;
 use regraft_js::syntax::Language;
 
 use super::Rule;
@@ -27,6 +29,14 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             let reason = "It imports a folder whose code and types are in different places, and an \
                           ES module would have to name one of the two.";
             keep_compiled(survey, id, reason, out);
+        } else if is_sure && would_import_another_default(survey, id, module) {
+            let reason =
+                "As an ES module, tsc would give it another default export of a dependency.";
+            out.stay_commonjs(id, Remark::new(&COMPILED, 0, reason));
+            // TSTyche finds its tests under any extension.
+            if !module.path.file_name().contains(".tst.") {
+                out.add(id, Constraint::KeepPath, "what checks it may only look for `.ts`");
+            }
         } else if is_sure || is_probably_a_type_test(survey, id) {
             out.add(id, Constraint::AnyFormat, "it is only type-checked");
         } else if tests_javascript(survey, id) {
@@ -35,6 +45,23 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             keep_compiled(survey, id, reason, out);
         }
     }
+}
+
+/// In a type test, `import Redis from 'ioredis'` is `exports.default`, and would be all of `exports`.
+fn would_import_another_default(survey: &Survey<'_>, id: ModuleId, module: &Module) -> bool {
+    let graph = survey.graph;
+    let is_compiled_package = |specifier| {
+        let target = graph.target(graph.resolver.resolve(&module.path, specifier, Rules::Import));
+        matches!(target, Target::Foreign(file) if file.names(&graph.resolver).has("__esModule"))
+    };
+    let takes_default = |site: &&Site| match &site.kind {
+        SiteKind::Import(import) => import.all_names().any(|it| it.name == "default"),
+        _ => false,
+    };
+    let mut imports = module.facts.sites.iter().filter(takes_default);
+    module.language != Language::Declarations
+        && survey.toolchain(id).typescript.follows_package_type
+        && imports.any(|site| site.specifier.fixed().is_some_and(is_compiled_package))
 }
 
 /// What tsc writes for it has to run as CommonJS too.
