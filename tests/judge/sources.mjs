@@ -79,7 +79,9 @@ export function compare(before, after, loaded) {
     const lines = old.text.split('\n');
     totals.lines += lines.length;
     totals.collateral += missing(lines, now?.text.split('\n') ?? []).filter((line) => line.trim() && !MODULE_LINE.test(line)).length;
-    if (!now || now.parses) totals.commentsLost += missing(old.comments, now?.comments ?? []).length;
+    // The comments of a file with a stand-in have gone with its code.
+    const moved = before.has(`${stem}.cjs`) || !after.has(file) ? [] : after.get(`${stem}.cjs`)?.comments ?? [];
+    if (!now || now.parses) totals.commentsLost += missing(old.comments, [...now?.comments ?? [], ...moved]).length;
     if (!now?.parses || (now.isModule && now.usesCommonJs && !old.isModule && !file.includes('fixtures/'))) totals.stranded += 1;
   }
   // New files count too, so that code cannot hide in a .cjs file behind a thin wrapper.

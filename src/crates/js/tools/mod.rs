@@ -91,6 +91,8 @@ pub struct Toolchain {
     pub finds_any_test: bool,
     /// Its tests may be loaded with `require`.
     pub may_require_tests: bool,
+    /// Without one that is known, several tests may be loaded side by side.
+    pub has_test_runner: bool,
     pub has_build_script: bool,
     /// Of `@types/node`.
     pub node_types_version: Option<Version>,
@@ -143,6 +145,9 @@ impl Toolchain {
                     matches!(tool.purpose, Purpose::RunsTests { requires: true, .. })
                         && !test_runners::imports_tests(project, id, tool.command_words[0])
                 }),
+            has_test_runner: used
+                .iter()
+                .any(|tool| matches!(tool.purpose, Purpose::RunsTests { .. })),
             has_build_script: used.iter().any(|tool| matches!(tool.purpose, Purpose::Builds))
                 || scripts.is_some_and(|scripts| scripts.keys().any(is_build)),
             jest,

@@ -83,9 +83,12 @@ impl Plan<'_> {
     }
 
     fn is_free_to_wait(&self, id: ModuleId) -> bool {
-        let is_required_test =
-            self.survey.is_test(id) && self.survey.toolchain(id).may_require_tests;
-        !is_required_test && !self.may_be_required(id) && !is_bundled(self.graph.module(id))
+        let (module, toolchain) = (self.graph.module(id), self.survey.toolchain(id));
+        let has_other_runner = toolchain.may_require_tests
+            || (module.facts.traits.registers_tests && !toolchain.has_test_runner);
+        !(self.may_be_required(id)
+            || is_bundled(module)
+            || (self.survey.is_test(id) && has_other_runner))
     }
 
     /// By code that the graph lacks. `require` throws for a module that waits.

@@ -6,7 +6,7 @@
 //! ```
 
 use regraft_base::edit::{Code, Level};
-use regraft_js::facts::{LOAD, Runtime, SiteKind};
+use regraft_js::facts::{Form, LOAD, Pattern, Runtime, SiteKind};
 use regraft_js::graph::{Module, ModuleId, Target};
 use regraft_js::project::Format;
 
@@ -46,7 +46,9 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
                 !site.kind.loads() && !site.kind.is_implied() && !matches!(target, Target::Computed)
             });
         let mut reloaded = named_keys(id, module);
-        reloaded.extend(if names_its_keys {
+        reloaded.extend(if has_only_resolved_keys(module) {
+            Vec::new()
+        } else if names_its_keys {
             out.unseen_loads(id).to_vec()
         } else {
             possible_keys(survey, id, is_sweeping, out)
@@ -62,6 +64,30 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             keep_for_require(survey, passed, Remark::new(&REQUIRE_CACHE, 0, reason), out);
         }
     }
+}
+
+/// Whether each `require.cache[key]` has a fixed `require.resolve` for its key, or a constant that holds one.
+fn has_only_resolved_keys(module: &Module) -> bool {
+    let (facts, text) = (&module.facts, &*module.text.content);
+    let resolved = facts
+        .sites
+        .iter()
+        .filter(|it| it.kind == SiteKind::Resolve && it.specifier.fixed().is_some());
+    let keys: Vec<&str> = resolved
+        .map(|site| match site.form {
+            Form::Declarator { pattern: Pattern::Name(name), .. }
+                if facts.symbol(name).is_constant() =>
+            {
+                &*facts.symbol(name).name
+            }
+            _ => site.range.of(text),
+        })
+        .collect();
+    let mut uses =
+        facts.runtime.iter().filter(|it| matches!(it.kind, Runtime::RequireCache { .. }));
+    uses.all(|used| {
+        keys.iter().any(|key| text[used.range.end as usize..].starts_with(&format!("[{key}]")))
+    })
 }
 
 /// What it calls `require.resolve` for, and itself if it has `__filename`.
