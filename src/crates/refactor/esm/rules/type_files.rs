@@ -33,10 +33,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             let reason =
                 "As an ES module, tsc would give it another default export of a dependency.";
             out.stay_commonjs(id, Remark::new(&COMPILED, 0, reason));
-            // TSTyche finds its tests under any extension.
-            if !module.path.file_name().contains(".tst.") {
-                out.add(id, Constraint::KeepPath, "what checks it may only look for `.ts`");
-            }
+            out.add(id, Constraint::KeepPath, "`.cts` allows no `<T>value`, and may not be found");
         } else if is_sure || is_probably_a_type_test(survey, id) {
             out.add(id, Constraint::AnyFormat, "it is only type-checked");
         } else if tests_javascript(survey, id) {
