@@ -156,6 +156,11 @@ impl<'a> Survey<'a> {
         self.only.is_empty() || self.only.iter().any(|only| path.is_within(only))
     }
 
+    /// `--only` names it, or a folder that it is in.
+    pub fn is_asked_for(&self, id: ModuleId) -> bool {
+        !self.only.is_empty() && self.is_selected(&self.graph.module(id).path)
+    }
+
     pub fn is_test(&self, id: ModuleId) -> bool {
         self.is_test[id]
     }

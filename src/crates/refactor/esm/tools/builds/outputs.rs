@@ -61,7 +61,7 @@ fn keep_sources_of_compared_output(
     surveyed: &Surveyed,
     out: &mut Constraints,
 ) {
-    let is_asked_for = !survey.is_selected(&RelPath::root());
+    let is_asked_for = surveyed.files.iter().any(|id| survey.is_asked_for(*id));
     if is_asked_for || committed(survey, surveyed).is_empty() {
         return;
     }

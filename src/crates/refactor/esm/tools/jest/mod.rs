@@ -39,7 +39,7 @@ pub const TOOL: Tool = Tool {
         forms::RULE,
         thresholds::RULE,
     ],
-    codes: &[thresholds::FEWER_STATEMENTS],
+    codes: &[],
     edit_module,
     edit_command: commands::edit_command,
     edit_settings,
@@ -64,5 +64,4 @@ fn edit_settings(out: &mut FollowUp<'_>) {
     package_mocks::add_mappings(out);
     compiled::add_plugins(out);
     automock::write_helpers(out);
-    thresholds::report(out);
 }
