@@ -109,7 +109,9 @@ fn keep_inputs(survey: &Survey<'_>, out: &mut Constraints) {
     for config in survey.toolchains.iter().flat_map(|toolchain| &toolchain.typescript.configs) {
         let named = config.files.iter().chain(&config.include).chain(&config.exclude);
         for id in named.filter_map(|path| graph.id_of(path)) {
-            if survey.typings.is_type_file(id) {
+            // The name of a declaration file follows it.
+            if survey.typings.is_type_file(id) && !graph.module(id).path.as_str().ends_with(".d.ts")
+            {
                 out.add(id, Constraint::KeepPath, Reason::by(&config.path, "names it"));
             }
         }

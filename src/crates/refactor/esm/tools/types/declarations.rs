@@ -136,18 +136,24 @@ pub fn name_tests_for_tsd(script: &Script<'_>, text: &str) -> Option<String> {
     Some(format!("{start} --files {files}{rest}"))
 }
 
-/// `"paths": { "parse": ["../../index.d.ts"] }`
-pub fn follow_in_aliases(out: &mut FollowUp<'_>) {
+/// `"include": ["index.d.ts"]`, and `"paths": { "parse": ["../../index.d.ts"] }`
+pub fn follow_in_tsconfigs(out: &mut FollowUp<'_>) {
     let survey = out.plan.survey;
     for tsconfig in survey.toolchains.iter().flat_map(|it| &it.typescript.configs) {
         let Ok(config) = Config::read(survey.graph.workspace(), &tsconfig.path) else { continue };
         let options = config.root.get("compilerOptions");
         let base = config.path.sibling(options.get("baseUrl").as_str().unwrap_or("."));
-        let (Some(base), Some(paths)) = (base, options.get("paths").found()) else { continue };
-        for (old, value) in paths.strings().into_iter().filter(|(it, _)| it.ends_with(".d.ts")) {
-            let new = out.follow_renames(old, &base, "files");
-            if new != old {
-                out.edit(&config, |editor| editor.replace(value, new));
+        let inputs = ["files", "include", "exclude"]
+            .map(|key| Some(config.path.parent()).zip(config.root.get(key).found()));
+        for (folder, paths) in
+            inputs.into_iter().chain([base.zip(options.get("paths").found())]).flatten()
+        {
+            for (old, value) in paths.strings().into_iter().filter(|(it, _)| it.ends_with(".d.ts"))
+            {
+                let new = out.follow_renames(old, &folder, "files");
+                if new != old {
+                    out.edit(&config, |editor| editor.replace(value, new));
+                }
             }
         }
     }

@@ -23,6 +23,6 @@ fn edit_command(script: &Script<'_>, text: &str) -> Option<String> {
 
 fn edit_settings(out: &mut FollowUp<'_>) {
     check_js::edit_configs(out);
-    declarations::follow_in_aliases(out);
+    declarations::follow_in_tsconfigs(out);
     declarations::name_in_manifests(out);
 }
