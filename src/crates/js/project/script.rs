@@ -117,7 +117,10 @@ impl<'a> Word<'a> {
 
     /// The text of its own command that comes before it: `b -x ` for the `c` of `a&&b -x c`.
     pub fn command_before(&self) -> &'a str {
-        self.before.rsplit(COMMAND_ENDS).next().unwrap_or_default()
+        // Data on one long line has no commands, and each word would go through all before it.
+        const MAX_BYTES: usize = 1024;
+        let start = self.before.floor_char_boundary(self.before.len().saturating_sub(MAX_BYTES));
+        self.before[start..].rsplit(COMMAND_ENDS).next().unwrap_or_default()
     }
 
     /// Whether it is the program to run, as `b` is in `b`, `a && b` and `cross-env CI=1 b`.

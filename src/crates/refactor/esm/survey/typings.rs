@@ -56,7 +56,9 @@ impl Typings {
         let main = script(manifest.text("main").unwrap_or("index"));
         let named = manifest.text("types").or(manifest.text("typings"));
         let beside = |code: Option<ModuleId>| declarations_beside(graph, code?);
-        let mut pairs = vec![(named.map_or_else(|| beside(main), declared), main)];
+        // With nothing beside `main`, tsc falls back on the index.
+        let implied = || beside(main).or_else(|| declared("index.d.ts"));
+        let mut pairs = vec![(named.map_or_else(implied, declared), main)];
         for (_, targets) in manifest.mappings("exports") {
             let plain = targets.iter().filter(|it| it.ends_with(".js"));
             let code = plain.copied().find_map(script);

@@ -174,7 +174,7 @@ pub fn name_in_manifests(out: &mut FollowUp<'_>) {
         // A path that is written in full has followed the rename already.
         let is_needed = match key.and_then(|key| package.manifest.text(key)) {
             Some(written) => old != new && !written.ends_with(".d.ts"),
-            None => !is_beside && script_beside(plan.graph, old).is_some(),
+            None => !is_beside && (old != new || script_beside(plan.graph, old).is_some()),
         };
         if is_needed
             && let Some(path) = new.below(&package.folder)
