@@ -41,7 +41,6 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             );
         }
         keep_sources_of_compared_output(survey, surveyed, out);
-        keep_published_types(survey, surveyed, out);
         let package = survey.graph.package(surveyed.build.package);
         for output in with_format(survey, surveyed) {
             if let Some(why) = why_unmarkable(survey, surveyed, output) {
@@ -88,32 +87,6 @@ fn comparison_of(survey: &Survey<'_>, build: &Build) -> Option<RelPath> {
     files
         .find(|path| workspace.read(path).is_ok_and(|it| it.content.lines().any(compares)))
         .cloned()
-}
-
-/// TypeScript takes a declaration file for an ES module by its folder, and its code is still CommonJS.
-fn keep_published_types(survey: &Survey<'_>, surveyed: &Surveyed, out: &mut Constraints) {
-    let Surveyed { build, loaded, .. } = surveyed;
-    let package = survey.graph.package(build.package);
-    let is_offered = build.outputs.iter().any(|output| {
-        output.format == OutputFormat::CommonJs && loaded.iter().any(|path| output.has(path))
-    });
-    let main = survey.entry(&package.folder, package.manifest.text("main").unwrap_or("index")).0;
-    let is_main_built = main.is_none_or(|id| committed(survey, surveyed).contains(&id));
-    if !is_offered || !is_main_built || package.manifest.format() != Format::CommonJs {
-        return;
-    }
-    for path in published_types(package).filter(|it| survey.graph.id_of(it).is_some()) {
-        if !build.outputs.iter().any(|output| path.is_within(&output.folder)) {
-            out.commonjs_folders
-                .push((path.parent(), format!("{path} describes a CommonJS build")));
-        }
-    }
-}
-
-fn published_types(package: &Package) -> impl Iterator<Item = RelPath> {
-    let paths =
-        ["types", "typings", "exports"].into_iter().flat_map(|key| package.manifest.strings(key));
-    paths.filter(|it| it.ends_with(".d.ts")).filter_map(|it| package.folder.join(it))
 }
 
 fn committed(survey: &Survey<'_>, Surveyed { build, .. }: &Surveyed) -> Vec<ModuleId> {
@@ -230,4 +203,10 @@ pub fn report_committed(follow_up: &mut FollowUp<'_>, surveyed: &Surveyed) {
             "It was built from the sources as they were, and the next build will change it.";
         follow_up.report(&plan.graph.module(first).path, Remark::new(&COMMITTED_OUTPUT, 0, reason));
     }
+}
+
+fn published_types(package: &Package) -> impl Iterator<Item = RelPath> {
+    let paths =
+        ["types", "typings", "exports"].into_iter().flat_map(|key| package.manifest.strings(key));
+    paths.filter(|it| it.ends_with(".d.ts")).filter_map(|it| package.folder.join(it))
 }
