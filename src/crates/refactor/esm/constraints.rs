@@ -27,6 +27,9 @@ pub enum Constraint {
     KeepText,
     /// Node does not load it, so it has no say in the format of its folder.
     AnyFormat,
+    /// Only a tool that compiles it to CommonJS runs it, as Jest does a test. It has to type-check as an
+    /// ES module, and may go on using what CommonJS gives it.
+    OnlyCompiled,
     /// Its importers go on using `require`, as `import` would get around a cache or a hook.
     RequireOnly,
     /// `require` goes on giving the same value, for code that the migration cannot see or change.
