@@ -6,6 +6,7 @@
 
 mod built;
 mod chains;
+mod compiled_output;
 pub mod cycles;
 mod demand;
 pub mod duals;
