@@ -31,6 +31,7 @@ use crate::project::{Format, PackageId, Project, Resolved, Rules, is_relative};
 use crate::syntax::{Goal, Language, Source, SyntaxError, parse};
 use crate::tools::builds::Aliases;
 use crate::tools::module_alias;
+use crate::tools::typescript::Compilations;
 
 oxc_index::define_index_type! {
     /// A script of the workspace. Ids are in the order of paths.
@@ -66,6 +67,7 @@ pub struct Graph {
     pub modules: IndexVec<ModuleId, Module>,
     pub interfaces: Interfaces,
     pub aliases: Aliases,
+    pub compilations: Compilations,
     ids: FxHashMap<RelPath, ModuleId>,
 }
 
@@ -119,6 +121,13 @@ impl Target {
     pub fn module(&self) -> Option<ModuleId> {
         match self {
             Self::Module(id) => Some(*id),
+            _ => None,
+        }
+    }
+
+    pub fn asset(&self) -> Option<&RelPath> {
+        match self {
+            Self::Asset(path) => Some(path),
             _ => None,
         }
     }
@@ -181,6 +190,7 @@ impl Graph {
             project,
             modules: IndexVec::new(),
             interfaces: Interfaces::default(),
+            compilations: Compilations::default(),
             ids: scripts
                 .iter()
                 .enumerate()
@@ -199,6 +209,7 @@ impl Graph {
             .collect::<Vec<_>>()
             .into();
         jest_aliases::resolve_aliases(&mut graph);
+        graph.compilations = Compilations::find(&graph);
         for from in graph.ids() {
             for site in graph.modules[from].targets.indices() {
                 if let Some(to) = graph.modules[from].targets[site].module() {

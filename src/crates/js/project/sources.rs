@@ -109,25 +109,8 @@ impl Project {
 
     /// For `import '@my/lib/a'`, where that package is in the workspace and is not linked.
     fn in_package(&self, specifier: &str) -> Option<RelPath> {
-        let name = package_name(specifier);
-        let Package { folder, manifest, .. } = self.package_named(name)?;
-        let subpath = format!(".{}", &specifier[name.len()..]);
-        let mut exports = manifest.mappings("exports");
-        exports.sort_by_key(|(key, _)| most_specific_first(key));
-        let mut entries: Vec<String> = exports
-            .iter()
-            .flat_map(|(key, targets)| {
-                targets.iter().filter_map(|it| substitute(key, it, &subpath))
-            })
-            .collect();
-        if subpath == "." {
-            let plain = ENTRY_FIELDS.iter().filter_map(|field| manifest.text(field));
-            entries.extend(plain.chain(["index"]).map(str::to_owned));
-        } else if manifest.get("exports").is_none() {
-            entries.push(subpath);
-        }
-        let mut paths = entries.iter().filter_map(|entry| folder.join(entry));
-        paths.find_map(|path| self.probe(&path).or_else(|| self.source_of(&path)))
+        let paths = self.package_named(package_name(specifier))?.paths_for(specifier);
+        paths.iter().find_map(|path| self.probe(path).or_else(|| self.source_of(path)))
     }
 
     /// The source that a build turns into `output`: `src/a.ts` for `dist/a.js` or `dist/esm/a.js`.
@@ -162,6 +145,29 @@ impl Project {
 
     fn is_file(&self, path: &str) -> bool {
         self.view().kind(path) == Some(Kind::File)
+    }
+}
+
+impl Package {
+    /// Each path that a specifier with its name may lead to, whether or not a file is there.
+    pub fn paths_for(&self, specifier: &str) -> Vec<RelPath> {
+        let Self { folder, manifest, .. } = self;
+        let subpath = format!(".{}", &specifier[package_name(specifier).len()..]);
+        let mut exports = manifest.mappings("exports");
+        exports.sort_by_key(|(key, _)| most_specific_first(key));
+        let mut entries: Vec<String> = exports
+            .iter()
+            .flat_map(|(key, targets)| {
+                targets.iter().filter_map(|it| substitute(key, it, &subpath))
+            })
+            .collect();
+        if subpath == "." {
+            let plain = ENTRY_FIELDS.iter().filter_map(|field| manifest.text(field));
+            entries.extend(plain.chain(["index"]).map(str::to_owned));
+        } else if manifest.get("exports").is_none() {
+            entries.push(subpath);
+        }
+        entries.iter().filter_map(|entry| folder.join(entry)).collect()
     }
 }
 

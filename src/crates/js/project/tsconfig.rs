@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 use regraft_base::edit::RelPath;
 use regraft_base::workspace::Kind;
+use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
 use super::{Project, Resolver, why_uneditable};
@@ -32,10 +33,17 @@ pub struct Tsconfig {
     pub files: Vec<RelPath>,
     pub include: Vec<RelPath>,
     pub exclude: Vec<RelPath>,
-    /// The files of the workspace that it extends, directly or not.
+    /// The tsconfig of each project that it refers to.
+    pub references: Vec<RelPath>,
+    /// The files of the workspace that it extends, directly or not, the one that wins first.
     pub bases: Vec<RelPath>,
     /// Which of these files cannot be read or edited, and why.
     pub defect: Option<String>,
+    /// It has neither `files` nor `include`. A solution has an empty list.
+    pub(crate) takes_all: bool,
+    pub(crate) declaration_dir: Option<RelPath>,
+    /// For each option, how many of `bases` are read until one has it.
+    pub(crate) depths: FxHashMap<String, usize>,
 }
 
 impl Tsconfig {
@@ -43,12 +51,15 @@ impl Tsconfig {
         let mut chain =
             Chain { resolver, path, layers: Vec::new(), bases: Vec::new(), defect: None };
         chain.add(resolver.view().absolute(path.as_str()));
-        let mut options = Map::new();
+        let (mut options, mut depths) = (Map::new(), FxHashMap::default());
         for layer in &chain.layers {
             for (name, value) in layer.json["compilerOptions"].as_object().into_iter().flatten() {
                 options.entry(name).or_insert_with(|| value.clone());
+                depths.entry(name.clone()).or_insert(layer.depth);
             }
         }
+        let references = chain.layers[0].json["references"].as_array().into_iter().flatten();
+        let references = references.filter_map(|it| path.sibling(it["path"].as_str()?));
         Self {
             path: path.clone(),
             options,
@@ -57,9 +68,24 @@ impl Tsconfig {
             files: chain.paths("/files"),
             include: chain.paths("/include"),
             exclude: chain.paths("/exclude"),
+            declaration_dir: chain.paths("/compilerOptions/declarationDir").pop(),
+            references: references.map(Self::path_of_project).collect(),
+            takes_all: chain.find("/files").or(chain.find("/include")).is_none(),
+            depths,
             bases: chain.bases,
             defect: chain.defect,
         }
+    }
+
+    /// A project is named by its folder or by its file.
+    pub fn path_of_project(named: RelPath) -> RelPath {
+        if named.extension() == "json" { named } else { named.child("tsconfig.json") }
+    }
+
+    /// The files of the workspace in which setting this option would take effect, its own first.
+    pub fn files_that_decide(&self, name: &str) -> impl Iterator<Item = &RelPath> {
+        let depth = self.depths.get(name).copied().unwrap_or(usize::MAX);
+        [&self.path].into_iter().chain(self.bases.iter().take(depth))
     }
 
     /// In lower case, since TypeScript takes `"CommonJS"` for `"commonjs"`.
@@ -111,6 +137,8 @@ struct Layer {
     file: PathBuf,
     /// `null` if the file cannot be read.
     json: Value,
+    /// How many bases of the workspace have been read with it.
+    depth: usize,
 }
 
 impl Chain<'_> {
@@ -120,7 +148,7 @@ impl Chain<'_> {
         }
         let json = self.read(&file).unwrap_or_default();
         let extends = json["extends"].clone();
-        self.layers.push(Layer { file: file.clone(), json });
+        self.layers.push(Layer { file: file.clone(), json, depth: self.bases.len() });
         // In `"extends": ["a", "b"]`, `b` overrides `a`.
         for name in strings(&extends).rev() {
             match self.resolver.resolve_extends(&file, name) {

@@ -95,12 +95,12 @@ impl Command {
         self.program == "webpack-dev-server" || self.has(&["serve", "server"])
     }
 
-    pub(super) fn has(&self, flags: &[&str]) -> bool {
+    pub fn has(&self, flags: &[&str]) -> bool {
         self.arguments.iter().any(|it| flags.contains(&it.split('=').next().unwrap_or(it)))
     }
 
     /// The values of `--flag value` and `--flag=value`.
-    pub(super) fn values<'a>(&'a self, flags: &'a [&str]) -> impl Iterator<Item = &'a str> {
+    pub fn values<'a>(&'a self, flags: &'a [&str]) -> impl Iterator<Item = &'a str> {
         self.arguments.iter().enumerate().filter_map(|(at, word)| match word.split_once('=') {
             Some((flag, value)) => flags.contains(&flag).then_some(value),
             None if flags.contains(&&**word) => {
@@ -110,12 +110,12 @@ impl Command {
         })
     }
 
-    pub(super) fn value<'a>(&'a self, flags: &'a [&str]) -> Option<&'a str> {
+    pub fn value<'a>(&'a self, flags: &'a [&str]) -> Option<&'a str> {
         self.values(flags).last()
     }
 
     /// The arguments that are no flags, and do not follow one of `valued`.
-    pub(super) fn operands<'a>(&'a self, valued: &'a [&str]) -> impl Iterator<Item = &'a str> {
+    pub fn operands<'a>(&'a self, valued: &'a [&str]) -> impl Iterator<Item = &'a str> {
         let words = self.arguments.iter().map(String::as_str);
         let previous = [""].into_iter().chain(words.clone());
         let pairs = words.zip(previous);

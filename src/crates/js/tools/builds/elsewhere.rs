@@ -25,19 +25,7 @@ pub fn builds(graph: &Graph, in_scripts: &[Build]) -> Vec<Build> {
         let commands = commands.iter().filter(is_tool);
         builds.extend(commands.flat_map(|command| site.builds_of(command)).map(without_commands));
     };
-    let workspace = graph.workspace();
-    for path in workspace.files().filter(|it| matches!(text_kind(it), Some(TextKind::Commands))) {
-        let Ok(text) = workspace.read(path) else { continue };
-        for line in text.content.replace("\\\n", " ").lines() {
-            let line = line.trim_start_matches([' ', '\t', '-', '@']);
-            let command = ["run:", "RUN ", "script:"].iter().find_map(|it| line.strip_prefix(it));
-            add(graph.owner_of(path), command.unwrap_or(line));
-        }
-    }
-    for module in &graph.modules {
-        let run = module.facts.mentions.iter().filter(|it| it.purpose == Purpose::Run);
-        run.filter(|it| it.path.contains(' ')).for_each(|it| add(module.package, &it.path));
-    }
+    command_lines(graph).iter().for_each(|(package, line)| add(*package, line));
     for (package, folder) in graph.packages.iter_enumerated().map(|(id, it)| (id, &it.folder)) {
         for (name, config, command) in BY_HAND {
             let is_used = |it: &Build| it.package == package && it.reader.name == name;
@@ -48,6 +36,27 @@ pub fn builds(graph: &Graph, in_scripts: &[Build]) -> Vec<Build> {
         }
     }
     builds
+}
+
+/// The commands in workflows, Makefiles and their like, and those that scripts run.
+pub fn command_lines(graph: &Graph) -> Vec<(PackageId, String)> {
+    let (workspace, mut lines) = (graph.workspace(), Vec::new());
+    for path in workspace.files().filter(|it| matches!(text_kind(it), Some(TextKind::Commands))) {
+        let Ok(text) = workspace.read(path) else { continue };
+        let package = graph.owner_of(path);
+        for line in text.content.replace("\\\n", " ").lines() {
+            let line = line.trim_start_matches([' ', '\t', '-', '@']);
+            let command = ["run:", "RUN ", "script:"].iter().find_map(|it| line.strip_prefix(it));
+            lines.push((package, command.unwrap_or(line).to_owned()));
+        }
+    }
+    for module in &graph.modules {
+        let run = module.facts.mentions.iter().filter(|it| it.purpose == Purpose::Run);
+        lines.extend(
+            run.filter(|it| it.path.contains(' ')).map(|it| (module.package, it.path.to_string())),
+        );
+    }
+    lines
 }
 
 /// A line such as `- next` may as well name a branch.

@@ -25,6 +25,7 @@ use serde_json::Value as Json;
 
 pub use self::aliases::Aliases;
 pub use self::command::Command;
+pub use self::elsewhere::command_lines;
 pub use self::reader::{Interop, Meta, Reader, Syntax};
 use crate::config::{Config, Editor, Refusal, Value};
 use crate::graph::{Graph, ModuleId};

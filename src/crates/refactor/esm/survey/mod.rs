@@ -18,6 +18,7 @@ use regraft_js::tools::Toolchain;
 use regraft_js::tools::coverage::Coverage;
 use regraft_js::tools::formatters::Formatters;
 use regraft_js::tools::lint::Linters;
+use regraft_js::tools::typescript::Compilations;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::builds::Builds;
@@ -38,6 +39,7 @@ pub struct Survey<'a> {
     /// For the packages that run nyc or the like, in their order.
     pub coverage: Vec<Coverage>,
     pub linters: Linters,
+    pub compilations: &'a Compilations,
     pub typings: Typings,
     pub js_checks: JsChecks,
     pub formatters: Formatters,
@@ -64,6 +66,7 @@ impl<'a> Survey<'a> {
             toolchains: Toolchain::of_each_package(graph),
             coverage: Coverage::of_each_package(graph),
             linters: Linters::find(graph),
+            compilations: &graph.compilations,
             typings: Typings::default(),
             js_checks: JsChecks::default(),
             formatters: Formatters::find(graph),

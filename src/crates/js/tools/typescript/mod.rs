@@ -1,8 +1,18 @@
 //! TypeScript's compiler, as one package has set it up.
 
+mod commands;
+mod compilations;
+mod defaults;
+mod outputs;
+
 use regraft_base::edit::RelPath;
 use serde_json::Value as Json;
 
+pub use self::commands::Run;
+pub use self::compilations::{Compilation, Compilations};
+pub use self::defaults::{FOLLOWS_BUNDLERS, effective};
+pub use self::outputs::LoadedOutput;
+pub(crate) use self::outputs::lead_to_sources;
 use crate::project::arguments::{Argument, arguments_of, unquoted};
 use crate::project::script::words;
 use crate::project::{Manifest, PackageId, Project, Tsconfig, Version};
@@ -129,6 +139,9 @@ impl Tsconfig {
             };
             config.options.insert(name.to_owned(), value);
         }
+        let path = |name| folder.join(unquoted(config.options.get(name)?.as_str()?));
+        (config.out_dir, config.root_dir, config.declaration_dir) =
+            (path("outDir"), path("rootDir"), path("declarationDir"));
         config
     }
 
