@@ -68,7 +68,7 @@ impl Tree {
     ) -> Vec<Complaint> {
         let mut faults: Vec<Complaint> =
             outline.errors.iter().cloned().map(Complaint::from).collect();
-        if stricter.no_commonjs_names {
+        if (stricter.lacks_commonjs_names)(path) {
             faults.extend(outline.free_commonjs_names.iter().map(|it| self.undefined(path, it)));
         }
         let is_native = self.format(path) == Format::Module;

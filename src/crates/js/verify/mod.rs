@@ -42,8 +42,8 @@ pub struct Fault {
 /// Checks that only some changes are meant to pass.
 #[derive(Clone, Copy)]
 pub struct Stricter<'a> {
-    /// No ES module may use `require`, `module` and the like without declaring them.
-    pub no_commonjs_names: bool,
+    /// Whether this ES module may not use `require`, `module` and the like without declaring them.
+    pub lacks_commonjs_names: &'a (dyn Fn(&RelPath) -> bool + Sync),
     /// The comments of a file before the change, all of which it must still have.
     pub comments_of: &'a (dyn Fn(&RelPath) -> Option<&'a [Range]> + Sync),
     /// Whether a build answers this specifier of this file, or writes what it names.
@@ -56,13 +56,14 @@ pub struct Stricter<'a> {
 
 impl Stricter<'_> {
     pub const NONE: Self = Self {
-        no_commonjs_names: false,
+        lacks_commonjs_names: &|_| false,
         comments_of: &|_| None,
         is_left_to_build: &|_, _| false,
         is_freehand: false,
     };
     /// For new code, whoever wrote it.
-    pub const FREEHAND: Self = Self { no_commonjs_names: true, is_freehand: true, ..Self::NONE };
+    pub const FREEHAND: Self =
+        Self { lacks_commonjs_names: &|_| true, is_freehand: true, ..Self::NONE };
 }
 
 /// Remembers what it has parsed, so that checking a slightly different change set is cheap.

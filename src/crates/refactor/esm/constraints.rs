@@ -9,7 +9,7 @@ use std::sync::Arc;
 use oxc_index::IndexVec;
 use regraft_base::edit::{Code, RelPath};
 use regraft_js::facts::SiteId;
-use regraft_js::graph::{Graph, ModuleId, Target};
+use regraft_js::graph::{Graph, Module, ModuleId, Target};
 use regraft_js::project::PackageId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -147,6 +147,7 @@ struct File {
     /// Why it cannot become an ES module, whatever happens to the other files.
     stays: Vec<Remark>,
     constraints: Vec<(Constraint, Reason)>,
+    is_typescript: bool,
     loader: Option<OwnLoader>,
     unseen_loads: Vec<ModuleId>,
 }
@@ -175,7 +176,31 @@ pub struct Constraints {
 
 impl Constraints {
     pub fn new(graph: &Graph) -> Self {
-        Self { files: graph.ids().map(|_| File::default()).collect(), ..Self::default() }
+        let file =
+            |it: &Module| File { is_typescript: it.language.is_typescript(), ..File::default() };
+        Self { files: graph.modules.iter().map(file).collect(), ..Self::default() }
+    }
+
+    /// A fresh start that knows which files are [`Constraint::OnlyCompiled`], if any are.
+    pub fn only_compiled(&self, graph: &Graph) -> Option<Self> {
+        let mut fresh = None;
+        for id in graph.ids() {
+            for (_, why) in self.all_on(id).iter().filter(|it| it.0 == Constraint::OnlyCompiled) {
+                let fresh = fresh.get_or_insert_with(|| Self::new(graph));
+                fresh.add(id, Constraint::OnlyCompiled, why.clone());
+            }
+        }
+        fresh
+    }
+
+    /// Whether `target` is still CommonJS wherever `by` loads it, whatever its own format.
+    pub fn compiles_both(&self, by: ModuleId, target: ModuleId) -> bool {
+        self.files[target].is_typescript && self.has(by, Constraint::OnlyCompiled)
+    }
+
+    /// Drops the file's reasons to stay that have one of these codes.
+    pub fn excuse(&mut self, id: ModuleId, codes: &[Code]) {
+        self.files[id].stays.retain(|why| codes.iter().all(|code| code.name != why.code.name));
     }
 
     pub fn stay_commonjs(&mut self, id: ModuleId, why: Remark) {
@@ -219,9 +244,11 @@ impl Constraints {
 
     /// `from` may `require` it by a path that is computed, or handed to other code.
     pub fn add_unseen_load(&mut self, from: ModuleId, to: ModuleId, why: Reason) {
-        self.add(to, Constraint::RequiredUnseen, why.clone());
+        if !self.compiles_both(from, to) {
+            self.add(to, Constraint::RequiredUnseen, why.clone());
+            self.files[from].unseen_loads.push(to);
+        }
         self.add(to, Constraint::KeepPath, why);
-        self.files[from].unseen_loads.push(to);
     }
 
     /// For a file that turns out to load none of the paths that it names.

@@ -38,6 +38,7 @@ use regraft_js::graph::{Graph, Module, ModuleId};
 use regraft_js::verify::{Fault, Stricter, Verifier};
 
 pub use self::codes::sections;
+use self::constraints::Constraint;
 use self::emit::Emitted;
 pub use self::error::MigrationError;
 pub use self::explain::explain;
@@ -139,8 +140,11 @@ fn verify(
     };
     let is_left_to_build =
         |path: &RelPath, specifier: &str| plan.survey.builds.answers(plan.graph, path, specifier);
+    let lacks_commonjs_names = |path: &RelPath| {
+        plan.graph.id_of(path).is_none_or(|id| !plan.has(id, Constraint::OnlyCompiled))
+    };
     let stricter = Stricter {
-        no_commonjs_names: true,
+        lacks_commonjs_names: &lacks_commonjs_names,
         comments_of: &comments_of,
         is_left_to_build: &is_left_to_build,
         ..Stricter::NONE

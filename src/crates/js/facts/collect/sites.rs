@@ -115,6 +115,8 @@ impl Collector<'_> {
         match argument {
             _ if specifier.fixed().is_none() => self.read(argument),
             Expr::Lit(Lit::Str(string)) => self.vote_on_quotes(string),
+            // In TypeScript such a call stays as it is written.
+            _ if self.has_types => self.read(argument),
             _ => {
                 let mut names = Names(Vec::new());
                 argument.visit_with(&mut names);

@@ -16,6 +16,7 @@ mod scope;
 pub mod sloppy;
 mod specifiers;
 mod type_files;
+mod typed_requires;
 mod waits;
 mod whole_values;
 
@@ -108,7 +109,11 @@ pub fn emit(plan: &Plan<'_>, id: ModuleId) -> Result<Emitted, Remark> {
         emitter.convert_es_imports();
         emitter.read_json_files();
         emitter.convert_exports();
-        emitter.convert_runtime();
+        if plan.has(id, Constraint::OnlyCompiled) {
+            emitter.follow_default_exports();
+        } else {
+            emitter.convert_runtime();
+        }
         emitter.convert_folder_loops();
         emitter.convert_reloads();
         TOOLS.iter().for_each(|tool| (tool.edit_module)(&mut emitter));

@@ -197,6 +197,7 @@ impl Emitter<'_> {
     ) -> Option<ImportLine> {
         let symbols = pattern.symbols();
         if site.usage.early
+            || self.module.language.is_typescript()
             || !symbols.iter().all(|symbol| self.facts.symbol(*symbol).is_constant())
         {
             return None;
@@ -301,8 +302,11 @@ impl Emitter<'_> {
     /// Leaves the name of an import where the call was.
     fn import_inline(&mut self, id: SiteId, site: &Site, target: &Target, link: &Link) {
         let mut line = self.empty_line(site, target, link);
+        let is_typed = self.module.language.is_typescript();
         let member = site.member.as_ref().filter(|member| {
-            !member.is_written && (!member.is_method_call || self.is_namespace(&link.provider))
+            !is_typed
+                && !member.is_written
+                && (!member.is_method_call || self.is_namespace(&link.provider))
         });
         let member = member.filter(|member| self.offers(&link.provider, target, &member.name));
         let whole = self.whole_value(site, &link.provider);
@@ -346,8 +350,11 @@ impl Emitter<'_> {
             self.block.add(line);
             local
         };
-        if whole == Whole::DefaultOfNamespace && member.is_none() {
-            return self.buffer.replace(range, &format!("{local}.default"));
+        let is_indirect = whole == Whole::DefaultOfNamespace && member.is_none();
+        if is_indirect || is_typed {
+            let value = if is_indirect { format!("{local}.default") } else { local };
+            let value = if is_typed { self.untyped(&value, range) } else { value };
+            return self.buffer.replace(range, &value);
         }
         let is_whole_value = member.is_some() || site.member.is_none();
         match &site.form {

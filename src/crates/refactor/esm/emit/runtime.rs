@@ -15,9 +15,6 @@ use crate::esm::plan::links::COMPUTED_REQUIRE;
 use crate::esm::plan::loads::Load;
 use crate::esm::plan::revisits;
 
-/// The first `@types/node` that declares `import.meta.dirname`.
-const TYPES_WITH_META_DIRNAME: (u32, u32) = (20, 11);
-
 impl Emitter<'_> {
     pub(super) fn convert_runtime(&mut self) {
         let facts = self.facts;
@@ -34,6 +31,7 @@ impl Emitter<'_> {
             (site.kind == SiteKind::Resolve && remains(site.range))
                 || matches!(self.plan.load(self.id, id), Load::Bridged(_))
         });
+        let mut require = None;
         if stays_required
             || (needs_main_helper && self.plan.can_use(self.id, Construct::CreateRequire))
             || uses(|kind| {
@@ -45,8 +43,9 @@ impl Emitter<'_> {
         {
             self.uses(Construct::CreateRequire);
             let create = self.helper("module", "createRequire");
+            let name = require.insert(self.name_require());
             let mut declaration =
-                self.statement(&format!("const require = {create}(import.meta.url)"));
+                self.statement(&format!("const {name} = {create}(import.meta.url)"));
             if !self.module.is_compiled() && revisits::lacks_a_package(self.plan.graph, self.module)
             {
                 declaration = [revisits::NOTE, self.style.newline, &declaration].concat();
@@ -59,7 +58,7 @@ impl Emitter<'_> {
         let (dirname, filename) = self.own_paths(needs_dirname, needs_filename);
         let (dirname, filename) = (dirname.as_str(), filename.as_str());
         let is_main = if needs_main_helper {
-            self.main_helper(filename)
+            self.main_helper(filename, require.as_deref())
         } else {
             "import.meta.main".to_owned()
         };
@@ -110,15 +109,13 @@ impl Emitter<'_> {
 
     /// The expressions for the file's folder and its path.
     fn own_paths(&mut self, needs_dirname: bool, needs_filename: bool) -> (String, String) {
-        let toolchain = self.plan.survey.toolchain(self.id);
-        let has_meta = !self.module.language.is_typescript()
-            || toolchain.node_types_version.is_some_and(|it| it >= TYPES_WITH_META_DIRNAME);
-        if !(needs_dirname || needs_filename) || (has_meta && self.try_use(Construct::MetaDirname))
-        {
+        if !(needs_dirname || needs_filename) || self.try_use(Construct::MetaDirname) {
             return ("import.meta.dirname".into(), "import.meta.filename".into());
         }
         self.uses(Construct::ImportMeta);
-        let (folder, file) = if self.plan.can_use(self.id, Construct::UnderscoreName) {
+        let (folder, file) = if self.plan.can_use(self.id, Construct::UnderscoreName)
+            && !self.plan.is_still_compiled(self.id)
+        {
             ("__dirname".to_owned(), "__filename".to_owned())
         } else {
             (self.scope.unique(&["thisFolder"]), self.scope.unique(&["thisFile"]))
@@ -136,7 +133,7 @@ impl Emitter<'_> {
     }
 
     /// Resolving the script's name as Node did covers symlinks, folders and missing extensions.
-    fn main_helper(&mut self, filename: &str) -> String {
+    fn main_helper(&mut self, filename: &str, require: Option<&str>) -> String {
         let name = self.scope.unique(&["isMainModule"]);
         let Style { indent, newline, .. } = self.style;
         let globals = self.house.rule("n/prefer-global/process");
@@ -145,15 +142,15 @@ impl Emitter<'_> {
         } else {
             "process.argv".to_owned()
         };
-        let (result, script) = if self.module.language.is_typescript() {
-            (": boolean", format!("{argv}[1] as string"))
-        } else {
-            ("", format!("{argv}[1]"))
-        };
-        let path = if self.plan.can_use(self.id, Construct::CreateRequire) {
-            format!("require.resolve({script})")
-        } else {
-            format!("{}({script})", self.helper("fs", "realpathSync"))
+        let result = if self.module.language.is_typescript() { ": boolean" } else { "" };
+        let mut script = format!("{argv}[1]");
+        let mut configs = self.plan.survey.toolchain(self.id).typescript.configs.iter();
+        if !result.is_empty() && configs.any(|it| it.is_on("noUncheckedIndexedAccess")) {
+            script = format!("{script} ?? {}", print::string("", self.style.quote));
+        }
+        let path = match require {
+            Some(require) => format!("{require}.resolve({script})"),
+            None => format!("{}({script})", self.helper("fs", "realpathSync")),
         };
         let lines = [
             format!("function {name}{}(){result} {{", self.style.after_name()),

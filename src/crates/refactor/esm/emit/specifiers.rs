@@ -40,7 +40,9 @@ impl Emitter<'_> {
             let is_mock_of_import = matches!(site.kind, SiteKind::Mock(_))
                 && target.module().is_some_and(|to| self.plan.converts(to));
             // What a fixed specifier was built from has not been converted.
-            let is_built = converts && site.is_built(self.source.text);
+            let is_built = converts
+                && !self.module.language.is_typescript()
+                && site.is_built(self.source.text);
             if site.kind == SiteKind::Loader && site.is_built(self.source.text) {
                 continue;
             }

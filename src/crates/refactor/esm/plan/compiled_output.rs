@@ -4,7 +4,7 @@
 //! const plugin = await import(`./plugins/${name}`);   // Compiled to `require`, it needs no extension.
 //! ```
 
-use regraft_js::facts::{Site, SiteKind, SymbolKind};
+use regraft_js::facts::{Site, SymbolKind};
 use regraft_js::graph::ModuleId;
 use regraft_js::project::Tsconfig;
 
@@ -27,15 +27,6 @@ impl Plan<'_> {
             return None;
         }
         let (module, other) = (self.graph.module(id), self.graph.module(target));
-        let is_namespace =
-            import.namespace.is_some() || matches!(site.kind, SiteKind::ImportEquals(_));
-        let has_named_exports = other.is_compiled() && other.facts.exports.assignment.is_none();
-        if is_namespace && has_named_exports && (site.usage.written || site.usage.may_be_stubbed) {
-            return Some(format!(
-                "It may replace an export of {}, which an ES module does not allow.",
-                other.path
-            ));
-        }
         let emits_metadata = |config: &Tsconfig| {
             config.options.get("emitDecoratorMetadata").is_some_and(|it| it == true)
         };
@@ -72,7 +63,11 @@ impl Plan<'_> {
             .of(&module.text.content)
             .trim_end_matches(['\'', '"', '`', ')'])
             .ends_with("js");
-        if !is_rewritten || has_extension || site.specifier.fixed().is_some() {
+        if !is_rewritten
+            || self.has(id, Constraint::OnlyCompiled)
+            || has_extension
+            || site.specifier.fixed().is_some()
+        {
             return Load::AsIs;
         }
         let reason = "This computed `import()` compiles to `require`, which finds files that Node's own `import()` does not.";

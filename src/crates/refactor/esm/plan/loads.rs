@@ -9,13 +9,13 @@
 use oxc_index::{IndexVec, index_vec};
 use regraft_base::edit::{Code, Level};
 use regraft_js::facts::{Form, LOAD, Site, SiteId, SiteKind};
-use regraft_js::graph::{Module, ModuleId};
+use regraft_js::graph::{Module, ModuleId, Target};
 use regraft_js::syntax::Language;
 
 use super::Plan;
-use super::links::{Link, NEEDS_REQUIRE, Provider};
+use super::links::Link;
 use super::order::Timeline;
-use crate::esm::constraints::SiteConstraint;
+use crate::esm::constraints::{Constraint, SiteConstraint};
 use crate::esm::construct::Construct;
 use crate::esm::findings::Remark;
 
@@ -79,10 +79,14 @@ impl Plan<'_> {
                     continue;
                 }
                 let load = match &site.kind {
+                    SiteKind::Require if self.has(id, Constraint::OnlyCompiled) => Load::AsIs,
+                    SiteKind::Require if module.language.is_typescript() => {
+                        self.decide_typed_require(id, index, &mut timeline)
+                    }
                     SiteKind::Require if let Some(each) = module.facts.folder_loop(index) => {
                         self.decide_folder_loop(id, each, &mut timeline, &mut loads)
                     }
-                    SiteKind::Require => self.decide_require(id, index, &mut timeline),
+                    SiteKind::Require => self.decide_require(id, index, target, &mut timeline),
                     SiteKind::SetUp { package, .. }
                         if matches!(loads[*package], Load::Static(_)) =>
                     {
@@ -141,9 +145,14 @@ impl Plan<'_> {
         }
     }
 
-    fn decide_require(&self, id: ModuleId, site_id: SiteId, timeline: &mut Timeline<'_>) -> Load {
-        let module = self.graph.module(id);
-        let (site, target) = module.site(site_id);
+    pub(super) fn decide_require(
+        &self,
+        id: ModuleId,
+        site_id: SiteId,
+        target: &Target,
+        timeline: &mut Timeline<'_>,
+    ) -> Load {
+        let site = self.graph.site(id, site_id);
         let remark = |code, reason: &str| Remark::new(code, site.range.start, reason);
         if self.reads_json(id, site_id) {
             return Load::Read;
@@ -152,12 +161,6 @@ impl Plan<'_> {
             Ok(link) => link,
             Err(remark) => return Load::Bridged(remark),
         };
-        if module.language.is_typescript()
-            && !matches!(link.provider, Provider::Builtin(_) | Provider::Own(_))
-        {
-            let reason = "It has the type `any`, where an import would need declarations.";
-            return Load::Bridged(remark(&NEEDS_REQUIRE, reason));
-        }
         let is_certain = site.routine == LOAD && !site.conditional;
         let obstacle = if let Some(why) =
             self.constraints.on_site(id, site_id, SiteConstraint::InPlace)

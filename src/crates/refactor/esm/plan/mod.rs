@@ -24,6 +24,7 @@ pub mod shapes;
 mod spread;
 pub mod structure;
 mod type_files;
+mod typed_requires;
 mod waits;
 
 use std::sync::{Mutex, OnceLock};
@@ -239,6 +240,11 @@ impl<'a> Plan<'a> {
             && self.constraints.objection_to(id, construct).is_none()
     }
 
+    /// Whether some tool goes on compiling this TypeScript to CommonJS, though it converts.
+    pub fn is_still_compiled(&self, id: ModuleId) -> bool {
+        self.graph.module(id).language.is_typescript() && !self.can_use(id, Construct::NodeInterop)
+    }
+
     /// Has the file stay CommonJS. Returns whether it was going to convert.
     pub fn stay_commonjs(&mut self, id: ModuleId, remark: impl FnOnce() -> Remark) -> bool {
         let converted = self.converts(id);
@@ -280,8 +286,11 @@ impl<'a> Plan<'a> {
     /// Whether the site goes on loading its target with some `require`.
     pub fn requires(&self, id: ModuleId, site: SiteId) -> bool {
         let module = self.graph.module(id);
-        let (site_facts, _) = module.site(site);
+        let (site_facts, target) = module.site(site);
+        let is_compiled_away =
+            |target| self.converts(id) && self.constraints.compiles_both(id, target);
         match self.load(id, site) {
+            Load::AsIs if target.module().is_some_and(is_compiled_away) => false,
             Load::Static(_) | Load::Awaited(_) | Load::Read => false,
             Load::Bridged(_) | Load::Impossible(_) => true,
             Load::AsIs if self.survey.is_reload(id, site_facts.range) => !self.converts(id),

@@ -118,6 +118,9 @@ impl<'a> Timeline<'a> {
 
     /// Why a `require` that is sure to run has to stay below the code above it, if it does.
     pub fn obstacle(&mut self, site: &Site, target: &Target) -> Option<String> {
+        if self.plan.has(self.id, Constraint::OnlyCompiled) {
+            return None;
+        }
         self.advance_to(site.range.start);
         // What is loaded for no value may well be a polyfill that the code above did without.
         let is_bare = matches!(site.form, Form::Statement(_)) && !site.kind.is_implied();

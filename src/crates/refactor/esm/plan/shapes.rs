@@ -247,6 +247,7 @@ impl Plan<'_> {
             forwards_names: demand.all_names
                 || !(demand.imported_names.is_empty() && demand.wanted_names.is_empty()),
             has_default: (demand.object && !self.is_namespace(&Provider::Own(id)))
+                || module.facts.exports.assignment.is_some()
                 || matches!(kind, ShapeKind::Value | ShapeKind::Object),
             require_view: if self.is_namespace(&Provider::Own(id)) {
                 RequireView::Namespace

@@ -72,6 +72,8 @@ rules! {
     patched_modules,
     dependencies,
     optional_packages,
+    node_types,
+    only_compiled,
 
     // These look at the plan, in each of its rounds.
     compiled_together,
@@ -81,6 +83,7 @@ rules! {
     bundled_commonjs,
     retried_require,
     required_typescript,
+    replaced_exports,
     tick_order,
     cycles,
     no_source,
@@ -142,7 +145,12 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
 
 /// Runs every rule that goes by the code alone.
 pub fn constrain(survey: &Survey<'_>) -> Constraints {
-    let mut constraints = Constraints::new(survey.graph);
+    let first = apply(survey, Constraints::new(survey.graph));
+    // The tools come last, and what they say is only ever compiled bears on the rules before them.
+    first.only_compiled(survey.graph).map_or(first, |known| apply(survey, known))
+}
+
+fn apply(survey: &Survey<'_>, mut constraints: Constraints) -> Constraints {
     for rule in all() {
         if let Check::Facts(check) = rule.check {
             check(survey, &mut constraints);

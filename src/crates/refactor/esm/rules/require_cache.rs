@@ -57,9 +57,11 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             "{} uses `require.cache`, which cannot reload or replace an ES module.",
             module.path
         );
+        reloaded.retain(|it| !out.compiles_both(id, *it));
         keep_for_require(survey, reloaded, Remark::new(&REQUIRE_CACHE, 0, reason), out);
         if !names_its_keys {
-            let passed = keys_from_importers(survey, id, is_sweeping, out);
+            let mut passed = keys_from_importers(survey, id, is_sweeping, out);
+            passed.retain(|it| !out.compiles_both(id, *it));
             let reason = format!("{} may reload it through `require.cache`.", module.path);
             keep_for_require(survey, passed, Remark::new(&REQUIRE_CACHE, 0, reason), out);
         }

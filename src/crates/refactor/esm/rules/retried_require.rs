@@ -19,7 +19,9 @@ fn check(plan: &Plan<'_>, id: ModuleId) -> Option<Remark> {
     let module = plan.graph.module(id);
     let is_retried = |&(from, site): &(ModuleId, SiteId)| {
         let site = plan.graph.site(from, site);
-        site.in_try && (site.routine != LOAD || site.in_loop || module.referrers.len() > 1)
+        site.in_try
+            && !plan.constraints.compiles_both(from, id)
+            && (site.routine != LOAD || site.in_loop || module.referrers.len() > 1)
     };
     let may_throw = plan.footprints.of_body(id).writes.meets(Resources::EXIT);
     let reason =

@@ -12,6 +12,7 @@ use regraft_js::facts::effects::Resources;
 use regraft_js::graph::ModuleId;
 
 use super::Rule;
+use crate::esm::constraints::Constraint;
 use crate::esm::findings::Remark;
 use crate::esm::plan::Plan;
 
@@ -30,6 +31,7 @@ fn check(plan: &Plan<'_>, id: ModuleId) -> Option<Remark> {
     if !queues.meets(Resources::TICKS)
         || !queues.meets(Resources::PROMISES)
         || plan.survey.is_test(id)
+        || plan.has(id, Constraint::OnlyCompiled)
     {
         return None;
     }

@@ -15,6 +15,7 @@ use regraft_js::syntax::print;
 
 use super::Emitter;
 use super::import_block::json_attribute;
+use crate::esm::constraints::Constraint;
 use crate::esm::construct::Construct;
 use crate::esm::follow_up::consumers::REQUIRE_CONSUMERS;
 use crate::esm::plan::shapes::ShapeKind;
@@ -27,6 +28,9 @@ impl Emitter<'_> {
     pub(super) fn convert_exports(&mut self) {
         if let Some(assignment) = &self.facts.exports.assignment {
             return self.convert_export_assignment(assignment);
+        }
+        if self.plan.has(self.id, Constraint::OnlyCompiled) {
+            return;
         }
         let shape = self.plan.shape(self.id);
         let structure = Structure::of(self.facts);

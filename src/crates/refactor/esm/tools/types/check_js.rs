@@ -17,6 +17,7 @@ use crate::esm::construct::{Construct, NOT_ACCEPTED};
 use crate::esm::findings::Remark;
 use crate::esm::follow_up::{FollowUp, Script};
 use crate::esm::plan::{Plan, REQUIRED};
+use crate::esm::rules::node_types::undeclared;
 use crate::esm::rules::{Rule, Stage};
 use crate::esm::survey::Survey;
 use crate::esm::survey::js_checks::Run;
@@ -56,15 +57,10 @@ fn unreadable(version: Version) -> impl Iterator<Item = (Construct, &'static str
 }
 
 fn ill_typed(run: &Run, node_types: Option<Version>) -> Vec<(Construct, &'static str)> {
-    const NO_TYPE: &str = "the installed @types/node has no type for that";
-    let lacks = |first| node_types.is_none_or(|version| version < first);
     let is_node16 = run.config.option("module").is_some_and(|module| module == "node16");
     let has_old_target =
         run.config.option("target").is_some_and(|it| typescript::predates_await(&it));
     let limits = [
-        (lacks((20, 11)), Construct::MetaDirname, NO_TYPE),
-        (lacks((24, 2)), Construct::MetaMain, NO_TYPE),
-        (lacks((16, 0)), Construct::NodePrefix, NO_TYPE),
         (
             is_node16 || !run.config.is_on("resolveJsonModule"),
             Construct::JsonImport,
@@ -72,7 +68,8 @@ fn ill_typed(run: &Run, node_types: Option<Version>) -> Vec<(Construct, &'static
         ),
         (has_old_target, Construct::TopLevelAwait, "tsc's `target` does not allow that"),
     ];
-    limits.into_iter().filter(|(applies, ..)| *applies).map(|(_, it, why)| (it, why)).collect()
+    let limits = limits.into_iter().filter(|(applies, ..)| *applies).map(|(_, it, why)| (it, why));
+    undeclared(node_types).chain(limits).collect()
 }
 
 /// The files that cannot be ES modules under this run, and why.
