@@ -298,6 +298,20 @@ pub struct ImportedName {
     pub used_as_type: bool,
     /// `None` for a re-export.
     pub symbol: Option<SymbolId>,
+    /// Only noted in TypeScript.
+    pub references: Vec<(Range, Position)>,
+}
+
+/// Where an imported name stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Position {
+    Value,
+    /// `{ name }`
+    Shorthand,
+    /// In a type, after `typeof` or not.
+    Type,
+    /// `export { name }`, which may be a value or a type.
+    Export,
 }
 
 /// `runner.method('./db', factory, options)`

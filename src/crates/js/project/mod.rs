@@ -30,7 +30,7 @@ pub use self::format::Format;
 pub use self::manifest::{ENTRY_FIELDS, Manifest};
 pub use self::packages::{Package, PackageId, Packages};
 pub use self::patterns::covers;
-pub use self::resolve::{Resolved, Resolver, Rules};
+pub use self::resolve::{Resolved, Resolver, Rules, TypeRules};
 pub use self::specifier::{is_relative, module_stem, package_name, substitute};
 pub use self::tsconfig::Tsconfig;
 pub use self::version::{Version, lowest_version};

@@ -21,6 +21,16 @@ pub enum Rules {
     Compiler,
 }
 
+/// How TypeScript looks for a package's declarations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TypeRules {
+    /// With no regard for `exports`.
+    Node10,
+    Require,
+    /// Unlike `nodenext`, it completes a path that has no extension.
+    Import,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Resolved {
     /// One of the workspace's own files.
@@ -37,6 +47,7 @@ pub struct Resolver {
     require: ResolverGeneric<ViewFs>,
     import: ResolverGeneric<ViewFs>,
     compiler: ResolverGeneric<ViewFs>,
+    node10: ResolverGeneric<ViewFs>,
     /// For the `extends` of a tsconfig.
     extends: ResolverGeneric<ViewFs>,
     /// Unlike `compiler`, it finds no tsconfig for a file that none includes.
@@ -87,7 +98,11 @@ impl Resolver {
             builtin_modules: false,
             ..options("require")
         });
-        Self { view, require, import, compiler, extends, owners: OnceLock::new() }
+        let node10 = require.clone_with_options(ResolveOptions {
+            exports_fields: Vec::new(),
+            ..options("require")
+        });
+        Self { view, require, import, compiler, node10, extends, owners: OnceLock::new() }
     }
 
     pub fn view(&self) -> &View {
@@ -152,6 +167,17 @@ impl Resolver {
             }
             Err(_) => Resolved::Missing,
         }
+    }
+
+    /// The TypeScript file that gives `specifier` its types, be it in a package of `@types`.
+    pub fn resolve_types(&self, file: &Path, specifier: &str, rules: TypeRules) -> Option<PathBuf> {
+        let resolver = match rules {
+            TypeRules::Node10 => &self.node10,
+            TypeRules::Require => &self.require,
+            TypeRules::Import => &self.import,
+        };
+        let found = resolver.resolve_dts(file, specifier).ok()?.into_path_buf();
+        found.extension()?.to_str()?.ends_with("ts").then_some(found)
     }
 
     fn classify(&self, path: PathBuf) -> Resolved {

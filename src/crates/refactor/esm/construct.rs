@@ -54,6 +54,11 @@ pub enum Construct {
     /// A default import that is all of a CommonJS file's exports, though it sets `__esModule`.
     /// Without it, names are imported.
     NodeInterop,
+    /// TypeScript's `import x = require()` in an ES module, which only tsc can compile. Without
+    /// it, `createRequire`.
+    ImportRequire,
+    /// The same syntax for types alone, to which only a linter objects.
+    TypeRequire,
 }
 
 impl Construct {
@@ -75,6 +80,7 @@ impl Construct {
                 Some(Self::ImportMeta)
             }
             Self::TopLevelAwait => Some(Self::DynamicImport),
+            Self::ImportRequire => Some(Self::TypeRequire),
             _ => None,
         }
     }
@@ -98,6 +104,8 @@ impl Construct {
             Self::RunnerVariable => "const { jest }",
             Self::JsonRead => "readFileSync",
             Self::NodeInterop => "import",
+            Self::ImportRequire => "import x = require()",
+            Self::TypeRequire => "import type x = require()",
         }
     }
 }

@@ -110,7 +110,7 @@ impl Collector<'_> {
     pub(super) fn call(&mut self, call: &CallExpr, access: Access<'_>) {
         call.type_args.visit_with(self);
         match &call.callee {
-            Callee::Import(_) => self.dynamic_import(call),
+            Callee::Import(_) => _ = self.dynamic_import(call),
             Callee::Super(_) => call.args.visit_with(self),
             Callee::Expr(callee) => {
                 if !self.site_call(callee, &call.args, range(call), access) {

@@ -7,7 +7,7 @@ use swc_ecma_visit::VisitWith;
 use super::access::{Access, Action, Root, as_member, member_key};
 use super::functions::Role;
 use super::{Collector, This};
-use crate::facts::{LOAD, MAIN, Obstacle, SloppyThis, Step, Via};
+use crate::facts::{LOAD, MAIN, Obstacle, Position, SloppyThis, Step, Via};
 use crate::syntax::expr::unwrapped;
 use crate::syntax::range;
 
@@ -60,6 +60,14 @@ impl Collector<'_> {
                     self.expression(other, Access::to(Action::Discard));
                 }
                 self.expression(last, branch(access));
+            }
+            Expr::Await(waiting)
+                if self.has_types
+                    && let Some(call) = as_import(&waiting.arg) =>
+            {
+                if let Some(site) = self.dynamic_import(call) {
+                    self.refer(Root::Site(site), range(waiting), access);
+                }
             }
             Expr::Await(waiting) => {
                 let action = if access.is(Action::Discard) { Action::Await } else { Action::Read };
@@ -117,6 +125,8 @@ impl Collector<'_> {
         facts.reassigned |= access.depth == 0 && access.action.writes();
         facts.is_changed_through |=
             (access.depth == 1 && access.action.writes()) || access.is(Action::Mutate);
+        let position = if access.shorthand { Position::Shorthand } else { Position::Value };
+        self.note_position(symbol, ident, position);
         self.refer(Root::Symbol(symbol), range(ident), access);
     }
 
@@ -345,4 +355,8 @@ fn is_primitive_prototype(expr: &Expr) -> bool {
 fn is_box(class: &Expr) -> bool {
     let name = class.as_ident().map(|ident| &*ident.sym);
     matches!(name, Some("String" | "Number" | "Boolean" | "Symbol" | "Object"))
+}
+
+fn as_import(expr: &Expr) -> Option<&CallExpr> {
+    unwrapped(expr).as_call().filter(|call| call.callee.is_import())
 }

@@ -110,6 +110,7 @@ impl Collector<'_> {
                 if let Some(symbol) = name.symbol {
                     name.used_as_value = is_read[symbol] && !name.used_as_type && !import.type_only;
                     name.used_as_type |= self.bindings[symbol].used_as_type;
+                    name.references = std::mem::take(&mut self.bindings[symbol].references);
                 }
             }
         }

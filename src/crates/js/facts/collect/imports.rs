@@ -10,15 +10,18 @@ use super::functions::Role;
 use super::statements::Place;
 use super::{Collector, Origin};
 use crate::facts::{
-    Import, ImportedName, MAIN, NamespaceMember, SiteId, SiteKind, Specifier, SymbolKind,
-    TsExportAssignment,
+    Import, ImportedName, MAIN, NamespaceMember, Position, SiteId, SiteKind, Specifier, SymbolId,
+    SymbolKind, TsExportAssignment,
 };
+use crate::project::package_name;
 use crate::recognize::constants::Constant;
 use crate::recognize::imports::imported_loaders;
 use crate::syntax::range;
 
 fn imported(name: Atom, local: Atom, range: Range, type_only: bool) -> ImportedName {
-    ImportedName { name, local, range, used_as_value: false, used_as_type: type_only, symbol: None }
+    let (used_as_value, used_as_type) = (false, type_only);
+    let (symbol, references) = Default::default();
+    ImportedName { name, local, range, used_as_value, used_as_type, symbol, references }
 }
 
 fn export_name(name: &ModuleExportName) -> Atom {
@@ -112,6 +115,17 @@ impl Collector<'_> {
         self.push_site(SiteKind::TypeImport, range(source), specifier, range(source));
     }
 
+    /// The last word on one identifier stands.
+    pub(super) fn note_position(&mut self, symbol: SymbolId, ident: &Ident, position: Position) {
+        // An import may follow its uses, and then has no kind yet.
+        let kind = self.facts.symbol(symbol).kind;
+        if self.has_types && matches!(kind, SymbolKind::Import | SymbolKind::Other) {
+            let references = &mut self.bindings[symbol].references;
+            references.pop_if(|(last, _)| *last == range(ident));
+            references.push((range(ident), position));
+        }
+    }
+
     fn bind_import(
         &mut self,
         local: &Ident,
@@ -177,6 +191,7 @@ impl Collector<'_> {
                         }
                         let symbol = self.symbol(local);
                         self.bindings[symbol].used_as_type = true;
+                        self.note_position(symbol, local, Position::Export);
                     }
                     (
                         export_name(&named.orig),
@@ -240,7 +255,7 @@ impl Collector<'_> {
         }
         // `declare module './x'` adds to that module, so it has to go on naming it.
         if let TsModuleName::Str(name) = &namespace.id
-            && name.value.as_str().is_some_and(|name| name.starts_with('.'))
+            && name.value.as_str().is_some_and(is_path)
         {
             self.type_import(name);
         }
@@ -250,6 +265,11 @@ impl Collector<'_> {
             |this| namespace.body.visit_with(this),
         );
     }
+}
+
+/// `./x` or `kit/x`, and neither `kit` nor `*.svg`.
+fn is_path(name: &str) -> bool {
+    name.starts_with('.') || (package_name(name) != name && !name.contains('*'))
 }
 
 fn members_of(namespace: &TsModuleBlock, is_ambient: bool) -> Vec<NamespaceMember> {

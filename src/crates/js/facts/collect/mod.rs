@@ -175,6 +175,7 @@ struct Binding {
     /// The keys that its class has only a getter for, as `new URL(text)` has for `origin`.
     read_only_keys: &'static [&'static str],
     used_as_type: bool,
+    references: Vec<(Range, Position)>,
 }
 
 /// Where a variable's value comes from: `const { member } = require('./site')`.

@@ -168,8 +168,8 @@ impl Collector<'_> {
         self.refer(Root::Site(id), whole, access);
     }
 
-    pub(super) fn dynamic_import(&mut self, call: &CallExpr) {
-        let Some((first, others)) = call.args.split_first() else { return };
+    pub(super) fn dynamic_import(&mut self, call: &CallExpr) -> Option<SiteId> {
+        let (first, others) = call.args.split_first()?;
         let specifier = match specifier_of(path_of(&first.expr, self)) {
             fixed @ Specifier::Fixed(_) if first.expr.is_lit() => fixed,
             Specifier::Fixed(prefix) | Specifier::Computed { prefix } => {
@@ -177,8 +177,10 @@ impl Collector<'_> {
                 Specifier::Computed { prefix }
             }
         };
-        self.push_site(SiteKind::DynamicImport, range(call), specifier, range(&first.expr));
+        let id =
+            self.push_site(SiteKind::DynamicImport, range(call), specifier, range(&first.expr));
         others.visit_with(self);
+        Some(id)
     }
 
     /// The site made since `first` that is the whole of `expr`, as in `require('./db')` or

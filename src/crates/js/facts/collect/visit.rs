@@ -7,6 +7,7 @@ use super::Collector;
 use super::access::{Access, Action, chain_root};
 use super::functions::Role;
 use super::statements::Place;
+use crate::facts::Position;
 use crate::syntax::range;
 
 impl Visit for Collector<'_> {
@@ -103,6 +104,7 @@ impl Collector<'_> {
         if ident.ctxt != self.unresolved {
             let symbol = self.symbol(ident);
             self.bindings[symbol].used_as_type = true;
+            self.note_position(symbol, ident, Position::Type);
         }
     }
 
