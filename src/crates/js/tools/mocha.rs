@@ -1,7 +1,6 @@
 //! Mocha, which takes `.cjs` and `.mjs` tests from version 8 on.
 
 use super::{Purpose, Tool};
-use crate::config::Value;
 use crate::project::{Package, Project};
 
 pub const TOOL: Tool = Tool {
@@ -13,7 +12,7 @@ pub const TOOL: Tool = Tool {
     ..Tool::NONE
 };
 
-pub fn is_config(file_name: &str) -> bool {
+fn is_config(file_name: &str) -> bool {
     file_name.starts_with(".mocharc") || file_name == "mocha.opts"
 }
 
@@ -25,9 +24,4 @@ pub fn chooses_extensions(project: &Project, package: &Package) -> bool {
     texts.any(|text| text.contains("extension"))
         || package.manifest.get("mocha").is_some_and(|it| it.get("extension").is_some())
         || package.manifest.strings("scripts").iter().any(|it| it.contains("--extension"))
-}
-
-/// The modules that its settings have it load first.
-pub fn preloads(settings: &Value) -> impl Iterator<Item = &str> {
-    settings.possible(&["require"]).into_iter().flat_map(Value::strings).map(|(name, _)| name)
 }

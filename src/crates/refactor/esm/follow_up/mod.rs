@@ -32,7 +32,7 @@ pub const TOOLING: Code = Code {
     name: "tooling",
     level: Level::Review,
     meaning: "**A script or configuration needs a change that regraft does not make**, such as \
-              a script that runs ts-node in an unusual way",
+              a setting whose value is computed",
     next_step: "Adjust the script or configuration as described.",
 };
 

@@ -11,6 +11,7 @@ use regraft_js::facts::{Form, ImportUse, Runtime, Site, SiteId, Step};
 use regraft_js::graph::{Habits, Module, Target};
 use regraft_js::project::package_name;
 use regraft_js::tools::module_alias;
+use regraft_js::tools::typescript_runners::is_typescript_hook;
 
 use super::Rule;
 use super::require_cache::keep_for_require;
@@ -44,7 +45,7 @@ const HOOKS: &[&str] = &[
 ];
 
 /// These only do so when they are asked to register.
-const COMPILERS: &[&str] = &["coffee-script", "coffeescript", "sucrase", "ts-node"];
+const COMPILERS: &[&str] = &["coffee-script", "coffeescript", "sucrase"];
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
     for (id, module) in survey.modules().filter(|(_, module)| installs_hook(survey, module)) {
@@ -62,6 +63,7 @@ fn installs_hook(survey: &Survey<'_>, module: &Module) -> bool {
     let is_hook = |(id, site, target): (SiteId, &Site, &Target)| match target {
         Target::Builtin(name) => name == "module" && patches(module, id),
         _ if only_adds_aliases(survey, module, site) => false,
+        _ if site.specifier.fixed().is_some_and(is_typescript_hook) => false,
         Target::Foreign(file) if file.tree().habits.contains(Habits::HOOKS_REQUIRE) => {
             site.kind.loads() && (loads_hook(site) || starts(module, id))
         }

@@ -6,6 +6,7 @@ pub mod js_checks;
 mod namings;
 mod paths;
 mod reloads;
+pub mod runners;
 pub mod typings;
 
 use oxc_index::{IndexVec, index_vec};
@@ -24,6 +25,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::builds::Builds;
 use self::js_checks::JsChecks;
 pub use self::namings::{Naming, Role};
+use self::runners::Runners;
 use self::typings::Typings;
 use super::runtimes::Runtimes;
 use super::target::NodeVersion;
@@ -44,6 +46,7 @@ pub struct Survey<'a> {
     pub js_checks: JsChecks,
     pub formatters: Formatters,
     pub builds: Builds,
+    pub runners: Runners,
     /// For the tests that could reload files by importing them under new URLs.
     pub reloads: FxHashMap<ModuleId, Reloads>,
     /// Empty for the whole workspace.
@@ -71,6 +74,7 @@ impl<'a> Survey<'a> {
             js_checks: JsChecks::default(),
             formatters: Formatters::find(graph),
             builds: Builds::default(),
+            runners: Runners::default(),
             reloads: FxHashMap::default(),
             only,
             is_test: IndexVec::new(),
@@ -88,6 +92,7 @@ impl<'a> Survey<'a> {
             }
         }
         survey.typings = Typings::new(&survey);
+        survey.runners = Runners::of(&survey);
         survey.reloads = survey.find_reloads();
         survey.js_checks = JsChecks::new(&survey);
         survey.builds = Builds::of(&survey);

@@ -4,13 +4,13 @@
 
 mod builds;
 mod c8;
+mod hooks;
 mod jest;
 mod jshint;
 pub mod lint;
 mod mocha;
 mod tap;
 mod test_runners;
-mod ts_node;
 mod types;
 mod typescript;
 mod vitest;
@@ -23,9 +23,10 @@ use super::emit::Emitter;
 use super::follow_up::{FollowUp, Script};
 use super::rules::Rule;
 
-/// In the order in which they edit. ts-node comes after Mocha, to report what that has left.
+/// In the order in which they edit.
 /// Jest comes last, since how it is to run the tests depends on what the others allow.
 pub const TOOLS: &[Tool] = &[
+    hooks::TOOL,
     builds::TOOL,
     c8::TOOL,
     jshint::TOOL,
@@ -33,7 +34,6 @@ pub const TOOLS: &[Tool] = &[
     mocha::TOOL,
     tap::TOOL,
     test_runners::TOOL,
-    ts_node::TOOL,
     types::TOOL,
     typescript::TOOL,
     jest::TOOL,

@@ -15,6 +15,7 @@ use regraft_js::tools::coverage::{Action, Coverage};
 
 use super::Tool;
 use crate::esm::constraints::{Constraint, Install};
+use crate::esm::conventions::is_for_development;
 use crate::esm::findings::Remark;
 use crate::esm::follow_up::FollowUp;
 use crate::esm::installs;
@@ -55,6 +56,9 @@ fn check(plan: &mut Plan<'_>) {
         let Some(counter) = coverage.calls().next().map(|call| call.counter.name()) else {
             continue;
         };
+        if goes_on_counting(survey, coverage) {
+            continue;
+        }
         let why = match obstacle(survey, coverage) {
             Some(obstacle) => format!("c8 cannot take over: {obstacle}"),
             None if !measures(coverage) || has_c8(survey, coverage) => {
@@ -136,7 +140,19 @@ fn has_thresholds(coverage: &Coverage) -> bool {
 /// If c8 could not take over, [`check`] has seen to it that nothing converts.
 fn switches(plan: &Plan<'_>, coverage: &Coverage) -> bool {
     let converts = |id: ModuleId| plan.converts(id) && !plan.has(id, Constraint::AnyFormat);
-    measures(coverage) && plan.survey.own_modules(coverage.package).any(converts)
+    measures(coverage)
+        && !goes_on_counting(plan.survey, coverage)
+        && plan.survey.own_modules(coverage.package).any(converts)
+}
+
+/// All that it counts is TypeScript, which a hook goes on compiling to CommonJS.
+fn goes_on_counting(survey: &Survey<'_>, coverage: &Coverage) -> bool {
+    let Some(hooked) = survey.runners.of_package(coverage.package) else { return false };
+    let is_counted_script = |id: &ModuleId| {
+        !survey.graph.module(*id).is_compiled() && !is_for_development(survey.path_in_package(*id))
+    };
+    let tests = survey.own_modules(coverage.package).filter(|id| survey.is_test(*id));
+    hooked.runs_tests && !survey.reach(tests).iter().any(is_counted_script)
 }
 
 fn edit_settings(out: &mut FollowUp<'_>) {

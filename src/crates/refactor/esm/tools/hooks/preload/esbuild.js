@@ -1,0 +1,4 @@
+require('esbuild-register/dist/node').register({
+  format: 'cjs',
+  target: `node${process.versions.node}`,
+});
