@@ -14,7 +14,7 @@ pub mod requires;
 pub mod runtime;
 mod scope;
 pub mod sloppy;
-mod specifiers;
+pub mod specifiers;
 mod type_files;
 mod typed_requires;
 mod waits;

@@ -111,7 +111,7 @@ impl Emitter<'_> {
 }
 
 /// TypeScript wants the name that a file has once it is compiled.
-fn as_emitted(path: &RelPath) -> RelPath {
+pub fn as_emitted(path: &RelPath) -> RelPath {
     let extension = match path.extension() {
         "ts" | "tsx" => "js",
         "mts" => "mjs",

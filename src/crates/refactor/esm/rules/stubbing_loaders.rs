@@ -7,6 +7,7 @@
 
 use regraft_js::facts::SiteKind;
 use regraft_js::graph::{Module, ModuleId};
+use regraft_js::project::is_relative;
 use regraft_js::recognize::loaders::{Action, Loader, Reload, System};
 
 use super::Rule;
@@ -19,8 +20,9 @@ use crate::esm::survey::{Survey, imports};
 pub const RULE: Rule = Rule::on_facts(check);
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
-    for (_, module) in survey.modules().filter(|(id, _)| !survey.reloads.contains_key(id)) {
-        let loaded = loaded_through_internals(survey, module);
+    for (by, module) in survey.modules().filter(|(id, _)| !survey.reloads.contains_key(id)) {
+        let mut loaded = loaded_through_internals(survey, module);
+        loaded.retain(|id| !(out.compiles_both(by, *id) && keeps_its_interface(survey, *id)));
         if loaded.is_empty() {
             continue;
         }
@@ -50,9 +52,24 @@ fn loaded_through_internals(survey: &Survey<'_>, module: &Module) -> Vec<ModuleI
     let sites = module.sites().filter(|(_, site, _)| site.kind == SiteKind::Loader);
     let loaded = sites.filter_map(|(_, site, target)| {
         let is_vitest = site.loader.is_some_and(|loader| loader.system == System::Vitest);
-        target.module().filter(|id| !is_vitest || survey.graph.module(*id).is_compiled())
+        target.module().filter(|id| !is_vitest || assigns_compiled_exports(survey, *id))
     });
     loaded.collect()
+}
+
+fn assigns_compiled_exports(survey: &Survey<'_>, id: ModuleId) -> bool {
+    let module = survey.graph.module(id);
+    let exports = &module.facts.exports;
+    module.is_compiled() && (exports.assignment.is_some() || !exports.references.is_empty())
+}
+
+/// Compiled to CommonJS again, it gives the same value, and the keys of its stubs can be followed.
+fn keeps_its_interface(survey: &Survey<'_>, id: ModuleId) -> bool {
+    let mut sites = survey.graph.module(id).sites();
+    !assigns_compiled_exports(survey, id)
+        && sites.all(|(_, site, target)| {
+            target.module().is_none() || site.specifier.fixed().is_some_and(is_relative)
+        })
 }
 
 /// tap and require-inject always do, and proxyquire for a stub with one of its marks.

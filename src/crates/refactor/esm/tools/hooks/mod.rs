@@ -8,7 +8,7 @@
 
 mod preload;
 mod stub_keys;
-mod ts_node;
+pub mod ts_node;
 
 use regraft_js::facts::SiteKind;
 use regraft_js::graph::ModuleId;
@@ -46,6 +46,9 @@ const FIRST_VERSIONS: [(Runner, &str, Version, &str); 2] = [
 const COMMONJS_HOSTS: [&str; 2] = ["hardhat.config.ts", "Pulumi.yaml"];
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
+    for id in survey.graph.ids().filter(|id| survey.runners.runs_as_module(*id)) {
+        out.add(id, Constraint::Without(Construct::ImportRequire), "a loader leaves it a `require`");
+    }
     for &id in &survey.runners.in_either_format {
         constrain_compiled(id, true, out);
     }

@@ -5,9 +5,12 @@
 //! ```
 
 use regraft_base::edit::Range;
+use regraft_js::graph::ModuleId;
 use regraft_js::recognize::loaders::Action;
 
 use crate::esm::emit::Emitter;
+use crate::esm::emit::specifiers::as_emitted;
+use crate::esm::plan::Plan;
 
 pub fn follow_specifiers(out: &mut Emitter<'_>) {
     let (plan, module) = (out.plan, out.module);
@@ -15,7 +18,7 @@ pub fn follow_specifiers(out: &mut Emitter<'_>) {
     let loaded = module.sites().filter_map(|(_, site, target)| {
         target.module().filter(|id| plan.converts(*id) && site.loader.is_some_and(|it| has_own_keys(it.action)))
     });
-    let mut keys: Vec<_> = loaded.flat_map(|id| out.respelled_in(id)).collect();
+    let mut keys: Vec<_> = loaded.flat_map(|id| respelled(plan, id)).collect();
     keys.sort_unstable();
     keys.dedup_by(|a, b| a.0 == b.0);
     for (old, new) in keys {
@@ -29,4 +32,18 @@ pub fn follow_specifiers(out: &mut Emitter<'_>) {
             }
         }
     }
+}
+
+/// Each specifier of the file that changes, and what it becomes.
+fn respelled<'a>(plan: &Plan<'a>, id: ModuleId) -> Vec<(&'a str, String)> {
+    let module = plan.graph.module(id);
+    let changes = module.sites().filter_map(|(site_id, site, target)| {
+        let (old, link) = (site.specifier.fixed()?, plan.load(id, site_id).link()?);
+        let new = link.specifier.clone().or_else(|| {
+            let path = as_emitted(&plan.layout.paths[target.module()?]);
+            Some(path.relative_to(&module.path.parent()))
+        })?;
+        (new != old).then_some((old, new))
+    });
+    changes.collect()
 }

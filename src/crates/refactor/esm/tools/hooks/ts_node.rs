@@ -15,7 +15,7 @@ use regraft_base::edit::RelPath;
 use regraft_js::config::Config;
 use regraft_js::facts::SiteKind;
 use regraft_js::graph::{Graph, Module, ModuleId, Target};
-use regraft_js::project::{Resolved, Rules, Tsconfig, Version, is_relative};
+use regraft_js::project::{PackageId, Resolved, Rules, Tsconfig, Version, is_relative};
 use regraft_js::tools::typescript_runners::Runner;
 use serde_json::{Value as Json, json};
 
@@ -37,6 +37,11 @@ const RESOLVES_AS_BUNDLER: Version = (6, 0);
 
 fn is_used(hooked: &Hooked) -> bool {
     hooked.has(Runner::TsNode) || hooked.has(Runner::TsNodeDev)
+}
+
+/// Whether the package's tsconfigs get these settings, should its TypeScript convert.
+pub fn is_configured(survey: &Survey<'_>, package: PackageId) -> bool {
+    survey.runners.of_package(package).is_some_and(is_used)
 }
 
 /// ts-node looks above the working folder or above its program, unless it is given a file.
@@ -143,7 +148,7 @@ fn settings(
     settings
 }
 
-fn old_options(graph: &Graph, tsconfig: &Tsconfig) -> Json {
+pub fn old_options(graph: &Graph, tsconfig: &Tsconfig) -> Json {
     let version = graph.version_of(graph.owner_of(&tsconfig.path), "typescript");
     let default = if version >= Some(RESOLVES_AS_BUNDLER) { "bundler" } else { "node" };
     let resolution = tsconfig.option("moduleResolution").unwrap_or_else(|| default.to_owned());

@@ -1,0 +1,3 @@
+export { name } from './about';
+export { convert, Price } from './price';
+export { round } from './unused';

@@ -1,0 +1,3 @@
+export function rate(currency: string): number {
+  return currency === 'EUR' ? 2 : 1;
+}

@@ -1,0 +1,2 @@
+export { name } from './about';
+export { convert } from './price';

@@ -1,0 +1,7 @@
+import test from 'tape';
+import { convert, name } from '../../src';
+
+test('converts', (t) => {
+  t.deepEqual([name(), convert({ amount: 2, currency: 'EUR' })], ['exchange', 4]);
+  t.end();
+});

@@ -1,0 +1,3 @@
+import { name } from './src';
+
+module.exports = { client: 'pg', connection: { database: name() } };

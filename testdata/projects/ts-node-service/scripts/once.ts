@@ -1,0 +1,3 @@
+import './rate';
+
+process.exitCode = 1;
