@@ -5,13 +5,12 @@
 //! mocha 'test/*.js'          mocha 'test/*.*js', if only some of them are renamed
 //! ```
 
-use regraft_base::edit::{Code, RelPath};
+use regraft_base::edit::RelPath;
 use regraft_js::project::PackageId;
 use regraft_js::project::script::{Word, replace_words, words};
 use regraft_js::tools::npm;
 
 use super::{FollowUp, Outcome};
-use crate::esm::findings::Remark;
 use crate::esm::plan::Plan;
 use crate::esm::tools::{TOOLS, Tool};
 
@@ -20,9 +19,6 @@ pub struct Script<'a> {
     pub text: &'a str,
     pub follow_up: &'a FollowUp<'a>,
     pub package: PackageId,
-    /// Where the script starts in its manifest.
-    offset: u32,
-    remarks: Vec<Remark>,
 }
 
 impl<'a> Script<'a> {
@@ -37,26 +33,17 @@ impl<'a> Script<'a> {
     pub fn outcome(&self) -> Outcome {
         self.follow_up.outcomes[self.package]
     }
-
-    pub fn report(&mut self, code: &'static Code, reason: &str) {
-        self.remarks.push(Remark::new(code, self.offset, reason));
-    }
 }
 
 impl FollowUp<'_> {
-    /// The script as the user's tools need it, and what they have to report on it.
-    pub(super) fn adjust_script(
-        &self,
-        text: &str,
-        package: PackageId,
-        offset: u32,
-    ) -> (String, Vec<Remark>) {
-        let mut script = Script { text, follow_up: self, package, offset, remarks: Vec::new() };
+    /// The script as the user's tools need it.
+    pub(super) fn adjust_script(&self, text: &str, package: PackageId) -> String {
+        let mut script = Script { text, follow_up: self, package };
         let adjusted = replace_words(text, words(text), |word| {
             TOOLS.iter().find_map(|tool| (tool.edit_script)(&mut script, word))
         });
         let edit = |text: String, tool: &Tool| (tool.edit_command)(&script, &text).unwrap_or(text);
-        (TOOLS.iter().fold(adjusted, edit), script.remarks)
+        TOOLS.iter().fold(adjusted, edit)
     }
 
     /// `text` with each word that names a renamed file, or a glob that covers one, brought up to date.

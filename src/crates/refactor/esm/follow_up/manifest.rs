@@ -50,9 +50,7 @@ impl FollowUp<'_> {
                 }
                 let mut new = self.follow_renames(old, &config.path.parent(), name);
                 if name == "scripts" {
-                    let (adjusted, remarks) = self.adjust_script(&new, id, string.range.start);
-                    remarks.into_iter().for_each(|remark| self.report(&config.path, remark));
-                    new = adjusted;
+                    new = self.adjust_script(&new, id);
                 }
                 if new != old {
                     self.edit(config, |editor| editor.replace(string, new));

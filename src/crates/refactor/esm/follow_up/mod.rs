@@ -101,11 +101,6 @@ impl<'a> FollowUp<'a> {
         self.outcomes.iter().filter_map(|outcome| outcome.needs).max()
     }
 
-    /// Of the package that has this file.
-    pub fn outcome_at(&self, path: &RelPath) -> Outcome {
-        self.outcomes[self.plan.graph.owner_of(path)]
-    }
-
     /// The format that the folder's own `package.json` is made or changed to give.
     pub fn new_format(&self, folder: &RelPath) -> Option<Format> {
         self.plan.layout.scopes.iter().find(|(scope, _)| scope == folder).map(|(_, format)| *format)

@@ -101,8 +101,14 @@ pub fn runs_built_tests(survey: &Survey<'_>, package: PackageId) -> bool {
     let mut named = package.manifest.strings("scripts").into_iter().flat_map(words);
     package.manifest.depends_on("@ava/typescript").is_some()
         || named.any(|word| {
-            let is_built = || word.path(&package.folder).is_some_and(|it| survey.is_compiler_output(&it));
-            is_test(word.text) && word.text.contains('/') && !word.text.starts_with('!') && is_built()
-                && !["rm ", "rimraf ", "cp ", "del "].iter().any(|it| word.command_before().contains(it))
+            let is_built =
+                || word.path(&package.folder).is_some_and(|it| survey.is_compiler_output(&it));
+            is_test(word.text)
+                && word.text.contains('/')
+                && !word.text.starts_with('!')
+                && is_built()
+                && !["rm ", "rimraf ", "cp ", "del "]
+                    .iter()
+                    .any(|it| word.command_before().contains(it))
         })
 }

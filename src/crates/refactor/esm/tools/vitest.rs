@@ -41,8 +41,16 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         leave_typescript_tests(survey, package, &tests, out);
         for id in survey.reach(tests.iter().copied()) {
             if survey.graph.module(id).is_compiled() {
-                out.add(id, Constraint::Without(Construct::NodeInterop), "Vitest unwraps `default`");
-                out.add(id, Constraint::Without(Construct::ImportRequire), "Vite leaves it a `require`");
+                out.add(
+                    id,
+                    Constraint::Without(Construct::NodeInterop),
+                    "Vitest unwraps `default`",
+                );
+                out.add(
+                    id,
+                    Constraint::Without(Construct::ImportRequire),
+                    "Vite leaves it a `require`",
+                );
             }
             for (construct, _) in FIRST_WITH.iter().filter(|(_, first)| version < *first) {
                 out.add(id, Constraint::Without(*construct), "this Vitest does not provide that");
@@ -54,7 +62,8 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
 
 fn is_config(module: &Module) -> bool {
     let name = module.path.file_name();
-    module.language.is_typescript() && (name.starts_with("vite.config") || name.starts_with("vitest."))
+    module.language.is_typescript()
+        && (name.starts_with("vite.config") || name.starts_with("vitest."))
 }
 
 /// Vitest goes on giving them `__dirname` and `require`, and namespaces that `vi.spyOn` can change.

@@ -47,7 +47,11 @@ const COMMONJS_HOSTS: [&str; 2] = ["hardhat.config.ts", "Pulumi.yaml"];
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
     for id in survey.graph.ids().filter(|id| survey.runners.runs_as_module(*id)) {
-        out.add(id, Constraint::Without(Construct::ImportRequire), "a loader leaves it a `require`");
+        out.add(
+            id,
+            Constraint::Without(Construct::ImportRequire),
+            "a loader leaves it a `require`",
+        );
     }
     for &id in &survey.runners.in_either_format {
         constrain_compiled(id, true, out);
@@ -84,10 +88,11 @@ fn constrain_compiled(id: ModuleId, knows_only_url: bool, out: &mut Constraints)
 }
 
 fn too_old(survey: &Survey<'_>, hooked: &Hooked, out: &mut Constraints) -> Option<String> {
-    let (_, name, (major, minor), spec) = FIRST_VERSIONS.iter().find(|(runner, name, first, _)| {
-        hooked.has(*runner)
-            && survey.graph.version_of(hooked.package, name).is_some_and(|it| it < *first)
-    })?;
+    let (_, name, (major, minor), spec) =
+        FIRST_VERSIONS.iter().find(|(runner, name, first, _)| {
+            hooked.has(*runner)
+                && survey.graph.version_of(hooked.package, name).is_some_and(|it| it < *first)
+        })?;
     out.ask_for(hooked.package, *spec, "it runs TypeScript in a module package", &[REQUIRE_HOOK]);
     Some(format!("{name} before {major}.{minor} cannot run TypeScript in a module package"))
 }
@@ -106,7 +111,8 @@ fn keep_package(survey: &Survey<'_>, hooked: &Hooked, why: &str, out: &mut Const
     for &id in hooked.files.iter().filter(|id| survey.graph.module(**id).language.is_typescript()) {
         out.stay_commonjs(id, remark.clone());
     }
-    out.commonjs_folders.push((survey.graph.package(hooked.package).folder.clone(), why.to_owned()));
+    out.commonjs_folders
+        .push((survey.graph.package(hooked.package).folder.clone(), why.to_owned()));
 }
 
 /// The tests, and the scripts and configurations that no build takes, unless other code loads them.
@@ -118,12 +124,14 @@ fn only_compiled(survey: &Survey<'_>, hooked: &Hooked) -> Vec<ModuleId> {
         let is_left_to_hook = if survey.is_test(*id) {
             hooked.runs_tests && !names_any(module, &["@playwright/test"])
         } else {
-            named.contains(id) && is_for_development(survey.path_in_package(*id))
+            named.contains(id)
+                && is_for_development(survey.path_in_package(*id))
                 && !graph.compilations.is_emitted(*id)
         };
         module.language.is_typescript() && is_left_to_hook && !survey.runners.runs_as_module(*id)
     };
-    let (mut own, others): (Vec<_>, Vec<_>) = hooked.files.iter().copied().partition(is_only_hooked);
+    let (mut own, others): (Vec<_>, Vec<_>) =
+        hooked.files.iter().copied().partition(is_only_hooked);
     let shared: FxHashSet<_> = survey.reach(others).into_iter().collect();
     own.retain(|id| !shared.contains(id));
     own

@@ -44,7 +44,9 @@ impl Needs {
         let graph = out.plan.graph;
         let files = || affected.iter().flat_map(|it| &it.files);
         let is_importer = |hooked: &&Hooked| {
-            IMPORTERS.iter().any(|it| graph.package(hooked.package).manifest.depends_on(it).is_some())
+            IMPORTERS
+                .iter()
+                .any(|it| graph.package(hooked.package).manifest.depends_on(it).is_some())
         };
         Self {
             aliases: files().flat_map(|id| graph.module(*id).sites()).any(|(_, site, target)| {
@@ -62,7 +64,8 @@ impl Needs {
 }
 
 fn file_name(runner: Runner) -> String {
-    let name = if let Runner::Hook(specifier) = runner { package_name(specifier) } else { "ts-node" };
+    let name =
+        if let Runner::Hook(specifier) = runner { package_name(specifier) } else { "ts-node" };
     format!("{}.preload", name.trim_start_matches('@').replace('/', "-"))
 }
 
@@ -97,14 +100,18 @@ pub fn obstacle(survey: &Survey<'_>, hooked: &Hooked) -> Option<String> {
             Place::Text(word) => {
                 let rest = |text: &str| text[word.end as usize..].starts_with(' ');
                 !is_workflow(&it.file)
-                    && (is_one_word || survey.graph.workspace().read_whole(&it.file).is_ok_and(rest))
+                    && (is_one_word
+                        || survey.graph.workspace().read_whole(&it.file).is_ok_and(rest))
             }
             Place::Code => false,
         };
         is_open && replacement(it.runner, &it.word).is_some()
     };
     let stuck = hooked.uses.iter().find(|it| is_taken_over(it) && !can_edit(it))?;
-    Some(format!("{} starts {} in a way that cannot be told to find `a.ts` for `./a.js`", stuck.file, stuck.word))
+    Some(format!(
+        "{} starts {} in a way that cannot be told to find `a.ts` for `./a.js`",
+        stuck.file, stuck.word
+    ))
 }
 
 fn new_word(hooked: &Hooked, word: &Word<'_>) -> Option<String> {
@@ -176,10 +183,15 @@ fn copy_into_images(out: &mut FollowUp<'_>, preload: &RelPath) {
             let Some(source) = beside_tsconfig else { continue };
             let written = copy.range.of(text).split_whitespace().next_back().unwrap_or_default();
             let to = written.trim_matches(['"', '[', ']']);
-            let to = to.split_once("tsconfig").map_or(to, |(folder, _)| folder).trim_end_matches('/');
+            let to =
+                to.split_once("tsconfig").map_or(to, |(folder, _)| folder).trim_end_matches('/');
             let newline = Style::of_layout(text).newline;
             let to = if to.is_empty() && !written.contains('/') { "." } else { to };
-            out.edits.replace(path, Range::empty(copy.range.end), format!("{newline}COPY {source} {to}/"));
+            out.edits.replace(
+                path,
+                Range::empty(copy.range.end),
+                format!("{newline}COPY {source} {to}/"),
+            );
         }
     }
 }

@@ -16,7 +16,9 @@ pub fn follow_specifiers(out: &mut Emitter<'_>) {
     let (plan, module) = (out.plan, out.module);
     let has_own_keys = |action| action == Action::Stubbing { keys_are_the_callers: false };
     let loaded = module.sites().filter_map(|(_, site, target)| {
-        target.module().filter(|id| plan.converts(*id) && site.loader.is_some_and(|it| has_own_keys(it.action)))
+        target.module().filter(|id| {
+            plan.converts(*id) && site.loader.is_some_and(|it| has_own_keys(it.action))
+        })
     });
     let mut keys: Vec<_> = loaded.flat_map(|id| respelled(plan, id)).collect();
     keys.sort_unstable();

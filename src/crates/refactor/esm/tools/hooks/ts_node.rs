@@ -48,9 +48,11 @@ pub fn is_configured(survey: &Survey<'_>, package: PackageId) -> bool {
 fn tsconfigs<'a>(survey: &Survey<'a>, hooked: &Hooked) -> Vec<&'a Tsconfig> {
     let (graph, all) = (survey.graph, &survey.graph.compilations.configs);
     let manifest = graph.package(hooked.package).folder.child("package.json");
-    let above = manifest.ancestors().find_map(|it| all.get(&RelPath::new(it)?.child("tsconfig.json")));
+    let above =
+        manifest.ancestors().find_map(|it| all.get(&RelPath::new(it)?.child("tsconfig.json")));
     let nearest = survey.modules_of(hooked.package).filter_map(|id| graph.compilations.nearest(id));
-    let names: BTreeSet<_> = hooked.uses.iter().flat_map(|it| &it.json_names).map(String::as_str).collect();
+    let names: BTreeSet<_> =
+        hooked.uses.iter().flat_map(|it| &it.json_names).map(String::as_str).collect();
     let given = all.values().filter(|it| {
         names.contains(it.path.file_name()) && graph.owner_of(&it.path) == hooked.package
     });
@@ -72,7 +74,9 @@ pub fn obstacle(survey: &Survey<'_>, hooked: &Hooked) -> Option<String> {
         let text = graph.workspace().read(path).map_or("", |it| &it.content);
         ["skip-project", "skipProject", "SKIP_PROJECT"].iter().any(|it| text.contains(it))
     };
-    if is_used(hooked) && (configs.is_empty() || hooked.uses.iter().any(|it| skips_project(&it.file))) {
+    if is_used(hooked)
+        && (configs.is_empty() || hooked.uses.iter().any(|it| skips_project(&it.file)))
+    {
         return Some("ts-node reads no tsconfig that could tell it the format".into());
     }
     let mut modules = hooked.files.iter().map(|id| graph.module(*id));
@@ -84,8 +88,13 @@ pub fn obstacle(survey: &Survey<'_>, hooked: &Hooked) -> Option<String> {
                 "ts-mocha before 11 would leave the `import()` in {} to Node",
                 module.path
             )),
-            Target::Foreign(_) if keeps_import_calls && !can_require(graph, module, site.specifier.fixed()?) => {
-                Some(format!("ts-node would turn an `import()` in {} into a `require` that fails", module.path))
+            Target::Foreign(_)
+                if keeps_import_calls && !can_require(graph, module, site.specifier.fixed()?) =>
+            {
+                Some(format!(
+                    "ts-node would turn an `import()` in {} into a `require` that fails",
+                    module.path
+                ))
             }
             _ => None,
         })
@@ -132,9 +141,9 @@ fn settings(
         if tsconfig.option("module").is_none_or(|it| it == "commonjs") {
             settings.push(("compilerOptions", old_options(graph, tsconfig)));
         }
-        let used = NOT_IN_COMMONJS.iter().filter(|(construct, _)| {
-            out.constructs.iter().any(|it| it.contains(construct))
-        });
+        let used = NOT_IN_COMMONJS
+            .iter()
+            .filter(|(construct, _)| out.constructs.iter().any(|it| it.contains(construct)));
         ignored.extend(used.map(|(_, code)| code));
     }
     settings.extend((!ignored.is_empty()).then(|| ("ignoreDiagnostics", ignored.into())));
@@ -152,7 +161,12 @@ pub fn old_options(graph: &Graph, tsconfig: &Tsconfig) -> Json {
     let version = graph.version_of(graph.owner_of(&tsconfig.path), "typescript");
     let default = if version >= Some(RESOLVES_AS_BUNDLER) { "bundler" } else { "node" };
     let resolution = tsconfig.option("moduleResolution").unwrap_or_else(|| default.to_owned());
-    json!({ "module": "commonjs", "moduleResolution": resolution })
+    let mut options = json!({ "module": "commonjs", "moduleResolution": resolution });
+    // `nodenext` implies it, and the converted imports count on it.
+    if !tsconfig.is_on("esModuleInterop") {
+        options["esModuleInterop"] = true.into();
+    }
+    options
 }
 
 /// The patterns start at the tsconfig, and have to reach all the files.
@@ -181,10 +195,14 @@ fn add_settings(
     for (key, new) in settings {
         match (config.root.get(KEY).get(key).found(), new) {
             (Some(list), Json::Array(items)) => {
-                items.into_iter().for_each(|it| out.edit(config, |editor| editor.push(list, &[], it)));
+                items
+                    .into_iter()
+                    .for_each(|it| out.edit(config, |editor| editor.push(list, &[], it)));
             }
             (Some(object), Json::Object(entries)) => {
-                for (name, value) in entries.into_iter().filter(|(it, _)| object.get(it).is_absent()) {
+                for (name, value) in
+                    entries.into_iter().filter(|(it, _)| object.get(it).is_absent())
+                {
                     out.edit(config, |editor| editor.set(object, &[&name], value, &[]));
                 }
             }
@@ -203,7 +221,8 @@ fn with_inherited(graph: &Graph, tsconfig: &Tsconfig, key: &str, new: Json) -> J
     match (inherited, new) {
         (Some((base, Json::Array(old))), Json::Array(new)) => {
             let moved = |item: Json| {
-                let path = item.as_str().filter(|it| is_relative(it)).and_then(|it| base.sibling(it));
+                let path =
+                    item.as_str().filter(|it| is_relative(it)).and_then(|it| base.sibling(it));
                 path.map_or(item, |it| it.relative_to(&tsconfig.path.parent()).into())
             };
             old.into_iter().map(moved).chain(new).collect()
