@@ -10,6 +10,7 @@ mod folder_loops;
 mod routines;
 mod runtime;
 mod sites;
+mod typescript;
 mod waits;
 
 use oxc_index::{IndexVec, index_vec};
@@ -27,6 +28,7 @@ pub use folder_loops::*;
 pub use routines::*;
 pub use runtime::*;
 pub use sites::*;
+pub use typescript::*;
 pub use waits::*;
 
 #[derive(Debug, Default)]
@@ -57,6 +59,7 @@ pub struct Facts {
     /// In the order of their sites.
     pub waits: Vec<Wait>,
     pub traits: Traits,
+    pub typed: Typed,
     pub symbols: IndexVec<SymbolId, Symbol>,
     /// Names that the file uses and does not declare.
     pub globals: FxHashSet<Atom>,
@@ -200,8 +203,6 @@ pub struct Traits {
     pub reads_stack_paths: bool,
     /// `throw 'failed'`, on whose value a property cannot be set.
     pub throws_primitive: bool,
-    /// The names that `emitDecoratorMetadata` would read as the file loads.
-    pub metadata_types: Vec<Atom>,
     /// One of its strings holds CommonJS code: `'module.exports = 1'`.
     pub has_commonjs_text: bool,
     /// It has `declare module 'x' { export = ... }`, which TypeScript refuses in an ES module.

@@ -8,6 +8,7 @@ mod interface;
 mod jest_aliases;
 mod listed;
 mod named;
+mod origins;
 mod probe;
 pub mod reloads;
 
@@ -24,6 +25,7 @@ use rustc_hash::FxHashMap;
 pub use self::dependencies::{Habits, Sharing, Tree};
 pub use self::footprint::{Footprints, effects_of_loading};
 pub use self::interface::{Interface, Interfaces, lex};
+pub use self::origins::{Declared, Origins};
 pub use self::probe::loads_inertly;
 use crate::facts::collect;
 use crate::facts::{Facts, LOAD, Site, SiteId, SiteKind, Specifier};

@@ -259,7 +259,12 @@ impl Collector<'_> {
                     self.note_test_of_this(left, is_box(right));
                 }
                 self.expression(left, Access::TEST);
-                self.expression(right, Access::to(Action::Enumerate));
+                // A key is looked up, whatever the order of the others.
+                let is_lookup = self.has_types && binary.op == BinaryOp::In;
+                self.expression(
+                    right,
+                    Access::to(if is_lookup { Action::Test } else { Action::Enumerate }),
+                );
             }
             BinaryOp::Add => {
                 // In `__dirname + '/lib' + '/db.js'` only the whole sum is noted. Its left side is

@@ -13,6 +13,9 @@ impl Collector<'_> {
     pub(super) fn finish(mut self) -> Facts {
         let references = std::mem::take(&mut self.references);
         self.finish_exports();
+        if self.has_types {
+            self.finish_types();
+        }
         self.finish_sloppy(&references);
         self.group_routines_by_name();
         let mut is_read = index_vec![false; self.facts.symbols.len()];

@@ -262,14 +262,14 @@ impl Collector<'_> {
 
     pub(super) fn class(&mut self, class: &Class, name: Option<&Atom>) -> RoutineId {
         let outer = self.at;
-        self.at.strict = true;
+        (self.at.strict, self.at.class_routine) = (true, outer.routine);
         class.decorators.visit_with(self);
         class.implements.visit_with(self);
         class.type_params.visit_with(self);
         class.super_type_params.visit_with(self);
         self.note_class_getters_without_setters(class);
         if self.has_types {
-            self.facts.traits.metadata_types.extend(super::decorators::metadata_types(class));
+            self.note_metadata(class);
         }
         let construction = self.new_routine(name);
         if let Some(parent) = &class.super_class {

@@ -35,6 +35,9 @@ impl Collector<'_> {
         self.facts.has_module_syntax |= is_top_level;
         let whole = range(declaration);
         let exported_before = self.facts.exports.declared.len();
+        if is_top_level && self.has_types {
+            self.note_local_exports(declaration);
+        }
         match declaration {
             ModuleDecl::Import(import) => self.import(import),
             ModuleDecl::ExportAll(all) => {
@@ -245,6 +248,7 @@ impl Collector<'_> {
     }
 
     pub(super) fn type_declaration(&mut self, declaration: &Decl) {
+        self.note_type(declaration);
         let Decl::TsModule(namespace) = declaration else {
             return declaration.visit_children_with(self);
         };

@@ -27,6 +27,7 @@ mod sites;
 mod sloppy;
 mod statements;
 mod timing;
+mod typescript;
 mod uses;
 mod values;
 mod visit;
@@ -115,6 +116,8 @@ struct Collector<'a> {
 #[derive(Clone, Copy, Default)]
 struct Context {
     routine: RoutineId,
+    /// The one that defines the nearest class, and so runs all its decorators.
+    class_routine: RoutineId,
     /// The nearest function that is not an arrow.
     function: Option<FunctionId>,
     in_any_function: bool,
@@ -204,6 +207,7 @@ struct Pending {
     /// The variables that fixed specifiers are built from: the `lib` of `require(lib + '/db')`.
     specifier_parts: Vec<(SiteId, SymbolId)>,
     namespaces: Vec<(Atom, Vec<NamespaceMember>)>,
+    namespaces_with_values: Vec<Atom>,
     async_routines: Vec<AsyncRoutine>,
     /// The `f` of `f.toString()` and `'(' + f`.
     stringified_symbols: Vec<SymbolId>,

@@ -39,7 +39,7 @@ impl Collector<'_> {
         let last = items.iter().rposition(|item| item.is_ok_and(runs_in_place));
         for (index, item) in items.iter().enumerate().skip(directives) {
             self.at.is_last = Some(index) == last;
-            let whole = item.map_or_else(range, range);
+            let whole = item.map_or_else(with_decorators, range);
             self.facts.statements.push(self.source.own_part(whole));
             match item {
                 Ok(statement) if self.at.returned => self.statement(statement, Place::Listed),
@@ -220,6 +220,17 @@ impl Collector<'_> {
             _ => statement.visit_children_with(self),
         }
     }
+}
+
+/// To swc, `@Entity() export class A {}` starts at `export`.
+fn with_decorators(declaration: &ModuleDecl) -> Range {
+    let class = match declaration {
+        ModuleDecl::ExportDecl(export) => export.decl.as_class().map(|it| &it.class),
+        ModuleDecl::ExportDefaultDecl(export) => export.decl.as_class().map(|it| &it.class),
+        _ => None,
+    };
+    let (whole, first) = (range(declaration), class.and_then(|it| it.decorators.first()));
+    Range::new(first.map_or(whole.start, |it| range(it).start.min(whole.start)), whole.end)
 }
 
 /// A function declaration is hoisted, so the statement before it can still be the last to run.

@@ -97,6 +97,9 @@ impl Collector<'_> {
     }
 
     pub(super) fn use_import(&mut self, reference: &Reference, origin: &Origin) {
+        if self.has_types {
+            self.note_use_of_import(reference, origin);
+        }
         let is_variable_write = reference.depth == 0 && reference.action.writes();
         let member = origin.member.clone().or(reference.first.clone());
         let method = reference

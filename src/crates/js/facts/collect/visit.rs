@@ -27,6 +27,10 @@ impl Visit for Collector<'_> {
         self.function(function, None, Role::default());
     }
 
+    fn visit_decorator(&mut self, decorator: &Decorator) {
+        self.within(|at| at.routine = at.class_routine, |this| this.read(&decorator.expr));
+    }
+
     fn visit_jsx_opening_element(&mut self, element: &JSXOpeningElement) {
         self.facts.has_jsx = true;
         element.visit_children_with(self);

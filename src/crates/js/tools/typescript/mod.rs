@@ -4,6 +4,7 @@ mod commands;
 mod compilations;
 mod defaults;
 mod outputs;
+mod transpilers;
 
 use regraft_base::edit::RelPath;
 use serde_json::Value as Json;
@@ -13,6 +14,7 @@ pub use self::compilations::{Compilation, Compilations};
 pub use self::defaults::{FOLLOWS_BUNDLERS, effective};
 pub use self::outputs::LoadedOutput;
 pub(crate) use self::outputs::lead_to_sources;
+pub use self::transpilers::compiles_file_by_file;
 use crate::project::arguments::{Argument, arguments_of, unquoted};
 use crate::project::script::words;
 use crate::project::{Manifest, PackageId, Project, Tsconfig, Version};

@@ -9,6 +9,7 @@ mod exports;
 mod folder_loops;
 mod import_block;
 mod json_files;
+mod key_order;
 mod reloads;
 pub mod requires;
 pub mod runtime;
@@ -17,6 +18,7 @@ pub mod sloppy;
 pub mod specifiers;
 mod type_files;
 mod typed_requires;
+mod types;
 mod waits;
 mod whole_values;
 
@@ -107,6 +109,9 @@ pub fn emit(plan: &Plan<'_>, id: ModuleId) -> Result<Emitted, Remark> {
         emitter.convert_requires();
         emitter.make_callers_wait();
         emitter.convert_es_imports();
+        emitter.mark_types();
+        emitter.wrap_types();
+        emitter.keep_key_order();
         emitter.read_json_files();
         emitter.convert_exports();
         if plan.has(id, Constraint::OnlyCompiled) {

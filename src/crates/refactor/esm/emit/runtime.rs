@@ -144,8 +144,7 @@ impl Emitter<'_> {
         };
         let result = if self.module.language.is_typescript() { ": boolean" } else { "" };
         let mut script = format!("{argv}[1]");
-        let mut configs = self.plan.survey.toolchain(self.id).typescript.configs.iter();
-        if !result.is_empty() && configs.any(|it| it.is_on("noUncheckedIndexedAccess")) {
+        if !result.is_empty() && self.plan.has_option(self.id, "noUncheckedIndexedAccess") {
             script = format!("{script} ?? {}", print::string("", self.style.quote));
         }
         let path = match require {

@@ -1,54 +1,52 @@
-//! What TypeScript does with its own files that only CommonJS output allows.
+//! How a TypeScript file is compiled and run once it is an ES module, as far as its code can tell.
 //!
-//! ```ts
-//! const plugin = await import(`./plugins/${name}`);   // Compiled to `require`, it needs no extension.
+//! ```jsonc
+//! "build": "tsc", "dev": "tsx src/main.ts"   // tsx compiles each file without a look at the others
 //! ```
 
-use regraft_js::facts::{Site, SymbolKind};
+use regraft_js::facts::Site;
 use regraft_js::graph::ModuleId;
 use regraft_js::project::Tsconfig;
+use regraft_js::tools::typescript::compiles_file_by_file;
 
 use super::Plan;
 use super::loads::Load;
 use crate::esm::constraints::Constraint;
+use crate::esm::construct::Construct;
 use crate::esm::findings::Remark;
 use crate::esm::rules::compiled_together::COMPILED;
 
 impl Plan<'_> {
-    /// What the file does with an import of its own project that only CommonJS output allows.
-    pub(super) fn why_compiled_import_matters(
-        &self,
-        id: ModuleId,
-        site: &Site,
-        target: ModuleId,
-    ) -> Option<String> {
-        let import = site.import()?;
-        if import.type_only || self.has(id, Constraint::AnyFormat) {
-            return None;
-        }
-        let (module, other) = (self.graph.module(id), self.graph.module(target));
-        let emits_metadata = |config: &Tsconfig| {
-            config.options.get("emitDecoratorMetadata").is_some_and(|it| it == true)
-        };
-        let is_only_a_type = |name: &str| {
-            !other
-                .facts
-                .symbols
-                .iter()
-                .any(|it| it.top_level && it.name == name && it.kind == SymbolKind::Class)
-                && !other
-                    .facts
-                    .sites
-                    .iter()
-                    .any(|site| site.import().is_some_and(|import| import.is_export))
-        };
-        let mut read = import
-            .all_names()
-            .filter(|name| module.facts.traits.metadata_types.contains(&name.local));
-        let class = read.find(|name| name.name == "default" || !is_only_a_type(&name.name))?;
-        let is_at_risk = self.survey.toolchain(id).typescript.configs.iter().any(emits_metadata)
-            && self.survey.reach([target]).contains(&id);
-        is_at_risk.then(|| format!("Decorator metadata reads `{}` as the file loads, which throws in a cycle of ES modules.", class.local))
+    /// Whether one of the tsconfigs that are read for the file has this option on.
+    pub fn has_option(&self, id: ModuleId, name: &str) -> bool {
+        let compilations = &self.graph.compilations;
+        compilations.of(id).chain(compilations.nearest(id)).any(|config| config.is_on(name))
+    }
+
+    pub fn emits_metadata(&self, id: ModuleId) -> bool {
+        self.has_option(id, "emitDecoratorMetadata")
+    }
+
+    /// Whether a type has to be marked as one, where nothing else in the file shows that.
+    pub fn compiles_file_by_file(&self, id: ModuleId) -> bool {
+        let mut packages = self.graph.owners_of(&self.graph.module(id).path);
+        self.has_option(id, "isolatedModules")
+            || (self.runs_as_module(id) && packages.any(|it| compiles_file_by_file(&it.manifest)))
+    }
+
+    /// Whether some tool goes on compiling this TypeScript to CommonJS, though it converts.
+    pub fn is_still_compiled(&self, id: ModuleId) -> bool {
+        self.graph.module(id).language.is_typescript() && !self.can_use(id, Construct::NodeInterop)
+    }
+
+    /// Whether converting the file changes how its imports run. Vitest runs its tests as it did.
+    pub fn runs_as_module(&self, id: ModuleId) -> bool {
+        let mut packages = self.graph.owners_of(&self.graph.module(id).path);
+        !(self.has(id, Constraint::OnlyCompiled)
+            || self.has(id, Constraint::AnyFormat)
+            || self.constraints.loader(id).is_some_and(|it| it.compiles) && self.survey.is_test(id)
+            || self.survey.is_test(id)
+                && packages.any(|it| it.manifest.depends_on("vitest").is_some()))
     }
 
     /// A compiler turns `import()` into `require`, which completes a path as `import()` does not.

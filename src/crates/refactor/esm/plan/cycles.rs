@@ -103,3 +103,26 @@ impl Cycles {
         self.group_of[a] == self.group_of[b]
     }
 }
+
+/// For each node, how many finish before it when loading starts at `entry`. Both formats agree on that.
+pub fn finishing_order(successors: &[Vec<usize>], entry: usize) -> Vec<usize> {
+    let mut finish = vec![usize::MAX; successors.len()];
+    let mut seen = vec![false; successors.len()];
+    let mut stack = vec![(entry, successors[entry].iter())];
+    seen[entry] = true;
+    let mut count = 0;
+    while let Some((node, rest)) = stack.last_mut() {
+        match rest.next() {
+            Some(&next) if !std::mem::replace(&mut seen[next], true) => {
+                stack.push((next, successors[next].iter()))
+            }
+            Some(_) => {}
+            None => {
+                finish[*node] = count;
+                count += 1;
+                stack.pop();
+            }
+        }
+    }
+    finish
+}

@@ -59,11 +59,6 @@ impl Plan<'_> {
             }
             (Err(remark), _) => return Load::Impossible(remark),
         };
-        if let Some(reason) =
-            target.module().and_then(|own| self.why_compiled_import_matters(id, site, own))
-        {
-            return impossible(&COMPILED, reason);
-        }
         if is_types_only {
             return Load::Static(link);
         }

@@ -6,6 +6,7 @@
 
 mod built;
 mod chains;
+pub mod compiled_cycles;
 mod compiled_output;
 pub mod cycles;
 mod demand;
@@ -33,11 +34,12 @@ use oxc_index::IndexVec;
 use rayon::prelude::*;
 use regraft_base::edit::{Range, RelPath};
 use regraft_js::facts::{SiteId, SiteKind};
-use regraft_js::graph::{Footprints, Graph, ModuleId, Target};
+use regraft_js::graph::{Footprints, Graph, ModuleId, Origins, Target};
 use regraft_js::project::Format;
 use rustc_hash::{FxHashMap, FxHashSet};
 use swc_atoms::Atom;
 
+use self::compiled_cycles::CompiledCycles;
 use self::cycles::Cycles;
 use self::layout::Layout;
 use self::loads::Load;
@@ -67,6 +69,8 @@ pub struct Plan<'a> {
     pub constraints: &'a Constraints,
     pub footprints: &'a Footprints<'a>,
     pub cycles: &'a Cycles,
+    pub compiled_cycles: CompiledCycles,
+    pub origins: Origins<'a>,
     pub fates: IndexVec<ModuleId, Fate>,
     /// For each module that converts, parallel to its sites.
     pub loads: IndexVec<ModuleId, IndexVec<SiteId, Load>>,
@@ -134,7 +138,7 @@ impl<'a> Plan<'a> {
                 reason.map_or(Fate::Converts, |remark| Fate::Stays(Some(remark)))
             }
         };
-        Self {
+        let mut plan = Self {
             survey,
             constraints,
             graph,
@@ -145,6 +149,8 @@ impl<'a> Plan<'a> {
             installs: Vec::new(),
             revisits: revisits::find(survey, constraints),
             cycles,
+            compiled_cycles: CompiledCycles::default(),
+            origins: Origins::new(graph),
             footprints,
             required_duals: Vec::new(),
             needed_as_they_are: duals::needed_as_they_are(graph),
@@ -155,7 +161,9 @@ impl<'a> Plan<'a> {
             strict_json: Mutex::default(),
             unfit_json,
             demotions: 0,
-        }
+        };
+        plan.compiled_cycles = plan.find_compiled_cycles();
+        plan
     }
 
     /// Decides everything, given the files that are known to stay.
@@ -238,11 +246,6 @@ impl<'a> Plan<'a> {
     pub fn can_use(&self, id: ModuleId, construct: Construct) -> bool {
         self.survey.target(id).has(construct.feature())
             && self.constraints.objection_to(id, construct).is_none()
-    }
-
-    /// Whether some tool goes on compiling this TypeScript to CommonJS, though it converts.
-    pub fn is_still_compiled(&self, id: ModuleId) -> bool {
-        self.graph.module(id).language.is_typescript() && !self.can_use(id, Construct::NodeInterop)
     }
 
     /// Has the file stay CommonJS. Returns whether it was going to convert.

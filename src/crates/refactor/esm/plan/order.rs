@@ -118,7 +118,7 @@ impl<'a> Timeline<'a> {
 
     /// Why a `require` that is sure to run has to stay below the code above it, if it does.
     pub fn obstacle(&mut self, site: &Site, target: &Target) -> Option<String> {
-        if self.plan.has(self.id, Constraint::OnlyCompiled) {
+        if site.import().is_some() && !self.plan.runs_as_module(self.id) {
             return None;
         }
         self.advance_to(site.range.start);

@@ -57,7 +57,6 @@ impl Plan<'_> {
 
     /// Whether tsc accepts an import of what is not one of the project's sources.
     fn has_types(&self, id: ModuleId, specifier: &str, target: &Target) -> bool {
-        let mut configs = self.survey.toolchain(id).typescript.configs.iter();
         let types = package_name(specifier).trim_start_matches('@').replace('/', "__");
         match target {
             Target::Builtin(_) => true,
@@ -67,7 +66,7 @@ impl Plan<'_> {
                         .graph
                         .version_of(self.graph.module(id).package, &format!("@types/{types}"))
                         .is_some()
-                    || !configs.any(|it| it.is_on("strict") || it.is_on("noImplicitAny"))
+                    || !(self.has_option(id, "strict") || self.has_option(id, "noImplicitAny"))
             }
             _ => false,
         }

@@ -15,7 +15,8 @@ use super::{Rule, Stage};
 use crate::esm::constraints::Constraint;
 use crate::esm::findings::Remark;
 use crate::esm::plan::Plan;
-use crate::esm::plan::cycles::{Edge, Knot};
+use crate::esm::plan::compiled_cycles::is_plain_import;
+use crate::esm::plan::cycles::{Edge, Knot, finishing_order};
 
 pub const CYCLE: Code = Code {
     name: "cycle",
@@ -32,8 +33,15 @@ const BUDGET: usize = 20_000_000;
 
 fn check(plan: &mut Plan<'_>) {
     let graph = plan.graph;
+    for (id, remark) in std::mem::take(&mut plan.compiled_cycles.hazards) {
+        plan.stay_commonjs(id, || remark);
+    }
+    let is_plain =
+        |(from, site): &Edge| is_plain_import(graph.module(*from), graph.site(*from, *site));
     for knot in plan.cycles.knots() {
-        if !knot.members.iter().any(|id| plan.converts(*id)) {
+        let changes =
+            |id: &ModuleId| plan.converts(*id) && !plan.has(*id, Constraint::OnlyCompiled);
+        if !knot.members.iter().any(changes) || knot.edges.iter().flatten().all(is_plain) {
             continue;
         }
         let Some(why) = why_unsafe(plan, knot) else { continue };
@@ -132,29 +140,6 @@ fn entries(plan: &Plan<'_>, knot: &Knot) -> Vec<usize> {
     } else {
         entries
     }
-}
-
-/// For each node, how many finish before it when loading starts at `entry`. Both formats agree on that.
-fn finishing_order(successors: &[Vec<usize>], entry: usize) -> Vec<usize> {
-    let mut finish = vec![usize::MAX; successors.len()];
-    let mut seen = vec![false; successors.len()];
-    let mut stack = vec![(entry, successors[entry].iter())];
-    seen[entry] = true;
-    let mut count = 0;
-    while let Some((node, rest)) = stack.last_mut() {
-        match rest.next() {
-            Some(&next) if !std::mem::replace(&mut seen[next], true) => {
-                stack.push((next, successors[next].iter()))
-            }
-            Some(_) => {}
-            None => {
-                finish[*node] = count;
-                count += 1;
-                stack.pop();
-            }
-        }
-    }
-    finish
 }
 
 /// Whether a site that runs while `target` is loading gets the object that `target` ends up exporting.

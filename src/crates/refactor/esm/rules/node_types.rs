@@ -13,11 +13,9 @@ use crate::esm::survey::Survey;
 
 pub const RULE: Rule = Rule::on_facts(check);
 
-const FIRST_WITH: [(Construct, Version); 3] = [
-    (Construct::MetaDirname, (20, 11)),
-    (Construct::MetaMain, (24, 2)),
-    (Construct::NodePrefix, (16, 0)),
-];
+pub const NO_TYPE: &str = "the installed @types/node has no type for that";
+const FIRST_WITH: [(Construct, Version); 2] =
+    [(Construct::MetaDirname, (20, 11)), (Construct::NodePrefix, (16, 0))];
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
     for (id, module) in survey.commonjs_modules() {
@@ -32,5 +30,5 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
 /// What this version of `@types/node` lacks, each with the reason.
 pub fn undeclared(version: Option<Version>) -> impl Iterator<Item = (Construct, &'static str)> {
     let lacking = FIRST_WITH.into_iter().filter(move |(_, first)| version < Some(*first));
-    lacking.map(|(construct, _)| (construct, "the installed @types/node has no type for that"))
+    lacking.map(|(construct, _)| (construct, NO_TYPE))
 }

@@ -11,7 +11,6 @@ use regraft_js::graph::{Module, ModuleId};
 
 use super::Rule;
 use super::compiled_together::COMPILED;
-use crate::esm::constraints::Constraint;
 use crate::esm::findings::Remark;
 use crate::esm::plan::Plan;
 use crate::esm::plan::links::Provider;
@@ -24,7 +23,7 @@ fn check(plan: &Plan<'_>, id: ModuleId) -> Option<Remark> {
         return None;
     }
     let &(from, _) = module.referrers.iter().find(|(from, site)| {
-        replaces_an_export(plan.graph.site(*from, *site), module) && gets_a_namespace(plan, *from)
+        replaces_an_export(plan.graph.site(*from, *site), module) && plan.runs_as_module(*from)
     })?;
     let reason = format!(
         "{} may replace one of its exports, which an ES module does not allow.",
@@ -46,13 +45,4 @@ fn replaces_an_export(site: &Site, target: &Module) -> bool {
     };
     let usage = &site.usage;
     is_whole && (usage.written || usage.may_be_stubbed || usage.methods.iter().any(writes_to_this))
-}
-
-/// Vitest hands its tests an object of its own, as it did before.
-fn gets_a_namespace(plan: &Plan<'_>, id: ModuleId) -> bool {
-    let package = plan.graph.module(id).package;
-    !(plan.has(id, Constraint::OnlyCompiled)
-        || plan.has(id, Constraint::AnyFormat)
-        || plan.constraints.loader(id).is_some_and(|loader| loader.compiles)
-        || (plan.survey.is_test(id) && plan.graph.version_of(package, "vitest").is_some()))
 }

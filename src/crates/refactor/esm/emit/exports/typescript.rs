@@ -8,6 +8,7 @@
 
 use regraft_base::edit::Range;
 use regraft_js::facts::TsExportAssignment;
+use regraft_js::syntax::names::words;
 use regraft_js::syntax::{Language, print};
 use swc_atoms::Atom;
 
@@ -56,9 +57,7 @@ impl Emitter<'_> {
             }
         }
         let text = self.source.text;
-        let is_mentioned = |name: &&Atom| {
-            text.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| word == &***name)
-        };
+        let is_mentioned = |name: &&Atom| words(text).any(|word| word == &***name);
         for name in at_runtime.iter().filter(|name| !seen.contains(&&***name)).filter(is_mentioned)
         {
             // The declarations may lack it after all, and that must not be an error in them.

@@ -17,7 +17,7 @@ use crate::esm::construct::{Construct, NOT_ACCEPTED};
 use crate::esm::findings::Remark;
 use crate::esm::follow_up::{FollowUp, Script};
 use crate::esm::plan::{Plan, REQUIRED};
-use crate::esm::rules::node_types::undeclared;
+use crate::esm::rules::node_types::{NO_TYPE, undeclared};
 use crate::esm::rules::{Rule, Stage};
 use crate::esm::survey::Survey;
 use crate::esm::survey::js_checks::Run;
@@ -61,6 +61,7 @@ fn ill_typed(run: &Run, node_types: Option<Version>) -> Vec<(Construct, &'static
     let has_old_target =
         run.config.option("target").is_some_and(|it| typescript::predates_await(&it));
     let limits = [
+        (node_types < Some((24, 2)), Construct::MetaMain, NO_TYPE),
         (
             is_node16 || !run.config.is_on("resolveJsonModule"),
             Construct::JsonImport,

@@ -1,0 +1,47 @@
+//! What only a TypeScript file has, or only matters once its compiler stops writing CommonJS.
+
+use regraft_base::edit::Range;
+use swc_atoms::Atom;
+
+use super::{RoutineId, SiteId};
+
+#[derive(Debug, Default)]
+pub struct Typed {
+    /// The top-level names that are declared as a type and as no value.
+    pub types: Vec<Atom>,
+    pub local_exports: Vec<LocalExport>,
+    pub metadata: Vec<Metadata>,
+    pub passed_imports: Vec<PassedImport>,
+    /// Each `db` whose keys are gone through, as in `Object.values(db)`, with its site.
+    pub enumerations: Vec<(SiteId, Range)>,
+}
+
+/// `export { local as name }`, `export default local` or `export default class local {}`.
+#[derive(Debug)]
+pub struct LocalExport {
+    pub name: Atom,
+    pub local: Atom,
+    /// For an entry of a list, its own range and that of the statement.
+    pub listed: Option<(Range, Range)>,
+    pub type_only: bool,
+}
+
+/// A type that `emitDecoratorMetadata` reads as a value.
+#[derive(Debug)]
+pub struct Metadata {
+    pub name: Atom,
+    pub range: Range,
+    /// The routine that defines its class.
+    pub routine: RoutineId,
+    /// A decorator is told the type in another way: `@ManyToOne(() => User)`.
+    pub is_spare: bool,
+}
+
+/// An import whose value is taken and not looked into, so that `undefined` would not throw: `[User]`.
+#[derive(Debug)]
+pub struct PassedImport {
+    pub site: SiteId,
+    pub name: Atom,
+    pub offset: u32,
+    pub routine: RoutineId,
+}
