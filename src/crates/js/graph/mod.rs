@@ -33,7 +33,7 @@ use crate::project::{Format, PackageId, Project, Resolved, Rules, is_relative};
 use crate::syntax::{Goal, Language, Source, SyntaxError, parse};
 use crate::tools::builds::Aliases;
 use crate::tools::module_alias;
-use crate::tools::typescript::Compilations;
+use crate::tools::typescript::{Compilations, lead_to_sources};
 
 oxc_index::define_index_type! {
     /// A script of the workspace. Ids are in the order of paths.
@@ -212,6 +212,7 @@ impl Graph {
             .into();
         jest_aliases::resolve_aliases(&mut graph);
         graph.compilations = Compilations::find(&graph);
+        lead_to_sources(&mut graph);
         for from in graph.ids() {
             for site in graph.modules[from].targets.indices() {
                 if let Some(to) = graph.modules[from].targets[site].module() {

@@ -90,7 +90,11 @@ impl Tsconfig {
 
     /// In lower case, since TypeScript takes `"CommonJS"` for `"commonjs"`.
     pub fn option(&self, name: &str) -> Option<String> {
-        Some(self.options.get(name)?.as_str()?.to_lowercase())
+        match self.options.get(name)? {
+            Value::String(text) => Some(text.to_lowercase()),
+            Value::Bool(is_on) => Some(is_on.to_string()),
+            _ => None,
+        }
     }
 
     pub fn is_on(&self, name: &str) -> bool {

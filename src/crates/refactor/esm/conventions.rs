@@ -6,6 +6,11 @@ const TEST_FOLDERS: &[&str] =
     &["test", "tests", "spec", "specs", "__tests__", "__mocks__", "test-d"];
 const FIXTURE_FOLDERS: &[&str] =
     &["fixture", "fixtures", "__fixtures__", "testdata", "__testfixtures__"];
+const EXPECTED_FOLDERS: &[&str] =
+    &["__expected__", "__file_snapshots__", "__snapshots__", "tap-snapshots"];
+/// These only mean that among tests.
+const EXPECTED_NAMES: &[&str] =
+    &["baselines", "expected", "golden", "snap", "snapshot", "snapshots"];
 const SAMPLE_FOLDERS: &[&str] =
     &["example", "examples", "bench", "benchmark", "benchmarks", "demo", "docs", "perf"];
 
@@ -23,6 +28,17 @@ pub fn is_test(path: &str) -> bool {
 
 pub fn is_fixture(path: &RelPath) -> bool {
     has_folder(path.as_str(), FIXTURE_FOLDERS)
+}
+
+/// A test compares something with its text: `__snapshots__/a.js`, `test/a.expected.ts`.
+pub fn is_expected_output(path: &RelPath) -> bool {
+    let (path, name) = (path.as_str(), path.file_name());
+    let is_marked = || name.rsplit('.').nth(1).is_some_and(|it| EXPECTED_NAMES.contains(&it));
+    let is_test_itself = || name.contains(".test.") || name.contains(".spec.");
+    has_folder(path, EXPECTED_FOLDERS)
+        || (has_folder(path, TEST_FOLDERS)
+            && ((has_folder(path, EXPECTED_NAMES) && !is_test_itself())
+                || (is_marked() && name.matches('.').count() > 1)))
 }
 
 pub fn is_test_or_fixture(path: &RelPath) -> bool {

@@ -138,8 +138,10 @@ fn verify(
         let id = plan.graph.id_of(path).filter(|id| !plan.layout.stand_ins.contains(id))?;
         Some(&plan.graph.module(id).facts.comments[..])
     };
-    let is_left_to_build =
-        |path: &RelPath, specifier: &str| plan.survey.builds.answers(plan.graph, path, specifier);
+    let is_left_to_build = |path: &RelPath, specifier: &str| {
+        plan.survey.builds.answers(plan.graph, path, specifier)
+            || plan.is_yet_to_be_built(path, specifier)
+    };
     let lacks_commonjs_names = |path: &RelPath| {
         plan.graph.id_of(path).is_none_or(|id| !plan.has(id, Constraint::OnlyCompiled))
     };

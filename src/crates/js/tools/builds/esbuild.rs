@@ -57,25 +57,34 @@ impl Format<'_> {
         self.holder().map(|it| format!("{it} = {it}.default;"))
     }
 
-    fn build(&self, site: Site<'_>, command: &Command) -> Build {
+    fn build(&self, site: Site<'_>, command: &Command, inputs: Vec<ModuleId>) -> Build {
         let is_module = self.name() == Some("esm");
-        let is_recent = |version| site.has_version("esbuild", version);
+        // One file at a time, it would take the default export of each for all of its exports.
+        let passes_on = !self.bundles && !(site.has_typescript(&inputs) && self.format.is_some());
         let reader = Reader {
-            // One file at a time, it would take the default export of each for all of its exports.
-            syntax: if self.bundles { Syntax::Any } else { Syntax::Text },
-            interop: if is_recent((0, 15)) { Interop::Node } else { Interop::Unknown },
+            syntax: if passes_on { Syntax::Text } else { Syntax::Any },
             meta: if is_module { Meta::Url } else { Meta::Nothing },
-            json_attributes: is_recent((0, 20)),
-            string_exports: !is_module && is_recent((0, 12)),
-            node_prefix: is_recent((0, 14)),
-            any_extension: true,
-            ..Reader::plain("esbuild")
+            string_exports: !is_module && site.has_version("esbuild", (0, 12)),
+            bundles: self.bundles || passes_on,
+            ..reader(site, "esbuild")
         };
         let exports = match self.holder() {
             Some(_) => Exports::Namespace,
             None => Exports::Nothing,
         };
-        Build { exports, ..site.build(reader, command) }
+        Build { inputs, exports, ..site.build(reader, command) }
+    }
+}
+
+/// For esbuild itself, or a tool that is built on it.
+pub fn reader(site: Site<'_>, name: &'static str) -> Reader {
+    let is_recent = |version| site.has_version("esbuild", version);
+    Reader {
+        interop: if is_recent((0, 15)) { Interop::Node } else { Interop::Unknown },
+        json_attributes: is_recent((0, 20)),
+        node_prefix: is_recent((0, 14)),
+        any_extension: true,
+        ..Reader::plain(name)
     }
 }
 
@@ -98,14 +107,13 @@ pub fn of_command(site: Site<'_>, command: &Command) -> Option<Build> {
     let footer = format.footer().filter(|_| after("--footer:js").next().is_none());
     let defines = "--define:import.meta.dirname=__dirname --define:import.meta.filename=__filename";
     Some(Build {
-        inputs: command.operands(&[]).flat_map(entry).collect(),
         outputs: output.into_iter().collect(),
         unwrap_default: footer
             .and_then(|it| Remedy::of_flags(command, format!("--footer:js=\"{it}\""))),
         define_meta: Remedy::of_flags(command, defines).filter(|_| format.name() == Some("cjs")),
         externals: after("--external:").map(str::to_owned).collect(),
         assets: assets(after("--loader:").filter_map(|it| it.split_once('='))),
-        ..format.build(site, command)
+        ..format.build(site, command, command.operands(&[]).flat_map(entry).collect())
     })
 }
 
@@ -150,7 +158,6 @@ fn of_options(site: Site<'_>, command: &Command, options: Options<'_>) -> Build 
     };
     let loaders = options.values("loader").into_iter().flat_map(|it| it.value.properties());
     let mut build = Build {
-        inputs: site.inputs_of(options.values("entryPoints")),
         outputs: files.chain(folders).collect(),
         unwrap_default: footer.and_then(|(object, it)| {
             Remedy::of_settings(vec![object.setting(&["footer"], json!({ "js": it }))])
@@ -158,7 +165,7 @@ fn of_options(site: Site<'_>, command: &Command, options: Options<'_>) -> Build 
         define_meta: object.filter(|_| format.name() == Some("cjs")).and_then(defines),
         externals: options.strings("external").into_iter().map(str::to_owned).collect(),
         assets: assets(loaders.filter_map(|it| Some((it.name, it.value.as_str()?)))),
-        ..format.build(site, command)
+        ..format.build(site, command, site.inputs_of(options.values("entryPoints")))
     };
     if !is_known {
         (build.exports, build.reader.meta) = (Exports::Namespace, Meta::Nothing);

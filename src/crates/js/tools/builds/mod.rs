@@ -15,6 +15,8 @@ mod reader;
 mod rollup;
 mod settings;
 mod tasks;
+mod tsc;
+mod tsup;
 mod webpack;
 
 use std::sync::Arc;
@@ -49,6 +51,10 @@ pub struct Build {
     pub unwrap_default: Option<Remedy>,
     /// What turns `import.meta.dirname` and `import.meta.filename` back into CommonJS.
     pub define_meta: Option<Remedy>,
+    /// What it needs as soon as any of its files converts.
+    pub remedy: Option<Remedy>,
+    /// The endings of its output, and those that it writes instead under `"type": "module"`.
+    pub new_endings: Vec<(&'static str, &'static str)>,
     /// The packages that it leaves for the place where the output runs.
     pub externals: Vec<String>,
     /// The files for which `require` and the default import give one value, such as a text or a URL.
@@ -72,6 +78,8 @@ pub enum OutputFormat {
     Script,
     /// That of the input. For an ES module, the tool writes a `package.json` beside it.
     LikeInput,
+    /// Both, under the extensions that suit the package's `type`.
+    Dual,
 }
 
 /// What loading the output gives, when the input is an ES module.
@@ -168,7 +176,7 @@ impl Output {
 }
 
 impl Build {
-    /// Those of JavaScript. TypeScript goes by its tsconfig.
+    /// tsc is among them only where it has to go on writing CommonJS.
     pub fn all(graph: &Graph) -> Vec<Self> {
         let mut builds = Vec::new();
         for (id, package) in graph.packages.iter_enumerated().filter(|(_, it)| it.has_file) {
@@ -178,12 +186,26 @@ impl Build {
             builds.extend(commands.iter().flat_map(|command| site.builds_of(command)));
         }
         builds.extend(elsewhere::builds(graph, &builds));
-        let language = |id: &ModuleId| graph.module(*id).language;
-        builds.retain_mut(|build| {
-            build.inputs.retain(|id| language(id) != Language::Declarations);
-            !build.inputs.iter().any(|id| language(id).is_typescript())
-        });
+        for build in &mut builds {
+            build.inputs.retain(|id| graph.module(*id).language != Language::Declarations);
+        }
+        builds.extend(tsc::builds(graph, &builds));
         builds
+    }
+
+    /// The name that a file of its output has under `"type": "module"`, if that is another.
+    pub fn new_name(&self, folder: &RelPath, written: &str) -> Option<String> {
+        let path = folder.join(written)?;
+        self.outputs.iter().find(|output| output.has(&path))?;
+        let (name, map) = written.strip_suffix(".map").map_or((written, ""), |name| (name, ".map"));
+        let mut endings = self.new_endings.iter();
+        endings.find_map(|(old, new)| Some(format!("{}{new}{map}", name.strip_suffix(old)?)))
+    }
+
+    /// Whether Node loads something that it writes as CommonJS.
+    pub fn writes_commonjs(&self) -> bool {
+        use OutputFormat::{CommonJs, Dual, LikeInput};
+        self.outputs.iter().any(|output| matches!(output.format, CommonJs | Dual | LikeInput))
     }
 }
 
@@ -203,6 +225,7 @@ impl Site<'_> {
             "esbuild" => esbuild::of_command(self, command).into_iter().collect(),
             "ncc" => ncc::of_command(self, command).into_iter().collect(),
             "rollup" => rollup::of_command(self, command),
+            "tsup" | "tsup-node" => tsup::of_command(self, command),
             "webpack" | "webpack-cli" | "webpack-dev-server" => webpack::of_command(self, command),
             "gulp" => tasks::of_gulp(self, command),
             "grunt" => tasks::of_grunt(self),
@@ -242,6 +265,8 @@ impl Site<'_> {
             exports: Exports::Namespace,
             unwrap_default: None,
             define_meta: None,
+            remedy: None,
+            new_endings: Vec::new(),
             externals: Vec::new(),
             assets: Vec::new(),
         }
@@ -259,8 +284,18 @@ impl Site<'_> {
 
     fn module_at(self, path: &RelPath) -> Option<ModuleId> {
         let (from, specifier) = (self.folder.child("package.json"), path.relative_to(self.folder));
-        [Rules::Require, Rules::Compiler].into_iter().find_map(|rules| {
-            self.graph.target(self.graph.resolver.resolve(&from, &specifier, rules)).module()
+        let written = || {
+            [Rules::Require, Rules::Compiler].into_iter().find_map(|rules| {
+                self.graph.target(self.graph.resolver.resolve(&from, &specifier, rules)).module()
+            })
+        };
+        self.graph.compilations.output_at(self.graph, path).map(|it| it.source).or_else(written)
+    }
+
+    fn has_typescript(self, inputs: &[ModuleId]) -> bool {
+        inputs.iter().any(|id| {
+            self.graph.module(*id).language == Language::TypeScript
+                || self.graph.module(*id).path.extension() == "tsx"
         })
     }
 
@@ -286,9 +321,10 @@ impl Site<'_> {
         inside.filter(|id| self.graph.module(*id).package == self.package).collect()
     }
 
-    /// The first of `stem.js`, `stem.mjs` and `stem.cjs` that there is.
+    /// The first script with this name that there is.
     fn config_named(self, stem: &str) -> Option<ModuleId> {
-        let paths = ["js", "mjs", "cjs"].map(|it| self.folder.child(&format!("{stem}.{it}")));
+        let paths = ["js", "mjs", "cjs", "ts", "mts", "cts"]
+            .map(|it| self.folder.child(&format!("{stem}.{it}")));
         paths.iter().find_map(|path| self.graph.id_of(path))
     }
 }

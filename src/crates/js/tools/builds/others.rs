@@ -5,9 +5,12 @@
 //! terser src/a.js -o dist/a.min.js
 //! ```
 
+use regraft_base::edit::RelPath;
+
 use super::{
-    Build, Command, Exports, Loading, Output, OutputFormat, Reader, Settings, Site, Syntax,
+    Build, Command, Exports, Interop, Loading, Output, OutputFormat, Reader, Settings, Site, Syntax,
 };
+use crate::config::Config;
 use crate::graph::ModuleId;
 
 /// They follow `require`, and cannot parse `import`.
@@ -18,8 +21,20 @@ const TEXT_TOOLS: &[&str] =
     &["cat", "concat", "google-closure-compiler", "minify", "terser", "uglifyjs"];
 const COPIERS: &[&str] = &["copyfiles", "cp", "cpx", "cpy", "ncp", "rsync"];
 /// They take ES modules, and make a library.
-const COMPILERS: &[&str] =
-    &["buble", "bunchee", "microbundle", "pkgroll", "sucrase", "swc", "tsdown", "tsup", "unbuild"];
+const COMPILERS: &[&str] = &[
+    "bob",
+    "buble",
+    "bunchee",
+    "dts",
+    "microbundle",
+    "pkgroll",
+    "sucrase",
+    "swc",
+    "tsdown",
+    "tsdx",
+    "tshy",
+    "unbuild",
+];
 /// They take ES modules, and make a site.
 const FRAMEWORKS: &[&str] =
     &["craco", "gatsby", "next", "nuxt", "parcel", "react-scripts", "vite", "vue-cli-service"];
@@ -48,10 +63,12 @@ pub fn of_command(site: Site<'_>, command: &Command) -> Option<Build> {
     } else if let Some(name) = among(COMPILERS) {
         let inputs = Some(named())
             .filter(|it| !it.is_empty() && !matches!(name, "buble" | "sucrase" | "swc"));
-        (Reader::plain(name), inputs.unwrap_or_else(|| site.sources()))
+        return Some(of_compiler(site, command, name, inputs.unwrap_or_else(|| site.sources())));
     } else {
-        let build = site.build(Reader::plain(among(FRAMEWORKS)?), command);
-        return Some(Build { inputs: site.sources(), exports: Exports::Nothing, ..build });
+        let (name, inputs) = (among(FRAMEWORKS)?, site.sources());
+        let is_understood = name == "vite" || !site.has_typescript(&inputs);
+        let build = site.build(Reader::of_unknown(name, is_understood), command);
+        return Some(Build { inputs, exports: Exports::Nothing, ..build });
     };
     let file = command.value(&OUTPUT[..3]).or(command.redirect.as_deref());
     let file = file.filter(|it| it.ends_with(".js")).and_then(|it| site.folder.join(it));
@@ -64,6 +81,36 @@ pub fn of_command(site: Site<'_>, command: &Command) -> Option<Build> {
     (!inputs.is_empty()).then(|| Build { inputs, outputs, ..site.build(reader, command) })
 }
 
+fn of_compiler(
+    site: Site<'_>,
+    command: &Command,
+    name: &'static str,
+    inputs: Vec<ModuleId>,
+) -> Build {
+    let is_typescript = site.has_typescript(&inputs);
+    let Some(folder) = folder_of_swc(site, command).filter(|_| is_typescript) else {
+        return Build { inputs, ..site.build(Reader::of_unknown(name, !is_typescript), command) };
+    };
+    let reader = Reader {
+        interop: Interop::Babel,
+        bundles: false,
+        node_prefix: true,
+        ..Reader::plain(name)
+    };
+    let outputs = vec![Output::of_folder(folder, OutputFormat::CommonJs)];
+    Build { inputs, outputs, ..site.build(reader, command) }
+}
+
+/// `None` unless it is told to write CommonJS there.
+fn folder_of_swc(site: Site<'_>, command: &Command) -> Option<RelPath> {
+    let folder = command.value(&["-d", "--out-dir"]).filter(|_| command.program == "swc")?;
+    let path = site.folder.join(command.value(&["--config-file"]).unwrap_or(".swcrc"))?;
+    let settings = Config::read(site.graph.workspace(), &path).ok();
+    let written = settings.as_ref().and_then(|it| it.root.get("module").get("type").as_str());
+    let given = command.values(&["-C", "--config"]).find_map(|it| it.strip_prefix("module.type="));
+    site.folder.join(folder).filter(|_| given.or(written) == Some("commonjs"))
+}
+
 /// With the manifest, a copy has the format of its original.
 fn copied(site: Site<'_>, command: &Command) -> Vec<ModuleId> {
     let mut operands: Vec<_> = command.operands(&["-u", "--up"]).collect();
@@ -72,7 +119,9 @@ fn copied(site: Site<'_>, command: &Command) -> Vec<ModuleId> {
         COPIERS.contains(&&*other.program)
             && other.operands(&[]).any(|it| it.contains("package") || it == ".")
     });
-    operands.into_iter().filter(|_| !has_manifest).flat_map(|it| site.files(it)).collect()
+    let files = operands.into_iter().filter(|_| !has_manifest).flat_map(|it| site.files(it));
+    // Nothing runs a copy of TypeScript.
+    files.filter(|id| !site.graph.module(*id).language.is_typescript()).collect()
 }
 
 /// For a script that loads `package`, and gives it the files that it names.
@@ -107,6 +156,7 @@ pub fn of_own_script(site: Site<'_>, script: ModuleId) -> Option<Build> {
     let mut inputs = site.sources();
     // What it requires is its own code, and the folder may be named for that.
     inputs.retain(|id| module.targets.iter().all(|it| it.module().is_none()) && is_named(id));
+    inputs.retain(|id| !site.graph.module(*id).language.is_typescript());
     let reader = Reader { syntax: Syntax::Text, ..Reader::plain("a build script") };
     Some(Build { inputs, ..site.task(reader) })
 }

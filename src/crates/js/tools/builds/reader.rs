@@ -23,6 +23,8 @@ pub struct Reader {
     pub any_extension: bool,
     /// It takes settings from the `package.json` that is nearest to a source, or copies that.
     pub minds_manifest: bool,
+    /// What it writes depends on the options for modules in a tsconfig.
+    pub minds_tsconfig: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +33,8 @@ pub enum Syntax {
     CommonJs,
     /// It copies, joins or shortens the text, so the output has the format of the input.
     Text,
+    /// It may not find `a.ts` for `./a.js`, or may write something else under `"type": "module"`.
+    Unknown,
 }
 
 /// What `import x from` gives for a CommonJS file that sets `__esModule`.
@@ -51,6 +55,13 @@ pub enum Meta {
 }
 
 impl Reader {
+    pub(super) fn of_unknown(name: &'static str, is_understood: bool) -> Self {
+        Self {
+            syntax: if is_understood { Syntax::Any } else { Syntax::Unknown },
+            ..Self::plain(name)
+        }
+    }
+
     /// All that can be expected of a tool that takes ES modules.
     pub const fn plain(name: &'static str) -> Self {
         Self {
@@ -66,6 +77,7 @@ impl Reader {
             node_prefix: false,
             any_extension: false,
             minds_manifest: false,
+            minds_tsconfig: false,
         }
     }
 }

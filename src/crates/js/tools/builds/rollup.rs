@@ -6,7 +6,8 @@
 
 use super::settings::{Files, Options, Written};
 use super::{
-    Build, Command, Exports, Interop, Loading, Meta, Output, OutputFormat, Reader, Site, babel,
+    Build, Command, Exports, Interop, Loading, Meta, Output, OutputFormat, Reader, Site, Syntax,
+    babel,
 };
 use crate::graph::ModuleId;
 use crate::tools::babel::Settings;
@@ -56,7 +57,16 @@ fn of_options(site: Site<'_>, command: &Command, files: &Files, options: Options
     outputs.extend(path(&["-d", "--dir"]).map(|folder| Output::of_folder(folder, format)));
     let is_recent = |version| site.has_version("rollup", version);
     let has_babel = files.mention("babel");
+    let finds_sources = files.mention("typescript")
+        || files.mention("esbuild")
+        || site.graph.version_of(site.package, "@rollup/plugin-node-resolve") >= Some((13, 3));
     let reader = Reader {
+        syntax: if finds_sources || !site.has_typescript(&inputs) {
+            Syntax::Any
+        } else {
+            Syntax::Unknown
+        },
+        minds_tsconfig: true,
         interop: Interop::Unknown,
         meta: Meta::Url,
         json_attributes: is_recent((4, 0)) && (!has_babel || babel::parses_attributes(site)),

@@ -22,9 +22,12 @@ pub struct Written<'a> {
 }
 
 /// A script, and then those that it loads.
+#[derive(Default)]
 pub struct Files {
     ids: Vec<ModuleId>,
     configs: Vec<Arc<Config>>,
+    /// The options are under this key of `package.json`.
+    key: Option<&'static str>,
 }
 
 /// One object of options, or all that the files say if that is not known.
@@ -35,7 +38,7 @@ pub struct Options<'a> {
 }
 
 impl Files {
-    pub const NONE: &Self = &Self { ids: Vec::new(), configs: Vec::new() };
+    pub const NONE: &Self = &Self { ids: Vec::new(), configs: Vec::new(), key: None };
 
     pub fn read(site: Site<'_>, script: ModuleId) -> Self {
         let graph = site.graph;
@@ -49,7 +52,15 @@ impl Files {
             }
         }
         let configs = ids.iter().filter_map(|id| read(graph.workspace(), &graph.module(*id).path));
-        Self { configs: configs.collect(), ids }
+        Self { configs: configs.collect(), ids, key: None }
+    }
+
+    /// For a JSON file of the tool's own, or its `key` in `package.json`.
+    pub fn of_data(config: Option<Arc<Config>>, key: &'static str) -> Self {
+        let is_manifest = |it: &Arc<Config>| it.path.file_name() == "package.json";
+        let config = config.filter(|it| !is_manifest(it) || it.root.get(key).found().is_some());
+        let key = config.as_ref().is_some_and(is_manifest).then_some(key);
+        Self { ids: Vec::new(), configs: config.into_iter().collect(), key }
     }
 
     /// The tool loads the first in this way.
@@ -64,8 +75,10 @@ impl Files {
 
     /// One for each object that the first file exports.
     pub fn exported(&self) -> Vec<Options<'_>> {
-        let items =
-            self.configs.first().map(|config| Written { config, value: &config.root }.items());
+        let items = self.configs.first().and_then(|config| {
+            let value = self.key.map_or(Some(&config.root), |key| config.root.get(key).found())?;
+            Some(Written { config, value }.items())
+        });
         match items.filter(|items| items.iter().all(|it| it.value.is_object())) {
             Some(items) if !items.is_empty() => items.into_iter().map(|it| self.of(it)).collect(),
             _ => vec![self.merged()],

@@ -6,6 +6,7 @@
 
 use regex::{Regex, RegexBuilder};
 use regraft_base::edit::RelPath;
+use serde_json::json;
 
 use super::settings::{Files, Options, Written};
 use super::{
@@ -66,6 +67,12 @@ fn of_options(site: Site<'_>, command: &Command, files: &Files, options: Options
         assets: files.objects_with(&["type"]).into_iter().filter_map(asset_pattern).collect(),
         ..site.build(reader(site, files), command)
     };
+    if site.has_typescript(&build.inputs) && !files.mention("extensionAlias") {
+        build.remedy = find_sources(site, files);
+        if build.remedy.is_none() {
+            build.reader.syntax = Syntax::Unknown;
+        }
+    }
     if command.serves() {
         build.outputs.clear();
     }
@@ -86,8 +93,22 @@ fn reader(site: Site<'_>, files: &Files) -> Reader {
         string_exports: is_recent((5, 97)),
         any_extension: is_recent((5, 0)) && !misses_cjs,
         minds_manifest: babel.is_some_and(|it| it.is_file_relative),
+        minds_tsconfig: true,
         ..Reader::plain("webpack")
     }
+}
+
+/// Has `./a.js` lead to `a.ts`, wherever `./a` does.
+fn find_sources(site: Site<'_>, files: &Files) -> Option<Remedy> {
+    let setting = |options: Options<'_>| {
+        let extensions = options.strings("extensions");
+        let typed = extensions.into_iter().filter(|it| matches!(*it, ".ts" | ".tsx"));
+        let aliases: Vec<_> = [".js"].into_iter().chain(typed).collect();
+        let object = options.object().filter(|_| aliases.len() > 1)?;
+        Some(object.setting(&["extensionAlias"], json!({ ".js": aliases })))
+    };
+    let settings = files.objects_with(&["extensions"]).into_iter().filter_map(setting).collect();
+    Remedy::of_settings(settings).filter(|_| site.has_version("webpack", (5, 74)))
 }
 
 fn inputs(site: Site<'_>, command: &Command, options: Options<'_>) -> Vec<ModuleId> {

@@ -11,7 +11,7 @@ use regraft_base::edit::RelPath;
 use crate::config::Config;
 use crate::graph::Graph;
 use crate::project::arguments::arguments_of;
-use crate::project::script::words;
+use crate::project::script::{Word, words};
 use crate::project::{PackageId, Tsconfig, covers};
 use crate::tools::builds::{Command, command_lines};
 
@@ -32,10 +32,12 @@ pub struct Run {
 impl Run {
     /// `known` has the tsconfigs among which a glob chooses.
     pub(super) fn all(graph: &Graph, known: &[RelPath]) -> Vec<Self> {
-        let packages = graph.packages.iter_enumerated();
-        let scripts = packages.flat_map(|(id, package)| {
-            let scripts = ["scripts", "wireit"].map(|key| package.manifest.strings(key));
-            scripts.into_iter().flatten().map(move |script| (id, script.to_owned(), Some(id)))
+        let scripts = graph.packages.iter_enumerated().flat_map(|(id, package)| {
+            let under = move |key, script_of| {
+                let texts = package.manifest.strings(key).into_iter();
+                texts.map(move |text| (id, text.to_owned(), script_of))
+            };
+            under("scripts", Some(id)).chain(under("wireit", None))
         });
         let others = command_lines(graph).into_iter().map(|(id, line)| (id, line, None));
         let mut runs = Vec::new();
@@ -60,8 +62,13 @@ impl Run {
         self.command.has(&["-b", "--build"])
     }
 
-    /// The flags of each call of the compiler in a script, with their places.
-    pub fn calls_in(script: &str) -> impl Iterator<Item = crate::project::script::Word<'_>> {
+    /// Whether options can be added to its command line.
+    pub fn takes_flags(&self) -> bool {
+        self.script_of.is_some() && self.command.program != "nest" && !self.follows_references()
+    }
+
+    /// The words of a script that call the compiler.
+    pub fn calls_in(script: &str) -> impl Iterator<Item = Word<'_>> {
         words(script)
             .filter(|it| it.text.rsplit('/').next().is_some_and(|it| COMPILERS.contains(&it)))
     }

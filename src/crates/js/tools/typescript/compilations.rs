@@ -169,7 +169,7 @@ impl Compilation {
         })
     }
 
-    /// What tsc goes by for `module`, `moduleResolution` or `target`.
+    /// What tsc goes by for an option about modules, which may be left out.
     pub fn effective(&self, name: &str) -> Option<String> {
         effective(name, self.version, &|name| self.config.option(name))
     }
@@ -181,6 +181,10 @@ impl Compilation {
 
     pub fn follows_package_type(&self) -> bool {
         self.config.option("module").is_some_and(|module| module.starts_with("node"))
+    }
+
+    pub fn emits_commonjs(&self) -> bool {
+        self.emits && self.is_commonjs()
     }
 
     /// Where it writes declarations, if not beside its sources.

@@ -37,6 +37,10 @@ pub fn effective(
         ("target", "nodenext") => "esnext",
         ("target", _) if is_for_node => "es2022",
         ("target", _) => "es5",
+        ("esModuleInterop", module) if is_recent || is_for_node || module == "preserve" => "true",
+        ("esModuleInterop", _) => "false",
+        ("moduleDetection", _) if is_for_node => "force",
+        ("moduleDetection", _) => "auto",
         _ => return None,
     };
     Some(value.to_owned())

@@ -58,8 +58,8 @@ impl TypeScript {
         let package = project.package(id);
         let scripts = package.manifest.strings("scripts");
         let calls = scripts.iter().flat_map(|script| {
-            let calls = words(script).filter(|word| word.text == "tsc");
-            calls.map(|call| Tsconfig::of_flags(&arguments_of(&call, script), &package.folder))
+            Run::calls_in(script)
+                .map(|call| Tsconfig::of_flags(&arguments_of(&call, script), &package.folder))
         });
         // With files among its arguments, tsc reads no configuration.
         let (alone, overrides): (Vec<_>, Vec<_>) = calls.partition(|it| !it.files.is_empty());
@@ -90,11 +90,6 @@ impl TypeScript {
     pub fn defect_above(&self, file: &RelPath) -> Option<&str> {
         let mut above = self.configs.iter().filter(|config| file.is_within(&config.path.parent()));
         above.find_map(|config| config.defect.as_deref())
-    }
-
-    /// No tsconfig emits CommonJS, so the code goes to a bundler.
-    pub fn is_bundled(&self) -> bool {
-        !self.configs.is_empty() && !self.configs.iter().any(Tsconfig::emits_commonjs)
     }
 
     pub fn emits_scripts_to_a_folder(&self) -> bool {

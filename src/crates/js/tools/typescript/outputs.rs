@@ -52,6 +52,8 @@ impl Compilation {
 impl Compilations {
     /// The script that `require` would find at `path` after a build, if it is made from TypeScript.
     pub fn output_at(&self, graph: &Graph, path: &RelPath) -> Option<LoadedOutput> {
+        let main = graph.package_at(path).and_then(|id| graph.package(id).manifest.text("main"));
+        let path = &main.and_then(|main| path.join(main)).unwrap_or_else(|| path.clone());
         let spellings =
             [Some(path.clone()), RelPath::new(&format!("{path}.js")), Some(path.child("index.js"))];
         let by_tsc = spellings
@@ -106,7 +108,7 @@ pub(crate) fn lead_to_sources(graph: &mut Graph) {
             continue;
         }
         for (site_id, site, _) in module.sites().filter(|(.., it)| may_be_output(graph, it)) {
-            let paths = site.specifier.fixed().map(|it| paths_for(graph, module, it, &named));
+            let paths = site.specifier.fixed().map(|it| paths_for(module, it, &named));
             let output =
                 paths.iter().flatten().find_map(|it| graph.compilations.output_at(graph, it));
             found.extend(output.map(|output| (id, site_id, site.range.start, output)));
@@ -130,19 +132,10 @@ fn may_be_output(graph: &Graph, target: &Target) -> bool {
     }
 }
 
-fn paths_for(
-    graph: &Graph,
-    module: &Module,
-    specifier: &str,
-    named: &FxHashMap<&str, &Package>,
-) -> Vec<RelPath> {
-    if !is_relative(specifier) {
-        return named
-            .get(package_name(specifier))
-            .map(|it| it.paths_for(specifier))
-            .unwrap_or_default();
+fn paths_for(module: &Module, specifier: &str, named: &FxHashMap<&str, &Package>) -> Vec<RelPath> {
+    if is_relative(specifier) {
+        module.path.sibling(specifier).into_iter().collect()
+    } else {
+        named.get(package_name(specifier)).map(|it| it.paths_for(specifier)).unwrap_or_default()
     }
-    let Some(path) = module.path.sibling(specifier) else { return Vec::new() };
-    let main = graph.package_at(&path).and_then(|id| graph.package(id).manifest.text("main"));
-    vec![main.and_then(|main| path.join(main)).unwrap_or(path)]
 }

@@ -24,6 +24,19 @@ impl Emitter<'_> {
             let Some(specifier) = site.specifier.fixed().filter(|_| !site.kind.is_implied()) else {
                 continue;
             };
+            if let Some(output) = plan.survey.compilations.loaded_by(own, site) {
+                let is_renamed = plan
+                    .new_output_name(
+                        plan.graph.owner_of(&output.path),
+                        &RelPath::root(),
+                        output.path.as_str(),
+                    )
+                    .is_some();
+                if is_renamed || (converts && self.module.is_compiled()) {
+                    self.set_specifier(site, &plan.spell_output(own, site, output));
+                }
+                continue;
+            }
             let is_url = matches!(
                 site.kind,
                 SiteKind::Import(_) | SiteKind::DynamicImport | SiteKind::TypeImport

@@ -6,6 +6,7 @@
 
 use regraft_base::edit::RelPath;
 use regraft_js::config::{Config, Property};
+use regraft_js::project::script::{Word, replace_words, words};
 use regraft_js::project::{Format, PackageId};
 use regraft_js::syntax::Style;
 use regraft_js::tools::npm::{self, Shipping};
@@ -49,6 +50,10 @@ impl FollowUp<'_> {
                     continue;
                 }
                 let mut new = self.follow_renames(old, &config.path.parent(), name);
+                let renamed = |word: &Word<'_>| {
+                    self.plan.new_output_name(id, &config.path.parent(), word.text)
+                };
+                new = replace_words(&new, words(&new), renamed);
                 if name == "scripts" {
                     new = self.adjust_script(&new, id);
                 }

@@ -27,7 +27,13 @@ impl Plan<'_> {
     pub(super) fn link(&self, id: ModuleId, site_id: SiteId, target: &Target) -> Linked {
         let module = self.graph.module(id);
         let site = &module.facts.sites[site_id];
-        if let Some(link) = self.link_to_output(module, site, target) {
+        if let Some(output) = self.survey.compilations.loaded_by(id, site) {
+            return self.link_to_compiled(id, site, output);
+        }
+        if let Some(link) = self
+            .link_to_output(module, site, target)
+            .or_else(|| self.link_to_generated(module, site, target))
+        {
             return link;
         }
         let link = self.link_for_node(id, site_id, target);

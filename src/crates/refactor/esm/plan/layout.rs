@@ -191,9 +191,12 @@ impl Plan<'_> {
                 folder.refuses_manifest = [true; 2];
             }
             // A compiler's output is not under the new manifest, and bundlers take "commonjs" at its word.
-            if module.is_compiled() && !self.has(id, Constraint::AnyFormat) {
+            if (module.is_compiled() || self.survey.compilations.is_emitted(id))
+                && !self.has(id, Constraint::AnyFormat)
+            {
                 folder.refuses_manifest[1] = true;
-                folder.refuses_manifest[0] |= !self.has(id, Constraint::KeepText);
+                folder.refuses_manifest[0] |=
+                    !self.has(id, Constraint::KeepText) && !self.survey.is_outside_compilations(id);
             }
         }
         for (path, why) in &self.constraints.commonjs_folders {

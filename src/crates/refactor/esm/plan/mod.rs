@@ -19,6 +19,7 @@ pub mod layout;
 pub mod links;
 pub mod loads;
 mod order;
+mod outputs;
 pub mod require_view;
 pub mod revisits;
 pub mod shapes;

@@ -24,10 +24,8 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             let Some(specifier) = site.specifier.fixed().filter(|it| is_relative(it)) else {
                 continue;
             };
-            for source in
-                module.path.sibling(specifier).iter().flat_map(|output| survey.sources_of(output))
-            {
-                out.add_unseen_load(id, source, Reason::by(&module.path, "requires its output"));
+            if survey.ignored_typescript(module, specifier).is_some() {
+                continue;
             }
             let is_written = |path: &RelPath| survey.builds.writing(graph, path).is_some();
             let built = match target {

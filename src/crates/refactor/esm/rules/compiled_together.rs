@@ -11,13 +11,11 @@ use regraft_base::edit::{Code, Level};
 use regraft_js::graph::{ModuleId, Target};
 use regraft_js::project::PackageId;
 use regraft_js::syntax::Language;
-use regraft_js::tools::typescript::NODE_NEXT;
 
 use super::{Rule, Stage};
 use crate::esm::constraints::Constraint;
 use crate::esm::findings::Remark;
 use crate::esm::plan::{Fate, Plan};
-use crate::esm::survey::imports;
 
 pub const COMPILED: Code = Code {
     name: "compiled",
@@ -33,29 +31,47 @@ pub const RULE: Rule = Rule::on_plan(Stage::Start, check).with_codes(&[COMPILED]
 fn check(plan: &mut Plan<'_>) {
     let graph = plan.graph;
     let sources: Vec<_> = graph.ids().filter(|id| is_source(plan, *id)).collect();
-    let mut blockers: IndexVec<PackageId, Option<String>> = index_vec![None; graph.packages.len()];
+    let mut blockers: IndexVec<PackageId, Option<(ModuleId, String)>> =
+        index_vec![None; graph.packages.len()];
     for &id in &sources {
         let blocker = &mut blockers[graph.module(id).package];
-        *blocker = blocker.take().or_else(|| why_package_stays(plan, id));
+        *blocker = blocker.take().or_else(|| Some((id, why_package_stays(plan, id)?)));
     }
     for id in sources {
-        if let Some(why) = &blockers[graph.module(id).package] {
+        if let Some((cause, why)) = &blockers[graph.module(id).package] {
             plan.stay_commonjs(id, || {
                 Remark::new(&COMPILED, 0, format!("It is compiled to CommonJS, and {why}."))
+                    .held_by(*cause)
             });
         }
     }
-    // Only a hook or a bundler can load such a file, and it would not see an import.
-    for (id, module) in graph.modules.iter_enumerated().filter(|(_, it)| !it.is_compiled()) {
-        if let Some(target) = imports(module).find(|it| is_source(plan, *it) && !plan.converts(*it))
-        {
-            let path = &graph.module(target).path;
+    for id in graph.ids() {
+        keep_with_imports(plan, id);
+    }
+}
+
+/// A hook or a compiler that reads the sources themselves would not see an import, or one that is
+/// compiled to `require` would not load an ES module.
+fn keep_with_imports(plan: &mut Plan<'_>, id: ModuleId) {
+    let (graph, compilations) = (plan.graph, plan.survey.compilations);
+    let module = graph.module(id);
+    for (_, site, target) in module.sites() {
+        let Some(target) = target.module().filter(|it| is_source(plan, *it)) else { continue };
+        let (other, is_built) = (graph.module(target), compilations.loaded_by(id, site).is_some());
+        if !module.is_compiled() && !is_built && !plan.converts(target) {
             plan.stay_commonjs(id, || {
-                Remark::new(
-                    &COMPILED,
-                    0,
-                    format!("It requires {path}, which is compiled to CommonJS."),
-                )
+                let reason = format!("It requires {}, which is compiled to CommonJS.", other.path);
+                Remark::new(&COMPILED, 0, reason)
+            });
+        } else if is_source(plan, id)
+            && !plan.converts(id)
+            && other.package != module.package
+            && (!is_built || compilations.having(id).any(|it| it.follows_package_type()))
+        {
+            plan.stay_commonjs(target, || {
+                let reason =
+                    format!("{} is still compiled to CommonJS, and imports it.", module.path);
+                Remark::new(&COMPILED, 0, reason).held_by(id)
             });
         }
     }
@@ -70,30 +86,27 @@ fn is_source(plan: &Plan<'_>, id: ModuleId) -> bool {
 }
 
 fn why_package_stays(plan: &Plan<'_>, id: ModuleId) -> Option<String> {
-    let (module, typescript) = (plan.graph.module(id), &plan.survey.toolchain(id).typescript);
-    if module.language.is_typescript() {
-        if !typescript.is_at_least(NODE_NEXT) {
-            return Some("TypeScript before 4.7 cannot emit ES modules for Node".to_owned());
-        }
-        if let Some(folder) =
-            typescript.output_folders.iter().find(|it| !plan.graph.inside(it).is_empty())
-        {
-            return Some(format!(
-                "its CommonJS output is committed in {folder}; remove or ignore that folder first"
-            ));
-        }
+    let module = plan.graph.module(id);
+    if plan.survey.is_outside_compilations(id) {
+        return None;
     }
     if matches!(plan.fates[id], Fate::NotSelected) {
         return Some("a package's compiled files can only convert all at once".to_owned());
     }
-    let holds_back =
-        !plan.converts(id) && !plan.has(id, Constraint::KeepText) && !can_stay_alone(plan, id);
+    let holds_back = !plan.converts(id) && !is_set_aside(plan, id) && !can_stay_alone(plan, id);
     holds_back.then(|| {
         format!(
             "{} has to stay, and a package's compiled files can only convert all at once",
             module.path
         )
     })
+}
+
+/// A fixture keeps its format under a `package.json` of its own, which tsc does not carry to its output.
+fn is_set_aside(plan: &Plan<'_>, id: ModuleId) -> bool {
+    let module = plan.graph.module(id);
+    let is_built = plan.survey.compilations.is_emitted(id) || plan.survey.builds.reads(id);
+    plan.has(id, Constraint::KeepText) && (!is_built || module.referrers.is_empty())
 }
 
 /// As `.cts`, a program that needs none of the others is no obstacle to them.

@@ -26,13 +26,9 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             .filter_map(|path| survey.entry(folder, path).0)
             .collect();
         let shipping = Shipping::of(graph.workspace(), folder, manifest);
-        let is_compiled = !survey.toolchains[id].typescript.output_folders.is_empty();
         for module in survey.modules_of(id) {
             let path = survey.path_in_package(module);
-            let is_shipped = || {
-                (is_compiled && graph.module(module).language.is_typescript())
-                    || shipping.ships(path)
-            };
+            let is_shipped = || survey.compilations.is_emitted(module) || shipping.ships(path);
             let why = "its package is published with no `exports` map";
             if !programs.contains(&module) && !is_for_development(path) && is_shipped() {
                 out.add(module, Constraint::Public, why);

@@ -12,6 +12,7 @@ use regraft_js::facts::{Mention, Purpose};
 use regraft_js::graph::{Module, ModuleId};
 use regraft_js::project::script::words;
 use regraft_js::project::{Format, PackageId};
+use regraft_js::syntax::Language;
 
 use super::Rule;
 use crate::esm::constraints::Constraints;
@@ -52,10 +53,19 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
 fn sign_in_path(survey: &Survey<'_>, id: ModuleId) -> Option<&'static str> {
     let (graph, toolchain) = (survey.graph, survey.toolchain(id));
     let module = graph.module(id);
+    // It has to compile along with the rest.
+    if module.language != Language::Declarations
+        && module.is_compiled()
+        && survey.compilations.is_emitted(id)
+    {
+        return None;
+    }
     if has_folder(module.path.as_str(), VENDOR_FOLDERS) {
         return Some("its folder says so");
     }
-    if toolchain.typescript.output_folders.iter().any(|folder| module.path.is_within(folder)) {
+    if survey.compilations.is_output(&module.path)
+        || toolchain.typescript.output_folders.iter().any(|folder| module.path.is_within(folder))
+    {
         return Some("tsc writes to its folder");
     }
     let top_folder = survey.path_in_package(id).split_once('/').map_or("", |(folder, _)| folder);

@@ -85,10 +85,8 @@ fn constrain_output(
     if key == "scripts" && word.previous == "node" && survey.graph.workspace().is_ignored(&path) {
         expect_commonjs_at(survey, &path, "a script runs", out);
     }
-    if word.text.ends_with(".js") {
-        for source in survey.sources_of(&path) {
-            out.add(source, Constraint::KeepPath, "package.json names its output");
-        }
+    if let Some(source) = survey.source_of(&path).filter(|_| word.text.ends_with(".js")) {
+        out.add(source, Constraint::KeepPath, "package.json names its output");
     }
 }
 

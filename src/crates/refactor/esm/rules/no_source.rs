@@ -9,6 +9,7 @@ use regraft_base::edit::{Code, Level};
 use regraft_js::graph::ModuleId;
 use regraft_js::project::PackageId;
 
+use super::bundled_typescript::BUNDLED;
 use super::generated::GENERATED;
 use super::{Rule, Stage};
 use crate::esm::constraints::Constraint;
@@ -54,5 +55,5 @@ fn source_that_stays(plan: &Plan<'_>, package: PackageId) -> Option<ModuleId> {
 pub fn is_source(plan: &Plan<'_>, id: ModuleId) -> bool {
     !is_for_development(plan.survey.path_in_package(id))
         && !is_fixture(&plan.graph.module(id).path)
-        && !plan.has(id, Constraint::AnyFormat)
+        && (!plan.has(id, Constraint::AnyFormat) || plan.constraints.stays_for(id, &BUNDLED))
 }

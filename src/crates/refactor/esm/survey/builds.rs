@@ -87,8 +87,7 @@ impl Builds {
         } else if is_relative(specifier) {
             from.sibling(specifier).is_some_and(|path| self.writing(graph, &path).is_some())
         } else {
-            let id = graph.id_of(from).or_else(|| graph.id_of(&from.with_extension("js")));
-            id.is_some_and(|id| self.reads(id))
+            module_once_at(graph, from).is_some_and(|id| self.reads(id))
         }
     }
 
@@ -96,6 +95,11 @@ impl Builds {
         let builds = self.of_package(graph.owner_of(&path.child("_")));
         builds.flat_map(|it| &it.build.outputs).find(|output| output.has(path))
     }
+}
+
+/// The module at a path, or the one that has been renamed to it.
+pub fn module_once_at(graph: &Graph, path: &RelPath) -> Option<ModuleId> {
+    graph.id_of(path).or_else(|| graph.id_of(&path.with_extension("js")))
 }
 
 fn files_of(survey: &Survey<'_>, build: &Build) -> Vec<ModuleId> {
@@ -146,6 +150,7 @@ fn named_outputs(graph: &Graph) -> Vec<RelPath> {
             specifiers.filter(|it| is_relative(it)).filter_map(|it| module.path.sibling(it)),
         );
     }
+    paths.extend(graph.compilations.all_loaded().map(|it| it.path.clone()));
     paths.sort_unstable();
     paths.dedup();
     paths

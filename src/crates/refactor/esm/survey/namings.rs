@@ -123,7 +123,7 @@ impl Survey<'_> {
         }
         let in_folder = |folder: &RelPath| match folder.join(text) {
             _ if word.is_glob() && text.ends_with(['s', '}']) => word.modules(graph, folder),
-            Some(path) if is_completed && self.is_compiler_output(&path) => self.sources_of(&path),
+            Some(path) if is_completed && let Some(source) = self.source_of(&path) => vec![source],
             _ if is_completed => Word::whole(text, "main").modules(graph, folder),
             Some(path) => self.modules_at(&path, text.contains('/')),
             None => Vec::new(),
@@ -144,7 +144,7 @@ impl Survey<'_> {
         let completed = || RelPath::new(&format!("{path}.js")).filter(|_| may_lack_extension);
         match self.graph.id_of(path).or_else(|| self.graph.id_of(&completed()?)) {
             Some(id) => vec![id],
-            None if path.extension() == "js" => self.sources_of(path),
+            None if path.extension() == "js" => self.source_of(path).into_iter().collect(),
             None => Vec::new(),
         }
     }

@@ -32,6 +32,9 @@ impl Survey<'_> {
     /// The module behind a `main` or the like, and the path that it names if that has to be built.
     pub fn entry(&self, folder: &RelPath, path: &str) -> (Option<ModuleId>, Option<RelPath>) {
         let Some(named) = folder.join(path) else { return (None, None) };
+        if let Some(source) = self.source_of(&named) {
+            return (Some(source), Some(named));
+        }
         let resolved = self.graph.resolver.resolve(
             &folder.child("package.json"),
             &named.relative_to(folder),
@@ -44,11 +47,7 @@ impl Survey<'_> {
             Resolved::Foreign(_) => true,
             _ => false,
         };
-        if is_built {
-            (self.sources_of(&named).first().copied(), Some(named))
-        } else {
-            (self.graph.target(resolved).module(), None)
-        }
+        if is_built { (None, Some(named)) } else { (self.graph.target(resolved).module(), None) }
     }
 
     /// The modules that relative `require` calls name in a text that is not parsed, each with the range of its specifier.
@@ -72,33 +71,42 @@ impl Survey<'_> {
             })
     }
 
-    /// A `dist/cjs` among the output folders speaks for all of `dist`.
+    /// Whether it is a script that tsc writes, or is in or around a folder that only tsc writes to.
     pub fn is_compiler_output(&self, path: &RelPath) -> bool {
         let owner = self.graph.owner_of(path);
-        let top = |path: &RelPath| {
-            path.below(&self.graph.package(owner).folder)
-                .and_then(|inner| inner.split('/').next())
-                .map(str::to_owned)
-        };
-        let typescript = &self.toolchains[owner].typescript;
-        !typescript.is_bundled()
-            && typescript.output_folders.iter().any(|folder| top(folder) == top(path))
+        let emitting = self.compilations.of_package(owner).filter(|it| it.emits);
+        let folders = emitting.filter_map(|it| it.config.out_dir.as_ref());
+        let mut folders = folders.filter(|it| !self.graph.package(owner).folder.is_within(it));
+        self.compilations.is_output(path)
+            || folders.any(|it| path.is_within(it) || it.is_within(path))
     }
 
-    /// The TypeScript files that `path` may be compiled from.
-    pub fn sources_of(&self, path: &RelPath) -> Vec<ModuleId> {
-        let owner = self.graph.owner_of(path);
-        let folders = &self.toolchains[owner].typescript.output_folders;
-        let Some(inner) = folders.iter().find_map(|folder| path.below(folder)) else {
-            return Vec::new();
-        };
-        let stem = inner.trim_end_matches(".js");
-        let endings = [format!("/{stem}.ts"), format!("/{stem}/index.ts").replace("//", "/")];
-        let fits = |id: &ModuleId| {
-            endings
-                .iter()
-                .any(|ending| format!("/{}", self.graph.module(*id).path).ends_with(ending))
-        };
-        self.graph.inside(&self.graph.package(owner).folder).filter(fits).collect()
+    /// The file that a build generates for TypeScript to import, such as `src/version.ts`.
+    pub fn ignored_typescript(&self, from: &Module, specifier: &str) -> Option<RelPath> {
+        let workspace = self.graph.workspace();
+        let stem = from
+            .path
+            .sibling(specifier.trim_end_matches(".js"))
+            .filter(|_| from.language.is_typescript())?;
+        let paths = [RelPath::new(&format!("{stem}.ts"))?, stem.child("index.ts")];
+        let is_there = |path: &&RelPath| workspace.root().join(path.as_str()).exists();
+        // In a folder that is yet to be generated, nothing tells what the files will import.
+        let is_alone = |path: &&RelPath| !workspace.would_ignore(&path.parent().child("_.ts"));
+        let path = paths.iter().find(is_there).or(paths.first().filter(is_alone))?;
+        workspace.would_ignore(path).then(|| path.clone())
+    }
+
+    /// TypeScript that only a runner compiles, such as a benchmark, in a package that builds the rest.
+    pub fn is_outside_compilations(&self, id: ModuleId) -> bool {
+        let module = self.graph.module(id);
+        module.language.is_typescript()
+            && self.compilations.having(id).next().is_none()
+            && !self.builds.reads(id)
+            && self.compilations.of_package(module.package).any(|it| !it.files.is_empty())
+    }
+
+    /// The TypeScript file that `path` is built from.
+    pub fn source_of(&self, path: &RelPath) -> Option<ModuleId> {
+        self.compilations.output_at(self.graph, path).map(|output| output.source)
     }
 }

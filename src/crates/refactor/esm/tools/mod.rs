@@ -2,7 +2,7 @@
 //!
 //! `regraft_js::tools` finds a tool and reads its settings.
 
-mod builds;
+pub mod builds;
 mod c8;
 mod hooks;
 mod jest;

@@ -20,7 +20,7 @@ use crate::esm::survey::builds::Surveyed;
 /// The folders of a build's output that would now be taken for ES modules.
 fn to_mark<'a>(follow_up: &FollowUp<'_>, surveyed: &'a Surveyed) -> Vec<&'a Output> {
     let graph = follow_up.plan.graph;
-    let outputs = with_format(follow_up.plan.survey, surveyed);
+    let outputs = with_format(follow_up.plan.survey, surveyed).into_iter();
     let is_marked = |output: &Output| graph.package_at(&output.folder).is_some();
     outputs.filter(|it| !is_marked(it) && follow_up.becomes_module_scope(&it.folder)).collect()
 }

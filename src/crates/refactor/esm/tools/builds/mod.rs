@@ -10,12 +10,14 @@ mod entries;
 mod markers;
 mod ncc;
 mod outputs;
+mod renames;
 mod settings;
 mod sources;
 
 use regraft_base::edit::{Code, Level, Range};
 use regraft_js::tools::builds::{Command, Remedy};
 
+pub use self::outputs::{COMMITTED_OUTPUT, compared, comparison_of};
 use super::Tool;
 use crate::esm::construct::Construct;
 use crate::esm::follow_up::{FollowUp, Script};
@@ -38,6 +40,7 @@ pub const TOOL: Tool = Tool {
         entries::RULE,
         entries::SAME_VALUE,
         outputs::RULE,
+        renames::RULE,
         ncc::RULE,
         ncc::OWN_FILES,
         babel_register::RULE,
@@ -58,7 +61,10 @@ fn remedies<'a>(
         files.iter().any(|id| follow_up.constructs[*id].contains(&Construct::MetaDirname));
     let unwraps = entries::needs_unwrapping(follow_up.plan, surveyed);
     let define = build.define_meta.iter().filter(move |_| uses_meta);
-    define.chain(build.unwrap_default.iter().filter(move |_| unwraps))
+    let converts = files.iter().any(|id| follow_up.plan.converts(*id));
+    define
+        .chain(build.remedy.iter().filter(move |_| converts))
+        .chain(build.unwrap_default.iter().filter(move |_| unwraps))
 }
 
 fn edit_command(script: &Script<'_>, text: &str) -> Option<String> {

@@ -9,7 +9,8 @@
 use regraft_base::edit::{Code, Level, RelPath};
 use regraft_js::facts::{Mention, Purpose};
 use regraft_js::graph::ModuleId;
-use regraft_js::project::{Format, Package};
+use regraft_js::project::script::{Word, words};
+use regraft_js::project::{Format, Package, PackageId};
 use regraft_js::tools::builds::{Build, Command, Output, OutputFormat};
 use regraft_js::tools::{TextKind, text_kind};
 
@@ -64,20 +65,30 @@ fn keep_sources_of_compared_output(
     if is_asked_for || committed(survey, surveyed).is_empty() {
         return;
     }
-    let Some(check) = comparison_of(survey, &surveyed.build) else { return };
-    let reason = format!(
-        "{check} compares the committed build with a new one. Name this file with --only to convert it, and then build again."
-    );
-    let remark = Remark::new(&BUILD, 0, reason);
+    let Build { package, outputs, .. } = &surveyed.build;
+    let folders: Vec<_> = outputs.iter().map(|it| &it.folder).collect();
+    let Some(check) = comparison_of(survey, *package, &folders) else { return };
+    let remark = compared(&check);
     surveyed.files.iter().for_each(|id| out.leave_untouched(*id, remark.clone()));
 }
 
-/// The file whose commands ask git whether the output has changed.
-fn comparison_of(survey: &Survey<'_>, build: &Build) -> Option<RelPath> {
+pub fn compared(check: &RelPath) -> Remark {
+    let reason = format!(
+        "{check} compares the committed build with a new one. Name this file with --only to convert it, and then build again."
+    );
+    Remark::new(&BUILD, 0, reason)
+}
+
+/// The file whose commands ask git whether the output in these folders has changed.
+pub fn comparison_of(
+    survey: &Survey<'_>,
+    package: PackageId,
+    folders: &[&RelPath],
+) -> Option<RelPath> {
     let workspace = survey.graph.workspace();
-    let manifest = survey.graph.package(build.package).folder.child("package.json");
+    let manifest = survey.graph.package(package).folder.child("package.json");
     let compares = |line: &str| {
-        let names_output = build.outputs.iter().any(|it| line.contains(it.folder.file_name()));
+        let names_output = folders.iter().any(|it| line.contains(it.file_name()));
         let fails = ["--exit-code", "--quiet", "--porcelain"].iter().any(|it| line.contains(it));
         (line.contains("git diff") || line.contains("git status")) && (names_output || fails)
     };
@@ -106,21 +117,41 @@ fn holds_inputs(survey: &Survey<'_>, inputs: &[ModuleId], output: &Output) -> bo
 }
 
 /// The outputs whose meaning would change with the package's `type`.
-pub fn with_format<'a>(
-    survey: &Survey<'_>,
-    surveyed: &'a Surveyed,
-) -> impl Iterator<Item = &'a Output> + use<'a> {
+pub fn with_format<'a>(survey: &Survey<'_>, surveyed: &'a Surveyed) -> Vec<&'a Output> {
     let Surveyed { build, loaded, .. } = surveyed;
     let package = survey.graph.package(build.package);
     let is_commonjs = package.manifest.format() == Format::CommonJs;
     let types: Vec<_> = published_types(package).collect();
-    build.outputs.iter().filter(move |output| {
+    let outputs = build.outputs.iter().filter(|output| {
         let is_loaded = || loaded.iter().any(|path| output.has(path));
         let has_types = types.iter().any(|path| path.is_within(&output.folder));
         is_commonjs
+            && output.format != OutputFormat::Dual
+            && !is_marked_already(survey, build, output)
             && (output.is_js() || has_types)
             && (output.format != OutputFormat::Script || is_loaded())
-    })
+    });
+    outputs.collect()
+}
+
+/// A dual build often ends with `echo '{"type":"commonjs"}' > dist/cjs/package.json`, or with a
+/// script to that effect.
+fn is_marked_already(survey: &Survey<'_>, build: &Build, output: &Output) -> bool {
+    let (graph, package) = (survey.graph, survey.graph.package(build.package));
+    let Some(inner) = output.folder.below(&package.folder).filter(|it| !it.is_empty()) else {
+        return false;
+    };
+    let marker = format!("{inner}/package.json");
+    let marks = |text: &str| {
+        text.contains(&marker) && (text.contains("commonjs") || text.contains("cjs.json"))
+    };
+    let runs_marking_file = |script: &str| {
+        let paths = words(script).filter_map(|word| package.folder.join(word.text));
+        let mut files =
+            paths.filter(|it| matches!(it.extension(), "" | "sh" | "js" | "cjs" | "mjs"));
+        files.any(|path| graph.workspace().read(&path).is_ok_and(|it| marks(&it.content)))
+    };
+    package.manifest.strings("scripts").into_iter().any(|it| marks(it) || runs_marking_file(it))
 }
 
 /// Why no script can give the output's folder a `package.json`.
@@ -133,10 +164,19 @@ fn why_unmarkable(
     let package = graph.package(build.package);
     let scripts = package.manifest.strings("scripts");
     let settings = || build.settings.iter().map(|it| graph.module(it.file));
-    let names_manifest = scripts
-        .iter()
-        .any(|it| it.contains("package.json") && it.contains(output.folder.file_name()))
-        || settings().flat_map(|it| &it.facts.mentions).any(is_handled_manifest);
+    // One for a folder inside, such as `dist/esm`, is not in the way.
+    let names_folder = |word: Word<'_>| {
+        let path = word.path(&package.folder);
+        path.is_some_and(|it| it == output.folder || it == output.folder.child("package.json"))
+    };
+    let is_copied = |id: &ModuleId| {
+        let mut assets = graph.module(*id).sites().filter(|(_, site, _)| site.import().is_some());
+        assets.any(|(.., it)| it.asset() == Some(&package.folder.child("package.json")))
+    };
+    let names_manifest =
+        scripts.iter().any(|it| it.contains("package.json") && words(it).any(names_folder))
+            || (build.reader.name == "tsc" && build.inputs.iter().any(is_copied))
+            || settings().flat_map(|it| &it.facts.mentions).any(is_handled_manifest);
     let cleans = || settings().any(|it| it.text.content.to_lowercase().contains("clean"));
     let is_swapped = package.manifest.get("browser").is_some_and(|it| it.is_object());
     if output.format == OutputFormat::LikeInput && !names_manifest {

@@ -17,7 +17,7 @@ pub const RULE: Rule = Rule::on_facts(check);
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
     for build in survey.builds.all().iter().map(|it| &it.build) {
         build.settings.iter().for_each(|settings| constrain(survey, *settings, out));
-        for remedy in build.unwrap_default.iter().chain(&build.define_meta) {
+        for remedy in build.unwrap_default.iter().chain(&build.define_meta).chain(&build.remedy) {
             let edited: Vec<_> = match remedy {
                 Remedy::Settings(all) => {
                     all.iter().filter_map(|it| survey.graph.id_of(&it.config.path)).collect()
@@ -35,6 +35,9 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
 }
 
 fn constrain(survey: &Survey<'_>, Settings { file, loading }: Settings, out: &mut Constraints) {
+    if survey.graph.module(file).language.is_typescript() {
+        return out.add(file, Constraint::KeepPath, "its tool looks for this name");
+    }
     let stays = |reason| Remark::new(&TOOL_CONFIG, 0, reason);
     match loading {
         Loading::Node => {}

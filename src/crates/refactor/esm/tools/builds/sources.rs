@@ -48,6 +48,10 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
                 let remark = stays("only takes CommonJS as it is set up");
                 files.iter().for_each(|id| out.stay_commonjs(*id, remark.clone()));
             }
+            Syntax::Unknown => {
+                let remark = stays("is not known to build the same from ES modules");
+                files.iter().for_each(|id| out.stay_commonjs(*id, remark.clone()));
+            }
             Syntax::Text => {
                 let remark = stays("would pass `import` and `export` on to its output");
                 build.inputs.iter().for_each(|id| out.leave_untouched(*id, remark.clone()));

@@ -1,0 +1,138 @@
+//! The options that each compilation needs once its files convert.
+//!
+//! ```jsonc
+//! { "module": "commonjs" }   // { "module": "nodenext", "target": "es5", "esModuleInterop": true }
+//! ```
+
+use regraft_js::graph::{Module, ModuleId};
+use regraft_js::syntax::Language;
+use regraft_js::tools::typescript::{Compilation, FOLLOWS_BUNDLERS, effective};
+
+use crate::esm::construct::Construct;
+use crate::esm::follow_up::FollowUp;
+use crate::esm::survey::Survey;
+
+/// Each may set the defaults of those after it.
+const NAMES: [&str; 5] =
+    ["module", "moduleResolution", "target", "esModuleInterop", "moduleDetection"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Course {
+    /// None of its TypeScript converts.
+    Untouched,
+    /// It goes on reading and writing modules as it did.
+    Keeps,
+    /// It takes Node's rules.
+    Switches,
+}
+
+impl Course {
+    pub fn of(follow_up: &FollowUp<'_>, compilation: &Compilation) -> Self {
+        let plan = follow_up.plan;
+        let converts = |id: &ModuleId| {
+            let module = plan.graph.module(*id);
+            plan.converts(*id)
+                && module.language.is_typescript()
+                && follow_up.outcomes[module.package].converts_typescript
+        };
+        if !compilation.files.iter().any(converts) {
+            Self::Untouched
+        } else if keeps_options(plan.survey, compilation) {
+            Self::Keeps
+        } else {
+            Self::Switches
+        }
+    }
+}
+
+/// It is for a bundler, or a build that reads its files would not take `nodenext`.
+pub fn keeps_options(survey: &Survey<'_>, compilation: &Compilation) -> bool {
+    let objects = |id: &ModuleId| {
+        let mut readers = survey.builds.reading(*id).map(|build| build.reader);
+        readers.any(|it| it.minds_tsconfig || (!it.json_attributes && imports_json(survey, *id)))
+    };
+    !compilation.is_commonjs() || compilation.files.iter().any(objects)
+}
+
+fn imports_json(survey: &Survey<'_>, id: ModuleId) -> bool {
+    let mut sites = survey.graph.module(id).facts.sites.iter();
+    !survey.compilations.is_emitted(id)
+        && sites.any(|it| {
+            it.import().is_some() && it.specifier.fixed().is_some_and(|it| it.ends_with(".json"))
+        })
+}
+
+/// The options to set, given those that it would have otherwise.
+pub fn changes(
+    follow_up: &FollowUp<'_>,
+    compilation: &Compilation,
+    written: &dyn Fn(&str) -> Option<String>,
+) -> Vec<(&'static str, String)> {
+    let course = Course::of(follow_up, compilation);
+    let mut changes: Vec<(&str, String)> = Vec::new();
+    for name in NAMES {
+        let now = |name: &str| {
+            changes.iter().find(|it| it.0 == name).map(|it| it.1.clone()).or_else(|| written(name))
+        };
+        let Some(wanted) = wanted(follow_up, compilation, course, name) else { continue };
+        // A runner that compiles to CommonJS would lose what `nodenext` implies.
+        let is_implied =
+            name != "esModuleInterop" || compilation.effective(name).as_ref() == Some(&wanted);
+        let found = if is_implied { effective(name, compilation.version, &now) } else { now(name) };
+        if found.as_ref() != Some(&wanted) {
+            changes.push((name, wanted));
+        }
+    }
+    changes
+}
+
+/// `None` if any value will do.
+fn wanted(
+    follow_up: &FollowUp<'_>,
+    compilation: &Compilation,
+    course: Course,
+    name: &str,
+) -> Option<String> {
+    let (survey, files) = (follow_up.plan.survey, || compilation.files.iter().copied());
+    let is_for_node = compilation.follows_package_type();
+    let imports_json =
+        || files().any(|id| follow_up.constructs[id].contains(&Construct::JsonImport));
+    let value = match (course, name) {
+        (Course::Switches, "module" | "moduleResolution") if !is_for_node => "nodenext",
+        (Course::Switches, "module")
+            if compilation.effective(name)? == "node16" && imports_json() =>
+        {
+            "nodenext"
+        }
+        (Course::Keeps, "module") if is_for_node && compilation.emits => "commonjs",
+        (Course::Keeps, "moduleResolution") if is_for_node && compilation.emits => {
+            if compilation.version >= FOLLOWS_BUNDLERS { "bundler" } else { "node" }
+        }
+        // ts-jest has a default of its own, and would obey an older one.
+        (Course::Switches, "target")
+            if compilation.config.option(name).is_none()
+                && !is_for_node
+                && compilation.version < FOLLOWS_BUNDLERS
+                && survey.toolchains[compilation.package].jest.is_some() =>
+        {
+            "es2015"
+        }
+        (Course::Switches | Course::Keeps, "esModuleInterop") => "true",
+        (Course::Switches, "moduleDetection")
+            if !is_for_node && files().any(|id| declares_globals(survey.graph.module(id))) =>
+        {
+            "legacy"
+        }
+        (_, "moduleDetection") => return None,
+        _ => return compilation.effective(name),
+    };
+    Some(value.to_owned())
+}
+
+/// With no `import` or `export`, the types of a file are global. `nodenext` would make it a module.
+fn declares_globals(module: &Module) -> bool {
+    let starts = ["declare ", "interface ", "namespace ", "type "];
+    module.language == Language::TypeScript
+        && !module.facts.has_module_syntax
+        && module.text.content.lines().any(|line| starts.iter().any(|it| line.starts_with(it)))
+}
