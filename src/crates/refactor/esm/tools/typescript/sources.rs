@@ -74,7 +74,8 @@ fn constrain_source(survey: &Survey<'_>, id: ModuleId, out: &mut Constraints) {
 }
 
 fn only_runs_built(survey: &Survey<'_>, id: ModuleId) -> bool {
-    let keeps_format = |build: &Build| build.outputs.iter().all(|it| it.format != OutputFormat::LikeInput);
+    let keeps_format =
+        |build: &Build| build.outputs.iter().all(|it| it.format != OutputFormat::LikeInput);
     survey.builds.reading(id).any(Build::writes_commonjs)
         && survey.builds.reading(id).all(keeps_format)
         && survey.compilations.having(id).all(|it| !it.emits || keeps_options(survey, it))

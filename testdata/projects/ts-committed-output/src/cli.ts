@@ -1,0 +1,3 @@
+import { shout } from './shout';
+
+console.log(shout(process.argv[2]));

@@ -1,0 +1,4 @@
+import { format } from './text/format';
+
+export * from './text';
+export default format;

@@ -1,0 +1,3 @@
+import { add } from './add';
+
+export const twice = (value: number) => add(value, value);

@@ -1,0 +1,2 @@
+export { tally } from './tally';
+export { version } from './version';

@@ -1,0 +1,1 @@
+exports['counts 1'] = { a: 2 };

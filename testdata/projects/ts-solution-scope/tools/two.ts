@@ -1,0 +1,3 @@
+import { one } from './one';
+
+console.log(String(one + 1));

@@ -1,0 +1,4 @@
+import { banner } from './banner';
+import { isValid } from './checks';
+
+console.log(banner(), String(isValid({ port: 1 })));
