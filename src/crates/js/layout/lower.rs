@@ -1,7 +1,7 @@
 //! Turns swc's expressions and patterns into [`Node`]s.
 //!
-//! `None` stands for what is not laid out here, such as JSX. Types and decorators are passed over,
-//! and so the statement that has them fails the check that no token was lost.
+//! `None` stands for what is not laid out here, such as JSX. Some parts are passed over, such as
+//! `implements`, and so the statement that has them fails the check that no token was lost.
 
 use regraft_base::edit::Range;
 use swc_common::Spanned;
@@ -23,14 +23,14 @@ pub struct Lowering<'s, 'a> {
 
 impl<'a> Lowering<'_, 'a> {
     pub fn node(self, range: Range, kind: Kind<'a>) -> Node<'a> {
-        Node { range, text: range.of(self.text), has_parens: false, kind }
+        Node { range, text: range.of(self.text), has_parens: false, kind, types: None }
     }
 
-    fn deeper(self, levels: usize) -> Option<Self> {
+    pub fn deeper(self, levels: usize) -> Option<Self> {
         (self.depth < MAX_DEPTH).then_some(Self { depth: self.depth + levels, ..self })
     }
 
-    fn child(self, expr: &Expr) -> Option<Child<'a>> {
+    pub fn child(self, expr: &Expr) -> Option<Child<'a>> {
         self.expr(expr).map(Box::new)
     }
 
@@ -85,11 +85,23 @@ impl<'a> Lowering<'_, 'a> {
                 arguments: all(it.args.as_ref()?, |it| inner.item(it))?,
             },
             Expr::Fn(it) => return inner.function(it.ident.as_ref(), &it.function),
-            Expr::Arrow(it) => self.deeper(DEPTH_OF_FUNCTION)?.arrow(it)?,
+            Expr::Arrow(it) => return self.deeper(DEPTH_OF_FUNCTION)?.arrow(it),
             Expr::Class(it) => return inner.class(it.ident.as_ref(), &it.class),
+            Expr::TsNonNull(it) => Kind::Postfix(inner.child(&it.expr)?, "!"),
+            Expr::TsAs(it) => inner.assertion(&it.expr, " as ", &it.type_ann)?,
+            Expr::TsSatisfies(it) => inner.assertion(&it.expr, " satisfies ", &it.type_ann)?,
+            Expr::TsTypeAssertion(it) => Kind::AngleAssertion(
+                Box::new(inner.type_node(&it.type_ann)?),
+                inner.child(&it.expr)?,
+            ),
+            Expr::TsConstAssertion(it) => {
+                let end = range(it).end;
+                let word = self.node(Range::new(end - "const".len() as u32, end), Kind::Name);
+                Kind::Assertion(inner.child(&it.expr)?, " as ", Box::new(word))
+            }
             _ => return None,
         };
-        Some(self.node(range(expr), kind))
+        inner.with_type_arguments(self.node(range(expr), kind), type_arguments(expr))
     }
 
     fn template(self, tag: Option<Child<'a>>, template: &Tpl) -> Option<Kind<'a>> {
@@ -112,7 +124,7 @@ impl<'a> Lowering<'_, 'a> {
         self.node(whole, Kind::Pair { left: Box::new(left), pairing, right: Box::new(right) })
     }
 
-    fn defaulted(self, target: Node<'a>, default: &Expr) -> Option<Node<'a>> {
+    pub fn defaulted(self, target: Node<'a>, default: &Expr) -> Option<Node<'a>> {
         let whole = Range::new(target.range.start, range(default).end);
         Some(self.node(whole, Kind::Defaulted(Box::new(target), self.child(default)?)))
     }
@@ -195,16 +207,20 @@ impl<'a> Lowering<'_, 'a> {
 
     pub fn pattern(self, pattern: &Pat) -> Option<Node<'a>> {
         let inner = self.deeper(1)?;
-        let kind = match pattern {
-            Pat::Ident(_) => Kind::Name,
-            Pat::Array(it) => inner.array_pattern(it)?,
-            Pat::Object(it) => inner.object_pattern(it)?,
-            Pat::Rest(it) => return Some(self.spread(it, inner.pattern(&it.arg)?)),
+        let (kind, annotation) = match pattern {
+            Pat::Ident(it) => return inner.binding(it),
+            Pat::Array(it) => (inner.array_pattern(it)?, &it.type_ann),
+            Pat::Object(it) => (inner.object_pattern(it)?, &it.type_ann),
+            Pat::Rest(it) => (Kind::Prefix("...", Box::new(inner.pattern(&it.arg)?)), &it.type_ann),
             Pat::Assign(it) => return inner.defaulted(inner.pattern(&it.left)?, &it.right),
             Pat::Expr(it) => return inner.expr(it),
             Pat::Invalid(_) => return None,
         };
-        Some(self.node(range(pattern), kind))
+        inner.annotated(self.node(range(pattern), kind), annotation)
+    }
+
+    pub fn binding(self, name: &BindingIdent) -> Option<Node<'a>> {
+        self.typed_name((range(name).start, range(name).end), &name.type_ann)
     }
 
     fn array_pattern(self, pattern: &ArrayPat) -> Option<Kind<'a>> {
@@ -245,38 +261,44 @@ impl<'a> Lowering<'_, 'a> {
             if function.is_generator { "function* " } else { "function " },
             name.map_or("", |name| range(name).of(self.text)),
         ];
-        let parameters = function.params.iter().map(|it| &it.pat);
-        self.callable(range(function).start, head, parameters, function.body.as_ref()?)
+        self.with_signature(range(function).start, head, function)
     }
 
     pub fn method(self, start: u32, key: &impl Spanned, function: &Function) -> Option<Node<'a>> {
         let head = vec![Range::new(start, range(key).end).of(self.text)];
-        let parameters = function.params.iter().map(|it| &it.pat);
-        self.callable(start, head, parameters, function.body.as_ref()?)
+        self.with_signature(start, head, function)
     }
 
-    pub fn callable<'p>(
+    fn with_signature(self, start: u32, mut head: Vec<&'a str>, of: &Function) -> Option<Node<'a>> {
+        head.extend(of.type_params.as_ref().map(|it| range(it).of(self.text)));
+        let inner = self.deeper(DEPTH_OF_FUNCTION)?;
+        let parameters = all(&of.params, |it| inner.parameter(it))?;
+        inner.annotated(self.callable(start, head, parameters, of.body.as_ref()?)?, &of.return_type)
+    }
+
+    pub fn callable(
         self,
         start: u32,
         head: Vec<&'a str>,
-        parameters: impl Iterator<Item = &'p Pat>,
+        parameters: Vec<Node<'a>>,
         body: &FunctionBody,
     ) -> Option<Node<'a>> {
-        let inner = self.deeper(DEPTH_OF_FUNCTION)?;
-        let parameters = parameters.map(|it| inner.pattern(it)).collect::<Option<_>>()?;
         let body = Box::new(self.block(range(body))?);
         Some(
             self.node(Range::new(start, body.range.end), Kind::Function { head, parameters, body }),
         )
     }
 
-    fn arrow(self, arrow: &ArrowExpr) -> Option<Kind<'a>> {
+    fn arrow(self, arrow: &ArrowExpr) -> Option<Node<'a>> {
         let body = Box::new(match &*arrow.body {
             ArrowFunctionBody::FunctionBody(it) => self.block(range(it))?,
             ArrowFunctionBody::Expr(it) => self.expr(it)?,
         });
         let parameters = all(&arrow.params, |it| self.pattern(it))?;
-        Some(Kind::Arrow { is_async: arrow.is_async, parameters, body })
+        let generics = arrow.type_params.as_ref().map(|it| range(it).of(self.text));
+        let head = arrow.is_async.then_some("async ").into_iter().chain(generics).collect();
+        let node = self.node(range(arrow), Kind::Arrow { head, parameters, body });
+        self.annotated(node, &arrow.return_type)
     }
 
     pub fn class(self, name: Option<&Ident>, class: &Class) -> Option<Node<'a>> {
@@ -304,8 +326,15 @@ pub fn cast_before(source: Source<'_>, offset: u32) -> Option<Range> {
     is_cast.then_some(comment)
 }
 
-fn all<'a, T>(items: &[T], lower: impl Fn(&T) -> Option<Node<'a>>) -> Option<Vec<Node<'a>>> {
+pub fn all<'a, T>(items: &[T], lower: impl Fn(&T) -> Option<Node<'a>>) -> Option<Vec<Node<'a>>> {
     items.iter().map(lower).collect()
+}
+
+fn type_arguments(expr: &Expr) -> &Option<Box<TsTypeParamInstantiation>> {
+    match expr {
+        Expr::Call(CallExpr { type_args, .. }) | Expr::New(NewExpr { type_args, .. }) => type_args,
+        _ => &None,
+    }
 }
 
 fn unary_operator(operator: UnaryOp) -> &'static str {

@@ -24,6 +24,7 @@ mod statements;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod types;
 mod yaml;
 
 use regraft_base::edit::Range;

@@ -20,6 +20,8 @@ pub struct Options {
     /// `(a) => a` and not `a => a`.
     pub arrow_parens: bool,
     pub wrapping: Wrapping,
+    /// No formatter breaks `import { a } from`, though a limit on lines may call for that.
+    pub breaks_lone_names: bool,
     /// A value never goes on the line after its key.
     pub is_json: bool,
 }
@@ -69,6 +71,7 @@ impl Options {
             brace_spaces: true,
             arrow_parens: true,
             wrapping: Wrapping::AsWritten,
+            breaks_lone_names: false,
             is_json: false,
         }
     }

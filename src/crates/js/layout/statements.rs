@@ -1,8 +1,8 @@
-//! A file as the pieces that are laid out one by one: its statements and class members, at any
-//! depth. Each has a hole for the inside of each of its blocks.
+//! A file as the pieces that are laid out one by one: its statements, class members and decorators,
+//! at any depth. Each has a hole for the inside of each of its blocks.
 
 use regraft_base::edit::Range;
-use swc_ecma_ast::{ClassMember, ModuleItem, Stmt, Str, TplElement};
+use swc_ecma_ast::{ClassMember, Decorator, ModuleItem, Stmt, Str, TplElement};
 use swc_ecma_visit::{Visit, VisitWith};
 
 use super::Options;
@@ -141,9 +141,15 @@ impl Visit for Collector<'_, '_> {
 
     fn visit_class_member(&mut self, member: &ClassMember) {
         if (self.is_wanted)(range(member)) {
-            self.add(range(member), self.printer.class_member(member));
+            let own = Range::new(self.printer.own_start(member), range(member).end);
+            self.add(own, self.printer.class_member(member));
             member.visit_children_with(self);
         }
+    }
+
+    fn visit_decorator(&mut self, decorator: &Decorator) {
+        self.add(range(decorator), self.printer.decorator(decorator));
+        decorator.visit_children_with(self);
     }
 
     fn visit_str(&mut self, string: &Str) {

@@ -42,6 +42,17 @@ fn a_file_in_another_style_is_left_alone() {
 }
 
 #[test]
+fn types_and_decorators_break_too() {
+    let before = "class A {\n  @B(join(__dirname, \"bbbbbbbbbbbb\"))\n  private c: D<E> = f<G>(__dirname)!;\n  \
+                  constructor(@H(__dirname) i: J) {}\n}\n";
+    let after = before.replace("__dirname", "import.meta.dirname");
+    let expected = "class A {\n  @B(\n    join(\n      import.meta.dirname,\n      \"bbbbbbbbbbbb\",\n    ),\n  )\n  \
+                    private c: D<E> = f<G>(\n    import.meta.dirname,\n  )!;\n  constructor(\n    \
+                    @H(import.meta.dirname) i: J,\n  ) {}\n}\n";
+    assert_eq!(code(before, &after, Language::TypeScript, &prettier((3, 4))).unwrap(), expected);
+}
+
+#[test]
 fn releases_differ_on_templates() {
     let before = "const a = `${__dirname}/some/folder`;\n";
     let with = |release| edited(before, "__dirname", "import.meta.dirname", &prettier(release));

@@ -10,6 +10,8 @@ pub struct Node<'a> {
     pub text: &'a str,
     pub has_parens: bool,
     pub kind: Kind<'a>,
+    /// The type of a variable or of a function's result, or the type arguments of a call or a type.
+    pub types: Option<Child<'a>>,
 }
 
 pub type Child<'a> = Box<Node<'a>>;
@@ -80,7 +82,7 @@ pub enum Kind<'a> {
         body: Child<'a>,
     },
     Arrow {
-        is_async: bool,
+        head: Vec<&'a str>,
         parameters: Vec<Node<'a>>,
         body: Child<'a>,
     },
@@ -91,6 +93,21 @@ pub enum Kind<'a> {
     },
     /// The inside of its braces, unless that is empty.
     Block(Option<Range>),
+    /// A type that is more than a name, and has no place to break but its type arguments.
+    Type,
+    TypeArguments(Vec<Node<'a>>),
+    /// Those of an object type that is on one line. Any other is a block.
+    Members(Vec<Node<'a>>),
+    /// `a as B` or `a satisfies B`
+    Assertion(Child<'a>, &'static str, Child<'a>),
+    /// `<B>a`, with the type first.
+    AngleAssertion(Child<'a>, Child<'a>),
+    /// The parameter `@Inject() private a`.
+    Adorned {
+        decorators: Vec<Node<'a>>,
+        modifiers: &'a str,
+        value: Child<'a>,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -123,6 +140,18 @@ impl<'a> Node<'a> {
             Kind::Call { arguments, .. } | Kind::New { arguments, .. } => arguments,
             _ => &[],
         }
+    }
+
+    pub fn type_arguments(&self) -> &[Self] {
+        match self.types.as_deref() {
+            Some(Self { kind: Kind::TypeArguments(list), .. }) => list,
+            _ => &[],
+        }
+    }
+
+    /// For a node that is a type.
+    pub fn is_object_type(&self) -> bool {
+        matches!(self.kind, Kind::Members(_) | Kind::Block(_))
     }
 
     /// Those of an array or an object.
@@ -190,7 +219,7 @@ impl<'a> Node<'a> {
     /// The operand of `!a` or `typeof a`, and not of `await a`, `...a` or `++a`.
     pub fn unary_operand(&self) -> Option<&Self> {
         match &self.kind {
-            Kind::Prefix("await " | "yield " | "yield* " | "..." | "++" | "--", _) => None,
+            Kind::Prefix("await " | "yield " | "yield* " | "..." | "++" | "--" | "@", _) => None,
             Kind::Prefix(_, operand) => Some(operand),
             _ => None,
         }

@@ -6,8 +6,8 @@ use super::biome::Biome;
 use super::editorconfig::EditorConfigs;
 use super::lint::Rule;
 use super::prettier::Prettier;
-use crate::layout::Options;
-use crate::project::Project;
+use crate::layout::{Dialect, Options};
+use crate::project::{Project, Version};
 
 pub struct Formatters {
     pub biome: Biome,
@@ -26,6 +26,14 @@ impl Formatters {
 
     pub fn is_empty(&self) -> bool {
         self.biome.is_unused() && self.prettier.is_unused()
+    }
+
+    /// `None` if Prettier leaves the file alone.
+    pub fn prettier_release(&self, project: &Project, path: &RelPath) -> Option<Version> {
+        match self.prettier.options(project, &self.editor, path, None)?.dialect {
+            Dialect::Prettier(release) => Some(release),
+            Dialect::Biome(_) => None,
+        }
     }
 
     /// Those of each that may be in charge, which only the file's text can settle. `as_rule` is

@@ -35,6 +35,7 @@ pub mod tap;
 pub mod test_runners;
 mod text_files;
 mod tool;
+mod tslint;
 pub mod typescript;
 pub mod typescript_runners;
 mod vitest;
@@ -70,6 +71,7 @@ const TOOLS: &[Tool] = &[
     shell::TOOL,
     standard::TOOL,
     tap::TOOL,
+    tslint::TOOL,
     vitest::TOOL,
     workflows::TOOL,
     xo::TOOL,

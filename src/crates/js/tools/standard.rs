@@ -1,4 +1,4 @@
-//! standard and semistandard, which bring their own ESLint and take no settings for it.
+//! standard, semistandard and ts-standard, which bring their own ESLint and take no settings for it.
 //!
 //! ```json
 //! { "scripts": { "lint": "standard" }, "standard": { "ignore": ["vendor"] } }
@@ -10,7 +10,7 @@ use super::{Purpose, Tool};
 use crate::project::{PackageId, Version};
 
 pub const TOOL: Tool = Tool {
-    command_words: &["standard", "semistandard"],
+    command_words: &["standard", "semistandard", "ts-standard"],
     purpose: Purpose::Lints,
     takes_folders: true,
     ..Tool::NONE
@@ -37,13 +37,19 @@ fn read(reader: &mut Reader<'_>, id: PackageId, name: &'static str) -> Linter {
     let folder = &reader.project.package(id).folder;
     let (context, manifest) = (Context::new(folder), folder.child("package.json"));
     let major = reader.project.version_of(id, name).map_or(u32::MAX, |(major, _)| major);
+    // Its releases have numbers of their own.
+    let (major, base) = if name == "ts-standard" {
+        (major.saturating_add(5), "standard-with-typescript")
+    } else {
+        (major, name)
+    };
     let (_, mut eslint, edition) =
         *RELEASES.iter().rfind(|it| it.0 <= major).unwrap_or(&RELEASES[0]);
     reader.add(&context, vec![(Key::SourceType, "module".into()), (Key::Edition, edition.into())]);
     if let Some((own, _)) =
         reader.installed(&reader.project.view().absolute(manifest.as_str()), name)
     {
-        legacy::extend(reader, &context, &own, name);
+        legacy::extend(reader, &context, &own, base);
         eslint = reader.installed(&own, "eslint").map_or(eslint, |(_, version)| version);
     }
     if let Some(file) = reader.own_file(&manifest) {

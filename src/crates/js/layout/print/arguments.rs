@@ -26,7 +26,7 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
     /// With their parentheses.
     pub(super) fn arguments(self, at: At<'_, 'a>) -> Doc<'a> {
         let is_optional = matches!(at.node.kind, Kind::Call { is_optional: true, .. });
-        docs![is_optional.then_some("?."), self.argument_list(at)]
+        docs![is_optional.then_some("?."), self.types(at.node), self.argument_list(at)]
     }
 
     fn argument_list(self, at: At<'_, 'a>) -> Doc<'a> {
@@ -102,7 +102,11 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
 }
 
 fn can_hug(node: &Node<'_>) -> bool {
+    let names_result =
+        node.types.as_deref().is_some_and(|it| it.text.starts_with(char::is_uppercase));
     match body_of(node) {
+        _ if let Kind::Assertion(value, ..) = &node.kind => can_hug(value),
+        Some(body) if names_result => matches!(body.kind, Kind::Block(Some(_))),
         Some(body) => body.is_call() || body.is_conditional() || ends_in_brackets(body),
         None => node.is_function() || node.has_entries(),
     }
@@ -118,6 +122,7 @@ fn ends_in_brackets(body: &Node<'_>) -> bool {
 fn is_short_afterthought(node: &Node<'_>) -> bool {
     match &node.kind {
         Kind::Binary(left, _, right) => is_simple(left, 1) && is_simple(right, 1),
+        Kind::Assertion(value, _, to) => matches!(to.kind, Kind::Name) && is_simple(value, 1),
         Kind::Regex => true,
         _ => node.arguments().len() <= 1 && !can_hug(node) && is_simple(node, SIMPLE_DEPTH),
     }

@@ -10,6 +10,7 @@
 
 use super::Printer;
 use super::operators::ends_in_literal;
+use super::types::{has_complex_annotation, has_complex_type_arguments};
 use crate::layout::doc::{Doc, Indent, docs};
 use crate::layout::tree::{At, Kind, Node, Pairing, Role};
 
@@ -83,7 +84,10 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
             _ if is_in_chain && is_third => Layout::ChainEnd,
             Kind::Pair { right: third, .. } if third.is_assignment() => Layout::BreakAfterOperator,
             _ if right.is_call_of("require") || self.options.is_json => Layout::NeverAfterOperator,
-            _ if is_complex_pattern(at, left) || (is_arrow_variable && target.can_break) => {
+            _ if is_complex_pattern(at, left)
+                || has_complex_annotation(left)
+                || (is_arrow_variable && target.can_break) =>
+            {
                 Layout::BreakLeft
             }
             _ if is_list_of_operands(right) => Layout::BreakAfterOperator,
@@ -103,6 +107,7 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
                 !self.options.is_prettier_before((3, 0)) && self.breaks_poorly(operand)
             }
             _ if let Some(operand) = node.unary_operand() => self.breaks_poorly(operand),
+            Kind::Postfix(operand, "!") => self.breaks_poorly(operand),
             Kind::String => true,
             Kind::Member { .. } | Kind::Call { .. } => self.is_short_chain(node),
             _ => false,
@@ -112,12 +117,13 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
     /// `a.b(c).d`, with no call that has much to put on lines of its own.
     fn is_short_chain(self, node: &Node<'a>) -> bool {
         match &node.kind {
-            Kind::Member { object, .. } => self.is_short_chain(object),
+            Kind::Member { object, .. } | Kind::Postfix(object, "!") => self.is_short_chain(object),
             Kind::Call { callee, .. } if self.loads_by_name(node, callee) => true,
             Kind::Call { callee, arguments, .. } => {
                 arguments.len() <= 1
                     && arguments.iter().all(|it| self.is_short_argument(it))
                     && !self.is_long_chain(node)
+                    && !has_complex_type_arguments(node)
                     && self.is_short_chain(callee)
             }
             kind => matches!(kind, Kind::Name | Kind::This),

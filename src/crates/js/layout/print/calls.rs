@@ -42,7 +42,13 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
         if self.never_breaks(at.node, callee) {
             let arguments = at.node.arguments().iter();
             let arguments = arguments.map(|it| self.node(at.child(it, Role::Argument)));
-            return docs![head(), "(", Doc::join(arguments, &", ".into()), ")"];
+            return docs![
+                head(),
+                self.types(at.node),
+                "(",
+                Doc::join(arguments, &", ".into()),
+                ")"
+            ];
         }
         if at.node.is_call() && callee.is_member() && !callee.has_parens {
             return self.chain(at);

@@ -74,7 +74,11 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
         } else {
             links.push(self.node(inner));
         }
-        links.push(if at.node.is_call() { self.arguments(at) } else { self.lookup(at) });
+        links.push(match at.node.kind {
+            Kind::Call { .. } => self.arguments(at),
+            Kind::Postfix(_, operator) => operator.into(),
+            _ => self.lookup(at),
+        });
     }
 
     /// The empty line and the comments above the link at `index`, if there are any.
@@ -149,6 +153,7 @@ impl<'t, 'a> Chain<'t, 'a> {
 fn inner_link<'t, 'a>(node: &'t Node<'a>) -> Option<&'t Node<'a>> {
     match &node.kind {
         Kind::Member { object: inner, .. } | Kind::Call { callee: inner, .. } => Some(inner),
+        Kind::Postfix(inner, "!") => Some(inner),
         _ => None,
     }
 }
@@ -156,13 +161,13 @@ fn inner_link<'t, 'a>(node: &'t Node<'a>) -> Option<&'t Node<'a>> {
 /// Whether it adds to what is inside it. If not, it is the head.
 fn is_link(node: &Node<'_>) -> bool {
     let continues = |callee: &Node<'_>| callee.is_member() || callee.is_call();
-    !node.has_parens && (node.is_member() || inner_link(node).is_some_and(continues))
+    !node.has_parens && inner_link(node).is_some_and(|inner| !node.is_call() || continues(inner))
 }
 
 /// The head takes the calls and numeric indexes after it, and all members but the last of a run.
 fn head_end(links: &[&Node<'_>]) -> usize {
     let is_attached = |it: &&&Node<'_>| {
-        it.is_call() || it.index().is_some_and(|it| matches!(it.kind, Kind::Number))
+        !it.is_member() || it.index().is_some_and(|it| matches!(it.kind, Kind::Number))
     };
     let end = 1 + links[1..].iter().take_while(is_attached).count();
     if links[0].is_call() {

@@ -31,7 +31,7 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
                     });
                 docs![
                     Doc::from_iter(head.iter().copied().map(Doc::from)),
-                    self.parameters(at, is_flat).group(),
+                    self.parameters_and_result(at, is_flat),
                     " ",
                     self.node(at.child(body, Role::Body)),
                 ]
@@ -65,19 +65,30 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
         docs!["(", docs![list, comma].set_off(), ")"]
     }
 
+    /// They break together, unless a lone parameter can leave that to an object type.
+    fn parameters_and_result(self, at: At<'_, 'a>, is_flat: bool) -> Doc<'a> {
+        let (list, result) = (self.parameters(at, is_flat), self.types(at.node));
+        let is_property = |it: &Node<'a>| matches!(it.kind, Kind::Adorned { modifiers, .. } if !modifiers.is_empty());
+        let returns_object = at.node.types.as_deref().is_some_and(Node::is_object_type);
+        let list = match at.node.parameters() {
+            [_] if returns_object || result.will_break => list.group(),
+            all => list.broken_if(all.len() > 1 && all.iter().any(is_property)),
+        };
+        docs![list, if is_flat { result.flattened() } else { result }].group()
+    }
+
     fn signature(self, at: At<'_, 'a>, is_flat: bool) -> Doc<'a> {
-        let keyword =
-            matches!(at.node.kind, Kind::Arrow { is_async: true, .. }).then_some("async ");
-        match at.node.parameters() {
-            [only]
-                if matches!(only.kind, Kind::Name)
-                    && !self.options.arrow_parens
-                    && !only.text.contains(':') =>
-            {
-                docs![keyword, only.text]
-            }
-            _ => docs![keyword, self.parameters(at, is_flat).group()],
+        let Kind::Arrow { head, parameters, .. } = &at.node.kind else { return "".into() };
+        let has_types = at.node.types.is_some() || head.iter().any(|it| it.starts_with('<'));
+        let head = Doc::from_iter(head.iter().copied().map(Doc::from));
+        if parameters.len() == 1
+            && are_names(parameters)
+            && !has_types
+            && !self.options.arrow_parens
+        {
+            return docs![head, parameters[0].text];
         }
+        docs![head, self.parameters_and_result(at, is_flat)]
     }
 
     /// With the space or the break after the arrow.
@@ -114,7 +125,7 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
         let mut signatures = arrows.iter().map(|node| self.signature(At { node, ..at }, false));
         let first = signatures.next();
         let rest: Doc<'a> = signatures.map(|it| docs![" =>", Doc::line(), it]).collect();
-        let is_complex = arrows.iter().any(|it| !are_names(it.parameters()));
+        let is_complex = arrows.iter().any(|it| !is_plain(it));
         let head = if matches!(at.role, Role::Callee | Role::Value) {
             let signatures = docs![first, rest].broken_if(is_complex).group();
             let is_broken = at.role == Role::Callee && !self.opens_on_same_line(body);
@@ -137,7 +148,14 @@ pub fn body_of<'t, 'a>(node: &'t Node<'a>) -> Option<&'t Node<'a>> {
 }
 
 fn are_names(parameters: &[Node<'_>]) -> bool {
+    parameters.iter().all(|it| matches!(it.kind, Kind::Name) && it.types.is_none())
+}
+
+/// Whether the parameters of an arrow are names, and it has no type for its result.
+fn is_plain(arrow: &Node<'_>) -> bool {
+    let parameters = arrow.parameters();
     parameters.iter().all(|it| matches!(it.kind, Kind::Name))
+        && (arrow.types.is_none() || parameters.is_empty())
 }
 
 /// A function's only parameter, if that is a pattern, breaks inside its own brackets.
@@ -148,6 +166,7 @@ pub fn is_hugged_parameter(at: At<'_, '_>) -> bool {
                 && (matches!(default.kind, Kind::Name)
                     || default.entries().is_some_and(<[_]>::is_empty))
         }
+        Kind::Name => at.node.types.as_deref().is_some_and(Node::is_object_type),
         _ => at.node.entries().is_some(),
     };
     is_pattern && at.role == Role::Parameter && at.parent_is(|it| it.parameters().len() == 1)

@@ -12,6 +12,7 @@ mod modules;
 mod operators;
 mod statements;
 mod strings;
+mod types;
 
 use regraft_base::edit::Range;
 
@@ -38,13 +39,18 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
     }
 
     fn node(self, at: At<'_, 'a>) -> Doc<'a> {
-        in_own_parens(at, self.without_parens(at))
+        let doc = self.without_parens(at);
+        // Calls and functions have their types in the middle.
+        let is_done = at.node.types.is_none()
+            || at.node.is_function()
+            || matches!(at.node.kind, Kind::Call { .. } | Kind::New { .. });
+        in_own_parens(at, if is_done { doc } else { docs![doc, self.types(at.node)] })
     }
 
     fn without_parens(self, at: At<'_, 'a>) -> Doc<'a> {
         let part = |node| self.node(at.child(node, Role::Other));
         match &at.node.kind {
-            Kind::Name | Kind::This | Kind::Meta | Kind::Import => at.node.text.into(),
+            Kind::Name | Kind::This | Kind::Meta | Kind::Import | Kind::Type => at.node.text.into(),
             Kind::Number | Kind::Regex | Kind::Boolean | Kind::Word => at.node.text.into(),
             Kind::String => self.string(at.node.text),
             Kind::Template { tag, texts, values } => {
@@ -76,6 +82,17 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
                 part(body),
             ],
             Kind::Block(inside) => docs!["{", inside.map(Doc::block), "}"],
+            Kind::TypeArguments(list) => self.type_arguments(list),
+            Kind::Members(members) => self.members(members),
+            Kind::Assertion(value, word, to) => {
+                self.assertion(at, docs![part(value), *word, part(to)])
+            }
+            Kind::AngleAssertion(to, value) => {
+                self.angle_assertion(to, at.child(value, Role::Other))
+            }
+            Kind::Adorned { decorators, modifiers, value } => {
+                self.decorated(decorators, docs![*modifiers, part(value)])
+            }
         }
     }
 

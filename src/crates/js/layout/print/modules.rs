@@ -81,6 +81,7 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
     }
 
     fn names(self, names: Vec<(Range, Doc<'a>)>, may_break_one: bool) -> Doc<'a> {
+        let may_break_one = may_break_one || self.options.breaks_lone_names;
         let can_break =
             may_break_one || names.len() > 1 || names.iter().any(|(it, _)| self.has_comments(*it));
         let names = names.into_iter().map(|(range, doc)| self.with_comments(range, doc));

@@ -8,11 +8,11 @@
 //! ```
 
 use regraft_base::edit::Range;
-use swc_common::Spanned;
 use swc_ecma_ast::*;
 
 use super::Printer;
 use crate::layout::doc::{Doc, docs};
+use crate::layout::lower::all;
 use crate::layout::tree::{At, Kind, Node, Pairing, Role};
 use crate::syntax::range;
 
@@ -53,30 +53,61 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
             Decl::Var(it) => docs![self.variables(it, false)?, self.semicolon()].group(),
             Decl::Fn(it) => self.whole(&self.lowering().function(Some(&it.ident), &it.function)?),
             Decl::Class(it) => self.whole(&self.lowering().class(Some(&it.ident), &it.class)?),
+            Decl::TsTypeAlias(it) => docs![self.type_alias(it)?, self.semicolon()],
             _ => return None,
         })
     }
 
+    fn type_alias(self, alias: &TsTypeAliasDecl) -> Option<Doc<'a>> {
+        let lowering = self.lowering();
+        let end = alias.type_params.as_ref().map_or(range(&alias.id), range).end;
+        let name = lowering.node(Range::new(range(&alias.id).start, end), Kind::Name);
+        let pair = lowering.pair(name, Pairing::Declarator, lowering.type_node(&alias.type_ann)?);
+        Some(docs!["type ", self.whole(&pair)])
+    }
+
+    pub fn decorator(self, decorator: &Decorator) -> Option<Doc<'a>> {
+        Some(self.whole(&self.lowering().decorator(decorator)?))
+    }
+
+    /// Where a member starts, without the decorators that have lines of their own.
+    pub fn own_start(self, member: &ClassMember) -> u32 {
+        let decorators = match member {
+            ClassMember::Method(it) => &it.function.decorators[..],
+            ClassMember::ClassProp(it) => &it.decorators,
+            _ => &[],
+        };
+        let end = decorators.last().map(|it| range(it).end);
+        let end = end.filter(|end| self.source().ends_line(*end));
+        end.map_or(range(member).start, |end| self.source().next_token(end))
+    }
+
     pub fn class_member(self, member: &ClassMember) -> Option<Doc<'a>> {
-        let (lowering, start) = (self.lowering(), range(member).start);
+        let (lowering, start) = (self.lowering(), self.own_start(member));
         let method = match member {
             ClassMember::Method(it) => lowering.method(start, &it.key, &it.function)?,
             ClassMember::PrivateMethod(it) => lowering.method(start, &it.key, &it.function)?,
             ClassMember::Constructor(it) => {
-                let parameters = it.params.iter().filter_map(|it| Some(&it.as_param()?.pat));
-                lowering.callable(start, vec!["constructor"], parameters, it.body.as_ref()?)?
+                let head = vec![Range::new(start, range(&it.key).end).of(self.text)];
+                let parameters = all(&it.params, |it| lowering.constructor_parameter(it))?;
+                lowering.callable(start, head, parameters, it.body.as_ref()?)?
             }
-            ClassMember::ClassProp(it) => return self.field(start, &it.key, it.value.as_ref()?),
-            ClassMember::PrivateProp(it) => return self.field(start, &it.key, it.value.as_ref()?),
+            ClassMember::ClassProp(it) => {
+                let name = lowering.typed_name((start, range(&it.key).end), &it.type_ann)?;
+                return self.field(name, it.value.as_ref()?);
+            }
+            ClassMember::PrivateProp(it) => {
+                let name = lowering.typed_name((start, range(&it.key).end), &it.type_ann)?;
+                return self.field(name, it.value.as_ref()?);
+            }
             _ => return None,
         };
         Some(self.whole(&method))
     }
 
     /// Without semicolons, whether a field needs one depends on the next member.
-    fn field(self, start: u32, key: &impl Spanned, value: &Expr) -> Option<Doc<'a>> {
+    fn field(self, name: Node<'a>, value: &Expr) -> Option<Doc<'a>> {
         let lowering = self.lowering();
-        let name = lowering.node(Range::new(start, range(key).end), Kind::Name);
         let field = lowering.pair(name, Pairing::ClassField, lowering.expr(value)?);
         let has_semicolon = self.text[field.range.end as usize..].starts_with(';');
         Some(docs![self.whole(&field), if has_semicolon { ";" } else { self.semicolon() }])

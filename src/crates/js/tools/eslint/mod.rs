@@ -8,6 +8,7 @@
 pub(super) mod flat;
 pub(super) mod legacy;
 pub(super) mod presets;
+pub(super) mod typed;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

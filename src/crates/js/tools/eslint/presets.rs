@@ -13,7 +13,7 @@ use serde_json::{Value as Json, json};
 use super::{flat, legacy};
 use crate::config::{Origin, Value};
 use crate::project::{Format, is_relative, package_name};
-use crate::tools::lint::{Context, Dialect, File, Key, Reader};
+use crate::tools::lint::{Context, Dialect, File, Key, Reader, TYPESCRIPT_FILES};
 
 type Values = Vec<(Key, Json)>;
 type Read = fn(&mut Reader<'_>, &Context, &File, &Value);
@@ -98,6 +98,20 @@ pub fn add(
         "typescript-eslint" | "@typescript-eslint/eslint-plugin" => {
             let parser = (Key::Parser, "@typescript-eslint/parser".into());
             reader.add(context, vec![parser, (Key::SourceType, "module".into())]);
+            let release = reader.installed(from, package_name(&origin.specifier)).map(|it| it.1);
+            if release >= Some((8, 0))
+                && (name.starts_with("recommended") || name.starts_with("strict"))
+            {
+                reader.add(context, rules("@typescript-eslint", &["no-require-imports"], "error"));
+            }
+            // Settings for TypeScript files are what makes ESLint look at them.
+            reader.add(&context.only_for(&[TYPESCRIPT_FILES]), Vec::new());
+        }
+        "github" if origin.is_called => {
+            if let Some((manifest, _)) = reader.installed(from, &origin.specifier) {
+                let origin = Origin::of_file(&format!("./lib/configs/flat/{name}.js"));
+                read_shared(reader, context, &manifest, &origin, flat::read);
+            }
         }
         "@eslint/js" | "js" => add_core(reader, context),
         // Their rules treat both formats alike.
@@ -127,6 +141,7 @@ fn import(plugin: &str, name: &str) -> Values {
         "recommended" => [errors, warnings, syntax].concat(),
         "errors" => errors,
         "warnings" => warnings,
+        "typescript" if plugin == "import-x" => vec![(Key::TypeScriptResolver, true.into())],
         _ => Vec::new(),
     }
 }

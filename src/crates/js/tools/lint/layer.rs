@@ -52,6 +52,8 @@ pub enum Key {
     NodeVersions,
     /// The files that eslint-plugin-import does not look into.
     UnreadImports,
+    /// eslint-plugin-import has a resolver that takes `./a.js` for `a.ts`.
+    TypeScriptResolver,
     UnusedDirectives,
     Global(String),
     /// By the name that is written.

@@ -29,8 +29,10 @@ pub(super) use self::reader::{Context, File, Reader};
 pub use self::settings::{Rule, Settings};
 use super::biome::{self, Biome};
 use super::jshint::JsHint;
-use super::{eslint, oxlint, standard, xo};
+use super::{eslint, oxlint, standard, tslint, xo};
 use crate::project::{Format, Project, Version};
+
+pub(super) const TYPESCRIPT_FILES: &str = "**/*.{ts,tsx,mts,cts}";
 
 /// One tool with one configuration.
 pub struct Linter {
@@ -105,9 +107,10 @@ pub struct Linters {
 impl Linters {
     pub fn find(project: &Project) -> Self {
         let mut reader = Reader::new(project);
-        let finders = [eslint::find, standard::find, xo::find, oxlint::find];
+        let finders = [eslint::find, standard::find, xo::find, oxlint::find, tslint::find];
         let mut found: Vec<_> = finders.iter().flat_map(|find| find(&mut reader)).collect();
         drop_leftovers(project, &mut found);
+        eslint::typed::note_inputs(&mut reader);
         let biome = Some(Biome::find(project)).filter(|it| !it.is_unused());
         let mut linters = Self {
             biome: biome.map(|settings| (biome::linter::linter(&mut reader), settings)),
@@ -217,7 +220,8 @@ impl Linters {
 
 /// An `.eslintrc` that outlived a move to another linter says nothing about the code.
 fn drop_leftovers(project: &Project, linters: &mut Vec<Linter>) {
-    let others = linters.iter().filter(|it| !it.is_eslint() && !it.commands.is_empty());
+    let is_successor = |it: &&Linter| !it.is_eslint() && it.name != tslint::NAME;
+    let others = linters.iter().filter(is_successor).filter(|it| !it.commands.is_empty());
     let others: FxHashSet<_> = others.map(|it| it.folder.clone()).collect();
     linters.retain(|linter| {
         let manifest = linter.folder.child("package.json");

@@ -125,6 +125,11 @@ impl<'a> Reader<'a> {
         linter
     }
 
+    /// Whether any linter that has been read has it.
+    pub fn has_setting(&self, key: &Key) -> bool {
+        self.layers.iter().flat_map(|it| &it.values).any(|(known, _)| known == key)
+    }
+
     pub fn own_file(&mut self, path: &RelPath) -> Option<File> {
         self.project.view().kind(path.as_str())?;
         self.file(Resolved::Own(path.clone()))
@@ -231,6 +236,7 @@ impl<'a> Reader<'a> {
             values.extend(named.map(|it| (Key::Global(it.name.into()), known(it.value))));
         }
         values.extend(Self::written(object, &["rules"]).into_iter().flat_map(rules));
+        values.extend(Self::written(object, &["settings"]).and_then(|it| resolver(file, it)));
         self.add(context, values);
     }
 
@@ -247,6 +253,8 @@ impl<'a> Reader<'a> {
                 let found = config.anywhere(name).into_iter().filter_map(Value::to_json);
                 values.extend(found.map(|value| (key.clone(), value)));
             }
+            values
+                .extend(config.anywhere("settings").into_iter().find_map(|it| resolver(&file, it)));
             self.add(&context.doubtful(), values);
             for Origin { specifier, .. } in config.origins(config.whole()) {
                 if is_relative(specifier) || specifier.contains("eslint-config") {
@@ -274,6 +282,15 @@ pub const NODE_GLOBALS: [&str; 8] =
 
 fn known(value: &Value) -> Json {
     value.to_json().unwrap_or_default()
+}
+
+/// It may be named by a key, a string or a call, and each way has the word in it.
+fn resolver(file: &File, settings: &Value) -> Option<(Key, Json)> {
+    let mut resolvers =
+        settings.properties().into_iter().filter(|it| it.name.contains("/resolver"));
+    resolvers
+        .any(|it| it.value.range.of(&file.config.text).to_lowercase().contains("typescript"))
+        .then(|| (Key::TypeScriptResolver, true.into()))
 }
 
 fn rules(object: &Value) -> Vec<(Key, Json)> {

@@ -24,6 +24,8 @@ pub struct Rule {
     pub severity: Json,
     /// Each is null if it is not known.
     pub options: Vec<Json>,
+    /// Only running the configuration would tell whether it is on.
+    pub is_doubtful: bool,
 }
 
 impl Rule {
@@ -60,13 +62,14 @@ impl Settings {
                 settings.values.extend(value.map(|value| (key.clone(), (value, id))));
             }
         }
-        for (key, (value, _)) in &settings.values {
+        for (key, (value, layer)) in &settings.values {
             if let Key::Rule(name) = key
                 && let (severity, options) = split(value)
                 && !is_off(severity)
             {
                 let (severity, options) = (severity.clone(), options.to_vec());
-                let rule = Rule { name: name.clone(), severity, options };
+                let is_doubtful = value.is_null() || layers[*layer].is_doubtful;
+                let rule = Rule { name: name.clone(), severity, options, is_doubtful };
                 settings.rules.insert(common_name(name), rule);
             }
         }
@@ -88,9 +91,13 @@ impl Settings {
     }
 
     /// A rule that is on, or may be. Forks go by one name: `import/` stands for `import-x/` too, `n/`
-    /// for `node/`, and `semi` for `@stylistic/semi`.
+    /// for `node/`, and `semi` for `@stylistic/semi` and `@typescript-eslint/semi`.
     pub fn rule(&self, name: &str) -> Option<&Rule> {
         self.rules.get(name)
+    }
+
+    pub fn rule_at(&self, key: &Key) -> Option<&Rule> {
+        if let Key::Rule(name) = key { self.rule(&common_name(name)) } else { None }
     }
 
     pub fn enables(&self, rule: &Key) -> bool {
@@ -158,7 +165,9 @@ fn common_name(name: &str) -> String {
         ("node/", "n/"),
         ("es-x/", "es/"),
         ("@stylistic/js/", ""),
+        ("@stylistic/ts/", ""),
         ("@stylistic/", ""),
+        ("@typescript-eslint/", ""),
         ("eslint/", ""),
     ];
     let renamed = |(fork, common): &(&str, &str)| Some([common, name.strip_prefix(fork)?].concat());

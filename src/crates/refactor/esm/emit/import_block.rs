@@ -159,6 +159,9 @@ impl ImportBlock {
 impl Emitter<'_> {
     /// The local name of something that the new code needs from a builtin or a package.
     pub fn helper(&mut self, module: &str, name: &str) -> String {
+        if let Some(value) = self.by_written_import(module, name) {
+            return value;
+        }
         let is_builtin = !module.starts_with('@');
         let wants_prefix = is_builtin && self.plan.survey.prefers_node_prefix(self.id);
         let prefix = if wants_prefix && self.try_use(Construct::NodePrefix) { "node:" } else { "" };

@@ -21,6 +21,7 @@ mod typed_requires;
 mod types;
 mod waits;
 mod whole_values;
+mod written_imports;
 
 use std::cell::OnceCell;
 use std::sync::Arc;

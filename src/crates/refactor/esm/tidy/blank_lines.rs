@@ -18,11 +18,12 @@ pub fn add(
     outline: &Outline<'_>,
     edit: &mut TextEditBuilder,
 ) -> Result<(), Conflict> {
-    let (source, old_lines) = (outline.source(), FxHashSet::from_iter(file.before.lines()));
+    let source = outline.source();
+    let old_lines: FxHashSet<_> = file.before.lines().map(without_specifier).collect();
     let is_new = |item: &Item<'_>| {
-        !old_lines.contains(
-            source.slice(source.line_start(item.range.start), source.line_end(item.range.start)),
-        )
+        let start = item.range.start;
+        let line = source.slice(source.line_start(start), source.line_end(start));
+        !old_lines.contains(without_specifier(line))
     };
     for pair in outline.items.windows(2).filter(|pair| pair.iter().any(is_new)) {
         let end = source.trailing_end(pair[0].range.end);
@@ -36,6 +37,11 @@ pub fn add(
         }
     }
     Ok(())
+}
+
+/// A statement is not new for a longer specifier.
+fn without_specifier(line: &str) -> &str {
+    line.split_once(" from ").map_or(line, |(start, _)| start)
 }
 
 fn wanted(file: &File<'_>, outline: &Outline<'_>, first: &Item<'_>, second: &Item<'_>) -> usize {

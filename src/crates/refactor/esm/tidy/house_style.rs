@@ -17,11 +17,13 @@ use super::unmet_rules::{self, PRETTIER_PLUGINS};
 use crate::esm::survey::Survey;
 
 /// The rules that say where imports and exports go, and what lies between them.
-const RULES_ON_ORDER: [&str; 5] = [
+const RULES_ON_ORDER: [&str; 7] = [
     "import/newline-after-import",
     "import/order",
     "padding-line-between-statements",
+    "perfectionist/sort-exports",
     "sort-imports",
+    "tslint/ordered-imports",
     "unicorn/prefer-export-from",
 ];
 const DEFAULT_MAX_LEN: usize = 80;
@@ -56,6 +58,11 @@ impl HouseStyle {
 
     pub fn rule(&self, name: &str) -> Option<&Rule> {
         self.linters.iter().find_map(|settings| settings.rule(name))
+    }
+
+    /// Without options, one that is borrowed from another package would seem to have its defaults.
+    fn known_rule(&self, name: &str) -> Option<&Rule> {
+        self.rule(name).filter(|it| !it.severity.is_null())
     }
 
     pub fn has_rules_on_order(&self) -> bool {
@@ -116,7 +123,7 @@ impl HouseStyle {
 
     /// The word that a rule is set to, as in `'never'` or in `{ key: 'never' }`.
     fn choice<'a>(&'a self, name: &str, key: &str, default: &'a str) -> Option<&'a str> {
-        match self.rule(name)?.options.first() {
+        match self.known_rule(name)?.options.first() {
             Some(Json::Object(words)) => words.get(key).map_or(Some(default), Json::as_str),
             Some(word) => word.as_str(),
             None => Some(default),
@@ -125,7 +132,7 @@ impl HouseStyle {
     }
 
     fn indent(&self) -> Option<&'static str> {
-        match self.rule("indent")?.options.first() {
+        match self.known_rule("indent")?.options.first() {
             Some(size) if size == "tab" => Some("\t"),
             Some(size) => Style::spaces(size.as_u64()? as usize),
             None => Style::spaces(DEFAULT_TAB_WIDTH),
@@ -141,21 +148,12 @@ impl HouseStyle {
     }
 
     fn max_length(&self) -> Option<usize> {
-        self.rule("max-len").map(|rule| number(rule, 0, "code").unwrap_or(DEFAULT_MAX_LEN))
+        self.rule("max-len").map(limit_of)
     }
 
     /// Whether `max-len` objects to it, and no formatter would mend that.
     pub fn is_too_long(&self, line: &str) -> bool {
-        let Some(rule) = self.rule("max-len").filter(|_| self.layouts.is_empty()) else {
-            return false;
-        };
-        let tab_width = number(rule, 1, "tabWidth").unwrap_or(DEFAULT_TAB_WIDTH);
-        let length: usize = line.chars().map(|it| if it == '\t' { tab_width } else { 1 }).sum();
-        let ignores = |key| rule.option(key).is_some_and(|it| it == true);
-        let is_exempt = (ignores("ignoreStrings") && line.contains(['\'', '"']))
-            || (ignores("ignoreTemplateLiterals") && line.contains('`'))
-            || (ignores("ignoreUrls") && line.contains("://"));
-        !is_exempt && Some(length) > self.max_length()
+        self.layouts.is_empty() && self.rule("max-len").is_some_and(|it| exceeds_max_len(it, line))
     }
 
     /// Prettier's way to break a line suits most sets of rules.
@@ -176,9 +174,24 @@ impl HouseStyle {
             trailing_commas,
             brace_spaces: style.brace_spaces,
             arrow_parens: self.choice("arrow-parens", "", "always") != Some("as-needed"),
+            breaks_lone_names: true,
             ..Options::defaults(Dialect::LATEST_PRETTIER)
         })
     }
+}
+
+pub fn exceeds_max_len(rule: &Rule, line: &str) -> bool {
+    let tab_width = number(rule, 1, "tabWidth").unwrap_or(DEFAULT_TAB_WIDTH);
+    let length: usize = line.chars().map(|it| if it == '\t' { tab_width } else { 1 }).sum();
+    let ignores = |key| rule.option(key).is_some_and(|it| it == true);
+    let is_exempt = (ignores("ignoreStrings") && line.contains(['\'', '"']))
+        || (ignores("ignoreTemplateLiterals") && line.contains('`'))
+        || (ignores("ignoreUrls") && line.contains("://"));
+    !is_exempt && length > limit_of(rule)
+}
+
+fn limit_of(max_len: &Rule) -> usize {
+    number(max_len, 0, "code").unwrap_or(DEFAULT_MAX_LEN)
 }
 
 /// An option that is given by its place or by its key.

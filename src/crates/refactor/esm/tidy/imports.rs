@@ -40,10 +40,7 @@ pub fn sort(
     outline: &Outline<'_>,
     edit: &mut TextEditBuilder,
 ) -> Result<(), Conflict> {
-    let Some(order) = Order::of_imports(file.house).filter(|it| was_followed(file, outline, *it))
-    else {
-        return Ok(());
-    };
+    let Some(order) = known_order(file, outline) else { return Ok(()) };
     if let Order::ImportPlugin(rule) = order
         && order.wants_gap(0, 1) == Some(false)
         && has_requires_apart(outline)
@@ -64,6 +61,11 @@ pub fn sort(
     Ok(())
 }
 
+/// `None` if the file has no order to keep, or one that only its own imports can show.
+pub fn known_order<'f>(file: &'f File<'_>, outline: &Outline<'_>) -> Option<Order<'f>> {
+    Order::of_imports(file.house).filter(|it| was_followed(file, outline, *it))
+}
+
 /// `import/order` counts `const a = require('a')` among the imports, wherever it stands.
 fn has_requires_apart(outline: &Outline<'_>) -> bool {
     let source = outline.source();
@@ -79,8 +81,10 @@ fn was_followed(file: &File<'_>, outline: &Outline<'_>, order: Order<'_>) -> boo
     let Some(module) = file.module else { return true };
     let is_sorted = |section: &Vec<Entry<'_, '_>>| section.is_sorted_by_key(|entry| &entry.rank);
     if module.facts.has_module_syntax {
-        let before = Outline::read(file.before, outline.language);
-        return before.is_some_and(|it| sections(&it, order).iter().all(is_sorted));
+        // `import/order` has groups for types and aliases, which are not known here.
+        return !matches!(order, Order::ImportPlugin(_))
+            && Outline::read(file.before, outline.language)
+                .is_some_and(|it| sections(&it, order).iter().all(is_sorted));
     }
     let Order::ImportPlugin(rule) = order else { return true };
     let is_checked = |site: &&Site| {
@@ -95,13 +99,9 @@ fn was_followed(file: &File<'_>, outline: &Outline<'_>, order: Order<'_>) -> boo
 /// The runs of imports within which the tool compares them.
 fn sections<'o, 'a>(outline: &'o Outline<'a>, order: Order<'_>) -> Vec<Vec<Entry<'o, 'a>>> {
     let source = outline.source();
-    let has_own_lines = |item: &Item<'_>| {
-        source.starts_line(item.range.start)
-            && source.ends_line(source.trailing_end(item.range.end))
-    };
     let (mut sections, mut is_open) = (Vec::<Vec<Entry<'o, 'a>>>::new(), false);
     for item in &outline.items {
-        let Some(import) = item.import().filter(|_| has_own_lines(item)) else {
+        let Some(import) = item.import().filter(|_| item.has_own_lines(source)) else {
             is_open = false;
             continue;
         };
@@ -150,7 +150,7 @@ fn starts_section(order: Order<'_>, previous: &Entry<'_, '_>, entry: &Entry<'_, 
 }
 
 /// Where the comments begin that move with the first import of a section.
-fn own_start(source: Source<'_>, statement: u32) -> u32 {
+pub fn own_start(source: Source<'_>, statement: u32) -> u32 {
     let attached = source.attached_start(statement);
     if !source.slice(0, source.previous_token_end(statement)).contains("import") {
         let is_for_line =

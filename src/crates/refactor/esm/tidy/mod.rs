@@ -18,6 +18,7 @@ mod names;
 mod ordering;
 mod outline;
 mod reexports;
+mod resorting;
 mod unmet_rules;
 
 use rayon::prelude::*;
@@ -28,7 +29,7 @@ use regraft_js::syntax::{Language, Style};
 use regraft_js::tools::lint::Rule;
 
 pub use self::abbreviations::spelled_out;
-pub use self::house_style::HouseStyle;
+pub use self::house_style::{HouseStyle, exceeds_max_len};
 use self::load_order::LoadOrder;
 use self::outline::Outline;
 use super::findings::Remark;
@@ -65,11 +66,12 @@ impl Conflict {
 type Step = fn(&File<'_>, &Outline<'_>, &mut TextEditBuilder) -> Result<(), Conflict>;
 
 /// Each works on the result of the one before.
-const STEPS: [Step; 6] = [
+const STEPS: [Step; 7] = [
     reexports::shorten,
     names::merge_lists,
     names::sort,
     imports::sort,
+    resorting::restore,
     blank_lines::add,
     unmet_rules::check,
 ];

@@ -51,7 +51,7 @@ impl<'a> Order<'a> {
         Self::of_biome(house).or(by_name.map(Self::SortImports))
     }
 
-    fn of_biome(house: &'a HouseStyle) -> Option<Self> {
+    pub fn of_biome(house: &'a HouseStyle) -> Option<Self> {
         let (release, options) = house.organizer.as_ref()?;
         Some(if *release < (2, 0) { Self::Biome1 } else { Self::Biome2(options) })
     }
@@ -229,12 +229,12 @@ fn is_alias(specifier: &str) -> bool {
     specifier.starts_with(['#', '~', '$', '%']) || specifier.starts_with("@/")
 }
 
-fn plain(text: &str) -> Key {
+pub fn plain(text: &str) -> Key {
     text.chars().map(u64::from).collect()
 }
 
 /// A run of digits counts as one number: `a9` comes before `a10`.
-fn natural(text: &str, weight: impl Fn(char) -> u64) -> Key {
+pub fn natural(text: &str, weight: impl Fn(char) -> u64) -> Key {
     let (mut key, mut rest) = (Key::new(), text);
     while let Some(first) = rest.chars().next() {
         let digits = rest.bytes().take_while(u8::is_ascii_digit).count();

@@ -25,6 +25,8 @@ pub struct Outline<'a> {
 pub struct Item<'a> {
     pub range: Range,
     pub kind: Kind<'a>,
+    /// The specifier of any `export ... from`, without its quotes.
+    pub exports_from: Option<&'a str>,
 }
 
 pub enum Kind<'a> {
@@ -41,6 +43,7 @@ pub enum Kind<'a> {
     Other,
 }
 
+#[derive(Default)]
 pub struct Import<'a> {
     /// Without its quotes.
     pub specifier: &'a str,
@@ -63,7 +66,11 @@ impl<'a> Outline<'a> {
     pub fn read(text: &'a str, language: Language) -> Option<Self> {
         let parsed = parse(text, language, Goal::Module).ok()?;
         let source = Source { text, comments: &parsed.comments };
-        let item = |item| Item { range: source.own_part(range(item)), kind: kind_of(item, text) };
+        let item = |item| Item {
+            range: source.own_part(range(item)),
+            kind: kind_of(item, text),
+            exports_from: exports_from(item, text),
+        };
         let items = parsed.program.as_module()?.body.iter().map(item).collect();
         Some(Self { text, language, items, parsed })
     }
@@ -90,6 +97,11 @@ impl<'a> Outline<'a> {
 }
 
 impl<'a> Item<'a> {
+    pub fn has_own_lines(&self, source: Source<'_>) -> bool {
+        source.starts_line(self.range.start)
+            && source.ends_line(source.trailing_end(self.range.end))
+    }
+
     pub fn import(&self) -> Option<&Import<'a>> {
         if let Kind::Import(import) = &self.kind { Some(import) } else { None }
     }
@@ -125,6 +137,15 @@ fn kind_of<'a>(item: &ModuleItem, text: &'a str) -> Kind<'a> {
         }
         _ => Kind::Other,
     }
+}
+
+fn exports_from<'a>(item: &ModuleItem, text: &'a str) -> Option<&'a str> {
+    let literal = match item.as_module_decl()? {
+        ModuleDecl::ExportAll(it) => range(&it.src),
+        ModuleDecl::ExportNamed(it) => range(it.src.as_ref()?),
+        _ => return None,
+    };
+    Some(Range::new(literal.start + 1, literal.end - 1).of(text))
 }
 
 fn is_require(value: &Expr) -> bool {

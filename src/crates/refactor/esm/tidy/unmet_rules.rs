@@ -32,7 +32,7 @@ pub fn check(
     outline: &Outline<'_>,
     _: &mut TextEditBuilder,
 ) -> Result<(), Conflict> {
-    // What was written as a module has the order that it had.
+    // What was written as a module shows the order, and has been given it again.
     if file.module.is_none_or(|module| module.facts.has_module_syntax) {
         return Ok(());
     }

@@ -11,7 +11,7 @@ use regraft_js::facts::{Form, Pattern, Site, SiteKind, collect};
 use regraft_js::graph::{Graph, Module, Target};
 use regraft_js::project::{Format, Manifest, Resolved, Rules, is_relative, package_name};
 use regraft_js::syntax::{Goal, Language, parse};
-use regraft_js::tools::lint::{Key, Rule};
+use regraft_js::tools::lint::Rule;
 use rustc_hash::FxHashMap;
 use swc_atoms::Atom;
 
@@ -98,12 +98,10 @@ fn against_import<'a>(
     let unresolved = file.enforced("import/no-unresolved").filter(|rule| {
         rule.name.starts_with("import/") && rule.option("commonjs").is_none_or(|it| *it == false)
     });
-    let ignored = file.settings.get(&Key::UnreadImports).and_then(|it| it.as_array());
-    let reads_packages = !ignored.is_some_and(|it| it.contains(&"node_modules".into()));
     let rules =
         ["import/named", "import/namespace", "import/default", "import/no-named-as-default-member"];
     let [named, namespace, default, member] =
-        rules.map(|it| file.enforced(it).filter(|_| reads_packages));
+        rules.map(|it| file.enforced(it).filter(|_| file.reads_packages()));
     // No package is read unless one of them is on.
     unresolved.or(named).or(namespace).or(default).or(member)?;
     let Some(seen) = entry_by_fields(graph, module, specifier) else { return unresolved };

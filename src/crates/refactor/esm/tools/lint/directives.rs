@@ -11,6 +11,7 @@ use regraft_js::syntax::Source;
 use regraft_js::tools::lint::{Directive, Key};
 
 use super::Linted;
+use crate::esm::constraints::Constraint;
 use crate::esm::plan::Plan;
 use crate::esm::plan::loads::Load;
 
@@ -23,6 +24,9 @@ const MOOT: [&str; 6] = [
     "prefer-module",
     "strict",
 ];
+
+/// They object to the `any` that `require` gives.
+const MOOT_WITH_TYPES: [&str; 2] = ["no-unsafe-assignment", "no-unsafe-member-access"];
 
 /// They look at any call of a function named `require`.
 const MOOT_WITHOUT_CALLS: [&str; 2] = ["no-commonjs", "no-mixed-requires"];
@@ -117,9 +121,16 @@ fn needed_rules(
         .module(id)
         .sites()
         .filter(|(_, site, _)| reach.contains(Range::empty(site.range.start)));
-    let loads: Vec<_> = sites.map(|(site, ..)| plan.load(id, site)).collect();
-    let has_call = loads.iter().any(|load| matches!(load, Load::Bridged(_)));
-    let has_import = loads.iter().any(|load| load.link().is_some());
+    let loads: Vec<_> = sites.map(|(site, it, _)| (plan.load(id, site), it)).collect();
+    let has_call = loads.iter().any(|(load, _)| matches!(load, Load::Bridged(_)));
+    let has_import = loads.iter().any(|(load, _)| load.link().is_some());
+    let is_import_now = matches!(loads[..], [(Load::Static(_), site)] if site.import().is_none());
+    // Such a file keeps the `require` and the `__dirname` of CommonJS.
+    let is_as_before = plan.has(id, Constraint::OnlyCompiled)
+        && !(has_import && loads.iter().all(|(load, _)| load.link().is_some()));
+    if is_as_before {
+        return directive.rules.iter().map(|it| (*it).to_owned()).collect();
+    }
     let mut rules = Vec::new();
     for &rule in &directive.rules {
         let name = rule.rsplit('/').next().unwrap_or(rule);
@@ -127,7 +138,9 @@ fn needed_rules(
         let twin = twin
             .filter(|twin| files.iter().any(|it| it.settings.enables(&Key::Rule(twin.clone()))));
         let is_about_calls = MOOT_WITHOUT_CALLS.contains(&name) || name.ends_with("-require");
-        let is_moot = MOOT.contains(&name) || (is_about_calls && !has_call);
+        let is_moot = MOOT.contains(&name)
+            || (is_about_calls && !has_call)
+            || (MOOT_WITH_TYPES.contains(&name) && is_import_now && reach.start > 0);
         if !(is_moot && (rejects_unused || twin.is_some())) {
             rules.push(rule.to_owned());
         }

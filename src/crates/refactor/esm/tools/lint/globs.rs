@@ -52,7 +52,11 @@ pub fn is_reached(
     };
     let picks_by_name =
         |patterns: &Patterns| patterns.globs.iter().any(|glob| !glob.ends_with('*'));
+    // With no script to go by, a parser shows what it is meant for.
+    let is_meant = extension.contains("ts") && settings.parser().is_some();
     extension == "js"
+        || (extension.contains("ts") && !linter.is_eslint())
+        || (is_meant && linter.commands.is_empty())
         || (by_default && matches!(extension, "cjs" | "mjs"))
         || linter.commands.iter().any(|command| words(command).any(is_named))
         || settings
@@ -105,7 +109,7 @@ pub fn follow_renames(out: &mut FollowUp<'_>) {
         let mut added = Vec::new();
         for (index, new) in new_globs(out, patterns) {
             let is_one_file = !patterns.globs[index].contains(['*', '{', '('])
-                && patterns.globs[index].contains('/');
+                && (patterns.globs[index].contains('/') || !patterns.syntax.at_any_depth);
             match (&patterns.place, &patterns.lines) {
                 (Some(place), _) if is_one_file && new.len() == 1 && place.value.is_array() => {
                     let string = place.value.strings()[index].1;

@@ -12,11 +12,12 @@ mod exports;
 mod globs;
 mod settings;
 mod syntax;
+mod typescript;
 mod wishes;
 
 use regraft_base::edit::{Code, Level};
 use regraft_js::graph::ModuleId;
-use regraft_js::tools::lint::{Linter, Rule as LintRule, Settings};
+use regraft_js::tools::lint::{Key, Linter, Rule as LintRule, Settings};
 
 pub use self::wishes::needs_engines;
 use super::Tool;
@@ -56,6 +57,12 @@ impl<'a> Linted<'a> {
         self.settings.rule(rule).is_some()
     }
 
+    /// Whether eslint-plugin-import looks for exports in `node_modules`.
+    fn reads_packages(self) -> bool {
+        let ignored = self.settings.get(&Key::UnreadImports).and_then(|it| it.as_array());
+        !ignored.is_some_and(|it| it.contains(&"node_modules".into()))
+    }
+
     /// A rule whose complaint would fail the check. For a mere warning, no file is held back.
     fn enforced(self, rule: &str) -> Option<&'a LintRule> {
         self.settings.rule(rule).filter(|it| !it.is_warning() || self.linter.fails_on_warnings())
@@ -63,6 +70,7 @@ impl<'a> Linted<'a> {
 }
 
 fn constrain(survey: &Survey<'_>, out: &mut Constraints) {
+    syntax::constrain_for_formatters(survey, out);
     if survey.linters.is_empty() {
         return;
     }
@@ -73,8 +81,12 @@ fn constrain(survey: &Survey<'_>, out: &mut Constraints) {
             let file = Linted { id, linter, settings: &settings };
             dependencies::constrain(survey, file, &mut entries, out);
             if !module.language.is_typescript() {
-                syntax::constrain(survey, file, out);
+                syntax::forbid_constructs(survey, file, out);
+                syntax::keep_if_rejected(survey, file, out);
                 exports::constrain(survey, file, out);
+            } else if globs::is_reached(survey, linter, &settings, &module.path) {
+                syntax::forbid_constructs(survey, file, out);
+                typescript::keep_if_rejected(survey, file, out);
             }
         }
     }

@@ -16,12 +16,12 @@ use regraft_js::config::Editor;
 use regraft_js::graph::ModuleId;
 use regraft_js::project::PackageId;
 use regraft_js::tools::lint::{Dialect, Key, LayerId, Linter, Linters, Patterns, Place, Settings};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value as Json, json};
 
 use super::syntax::EDITIONS;
 use super::wishes::{self, Wish};
-use super::{Linted, globs};
+use super::{Linted, globs, typescript};
 use crate::esm::construct::Construct;
 use crate::esm::follow_up::FollowUp;
 use crate::esm::plan::Plan;
@@ -37,9 +37,17 @@ type Changes = BTreeMap<(LayerId, Key), (Json, usize)>;
 enum Role {
     /// It converts, or is the new module that stands in for a file that cannot.
     Converted,
+    /// TypeScript that converts. It had `import` and `export` already.
+    Typed,
     Kept,
     /// The new `.cjs` file that requires a converted entry.
     ThinEntry,
+}
+
+impl Role {
+    fn converts(self) -> bool {
+        matches!(self, Self::Converted | Self::Typed)
+    }
 }
 
 /// One file under one linter, before the migration and after it.
@@ -52,6 +60,8 @@ struct File<'a> {
     after: Arc<Settings>,
     /// By its new name, the linter would pass it over.
     drops_out: bool,
+    /// It now has a default import in place of names.
+    takes_whole_package: bool,
 }
 
 /// A new last layer.
@@ -97,8 +107,10 @@ fn results(plan: &Plan<'_>, id: ModuleId) -> Vec<(Role, RelPath)> {
     let (module, path) = (plan.graph.module(id), plan.layout.paths[id].clone());
     if plan.layout.stand_ins.contains(&id) {
         vec![(Role::Kept, path), (Role::Converted, module.path.clone())]
-    } else if !plan.converts(id) || module.language.is_typescript() {
+    } else if !plan.converts(id) {
         vec![(Role::Kept, path)]
+    } else if module.language.is_typescript() {
+        vec![(Role::Typed, path)]
     } else if plan.shape(id).require_view == RequireView::ThinEntry {
         vec![(Role::Converted, path), (Role::ThinEntry, module.path.with_extension("cjs"))]
     } else {
@@ -151,6 +163,8 @@ impl<'a> Solver<'a> {
                         before: before.clone(),
                         after,
                         drops_out,
+                        takes_whole_package: role == Role::Typed
+                            && out.constructs[id].contains(&Construct::AmbiguousDefault),
                     });
                 }
             }
@@ -163,6 +177,7 @@ impl<'a> Solver<'a> {
         let edition = self.editions[&plan.graph.module(file.id).package];
         let mut wishes = match file.role {
             Role::Converted => wishes::of_converted(plan, linted, &file.before, edition),
+            Role::Typed => typescript::wishes(plan.survey, linted),
             Role::Kept => wishes::of_kept(plan, linted, &file.before, edition),
             Role::ThinEntry => {
                 [wishes::of_script(linted, &file.before), wishes::of_specifiers(settings)].concat()
@@ -180,7 +195,7 @@ impl<'a> Solver<'a> {
         // A change is not worth more exceptions than it serves files. `.cjs` is a single exception.
         let mut harmed: BTreeMap<(LayerId, Key), usize> = BTreeMap::new();
         for (file, settings) in self.files.iter().zip(self.settled(&changes)) {
-            if file.role == Role::Converted || file.path.extension() == "cjs" {
+            if file.role.converts() || file.path.extension() == "cjs" {
                 continue;
             }
             for (key, _) in self.wishes(file, &settings) {
@@ -198,17 +213,23 @@ impl<'a> Solver<'a> {
 
     fn add_changes(&self, current: &[Arc<Settings>], changes: &mut Changes) {
         let mut editable = FxHashMap::default();
-        for (file, settings) in
-            self.files.iter().zip(current).filter(|(it, _)| it.role == Role::Converted)
-        {
+        // What tsc checks for TypeScript, the linter has to go on checking for other files.
+        let untyped = self.files.iter().filter(|it| !self.is_typescript(it));
+        let shared: FxHashSet<_> = untyped.flat_map(|it| &it.after.layers).collect();
+        for (file, settings) in self.files.iter().zip(current).filter(|it| it.0.role.converts()) {
             for (key, value) in self.wishes(file, settings) {
-                let Some(layer) = self.home_of(&key, settings) else { continue };
+                let is_fit = |layer: &LayerId| file.role != Role::Typed || !shared.contains(layer);
+                let Some(layer) = self.home_of(&key, settings).filter(is_fit) else { continue };
                 let can_set = || self.can_set(layer, &key, &value);
                 if *editable.entry((layer, key.clone())).or_insert_with(can_set) {
                     changes.entry((layer, key)).or_insert((value, 0)).1 += 1;
                 }
             }
         }
+    }
+
+    fn is_typescript(&self, file: &File<'_>) -> bool {
+        self.plan.graph.module(file.id).language.is_typescript()
     }
 
     /// Each file's settings with these changes.
@@ -266,11 +287,12 @@ impl<'a> Solver<'a> {
     fn overrides(&self) -> Vec<Override<'_>> {
         let mut overrides: Vec<Override<'_>> = Vec::new();
         for file @ File { linter, role, .. } in &self.files {
-            let own = wishes::of_renamed(
-                self.plan,
-                Linted { id: file.id, linter, settings: &file.after },
-            );
-            let is_exclusive = own.is_some();
+            let linted = Linted { id: file.id, linter, settings: &file.after };
+            let mut own = Vec::from_iter(wishes::of_renamed(self.plan, linted));
+            if file.takes_whole_package {
+                own.extend(typescript::of_default_imports(linted));
+            }
+            let is_exclusive = !own.is_empty();
             let values: Vec<_> = self.wishes(file, &file.after).into_iter().chain(own).collect();
             if values.is_empty() && !file.drops_out {
                 continue;
@@ -299,14 +321,14 @@ impl<'a> Solver<'a> {
         let is_indifferent = |file: &File<'_>| {
             let is_harmless = |(key, value): (&Key, &Json)| match key {
                 Key::Rule(_) if file.after.get(key) == Some(value) => true,
-                Key::Rule(_) if new.role == Role::Converted => file.after.enables(key),
+                Key::Rule(_) if new.role.converts() => file.after.enables(key),
                 Key::Rule(_) => file.role == Role::Kept && file.before.get(key) == Some(value),
                 _ => true,
             };
-            let is_module = file.role == Role::Converted
-                || (file.role == Role::Kept && plan.ends_as_esm(file.id));
+            let is_module =
+                file.role.converts() || (file.role == Role::Kept && plan.ends_as_esm(file.id));
             !new.is_exclusive
-                && is_module == (new.role == Role::Converted)
+                && (new.role == Role::Typed || is_module == (new.role == Role::Converted))
                 && new.values.iter().all(is_harmless)
         };
         let linted: Vec<_> =

@@ -41,8 +41,11 @@ const FORBIDDEN: &[(&str, &[Construct])] = &[
     ("n/no-top-level-await", &[Construct::TopLevelAwait]),
     // They count as experimental on some of the versions that have them.
     ("n/no-unsupported-features/node-builtins", &[Construct::MetaDirname, Construct::MetaMain]),
+    ("naming-convention", &[Construct::UnderscoreName]),
     ("no-await-in-loop", &[Construct::AwaitInLoop]),
     ("no-underscore-dangle", &[Construct::UnderscoreName]),
+    // Its list of builtins is older than the prefix.
+    ("tslint/no-implicit-dependencies", &[Construct::NodePrefix]),
     // It forbids `(await import(name)).default`.
     ("unicorn/no-await-expression-member", &[Construct::AwaitedMember]),
 ];
@@ -55,21 +58,50 @@ const SELECTORS: [(&str, Construct); 4] = [
     ("MetaProperty", Construct::ImportMeta),
 ];
 
-pub fn constrain(survey: &Survey<'_>, file: Linted<'_>, out: &mut Constraints) {
+/// The first Prettier that reads each construct in JavaScript, and in TypeScript.
+const IN_PRETTIER: [(Construct, Version, Version); 2] =
+    [(Construct::JsonImport, (3, 1), (3, 2)), (Construct::StringExportName, (2, 2), (3, 4))];
+
+pub fn constrain_for_formatters(survey: &Survey<'_>, out: &mut Constraints) {
+    for (id, module) in survey.commonjs_modules().filter(|_| !survey.formatters.is_empty()) {
+        let Some(release) = survey.formatters.prettier_release(survey.graph, &module.path) else {
+            continue;
+        };
+        for (construct, plain, typed) in IN_PRETTIER {
+            if release < if module.language.is_typescript() { typed } else { plain } {
+                let why = Reason::Tool("Prettier", "cannot parse that");
+                out.add(id, Constraint::Without(construct), why);
+            }
+        }
+    }
+}
+
+pub fn forbid_constructs(survey: &Survey<'_>, file: Linted<'_>, out: &mut Constraints) {
     let Linted { id, linter, settings } = file;
+    // typescript-eslint parses with the project's own TypeScript.
+    let is_read_by_tsc = survey.graph.module(id).language.is_typescript()
+        && settings.parser().is_none_or(|it| !it.contains("babel"));
     let mut forbid = |construct, why| {
         out.add(id, Constraint::Without(construct), Reason::Tool(linter.name, why));
     };
     for (construct, edition, release) in EDITIONS {
-        if !can_parse(file, construct, edition, release) {
+        if !is_read_by_tsc && !can_parse(file, construct, edition, release) {
             forbid(construct, "cannot parse that");
         }
     }
     let named =
         FORBIDDEN.iter().filter(|(rule, _)| file.has(rule)).flat_map(|(_, it)| *it).copied();
-    for construct in named.chain(forbidden_by_options(survey, file)) {
+    // Node may leave TypeScript no other form, and then the rule gives way.
+    let is_settled_later = |it: &Construct| is_read_by_tsc && *it == Construct::AmbiguousDefault;
+    for construct in
+        named.filter(|it| !is_settled_later(it)).chain(forbidden_by_options(survey, file))
+    {
         forbid(construct, "has a rule against that");
     }
+}
+
+pub fn keep_if_rejected(survey: &Survey<'_>, file: Linted<'_>, out: &mut Constraints) {
+    let Linted { id, linter, settings } = file;
     let module = survey.graph.module(id);
     if module.format == Format::Module {
         return;
@@ -142,6 +174,11 @@ fn forbidden_by_options(survey: &Survey<'_>, file: Linted<'_>) -> Vec<Construct>
         ];
         let is_allowed = |name: &str| allowed.is_some_and(|it| it.contains(&name.into()));
         forbidden.extend(shadowing.into_iter().filter(|it| !is_allowed(it.0)).map(|it| it.1));
+    }
+    if let Some(rule) = file.enforced("no-require-imports")
+        && rule.option("allowAsImport").is_none_or(|it| *it == false)
+    {
+        forbidden.push(Construct::TypeRequire);
     }
     if let Some(rule) = file.settings.rule("no-restricted-exports") {
         let names = rule.option("restrictedNamedExports").and_then(Json::as_array);

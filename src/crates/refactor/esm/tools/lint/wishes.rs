@@ -71,7 +71,7 @@ pub fn of_raised_edition(before: &Settings, after: &Settings) -> Option<Wish> {
     Some(wish(rule, [modes]))
 }
 
-fn wish(rule: &Rule, options: impl IntoIterator<Item = Json>) -> Wish {
+pub fn wish(rule: &Rule, options: impl IntoIterator<Item = Json>) -> Wish {
     (Key::Rule(rule.name.clone()), rule.with_options(options))
 }
 
@@ -122,8 +122,14 @@ fn has_short_paths(plan: &Plan<'_>, module: &Module) -> bool {
 
 /// Node wants `./lib/index.js`, where these rules may want `./lib`.
 pub fn of_specifiers(settings: &Settings) -> Vec<Wish> {
-    let [extensions, segments, node, index] = ON_SPECIFIERS.map(|name| settings.rule(name));
-    let mut wishes = Vec::from_iter(extensions.and_then(with_extensions));
+    let extensions = settings.rule("import/extensions").and_then(with_extensions);
+    extensions.into_iter().chain(of_whole_names(settings)).collect()
+}
+
+/// The part of [`of_specifiers`] that is the same for TypeScript.
+pub fn of_whole_names(settings: &Settings) -> Vec<Wish> {
+    let [_, segments, node, index] = ON_SPECIFIERS.map(|name| settings.rule(name));
+    let mut wishes = Vec::new();
     if let Some(rule) =
         segments.filter(|it| it.option("noUselessIndex").is_some_and(|it| *it == true))
     {
@@ -133,7 +139,7 @@ pub fn of_specifiers(settings: &Settings) -> Vec<Wish> {
     }
     let never = |rule: &&Rule| {
         rule.options.first().is_some_and(|it| it == "never")
-            || rule.option(".js").is_some_and(|it| it == "never")
+            || [".js", ".ts"].iter().any(|it| rule.option(it).is_some_and(|it| it == "never"))
     };
     wishes.extend(node.filter(never).map(|rule| wish(rule, ["always".into()])));
     let checks_imports = |rule: &&Rule| rule.option("ignoreImports").is_none_or(|it| *it == false);

@@ -1,0 +1,1 @@
+export { count, type Counted, type CountedWordsOfAGreeting } from './counting';

@@ -1,0 +1,2 @@
+export type Greeting = string;
+export type Words = string[];

@@ -1,0 +1,3 @@
+export type Good = string;
+export type GoodThatIsInStock = Good;
+export type GoodThatIsOnOrder = Good;

@@ -1,0 +1,3 @@
+import type { Good } from './goods.base';
+
+export const goods: Good[] = ['tea'];

@@ -1,0 +1,2 @@
+export * from './goods';
+export type { Good, GoodThatIsInStock, GoodThatIsOnOrder } from './goods.base';
