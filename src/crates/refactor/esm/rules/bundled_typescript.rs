@@ -29,12 +29,7 @@ pub const RULE: Rule = Rule::on_facts(check).with_codes(&[BUNDLED]);
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
     for (package, _) in survey.packages() {
-        let is_source = |id: &ModuleId| {
-            let module = survey.graph.module(*id);
-            module.is_compiled()
-                && module.language.is_typescript()
-                && !survey.typings.is_type_file(*id)
-        };
+        let is_source = |id: &ModuleId| survey.is_typescript_source(*id);
         let sources: Vec<_> = survey.modules_of(package).filter(is_source).collect();
         if sources.is_empty() {
             continue;

@@ -28,7 +28,10 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         let shipping = Shipping::of(graph.workspace(), folder, manifest);
         for module in survey.modules_of(id) {
             let path = survey.path_in_package(module);
-            let is_shipped = || survey.compilations.is_emitted(module) || shipping.ships(path);
+            let is_shipped = || {
+                let is_built = survey.compilations.is_emitted(module);
+                !survey.is_shipped_as_commonjs(module) && (is_built || shipping.ships(path))
+            };
             let why = "its package is published with no `exports` map";
             if !programs.contains(&module) && !is_for_development(path) && is_shipped() {
                 out.add(module, Constraint::Public, why);

@@ -51,7 +51,7 @@ fn constrain_entries(survey: &Survey<'_>, id: PackageId, out: &mut Constraints) 
     let is_implied = manifest.get("main").is_none() && manifest.get("exports").is_none();
     for entry in entries {
         out.add(entry, Constraint::Entry, "package.json names it");
-        if survey.is_published(id) {
+        if survey.is_published(id) && !survey.is_shipped_as_commonjs(entry) {
             out.add(entry, Constraint::Public, "it is an entry of a published package");
         }
         if is_implied {

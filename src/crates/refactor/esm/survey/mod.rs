@@ -7,6 +7,7 @@ mod namings;
 mod paths;
 mod reloads;
 pub mod runners;
+mod typescript;
 pub mod typings;
 
 use oxc_index::{IndexVec, index_vec};

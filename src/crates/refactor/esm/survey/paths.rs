@@ -70,43 +70,4 @@ impl Survey<'_> {
                 path.ancestors().chain([path.as_str(), &format!("{path}.js")]).any(is_link)
             })
     }
-
-    /// Whether it is a script that tsc writes, or is in or around a folder that only tsc writes to.
-    pub fn is_compiler_output(&self, path: &RelPath) -> bool {
-        let owner = self.graph.owner_of(path);
-        let emitting = self.compilations.of_package(owner).filter(|it| it.emits);
-        let folders = emitting.filter_map(|it| it.config.out_dir.as_ref());
-        let mut folders = folders.filter(|it| !self.graph.package(owner).folder.is_within(it));
-        self.compilations.is_output(path)
-            || folders.any(|it| path.is_within(it) || it.is_within(path))
-    }
-
-    /// The file that a build generates for TypeScript to import, such as `src/version.ts`.
-    pub fn ignored_typescript(&self, from: &Module, specifier: &str) -> Option<RelPath> {
-        let workspace = self.graph.workspace();
-        let stem = from
-            .path
-            .sibling(specifier.trim_end_matches(".js"))
-            .filter(|_| from.language.is_typescript())?;
-        let paths = [RelPath::new(&format!("{stem}.ts"))?, stem.child("index.ts")];
-        let is_there = |path: &&RelPath| workspace.root().join(path.as_str()).exists();
-        // In a folder that is yet to be generated, nothing tells what the files will import.
-        let is_alone = |path: &&RelPath| !workspace.would_ignore(&path.parent().child("_.ts"));
-        let path = paths.iter().find(is_there).or(paths.first().filter(is_alone))?;
-        workspace.would_ignore(path).then(|| path.clone())
-    }
-
-    /// TypeScript that only a runner compiles, such as a benchmark, in a package that builds the rest.
-    pub fn is_outside_compilations(&self, id: ModuleId) -> bool {
-        let module = self.graph.module(id);
-        module.language.is_typescript()
-            && self.compilations.having(id).next().is_none()
-            && !self.builds.reads(id)
-            && self.compilations.of_package(module.package).any(|it| !it.files.is_empty())
-    }
-
-    /// The TypeScript file that `path` is built from.
-    pub fn source_of(&self, path: &RelPath) -> Option<ModuleId> {
-        self.compilations.output_at(self.graph, path).map(|output| output.source)
-    }
 }

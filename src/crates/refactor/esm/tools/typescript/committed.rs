@@ -11,7 +11,6 @@ use regraft_js::project::Format;
 use regraft_js::tools::builds::Command;
 use regraft_js::tools::typescript::Compilation;
 
-use super::keeps_options;
 use crate::esm::constraints::Constraints;
 use crate::esm::findings::Remark;
 use crate::esm::follow_up::{FollowUp, Script};
@@ -33,7 +32,7 @@ fn overwriting<'a>(
             |(_, source): &(RelPath, ModuleId)| graph.module(*source).format == Format::CommonJs;
         let mut outputs = compilation.outputs(graph).into_iter().filter(is_commonjs);
         let committed = outputs.find_map(|(path, _)| graph.id_of(&path))?;
-        (!keeps_options(survey, compilation)).then_some((compilation, committed))
+        (!survey.keeps_options(compilation)).then_some((compilation, committed))
     })
 }
 

@@ -12,8 +12,6 @@ mod sources;
 use super::Tool;
 use crate::esm::follow_up::{FollowUp, Script};
 
-pub use self::options::keeps_options;
-
 pub const TOOL: Tool =
     Tool { rules: &[sources::RULE, committed::RULE], edit_command, edit_settings, ..Tool::NONE };
 

@@ -10,7 +10,6 @@ use regraft_js::tools::typescript::{Compilation, FOLLOWS_BUNDLERS, effective};
 
 use crate::esm::construct::Construct;
 use crate::esm::follow_up::FollowUp;
-use crate::esm::survey::Survey;
 
 /// Each may set the defaults of those after it.
 const NAMES: [&str; 5] =
@@ -37,29 +36,12 @@ impl Course {
         };
         if !compilation.files.iter().any(converts) {
             Self::Untouched
-        } else if keeps_options(plan.survey, compilation) {
+        } else if plan.survey.keeps_options(compilation) {
             Self::Keeps
         } else {
             Self::Switches
         }
     }
-}
-
-/// It is for a bundler, or a build that reads its files would not take `nodenext`.
-pub fn keeps_options(survey: &Survey<'_>, compilation: &Compilation) -> bool {
-    let objects = |id: &ModuleId| {
-        let mut readers = survey.builds.reading(*id).map(|build| build.reader);
-        readers.any(|it| it.minds_tsconfig || (!it.json_attributes && imports_json(survey, *id)))
-    };
-    !compilation.is_commonjs() || compilation.files.iter().any(objects)
-}
-
-fn imports_json(survey: &Survey<'_>, id: ModuleId) -> bool {
-    let mut sites = survey.graph.module(id).facts.sites.iter();
-    !survey.compilations.is_emitted(id)
-        && sites.any(|it| {
-            it.import().is_some() && it.specifier.fixed().is_some_and(|it| it.ends_with(".json"))
-        })
 }
 
 /// The options to set, given those that it would have otherwise.
@@ -99,6 +81,10 @@ fn wanted(
         || files().any(|id| follow_up.constructs[id].contains(&Construct::JsonImport));
     let value = match (course, name) {
         (Course::Switches, "module" | "moduleResolution") if !is_for_node => "nodenext",
+        // Before 5.2 this went with `node16`, and then `type` had no effect.
+        (Course::Switches, "moduleResolution") if compilation.effective(name)? == "node" => {
+            "node16"
+        }
         (Course::Switches, "module")
             if compilation.effective(name)? == "node16" && imports_json() =>
         {

@@ -10,7 +10,6 @@ use regraft_js::syntax::Language;
 use regraft_js::tools::builds::{Build, OutputFormat};
 use regraft_js::tools::typescript::{Compilation, FOLLOWS_BUNDLERS, NODE_NEXT};
 
-use super::keeps_options;
 use crate::esm::constraints::{Constraint, Constraints, Reason};
 use crate::esm::construct::Construct;
 use crate::esm::conventions::is_config;
@@ -22,16 +21,13 @@ use crate::esm::survey::Survey;
 pub const RULE: Rule = Rule::on_facts(check);
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
-    let is_source = |id: &ModuleId| {
-        let module = survey.graph.module(*id);
-        module.is_compiled() && module.language.is_typescript() && !survey.typings.is_type_file(*id)
-    };
+    let is_source = |id: &ModuleId| survey.is_typescript_source(*id);
     for compilation in &survey.compilations.all {
         let sources: Vec<_> = compilation.files.iter().copied().filter(is_source).collect();
         if sources.is_empty() {
             continue;
         }
-        let keeps = keeps_options(survey, compilation);
+        let keeps = survey.keeps_options(compilation);
         for construct in rejected(compilation, keeps) {
             let why = Reason::by(&compilation.config.path, "does not allow that");
             sources.iter().for_each(|id| out.add(*id, Constraint::Without(construct), why.clone()));
@@ -61,6 +57,10 @@ fn constrain_source(survey: &Survey<'_>, id: ModuleId, out: &mut Constraints) {
     if survey.is_test(id) || is_config(survey.path_in_package(id)) {
         out.add(id, Constraint::KeepPath, "its tool may only look for `.ts`");
     }
+    if module.facts.exports.assignment.is_some() && survey.is_shipped_as_commonjs(id) {
+        let reason = "Its `export =` would become `.default` in a build that stays CommonJS.";
+        out.stay_commonjs(id, Remark::new(&COMPILED, 0, reason));
+    }
     if only_runs_built(survey, id) {
         out.add(id, Constraint::OnlyCompiled, "it only runs after a build that keeps its format");
     }
@@ -76,9 +76,8 @@ fn constrain_source(survey: &Survey<'_>, id: ModuleId, out: &mut Constraints) {
 fn only_runs_built(survey: &Survey<'_>, id: ModuleId) -> bool {
     let keeps_format =
         |build: &Build| build.outputs.iter().all(|it| it.format != OutputFormat::LikeInput);
-    survey.builds.reading(id).any(Build::writes_commonjs)
-        && survey.builds.reading(id).all(keeps_format)
-        && survey.compilations.having(id).all(|it| !it.emits || keeps_options(survey, it))
+    survey.builds.reading(id).all(keeps_format)
+        && survey.is_shipped_as_commonjs(id)
         && !survey.runners.runs_as_module(id)
 }
 
