@@ -17,7 +17,7 @@ use super::Rule;
 use super::require_cache::keep_for_require;
 use crate::esm::constraints::Constraints;
 use crate::esm::findings::Remark;
-use crate::esm::survey::{Survey, importers, imports};
+use crate::esm::survey::{Survey, importers, imports, names_any};
 
 pub const REQUIRE_HOOK: Code = Code {
     name: "require-hook",
@@ -70,7 +70,14 @@ fn installs_hook(survey: &Survey<'_>, module: &Module) -> bool {
         _ => site.kind.loads() && loads_hook(site),
     };
     module.facts.runtime.iter().any(|used| used.kind == Runtime::Hook { catches_scripts: true })
-        || (!module.language.is_typescript() && module.sites().any(is_hook))
+        || if module.language.is_typescript() { mocks_by_specifier(module) } else { module.sites().any(is_hook) }
+}
+
+/// These would miss `./db.js` for `./db`, even where TypeScript goes on running as CommonJS.
+fn mocks_by_specifier(module: &Module) -> bool {
+    names_any(module, &["mockery", "rewiremock", "rewiremock/node"])
+        || (names_any(module, &["testdouble"])
+            && [".replace('", ".replace(\""].iter().any(|it| module.text.content.contains(it)))
 }
 
 /// The graph follows these aliases, and the hook goes on serving each `require` that stays.

@@ -8,9 +8,11 @@
 
 use regraft_base::edit::Range;
 use regraft_js::tools::coverage::{Action, Call, Coverage, Flag};
+use regraft_js::tools::typescript::Compilation;
 
 use super::switches;
 use crate::esm::follow_up::{FollowUp, Script};
+use crate::esm::survey::Survey;
 
 /// What becomes of one of nyc's options.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,9 +50,30 @@ pub fn counterpart(name: &str, value: Option<&str>) -> Counterpart {
         | "skip-empty" | "source-map" | "use-spawn-wrap" | "verbose" => Counterpart::Needless,
         _ if name.starts_with("hook-") => Counterpart::Needless,
         "instrument" if value != Some("false") => Counterpart::Needless,
-        "require" if value == Some("[]") => Counterpart::Needless,
+        "require" if value.is_some_and(only_maps_stacks) => Counterpart::Needless,
         _ => Counterpart::Missing,
     }
+}
+
+/// For a list of modules to preload, as JSON or as a flag's value.
+fn only_maps_stacks(modules: &str) -> bool {
+    let mut names = modules.split([',', '[', ']', '"', '\'']).filter(|it| !it.is_empty());
+    names.all(|it| it == "source-map-support/register")
+}
+
+/// nyc matches its patterns against the sources of compiled files, and c8 only if it is told to.
+fn for_sources(survey: &Survey<'_>, coverage: &Coverage, mut call: Call) -> Call {
+    const NAME: &str = "exclude-after-remap";
+    let has_maps = |it: &Compilation| {
+        it.emits && (it.config.is_on("sourceMap") || it.config.is_on("inlineSourceMap"))
+    };
+    if survey.graph.compilations.of_package(coverage.package).any(has_maps)
+        && !coverage.settings.options.contains_key(NAME)
+        && call.flags.iter().all(|flag| flag.name != NAME)
+    {
+        call.flags.push(Flag::new(NAME, None));
+    }
+    call
 }
 
 /// Fails with what c8 lacks, as a clause.
@@ -118,6 +141,7 @@ pub fn edit_script(script: &Script<'_>, text: &str) -> Option<String> {
     }
     let mut text = text.to_owned();
     for call in calls.into_iter().rev() {
+        let call = for_sources(plan.survey, coverage, call);
         text.replace_range(call.range.clone(), &line_for(&call).ok()?);
     }
     Some(text)
@@ -125,6 +149,7 @@ pub fn edit_script(script: &Script<'_>, text: &str) -> Option<String> {
 
 pub fn edit_files(out: &mut FollowUp<'_>, coverage: &Coverage) {
     for (path, call) in &coverage.elsewhere {
+        let call = &for_sources(out.plan.survey, coverage, call.clone());
         let (Ok(text), Ok(new)) = (out.plan.graph.workspace().read(path), line_for(call)) else {
             continue;
         };

@@ -13,7 +13,7 @@ pub mod ts_node;
 use regraft_js::facts::SiteKind;
 use regraft_js::graph::ModuleId;
 use regraft_js::project::Version;
-use regraft_js::tools::typescript_runners::Runner;
+use regraft_js::tools::typescript_runners::{Runner, Use};
 use rustc_hash::FxHashSet;
 
 use super::Tool;
@@ -118,15 +118,15 @@ fn keep_package(survey: &Survey<'_>, hooked: &Hooked, why: &str, out: &mut Const
 /// The tests, and the scripts and configurations that no build takes, unless other code loads them.
 fn only_compiled(survey: &Survey<'_>, hooked: &Hooked) -> Vec<ModuleId> {
     let graph = survey.graph;
-    let named: FxHashSet<_> = hooked.uses.iter().flat_map(|it| &it.named).collect();
+    let is_chore = |it: &Use, id| !it.starts_programs || is_for_development(survey.path_in_package(id));
+    let chores = hooked.uses.iter().flat_map(|it| it.named.iter().filter(|id| is_chore(it, **id)));
+    let named: FxHashSet<_> = chores.collect();
     let is_only_hooked = |id: &ModuleId| {
         let module = graph.module(*id);
         let is_left_to_hook = if survey.is_test(*id) {
             hooked.runs_tests && !names_any(module, &["@playwright/test"])
         } else {
-            named.contains(id)
-                && is_for_development(survey.path_in_package(*id))
-                && !graph.compilations.is_emitted(*id)
+            named.contains(id) && !graph.compilations.is_emitted(*id)
         };
         module.language.is_typescript() && is_left_to_hook && !survey.runners.runs_as_module(*id)
     };
