@@ -1,4 +1,5 @@
-import path from 'path';
-import { name } from './src';
+import type { Configuration } from 'webpack';
 
-export default { name: name(), entry: path.join(__dirname, 'dist/main.js'), target: 'node' };
+const config: Configuration = { context: __dirname, entry: './public/page.js', mode: 'none' };
+
+export default config;

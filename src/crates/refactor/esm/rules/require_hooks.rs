@@ -70,7 +70,11 @@ fn installs_hook(survey: &Survey<'_>, module: &Module) -> bool {
         _ => site.kind.loads() && loads_hook(site),
     };
     module.facts.runtime.iter().any(|used| used.kind == Runtime::Hook { catches_scripts: true })
-        || if module.language.is_typescript() { mocks_by_specifier(module) } else { module.sites().any(is_hook) }
+        || if module.language.is_typescript() {
+            mocks_by_specifier(module)
+        } else {
+            module.sites().any(is_hook)
+        }
 }
 
 /// These would miss `./db.js` for `./db`, even where TypeScript goes on running as CommonJS.

@@ -118,7 +118,8 @@ fn keep_package(survey: &Survey<'_>, hooked: &Hooked, why: &str, out: &mut Const
 /// The tests, and the scripts and configurations that no build takes, unless other code loads them.
 fn only_compiled(survey: &Survey<'_>, hooked: &Hooked) -> Vec<ModuleId> {
     let graph = survey.graph;
-    let is_chore = |it: &Use, id| !it.starts_programs || is_for_development(survey.path_in_package(id));
+    let is_chore =
+        |it: &Use, id| !it.starts_programs || is_for_development(survey.path_in_package(id));
     let chores = hooked.uses.iter().flat_map(|it| it.named.iter().filter(|id| is_chore(it, **id)));
     let named: FxHashSet<_> = chores.collect();
     let is_only_hooked = |id: &ModuleId| {
