@@ -10,6 +10,7 @@
 
 mod block;
 mod brackets;
+mod calls;
 mod print;
 
 use std::cmp::Reverse;

@@ -21,6 +21,7 @@ const MEDDLING_PLUGINS: [&str; 5] =
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Babel {
     pub modules: Modules,
+    pub reads_typescript: bool,
     compiles_dynamic_import: bool,
     compiles_import_meta: bool,
 }
@@ -118,6 +119,7 @@ impl Babel {
     fn add_preset(&mut self, preset: &Value) -> Result<(), String> {
         let name = name_of(preset)?;
         let short = name.trim_start_matches("@babel/").trim_start_matches("babel-");
+        self.reads_typescript |= name.ends_with("typescript");
         match short.trim_start_matches("preset-") {
             "env" => {}
             short if NEUTRAL_PRESETS.contains(&short) => return Ok(()),
@@ -144,6 +146,7 @@ impl Babel {
         } else if MEDDLING_PLUGINS.iter().any(|part| name.contains(part)) {
             return Err(format!("the plugin {name}"));
         }
+        self.reads_typescript |= name.ends_with("transform-typescript");
         self.compiles_dynamic_import |= name.ends_with("transform-dynamic-import");
         self.compiles_import_meta |= name.ends_with("transform-import-meta");
         Ok(())

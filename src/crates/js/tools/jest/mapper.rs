@@ -13,6 +13,7 @@ use super::has_hidden_keys;
 use super::settings::{Origin, Settings, from_root};
 use crate::config::{Config, Value};
 use crate::project::{Project, Resolved, Rules};
+use crate::syntax::Language;
 
 #[derive(Clone, Debug)]
 pub struct Mapping {
@@ -25,19 +26,23 @@ pub struct Mapping {
 }
 
 impl Mapping {
-    pub(super) fn all_in(settings: &Settings) -> Result<Vec<Self>, String> {
-        let mut mappings = Vec::new();
+    /// Those that can be read, and why there may be more.
+    pub(super) fn all_in(settings: &Settings) -> (Vec<Self>, Option<String>) {
+        let (mut mappings, mut doubt) = (Vec::new(), None);
         for source in &settings.sources {
             for mapper in source.values("moduleNameMapper") {
                 if has_hidden_keys(mapper) {
-                    return Err(
-                        "only running its settings would tell its `moduleNameMapper`".into()
-                    );
+                    doubt =
+                        Some("only running its settings would tell its `moduleNameMapper`".into());
                 }
                 for property in mapper.properties() {
-                    let pattern = Regex::new(property.name).map_err(|_| {
-                        format!("its `moduleNameMapper` has the unusual pattern {}", property.name)
-                    })?;
+                    let Ok(pattern) = Regex::new(property.name) else {
+                        doubt = Some(format!(
+                            "its `moduleNameMapper` has the unusual pattern {}",
+                            property.name
+                        ));
+                        continue;
+                    };
                     let items = property.value.items().into_iter();
                     mappings.push(Self {
                         pattern,
@@ -49,22 +54,38 @@ impl Mapping {
                 }
             }
         }
-        Ok(mappings)
+        (mappings, doubt)
     }
 
     /// What `file` gets for a specifier that matches.
     pub fn resolve(&self, project: &Project, file: &RelPath, specifier: &str) -> Resolved {
-        let Some(groups) = self.pattern.captures(specifier) else { return Resolved::Missing };
-        let mut found = self.replacements.iter().flat_map(|replacement| {
-            let filled = (1..groups.len()).rev().fold(replacement.clone(), |text, number| {
-                text.replace(&format!("${number}"), groups.get(number).map_or("", |it| it.as_str()))
-            });
+        let is_typescript = Language::of(file).is_some_and(Language::is_typescript);
+        let mut found = self.filled(specifier).flat_map(|filled| {
             let is_rooted = filled.starts_with("<rootDir>");
             self.roots.iter().map(move |root| {
                 let from = if is_rooted { &root.child("_") } else { file };
-                project.resolver.resolve(from, &from_root(&filled), Rules::Require)
+                let resolve = |rules| project.resolver.resolve(from, &from_root(&filled), rules);
+                match resolve(if is_typescript { Rules::Compiler } else { Rules::Require }) {
+                    Resolved::Missing => resolve(Rules::Compiler),
+                    found => found,
+                }
             })
         });
         found.find(|it| *it != Resolved::Missing).unwrap_or(Resolved::Missing)
+    }
+
+    /// Whether it would look for `a.js` alone, where only `a.ts` exists.
+    pub fn keeps_extension(&self, specifier: &str) -> bool {
+        self.pattern.is_match(specifier) && self.filled(specifier).all(|it| it.contains(".js"))
+    }
+
+    fn filled(&self, specifier: &str) -> impl Iterator<Item = String> {
+        let groups = self.pattern.captures(specifier);
+        self.replacements.iter().filter_map(move |replacement| {
+            let groups = groups.as_ref()?;
+            Some((1..groups.len()).rev().fold(replacement.clone(), |text, number| {
+                text.replace(&format!("${number}"), groups.get(number).map_or("", |it| it.as_str()))
+            }))
+        })
     }
 }

@@ -10,11 +10,17 @@
 mod babel;
 mod homes;
 mod launch;
+mod layers;
 mod mapper;
 mod named;
+mod runs;
 mod settings;
+mod slot;
 #[cfg(test)]
 mod tests;
+mod transforms;
+
+use std::sync::Arc;
 
 use regex::Regex;
 use regraft_base::edit::{Range, RelPath};
@@ -24,7 +30,11 @@ pub use self::homes::Home;
 pub use self::launch::Launch;
 pub use self::mapper::Mapping;
 pub use self::named::{Named, Role};
-use self::settings::{Settings, from_root};
+pub use self::runs::Run;
+pub use self::settings::from_root;
+use self::settings::{Origin, Settings};
+pub use self::slot::{Place, Slot};
+pub use self::transforms::{Compiler, Transform, USUAL_PATTERN};
 use super::{Purpose, Runner, Tool, called_words};
 use crate::config::Value;
 use crate::project::{Manifest, PackageId, Project, Resolved, Rules, Version};
@@ -56,6 +66,8 @@ pub enum Ability {
     EsModules,
     /// Its own settings, and hooks such as `globalSetup`, may be ES modules.
     EsSettings,
+    /// Has ts-node take `jest.config.ts` for CommonJS, whatever `package.json` says.
+    ForcesCommonJsSettings,
     MockModule,
     NodePrefix,
     /// Reads the `exports` of packages.
@@ -63,6 +75,8 @@ pub enum Ability {
     MetaJest,
     IsolateModulesAsync,
     MetaDirname,
+    /// Has Node import `jest.config.ts`, if Node can.
+    NativeTypeScript,
 }
 
 impl Ability {
@@ -71,9 +85,9 @@ impl Ability {
             Self::EsModules => (26, 6),
             Self::EsSettings => (27, 0),
             Self::MockModule | Self::NodePrefix => (27, 2),
-            Self::ExportMaps | Self::MetaJest => (28, 0),
+            Self::ExportMaps | Self::ForcesCommonJsSettings | Self::MetaJest => (28, 0),
             Self::IsolateModulesAsync => (29, 5),
-            Self::MetaDirname => (30, 0),
+            Self::MetaDirname | Self::NativeTypeScript => (30, 0),
         }
     }
 }
@@ -86,6 +100,9 @@ pub struct Jest {
     pub version: Version,
     /// Why it cannot be told how it loads files, as a clause in lower case.
     pub doubt: Option<String>,
+    /// The same, about as little as matters if it goes on compiling all files to CommonJS.
+    pub doubt_if_compiled: Option<String>,
+    pub runs: Arc<[Run]>,
     pub automocks: bool,
     pub resets_modules: bool,
     pub has_thresholds: bool,
@@ -100,6 +117,8 @@ pub struct Jest {
     pub emulates_browser: bool,
     /// The files of the workspace that Jest itself reads as settings.
     pub configs: Vec<RelPath>,
+    /// Those that these load.
+    pub bases: Vec<RelPath>,
     pub named: Vec<Named>,
     /// In the order in which they are tried.
     pub mappings: Vec<Mapping>,
@@ -130,19 +149,25 @@ impl Jest {
                 || settings.flag(key).any(|value| value != "false")
         };
         let runs_babel = runs_babel(&settings);
-        let babel = match runs_babel {
-            Ok(true) => Babel::of(project, package, &settings),
-            _ => Ok(Babel::default()),
+        let runs = Run::all_of(project, owner, &settings);
+        let mut transforms =
+            runs.iter().flat_map(|run| run.typescript.iter().chain(&run.javascript));
+        let babel = if transforms.any(|it| it.compiler == Compiler::Babel) {
+            Babel::of(project, package, &settings)
+        } else {
+            Ok(Babel::default())
         };
-        let mappings = Mapping::all_in(&settings);
+        let (mappings, doubt_of_mapper) = Mapping::all_in(&settings);
         let has_resolver = settings.values("resolver").next().is_some();
+        let doubt_if_compiled = (package.manifest.depends_on("react-scripts"))
+            .map(|_| "react-scripts sets it up".into())
+            .or_else(|| settings.doubt.clone())
+            .or_else(|| babel.clone().err());
         let doubts = [
-            package.manifest.depends_on("react-scripts").map(|_| "react-scripts sets it up".into()),
-            settings.doubt.clone(),
+            doubt_if_compiled.clone(),
             has_resolver.then(|| "it has a `resolver` of its own".into()),
             runs_babel.clone().err(),
-            babel.clone().err(),
-            mappings.as_ref().err().cloned(),
+            doubt_of_mapper,
         ];
         let homes = Home::all_of(project, &settings);
         let can_add_to = |option| !homes.is_empty() && homes.iter().all(|it| it.can_add_to(option));
@@ -151,6 +176,8 @@ impl Jest {
             owner,
             version: installed("jest").unwrap_or(USUAL_VERSION),
             doubt: doubts.into_iter().flatten().next(),
+            doubt_if_compiled,
+            runs: runs.into(),
             automocks: is_on("automock"),
             resets_modules: is_on("resetModules"),
             has_thresholds: is_on("coverageThreshold"),
@@ -163,9 +190,10 @@ impl Jest {
             emulates_browser: ["testEnvironment", "env"]
                 .into_iter()
                 .any(|key| settings.strings(key).any(|name| name.contains("dom"))),
-            configs: settings.own_files(),
+            configs: settings.files(Origin::File),
+            bases: settings.files(Origin::Base),
             named: Named::all_in(project, &settings),
-            mappings: mappings.unwrap_or_default(),
+            mappings,
             module_folders: ["modulePaths", "moduleDirectories"]
                 .into_iter()
                 .flat_map(|key| settings.strings(key))
@@ -202,6 +230,13 @@ impl Jest {
     /// Whether it loads this file as its settings, or because they name it.
     pub fn loads(&self, path: &RelPath) -> bool {
         self.configs.contains(path) || self.named.iter().any(|named| named.path == *path)
+    }
+
+    /// Whether it may apply to this run, and is not in the settings of another alone.
+    pub fn is_named_for(&self, named: &Named, run: &Run) -> bool {
+        named.written.as_ref().is_none_or(|(config, _)| {
+            run.reads(&config.path) || self.runs.iter().all(|other| other.path != config.path)
+        })
     }
 
     /// Whether the string at `range` of a file is one of [`Self::named`].

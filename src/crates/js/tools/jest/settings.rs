@@ -18,7 +18,7 @@ use crate::project::{Package, Project, Resolved, Rules, is_relative, package_nam
 use crate::recognize::scan::{Lead, scan};
 
 /// A configuration may use these without taking any settings of note from them.
-const NEUTRAL_PACKAGES: &[&str] = &[
+pub const NEUTRAL_PACKAGES: &[&str] = &[
     "@jest/types",
     "deepmerge",
     "dotenv",
@@ -29,7 +29,7 @@ const NEUTRAL_PACKAGES: &[&str] = &[
     "ts-jest",
 ];
 
-const PRESET_FILES: [&str; 4] =
+pub const PRESET_FILES: [&str; 4] =
     ["jest-preset.json", "jest-preset.js", "jest-preset.cjs", "jest-preset.mjs"];
 
 pub struct Settings {
@@ -42,12 +42,15 @@ pub struct Settings {
     pub doubt: Option<String>,
 }
 
+#[derive(Clone, Debug)]
 pub struct Source {
     pub config: Arc<Config>,
     pub origin: Origin,
+    /// Where it really is, which the path of an installed one does not say.
+    pub file: PathBuf,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
     /// The `jest` key of a `package.json`.
     Manifest,
@@ -68,7 +71,7 @@ impl Source {
         }
     }
 
-    fn root(&self) -> Option<&Value> {
+    pub fn root(&self) -> Option<&Value> {
         let root = &self.config.root;
         if self.origin == Origin::Manifest { root.get("jest").found() } else { Some(root) }
     }
@@ -108,8 +111,8 @@ impl Settings {
         self.values(key).flat_map(Value::strings).map(|(text, _)| text).chain(self.flag(key))
     }
 
-    pub fn own_files(&self) -> Vec<RelPath> {
-        let files = self.sources.iter().filter(|source| source.origin == Origin::File);
+    pub fn files(&self, origin: Origin) -> Vec<RelPath> {
+        let files = self.sources.iter().filter(|source| source.origin == origin);
         files.map(|source| source.config.path.clone()).collect()
     }
 
@@ -203,7 +206,7 @@ impl Reader<'_> {
     }
 
     fn add(&mut self, config: Config, origin: Origin, absolute: &Path) {
-        let source = Source { config: Arc::new(config), origin };
+        let source = Source { config: Arc::new(config), origin, file: absolute.to_owned() };
         let config = source.config.clone();
         let paths = |key| -> Vec<String> {
             let items = source.values(key).into_iter().flat_map(Value::items);
@@ -214,8 +217,8 @@ impl Reader<'_> {
         self.settings.sources.push(source);
         let resolver = &self.project.resolver;
         let resolve = |specifier: &str| resolver.resolve_from(absolute, specifier, Rules::Require);
-        // ts-jest's preset is about TypeScript alone.
-        for preset in presets.iter().filter(|it| *it != "ts-jest") {
+        // ts-jest's presets are known by their names.
+        for preset in presets.iter().filter(|it| package_name(it) != "ts-jest") {
             let inside = PRESET_FILES.iter().map(|file| resolve(&format!("{preset}/{file}")));
             let found = inside.chain([resolve(preset)]).find(|it| *it != Resolved::Missing);
             self.read(found.unwrap_or(Resolved::Missing), Origin::File, preset);

@@ -45,6 +45,7 @@ impl Plan<'_> {
                     continue;
                 }
                 match *target {
+                    Target::Module(target) if self.is_compiled_back(id, target) => {}
                     Target::Module(target) if self.converts(target) => {
                         if let Some(reason) = self.why_target_stays(id, site) {
                             // A call that is bridged is itself the cause, whatever becomes of its file.
@@ -90,6 +91,14 @@ impl Plan<'_> {
                 module.path
             )
         })
+    }
+
+    /// Whether a test runner gives `from` the same CommonJS for `target` as it does now.
+    fn is_compiled_back(&self, from: ModuleId, target: ModuleId) -> bool {
+        let module = self.graph.module(target);
+        self.constraints.loader(from).is_some_and(|loader| loader.compiles)
+            && module.language.is_typescript()
+            && module.facts.exports.assignment.is_none()
     }
 
     /// Whether `require` can load an ES module where this file runs.

@@ -185,7 +185,7 @@ fn module_types(graph: &Graph, tsconfig: &Tsconfig, files: &[ModuleId]) -> Json 
     extensions.into_iter().map(|it| (format!("{way_up}**/*.{it}"), "cjs")).collect()
 }
 
-fn add_settings(
+pub fn add_settings(
     out: &mut FollowUp<'_>,
     tsconfig: &Tsconfig,
     config: &Config,

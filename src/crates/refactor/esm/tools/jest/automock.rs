@@ -43,7 +43,7 @@ pub fn write_helpers(out: &mut FollowUp<'_>) {
         }
     }
     for (path, style) in helpers.into_iter().filter(|(path, _)| plan.graph.id_of(path).is_none()) {
-        out.edits.create(&path, in_style(style));
+        out.edits.create(&path, in_style(HELPER, style));
     }
 }
 
@@ -68,7 +68,7 @@ fn path_for(plan: &Plan<'_>, test: ModuleId) -> RelPath {
     paths.find(is_usable).expect("the names never run out")
 }
 
-fn in_style(style: Style) -> String {
+pub fn in_style(text: &str, style: Style) -> String {
     let restyle = |line: &str| {
         let code = line.trim_start();
         let indentation = style.indent.repeat((line.len() - code.len()) / 2);
@@ -81,5 +81,5 @@ fn in_style(style: Style) -> String {
         }
         [&indentation, &code, style.newline].concat()
     };
-    HELPER.lines().map(restyle).collect()
+    text.lines().map(restyle).collect()
 }

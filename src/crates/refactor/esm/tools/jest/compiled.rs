@@ -8,25 +8,17 @@
 
 use regraft_js::facts::Runtime;
 use regraft_js::graph::{Graph, ModuleId};
-use regraft_js::tools::jest::{Jest, Plugin};
+use regraft_js::tools::jest::{Jest, Plugin, USUAL_PATTERN};
 use serde_json::json;
 
 use super::calls::{calls, mocks_of};
 use super::mocks::JEST_MOCK;
 use super::sandbox::{JEST_SETUP, Sandbox, each_jest, is_compiled};
+use super::typescript::is_typescript;
 use crate::esm::constraints::{Constraint, Constraints};
 use crate::esm::construct::Construct;
 use crate::esm::emit::Emitter;
-use crate::esm::findings::Remark;
 use crate::esm::follow_up::FollowUp;
-use crate::esm::plan::Plan;
-use crate::esm::rules::Rule;
-use crate::esm::rules::compiled_together::COMPILED;
-
-pub const RULE: Rule = Rule::on_file(keep_own_paths);
-
-/// The files that Jest gives to Babel unless it is told otherwise.
-const USUAL_PATTERN: &str = r"\.[jt]sx?$";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Supply {
@@ -71,6 +63,8 @@ pub fn constrain(sandbox: &Sandbox<'_>, out: &mut Constraints) {
         (Construct::TopLevelAwait, true),
         (Construct::CreateRequire, true),
         (Construct::NodeInterop, true),
+        // The plugin writes `__filename` for `import.meta.url`.
+        (Construct::UnderscoreName, true),
         (Construct::DynamicImport, lacks(Plugin::DynamicImport)),
         (Construct::ImportMeta, lacks(Plugin::ImportMeta)),
     ];
@@ -86,18 +80,13 @@ fn names_own_path(graph: &Graph, id: ModuleId) -> bool {
     uses.any(|it| matches!(it.kind, Runtime::Dirname { .. } | Runtime::Filename { .. }))
 }
 
-/// The plugin writes `__filename` for `import.meta.url`, so that cannot define a `__filename`.
-fn keep_own_paths(plan: &Plan<'_>, id: ModuleId) -> Option<Remark> {
-    let would_clash = is_compiled(plan.constraints, id)
-        && names_own_path(plan.graph, id)
-        && !plan.can_use(id, Construct::MetaDirname);
-    let why = "Jest compiles it to CommonJS, and it cannot use `import.meta.dirname`.";
-    would_clash.then(|| Remark::new(&COMPILED, 0, why))
-}
-
 pub fn unwrap_defaults(file: &mut Emitter<'_>) {
     for call in calls(file.module).filter(|call| call.site.kind.loads()) {
-        let has_default = |id| file.plan.converts(id) && file.plan.shape(id).has_default;
+        let has_default = |id| {
+            let module = file.plan.graph.module(id);
+            let was_whole = !module.is_compiled() || module.facts.exports.assignment.is_some();
+            was_whole && file.plan.converts(id) && file.plan.shape(id).has_default
+        };
         let is_from_factory = call.method() == "requireMock"
             && mocks_of(file.module, call.target).any(|it| it.mock.factory.is_some());
         if call.target.module().is_some_and(has_default) && !is_from_factory {
@@ -111,8 +100,11 @@ pub fn add_plugins(out: &mut FollowUp<'_>) {
     let plan = out.plan;
     for jest in each_jest(plan.survey) {
         let inside = plan.graph.inside(&plan.graph.package(jest.owner).folder);
-        let files: Vec<_> =
-            inside.filter(|id| plan.converts(*id) && is_compiled(plan.constraints, *id)).collect();
+        let mut files: Vec<_> = inside.filter(|id| is_compiled(plan.constraints, *id)).collect();
+        if files.iter().any(|id| is_typescript(plan.graph.module(*id))) {
+            continue;
+        }
+        files.retain(|id| plan.converts(*id));
         let uses = |construct| files.iter().any(|id| out.constructs[*id].contains(&construct));
         let plugins = [
             (Plugin::Commonjs, !files.is_empty()),

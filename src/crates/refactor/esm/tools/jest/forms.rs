@@ -115,6 +115,9 @@ fn keep_what_has_no_form(plan: &mut Plan<'_>) {
     for (id, module) in plan.survey.modules() {
         for call in calls(module) {
             let Some(mocked) = call.target.module() else { continue };
+            if plan.graph.module(mocked).language.is_typescript() {
+                continue;
+            }
             if plan.converts(mocked) && form_of(plan, id, call).is_none() {
                 let (path, method) = (&module.path, call.method());
                 let reason = format!(

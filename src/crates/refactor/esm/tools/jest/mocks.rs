@@ -58,7 +58,8 @@ pub fn constrain(sandbox: &Sandbox<'_>, out: &mut Constraints) {
                         Remark::new(&JEST_MOCK, 0, format!("{} may mock it.", module.path))
                             .held_by(id);
                     let loaded = sandbox.survey.reach([id]).into_iter();
-                    loaded.for_each(|it| out.stay_commonjs(it, remark.clone()));
+                    let scripts = loaded.filter(|it| !graph.module(*it).language.is_typescript());
+                    scripts.for_each(|it| out.stay_commonjs(it, remark.clone()));
                 }
                 Target::Missing => virtual_mocks.extend(call.site.specifier.fixed()),
                 Target::Computed => {}
@@ -123,6 +124,9 @@ fn constrain_own(
     if call.site.kind.loads() {
         let remark = Remark::new(&JEST_MOCK, call.site.range.start, "It loads for a mock.");
         out.add_for_site(id, call.id, SiteConstraint::LeftToTool, remark);
+    }
+    if graph.module(mocked).language.is_typescript() {
+        return;
     }
     let is_changed = usage.written || usage.may_be_stubbed || is_manual_mock(module);
     if is_changed {

@@ -8,7 +8,7 @@
 //! ```
 //!
 //! Where Babel already compiles `import` for Jest, or the flag cannot be set, Babel turns the files
-//! back into CommonJS instead, and mocks stay as they are.
+//! back into CommonJS instead, and mocks stay as they are. So does the compiler of [`typescript`].
 
 mod automock;
 mod calls;
@@ -23,6 +23,7 @@ mod package_mocks;
 mod sandbox;
 mod settings;
 mod thresholds;
+mod typescript;
 
 use super::Tool;
 use crate::esm::emit::Emitter;
@@ -35,7 +36,6 @@ pub const TOOL: Tool = Tool {
         mapper::RULE,
         mocks::RULE,
         package_mocks::RULE,
-        compiled::RULE,
         forms::RULE,
         thresholds::RULE,
     ],
@@ -64,4 +64,5 @@ fn edit_settings(out: &mut FollowUp<'_>) {
     package_mocks::add_mappings(out);
     compiled::add_plugins(out);
     automock::write_helpers(out);
+    typescript::edit_settings(out);
 }

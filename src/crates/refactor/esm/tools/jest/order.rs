@@ -34,7 +34,7 @@ struct Order<'a> {
 
 pub fn constrain(sandbox: &Sandbox<'_>, out: &mut Constraints) {
     let order = Order::of(sandbox);
-    for (id, module) in sandbox.modules() {
+    for (id, module) in sandbox.modules().filter(|(_, it)| !it.language.is_typescript()) {
         order.keep_in_place(id, module, out);
         order.let_wait(id, module, out);
     }

@@ -92,7 +92,8 @@ fn keep_required(
 ) {
     let graph = sandbox.survey.graph;
     // With importers and no such package, it is a helper that only lies there.
-    if !sites.is_empty() || graph.module(mock).referrers.is_empty() {
+    let is_used = !sites.is_empty() || graph.module(mock).referrers.is_empty();
+    if is_used && !keeps_its_value(graph.module(mock)) {
         let why = "Jest loads the mock of a package with `require`.";
         out.stay_commonjs(mock, Remark::new(&JEST_MOCK, 0, why));
     }
@@ -105,6 +106,11 @@ fn keep_required(
             out.add_for_site(id, site_id, SiteConstraint::Required, remark);
         }
     }
+}
+
+/// TypeScript is compiled to the same exports as before, unless it has `export =`.
+fn keeps_its_value(mock: &Module) -> bool {
+    mock.language.is_typescript() && mock.facts.exports.assignment.is_none()
 }
 
 /// Each site that needs a new mapper, with the mock and the name of its package.

@@ -16,7 +16,7 @@ use regraft_js::tools::jest::{self, Ability, Jest, Modules, Plugin, RUNNER, Role
 use super::calls::calls;
 use super::commands::Launches;
 use super::compiled::{self, Supply};
-use super::{mapper, mocks, order, settings};
+use super::{mapper, mocks, order, settings, typescript};
 use crate::esm::constraints::{Constraint, Constraints, OwnLoader, Reason};
 use crate::esm::construct::Construct;
 use crate::esm::findings::Remark;
@@ -106,20 +106,19 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         starts.extend(named.filter_map(|it| survey.graph.id_of(&it.path)));
         let files = loaded_by(survey, jest, starts, out);
         let mut sandbox = Sandbox { survey, jest, files, compiles: false };
-        let choice = sandbox.choose_to_compile(&launches, out);
+        let has_typescript = typescript::applies(&sandbox, &launches);
+        let choice =
+            if has_typescript { Ok(true) } else { sandbox.choose_to_compile(&launches, out) };
         sandbox.compiles = choice == Ok(true);
-        sandbox.describe_loader(out);
+        sandbox.describe_loader(has_typescript, out);
+        let choice = match has_typescript {
+            true => typescript::constrain(&sandbox, launches.has_flag, out),
+            false => choice.map(|_| sandbox.constrain_javascript(out)),
+        };
         if let Err(why) = choice {
             let remark = Remark::new(&JEST_SETUP, 0, format!("Jest runs it, and {why}."));
             sandbox.files.iter().for_each(|id| out.stay_commonjs(*id, remark.clone()));
             continue;
-        }
-        if sandbox.compiles {
-            compiled::constrain(&sandbox, out);
-            settings::keep_hooks(survey, jest, out);
-        } else {
-            let remark = Remark::new(&JEST_SETUP, 0, format!("Jest runs it, and {NO_TYPE}."));
-            sandbox.typed_users_of_jest().for_each(|id| out.stay_commonjs(id, remark.clone()));
         }
         mocks::constrain(&sandbox, out);
         order::constrain(&sandbox, out);
@@ -128,7 +127,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
 
 /// Whether Jest picks it up as a test or a manual mock. Other files among the tests may well be
 /// programs, which run on plain Node.
-fn is_found(survey: &Survey<'_>, id: ModuleId) -> bool {
+pub fn is_found(survey: &Survey<'_>, id: ModuleId) -> bool {
     let module = survey.graph.module(id);
     let facts = &module.facts;
     let is_test = jest::is_found_by_path(&module.path)
@@ -148,7 +147,9 @@ fn loaded_by(
     while followed < loaded.len() {
         let mut more = Vec::new();
         for &id in &loaded[followed..] {
-            more.extend(mapper::follow(survey, jest, id, out));
+            let is_typescript = survey.graph.module(id).language.is_typescript();
+            let follow = if is_typescript { typescript::follow } else { mapper::follow };
+            more.extend(follow(survey, jest, id, out));
             more.extend(out.unseen_loads(id));
         }
         followed = loaded.len();
@@ -285,7 +286,17 @@ impl<'a> Sandbox<'a> {
         })
     }
 
-    fn describe_loader(&self, out: &mut Constraints) {
+    fn constrain_javascript(&self, out: &mut Constraints) {
+        if self.compiles {
+            compiled::constrain(self, out);
+            settings::keep_hooks(self.survey, self.jest, out);
+        } else {
+            let remark = Remark::new(&JEST_SETUP, 0, format!("Jest runs it, and {NO_TYPE}."));
+            self.typed_users_of_jest().for_each(|id| out.stay_commonjs(id, remark.clone()));
+        }
+    }
+
+    fn describe_loader(&self, has_typescript: bool, out: &mut Constraints) {
         let Self { jest, compiles, .. } = *self;
         let loader = OwnLoader { name: RUNNER.name, resets_modules: jest.resets_modules, compiles };
         let compares_classes = self.modules().any(|(_, module)| {
@@ -304,7 +315,11 @@ impl<'a> Sandbox<'a> {
                 compares_classes && !compiles,
                 "Jest would make its objects with another `Object` than the tests have",
             ),
-            (Construct::JsonImport, !jest.parses_attributes, "Jest's Babel cannot parse that"),
+            (
+                Construct::JsonImport,
+                !jest.parses_attributes && !has_typescript,
+                "Jest's Babel cannot parse that",
+            ),
             (
                 Construct::MetaDirname,
                 !compiles && !jest.has(Ability::MetaDirname),
@@ -330,7 +345,8 @@ impl<'a> Sandbox<'a> {
                 out.stay_commonjs(id, Remark::new(&JEST_SETUP, 0, why));
             }
             let is_plain = !module.language.is_typescript() && !module.facts.has_jsx;
-            let is_transformed = (module.is_compiled() && !(compiles && is_plain))
+            let is_transformed = (module.is_compiled()
+                && !(has_typescript || (compiles && is_plain)))
                 || (module.format == Format::CommonJs && module.path.extension() == "jsx");
             if is_transformed && !out.has(id, Constraint::AnyFormat) {
                 out.stay_commonjs(id, Remark::new(&COMPILED, 0, "Jest compiles it to CommonJS."));

@@ -10,6 +10,7 @@ use regraft_js::graph::ModuleId;
 use regraft_js::tools::jest::{Ability, Jest, Modules, Named, Role};
 
 use super::sandbox::each_jest;
+use super::typescript;
 use crate::esm::constraints::{Constraint, Constraints};
 use crate::esm::construct::Construct;
 use crate::esm::findings::Remark;
@@ -22,7 +23,10 @@ pub const RULE: Rule = Rule::on_facts(check);
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
     for jest in each_jest(survey) {
-        for id in jest.configs.iter().filter_map(|path| survey.graph.id_of(path)) {
+        let is_javascript = |id: &ModuleId| !survey.graph.module(*id).language.is_typescript();
+        typescript::constrain_configs(survey, jest, out);
+        for id in jest.configs.iter().filter_map(|it| survey.graph.id_of(it)).filter(is_javascript)
+        {
             constrain_config(survey, jest, id, out);
         }
         for named in &jest.named {
@@ -30,18 +34,15 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             if !can_follow(named) {
                 out.add(id, Constraint::KeepPath, "Jest's settings name it");
             }
-            constrain_named(survey, jest, id, named.role, out);
+            if is_javascript(&id) {
+                constrain_named(survey, jest, id, named.role, out);
+            }
         }
     }
 }
 
 fn constrain_config(survey: &Survey<'_>, jest: &Jest, id: ModuleId, out: &mut Constraints) {
     let (module, package) = (survey.graph.module(id), survey.graph.package(jest.owner));
-    if module.language.is_typescript() {
-        let why = "Jest compiles it, whatever the format of its folder.";
-        out.add(id, Constraint::AnyFormat, "Jest compiles it");
-        return out.leave_untouched(id, Remark::new(&TOOL_CONFIG, 0, why));
-    }
     let is_usual = module.path.stem() == "jest.config" && module.path.parent() == package.folder;
     let mut scripts = package.manifest.strings("scripts").into_iter();
     if !is_usual && !scripts.any(|script| script.contains(module.path.file_name())) {
@@ -78,6 +79,7 @@ pub fn keep_hooks(survey: &Survey<'_>, jest: &Jest, out: &mut Constraints) {
     let hooks = jest.named.iter().filter(|named| named.role == Role::Hook);
     hooks
         .filter_map(|it| survey.graph.id_of(&it.path))
+        .filter(|id| !survey.graph.module(*id).language.is_typescript())
         .for_each(|id| keep_commonjs(survey, id, out));
 }
 

@@ -26,7 +26,9 @@ pub const RULE: Rule = Rule::on_facts(check).with_codes(&[COVERAGE_THRESHOLD]);
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
     for id in survey.graph.ids().filter(|id| !survey.is_test(*id) && !survey.is_asked_for(*id)) {
         let Some(jest) = sandbox::jest_of(survey, out, id) else { continue };
-        if let Some(highest) = jest.line_percentages.iter().copied().reduce(f64::max) {
+        if !survey.graph.module(id).language.is_typescript()
+            && let Some(highest) = jest.line_percentages.iter().copied().reduce(f64::max)
+        {
             let reason =
                 format!("Jest wants {highest}% covered, and would count fewer covered statements.");
             out.add(id, Constraint::KeepPath, "Jest may only measure it by this name");

@@ -1,0 +1,236 @@
+//! Each set of settings under which tests run, put together from its bases and its preset.
+//!
+//! ```js
+//! module.exports = { projects: [{ ...base, rootDir: 'api' }, '<rootDir>/web'] };   // this has one, and web another
+//! ```
+
+use std::sync::Arc;
+
+use regex::Regex;
+use regraft_base::edit::RelPath;
+
+use super::layers::{Layer, Layers, Reader};
+use super::settings::{Origin, PRESET_FILES, Settings, Source, from_root};
+use super::slot::{Manner, Place, Slot};
+use super::transforms::{Compiler, Transform, USUAL_PATTERN};
+use crate::config::Config;
+use crate::project::{PackageId, Project, covers, package_name};
+
+/// The first ts-jest that takes options in `transform`. Those in `globals` get a warning from then on.
+const OPTIONS_IN_TRANSFORM: (u32, u32) = (29, 0);
+
+#[derive(Clone, Debug)]
+pub struct Run {
+    /// The file that has its settings.
+    pub path: RelPath,
+    /// What `<rootDir>` stands for.
+    pub root: RelPath,
+    /// Some of its settings could only be told by running them.
+    pub is_partly_unknown: bool,
+    /// Empty if nothing compiles it, so that only its output can run.
+    pub typescript: Vec<Transform>,
+    pub javascript: Option<Transform>,
+    /// One that could be added, if there is none.
+    pub new_javascript: Transform,
+    pub mapper: Layers,
+    pub mapper_slot: Option<Slot>,
+    options: Layers,
+}
+
+impl Run {
+    pub(super) fn all_of(project: &Project, owner: PackageId, settings: &Settings) -> Vec<Self> {
+        let reader = Reader { project, settings };
+        let version = project.version_of(owner, "ts-jest");
+        let has_tuples = version.is_none_or(|it| it >= OPTIONS_IN_TRANSFORM);
+        let mut runs = Vec::new();
+        for source in settings.sources.iter().filter(|it| is_entry(it)) {
+            for value in source.root().map(|it| it.possible(&[])).unwrap_or_default() {
+                let place = Place { source: source.clone(), value: value.clone() };
+                let objects = match reader.layers(&place).get("projects") {
+                    Some(list) => {
+                        let inline = list.value.items().into_iter().filter(|it| it.is_object());
+                        inline.map(|it| list.with(it)).collect()
+                    }
+                    None => vec![place],
+                };
+                runs.extend(objects.iter().map(|it| Self::read(reader, it, has_tuples)));
+            }
+        }
+        let is_set_up =
+            settings.sources.iter().any(|it| it.config.path.parent() == settings.folder);
+        let is_bare = !is_set_up && ["c", "config"].iter().all(|it| settings.flag(it).count() == 0);
+        runs.extend(is_bare.then(|| Self::by_default(reader)).flatten());
+        runs
+    }
+
+    /// With no settings, which `package.json` can be given.
+    fn by_default(reader: Reader<'_>) -> Option<Self> {
+        let (view, path) = (reader.project.view(), reader.settings.folder.child("package.json"));
+        let config = Arc::new(Config::read(view.base(), &path).ok()?);
+        let (value, file) = (config.root.clone(), view.absolute(path.as_str()));
+        let place = Place { source: Source { config, origin: Origin::Manifest, file }, value };
+        let top = Slot::new(place, Manner::Extend).key("jest");
+        let table = top.clone().key("transform");
+        let babel = Transform::unwritten(USUAL_PATTERN, "babel-jest", Some(&table));
+        Some(Self {
+            root: path.parent(),
+            path,
+            is_partly_unknown: reader.settings.flag("preset").next().is_some(),
+            typescript: vec![babel.clone()],
+            javascript: Some(babel.clone()),
+            new_javascript: babel,
+            mapper: Layers::default(),
+            mapper_slot: Some(top.key("moduleNameMapper")),
+            options: Layers::default(),
+        })
+    }
+
+    fn read(reader: Reader<'_>, place: &Place, has_tuples: bool) -> Self {
+        let own = reader.layers(place);
+        let name = own.get("preset").and_then(|it| it.value.as_str().map(from_root));
+        let preset = name.as_ref().and_then(|name| {
+            let mut names = PRESET_FILES.iter().map(|file| format!("{name}/{file}"));
+            let inside = names.find_map(|it| reader.exports(place, &it));
+            Some(reader.layers(&inside.or_else(|| reader.exports(place, name))?))
+        });
+        let preset = preset.unwrap_or_default();
+        let merged = |key| reader.inner(&own, key).over(reader.inner(&preset, key));
+        let (table, mapper, globals) =
+            (merged("transform"), merged("moduleNameMapper"), merged("globals"));
+        // A new key goes beside the preset, which is often in a base that many runs share.
+        let home = own.entry("preset").map(|it| it.1).filter(|it| it.is_own());
+        let home = home.or(own.objects().find(|it| it.is_own()));
+        let top = home.map(|it| Slot::new(it.clone(), Manner::Extend));
+        let slot_of = |layers: &Layers, key| layers.slot().or_else(|| Some(top.clone()?.key(key)));
+
+        let options = own.clone().over(preset);
+        let mut table_slot = slot_of(&table, "transform");
+        let mut transforms = Transform::all_in(reader, &table);
+        for layer in options.0.iter().filter(|_| table.0.is_empty()) {
+            if let Layer::Preset(place, origin) = layer {
+                // A new `transform` would take the place of this one.
+                table_slot = None;
+                transforms.extend(Transform::of_spread_preset(reader, place, origin, None));
+            }
+        }
+        if let Some(name) = name.filter(|it| package_name(it) == "ts-jest") {
+            let is_shadowed = transforms.iter().any(|it| it.takes("ts"));
+            let inherited = Transform::of_preset(&name, table_slot.as_ref()).into_iter();
+            transforms
+                .extend(inherited.filter(|it| !(is_shadowed && it.compiler == Compiler::TsJest)));
+        } else if transforms.is_empty() && table.0.is_empty() {
+            transforms.push(Transform::unwritten(USUAL_PATTERN, "babel-jest", table_slot.as_ref()));
+        }
+        let in_globals = reader.inner(&globals, "ts-jest");
+        let globals_slot =
+            in_globals.slot().or_else(|| Some(slot_of(&globals, "globals")?.key("ts-jest")));
+        for transform in &mut transforms {
+            transform.slot.take_if(|slot| !slot.is_editable());
+            if transform.compiler == Compiler::TsJest {
+                let prefers_globals = transform.options.0.is_empty() && !in_globals.0.is_empty();
+                let own = transform.slot.take().filter(|_| has_tuples && !prefers_globals);
+                transform.slot = own.or_else(|| globals_slot.clone());
+                transform.options = std::mem::take(&mut transform.options).over(in_globals.clone());
+            }
+        }
+        Self {
+            path: place.path().clone(),
+            root: root_of(reader.settings, place, &own),
+            is_partly_unknown: !options.is_known() || !table.is_known(),
+            javascript: transforms.iter().find(|it| it.takes("js")).cloned(),
+            new_javascript: Transform::unwritten(r"\.js$", "babel-jest", table_slot.as_ref()),
+            typescript: transforms
+                .into_iter()
+                .filter(|it| it.takes("ts") || it.compiler == Compiler::TsJest)
+                .collect(),
+            mapper_slot: slot_of(&mapper, "moduleNameMapper"),
+            mapper,
+            options,
+        }
+    }
+
+    pub fn strings(&self, key: &str) -> Vec<String> {
+        let place = self.options.get(key);
+        place.iter().flat_map(|it| it.value.strings()).map(|(text, _)| text.to_owned()).collect()
+    }
+
+    pub(super) fn reads(&self, path: &RelPath) -> bool {
+        self.options.objects().any(|object| object.path() == path)
+    }
+
+    /// Whether `collectCoverageFrom` may name a file, if that is TypeScript.
+    pub fn measures(&self) -> impl Fn(&RelPath) -> bool + use<> {
+        let (mut folders, mut exceptions) = (Vec::new(), Vec::new());
+        for glob in self.strings("collectCoverageFrom") {
+            match glob.strip_prefix('!') {
+                Some(glob) => exceptions.push(covers(&from_root(glob), &self.root)),
+                None => folders.extend(self.folder_of(&glob)),
+            }
+        }
+        move |path| {
+            folders.iter().any(|it| path.is_within(it)) && !exceptions.iter().any(|it| it(path))
+        }
+    }
+
+    /// The path with which a glob starts. The rest may have groups, which only Jest's own library reads.
+    fn folder_of(&self, glob: &str) -> Option<RelPath> {
+        let start = glob.split_inclusive('/').take_while(|it| !it.contains(['*', '(', '{', '[']));
+        self.root.join(&from_root(&start.collect::<String>()))
+    }
+
+    /// Whether a mapping already takes the extension off `./a.js`.
+    pub fn maps_extensions(&self) -> bool {
+        let mut keys = self.mapper.objects().flat_map(|it| it.value.properties());
+        keys.any(|it| it.name.contains("js") && is_match(it.name, "./a.js"))
+    }
+
+    /// Whether `./a` gives `a.ts`, if `a.js` is there too.
+    pub fn prefers_typescript(&self) -> bool {
+        let extensions = self.strings("moduleFileExtensions");
+        extensions.iter().find(|it| *it == "js" || *it == "ts").is_some_and(|it| it == "ts")
+    }
+
+    /// Whether it may take a JavaScript file with a test's name for one of its tests.
+    pub fn may_find(&self, path: &RelPath) -> bool {
+        let roots = self.strings("roots");
+        let is_in_roots = path.is_within(&self.root) && roots.is_empty()
+            || roots.iter().filter_map(|it| self.folder_of(it)).any(|it| path.is_within(&it));
+        let absolute = format!("/{path}");
+        let root = format!("/{}", self.root);
+        let matches = |pattern: &String| {
+            is_match(&pattern.replace("<rootDir>", root.trim_end_matches('/')), &absolute)
+        };
+        let may_match = |glob: &String| {
+            let ending = glob.rsplit('.').next().unwrap_or_default();
+            ending.contains(['j', '*'])
+                && self.folder_of(glob).is_some_and(|it| path.is_within(&it))
+        };
+        let ignored =
+            ["testPathIgnorePatterns", "modulePathIgnorePatterns"].map(|it| self.strings(it));
+        let (globs, patterns) = (self.strings("testMatch"), self.strings("testRegex"));
+        is_in_roots
+            && !ignored.iter().flatten().any(matches)
+            && (globs.is_empty() || globs.iter().any(may_match))
+            && (patterns.is_empty() || patterns.iter().any(matches))
+    }
+}
+
+fn is_entry(source: &Source) -> bool {
+    matches!(source.origin, Origin::Manifest | Origin::File)
+        && !source.config.path.file_name().contains("preset")
+}
+
+fn is_match(pattern: &str, text: &str) -> bool {
+    Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(text))
+}
+
+/// A computed `rootDir` is taken for `path.join(__dirname, ...)`.
+fn root_of(settings: &Settings, place: &Place, options: &Layers) -> RelPath {
+    let given = settings.flag("rootDir").find_map(|path| settings.folder.join(path));
+    let written = options.get("rootDir").and_then(|root| {
+        let from = if root.value.is_known() { place } else { &root };
+        let parts: Vec<_> = root.value.strings().iter().map(|(text, _)| from_root(text)).collect();
+        from.path().parent().join(&format!("./{}", parts.join("/")))
+    });
+    given.or(written).unwrap_or_else(|| place.path().parent())
+}

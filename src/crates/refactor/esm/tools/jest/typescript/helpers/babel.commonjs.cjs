@@ -1,0 +1,19 @@
+// Jest runs CommonJS, so TypeScript turns ES modules into that as Babel reads them.
+const ts = require('typescript');
+
+const compilerOptions = {
+  esModuleInterop: true,
+  module: 'commonjs',
+  target: 'esnext',
+};
+
+function parserOverride(code, options, parse) {
+  if (!/^(import|export)\b/m.test(code)) {
+    return undefined;
+  }
+  const fileName = 'module.js';
+  const { outputText } = ts.transpileModule(code, { compilerOptions, fileName });
+  return parse(outputText, options);
+}
+
+module.exports = () => ({ parserOverride });

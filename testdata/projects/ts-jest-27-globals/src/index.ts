@@ -1,0 +1,2 @@
+export { motto } from './motto';
+export { shout } from './shout';

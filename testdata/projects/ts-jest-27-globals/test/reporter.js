@@ -1,0 +1,5 @@
+module.exports = class Reporter {
+  onRunComplete() {
+    console.log('done');
+  }
+};

@@ -1,0 +1,3 @@
+import { greet } from './greeter';
+
+console.log(greet('ada'));

@@ -1,0 +1,5 @@
+module.exports = {
+  transform: { '^.+\\.tsx?$': 'ts-jest' },
+  testRegex: 'src/.*\\.test\\.ts$',
+  testEnvironment: 'node',
+};

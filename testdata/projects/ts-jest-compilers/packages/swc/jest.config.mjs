@@ -1,0 +1,4 @@
+export default {
+  roots: ['src'],
+  transform: { '\\.ts$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' } } }] },
+};

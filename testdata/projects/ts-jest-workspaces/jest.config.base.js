@@ -1,0 +1,4 @@
+module.exports = {
+  preset: 'ts-jest',
+  testMatch: ['<rootDir>/test/**/*.test.ts'],
+};

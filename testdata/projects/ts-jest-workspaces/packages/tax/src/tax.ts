@@ -1,0 +1,3 @@
+import { rate } from './rates';
+
+export const tax = (cents: number): number => cents * rate;
