@@ -91,10 +91,6 @@ impl TypeScript {
         let mut above = self.configs.iter().filter(|config| file.is_within(&config.path.parent()));
         above.find_map(|config| config.defect.as_deref())
     }
-
-    pub fn emits_scripts_to_a_folder(&self) -> bool {
-        self.configs.iter().any(|config| config.out_dir.is_some() && config.emits_scripts())
-    }
 }
 
 /// A tsconfig with other defaults.

@@ -63,6 +63,15 @@ impl Compilations {
         by_tsc.or_else(|| bundle_at(graph, path))
     }
 
+    /// The sources of what tsc writes into a folder, if that is its output folder or is inside it.
+    pub fn built_into(&self, graph: &Graph, folder: &RelPath) -> Vec<ModuleId> {
+        let compilations = self.of_package(graph.owner_of(&folder.child("_")));
+        let writing = compilations
+            .filter(|it| it.config.out_dir.as_ref().is_some_and(|out| folder.is_within(out)));
+        let outputs = writing.flat_map(|it| it.outputs(graph));
+        outputs.filter(|(path, _)| path.is_within(folder)).map(|(_, source)| source).collect()
+    }
+
     pub fn is_output(&self, path: &RelPath) -> bool {
         self.sources.contains_key(path)
     }

@@ -20,7 +20,9 @@ impl FollowUp<'_> {
             for gap in &file.gaps {
                 let is_needed = self.new_format(&graph.package(gap.package).folder)
                     == Some(Format::Module)
-                    && gap.modules.iter().any(|id| self.plan.converts(*id));
+                    && gap.modules.iter().any(|id| {
+                        self.plan.converts(*id) && !self.plan.survey.is_shipped_as_commonjs(*id)
+                    });
                 if let Some(line) = gap.remedy.as_ref().filter(|_| is_needed) {
                     let newline = Style::of_layout(file.text).newline;
                     self.edits.replace(

@@ -22,8 +22,8 @@ use super::layout::{Layout, renamed, uses_package_scope};
 use super::{Fate, Plan, REQUIRED};
 use crate::esm::constraints::Constraint;
 use crate::esm::findings::Remark;
-use crate::esm::survey::importers;
 use crate::esm::survey::typings::{publishes_commonjs_build, script_beside};
+use crate::esm::survey::{importers, imports};
 
 /// From this many declarations on, one `package.json` changes less than their renames.
 const WORTH_A_MARKER: usize = 3;
@@ -57,7 +57,9 @@ impl Plan<'_> {
             } else {
                 folder_format(&module.path)
             };
-            let format = match survey.typings.described_by(id) {
+            let code =
+                survey.typings.described_by(id).filter(|it| !self.has(*it, Constraint::AnyFormat));
+            let format = match code {
                 _ if kept.files.contains(&id) || is_marked(&module.path) => Format::CommonJs,
                 _ if module.facts.traits.declares_commonjs_module => Format::CommonJs,
                 Some(code) if self.ends_as_esm(code) => Format::Module,
@@ -97,9 +99,11 @@ impl Plan<'_> {
             let mut runs = survey.js_checks.runs.iter();
             runs.any(|run| run.package == package && run.config.is_on("declaration"))
         };
+        let is_converted_source = |id| survey.is_typescript_source(id) && self.converts(id);
         let has_to_follow = || {
             survey.esm_only
                 || typescript::compares_formats(&graph.package(package).manifest)
+                || files.iter().any(|id| imports(graph.module(*id)).any(is_converted_source))
                 || files.iter().any(|id| self.is_found_beside_converted_code(*id))
         };
         if files.is_empty()

@@ -61,8 +61,9 @@ fn constrain_uploads(survey: &Survey<'_>, file: &RelPath, text: &str, out: &mut 
     let bare = folders.filter(|folder| graph.package_at(folder).is_none());
     for folder in bare.filter(|_| text.contains("nodejs")) {
         let outer = graph.scope_of(&folder);
+        let built = graph.compilations.built_into(graph, &folder);
         keep_as_deployed(
-            graph.inside(&folder).filter(|id| graph.module(*id).scope == outer),
+            graph.inside(&folder).filter(|id| graph.module(*id).scope == outer).chain(built),
             file,
             out,
         );

@@ -110,6 +110,7 @@ impl<'a> Dockerfile<'a> {
             let package = graph.owner_of(&item.own.child("_"));
             let manifest = graph.package(package).folder.child("package.json");
             let modules = graph.id_of(&item.own).into_iter().chain(graph.inside(&item.own));
+            let modules = modules.chain(graph.compilations.built_into(graph, &item.own));
             let modules: Vec<_> =
                 modules.filter(|id| graph.module(*id).package == package).collect();
             let mut copies = placed.iter().filter_map(|(_, other)| other.place_of(&manifest));
@@ -170,7 +171,8 @@ fn context_of(graph: &Graph, path: &RelPath, stages: &[Stage<'_>]) -> RelPath {
 /// The files and folders that a source names. Of a glob's files, only scripts and manifests matter.
 fn matching(graph: &Graph, context: &RelPath, source: &str) -> Vec<RelPath> {
     let word = Word::whole(source.trim_start_matches('/'), "");
-    let exists = |path: &RelPath| path.is_root() || graph.workspace().kind(path.as_str()).is_some();
+    let exists =
+        |path: &RelPath| is_folder(graph, path) || graph.workspace().kind(path.as_str()).is_some();
     if !word.is_glob() {
         return Vec::from_iter(context.join(word.text).filter(exists));
     }
@@ -216,11 +218,24 @@ fn from_stage(
         let own = Placed { own: in_image.clone(), in_image: own.clone() }.place_of(&taken)?;
         Some(Placed { in_image: destination(copy, &taken, is_folder(graph, &own)), own })
     };
-    earlier.iter().filter_map(moved).collect()
+    // A stage that has a package's manifest may have built its output beside that.
+    let built = |Placed { own, in_image }: &Placed| {
+        let inner =
+            taken.below(&in_image.parent()).filter(|_| own.file_name() == "package.json")?;
+        let own = own.sibling(inner).filter(|it| is_built(graph, it))?;
+        Some(Placed { own, in_image: copy.destination.clone() })
+    };
+    earlier.iter().filter_map(|it| moved(it).or_else(|| built(it))).collect()
 }
 
 fn is_folder(graph: &Graph, path: &RelPath) -> bool {
-    path.is_root() || graph.workspace().kind(path.as_str()) == Some(Kind::Folder)
+    path.is_root()
+        || graph.workspace().kind(path.as_str()) == Some(Kind::Folder)
+        || is_built(graph, path)
+}
+
+fn is_built(graph: &Graph, path: &RelPath) -> bool {
+    !graph.compilations.built_into(graph, path).is_empty()
 }
 
 /// Of a folder, only the contents are copied.

@@ -164,7 +164,10 @@ fn runs_only_javascript(survey: &Survey<'_>, id: PackageId) -> bool {
     let graph = survey.graph;
     let manifest = graph.package(id).folder.child("package.json");
     is_written_in_javascript(survey, id)
-        && !survey.toolchains[id].typescript.emits_scripts_to_a_folder()
+        && !survey
+            .compilations
+            .of_package(id)
+            .any(|it| it.config.out_dir.is_some() && it.config.emits_scripts())
         && !graph.owners_of(&manifest).any(|owner| typescript::can_be_run(&owner.manifest))
 }
 

@@ -57,13 +57,15 @@ pub fn edit_configs(out: &mut FollowUp<'_>) {
     }
 }
 
-/// A base switches if that spares each of its CommonJS heirs an edit.
+/// A base switches if all its CommonJS heirs do, and no heir is to be left alone.
 fn of_base<'a>(
     base: &Config,
     heirs: impl Iterator<Item = &'a (&'a Compilation, Course)>,
 ) -> Options {
-    let mut courses =
-        heirs.filter(|(it, _)| it.is_commonjs()).map(|(_, course)| *course).peekable();
+    let mut courses = heirs
+        .filter(|(it, course)| it.is_commonjs() || *course == Course::Untouched)
+        .map(|(_, course)| *course)
+        .peekable();
     let option = |name| base.root.get("compilerOptions").get(name);
     let is_commonjs =
         option("module").as_str().is_some_and(|it| it.eq_ignore_ascii_case("commonjs"));

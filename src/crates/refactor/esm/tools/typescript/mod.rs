@@ -8,12 +8,17 @@ mod committed;
 mod edits;
 mod options;
 mod sources;
+mod stubs;
 
 use super::Tool;
 use crate::esm::follow_up::{FollowUp, Script};
 
-pub const TOOL: Tool =
-    Tool { rules: &[sources::RULE, committed::RULE], edit_command, edit_settings, ..Tool::NONE };
+pub const TOOL: Tool = Tool {
+    rules: &[sources::RULE, committed::RULE, stubs::RULE],
+    edit_command,
+    edit_settings,
+    ..Tool::NONE
+};
 
 fn edit_command(script: &Script<'_>, text: &str) -> Option<String> {
     let with_flags = edits::edit_flags(script, text);
@@ -23,4 +28,5 @@ fn edit_command(script: &Script<'_>, text: &str) -> Option<String> {
 fn edit_settings(out: &mut FollowUp<'_>) {
     edits::edit_configs(out);
     committed::report(out);
+    stubs::write_anew(out);
 }
