@@ -18,6 +18,7 @@ mod follow_up;
 mod holds;
 mod installs;
 mod plan;
+mod preparation;
 mod report;
 mod rules;
 mod runtimes;
@@ -36,6 +37,7 @@ use regraft_base::workspace::{Workspace, WorkspaceError};
 use regraft_js::config::Edits;
 use regraft_js::graph::{Graph, Module, ModuleId};
 use regraft_js::verify::{Fault, Stricter, Verifier};
+use rustc_hash::FxHashSet;
 
 pub use self::codes::sections;
 use self::constraints::Constraint;
@@ -46,6 +48,7 @@ use self::findings::{Remark, UNVERIFIED};
 use self::follow_up::FollowUp;
 pub use self::holds::Hold;
 use self::plan::{Groundwork, Plan};
+use self::preparation::Preparation;
 pub use self::report::Report;
 use self::survey::{Survey, imports};
 pub use self::target::NodeVersion;
@@ -70,6 +73,34 @@ pub fn migrate(
     options: &Options,
     progress: &Progress,
 ) -> Result<(ChangeSet, Vec<Finding>, Report)> {
+    let Migration { result, mut preparations, .. } = convert(workspace, options, progress)?;
+    while !preparations.is_empty() {
+        let prepared =
+            ChangeSet::new(preparations.iter().flat_map(|it| it.changes.clone()).collect());
+        let next = convert(&workspace.fork().after(&prepared), options, progress)?;
+        let count = preparations.len();
+        preparations.retain(|it| !next.compiled.contains(&it.file));
+        if preparations.len() == count {
+            let (changes, findings, report) = next.result;
+            return Ok((prepared.then(&changes), findings, report));
+        }
+    }
+    Ok(result)
+}
+
+struct Migration {
+    result: (ChangeSet, Vec<Finding>, Report),
+    /// What could be changed first, for a better result.
+    preparations: Vec<Preparation>,
+    /// The files that go on being compiled to CommonJS.
+    compiled: FxHashSet<RelPath>,
+}
+
+fn convert(
+    workspace: &Arc<Workspace>,
+    options: &Options,
+    progress: &Progress,
+) -> Result<Migration> {
     let only = options.selection(workspace)?;
     let graph = Graph::build(workspace, progress);
     progress.begin("deciding", 0);
@@ -83,6 +114,7 @@ pub fn migrate(
     );
     refuse_broken_manifests(&survey)?;
     let mut plan = Plan::new(&survey, &constraints, &groundwork);
+    let preparations = preparation::prepare(&plan);
     let mut verifier = Verifier::new(workspace);
     loop {
         let emitted = settle_and_emit(&mut plan)?;
@@ -118,10 +150,12 @@ pub fn migrate(
                 || Report::of(&plan, needs),
                 || findings::gather(&plan, emitted, follow_up.remarks),
             );
+            let kept = survey.modules().filter(|(id, it)| it.is_compiled() && !plan.converts(*id));
+            let compiled = kept.map(|(_, module)| module.path.clone()).collect();
             workspace.discard((plan, verifier));
             workspace.discard((survey, constraints, groundwork));
             workspace.discard(graph);
-            return Ok((changes, findings, report));
+            return Ok(Migration { result: (changes, findings, report), preparations, compiled });
         }
         keep_faulty_files(&mut plan, faults)?;
     }

@@ -50,8 +50,13 @@ use crate::syntax::expr::unwrapped;
 use crate::syntax::{Parsed, Source, Style};
 
 pub fn collect(text: &str, parsed: Parsed) -> Facts {
-    let Parsed { program, comments, unresolved, top_level, language } = parsed;
+    let Parsed { mut program, comments, unresolved, top_level, language } = parsed;
     let source = Source { text, comments: &comments };
+    let runtime = if language.is_typescript() {
+        typescript::undeclare_wrapper(&mut program, top_level, unresolved)
+    } else {
+        Vec::new()
+    };
     // The lists start at the sizes that real code needs. Growing them from nothing would copy each
     // one many times.
     let (symbols, references) = (text.len() / 160 + 4, text.len() / 40 + 8);
@@ -63,6 +68,7 @@ pub fn collect(text: &str, parsed: Parsed) -> Facts {
             style: Style::of_layout(text),
             symbols: IndexVec::with_capacity(symbols),
             routines: index_vec![Routine::default()],
+            runtime,
             strict: matches!(program, Program::Module(_)),
             ..Facts::default()
         },

@@ -31,12 +31,16 @@ impl Collector<'_> {
         statement: Range,
     ) -> Option<()> {
         let callee = expr.as_call().filter(|call| call.args.is_empty())?.callee.as_expr()?;
-        let object = &callee.as_member().filter(|member| !member.obj.is_member())?.obj;
+        let object = match callee.as_member() {
+            Some(member) if !member.obj.is_member() => &member.obj,
+            _ => Some(callee).filter(|it| it.is_ident() && self.has_types)?,
+        };
         let package = self.maker_site(object, first)?;
         let site = &self.facts.sites[package];
         let called = (site.specifier.fixed()?, callee_names(callee).1);
         let (.., file) = SET_UPS.iter().find(|(name, method, _)| (*name, *method) == called)?;
-        if site.kind == SiteKind::Require && !site.conditional {
+        let is_import = site.import().is_some() && self.has_types;
+        if (site.kind == SiteKind::Require || is_import) && !site.conditional {
             let kind = SiteKind::SetUp { package, is_its_only_use: false };
             let specifier = Specifier::Fixed((*file).to_owned());
             let added = self.push_site(kind, range(expr), specifier, site.argument);

@@ -8,11 +8,13 @@
 use regraft_base::edit::Range;
 use rustc_hash::FxHashSet;
 use swc_atoms::Atom;
+use swc_common::SyntaxContext;
 use swc_ecma_ast::*;
+use swc_ecma_visit::{VisitMut, VisitMutWith};
 
 use super::access::{Action, Reference};
 use super::{Collector, Origin};
-use crate::facts::{LocalExport, PassedImport, SiteKind};
+use crate::facts::{LocalExport, PassedImport, Runtime, RuntimeUse, SiteKind};
 use crate::syntax::range;
 
 impl Collector<'_> {
@@ -101,6 +103,54 @@ impl Collector<'_> {
         let values: FxHashSet<&Atom> =
             symbols.map(|it| &it.name).chain(&self.pending.namespaces_with_values).collect();
         self.facts.typed.types.retain(|name| !values.contains(name));
+    }
+}
+
+/// After `declare const __dirname: string`, the name is still CommonJS's. Returns the statements to drop.
+pub fn undeclare_wrapper(
+    program: &mut Program,
+    top_level: SyntaxContext,
+    unresolved: SyntaxContext,
+) -> Vec<RuntimeUse> {
+    let statements: Vec<&Stmt> = match &*program {
+        Program::Module(module) => module.body.iter().filter_map(|it| it.as_stmt()).collect(),
+        Program::Script(script) => script.body.iter().collect(),
+    };
+    let (mut names, mut dropped) = (Vec::new(), Vec::new());
+    for statement in statements {
+        let name = match statement.as_decl() {
+            Some(Decl::Fn(it)) if it.declare => &it.ident,
+            Some(Decl::Var(it))
+                if it.declare
+                    && let [VarDeclarator { name: Pat::Ident(name), .. }] = &it.decls[..] =>
+            {
+                &name.id
+            }
+            _ => continue,
+        };
+        if matches!(&*name.sym, "require" | "module" | "exports" | "__dirname" | "__filename") {
+            names.push((name.sym.clone(), top_level));
+            let kind = Runtime::Decided { branch: None, is_statement: true };
+            dropped.push(RuntimeUse { range: range(statement), kind });
+        }
+    }
+    if !names.is_empty() {
+        program.visit_mut_with(&mut Undeclare { names, unresolved });
+    }
+    dropped
+}
+
+struct Undeclare {
+    names: Vec<Id>,
+    unresolved: SyntaxContext,
+}
+
+impl VisitMut for Undeclare {
+    fn visit_mut_expr(&mut self, expr: &mut Expr) {
+        match expr {
+            Expr::Ident(name) if self.names.contains(&name.to_id()) => name.ctxt = self.unresolved,
+            _ => expr.visit_mut_children_with(self),
+        }
     }
 }
 

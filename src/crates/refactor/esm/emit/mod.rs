@@ -2,6 +2,7 @@
 
 mod additions;
 mod buffer;
+mod computed_imports;
 mod declarators;
 mod early_return;
 mod es_imports;

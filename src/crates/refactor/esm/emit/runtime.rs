@@ -57,6 +57,7 @@ impl Emitter<'_> {
             needs_main_helper || uses(|kind| matches!(kind, Runtime::Filename { .. }));
         let (dirname, filename) = self.own_paths(needs_dirname, needs_filename);
         let (dirname, filename) = (dirname.as_str(), filename.as_str());
+        self.complete_imports(require.as_deref());
         let is_main = if needs_main_helper {
             self.main_helper(filename, require.as_deref())
         } else {

@@ -16,14 +16,16 @@ use crate::esm::plan::loads::Load;
 const NAMES_REQUIRE: (u32, u32) = (14, 0);
 
 impl Emitter<'_> {
-    /// `value`, with the type that `require` gave it, to stand at `place`.
-    pub(super) fn untyped(&self, value: &str, place: Range) -> String {
-        // Linters object to `any` by that name.
+    /// It is `any`, to which linters object by that name.
+    pub(super) fn type_of_require(&self) -> &'static str {
         let has_name =
             self.plan.survey.toolchain(self.id).node_types_version >= Some(NAMES_REQUIRE);
-        let cast =
-            format!("{value} as {}", if has_name { "ReturnType<NodeJS.Require>" } else { "any" });
-        let source = self.source;
+        if has_name { "ReturnType<NodeJS.Require>" } else { "any" }
+    }
+
+    /// `value`, with the type that `require` gave it, to stand at `place`.
+    pub(super) fn untyped(&self, value: &str, place: Range) -> String {
+        let (cast, source) = (format!("{value} as {}", self.type_of_require()), self.source);
         let before = source.slice(0, source.previous_token_end(place.start));
         let after = source.slice(source.next_token(place.end), source.end());
         let stands_alone = (before.ends_with(['(', ',', '[', ':'])
@@ -49,13 +51,9 @@ impl Emitter<'_> {
             else {
                 continue;
             };
-            let facts = &plan.graph.module(id).facts;
-            let is_converted =
-                facts.exports.declared.is_empty() && !plan.has(id, Constraint::OnlyCompiled);
-            if plan.converts(id)
-                && (facts.exports.assignment.is_some()
-                    || (is_converted && plan.shape(id).has_default))
-            {
+            let is_unchanged = plan.has(id, Constraint::OnlyCompiled)
+                && plan.graph.module(id).facts.exports.assignment.is_none();
+            if plan.converts(id) && plan.shape(id).has_default && !is_unchanged {
                 self.buffer.insert(site.range.end, ".default");
             }
         }
@@ -69,7 +67,8 @@ impl Emitter<'_> {
         let name = self.scope.unique(&["requireModule"]);
         let calls = self.module.sites().filter(|(id, site, _)| {
             site.kind == SiteKind::Resolve
-                || matches!(self.plan.load(self.id, *id), Load::Bridged(_))
+                || (site.kind == SiteKind::Require
+                    && matches!(self.plan.load(self.id, *id), Load::Bridged(_)))
         });
         let values = self.facts.runtime.iter().filter(|used| {
             matches!(

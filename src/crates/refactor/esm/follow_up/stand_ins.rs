@@ -54,13 +54,21 @@ impl FollowUp<'_> {
         let plan = self.plan;
         let is_thin = |id: &ModuleId| plan.shape(*id).require_view == RequireView::ThinEntry;
         for id in plan.survey.modules_of(package).filter(is_thin) {
-            let (module, path) = (plan.graph.module(id), &plan.layout.paths[id]);
-            let thin = module.path.with_extension("cjs");
-            let style = style_of(plan, id);
-            let code = thin_entry(style, path, plan.exported_names(id));
+            let (module, Some(thin)) = (plan.graph.module(id), plan.thin_entry(id)) else {
+                continue;
+            };
+            let main =
+                manifest.root.get("main").as_str().filter(|_| module.language.is_typescript());
+            let built = main.and_then(|main| {
+                manifest.path.sibling(&format!("{}.js", main.trim_end_matches(".js")))
+            });
+            let (path, style) =
+                (built.as_ref().unwrap_or(&plan.layout.paths[id]), style_of(plan, id));
+            let code =
+                thin_entry(style, &path.relative_to(&thin.parent()), plan.exported_names(id));
             self.edits.create(&thin, directive(module, style) + &code);
             self.point_require_at(manifest, id, &thin);
-            self.ship(package, manifest, &module.path, &thin);
+            self.ship(package, manifest, path, &thin);
         }
     }
 
@@ -122,8 +130,8 @@ fn directive(module: &Module, style: Style) -> String {
 }
 
 /// The assignments let Node see the names, for those who import the package through `main`.
-fn thin_entry(style: Style, path: &RelPath, names: &[swc_atoms::Atom]) -> String {
-    let entry = print::string(&format!("./{}", path.file_name()), style.quote);
+fn thin_entry(style: Style, specifier: &str, names: &[swc_atoms::Atom]) -> String {
+    let entry = print::string(specifier, style.quote);
     let names: Vec<_> = names.iter().filter(|name| is_identifier_name(name)).collect();
     if names.is_empty() {
         return statements([format!("module.exports = require({entry}).default")], style);

@@ -4,17 +4,12 @@
 //! "build": "tsc", "dev": "tsx src/main.ts"   // tsx compiles each file without a look at the others
 //! ```
 
-use regraft_js::facts::Site;
 use regraft_js::graph::ModuleId;
-use regraft_js::project::Tsconfig;
 use regraft_js::tools::typescript::compiles_file_by_file;
 
 use super::Plan;
-use super::loads::Load;
 use crate::esm::constraints::Constraint;
 use crate::esm::construct::Construct;
-use crate::esm::findings::Remark;
-use crate::esm::rules::compiled_together::COMPILED;
 
 impl Plan<'_> {
     /// Whether one of the tsconfigs that are read for the file has this option on.
@@ -47,28 +42,5 @@ impl Plan<'_> {
             || self.constraints.loader(id).is_some_and(|it| it.compiles) && self.survey.is_test(id)
             || self.survey.is_test(id)
                 && packages.any(|it| it.manifest.depends_on("vitest").is_some()))
-    }
-
-    /// A compiler turns `import()` into `require`, which completes a path as `import()` does not.
-    pub(super) fn decide_dynamic_import(&self, id: ModuleId, site: &Site) -> Load {
-        let module = self.graph.module(id);
-        let is_kept =
-            |config: &Tsconfig| config.option("module").is_some_and(|it| it.starts_with("node"));
-        let is_rewritten = module.language.is_typescript()
-            && !self.survey.toolchain(id).typescript.configs.iter().any(is_kept);
-        let has_extension = site
-            .argument
-            .of(&module.text.content)
-            .trim_end_matches(['\'', '"', '`', ')'])
-            .ends_with("js");
-        if !is_rewritten
-            || self.has(id, Constraint::OnlyCompiled)
-            || has_extension
-            || site.specifier.fixed().is_some()
-        {
-            return Load::AsIs;
-        }
-        let reason = "This computed `import()` compiles to `require`, which finds files that Node's own `import()` does not.";
-        Load::Impossible(Remark::new(&COMPILED, site.range.start, reason))
     }
 }

@@ -4,6 +4,7 @@
 //! export { parse as 'module.exports' };   // unless one of the file's readers cannot parse that
 //! ```
 
+use regraft_base::edit::RelPath;
 use regraft_js::graph::ModuleId;
 
 use super::Plan;
@@ -50,7 +51,7 @@ impl Plan<'_> {
             RequireView::Namespace
         } else if self.has(id, Constraint::RequiredUnseen) {
             RequireView::Export
-        } else if self.has(id, Constraint::Entry) && self.has_room_for_thin_entry(id) {
+        } else if self.has(id, Constraint::Entry) && self.thin_entry(id).is_some() {
             RequireView::ThinEntry
         } else if self.is_advertised(id) {
             RequireView::Export
@@ -59,10 +60,21 @@ impl Plan<'_> {
         }
     }
 
-    fn has_room_for_thin_entry(&self, id: ModuleId) -> bool {
+    /// Where the thin entry can go. A build may empty its folder, so that of TypeScript lies outside.
+    pub fn thin_entry(&self, id: ModuleId) -> Option<RelPath> {
         let module = self.graph.module(id);
-        module.path.extension() == "js"
-            && self.graph.workspace().kind(module.path.with_extension("cjs").as_str()).is_none()
+        let package = self.graph.package(module.package);
+        let is_main = || {
+            let (manifest, main) = (&package.manifest, package.manifest.text("main"));
+            main.is_some_and(|main| self.survey.entry(&package.folder, main).0 == Some(id))
+                && manifest.get("types").or(manifest.get("typings")).is_some()
+        };
+        let path = match module.path.extension() {
+            "js" => module.path.with_extension("cjs"),
+            "ts" if is_main() => package.folder.child("index.cjs"),
+            _ => return None,
+        };
+        self.graph.workspace().kind(path.as_str()).is_none().then_some(path)
     }
 
     /// It is an entry, lies beside `package.json`, is in `exports`, or is in the README.

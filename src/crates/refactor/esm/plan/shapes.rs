@@ -17,6 +17,7 @@ use super::chains::Chains;
 use super::demand::Demand;
 use super::links::Provider;
 use super::loads::Load;
+use super::mixed_exports::MixedExports;
 use super::require_view::{RequireView, Requirers};
 use super::structure::{Assigned, Structure};
 use crate::esm::constraints::Constraint;
@@ -62,6 +63,8 @@ pub enum ShapeKind {
     Value,
     /// A variable takes the place of `module.exports` everywhere.
     Object,
+    /// The file's `export` declarations stay, and what it did to `module.exports` is only for `require`.
+    Mixed,
 }
 
 impl Plan<'_> {
@@ -99,13 +102,6 @@ impl Plan<'_> {
         shapes
     }
 
-    /// Whether the file can have `export { x as 'module.exports' }`, which TypeScript reads from 5.6 on.
-    pub fn can_name_require_view(&self, id: ModuleId) -> bool {
-        !self.graph.module(id).language.is_typescript()
-            || self.has(id, Constraint::AnyFormat)
-            || self.survey.toolchain(id).typescript.is_at_least((5, 6))
-    }
-
     /// The names that a converted module exports, those that it passes on included.
     pub fn exported_names(&self, id: ModuleId) -> &[Atom] {
         match self.shape(id).kind {
@@ -136,6 +132,7 @@ impl Plan<'_> {
             && module.site(site).0.member.is_none();
         (is_last
             && is_plain
+            && !MixedExports::applies_to(module)
             && !self.has(id, Constraint::Mocked)
             && self.can_use(id, Construct::DefaultReexport)
             && !self.is_namespace(&link.provider))
@@ -169,6 +166,9 @@ impl Plan<'_> {
         any_reads_constructor_name: bool,
     ) -> Shape {
         let module = self.graph.module(id);
+        if MixedExports::applies_to(module) {
+            return self.mixed_shape(id, &demand);
+        }
         let structure = Structure::of(&module.facts);
         let known: FxHashSet<&Atom> = structure.names.iter().map(|name| &name.name).collect();
         let lacks = |names: &[Atom]| names.iter().any(|name| !known.contains(name));
@@ -192,7 +192,9 @@ impl Plan<'_> {
         let requirers = Requirers {
             inside: demand.required || (!demand.required_names.is_empty() && !has_all_required),
             outside: demand.required_from_outside,
-            is_all_names: forward.is_none() && (is_declarations || is_literal),
+            is_all_names: forward.is_none()
+                && module.facts.exports.assignment.is_none()
+                && (is_declarations || is_literal),
         };
         let require_view = self.require_view(id, requirers);
         demand.object |= require_view != RequireView::Namespace;
@@ -216,7 +218,7 @@ impl Plan<'_> {
         demand.changed |= has_one_form && matches!(kind, ShapeKind::Value | ShapeKind::Object);
         let stable = if demand.changed { FxHashSet::default() } else { structure.stable_names() };
         let mut names: Vec<Atom> = match kind {
-            ShapeKind::Nothing | ShapeKind::Forward(_) => Vec::new(),
+            ShapeKind::Nothing | ShapeKind::Forward(_) | ShapeKind::Mixed => Vec::new(),
             ShapeKind::Declarations | ShapeKind::Literal => {
                 structure.names.iter().map(|name| name.name.clone()).collect()
             }

@@ -5,7 +5,7 @@
 //! require('lib/config');          // by NODE_PATH or an alias, any config.js
 //! ```
 
-use regraft_js::facts::{Runtime, Site, Specifier};
+use regraft_js::facts::{Runtime, Site, SiteKind, Specifier};
 use regraft_js::graph::{Graph, Module, ModuleId, Problem, Target};
 use regraft_js::project::{is_relative, package_name};
 use regraft_js::tools::module_alias;
@@ -27,6 +27,8 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         for (site_id, site, target) in module.sites() {
             match (&site.specifier, target) {
                 _ if module.facts.folder_loop(site_id).is_some() => {}
+                // TypeScript's files convert together, and it then imports them.
+                _ if site.kind == SiteKind::DynamicImport && module.language.is_typescript() => {}
                 (Specifier::Computed { prefix }, _) if is_relative(prefix) => {
                     let candidates = survey.starting_with(&module.path.parent(), prefix);
                     may_load(

@@ -73,6 +73,7 @@ rules! {
     dependencies,
     optional_packages,
     node_types,
+    required_typescript,
     only_compiled,
 
     // These look at the plan, in each of its rounds.
@@ -82,7 +83,6 @@ rules! {
     imported_names,
     bundled_commonjs,
     retried_require,
-    required_typescript,
     replaced_exports,
     tick_order,
     cycles,

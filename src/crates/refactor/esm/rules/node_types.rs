@@ -14,13 +14,16 @@ use crate::esm::survey::Survey;
 pub const RULE: Rule = Rule::on_facts(check);
 
 pub const NO_TYPE: &str = "the installed @types/node has no type for that";
+const META_URL: Version = (14, 0);
 const FIRST_WITH: [(Construct, Version); 2] =
     [(Construct::MetaDirname, (20, 11)), (Construct::NodePrefix, (16, 0))];
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
     for (id, module) in survey.commonjs_modules() {
         if module.language.is_typescript() && module.facts.uses_commonjs() {
-            for (construct, why) in undeclared(survey.toolchain(id).node_types_version) {
+            let version = survey.toolchain(id).node_types_version;
+            let meta = (version < Some(META_URL)).then_some((Construct::ImportMeta, NO_TYPE));
+            for (construct, why) in undeclared(version).chain(meta) {
                 out.add(id, Constraint::Without(construct), why);
             }
         }

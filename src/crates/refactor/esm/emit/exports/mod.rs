@@ -2,6 +2,7 @@
 
 mod declarations;
 mod literal;
+mod mixed;
 mod object;
 mod typescript;
 mod value;
@@ -17,7 +18,6 @@ use super::Emitter;
 use super::import_block::json_attribute;
 use crate::esm::constraints::Constraint;
 use crate::esm::construct::Construct;
-use crate::esm::follow_up::consumers::REQUIRE_CONSUMERS;
 use crate::esm::plan::shapes::ShapeKind;
 use crate::esm::plan::structure::{Assigned, Structure};
 
@@ -43,6 +43,7 @@ impl Emitter<'_> {
             ShapeKind::Literal => self.export_literal(&structure),
             ShapeKind::Forward(site) => self.forward(site),
             ShapeKind::Value => self.export_value(&structure),
+            ShapeKind::Mixed => self.convert_mixed_exports(),
             ShapeKind::Object => self.export_object(&structure),
         }
     }
@@ -72,15 +73,8 @@ impl Emitter<'_> {
         );
     }
 
-    fn require_view(&mut self, local: &str) -> Option<(String, String)> {
-        if !self.plan.shape(self.id).has_require_view() {
-            return None;
-        }
-        if !self.plan.can_name_require_view(self.id) {
-            self.remark(&REQUIRE_CONSUMERS, 0, "`require` now gives this file's value as `.default`, since TypeScript before 5.6 cannot say otherwise.");
-            return None;
-        }
-        Some((local.to_owned(), MAIN.to_owned()))
+    fn require_view(&self, local: &str) -> Option<(String, String)> {
+        self.plan.shape(self.id).has_require_view().then(|| (local.to_owned(), MAIN.to_owned()))
     }
 
     fn export_list(&mut self, specifiers: &[(String, String)], from: &str) -> String {

@@ -46,14 +46,15 @@ impl Emitter<'_> {
         let code = self.plan.survey.typings.described_by(self.id);
         let at_runtime = code.map(|code| self.plan.exported_names(code)).unwrap_or_default();
         let mut seen = vec!["default"];
+        let is_isolated = self.module.language != Language::Declarations
+            && self.plan.compiles_file_by_file(self.id);
         for member in &assignment.members {
             if (!member.is_value || at_runtime.contains(&member.name))
                 && !seen.contains(&&*member.name)
             {
                 seen.push(&member.name);
-                self.export_as(&member.name, |local| {
-                    format!("import {local} = {holder}.{}", member.name)
-                });
+                let alias = |local: &str| format!("import {local} = {holder}.{}", member.name);
+                self.export_as(&member.name, is_isolated && !member.is_value, alias);
             }
         }
         let text = self.source.text;
@@ -62,19 +63,22 @@ impl Emitter<'_> {
         {
             // The declarations may lack it after all, and that must not be an error in them.
             let value = format!("typeof {holder} extends {{ {name}: infer T }} ? T : never");
-            self.export_as(name, |local| format!("declare const {local}: {value}"));
+            self.export_as(name, false, |local| format!("declare const {local}: {value}"));
         }
     }
 
-    fn export_as(&mut self, name: &str, declaration: impl Fn(&str) -> String) {
-        if self.scope.is_free(name) && !self.declares_type(name) {
+    fn export_as(&mut self, name: &str, marks_type: bool, declaration: impl Fn(&str) -> String) {
+        let is_free = self.scope.is_free(name) && !self.declares_type(name);
+        if is_free && !marks_type {
             return self.buffer.append(self.statement(&format!("export {}", declaration(name))));
         }
-        let local = self.scope.unique(&[&format!("{name}Export")]);
+        let local =
+            if is_free { name.to_owned() } else { self.scope.unique(&[&format!("{name}Export")]) };
         let specifier = print::export_specifier(&local, name, self.style);
         self.buffer.append(self.statement(&declaration(&local)));
         let list = print::braces(&[specifier], 0, self.style);
-        self.buffer.append(self.statement(&format!("export {list}")));
+        let keywords = if marks_type { "export type" } else { "export" };
+        self.buffer.append(self.statement(&format!("{keywords} {list}")));
     }
 
     /// The scope only knows the names of values.

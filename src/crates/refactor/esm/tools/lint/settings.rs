@@ -109,12 +109,10 @@ fn results(plan: &Plan<'_>, id: ModuleId) -> Vec<(Role, RelPath)> {
         vec![(Role::Kept, path), (Role::Converted, module.path.clone())]
     } else if !plan.converts(id) {
         vec![(Role::Kept, path)]
-    } else if module.language.is_typescript() {
-        vec![(Role::Typed, path)]
-    } else if plan.shape(id).require_view == RequireView::ThinEntry {
-        vec![(Role::Converted, path), (Role::ThinEntry, module.path.with_extension("cjs"))]
     } else {
-        vec![(Role::Converted, path)]
+        let role = if module.language.is_typescript() { Role::Typed } else { Role::Converted };
+        let thin = (plan.shape(id).require_view == RequireView::ThinEntry).then(|| plan.thin_entry(id));
+        [(role, path)].into_iter().chain(thin.flatten().map(|it| (Role::ThinEntry, it))).collect()
     }
 }
 

@@ -1,0 +1,7 @@
+import { Filter } from './options';
+
+declare module './options' {
+  interface Options {
+    fallback?: Filter;
+  }
+}

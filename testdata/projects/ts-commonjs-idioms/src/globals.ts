@@ -1,0 +1,4 @@
+interface Greeting {
+  text: string;
+  options?: import('./options').Options;
+}
