@@ -118,17 +118,8 @@ fn convert(
     let mut verifier = Verifier::new(workspace);
     loop {
         let emitted = settle_and_emit(&mut plan)?;
-        let converted = emitted
-            .iter()
-            .enumerate()
-            .map(|(id, file)| (ModuleId::new(id), file))
-            .filter(|(id, _)| plan.converts(*id));
-        let (mut follow_up, own) =
-            rayon::join(|| FollowUp::of(&plan, converted), || module_changes(&plan, &emitted));
-        for &id in &plan.layout.stand_ins {
-            let text = emitted[id.index()].edit.apply(&graph.module(id).text.content);
-            follow_up.write_stand_in(id, text);
-        }
+        let (follow_up, own) =
+            rayon::join(|| FollowUp::of(&plan, &emitted), || module_changes(&plan, &emitted));
         let needs = follow_up.needs();
         let changes = join_edits(&plan, &emitted, own, follow_up.edits)?;
         let changes = match tidy::tidy(&plan, changes) {

@@ -22,7 +22,7 @@ use super::whole_values::Whole;
 use crate::esm::construct::Construct;
 use crate::esm::plan::links::{Link, Provider};
 use crate::esm::plan::loads::Load;
-use crate::esm::plan::shapes::ShapeKind;
+use crate::esm::plan::shapes::{Shape, ShapeKind};
 use crate::esm::target::Feature;
 
 pub const AWAITED_IMPORT: Code = Code {
@@ -160,8 +160,9 @@ impl Emitter<'_> {
 
     /// Whether the value that `require` gave is now the namespace, and not the default export.
     pub(super) fn is_namespace(&self, provider: &Provider) -> bool {
+        let is_names = |shape: &Shape| !shape.has_default || shape.forwards_namespace;
         self.plan.is_namespace(provider)
-            || matches!(provider, Provider::Own(id) if self.plan.converts(*id) && !self.plan.shape(*id).has_default)
+            || matches!(provider, Provider::Own(id) if self.plan.converts(*id) && is_names(self.plan.shape(*id)))
     }
 
     /// Whether importing `name` is as good as reading it from that value.

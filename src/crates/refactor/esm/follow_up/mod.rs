@@ -65,11 +65,9 @@ pub struct FollowUp<'a> {
 }
 
 impl<'a> FollowUp<'a> {
-    pub fn of<'e>(
-        plan: &'a Plan<'a>,
-        converted: impl Iterator<Item = (ModuleId, &'e Emitted)> + Clone,
-    ) -> Self {
+    pub fn of(plan: &'a Plan<'a>, emitted: &[Emitted]) -> Self {
         let graph = plan.graph;
+        let converted = graph.ids().zip(emitted).filter(|(id, _)| plan.converts(*id));
         let paths = plan.layout.paths.iter_enumerated();
         let mut constructs = index_vec![Constructs::new(); graph.modules.len()];
         converted.clone().for_each(|(id, file)| constructs[id].clone_from(&file.constructs));
@@ -93,6 +91,9 @@ impl<'a> FollowUp<'a> {
         this.update_dockerfiles();
         this.update_docs();
         this.mark_ignored_folders();
+        for &id in &plan.layout.stand_ins {
+            this.write_stand_in(id, emitted[id.index()].edit.apply(&graph.module(id).text.content));
+        }
         this
     }
 

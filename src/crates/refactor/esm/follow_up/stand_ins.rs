@@ -27,7 +27,7 @@ use crate::esm::tidy::style_of;
 
 impl FollowUp<'_> {
     /// `text` is the file's own, with its specifiers brought up to date.
-    pub fn write_stand_in(&mut self, id: ModuleId, text: String) {
+    pub(super) fn write_stand_in(&mut self, id: ModuleId, text: String) {
         let (module, new_path) = (self.plan.graph.module(id), &self.plan.layout.paths[id]);
         let style = style_of(self.plan, id);
         let from = print::string(&format!("./{}", new_path.file_name()), style.quote);

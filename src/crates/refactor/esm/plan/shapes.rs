@@ -30,6 +30,8 @@ pub struct Shape {
     pub require_view: RequireView,
     /// A forwarding module passes on the names of its target as well.
     pub forwards_names: bool,
+    /// What it forwards is a compiled namespace, whose default export is one name among others.
+    pub forwards_namespace: bool,
     /// In text order.
     pub names: Vec<Atom>,
     /// Those that are as good as reading the object.
@@ -91,6 +93,10 @@ impl Plan<'_> {
             .into();
         for id in graph.ids().filter(|id| forwards[*id].is_some()) {
             let last = chains.end_of(id);
+            if self.is_namespace(&Provider::Own(last)) {
+                shapes[id] = self.forwarded_namespace(shapes[id].kind, last);
+                continue;
+            }
             let is_shaped = self.converts(last) && forwards[last].is_none();
             let Shape { importable, has_default, .. } = &shapes[last];
             let (importable, has_default) = (importable.clone(), *has_default);
@@ -100,6 +106,19 @@ impl Plan<'_> {
             shape.importable = if shape.forwards_names { importable } else { FxHashSet::default() };
         }
         shapes
+    }
+
+    fn forwarded_namespace(&self, kind: ShapeKind, target: ModuleId) -> Shape {
+        let declared = |id| &self.graph.module(id).facts.exports.declared;
+        let names = self.origins.starred(target).into_iter().flat_map(declared);
+        Shape {
+            kind,
+            has_default: declared(target).iter().any(|name| name == "default"),
+            forwards_names: true,
+            forwards_namespace: true,
+            importable: names.filter(|name| !self.origins.is_type(target, name)).cloned().collect(),
+            ..Shape::default()
+        }
     }
 
     /// The names that a converted module exports, those that it passes on included.
@@ -126,6 +145,8 @@ impl Plan<'_> {
         };
         let ValueKind::Require(site) = statement.value.kind else { return None };
         let Load::Static(link) = self.load(id, site) else { return None };
+        let is_compiled =
+            matches!(link.provider, Provider::Own(it) if self.graph.module(it).is_compiled());
         let is_last = site == module.facts.sites.last_idx();
         let is_plain = statement.replaces_exports()
             && statement.variable.is_none()
@@ -135,7 +156,7 @@ impl Plan<'_> {
             && !MixedExports::applies_to(module)
             && !self.has(id, Constraint::Mocked)
             && self.can_use(id, Construct::DefaultReexport)
-            && !self.is_namespace(&link.provider))
+            && (is_compiled || !self.is_namespace(&link.provider)))
         .then_some(site)
     }
 
@@ -246,6 +267,7 @@ impl Plan<'_> {
         };
         Shape {
             kind,
+            forwards_namespace: false,
             forwards_names: demand.all_names
                 || !(demand.imported_names.is_empty() && demand.wanted_names.is_empty()),
             has_default: (demand.object && !self.is_namespace(&Provider::Own(id)))

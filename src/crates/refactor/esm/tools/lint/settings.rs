@@ -111,7 +111,8 @@ fn results(plan: &Plan<'_>, id: ModuleId) -> Vec<(Role, RelPath)> {
         vec![(Role::Kept, path)]
     } else {
         let role = if module.language.is_typescript() { Role::Typed } else { Role::Converted };
-        let thin = (plan.shape(id).require_view == RequireView::ThinEntry).then(|| plan.thin_entry(id));
+        let thin =
+            (plan.shape(id).require_view == RequireView::ThinEntry).then(|| plan.thin_entry(id));
         [(role, path)].into_iter().chain(thin.flatten().map(|it| (Role::ThinEntry, it))).collect()
     }
 }
