@@ -56,6 +56,8 @@ pub enum Constraint {
     Without(Construct),
     /// No new `package.json` comes between it and that of its package.
     OwnManifest,
+    /// It goes on naming files by the aliases of its tsconfig. Otherwise they become relative paths.
+    KeepAliases,
 }
 
 /// Something that has to hold for one `require`. It is reported if the call has to stay.

@@ -7,12 +7,14 @@
 
 use regraft_base::edit::RelPath;
 use regraft_js::facts::{Site, SiteKind};
-use regraft_js::graph::Target;
+use regraft_js::graph::{Module, Target};
 use regraft_js::project::is_relative;
 use regraft_js::syntax::print;
 
 use super::Emitter;
+use crate::esm::constraints::Constraint;
 use crate::esm::plan::links::Link;
+use crate::esm::tools::path_aliases::{self, is_by_name};
 
 impl Emitter<'_> {
     pub(super) fn follow_specifiers(&mut self) {
@@ -59,11 +61,13 @@ impl Emitter<'_> {
             if site.kind == SiteKind::Loader && site.is_built(self.source.text) {
                 continue;
             }
-            let is_same_package = target
-                .module()
-                .is_none_or(|to| self.plan.graph.module(to).package == self.module.package);
+            let is_own_to_spell = target.module().is_none_or(|to| {
+                let Module { package, path, .. } = plan.graph.module(to);
+                *package == self.module.package
+                    || (self.keeps_aliases() && !is_by_name(plan.graph, self.module, specifier, path))
+            });
             let new = if (is_renamed || needs_spelling || is_mock_of_import)
-                && (is_relative(specifier) || is_same_package)
+                && (is_relative(specifier) || is_own_to_spell)
             {
                 self.by_alias(site, target).unwrap_or_else(|| self.path_to(target, is_url))
             } else if is_built {
@@ -101,7 +105,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// A bundler's alias stays, with the rest of the path spelled out.
+    /// An alias that some tool resolves stays, with the rest of the path spelled out.
     fn by_alias(&self, site: &Site, target: &Target) -> Option<String> {
         let graph = self.plan.graph;
         let path = match target {
@@ -109,7 +113,15 @@ impl Emitter<'_> {
             Target::Asset(path) => path,
             _ => return None,
         };
-        graph.aliases.spell_out(graph, &self.module.path, site.specifier.fixed()?, path)
+        let specifier = site.specifier.fixed()?;
+        graph.aliases.spell_out(graph, &self.module.path, specifier, path).or_else(|| {
+            self.keeps_aliases().then_some(())?;
+            path_aliases::spell_out(self.plan.survey, self.id, specifier, path)
+        })
+    }
+
+    fn keeps_aliases(&self) -> bool {
+        self.plan.converts(self.id) && self.plan.has(self.id, Constraint::KeepAliases)
     }
 
     pub fn path_to(&self, target: &Target, is_url: bool) -> String {

@@ -19,6 +19,7 @@ use crate::esm::constraints::{Constraint, SiteConstraint};
 use crate::esm::construct::Construct;
 use crate::esm::findings::Remark;
 use crate::esm::survey::importers;
+use crate::esm::tools::path_aliases::is_by_name;
 
 pub const COMPUTED_REQUIRE: Code = Code {
     name: "computed-require",
@@ -135,7 +136,7 @@ impl Plan<'_> {
                 format!("{path} is written at start-up, and `import` would read it before that."),
             ),
             Target::Asset(path) if is_json => {
-                Ok(Link::new(self.own_specifier(module, site, path)?, Provider::Json))
+                Ok(Link::new(self.own_specifier(id, site, path)?, Provider::Json))
             }
             Target::Module(target) => {
                 if let Some(why) = self.why_require_only(*target, site) {
@@ -145,7 +146,7 @@ impl Plan<'_> {
                     );
                 }
                 Ok(Link::new(
-                    self.own_specifier(module, site, &self.graph.module(*target).path)?,
+                    self.own_specifier(id, site, &self.graph.module(*target).path)?,
                     Provider::Own(*target),
                 ))
             }
@@ -241,10 +242,11 @@ impl Plan<'_> {
     /// A package name or `#import` is kept if `import` finds the same file by it.
     fn own_specifier(
         &self,
-        module: &Module,
+        id: ModuleId,
         site: &Site,
         path: &RelPath,
     ) -> Result<Option<String>, Remark> {
+        let module = self.graph.module(id);
         let specifier = site.specifier.fixed().unwrap_or_default();
         if is_relative(specifier) && !self.survey.crosses_symlink(module, specifier) {
             return Ok(None);
@@ -255,12 +257,14 @@ impl Plan<'_> {
             self.graph.resolver.resolve(&module.path, candidate, Rules::Import) == wanted
         });
         let is_compiled_package = path.extension().contains("ts")
-            && self.graph.resolver.resolve(&module.path, specifier, Rules::Import)
-                != Resolved::Missing;
+            && (is_by_name(self.graph, module, specifier, path)
+                || self.graph.resolver.resolve(&module.path, specifier, Rules::Import)
+                    != Resolved::Missing);
         match found {
             Some(found) => Ok(Some(found)),
             None if is_compiled_package => Ok(Some(specifier.to_owned())),
             None if self.graph.owner_of(path) == module.package => Ok(None),
+            None if self.has(id, Constraint::KeepAliases) => Ok(None),
             None => Err(Remark::new(
                 &NEEDS_REQUIRE,
                 site.range.start,

@@ -9,6 +9,7 @@ mod jest;
 mod jshint;
 pub mod lint;
 mod mocha;
+pub mod path_aliases;
 mod tap;
 mod test_runners;
 mod types;
@@ -32,6 +33,7 @@ pub const TOOLS: &[Tool] = &[
     jshint::TOOL,
     lint::TOOL,
     mocha::TOOL,
+    path_aliases::TOOL,
     tap::TOOL,
     test_runners::TOOL,
     types::TOOL,
