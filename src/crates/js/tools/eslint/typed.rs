@@ -1,4 +1,5 @@
-//! The rules of typescript-eslint that need types fail on a file that no project lists.
+//! The rules of typescript-eslint that need types fail on a file that no project lists, and tsc
+//! would pass it over.
 //!
 //! ```js
 //! { "include": ["src", ".eslintrc.js"] }                  // tsconfig.eslint.json
@@ -12,10 +13,12 @@ use crate::tools::lint::{Context, Key, Reader, Syntax};
 
 /// Notes the lists that name JavaScript files, to follow renames.
 pub(in crate::tools) fn note_inputs(reader: &mut Reader<'_>) {
-    if !reader.has_setting(&Key::Parser) {
+    let workspace = reader.project.view().base();
+    let is_source = |path: &RelPath| path.extension() == "ts" && !path.stem().ends_with(".d");
+    if !(reader.has_setting(&Key::Parser) || workspace.files().any(is_source)) {
         return;
     }
-    for path in reader.project.view().base().files() {
+    for path in workspace.files() {
         let keys = list_keys(path);
         let Some(file) = keys.first().and_then(|_| reader.own_file(path)) else { continue };
         let names_scripts = |list: &&Value| list.strings().iter().any(|it| it.0.ends_with("js"));

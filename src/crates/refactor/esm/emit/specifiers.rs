@@ -64,7 +64,8 @@ impl Emitter<'_> {
             let is_own_to_spell = target.module().is_none_or(|to| {
                 let Module { package, path, .. } = plan.graph.module(to);
                 *package == self.module.package
-                    || (self.keeps_aliases() && !is_by_name(plan.graph, self.module, specifier, path))
+                    || (self.keeps_aliases()
+                        && !is_by_name(plan.graph, self.module, specifier, path))
             });
             let new = if (is_renamed || needs_spelling || is_mock_of_import)
                 && (is_relative(specifier) || is_own_to_spell)

@@ -11,7 +11,9 @@ use std::collections::BTreeMap;
 use regraft_base::edit::RelPath;
 use regraft_js::config::Config;
 use regraft_js::graph::{Graph, Module, ModuleId};
-use regraft_js::project::{PackageId, Resolved, Rules, Tsconfig, Version, is_relative, package_name};
+use regraft_js::project::{
+    PackageId, Resolved, Rules, Tsconfig, Version, is_relative, package_name,
+};
 use rustc_hash::FxHashMap;
 
 use super::Tool;
@@ -28,7 +30,8 @@ const TSC_ALIAS: Version = (1, 8);
 const BUNDLERS: [&str; 2] = ["esbuild", "tsup"];
 const RUNNERS: [&str; 2] = ["tsx", "vitest"];
 /// They look for a file that is named as the specifier is, and so miss `a.ts` for `@/a.js`.
-const LITERAL_RESOLVERS: [&str; 3] = ["@nestjs/cli", "babel-plugin-module-resolver", "module-alias"];
+const LITERAL_RESOLVERS: [&str; 3] =
+    ["@nestjs/cli", "babel-plugin-module-resolver", "module-alias"];
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
     let mut keepers = FxHashMap::default();
@@ -68,7 +71,8 @@ fn keeper(survey: &Survey<'_>, package: PackageId) -> Option<&'static str> {
     let (graph, toolchain) = (survey.graph, &survey.toolchains[package]);
     let own = graph.package(package);
     let manifest = own.folder.child("package.json");
-    let has = |name: &&str| graph.owners_of(&manifest).any(|it| it.manifest.depends_on(name).is_some());
+    let has =
+        |name: &&str| graph.owners_of(&manifest).any(|it| it.manifest.depends_on(name).is_some());
     let builders = survey.builds.of_package(package).map(|it| it.build.reader.name);
     let others = builders.filter(|it| *it != "tsc");
     let (bundlers, unknown): (Vec<_>, Vec<_>) = others.partition(|it| BUNDLERS.contains(it));

@@ -71,10 +71,10 @@ impl<'a> Linted<'a> {
 
 fn constrain(survey: &Survey<'_>, out: &mut Constraints) {
     syntax::constrain_for_formatters(survey, out);
+    globs::constrain(survey, out);
     if survey.linters.is_empty() {
         return;
     }
-    globs::constrain(survey, out);
     let mut entries = dependencies::Entries::default();
     for (id, module) in survey.modules() {
         for (linter, settings) in survey.linters.of(&module.path) {

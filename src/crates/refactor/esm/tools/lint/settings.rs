@@ -85,13 +85,13 @@ struct Solver<'a> {
 
 pub fn edit(out: &mut FollowUp<'_>) {
     let linters = &out.plan.survey.linters;
+    globs::follow_renames(out);
     if linters.is_empty() {
         return;
     }
     let mut solver = Solver::new(out);
     let changes = solver.change_in_place();
     let overrides: Vec<_> = solver.overrides().iter().filter_map(|it| solver.write(it)).collect();
-    globs::follow_renames(out);
     for ((layer, key), (value, _)) in changes {
         let Some((place, dialect)) = &linters.layers[layer].place else { continue };
         let path = key.path(*dialect);

@@ -90,8 +90,11 @@ fn obstacle(run: &Run) -> Option<(&[ModuleId], String)> {
 
 /// A renamed file would drop out of the check, or be missed by `files`.
 fn keep_inputs(survey: &Survey<'_>, out: &mut Constraints) {
-    let graph = survey.graph;
-    for run in survey.js_checks.runs.iter().filter(|run| !run.is_scripted()) {
+    let (graph, followed) = (survey.graph, survey.linters.followed_strings());
+    let is_followed = |run: &Run| {
+        run.config.bases.iter().chain([&run.config.path]).any(|it| followed.contains_key(it))
+    };
+    for run in survey.js_checks.runs.iter().filter(|run| !run.is_scripted() && !is_followed(run)) {
         let is_input = run.config.inputs();
         for &id in &run.files {
             let path = &graph.module(id).path;

@@ -1,0 +1,6 @@
+root: true
+env:
+  node: true
+extends:
+  - plugin:github/recommended
+  - plugin:github/typescript

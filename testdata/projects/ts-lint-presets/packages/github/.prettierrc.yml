@@ -1,0 +1,3 @@
+bracketSpacing: false
+semi: false
+singleQuote: true

@@ -1,0 +1,3 @@
+export type Letter = string
+export type FirstLetterOfTheAlphabet = Letter
+export const a: Letter = 'a'

@@ -1,0 +1,1 @@
+export {a, type FirstLetterOfTheAlphabet, type Letter} from './a-of-all-26';

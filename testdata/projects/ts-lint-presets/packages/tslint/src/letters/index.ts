@@ -1,0 +1,1 @@
+export { a, FirstLetterOfTheAlphabet, Letter } from "./a-of-all-26";
