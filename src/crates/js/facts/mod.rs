@@ -22,7 +22,7 @@ use crate::project::Format;
 use crate::recognize::scan::{Found, Lead, scan};
 use crate::syntax::Style;
 pub use collect::collect;
-pub(crate) use collect::is_mutating_method;
+pub(crate) use collect::{declared_names, is_mutating_method};
 pub use exports::*;
 pub use folder_loops::*;
 pub use routines::*;

@@ -302,6 +302,23 @@ pub struct ImportedName {
     pub references: Vec<(Range, Position)>,
 }
 
+impl ImportedName {
+    pub fn new(name: Atom, local: Atom, range: Range, used_as_type: bool) -> Self {
+        let (used_as_value, symbol, references) = Default::default();
+        Self { name, local, range, used_as_value, used_as_type, symbol, references }
+    }
+
+    /// As opposed to being re-exported.
+    pub fn is_read(&self) -> bool {
+        self.symbol.is_some() && self.used_as_value
+    }
+
+    /// Whether another expression can take its place at each of its references.
+    pub fn can_be_replaced(&self) -> bool {
+        !self.references.is_empty() && self.references.iter().all(|it| it.1 != Position::Export)
+    }
+}
+
 /// Where an imported name stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Position {

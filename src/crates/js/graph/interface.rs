@@ -10,7 +10,7 @@ use swc_atoms::Atom;
 use super::Tree;
 use super::duals::Kinship;
 use crate::facts::{ExportAction, LOAD, SiteKind, collect};
-use crate::project::{Format, Manifest, Resolver, Rules};
+use crate::project::{Format, Manifest, Resolved, Resolver, Rules};
 use crate::syntax::{Goal, Language, parse};
 
 /// A larger file is a bundle, which is not worth parsing to see when it sets its exports.
@@ -33,6 +33,7 @@ pub struct Interface {
     pub(super) kinship: OnceLock<Kinship>,
     late_names: OnceLock<FxHashSet<Atom>>,
     names: OnceLock<Names>,
+    flag: OnceLock<Flag>,
     pub(super) inert: OnceLock<bool>,
 }
 
@@ -40,10 +41,23 @@ pub struct Interface {
 pub struct Names {
     /// For CommonJS, those that Node's lexer finds, which `default` is not among.
     pub exported: FxHashSet<Atom>,
+    /// The lexer finds `exports.default`.
+    pub has_default: bool,
     /// The files that an ES module imports directly.
     pub imports: Vec<PathBuf>,
+    /// An ES module imports a path that only a bundler would find.
+    pub has_broken_import: bool,
     /// The file itself, and those whose exports it passes on.
     pub sources: Vec<PathBuf>,
+}
+
+/// Whether a CommonJS file's exports have `__esModule`, by which a compiler takes their `default`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flag {
+    Absent,
+    /// It is set on something, and the exports are replaced or bundled.
+    Doubtful,
+    Set,
 }
 
 impl Names {
@@ -82,6 +96,7 @@ impl Interface {
             kinship: OnceLock::new(),
             late_names: OnceLock::new(),
             names: OnceLock::new(),
+            flag: OnceLock::new(),
             inert: OnceLock::new(),
         }
     }
@@ -101,6 +116,35 @@ impl Interface {
         let sources = || self.names(resolver).sources.iter();
         let find = || sources().filter_map(|it| late_names(it, resolver)).flatten().collect();
         self.late_names.get_or_init(find).contains(&Atom::from(name))
+    }
+
+    pub fn flag(&self, resolver: &Resolver) -> Flag {
+        *self.flag.get_or_init(|| {
+            let mentions = |word| self.mentions(word, resolver);
+            let is_replaced = || {
+                self.texts(resolver).any(|text| {
+                    let mut values = text.split("module.exports =").skip(1);
+                    values.any(|it| !it.trim_start().starts_with("require("))
+                })
+            };
+            if self.names(resolver).has("__esModule") && !is_replaced() {
+                Flag::Set
+            } else if ["'__esModule'", "\"__esModule\"", ".__esModule = "].into_iter().any(mentions)
+            {
+                Flag::Doubtful
+            } else {
+                Flag::Absent
+            }
+        })
+    }
+
+    /// Whether the text is in the file, or in one whose exports it passes on.
+    pub fn mentions(&self, word: &str, resolver: &Resolver) -> bool {
+        self.texts(resolver).any(|text| text.contains(word))
+    }
+
+    fn texts(&self, resolver: &Resolver) -> impl Iterator<Item = Arc<str>> {
+        self.names(resolver).sources.iter().filter_map(|path| resolver.read(path))
     }
 
     /// Its own names, and those of the files whose exports it passes on.
@@ -137,6 +181,7 @@ impl Interface {
 
         if format? == Format::CommonJs {
             let (found, passed_on) = lex(&text);
+            names.has_default |= found.iter().any(|name| name == "default");
             names.exported.extend(found.into_iter().filter(|name| name != "default"));
             return Some(passed_on.iter().filter_map(|it| resolve(it, Rules::Require)).collect());
         }
@@ -150,10 +195,13 @@ impl Interface {
             if let (SiteKind::Import(import), Some(specifier)) =
                 (&site.kind, site.specifier.fixed())
             {
+                let found = resolver.resolve_from(path, specifier, Rules::Import);
+                names.has_broken_import |=
+                    found == Resolved::Missing && resolve(specifier, Rules::Require).is_some();
                 if import.exports_all {
-                    passed_on.extend(resolve(specifier, Rules::Import));
+                    passed_on.extend(resolver.path_of(found));
                 } else if is_entry {
-                    names.imports.extend(resolve(specifier, Rules::Import));
+                    names.imports.extend(resolver.path_of(found));
                 }
             }
         }

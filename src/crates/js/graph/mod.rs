@@ -1,6 +1,7 @@
 //! Every script of the workspace, with its facts and what its specifiers lead to.
 
 pub mod components;
+mod declarations;
 mod dependencies;
 mod duals;
 mod footprint;
@@ -11,6 +12,7 @@ mod named;
 mod origins;
 mod probe;
 pub mod reloads;
+mod replacements;
 
 use std::ops::Deref;
 use std::sync::Arc;
@@ -22,11 +24,14 @@ use regraft_base::progress::Progress;
 use regraft_base::workspace::{Text, Workspace};
 use rustc_hash::FxHashMap;
 
+use self::declarations::DeclarationFiles;
+pub use self::declarations::{Declarations, Export};
 pub use self::dependencies::{Habits, Sharing, Tree};
 pub use self::footprint::{Footprints, effects_of_loading};
-pub use self::interface::{Interface, Interfaces, lex};
+pub use self::interface::{Flag, Interface, Interfaces, lex};
 pub use self::origins::{Declared, Origins};
 pub use self::probe::loads_inertly;
+pub use self::replacements::{Mock, Mocks, Stubs};
 use crate::facts::collect;
 use crate::facts::{Facts, LOAD, Site, SiteId, SiteKind, Specifier};
 use crate::project::{Format, PackageId, Project, Resolved, Rules, is_relative};
@@ -70,6 +75,7 @@ pub struct Graph {
     pub interfaces: Interfaces,
     pub aliases: Aliases,
     pub compilations: Compilations,
+    declaration_files: DeclarationFiles,
     ids: FxHashMap<RelPath, ModuleId>,
 }
 
@@ -192,6 +198,7 @@ impl Graph {
             project,
             modules: IndexVec::new(),
             interfaces: Interfaces::default(),
+            declaration_files: DeclarationFiles::default(),
             compilations: Compilations::default(),
             ids: scripts
                 .iter()

@@ -4,11 +4,13 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use oxc_resolver::{ResolveError, ResolveOptions, ResolverGeneric, Restriction, TsconfigDiscovery};
+use oxc_resolver::{
+    Resolution, ResolveError, ResolveOptions, ResolverGeneric, Restriction, TsconfigDiscovery,
+};
 use regraft_base::edit::RelPath;
 use regraft_base::workspace::{Kind, View};
 
-use super::specifier::{is_relative, url_to_path};
+use super::specifier::{is_relative, package_name, url_to_path};
 use super::view_fs::ViewFs;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +29,7 @@ pub enum TypeRules {
     /// With no regard for `exports`.
     Node10,
     Require,
-    /// Unlike `nodenext`, it completes a path that has no extension.
+    /// As `nodenext` does in an ES module.
     Import,
 }
 
@@ -47,7 +49,6 @@ pub struct Resolver {
     require: ResolverGeneric<ViewFs>,
     import: ResolverGeneric<ViewFs>,
     compiler: ResolverGeneric<ViewFs>,
-    node10: ResolverGeneric<ViewFs>,
     /// For the `extends` of a tsconfig.
     extends: ResolverGeneric<ViewFs>,
     /// Unlike `compiler`, it finds no tsconfig for a file that none includes.
@@ -56,6 +57,10 @@ pub struct Resolver {
 
 fn strings(items: &[&str]) -> Vec<String> {
     items.iter().map(|item| (*item).to_owned()).collect()
+}
+
+fn as_types(found: Resolution) -> Option<PathBuf> {
+    found.path().extension()?.to_str()?.ends_with("ts").then(|| found.into_path_buf())
 }
 
 /// Node takes `..` for a folder, where the resolver would first try `..` + `.js`.
@@ -98,11 +103,7 @@ impl Resolver {
             builtin_modules: false,
             ..options("require")
         });
-        let node10 = require.clone_with_options(ResolveOptions {
-            exports_fields: Vec::new(),
-            ..options("require")
-        });
-        Self { view, require, import, compiler, node10, extends, owners: OnceLock::new() }
+        Self { view, require, import, compiler, extends, owners: OnceLock::new() }
     }
 
     pub fn view(&self) -> &View {
@@ -172,12 +173,36 @@ impl Resolver {
     /// The TypeScript file that gives `specifier` its types, be it in a package of `@types`.
     pub fn resolve_types(&self, file: &Path, specifier: &str, rules: TypeRules) -> Option<PathBuf> {
         let resolver = match rules {
-            TypeRules::Node10 => &self.node10,
+            TypeRules::Node10 => return self.types_by_path(file, specifier),
             TypeRules::Require => &self.require,
             TypeRules::Import => &self.import,
         };
-        let found = resolver.resolve_dts(file, specifier).ok()?.into_path_buf();
-        found.extension()?.to_str()?.ends_with("ts").then_some(found)
+        let found = resolver.resolve_dts(file, specifier).ok()?;
+        let package = package_name(specifier);
+        if package == specifier
+            || is_relative(specifier)
+            || found.package_json().is_some_and(|it| it.exports().is_some())
+        {
+            return as_types(found);
+        }
+        // The library completes a path as for a bundler, and gives the entry for one that is missing.
+        let has_extension = [".js", ".cjs", ".mjs"].iter().any(|it| specifier.ends_with(it));
+        if rules == TypeRules::Import && !has_extension {
+            None
+        } else if resolver.resolve_dts(file, package).is_ok_and(|it| it.path() == found.path()) {
+            self.types_by_path(file, specifier)
+        } else {
+            as_types(found)
+        }
+    }
+
+    fn types_by_path(&self, file: &Path, specifier: &str) -> Option<PathBuf> {
+        let unscoped = specifier.strip_prefix('@').map(|rest| rest.replacen('/', "__", 1));
+        let published = format!("@types/{}", unscoped.as_deref().unwrap_or(specifier));
+        let folders = file.ancestors().skip(1).map(|folder| folder.join("node_modules"));
+        let mut paths =
+            folders.flat_map(|folder| [folder.join(specifier), folder.join(&published)]);
+        paths.find_map(|path| as_types(self.require.resolve_dts(file, path.to_str()?).ok()?))
     }
 
     fn classify(&self, path: PathBuf) -> Resolved {

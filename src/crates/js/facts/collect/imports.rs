@@ -18,12 +18,6 @@ use crate::recognize::constants::Constant;
 use crate::recognize::imports::imported_loaders;
 use crate::syntax::range;
 
-fn imported(name: Atom, local: Atom, range: Range, type_only: bool) -> ImportedName {
-    let (used_as_value, used_as_type) = (false, type_only);
-    let (symbol, references) = Default::default();
-    ImportedName { name, local, range, used_as_value, used_as_type, symbol, references }
-}
-
 fn export_name(name: &ModuleExportName) -> Atom {
     name.atom().into_owned()
 }
@@ -151,7 +145,12 @@ impl Collector<'_> {
         for specifier in &declaration.specifiers {
             let local = specifier.local();
             let name = |name: Atom| {
-                imported(name, local.sym.clone(), range(specifier), specifier.is_type_only())
+                ImportedName::new(
+                    name,
+                    local.sym.clone(),
+                    range(specifier),
+                    specifier.is_type_only(),
+                )
             };
             match specifier {
                 ImportSpecifier::Default(_) => {
@@ -210,7 +209,7 @@ impl Collector<'_> {
             self.facts.exports.declared.push(exported.clone());
             let name = ImportedName {
                 used_as_value: !is_type,
-                ..imported(original, exported, range(specifier), true)
+                ..ImportedName::new(original, exported, range(specifier), true)
             };
             if name.name == "*" { import.namespace = Some(name) } else { import.names.push(name) }
         }
@@ -226,7 +225,8 @@ impl Collector<'_> {
         }
         match module_ref {
             TsModuleRef::TsExternalModuleRef(external) => {
-                let name = imported("default".into(), id.sym.clone(), range(id), *is_type_only);
+                let name =
+                    ImportedName::new("default".into(), id.sym.clone(), range(id), *is_type_only);
                 let default = Some(self.bind_import(id, None, name));
                 let import = Import {
                     type_only: *is_type_only,
@@ -297,7 +297,7 @@ fn members_of(namespace: &TsModuleBlock, is_ambient: bool) -> Vec<NamespaceMembe
     declared.chain(listed).collect()
 }
 
-fn declared_names(declaration: &Decl) -> Vec<Atom> {
+pub fn declared_names(declaration: &Decl) -> Vec<Atom> {
     match declaration {
         Decl::Class(ClassDecl { ident, .. }) | Decl::Fn(FnDecl { ident, .. }) => {
             vec![ident.sym.clone()]

@@ -42,6 +42,7 @@ use swc_ecma_ast::{Expr, Id, Ident, Program};
 
 use self::access::{Access, Reference};
 use self::functions::{FunctionId, FunctionInfo};
+pub use self::imports::declared_names;
 use super::effects::{Effects, Resources};
 use super::*;
 use crate::recognize::constants::{Constant, Scope};

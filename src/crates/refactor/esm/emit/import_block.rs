@@ -25,6 +25,12 @@ pub struct ImportBlock {
     by_specifier: FxHashMap<String, Vec<usize>>,
     /// For what the new code itself needs.
     helpers: Vec<ImportLine>,
+    /// TypeScript's `import A = b.A`, which linters count among the imports.
+    pub aliases: Vec<String>,
+    /// Written imports that rewriting has left nothing of.
+    pub dropped: Vec<Range>,
+    /// The default imports that rewriting has added, by their specifiers.
+    pub objects: FxHashMap<String, String>,
     /// Statements that go between the imports and the rest.
     pub prelude: Vec<String>,
     /// The statements that open the file, and are wholly imports now.
@@ -33,7 +39,7 @@ pub struct ImportBlock {
     has_one_each: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ImportLine {
     /// With its quotes.
     pub specifier: String,
@@ -230,8 +236,19 @@ impl Emitter<'_> {
             self.alias_second_defaults();
         }
         let (source, style) = (self.source, self.style);
-        let ImportBlock { lines, helpers, mut prelude, statements: opening, .. } =
-            std::mem::take(&mut self.block);
+        let ImportBlock {
+            lines,
+            helpers,
+            mut aliases,
+            dropped,
+            mut prelude,
+            statements: opening,
+            ..
+        } = std::mem::take(&mut self.block);
+        if let Some(last) = aliases.last_mut().filter(|_| !prelude.is_empty()) {
+            last.push_str(style.newline);
+        }
+        prelude.splice(..0, aliases);
         let mut at_home: FxHashMap<Range, Vec<String>> = FxHashMap::default();
         let mut others = Vec::new();
         for line in &lines {
@@ -245,7 +262,7 @@ impl Emitter<'_> {
         }
         let written_imports = self.facts.sites.iter().filter(|site| site.import().is_some());
         let mut written_imports: FxHashSet<_> = written_imports.map(|site| site.range).collect();
-        for statement in self.plan.unneeded_statements(self.id) {
+        for statement in self.plan.unneeded_statements(self.id).into_iter().chain(dropped) {
             written_imports.remove(&statement);
             if !opening.contains(&statement) {
                 self.buffer.remove_statement(statement);

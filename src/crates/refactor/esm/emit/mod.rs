@@ -13,6 +13,7 @@ mod json_files;
 mod key_order;
 mod reloads;
 pub mod requires;
+mod rewrites;
 pub mod runtime;
 mod scope;
 pub mod sloppy;

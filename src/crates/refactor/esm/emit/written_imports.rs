@@ -14,9 +14,10 @@ use super::Emitter;
 impl Emitter<'_> {
     /// The expression for a builtin's export, if one of the imports that open the file can give it.
     pub(super) fn by_written_import(&mut self, builtin: &str, name: &str) -> Option<String> {
-        let import = self.module.sites().find_map(|(_, site, target)| {
+        let import = self.module.sites().find_map(|(id, site, target)| {
             let is_it = matches!(target, Target::Builtin(it) if it == builtin)
-                && self.block.statements.contains(&site.range);
+                && self.block.statements.contains(&site.range)
+                && self.plan.load(self.id, id).link().is_none_or(|link| link.rewrite.is_none());
             site.import().filter(|it| is_it && !(it.type_only || it.is_export || it.is_bare()))
         })?;
         let is_unshadowed = |it: &&ImportedName| {

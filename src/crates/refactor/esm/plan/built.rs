@@ -64,8 +64,9 @@ impl Plan<'_> {
 
     /// Bundlers and Babel take a JSON file with no attribute, and not all of them with one.
     pub fn imports_json_bare(&self, id: ModuleId) -> bool {
-        let needs_tool =
-            self.graph.module(id).is_compiled() || !self.can_use(id, Construct::JsonImport);
+        let module = self.graph.module(id);
+        let needs_tool = (module.is_compiled() && !module.language.is_typescript())
+            || !self.can_use(id, Construct::JsonImport);
         self.survey.builds.reads(id) && needs_tool && !self.runs_natively(id)
     }
 

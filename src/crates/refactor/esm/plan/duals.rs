@@ -10,7 +10,7 @@
 use std::sync::Arc;
 
 use regraft_base::edit::{Code, Level};
-use regraft_js::facts::{Form, ImportUse, Pattern, Site, Step};
+use regraft_js::facts::{Form, ImportUse, Pattern, Site, SiteKind, Step};
 use regraft_js::graph::{Graph, Interface, Sharing, Target};
 use regraft_js::project::package_name;
 
@@ -85,8 +85,8 @@ impl Plan<'_> {
         let kinship = imported.kinship(required, resolver);
         let is_second_copy = !kinship.is_wrapper;
         let link =
-            |provider| Ok(Link { specifier: Some(specifier.into()), provider, is_second_copy });
-        if site.import().is_some() {
+            |provider| Ok(Link { is_second_copy, ..Link::new(Some(specifier.into()), provider) });
+        if site.import().is_some() || site.kind == SiteKind::DynamicImport {
             return link(Provider::Namespace(imported));
         }
         if is_second_copy && let Some(why) = self.why_one_copy(&target) {

@@ -69,7 +69,7 @@ impl Plan<'_> {
         }
     }
 
-    fn takes_module_field(&self, id: ModuleId, site: &Site, file: &Interface) -> bool {
+    pub(super) fn takes_module_field(&self, id: ModuleId, site: &Site, file: &Interface) -> bool {
         file.has_module_field
             && site.specifier.fixed().is_some_and(|it| package_name(it) == it)
             && self.survey.builds.reading(id).any(|build| build.reader.bundles)

@@ -9,12 +9,13 @@ use std::sync::Arc;
 
 use regraft_base::edit::{Code, Level, RelPath};
 use regraft_js::facts::effects::Resources;
-use regraft_js::facts::{Runtime, Site, SiteId, Usage};
+use regraft_js::facts::{Runtime, Site, SiteId, SiteKind, Usage};
 use regraft_js::graph::{Interface, Module, ModuleId, Target};
 use regraft_js::project::{Format, Resolved, Rules, is_relative, package_name};
 
 use super::Plan;
 use super::duals::DUAL_PACKAGE;
+use super::rewrites::Rewrite;
 use crate::esm::constraints::{Constraint, SiteConstraint};
 use crate::esm::construct::Construct;
 use crate::esm::findings::Remark;
@@ -59,11 +60,18 @@ pub struct Link {
     pub provider: Provider,
     /// It loads another file than `require` does, with a state of its own.
     pub is_second_copy: bool,
+    /// For an import that cannot stay as it is written.
+    pub rewrite: Option<Arc<Rewrite>>,
 }
 
 impl Link {
     pub fn new(specifier: Option<String>, provider: Provider) -> Self {
-        Self { specifier, provider, is_second_copy: false }
+        Self { specifier, provider, is_second_copy: false, rewrite: None }
+    }
+
+    /// Whether `const { ... } = await import()` can stand for the declaration.
+    pub fn can_be_awaited(&self) -> bool {
+        self.rewrite.as_ref().is_none_or(|it| it.is_plain())
     }
 }
 
@@ -300,7 +308,9 @@ impl Plan<'_> {
                     Provider::Default
                 }
                 Some(Format::CommonJs) => Provider::CommonJs(file.clone()),
-                Some(Format::Module) if site.import().is_some() => {
+                Some(Format::Module)
+                    if site.import().is_some() || site.kind == SiteKind::DynamicImport =>
+                {
                     Provider::Namespace(file.clone())
                 }
                 Some(Format::Module) => match (
@@ -340,7 +350,7 @@ fn sees_interop_flag(usage: &Usage) -> bool {
 }
 
 /// The specifiers by which `import` might find `file`: as written, and spelled out.
-fn candidates<'a>(
+pub(super) fn candidates<'a>(
     specifier: &'a str,
     file: &'a std::path::Path,
 ) -> impl Iterator<Item = String> + 'a {

@@ -95,6 +95,11 @@ impl Plan<'_> {
                     SiteKind::Import(_) | SiteKind::ImportEquals(_) => {
                         self.decide_import(id, index, &mut timeline)
                     }
+                    SiteKind::DynamicImport | SiteKind::TypeImport
+                        if let Some(load) = self.decide_import_call(id, index) =>
+                    {
+                        load
+                    }
                     SiteKind::DynamicImport => self.decide_dynamic_import(id, site),
                     _ => Load::AsIs,
                 };

@@ -24,6 +24,7 @@ mod order;
 mod outputs;
 pub mod require_view;
 pub mod revisits;
+pub mod rewrites;
 mod set_ups;
 pub mod shapes;
 mod spread;
@@ -95,6 +96,7 @@ pub struct Plan<'a> {
     lexed: IndexVec<ModuleId, OnceLock<Lexed>>,
     /// The files that Node itself may load, where a tool reads others.
     native: OnceLock<FxHashSet<ModuleId>>,
+    import_setting: OnceLock<rewrites::Setting>,
     strict_json: Mutex<FxHashMap<RelPath, bool>>,
     unfit_json: &'a FxHashSet<&'a RelPath>,
     /// How many files were going to convert, and no longer do.
@@ -162,6 +164,7 @@ impl<'a> Plan<'a> {
             slow_imports: FxHashSet::default(),
             lexed: graph.ids().map(|_| OnceLock::new()).collect(),
             native: OnceLock::new(),
+            import_setting: OnceLock::new(),
             strict_json: Mutex::default(),
             unfit_json,
             demotions: 0,

@@ -81,8 +81,12 @@ fn keep_entry_tests(survey: &Survey<'_>, package: PackageId, name: &str, out: &m
 
 fn note_patches(specifier: &str, file: &Interface, out: &mut Constraints) {
     out.patched_names.extend(file.tree().patches.iter().cloned());
-    let known = PATCHERS.iter().filter(|(name, _)| *name == package_name(specifier));
-    for builtin in known.flat_map(|(_, builtins)| *builtins) {
-        out.add_patched(&Target::Builtin((*builtin).to_owned()));
+    for builtin in builtins_patched_by(specifier) {
+        out.add_patched(&Target::Builtin(builtin.to_owned()));
     }
+}
+
+pub fn builtins_patched_by(specifier: &str) -> impl Iterator<Item = &'static str> {
+    let known = PATCHERS.iter().filter(move |(name, _)| *name == package_name(specifier));
+    known.flat_map(|(_, builtins)| *builtins).copied()
 }
