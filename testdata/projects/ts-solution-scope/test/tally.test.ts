@@ -2,7 +2,7 @@ import assert from 'node:assert';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { test } from 'node:test';
-import { tally, version } from '../src/dist';
+import { tally, version } from '../src';
 
 const snapshots = createRequire(resolve('test/x'))('./__snapshots__/tally.js');
 

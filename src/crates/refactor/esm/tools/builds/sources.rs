@@ -37,8 +37,11 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             };
             constraints.iter().filter(applies).for_each(|it| out.add(id, *it, why.clone()));
         }
+        let needs_meta = |id: &ModuleId| {
+            !out.has(*id, Constraint::OnlyCompiled) && survey.graph.module(*id).facts.runtime.iter().any(is_own_path)
+        };
         if let Some(Remedy::Install(spec)) = build.define_meta
-            && files.iter().any(|id| survey.graph.module(*id).facts.runtime.iter().any(is_own_path))
+            && files.iter().any(needs_meta)
         {
             out.ask_for(build.package, spec, "it compiles `import.meta` to CommonJS", &[]);
         }
@@ -126,6 +129,9 @@ fn keep_swapped_files_alike(survey: &Survey<'_>, build: &Build, out: &mut Constr
 }
 
 fn check_own_paths(plan: &Plan<'_>, id: ModuleId) -> Option<Remark> {
+    if plan.has(id, Constraint::OnlyCompiled) {
+        return None;
+    }
     let uses = &plan.graph.module(id).facts.runtime;
     plan.survey.builds.reading(id).find_map(|build| {
         let name = build.reader.name;
