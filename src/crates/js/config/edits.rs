@@ -83,6 +83,11 @@ impl<'a> Edits<'a> {
         self.file(path).fates.insert(Fate::Create(text.into()));
     }
 
+    pub fn created(&self) -> impl Iterator<Item = &RelPath> {
+        let is_new = |file: &File| matches!(file.fates.first(), Some(Fate::Create(_)));
+        self.files.iter().filter(move |(_, file)| is_new(file)).map(|(path, _)| path)
+    }
+
     pub fn delete(&mut self, path: &RelPath) {
         self.file(path).fates.insert(Fate::Delete);
     }

@@ -17,11 +17,13 @@ pub const NAME: &str = "TSLint";
 /// Of configurations that extend one another, which also ends a cycle of them.
 const MAX_DEPTH: usize = 4;
 
-const RULES: [(&str, &str); 4] = [
+const RULES: [(&str, &str); 6] = [
     ("max-line-length", "max-len"),
     ("no-implicit-dependencies", "tslint/no-implicit-dependencies"),
     ("ordered-imports", "tslint/ordered-imports"),
+    ("trailing-comma", "comma-dangle"),
     ("variable-name", "naming-convention"),
+    ("whitespace", "tslint/whitespace"),
 ];
 
 pub(super) fn find(reader: &mut Reader<'_>) -> Vec<Linter> {
@@ -35,7 +37,7 @@ fn read(reader: &mut Reader<'_>, path: &RelPath) -> Option<Linter> {
     let (file, context) = (reader.own_file(path)?, Context::new(&path.parent()));
     let written = rules(reader, &file, major, MAX_DEPTH);
     let rule = |(name, common): &(&str, &str)| {
-        Some((Key::Rule((*common).to_owned()), entry(written.get(*name)?)?))
+        Some((Key::Rule((*common).to_owned()), entry(name, written.get(*name)?)?))
     };
     reader.add(&context, vec![(Key::SourceType, "module".into())]);
     reader.add(&context.only_for(&[TYPESCRIPT_FILES]), RULES.iter().filter_map(rule).collect());
@@ -63,15 +65,25 @@ fn of_preset(name: &str, major: u32) -> impl Iterator<Item = (&'static str, Json
         ("max-line-length", json!([has_style, 120])),
         ("no-implicit-dependencies", json!(name != "recommended")),
         ("ordered-imports", json!(has_style)),
+        ("trailing-comma", json!([has_style, { "multiline": "always" }])),
         ("variable-name", json!(true)),
+        ("whitespace", json!([has_style || name == "latest", "check-typecast"])),
     ]
     .into_iter()
 }
 
-/// From `true`, `[true, 100]` or `{ "options": { "limit": 100 } }`. `None` if it is off.
-fn entry(written: &Json) -> Option<Json> {
+/// From `true`, `[true, 100]` or `{ "options": { "limit": 100 } }`. `None` if it has no say.
+fn entry(name: &str, written: &Json) -> Option<Json> {
     let is_off = *written == false || written[0] == false || written["severity"] == "off";
     let options = [&written[1], &written["options"], &written["options"][0]];
-    let limit = options.into_iter().find_map(|it| it.as_u64().or(it["limit"].as_u64()));
-    (!is_off).then(|| json!(["error", limit]))
+    let option = match name {
+        _ if is_off => return None,
+        "max-line-length" => options.iter().find_map(|it| it.as_u64().or(it["limit"].as_u64())).into(),
+        "trailing-comma" if options.iter().any(|it| it["multiline"] == "always") => {
+            "always-multiline".into()
+        }
+        "whitespace" if !written.to_string().contains("check-typecast") => return None,
+        _ => Json::Null,
+    };
+    Some(json!(["error", option]))
 }

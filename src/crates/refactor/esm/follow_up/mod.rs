@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 pub use self::commands::Script;
-use super::tools::TOOLS;
+use super::tools::{TOOLS, lint};
 use crate::esm::constraints::Constraint;
 use crate::esm::construct::Constructs;
 use crate::esm::emit::Emitted;
@@ -87,6 +87,7 @@ impl<'a> FollowUp<'a> {
         for tool in TOOLS {
             (tool.edit_settings)(&mut this);
         }
+        lint::new_files::ignore(&mut this);
         this.update_node_versions();
         this.update_dockerfiles();
         this.update_docs();

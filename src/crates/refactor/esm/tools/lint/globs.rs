@@ -8,7 +8,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use regraft_base::edit::{Range, RelPath};
-use regraft_js::config::{Editor, Refusal};
+use regraft_js::config::{Editor, Refusal, Value};
 use regraft_js::project::script::{Word, words};
 use regraft_js::tools::lint::{Dialect, Linter, Patterns, Place, Settings};
 use rustc_hash::FxHashSet;
@@ -21,7 +21,7 @@ pub fn constrain(survey: &Survey<'_>, out: &mut Constraints) {
     let graph = survey.graph;
     for patterns in survey.linters.own_patterns() {
         let Some(place) = &patterns.place else { continue };
-        if add(&mut Editor::new(&place.config), place, &["*".to_owned()]).is_ok() {
+        if add(&mut Editor::new(&place.config), &place.value, &["*".to_owned()]).is_ok() {
             continue;
         }
         for id in graph.inside(&patterns.folder) {
@@ -120,7 +120,7 @@ pub fn follow_renames(out: &mut FollowUp<'_>) {
             }
         }
         if let Some(place) = patterns.place.as_ref().filter(|_| !added.is_empty()) {
-            out.edit(&place.config, |editor| add(editor, place, &added));
+            out.edit(&place.config, |editor| add(editor, &place.value, &added));
         }
     }
 }
@@ -167,7 +167,7 @@ fn new_globs(out: &FollowUp<'_>, patterns: &Patterns) -> BTreeMap<usize, BTreeSe
     new_globs
 }
 
-fn add(editor: &mut Editor, Place { value, .. }: &Place, globs: &[String]) -> Result<(), Refusal> {
+pub fn add(editor: &mut Editor, value: &Value, globs: &[String]) -> Result<(), Refusal> {
     match value.as_str() {
         Some(only) => editor.replace(value, [&[only.to_owned()], globs].concat()),
         None => globs.iter().try_for_each(|glob| editor.push(value, &[], glob.as_str())),

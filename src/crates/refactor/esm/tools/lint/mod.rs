@@ -10,6 +10,7 @@ mod dependencies;
 pub mod directives;
 mod exports;
 mod globs;
+pub mod new_files;
 mod settings;
 mod syntax;
 mod typescript;

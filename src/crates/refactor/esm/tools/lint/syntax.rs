@@ -46,6 +46,8 @@ const FORBIDDEN: &[(&str, &[Construct])] = &[
     ("no-underscore-dangle", &[Construct::UnderscoreName]),
     // Its list of builtins is older than the prefix.
     ("tslint/no-implicit-dependencies", &[Construct::NodePrefix]),
+    // It wants a space after the `import` of `import.meta`.
+    ("tslint/whitespace", &[Construct::ImportMeta]),
     // It forbids `(await import(name)).default`.
     ("unicorn/no-await-expression-member", &[Construct::AwaitedMember]),
 ];
