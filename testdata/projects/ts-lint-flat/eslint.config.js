@@ -26,7 +26,6 @@ module.exports = tseslint.config(
       '@typescript-eslint/consistent-type-exports': 'error',
       '@typescript-eslint/consistent-type-imports': 'error',
       'import-x/extensions': ['error', 'never'],
-      'n/no-missing-import': ['error', { allowModules: ['@shop/stock'] }],
       'simple-import-sort/exports': 'error',
       'simple-import-sort/imports': 'error',
     },

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-import { goods } from '@shop/stock';
 import { sum } from 'lodash';
 import first from 'lodash/first';
 import ms from 'ms';
 
+import { goods } from '@/goods';
 import { name } from '@/shop';
 import { size } from '@/shop.size';
 

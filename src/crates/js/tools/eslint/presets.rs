@@ -96,16 +96,7 @@ pub fn add(
         }
         "typescript-eslint" | "@typescript-eslint/eslint-plugin" if name.contains("eslint") => {}
         "typescript-eslint" | "@typescript-eslint/eslint-plugin" => {
-            let parser = (Key::Parser, "@typescript-eslint/parser".into());
-            reader.add(context, vec![parser, (Key::SourceType, "module".into())]);
-            let release = reader.installed(from, package_name(&origin.specifier)).map(|it| it.1);
-            if release >= Some((8, 0))
-                && (name.starts_with("recommended") || name.starts_with("strict"))
-            {
-                reader.add(context, rules("@typescript-eslint", &["no-require-imports"], "error"));
-            }
-            // Settings for TypeScript files are what makes ESLint look at them.
-            reader.add(&context.only_for(&[TYPESCRIPT_FILES]), Vec::new());
+            add_typescript(reader, context, from, (&origin.specifier, name));
         }
         "github" if origin.is_called => {
             if let Some((manifest, _)) = reader.installed(from, &origin.specifier) {
@@ -119,6 +110,25 @@ pub fn add(
         _ => return false,
     }
     true
+}
+
+fn add_typescript(
+    reader: &mut Reader<'_>,
+    context: &Context,
+    from: &Path,
+    (specifier, name): (&str, &str),
+) {
+    let release = reader.installed(from, package_name(specifier)).map(|it| it.1);
+    let is_broad = name.starts_with("recommended") || name.starts_with("strict");
+    let names = [
+        ("no-require-imports", release >= Some((8, 0))),
+        ("unbound-method", name.to_lowercase().contains("check")),
+    ];
+    let names: Vec<_> = names.iter().filter(|it| is_broad && it.1).map(|it| it.0).collect();
+    let parser = (Key::Parser, "@typescript-eslint/parser".into());
+    reader.add(context, vec![parser, (Key::SourceType, "module".into())]);
+    // Settings for TypeScript files are also what makes ESLint look at them.
+    reader.add(&context.only_for(&[TYPESCRIPT_FILES]), rules("@typescript-eslint", &names, "error"));
 }
 
 /// `eslint:recommended`

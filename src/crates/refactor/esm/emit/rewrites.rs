@@ -16,7 +16,7 @@ use crate::esm::construct::Construct;
 use crate::esm::plan::rewrites::{Binding, Object, Rewrite, Source};
 
 /// Lint rules that object to `const { Pool, query } = pg`, and not to `pg.query`.
-const RULES_ON_CONSTANTS: [&str; 2] = ["@typescript-eslint/unbound-method", "naming-convention"];
+const RULES_ON_CONSTANTS: [&str; 2] = ["unbound-method", "naming-convention"];
 
 /// The statements that take the place of one import.
 struct Draft<'r> {

@@ -4,6 +4,7 @@
 mod commands;
 pub mod consumers;
 mod docs;
+pub mod helpers;
 mod images;
 pub mod manifest;
 mod stand_ins;

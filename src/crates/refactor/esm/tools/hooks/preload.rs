@@ -161,7 +161,7 @@ pub fn create(out: &mut FollowUp<'_>, package: PackageId, runner: Runner, needs:
         _ => {}
     }
     if graph.workspace().kind(path.as_str()).is_none() && !out.edits.touches(&path) {
-        out.edits.create(&path, parts.join("\n"));
+        out.create_helper(&path, &parts.join("\n"));
         copy_into_images(out, &path);
     }
     path

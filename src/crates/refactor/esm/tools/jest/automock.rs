@@ -10,12 +10,13 @@ use std::collections::BTreeMap;
 use regraft_base::edit::RelPath;
 use regraft_js::graph::ModuleId;
 use regraft_js::project::Format;
-use regraft_js::syntax::{Style, print};
+use regraft_js::syntax::print;
 
 use super::calls::calls;
 use super::forms::{Form, form_of};
 use crate::esm::emit::Emitter;
 use crate::esm::follow_up::FollowUp;
+use crate::esm::follow_up::helpers::in_style;
 use crate::esm::plan::Plan;
 use crate::esm::tidy::style_of;
 
@@ -66,20 +67,4 @@ fn path_for(plan: &Plan<'_>, test: ModuleId) -> RelPath {
         std::iter::successors(Some("automock".to_owned()), |stem| Some(format!("esm-{stem}")));
     let mut paths = stems.map(|stem| folder.child(&format!("{stem}.{extension}")));
     paths.find(is_usable).expect("the names never run out")
-}
-
-pub fn in_style(text: &str, style: Style) -> String {
-    let restyle = |line: &str| {
-        let code = line.trim_start();
-        let indentation = style.indent.repeat((line.len() - code.len()) / 2);
-        let mut code = code.replace('\'', &style.quote.to_string());
-        if !style.semicolons {
-            code.truncate(code.trim_end_matches(';').len());
-        }
-        if !style.brace_spaces {
-            code = code.replace("{ ", "{").replace(" }", "}");
-        }
-        [&indentation, &code, style.newline].concat()
-    };
-    text.lines().map(restyle).collect()
 }

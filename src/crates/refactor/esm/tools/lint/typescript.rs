@@ -5,8 +5,9 @@
 //! "import/extensions": ["error", "never", { "js": "ignorePackages" }]
 //! ```
 
-use regraft_js::graph::{Module, Target};
-use regraft_js::project::{Format, Version, is_relative, package_name};
+use regraft_js::graph::{Graph, Module, Target};
+use regraft_js::project::{Format, Resolved, Rules, Version, is_relative};
+use regraft_js::syntax::Language;
 use regraft_js::tools::lint::{Key, Rule};
 use serde_json::{Map, Value as Json, json};
 
@@ -17,8 +18,9 @@ use crate::esm::findings::Remark;
 use crate::esm::survey::Survey;
 use crate::esm::tidy::exceeds_max_len;
 
-/// The first eslint-plugin-n that takes `./a.js` for `a.ts`.
+/// The first eslint-plugin-n that takes `./a.js` for `a.ts`, and the first that takes it for nothing else.
 const MAPS_EXTENSIONS: Version = (15, 3);
+const ONLY_MAPS_EXTENSIONS: Version = (17, 0);
 const SPELLED_OUT: &str = r"\.js$";
 const ENDS_IN_SPECIFIER: &str = r"from .+\.js.;?$";
 
@@ -76,24 +78,30 @@ fn of_specifiers(survey: &Survey<'_>, file: Linted<'_>) -> Vec<Wish> {
     if !wishes::has_paths(module) {
         return Vec::new();
     }
-    let rule = |name, applies: bool| file.settings.rule(name).filter(|_| applies);
-    let is_blind = !has_resolver(file);
-    let unresolved = rule("import/no-unresolved", is_blind).and_then(without_scripts);
-    let extensions = rule("import/extensions", is_blind || may_name_javascript(survey, module));
-    let is_too_old = |rule: &&Rule| {
+    let (rule, is_blind) = (|name| file.settings.rule(name), !has_resolver(file));
+    let unresolved = rule("import/no-unresolved").filter(|_| is_blind).and_then(without_scripts);
+    let names_javascript = || spells_out_javascript(survey.graph, module);
+    let extensions = rule("import/extensions").filter(|_| is_blind || names_javascript());
+    let cannot_work = |rule: &&Rule| {
         let release = survey.graph.version_of(module.package, "eslint-plugin-n");
-        rule.name.starts_with("node/") || release.is_some_and(|it| it < MAPS_EXTENSIONS)
+        rule.name.starts_with("node/")
+            || release.is_some_and(|it| it < MAPS_EXTENSIONS)
+            || (release >= Some(ONLY_MAPS_EXTENSIONS) && names_javascript())
     };
-    let missing = rule("n/no-missing-import", true).filter(is_too_old).map(off);
+    let missing = rule("n/no-missing-import").filter(cannot_work).map(off);
     let own = [unresolved, extensions.and_then(with_extension), missing];
     own.into_iter().flatten().chain(wishes::of_whole_names(file.settings)).collect()
 }
 
-fn may_name_javascript(survey: &Survey<'_>, module: &Module) -> bool {
-    module.sites().any(|(_, site, target)| match target {
-        Target::Module(id) => !survey.graph.module(*id).language.is_typescript(),
-        Target::Foreign(_) => site.specifier.fixed().is_some_and(|it| it != package_name(it)),
-        _ => false,
+/// Whether one of its specifiers gets a `.js` that stands for no TypeScript.
+fn spells_out_javascript(graph: &Graph, module: &Module) -> bool {
+    let is_short = |it| graph.resolver.resolve(&module.path, it, Rules::Import) == Resolved::Missing;
+    module.sites().any(|(_, site, target)| {
+        let is_javascript = match target {
+            Target::Module(id) => graph.module(*id).language != Language::TypeScript,
+            _ => matches!(target, Target::Foreign(_)),
+        };
+        is_javascript && site.specifier.fixed().is_some_and(|it| it.contains('/') && is_short(it))
     })
 }
 

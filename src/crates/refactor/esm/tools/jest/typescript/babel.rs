@@ -84,7 +84,7 @@ pub fn add_plugins(out: &mut FollowUp<'_>, works: &[Work<'_>]) {
         for ((work, _), plugin) in
             users.iter().flat_map(|user| plugins.iter().map(move |it| (user, it)))
         {
-            helpers::write(out, &work.folder().child(plugin.name), plugin.text);
+            out.create_helper(&work.folder().child(plugin.name), plugin.text);
         }
     }
 }

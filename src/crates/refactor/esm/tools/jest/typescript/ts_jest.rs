@@ -248,7 +248,7 @@ impl TsJest<'_> {
                 false => helper.text.to_owned(),
             };
             if let Some(path) = self.work.run.root.join(&format!("{way}{}", helper.name)) {
-                helpers::write(out, &path, &text);
+                out.create_helper(&path, &text);
             }
         }
         let is_needed = self.needs_new_tsconfig() && !wishes.overrides.is_empty();
