@@ -78,7 +78,9 @@ fn entry(name: &str, written: &Json) -> Option<Json> {
     let options = [&written[1], &written["options"], &written["options"][0]];
     let option = match name {
         _ if is_off => return None,
-        "max-line-length" => options.iter().find_map(|it| it.as_u64().or(it["limit"].as_u64())).into(),
+        "max-line-length" => {
+            options.iter().find_map(|it| it.as_u64().or(it["limit"].as_u64())).into()
+        }
         "trailing-comma" if options.iter().any(|it| it["multiline"] == "always") => {
             "always-multiline".into()
         }

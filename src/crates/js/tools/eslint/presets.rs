@@ -128,7 +128,8 @@ fn add_typescript(
     let parser = (Key::Parser, "@typescript-eslint/parser".into());
     reader.add(context, vec![parser, (Key::SourceType, "module".into())]);
     // Settings for TypeScript files are also what makes ESLint look at them.
-    reader.add(&context.only_for(&[TYPESCRIPT_FILES]), rules("@typescript-eslint", &names, "error"));
+    reader
+        .add(&context.only_for(&[TYPESCRIPT_FILES]), rules("@typescript-eslint", &names, "error"));
 }
 
 /// `eslint:recommended`

@@ -71,7 +71,12 @@ fn add_ignores(out: &mut FollowUp<'_>, linter: &Linter, names: &[String]) {
     }
 }
 
-fn add(editor: &mut Editor, object: &Value, path: &[&str], names: &[String]) -> Result<(), Refusal> {
+fn add(
+    editor: &mut Editor,
+    object: &Value,
+    path: &[&str],
+    names: &[String],
+) -> Result<(), Refusal> {
     match path.iter().try_fold(object, |object, key| object.get(key).found()) {
         Some(list) => globs::add(editor, list, names),
         None => editor.set(object, path, names, &[]),

@@ -95,7 +95,8 @@ fn of_specifiers(survey: &Survey<'_>, file: Linted<'_>) -> Vec<Wish> {
 
 /// Whether one of its specifiers gets a `.js` that stands for no TypeScript.
 fn spells_out_javascript(graph: &Graph, module: &Module) -> bool {
-    let is_short = |it| graph.resolver.resolve(&module.path, it, Rules::Import) == Resolved::Missing;
+    let is_short =
+        |it| graph.resolver.resolve(&module.path, it, Rules::Import) == Resolved::Missing;
     module.sites().any(|(_, site, target)| {
         let is_javascript = match target {
             Target::Module(id) => graph.module(*id).language != Language::TypeScript,

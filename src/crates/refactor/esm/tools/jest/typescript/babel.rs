@@ -12,7 +12,7 @@ use regraft_js::project::Version;
 use regraft_js::tools::jest::{Compiler, Plugin, Transform};
 use serde_json::{Map, json};
 
-use super::helpers::{self, BABEL_COMMONJS, BABEL_IMPORT_META, Helper};
+use super::helpers::{BABEL_COMMONJS, BABEL_IMPORT_META, Helper};
 use super::ts_jest;
 use super::work::Work;
 use crate::esm::construct::Construct;

@@ -17,7 +17,7 @@ use regraft_js::tools::jest::{Compiler, Place, Transform, from_root};
 use serde_json::{Map, Value as Json, json};
 
 use super::config::commonjs_options;
-use super::helpers::{self, Helper, TS_JEST_EXTENSIONS, TS_JEST_IMPORT_META};
+use super::helpers::{Helper, TS_JEST_EXTENSIONS, TS_JEST_IMPORT_META};
 use super::work::Work;
 use crate::esm::construct::Construct;
 use crate::esm::follow_up::FollowUp;
