@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! makePreset()       // makePreset({ a: 1 })
-//! makeAliases(b)     // { ...makeAliases(b), a: 1 }
+//! makeAliases(b)     // { a: 1, ...makeAliases(b) }
 //! ```
 
 use regraft_base::edit::Range;
@@ -33,20 +33,21 @@ impl Editor {
         self.splice(value.range, self.printer.value(new, Some(margin)))
     }
 
-    /// Spreads an unknown object into a new one, which has `entries` too.
-    pub fn extend_unknown(
-        &mut self,
-        value: &Value,
-        entries: &Map<String, Json>,
-    ) -> Result<(), Refusal> {
-        let (printer, margin) = (&self.printer, self.source().indentation(value.range.start));
-        let (newline, indent) = (printer.style.newline, printer.style.indent);
-        let inner = format!("{margin}{indent}");
-        let old = value.range.of(&self.text).replace('\n', &format!("\n{indent}"));
-        let new = entries.iter().map(|(key, it)| printer.entry(Some(key), it, Some(&inner)));
-        let lines: Vec<_> = [format!("...{old}")].into_iter().chain(new).collect();
-        let (lines, comma) = (lines.join(&format!(",{newline}{inner}")), printer.last_comma());
-        self.splice(value.range, format!("{{{newline}{inner}{lines}{comma}{newline}{margin}}}"))
+    /// Puts `entries` before all others. An object that is unknown is spread into a new one.
+    pub fn prepend(&mut self, object: &Value, entries: &Map<String, Json>) -> Result<(), Refusal> {
+        let (Range { start, end }, printer) = (object.range, self.printer);
+        let (newline, margin) = (printer.style.newline, self.source().indentation(start).to_owned());
+        let inner = format!("{newline}{margin}{}", printer.style.indent);
+        let print = |(key, value): (&String, _)| printer.entry(Some(key), value, Some(&inner[newline.len()..]));
+        let lines: String = entries.iter().map(|it| format!("{inner}{},", print(it))).collect();
+        if object.is_object() {
+            return self.splice(Range::empty(start + 1), lines);
+        }
+        self.splice(Range::empty(start), format!("{{{lines}{inner}..."))?;
+        for (offset, _) in object.range.of(&self.text.clone()).match_indices('\n') {
+            self.splice(Range::empty(start + offset as u32 + 1), printer.style.indent.to_owned())?;
+        }
+        self.splice(Range::empty(end), format!("{}{newline}{margin}}}", printer.last_comma()))
     }
 
     fn splice(&mut self, range: Range, text: String) -> Result<(), Refusal> {

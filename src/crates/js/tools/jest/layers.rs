@@ -2,6 +2,7 @@
 //!
 //! ```js
 //! module.exports = { ...require('../base'), ...createDefaultPreset(), bail: 1 };   // three layers
+//! module.exports = merge(base, { bail: 1 });                                       // two
 //! ```
 
 use super::settings::{NEUTRAL_PACKAGES, Settings};
@@ -48,11 +49,24 @@ impl Layers {
         })
     }
 
+    pub(super) fn preset(&self) -> Option<(&Place, &Origin)> {
+        self.0.iter().find_map(|layer| match layer {
+            Layer::Preset(place, origin) => Some((place, origin)),
+            _ => None,
+        })
+    }
+
     /// Where a new key would override all others.
     pub(super) fn slot(&self) -> Option<Slot> {
-        let (Layer::Object(place) | Layer::Preset(place, _) | Layer::Unknown(place)) =
-            self.0.first()?;
+        let Layer::Object(place) = self.0.first()? else { return None };
         place.is_own().then(|| Slot::new(place.clone(), Manner::Extend))
+    }
+
+    /// Where a new key would come before those that cannot be seen, if there are any.
+    pub(super) fn front_slot(&self) -> Option<Slot> {
+        let (Layer::Object(place) | Layer::Preset(place, _) | Layer::Unknown(place)) =
+            self.0.first().filter(|_| !self.is_known())?;
+        place.is_own().then(|| Slot::new(place.clone(), Manner::Prepend))
     }
 
     pub(super) fn over(mut self, other: Self) -> Self {
@@ -102,23 +116,47 @@ impl Reader<'_> {
     }
 
     fn add_unknown(self, place: &Place, depth: usize, layers: &mut Vec<Layer>) {
-        let Some(origin) = place.source.config.origin_of(&place.value) else {
-            return layers.extend((!place.value.is_known()).then(|| Layer::Unknown(place.clone())));
-        };
+        let config = &place.source.config;
+        let callee = place.value.range.of(&config.text).split('(').next().unwrap_or_default();
+        if callee == "Object.assign" || callee.to_lowercase().contains("merge") {
+            self.add_arguments(place, depth, layers);
+            let given = config.origins(place.value.range).filter(|it| !it.is_called);
+            let bases: Vec<_> = given.filter(|it| it.range != place.value.range).collect();
+            bases.into_iter().rev().for_each(|it| self.add_origin(place, it, depth, layers));
+        } else if let Some(origin) = config.origin_of(&place.value) {
+            self.add_origin(place, origin, depth, layers);
+        } else if !place.value.is_known() {
+            layers.push(Layer::Unknown(place.clone()));
+        }
+    }
+
+    fn add_arguments(self, call: &Place, depth: usize, layers: &mut Vec<Layer>) {
+        let objects = call.value.parts().iter().rev().filter(|it| it.is_object());
+        objects.for_each(|it| self.add(&call.with(it), depth, layers));
+    }
+
+    fn add_origin(self, place: &Place, origin: &Origin, depth: usize, layers: &mut Vec<Layer>) {
         let package = package_name(&origin.specifier);
         let is_preset = origin.specifier.contains("preset")
             || origin.keys.first().is_some_and(|name| name.ends_with("Preset"));
         if package == "ts-jest" && is_preset {
             layers.push(Layer::Preset(place.clone(), origin.clone()));
         } else if let Some(base) = self.follow(place, origin).filter(|_| depth < MAX_DEPTH) {
-            self.add(&base, depth + 1, layers);
+            let mut inherited = Vec::new();
+            self.add(&base, depth + 1, &mut inherited);
+            if origin.is_called {
+                // What such a function spreads over its defaults is its argument.
+                self.add_arguments(place, depth, layers);
+                inherited.retain(|it| !matches!(it, Layer::Unknown(it) if it.value.parts().is_empty()));
+            }
+            layers.extend(inherited);
         } else if origin.is_called || !NEUTRAL_PACKAGES.contains(&package) {
             layers.push(Layer::Unknown(place.clone()));
         }
     }
 
     fn follow(self, from: &Place, origin: &Origin) -> Option<Place> {
-        let base = self.exports(from, &origin.specifier).filter(|_| !origin.is_called)?;
+        let base = self.exports(from, &origin.specifier)?;
         let found = origin.keys.iter().fold(Lookup::Found(&base.value), |it, key| it.get(key));
         found.found().map(|value| base.with(value))
     }

@@ -176,7 +176,7 @@ impl Jest {
             owner,
             version: installed("jest").unwrap_or(USUAL_VERSION),
             doubt: doubts.into_iter().flatten().next(),
-            doubt_if_compiled,
+            doubt_if_compiled: doubt_if_compiled.or_else(|| settings.overriding_flag()),
             runs: runs.into(),
             automocks: is_on("automock"),
             resets_modules: is_on("resetModules"),

@@ -9,12 +9,13 @@ use std::sync::Arc;
 use regex::Regex;
 use regraft_base::edit::RelPath;
 
-use super::layers::{Layer, Layers, Reader};
+use super::Jest;
+use super::layers::{Layers, Reader};
 use super::settings::{Origin, PRESET_FILES, Settings, Source, from_root};
 use super::slot::{Manner, Place, Slot};
-use super::transforms::{Compiler, Transform, USUAL_PATTERN};
+use super::transforms::{Compiler, Transform};
 use crate::config::Config;
-use crate::project::{PackageId, Project, covers, package_name};
+use crate::project::{PackageId, Project, covers};
 
 /// The first ts-jest that takes options in `transform`. Those in `globals` get a warning from then on.
 const OPTIONS_IN_TRANSFORM: (u32, u32) = (29, 0);
@@ -42,52 +43,47 @@ impl Run {
         let reader = Reader { project, settings };
         let version = project.version_of(owner, "ts-jest");
         let has_tuples = version.is_none_or(|it| it >= OPTIONS_IN_TRANSFORM);
+        let has_projects = settings.values("projects").any(|it| !it.items().is_empty());
+        // A package that starts Jest itself answers for its own settings.
+        let is_ours = |source: &&Source| {
+            let package = project.owner_of(&source.config.path);
+            has_projects || Jest::owner(project, package).is_none_or(|it| it == owner) || !source.config.path.is_within(&settings.folder)
+        };
         let mut runs = Vec::new();
-        for source in settings.sources.iter().filter(|it| is_entry(it)) {
+        for source in settings.sources.iter().filter(|it| is_entry(it)).filter(is_ours) {
             for value in source.root().map(|it| it.possible(&[])).unwrap_or_default() {
                 let place = Place { source: source.clone(), value: value.clone() };
                 let objects = match reader.layers(&place).get("projects") {
                     Some(list) => {
-                        let inline = list.value.items().into_iter().filter(|it| it.is_object());
-                        inline.map(|it| list.with(it)).collect()
+                        let items = list.value.items().into_iter().map(|it| list.with(it));
+                        items.filter(|it| reader.layers(it).objects().next().is_some()).collect()
                     }
                     None => vec![place],
                 };
-                runs.extend(objects.iter().map(|it| Self::read(reader, it, has_tuples)));
+                runs.extend(objects.iter().map(|it| Self::read(reader, it, None, has_tuples)));
             }
         }
-        let is_set_up =
-            settings.sources.iter().any(|it| it.config.path.parent() == settings.folder);
-        let is_bare = !is_set_up && ["c", "config"].iter().all(|it| settings.flag(it).count() == 0);
-        runs.extend(is_bare.then(|| Self::by_default(reader)).flatten());
+        if settings.sources.is_empty() {
+            runs.extend(Self::by_default(reader, has_tuples));
+        }
         runs
     }
 
     /// With no settings, which `package.json` can be given.
-    fn by_default(reader: Reader<'_>) -> Option<Self> {
+    fn by_default(reader: Reader<'_>, has_tuples: bool) -> Option<Self> {
         let (view, path) = (reader.project.view(), reader.settings.folder.child("package.json"));
         let config = Arc::new(Config::read(view.base(), &path).ok()?);
         let (value, file) = (config.root.clone(), view.absolute(path.as_str()));
         let place = Place { source: Source { config, origin: Origin::Manifest, file }, value };
-        let top = Slot::new(place, Manner::Extend).key("jest");
-        let table = top.clone().key("transform");
-        let babel = Transform::unwritten(USUAL_PATTERN, "babel-jest", Some(&table));
-        Some(Self {
-            root: path.parent(),
-            path,
-            is_partly_unknown: reader.settings.flag("preset").next().is_some(),
-            typescript: vec![babel.clone()],
-            javascript: Some(babel.clone()),
-            new_javascript: babel,
-            mapper: Layers::default(),
-            mapper_slot: Some(top.key("moduleNameMapper")),
-            options: Layers::default(),
-        })
+        let top = Slot::new(place.clone(), Manner::Extend).key("jest");
+        Some(Self::read(reader, &place, Some(top), has_tuples))
     }
 
-    fn read(reader: Reader<'_>, place: &Place, has_tuples: bool) -> Self {
-        let own = reader.layers(place);
-        let name = own.get("preset").and_then(|it| it.value.as_str().map(from_root));
+    /// `unwritten` is the slot for settings that do not exist yet.
+    fn read(reader: Reader<'_>, place: &Place, unwritten: Option<Slot>, has_tuples: bool) -> Self {
+        let own = if unwritten.is_some() { Layers::default() } else { reader.layers(place) };
+        let given = reader.settings.flag("preset").next().map(from_root);
+        let name = given.or_else(|| own.get("preset")?.value.as_str().map(from_root));
         let preset = name.as_ref().and_then(|name| {
             let mut names = PRESET_FILES.iter().map(|file| format!("{name}/{file}"));
             let inside = names.find_map(|it| reader.exports(place, &it));
@@ -100,38 +96,25 @@ impl Run {
         // A new key goes beside the preset, which is often in a base that many runs share.
         let home = own.entry("preset").map(|it| it.1).filter(|it| it.is_own());
         let home = home.or(own.objects().find(|it| it.is_own()));
-        let top = home.map(|it| Slot::new(it.clone(), Manner::Extend));
-        let slot_of = |layers: &Layers, key| layers.slot().or_else(|| Some(top.clone()?.key(key)));
+        let top = home.map(|it| Slot::new(it.clone(), Manner::Extend)).or(unwritten);
+        let slot_of = |layers: &Layers, key| {
+            let is_inherited = own.get(key).is_none_or(|it| !it.is_own());
+            layers.slot().or_else(|| Some(top.clone().filter(|_| is_inherited)?.key(key)))
+        };
 
         let options = own.clone().over(preset);
-        let mut table_slot = slot_of(&table, "transform");
-        let mut transforms = Transform::all_in(reader, &table);
-        for layer in options.0.iter().filter(|_| table.0.is_empty()) {
-            if let Layer::Preset(place, origin) = layer {
-                // A new `transform` would take the place of this one.
-                table_slot = None;
-                transforms.extend(Transform::of_spread_preset(reader, place, origin, None));
-            }
-        }
-        if let Some(name) = name.filter(|it| package_name(it) == "ts-jest") {
-            let is_shadowed = transforms.iter().any(|it| it.takes("ts"));
-            let inherited = Transform::of_preset(&name, table_slot.as_ref()).into_iter();
-            transforms
-                .extend(inherited.filter(|it| !(is_shadowed && it.compiler == Compiler::TsJest)));
-        } else if transforms.is_empty() && table.0.is_empty() {
-            transforms.push(Transform::unwritten(USUAL_PATTERN, "babel-jest", table_slot.as_ref()));
-        }
+        let spread = options.preset().filter(|_| table.0.is_empty());
+        // A new `transform` would take the place of one that is spread.
+        let table_slot = slot_of(&table, "transform").filter(|_| spread.is_none());
+        let mut transforms = match spread {
+            Some((place, origin)) => Transform::of_spread_preset(reader, place, origin, None),
+            None => Transform::all_in(reader, &table, name.as_deref(), table_slot.as_ref()),
+        };
         let in_globals = reader.inner(&globals, "ts-jest");
         let globals_slot =
             in_globals.slot().or_else(|| Some(slot_of(&globals, "globals")?.key("ts-jest")));
         for transform in &mut transforms {
-            transform.slot.take_if(|slot| !slot.is_editable());
-            if transform.compiler == Compiler::TsJest {
-                let prefers_globals = transform.options.0.is_empty() && !in_globals.0.is_empty();
-                let own = transform.slot.take().filter(|_| has_tuples && !prefers_globals);
-                transform.slot = own.or_else(|| globals_slot.clone());
-                transform.options = std::mem::take(&mut transform.options).over(in_globals.clone());
-            }
+            transform.settle(&in_globals, globals_slot.as_ref(), has_tuples);
         }
         Self {
             path: place.path().clone(),
@@ -143,7 +126,7 @@ impl Run {
                 .into_iter()
                 .filter(|it| it.takes("ts") || it.compiler == Compiler::TsJest)
                 .collect(),
-            mapper_slot: slot_of(&mapper, "moduleNameMapper"),
+            mapper_slot: mapper.front_slot().or_else(|| slot_of(&mapper, "moduleNameMapper")),
             mapper,
             options,
         }

@@ -84,6 +84,7 @@ impl Settings {
         let settings =
             Self { sources: Vec::new(), flags, folder: package.folder.clone(), doubt: None };
         let mut reader = Reader { project, settings, seen: FxHashSet::default() };
+        let mut others = Vec::new();
         for path in files_inside(project.view().base(), &package.folder) {
             let has_key = || {
                 let id = project.package_at(&path.parent());
@@ -92,10 +93,18 @@ impl Settings {
             match path.file_name() {
                 "package.json" if has_key() => reader.read_own(path, Origin::Manifest),
                 _ if path.stem() == "jest.config" => reader.read_own(path, Origin::File),
+                name if is_named_like_settings(name) => others.push(path),
                 _ => {}
             }
         }
         reader.read_given();
+        // A workflow or a person may give it these.
+        for path in others {
+            let text = project.view().base().read(path);
+            if text.is_ok_and(|it| ["ts-jest", "@swc/jest"].iter().any(|name| it.content.contains(name))) {
+                reader.read_own(path, Origin::File);
+            }
+        }
         reader.settings
     }
 
@@ -111,6 +120,15 @@ impl Settings {
         self.values(key).flat_map(Value::strings).map(|(text, _)| text).chain(self.flag(key))
     }
 
+    /// A script's setting that would take the place of an edited one, as a clause in lower case.
+    pub fn overriding_flag(&self) -> Option<String> {
+        let overrides = |(flag, value): &&(String, String)| match &**flag {
+            "c" | "config" => value.starts_with('{'),
+            flag => ["globals", "moduleNameMapper", "transform"].contains(&flag),
+        };
+        self.flags.iter().find(overrides).map(|(flag, _)| format!("a script sets `{flag}` itself"))
+    }
+
     pub fn files(&self, origin: Origin) -> Vec<RelPath> {
         let files = self.sources.iter().filter(|source| source.origin == origin);
         files.map(|source| source.config.path.clone()).collect()
@@ -123,6 +141,11 @@ impl Settings {
         let given = self.flag("rootDir").filter_map(|path| self.folder.join(path));
         given.chain(set).chain([own.clone(), self.folder.clone()]).collect()
     }
+}
+
+/// `jest.e2e.config.js` and `jest-e2e.json`
+fn is_named_like_settings(name: &str) -> bool {
+    name.starts_with("jest") && (name.contains("config") || name.ends_with(".json"))
 }
 
 pub fn files_inside<'a>(

@@ -54,6 +54,7 @@ pub struct Slot {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Manner {
     Extend,
+    Prepend,
     Replace,
     /// With the offset between the parentheses of a call.
     Argument(u32),
@@ -108,9 +109,7 @@ impl Slot {
         let old = &self.place.value;
         match (self.manner, new) {
             (Manner::Argument(offset), new) => editor.add_argument(offset, &new),
-            (Manner::Extend, Json::Object(new)) if !old.is_known() => {
-                editor.extend_unknown(old, &new)
-            }
+            (Manner::Prepend, Json::Object(new)) => editor.prepend(old, &new),
             (Manner::Extend, Json::Object(new)) => {
                 new.into_iter().try_for_each(|(key, value)| editor.set(old, &[&key], value, &[]))
             }

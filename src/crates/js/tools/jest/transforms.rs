@@ -11,6 +11,7 @@ use regex::Regex;
 use super::layers::{Layer, Layers, Reader};
 use super::slot::{Manner, Place, Slot};
 use crate::config::{Origin, Value};
+use crate::project::package_name;
 
 /// The files that Jest gives to Babel unless it is told otherwise.
 pub const USUAL_PATTERN: &str = r"\.[jt]sx?$";
@@ -44,8 +45,31 @@ impl Transform {
         }
     }
 
-    /// Each that the object `transform` has.
-    pub(super) fn all_in(reader: Reader<'_>, table: &Layers) -> Vec<Self> {
+    /// Those of the object `transform` and of the `preset`, or else Jest's own.
+    pub(super) fn all_in(reader: Reader<'_>, table: &Layers, preset: Option<&str>, slot: Option<&Slot>) -> Vec<Self> {
+        let mut all = Self::of_table(reader, table);
+        if let Some(name) = preset.filter(|it| package_name(it) == "ts-jest") {
+            let is_shadowed = all.iter().any(|it| it.takes("ts"));
+            let inherited = Self::of_preset(name, slot).into_iter();
+            all.extend(inherited.filter(|it| !(is_shadowed && it.compiler == Compiler::TsJest)));
+        } else if table.0.is_empty() {
+            all.push(Self::unwritten(USUAL_PATTERN, "babel-jest", slot));
+        }
+        all
+    }
+
+    /// Drops a slot that cannot be edited. ts-jest also takes options from `globals`, and once took no others.
+    pub(super) fn settle(&mut self, globals: &Layers, slot: Option<&Slot>, has_tuples: bool) {
+        self.slot.take_if(|slot| !slot.is_editable());
+        if self.compiler == Compiler::TsJest {
+            let prefers_globals = self.options.0.is_empty() && !globals.0.is_empty();
+            let own = self.slot.take().filter(|_| has_tuples && !prefers_globals);
+            self.slot = own.or_else(|| slot.cloned());
+            self.options.0.extend(globals.0.iter().cloned());
+        }
+    }
+
+    fn of_table(reader: Reader<'_>, table: &Layers) -> Vec<Self> {
         let mut all: Vec<Self> = Vec::new();
         for layer in &table.0 {
             let found = match layer {
@@ -70,7 +94,7 @@ impl Transform {
     }
 
     /// For `ts-jest/presets/js-with-ts`, `jsWithTs` and `createJsWithTsPreset` alike.
-    pub(super) fn of_preset(name: &str, table: Option<&Slot>) -> Vec<Self> {
+    fn of_preset(name: &str, table: Option<&Slot>) -> Vec<Self> {
         let name = name.to_lowercase().replace('-', "");
         let ts_jest = if name.contains("legacy") { "ts-jest/legacy" } else { "ts-jest" };
         let pattern = if name.contains("jswithts") { r"^.+\.[tj]sx?$" } else { r"^.+\.tsx?$" };

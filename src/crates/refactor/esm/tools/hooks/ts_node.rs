@@ -64,7 +64,7 @@ pub fn compiles_javascript(survey: &Survey<'_>, hooked: &Hooked) -> bool {
     tsconfigs(survey, hooked).iter().any(|it| it.reads_javascript())
 }
 
-fn follows_package_type(config: &Tsconfig) -> bool {
+pub fn follows_package_type(config: &Tsconfig) -> bool {
     config.option("module").is_some_and(|module| module.starts_with("node"))
 }
 

@@ -74,8 +74,11 @@ pub fn add_plugins(out: &mut FollowUp<'_>, works: &[Work<'_>]) {
                 paths.try_for_each(|it| list.editor(&mut out.edits).push(&list.value, &[], it))
             }
             None => {
-                let options =
+                let mut options =
                     Map::from_iter([("plugins".to_owned(), json!(Vec::from_iter(paths)))]);
+                if first.run.javascript.is_none() && first.depends_on("@babel/core") {
+                    options.extend(["babelrc", "configFile"].map(|it| (it.to_owned(), false.into())));
+                }
                 transform.slot.iter().try_for_each(|it| it.write(&mut out.edits, options.clone()))
             }
         };

@@ -60,8 +60,14 @@ pub fn constrain(
     let files: Vec<_> =
         sandbox.files.iter().copied().chain(hooks(survey, jest.named.iter())).collect();
     let (mut can_compile, mut does_compile) = (!has_flag, !has_flag);
-    for run in jest.runs.iter() {
-        let work = Work::of(survey, jest, run, out);
+    let works: Vec<_> = jest.runs.iter().map(|run| Work::of(survey, jest, run, out)).collect();
+    let uses_jest = |module: &Module| is_typescript(module) && module.facts.uses_global("expect");
+    if sandbox.modules().any(|(_, module)| uses_jest(module))
+        && works.iter().all(|it| it.transforms().next().is_none() && it.built.is_empty())
+    {
+        return Err("its settings do not show how it gets to run TypeScript".into());
+    }
+    for work in works {
         check(&work, has_flag)?;
         can_compile &= babel::can_compile_javascript(&work);
         does_compile &= babel::compiles_javascript(&work) || !work.built.is_empty();
@@ -108,7 +114,7 @@ fn check(work: &Work<'_>, has_flag: bool) -> Result<(), String> {
     }
     for transform in work.transforms() {
         match &transform.compiler {
-            Compiler::TsJest => ts_jest::check(work, transform)?,
+            Compiler::TsJest => ts_jest::check(work, transform, has_flag)?,
             Compiler::Other(name) => return Err(format!("it compiles TypeScript with {name}")),
             _ if work.hooks_import => {
                 return Err("its global setup could not find a.ts by the name a.js".into());

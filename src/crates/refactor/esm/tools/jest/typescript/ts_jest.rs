@@ -21,6 +21,7 @@ use super::helpers::{Helper, TS_JEST_EXTENSIONS, TS_JEST_IMPORT_META};
 use super::work::Work;
 use crate::esm::construct::Construct;
 use crate::esm::follow_up::FollowUp;
+use crate::esm::tools::hooks::ts_node::follows_package_type;
 
 const OLDEST: Version = (26, 4);
 /// From here on, a transformer is given the compiler, and not its settings.
@@ -47,7 +48,7 @@ struct TsJest<'a> {
 }
 
 /// Tries every edit that might be needed.
-pub fn check(work: &Work<'_>, transform: &Transform) -> Result<(), String> {
+pub fn check(work: &Work<'_>, transform: &Transform, has_flag: bool) -> Result<(), String> {
     let (this, path) = (TsJest { work, transform }, &work.run.path);
     if this.is_before(OLDEST) {
         return Err("ts-jest is older than 26.4".into());
@@ -55,6 +56,10 @@ pub fn check(work: &Work<'_>, transform: &Transform) -> Result<(), String> {
     let has_unknown_file = this.named().is_some() && this.tsconfig_path().is_none();
     if !transform.options.is_known() || transform.slot.is_none() || has_unknown_file {
         return Err(format!("only running {path} would tell the options of ts-jest"));
+    }
+    let config = this.tsconfig();
+    if has_flag && follows_package_type(&config) && this.is_isolated(&config) {
+        return Err("ts-jest would no longer leave `import()` to it".into());
     }
     let mut wishes = Wishes::default();
     this.add_wishes(&mut wishes, |_| true, |_| true);
@@ -158,10 +163,7 @@ impl TsJest<'_> {
         is_edited: impl Fn(&RelPath) -> bool,
     ) {
         let config = self.tsconfig();
-        let is_set = self.transform.options.get("isolatedModules");
-        let is_isolated = is_set.is_some_and(|it| it.value.as_bool() == Some(true))
-            || (config.is_on("isolatedModules") && !self.is_before(KNOWS_NODE_NEXT));
-        let follows_package = config.option("module").is_some_and(|it| it.starts_with("node"));
+        let (is_isolated, follows_package) = (self.is_isolated(&config), follows_package_type(&config));
         let needs_commonjs = match follows_package {
             true => is_isolated || self.is_before(KNOWS_NODE_NEXT),
             false => config.bases.iter().chain([&config.path]).any(is_edited),
@@ -180,6 +182,13 @@ impl TsJest<'_> {
             .helpers
             .extend(uses(Construct::ImportMeta).then_some(("before", TS_JEST_IMPORT_META)));
         wishes.helpers.extend(self.work.hooks_import.then_some(("after", TS_JEST_EXTENSIONS)));
+    }
+
+    /// Each file is then compiled alone, and no types are checked.
+    fn is_isolated(&self, config: &Tsconfig) -> bool {
+        let option = self.transform.options.get("isolatedModules");
+        option.is_some_and(|it| it.value.as_bool() == Some(true))
+            || (config.is_on("isolatedModules") && !self.is_before(KNOWS_NODE_NEXT))
     }
 
     fn turns_interop_off(&self) -> bool {

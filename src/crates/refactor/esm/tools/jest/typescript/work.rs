@@ -116,6 +116,10 @@ impl<'a> Work<'a> {
         self.run.typescript.iter().filter(move |it| it.compiler != Compiler::Babel || babel_does)
     }
 
+    pub fn depends_on(&self, name: &str) -> bool {
+        self.survey.graph.package(self.jest.owner).manifest.depends_on(name).is_some()
+    }
+
     /// Where Jest is started.
     pub fn folder(&self) -> &'a RelPath {
         &self.survey.graph.package(self.jest.owner).folder
