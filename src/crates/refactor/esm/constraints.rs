@@ -30,6 +30,8 @@ pub enum Constraint {
     /// Only a tool that compiles it to CommonJS runs it, as Jest does a test. It has to type-check as an
     /// ES module, and may go on using what CommonJS gives it.
     OnlyCompiled,
+    /// If it stays CommonJS, it may do so under its name in a folder of ES modules.
+    StaysAnywhere,
     /// Its importers go on using `require`, as `import` would get around a cache or a hook.
     RequireOnly,
     /// `require` goes on giving the same value, for code that the migration cannot see or change.

@@ -166,6 +166,7 @@ fn verify(
     let is_left_to_build = |path: &RelPath, specifier: &str| {
         plan.survey.builds.answers(plan.graph, path, specifier)
             || plan.is_yet_to_be_built(path, specifier)
+            || plan.is_left_to_runner(path, specifier)
     };
     let lacks_commonjs_names = |path: &RelPath| {
         plan.graph.id_of(path).is_none_or(|id| !plan.has(id, Constraint::OnlyCompiled))

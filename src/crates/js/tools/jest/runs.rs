@@ -14,7 +14,7 @@ use super::layers::{Layers, Reader};
 use super::settings::{Origin, PRESET_FILES, Settings, Source, from_root};
 use super::slot::{Manner, Place, Slot};
 use super::transforms::{Compiler, Transform};
-use crate::config::Config;
+use crate::config::{Config, Value};
 use crate::project::{PackageId, Project, covers};
 
 /// The first ts-jest that takes options in `transform`. Those in `globals` get a warning from then on.
@@ -35,6 +35,7 @@ pub struct Run {
     pub new_javascript: Transform,
     pub mapper: Layers,
     pub mapper_slot: Option<Slot>,
+    mappings: Vec<(Regex, Value)>,
     options: Layers,
 }
 
@@ -127,6 +128,9 @@ impl Run {
                 .filter(|it| it.takes("ts") || it.compiler == Compiler::TsJest)
                 .collect(),
             mapper_slot: mapper.front_slot().or_else(|| slot_of(&mapper, "moduleNameMapper")),
+            mappings: (mapper.objects().flat_map(|it| it.value.properties()))
+                .filter_map(|it| Some((Regex::new(it.name).ok()?, it.value.clone())))
+                .collect(),
             mapper,
             options,
         }
@@ -161,10 +165,18 @@ impl Run {
         self.root.join(&from_root(&start.collect::<String>()))
     }
 
-    /// Whether a mapping already takes the extension off `./a.js`.
+    /// What the first pattern that is written and matches leads to.
+    pub fn mapping(&self, specifier: &str) -> Option<&Value> {
+        self.mappings.iter().find(|(pattern, _)| pattern.is_match(specifier)).map(|it| &it.1)
+    }
+
+    pub fn maps(&self, specifier: &str) -> bool {
+        self.mapping(specifier).is_some()
+    }
+
+    /// Whether a mapping already takes the extension off.
     pub fn maps_extensions(&self) -> bool {
-        let mut keys = self.mapper.objects().flat_map(|it| it.value.properties());
-        keys.any(|it| it.name.contains("js") && is_match(it.name, "./a.js"))
+        self.maps("./a.js") && !self.maps("./a")
     }
 
     /// Whether `./a` gives `a.ts`, if `a.js` is there too.

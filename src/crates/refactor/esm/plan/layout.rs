@@ -227,7 +227,9 @@ impl Plan<'_> {
     fn wanted_format(&self, id: ModuleId) -> Option<Format> {
         let is_fixed = Format::fixed_by(self.graph.module(id).path.extension()).is_some();
         let format = if self.ends_as_esm(id) { Format::Module } else { Format::CommonJs };
-        (!is_fixed && !self.has(id, Constraint::AnyFormat)).then_some(format)
+        let is_indifferent = self.has(id, Constraint::AnyFormat)
+            || (format == Format::CommonJs && self.has(id, Constraint::StaysAnywhere));
+        (!is_fixed && !is_indifferent).then_some(format)
     }
 
     pub fn keeps_path(&self, id: ModuleId) -> bool {

@@ -4,9 +4,10 @@
 //! const db = require('./db');   // If this stays, on a Node that cannot `require` an ES module, db.js stays.
 //! ```
 
-use regraft_base::edit::{Code, Level};
+use regraft_base::edit::{Code, Level, RelPath};
 use regraft_js::facts::{SiteId, SiteKind, ValueKind};
 use regraft_js::graph::{Module, ModuleId, Target};
+use regraft_js::project::Rules;
 
 use super::Plan;
 use super::loads::Load;
@@ -90,6 +91,17 @@ impl Plan<'_> {
                 "{} stays CommonJS and re-exports it, which would hide its names from `import`.",
                 module.path
             )
+        })
+    }
+
+    /// Whether JavaScript names TypeScript as `./a.js`, where a test runner finds `a.ts` for that.
+    pub fn is_left_to_runner(&self, path: &RelPath, specifier: &str) -> bool {
+        let graph = self.graph;
+        graph.id_of(path).is_some_and(|from| {
+            let target = graph.target(graph.resolver.resolve(path, specifier, Rules::Compiler));
+            self.constraints.loader(from).is_some_and(|loader| loader.compiles)
+                && self.survey.is_test(from)
+                && target.module().is_some_and(|it| graph.module(it).language.is_typescript())
         })
     }
 

@@ -25,6 +25,7 @@ mod settings;
 mod thresholds;
 mod typescript;
 
+pub use self::typescript::can_keep_aliases;
 use super::Tool;
 use crate::esm::emit::Emitter;
 use crate::esm::follow_up::FollowUp;

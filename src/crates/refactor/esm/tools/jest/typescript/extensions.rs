@@ -5,20 +5,24 @@
 //! 'src/(.*)': '<rootDir>/src/$1',            // 'src/(.*?)(?:\\.js)?$', as it catches '../src/a.js'
 //! ```
 
+use std::collections::BTreeMap;
+
+use regraft_base::edit::RelPath;
 use regraft_js::config::Editor;
 use regraft_js::facts::Site;
-use regraft_js::graph::{Graph, Module, ModuleId};
+use regraft_js::graph::ModuleId;
 use regraft_js::project::is_relative;
-use regraft_js::tools::jest::{Jest, Mapping};
-use serde_json::{Map, json};
+use regraft_js::tools::jest::{Jest, Mapping, Run};
+use serde_json::{Map, Value as Json, json};
 
 use super::super::mocks::JEST_MOCK;
 use super::is_typescript;
 use super::work::Work;
-use crate::esm::constraints::Constraints;
+use crate::esm::constraints::{Constraint, Constraints};
 use crate::esm::findings::Remark;
 use crate::esm::follow_up::FollowUp;
 use crate::esm::survey::Survey;
+use crate::esm::tools::path_aliases::{self, is_by_name};
 
 const RELATIVE: &str = r"^(\.{1,2}/.*)\.js$";
 
@@ -43,9 +47,8 @@ pub fn follow(
             graph.target(resolved).module().filter(|it| Some(*it) != target.module())
         };
         stubs.extend(stub(old));
-        let Some(new) = respelled(graph, id, site, target.module()) else { continue };
-        let is_kept = stub(old) == stub(&new)
-            || (stub(&new).is_none() && is_relative(old) && new == format!("{old}.js"));
+        let Some(new) = target.module().and_then(|it| respelled(survey, out, id, site, it)) else { continue };
+        let is_kept = stub(old) == stub(&new) || new == format!("{old}.js");
         if !is_kept || in_the_way(jest, old, &new).any(|it| widened(it).is_none()) {
             let reason =
                 format!("Jest's `moduleNameMapper` might give another module for {new:?}.");
@@ -56,12 +59,16 @@ pub fn follow(
 }
 
 /// The specifier that a site is going to have, if it names a source.
-fn respelled(graph: &Graph, id: ModuleId, site: &Site, target: Option<ModuleId>) -> Option<String> {
-    let (module, other): (&Module, _) = (graph.module(id), graph.module(target?));
-    let is_respelled = is_typescript(other)
-        && graph.compilations.loaded_by(id, site).is_none()
-        && (is_relative(site.specifier.fixed()?) || other.package == module.package);
-    is_respelled.then(|| other.path.with_extension("js").relative_to(&module.path.parent()))
+fn respelled(survey: &Survey<'_>, marks: &Constraints, id: ModuleId, site: &Site, target: ModuleId) -> Option<String> {
+    let (graph, old) = (survey.graph, site.specifier.fixed()?);
+    let (module, other) = (graph.module(id), graph.module(target));
+    if !is_typescript(other) || graph.compilations.loaded_by(id, site).is_some() {
+        return None;
+    }
+    let keeps_alias = marks.has(id, Constraint::KeepAliases) && !is_by_name(graph, module, old, &other.path);
+    let by_alias = keeps_alias.then(|| path_aliases::spell_out(survey, id, old, &other.path));
+    let relative = || other.path.with_extension("js").relative_to(&module.path.parent());
+    by_alias.flatten().or_else(|| (is_relative(old) || other.package == module.package).then(relative))
 }
 
 /// The mappings that would pass the new extension on, or stop matching because of it.
@@ -85,25 +92,63 @@ fn widened(mapping: &Mapping) -> Option<String> {
     Editor::new(config).replace(key, &*pattern).ok().map(|()| pattern)
 }
 
-pub fn add_mapping(out: &mut FollowUp<'_>, work: &Work<'_>) {
-    let (graph, run) = (out.plan.graph, work.run);
+/// Whether an alias can be made to find `a.ts` for `@/a.js`.
+pub fn can_keep_aliases(jest: &Jest) -> bool {
+    let searches = |run: &Run| ["moduleDirectories", "modulePaths"].iter().any(|it| !run.strings(it).is_empty());
+    jest.runs.iter().all(|run| has_own_mapper(run) || (run.mapper.is_known() && !searches(run)))
+}
+
+/// In a shared base, `<rootDir>` would stand for several folders.
+fn has_own_mapper(run: &Run) -> bool {
+    run.mapper_slot.as_ref().is_some_and(|slot| *slot.identity().0 == run.path)
+}
+
+/// `^@/(.*)\.js$` and `<rootDir>/src/$1`, for `@/db/users.js` and src/db/users.ts.
+fn alias_mapping(specifier: &str, file: &RelPath, root: &RelPath) -> Option<(String, Json)> {
+    let (specifier, file) = (specifier.strip_suffix(".js")?, file.with_extension("js").relative_to(root));
+    let path = format!("<rootDir>/{}", file.trim_start_matches("./").strip_suffix(".js")?);
+    let mut ends = specifier.match_indices('/').map(|(at, _)| specifier.split_at(at + 1));
+    let shared = ends.find_map(|(start, end)| Some((start, path.strip_suffix(end).filter(|it| it.ends_with('/'))?)));
+    Some(match shared {
+        Some((start, folder)) => (format!(r"^{}(.*)\.js$", escape(start)), format!("{folder}$1").into()),
+        None => (format!(r"^{}\.js$", escape(specifier)), path.into()),
+    })
+}
+
+fn escape(text: &str) -> String {
+    text.replace('.', r"\.").replace('$', r"\$")
+}
+
+pub fn add_mappings(out: &mut FollowUp<'_>, work: &Work<'_>) {
+    let (plan, jest, run) = (out.plan, work.jest, work.run);
     if work.typescript.is_empty() || work.transforms().next().is_none() {
         return;
     }
-    for id in work.all().filter(|_| !work.jest.mappings.is_empty()) {
-        for (_, site, target) in graph.module(id).sites() {
-            let Some(new) = respelled(graph, id, site, target.module()) else { continue };
-            for mapping in in_the_way(work.jest, site.specifier.fixed().unwrap_or_default(), &new) {
+    let mut aliases = BTreeMap::new();
+    for id in work.typescript.iter().chain(&work.javascript).copied() {
+        for (_, site, target) in plan.graph.module(id).sites() {
+            let old = site.specifier.fixed().unwrap_or_default();
+            let Some(target) = target.module() else { continue };
+            let Some(new) = respelled(plan.survey, plan.constraints, id, site, target) else { continue };
+            for mapping in in_the_way(jest, old, &new) {
                 if let Some(((config, key), pattern)) = mapping.key.as_ref().zip(widened(mapping)) {
                     out.edit(config, |editor| editor.replace(key, pattern));
                 }
             }
+            if !is_relative(&new) && has_own_mapper(run) && !run.maps(old) {
+                aliases.extend(alias_mapping(&new, &plan.graph.module(target).path, &run.root));
+            }
         }
     }
-    if let Some(slot) = run.mapper_slot.as_ref().filter(|_| !run.maps_extensions()) {
+    // The longer of two patterns with one start has to come first.
+    let mut new: Map<_, _> = aliases.into_iter().rev().collect();
+    if !run.maps_extensions() {
         // Between a source and the output beside it, `moduleFileExtensions` goes on choosing.
         let paths = if work.has_twins { json!("$1") } else { json!(["$1.js", "$1"]) };
-        let result = slot.write(&mut out.edits, Map::from_iter([(RELATIVE.to_owned(), paths)]));
+        new.insert(RELATIVE.to_owned(), paths);
+    }
+    if let Some(slot) = &run.mapper_slot {
+        let result = slot.write(&mut out.edits, new);
         super::report(out, &run.path, result);
     }
 }

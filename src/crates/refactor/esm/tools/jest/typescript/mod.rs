@@ -21,7 +21,7 @@ use regraft_js::tools::jest::{Compiler, Named, Role, Transform};
 use rustc_hash::FxHashSet;
 
 pub use self::config::constrain_configs;
-pub use self::extensions::follow;
+pub use self::extensions::{can_keep_aliases, follow};
 use self::work::Work;
 use super::commands::Launches;
 use super::sandbox::{JEST_SETUP, Sandbox, is_found, is_manual_mock, is_setup};
@@ -91,10 +91,9 @@ pub fn constrain(
         !module.language.is_typescript() && !is_setup(survey, id) && !is_manual_mock(module)
     });
     constrain_javascript(sandbox, does_compile || (can_compile && is_worth_it), out);
-    for &id in test_code.iter().filter(|_| !has_flag) {
-        let module = survey.graph.module(id);
-        if !is_typescript(module) && out.stays(id) && is_found(survey, id) {
-            out.add(id, Constraint::AnyFormat, "Jest takes it for CommonJS in any package");
+    for &id in test_code.iter().filter(|id| !has_flag && is_found(survey, **id)) {
+        if !survey.graph.module(id).language.is_typescript() {
+            out.add(id, Constraint::StaysAnywhere, "Jest takes it for CommonJS in any package");
         }
     }
     Ok(())
@@ -192,7 +191,7 @@ fn constrain_javascript(sandbox: &Sandbox<'_>, compiles: bool, out: &mut Constra
 pub fn edit_settings(out: &mut FollowUp<'_>) {
     let works = Work::all_converted(out.plan);
     for work in &works {
-        extensions::add_mapping(out, work);
+        extensions::add_mappings(out, work);
     }
     ts_jest::edit(out, &works);
     babel::add_plugins(out, &works);

@@ -7,7 +7,7 @@
 
 use regraft_base::edit::RelPath;
 use regraft_js::graph::{Module, ModuleId, Target};
-use regraft_js::tools::jest::{Compiler, Jest, Role, Run, Transform};
+use regraft_js::tools::jest::{Compiler, Jest, Run, Transform};
 
 use super::super::sandbox::{each_jest, is_compiled, is_found};
 use super::{hooks, is_typescript};
@@ -33,19 +33,13 @@ pub struct Work<'a> {
 impl<'a> Work<'a> {
     pub fn of(survey: &'a Survey<'a>, jest: &'a Jest, run: &'a Run, marks: &Constraints) -> Self {
         let graph = survey.graph;
-        let named = || jest.named.iter().filter(|it| jest.is_named_for(it, run));
-        let hooks = hooks(survey, named());
-        let in_sandbox = named().filter(|it| matches!(it.role, Role::Setup | Role::Serializer));
-        let starts = graph
-            .inside(&graph.package(graph.owner_of(&run.path)).folder)
-            .filter(|id| is_found(survey, *id) || graph.module(*id).facts.uses_global("jest"))
-            .chain(in_sandbox.filter_map(|it| graph.id_of(&it.path)))
-            .filter(|id| is_compiled(marks, *id))
-            .flat_map(|id| marks.unseen_loads(id).iter().copied().chain([id]));
-        let mut files = compiled_with(survey, starts.chain(hooks.iter().copied()));
+        let hooks = hooks(survey, jest.named.iter().filter(|it| jest.is_named_for(it, run)));
+        let inside = graph.inside(&graph.package(graph.owner_of(&run.path)).folder);
+        let starts = inside.filter(|id| is_compiled(marks, *id)).chain(hooks.iter().copied());
+        let mut files = compiled_with(survey, run, starts);
         if files.iter().any(|id| is_typescript(graph.module(*id))) {
             let unseen = unseen_sources(survey, run, &files);
-            files = compiled_with(survey, files.into_iter().chain(unseen));
+            files = compiled_with(survey, run, files.into_iter().chain(unseen));
         }
         let having = |test: fn(&Module) -> bool| {
             files.iter().copied().filter(|id| test(graph.module(*id))).collect()
@@ -74,7 +68,8 @@ impl<'a> Work<'a> {
         let (graph, compilations) = (survey.graph, &survey.graph.compilations);
         let loaded = files.iter().flat_map(|&id| {
             let sites = graph.module(id).facts.sites.iter().filter(|it| it.is_needed_at_runtime());
-            sites.filter_map(move |site| compilations.loaded_by(id, site))
+            let unmapped = sites.filter(|it| !it.specifier.fixed().is_some_and(|it| is_mapped_to_source(run, it)));
+            unmapped.filter_map(move |site| compilations.loaded_by(id, site))
         });
         let mut built: Vec<_> =
             loaded.filter(|it| it.path.extension() == "js").map(|it| it.source).collect();
@@ -127,11 +122,18 @@ impl<'a> Work<'a> {
 }
 
 /// `starts` and what they load, short of the output of a build.
-fn compiled_with(survey: &Survey<'_>, starts: impl Iterator<Item = ModuleId>) -> Vec<ModuleId> {
+fn compiled_with(survey: &Survey<'_>, run: &Run, starts: impl Iterator<Item = ModuleId>) -> Vec<ModuleId> {
     let graph = survey.graph;
     survey.reach_by(starts, |module, site, _| {
-        graph.id_of(&module.path).is_none_or(|id| graph.compilations.loaded_by(id, site).is_none())
+        let output = graph.id_of(&module.path).and_then(|id| graph.compilations.loaded_by(id, site));
+        output.is_none() || !run.mapper.is_known() || site.specifier.fixed().is_some_and(|it| run.maps(it))
     })
+}
+
+/// `'^@own/(.*)$': '<rootDir>/packages/$1/src'`
+fn is_mapped_to_source(run: &Run, specifier: &str) -> bool {
+    let names_source = |path: &str| path.contains("/src") || path.ends_with(".ts");
+    run.mapping(specifier).is_some_and(|paths| paths.strings().iter().any(|it| names_source(it.0)))
 }
 
 /// The TypeScript that a run may compile though no import leads to it: for a computed path, or to count it as uncovered.

@@ -11,9 +11,8 @@ function parserOverride(code, options, parse) {
   if (!/^(import|export)\b/m.test(code)) {
     return undefined;
   }
-  const fileName = 'module.js';
-  const { outputText } = ts.transpileModule(code, { compilerOptions, fileName });
-  return parse(outputText, options);
+  const settings = { compilerOptions, fileName: 'module.js' };
+  return parse(ts.transpileModule(code, settings).outputText, options);
 }
 
 module.exports = () => ({ parserOverride });

@@ -3,12 +3,12 @@ function factory({ configSet }) {
   const ts = configSet.compilerModule;
   return (context) => {
     function visit(node) {
-      if (ts.isCallExpression(node) && node.expression.text === 'require') {
-        const match = /^(\..*)\.js$/.exec(node.arguments[0].text);
-        if (match) {
-          const path = ts.factory.createStringLiteral(match[1]);
-          return ts.factory.createCallExpression(node.expression, [], [path]);
-        }
+      const callee = node.expression;
+      const path = callee?.text === 'require' && node.arguments?.[0];
+      const match = /^(\..*)\.js$/.exec(path?.text);
+      if (match) {
+        const stem = ts.factory.createStringLiteral(match[1]);
+        return ts.factory.createCallExpression(callee, [], [stem]);
       }
       return ts.visitEachChild(node, visit, context);
     }

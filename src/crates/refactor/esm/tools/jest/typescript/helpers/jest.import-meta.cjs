@@ -7,13 +7,13 @@ const names = {
 
 function factory({ configSet }) {
   const ts = configSet.compilerModule;
+  const { ImportKeyword } = ts.SyntaxKind;
   return (context) => {
     function visit(node) {
-      if (ts.isPropertyAccessExpression(node)) {
-        const name = names[node.name.text];
-        if (name && node.expression.keywordToken === ts.SyntaxKind.ImportKeyword) {
-          return ts.factory.createIdentifier(name);
-        }
+      const keyword = node.expression?.keywordToken;
+      const name = keyword === ImportKeyword && names[node.name?.text];
+      if (name) {
+        return ts.factory.createIdentifier(name);
       }
       return ts.visitEachChild(node, visit, context);
     }
