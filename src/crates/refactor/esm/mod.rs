@@ -41,6 +41,7 @@ use rustc_hash::FxHashSet;
 
 pub use self::codes::sections;
 use self::constraints::Constraint;
+use self::constraints::Constraint;
 use self::emit::Emitted;
 pub use self::error::MigrationError;
 pub use self::explain::explain;
@@ -177,7 +178,10 @@ fn verify(
         is_left_to_build: &is_left_to_build,
         ..Stricter::NONE
     };
-    verifier.check(changes, stricter, progress)
+    let is_read_as_commonjs = |id| plan.has(id, Constraint::StaysAnywhere) && !plan.ends_as_esm(id);
+    let mut faults = verifier.check(changes, stricter, progress);
+    faults.retain(|fault| !plan.graph.id_of(&fault.file).is_some_and(is_read_as_commonjs));
+    faults
 }
 
 /// The edits of each module. One that cannot be written stays CommonJS, and the plan is made again.

@@ -144,10 +144,9 @@ impl Reader<'_> {
         } else if let Some(base) = self.follow(place, origin).filter(|_| depth < MAX_DEPTH) {
             let mut inherited = Vec::new();
             self.add(&base, depth + 1, &mut inherited);
-            if origin.is_called {
-                // What such a function spreads over its defaults is its argument.
+            if origin.is_called && base.is_open() {
                 self.add_arguments(place, depth, layers);
-                inherited.retain(|it| !matches!(it, Layer::Unknown(it) if it.value.parts().is_empty()));
+                inherited.retain(|it| !matches!(it, Layer::Unknown(it) if it.is_parameter()));
             }
             layers.extend(inherited);
         } else if origin.is_called || !NEUTRAL_PACKAGES.contains(&package) {

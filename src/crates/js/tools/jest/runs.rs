@@ -31,7 +31,7 @@ pub struct Run {
     /// Empty if nothing compiles it, so that only its output can run.
     pub typescript: Vec<Transform>,
     pub javascript: Option<Transform>,
-    /// One that could be added, if there is none.
+    /// One that could be added, and would take its place.
     pub new_javascript: Transform,
     pub mapper: Layers,
     pub mapper_slot: Option<Slot>,
@@ -95,8 +95,8 @@ impl Run {
         let (table, mapper, globals) =
             (merged("transform"), merged("moduleNameMapper"), merged("globals"));
         // A new key goes beside the preset, which is often in a base that many runs share.
-        let home = own.entry("preset").map(|it| it.1).filter(|it| it.is_own());
-        let home = home.or(own.objects().find(|it| it.is_own()));
+        let mut homes = own.entry("preset").map(|it| it.1).into_iter().chain(own.objects());
+        let home = homes.find(|it| it.is_own() && !it.is_open());
         let top = home.map(|it| Slot::new(it.clone(), Manner::Extend)).or(unwritten);
         let slot_of = |layers: &Layers, key| {
             let is_inherited = own.get(key).is_none_or(|it| !it.is_own());
@@ -117,12 +117,14 @@ impl Run {
         for transform in &mut transforms {
             transform.settle(&in_globals, globals_slot.as_ref(), has_tuples);
         }
+        let javascript = transforms.iter().find(|it| it.takes("js")).cloned();
+        let js_slot = table_slot.map(|it| if javascript.is_some() { it.in_front() } else { it });
         Self {
             path: place.path().clone(),
             root: root_of(reader.settings, place, &own),
             is_partly_unknown: !options.is_known() || !table.is_known(),
-            javascript: transforms.iter().find(|it| it.takes("js")).cloned(),
-            new_javascript: Transform::unwritten(r"\.js$", "babel-jest", table_slot.as_ref()),
+            new_javascript: Transform::unwritten(r"\.js$", "babel-jest", js_slot.as_ref()),
+            javascript,
             typescript: transforms
                 .into_iter()
                 .filter(|it| it.takes("ts") || it.compiler == Compiler::TsJest)
@@ -224,8 +226,7 @@ fn root_of(settings: &Settings, place: &Place, options: &Layers) -> RelPath {
     let given = settings.flag("rootDir").find_map(|path| settings.folder.join(path));
     let written = options.get("rootDir").and_then(|root| {
         let from = if root.value.is_known() { place } else { &root };
-        let parts: Vec<_> = root.value.strings().iter().map(|(text, _)| from_root(text)).collect();
-        from.path().parent().join(&format!("./{}", parts.join("/")))
+        from.path().parent().join(&format!("./{}", from_root(&root.as_path())))
     });
     given.or(written).unwrap_or_else(|| place.path().parent())
 }

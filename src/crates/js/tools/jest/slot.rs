@@ -28,6 +28,23 @@ impl Place {
         &self.source.config.text
     }
 
+    /// The path that it spells, also in pieces: `path.join(__dirname, 'a', 'b')`.
+    pub fn as_path(&self) -> String {
+        let strings = self.value.strings().into_iter();
+        let pieces = strings.filter(|(_, it)| self.value.range.contains(it.range));
+        pieces.map(|(text, _)| text).collect::<Vec<_>>().join("/")
+    }
+
+    /// Whether it spreads a parameter of the function that returns it.
+    pub(super) fn is_open(&self) -> bool {
+        let mut spreads = self.value.unknown_spreads().into_iter();
+        spreads.any(|it| self.with(it).is_parameter())
+    }
+
+    pub(super) fn is_parameter(&self) -> bool {
+        self.value.parts().is_empty() && self.source.config.origin_of(&self.value).is_none()
+    }
+
     /// All that share the value are settings of Jest, and want the same.
     pub fn editor<'e>(&self, edits: &'e mut Edits<'_>) -> &'e mut Editor {
         let editor = edits.config(&self.source.config);
@@ -70,6 +87,13 @@ enum Step {
 impl Slot {
     pub(super) fn new(place: Place, manner: Manner) -> Self {
         Self { place, manner, missing: Vec::new() }
+    }
+
+    pub(super) fn in_front(mut self) -> Self {
+        if self.missing.is_empty() {
+            self.manner = Manner::Prepend;
+        }
+        self
     }
 
     pub(super) fn key(mut self, key: &str) -> Self {

@@ -193,8 +193,9 @@ pub fn edit_settings(out: &mut FollowUp<'_>) {
     for work in &works {
         extensions::add_mappings(out, work);
     }
-    ts_jest::edit(out, &works);
+    // Of two new patterns that match a script, Babel's has to come first.
     babel::add_plugins(out, &works);
+    ts_jest::edit(out, &works);
     config::configure_ts_node(out);
 }
 

@@ -105,7 +105,7 @@ impl TsJest<'_> {
     /// With `allowJs`, it may compile JavaScript too.
     fn files(&self) -> impl Iterator<Item = ModuleId> {
         let javascript = self.work.run.javascript.as_ref();
-        let takes_all = javascript.is_some_and(|it| it.compiler == Compiler::TsJest);
+        let takes_all = javascript.is_some_and(|it| it.compiler == Compiler::TsJest && allows_javascript(self.work, it));
         let count = if takes_all { usize::MAX } else { self.work.typescript.len() };
         self.work.all().take(count)
     }
@@ -121,8 +121,7 @@ impl TsJest<'_> {
 
     fn tsconfig_path(&self) -> Option<RelPath> {
         let Some(place) = self.named() else { return self.usual_tsconfig() };
-        let parts: Vec<_> = place.value.strings().iter().map(|(text, _)| *text).collect();
-        let path = parts.join("/");
+        let path = place.as_path();
         let folders = match place.value.is_known() {
             true if path.starts_with("<rootDir>") => vec![self.work.run.root.clone()],
             true => vec![self.work.folder().clone(), place.path().parent()],
