@@ -41,7 +41,6 @@ use rustc_hash::FxHashSet;
 
 pub use self::codes::sections;
 use self::constraints::Constraint;
-use self::constraints::Constraint;
 use self::emit::Emitted;
 pub use self::error::MigrationError;
 pub use self::explain::explain;

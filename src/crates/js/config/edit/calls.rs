@@ -36,9 +36,12 @@ impl Editor {
     /// Puts `entries` before all others. An object that is unknown is spread into a new one.
     pub fn prepend(&mut self, object: &Value, entries: &Map<String, Json>) -> Result<(), Refusal> {
         let (Range { start, end }, printer) = (object.range, self.printer);
-        let (newline, margin) = (printer.style.newline, self.source().indentation(start).to_owned());
+        let (newline, margin) =
+            (printer.style.newline, self.source().indentation(start).to_owned());
         let inner = format!("{newline}{margin}{}", printer.style.indent);
-        let print = |(key, value): (&String, _)| printer.entry(Some(key), value, Some(&inner[newline.len()..]));
+        let print = |(key, value): (&String, _)| {
+            printer.entry(Some(key), value, Some(&inner[newline.len()..]))
+        };
         let lines: String = entries.iter().map(|it| format!("{inner}{},", print(it))).collect();
         if object.is_object() {
             return self.splice(Range::empty(start + 1), lines);

@@ -48,7 +48,9 @@ impl Run {
         // A package that starts Jest itself answers for its own settings.
         let is_ours = |source: &&Source| {
             let package = project.owner_of(&source.config.path);
-            has_projects || Jest::owner(project, package).is_none_or(|it| it == owner) || !source.config.path.is_within(&settings.folder)
+            has_projects
+                || Jest::owner(project, package).is_none_or(|it| it == owner)
+                || !source.config.path.is_within(&settings.folder)
         };
         let mut runs = Vec::new();
         for source in settings.sources.iter().filter(|it| is_entry(it)).filter(is_ours) {

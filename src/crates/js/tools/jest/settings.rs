@@ -101,7 +101,9 @@ impl Settings {
         // A workflow or a person may give it these.
         for path in others {
             let text = project.view().base().read(path);
-            if text.is_ok_and(|it| ["ts-jest", "@swc/jest"].iter().any(|name| it.content.contains(name))) {
+            if text.is_ok_and(|it| {
+                ["ts-jest", "@swc/jest"].iter().any(|name| it.content.contains(name))
+            }) {
                 reader.read_own(path, Origin::File);
             }
         }

@@ -46,7 +46,12 @@ impl Transform {
     }
 
     /// Those of the object `transform` and of the `preset`, or else Jest's own.
-    pub(super) fn all_in(reader: Reader<'_>, table: &Layers, preset: Option<&str>, slot: Option<&Slot>) -> Vec<Self> {
+    pub(super) fn all_in(
+        reader: Reader<'_>,
+        table: &Layers,
+        preset: Option<&str>,
+        slot: Option<&Slot>,
+    ) -> Vec<Self> {
         let mut all = Self::of_table(reader, table);
         if let Some(name) = preset.filter(|it| package_name(it) == "ts-jest") {
             let is_shadowed = all.iter().any(|it| it.takes("ts"));

@@ -76,7 +76,10 @@ fn keeper(survey: &Survey<'_>, package: PackageId) -> Option<&'static str> {
     let builders = survey.builds.of_package(package).map(|it| it.build.reader.name);
     let others = builders.filter(|it| *it != "tsc");
     let (bundlers, unknown): (Vec<_>, Vec<_>) = others.partition(|it| BUNDLERS.contains(it));
-    if !unknown.is_empty() || LITERAL_RESOLVERS.iter().any(has) || toolchain.jest.as_ref().is_some_and(|it| !jest::can_keep_aliases(it)) {
+    if !unknown.is_empty()
+        || LITERAL_RESOLVERS.iter().any(has)
+        || toolchain.jest.as_ref().is_some_and(|it| !jest::can_keep_aliases(it))
+    {
         return None;
     }
     if survey.compilations.of_package(package).any(|it| it.emits) {

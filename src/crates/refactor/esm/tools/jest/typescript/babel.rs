@@ -41,7 +41,8 @@ pub fn can_compile_javascript(work: &Work<'_>) -> bool {
 
 fn for_javascript<'a>(work: &Work<'a>) -> &'a Transform {
     // Without `allowJs`, ts-jest hands a script on as it is.
-    let does_nothing = |it: &Transform| it.compiler == Compiler::TsJest && !compiles_javascript(work);
+    let does_nothing =
+        |it: &Transform| it.compiler == Compiler::TsJest && !compiles_javascript(work);
     work.run.javascript.as_ref().filter(|it| !does_nothing(it)).unwrap_or(&work.run.new_javascript)
 }
 
@@ -80,7 +81,8 @@ pub fn add_plugins(out: &mut FollowUp<'_>, works: &[Work<'_>]) {
                     Map::from_iter([("plugins".to_owned(), json!(Vec::from_iter(paths)))]);
                 let is_new = std::ptr::eq(transform, &first.run.new_javascript);
                 if is_new && first.depends_on("@babel/core") {
-                    options.extend(["babelrc", "configFile"].map(|it| (it.to_owned(), false.into())));
+                    options
+                        .extend(["babelrc", "configFile"].map(|it| (it.to_owned(), false.into())));
                 }
                 transform.slot.iter().try_for_each(|it| it.write(&mut out.edits, options.clone()))
             }

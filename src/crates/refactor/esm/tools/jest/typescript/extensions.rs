@@ -12,7 +12,7 @@ use regraft_js::config::Editor;
 use regraft_js::facts::Site;
 use regraft_js::graph::ModuleId;
 use regraft_js::project::is_relative;
-use regraft_js::tools::jest::{Jest, Mapping, Run};
+use regraft_js::tools::jest::{Jest, Mapping, Role, Run};
 use serde_json::{Map, Value as Json, json};
 
 use super::super::mocks::JEST_MOCK;
@@ -47,7 +47,9 @@ pub fn follow(
             graph.target(resolved).module().filter(|it| Some(*it) != target.module())
         };
         stubs.extend(stub(old));
-        let Some(new) = target.module().and_then(|it| respelled(survey, out, id, site, it)) else { continue };
+        let Some(new) = target.module().and_then(|it| respelled(survey, out, id, site, it)) else {
+            continue;
+        };
         let is_kept = stub(old) == stub(&new) || new == format!("{old}.js");
         if !is_kept || in_the_way(jest, old, &new).any(|it| widened(it).is_none()) {
             let reason =
@@ -59,16 +61,25 @@ pub fn follow(
 }
 
 /// The specifier that a site is going to have, if it names a source.
-fn respelled(survey: &Survey<'_>, marks: &Constraints, id: ModuleId, site: &Site, target: ModuleId) -> Option<String> {
+fn respelled(
+    survey: &Survey<'_>,
+    marks: &Constraints,
+    id: ModuleId,
+    site: &Site,
+    target: ModuleId,
+) -> Option<String> {
     let (graph, old) = (survey.graph, site.specifier.fixed()?);
     let (module, other) = (graph.module(id), graph.module(target));
     if !is_typescript(other) || graph.compilations.loaded_by(id, site).is_some() {
         return None;
     }
-    let keeps_alias = marks.has(id, Constraint::KeepAliases) && !is_by_name(graph, module, old, &other.path);
+    let keeps_alias =
+        marks.has(id, Constraint::KeepAliases) && !is_by_name(graph, module, old, &other.path);
     let by_alias = keeps_alias.then(|| path_aliases::spell_out(survey, id, old, &other.path));
     let relative = || other.path.with_extension("js").relative_to(&module.path.parent());
-    by_alias.flatten().or_else(|| (is_relative(old) || other.package == module.package).then(relative))
+    by_alias
+        .flatten()
+        .or_else(|| (is_relative(old) || other.package == module.package).then(relative))
 }
 
 /// The mappings that would pass the new extension on, or stop matching because of it.
@@ -92,10 +103,14 @@ fn widened(mapping: &Mapping) -> Option<String> {
     Editor::new(config).replace(key, &*pattern).ok().map(|()| pattern)
 }
 
-/// Whether an alias can be made to find `a.ts` for `@/a.js`.
+/// Whether an alias can be made to find `a.ts` for `@/a.js`. No mapping applies to a global setup.
 pub fn can_keep_aliases(jest: &Jest) -> bool {
-    let searches = |run: &Run| ["moduleDirectories", "modulePaths"].iter().any(|it| !run.strings(it).is_empty());
-    jest.runs.iter().all(|run| has_own_mapper(run) || (run.mapper.is_known() && !searches(run)))
+    let searches = |run: &Run| {
+        ["moduleDirectories", "modulePaths"].iter().any(|it| !run.strings(it).is_empty())
+    };
+    let has_hook = jest.named.iter().any(|it| it.role == Role::Hook && it.path.extension() == "ts");
+    let can_map = |run: &Run| has_own_mapper(run) || (run.mapper.is_known() && !searches(run));
+    !has_hook && jest.runs.iter().all(can_map)
 }
 
 /// In a shared base, `<rootDir>` would stand for several folders.
@@ -105,12 +120,17 @@ fn has_own_mapper(run: &Run) -> bool {
 
 /// `^@/(.*)\.js$` and `<rootDir>/src/$1`, for `@/db/users.js` and src/db/users.ts.
 fn alias_mapping(specifier: &str, file: &RelPath, root: &RelPath) -> Option<(String, Json)> {
-    let (specifier, file) = (specifier.strip_suffix(".js")?, file.with_extension("js").relative_to(root));
+    let (specifier, file) =
+        (specifier.strip_suffix(".js")?, file.with_extension("js").relative_to(root));
     let path = format!("<rootDir>/{}", file.trim_start_matches("./").strip_suffix(".js")?);
     let mut ends = specifier.match_indices('/').map(|(at, _)| specifier.split_at(at + 1));
-    let shared = ends.find_map(|(start, end)| Some((start, path.strip_suffix(end).filter(|it| it.ends_with('/'))?)));
+    let shared = ends.find_map(|(start, end)| {
+        Some((start, path.strip_suffix(end).filter(|it| it.ends_with('/'))?))
+    });
     Some(match shared {
-        Some((start, folder)) => (format!(r"^{}(.*)\.js$", escape(start)), format!("{folder}$1").into()),
+        Some((start, folder)) => {
+            (format!(r"^{}(.*)\.js$", escape(start)), format!("{folder}$1").into())
+        }
         None => (format!(r"^{}\.js$", escape(specifier)), path.into()),
     })
 }
@@ -129,7 +149,9 @@ pub fn add_mappings(out: &mut FollowUp<'_>, work: &Work<'_>) {
         for (_, site, target) in plan.graph.module(id).sites() {
             let old = site.specifier.fixed().unwrap_or_default();
             let Some(target) = target.module() else { continue };
-            let Some(new) = respelled(plan.survey, plan.constraints, id, site, target) else { continue };
+            let Some(new) = respelled(plan.survey, plan.constraints, id, site, target) else {
+                continue;
+            };
             for mapping in in_the_way(jest, old, &new) {
                 if let Some(((config, key), pattern)) = mapping.key.as_ref().zip(widened(mapping)) {
                     out.edit(config, |editor| editor.replace(key, pattern));

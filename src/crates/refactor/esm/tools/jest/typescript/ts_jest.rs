@@ -105,7 +105,8 @@ impl TsJest<'_> {
     /// With `allowJs`, it may compile JavaScript too.
     fn files(&self) -> impl Iterator<Item = ModuleId> {
         let javascript = self.work.run.javascript.as_ref();
-        let takes_all = javascript.is_some_and(|it| it.compiler == Compiler::TsJest && allows_javascript(self.work, it));
+        let takes_all = javascript
+            .is_some_and(|it| it.compiler == Compiler::TsJest && allows_javascript(self.work, it));
         let count = if takes_all { usize::MAX } else { self.work.typescript.len() };
         self.work.all().take(count)
     }
@@ -162,7 +163,8 @@ impl TsJest<'_> {
         is_edited: impl Fn(&RelPath) -> bool,
     ) {
         let config = self.tsconfig();
-        let (is_isolated, follows_package) = (self.is_isolated(&config), follows_package_type(&config));
+        let (is_isolated, follows_package) =
+            (self.is_isolated(&config), follows_package_type(&config));
         let needs_commonjs = match follows_package {
             true => is_isolated || self.is_before(KNOWS_NODE_NEXT),
             false => config.bases.iter().chain([&config.path]).any(is_edited),

@@ -68,7 +68,8 @@ impl<'a> Work<'a> {
         let (graph, compilations) = (survey.graph, &survey.graph.compilations);
         let loaded = files.iter().flat_map(|&id| {
             let sites = graph.module(id).facts.sites.iter().filter(|it| it.is_needed_at_runtime());
-            let unmapped = sites.filter(|it| !it.specifier.fixed().is_some_and(|it| is_mapped_to_source(run, it)));
+            let unmapped = sites
+                .filter(|it| !it.specifier.fixed().is_some_and(|it| is_mapped_to_source(run, it)));
             unmapped.filter_map(move |site| compilations.loaded_by(id, site))
         });
         let mut built: Vec<_> =
@@ -122,11 +123,18 @@ impl<'a> Work<'a> {
 }
 
 /// `starts` and what they load, short of the output of a build.
-fn compiled_with(survey: &Survey<'_>, run: &Run, starts: impl Iterator<Item = ModuleId>) -> Vec<ModuleId> {
+fn compiled_with(
+    survey: &Survey<'_>,
+    run: &Run,
+    starts: impl Iterator<Item = ModuleId>,
+) -> Vec<ModuleId> {
     let graph = survey.graph;
     survey.reach_by(starts, |module, site, _| {
-        let output = graph.id_of(&module.path).and_then(|id| graph.compilations.loaded_by(id, site));
-        output.is_none() || !run.mapper.is_known() || site.specifier.fixed().is_some_and(|it| run.maps(it))
+        let output =
+            graph.id_of(&module.path).and_then(|id| graph.compilations.loaded_by(id, site));
+        output.is_none()
+            || !run.mapper.is_known()
+            || site.specifier.fixed().is_some_and(|it| run.maps(it))
     })
 }
 
