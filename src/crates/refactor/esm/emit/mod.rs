@@ -114,6 +114,7 @@ pub fn emit(plan: &Plan<'_>, id: ModuleId) -> Result<Emitted, Remark> {
         emitter.convert_es_imports();
         emitter.mark_types();
         emitter.wrap_types();
+        emitter.follow_export_assignments();
         emitter.keep_key_order();
         emitter.read_json_files();
         emitter.convert_exports();

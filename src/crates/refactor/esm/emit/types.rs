@@ -65,6 +65,23 @@ impl Emitter<'_> {
         entries.iter().for_each(|(entry, _)| self.buffer.insert(entry.start, "type "));
     }
 
+    /// What `import('./logger')` named in a type is now that file's default export.
+    pub(super) fn follow_export_assignments(&mut self) {
+        let plan = self.plan;
+        let has_assignment =
+            |id| plan.graph.module(id).facts.exports.assignment.is_some() && plan.converts(id);
+        for (_, site, target) in self.module.sites() {
+            let close = self.source.next_token(site.range.end);
+            // `declare module './logger'` is such a site too.
+            if site.kind == SiteKind::TypeImport
+                && target.module().is_some_and(has_assignment)
+                && self.source.text[close as usize..].starts_with(')')
+            {
+                self.buffer.insert(close + 1, ".default");
+            }
+        }
+    }
+
     /// The metadata of an alias is `Object`, whatever it stands for.
     pub(super) fn wrap_types(&mut self) {
         let Some(types) = self.plan.compiled_cycles.wrapped_types.get(&self.id) else { return };

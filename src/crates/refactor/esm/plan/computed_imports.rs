@@ -6,7 +6,7 @@
 //! ```
 
 use regraft_js::facts::{Site, SiteKind, Specifier};
-use regraft_js::graph::{Module, ModuleId};
+use regraft_js::graph::{Module, ModuleId, Target};
 use regraft_js::project::is_relative;
 use regraft_js::syntax::Language;
 use regraft_js::syntax::names::words;
@@ -29,10 +29,18 @@ pub enum Completion {
 }
 
 impl Plan<'_> {
-    pub(super) fn decide_dynamic_import(&self, id: ModuleId, site: &Site) -> Load {
+    pub(super) fn decide_dynamic_import(&self, id: ModuleId, site: &Site, target: &Target) -> Load {
         let remark = |code, reason| Remark::new(code, site.range.start, reason);
         let has_vitest =
             || self.graph.version_of(self.graph.module(id).package, "vitest").is_some();
+        let has_one_value =
+            |target: ModuleId| self.graph.module(target).facts.exports.assignment.is_some();
+        if target.module().is_some_and(has_one_value)
+            && site.usage.names.iter().any(|name| name != "default")
+        {
+            let reason = "It takes names from a file with `export =`, of which `import()` would give only a default.";
+            return Load::Impossible(remark(&COMPILED, reason));
+        }
         match self.completion(id, site) {
             None | Some(Completion::Ending(_)) => Load::AsIs,
             Some(Completion::Required)

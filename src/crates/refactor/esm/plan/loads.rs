@@ -100,7 +100,7 @@ impl Plan<'_> {
                     {
                         load
                     }
-                    SiteKind::DynamicImport => self.decide_dynamic_import(id, site),
+                    SiteKind::DynamicImport => self.decide_dynamic_import(id, site, target),
                     _ => Load::AsIs,
                 };
                 if !lazy && site.is_needed_at_runtime() {

@@ -22,6 +22,7 @@ use super::layout::{Layout, renamed, uses_package_scope};
 use super::{Fate, Plan, REQUIRED};
 use crate::esm::constraints::Constraint;
 use crate::esm::findings::Remark;
+use crate::esm::rules::compiled_together::COMPILED;
 use crate::esm::survey::typings::{publishes_commonjs_build, script_beside};
 use crate::esm::survey::{importers, imports};
 
@@ -47,6 +48,7 @@ impl Plan<'_> {
             kept.files.extend(own.files);
             kept.folders.extend(own.folders);
         }
+        self.keep_shims(&mut kept, &folder_format);
         let folders: FxHashSet<_> = kept.folders.iter().map(RelPath::as_str).collect();
         let is_marked = |path: &RelPath| path.ancestors().any(|folder| folders.contains(folder));
         for (id, module) in
@@ -61,7 +63,6 @@ impl Plan<'_> {
                 survey.typings.described_by(id).filter(|it| !self.has(*it, Constraint::AnyFormat));
             let format = match code {
                 _ if kept.files.contains(&id) || is_marked(&module.path) => Format::CommonJs,
-                _ if module.facts.traits.declares_commonjs_module => Format::CommonJs,
                 Some(code) if self.ends_as_esm(code) => Format::Module,
                 None if self.converts(id) => around,
                 _ => Format::CommonJs,
@@ -84,6 +85,47 @@ impl Plan<'_> {
         }
         layout.scopes.extend(kept.folders.into_iter().map(|folder| (folder, Format::CommonJs)));
         self.keep_code_for_commonjs_types();
+    }
+
+    /// tsc refuses `declare module 'x' { export = x }` in an ES module, unless it skips declarations.
+    fn keep_shims(&mut self, kept: &mut Kept, folder_format: impl Fn(&RelPath) -> Format) {
+        let survey = self.survey;
+        for (id, module) in
+            survey.modules().filter(|(_, it)| it.facts.traits.declares_commonjs_module)
+        {
+            let mut configs = survey.compilations.of(id).peekable();
+            let is_skipped = configs.peek().is_some() && configs.all(|it| it.is_on("skipLibCheck"));
+            if is_skipped
+                && module.language == Language::Declarations
+                && !self.has(id, Constraint::Public)
+            {
+                continue;
+            }
+            kept.files.insert(id);
+            let is_named = self.has(id, Constraint::KeepPath);
+            // `typeRoots` and `paths` look for no `index.d.cts`.
+            if folder_format(&module.path) == Format::CommonJs
+                || !(is_named || module.path.file_name() == "index.d.ts")
+            {
+                continue;
+            }
+            match self.folder_of_declarations(id) {
+                Some(folder) => kept.folders.push(folder),
+                None if is_named => {
+                    let reason = format!(
+                        "{} keeps its name, and has an `export =` that tsc refuses in an ES module.",
+                        module.path
+                    );
+                    for source in survey
+                        .modules_of(module.package)
+                        .filter(|it| survey.is_typescript_source(*it))
+                    {
+                        self.stay_commonjs(source, || Remark::new(&COMPILED, 0, &*reason));
+                    }
+                }
+                None => {}
+            }
+        }
     }
 
     /// `None` if the package's declarations have to follow its code. They all go one way, since
