@@ -16,6 +16,8 @@ pub enum Loading {
     ImportsAny,
     /// It looks for this name, and hands it to Node's own `require`.
     Requires,
+    /// It looks for this name, and loads it in one of Node's two ways.
+    RequiresOrImports,
     /// It may not load an ES module, and finds the file as `.cjs` too.
     FindsCjs,
     /// Neither another format nor another name is known to work.

@@ -3,7 +3,7 @@
 //! ```js
 //! module.exports = { root: true };      // .eslintrc.js becomes .eslintrc.cjs
 //! module.exports = { client: 'pg' };    // knexfile.js becomes an ES module, under its name
-//! module.exports = { level: 3 };        // unheard-of.config.js keeps its name and its format
+//! module.exports = { level: 3 };        // unheard-of.config.js keeps its name, and what it gives
 //! ```
 
 use regraft_base::edit::{Code, Level};
@@ -43,6 +43,10 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
                 out.add(id, Constraint::DefaultImported, "its tool imports it")
             }
             Loading::Requires => out.add(id, Constraint::RequiredUnseen, "its tool requires it"),
+            Loading::RequiresOrImports => {
+                out.add(id, Constraint::RequiredUnseen, "its tool may require it");
+                out.add(id, Constraint::DefaultImported, "its tool may import it");
+            }
             Loading::FindsCjs => {
                 let reason = "Its tool may not load an ES module.";
                 out.stay_commonjs(id, Remark::new(&TOOL_CONFIG, 0, reason));
@@ -75,6 +79,15 @@ fn loading(survey: &Survey<'_>, id: ModuleId, module: &Module) -> Option<Loading
             && looks_like_config(path)
             && !survey.graph.is_public_entry(&module.path)
             && !tools::is_named_after_tool(module.path.file_name()))
-        .then_some(Loading::Unknown)
+        .then(|| of_unknown_tool(survey, id))
     })
+}
+
+/// Scripts can convert around it, as `.mjs`. TypeScript cannot, so there it converts too, and
+/// gives `require` and `import` what it gave.
+fn of_unknown_tool(survey: &Survey<'_>, id: ModuleId) -> Loading {
+    let package = survey.graph.module(id).package;
+    let is_beside_manifest = !survey.path_in_package(id).contains('/');
+    let has_typescript = || survey.modules_of(package).any(|it| survey.is_typescript_source(it) && !survey.is_test(it));
+    if is_beside_manifest && has_typescript() { Loading::RequiresOrImports } else { Loading::Unknown }
 }
