@@ -63,7 +63,7 @@ fn assigns_compiled_exports(survey: &Survey<'_>, id: ModuleId) -> bool {
     module.is_compiled() && (exports.assignment.is_some() || !exports.references.is_empty())
 }
 
-/// Compiled to CommonJS again, it gives the same value, and the keys of its stubs can be followed.
+/// Compiled to CommonJS again, it gives the same value, and the keys of its stubs still fit.
 fn keeps_its_interface(survey: &Survey<'_>, id: ModuleId) -> bool {
     let mut sites = survey.graph.module(id).sites();
     !assigns_compiled_exports(survey, id)

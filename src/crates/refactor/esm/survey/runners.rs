@@ -5,9 +5,10 @@
 //! mocha -r ts-node/register        compiled to CommonJS, as before
 //! ```
 
-use regraft_js::graph::ModuleId;
+use regraft_js::graph::{Module, ModuleId};
 use regraft_js::project::script::words;
 use regraft_js::project::{Format, PackageId};
+use regraft_js::recognize::loaders::System;
 use regraft_js::syntax::Language;
 use regraft_js::tools::typescript_runners::{Runner, Use, uses};
 use rustc_hash::FxHashSet;
@@ -31,6 +32,8 @@ pub struct Hooked {
     pub files: Vec<ModuleId>,
     /// The hooks run its tests, and nothing else does.
     pub runs_tests: bool,
+    /// A test loads a file through proxyquire or the like.
+    pub stubs_imports: bool,
 }
 
 impl Hooked {
@@ -66,6 +69,7 @@ impl Runners {
                     uses: hooks,
                     files: survey.reach(own),
                     runs_tests,
+                    stubs_imports: tests.iter().any(|id| stubs_imports(survey.graph.module(*id))),
                 });
             }
         }
@@ -93,6 +97,11 @@ impl Runners {
             && !tests.iter().any(|id| self.runs_as_module(*id))
             && !runs_built_tests(survey, package)
     }
+}
+
+fn stubs_imports(module: &Module) -> bool {
+    let mut loaders = module.facts.sites.iter().filter_map(|site| site.loader);
+    loaders.any(|it| it.system == System::Library)
 }
 
 /// As `mocha 'dist/test/**/*.js'` does, and ava with `@ava/typescript`.

@@ -38,7 +38,8 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             constraints.iter().filter(applies).for_each(|it| out.add(id, *it, why.clone()));
         }
         let needs_meta = |id: &ModuleId| {
-            !out.has(*id, Constraint::OnlyCompiled) && survey.graph.module(*id).facts.runtime.iter().any(is_own_path)
+            !out.has(*id, Constraint::OnlyCompiled)
+                && survey.graph.module(*id).facts.runtime.iter().any(is_own_path)
         };
         if let Some(Remedy::Install(spec)) = build.define_meta
             && files.iter().any(needs_meta)

@@ -7,7 +7,6 @@
 //! ```
 
 mod preload;
-mod stub_keys;
 pub mod ts_node;
 
 use regraft_js::facts::SiteKind;
@@ -30,7 +29,6 @@ use crate::esm::survey::{Survey, names_any};
 
 pub const TOOL: Tool = Tool {
     rules: &[Rule::on_facts(check)],
-    edit_module: stub_keys::follow_specifiers,
     edit_script: preload::edit_script,
     edit_settings,
     ..Tool::NONE

@@ -36,6 +36,7 @@ pub struct Needs {
     aliases: bool,
     programs: bool,
     meta: bool,
+    stubs: bool,
     imports: bool,
 }
 
@@ -54,12 +55,13 @@ impl Needs {
             }),
             programs: affected.iter().flat_map(|it| &it.uses).any(|it| it.starts_programs),
             meta: files().any(|id| out.constructs[*id].contains(&Construct::ImportMeta)),
+            stubs: affected.iter().any(|it| it.stubs_imports),
             imports: affected.iter().any(is_importer),
         }
     }
 
     pub fn any(self) -> bool {
-        self.aliases || self.programs || self.meta || self.imports
+        self.aliases || self.programs || self.meta || self.stubs || self.imports
     }
 }
 
@@ -70,10 +72,10 @@ fn file_name(runner: Runner) -> String {
 }
 
 /// Whether the word has to change, as no tsconfig can name the preload.
-fn is_taken_over(it: &Use) -> bool {
+fn is_taken_over(hooked: &Hooked, it: &Use) -> bool {
     match it.runner {
         Runner::TsNode | Runner::Loader => false,
-        Runner::Hook(TSX_HOOK) => it.starts_programs,
+        Runner::Hook(TSX_HOOK) => it.starts_programs || hooked.stubs_imports,
         _ => true,
     }
 }
@@ -107,7 +109,7 @@ pub fn obstacle(survey: &Survey<'_>, hooked: &Hooked) -> Option<String> {
         };
         is_open && replacement(it.runner, &it.word).is_some()
     };
-    let stuck = hooked.uses.iter().find(|it| is_taken_over(it) && !can_edit(it))?;
+    let stuck = hooked.uses.iter().find(|it| is_taken_over(hooked, it) && !can_edit(it))?;
     Some(format!(
         "{} starts {} in a way that cannot be told to find `a.ts` for `./a.js`",
         stuck.file, stuck.word
@@ -115,7 +117,7 @@ pub fn obstacle(survey: &Survey<'_>, hooked: &Hooked) -> Option<String> {
 }
 
 fn new_word(hooked: &Hooked, word: &Word<'_>) -> Option<String> {
-    let found = hooked.uses.iter().find(|it| it.word == word.text && is_taken_over(it))?;
+    let found = hooked.uses.iter().find(|it| it.word == word.text && is_taken_over(hooked, it))?;
     replacement(found.runner, word.text)
 }
 
@@ -126,7 +128,7 @@ pub fn edit_script(script: &mut Script<'_>, word: &Word<'_>) -> Option<String> {
 
 /// Puts the preload in each place but the scripts.
 pub fn take_over(out: &mut FollowUp<'_>, hooked: &Hooked, needs: Needs) {
-    for it in hooked.uses.iter().filter(|it| is_taken_over(it)) {
+    for it in hooked.uses.iter().filter(|it| is_taken_over(hooked, it)) {
         create(out, hooked.package, it.runner, needs);
         if let (Place::Text(range), Some(new)) = (it.place, replacement(it.runner, &it.word)) {
             out.edits.replace(&it.file, range, new);
@@ -152,6 +154,7 @@ pub fn create(out: &mut FollowUp<'_>, package: PackageId, runner: Runner, needs:
         (true, include_str!("preload/resolve.js")),
         (needs.programs, include_str!("preload/programs.js")),
         (needs.meta, include_str!("preload/meta.js")),
+        (needs.stubs, include_str!("preload/stubs.js")),
         (needs.imports, include_str!("preload/imports.js")),
     ];
     let mut parts: Vec<_> = parts.iter().filter(|it| it.0).map(|it| it.1.to_owned()).collect();
