@@ -29,6 +29,8 @@ pub struct Interface {
     pub mentions_flag: bool,
     /// Its package offers bundlers an entry that Node does not know.
     pub has_module_field: bool,
+    /// The `peerDependencies` of its package.
+    pub peers: Vec<String>,
     pub(super) tree: OnceLock<Tree>,
     pub(super) kinship: OnceLock<Kinship>,
     late_names: OnceLock<FxHashSet<Atom>>,
@@ -84,7 +86,9 @@ impl Interface {
         let text = format.and_then(|_| resolver.read(path)).unwrap_or_default();
         let mentions =
             |word: &str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
+        let peers = manifest.iter().filter_map(|it| it.get("peerDependencies")?.as_object());
         Self {
+            peers: peers.flat_map(|it| it.keys().cloned()).collect(),
             path: path.to_owned(),
             format,
             reads_parent: format == Some(Format::CommonJs) && mentions("module.parent"),

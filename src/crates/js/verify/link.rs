@@ -15,7 +15,7 @@ use super::Stricter;
 use super::outline::Outline;
 use crate::facts::collect;
 use crate::graph::Interfaces;
-use crate::project::{Format, Package, Project, Resolved, Rules, is_relative};
+use crate::project::{Format, Package, Project, Resolved, Rules, TypeRules, is_relative};
 use crate::recognize::scan::scan_requires;
 use crate::syntax::{Goal, Language, parse};
 use crate::tools::{self, RUNNERS};
@@ -82,6 +82,9 @@ impl Tree {
             let rules =
                 if outline.is_typed || !is_native { Rules::Compiler } else { Rules::Import };
             let target = self.project.resolver.resolve(path, specifier, rules);
+            if target == Resolved::Missing && outline.is_typed && self.has_types(path, specifier) {
+                continue;
+            }
             let lacks_extension = is_native
                 && is_relative(specifier)
                 && RelPath::new(specifier.rsplit('/').next().unwrap_or(""))
@@ -123,6 +126,13 @@ impl Tree {
             is_about_format: !is_tested,
             ..format!("`{name}` is not defined in an ES module").into()
         }
+    }
+
+    /// A package may have a path that is nothing but declarations, in `@types` too.
+    fn has_types(&self, path: &RelPath, specifier: &str) -> bool {
+        let file = self.project.view().absolute(path.as_str());
+        !is_relative(specifier)
+            && self.project.resolver.resolve_types(&file, specifier, TypeRules::Require).is_some()
     }
 
     fn is_module(&self, path: &RelPath) -> bool {

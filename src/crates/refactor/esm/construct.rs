@@ -22,6 +22,8 @@ pub type Constructs = BTreeSet<Construct>;
 pub enum Construct {
     /// Without it, the file is read with `readFileSync`.
     JsonImport,
+    /// The attribute as the second argument of TypeScript's `import()`.
+    JsonImportCall,
     /// Without it, the call stays a `require`.
     JsonRead,
     /// Without it, `require` gives the namespace, or goes through a thin `.cjs` file.
@@ -64,7 +66,7 @@ pub enum Construct {
 impl Construct {
     pub fn feature(self) -> Feature {
         match self {
-            Self::JsonImport => Feature::ImportAttributes,
+            Self::JsonImport | Self::JsonImportCall => Feature::ImportAttributes,
             Self::StringExportName => Feature::StringExportNames,
             Self::TopLevelAwait => Feature::TopLevelAwait,
             Self::MetaDirname => Feature::MetaDirname,
@@ -80,6 +82,7 @@ impl Construct {
                 Some(Self::ImportMeta)
             }
             Self::TopLevelAwait => Some(Self::DynamicImport),
+            Self::JsonImportCall => Some(Self::JsonImport),
             Self::ImportRequire => Some(Self::TypeRequire),
             _ => None,
         }
@@ -87,7 +90,7 @@ impl Construct {
 
     pub fn example(self) -> &'static str {
         match self {
-            Self::JsonImport => "with { type: 'json' }",
+            Self::JsonImport | Self::JsonImportCall => "with { type: 'json' }",
             Self::StringExportName => "export { x as 'module.exports' }",
             Self::TopLevelAwait => "await import()",
             Self::DynamicImport => "import()",

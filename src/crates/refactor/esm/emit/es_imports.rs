@@ -12,6 +12,7 @@ use regraft_js::syntax::{Language, print};
 use super::Emitter;
 use super::import_block::json_attribute;
 use super::requires::AWAITED_IMPORT;
+use crate::esm::construct::Construct;
 use crate::esm::plan::links::Link;
 use crate::esm::plan::loads::Load;
 use crate::esm::plan::rewrites::Object;
@@ -89,6 +90,7 @@ impl Emitter<'_> {
         let line = self.empty_line(site, target, link);
         self.buffer.replace(site.argument, &line.specifier);
         if line.is_json {
+            self.uses(Construct::JsonImportCall);
             let attribute = json_attribute(self.style).replacen(" with", "with:", 1);
             let options = print::braces(&[attribute], 0, self.style);
             self.buffer.insert(site.argument.end, format!(", {options}"));

@@ -6,8 +6,8 @@
 //! ```
 
 use regraft_js::facts::ImportedName;
-use regraft_js::graph::{Flag, Interface};
-use regraft_js::project::Format;
+use regraft_js::graph::{Flag, Interface, Sharing};
+use regraft_js::project::{Format, TypeRules, package_name};
 
 use super::importer::Importer;
 use super::{Object, Rewrite, Source};
@@ -18,6 +18,9 @@ impl Importer<'_> {
     pub fn rewrite_for_module(&self, entry: &Interface) -> Result<Rewrite, Remark> {
         if let Some(why) = self.why_unfit(entry) {
             return Err(self.refuse(why));
+        }
+        if self.has_other_copy_than_plugin(entry) || self.has_other_types_than_plugin() {
+            return Err(self.refuse("is not the one that a plugin uses"));
         }
         let mut rewrite = Rewrite { object: Object::Default, names: Vec::new() };
         for name in self.names() {
@@ -53,6 +56,35 @@ impl Importer<'_> {
         } else {
             None
         }
+    }
+
+    fn has_other_copy_than_plugin(&self, entry: &Interface) -> bool {
+        let is_copied = |required: &Interface| {
+            required.path != entry.path
+                && required.tree().sharing == Sharing::Needed
+                && !entry.kinship(required, &self.graph.resolver).is_wrapper
+        };
+        self.is_native
+            && self.loads()
+            && self.module.language.is_typescript()
+            && self.setting.required_by_plugins.contains(package_name(self.specifier))
+            && self.required().is_some_and(is_copied)
+    }
+
+    /// The checker takes two declarations of one class for two classes.
+    fn has_other_types_than_plugin(&self) -> bool {
+        let differ = || {
+            let (imported, required) =
+                (self.types.as_ref()?, self.declarations(self.specifier, TypeRules::Require)?);
+            let values = imported.values(self.graph);
+            let pairs = values.iter().filter_map(|it| imported.find(it, self.graph).zip(required.find(it, self.graph)));
+            let is_shared = pairs.map(|(one, other)| one == other).reduce(|one, other| one || other);
+            is_shared.map(|is_shared| !is_shared)
+        };
+        self.is_checked_as_module
+            && self.setting.typed_by_plugins.contains(package_name(self.specifier))
+            && self.types.as_ref().is_some_and(|it| it.format == Format::Module)
+            && differ() == Some(true)
     }
 
     fn finds(&self, entry: &Interface, name: &str) -> bool {

@@ -9,55 +9,24 @@ use std::sync::Arc;
 use regraft_base::edit::Code;
 use regraft_js::facts::{Import, ImportedName, Position, Site, SiteId, SiteKind};
 use regraft_js::graph::{
-    Declarations, Export, Graph, Interface, Mock, Mocks, Module, ModuleId, Stubs, Target,
+    Declarations, Export, Graph, Interface, Mock, Module, ModuleId, Target,
 };
 use regraft_js::project::{Tsconfig, TypeRules, is_relative, package_name};
 use regraft_js::syntax::Language;
 use regraft_js::tools::builds::Interop;
-use rustc_hash::FxHashSet;
 
+use super::setting::Setting;
 use super::{Binding, Source};
 use crate::esm::constraints::Constraint;
 use crate::esm::construct::Construct;
 use crate::esm::findings::Remark;
 use crate::esm::plan::Plan;
 use crate::esm::plan::links::{Link, NEEDS_REQUIRE, Provider, candidates};
-use crate::esm::rules::dependencies::builtins_patched_by;
 
 /// The first TypeScript with import attributes.
 pub(super) const IMPORT_ATTRIBUTES: (u32, u32) = (5, 3);
 /// The first that insists on one for JSON.
 const CHECKS_JSON_IMPORTS: (u32, u32) = (5, 7);
-
-/// What all the files together mean for an import.
-#[derive(Default)]
-pub struct Setting {
-    /// Where Node may load the code, so that a named import would miss them.
-    native_stubs: Stubs,
-    compiled_stubs: Stubs,
-    mocks: Mocks,
-    checked_as_modules: FxHashSet<ModuleId>,
-}
-
-impl Setting {
-    fn find(plan: &Plan<'_>) -> Self {
-        let switched =
-            plan.graph.compilations.all.iter().filter(|it| !plan.survey.keeps_options(it));
-        let checked_as_modules = switched.flat_map(|it| it.files.iter().copied()).collect();
-        let mut all = Self { checked_as_modules, ..Self::default() };
-        for (id, module) in plan.survey.modules() {
-            all.mocks.add_those_of(module);
-            let is_compiled = plan.has(id, Constraint::OnlyCompiled);
-            let stubs = if is_compiled { &mut all.compiled_stubs } else { &mut all.native_stubs };
-            stubs.add_those_of(module, plan.survey.is_test(id));
-            let specifiers = module.facts.sites.iter().filter_map(|it| it.specifier.fixed());
-            let patched = specifiers.flat_map(builtins_patched_by);
-            let is_real = |it: &&str| module.facts.traits.fakes_timers || !it.starts_with("timers");
-            patched.filter(is_real).for_each(|builtin| stubs.add_all_of(builtin));
-        }
-        all
-    }
-}
 
 pub(super) struct Importer<'a> {
     pub plan: &'a Plan<'a>,
@@ -77,7 +46,7 @@ pub(super) struct Importer<'a> {
     pub old_types: Option<Arc<Declarations>>,
     /// Those that `nodenext` finds, once there is a link.
     pub types: Option<Arc<Declarations>>,
-    setting: &'a Setting,
+    pub setting: &'a Setting,
 }
 
 impl<'a> Importer<'a> {

@@ -12,6 +12,7 @@ mod dual;
 mod dynamic;
 mod importer;
 mod required;
+mod setting;
 
 use std::sync::Arc;
 
@@ -20,7 +21,7 @@ use regraft_js::graph::{ModuleId, Target};
 use swc_atoms::Atom;
 
 use self::importer::Importer;
-pub(super) use self::importer::Setting;
+pub(super) use self::setting::Setting;
 use super::Plan;
 use super::links::{Link, Provider};
 use crate::esm::findings::Remark;

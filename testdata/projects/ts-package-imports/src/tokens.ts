@@ -1,0 +1,1 @@
+export { JsonWebTokenError, JwtPayload, sign, verify } from 'jsonwebtoken';
