@@ -177,10 +177,9 @@ impl Emitter<'_> {
         {
             return format!("{path}.{name}");
         }
-        let same = self.block.lines_from(&specifier);
-        if let Some((_, local)) =
-            same.flat_map(|(_, line)| &line.names).find(|(known, _)| known == name)
-        {
+        let helpers = self.block.helpers.iter().filter(|line| line.specifier == specifier);
+        let same = self.block.lines_from(&specifier).map(|(_, line)| line).chain(helpers);
+        if let Some((_, local)) = same.flat_map(|line| &line.names).find(|(it, _)| it == name) {
             return local.clone();
         }
         let local = if is_builtin { self.scope.fresh(&[name], &[]) } else { name.to_owned() };

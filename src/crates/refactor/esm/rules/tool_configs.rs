@@ -88,6 +88,12 @@ fn loading(survey: &Survey<'_>, id: ModuleId, module: &Module) -> Option<Loading
 fn of_unknown_tool(survey: &Survey<'_>, id: ModuleId) -> Loading {
     let package = survey.graph.module(id).package;
     let is_beside_manifest = !survey.path_in_package(id).contains('/');
-    let has_typescript = || survey.modules_of(package).any(|it| survey.is_typescript_source(it) && !survey.is_test(it));
-    if is_beside_manifest && has_typescript() { Loading::RequiresOrImports } else { Loading::Unknown }
+    let has_typescript = || {
+        survey.modules_of(package).any(|it| survey.is_typescript_source(it) && !survey.is_test(it))
+    };
+    if is_beside_manifest && has_typescript() {
+        Loading::RequiresOrImports
+    } else {
+        Loading::Unknown
+    }
 }

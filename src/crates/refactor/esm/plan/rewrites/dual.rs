@@ -77,8 +77,11 @@ impl Importer<'_> {
             let (imported, required) =
                 (self.types.as_ref()?, self.declarations(self.specifier, TypeRules::Require)?);
             let values = imported.values(self.graph);
-            let pairs = values.iter().filter_map(|it| imported.find(it, self.graph).zip(required.find(it, self.graph)));
-            let is_shared = pairs.map(|(one, other)| one == other).reduce(|one, other| one || other);
+            let pairs = values
+                .iter()
+                .filter_map(|it| imported.find(it, self.graph).zip(required.find(it, self.graph)));
+            let is_shared =
+                pairs.map(|(one, other)| one == other).reduce(|one, other| one || other);
             is_shared.map(|is_shared| !is_shared)
         };
         self.is_checked_as_module

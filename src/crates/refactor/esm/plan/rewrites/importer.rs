@@ -8,9 +8,7 @@ use std::sync::Arc;
 
 use regraft_base::edit::Code;
 use regraft_js::facts::{Import, ImportedName, Position, Site, SiteId, SiteKind};
-use regraft_js::graph::{
-    Declarations, Export, Graph, Interface, Mock, Module, ModuleId, Target,
-};
+use regraft_js::graph::{Declarations, Export, Graph, Interface, Mock, Module, ModuleId, Target};
 use regraft_js::project::{Tsconfig, TypeRules, is_relative, package_name};
 use regraft_js::syntax::Language;
 use regraft_js::tools::builds::Interop;

@@ -68,20 +68,20 @@ impl Setting {
     ) {
         let (graph, path) = (plan.graph, &plan.graph.module(id).path);
         let is_new = |known: &FxHashSet<String>| !plugin.peers.iter().all(|it| known.contains(it));
-        let loads_commonjs = || {
-            match graph.target(graph.resolver.resolve(path, specifier, Rules::Import)) {
+        let loads_commonjs =
+            || match graph.target(graph.resolver.resolve(path, specifier, Rules::Import)) {
                 Target::Foreign(entry) if entry.format == Some(Format::Module) => {
                     entry.names(&graph.resolver).imports.contains(&plugin.path)
                         && entry.path != plugin.path
                 }
                 _ => true,
-            }
-        };
+            };
         if runs && is_new(&self.required_by_plugins) && loads_commonjs() {
             self.required_by_plugins.extend(plugin.peers.iter().cloned());
         }
-        let types =
-            || graph.declarations(&graph.view().absolute(path.as_str()), specifier, TypeRules::Import);
+        let types = || {
+            graph.declarations(&graph.view().absolute(path.as_str()), specifier, TypeRules::Import)
+        };
         if self.checked_as_modules.contains(&id)
             && is_new(&self.typed_by_plugins)
             && types().is_some_and(|it| it.format == Format::CommonJs)

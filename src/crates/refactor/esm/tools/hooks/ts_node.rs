@@ -28,8 +28,11 @@ use crate::esm::survey::runners::Hooked;
 const KEY: &str = "ts-node";
 
 /// The errors with which TypeScript says that `module: commonjs` does not have a construct.
-const NOT_IN_COMMONJS: [(Construct, u32); 3] =
-    [(Construct::ImportMeta, 1343), (Construct::JsonImport, 2823), (Construct::JsonImportCall, 1324)];
+const NOT_IN_COMMONJS: [(Construct, u32); 3] = [
+    (Construct::ImportMeta, 1343),
+    (Construct::JsonImport, 2823),
+    (Construct::JsonImportCall, 1324),
+];
 /// `moduleResolution` does not go with the `module` that ts-node itself picks for `moduleTypes`.
 const OPTIONS_DISAGREE: u32 = 5110;
 /// The first TypeScript in which `module: commonjs` resolves as a bundler does.

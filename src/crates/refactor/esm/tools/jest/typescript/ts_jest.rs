@@ -30,8 +30,11 @@ const GIVES_COMPILER: Version = (27, 0);
 const KNOWS_NODE_NEXT: Version = (29, 3);
 
 /// What TypeScript objects to in CommonJS only.
-const ERRORS: [(Construct, u32); 3] =
-    [(Construct::ImportMeta, 1343), (Construct::JsonImport, 2823), (Construct::JsonImportCall, 1324)];
+const ERRORS: [(Construct, u32); 3] = [
+    (Construct::ImportMeta, 1343),
+    (Construct::JsonImport, 2823),
+    (Construct::JsonImportCall, 1324),
+];
 
 /// What all the runs that share one set of options need of it.
 #[derive(Default)]
