@@ -75,6 +75,7 @@ impl Linter {
     pub fn rejects_unused_directives(&self, settings: &Settings) -> bool {
         let has_flag = |it: &String| it.contains("--report-unused-disable-directives");
         self.commands.iter().any(has_flag)
+            || settings.rule("eslint-comments/no-unused-disable").is_some()
             || settings.get(&Key::UnusedDirectives).is_some_and(|severity| {
                 let is_warning = *severity == true || *severity == 1 || severity == "warn";
                 *severity == 2 || severity == "error" || (is_warning && self.fails_on_warnings())

@@ -286,11 +286,16 @@ fn known(value: &Value) -> Json {
 
 /// It may be named by a key, a string or a call, and each way has the word in it.
 fn resolver(file: &File, settings: &Value) -> Option<(Key, Json)> {
-    let mut resolvers =
-        settings.properties().into_iter().filter(|it| it.name.contains("/resolver"));
-    resolvers
-        .any(|it| it.value.range.of(&file.config.text).to_lowercase().contains("typescript"))
-        .then(|| (Key::TypeScriptResolver, true.into()))
+    let has_word = |text: &str| text.to_lowercase().contains("typescript");
+    let names_it = |value: &Value| {
+        if value.is_object() && value.get("typescript").is_absent() {
+            value.properties().iter().any(|it| has_word(it.name))
+        } else {
+            has_word(value.range.of(&file.config.text))
+        }
+    };
+    let is_set = settings.properties().iter().any(|it| it.name.contains("/resolver") && names_it(it.value));
+    is_set.then(|| (Key::TypeScriptResolver, true.into()))
 }
 
 fn rules(object: &Value) -> Vec<(Key, Json)> {

@@ -168,6 +168,7 @@ fn common_name(name: &str) -> String {
         ("@stylistic/ts/", ""),
         ("@stylistic/", ""),
         ("@typescript-eslint/", ""),
+        ("@eslint-community/", ""),
         ("eslint/", ""),
     ];
     let renamed = |(fork, common): &(&str, &str)| Some([common, name.strip_prefix(fork)?].concat());
