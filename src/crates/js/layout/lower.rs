@@ -273,20 +273,22 @@ impl<'a> Lowering<'_, 'a> {
         head.extend(of.type_params.as_ref().map(|it| range(it).of(self.text)));
         let inner = self.deeper(DEPTH_OF_FUNCTION)?;
         let parameters = all(&of.params, |it| inner.parameter(it))?;
-        inner.annotated(self.callable(start, head, parameters, of.body.as_ref()?)?, &of.return_type)
+        let whole = Range::new(start, range(of).end);
+        inner.annotated(self.callable(whole, head, parameters, &of.body)?, &of.return_type)
     }
 
     pub fn callable(
         self,
-        start: u32,
+        whole: Range,
         head: Vec<&'a str>,
         parameters: Vec<Node<'a>>,
-        body: &FunctionBody,
+        body: &Option<FunctionBody>,
     ) -> Option<Node<'a>> {
-        let body = Box::new(self.block(range(body))?);
-        Some(
-            self.node(Range::new(start, body.range.end), Kind::Function { head, parameters, body }),
-        )
+        let kind = match body {
+            Some(it) => Kind::Function { head, parameters, body: Box::new(self.block(range(it))?) },
+            None => Kind::Signature { head, parameters, is_type: false },
+        };
+        Some(self.node(whole, kind))
     }
 
     fn arrow(self, arrow: &ArrowExpr) -> Option<Node<'a>> {

@@ -1,8 +1,8 @@
-//! A file as the pieces that are laid out one by one: its statements, class members and decorators,
-//! at any depth. Each has a hole for the inside of each of its blocks.
+//! A file as the pieces that are laid out one by one: its statements, members and decorators, at
+//! any depth. Each has a hole for the inside of each of its blocks.
 
 use regraft_base::edit::Range;
-use swc_ecma_ast::{ClassMember, Decorator, ModuleItem, Stmt, Str, TplElement};
+use swc_ecma_ast::{ClassMember, Decorator, ModuleItem, Stmt, Str, TplElement, TsTypeElement};
 use swc_ecma_visit::{Visit, VisitWith};
 
 use super::Options;
@@ -88,7 +88,7 @@ impl Statement<'_> {
 
 /// The characters that no layout adds or takes away.
 fn substance(text: &str) -> impl Iterator<Item = u8> {
-    text.bytes().filter(|byte| !byte.is_ascii_whitespace() && !b",;()'\"".contains(byte))
+    text.bytes().filter(|byte| !byte.is_ascii_whitespace() && !b",;()|'\"".contains(byte))
 }
 
 struct Collector<'s, 'a> {
@@ -143,6 +143,13 @@ impl Visit for Collector<'_, '_> {
         if (self.is_wanted)(range(member)) {
             let own = Range::new(self.printer.own_start(member), range(member).end);
             self.add(own, self.printer.class_member(member));
+            member.visit_children_with(self);
+        }
+    }
+
+    fn visit_ts_type_element(&mut self, member: &TsTypeElement) {
+        if (self.is_wanted)(range(member)) {
+            self.add(range(member), self.printer.type_member(member));
             member.visit_children_with(self);
         }
     }

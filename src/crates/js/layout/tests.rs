@@ -53,6 +53,15 @@ fn types_and_decorators_break_too() {
 }
 
 #[test]
+fn signatures_and_unions_break_around_an_import_type() {
+    let before = "interface A {\n  b(c: import(\"./d\").E, f?: Gggg): H;\n  i: import(\"./d\").E | Jjjjjjjjjjjjjjj;\n}\n";
+    let after = before.replace("./d", "./d/index.js");
+    let expected = "interface A {\n  b(\n    c: import(\"./d/index.js\").E,\n    f?: Gggg,\n  ): H;\n  \
+                    i:\n    | import(\"./d/index.js\").E\n    | Jjjjjjjjjjjjjjj;\n}\n";
+    assert_eq!(code(before, &after, Language::Declarations, &prettier((3, 4))).unwrap(), expected);
+}
+
+#[test]
 fn releases_differ_on_templates() {
     let before = "const a = `${__dirname}/some/folder`;\n";
     let with = |release| edited(before, "__dirname", "import.meta.dirname", &prettier(release));

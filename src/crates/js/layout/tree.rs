@@ -53,7 +53,8 @@ pub enum Kind<'a> {
     Defaulted(Child<'a>, Child<'a>),
     /// Also `await `, `yield ` and `...`. A word comes with its space.
     Prefix(&'static str, Child<'a>),
-    Postfix(Child<'a>, &'static str),
+    /// Also `!`, and the brackets after a type.
+    Postfix(Child<'a>, &'a str),
     Binary(Child<'a>, BinaryOp, Child<'a>),
     Conditional {
         test: Child<'a>,
@@ -96,6 +97,14 @@ pub enum Kind<'a> {
     /// A type that is more than a name, and has no place to break but its type arguments.
     Type,
     TypeArguments(Vec<Node<'a>>),
+    Union(Vec<Node<'a>>),
+    Intersection(Vec<Node<'a>>),
+    /// A function with no body. As a type, it has an arrow before its result.
+    Signature {
+        head: Vec<&'a str>,
+        parameters: Vec<Node<'a>>,
+        is_type: bool,
+    },
     /// Those of an object type that is on one line. Any other is a block.
     Members(Vec<Node<'a>>),
     /// `a as B` or `a satisfies B`
@@ -130,7 +139,9 @@ impl<'a> Node<'a> {
 
     pub fn parameters(&self) -> &[Self] {
         match &self.kind {
-            Kind::Function { parameters, .. } | Kind::Arrow { parameters, .. } => parameters,
+            Kind::Function { parameters, .. }
+            | Kind::Arrow { parameters, .. }
+            | Kind::Signature { parameters, .. } => parameters,
             _ => &[],
         }
     }

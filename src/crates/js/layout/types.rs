@@ -12,7 +12,7 @@ use super::tree::{Kind, Node};
 use crate::syntax::range;
 
 impl<'a> Lowering<'_, 'a> {
-    /// `None` for one that has lines of its own in another way, such as a long union.
+    /// `None` for one that has lines of its own in another way, such as a conditional type.
     pub fn type_node(self, written: &TsType) -> Option<Node<'a>> {
         let (inner, whole) = (self.deeper(1)?, range(written));
         let kind = match written {
@@ -21,9 +21,33 @@ impl<'a> Lowering<'_, 'a> {
                 return inner.with_type_arguments(name, list);
             }
             TsType::TsTypeLit(_) if let Some(block) = self.block(whole) => return Some(block),
+            TsType::TsImportType(TsImportType { type_args: list @ Some(it), .. }) => {
+                let name = self.node(Range::new(whole.start, range(it).start), Kind::Type);
+                return inner.with_type_arguments(Node { range: whole, ..name }, list);
+            }
+            TsType::TsArrayType(TsArrayType { elem_type: of, .. })
+            | TsType::TsIndexedAccessType(TsIndexedAccessType { obj_type: of, .. }) => {
+                let brackets = Range::new(range(of).end, whole.end).of(self.text);
+                Kind::Postfix(
+                    Box::new(inner.type_node(of)?),
+                    Some(brackets).filter(|it| !it.contains('\n'))?,
+                )
+            }
+            TsType::TsUnionOrIntersectionType(TsUnionOrIntersectionType::TsIntersectionType(
+                it,
+            )) => Kind::Intersection(all(&it.types, |it| inner.type_node(it))?),
+            TsType::TsUnionOrIntersectionType(TsUnionOrIntersectionType::TsUnionType(it))
+                if !is_simple(written) =>
+            {
+                Kind::Union(all(&it.types, |it| inner.type_node(it))?)
+            }
+            TsType::TsFnOrConstructorType(TsFnOrConstructorType::TsFnType(it)) => {
+                let node = inner.signature(whole, &it.type_params, &it.params, true)?;
+                return inner.annotated(node, &Some(it.type_ann.clone()));
+            }
             _ if whole.of(self.text).contains('\n') => return None,
             TsType::TsTypeLit(it) => {
-                Kind::Members(all(&it.members, |it| Some(self.member_type(it)))?)
+                Kind::Members(all(&it.members, |it| Some(self.inline_member(it)))?)
             }
             _ if is_simple(written) => Kind::Name,
             _ => Kind::Type,
@@ -31,7 +55,40 @@ impl<'a> Lowering<'_, 'a> {
         Some(self.node(whole, kind))
     }
 
-    fn member_type(self, member: &TsTypeElement) -> Node<'a> {
+    /// Of an interface, or of an object type that has a line for each.
+    pub fn type_member(self, member: &TsTypeElement) -> Option<Node<'a>> {
+        let whole = range(member);
+        let (generics, parameters, result) = match member {
+            TsTypeElement::TsPropertySignature(it) => {
+                return self.typed_name((whole.start, range(&it.key).end), &it.type_ann);
+            }
+            TsTypeElement::TsMethodSignature(it) => (&it.type_params, &it.params, &it.type_ann),
+            TsTypeElement::TsCallSignatureDecl(it) => (&it.type_params, &it.params, &it.type_ann),
+            _ => return None,
+        };
+        self.annotated(self.signature(whole, generics, parameters, false)?, result)
+    }
+
+    fn signature(
+        self,
+        whole: Range,
+        generics: &Option<Box<TsTypeParamDecl>>,
+        parameters: &[TsFnParam],
+        is_type: bool,
+    ) -> Option<Node<'a>> {
+        let after = generics.as_ref().map_or(whole.start, |it| range(it).end);
+        let open = after + self.source.slice(after, whole.end).find('(')? as u32;
+        let parameters = all(parameters, |it| match it {
+            TsFnParam::Ident(it) => self.binding(it),
+            TsFnParam::Array(it) => self.pattern(&it.clone().into()),
+            TsFnParam::Object(it) => self.pattern(&it.clone().into()),
+            TsFnParam::Rest(it) => self.pattern(&it.clone().into()),
+        })?;
+        let head = vec![Range::new(whole.start, open).of(self.text)];
+        Some(self.node(whole, Kind::Signature { head, parameters, is_type }))
+    }
+
+    fn inline_member(self, member: &TsTypeElement) -> Node<'a> {
         let node = self.node(range(member), Kind::Type);
         Node { text: node.text.trim_end_matches([';', ',']), ..node }
     }

@@ -66,7 +66,7 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
     }
 
     /// They break together, unless a lone parameter can leave that to an object type.
-    fn parameters_and_result(self, at: At<'_, 'a>, is_flat: bool) -> Doc<'a> {
+    pub(super) fn parameters_and_result(self, at: At<'_, 'a>, is_flat: bool) -> Doc<'a> {
         let (list, result) = (self.parameters(at, is_flat), self.types(at.node));
         let is_property = |it: &Node<'a>| matches!(it.kind, Kind::Adorned { modifiers, .. } if !modifiers.is_empty());
         let returns_object = at.node.types.as_deref().is_some_and(Node::is_object_type);

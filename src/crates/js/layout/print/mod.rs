@@ -43,7 +43,10 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
         // Calls and functions have their types in the middle.
         let is_done = at.node.types.is_none()
             || at.node.is_function()
-            || matches!(at.node.kind, Kind::Call { .. } | Kind::New { .. });
+            || matches!(
+                at.node.kind,
+                Kind::Call { .. } | Kind::New { .. } | Kind::Signature { .. }
+            );
         in_own_parens(at, if is_done { doc } else { docs![doc, self.types(at.node)] })
     }
 
@@ -83,6 +86,14 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
             ],
             Kind::Block(inside) => docs!["{", inside.map(Doc::block), "}"],
             Kind::TypeArguments(list) => self.type_arguments(list),
+            Kind::Intersection(types) => self.intersection(types),
+            Kind::Union(types) => self.union(at, types),
+            Kind::Signature { head, .. } => {
+                docs![
+                    Doc::from_iter(head.iter().copied().map(Doc::from)),
+                    self.parameters_and_result(at, false)
+                ]
+            }
             Kind::Members(members) => self.members(members),
             Kind::Assertion(value, word, to) => {
                 self.assertion(at, docs![part(value), *word, part(to)])

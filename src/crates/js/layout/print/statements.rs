@@ -50,8 +50,16 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
 
     pub(super) fn declaration(self, declaration: &Decl) -> Option<Doc<'a>> {
         Some(match declaration {
-            Decl::Var(it) => docs![self.variables(it, false)?, self.semicolon()].group(),
-            Decl::Fn(it) => self.whole(&self.lowering().function(Some(&it.ident), &it.function)?),
+            Decl::Var(it) => docs![
+                it.declare.then_some("declare "),
+                self.variables(it, false)?,
+                self.semicolon()
+            ]
+            .group(),
+            Decl::Fn(it) => {
+                let function = self.lowering().function(Some(&it.ident), &it.function)?;
+                docs![it.declare.then_some("declare "), self.terminated(&function)]
+            }
             Decl::Class(it) => self.whole(&self.lowering().class(Some(&it.ident), &it.class)?),
             Decl::TsTypeAlias(it) => docs![self.type_alias(it)?, self.semicolon()],
             _ => return None,
@@ -63,7 +71,16 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
         let end = alias.type_params.as_ref().map_or(range(&alias.id), range).end;
         let name = lowering.node(Range::new(range(&alias.id).start, end), Kind::Name);
         let pair = lowering.pair(name, Pairing::Declarator, lowering.type_node(&alias.type_ann)?);
-        Some(docs!["type ", self.whole(&pair)])
+        Some(docs![alias.declare.then_some("declare "), "type ", self.whole(&pair)])
+    }
+
+    /// With a semicolon, unless it ends in a block.
+    fn terminated(self, node: &Node<'a>) -> Doc<'a> {
+        docs![self.whole(node), (!node.is_function()).then(|| self.semicolon())].group()
+    }
+
+    pub fn type_member(self, member: &TsTypeElement) -> Option<Doc<'a>> {
+        Some(self.terminated(&self.lowering().type_member(member)?))
     }
 
     pub fn decorator(self, decorator: &Decorator) -> Option<Doc<'a>> {
@@ -90,25 +107,28 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
             ClassMember::Constructor(it) => {
                 let head = vec![Range::new(start, range(&it.key).end).of(self.text)];
                 let parameters = all(&it.params, |it| lowering.constructor_parameter(it))?;
-                lowering.callable(start, head, parameters, it.body.as_ref()?)?
+                lowering.callable(range(it), head, parameters, &it.body)?
             }
             ClassMember::ClassProp(it) => {
                 let name = lowering.typed_name((start, range(&it.key).end), &it.type_ann)?;
-                return self.field(name, it.value.as_ref()?);
+                return self.field(name, &it.value);
             }
             ClassMember::PrivateProp(it) => {
                 let name = lowering.typed_name((start, range(&it.key).end), &it.type_ann)?;
-                return self.field(name, it.value.as_ref()?);
+                return self.field(name, &it.value);
             }
             _ => return None,
         };
-        Some(self.whole(&method))
+        Some(self.terminated(&method))
     }
 
     /// Without semicolons, whether a field needs one depends on the next member.
-    fn field(self, name: Node<'a>, value: &Expr) -> Option<Doc<'a>> {
+    fn field(self, name: Node<'a>, value: &Option<Box<Expr>>) -> Option<Doc<'a>> {
         let lowering = self.lowering();
-        let field = lowering.pair(name, Pairing::ClassField, lowering.expr(value)?);
+        let field = match value {
+            Some(value) => lowering.pair(name, Pairing::ClassField, lowering.expr(value)?),
+            None => name,
+        };
         let has_semicolon = self.text[field.range.end as usize..].starts_with(';');
         Some(docs![self.whole(&field), if has_semicolon { ";" } else { self.semicolon() }])
     }

@@ -7,15 +7,19 @@
 //! ```
 
 use super::Printer;
-use crate::layout::doc::{Doc, docs};
+use crate::layout::doc::{Doc, Indent, docs};
 use crate::layout::tree::{At, Kind, Node, Role};
 
 impl<'s, 'a: 's> Printer<'s, 'a> {
     /// A node's type arguments, or its type after a colon.
     pub(super) fn types(self, node: &Node<'a>) -> Doc<'a> {
         let Some(types) = &node.types else { return "".into() };
-        let colon = (!matches!(types.kind, Kind::TypeArguments(_))).then_some(": ");
-        docs![colon, self.whole(types)]
+        let joint = match (&node.kind, &types.kind) {
+            (_, Kind::TypeArguments(_)) => "",
+            (Kind::Signature { is_type: true, .. }, _) => " => ",
+            _ => ": ",
+        };
+        docs![joint, self.whole(types)]
     }
 
     pub(super) fn type_arguments(self, list: &[Node<'a>]) -> Doc<'a> {
@@ -24,10 +28,30 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
                 docs!["<", self.whole(only), ">"]
             }
             _ => {
-                let list = list.iter().map(|it| self.whole(it));
+                let list = list.iter().map(|it| self.node(At::root(it, Role::Argument)));
                 docs!["<", Doc::join(list, &docs![",", Doc::line()]).set_off(), ">"].group()
             }
         }
+    }
+
+    pub(super) fn union(self, at: At<'_, 'a>, types: &[Node<'a>]) -> Doc<'a> {
+        let types = types.iter().map(|it| self.whole(it).indent_by(Indent::Spaces("| ".len())));
+        let list = docs![Doc::if_broken("| ", ""), Doc::join(types, &docs![Doc::line(), "| "])];
+        if at.role == Role::Argument { list } else { docs![Doc::soft_line(), list].indent() }
+            .group()
+    }
+
+    /// An object type stays beside its neighbours.
+    pub(super) fn intersection(self, types: &[Node<'a>]) -> Doc<'a> {
+        let rest = types.windows(2).enumerate().map(|(index, pair)| {
+            let next = self.whole(&pair[1]);
+            match pair.iter().filter(|it| it.is_object_type()).count() {
+                0 => docs![" &", Doc::line(), next].indent(),
+                1 if index > 0 => docs![" & ", next.indent()],
+                _ => docs![" & ", next],
+            }
+        });
+        docs![self.whole(&types[0]), Doc::from_iter(rest)].group()
     }
 
     pub(super) fn members(self, members: &[Node<'a>]) -> Doc<'a> {

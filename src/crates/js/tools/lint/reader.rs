@@ -294,7 +294,8 @@ fn resolver(file: &File, settings: &Value) -> Option<(Key, Json)> {
             has_word(value.range.of(&file.config.text))
         }
     };
-    let is_set = settings.properties().iter().any(|it| it.name.contains("/resolver") && names_it(it.value));
+    let is_set =
+        settings.properties().iter().any(|it| it.name.contains("/resolver") && names_it(it.value));
     is_set.then(|| (Key::TypeScriptResolver, true.into()))
 }
 
