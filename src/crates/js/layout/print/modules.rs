@@ -34,7 +34,7 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
                     DefaultDecl::Class(it) => lowering.class(it.ident.as_ref(), &it.class)?,
                     DefaultDecl::TsInterfaceDecl(_) => return None,
                 };
-                docs!["export default ", self.whole(&value)]
+                docs!["export default ", self.terminated(&value)]
             }
             _ => return None,
         })

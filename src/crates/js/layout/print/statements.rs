@@ -75,8 +75,9 @@ impl<'s, 'a: 's> Printer<'s, 'a> {
     }
 
     /// With a semicolon, unless it ends in a block.
-    fn terminated(self, node: &Node<'a>) -> Doc<'a> {
-        docs![self.whole(node), (!node.is_function()).then(|| self.semicolon())].group()
+    pub(super) fn terminated(self, node: &Node<'a>) -> Doc<'a> {
+        let has_block = matches!(node.kind, Kind::Function { .. } | Kind::Class { .. });
+        docs![self.whole(node), (!has_block).then(|| self.semicolon())].group()
     }
 
     pub fn type_member(self, member: &TsTypeElement) -> Option<Doc<'a>> {
