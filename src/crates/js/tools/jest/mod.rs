@@ -135,7 +135,8 @@ impl Jest {
     pub(crate) fn owner(project: &Project, package: PackageId) -> Option<PackageId> {
         let has_jest = |manifest: &Manifest| {
             called_words(manifest).any(|word| word == RUNNER.command)
-                || ["jest", "react-scripts"].iter().any(|it| manifest.depends_on(it).is_some())
+                || ["jest", "jest-cli"].iter().any(|it| manifest.depends_on(it).is_some())
+                || wrapper_in(manifest).is_some()
         };
         let manifest = project.package(package).folder.child("package.json");
         project.packages_above(&manifest).find(|id| has_jest(&project.package(*id).manifest))
@@ -159,8 +160,8 @@ impl Jest {
         };
         let (mappings, doubt_of_mapper) = Mapping::all_in(&settings);
         let has_resolver = settings.values("resolver").next().is_some();
-        let doubt_if_compiled = (package.manifest.depends_on("react-scripts"))
-            .map(|_| "react-scripts sets it up".into())
+        let doubt_if_compiled = wrapper_in(&package.manifest)
+            .map(|name| format!("{name} sets it up"))
             .or_else(|| settings.doubt.clone())
             .or_else(|| babel.clone().err());
         let doubts = [
@@ -244,6 +245,15 @@ impl Jest {
         let mut written = self.named.iter().filter_map(|named| named.written.as_ref());
         written.any(|(config, string)| string.range == range && config.path == *file)
     }
+}
+
+/// The tool that runs Jest with settings of its own.
+fn wrapper_in(manifest: &Manifest) -> Option<&'static str> {
+    let runs_tests = |name: &&str| {
+        manifest.strings("scripts").iter().any(|script| script.contains(&format!("{name} test")))
+    };
+    let by_script = ["dts", "kcd-scripts", "tsdx"].into_iter().find(runs_tests);
+    by_script.or_else(|| manifest.depends_on("react-scripts").map(|_| "react-scripts"))
 }
 
 /// A negative threshold is a number of uncovered lines, and V8 counts every line of a file.

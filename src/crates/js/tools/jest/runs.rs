@@ -183,6 +183,14 @@ impl Run {
         self.maps("./a.js") && !self.maps("./a")
     }
 
+    /// Whether it would run TypeScript as ES modules, given the flag.
+    pub fn treats_typescript_as_esm(&self) -> bool {
+        let spread = self.options.preset().map(|(_, origin)| origin.keys.concat());
+        let mut presets = self.strings("preset").into_iter().chain(spread);
+        !self.strings("extensionsToTreatAsEsm").is_empty()
+            || presets.any(|name| name.to_lowercase().contains("esm"))
+    }
+
     /// Whether `./a` gives `a.ts`, if `a.js` is there too.
     pub fn prefers_typescript(&self) -> bool {
         let extensions = self.strings("moduleFileExtensions");

@@ -17,7 +17,7 @@ use regraft_base::edit::RelPath;
 use regraft_js::config::Refusal;
 use regraft_js::graph::{Module, ModuleId};
 use regraft_js::syntax::Language;
-use regraft_js::tools::jest::{Compiler, Named, Role, Transform};
+use regraft_js::tools::jest::{Compiler, Named, Role, Run, Transform};
 use rustc_hash::FxHashSet;
 
 pub use self::config::constrain_configs;
@@ -45,7 +45,7 @@ pub fn is_typescript(module: &Module) -> bool {
 pub fn applies(sandbox: &Sandbox<'_>, launches: &Launches) -> bool {
     let mut runs = sandbox.jest.runs.iter();
     sandbox.modules().any(|(_, module)| is_typescript(module))
-        && !(runs.any(|run| !run.strings("extensionsToTreatAsEsm").is_empty()) && launches.has_flag)
+        && !(runs.any(Run::treats_typescript_as_esm) && launches.has_flag)
 }
 
 /// Fails with the reason why Jest could not be made to run the result.

@@ -13,6 +13,7 @@ use regraft_base::edit::{Range, RelPath};
 use regraft_js::config::{Edits, Refusal};
 use regraft_js::graph::ModuleId;
 use regraft_js::project::{Tsconfig, Version};
+use regraft_js::syntax::Style;
 use regraft_js::tools::jest::{Compiler, Place, Transform, from_root};
 use serde_json::{Map, Value as Json, json};
 
@@ -170,7 +171,9 @@ impl TsJest<'_> {
             (self.is_isolated(&config), follows_package_type(&config));
         let needs_commonjs = match follows_package {
             true => is_isolated || self.is_before(KNOWS_NODE_NEXT),
-            false => config.bases.iter().chain([&config.path]).any(is_edited),
+            false => {
+                config.emits_commonjs() && config.bases.iter().chain([&config.path]).any(is_edited)
+            }
         };
         if needs_commonjs {
             let options = commonjs_options(self.work.survey.graph, &config);
@@ -268,7 +271,10 @@ impl TsJest<'_> {
         if let Some(base) = self.tsconfig_path().filter(|_| is_needed) {
             let extends = format!("./{}", base.file_name());
             let config = json!({ "extends": extends, "compilerOptions": wishes.overrides });
-            out.edits.create(&base.with_extension("commonjs.json"), format!("{config:#}\n"));
+            let written = out.plan.graph.workspace().read(&base).map_or("", |it| &it.content);
+            let Style { indent, newline, .. } = Style::of_layout(written);
+            let text = format!("{config:#}\n").replace("  ", indent).replace('\n', newline);
+            out.edits.create(&base.with_extension("commonjs.json"), text);
         }
     }
 }
