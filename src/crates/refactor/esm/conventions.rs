@@ -11,8 +11,18 @@ const EXPECTED_FOLDERS: &[&str] =
 /// These only mean that among tests.
 const EXPECTED_NAMES: &[&str] =
     &["baselines", "expected", "golden", "snap", "snapshot", "snapshots"];
-const SAMPLE_FOLDERS: &[&str] =
-    &["example", "examples", "bench", "benchmark", "benchmarks", "demo", "docs", "perf"];
+const SAMPLE_FOLDERS: &[&str] = &[
+    "example",
+    "examples",
+    "bench",
+    "benchmark",
+    "benchmarks",
+    "demo",
+    "docs",
+    "perf",
+    "sample",
+    "samples",
+];
 
 pub fn has_folder(path: &str, names: &[&str]) -> bool {
     let mut folders = path.as_bytes().rsplit(|byte| *byte == b'/').skip(1);

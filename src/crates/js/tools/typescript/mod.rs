@@ -23,6 +23,9 @@ use crate::syntax::Source;
 /// The first TypeScript with `nodenext` and `.d.cts`.
 pub const NODE_NEXT: Version = (4, 7);
 
+/// The first TypeScript that lets CommonJS require an ES module.
+pub const REQUIRE_ESM: Version = (5, 8);
+
 /// The packages that run TypeScript files, or have a test runner do so.
 const RUNNERS: &[&str] = &[
     "@babel/preset-typescript",

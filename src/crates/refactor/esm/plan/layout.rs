@@ -196,7 +196,7 @@ impl Plan<'_> {
             {
                 folder.refuses_manifest[1] = true;
                 folder.refuses_manifest[0] |=
-                    !self.has(id, Constraint::KeepText) && !self.survey.is_outside_compilations(id);
+                    !self.has(id, Constraint::KeepText) && !self.survey.can_stay_apart(id);
             }
         }
         for (path, why) in &self.constraints.commonjs_folders {

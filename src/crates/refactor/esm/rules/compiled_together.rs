@@ -87,7 +87,7 @@ fn is_source(plan: &Plan<'_>, id: ModuleId) -> bool {
 
 fn why_package_stays(plan: &Plan<'_>, id: ModuleId) -> Option<String> {
     let module = plan.graph.module(id);
-    if plan.survey.is_outside_compilations(id) {
+    if plan.survey.can_stay_apart(id) {
         return None;
     }
     if matches!(plan.fates[id], Fate::NotSelected) {

@@ -150,10 +150,16 @@ impl Demand {
                 None if list.may_end_empty && leg.purpose.is_empty() => true,
                 None => left.iter().any(|(_, purpose)| covers(purpose)),
             };
-            *successor = (!is_spare).then(|| successor.unwrap_or(self.target.first_release()));
+            *successor = (!is_spare).then(|| successor.unwrap_or_else(|| self.replacement(leg)));
             left.extend(successor.map(|(major, _)| (Some(major), &*leg.purpose)));
         }
         order
+    }
+
+    /// The target, unless that would be a step back, as from 21 to 20.
+    fn replacement(self, leg: &Leg) -> Version {
+        let next = leg.version.release.and_then(|it| self.later_release(it.major + 1));
+        next.unwrap_or_default().max(self.target.first_release())
     }
 
     /// The first release of that major version that will do.

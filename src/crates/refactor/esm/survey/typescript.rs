@@ -8,9 +8,10 @@ use regraft_base::edit::RelPath;
 use regraft_js::facts::Site;
 use regraft_js::graph::{Module, ModuleId};
 use regraft_js::tools::builds::{Output, OutputFormat};
-use regraft_js::tools::typescript::Compilation;
+use regraft_js::tools::typescript::{Compilation, REQUIRE_ESM};
 
 use super::Survey;
+use crate::esm::conventions::is_for_development;
 
 impl Survey<'_> {
     /// TypeScript that is compiled to CommonJS, and is more than types.
@@ -61,13 +62,22 @@ impl Survey<'_> {
         workspace.would_ignore(path).then(|| path.clone())
     }
 
-    /// TypeScript that only a runner compiles, such as a benchmark, in a package that builds the rest.
-    pub fn is_outside_compilations(&self, id: ModuleId) -> bool {
+    /// TypeScript that no build takes, such as a benchmark, and that tsc either does not check or
+    /// lets import ES modules as CommonJS.
+    pub fn can_stay_apart(&self, id: ModuleId) -> bool {
         let module = self.graph.module(id);
+        let allows_it = |it: &Compilation| match it.effective("module").as_deref() {
+            _ if it.emits => false,
+            Some("node16" | "node18") => false,
+            Some("nodenext") => it.version >= REQUIRE_ESM,
+            _ => it.version >= REQUIRE_ESM || self.keeps_options(it),
+        };
         module.language.is_typescript()
-            && self.compilations.having(id).next().is_none()
             && !self.builds.reads(id)
+            && self.compilations.having(id).all(allows_it)
             && self.compilations.of_package(module.package).any(|it| !it.files.is_empty())
+            && (self.compilations.having(id).next().is_none()
+                || is_for_development(self.path_in_package(id)))
     }
 
     /// Whether its package's users go on getting CommonJS, which a build makes of this TypeScript.

@@ -9,7 +9,7 @@ use regraft_js::graph::ModuleId;
 use regraft_js::project::arguments::arguments_of;
 use regraft_js::project::script::words;
 use regraft_js::project::{Tsconfig, Version};
-use regraft_js::tools::typescript::{self, NODE_NEXT};
+use regraft_js::tools::typescript::{self, NODE_NEXT, REQUIRE_ESM};
 
 use super::jsdoc;
 use crate::esm::constraints::{Constraint, Constraints, Reason};
@@ -24,9 +24,6 @@ use crate::esm::survey::js_checks::Run;
 
 pub const RULE: Rule = Rule::on_facts(check);
 pub const REQUIRES: Rule = Rule::on_plan(Stage::Loads, keep_required);
-
-/// The first TypeScript that lets CommonJS require an ES module.
-const REQUIRE_ESM: Version = (5, 8);
 
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
     for run in &survey.js_checks.runs {

@@ -36,7 +36,7 @@ fn stubs<'a>(survey: &'a Survey<'_>) -> impl Iterator<Item = (ModuleId, ModuleId
     };
     let sources = survey.commonjs_modules().filter(|(_, it)| it.language == Language::TypeScript);
     sources.filter_map(move |(id, module)| {
-        let is_stub = only_passes_on(id, module) && survey.is_outside_compilations(id);
+        let is_stub = only_passes_on(id, module) && survey.compilations.having(id).next().is_none();
         let script = is_stub.then(|| graph.id_of(&module.path.with_extension("js")))??;
         let code = graph.module(script).source();
         code.comments.iter().all(|it| it.end <= code.next_token(0)).then_some((script, id))
