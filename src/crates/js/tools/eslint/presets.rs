@@ -48,6 +48,15 @@ pub fn read_shared(
     let specifier = &origin.specifier;
     if let Some((file, value)) = reader.follow(from, origin) {
         read(reader, context, &file, &value);
+        // `const base = require('base'); base.rules = require('./rules'); module.exports = base;`
+        let is_changed = |first: &File| {
+            let passed_on = first.config.origin_of(&first.config.root);
+            let mut origins = first.config.origins(first.config.whole());
+            passed_on.is_some_and(|base| origins.any(|it| it.specifier != base.specifier))
+        };
+        if let Some(first) = reader.load(from, specifier).filter(is_changed) {
+            reader.search(context, first);
+        }
     } else if (is_relative(specifier) || specifier.contains("config"))
         && !specifier.starts_with("eslint/")
         && let Some(file) = reader.load(from, specifier)

@@ -5,12 +5,14 @@
 //! import { b } from './a.b';         // import { a } from './a.js';
 //! ```
 //!
-//! Each sorter has many options for its groups. They are not read, since the old text shows them: a
+//! Each sorter has many options for its groups. Few are read, since the old text shows them: a
 //! group is a run of statements that is in order. All that has to be known is how two paths compare.
 
+use regex::Regex;
 use regraft_base::edit::{Range, TextEditBuilder};
 use regraft_js::project::is_relative;
 use regraft_js::tools::lint::Rule;
+use serde_json::Value as Json;
 
 use super::imports::{known_order, own_start};
 use super::ordering::{Key, Order, Rank, natural, plain, rank_by_specifier, type_of};
@@ -28,11 +30,11 @@ enum List {
     Exports,
 }
 
-#[derive(Clone, Copy)]
 enum Sorter<'a> {
     Biome(Order<'a>),
     ImportPlugin(&'a Rule),
-    Simple,
+    /// With the patterns of its `groups`, if it has any that can be read.
+    Simple(&'a Rule, Option<Vec<Regex>>),
     /// perfectionist, and the plugin of Prettier by IanVS.
     ByLocale {
         has_builtins_first: bool,
@@ -74,8 +76,8 @@ pub fn restore(
         {
             continue;
         }
-        let old = Old::new(sections(&before, list, sorter).into_iter().flatten().collect());
-        for section in sections(outline, list, sorter).iter().filter(|_| !old.lines.is_empty()) {
+        let old = Old::new(sections(&before, list, &sorter).into_iter().flatten().collect());
+        for section in sections(outline, list, &sorter).iter().filter(|_| !old.lines.is_empty()) {
             let sorted = old.sort(section);
             if sorted.is_sorted_by_key(|(_, line)| line.range) {
                 continue;
@@ -86,7 +88,7 @@ pub fn restore(
                 )));
             }
             let range = Range::new(section[0].range.start, section[section.len() - 1].range.end);
-            edit.replace(range, old.write(&sorted, sorter, outline.text, file.style.newline));
+            edit.replace(range, old.write(&sorted, &sorter, outline.text, file.style.newline));
         }
     }
     Ok(())
@@ -106,7 +108,9 @@ impl<'a> Sorter<'a> {
         let biome = Order::of_biome(house)
             .filter(|it| list == List::Imports || matches!(it, Order::Biome2(_)));
         let of_import_plugin = house.rule("import/order").filter(|_| list == List::Imports);
-        by_rule(&format!("simple-import-sort/{word}"), Self::Simple)
+        let simple = house.rule(&format!("simple-import-sort/{word}"));
+        simple
+            .map(|it| (it.name.as_str(), Self::Simple(it, patterns(it))))
             .or_else(|| by_rule(&format!("perfectionist/sort-{word}"), by_locale))
             .or_else(|| by_rule(&format!("tslint/ordered-{word}"), Self::ByUpperCase))
             .or(by_plugin)
@@ -114,21 +118,24 @@ impl<'a> Sorter<'a> {
             .or(of_import_plugin.map(|it| (it.name.as_str(), Self::ImportPlugin(it))))
     }
 
-    fn rank(self, specifier: &str) -> Rank {
+    fn rank(&self, specifier: &str) -> Rank {
         let (is_first, key) = match self {
             Self::Biome(order) => {
                 return order.rank(&Import { specifier, ..Import::default() }).unwrap_or_default();
             }
             Self::ImportPlugin(rule) => return rank_by_specifier(rule, specifier),
-            Self::Simple => {
+            Self::Simple(_, patterns) => {
                 // `..` comes after `../..` and before `../a`.
                 let is_dots = specifier.trim_start_matches(['.', '/']).is_empty();
                 let dots = is_dots.then(|| format!("{}/,", specifier.trim_end_matches('/')));
                 let key = collated(dots.as_deref().unwrap_or(specifier), IN_SIMPLE_SORT);
+                if let Some(patterns) = patterns {
+                    return (longest_match(patterns, specifier), key);
+                }
                 (specifier.starts_with("node:"), key)
             }
             Self::ByLocale { has_builtins_first } => (
-                has_builtins_first && type_of(specifier) == "builtin",
+                *has_builtins_first && type_of(specifier) == "builtin",
                 collated(specifier, IN_LOCALE),
             ),
             Self::Trivago => (false, natural(specifier, u64::from)),
@@ -138,13 +145,27 @@ impl<'a> Sorter<'a> {
     }
 
     /// Whether it wants an empty line around a new group. `None` if only the file can tell.
-    fn wants_gaps(self) -> Option<bool> {
+    fn wants_gaps(&self) -> Option<bool> {
         match self {
-            Self::Simple => Some(true),
+            Self::Simple(rule, _) => {
+                Some(rule.option("groups").and_then(Json::as_array).is_none_or(|it| it.len() > 1))
+            }
             Self::ImportPlugin(rule) => Order::ImportPlugin(rule).wants_gap(0, 1),
             _ => None,
         }
     }
+}
+
+fn patterns(rule: &Rule) -> Option<Vec<Regex>> {
+    let groups = rule.option("groups")?.as_array()?.iter().filter_map(Json::as_array);
+    groups.flatten().map(|it| Regex::new(it.as_str()?).ok()).collect()
+}
+
+/// The place of the first pattern with the longest match. What none matches comes last.
+fn longest_match(patterns: &[Regex], specifier: &str) -> usize {
+    let lengths =
+        patterns.iter().enumerate().filter_map(|(at, it)| Some((at, it.find(specifier)?.len())));
+    lengths.rev().max_by_key(|(_, length)| *length).map_or(patterns.len(), |(at, _)| at)
 }
 
 fn collated(text: &str, punctuation: &str) -> Key {
@@ -152,7 +173,7 @@ fn collated(text: &str, punctuation: &str) -> Key {
 }
 
 /// The runs of statements that are of one list.
-fn sections<'a>(outline: &Outline<'a>, list: List, sorter: Sorter<'_>) -> Vec<Vec<Line<'a>>> {
+fn sections<'a>(outline: &Outline<'a>, list: List, sorter: &Sorter<'_>) -> Vec<Vec<Line<'a>>> {
     let source = outline.source();
     let line = |item: &Item<'a>| {
         let specifier = match list {
@@ -243,7 +264,7 @@ impl<'a> Old<'a> {
     fn write(
         &self,
         sorted: &[(Group, &Line<'_>)],
-        sorter: Sorter<'_>,
+        sorter: &Sorter<'_>,
         text: &str,
         newline: &str,
     ) -> String {
