@@ -45,25 +45,29 @@ impl Emitter<'_> {
         }
     }
 
+    /// The statements that do what tsc wrote for `import(specifier)`.
+    fn as_compiled(&mut self, require: &str) -> Vec<String> {
+        self.needs = self.needs.max(Feature::RequireEsm);
+        let wait = "await Promise.resolve()".to_owned();
+        if !self.plan.has_option(self.id, "esModuleInterop") {
+            return vec![wait, format!("return {require}(specifier) as unknown")];
+        }
+        let object = print::braces(&["default: loaded".into(), "...loaded".into()], 0, self.style);
+        vec![
+            wait,
+            format!("const loaded = {require}(specifier) as object"),
+            format!("return {object}"),
+        ]
+    }
+
     fn import_helper(&mut self, completion: Completion, require: &str) -> String {
         let name = self.scope.unique(&["importModule"]);
-        let found = format!("await Promise.resolve({require}.resolve(specifier))");
-        let mut body = vec![format!("const file = {found}")];
-        if completion == Completion::Resolved {
-            body = vec![format!(
-                "return import({}({require}.resolve(specifier)).href)",
-                self.helper("url", "pathToFileURL")
-            )];
-        } else if self.plan.has_option(self.id, "esModuleInterop") {
-            let parts = ["default: loaded".to_owned(), "...loaded".to_owned()];
-            body.push(format!("const loaded = {require}(file) as object"));
-            body.push(format!("return {}", print::braces(&parts, 0, self.style)));
+        let body = if completion == Completion::Resolved {
+            let to_url = self.helper("url", "pathToFileURL");
+            vec![format!("return import({to_url}({require}.resolve(specifier)).href)")]
         } else {
-            body.push(format!("return {require}(file) as unknown"));
-        }
-        if completion == Completion::Required {
-            self.needs = self.needs.max(Feature::RequireEsm);
-        }
+            self.as_compiled(require)
+        };
         let Style { indent, newline, .. } = self.style;
         let body: String =
             body.iter().map(|line| [indent, &self.statement(line), newline].concat()).collect();

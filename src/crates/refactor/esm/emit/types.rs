@@ -5,7 +5,7 @@
 //! @ManyToOne(() => User) author: User;        // author: Relation<User>, if user.ts imports this file
 //! ```
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use regraft_base::edit::Range;
 use regraft_js::facts::{ImportedName, SiteKind};
@@ -90,7 +90,7 @@ impl Emitter<'_> {
             self.block.prelude.push(self.statement(&format!("type {name}<T> = T")));
             name
         });
-        for place in types.iter().collect::<std::collections::BTreeSet<_>>() {
+        for place in types.iter().collect::<BTreeSet<_>>() {
             self.buffer.insert(place.start, format!("{wrapper}<"));
             self.buffer.insert(place.end, ">");
         }

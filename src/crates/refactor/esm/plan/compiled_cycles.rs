@@ -84,7 +84,8 @@ impl<'a> Plan<'a> {
             .iter()
             .map(|id| imports.targets[*id].iter().filter_map(index).collect())
             .collect();
-        let entries = self.ways_into(members, imports);
+        let order_matters = reads.iter().any(|read| read.kind != ReadKind::SpareMetadata);
+        let entries = if order_matters { self.ways_into(members, imports) } else { Vec::new() };
         let mut early = vec![0; reads.len()];
         for entry in entries.iter().filter_map(index) {
             let finish = finishing_order(&successors, entry);
