@@ -271,7 +271,8 @@ impl Emitter<'_> {
                 draft.exports.push(format!("export default {value}"));
                 continue;
             }
-            if is_property && binding.is_type && draft.is_namespace() && binding.is_value {
+            let is_both = binding.is_value && binding.is_type && binding.has_one_declaration;
+            if is_property && is_both && draft.is_namespace() {
                 draft.declare(format!("import {local} = {value}"));
                 continue;
             }

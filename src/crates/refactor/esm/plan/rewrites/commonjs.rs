@@ -18,6 +18,10 @@ use crate::esm::findings::Remark;
 use crate::esm::plan::Plan;
 use crate::esm::plan::links::{NEEDS_REQUIRE, Provider};
 
+/// What `process` inherits, or has only in a child, and so does not export.
+const NOT_OF_PROCESS: [&str; 8] =
+    ["channel", "connected", "disconnect", "emit", "off", "on", "once", "send"];
+
 /// A module whose default export is its whole `module.exports`.
 pub enum Wrapped<'a> {
     Lexed(Arc<Interface>),
@@ -48,9 +52,10 @@ impl Plan<'_> {
     pub fn offers_name(&self, wrapped: &Wrapped<'_>, name: &str) -> bool {
         match wrapped {
             Wrapped::Lexed(file) => file.names(&self.graph.resolver).has(name),
-            Wrapped::Builtin(module) => {
-                *module == "process" || builtins::exports(module, name, false)
+            Wrapped::Builtin("process") => {
+                !(name.to_lowercase().contains("listener") || NOT_OF_PROCESS.contains(&name))
             }
+            Wrapped::Builtin(module) => builtins::exports(module, name, false),
             Wrapped::Nameless => false,
         }
     }

@@ -264,16 +264,18 @@ impl<'a> Importer<'a> {
         {
             return false;
         }
+        let is_set = || {
+            let forms = [format!(".{} = ", name.name), format!(" {}: ", name.name)];
+            let mentions = |file: &Interface, form| file.mentions(form, &self.graph.resolver);
+            self.required().is_some_and(|file| forms.iter().any(|form| mentions(file, form)))
+        };
+        // Beside a type of `export =`, the value may have a property of that name.
+        let is_assigned = self.old_types.as_ref().is_some_and(|it| it.is_assigned);
         match self.declared(&name.name) {
             _ if self.is_whole(name) => true,
-            Some(declared) => declared.is_value,
+            Some(declared) => declared.is_value || (is_assigned && (is_read || is_set())),
             None => {
-                is_read
-                    || self.is_json()
-                    || !name.name.starts_with(char::is_uppercase)
-                    || self.required().is_some_and(|it| {
-                        it.mentions(&format!(".{} = ", name.name), &self.graph.resolver)
-                    })
+                is_read || self.is_json() || !name.name.starts_with(char::is_uppercase) || is_set()
             }
         }
     }
@@ -282,10 +284,13 @@ impl<'a> Importer<'a> {
         let is_value = self.is_value(name);
         let may_be_type =
             || !is_value || (name.local.starts_with(char::is_uppercase) && !self.is_json());
+        let declared = self.declared(&name.name);
+        let has_one_declaration =
+            self.target.module().is_some() || declared.as_ref().is_some_and(|it| it.is_value);
         let is_type = name.used_as_type
             && self.module.language.is_typescript()
-            && self.declared(&name.name).map_or_else(may_be_type, |it| it.is_type);
-        Binding { name: name.clone(), source, is_value, is_type }
+            && declared.map_or_else(may_be_type, |it| it.is_type);
+        Binding { name: name.clone(), source, is_value, is_type, has_one_declaration }
     }
 
     /// For a name that is no value.

@@ -53,6 +53,8 @@ pub struct Binding {
     pub source: Source,
     pub is_value: bool,
     pub is_type: bool,
+    /// Its value and its type are one member of a namespace, so one alias can stand for both.
+    pub has_one_declaration: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
