@@ -52,6 +52,7 @@ impl Plan<'_> {
     pub fn offers_name(&self, wrapped: &Wrapped<'_>, name: &str) -> bool {
         match wrapped {
             Wrapped::Lexed(file) => file.names(&self.graph.resolver).has(name),
+            Wrapped::Builtin(_) if name == "__esModule" => false,
             Wrapped::Builtin("process") => {
                 !(name.to_lowercase().contains("listener") || NOT_OF_PROCESS.contains(&name))
             }
