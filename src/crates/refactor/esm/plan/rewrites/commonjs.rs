@@ -166,10 +166,11 @@ impl Importer<'_> {
         if !self.is_value(name) {
             return Ok(Source::AsWritten);
         }
-        let compiles_alike = has_names
-            && !is_own
-            && (self.had_interop() || self.is_flagged() || self.is_mocked_by_name());
         let is_only_handed_on = !(usage.called || usage.written || usage.may_be_stubbed);
+        // The mock may be another test's, and this file get a copy of the real module.
+        let suits_mock = self.is_mocked_by_name() && is_only_handed_on;
+        let compiles_alike =
+            has_names && !is_own && (self.had_interop() || self.is_flagged() || suits_mock);
         let copy_will_do = || {
             is_only_handed_on
                 && (name.symbol.is_none() || self.default_may_differ())
