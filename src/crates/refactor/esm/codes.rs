@@ -3,7 +3,7 @@
 use regraft_base::edit::{Code, Level};
 
 use super::construct::NOT_ACCEPTED;
-use super::emit::{requires, sloppy};
+use super::emit::{awaited, requires, sloppy};
 use super::findings::UNVERIFIED;
 use super::follow_up::{TOOLING, consumers, versions};
 use super::plan::{REQUIRED, duals, layout, links, loads};
@@ -17,7 +17,7 @@ pub fn sections() -> [Section; 4] {
         rules::all().flat_map(|rule| rule.codes).partition(|code| code.level == Level::Left);
     let of_tools = TOOLS.iter().flat_map(|tool| tool.codes).copied();
     let of_edits = [
-        requires::AWAITED_IMPORT,
+        awaited::AWAITED_IMPORT,
         requires::HOISTED_REQUIRE,
         sloppy::IMPLICIT_GLOBAL,
         consumers::REQUIRE_CONSUMERS,

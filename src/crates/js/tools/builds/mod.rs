@@ -29,6 +29,7 @@ pub use self::aliases::Aliases;
 pub use self::command::Command;
 pub use self::elsewhere::command_lines;
 pub use self::reader::{Interop, Meta, Reader, Syntax};
+use self::settings::Files;
 use crate::config::{Config, Editor, Refusal, Value};
 use crate::graph::{Graph, ModuleId};
 use crate::project::script::Word;
@@ -297,6 +298,12 @@ impl Site<'_> {
             self.graph.module(*id).language == Language::TypeScript
                 || self.graph.module(*id).path.extension() == "tsx"
         })
+    }
+
+    /// A bundler that is given tsc's output has the sources as its inputs, and never sees them.
+    fn reads_typescript(self, inputs: &[ModuleId], command: &Command, files: &Files) -> bool {
+        let is_named = files.mention(".ts") || command.arguments.iter().any(|it| it.contains(".ts"));
+        self.has_typescript(inputs) && (is_named || !inputs.iter().all(|id| self.graph.compilations.is_emitted(*id)))
     }
 
     /// The modules that a glob takes, or else the one at that path.

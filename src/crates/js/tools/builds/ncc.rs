@@ -5,6 +5,7 @@
 //! ```
 
 use super::{Build, Command, Exports, Interop, Meta, Output, OutputFormat, Reader, Site};
+use crate::tools::runtimes::ACTION_FILES;
 
 const VALUED: &[&str] = &["-o", "--out", "-e", "--external", "--license", "--target"];
 
@@ -30,7 +31,7 @@ pub fn of_command(site: Site<'_>, command: &Command) -> Option<Build> {
     let folder = site.folder.join(command.value(&["-o", "--out"]).unwrap_or("dist"))?;
     let format = if is_recent((0, 29)) { OutputFormat::LikeInput } else { OutputFormat::CommonJs };
     let has_file = |name| site.graph.workspace().kind(site.folder.child(name).as_str()).is_some();
-    let is_action = has_file("action.yml") || has_file("action.yaml");
+    let is_action = ACTION_FILES.into_iter().any(has_file);
     Some(Build {
         inputs: vec![entry],
         outputs: vec![Output::of_folder(folder, format)],

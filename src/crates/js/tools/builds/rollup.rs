@@ -61,7 +61,7 @@ fn of_options(site: Site<'_>, command: &Command, files: &Files, options: Options
         || files.mention("esbuild")
         || site.graph.version_of(site.package, "@rollup/plugin-node-resolve") >= Some((13, 3));
     let reader = Reader {
-        syntax: if finds_sources || !site.has_typescript(&inputs) {
+        syntax: if finds_sources || !site.reads_typescript(&inputs, command, files) {
             Syntax::Any
         } else {
             Syntax::Unknown

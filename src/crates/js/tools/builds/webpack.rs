@@ -67,7 +67,7 @@ fn of_options(site: Site<'_>, command: &Command, files: &Files, options: Options
         assets: files.objects_with(&["type"]).into_iter().filter_map(asset_pattern).collect(),
         ..site.build(reader(site, files), command)
     };
-    if site.has_typescript(&build.inputs) && !files.mention("extensionAlias") {
+    if site.reads_typescript(&build.inputs, command, files) && !files.mention("extensionAlias") {
         build.remedy = find_sources(site, files);
         if build.remedy.is_none() {
             build.reader.syntax = Syntax::Unknown;

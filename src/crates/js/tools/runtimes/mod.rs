@@ -49,8 +49,11 @@ pub fn pins(path: &RelPath, text: &str) -> Vec<Pin> {
     reader(path).into_iter().flat_map(|read| read(path, text)).filter_map(pin).collect()
 }
 
+/// The names of a GitHub Action's manifest.
+pub const ACTION_FILES: [&str; 2] = ["action.yml", "action.yaml"];
+
 pub fn is_action(path: &RelPath) -> bool {
-    matches!(path.file_name(), "action.yml" | "action.yaml")
+    ACTION_FILES.contains(&path.file_name())
 }
 
 fn reader(path: &RelPath) -> Option<Reader> {

@@ -11,7 +11,7 @@ use regraft_js::syntax::{Language, print};
 
 use super::Emitter;
 use super::import_block::json_attribute;
-use super::requires::AWAITED_IMPORT;
+use super::awaited::AWAITED_IMPORT;
 use crate::esm::construct::Construct;
 use crate::esm::plan::links::Link;
 use crate::esm::plan::loads::Load;

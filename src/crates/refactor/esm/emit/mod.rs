@@ -1,6 +1,7 @@
 //! Turns one file's facts and decisions into edits, with no second parse.
 
 mod additions;
+pub mod awaited;
 mod buffer;
 mod computed_imports;
 mod declarators;

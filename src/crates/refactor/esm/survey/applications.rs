@@ -8,6 +8,7 @@ use regraft_base::edit::RelPath;
 use regraft_js::graph::ModuleId;
 use regraft_js::project::Package;
 use regraft_js::project::script::words;
+use regraft_js::tools::runtimes::ACTION_FILES;
 
 use super::Survey;
 use crate::esm::conventions::is_for_development;
@@ -27,7 +28,7 @@ impl Survey<'_> {
         }
         let is_packed = has_field(PUBLISHING_FIELDS) || has_file(".npmignore");
         let start = manifest.get("scripts").and_then(|it| it.get("start")?.as_str());
-        let is_deployed = ["action.yml", "action.yaml", "Procfile"].into_iter().any(has_file);
+        let is_deployed = ACTION_FILES.into_iter().any(has_file) || has_file("Procfile");
         let is_started = |entry| {
             start.into_iter().flat_map(words).any(|it| it.modules(self.graph, folder) == [entry])
         };
