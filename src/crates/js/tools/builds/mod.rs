@@ -302,8 +302,10 @@ impl Site<'_> {
 
     /// A bundler that is given tsc's output has the sources as its inputs, and never sees them.
     fn reads_typescript(self, inputs: &[ModuleId], command: &Command, files: &Files) -> bool {
-        let is_named = files.mention(".ts") || command.arguments.iter().any(|it| it.contains(".ts"));
-        self.has_typescript(inputs) && (is_named || !inputs.iter().all(|id| self.graph.compilations.is_emitted(*id)))
+        let is_named =
+            files.mention(".ts") || command.arguments.iter().any(|it| it.contains(".ts"));
+        self.has_typescript(inputs)
+            && (is_named || !inputs.iter().all(|id| self.graph.compilations.is_emitted(*id)))
     }
 
     /// The modules that a glob takes, or else the one at that path.

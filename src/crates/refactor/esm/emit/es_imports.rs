@@ -10,8 +10,8 @@ use regraft_js::graph::Target;
 use regraft_js::syntax::{Language, print};
 
 use super::Emitter;
-use super::import_block::json_attribute;
 use super::awaited::AWAITED_IMPORT;
+use super::import_block::json_attribute;
 use crate::esm::construct::Construct;
 use crate::esm::plan::links::Link;
 use crate::esm::plan::loads::Load;
