@@ -98,6 +98,8 @@ impl Emitter<'_> {
         let value = match link.rewrite.as_ref().map(|it| &it.object) {
             None => return,
             Some(Object::Merged) => "Object.assign({}, loaded, loaded.default)",
+            // Vitest throws where a mock is asked for a `default` that it lacks.
+            Some(Object::Namespace) => "Object.assign({}, { ...loaded }.default, loaded)",
             Some(_) => "loaded.default",
         };
         self.buffer.insert(site.range.end, format!(".then((loaded) => {value})"));

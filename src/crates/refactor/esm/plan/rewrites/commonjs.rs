@@ -112,7 +112,7 @@ impl Importer<'_> {
         self.is_stale(name) && !self.is_mocked_by_name()
     }
 
-    fn is_mocked_by_name(&self) -> bool {
+    pub fn is_mocked_by_name(&self) -> bool {
         self.mock().is_some_and(|it| it.sets_flag)
     }
 

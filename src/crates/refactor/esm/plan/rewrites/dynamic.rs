@@ -54,7 +54,8 @@ impl Plan<'_> {
 }
 
 impl Importer<'_> {
-    /// What has to take the place of the namespace, if anything.
+    /// What has to take the place of the namespace, if anything. With [`Object::Namespace`], its
+    /// own names come before those of its default export.
     fn object_of_call(&self, link: &Link) -> Result<Option<Object>, Remark> {
         let usage = &self.site.usage;
         let is_known = usage.is_used() && !usage.whole;
@@ -90,6 +91,8 @@ impl Importer<'_> {
                 && !(may_read_default && self.is_native && self.has_nested_default())
             {
                 None
+            } else if self.is_mocked_by_name() && !is_flagged {
+                Some(Object::Namespace)
             } else if had_default || self.default_may_differ() {
                 Some(Object::Merged)
             } else {

@@ -330,7 +330,11 @@ impl<'a> Importer<'a> {
         self.setting.native_stubs.has(self.specifier, name)
     }
 
+    /// `None` too where no test runner loads the file.
     pub fn mock(&self) -> Option<Mock> {
+        if self.is_native && !self.is_compiled {
+            return None;
+        }
         let jest = self.plan.survey.toolchain(self.id).jest.as_ref();
         let mapped = || jest?.mapping_for(self.specifier).map(|_| Mock::default());
         self.setting.mocks.of(self.specifier).or_else(mapped)
