@@ -23,6 +23,8 @@ pub enum Runtime {
     Decided { branch: Option<Range>, is_statement: bool },
     /// A top-level `if` whose branch ends the file with this `return`.
     EarlyReturn { test: Range, branch: Range, value: Option<Range> },
+    /// The test of TypeScript's `if (module.hot)`, which only holds in webpack's output.
+    HotTest,
     /// `require` used as a value: `files.map(require)`.
     RequireValue,
     /// `require.cache`. It is `sweeping` if the file goes through all of its keys.

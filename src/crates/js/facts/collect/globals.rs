@@ -254,6 +254,7 @@ impl Collector<'_> {
                     self.runtime(place, Runtime::IsMain { negated: true, by_parent: true });
                 }
                 "parent" => self.obstacle(place, Obstacle::ModuleParent),
+                "hot" if self.has_types && self.note_hot_reloading(place, access) => {}
                 "filename" if !access.action.writes() => {
                     self.runtime(place, Runtime::Filename { shorthand: false })
                 }

@@ -59,6 +59,10 @@ impl Collector<'_> {
             Expr::Unary(UnaryExpr { op: UnaryOp::Bang, arg, .. }) => {
                 is(arg, "module", "parent").then_some((false, true))
             }
+            // `typeof module !== 'undefined' && !module.parent`
+            Expr::Bin(BinExpr { op: BinaryOp::LogicalAnd, left, right, .. }) => {
+                self.main_test(right).filter(|_| self.truth(left, MAX_DEPTH) == Some(true))
+            }
             Expr::Bin(BinExpr { op, left, right, .. }) => {
                 let negated = !equality(*op)?;
                 [(left, right), (right, left)].into_iter().find_map(|(a, b)| {

@@ -12,9 +12,10 @@ use swc_common::SyntaxContext;
 use swc_ecma_ast::*;
 use swc_ecma_visit::{VisitMut, VisitMutWith};
 
-use super::access::{Action, Reference};
+use super::access::{Access, Action, Reference};
 use super::{Collector, Origin};
 use crate::facts::{LocalExport, PassedImport, Runtime, RuntimeUse, SiteKind};
+use crate::syntax::names::words;
 use crate::syntax::range;
 
 impl Collector<'_> {
@@ -96,6 +97,22 @@ impl Collector<'_> {
             let (site, offset, routine) = (origin.site, reference.range.start, reference.routine);
             self.facts.typed.passed_imports.push(PassedImport { site, name, offset, routine });
         }
+    }
+
+    /// Whether this `module.hot` is the test of an `if`, or may be behind one.
+    pub(super) fn note_hot_reloading(&mut self, place: Range, access: Access<'_>) -> bool {
+        if !access.is(Action::Test) || !self.source.slice(0, place.start).ends_with("if (") {
+            return self.at.conditional
+                && self.facts.runtime.iter().any(|it| it.kind == Runtime::HotTest);
+        }
+        // `declare const module` goes on giving the name its type.
+        let text = self.source.text;
+        self.facts.runtime.retain(|it| {
+            let code = it.range.of(text);
+            !(code.starts_with("declare") && words(code).any(|word| word == "module"))
+        });
+        self.runtime(place, Runtime::HotTest);
+        true
     }
 
     pub(super) fn finish_types(&mut self) {

@@ -5,6 +5,7 @@
 //!                         // Object.values({ ...stepsOrder, ...steps });
 //! ```
 
+use regraft_base::edit::Range;
 use regraft_js::graph::{Declared, ModuleId};
 use regraft_js::syntax::print;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -31,6 +32,9 @@ impl<'a> Emitter<'a> {
             {
                 continue;
             }
+            if self.ignores_order(place) {
+                continue;
+            }
             let namespace = place.of(self.source.text);
             let order = orders
                 .entry(site)
@@ -44,6 +48,15 @@ impl<'a> Emitter<'a> {
                 self.buffer.replace(place, &object);
             }
         }
+    }
+
+    /// `Object.keys(steps).sort()` or `Object.values(steps).length`
+    fn ignores_order(&self, place: Range) -> bool {
+        let (before, after) =
+            (self.source.slice(0, place.start), self.source.slice(place.end, self.source.end()));
+        let Some(next) = after.strip_prefix(')').map(str::trim_start) else { return false };
+        next.starts_with(".length")
+            || (before.ends_with("Object.keys(") && next.starts_with(".sort()"))
     }
 
     /// The constant that has the keys in their old order, unless that is the alphabet's.

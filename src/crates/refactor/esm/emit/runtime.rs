@@ -83,6 +83,10 @@ impl Emitter<'_> {
                 Runtime::IsMain { negated, .. } => {
                     format!("{}{is_main}", if negated { "!" } else { "" })
                 }
+                Runtime::HotTest => {
+                    let missing = print::string("undefined", self.style.quote);
+                    format!("typeof module !== {missing} && module.hot")
+                }
                 Runtime::Constant(value @ ("true" | "false")) => value.to_owned(),
                 Runtime::Constant(name) => print::string(name, self.style.quote),
                 Runtime::Decided { branch, is_statement } => {

@@ -36,11 +36,14 @@ impl Plan<'_> {
 
     /// Whether converting the file changes how its imports run. Vitest runs its tests as it did.
     pub fn runs_as_module(&self, id: ModuleId) -> bool {
-        let mut packages = self.graph.owners_of(&self.graph.module(id).path);
         !(self.has(id, Constraint::OnlyCompiled)
             || self.has(id, Constraint::AnyFormat)
             || self.constraints.loader(id).is_some_and(|it| it.compiles) && self.survey.is_test(id)
-            || self.survey.is_test(id)
-                && packages.any(|it| it.manifest.depends_on("vitest").is_some()))
+            || self.survey.is_test(id) && self.has_vitest(id))
+    }
+
+    pub(super) fn has_vitest(&self, id: ModuleId) -> bool {
+        let mut packages = self.graph.owners_of(&self.graph.module(id).path);
+        packages.any(|it| it.manifest.depends_on("vitest").is_some())
     }
 }

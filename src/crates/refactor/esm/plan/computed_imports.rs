@@ -31,8 +31,6 @@ pub enum Completion {
 impl Plan<'_> {
     pub(super) fn decide_dynamic_import(&self, id: ModuleId, site: &Site, target: &Target) -> Load {
         let remark = |code, reason| Remark::new(code, site.range.start, reason);
-        let has_vitest =
-            || self.graph.version_of(self.graph.module(id).package, "vitest").is_some();
         let has_one_value =
             |target: ModuleId| self.graph.module(target).facts.exports.assignment.is_some();
         if target.module().is_some_and(has_one_value)
@@ -44,7 +42,7 @@ impl Plan<'_> {
         match self.completion(id, site) {
             None | Some(Completion::Ending(_)) => Load::AsIs,
             Some(Completion::Required)
-                if has_vitest() || !self.survey.target(id).has(Feature::RequireEsm) =>
+                if self.has_vitest(id) || !self.survey.target(id).has(Feature::RequireEsm) =>
             {
                 Load::Impossible(remark(
                     &COMPILED,
