@@ -57,6 +57,9 @@ pub fn check(work: &Work<'_>, transform: &Transform, has_flag: bool) -> Result<(
     if this.is_before(OLDEST) {
         return Err("ts-jest is older than 26.4".into());
     }
+    if this.is_idle() {
+        return Ok(());
+    }
     let has_unknown_file = this.named().is_some() && this.tsconfig_path().is_none();
     if !transform.options.is_known() || transform.slot.is_none() || has_unknown_file {
         return Err(format!("only running {path} would tell the options of ts-jest"));
@@ -76,8 +79,9 @@ pub fn edit(out: &mut FollowUp<'_>, works: &[Work<'_>]) {
     let mut groups: BTreeMap<_, Vec<TsJest<'_>>> = BTreeMap::new();
     for work in works {
         for transform in work.transforms().filter(|it| it.compiler == Compiler::TsJest) {
-            if let Some(slot) = &transform.slot {
-                groups.entry(slot.identity()).or_default().push(TsJest { work, transform });
+            let user = TsJest { work, transform };
+            if let Some(slot) = transform.slot.as_ref().filter(|_| !user.is_idle()) {
+                groups.entry(slot.identity()).or_default().push(user);
             }
         }
     }
@@ -135,6 +139,12 @@ impl TsJest<'_> {
         let relative = format!("./{}", from_root(&path));
         let mut paths = folders.into_iter().filter_map(|folder| folder.join(&relative));
         paths.find(|it| it.extension() == "json" && self.exists(it))
+    }
+
+    /// A shared base may name a tsconfig that a package with no tests lacks, and without which nothing runs.
+    fn is_idle(&self) -> bool {
+        let is_rooted = |it: Place| it.value.as_str().is_some_and(|it| it.starts_with("<rootDir>"));
+        self.named().is_some_and(is_rooted) && self.tsconfig_path().is_none()
     }
 
     fn usual_tsconfig(&self) -> Option<RelPath> {
