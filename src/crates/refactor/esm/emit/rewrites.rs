@@ -18,8 +18,6 @@ use crate::esm::plan::rewrites::{Binding, Object, Rewrite, Source};
 /// Lint rules that object to `const { Pool, query } = pg`, and not to `pg.query`.
 const RULES_ON_CONSTANTS: [&str; 2] = ["unbound-method", "naming-convention"];
 
-const MERGED: &str = "// Node has the names on `default`, and a compiler or a mock beside it.";
-
 /// The statements that take the place of one import.
 struct Draft<'r> {
     site: &'r Site,
@@ -190,10 +188,9 @@ impl Emitter<'_> {
             Object::Merged => {
                 let all = self.types_of(draft);
                 let default = self.default_of(&all, "{}");
-                let value = format!("Object.assign({{}}, {default}, {all})");
                 draft
                     .constants
-                    .push(format!("{MERGED}{}const {object} = {value}", self.style.newline));
+                    .push(format!("const {object} = Object.assign({{}}, {default}, {all})"));
             }
             Object::ImportRequire(why) => {
                 self.uses(Construct::ImportRequire);
