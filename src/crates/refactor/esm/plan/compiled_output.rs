@@ -29,9 +29,13 @@ impl Plan<'_> {
             || (self.runs_as_module(id) && packages.any(|it| compiles_file_by_file(&it.manifest)))
     }
 
-    /// Whether some tool goes on compiling this TypeScript to CommonJS, though it converts.
+    /// Whether some tool goes on compiling this TypeScript to CommonJS, though it converts. Under
+    /// `allowJs`, ts-node does so with JavaScript too.
     pub fn is_still_compiled(&self, id: ModuleId) -> bool {
-        self.graph.module(id).language.is_typescript() && !self.can_use(id, Construct::NodeInterop)
+        let module = self.graph.module(id);
+        let is_hooked = || self.survey.runners.of_package(module.package).is_some();
+        !self.can_use(id, Construct::NodeInterop)
+            && (module.language.is_typescript() || is_hooked())
     }
 
     /// Whether converting the file changes how its imports run. Vitest runs its tests as it did.

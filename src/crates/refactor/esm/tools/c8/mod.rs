@@ -14,6 +14,7 @@ use regraft_js::graph::ModuleId;
 use regraft_js::tools::coverage::{Action, Coverage};
 
 use super::Tool;
+use super::hooks::compiled_scripts;
 use crate::esm::constraints::{Constraint, Install};
 use crate::esm::conventions::is_for_development;
 use crate::esm::findings::Remark;
@@ -145,11 +146,14 @@ fn switches(plan: &Plan<'_>, coverage: &Coverage) -> bool {
         && plan.survey.own_modules(coverage.package).any(converts)
 }
 
-/// All that it counts is TypeScript, which a hook goes on compiling to CommonJS.
+/// A hook goes on compiling all that it counts to CommonJS.
 fn goes_on_counting(survey: &Survey<'_>, coverage: &Coverage) -> bool {
     let Some(hooked) = survey.runners.of_package(coverage.package) else { return false };
+    let compiled = compiled_scripts(survey, hooked);
     let is_counted_script = |id: &ModuleId| {
-        !survey.graph.module(*id).is_compiled() && !is_for_development(survey.path_in_package(*id))
+        !compiled.contains(id)
+            && !survey.graph.module(*id).is_compiled()
+            && !is_for_development(survey.path_in_package(*id))
     };
     let tests = survey.own_modules(coverage.package).filter(|id| survey.is_test(*id));
     hooked.runs_tests && !survey.reach(tests).iter().any(is_counted_script)

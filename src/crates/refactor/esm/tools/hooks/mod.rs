@@ -61,14 +61,10 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         let knows_only_url = hooked.uses.iter().any(|it| matches!(it.runner, Runner::Hook(_)));
         let compiles_javascript = ts_node::compiles_javascript(survey, hooked);
         for &id in &hooked.files {
-            if survey.graph.module(id).is_compiled() {
+            if compiles_javascript || survey.graph.module(id).is_compiled() {
                 constrain_compiled(id, knows_only_url, out);
             } else {
                 out.add(id, Constraint::RequiredUnseen, "a hook compiles its import to `require`");
-            }
-            if compiles_javascript && !survey.graph.module(id).language.is_typescript() {
-                out.add(id, Constraint::Without(Construct::ImportMeta), "ts-node compiles it");
-                constrain_compiled(id, knows_only_url, out);
             }
         }
         for id in only_compiled(survey, hooked) {
@@ -134,6 +130,19 @@ fn only_compiled(survey: &Survey<'_>, hooked: &Hooked) -> Vec<ModuleId> {
     let shared: FxHashSet<_> = survey.reach(others).into_iter().collect();
     own.retain(|id| !shared.contains(id));
     own
+}
+
+/// The JavaScript that ts-node compiles under `allowJs`, and that no script imports past it.
+pub fn compiled_scripts(survey: &Survey<'_>, hooked: &Hooked) -> FxHashSet<ModuleId> {
+    if !ts_node::compiles_javascript(survey, hooked) {
+        return FxHashSet::default();
+    }
+    let mut compiled: FxHashSet<_> = hooked.files.iter().copied().collect();
+    let others = survey.own_modules(hooked.package).filter(|id| !compiled.contains(id));
+    for id in survey.reach_by(others, |_, _, to| !survey.graph.module(to).is_compiled()) {
+        compiled.remove(&id);
+    }
+    compiled
 }
 
 /// Only `require` takes JavaScript to a TypeScript file, and it gets the compiled exports.

@@ -22,6 +22,7 @@ use regraft_js::tools::workflows::is_workflow;
 use regraft_js::tools::{docker, npm};
 
 use super::is_affected;
+use super::ts_node::compiles_javascript;
 use crate::esm::construct::Construct;
 use crate::esm::follow_up::{FollowUp, Script};
 use crate::esm::survey::Survey;
@@ -30,6 +31,10 @@ use crate::esm::survey::runners::Hooked;
 /// These load a file with `import()` if its package is a module.
 const IMPORTERS: [&str; 4] = ["@mikro-orm/core", "@oclif/core", "knex", "typeorm"];
 
+const IS_TYPESCRIPT: &str = "const isCompiled = (file) => /\\.tsx?$/.test(file);\n";
+const IS_OWN_SOURCE: &str =
+    "const isCompiled = (file) => /\\.(tsx?|js)$/.test(file) && !file.includes('node_modules');\n";
+
 #[derive(Clone, Copy)]
 pub struct Needs {
     /// ts-node's own resolver does not work with another, such as that of tsconfig-paths.
@@ -37,6 +42,8 @@ pub struct Needs {
     programs: bool,
     meta: bool,
     stubs: bool,
+    /// Under `allowJs`, ts-node compiles JavaScript too.
+    scripts: bool,
     imports: bool,
 }
 
@@ -56,6 +63,7 @@ impl Needs {
             programs: affected.iter().flat_map(|it| &it.uses).any(|it| it.starts_programs),
             meta: files().any(|id| out.constructs[*id].contains(&Construct::ImportMeta)),
             stubs: affected.iter().any(|it| it.stubs_imports),
+            scripts: affected.iter().any(|it| compiles_javascript(out.plan.survey, it)),
             imports: affected.iter().any(is_importer),
         }
     }
@@ -151,6 +159,9 @@ pub fn create(out: &mut FollowUp<'_>, package: PackageId, runner: Runner, needs:
     let graph = out.plan.graph;
     let path = graph.package(package).folder.child(&file_name(runner));
     let parts = [
+        (true, include_str!("preload/header.js")),
+        (!needs.scripts, IS_TYPESCRIPT),
+        (needs.scripts, IS_OWN_SOURCE),
         (true, include_str!("preload/resolve.js")),
         (needs.programs, include_str!("preload/programs.js")),
         (needs.meta, include_str!("preload/meta.js")),

@@ -1,4 +1,4 @@
 // Node would give the program to its loader of ES modules, which does not know the hook.
 const { runMain } = Module;
 Module.runMain = (main = process.argv[1]) =>
-  isTypeScript(require.resolve(main)) ? Module._load(main, null, true) : runMain(main);
+  isCompiled(require.resolve(main)) ? Module._load(main, null, true) : runMain(main);
