@@ -6,8 +6,7 @@ const TEST_FOLDERS: &[&str] =
     &["test", "tests", "spec", "specs", "__tests__", "__mocks__", "test-d"];
 const FIXTURE_FOLDERS: &[&str] =
     &["fixture", "fixtures", "__fixtures__", "testdata", "__testfixtures__"];
-const EXPECTED_FOLDERS: &[&str] =
-    &["__expected__", "__file_snapshots__", "__snapshots__", "tap-snapshots"];
+const EXPECTED_FOLDERS: &[&str] = &["__expected__", "__file_snapshots__", "__snapshots__"];
 /// These only mean that among tests.
 const EXPECTED_NAMES: &[&str] =
     &["baselines", "expected", "golden", "snap", "snapshot", "snapshots"];
