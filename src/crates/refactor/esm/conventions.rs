@@ -6,7 +6,7 @@ const TEST_FOLDERS: &[&str] =
     &["test", "tests", "spec", "specs", "__tests__", "__mocks__", "test-d"];
 const FIXTURE_FOLDERS: &[&str] =
     &["fixture", "fixtures", "__fixtures__", "testdata", "__testfixtures__"];
-const EXPECTED_FOLDERS: &[&str] = &["__expected__", "__file_snapshots__", "__snapshots__"];
+const EXPECTED_FOLDERS: &[&str] = &["__expected__", "__file_snapshots__"];
 /// These only mean that among tests.
 const EXPECTED_NAMES: &[&str] =
     &["baselines", "expected", "golden", "snap", "snapshot", "snapshots"];
@@ -39,7 +39,7 @@ pub fn is_fixture(path: &RelPath) -> bool {
     has_folder(path.as_str(), FIXTURE_FOLDERS)
 }
 
-/// A test compares something with its text: `__snapshots__/a.js`, `test/a.expected.ts`.
+/// A test compares something with its text: `test/expected/a.js`, `test/a.expected.ts`.
 pub fn is_expected_output(path: &RelPath) -> bool {
     let (path, name) = (path.as_str(), path.file_name());
     let is_marked = || name.rsplit('.').nth(1).is_some_and(|it| EXPECTED_NAMES.contains(&it));

@@ -3,7 +3,7 @@
 //!
 //! ```js
 //! lint(fs.readFileSync('test/fixtures/old.js'));   // old.js stays as it is
-//! expect(text).toMatchSnapshot();                   // so does __snapshots__/a.test.js
+//! equal(output, read('test/expected/a.js'));        // so does a.js
 //! const make = require('./fixtures/make');          // make.js is ordinary code
 //! ```
 
