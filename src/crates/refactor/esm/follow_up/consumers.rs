@@ -61,6 +61,9 @@ impl FollowUp<'_> {
                           older Node and TypeScript with `module: node16` cannot, and esbuild and Rollup may give \
                           the namespace."
             .to_owned();
+        if self.outcomes[id].converts_typescript {
+            reason += " A default import from an ES module no longer gives all the exports.";
+        }
         let is_lost = |module: &_| plan.shape(*module).require_view == RequireView::Lost;
         if let lost @ 1.. = survey.modules_of(id).filter(is_lost).count() {
             reason += &format!(

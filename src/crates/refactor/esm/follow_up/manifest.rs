@@ -12,6 +12,7 @@ use regraft_js::syntax::Style;
 use regraft_js::tools::npm::{self, Shipping};
 
 use super::FollowUp;
+use crate::esm::plan::require_view::RequireView;
 
 impl FollowUp<'_> {
     pub(super) fn update_manifest(&mut self, id: PackageId) {
@@ -50,6 +51,9 @@ impl FollowUp<'_> {
                     continue;
                 }
                 let mut new = self.follow_renames(old, &config.path.parent(), name);
+                if name == "main" && new == old {
+                    new = self.completed_main(id, old).unwrap_or(new);
+                }
                 let renamed = |word: &Word<'_>| {
                     self.plan.new_output_name(id, &config.path.parent(), word.text)
                 };
@@ -62,6 +66,21 @@ impl FollowUp<'_> {
                 }
             }
         }
+    }
+
+    /// Node warns whoever imports a package of ES modules by `"main": "lib"` or `"lib/index"`.
+    fn completed_main(&self, id: PackageId, main: &str) -> Option<String> {
+        let (survey, folder) = (self.plan.survey, &self.plan.graph.package(id).folder);
+        let (named, entry) = (folder.join(main)?, survey.entry(folder, main).0?);
+        let built = survey.compilations.output_at(survey.graph, &named).map(|it| it.path);
+        let path = built.unwrap_or_else(|| survey.graph.module(entry).path.clone());
+        let is_needed = self.new_format(folder) == Some(Format::Module)
+            && self.plan.converts(entry)
+            && self.plan.shape(entry).require_view != RequireView::ThinEntry
+            && path != named
+            && path.extension() == "js";
+        let start = if main.starts_with("./") { "./" } else { "" };
+        Some(format!("{start}{}", path.below(folder).filter(|_| is_needed)?))
     }
 
     /// A folder's new `package.json` has to be published with the files that it speaks for.
