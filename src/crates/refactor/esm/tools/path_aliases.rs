@@ -112,7 +112,7 @@ pub fn spell_out(
 }
 
 /// The ways to make `start` end in the name of `file`.
-fn completed(start: &str, file: &RelPath) -> impl Iterator<Item = String> {
+pub fn completed(start: &str, file: &RelPath) -> impl Iterator<Item = String> {
     let (start, name) = (start.trim_end_matches('/'), file.file_name());
     let last = start.rsplit('/').next().unwrap_or(start);
     let as_file = name.strip_prefix(last).filter(|it| it.is_empty() || it.starts_with('.'));

@@ -1,3 +1,3 @@
-import { tax } from '../src/tax';
+import { shown } from '../src/tax';
 
-test('takes the stub', () => expect(tax(10)).toBe(5));
+test('takes the stub', () => expect(shown(1000)).toBe('5.00 EUR'));

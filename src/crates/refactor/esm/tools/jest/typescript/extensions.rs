@@ -11,7 +11,7 @@ use regraft_base::edit::RelPath;
 use regraft_js::config::Editor;
 use regraft_js::facts::Site;
 use regraft_js::graph::ModuleId;
-use regraft_js::project::is_relative;
+use regraft_js::project::{is_relative, package_name};
 use regraft_js::tools::jest::{Jest, Mapping, Role, Run};
 use serde_json::{Map, Value as Json, json};
 
@@ -60,7 +60,7 @@ pub fn follow(
     stubs
 }
 
-/// The specifier that a site is going to have, if it names a source.
+/// The specifier that a site is going to have, if it names a source or its output.
 fn respelled(
     survey: &Survey<'_>,
     marks: &Constraints,
@@ -70,8 +70,12 @@ fn respelled(
 ) -> Option<String> {
     let (graph, old) = (survey.graph, site.specifier.fixed()?);
     let (module, other) = (graph.module(id), graph.module(target));
-    if !is_typescript(other) || graph.compilations.loaded_by(id, site).is_some() {
+    if !is_typescript(other) {
         return None;
+    }
+    if let Some(output) = graph.compilations.loaded_by(id, site) {
+        let is_completed = is_relative(old) || old != package_name(old);
+        return path_aliases::completed(old, &output.path).next().filter(|_| is_completed);
     }
     let keeps_alias =
         marks.has(id, Constraint::KeepAliases) && !is_by_name(graph, module, old, &other.path);
@@ -157,7 +161,8 @@ pub fn add_mappings(out: &mut FollowUp<'_>, work: &Work<'_>) {
                     out.edit(config, |editor| editor.replace(key, pattern));
                 }
             }
-            if !is_relative(&new) && has_own_mapper(run) && !run.maps(old) {
+            let is_alias = !is_relative(&new) && plan.graph.compilations.loaded_by(id, site).is_none();
+            if is_alias && has_own_mapper(run) && !run.maps(old) {
                 aliases.extend(alias_mapping(&new, &plan.graph.module(target).path, &run.root));
             }
         }
