@@ -217,9 +217,9 @@ impl Graph {
             .inspect(|_| progress.advance())
             .collect::<Vec<_>>()
             .into();
-        jest_aliases::resolve_aliases(&mut graph);
         graph.compilations = Compilations::find(&graph);
         lead_to_sources(&mut graph);
+        jest_aliases::resolve_aliases(&mut graph);
         for from in graph.ids() {
             for site in graph.modules[from].targets.indices() {
                 if let Some(to) = graph.modules[from].targets[site].module() {

@@ -161,7 +161,8 @@ pub fn add_mappings(out: &mut FollowUp<'_>, work: &Work<'_>) {
                     out.edit(config, |editor| editor.replace(key, pattern));
                 }
             }
-            let is_alias = !is_relative(&new) && plan.graph.compilations.loaded_by(id, site).is_none();
+            let is_alias =
+                !is_relative(&new) && plan.graph.compilations.loaded_by(id, site).is_none();
             if is_alias && has_own_mapper(run) && !run.maps(old) {
                 aliases.extend(alias_mapping(&new, &plan.graph.module(target).path, &run.root));
             }
