@@ -164,7 +164,11 @@ impl Importer<'_> {
             return Ok(if stays { Source::AsWritten } else { Source::Whole });
         }
         if !self.is_value(name) {
-            return Ok(Source::AsWritten);
+            return Ok(if self.is_type_of_object(name) {
+                Source::Whole
+            } else {
+                Source::AsWritten
+            });
         }
         let is_only_handed_on = !(usage.called || usage.written || usage.may_be_stubbed);
         // The mock may be another test's, and this file get a copy of the real module.
@@ -187,6 +191,16 @@ impl Importer<'_> {
             return Err(self.remark(&NEEDS_REQUIRE, reason));
         }
         Ok(if needs_object { Source::Whole } else { Source::AsWritten })
+    }
+
+    /// Without interop, `typeof kit` was the type of the object itself, and had no `default`.
+    fn is_type_of_object(&self, name: &ImportedName) -> bool {
+        let text = &self.module.text.content;
+        let mut rests = name.references.iter().map(|(range, _)| &text[range.end as usize..]);
+        self.old_types.is_some()
+            && !self.had_interop()
+            && !self.default_may_differ()
+            && rests.any(|rest| !rest.trim_start().starts_with('.'))
     }
 
     pub fn shows_all_values(&self, wrapped: &Wrapped<'_>) -> bool {
