@@ -249,7 +249,12 @@ impl<'a> Reader<'a> {
             }
             let config = &file.config;
             let mut values: Vec<_> = config.anywhere("rules").into_iter().flat_map(rules).collect();
-            for (name, key) in [("sourceType", Key::SourceType), ("ecmaVersion", Key::Edition)] {
+            let keys = [
+                ("sourceType", Key::SourceType),
+                ("ecmaVersion", Key::Edition),
+                ("reportUnusedDisableDirectives", Key::UnusedDirectives),
+            ];
+            for (name, key) in keys {
                 let found = config.anywhere(name).into_iter().filter_map(Value::to_json);
                 values.extend(found.map(|value| (key.clone(), value)));
             }

@@ -1,12 +1,13 @@
 //! Comments that turn off a rule about `require`.
 //!
 //! ```js
-//! // eslint-disable-next-line global-require          goes, if an unused one fails the check
+//! // eslint-disable-next-line global-require          goes from TypeScript, or if an unused one fails
 //! // eslint-disable-next-line n/no-missing-require    comes to name n/no-missing-import
 //! ```
 
 use regraft_base::edit::{Range, TextEdit, TextEditBuilder};
-use regraft_js::graph::ModuleId;
+use regraft_js::facts::{Site, SiteKind};
+use regraft_js::graph::{Module, ModuleId};
 use regraft_js::syntax::Source;
 use regraft_js::tools::lint::{Directive, Key};
 
@@ -36,7 +37,7 @@ const OF_WRAPPER: [&str; 5] = ["require", "module", "exports", "__dirname", "__f
 /// `edit` converts the file, and has kept its comments as they were, though perhaps elsewhere.
 pub fn update(plan: &Plan<'_>, id: ModuleId, edit: TextEdit) -> Result<TextEdit, u32> {
     let source = plan.graph.module(id).source();
-    let changes = if plan.converts(id) { changes(plan, id) } else { Vec::new() };
+    let changes = if plan.converts(id) { changes(plan, id, &edit) } else { Vec::new() };
     if changes.is_empty() {
         return Ok(edit);
     }
@@ -71,7 +72,7 @@ pub fn update(plan: &Plan<'_>, id: ModuleId, edit: TextEdit) -> Result<TextEdit,
 }
 
 /// Each comment that changes, with its new text. That is empty if it goes.
-fn changes(plan: &Plan<'_>, id: ModuleId) -> Vec<(Range, String)> {
+fn changes(plan: &Plan<'_>, id: ModuleId, edit: &TextEdit) -> Vec<(Range, String)> {
     let module = plan.graph.module(id);
     let comments = module.facts.comments.iter();
     let directives: Vec<_> = comments
@@ -87,12 +88,29 @@ fn changes(plan: &Plan<'_>, id: ModuleId) -> Vec<(Range, String)> {
         let names = if directive.declares_globals() {
             used_globals(&files, &directive)
         } else {
-            needed_rules(plan, id, &files, &directive, directive.reach(module.source(), comment))
+            let reach = directive.reach(module.source(), comment);
+            if keeps_import_equals(module, edit, reach) {
+                return None;
+            }
+            needed_rules(plan, id, &files, &directive, reach)
         };
         let text = if names.is_empty() { String::new() } else { directive.with_rules(&names) };
         (names != directive.rules).then_some((comment, text))
     };
     directives.into_iter().filter_map(change).collect()
+}
+
+/// Whether this code still has an `import a = require('a')` after the edit.
+fn keeps_import_equals(module: &Module, edit: &TextEdit, reach: Range) -> bool {
+    let is_replaced = |site: &Site| {
+        let mut splices = edit.splices().iter();
+        splices.any(|(range, text)| range.contains(site.range) && !text.contains("= require("))
+    };
+    module.facts.sites.iter().any(|site| {
+        matches!(site.kind, SiteKind::ImportEquals(_))
+            && reach.contains(Range::empty(site.range.start))
+            && !is_replaced(site)
+    })
 }
 
 /// `no-unused-vars` reports a global that a comment declares in vain.
@@ -126,11 +144,13 @@ fn needed_rules(
     let has_import = loads.iter().any(|(load, _)| load.link().is_some());
     let is_import_now = matches!(loads[..], [(Load::Static(_), site)] if site.import().is_none());
     // Such a file keeps the `require` and the `__dirname` of CommonJS.
+    let has_wrapper = plan.graph.module(id).facts.runtime.iter().any(|it| reach.contains(it.range));
     let is_as_before = plan.has(id, Constraint::OnlyCompiled)
-        && !(has_import && loads.iter().all(|(load, _)| load.link().is_some()));
+        && (has_wrapper || !has_import || loads.iter().any(|(load, _)| load.link().is_none()));
     if is_as_before {
         return directive.rules.iter().map(|it| (*it).to_owned()).collect();
     }
+    let is_dead = plan.graph.module(id).language.is_typescript() && has_import && !has_call;
     let mut rules = Vec::new();
     for &rule in &directive.rules {
         let name = rule.rsplit('/').next().unwrap_or(rule);
@@ -141,7 +161,7 @@ fn needed_rules(
         let is_moot = MOOT.contains(&name)
             || (is_about_calls && !has_call)
             || (MOOT_WITH_TYPES.contains(&name) && is_import_now && reach.start > 0);
-        if !(is_moot && (rejects_unused || twin.is_some())) {
+        if !(is_moot && (is_dead || rejects_unused || twin.is_some())) {
             rules.push(rule.to_owned());
         }
         rules.extend(twin.filter(|twin| has_import && !directive.rules.contains(&twin.as_str())));
