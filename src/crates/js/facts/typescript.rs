@@ -14,6 +14,8 @@ pub struct Typed {
     pub passed_imports: Vec<PassedImport>,
     /// Each `db` whose keys are gone through, as in `Object.values(db)`, with its site.
     pub enumerations: Vec<(SiteId, Range)>,
+    /// Each `db` of `db.hasOwnProperty(key)`, with its site and the name that it is imported by.
+    pub own_key_tests: Vec<(SiteId, Option<Atom>, Range)>,
 }
 
 /// `export { local as name }`, `export default local` or `export default class local {}`.

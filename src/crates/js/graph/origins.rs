@@ -29,6 +29,8 @@ pub enum Declared {
     Function,
     /// `let`, `const` or the value of `export default`, which cannot be read before it is set.
     Lexical,
+    /// All of another module: `export * as db`.
+    Module,
     /// `var`, an enum or a namespace.
     Other,
 }
@@ -129,7 +131,7 @@ fn entries(id: ModuleId, module: &Module) -> FxHashMap<Atom, Entry> {
                 _ if import.type_only || (import.is_export && !name.used_as_value) => {
                     own(Declared::Type)
                 }
-                "*" => own(Declared::Other),
+                "*" => own(Declared::Module),
                 _ => Entry::Passed(target.module(), name.name.clone()),
             };
             match import.is_export {

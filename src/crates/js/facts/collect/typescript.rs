@@ -74,7 +74,13 @@ impl Collector<'_> {
             matches!(site.kind, SiteKind::Import(_))
                 && default.is_some_and(|it| it.local == range.of(self.source.text))
         };
+        let tests_key =
+            reference.depth == 1 && reference.first.as_deref() == Some("hasOwnProperty");
         let name = match (&origin.member, reference.depth) {
+            _ if tests_key && !is_default(reference.range) && reference.range != site.range => {
+                let test = (origin.site, origin.member.clone(), reference.range);
+                return self.facts.typed.own_key_tests.push(test);
+            }
             _ if origin.derived => return,
             (Some(name), 0) => name.clone(),
             (None, 0) if is_default(reference.range) => "default".into(),

@@ -61,7 +61,7 @@ impl Emitter<'_> {
     }
 
     fn import_helper(&mut self, completion: Completion, require: &str) -> String {
-        let name = self.scope.unique(&["importModule"]);
+        let name = self.scope.unique(&["importModule", "loadModule"]);
         let body = if completion == Completion::Resolved {
             let to_url = self.helper("url", "pathToFileURL");
             vec![format!("return import({to_url}({require}.resolve(specifier)).href)")]

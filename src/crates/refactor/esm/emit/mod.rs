@@ -12,6 +12,7 @@ mod folder_loops;
 mod import_block;
 mod json_files;
 mod key_order;
+mod own_keys;
 mod reloads;
 pub mod requires;
 mod rewrites;
@@ -117,6 +118,7 @@ pub fn emit(plan: &Plan<'_>, id: ModuleId) -> Result<Emitted, Remark> {
         emitter.wrap_types();
         emitter.follow_export_assignments();
         emitter.keep_key_order();
+        emitter.keep_own_key_tests();
         emitter.read_json_files();
         emitter.convert_exports();
         if plan.has(id, Constraint::OnlyCompiled) {
