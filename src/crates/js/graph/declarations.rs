@@ -27,6 +27,8 @@ pub struct Declarations {
     pub is_assigned: bool,
     /// The names in `declare module 'x'`, if it is no module. The first counts as its contents.
     pub ambient: Vec<String>,
+    /// Some signature in it ends with `asserts value`.
+    pub has_assertions: bool,
     exported: FxHashMap<Atom, Meaning>,
     locals: FxHashMap<Atom, Meaning>,
     /// The specifiers of `export *`.
@@ -48,6 +50,8 @@ pub struct Export {
     pub is_value: bool,
     /// A type, or a namespace of types.
     pub is_type: bool,
+    /// Its file has assertion functions.
+    pub may_assert: bool,
 }
 
 /// Reads each file once.
@@ -130,6 +134,7 @@ impl Declarations {
             name: own_name.clone(),
             is_value,
             is_type,
+            may_assert: self.has_assertions,
         };
         let (found, is_type_only) = match meaning {
             Meaning::Declared { is_value, is_type } => return Some(here(*is_value, *is_type)),
@@ -154,7 +159,8 @@ impl Declarations {
         let of_scope = || Manifest::nearest(&path, read).map(|it| it.format()).unwrap_or_default();
         let format = Format::of_file(extension, of_scope);
         let text = read(&path).unwrap_or_default();
-        let mut file = Self { path, format, ..Self::default() };
+        let has_assertions = [": asserts ", "=> asserts "].iter().any(|it| text.contains(it));
+        let mut file = Self { path, format, has_assertions, ..Self::default() };
         let items = match parse(&text, Language::Declarations, Goal::Module).map(|it| it.program) {
             Ok(Program::Module(module)) => module.body,
             Ok(Program::Script(script)) => script.body.into_iter().map(ModuleItem::Stmt).collect(),

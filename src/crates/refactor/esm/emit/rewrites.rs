@@ -188,6 +188,7 @@ impl Emitter<'_> {
             Object::Merged => {
                 let all = self.types_of(draft);
                 let default = self.default_of(&all, "{}");
+                let object = object + &self.annotation(draft, whole);
                 draft
                     .constants
                     .push(format!("const {object} = Object.assign({{}}, {default}, {all})"));
@@ -203,6 +204,7 @@ impl Emitter<'_> {
                 let (create, types) =
                     (self.helper("module", "createRequire"), self.types_of(draft));
                 let value = format!("{create}(import.meta.url)({specifier}) as typeof {types}");
+                let object = object + &self.annotation(draft, whole);
                 draft.constants.push(format!("const {object} = {value}"));
             }
             Object::Required(_) => {}
@@ -218,6 +220,7 @@ impl Emitter<'_> {
             match &binding.source {
                 Source::AsWritten if is_named(&binding) => Some(written.to_owned()),
                 Source::MarkedAsType => Some(format!("type {written}")),
+                Source::Member => Some(self.import_member(&binding.name)),
                 Source::Twin(twin) if twin == local => Some(twin.to_string()),
                 Source::Twin(twin) => Some(format!("{twin} as {local}")),
                 _ => None,
@@ -247,6 +250,25 @@ impl Emitter<'_> {
             ));
         }
         draft.imports.extend(apart);
+    }
+
+    fn import_member(&mut self, member: &ImportedName) -> String {
+        let places: Vec<_> = member.references.iter().map(|it| it.0).collect();
+        let local = self.scope.fresh(&[&member.name], &places);
+        places.iter().for_each(|place| self.buffer.replace(*place, &local));
+        print::import_specifier(&member.name, &local, self.style)
+    }
+
+    /// `: typeof x`, for a constant through which an assertion function is called.
+    fn annotation(&mut self, draft: &mut Draft<'_>, binding: Option<&Binding>) -> String {
+        let Some(binding) = binding.filter(|it| it.may_assert) else { return String::new() };
+        let module = format!("import({})", draft.line.specifier);
+        let path = match (&draft.rewrite.object, &binding.source) {
+            (Object::Merged, Source::Whole) => module,
+            (Object::Default, Source::EitherDefault) => format!("{module}.default"),
+            _ => self.type_of(draft, binding),
+        };
+        format!(": typeof {path}")
     }
 
     fn take_names(&mut self, draft: &mut Draft<'_>) {
@@ -279,10 +301,11 @@ impl Emitter<'_> {
             if *local == value {
                 let names = print::braces(&[value], 0, self.style);
                 draft.exports.extend(draft.import.is_export.then(|| format!("export {names}")));
-            } else if is_property && binding.is_value {
+            } else if is_property && binding.is_value && !binding.may_assert {
                 properties.push(print::property(name, local, self.style));
             } else if binding.is_value {
-                draft.declare(format!("const {local} = {value}"));
+                let annotation = self.annotation(draft, Some(binding));
+                draft.declare(format!("const {local}{annotation} = {value}"));
             }
             if **local != *object || !draft.is_namespace() {
                 self.keep_type(draft, binding);

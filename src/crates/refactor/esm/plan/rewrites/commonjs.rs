@@ -8,6 +8,7 @@
 
 use std::sync::Arc;
 
+use regraft_base::edit::Range;
 use regraft_js::facts::{ImportedName, Position, builtins};
 use regraft_js::graph::{Flag, Interface};
 use regraft_js::project::Format;
@@ -265,12 +266,9 @@ impl Importer<'_> {
 
     /// Whether each use is `name.member`, for a member that the whole module has too.
     pub fn takes_only_exports(&self, name: &ImportedName) -> bool {
-        let is_export = |(range, position): &(regraft_base::edit::Range, Position)| {
-            let rest =
-                self.module.text.content[range.end as usize..].trim_start().strip_prefix('.');
-            let member =
-                rest.and_then(|it| it.split(|it: char| !it.is_alphanumeric() && it != '_').next());
-            let declared = member.and_then(|it| self.types.as_ref()?.find(it, self.graph));
+        let is_export = |(range, position): &(Range, Position)| {
+            let member = self.member_after(*range);
+            let declared = member.and_then(|(it, _)| self.types.as_ref()?.find(&it, self.graph));
             declared.is_some_and(|it| it.is_value || *position == Position::Type)
         };
         name.symbol.is_some() && name.references.iter().all(is_export)

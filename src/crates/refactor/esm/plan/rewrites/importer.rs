@@ -290,7 +290,8 @@ impl<'a> Importer<'a> {
         let is_type = name.used_as_type
             && self.module.language.is_typescript()
             && declared.map_or_else(may_be_type, |it| it.is_type);
-        Binding { name: name.clone(), source, is_value, is_type, has_one_declaration }
+        let may_assert = self.may_assert(name);
+        Binding { may_assert, name: name.clone(), source, is_value, is_type, has_one_declaration }
     }
 
     /// For a name that is no value.

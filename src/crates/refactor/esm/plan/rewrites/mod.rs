@@ -7,6 +7,7 @@
 //! import { chunk } from 'lodash';       // import lodash from 'lodash'; const { chunk } = lodash;
 //! ```
 
+mod assertions;
 mod commonjs;
 mod dual;
 mod dynamic;
@@ -55,6 +56,8 @@ pub struct Binding {
     pub is_type: bool,
     /// Its value and its type are one member of a namespace, so one alias can stand for both.
     pub has_one_declaration: bool,
+    /// A constant for it has to be given its type.
+    pub may_assert: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,6 +67,8 @@ pub enum Source {
     MarkedAsType,
     /// A named import of the same declaration.
     Twin(Atom),
+    /// A named import, in place of a member of the namespace.
+    Member,
     /// The object itself.
     Whole,
     /// It is read from the object once.
@@ -76,7 +81,7 @@ pub enum Source {
 
 impl Source {
     pub fn needs_object(&self) -> bool {
-        !matches!(self, Self::AsWritten | Self::MarkedAsType | Self::Twin(_))
+        !matches!(self, Self::AsWritten | Self::MarkedAsType | Self::Twin(_) | Self::Member)
     }
 }
 
@@ -106,10 +111,11 @@ impl Plan<'_> {
     ) -> Result<Link, Remark> {
         let mut importer = Importer::new(self, id, site, target);
         let rewritten = importer.link(linked).and_then(|link| {
-            let rewrite = match &link.provider {
+            let mut rewrite = match &link.provider {
                 Provider::Namespace(entry) => importer.rewrite_for_module(entry)?,
                 provider => importer.rewrite_for_commonjs(provider)?,
             };
+            importer.name_assertions(&mut rewrite);
             Ok(rewrite.onto(importer.without_needless_attribute(link)))
         });
         rewritten.or_else(|why| importer.by_require(why))
