@@ -291,6 +291,9 @@ impl<'a> Solver<'a> {
             if file.takes_whole_package {
                 own.extend(typescript::of_default_imports(linted));
             }
+            if *role == Role::Typed {
+                own.extend(typescript::of_passed_on_names(self.plan, linted));
+            }
             let is_exclusive = !own.is_empty();
             let values: Vec<_> = self.wishes(file, &file.after).into_iter().chain(own).collect();
             if values.is_empty() && !file.drops_out {

@@ -15,6 +15,8 @@ use super::wishes::{self, Wish, wish};
 use super::{LINT_RULE, Linted};
 use crate::esm::constraints::Constraints;
 use crate::esm::findings::Remark;
+use crate::esm::plan::Plan;
+use crate::esm::plan::rewrites::Source;
 use crate::esm::survey::Survey;
 use crate::esm::tidy::exceeds_max_len;
 
@@ -67,6 +69,22 @@ pub fn of_default_imports(file: Linted<'_>) -> Vec<Wish> {
         .filter(|_| file.reads_packages())
         .map(off)
         .collect()
+}
+
+/// A name that a package hides from Node can only be passed on as `export const { a } = pkg`.
+pub fn of_passed_on_names(plan: &Plan<'_>, file: Linted<'_>) -> Vec<Wish> {
+    let sites = plan.graph.module(file.id).sites();
+    let rewrites = sites.filter_map(|(id, ..)| plan.load(file.id, id).link()?.rewrite.as_ref());
+    let constants = rewrites.flat_map(|it| &it.names).filter(|binding| {
+        binding.source == Source::Property && binding.is_value && !binding.name.can_be_replaced()
+    });
+    let names: Vec<_> = constants.map(|it| &it.name.local).collect();
+    let is_odd = |name: &str| name.starts_with(char::is_uppercase) || name.contains('_');
+    let rules = [
+        ("unbound-method", !names.is_empty()),
+        ("naming-convention", names.iter().any(|it| is_odd(it))),
+    ];
+    rules.iter().filter(|it| it.1).filter_map(|it| file.enforced(it.0)).map(off).collect()
 }
 
 fn has_resolver(file: Linted<'_>) -> bool {
