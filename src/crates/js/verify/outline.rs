@@ -208,11 +208,11 @@ impl Outline {
 }
 
 /// The same for the same comments, in any order and at any indentation. The migration adds hints for
-/// c8 and notes for its next run, and edits the types in JSDoc, so those do not count.
+/// coverage and notes for its next run, and edits the types in JSDoc, so those do not count.
 pub fn comment_digest<'a>(comments: impl Iterator<Item = &'a str>) -> u64 {
     use std::hash::Hasher;
-    let is_own =
-        |comment: &str| ["/* c8 ignore ", "// regraft: "].iter().any(|it| comment.starts_with(it));
+    let own = ["/* c8 ignore ", "/* v8 ignore next ", "/* istanbul ignore next */", "// regraft: "];
+    let is_own = |comment: &str| own.iter().any(|it| comment.starts_with(it));
     // One that turns off a lint rule about `require` may have to change or go.
     comments.filter(|comment| !is_own(comment) && Directive::parse(comment).is_none()).fold(
         0,

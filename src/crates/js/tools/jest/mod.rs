@@ -106,6 +106,7 @@ pub struct Jest {
     pub automocks: bool,
     pub resets_modules: bool,
     pub has_thresholds: bool,
+    pub counts_with_v8: bool,
     /// Its thresholds for statements and lines, of those that ask for a part of them.
     pub line_percentages: Vec<f64>,
     /// Files go through Babel, which moves `jest.mock` above the requires.
@@ -182,6 +183,7 @@ impl Jest {
             automocks: is_on("automock"),
             resets_modules: is_on("resetModules"),
             has_thresholds: is_on("coverageThreshold"),
+            counts_with_v8: counts_with_v8(&settings),
             line_percentages: line_percentages(&settings),
             parses_attributes: runs_babel == Ok(false)
                 || installed("@babel/core").is_some_and(|version| version >= (7, 26))
@@ -256,9 +258,13 @@ fn wrapper_in(manifest: &Manifest) -> Option<&'static str> {
     by_script.or_else(|| manifest.depends_on("react-scripts").map(|_| "react-scripts"))
 }
 
+fn counts_with_v8(settings: &Settings) -> bool {
+    settings.strings("coverageProvider").any(|name| name == "v8")
+}
+
 /// A negative threshold is a number of uncovered lines, and V8 counts every line of a file.
 fn line_percentages(settings: &Settings) -> Vec<f64> {
-    if settings.strings("coverageProvider").any(|name| name == "v8") {
+    if counts_with_v8(settings) {
         return Vec::new();
     }
     let levels = settings

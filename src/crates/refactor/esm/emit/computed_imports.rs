@@ -76,7 +76,7 @@ impl Emitter<'_> {
             self.style.after_name(),
             self.type_of_require()
         );
-        self.block.prelude.push(format!("{newline}{head} {{{newline}{body}}}"));
+        self.add_function(&format!("{head} {{{newline}{body}}}"));
         name
     }
 }

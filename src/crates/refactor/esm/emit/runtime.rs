@@ -165,7 +165,7 @@ impl Emitter<'_> {
             format!("{indent}}}"),
             "}".to_owned(),
         ];
-        self.block.prelude.push(format!("{newline}{}", lines.join(newline)));
+        self.add_function(&lines.join(newline));
         format!("{name}()")
     }
 

@@ -3,7 +3,7 @@
 //! `regraft_js::tools` finds a tool and reads its settings.
 
 pub mod builds;
-mod c8;
+pub mod c8;
 mod hooks;
 mod jest;
 mod jshint;

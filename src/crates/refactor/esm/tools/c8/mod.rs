@@ -130,7 +130,7 @@ fn obstacle(survey: &Survey<'_>, coverage: &Coverage) -> Option<String> {
         })
 }
 
-fn has_thresholds(coverage: &Coverage) -> bool {
+pub fn has_thresholds(coverage: &Coverage) -> bool {
     coverage.settings.options.get("check-coverage").is_some_and(|it| it == true)
         || coverage.calls().any(|call| {
             call.action == Action::Check
