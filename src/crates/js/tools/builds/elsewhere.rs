@@ -4,7 +4,7 @@
 //! - run: npx webpack --mode production
 //! ```
 
-use super::{Build, Command, Remedy, Site, Syntax};
+use super::{Build, Command, Meta, Remedy, Site, Syntax};
 use crate::facts::Purpose;
 use crate::graph::Graph;
 use crate::project::PackageId;
@@ -74,6 +74,9 @@ fn without_commands(mut build: Build) -> Build {
     build.commands.clear();
     for remedy in [&mut build.unwrap_default, &mut build.define_meta] {
         remedy.take_if(|it| matches!(it, Remedy::Flags(_) | Remedy::Install(_)));
+    }
+    if build.shim_meta.take().is_some() {
+        build.reader.meta = Meta::Nothing;
     }
     if build.remedy.take_if(|it| matches!(it, Remedy::Flags(_))).is_some() {
         build.reader.syntax = Syntax::Unknown;

@@ -52,6 +52,8 @@ pub struct Build {
     pub unwrap_default: Option<Remedy>,
     /// What turns `import.meta.dirname` and `import.meta.filename` back into CommonJS.
     pub define_meta: Option<Remedy>,
+    /// What gives `import.meta.url` a value in CommonJS output. Its reader counts on it.
+    pub shim_meta: Option<Remedy>,
     /// What it needs as soon as any of its files converts.
     pub remedy: Option<Remedy>,
     /// The endings of its output, and those that it writes instead under `"type": "module"`.
@@ -230,14 +232,17 @@ impl Site<'_> {
             "webpack" | "webpack-cli" | "webpack-dev-server" => webpack::of_command(self, command),
             "gulp" => tasks::of_gulp(self, command),
             "grunt" => tasks::of_grunt(self),
-            "node" => self.builds_of_script(command),
+            "esno" | "node" | "ts-node" | "tsx" => self.builds_of_script(command),
             _ => others::of_command(self, command).into_iter().collect(),
         }
     }
 
     /// For `node scripts/build.js`, which calls a tool's API.
     fn builds_of_script(self, command: &Command) -> Vec<Build> {
-        let script = command.operands(&["-r", "--require"]).next().and_then(|it| self.module(it));
+        let script = command
+            .operands(&["-P", "-r", "--import", "--loader", "--project", "--require", "--tsconfig"])
+            .next()
+            .and_then(|it| self.module(it));
         let Some(script) = script else { return Vec::new() };
         let module = self.graph.module(script);
         let mut specifiers = module.facts.sites.iter().filter_map(|site| site.specifier.fixed());
@@ -266,6 +271,7 @@ impl Site<'_> {
             exports: Exports::Namespace,
             unwrap_default: None,
             define_meta: None,
+            shim_meta: None,
             remedy: None,
             new_endings: Vec::new(),
             externals: Vec::new(),

@@ -65,9 +65,11 @@ fn of_options(site: Site<'_>, command: &Command, options: Options<'_>) -> Build 
     let bundles = !options.values("bundle").iter().any(|it| it.value.as_bool() == Some(false));
     // Unbundled, each `.cjs` file would require the `.js` of the other format.
     let is_understood = (bundles || !renames_scripts) && (remedy.is_some() || !needs_remedy);
+    let has_shims = is_on(&["--shims"], "shims");
+    let shim_meta = Remedy::of_flags(command, "--shims").filter(|_| !has_shims);
     let reader = Reader {
         syntax: if is_understood { Syntax::Any } else { Syntax::Unknown },
-        meta: if is_on(&["--shims"], "shims") { Meta::Url } else { Meta::Nothing },
+        meta: if has_shims || shim_meta.is_some() { Meta::Url } else { Meta::Nothing },
         ..esbuild::reader(site, "tsup")
     };
     let folder = command.value(&["-d", "--out-dir"]).or(options.strings("outDir").first().copied());
@@ -88,6 +90,7 @@ fn of_options(site: Site<'_>, command: &Command, options: Options<'_>) -> Build 
         new_endings: scripts.chain(DECLARATIONS.into_iter().filter(|_| renames_types)).collect(),
         externals: options.strings("external").into_iter().map(str::to_owned).collect(),
         remedy,
+        shim_meta,
         ..site.build(reader, command)
     }
 }

@@ -105,7 +105,7 @@ fn bundle_at(graph: &Graph, path: &RelPath) -> Option<LoadedOutput> {
 }
 
 pub(crate) fn lead_to_sources(graph: &mut Graph) {
-    if graph.compilations.all.is_empty() {
+    if !graph.modules.iter().any(|it| it.language == Language::TypeScript) {
         return;
     }
     let named = graph.packages.iter().filter(|it| it.has_file);

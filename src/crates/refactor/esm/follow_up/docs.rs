@@ -20,7 +20,8 @@ const COMMON_STEMS: &[&str] = &["app", "config", "example", "index", "main", "se
 
 impl FollowUp<'_> {
     pub(super) fn update_docs(&mut self) {
-        if self.renamed.is_empty() {
+        let mut builds = self.plan.survey.builds.all().iter();
+        if self.renamed.is_empty() && builds.all(|it| it.build.new_endings.is_empty()) {
             return;
         }
         let (graph, workspace) = (self.plan.graph, self.plan.graph.workspace());
@@ -52,6 +53,15 @@ impl FollowUp<'_> {
 
     fn updated_line(&self, file: &RelPath, kind: TextKind, line: &str) -> String {
         replace_words(line, words(line), |word| {
+            if word.previous == "node"
+                && let Some(new) = self.plan.new_output_name(
+                    self.plan.graph.owner_of(file),
+                    &file.parent(),
+                    word.text,
+                )
+            {
+                return Some(new);
+            }
             // In prose, as in `see [lib/a.js].`, a path is in brackets or ends a sentence.
             let (stem, rest) = word.text.rsplit_once(".js").filter(|it| !it.0.starts_with("//"))?;
             let id = self.module_in_docs(

@@ -80,12 +80,13 @@ impl Plan<'_> {
 
     /// Whether a specifier in the patched file at `from` is one of these links.
     pub fn is_yet_to_be_built(&self, from: &RelPath, specifier: &str) -> bool {
-        let Some(id) =
-            module_once_at(self.graph, from).filter(|_| !self.survey.compilations.all.is_empty())
-        else {
-            return false;
-        };
+        let Some(id) = module_once_at(self.graph, from) else { return false };
         let module = self.graph.module(id);
+        if !module.language.is_typescript()
+            && self.survey.compilations.all_loaded().next().is_none()
+        {
+            return false;
+        }
         module.sites().any(|(_, site, target)| match self.survey.compilations.loaded_by(id, site) {
             Some(output) => self.spell_output(id, site, output) == specifier,
             None => {

@@ -82,7 +82,12 @@ fn constrain_output(
     out: &mut Constraints,
 ) {
     let Some(path) = word.path(folder) else { return };
-    if key == "scripts" && word.previous == "node" && survey.graph.workspace().is_ignored(&path) {
+    let workspace = survey.graph.workspace();
+    let is_built = || {
+        workspace.is_ignored(&path)
+            || (workspace.would_ignore(&path) && word.modules(survey.graph, folder).is_empty())
+    };
+    if key == "scripts" && word.previous == "node" && !word.text.starts_with('-') && is_built() {
         expect_commonjs_at(survey, &path, "a script runs", out);
     }
     if let Some(source) = survey.source_of(&path).filter(|_| word.text.ends_with(".js")) {

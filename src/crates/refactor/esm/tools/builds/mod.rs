@@ -57,12 +57,14 @@ fn remedies<'a>(
     surveyed: &'a Surveyed,
 ) -> impl Iterator<Item = &'a Remedy> + use<'a> {
     let Surveyed { build, files, .. } = surveyed;
-    let uses_meta =
-        files.iter().any(|id| follow_up.constructs[*id].contains(&Construct::MetaDirname));
+    let uses = |construct| files.iter().any(|id| follow_up.constructs[*id].contains(&construct));
+    let uses_meta = uses(Construct::MetaDirname);
+    let shim = build.shim_meta.as_ref().filter(|_| uses(Construct::ImportMeta));
     let unwraps = entries::needs_unwrapping(follow_up.plan, surveyed);
     let define = build.define_meta.iter().filter(move |_| uses_meta);
     let converts = files.iter().any(|id| follow_up.plan.converts(*id));
     define
+        .chain(shim)
         .chain(build.remedy.iter().filter(move |_| converts))
         .chain(build.unwrap_default.iter().filter(move |_| unwraps))
 }

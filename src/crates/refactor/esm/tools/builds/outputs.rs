@@ -124,7 +124,8 @@ pub fn with_format<'a>(survey: &Survey<'_>, surveyed: &'a Surveyed) -> Vec<&'a O
     let types: Vec<_> = published_types(package).collect();
     let outputs = build.outputs.iter().filter(|output| {
         let is_loaded = || loaded.iter().any(|path| output.has(path));
-        let has_types = types.iter().any(|path| path.is_within(&output.folder));
+        let has_types = output.folder != package.folder
+            && types.iter().any(|path| path.is_within(&output.folder));
         is_commonjs
             && output.format != OutputFormat::Dual
             && !is_marked_already(survey, build, output)

@@ -6,7 +6,7 @@
 
 use regraft_base::edit::RelPath;
 use regraft_js::project::PackageId;
-use regraft_js::project::script::{Word, words};
+use regraft_js::project::script::words;
 use regraft_js::tools::builds::Build;
 use regraft_js::tools::{TextKind, text_kind};
 
@@ -33,28 +33,24 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
     }
 }
 
-/// `node dist/cli.js` goes on working with the ES module that gets this name.
+/// `package.json` and the specifiers of modules follow. A path in any other place does not.
 fn file_that_loses_output<'a>(survey: &Survey<'a>, build: &Build) -> Option<&'a RelPath> {
     let (graph, folder) = (survey.graph, &survey.graph.package(build.package).folder);
-    let is_lost = |word: Word<'_>| {
-        let is_still_run = word.previous == "node" && word.text.ends_with(".js");
-        !is_still_run && build.new_name(folder, word.text).is_some_and(|new| new != word.text)
-    };
-    let is_not_edited = |path: &&RelPath| {
-        path.is_within(folder)
-            && path.file_name() != "package.json"
-            && (graph.id_of(path).is_some()
-                || matches!(text_kind(path), Some(TextKind::Commands | TextKind::Settings)))
-    };
-    let mut files = graph.workspace().files().filter(is_not_edited);
-    files.find(|path| match graph.id_of(path) {
-        Some(id) => {
-            let module = graph.module(id);
-            let mut mentions = module.facts.mentions.iter();
-            mentions.any(|it| it.path.ends_with(".mjs") && is_lost(Word::whole(&it.path, "")))
+    let is_lost = |path: &str| build.new_name(folder, path).is_some_and(|new| new != path);
+    let names_one = |path: &&RelPath| match graph.id_of(path).map(|id| graph.module(id)) {
+        Some(module) => {
+            let mut places =
+                module.facts.mentions.iter().flat_map(|it| survey.places_of(module, it));
+            places.any(|(_, path)| path.below(folder).is_some_and(is_lost))
         }
-        None => graph.workspace().read(path).is_ok_and(|it| words(&it.content).any(is_lost)),
-    })
+        None if matches!(text_kind(path), Some(TextKind::Commands | TextKind::Settings)) => graph
+            .workspace()
+            .read(path)
+            .is_ok_and(|it| words(&it.content).any(|it| is_lost(it.text))),
+        None => false,
+    };
+    let files = graph.workspace().files().filter(|it| it.is_within(folder));
+    files.filter(|it| it.file_name() != "package.json").find(names_one)
 }
 
 impl Plan<'_> {
@@ -66,10 +62,8 @@ impl Plan<'_> {
         written: &str,
     ) -> Option<String> {
         let mut builds = self.survey.builds.of_package(package);
-        builds.find_map(|Surveyed { build, .. }| {
-            let new = build.new_name(folder, written)?;
-            let own = &self.graph.package(package).folder;
-            self.layout.scopes.iter().any(|(scope, _)| scope == own).then_some(new)
+        builds.find_map(|Surveyed { build, files, .. }| {
+            build.new_name(folder, written).filter(|_| files.iter().any(|id| self.converts(*id)))
         })
     }
 }

@@ -94,15 +94,6 @@ fn wanted(
         (Course::Keeps, "moduleResolution") if is_for_node && compilation.emits => {
             if compilation.version >= FOLLOWS_BUNDLERS { "bundler" } else { "node" }
         }
-        // ts-jest has a default of its own, and would obey an older one.
-        (Course::Switches, "target")
-            if compilation.config.option(name).is_none()
-                && !is_for_node
-                && compilation.version < FOLLOWS_BUNDLERS
-                && survey.toolchains[compilation.package].jest.is_some() =>
-        {
-            "es2015"
-        }
         (Course::Switches | Course::Keeps, "esModuleInterop") => "true",
         (Course::Switches, "moduleDetection")
             if !is_for_node && files().any(|id| declares_globals(survey.graph.module(id))) =>

@@ -15,6 +15,7 @@ use regraft_js::graph::ModuleId;
 use regraft_js::project::{Tsconfig, Version};
 use regraft_js::syntax::Style;
 use regraft_js::tools::jest::{Compiler, Place, Transform, from_root};
+use regraft_js::tools::typescript::FOLLOWS_BUNDLERS;
 use serde_json::{Map, Value as Json, json};
 
 use super::config::commonjs_options;
@@ -188,6 +189,14 @@ impl TsJest<'_> {
         if needs_commonjs {
             let options = commonjs_options(self.work.survey.graph, &config);
             wishes.overrides.extend(options.as_object().cloned().unwrap_or_default());
+            // The tsconfig now spells out tsc's default, and that of ts-jest is newer.
+            let typescript = self.work.survey.graph.version_of(self.work.jest.owner, "typescript");
+            if config.option("target").is_none()
+                && !follows_package
+                && typescript < Some(FOLLOWS_BUNDLERS)
+            {
+                wishes.overrides.insert("target".into(), "es2015".into());
+            }
         }
         // `nodenext` implies it, and the file may be one that the patch leaves alone.
         if (follows_package && !config.is_on("esModuleInterop")) || self.turns_interop_off() {
