@@ -16,12 +16,12 @@ fn is_config(file_name: &str) -> bool {
     file_name.starts_with(".mocharc") || file_name == "mocha.opts"
 }
 
-/// Whether `--extension` or its setting is given anywhere.
-pub fn chooses_extensions(project: &Project, package: &Package) -> bool {
+/// Whether an option such as `extension` may be given anywhere, as a flag or as a setting.
+pub fn may_set(project: &Project, package: &Package, name: &str) -> bool {
     let paths = ["cjs", "js", "json", "jsonc", "yaml", "yml"].map(|it| format!(".mocharc.{it}"));
     let mut texts =
         paths.iter().filter_map(|name| project.view().read(&package.folder.child(name)));
-    texts.any(|text| text.contains("extension"))
-        || package.manifest.get("mocha").is_some_and(|it| it.get("extension").is_some())
-        || package.manifest.strings("scripts").iter().any(|it| it.contains("--extension"))
+    texts.any(|text| text.contains(name))
+        || package.manifest.get("mocha").is_some_and(|it| it.get(name).is_some())
+        || package.manifest.strings("scripts").iter().any(|it| it.contains(&format!("--{name}")))
 }

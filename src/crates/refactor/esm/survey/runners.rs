@@ -10,6 +10,7 @@ use regraft_js::project::script::words;
 use regraft_js::project::{Format, PackageId};
 use regraft_js::recognize::loaders::System;
 use regraft_js::syntax::Language;
+use regraft_js::tools::mocha;
 use regraft_js::tools::typescript_runners::{Runner, Use, uses};
 use rustc_hash::FxHashSet;
 
@@ -30,7 +31,7 @@ pub struct Hooked {
     pub uses: Vec<Use>,
     /// Its TypeScript that is CommonJS today, and all that this loads.
     pub files: Vec<ModuleId>,
-    /// The hooks run its tests, and nothing else does.
+    /// The hooks run its tests, and none runs from the built output. A loader may run some too.
     pub runs_tests: bool,
     /// A test loads a file through proxyquire or the like.
     pub stubs_imports: bool,
@@ -57,13 +58,16 @@ impl Runners {
             let (loaders, hooks): (Vec<_>, Vec<_>) =
                 uses.into_iter().partition(|it| it.runner == Runner::Loader);
             for loader in &loaders {
-                let tests = tests.iter().filter(|_| loader.runs_tests);
+                // Mocha adds the tests in its settings to those that it is given.
+                let picks_tests = loader.named.iter().any(|id| survey.is_test(*id))
+                    && !mocha::may_set(survey.graph, survey.graph.package(package), "spec");
+                let tests = tests.iter().filter(|_| loader.runs_tests && !picks_tests);
                 let files = survey.reach(tests.chain(&loader.named).copied());
                 this.in_either_format.extend(files.iter().filter(|_| !loader.starts_programs));
                 this.as_modules.extend(files);
             }
             if !hooks.is_empty() && !own.is_empty() {
-                let runs_tests = this.leave_to_hooks(survey, package, &hooks, &tests);
+                let runs_tests = runs_tests(survey, package, &hooks);
                 this.hooked.push(Hooked {
                     package,
                     uses: hooks,
@@ -84,19 +88,11 @@ impl Runners {
     pub fn of_package(&self, id: PackageId) -> Option<&Hooked> {
         self.hooked.iter().find(|it| it.package == id)
     }
+}
 
-    fn leave_to_hooks(
-        &self,
-        survey: &Survey<'_>,
-        package: PackageId,
-        hooks: &[Use],
-        tests: &[ModuleId],
-    ) -> bool {
-        let runs_tests = |it: &Use| it.runs_tests || it.named.iter().any(|id| survey.is_test(*id));
-        hooks.iter().any(runs_tests)
-            && !tests.iter().any(|id| self.runs_as_module(*id))
-            && !runs_built_tests(survey, package)
-    }
+fn runs_tests(survey: &Survey<'_>, package: PackageId, hooks: &[Use]) -> bool {
+    let runs_any = |it: &Use| it.runs_tests || it.named.iter().any(|id| survey.is_test(*id));
+    hooks.iter().any(runs_any) && !runs_built_tests(survey, package)
 }
 
 fn stubs_imports(module: &Module) -> bool {

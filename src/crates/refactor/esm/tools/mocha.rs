@@ -26,7 +26,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         {
             out.add(settings, Constraint::KeepPath, "this Mocha does not find `.mocharc.cjs`");
         }
-        if mocha::chooses_extensions(graph, package) {
+        if mocha::may_set(graph, package, "extension") {
             for test in survey.modules_of(id).filter(|it| survey.is_test(*it)) {
                 out.add(test, Constraint::KeepPath, "Mocha is told which extensions to look for");
             }

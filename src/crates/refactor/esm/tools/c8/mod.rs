@@ -156,7 +156,10 @@ fn goes_on_counting(survey: &Survey<'_>, coverage: &Coverage) -> bool {
             && !is_for_development(survey.path_in_package(*id))
     };
     let tests = survey.own_modules(coverage.package).filter(|id| survey.is_test(*id));
-    hooked.runs_tests && !survey.reach(tests).iter().any(is_counted_script)
+    let tests: Vec<_> = tests.collect();
+    hooked.runs_tests
+        && !tests.iter().any(|id| survey.runners.runs_as_module(*id))
+        && !survey.reach(tests).iter().any(is_counted_script)
 }
 
 fn edit_settings(out: &mut FollowUp<'_>) {
