@@ -67,8 +67,18 @@ impl Babel {
     ) -> Result<Self, String> {
         let workspace = project.view().base();
         let mut babel = Self::default();
-        for path in files_inside(workspace, &package.folder).filter(|it| has_settings(project, it))
-        {
+        let all = files_inside(workspace, &package.folder).filter(|it| has_settings(project, it));
+        let is_own =
+            |path: &&RelPath| project.package(project.owner_of(path)).folder == package.folder;
+        let (mut paths, inner): (Vec<_>, Vec<_>) = all.partition(is_own);
+        // Babel reads those of an inner package only if that is a root of its own.
+        let adds_roots = |path: &&RelPath| {
+            workspace.read(path).is_ok_and(|it| it.content.contains("babelrcRoots"))
+        };
+        if settings.values("projects").next().is_some() || paths.iter().any(adds_roots) {
+            paths.extend(inner);
+        }
+        for path in paths {
             let config = Config::read(workspace, path)
                 .map_err(|error| format!("{path} cannot be read: {error}"))?;
             let key: &[_] = if path.file_name() == "package.json" { &["babel"] } else { &[] };

@@ -11,8 +11,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use regraft_base::edit::{Range, RelPath};
 use regraft_js::config::{Edits, Refusal};
-use regraft_js::graph::ModuleId;
-use regraft_js::project::{Tsconfig, Version};
+use regraft_js::graph::{ModuleId, Target};
+use regraft_js::project::{Manifest, Tsconfig, Version, package_name};
 use regraft_js::syntax::Style;
 use regraft_js::tools::jest::{Compiler, Place, Transform, from_root};
 use regraft_js::tools::typescript::FOLLOWS_BUNDLERS;
@@ -30,6 +30,8 @@ const OLDEST: Version = (26, 4);
 const GIVES_COMPILER: Version = (27, 0);
 /// From here on, it follows `nodenext` if a tsconfig has `isolatedModules`, and overrides it if not.
 const KNOWS_NODE_NEXT: Version = (29, 3);
+/// The first TypeScript that can read `exports` without going by the `type` of the project.
+const HAS_BUNDLER: Version = (5, 0);
 
 /// What TypeScript objects to in CommonJS only.
 const ERRORS: [(Construct, u32); 3] = [
@@ -68,6 +70,10 @@ pub fn check(work: &Work<'_>, transform: &Transform, has_flag: bool) -> Result<(
     let config = this.tsconfig();
     if has_flag && follows_package_type(&config) && this.is_isolated(&config) {
         return Err("ts-jest would no longer leave `import()` to it".into());
+    }
+    let typescript = work.survey.graph.version_of(work.jest.owner, "typescript");
+    if typescript.is_some_and(|it| it < HAS_BUNDLER) && this.needs_exports_maps(&config) {
+        return Err("ts-jest would lose the types that packages have in `exports`".into());
     }
     let mut wishes = Wishes::default();
     this.add_wishes(&mut wishes, |_| true, |_| true);
@@ -189,6 +195,10 @@ impl TsJest<'_> {
         if needs_commonjs {
             let options = commonjs_options(self.work.survey.graph, &config);
             wishes.overrides.extend(options.as_object().cloned().unwrap_or_default());
+            if self.needs_exports_maps(&config) {
+                wishes.overrides.insert("moduleResolution".into(), "bundler".into());
+                wishes.overrides.retain(|name, _| !name.starts_with("resolvePackageJson"));
+            }
             // The tsconfig now spells out tsc's default, and that of ts-jest is newer.
             let typescript = self.work.survey.graph.version_of(self.work.jest.owner, "typescript");
             if config.option("target").is_none()
@@ -208,6 +218,28 @@ impl TsJest<'_> {
             .helpers
             .extend(uses(Construct::ImportMeta).then_some(("before", TS_JEST_IMPORT_META)));
         wishes.helpers.extend(self.work.hooks_import.then_some(("after", TS_JEST_EXTENSIONS)));
+    }
+
+    /// An old ts-jest checks types under the resolution of `nodenext`, which some packages rely on.
+    fn needs_exports_maps(&self, config: &Tsconfig) -> bool {
+        if !follows_package_type(config)
+            || self.is_isolated(config)
+            || !self.is_before(KNOWS_NODE_NEXT)
+        {
+            return false;
+        }
+        let graph = self.work.survey.graph;
+        self.files().flat_map(|id| graph.module(id).sites()).any(|(_, site, target)| {
+            let (Target::Foreign(file), Some(specifier)) = (target, site.specifier.fixed()) else {
+                return false;
+            };
+            let name = package_name(specifier);
+            let folder = file.path.ancestors().find(|it| it.ends_with(name));
+            let text = folder.and_then(|it| graph.resolver.read(&it.join("package.json")));
+            let manifest = text.and_then(|it| Manifest::parse(&it).ok()).unwrap_or_default();
+            let has = |key: &str| manifest.get(key).is_some();
+            has("exports") && (name != specifier || !(has("types") || has("typings")))
+        })
     }
 
     /// Each file is then compiled alone, and no types are checked.
