@@ -60,7 +60,8 @@ impl Format<'_> {
     fn build(&self, site: Site<'_>, command: &Command, inputs: Vec<ModuleId>) -> Build {
         let is_module = self.name() == Some("esm");
         // One file at a time, it would take the default export of each for all of its exports.
-        let passes_on = !self.bundles && !(site.has_typescript(&inputs) && self.format.is_some());
+        let compiles = self.format.is_some() && site.has_typescript(&inputs);
+        let passes_on = !self.bundles && !compiles;
         let reader = Reader {
             syntax: if passes_on { Syntax::Text } else { Syntax::Any },
             meta: if is_module { Meta::Url } else { Meta::Nothing },

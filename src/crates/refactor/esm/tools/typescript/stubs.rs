@@ -23,7 +23,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
 }
 
 /// Each such script, with its source.
-fn stubs<'a>(survey: &'a Survey<'_>) -> impl Iterator<Item = (ModuleId, ModuleId)> {
+fn stubs(survey: &Survey<'_>) -> impl Iterator<Item = (ModuleId, ModuleId)> {
     let graph = survey.graph;
     let only_passes_on = move |id: ModuleId, module: &Module| {
         let sites = &module.facts.sites;
