@@ -6,5 +6,11 @@ export default [
   js.configs.recommended,
   { rules: { 'no-empty': ['error', { allowEmptyCatch: true }], eqeqeq: 'error', 'prefer-const': 'error' } },
   { ignores: ['src/**'], languageOptions: { globals: globals.node } },
-  { files: ['src/**/*.js'], languageOptions: { globals: globals.browser } },
+  { files: ['src/**/page/*.js'], languageOptions: { globals: globals.browser } },
+  {
+    // The parts of one file, which the migration joins and writes.
+    files: ['src/**/preload/*.js'],
+    languageOptions: { sourceType: 'commonjs', globals: { ...globals.node, Module: false, isCompiled: false } },
+    rules: { 'no-redeclare': ['error', { builtinGlobals: false }], 'no-unused-vars': ['error', { varsIgnorePattern: '^Module$' }] },
+  },
 ];
