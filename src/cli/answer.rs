@@ -1,16 +1,17 @@
 //! Runs a request in this process, with a progress bar.
 
 use regraft_base::error::Result;
+use regraft_base::progress::Progress;
 use regraft_base::workspace::Location;
 use regraft_server::engine::{Engine, OutOfReach};
-use regraft_server::proposal::{Answer, Patches};
+use regraft_server::proposal::{Answer, Patches, Pending};
 use regraft_server::toolkit::Request;
 
 use super::args::StackArgs;
 use super::{progress_bar, terminal};
 
 /// How far a patch may go, if other packages would have to change too.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
     Workspace,
     Repository,
@@ -25,14 +26,20 @@ pub fn answer(
     reach: Reach,
 ) -> Result<Answer> {
     super::exhaustion::explain();
-    let pending = match &stack.on_patch {
-        Some(id) => stack.folders.open(&location.repository)?.pending(id)?,
-        None => None,
-    };
+    let pending = stack.pending(location)?;
     stack.confinement.enter_as_dry_run(location, &[], emits_to)?;
+    progress_bar::watch(|progress| compute(location, request, pending, reach, progress))
+}
+
+pub fn compute(
+    location: &Location,
+    request: Request,
+    pending: Option<Pending>,
+    reach: Reach,
+    progress: &Progress,
+) -> Result<Answer> {
     let compute = |location: Location, request, pending| {
-        let engine = Engine::one_shot(location)?;
-        progress_bar::watch(|progress| Answer::compute(&engine, request, pending, progress))
+        Answer::compute(&Engine::one_shot(location)?, request, pending, progress)
     };
     let (Some(wider), Reach::Repository) = (request.work.for_root(location), reach) else {
         return compute(location.clone(), request, pending);

@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand};
 use regraft_base::error::Result;
+use regraft_base::workspace::Location;
 use regraft_host::exchange::PatchDir;
-use regraft_server::proposal::{Patches, StateDir};
+use regraft_server::proposal::{Patches, Pending, StateDir};
 
 use super::confinement::ConfinementArgs;
 use super::job_args::{EngineArgs, JobArgs};
+use super::proof::{PROVE_COMMAND, ProofArgs};
 use super::tools::ToolCommand;
 use super::{broker, sandbox, worker};
 
@@ -18,6 +20,7 @@ const EXAMPLES: &str = "\
 Examples:
   regraft migrate                    Show the migration of this folder to ES modules
   regraft migrate | git apply        Apply it
+  regraft migrate --prove            Keep only what passes the project's own checks
   regraft search 'fetch($$$)'        Find code by its syntax
   regraft rename a.js old new        Show a rename across files
   regraft logs 'what failed' a.log   Ask about a log
@@ -82,6 +85,10 @@ pub enum Command {
         #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
     },
+    #[command(name = PROVE_COMMAND, hide = true)]
+    ProveForParent,
+    #[command(name = regraft_checks::remake::REMAKE_COMMAND, hide = true)]
+    RemakeForProof,
     #[command(name = regraft_broker::VERIFY_COMMAND, hide = true)]
     VerifyForBroker,
     #[command(name = regraft_broker::MERGE_COMMAND, hide = true)]
@@ -105,6 +112,8 @@ pub struct OutputArgs {
     pub title: Option<String>,
     #[command(flatten)]
     pub stack: StackArgs,
+    #[command(flatten)]
+    pub proof: ProofArgs,
 }
 
 /// What every command that lists takes.
@@ -127,6 +136,13 @@ pub struct StackArgs {
     pub folders: FolderArgs,
     #[command(flatten)]
     pub confinement: ConfinementArgs,
+}
+
+impl StackArgs {
+    pub fn pending(&self, location: &Location) -> Result<Option<Pending>> {
+        let Some(id) = &self.on_patch else { return Ok(None) };
+        self.folders.open(&location.repository)?.pending(id)
+    }
 }
 
 #[derive(Debug, Args)]

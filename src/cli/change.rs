@@ -15,7 +15,7 @@ use super::args::OutputArgs;
 use super::terminal::{self, Page, Reader, shell_command, style};
 use super::{diff_view, json, summary};
 
-pub fn run(location: &Location, request: Request, output: &OutputArgs) -> Result<()> {
+pub fn run(location: &Location, mut request: Request, output: &OutputArgs) -> Result<()> {
     // Opened first, so that a bad folder fails before any work is done.
     let open = || output.stack.folders.open(&location.repository);
     let patches = output.emit.then(open).transpose()?;
@@ -26,10 +26,15 @@ pub fn run(location: &Location, request: Request, output: &OutputArgs) -> Result
     let is_here = env::current_dir().is_ok_and(|here| here == location.root);
     let reach =
         if is_here && (output.emit || !pipes_diff) { Reach::Repository } else { Reach::Workspace };
+    let proof = output.proof.prove(location, &request, &output.stack, reach)?;
+    if let Some(proof) = &proof {
+        request.work = request.work.held_back(&proof.narrowing, location);
+    }
     let answer = answer(location, request, &output.stack, patches.as_ref(), reach)?;
     let Answer::Proposal(proposal) = answer else {
         unreachable!("a refactoring answers with a proposal")
     };
+    proof.iter().try_for_each(|proof| proof.require_to_cover(&proposal))?;
     let published = match &patches {
         Some(patches) => patches.publish(&proposal, output.title.as_deref())?,
         None => None,
@@ -40,7 +45,7 @@ pub fn run(location: &Location, request: Request, output: &OutputArgs) -> Result
 
     let mut page = Page::for_stdout();
     if output.json {
-        json::document(&proposal, published.as_ref(), &mut page);
+        json::document(&proposal, published.as_ref(), proof.as_ref(), &mut page);
     } else if output.stat {
         diff_view::stat(&proposal.diff, &mut page);
     } else if on_terminal {
@@ -55,7 +60,7 @@ pub fn run(location: &Location, request: Request, output: &OutputArgs) -> Result
     if on_terminal && !proposal.diff.is_empty() {
         page.end_line();
     }
-    summary::write(&proposal, &mut page);
+    summary::write(&proposal, proof.as_ref(), &mut page);
     if !proposal.diff.is_empty() {
         let git_apply =
             git_apply(&location.repository) + if proposal.is_checked_out { "" } else { " --index" };

@@ -30,7 +30,7 @@ pub struct ConfinementArgs {
     #[command(flatten)]
     pub allow_read: AllowReadArg,
     #[command(flatten)]
-    broker_dir: BrokerDirArg,
+    pub broker_dir: BrokerDirArg,
 }
 
 #[derive(Debug, Args)]

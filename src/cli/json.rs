@@ -9,6 +9,7 @@ use regraft_server::proposal::{Proposal, Published};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::proof::Proof;
 use super::terminal::Page;
 
 const VERSION: u32 = 1;
@@ -21,12 +22,19 @@ struct Document<'a> {
     patch_file: Option<Cow<'a, str>>,
     supersedes: Option<&'a PatchId>,
     report: &'a Value,
+    proof: Option<&'a Proof>,
+    checks_not_run: &'a [String],
     findings: &'a [Finding],
     files: &'a [FileStat],
     diff: &'a str,
 }
 
-pub fn document(proposal: &Proposal, published: Option<&Published>, page: &mut Page) {
+pub fn document(
+    proposal: &Proposal,
+    published: Option<&Published>,
+    proof: Option<&Proof>,
+    page: &mut Page,
+) {
     let Proposal { workspace, diff, findings, report, .. } = proposal;
     let document = Document {
         version: VERSION,
@@ -35,6 +43,8 @@ pub fn document(proposal: &Proposal, published: Option<&Published>, page: &mut P
         patch_file: published.map(|patch| patch.path.to_string_lossy()),
         supersedes: proposal.base.as_ref().map(|base| &base.id),
         report: &report.json,
+        proof,
+        checks_not_run: if proof.is_some() { &[] } else { &proposal.checks },
         findings,
         files: diff.files(),
         diff: diff.text(),

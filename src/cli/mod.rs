@@ -6,6 +6,7 @@ mod answer;
 mod args;
 mod broker;
 mod change;
+mod check_view;
 mod client_config;
 mod confinement;
 mod diff_view;
@@ -18,6 +19,8 @@ mod list;
 mod log;
 mod logs;
 mod progress_bar;
+mod proof;
+mod remake;
 mod sandbox;
 mod serve;
 mod summary;
@@ -69,6 +72,8 @@ fn dispatch(command: &Command) -> Result<ExitCode> {
         Command::Doctor(args) => doctor::run(args),
         Command::Broker(args) => broker::run(args).map(done),
         Command::Completions { shell } => print_completions(*shell).map(done),
+        Command::ProveForParent => proof::prove_for_parent().map(done),
+        Command::RemakeForProof => remake::remake_for_parent().map(done),
         Command::VerifyForBroker => regraft_broker::verify_for_parent().map(done),
         Command::MergeForBroker { repository } => {
             regraft_broker::merge_for_parent(repository).map(done)

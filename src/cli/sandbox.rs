@@ -119,7 +119,7 @@ pub fn run(args: &SandboxArgs) -> Result<ExitCode> {
         let folders = [readable, vec![args.ebpf.folder_to_screen(&location)]].concat();
         let hiding = Hiding::new(&folders, allowed, &launch, &store);
         hiding.failures().for_each(|failure| warn(&failure));
-        let running = hiding.start(launch, None)?;
+        let running = hiding.start(launch, Default::default(), || {})?;
         signals::forward(&running.jail, policy.generations(), terminal);
         running.attend()
     };

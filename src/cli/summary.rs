@@ -5,19 +5,24 @@ use regraft_base::wording::{count, excerpt};
 use regraft_server::engine::Listing;
 use regraft_server::proposal::{FindingGroup, Proposal, not_seen};
 
+use super::proof::{self, Proof};
 use super::terminal::{Page, style};
 
 const MAX_GROUPS: usize = 10;
 const MAX_REASON_BYTES: usize = 400;
 
 /// The totals come last, where they stay on the screen.
-pub fn write(proposal: &Proposal, page: &mut Page) {
+pub fn write(proposal: &Proposal, proof: Option<&Proof>, page: &mut Page) {
     write_findings(&proposal.findings, page);
     let outcome = proposal.without_patch().unwrap_or_else(|| match &proposal.base {
         Some(base) => format!("The patch includes {}, and changes {}", base.id, proposal.size()),
         None => format!("The patch changes {}", proposal.size()),
     });
-    write_totals(&format!("{outcome}."), proposal.account(), page);
+    write_totals(
+        &format!("{outcome}."),
+        [proposal.account(), proof::account(proposal, proof)].concat(),
+        page,
+    );
 }
 
 pub fn write_listing(listing: &dyn Listing, page: &mut Page) {
@@ -105,12 +110,13 @@ mod tests {
             diff: Diff::new(&ChangeSet::new(vec![change]), &RelPath::root()),
             touched: vec![path],
             is_checked_out: true,
+            checks: Vec::new(),
             findings,
             report: Report::new(&options, &report, 1),
         };
 
         let mut page = Page::default();
-        write(&proposal, &mut page);
+        write(&proposal, None, &mut page);
         insta::assert_snapshot!(page.as_str(), @r"
         review[unsure] 1 finding
           a\u001b.js:9:2: first\nsecond

@@ -38,10 +38,10 @@ pub fn run(args: &BrokerArgs) -> Result<()> {
     let broker = open(flags, LastRun::Follow)?;
     let mut note = Page::for_stderr();
     match broker.catch_up()? {
-        Inbox::TakenIn | Inbox::AwaitsCheck(0) => {}
+        Inbox::TakenIn => {}
         Inbox::AwaitsCheck(_) if matches!(args.command, BrokerCommand::Approve(_)) => {}
         Inbox::Busy => note.line("The broker is busy with a patch, so the inbox was not looked at. A decision waits for it."),
-        Inbox::AwaitsCheck(waiting) => note.line(&format!("In the inbox until `regraft broker run` has run the check: {}.", count(waiting, "file"))),
+        Inbox::AwaitsCheck(waiting) => note.line(&format!("`regraft broker run` has to check {} first.", count(waiting, "submission"))),
     }
     note.print_to_stderr();
 
@@ -72,8 +72,8 @@ fn serve(broker: Broker, args: &RunArgs) -> Result<()> {
     banner.line(&format!("Patches     {}", broker.patch_dir().display()));
     banner.line(&format!("Store       {}", broker.dir().display()));
     banner.line(&format!("Approving   will {}", broker.destination()?));
-    if let Some(check) = broker.describe_check()? {
-        banner.line(&format!("Check       {check}"));
+    for line in broker.describe_checks()? {
+        banner.line(&format!("Check       {line}"));
     }
     banner.line("Open this link to review. Whoever has it can approve, so keep it from agents:");
     let server = ReviewServer::bind(broker, args.listen, &args.allow_host)?;
@@ -86,7 +86,7 @@ fn serve(broker: Broker, args: &RunArgs) -> Result<()> {
 }
 
 fn approve(broker: &Broker, args: &DeliveryArgs) -> Result<Summary> {
-    broker.await_intake(&args.id)?;
+    broker.await_first_checks(&args.id)?;
     let detail = broker.approvable(&args.id)?;
     let mut page = Page::for_stderr();
     review::heading(&detail.summary, &mut page);

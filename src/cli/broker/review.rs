@@ -3,12 +3,12 @@
 use anstyle::Style;
 use regraft_base::error::Result;
 use regraft_base::wording::{count, excerpt, list};
+use regraft_broker::Broker;
 use regraft_broker::view::{Detail, Summary};
-use regraft_broker::{Broker, CheckReport};
 use regraft_host::exchange::State;
 
-use crate::cli::diff_view;
 use crate::cli::terminal::{Page, style};
+use crate::cli::{check_view, diff_view};
 
 const MAX_FINDING_BYTES: usize = 600;
 
@@ -17,16 +17,15 @@ pub fn show(broker: &Broker, id: &str, with_diff: bool, page: &mut Page) -> Resu
     heading(&detail.summary, page);
     warnings(&detail, page);
     if !detail.checks.is_empty() {
-        let caveat =
-            if detail.check.is_some() { "" } else { " (the project's tests were not run)" };
+        let is_checked =
+            !detail.project_checks.is_empty() || detail.summary.state == State::Checking;
+        let caveat = if is_checked { "" } else { " (the project's tests were not run)" };
         section(&format!("Checks{caveat}"), page);
         for check in detail.checks {
             page.styled(style::ADDED, "  ok").line(&format!("  {check}"));
         }
     }
-    if let Some(report) = &detail.check {
-        check(report, page);
-    }
+    detail.project_checks.iter().for_each(|report| check_view::report(report, true, page));
     if !detail.findings.is_empty() {
         section("Findings, as the patch's sender gives them", page);
         for it in &detail.findings {
@@ -67,21 +66,6 @@ pub fn show(broker: &Broker, id: &str, with_diff: bool, page: &mut Page) -> Resu
     Ok(())
 }
 
-fn check(report: &CheckReport, page: &mut Page) {
-    let caveat = if report.is_confined { "" } else { ", run unconfined" };
-    section(&format!("The project's check{caveat}: {}", report.command), page);
-    for (side, run) in [("Without the patch", &report.before), ("With the patch", &report.after)] {
-        let style = if run.passed() { style::ADDED } else { style::REMOVED };
-        page.plain(&format!("  {side:19}")).styled(style, &run.ending());
-        page.line(&run.status.map(|_| format!(" in {:.1} s", run.seconds)).unwrap_or_default());
-        if !run.passed() {
-            for line in run.output.trim_end().lines() {
-                page.styled(style::HINT, "    | ").line(line);
-            }
-        }
-    }
-}
-
 pub fn heading(patch: &Summary, page: &mut Page) {
     page.styled(style::STRONG, &patch.title).end_line();
     outcome(patch, page);
@@ -96,6 +80,9 @@ pub fn outcome(patch: &Summary, page: &mut Page) {
 }
 
 pub fn warnings(detail: &Detail, page: &mut Page) {
+    if let Some(replaced) = &detail.narrowed_from {
+        page.line(&format!("This replaces {}. {}", replaced.id, replaced.reason));
+    }
     for warning in &detail.warnings {
         page.styled(style::WARNING, &format!("warning[{}]", warning.code));
         let place =
@@ -113,7 +100,7 @@ pub fn size(patch: &Summary) -> String {
 
 pub fn state_style(state: State) -> Style {
     match state {
-        State::Pending | State::Approved => style::WARNING,
+        State::Checking | State::Pending | State::Approved => style::WARNING,
         State::Merged | State::Branched | State::PullRequest => style::ADDED,
         State::Refused | State::Stale | State::Rejected => style::REMOVED,
         State::Superseded | State::Reverted | State::Unknown => style::PLAIN,

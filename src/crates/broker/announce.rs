@@ -5,7 +5,11 @@ use regraft_base::secrets::mask_output;
 use regraft_host::exchange::Verdict;
 
 use super::record::Review;
-use super::{Broker, CheckReport, Turn};
+use super::{Broker, Turn};
+
+/// The reason and a check's output together fit what an agent is shown of a verdict.
+const VERDICT_BYTES: usize = 900;
+const MIN_GIST_BYTES: usize = 250;
 
 impl Broker {
     /// Temporary folders get cleaned, and an agent may ask about a patch long after.
@@ -20,7 +24,8 @@ impl Broker {
 
 impl Turn<'_> {
     pub(super) fn announce(&self) -> Result<()> {
-        for review in self.store.with_verdict_due()? {
+        // The latest first, so that a verdict never names a patch that has none yet.
+        for review in self.store.with_verdict_due()?.into_iter().rev() {
             let sources = self.store.sources_of(&review.id)?;
             self.broker.patch_dir.publish_verdict(&verdict_of(&review), &sources)?;
             self.store.set_verdict_due(&review, false)?;
@@ -31,9 +36,13 @@ impl Turn<'_> {
 
 fn verdict_of(review: &Review) -> Verdict {
     let (mut reason, next_step) = (review.reason.clone(), review.next_step.clone());
-    let check = review.check.as_ref().filter(|check| reason.ends_with(&check.outcome()));
-    if let Some(output) = check.and_then(CheckReport::last_words) {
-        reason = format!("{reason} Its output ends:\n{output}");
+    let worst =
+        review.checks.iter().filter(|it| !it.after.passed()).min_by_key(|it| it.worse.is_none());
+    let room = VERDICT_BYTES.saturating_sub(reason.len()).max(MIN_GIST_BYTES);
+    if let Some(gist) =
+        worst.filter(|_| reason.contains(&review.outcome())).and_then(|it| it.after.gist(room))
+    {
+        reason = format!("{reason} {gist}");
     }
     // A reason can quote a file, git or a forge.
     let reason = mask_output(&reason).into_owned();
@@ -43,5 +52,6 @@ fn verdict_of(review: &Review) -> Verdict {
     verdict.commit = review.commit().map(str::to_owned);
     verdict.branch = review.branch().map(str::to_owned);
     verdict.url = review.url().map(str::to_owned);
+    verdict.narrowed_to = review.narrowed_to.clone();
     verdict
 }

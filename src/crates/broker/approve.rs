@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::decide::{require_state, wrong_state};
 use super::deliver::{Resume, commit_message};
-use super::record::{Content, Delivery, Destination, Review};
+use super::record::{Delivery, Destination, Review};
 use super::validate::{self, Stop};
 use super::view::Summary;
 use super::{Actor, Broker, Turn};
@@ -30,7 +30,7 @@ impl Approval {
             review: review.number,
             content_hash: review.content_hash.clone(),
             destination,
-            despite_failed_check: review.check.as_ref().is_some_and(|it| !it.after.passed()),
+            despite_failed_check: !review.passes_its_checks(),
         }
     }
 
@@ -38,55 +38,33 @@ impl Approval {
         let is_same = (self.review, &self.content_hash, &self.destination)
             == (review.number, &review.content_hash, destination);
         let id = review.id.clone();
-        match &review.check {
-            _ if !is_same => Err(BrokerError::NotAsShown(id).into()),
-            Some(check) if !check.after.passed() && !self.despite_failed_check => {
-                Err(BrokerError::CheckNowFails { id, outcome: check.outcome() }.into())
-            }
-            _ => Ok(()),
+        if !is_same {
+            return Err(BrokerError::NotAsShown(id).into());
         }
+        if !review.passes_its_checks() && !self.despite_failed_check {
+            return Err(BrokerError::CheckNowFails { id, outcome: review.outcome() }.into());
+        }
+        Ok(())
     }
 }
 
 enum Attempt {
     Delivered(Box<Summary>),
     /// It is verified on HEAD, which is now its base.
-    NeedsCheck(Box<Review>, Content),
+    NeedsCheck(Box<Review>),
 }
 
 impl Broker {
     /// Returns the review once it is delivered.
     pub fn approve(&self, given: &str, approval: &Approval, actor: Actor) -> Result<Summary> {
         self.require_deliverable()?;
-        let mut checks = 0;
-        loop {
+        for _ in 0..=MAX_CHECKS {
             match self.take_turn(|turn| turn.approve(given, approval, actor))? {
                 Attempt::Delivered(summary) => return Ok(*summary),
-                Attempt::NeedsCheck(review, _) if checks == MAX_CHECKS => {
-                    return Err(BrokerError::HeadKeepsMoving(review.id).into());
-                }
-                Attempt::NeedsCheck(review, content) => self.check_again(*review, &content)?,
+                Attempt::NeedsCheck(review) => self.check(&review)?,
             }
-            checks += 1;
         }
-    }
-
-    /// Whether there is a check that has not run, as it is now, for `review` on `head`.
-    pub(super) fn has_check_due(&self, review: &Review, head: &str) -> bool {
-        self.settings.check.as_ref().is_some_and(|check| {
-            review.base != head
-                || review.check.as_ref().is_none_or(|it| it.command != check.command)
-        })
-    }
-
-    fn check_again(&self, mut review: Review, content: &Content) -> Result<()> {
-        review.warnings.retain(|warning| !warning.code.starts_with("check"));
-        self.check(&mut review, content);
-        self.take_turn(|turn| {
-            // It may have been decided, or have gone stale, during the check.
-            require_state(&turn.store.review(review.number)?, &[State::Pending], "approved")?;
-            turn.store.update(&review, Actor::Broker)
-        })
+        Err(BrokerError::HeadKeepsMoving(self.home.open_store()?.find(given)?.id).into())
     }
 }
 
@@ -109,8 +87,12 @@ impl Turn<'_> {
             }
         }
         self.require_ready_for(&destination, &head.commit)?;
-        if self.broker.has_check_due(&review, &head.commit) {
-            return Ok(Attempt::NeedsCheck(Review { base: head.commit, ..review }.into(), content));
+        let due = self.broker.checks_due(&review, &content.changes, &head.commit)?;
+        if let Some(plan) = due.filter(|plan| !plan.checks.is_empty()) {
+            review.base = head.commit;
+            review.await_checks(&plan);
+            self.store.update(&review, Actor::Broker)?;
+            return Ok(Attempt::NeedsCheck(review.into()));
         }
         let message = commit_message(&review, None);
         self.set_approved(&mut review, destination, head.commit, message)?;

@@ -79,7 +79,11 @@ impl Broker {
                 turn.deliver(review)?;
                 review = turn.store.find(given)?;
             }
-            require_state(&review, &[State::Pending, State::Approved, State::Stale], "rejected")?;
+            require_state(
+                &review,
+                &[State::Checking, State::Pending, State::Approved, State::Stale],
+                "rejected",
+            )?;
             let next_step = "Act on the reason. The same diff would get the same answer.";
             review.set_state(State::Rejected, excerpt(&reason, MAX_REASON_BYTES), next_step);
             turn.store.update(&review, actor)?;
@@ -103,9 +107,13 @@ impl Broker {
                 .filter(|it| PatchId::of(Patch::diff_of(it)) == review.id);
             let Some(bytes) = bytes else { return Err(wrong_state(&review, "retried")) };
             let fresh = Review::new(Patch::diff_of(&bytes), review.title, review.source);
-            Ok(ControlFlow::Continue((review.id, turn.examine(fresh, bytes))))
+            let mut examined = turn.examine(fresh, bytes);
+            self.schedule_checks(&mut examined);
+            // Whatever made a check fail without the patch may be what the person has mended.
+            turn.store.forget_baselines()?;
+            turn.open_review(examined, None, actor).map(ControlFlow::Continue)
         })?;
-        let (id, mut examined) = match begun {
+        let fresh = match begun {
             // Later commits have overtaken it, so the same approval is tried on those.
             ControlFlow::Break((summary, Some(approval))) if summary.state == State::Pending => {
                 return self.approve(summary.id.as_str(), &approval, actor);
@@ -113,14 +121,15 @@ impl Broker {
             ControlFlow::Break((delivered, _)) => return Ok(delivered),
             ControlFlow::Continue(rest) => rest,
         };
-        self.check_if_valid(&mut examined);
-        self.take_turn(|turn| {
-            // It may have been submitted or retried again during the check.
-            require_state(&turn.store.find(id.as_str())?, RETRIABLE, "retried")?;
-            let fresh = turn.open_review(examined, None, actor)?;
-            require_state(&fresh, &[State::Pending], "reviewed")?;
-            Ok(Summary::from(&fresh))
-        })
+        if fresh.state == State::Checking {
+            self.check(&fresh)?;
+        }
+        let store = self.home.open_store()?;
+        let fresh = store.review(fresh.number)?;
+        let fresh =
+            fresh.narrowed_to.as_ref().map_or(Ok(fresh.clone()), |id| store.find(id.as_str()))?;
+        require_state(&fresh, &[State::Pending], "reviewed")?;
+        Ok(Summary::from(&fresh))
     }
 }
 

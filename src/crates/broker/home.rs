@@ -14,6 +14,9 @@ use super::lock::Lock;
 use super::store::Store;
 use crate::BrokerError;
 
+/// Others try this lock, and not the one that a starting broker must get at once.
+const PRESENCE: &str = "present.lock";
+
 pub struct Home(Folder);
 
 impl Home {
@@ -56,10 +59,14 @@ impl Home {
         Ok(true)
     }
 
-    pub fn become_the_running_broker(&self) -> Result<Lock> {
+    pub fn has_running_broker(&self) -> Result<bool> {
+        Ok(self.lock_file(PRESENCE)?.0.try_lock_shared().is_err())
+    }
+
+    pub fn become_the_running_broker(&self) -> Result<[Lock; 2]> {
         let (file, path) = self.lock_file("run.lock")?;
         match file.try_lock() {
-            Ok(()) => Ok(Lock(file)),
+            Ok(()) => Ok([Lock(file), self.wait_for(PRESENCE)?]),
             Err(TryLockError::WouldBlock) => Err(BrokerError::AlreadyRunning.into()),
             Err(TryLockError::Error(source)) => Err(self.0.failure(&path, source)),
         }

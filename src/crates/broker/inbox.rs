@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, SystemTime};
 
-use regraft_base::patch::PatchId;
+use regraft_base::patch::{Patch, PatchId};
 use rustix::fs::OFlags;
 
+use super::record::Review;
 use super::validate::{Code, MAX_PATCH_BYTES, Refusal};
 
 /// How long a file has to stay the same before its writer is taken to be done.
@@ -24,13 +25,8 @@ pub struct Arrival {
 
 /// The entries that are complete, oldest first. Hidden ones are drafts.
 pub fn list(inbox: &Path) -> io::Result<Vec<Arrival>> {
-    let mut arrivals = Vec::new();
-    for entry in fs::read_dir(inbox)? {
-        let entry = entry?;
-        let arrival = entry.metadata().map(|metadata| Arrival { path: entry.path(), metadata });
-        arrivals
-            .extend(arrival.ok().filter(|it| !it.name().starts_with('.') && !it.awaits_content()));
-    }
+    let mut arrivals = entries(inbox)?;
+    arrivals.retain(|it| !it.name().starts_with('.') && !it.awaits_content());
     // A share's clock may differ from ours, so a young file is looked at twice.
     if arrivals.iter().any(|it| !it.came_by_rename() && it.age().is_none_or(|age| age < QUIET)) {
         thread::sleep(QUIET);
@@ -40,7 +36,23 @@ pub fn list(inbox: &Path) -> io::Result<Vec<Arrival>> {
     Ok(arrivals)
 }
 
+pub fn named(inbox: &Path, name: &str) -> io::Result<Option<Arrival>> {
+    Ok(entries(inbox)?.into_iter().find(|entry| entry.name() == name))
+}
+
+fn entries(inbox: &Path) -> io::Result<Vec<Arrival>> {
+    let entries = fs::read_dir(inbox)?.collect::<io::Result<Vec<_>>>()?.into_iter();
+    Ok(entries
+        .filter_map(|it| Some(Arrival { metadata: it.metadata().ok()?, path: it.path() }))
+        .collect())
+}
+
 impl Arrival {
+    /// Its sender may have put another diff under the same name.
+    pub fn holds(&self, review: &Review) -> bool {
+        self.read().is_ok_and(|bytes| PatchId::of(Patch::diff_of(&bytes)) == review.id)
+    }
+
     pub fn name(&self) -> String {
         self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }

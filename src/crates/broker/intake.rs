@@ -17,23 +17,25 @@ const STALE_TO_WATCH: u32 = 20;
 
 /// A submission that has been validated, and is yet to be stored.
 pub(super) struct Examined {
-    review: Review,
+    pub review: Review,
     content: Content,
     header: Option<ReceivedHeader>,
     bytes: Vec<u8>,
 }
 
-impl Broker {
-    pub(super) fn take_in(&self) -> Result<()> {
-        self.arrivals()?.iter().try_for_each(|arrival| self.take_in_one(arrival))
-    }
+/// When the project's checks run for a patch that is taken in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Checks {
+    BeforeItsVerdict,
+    AtItsApproval,
+}
 
-    pub(super) fn take_in_one(&self, arrival: &Arrival) -> Result<()> {
-        let _only_one = self.home.wait_for("intake.lock")?;
-        // Turns of its own, so that neither a full inbox nor a check holds up a decision.
-        let Some(mut examined) = self.take_turn(|turn| turn.take(arrival))? else { return Ok(()) };
-        self.check_if_valid(&mut examined);
-        self.take_turn(|turn| turn.admit(examined, arrival))
+impl Broker {
+    pub(super) fn take_in(&self, checks: Checks) -> Result<()> {
+        // A turn for each, so that a full inbox holds up no decision.
+        self.arrivals()?
+            .iter()
+            .try_for_each(|arrival| self.take_turn(|turn| turn.take(arrival, checks)))
     }
 
     pub(super) fn arrivals(&self) -> Result<Vec<Arrival>> {
@@ -41,9 +43,14 @@ impl Broker {
         inbox::list(folder.path()).map_err(|error| folder.failure(folder.path(), error))
     }
 
-    pub(super) fn check_if_valid(&self, Examined { review, content, .. }: &mut Examined) {
-        if review.state == State::Pending {
-            self.check(review, content);
+    /// Puts a valid patch in line for its checks, if it has any.
+    pub(super) fn schedule_checks(&self, Examined { review, content, .. }: &mut Examined) {
+        if review.state != State::Pending {
+            return;
+        }
+        match self.checks_due(review, &content.changes, &review.base) {
+            Ok(plan) => plan.into_iter().for_each(|plan| review.await_checks(&plan)),
+            Err(error) => Stop::Failed(error).into_refusal().apply_to(review),
         }
     }
 
@@ -74,38 +81,37 @@ impl Broker {
 }
 
 impl Turn<'_> {
-    /// Returns a submission that needs a new review, and answers any other.
-    fn take(&self, arrival: &Arrival) -> Result<Option<Examined>> {
+    fn take(&self, arrival: &Arrival, checks: Checks) -> Result<()> {
+        let checking = self.store.in_state(State::Checking)?;
         // Another of regraft's processes may have had its turn first.
-        if !arrival.is_unchanged() || self.store.is_stuck(&arrival.identity())? {
-            return Ok(None);
+        if !arrival.is_unchanged()
+            || self.store.is_stuck(&arrival.identity())?
+            || checking.iter().any(|it| it.is_in_inbox && it.source == arrival.name())
+        {
+            return Ok(());
         }
         let received = match arrival.read() {
             Ok(bytes) => self.receive(bytes, arrival.name())?,
             Err(refusal) => Break(self.refuse_unread(arrival.name(), refusal)?),
         };
-        match received {
-            Break(review) => self.answer(arrival, &review).map(|()| None),
-            Continue(examined) => Ok(Some(examined)),
-        }
-    }
-
-    fn admit(&self, examined: Examined, arrival: &Arrival) -> Result<()> {
-        // Its sender has taken it back meanwhile.
-        if arrival.is_gone() {
-            return Ok(());
-        }
-        let review = match self.store.latest(&examined.review.id)? {
-            Some(earlier) if self.still_answers(&earlier)? => {
-                self.repeat(earlier, &arrival.name())?
+        let review = match received {
+            Break(review) => review,
+            // Its sender has taken it back meanwhile.
+            Continue(_) if arrival.is_gone() => return Ok(()),
+            Continue(mut examined) => {
+                if checks == Checks::BeforeItsVerdict {
+                    self.broker.schedule_checks(&mut examined);
+                }
+                examined.review.is_in_inbox = examined.review.state == State::Checking;
+                let earlier = self.store.latest(&examined.review.id)?;
+                self.open_review(examined, earlier, Actor::Broker)?
             }
-            earlier => self.open_review(examined, earlier, Actor::Broker)?,
         };
-        self.answer(arrival, &review)
+        if review.state == State::Checking { Ok(()) } else { self.answer(arrival, &review) }
     }
 
     /// The entry goes only once the store has it and its verdict is written.
-    fn answer(&self, arrival: &Arrival, review: &Review) -> Result<()> {
+    pub(super) fn answer(&self, arrival: &Arrival, review: &Review) -> Result<()> {
         self.store.answer_under(&arrival.name(), review)?;
         self.announce()?;
         arrival.remove().or_else(|_| self.store.set_stuck(&arrival.identity()))
@@ -126,6 +132,7 @@ impl Turn<'_> {
             Some(earlier) if earlier.diff_hash != review.diff_hash => {
                 self.refuse_same_id(review, &bytes)
             }
+            Some(earlier) if earlier.state == State::Checking => Ok(earlier),
             Some(earlier) if self.still_answers(&earlier)? => self.repeat(earlier, &review.source),
             _ => return Ok(Continue(self.examine(review, bytes))),
         };
@@ -158,9 +165,8 @@ impl Turn<'_> {
         actor: Actor,
     ) -> Result<Review> {
         // A delivered patch no longer applies, which is no news.
-        if let Some(delivered) =
-            earlier.filter(|it| DELIVERED.contains(&it.state) && review.state != State::Pending)
-        {
+        let is_valid = matches!(review.state, State::Checking | State::Pending);
+        if let Some(delivered) = earlier.filter(|it| DELIVERED.contains(&it.state) && !is_valid) {
             return self.repeat(delivered, &review.source);
         }
         self.store.atomically(|| {
@@ -183,9 +189,16 @@ impl Turn<'_> {
         Ok(content)
     }
 
-    fn still_answers(&self, earlier: &Review) -> Result<bool> {
+    pub(super) fn still_answers(&self, earlier: &Review) -> Result<bool> {
         Ok(match (earlier.state, &earlier.delivery) {
-            (State::Pending | State::Approved | State::Rejected, _) => true,
+            (State::Checking | State::Pending | State::Approved | State::Rejected, _) => true,
+            (State::Superseded, _) => {
+                let narrowed =
+                    earlier.narrowed_to.as_ref().map(|id| self.store.latest(id)).transpose()?;
+                narrowed
+                    .flatten()
+                    .is_some_and(|it| matches!(it.state, State::Pending | State::Rejected))
+            }
             (State::Branched | State::PullRequest, Some(delivery)) => {
                 self.git.tip_of(&delivery.branch)?.is_some()
             }

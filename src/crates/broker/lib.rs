@@ -33,10 +33,9 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use regraft_base::error::Result;
-use regraft_host::exchange::PatchDir;
+use regraft_host::exchange::{PatchDir, State};
 
 pub use self::approve::Approval;
-pub use self::check::CheckReport;
 use self::claim::claim_inbox;
 pub use self::decide::Actor;
 use self::deliver::Uninterrupted;
@@ -44,6 +43,7 @@ pub use self::error::BrokerError;
 use self::git::Git;
 pub use self::git::{MERGE_COMMAND, merge_for_parent};
 use self::home::Home;
+use self::intake::Checks;
 use self::lock::Lock;
 pub use self::record::Method;
 use self::settings::Settings;
@@ -118,19 +118,33 @@ impl Broker {
             return Ok(Inbox::Busy);
         }
         // Whoever asks for a list does not expect a patch's code to run, for minutes.
-        let inbox = match self.settings.check {
-            Some(_) => Inbox::AwaitsCheck(self.arrivals()?.len()),
-            None => self.take_in().map(|()| Inbox::TakenIn)?,
-        };
-        self.update_staleness().map(|()| inbox)
+        let is_running = self.home.has_running_broker()?;
+        let is_asked_for = self.settings.checking.as_ref().is_some_and(|it| !it.given.is_empty());
+        self.take_in(if is_running || is_asked_for {
+            Checks::BeforeItsVerdict
+        } else {
+            Checks::AtItsApproval
+        })?;
+        self.update_staleness()?;
+        let waiting = self.home.open_store()?.in_state(State::Checking)?.len();
+        Ok(if is_running || waiting == 0 { Inbox::TakenIn } else { Inbox::AwaitsCheck(waiting) })
     }
 
-    /// Waits for the check of a patch that is still in the inbox, or runs it.
-    pub fn await_intake(&self, given: &str) -> Result<()> {
-        let start = format!("patch-{}", given.trim_start_matches("patch-"));
-        let mut arrivals = self.arrivals()?;
-        arrivals.retain(|arrival| arrival.name().starts_with(&start));
-        arrivals.iter().try_for_each(|arrival| self.take_in_one(arrival))
+    /// Runs the checks of a patch that has had none yet, or waits for them.
+    pub fn await_first_checks(&self, given: &str) -> Result<()> {
+        let review = self.take_turn(|turn| {
+            let mut review = turn.store.find(given)?;
+            if review.state == State::Pending
+                && review.planned.is_empty()
+                && let Some(plan) =
+                    self.checks_due(&review, &turn.store.changes(&review)?, &review.base)?
+            {
+                review.await_checks(&plan);
+                turn.store.save(&review)?;
+            }
+            Ok(review)
+        })?;
+        if review.state == State::Checking { self.check(&review) } else { Ok(()) }
     }
 
     /// Runs `work` while no other thread or process changes the store or the repository for

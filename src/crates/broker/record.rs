@@ -6,15 +6,18 @@ use std::fmt;
 use clap::ValueEnum;
 use regraft_base::edit::RelPath;
 use regraft_base::patch::{Mode, PatchId};
+use regraft_base::wording::shortened;
+use regraft_checks::{CheckReport, summary};
 use regraft_host::exchange::State;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::CheckReport;
+use super::check::{FLAGS_OWNER, NOT_RUN};
 
 const PENDING_REASON: &str = "It passed validation, and waits for a person.";
 const PENDING_NEXT_STEP: &str = "Wait, or build on it with `on_patch`.";
+const MAX_OUTCOME_BYTES: usize = 700;
 pub const DELIVERED: &[State] = &[State::Merged, State::Branched, State::PullRequest];
 
 /// One passage of a patch through the broker. A diff that is submitted again may get another.
@@ -43,8 +46,17 @@ pub struct Review {
     /// The number of the review that this one rolls back.
     pub reverts: Option<i64>,
     pub delivery: Option<Delivery>,
+    /// The commands that were due on `base`, once they have run.
     #[serde(default)]
-    pub check: Option<CheckReport>,
+    pub planned: Vec<String>,
+    /// How they went. One that failed without the patch may have been run part by part.
+    #[serde(default)]
+    pub checks: Vec<CheckReport>,
+    /// Its entry stays in the inbox until the checks have given it a verdict.
+    #[serde(default)]
+    pub is_in_inbox: bool,
+    #[serde(default)]
+    pub narrowed_to: Option<PatchId>,
 }
 
 impl Review {
@@ -67,7 +79,10 @@ impl Review {
             supersedes: None,
             reverts: None,
             delivery: None,
-            check: None,
+            planned: Vec::new(),
+            checks: Vec::new(),
+            is_in_inbox: false,
+            narrowed_to: None,
         }
     }
 
@@ -84,9 +99,22 @@ impl Review {
     }
 
     pub fn set_pending(&mut self) {
-        let checked = self.check.as_ref().map(|check| format!(" {}", check.outcome()));
-        let reason = format!("{PENDING_REASON}{}", checked.unwrap_or_default());
+        let not_run =
+            self.warnings.iter().filter(|it| it.code == NOT_RUN).map(|it| it.text.clone());
+        let sentences: Vec<_> =
+            [PENDING_REASON.into(), self.outcome()].into_iter().chain(not_run).collect();
+        let reason =
+            sentences.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" ");
         self.set_state(State::Pending, reason, PENDING_NEXT_STEP);
+    }
+
+    /// How its checks went, and empty if none ran.
+    pub fn outcome(&self) -> String {
+        shortened(&summary(&self.checks, FLAGS_OWNER), MAX_OUTCOME_BYTES)
+    }
+
+    pub fn passes_its_checks(&self) -> bool {
+        self.checks.iter().all(CheckReport::is_good)
     }
 
     pub fn set_state(&mut self, state: State, reason: impl Into<String>, next_step: &str) {

@@ -3,23 +3,21 @@
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 use std::{fs, io};
 
 use clap::Args;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use regraft_base::error::Result;
 use regraft_base::real_path::resolve;
+use regraft_checks::Conditions;
 use regraft_host::sandbox::Limits;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Method;
-use super::check::Check;
+use super::check::Checking;
 use super::forge::{Forge, ForgeKind};
 use super::home::require_apart;
 use crate::BrokerError;
-
-const CHECK_SECONDS: u64 = 600;
 
 /// Each is both a flag and a key of the settings file.
 #[derive(Clone, Debug, Default, Args, Deserialize, Serialize)]
@@ -43,12 +41,19 @@ pub struct Choices {
     /// For pr: the branch to merge into [default: the checked-out one]
     #[arg(long, value_name = "BRANCH")]
     pub base: Option<String>,
-    /// Run this on a scratch copy, without each patch and with it, such as 'npm test'
+    /// Check each patch with this, such as 'npm test', instead of the commands that are found; can be repeated
     #[arg(long, value_name = "COMMAND", help_heading = "Check")]
-    pub check: Option<String>,
-    /// Stop each run of it after this long [default: 600]
+    #[serde(deserialize_with = "one_or_many")]
+    pub check: Vec<String>,
+    /// Run none of the project's checks
+    #[arg(long, conflicts_with = "check", help_heading = "Check")]
+    pub no_check: bool,
+    /// Stop each run of a check after this long [default: 600]
     #[arg(long, value_name = "SECONDS", help_heading = "Check")]
     pub check_time_limit: Option<NonZero<u64>>,
+    /// Stop narrowing a migration that fails a check after this long [default: 1800]
+    #[arg(long, value_name = "SECONDS", help_heading = "Check")]
+    pub prove_time_limit: Option<NonZero<u64>>,
     /// Stop it if its processes hold more memory than this [default: 1024 a core, at least 4096, at most half of the machine's]
     #[arg(long, value_name = "MIB", help_heading = "Check")]
     pub check_memory_limit: Option<NonZero<u64>>,
@@ -66,6 +71,22 @@ pub struct Choices {
     pub check_unconfined: bool,
 }
 
+/// `check = "a"` is short for `check = ["a"]`.
+fn one_or_many<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> std::result::Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "check takes a command, or a list of them")]
+    enum Given {
+        One(Option<String>),
+        Many(Vec<String>),
+    }
+    Ok(match Given::deserialize(deserializer)? {
+        Given::One(command) => Vec::from_iter(command),
+        Given::Many(commands) => commands,
+    })
+}
+
 impl Choices {
     fn or(self, fallback: Self) -> Self {
         Self {
@@ -75,7 +96,9 @@ impl Choices {
             forge: self.forge.or(fallback.forge),
             forge_token_file: self.forge_token_file.or(fallback.forge_token_file),
             base: self.base.or(fallback.base),
-            check: self.check.or(fallback.check),
+            no_check: self.no_check || (self.check.is_empty() && fallback.no_check),
+            check: if self.check.is_empty() { fallback.check } else { self.check },
+            prove_time_limit: self.prove_time_limit.or(fallback.prove_time_limit),
             check_time_limit: self.check_time_limit.or(fallback.check_time_limit),
             check_memory_limit: self.check_memory_limit.or(fallback.check_memory_limit),
             check_process_limit: self.check_process_limit.or(fallback.check_process_limit),
@@ -119,7 +142,7 @@ pub struct Settings {
     pub allowed: GlobSet,
     forge: Option<Forge>,
     pub base: Option<String>,
-    pub check: Option<Check>,
+    pub checking: Option<Checking>,
     /// The broker's folder, and the file of its token.
     pub private: Vec<PathBuf>,
 }
@@ -136,31 +159,35 @@ impl Settings {
         if let Some(token_file) = &choices.forge_token_file {
             require_apart(token_file, within_reach)?;
         }
-        let private = [home.to_owned()]
+        let private: Vec<_> = [home.to_owned()]
             .into_iter()
             .chain(choices.forge_token_file.as_deref().map(resolve))
             .collect();
         let forge =
             choices.forge_url.map(|url| Forge::new(&url, choices.forge, choices.forge_token_file));
+        let [time_limit, total_time_limit] =
+            Conditions::time_limits(choices.check_time_limit, choices.prove_time_limit);
+        let conditions = Conditions {
+            time_limit,
+            total_time_limit,
+            limits: Limits::chosen(
+                choices.check_memory_limit,
+                choices.check_process_limit,
+                choices.check_scratch_limit,
+            ),
+            is_confined: !choices.check_unconfined,
+            allow_read: choices.allow_read,
+            private: private.clone(),
+        };
+        // `--check ""` overrides the file's command with none.
+        let is_off = choices.no_check || choices.check.iter().any(|it| it.trim().is_empty());
         Ok(Self {
             method: choices.deliver.unwrap_or(Method::Merge),
             allowed: glob_set(&choices.allow)?,
             forge: forge.transpose()?,
             private,
             base: choices.base,
-            check: choices.check.filter(|it| !it.trim().is_empty()).map(|command| Check {
-                command,
-                time_limit: Duration::from_secs(
-                    choices.check_time_limit.map_or(CHECK_SECONDS, NonZero::get),
-                ),
-                limits: Limits::chosen(
-                    choices.check_memory_limit,
-                    choices.check_process_limit,
-                    choices.check_scratch_limit,
-                ),
-                is_confined: !choices.check_unconfined,
-                allow_read: choices.allow_read,
-            }),
+            checking: (!is_off).then(|| Checking::new(choices.check, conditions)),
         })
     }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use regraft_base::error::Result;
 use regraft_base::patch::{CONTEXT_LINES, Patch, PatchId, ReceivedFinding};
+use regraft_checks::CheckReport;
 use regraft_host::exchange::State;
 use serde::Serialize;
 
@@ -12,7 +13,7 @@ pub use super::file_diff::FileDiff;
 use super::record::{Change, DELIVERED, Review, Size, Warning};
 pub use super::store::Event;
 use super::validate::CHECKS;
-use super::{Approval, Broker, CheckReport};
+use super::{Approval, Broker};
 
 const MAX_SUBMITTED_BYTES: usize = 256 << 10;
 
@@ -31,8 +32,9 @@ pub struct Summary {
     #[serde(flatten)]
     pub size: Size,
     pub warnings: usize,
-    /// Whether the project's own check passed with the patch, if it was run.
+    /// Whether the project's own checks passed with the patch, and none was worse, if any ran.
     pub check_passed: Option<bool>,
+    pub narrowed_to: Option<PatchId>,
     pub commit: Option<String>,
     pub branch: Option<String>,
     pub url: Option<String>,
@@ -52,7 +54,8 @@ impl From<&Review> for Summary {
             received: received.to_string(),
             size: review.size,
             warnings: review.warnings.len(),
-            check_passed: review.check.as_ref().map(|check| check.after.passed()),
+            check_passed: (!review.checks.is_empty()).then(|| review.passes_its_checks()),
+            narrowed_to: review.narrowed_to.clone(),
             commit: review.commit().map(str::to_owned),
             branch: review.branch().map(str::to_owned),
             url: review.url().map(str::to_owned),
@@ -71,8 +74,9 @@ pub struct Detail {
     pub warnings: Vec<Warning>,
     /// Empty unless the patch passed them.
     pub checks: &'static [&'static str],
-    /// The project's own check, if the broker has one.
-    pub check: Option<CheckReport>,
+    pub project_checks: Vec<CheckReport>,
+    /// The patch that the broker has narrowed to this one.
+    pub narrowed_from: Option<Summary>,
     /// This and the next three are the sender's word, and not the broker's.
     pub tool: String,
     pub workspace: String,
@@ -126,8 +130,12 @@ impl Broker {
         let destination =
             (review.state == State::Pending).then(|| self.destination()).transpose()?;
         let head = self.git.resolve("HEAD")?.unwrap_or_default();
-        let first =
-            if self.has_check_due(&review, &head) { "run the check on HEAD, then " } else { "" };
+        let changes = store.changes(&review)?;
+        let has_checks_due =
+            destination.is_some() && self.has_checks_due(&review, &changes, &head)?;
+        let first = if has_checks_due { "run the checks on HEAD, then " } else { "" };
+        let replaced = review.supersedes.as_ref().map(|id| store.latest(id)).transpose()?.flatten();
+        let replaced = replaced.filter(|it| it.narrowed_to.as_ref() == Some(&review.id));
         let was_checked = !review.content_hash.is_empty() && review.reverts.is_none();
         let submitted =
             if review.content_hash.is_empty() { store.submission(&review)? } else { None };
@@ -144,11 +152,12 @@ impl Broker {
             report: header.report,
             findings: header.findings,
             supersedes: store.superseded_by(&review)?.into_iter().map(|it| it.id).collect(),
-            files: store.changes(&review)?.iter().map(File::from).collect(),
+            files: changes.iter().map(File::from).collect(),
             events: store.events(Some(&review.id))?,
             effect: destination.as_ref().map(|destination| format!("{first}{destination}")),
             approval: destination.map(|destination| Approval::of(&review, destination)),
-            check: review.check,
+            narrowed_from: replaced.as_ref().map(Summary::from),
+            project_checks: review.checks,
             content_hash: review.content_hash,
             warnings: review.warnings,
             next_step: review.next_step,

@@ -10,6 +10,7 @@ use regraft_base::threads::lock;
 use super::Broker;
 use super::claim::claim_inbox;
 use super::deliver::Resume;
+use super::intake::Checks;
 
 /// A network share sends no events, and nothing tells of a change to the repository.
 const RESCAN: Duration = Duration::from_secs(3);
@@ -17,9 +18,20 @@ const RESCAN: Duration = Duration::from_secs(3);
 const STALE_CHECK_SHARE: u32 = 20;
 const VERDICTS_TO_RESTORE: u32 = 1000;
 
+/// Not while the same failure repeats.
+pub fn log_once(round: Result<()>, last_failure: &mut Option<String>) {
+    let failure = round.err().map(|error| error.in_one_line());
+    if let Some(new) = &failure
+        && failure != *last_failure
+    {
+        tracing::error!("{new}");
+    }
+    *last_failure = failure;
+}
+
 impl Broker {
     /// Never returns. Every step is safe to interrupt, so the process can end at any time.
-    pub(super) fn watch(&self) -> ! {
+    pub(super) fn watch(&self, wake_checks: &SyncSender<()>) -> ! {
         let (wake, woken) = mpsc::sync_channel(1);
         let mut watcher = self.watch_inbox(wake.clone());
         let mut last_failure = None;
@@ -27,13 +39,9 @@ impl Broker {
         let mut next_stale_check = Instant::now();
         loop {
             let round = self.round(resume, &mut next_stale_check);
-            let failure = round.err().map(|error| error.in_one_line());
-            if let Some(new) = &failure
-                && failure != last_failure
-            {
-                tracing::error!("{new}");
-            }
-            (last_failure, resume) = (failure, Resume::Due);
+            let _ = wake_checks.try_send(());
+            log_once(round, &mut last_failure);
+            resume = Resume::Due;
             if woken.recv_timeout(RESCAN).is_err() && !self.patch_dir.has_brokers_mark() {
                 // The directory was cleaned away, and the watch with it.
                 drop(watcher);
@@ -49,7 +57,7 @@ impl Broker {
             self.restore_verdicts(VERDICTS_TO_RESTORE)?;
             self.patch_dir.leave_brokers_mark()?;
         }
-        self.take_in()?;
+        self.take_in(Checks::BeforeItsVerdict)?;
         let start = Instant::now();
         if start >= *next_stale_check {
             self.update_staleness()?;

@@ -8,7 +8,10 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
+use regraft_base::error::{ProcessError, Result};
 use regraft_base::threads;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 /// One of this program's hidden commands, which is killed when its parent dies. The kernel takes the
 /// thread that spawns it for the parent, so that thread must stay for as long as it is needed.
@@ -81,6 +84,46 @@ pub fn output(
             [stdout, stderr].map(|reader| reader.join().expect("reading does not panic"));
         Ok(Output { status, stdout: stdout?, stderr: stderr? })
     })
+}
+
+/// Gives it `question` as JSON, and reads its answer likewise.
+pub fn ask<T: DeserializeOwned>(
+    command: &mut Command,
+    question: &impl Serialize,
+    limit: Duration,
+) -> io::Result<T> {
+    let output = output(command, Some(&serde_json::to_vec(question)?), Some(limit))?;
+    if !output.status.success() {
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        let last_words = complaint.lines().find(|line| !line.is_empty()).unwrap_or("no message");
+        return Err(io::Error::other(format!("{} ({last_words})", output.status)));
+    }
+    Ok(serde_json::from_slice(&output.stdout)?)
+}
+
+/// Like [`ask`], for a child that takes its time, and writes to this process's stderr meanwhile.
+pub fn ask_aloud<T: DeserializeOwned>(
+    command: &mut Command,
+    question: &impl Serialize,
+) -> io::Result<T> {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    child.stdin.take().expect("it is a pipe").write_all(&serde_json::to_vec(question)?)?;
+    let Output { status, stdout, .. } = child.wait_with_output()?;
+    if status.success() {
+        Ok(serde_json::from_slice(&stdout)?)
+    } else {
+        Err(io::Error::other(status.to_string()))
+    }
+}
+
+/// The child's side of [`ask`].
+pub fn answer<Q: DeserializeOwned, A: Serialize>(work: impl FnOnce(Q) -> Result<A>) -> Result<()> {
+    let input = read_all(Some(io::stdin())).map_err(ProcessError::Output)?;
+    let question =
+        serde_json::from_slice(&input).map_err(|error| ProcessError::Output(error.into()))?;
+    drop(input);
+    let json = serde_json::to_vec(&work(question)?).expect("an answer has only string keys");
+    Ok(io::stdout().write_all(&json).map_err(ProcessError::Output)?)
 }
 
 fn read_all(pipe: Option<impl Read>) -> io::Result<Vec<u8>> {

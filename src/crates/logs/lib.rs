@@ -10,6 +10,7 @@ mod abridge;
 mod error;
 mod group;
 mod input;
+pub mod printed;
 mod query;
 mod record;
 mod reply;

@@ -7,6 +7,7 @@ mod compose;
 mod finding;
 mod folding;
 mod lines;
+mod narrowing;
 mod path;
 mod place;
 #[cfg(test)]
@@ -14,6 +15,7 @@ mod samples;
 mod text_edit;
 mod unseen;
 
+pub use self::narrowing::{Leeway, Narrowing};
 pub use change_set::{ChangeSet, Clash, FileChange};
 pub use finding::{Code, Finding, Level};
 pub use folding::{as_any_system_reads, fold_case};

@@ -1,82 +1,138 @@
-//! Runs the project's own check on a scratch copy, without a patch and with it.
+//! Decides which of the project's checks a patch gets, and has them run.
 
-mod copy;
-mod hidden;
-mod output;
-mod report;
-mod run;
+mod commit;
+mod narrowing;
 mod trial;
+mod waiting;
 
-use std::path::PathBuf;
-use std::time::Duration;
+use std::sync::OnceLock;
 
 use regraft_base::edit::RelPath;
-use regraft_base::error::Result;
-use regraft_host::sandbox::{Jail, Limits, SandboxError};
+use regraft_base::error::{Error, Result};
+use regraft_base::wording::list;
+use regraft_checks::{Conditions, Plan};
+use regraft_host::exchange::State;
+use regraft_host::sandbox::{Jail, SandboxError};
 
-pub use self::report::{CheckReport, Run};
-use self::trial::Trial;
+use self::commit::Commit;
 use super::Broker;
-use super::record::{Content, Review, Warning};
-use super::validate::{Code, Stop};
+use super::record::{Change, Review, Warning};
 
-const ALLOW_AND_RETRY: &str = "Ask a person to start the broker with --allow-read for each file \
-    that the check needs, and then to run `regraft broker retry`.";
+/// The codes of warnings about checks that went badly, and about those that could not run.
+const WENT_BADLY: &str = "check";
+pub const NOT_RUN: &str = "check-not-run";
+/// An agent reads the advice too, and has no such flags.
+pub const FLAGS_OWNER: &str = "The broker's ";
 
-#[derive(Debug)]
-pub struct Check {
-    pub command: String,
-    pub time_limit: Duration,
-    pub limits: Limits,
-    pub is_confined: bool,
-    pub allow_read: Vec<PathBuf>,
+pub struct Checking {
+    /// They take the place of the checks that would be found.
+    pub given: Vec<String>,
+    pub conditions: Conditions,
+    /// Tried out when it is first needed.
+    jail: OnceLock<std::result::Result<Jail, String>>,
 }
 
-impl Check {
-    fn jail(&self) -> Result<Option<Jail>> {
-        Ok(self.is_confined.then(Jail::new).transpose().map_err(SandboxError::UnconfinedCheck)?)
+impl Checking {
+    pub fn new(given: Vec<String>, conditions: Conditions) -> Self {
+        Self { given, conditions, jail: OnceLock::new() }
+    }
+
+    /// `None` if the user has chosen to do without.
+    fn jail(&self) -> std::result::Result<Option<&Jail>, SandboxError> {
+        let jail = self.conditions.is_confined.then(|| self.jail.get_or_init(Jail::new).as_ref());
+        jail.transpose().map_err(|reason| SandboxError::UnconfinedCheck(reason.clone()))
+    }
+
+    fn plan(&self, commit: &Commit<'_>, changes: &[Change]) -> Plan {
+        let paths = changes
+            .iter()
+            .map(|it| [&it.old, &it.new].map(|side| Some(side.as_ref()?.path.clone())));
+        let mut plan = Plan::new(commit, &self.given, &RelPath::root(), &paths.collect::<Vec<_>>());
+        if self.given.is_empty()
+            && !plan.checks.is_empty()
+            && let Err(error) = self.jail()
+        {
+            let names = list(plan.names().iter().map(|name| format!("`{name}`")));
+            let cause = Error::from(error).in_one_line();
+            plan.obstacles.push(format!("The broker does not run {names}, since {cause}"));
+            plan.checks.clear();
+        }
+        plan
     }
 }
 
 impl Broker {
-    /// What each patch is checked with, and under which layers. Fails if no check could run.
-    pub fn describe_check(&self) -> Result<Option<String>> {
-        let Some(check) = &self.settings.check else { return Ok(None) };
-        let layers = match check.jail()? {
+    /// Lines about what patches are checked with, and under which layers. Fails if a check that
+    /// was asked for could not run.
+    pub fn describe_checks(&self) -> Result<Vec<String>> {
+        let Some(checking) = &self.settings.checking else {
+            return Ok(vec!["none, by --no-check".into()]);
+        };
+        let plan = match self.git.resolve("HEAD")? {
+            Some(head) => Some(checking.plan(&Commit::new(&self.git, &head)?, &[])),
+            None => None,
+        };
+        let (names, obstacles) =
+            plan.map_or((checking.given.clone(), Vec::new()), |it| (it.names(), it.obstacles));
+        if names.is_empty() {
+            let none_found = vec!["none found in the scripts or in CI. --check names one".into()];
+            return Ok(if obstacles.is_empty() { none_found } else { obstacles });
+        }
+        let layers = match checking.jail()? {
             Some(jail) => {
-                trial::require_safe_layout(self, check)?;
+                checking.conditions.require_safe_layout(self.git.root(), self.home.path())?;
                 format!("namespaces on, {}", jail.layers)
             }
             None => "UNCONFINED".to_owned(),
         };
-        Ok(Some(format!("{}: {layers}", check.command)))
+        Ok([format!("{}: {layers}", list(names))].into_iter().chain(obstacles).collect())
     }
 
-    /// Takes no turn, since it may take minutes. A failure that was there before does not refuse
-    /// the patch, unless the broker brought it about by hiding a file.
-    pub(super) fn check(&self, review: &mut Review, content: &Content) {
-        let Some(check) = &self.settings.check else { return };
-        tracing::info!("checking {}", review.id);
-        let report = match Trial::new(self, check, &review.base).and_then(|it| it.run(content)) {
-            Ok(report) => report,
-            Err(error) => return Stop::Failed(error).into_refusal().apply_to(review),
-        };
-        let (outcome, passed) =
-            (report.outcome(), [&report.before, &report.after].map(Run::passed));
-        let needs_hidden = report.needs_hidden;
-        review.check = Some(report);
-        match passed {
-            [true, false] => return Code::CheckFailed.because(outcome).apply_to(review),
-            [false, false] if needs_hidden => {
-                Code::CheckFailed.because(outcome).apply_to(review);
-                review.next_step = ALLOW_AND_RETRY.into();
-                return;
-            }
-            [false, false] => {
-                review.warnings.insert(0, Warning::new("check", &RelPath::root(), outcome))
-            }
-            [_, true] => {}
+    /// The checks that have not run, as they are now, for `review` on `head`.
+    pub(super) fn checks_due(
+        &self,
+        review: &Review,
+        changes: &[Change],
+        head: &str,
+    ) -> Result<Option<Plan>> {
+        let Some(checking) = &self.settings.checking else { return Ok(None) };
+        let plan = checking.plan(&Commit::new(&self.git, head)?, changes);
+        Ok((review.base != head || review.planned != plan.names() || plan.checks.is_empty())
+            .then_some(plan))
+    }
+
+    pub(super) fn has_checks_due(
+        &self,
+        review: &Review,
+        changes: &[Change],
+        head: &str,
+    ) -> Result<bool> {
+        Ok(self.checks_due(review, changes, head)?.is_some_and(|plan| !plan.checks.is_empty()))
+    }
+}
+
+impl Review {
+    /// For one that is valid. If `plan` has no check, it goes on waiting for a person.
+    pub(super) fn await_checks(&mut self, plan: &Plan) {
+        self.warn_of_obstacles(&plan.obstacles);
+        if plan.checks.is_empty() {
+            return self.set_pending();
         }
-        review.set_pending();
+        let names = list(plan.names().iter().map(|name| format!("`{name}`")));
+        let reason = format!("It passed validation, and is being checked with {names}.");
+        self.set_state(
+            State::Checking,
+            reason,
+            "Ask again in a while. A person decides after that.",
+        );
+    }
+
+    /// Also drops what earlier checks have found.
+    fn warn_of_obstacles(&mut self, obstacles: &[String]) {
+        (self.planned, self.checks) = (Vec::new(), Vec::new());
+        self.warnings.retain(|it| ![WENT_BADLY, NOT_RUN].contains(&&*it.code));
+        let warnings =
+            obstacles.iter().map(|text| Warning::new(NOT_RUN, &RelPath::root(), text.clone()));
+        self.warnings.splice(..0, warnings);
     }
 }

@@ -1,6 +1,7 @@
 //! The broker's SQLite store.
 
 mod audit;
+mod baselines;
 mod content;
 mod reviews;
 
@@ -18,7 +19,8 @@ pub use self::content::EVERY_POSITION;
 use super::Flags;
 use crate::BrokerError;
 
-const MIGRATIONS: Migrations = Migrations(&[include_str!("v1.sql"), include_str!("v2.sql")]);
+const MIGRATIONS: Migrations =
+    Migrations(&[include_str!("v1.sql"), include_str!("v2.sql"), include_str!("v3.sql")]);
 
 pub struct Store(Connection);
 

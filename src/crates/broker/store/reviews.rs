@@ -36,6 +36,23 @@ impl Store {
         self.run(sql, (Json(review), review.number))
     }
 
+    /// For one that was taken back before it had a verdict.
+    pub fn forget(&self, review: &Review) -> Result<()> {
+        self.atomically(|| {
+            for table in ["changes", "submissions"] {
+                self.run(&format!("DELETE FROM {table} WHERE review = ?"), [review.number])?;
+            }
+            self.run("DELETE FROM reviews WHERE number = ?", [review.number])?;
+            self.audit(
+                &review.id,
+                "withdrawn",
+                Actor::Broker,
+                "Its sender took it out of the inbox.",
+            )
+        })?;
+        self.drop_unused_blobs()
+    }
+
     pub fn review(&self, number: i64) -> Result<Review> {
         let found = self.select("reviews WHERE number = ?", [number])?.pop();
         Ok(found.ok_or_else(|| BrokerError::NoSuchPatch(format!("with review number {number}")))?)
@@ -62,10 +79,12 @@ impl Store {
 
     /// All that are open, oldest first, then as many as `closed` others, newest first.
     pub fn queue(&self, closed: u32) -> Result<Vec<Review>> {
-        let mut queue =
-            self.select("reviews WHERE state IN ('pending', 'approved') ORDER BY number", [])?;
+        let mut queue = self.select(
+            "reviews WHERE state IN ('checking', 'pending', 'approved') ORDER BY number",
+            [],
+        )?;
         queue.extend(self.select(
-            "latest_reviews WHERE state NOT IN ('pending', 'approved') ORDER BY number DESC LIMIT ?",
+            "latest_reviews WHERE state NOT IN ('checking', 'pending', 'approved') ORDER BY number DESC LIMIT ?",
             [closed],
         )?);
         Ok(queue)
@@ -76,7 +95,10 @@ impl Store {
     }
 
     pub fn closed_with_files(&self) -> Result<Vec<Review>> {
-        self.select("reviews WHERE has_files AND state NOT IN ('pending', 'approved')", [])
+        self.select(
+            "reviews WHERE has_files AND state NOT IN ('checking', 'pending', 'approved')",
+            [],
+        )
     }
 
     /// The undecided patches that `review` takes the place of, directly or through others.
@@ -90,7 +112,9 @@ impl Store {
             next = earlier.supersedes.clone();
             chain.push(earlier);
         }
-        chain.retain(|earlier| matches!(earlier.state, State::Pending | State::Stale));
+        chain.retain(|earlier| {
+            matches!(earlier.state, State::Checking | State::Pending | State::Stale)
+        });
         Ok(chain)
     }
 

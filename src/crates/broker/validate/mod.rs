@@ -10,6 +10,7 @@ mod stale;
 mod text;
 mod verify;
 mod warnings;
+mod weakening;
 
 use regraft_base::patch::Patch;
 use rustc_hash::FxHashSet;

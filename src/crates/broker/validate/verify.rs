@@ -1,13 +1,12 @@
 //! Verifies a result in a child process, since parsing it may crash, hang or exhaust memory.
 
-use std::env;
-use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
+use std::{env, io};
 
 use regraft_base::edit::{ChangeSet, FileChange, RelPath};
-use regraft_base::error::{ProcessError, Result};
+use regraft_base::error::Result;
 use regraft_base::memory;
 use regraft_base::progress::Progress;
 use regraft_base::threads::parser_pool;
@@ -26,7 +25,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::stale::StaleFiles;
-use super::{Code, Stop};
+use super::{Code, Stop, weakening};
 use crate::Broker;
 use crate::git::{Git, Snapshot};
 use crate::record::{Change, Content, Warning};
@@ -132,30 +131,19 @@ fn ask_child(task: &Task) -> io::Result<Answer> {
     memory::limit(&mut command, memory::DEFAULT_MEBIBYTES);
     // They say where the user's secrets are.
     command.envs(env::vars_os().filter(|(name, _)| name == "HOME" || name == "XDG_STATE_HOME"));
-    let output = child::output(&mut command, Some(&serde_json::to_vec(task)?), Some(TIME_LIMIT))?;
-    if !output.status.success() {
-        let complaint = String::from_utf8_lossy(&output.stderr);
-        let last_words = complaint.lines().find(|line| !line.is_empty()).unwrap_or("no message");
-        return Err(io::Error::other(format!("{} ({last_words})", output.status)));
-    }
-    Ok(serde_json::from_slice(&output.stdout)?)
+    child::ask(&mut command, task, TIME_LIMIT)
 }
 
 /// The child's side: a task on stdin, and its faults on stdout.
 pub fn verify_for_parent() -> Result<()> {
-    let mut input = Vec::new();
-    io::stdin().read_to_end(&mut input).map_err(ProcessError::Output)?;
-    let task: Task =
-        serde_json::from_slice(&input).map_err(|error| ProcessError::Output(error.into()))?;
-    drop(input);
-    confine(&Policy::dry_run(
-        std::slice::from_ref(&task.repository),
-        None,
-        &secrets(&task.private),
-    ))?;
-    let answer = parser_pool()?.install(|| carry_out(task))?;
-    let json = serde_json::to_vec(&answer).expect("an answer has only string keys");
-    Ok(io::stdout().write_all(&json).map_err(ProcessError::Output)?)
+    child::answer(|task: Task| {
+        confine(&Policy::dry_run(
+            std::slice::from_ref(&task.repository),
+            None,
+            &secrets(&task.private),
+        ))?;
+        parser_pool()?.install(|| carry_out(task))
+    })
 }
 
 fn carry_out(task: Task) -> Result<Answer> {
@@ -186,6 +174,10 @@ fn carry_out(task: Task) -> Result<Answer> {
             answer.errors.push(describe(fault));
         }
     }
+    let weakened = weakening::of(&commit, &changes);
+    answer
+        .doubts
+        .extend(weakened.into_iter().map(|(file, how)| Warning::new("weakens-check", &file, how)));
     if let Some(path) = commit.first_not_fetched(|path| Language::of(path).is_some())
         && may_concern_others(&changes)
     {

@@ -4,7 +4,7 @@ mod api;
 mod guard;
 
 use std::net::{self, SocketAddr};
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 use std::{process, thread};
 
 use axum::http::header::CONTENT_TYPE;
@@ -39,7 +39,7 @@ pub struct ReviewServer {
     listener: net::TcpListener,
     address: SocketAddr,
     guard: Guard,
-    _running: Lock,
+    _running: [Lock; 2],
 }
 
 impl ReviewServer {
@@ -72,12 +72,16 @@ impl ReviewServer {
 
         let start = || {
             on_ready();
-            let watcher = thread::spawn(move || self.broker.watch());
-            // It ends only by a panic. A page with no intake behind it would look like an empty queue.
-            thread::spawn(|| {
-                let Err(_panic) = watcher.join();
-                process::exit(2);
-            });
+            let ((wake, woken), broker) = (mpsc::sync_channel(1), self.broker.clone());
+            let checker = thread::spawn(move || broker.check_all_that_wait(&woken));
+            let watcher = thread::spawn(move || self.broker.watch(&wake));
+            // They end only by a panic. A page with no intake behind it would look like an empty queue.
+            for worker in [checker, watcher] {
+                thread::spawn(|| {
+                    let Err(_panic) = worker.join();
+                    process::exit(2);
+                });
+            }
         };
         lifecycle::run(start, async |stop| {
             let listener = TcpListener::from_std(self.listener)?;

@@ -8,11 +8,13 @@ use regraft_base::error::Result;
 use regraft_base::patch::PatchId;
 use regraft_base::real_path;
 
-use super::{Folder, Verdict, folder_name};
+use super::{Folder, State, Verdict, folder_name};
 
 const FLAG: &str = "--patch-dir";
 const INBOX: &str = "inbox";
 const VERDICTS: &str = "verdicts";
+/// Apart from the verdicts, which a confined command may read: a diff quotes files unmasked.
+const NARROWED: &str = "narrowed";
 /// In `verdicts/`, which a server makes too. No verdict has a hidden name.
 const BROKERS_MARK: &str = ".broker";
 
@@ -67,7 +69,12 @@ impl PatchDir {
     pub fn publish_verdict(&self, verdict: &Verdict, sources: &[String]) -> Result<()> {
         let json = serde_json::to_string_pretty(verdict).expect("a verdict has only string keys");
         let (folder, id) = (self.verdicts()?, &verdict.id);
+        // Whoever waits for a verdict's file takes it for the result of the checks.
+        if verdict.state == State::Checking {
+            return publish(&folder, &interim_name(id), &[&json, "\n"]).map(drop);
+        }
         publish(&folder, &format!("{id}.json"), &[&json, "\n"])?;
+        self.end_checking(id);
         let is_an_id = |name: &str| PatchId::parse(&name.to_ascii_lowercase()).is_some();
         for name in sources.iter().filter(|name| !is_an_id(name) && **name != format!("{id}.patch"))
         {
@@ -77,9 +84,24 @@ impl PatchDir {
         Ok(())
     }
 
+    pub fn end_checking(&self, id: &PatchId) {
+        // There is none for most patches.
+        let _ = fs::remove_file(self.path.join(VERDICTS).join(interim_name(id)));
+    }
+
     /// `None` until the broker has seen the patch.
     pub fn verdict(&self, id: &PatchId) -> Option<Verdict> {
-        Verdict::from_json(&fs::read(self.path.join(VERDICTS).join(format!("{id}.json"))).ok()?)
+        let read = |name: String| fs::read(self.path.join(VERDICTS).join(name)).ok();
+        Verdict::from_json(&read(interim_name(id)).or_else(|| read(format!("{id}.json")))?)
+    }
+
+    /// For a patch that the broker has made itself, so that a server can build on it.
+    pub fn publish_narrowed(&self, id: &PatchId, text: &str) -> Result<()> {
+        publish(&self.folder(NARROWED)?, &format!("{id}.patch"), &[text]).map(drop)
+    }
+
+    pub fn narrowed(&self, id: &PatchId) -> Option<String> {
+        fs::read_to_string(self.path.join(NARROWED).join(format!("{id}.patch"))).ok()
     }
 
     pub fn inbox(&self) -> Result<Folder> {
@@ -92,7 +114,16 @@ impl PatchDir {
 
     /// Makes `verdicts/` if this user may, and returns its path either way.
     pub fn verdicts_path(&self) -> PathBuf {
-        self.verdicts().map_or_else(|_| self.path.join(VERDICTS), |it| it.path().to_owned())
+        self.path_of(VERDICTS)
+    }
+
+    /// Likewise for `narrowed/`.
+    pub fn narrowed_path(&self) -> PathBuf {
+        self.path_of(NARROWED)
+    }
+
+    fn path_of(&self, name: &str) -> PathBuf {
+        self.folder(name).map_or_else(|_| self.path.join(name), |it| it.path().to_owned())
     }
 
     pub fn leave_brokers_mark(&self) -> Result<()> {
@@ -128,6 +159,10 @@ fn publish(folder: &Folder, name: &str, parts: &[&str]) -> Result<PathBuf> {
     let published = folder.draft(0o644, parts).and_then(|draft| Ok(draft.persist(&path)?));
     published.map_err(|source| folder.failure(&path, source))?;
     Ok(path)
+}
+
+fn interim_name(id: &PatchId) -> String {
+    format!(".{id}.checking")
 }
 
 fn default_path(repository: &Path) -> PathBuf {

@@ -10,6 +10,8 @@ const FORMAT_VERSION: u32 = 1;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum State {
+    /// It passed validation, and the project's checks are running.
+    Checking,
     /// It passed validation, and waits for a person.
     Pending,
     /// It failed validation.
@@ -17,7 +19,7 @@ pub enum State {
     /// Its files have changed since it was made.
     Stale,
     Rejected,
-    /// A patch that includes it was delivered.
+    /// A patch that includes it was delivered, or the broker has narrowed it.
     Superseded,
     /// A person approved it, and its delivery has not finished.
     Approved,
@@ -36,6 +38,7 @@ impl State {
     /// As in a verdict's JSON.
     pub fn name(self) -> &'static str {
         match self {
+            Self::Checking => "checking",
             Self::Pending => "pending",
             Self::Refused => "refused",
             Self::Stale => "stale",
@@ -72,6 +75,9 @@ pub struct Verdict {
     pub commit: Option<String>,
     pub branch: Option<String>,
     pub url: Option<String>,
+    /// The patch that takes its place, and passes the checks that this one fails.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub narrowed_to: Option<PatchId>,
 }
 
 impl Verdict {
@@ -87,6 +93,7 @@ impl Verdict {
             commit: None,
             branch: None,
             url: None,
+            narrowed_to: None,
         }
     }
 

@@ -32,7 +32,7 @@ use self::git::Repositories;
 pub use self::stand_in::{read_text, stand_in};
 pub use self::survey::{Secret, Survey};
 pub use self::values::Values;
-use crate::sandbox::{Entries, Launch, Limit, Screens, View, Watch};
+use crate::sandbox::{Entries, Launch, Limit, Screens, Timer, View, Watch};
 
 /// A network share sends no events, and nor do packages or folders beyond the limit on watches.
 const REVIEW_EVERY: Duration = Duration::from_secs(2);
@@ -134,11 +134,17 @@ impl Hiding {
         self.repositories.failures()
     }
 
-    /// Starts the jail's command, with the secrets hidden.
-    pub fn start(self, launch: Launch, time_limit: Option<Duration>) -> io::Result<Running> {
+    /// Starts the jail's command, with the secrets hidden. `on_ready` comes just before that.
+    pub fn start(
+        self,
+        launch: Launch,
+        timer: Timer,
+        on_ready: impl FnOnce(),
+    ) -> io::Result<Running> {
         let (ready, mut screens) = launch.spawn()?;
         self.show_on(&mut screens)?;
-        let (jail, watch) = ready.start(time_limit)?;
+        on_ready();
+        let (jail, watch) = ready.start(&mut screens, timer)?;
         Ok(Running { hiding: self, screens, jail, watch })
     }
 

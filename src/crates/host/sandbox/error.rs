@@ -21,7 +21,7 @@ pub enum SandboxError {
     AllowRead { path: PathBuf, source: io::Error },
     #[error("cannot make the namespaces that confine a command: {0}")]
     NoNamespaces(String),
-    #[error("--check cannot be confined here: {0}")]
+    #[error("the checks cannot be confined here: {0}")]
     UnconfinedCheck(String),
     #[error("cannot start the sandbox: {0}")]
     Start(io::Error),

@@ -29,16 +29,17 @@ use regraft_base::error::Result;
 
 pub use self::anchor::Anchors;
 pub use self::error::SandboxError;
-pub(crate) use self::jail::{Entries, Screens, View};
 pub use self::jail::{
-    INSIDE_COMMAND, Jail, Launch, MOUNTER_COMMAND, Terminal, exit_code, run_inside,
+    CACHES, INSIDE_COMMAND, Jail, Launch, MOUNTER_COMMAND, Terminal, exit_code, run_inside,
     scrub_environment, serve_mounts, signals,
 };
+pub(crate) use self::jail::{Entries, Screens, View};
 pub use self::layers::{Layer, Layers};
 pub use self::layout::{Secrets, resolve_allowed};
-pub use self::limits::{KEEPER_COMMAND, Limit, Limits, Scratch, Watch, keep_tree};
+pub use self::limits::{KEEPER_COMMAND, Limit, Limits, Scratch, Timer, Watch, keep_tree};
 pub use self::policy::{Peer, Policy};
 pub use self::rows::{CheckPaths, CommandPaths, Storage};
+pub use self::toolchain::find as find_program;
 
 /// Confines this process for good, and says by which layers. One that the kernel lacks is no error.
 pub fn confine(policy: &Policy) -> Result<Layers> {

@@ -11,6 +11,8 @@ pub struct Policy {
     pub(super) grants: Vec<Grant>,
     /// Folders of packages, in which a jail gives tools room for their caches.
     pub(super) installed: Vec<PathBuf>,
+    /// Folders of packages in which anything can be made, and is lost with the jail.
+    pub(super) opened: Vec<PathBuf>,
     pub(super) starts: Starts,
     pub(super) network: Network,
     /// Only for other people's code.
@@ -83,6 +85,7 @@ impl Policy {
         Self {
             grants: Vec::new(),
             installed: Vec::new(),
+            opened: Vec::new(),
             starts,
             network,
             limits: None,

@@ -15,6 +15,7 @@ use super::{Limits, Secrets, runtime, toolchain};
 pub struct Storage {
     pub inbox: PathBuf,
     pub verdicts: PathBuf,
+    pub narrowed: PathBuf,
     pub state: Option<PathBuf>,
 }
 
@@ -64,13 +65,13 @@ impl Policy {
         Self::engine(&secrets.rest_of("/".into())).allow(Right::Read, named).storing_in(storage)
     }
 
-    /// For the broker's `--check`.
+    /// For a project's own checks.
     pub fn check(paths: &CheckPaths<'_>, limits: Limits, secrets: &Secrets) -> Result<Self> {
         let policy = Self::for_other_code(&[], paths.repository, None, limits, secrets)
             .place(Right::Write, paths.repository, Content::CopyOf(paths.copy.to_owned()))
             .allow(Right::Run, paths.installed)
             .allow(Right::Run, paths.readable);
-        Self { installed: paths.installed.to_vec(), ..policy }.unless_defeated(secrets)
+        Self { opened: paths.installed.to_vec(), ..policy }.unless_defeated(secrets)
     }
 
     /// For `regraft sandbox`. `ports` lead to the machine's loopback.
@@ -136,9 +137,9 @@ impl Policy {
     }
 
     fn storing_in(self, storage: Option<&Storage>) -> Self {
-        let Some(Storage { inbox, verdicts, state }) = storage else { return self };
+        let Some(Storage { inbox, verdicts, narrowed, state }) = storage else { return self };
         self.allow(Right::Deposit, [inbox])
-            .allow(Right::Read, [verdicts])
+            .allow(Right::Read, [verdicts, narrowed])
             .allow(Right::Write, state)
     }
 }

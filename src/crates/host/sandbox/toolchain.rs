@@ -29,6 +29,8 @@ const SETTINGS: &[&str] = &[
 ];
 /// Often links, from a folder on `PATH` into an installation elsewhere.
 const LINKED_PROGRAMS: &[&str] = &["bun", "deno", "node", "npm", "pnpm", "yarn"];
+/// Below the home folder: the releases of pnpm and Yarn that Corepack's programs start.
+const COREPACK: &str = ".cache/node/corepack";
 
 /// The user's own path, so that version managers find what they installed below it.
 pub fn home() -> PathBuf {
@@ -55,6 +57,7 @@ pub fn on_search_path(program: Option<&OsStr>) -> BTreeSet<PathBuf> {
     let folders = search_path().chain(programs.filter_map(|it| Some(it.parent()?.to_owned())));
     folders
         .flat_map(|folder| installation(&folder))
+        .chain([home().join(COREPACK)])
         .filter_map(|folder| Some([folder.canonicalize().ok()?, folder]))
         .flatten()
         .filter(|folder| !SYSTEM.iter().any(|system| folder.starts_with(system)))

@@ -20,6 +20,7 @@ pub(crate) mod testing;
 mod tsconfig;
 mod version;
 mod view_fs;
+pub mod workspaces;
 
 use std::sync::Arc;
 

@@ -7,6 +7,7 @@ mod ava;
 pub mod babel;
 pub mod biome;
 pub mod builds;
+pub mod checks;
 pub mod config_files;
 pub mod coverage;
 pub mod docker;

@@ -64,6 +64,21 @@ pub enum Construct {
 }
 
 impl Construct {
+    /// Those that a proof tries to do without, the cheapest loss first. Their examples differ.
+    pub const REPLACEABLE: &[Self] = &[
+        Self::MetaDirname,
+        Self::MetaMain,
+        Self::JsonImport,
+        Self::NodePrefix,
+        Self::UnderscoreName,
+        Self::DefaultReexport,
+        Self::AmbiguousDefault,
+        Self::AwaitedMember,
+        Self::AwaitInLoop,
+        Self::StringExportName,
+        Self::TopLevelAwait,
+    ];
+
     pub fn feature(self) -> Feature {
         match self {
             Self::JsonImport | Self::JsonImportCall => Feature::ImportAttributes,

@@ -30,7 +30,7 @@ mod tools;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use regraft_base::edit::{ChangeSet, FileChange, Finding, RelPath};
+use regraft_base::edit::{ChangeSet, FileChange, Finding, Narrowing, RelPath};
 use regraft_base::error::{Error, ProcessError, Result};
 use regraft_base::progress::Progress;
 use regraft_base::workspace::{Workspace, WorkspaceError};
@@ -60,6 +60,8 @@ pub struct Options {
     pub target_node: Option<NodeVersion>,
     /// Drop support for consumers that `require` the package.
     pub esm_only: bool,
+    #[serde(default, skip_serializing_if = "Narrowing::is_empty")]
+    pub narrowing: Narrowing,
 }
 
 impl Options {

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use regraft_base::edit::RelPath;
+use regraft_base::edit::{Leeway, RelPath};
 use regraft_js::graph::ModuleId;
 use serde::Serialize;
 
+use super::construct::Construct;
 use super::holds::{self, Hold};
 use super::installs;
 use super::plan::loads::Load;
@@ -30,6 +31,8 @@ pub struct Report {
     pub install_reasons: Vec<String>,
     /// What keeps the most files CommonJS, largest first.
     pub holds: Vec<Hold>,
+    #[serde(skip)]
+    pub converted: Vec<RelPath>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -54,6 +57,11 @@ pub struct Tally {
 }
 
 impl Report {
+    pub fn leeway(&self) -> Leeway {
+        let forms = Construct::REPLACEABLE.iter().map(|it| it.example().to_owned());
+        Leeway { forms: forms.collect(), files: self.converted.clone() }
+    }
+
     pub(super) fn of(plan: &Plan<'_>, needs: Option<Feature>) -> Self {
         let mut report =
             Self { node: needs.map(|feature| feature.range().to_owned()), ..Self::default() };
@@ -73,6 +81,9 @@ impl Report {
             if plan.revisits.contains_key(&id) {
                 let loads = plan.loads[id].iter();
                 report.requires.converted += loads.filter(|load| load.link().is_some()).count();
+            }
+            if plan.converts(id) {
+                report.converted.push(module.path.clone());
             }
             if plan.converts(id) && !module.facts.strict {
                 report.became_strict.push(module.path.clone());

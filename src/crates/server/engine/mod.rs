@@ -12,6 +12,7 @@ mod surroundings;
 
 use std::sync::Arc;
 
+use regraft_base::edit::{Narrowing, RelPath};
 use regraft_base::error::Result;
 use regraft_base::progress::Progress;
 use regraft_base::threads::parser_pool;
@@ -50,6 +51,13 @@ impl Work {
             Self::Lookup(it) => it.options(),
             Self::LogSearch(options) => json!(options),
         }
+    }
+
+    /// See [`Refactoring::held_back`]. The paths of `narrowing` go by the repository.
+    pub fn held_back(&self, narrowing: &Narrowing, Location { prefix, .. }: &Location) -> Self {
+        let narrowing = narrowing.with_paths(|path| RelPath::new(path.below(prefix)?));
+        let Self::Refactoring(it) = self else { return self.clone() };
+        it.work_held_back(&narrowing).unwrap_or_else(|| self.clone())
     }
 
     /// See [`Refactoring::for_root`]. `None` too if the workspace is the root already.

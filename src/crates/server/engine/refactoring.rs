@@ -1,16 +1,19 @@
 //! Work that changes files, and how its changes join a pending patch.
 
+use std::cell::LazyCell;
 use std::fmt::Debug;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use regraft_base::edit::{ChangeSet, FileChange, Finding, Place, RelPath};
+use regraft_base::edit::{ChangeSet, FileChange, Finding, Leeway, Narrowing, Place, RelPath};
 use regraft_base::error::Result;
 use regraft_base::progress::Progress;
 use regraft_base::secrets::holds_tokens;
 use regraft_base::workspace::{CI, Location, PROTECTED, Workspace, protected_kind};
+use regraft_js::tools::checks;
 use regraft_js::tools::workflows::differs_only_in_node_versions;
 use regraft_refactor::unmasking::{UnmaskingError, mask_findings};
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -33,6 +36,16 @@ pub trait Refactoring: Serialize + Debug + Send + Sync + Sized + 'static {
 
     /// `touched` counts the files that the step changes.
     fn account(report: &Self::Report, touched: usize) -> Account;
+
+    /// The same refactoring, made to give up what a proof asks for. `None` if it is all or nothing.
+    fn held_back(&self, _narrowing: &Narrowing) -> Option<Self> {
+        None
+    }
+
+    /// What a proof may ask [`Self::held_back`] for.
+    fn leeway(_report: &Self::Report) -> Leeway {
+        Leeway::default()
+    }
 
     /// The same refactoring with the repository's root as its workspace. `None` if it would then
     /// cover more than it was meant to.
@@ -78,6 +91,8 @@ pub struct Change {
     pub is_cumulative: bool,
     /// A sparse checkout leaves out none of the files in `changes`.
     pub is_checked_out: bool,
+    /// The commands of the project's own checks, none of which the engine runs.
+    pub checks: Vec<String>,
     /// This step's, sorted, the most pressing first.
     pub findings: Vec<Finding>,
     pub report: Report,
@@ -89,11 +104,17 @@ pub struct Report {
     pub title: String,
     pub account: Account,
     pub json: Value,
+    pub leeway: Leeway,
 }
 
 impl Report {
     pub fn new<R: Refactoring>(options: &R, report: &R::Report, touched: usize) -> Self {
-        Self { title: options.title(), account: R::account(report, touched), json: json!(report) }
+        Self {
+            title: options.title(),
+            account: R::account(report, touched),
+            json: json!(report),
+            leeway: R::leeway(report),
+        }
     }
 }
 
@@ -101,6 +122,7 @@ impl Report {
 pub trait AnyRefactoring: Debug + Send + Sync {
     fn options(&self) -> Value;
     fn work_for_root(&self, prefix: &RelPath) -> Option<Work>;
+    fn work_held_back(&self, narrowing: &Narrowing) -> Option<Work>;
     fn change(&self, tree: &Tree, location: &Location, progress: &Progress) -> Result<Change>;
 }
 
@@ -111,6 +133,10 @@ impl<R: Refactoring> AnyRefactoring for R {
 
     fn work_for_root(&self, prefix: &RelPath) -> Option<Work> {
         self.for_root(prefix).map(Work::refactoring)
+    }
+
+    fn work_held_back(&self, narrowing: &Narrowing) -> Option<Work> {
+        self.held_back(narrowing).map(Work::refactoring)
     }
 
     fn change(&self, tree: &Tree, location: &Location, progress: &Progress) -> Result<Change> {
@@ -130,8 +156,19 @@ impl<R: Refactoring> AnyRefactoring for R {
         let is_cumulative = !pending.is_empty();
         let changes = if is_cumulative { pending.then(&own) } else { own };
         let is_checked_out = changes.files().iter().all(|it| tree.is_checked_out(it.path()));
-        Ok(Change { changes, touched, is_cumulative, is_checked_out, findings, report })
+        let checks = checks_for(&changes, workspace);
+        Ok(Change { changes, touched, is_cumulative, is_checked_out, checks, findings, report })
     }
+}
+
+fn checks_for(changes: &ChangeSet, workspace: &Workspace) -> Vec<String> {
+    let read = |path: &RelPath| Some(workspace.read(path).ok()?.content.to_string());
+    let folders = LazyCell::new(|| {
+        changes.files().iter().flat_map(|it| it.path().ancestors()).collect::<FxHashSet<_>>()
+    });
+    let found =
+        checks::find(workspace.files(), &read, &|it| folders.contains(it.as_str()), &|_| true);
+    found.checks.iter().map(checks::Check::name).collect()
 }
 
 /// Warns now of what the broker would refuse later.

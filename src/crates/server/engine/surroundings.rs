@@ -9,13 +9,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use globset::GlobBuilder;
 use regraft_base::edit::{ChangeSet, FileChange, Finding, Level, Position, RelPath, Unseen};
 use regraft_base::error::{Result, UserError};
 use regraft_base::progress::Progress;
 use regraft_base::wording::list;
 use regraft_base::workspace::Workspace;
-use regraft_js::config::{Config, Value};
+use regraft_js::project::workspaces;
 use regraft_js::symbols::dependents::broken_dependents;
 use regraft_js::symbols::findings;
 use regraft_js::symbols::interface::may_concern_others;
@@ -175,13 +174,5 @@ fn require_nothing_broken(
 
 /// A member of npm's or pnpm's workspaces can use the other packages by name.
 fn is_among_packages(workspace: &Workspace, folder: &RelPath) -> bool {
-    let config = |name| Config::read(workspace, &RelPath::root().child(name)).ok();
-    let lists =
-        [(config("package.json"), "workspaces"), (config("pnpm-workspace.yaml"), "packages")];
-    let lists = lists.iter().filter_map(|(config, key)| config.as_ref()?.root.get(key).found());
-    lists.flat_map(Value::strings).any(|(pattern, _)| {
-        let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
-        let glob = GlobBuilder::new(pattern).literal_separator(true).build();
-        glob.is_ok_and(|glob| glob.compile_matcher().is_match(folder.as_str()))
-    })
+    workspaces::members(&|path| Some(workspace.read(path).ok()?.content.to_string()))(folder)
 }

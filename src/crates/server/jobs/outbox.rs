@@ -42,7 +42,7 @@ impl Ledger {
         let is_first = store.atomically(|| {
             let is_first = store.end_job(job, Some(digest))?;
             if is_first {
-                store.add_patch(facts)?;
+                store.add_patch(id, &facts.title, facts.supersedes.as_ref())?;
                 rejection.iter().try_for_each(|verdict| store.set_verdict(verdict))?;
             }
             Ok(is_first)

@@ -69,7 +69,8 @@ impl PatchRecord {
 
     /// Whether a person has yet to decide on it.
     pub fn is_pending(&self) -> bool {
-        matches!(self.state(), None | Some(State::Pending)) && !self.is_withdrawn()
+        matches!(self.state(), None | Some(State::Checking | State::Pending))
+            && !self.is_withdrawn()
     }
 
     /// A cancelled patch is back in play if the broker takes it up after all.
@@ -78,7 +79,7 @@ impl PatchRecord {
     }
 
     fn can_be_withdrawn(&self) -> bool {
-        matches!(self.state(), None | Some(State::Refused | State::Stale))
+        matches!(self.state(), None | Some(State::Checking | State::Refused | State::Stale))
     }
 
     fn builds_on(&self, base: &PatchId, all: &[Self]) -> bool {
@@ -107,11 +108,33 @@ impl Ledger {
         let Some(verdict) = patch_dir.verdict(&patch.id) else { return Ok(()) };
         // Sent again, such a patch gets a new review, and this verdict is of the last one.
         let is_outdated = is_waiting && matches!(verdict.state, State::Stale | State::Reverted);
-        if !is_outdated && patch.verdict.as_ref() != Some(&verdict) {
-            store.set_verdict(&verdict)?;
-            patch.verdict = Some(verdict);
+        if is_outdated || patch.verdict.as_ref() == Some(&verdict) {
+            return Ok(());
         }
+        if let Some(narrowed) = &verdict.narrowed_to {
+            self.adopt(store, narrowed, patch)?;
+        }
+        // It is no answer yet, and the patch must be delivered again if it vanishes.
+        if verdict.state != State::Checking {
+            store.set_verdict(&verdict)?;
+        }
+        patch.verdict = Some(verdict);
         Ok(())
+    }
+
+    /// Takes a patch that the broker has made in the place of `replaced` for one of the agent's own.
+    fn adopt(&self, store: &Store, id: &PatchId, replaced: &PatchRecord) -> Result<()> {
+        let (None, Ok(copy)) = (store.patch(id)?, self.patches.read_copy(id)) else {
+            return Ok(());
+        };
+        self.patches.keep_copy(id, &[copy.text()])?;
+        store.add_patch(id, &replaced.title, Some(&replaced.id))?;
+        self.patches
+            .patch_dir
+            .verdict(id)
+            .iter()
+            .try_for_each(|verdict| store.set_verdict(verdict))?;
+        store.mark_delivered(id)
     }
 
     /// What `on_patch` names: a patch, or the job that made one. `None` if it was merged.
@@ -152,7 +175,8 @@ impl Ledger {
         self.refresh(&store, &mut patch).map(|()| Some(patch))
     }
 
-    /// Like [`Self::patch`], and gives a broker the time to answer a patch that was just made.
+    /// Like [`Self::patch`], and gives a broker the time to answer a patch that was just made, or
+    /// that it is checking.
     pub fn patch_once_judged(
         &self,
         id: &PatchId,
@@ -161,7 +185,8 @@ impl Ledger {
         loop {
             let patch = self.patch(id)?;
             let is_soon = |it: &PatchRecord| {
-                it.verdict.is_none() && !it.is_cancelled && it.made > ago(VERDICT_TAKES)
+                let is_new = it.verdict.is_none() && it.made > ago(VERDICT_TAKES);
+                !it.is_cancelled && (is_new || it.state() == Some(State::Checking))
             };
             let goes_on = patch.as_ref().is_some_and(is_soon)
                 && self.patches.patch_dir.has_brokers_mark()
@@ -178,8 +203,13 @@ impl Ledger {
     pub fn all_patches(&self) -> Result<Vec<PatchRecord>> {
         let store = self.store();
         let mut all = store.patches()?;
+        // The first look may adopt narrowed patches.
         all.iter_mut().try_for_each(|patch| self.refresh(&store, patch))?;
-        Ok(all)
+        let adopted = store
+            .patches()?
+            .into_iter()
+            .take_while(|it| all.first().is_none_or(|known| known.id != it.id));
+        Ok(adopted.collect::<Vec<_>>().into_iter().chain(all).collect())
     }
 
     /// The last patch, while it is still one to build on.
@@ -188,6 +218,8 @@ impl Ledger {
         let latest = store.latest_patch()?.filter(|patch| patch.made > ago(CURRENT_FOR));
         let Some(mut patch) = latest else { return Ok(None) };
         self.refresh(&store, &mut patch)?;
+        let narrowed = patch.verdict.as_ref().and_then(|it| it.narrowed_to.as_ref());
+        let patch = narrowed.map(|id| store.patch(id)).transpose()?.flatten().unwrap_or(patch);
         Ok(patch.is_pending().then_some(patch.id))
     }
 

@@ -8,6 +8,7 @@ use regraft_base::nearest;
 use regraft_base::patch::PatchId;
 use regraft_base::wording::count;
 use regraft_base::workspace::{Location, Workspace, WorkspaceError, path_inside};
+use regraft_host::exchange::{State, Verdict};
 
 use super::call::Call;
 use super::desk::{Desk, GoesOn};
@@ -109,6 +110,11 @@ impl Desk {
             }
             _ => {
                 let record = patch.map(|id| ledger.patch_once_judged(id, deadline)).transpose()?;
+                if let Some(reply) =
+                    self.narrowed(record.iter().flatten().find_map(|it| it.verdict.as_ref()))?
+                {
+                    return Ok(reply);
+                }
                 let standing = match &record {
                     Some(Some(record)) => Standing::of(record),
                     _ => Standing::Withdrawn,
@@ -173,12 +179,16 @@ impl Desk {
             }
             Show::Summary => {
                 if let Some(record) = ledger.patch_once_judged(id, deadline)? {
-                    return Ok(Reply::patch(&patch, Standing::of(&record)));
+                    let narrowed = self.narrowed(record.verdict.as_ref())?;
+                    return Ok(
+                        narrowed.unwrap_or_else(|| Reply::patch(&patch, Standing::of(&record)))
+                    );
                 }
                 // The command line's patches have no record.
                 let patch_dir = &ledger.patches.patch_dir;
                 let (is_waiting, verdict) = (patch_dir.is_in_inbox(id), patch_dir.verdict(id));
                 let standing = match &verdict {
+                    Some(verdict) if verdict.state == State::Checking => Standing::Judged(verdict),
                     _ if is_waiting => Standing::InInbox,
                     Some(verdict) => Standing::Judged(verdict),
                     None => Standing::Withdrawn,
@@ -186,6 +196,17 @@ impl Desk {
                 Ok(Reply::patch(&patch, standing))
             }
         }
+    }
+
+    /// The whole story, if `verdict` says that the broker has narrowed the patch.
+    fn narrowed(&self, verdict: Option<&Verdict>) -> Result<Option<Reply>> {
+        let Some((verdict, id)) = verdict.and_then(|it| Some((it, it.narrowed_to.as_ref()?)))
+        else {
+            return Ok(None);
+        };
+        let ledger = &self.jobs.ledger;
+        let both = ledger.patches.read_copy(id).ok().zip(ledger.patch(id)?);
+        Ok(both.map(|(patch, record)| Reply::narrowed(verdict, &patch, Standing::of(&record))))
     }
 
     /// The `path` of the query. It need not exist on disk, since a patch may create it.

@@ -88,7 +88,7 @@ impl Product {
                     supersedes: proposal.base.as_ref().map(|base| base.id.clone()),
                     touched: (named.collect(), proposal.touched.len()),
                 };
-                (Made::Patch(facts), Some(proposal.header_line(title) + proposal.diff.text()))
+                (Made::Patch(facts), Some(proposal.text(title)))
             }
         };
         let account = proposal.account().into_iter().map(|(label, line)| (label.to_owned(), line));

@@ -24,6 +24,11 @@ impl Proposal {
         }
     }
 
+    /// The patch file.
+    pub fn text(&self, title: Option<&str>) -> String {
+        self.header_line(title) + self.diff.text()
+    }
+
     pub(super) fn header_line(&self, title: Option<&str>) -> String {
         let title = self.title(title);
         let inherited = self.base.iter().flat_map(|base| base.findings(&self.workspace));

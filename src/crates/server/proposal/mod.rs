@@ -46,6 +46,8 @@ pub struct Proposal {
     pub touched: Vec<RelPath>,
     /// If a sparse checkout leaves out a file of the diff, `git apply` needs `--index`.
     pub is_checked_out: bool,
+    /// The commands of the project's own checks.
+    pub checks: Vec<String>,
     pub findings: Vec<Finding>,
     pub report: Report,
 }
@@ -59,7 +61,7 @@ impl Answer {
         progress: &Progress,
     ) -> Result<Self> {
         let pending_text = pending.as_ref().map(|patch| patch.text.as_str());
-        let Change { changes, touched, is_cumulative, is_checked_out, findings, report } =
+        let Change { changes, touched, is_cumulative, is_checked_out, checks, findings, report } =
             match engine.run(&request.work, pending_text, progress)? {
                 Outcome::Change(change) => change,
                 Outcome::Listing(listing) => return Ok(Self::Listing(listing)),
@@ -69,8 +71,17 @@ impl Answer {
         let workspace = engine.location().prefix.clone();
         let diff = Diff::new(&changes, &workspace);
         let base = if is_cumulative { pending } else { None };
-        let proposal =
-            Proposal { request, workspace, base, diff, touched, is_checked_out, findings, report };
+        let proposal = Proposal {
+            request,
+            workspace,
+            base,
+            diff,
+            touched,
+            is_checked_out,
+            checks,
+            findings,
+            report,
+        };
         Ok(Self::Proposal(Box::new(proposal)))
     }
 }
@@ -94,6 +105,7 @@ impl Proposal {
             diff: Diff::new(&ChangeSet::new(vec![change]), &RelPath::root()),
             touched: vec![path],
             is_checked_out: true,
+            checks: Vec::new(),
             findings,
             report,
         }

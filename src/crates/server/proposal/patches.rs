@@ -81,6 +81,7 @@ impl Patches {
         Ok(Storage {
             inbox: self.patch_dir.inbox()?.path().to_owned(),
             verdicts: self.patch_dir.verdicts_path(),
+            narrowed: self.patch_dir.narrowed_path(),
             state: state.map(|folder| folder.path().to_owned()),
         })
     }
@@ -93,11 +94,15 @@ impl Patches {
 
     /// Like [`Self::pending`], for a caller that knows the verdict.
     pub fn pending_with(&self, id: &PatchId, verdict: Option<Verdict>) -> Result<Option<Pending>> {
+        let narrowed_to = verdict.as_ref().and_then(|it| it.narrowed_to.clone());
         match verdict.map(|verdict| (verdict.state, verdict.reason)) {
             Some((State::Merged, _)) => Ok(None),
             Some((State::Rejected, reason)) => {
                 let reason = reason.trim_end_matches('.').to_owned();
                 Err(BaseError::Rejected { id: id.to_string(), reason }.into())
+            }
+            Some((State::Superseded, _)) if let Some(narrowed) = narrowed_to => {
+                self.pending_with(&narrowed, self.patch_dir.verdict(&narrowed))
             }
             Some((State::Superseded, _)) => {
                 Err(BaseError::Superseded { id: id.to_string() }.into())
@@ -123,7 +128,9 @@ impl Patches {
         let folder = self.state_dir.subfolder(COPIES)?;
         let path = copy_path(&folder, id);
         let text = match fs::read_to_string(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                self.patch_dir.narrowed(id).unwrap_or_default()
+            }
             read => read.map_err(|error| folder.failure(&path, error))?,
         };
         let whole = Pending::parse(text).filter(|patch| patch.id == *id);

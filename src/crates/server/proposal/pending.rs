@@ -19,7 +19,7 @@ pub struct Pending {
 }
 
 impl Pending {
-    pub(super) fn parse(text: String) -> Option<Self> {
+    pub fn parse(text: String) -> Option<Self> {
         let header = Patch::parse(text.as_bytes()).ok()?.header?;
         Some(Self { id: PatchId::of(Patch::diff_of(text.as_bytes())), header, text })
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use regraft_base::edit::RelPath;
+use regraft_base::edit::{Leeway, Narrowing, RelPath};
 use regraft_base::error::Result;
 use regraft_base::progress::Progress;
 use regraft_base::wording::{count, excerpt};
@@ -34,6 +34,7 @@ pub const TOOL: Tool = Tool {
 Examples:
   regraft migrate --stat                    List the files that would change
   regraft migrate | git apply               Apply the migration
+  regraft migrate --prove                   Keep only what passes the project's checks
   regraft migrate --only lib --only bin     Convert two folders
   regraft migrate --target-node 18          Use only what Node.js 18 has
   regraft migrate --json | jq .findings     Read every finding",
@@ -72,7 +73,7 @@ impl ToOptions for Migrate {
 
     fn options(self) -> Result<Options> {
         let target_node = self.target_node.as_deref().map(str::parse).transpose()?;
-        Ok(Options { only: self.path, target_node, esm_only: self.esm_only })
+        Ok(Options { only: self.path, target_node, esm_only: self.esm_only, ..Options::default() })
     }
 
     fn inputs(&mut self) -> Result<Inputs> {
@@ -134,7 +135,19 @@ impl Refactoring for Options {
             [] => vec![prefix.to_string()],
             paths => paths.iter().map(|path| from_root(path, prefix)).collect(),
         };
-        Some(Self { only, ..self.clone() })
+        let narrowing = self.narrowing.with_paths(|path| prefix.join(path.as_str()));
+        Some(Self { only, narrowing, ..self.clone() })
+    }
+
+    fn held_back(&self, more: &Narrowing) -> Option<Self> {
+        let mut options = self.clone();
+        options.narrowing.without.extend(more.without.clone());
+        options.narrowing.held.extend(more.held.clone());
+        Some(options)
+    }
+
+    fn leeway(report: &Report) -> Leeway {
+        report.leeway()
     }
 
     /// Only if a file outside the workspace loads one inside, as with `require('../a/helper')`.
@@ -147,6 +160,7 @@ impl Refactoring for Options {
     fn narrow(mut wide: Report, own: Report, prefix: &RelPath) -> Report {
         let inside = |path: &RelPath| RelPath::new(path.below(prefix)?);
         wide.became_strict = wide.became_strict.iter().filter_map(inside).collect();
+        wide.converted = wide.converted.iter().filter_map(inside).collect();
         wide.holds.retain_mut(|Hold { finding, .. }| {
             inside(&finding.file).map(|file| finding.file = file).is_some()
         });

@@ -17,7 +17,8 @@
  * @property {string | null} url
  *
  * @typedef {{ path: string, old_path: string | null, label: string, added: number, removed: number }} File
- * @typedef {{ status: number | null, seconds: number, output: string }} Run
+ * @typedef {{ status: number | null, seconds: number, tests_passed: number | null, output: string }} Run
+ * @typedef {{ command: string, is_confined: boolean, is_flaky: boolean, worse: string | null, before: Run, after: Run }} Check
  * @typedef {{ level: string, file: string, line: number, code: string, reason: string, next_step: string }} Finding
  *
  * @typedef {object} Detail
@@ -27,7 +28,8 @@
  * @property {string | null} submitted
  * @property {{ code: string, file: string, text: string }[]} warnings
  * @property {string[]} checks
- * @property {{ command: string, is_confined: boolean, before: Run, after: Run } | null} check
+ * @property {Check[]} project_checks
+ * @property {Summary | null} narrowed_from
  * @property {string} tool
  * @property {string} workspace
  * @property {any} report

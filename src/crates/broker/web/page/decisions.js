@@ -28,6 +28,7 @@ export function decisionButtons({ summary, approval, effect }, onDecided) {
   const retry = (label) => button('button', label, () => decide('retry'));
   const revert = () => button('button', 'Revert…', async () => (await confirmIn('revert')) && decide('revert'));
   const byState = {
+    checking: () => [reject()],
     pending: () => [reject(), approve()],
     approved: () => [reject(), retry('Retry the delivery')],
     stale: () => [reject(), retry('Check again')],

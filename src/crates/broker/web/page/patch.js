@@ -35,9 +35,10 @@ export function drawPatch(detail, { failure, onDecided }) {
     element('header.top', {}, title, decisionButtons(patch, onDecided)),
     failure && !failure.includes(summary.reason) && element('p.banner.bad', { role: 'alert' }, prose(failure)),
     summary.state !== 'pending' && element(`p.banner.${summary.state}`, { role: 'status' }, prose(summary.reason), ' ', link),
+    patch.narrowed_from && element('p.banner', {}, `This replaces ${patch.narrowed_from.id}. `, prose(patch.narrowed_from.reason)),
     warnings(patch, place),
     checks(patch),
-    projectCheck(patch),
+    patch.project_checks.map(projectCheck),
     findings(patch, place),
     history(patch),
     patch.files.length > 0 && files.nodes,
@@ -68,18 +69,18 @@ function warnings(patch, place) {
 /** @param {import('./api.js').Detail} patch */
 function checks(patch) {
   const closes = patch.supersedes.length > 0 && `Its delivery closes ${patch.supersedes.join(', ')}`;
-  const notes = [!patch.check && 'The project’s tests were not run', closes].filter(Boolean);
+  const notes = [patch.project_checks.length === 0 && patch.summary.state !== 'checking' && 'The project’s tests were not run', closes].filter(Boolean);
   const entries = [patch.checks.map((it) => element('li.passed', {}, it)), notes.map((it) => element('li.muted', {}, it))];
   const heading = element('header', {}, element('h2', {}, 'Checks'));
   return patch.checks.length > 0 && element('section.card', {}, heading, element('ul.checks', {}, entries));
 }
 
-/** @param {import('./api.js').Detail} patch */
-function projectCheck({ check }) {
-  if (!check) return null;
-  const draw = (side, { status, seconds, output }, open) => {
+/** @param {import('./api.js').Check} check */
+function projectCheck(check) {
+  const draw = (side, { status, seconds, tests_passed: passed, output }, open) => {
     const ending = { 0: 'passed in', null: 'stopped after' }[status] ?? `failed with status ${status} in`;
-    const result = element(status === 0 ? 'span.good' : 'span.warn', {}, `${ending} ${seconds.toFixed(1)} s`);
+    const tests = passed === null ? '' : `, ${count(passed, 'test')} passing`;
+    const result = element(status === 0 ? 'span.good' : 'span.warn', {}, `${ending} ${seconds.toFixed(1)} s${tests}`);
     const heading = element('summary', {}, element('span', {}, side), result);
     const lines = (output.trimEnd() || 'It printed nothing.').split('\n').map((line) => element('div', {}, line || ' '));
     return element('details.group', { open }, heading, element('div.output', {}, element('div', {}, lines)));
@@ -88,9 +89,9 @@ function projectCheck({ check }) {
   return element(
     'section.card',
     {},
-    element('header', {}, title, !check.is_confined && element('span.warn', {}, 'Run unconfined')),
+    element('header', {}, title, check.is_flaky && element('span.warn', {}, 'Flaky'), !check.is_confined && element('span.warn', {}, 'Run unconfined')),
     draw('Without the patch', check.before, false),
-    draw('With the patch', check.after, check.after.status !== 0),
+    draw('With the patch', check.after, check.after.status !== 0 || check.worse !== null),
   );
 }
 

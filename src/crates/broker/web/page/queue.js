@@ -2,7 +2,7 @@
 import { badge, count, element, lineCounts } from './dom.js';
 
 /** @param {import('./api.js').Summary} patch */
-export const isOpen = ({ state }) => state === 'pending' || state === 'approved';
+export const isOpen = ({ state }) => ['checking', 'pending', 'approved'].includes(state);
 
 /**
  * @param {import('./api.js').Summary[]} patches

@@ -5,15 +5,15 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
-use std::time::Duration;
 
 use rustix::process::Pid;
 
 use super::gate::{Arrival, Gate};
+use super::mounts;
 use super::screens::{ScreenFolder, Screens};
 use super::signals::descendant;
-use crate::sandbox::limits::{Scratch, Watch};
-use crate::sandbox::policy::{Content, Policy, Right};
+use crate::sandbox::limits::{Scratch, Timer, Watch};
+use crate::sandbox::policy::{Content, Grant, Policy, Right};
 
 /// How far below bubblewrap regraft waits at the gate: under the namespace's first process.
 const GENERATIONS_TO_GATE: usize = 2;
@@ -54,16 +54,23 @@ impl Launch {
 }
 
 impl Ready {
-    pub fn start(self, time_limit: Option<Duration>) -> io::Result<(Child, Watch)> {
+    /// `screens` must show all that they are to, since an opened folder no longer follows them.
+    pub fn start(self, screens: &mut Screens, timer: Timer) -> io::Result<(Child, Watch)> {
+        for (number, folder) in self.policy.opened.iter().enumerate() {
+            screens.open(folder, &Path::new(mounts::ROOMS).join(number.to_string()))?;
+        }
         let grants = &self.policy.grants;
-        let in_memory = grants.iter().filter(|grant| grant.is_scratch());
-        let mounts = in_memory.map(|grant| File::open(self.seen_from_outside(&grant.path)));
+        let in_memory = grants.iter().filter(|grant| grant.is_scratch()).map(|it| &*it.path);
+        // bubblewrap keeps what is written to an overlay in the file system of the jail's root.
+        let is_written = |it: &Grant| it.content == Content::Overlay && it.right.writes();
+        let root = grants.iter().any(is_written).then_some(Path::new("/"));
+        let mounts = in_memory.chain(root).map(|path| File::open(self.seen_from_outside(path)));
         let inbox =
             grants.iter().filter(|it| it.right == Right::Deposit).find_map(|it| it.source());
         let scratch = Scratch::new(mounts.collect::<io::Result<_>>()?, inbox.map(Path::to_owned));
         self.arrival.let_through()?;
         let limits = self.policy.limits.expect("a policy for other people's code has limits");
-        Ok((self.bubblewrap, Watch { limits, time_limit, scratch }))
+        Ok((self.bubblewrap, Watch { limits, timer, scratch }))
     }
 
     fn seen_from_outside(&self, path: &Path) -> PathBuf {

@@ -23,10 +23,11 @@ use self::gate::Gate;
 pub use self::inside::run_inside;
 pub use self::launch::Launch;
 pub use self::mounter::{MOUNTER_COMMAND, serve_mounts};
+pub use self::mounts::CACHES;
 use self::screens::ScreenFolder;
 pub use self::screens::{Entries, Screens, View};
 use super::policy::{Content, Right};
-use super::{Layers, Limits, Policy, Secrets, toolchain};
+use super::{Layers, Limits, Policy, Secrets, Timer, toolchain};
 
 /// The hidden command that leads to [`run_inside`].
 pub const INSIDE_COMMAND: &str = "inside-sandbox";
@@ -96,7 +97,7 @@ impl Jail {
         launch.command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(pipe);
         let ended = launch.spawn().and_then(|(ready, mut screens)| {
             screens.show(Path::new("/dev/shm"), Entries::new())?;
-            ready.start(None)?.0.wait()
+            ready.start(&mut screens, Timer::default())?.0.wait()
         });
         if ended.as_ref().is_ok_and(ExitStatus::success) {
             return Ok(());
@@ -119,7 +120,7 @@ impl Jail {
         store: &Path,
     ) -> io::Result<Launch> {
         let regraft = Path::new(OWN_PROGRAMS).join("regraft");
-        let mut policy = mounts::with_caches(policy.clone(), &self.bubblewrap).place(
+        let mut policy = mounts::with_room_in_packages(policy.clone(), &self.bubblewrap).place(
             Right::Run,
             &regraft,
             Content::From(self.regraft.clone()),

@@ -1,13 +1,16 @@
 //! A process of regraft's that mounts things in a running jail, one order at a time.
 
 use std::ffi::OsString;
+use std::fs;
 use std::io::{self, BufRead, BufReader, Write};
-use std::path::Path;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Stdio};
 
 use rustix::process::Pid;
 use serde::{Deserialize, Serialize};
 
+use super::mounts::CACHES;
 use crate::child;
 use crate::sandbox::kernel::{Covered, join_mounts_of};
 
@@ -21,6 +24,7 @@ pub enum Order {
     Cover { folder: OsString, with: OsString },
     LetThrough { covered: usize, from: OsString, to: OsString },
     Repeat { covered: usize, from: OsString, to: OsString },
+    Open { folder: OsString, room: OsString },
 }
 
 pub struct Mounter {
@@ -68,6 +72,7 @@ pub fn serve_mounts() -> io::Result<()> {
             Order::LetThrough { covered, from, to } => {
                 folders[covered].let_through(Path::new(&from), Path::new(&to))
             }
+            Order::Open { folder, room } => open(Path::new(&folder), Path::new(&room)),
             Order::Repeat { covered, from, to } => {
                 folders[covered].repeat(Path::new(&from), Path::new(&to))
             }
@@ -76,4 +81,27 @@ pub fn serve_mounts() -> io::Result<()> {
         writeln!(io::stdout(), "{number}")?;
     }
     Ok(())
+}
+
+/// Puts `room`, which can be written, in the place of `folder`, and mounts that one's entries in it.
+/// The caches start empty, so that no tool takes its result from another tree.
+fn open(folder: &Path, room: &Path) -> io::Result<()> {
+    fs::create_dir(room)?;
+    let mut names = Vec::new();
+    for entry in folder.read_dir()? {
+        let entry = entry?;
+        let (kind, name) = (entry.file_type()?, entry.file_name());
+        if kind.is_symlink() {
+            symlink(entry.path().read_link()?, room.join(name))?;
+        } else if !CACHES.iter().any(|cache| name == *cache) {
+            if kind.is_dir() {
+                fs::create_dir(room.join(&name))
+            } else {
+                fs::write(room.join(&name), "")
+            }?;
+            names.push(PathBuf::from(name));
+        }
+    }
+    let covered = Covered::new(folder, room)?;
+    names.iter().try_for_each(|name| covered.let_through(name, name))
 }

@@ -9,14 +9,22 @@ use crate::sandbox::policy::{Content, Grant, Policy, Right};
 
 /// Where the jail has the folder that a [`Content::CopyOf`] is filled from.
 pub const ORIGINAL: &str = "/.regraft/original";
+/// Has a folder for each one that is opened, which takes that one's place.
+pub const ROOMS: &str = "/.regraft/rooms";
 /// Test runners and bundlers write to these folders of `node_modules`.
-const CACHES: &[&str] = &[".cache", ".tmp", ".vite", ".vite-temp"];
+pub const CACHES: &[&str] = &[".cache", ".tmp", ".vite", ".vite-temp"];
 
 /// bubblewrap refuses a size near the largest number.
 const MAX_ROOM: u64 = 1 << 50;
 
 /// Without an overlay, a cache that does not exist yet has no place to be mounted.
-pub fn with_caches(mut policy: Policy, bubblewrap: &Path) -> Policy {
+pub fn with_room_in_packages(mut policy: Policy, bubblewrap: &Path) -> Policy {
+    if !policy.opened.is_empty() {
+        policy = policy.place(Right::Write, ROOMS, Content::Empty);
+    }
+    for folder in policy.opened.clone().into_iter().filter(|it| can_overlay(bubblewrap, it)) {
+        policy = policy.place(Right::Write, folder, Content::Overlay);
+    }
     for folder in mem::take(&mut policy.installed) {
         let is_overlaid = can_overlay(bubblewrap, &folder);
         if is_overlaid {
@@ -79,7 +87,7 @@ pub fn add(command: &mut Command, policy: &Policy, can_size_folders: bool) {
         };
         command.arg(&grant.path);
     }
-    let overlays = grants.iter().filter(|grant| grant.content == Content::Overlay);
+    let overlays = grants.iter().filter(|it| it.content == Content::Overlay && !it.right.writes());
     for folder in overlays.map(|grant| &*grant.path).chain(["/dev", "/"].map(Path::new)) {
         command.arg("--remount-ro").arg(folder);
     }

@@ -99,10 +99,7 @@ impl Screens {
 
     /// The first call for each `folder` must come before the command starts, outer folders first.
     pub fn show(&mut self, folder: &Path, wanted: Entries) -> io::Result<()> {
-        let mounter = match &mut self.mounter {
-            Some(mounter) => mounter,
-            none => none.insert(Mounter::in_jail_of(self.jailed)?),
-        };
+        let mounter = started(&mut self.mounter, self.jailed)?;
         let known = self.raised.iter().position(|it| it.folder == folder);
         let number = known.unwrap_or(self.raised.len());
         if known.is_none() {
@@ -118,6 +115,19 @@ impl Screens {
         let here = Place { real: PathBuf::new(), on_screen: PathBuf::new() };
         let store = self.folder.path();
         Screen { mounter, number, folder, parts, covers, store }.update(&here, shown, wanted)
+    }
+
+    /// Lets the jail make entries in `folder`, which keeps those that it shows now.
+    pub(super) fn open(&mut self, folder: &Path, room: &Path) -> io::Result<()> {
+        let order = Order::Open { folder: folder.into(), room: room.into() };
+        started(&mut self.mounter, self.jailed)?.order(&order)
+    }
+}
+
+fn started(mounter: &mut Option<Mounter>, jailed: Pid) -> io::Result<&mut Mounter> {
+    match mounter {
+        Some(mounter) => Ok(mounter),
+        none => Ok(none.insert(Mounter::in_jail_of(jailed)?)),
     }
 }
 

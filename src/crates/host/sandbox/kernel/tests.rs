@@ -57,6 +57,7 @@ impl Scene {
         Storage {
             inbox: self.at("inbox"),
             verdicts: self.at("verdicts"),
+            narrowed: self.at("narrowed"),
             state: Some(self.at("state")),
         }
     }

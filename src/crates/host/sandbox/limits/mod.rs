@@ -11,7 +11,7 @@ mod scratch;
 use std::num::NonZero;
 use std::process::Child;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
@@ -106,9 +106,24 @@ impl fmt::Display for Limit {
     }
 }
 
+/// A time limit that another thread may start afresh, for the next of several commands.
+#[derive(Clone, Default)]
+pub struct Timer(Arc<Mutex<Option<(Instant, Duration)>>>);
+
+impl Timer {
+    pub fn start(&self, limit: Duration) {
+        *lock(&self.0) = Some((Instant::now(), limit));
+    }
+
+    fn passed(&self) -> Option<Limit> {
+        let (start, limit) = (*lock(&self.0))?;
+        (start.elapsed() > limit).then_some(Limit::Time { seconds: limit.as_secs() })
+    }
+}
+
 pub struct Watch {
     pub limits: Limits,
-    pub time_limit: Option<Duration>,
+    pub timer: Timer,
     pub scratch: Scratch,
 }
 
@@ -117,8 +132,8 @@ impl Watch {
     ///
     /// Then all below `child` has been killed. It must be one that ends with its own child.
     pub fn until_end_of(mut self, child: &mut Child) -> Option<Limit> {
-        let (root, start) = (Pid::from_child(child), Instant::now());
-        let (limits, time_limit, passed) = (self.limits, self.time_limit, OnceLock::new());
+        let root = Pid::from_child(child);
+        let (limits, timer, passed) = (self.limits, self.timer, OnceLock::new());
         let lifeline = Mutex::new(child.stdin.take());
         let stop = |limit| {
             passed.get_or_init(|| limit);
@@ -130,10 +145,7 @@ impl Watch {
             let bytes = limits.scratch_bytes;
             (self.scratch.used_by(root) > bytes).then_some(Limit::Scratch { bytes })
         };
-        let others_passed = || match time_limit {
-            Some(time) if start.elapsed() > time => Some(Limit::Time { seconds: time.as_secs() }),
-            _ => processes::limit_passed(root, &limits),
-        };
+        let others_passed = || timer.passed().or_else(|| processes::limit_passed(root, &limits));
         thread::scope(|scope| {
             // Walking a large folder must not hold up the look at memory.
             let [(_running, ended), (_also_running, also_ended)] =

@@ -43,7 +43,7 @@ impl FollowUp<'_> {
             TOOLS.iter().find_map(|tool| (tool.edit_script)(&mut script, word))
         });
         let edit = |text: String, tool: &Tool| (tool.edit_command)(&script, &text).unwrap_or(text);
-        TOOLS.iter().fold(adjusted, edit)
+        TOOLS.iter().copied().fold(adjusted, edit)
     }
 
     /// `text` with each word that names a renamed file, or a glob that covers one, brought up to date.

@@ -85,7 +85,7 @@ impl<'a> FollowUp<'a> {
             this.update_manifest(id);
         }
         this.write_scopes();
-        for tool in TOOLS {
+        for tool in TOOLS.iter() {
             (tool.edit_settings)(&mut this);
         }
         lint::new_files::ignore(&mut this);

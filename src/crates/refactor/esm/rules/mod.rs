@@ -75,6 +75,7 @@ rules! {
     node_types,
     required_typescript,
     only_compiled,
+    failed_checks,
 
     // These look at the plan, in each of its rounds.
     compiled_together,

@@ -11,7 +11,7 @@ mod typescript;
 pub mod typings;
 
 use oxc_index::{IndexVec, index_vec};
-use regraft_base::edit::{Range, RelPath};
+use regraft_base::edit::{Narrowing, Range, RelPath};
 use regraft_js::facts::{Site, SloppyKind};
 use regraft_js::graph::reloads::Reloads;
 use regraft_js::graph::{Graph, Module, ModuleId, Target};
@@ -38,6 +38,7 @@ pub struct Survey<'a> {
     pub targets: IndexVec<PackageId, NodeVersion>,
     pub runtimes: Runtimes,
     pub esm_only: bool,
+    pub narrowing: Narrowing,
     pub toolchains: IndexVec<PackageId, Toolchain>,
     /// For the packages that run nyc or the like, in their order.
     pub coverage: Vec<Coverage>,
@@ -67,6 +68,7 @@ impl<'a> Survey<'a> {
             targets: runtimes.targets(),
             runtimes,
             esm_only: options.esm_only,
+            narrowing: options.narrowing.clone(),
             toolchains: Toolchain::of_each_package(graph),
             coverage: Coverage::of_each_package(graph),
             linters: Linters::find(graph),

@@ -17,6 +17,9 @@ mod typescript;
 mod vitest;
 mod xo;
 
+use std::env;
+use std::sync::LazyLock;
+
 use regraft_base::edit::Code;
 use regraft_js::project::script::Word;
 
@@ -24,24 +27,32 @@ use super::emit::Emitter;
 use super::follow_up::{FollowUp, Script};
 use super::rules::Rule;
 
+/// In a debug build, names a tool to do without. So a test can see what a proof makes up for.
+const FORGET_VARIABLE: &str = "REGRAFT_FORGET_TOOL";
+
 /// In the order in which they edit.
 /// Jest comes last, since how it is to run the tests depends on what the others allow.
-pub const TOOLS: &[Tool] = &[
-    hooks::TOOL,
-    builds::TOOL,
-    c8::TOOL,
-    jshint::TOOL,
-    lint::TOOL,
-    mocha::TOOL,
-    path_aliases::TOOL,
-    tap::TOOL,
-    test_runners::TOOL,
-    types::TOOL,
-    typescript::TOOL,
-    jest::TOOL,
-    xo::TOOL,
-    vitest::TOOL,
+const ALL: &[(&str, Tool)] = &[
+    ("hooks", hooks::TOOL),
+    ("builds", builds::TOOL),
+    ("c8", c8::TOOL),
+    ("jshint", jshint::TOOL),
+    ("lint", lint::TOOL),
+    ("mocha", mocha::TOOL),
+    ("path_aliases", path_aliases::TOOL),
+    ("tap", tap::TOOL),
+    ("test_runners", test_runners::TOOL),
+    ("types", types::TOOL),
+    ("typescript", typescript::TOOL),
+    ("jest", jest::TOOL),
+    ("xo", xo::TOOL),
+    ("vitest", vitest::TOOL),
 ];
+
+pub static TOOLS: LazyLock<Vec<&Tool>> = LazyLock::new(|| {
+    let forgotten = env::var(FORGET_VARIABLE).ok().filter(|_| cfg!(debug_assertions));
+    ALL.iter().filter(|(name, _)| forgotten.as_deref() != Some(name)).map(|it| &it.1).collect()
+});
 
 pub struct Tool {
     pub rules: &'static [Rule],

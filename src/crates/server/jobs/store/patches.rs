@@ -8,7 +8,6 @@ use rusqlite::Row;
 
 use super::{Store, now, optional, parsed};
 use crate::jobs::PatchRecord;
-use crate::proposal::PatchFacts;
 
 const SELECT: &str =
     "SELECT id, title, supersedes, made, is_due, is_cancelled, verdict FROM patches";
@@ -28,11 +27,10 @@ fn record(row: &Row<'_>) -> rusqlite::Result<PatchRecord> {
 
 impl Store {
     /// A patch that is made again counts as the latest, and as not yet judged.
-    pub fn add_patch(&self, facts: &PatchFacts) -> Result<()> {
+    pub fn add_patch(&self, id: &PatchId, title: &str, supersedes: Option<&PatchId>) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO patches (id, title, supersedes, made, is_due) \
                    VALUES (?, ?, ?, ?, 1)";
-        let supersedes = facts.supersedes.as_ref().map(PatchId::as_str);
-        self.run(sql, (facts.id.as_str(), &facts.title, supersedes, now())).map(drop)
+        self.run(sql, (id.as_str(), title, supersedes.map(PatchId::as_str), now())).map(drop)
     }
 
     pub fn patch(&self, id: &PatchId) -> Result<Option<PatchRecord>> {

@@ -11,6 +11,7 @@ use crate::proposal::Pending;
 
 /// A reason can end with the output of a failed check.
 const MAX_REASON_BYTES: usize = 1100;
+const MAX_STORY_BYTES: usize = 750;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Standing<'a> {
@@ -33,7 +34,9 @@ impl<'a> Standing<'a> {
     pub(super) fn can_be_built_on(self) -> bool {
         match self {
             Self::New | Self::InInbox => true,
-            Self::Judged(verdict) => matches!(verdict.state, State::Pending | State::Refused),
+            Self::Judged(verdict) => {
+                matches!(verdict.state, State::Checking | State::Pending | State::Refused)
+            }
             Self::Withdrawn => false,
         }
     }
@@ -63,6 +66,17 @@ impl<'a> Standing<'a> {
 
 impl Reply {
     pub fn patch(patch: &Pending, standing: Standing<'_>) -> Self {
+        Self::patch_within(patch, standing, MAX_REASON_BYTES)
+    }
+
+    /// `replaced` is the verdict on the patch that the broker has narrowed to `patch`.
+    pub fn narrowed(replaced: &Verdict, patch: &Pending, standing: Standing<'_>) -> Self {
+        let story = excerpt(&replaced.reason, MAX_STORY_BYTES);
+        let rest = Self::patch_within(patch, standing, MAX_REASON_BYTES - MAX_STORY_BYTES).text;
+        Self::plain(format!("{} is superseded. {story}\n{rest}", replaced.id))
+    }
+
+    fn patch_within(patch: &Pending, standing: Standing<'_>, reason_bytes: usize) -> Self {
         let groups = patch.finding_groups();
         let findings = |wanted: fn(Level) -> bool| -> usize {
             groups.iter().filter(|it| wanted(it.level)).map(|it| it.findings.len()).sum()
@@ -72,7 +86,7 @@ impl Reply {
              or \"diff\".",
             patch.id,
             sentence(patch.title()),
-            standing.lines(MAX_REASON_BYTES),
+            standing.lines(reason_bytes),
             count(patch.depth(), "step"),
             count(patch.file_rows(&RelPath::root()).len(), "file"),
             count(findings(|_| true), "finding"),

@@ -10,7 +10,7 @@ use regraft_host::hiding::{
     Allowed, Secret, Survey, Values, is_fixture_path, read_text, stand_in, utf16,
 };
 
-use crate::record::Content;
+use crate::FileEdit;
 
 #[derive(Default)]
 pub struct Hidden {
@@ -53,17 +53,17 @@ impl Hidden {
         self.files.keys()
     }
 
-    /// Puts the stand-ins into `tree`, to which `content` has been applied.
+    /// Puts the stand-ins into `tree`, to which `edits` have been applied.
     ///
     /// A patch may rename or copy such a file, or take away what gives its secret away, such as
     /// the line `-----BEGIN PRIVATE KEY-----`. So the files that it makes lose the secrets too.
-    pub fn hide_in(&self, tree: &Path, content: &Content) -> io::Result<()> {
+    pub fn hide_in(&self, tree: &Path, edits: &[FileEdit]) -> io::Result<()> {
         let mut untouched: BTreeMap<_, _> = self.files.iter().collect();
-        for change in &content.changes {
-            let secret = change.old.as_ref().and_then(|old| untouched.remove(&old.path));
-            let Some(new) = &change.new else { continue };
-            if secret.is_some() || change.old.is_none() {
-                let file = tree.join(new.path.as_str());
+        for edit in edits {
+            let secret = edit.from.as_ref().and_then(|from| untouched.remove(from));
+            let Some(to) = &edit.to else { continue };
+            if secret.is_some() || edit.from.is_none() {
+                let file = tree.join(to.as_str());
                 let bytes = self.movable.mask(fs::read(&file)?);
                 fs::write(file, secret.and_then(|it| stand_in(&it.name, &bytes)).unwrap_or(bytes))?;
             }
