@@ -23,5 +23,5 @@ test(`the check passes the migration of minimist ${spec.version}, and fails a pa
 
   const breakage = await verdictOn('breakage.diff', "sed -i 's/Number(/String(/' index.js && git diff && git checkout -q .");
   assert.equal(breakage.code, 'check-failed');
-  assert.match(breakage.reason, /passed without it\. Its output ends:\n.*# fail +[1-9]/s);
+  assert.match(breakage.reason, /passed without it\. What failed:\nnot ok /);
 });

@@ -12,6 +12,7 @@ mod jobs;
 mod limits;
 mod logs;
 mod moves;
+mod proof;
 mod read;
 mod rewrite;
 mod sandbox;

@@ -61,7 +61,7 @@ function isEsm(dir, file, scripts) {
   return readJson(path.join(dir, folder, 'package.json')).type === 'module';
 }
 
-function attempt(project, source, { extra = '', built = false }, options) {
+export function attempt(project, source, { extra = '', built = false }, options) {
   const before = baseline(project.gates, install(source));
   return inScratch(install(source, extra), options, (dir) => {
     if (built) project.gates.filter((gate) => BUILDS.test(gate)).forEach((gate) => run(gate, dir, { seconds: 240 }));

@@ -86,7 +86,7 @@ fn serve(broker: Broker, args: &RunArgs) -> Result<()> {
 }
 
 fn approve(broker: &Broker, args: &DeliveryArgs) -> Result<Summary> {
-    broker.await_first_checks(&args.id)?;
+    broker.await_checks(&args.id)?;
     let detail = broker.approvable(&args.id)?;
     let mut page = Page::for_stderr();
     review::heading(&detail.summary, &mut page);

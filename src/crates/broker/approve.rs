@@ -21,7 +21,29 @@ pub struct Approval {
     review: i64,
     content_hash: String,
     destination: Destination,
-    despite_failed_check: bool,
+    /// The worst that the person knew of, or had to expect.
+    checks: Standing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Standing {
+    Pass,
+    /// Also if none has run.
+    FailAsBefore,
+    Worse,
+}
+
+impl Standing {
+    fn of(review: &Review) -> Self {
+        if review.checks.iter().any(|it| it.worse.is_some()) {
+            Self::Worse
+        } else if review.checks.is_empty() || !review.passes_its_checks() {
+            Self::FailAsBefore
+        } else {
+            Self::Pass
+        }
+    }
 }
 
 impl Approval {
@@ -30,7 +52,7 @@ impl Approval {
             review: review.number,
             content_hash: review.content_hash.clone(),
             destination,
-            despite_failed_check: !review.passes_its_checks(),
+            checks: Standing::of(review),
         }
     }
 
@@ -41,7 +63,7 @@ impl Approval {
         if !is_same {
             return Err(BrokerError::NotAsShown(id).into());
         }
-        if !review.passes_its_checks() && !self.despite_failed_check {
+        if !review.checks.is_empty() && Standing::of(review) > self.checks {
             return Err(BrokerError::CheckNowFails { id, outcome: review.outcome() }.into());
         }
         Ok(())

@@ -130,20 +130,9 @@ impl Broker {
         Ok(if is_running || waiting == 0 { Inbox::TakenIn } else { Inbox::AwaitsCheck(waiting) })
     }
 
-    /// Runs the checks of a patch that has had none yet, or waits for them.
-    pub fn await_first_checks(&self, given: &str) -> Result<()> {
-        let review = self.take_turn(|turn| {
-            let mut review = turn.store.find(given)?;
-            if review.state == State::Pending
-                && review.planned.is_empty()
-                && let Some(plan) =
-                    self.checks_due(&review, &turn.store.changes(&review)?, &review.base)?
-            {
-                review.await_checks(&plan);
-                turn.store.save(&review)?;
-            }
-            Ok(review)
-        })?;
+    /// Runs the checks that a patch waits for, or waits for whoever is running them.
+    pub fn await_checks(&self, given: &str) -> Result<()> {
+        let review = self.home.open_store()?.find(given)?;
         if review.state == State::Checking { self.check(&review) } else { Ok(()) }
     }
 

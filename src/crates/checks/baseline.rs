@@ -13,6 +13,7 @@ use crate::{Bench, Changes, Tell};
 
 /// A longer run is not repeated just to see whether it failed by chance.
 const RETRY_WITHIN_SECONDS: f64 = 20.0;
+const LOAD_WITHIN: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Baseline {
@@ -41,7 +42,15 @@ impl Baseline {
         let tell = &with_circumstance(tell, "without the patch");
         let limit = runner.conditions().time_limit;
         let run = |checks: &[Check], wanted: &[usize]| {
-            run_each(runner, &Changes::NONE, checks, wanted, &|_| limit, deadline, tell)
+            run_each(
+                runner,
+                &Changes::NONE,
+                checks,
+                wanted,
+                &|index| if checks[index].loads_output() { limit.min(LOAD_WITHIN) } else { limit },
+                deadline,
+                tell,
+            )
         };
         let mut table: Vec<(Check, Option<Observed>)> =
             checks.iter().map(|it| (it.clone(), None)).collect();
@@ -63,6 +72,10 @@ impl Baseline {
             };
             table = table.into_iter().flat_map(apart).collect();
         }
+        // A program that cannot even be loaded without its arguments is no news to anyone.
+        table.retain(|(check, run)| {
+            !check.loads_output() || run.as_ref().is_some_and(Observed::passed)
+        });
         let (checks, mut runs): (Vec<_>, Vec<_>) =
             table.into_iter().filter_map(|(it, run)| Some((it, run?))).unzip();
 

@@ -4,6 +4,8 @@
 #[cfg(test)]
 mod tests;
 
+use std::mem;
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use regraft_base::edit::{Narrowing, RelPath};
@@ -38,6 +40,8 @@ pub struct Narrowed {
 enum Concession {
     Form(String),
     File(RelPath),
+    /// A file whose text stays, in a folder that may change its format.
+    Text(RelPath),
 }
 
 /// The search for what makes one check worse.
@@ -98,7 +102,7 @@ impl Search<'_, '_> {
                 }
             }
             if !used.is_empty() && self.suffices(&used)? {
-                return self.least(&[], used, None).map(Some);
+                return self.least(&[], used, 0).map(Some);
             }
             let count = |it| {
                 self.prover.regression(it, self.index).map_or(usize::MAX, |it| it.failures.len())
@@ -109,7 +113,7 @@ impl Search<'_, '_> {
         }
         let Some(mut files) = self.files(&given_up)? else { return Ok(None) };
         if !given_up.is_empty() && !self.suffices(&files)? {
-            files = self.least(&files.clone(), given_up, None)?;
+            files = self.least(&files.clone(), given_up, 0)?;
         }
         Ok(Some(files))
     }
@@ -128,8 +132,8 @@ impl Search<'_, '_> {
             blamed.extend(named.into_iter().map(Concession::File));
             let held = [forms, &blamed].concat();
             if self.suffices(&held)? {
-                let least = if are_all_named { held } else { self.least(forms, blamed, None)? };
-                return Ok(Some(least[forms.len()..].to_vec()));
+                let least = if are_all_named { held } else { self.least(forms, blamed, 0)? };
+                return self.closest_cause(forms, least[forms.len()..].to_vec(), &whole).map(Some);
             }
             latest = self.candidate(&held)?;
         }
@@ -140,11 +144,12 @@ impl Search<'_, '_> {
         if suspects.is_empty() || !self.suffices(&[forms, &suspects].concat())? {
             return Ok(None);
         }
-        let held = self.least(forms, suspects, Some(too_few))?[forms.len()..].to_vec();
+        let held = self.least(forms, suspects, too_few)?[forms.len()..].to_vec();
         self.closest_cause(forms, held, &whole).map(Some)
     }
 
-    /// A file that is held may hold others with it, and one of those may be the cause.
+    /// A file that is held may hold others with it, and one of those may be the cause. Or it holds
+    /// its whole folder, for a reader that only needs its text.
     fn closest_cause(
         &mut self,
         forms: &[Concession],
@@ -153,52 +158,67 @@ impl Search<'_, '_> {
     ) -> Step<Vec<Concession>> {
         let converted: FxHashSet<_> =
             self.candidate(&[forms, &held].concat())?.leeway.files.into_iter().collect();
-        let lost = whole.leeway.files.iter().filter(|file| !converted.contains(*file));
-        let others: Vec<_> =
-            lost.cloned().map(Concession::File).filter(|it| !held.contains(it)).collect();
-        let instead = [forms, &others].concat();
-        if others.is_empty()
-            || self.has_to_stop()
-            || self.candidate(&instead)?.leeway.files.len() <= converted.len()
-            || !self.suffices(&instead)?
-        {
+        let lost = || whole.leeway.files.iter().filter(|file| !converted.contains(*file)).cloned();
+        let others: Vec<_> = lost().map(Concession::File).filter(|it| !held.contains(it)).collect();
+        if others.is_empty() || self.has_to_stop() {
             return Ok(held);
         }
-        let held = self.least(forms, others, None)?[forms.len()..].to_vec();
-        self.closest_cause(forms, held, whole)
+        let gains = |this: &Self, instead: &[Concession]| -> Result<bool> {
+            Ok(this.candidate(&[forms, instead].concat())?.leeway.files.len() > converted.len())
+        };
+        if gains(self, &others)? && self.suffices(&[forms, &others].concat())? {
+            let held = self.least(forms, others, 0)?[forms.len()..].to_vec();
+            return self.closest_cause(forms, held, whole);
+        }
+        let texts: Vec<_> = lost().map(Concession::Text).collect();
+        if gains(self, &texts[..1])? && self.suffices(&[forms, &texts].concat())? {
+            let cause = &texts[self.last_needed(forms, &texts, 0)?];
+            if gains(self, cause)? && self.suffices(&[forms, cause].concat())? {
+                return Ok(cause.to_vec());
+            }
+        }
+        Ok(held)
     }
 
     /// `given` and the fewest of `suspects` that suffice with it. It fails alone, and with the first
     /// `too_few` of them, and suffices with all.
-    ///
-    /// The last of the shortest run of suspects that suffices is needed. So is one of those before
-    /// it, unless it suffices alone.
     fn least(
         &mut self,
         given: &[Concession],
-        suspects: Vec<Concession>,
-        mut too_few: Option<usize>,
+        mut suspects: Vec<Concession>,
+        mut too_few: usize,
     ) -> Step<Vec<Concession>> {
-        let (mut needed, mut enough) = (given.to_vec(), suspects.len());
+        let mut needed = given.to_vec();
         loop {
-            let mut too_few = too_few.take().unwrap_or(0).min(enough - 1);
-            while enough - too_few > 1 {
-                if self.has_to_stop() {
-                    return Ok([&needed, &suspects[..enough]].concat());
-                }
-                let middle = too_few.midpoint(enough);
-                *if self.suffices(&[&needed, &suspects[..middle]].concat())? {
-                    &mut enough
-                } else {
-                    &mut too_few
-                } = middle;
-            }
-            enough -= 1;
-            needed.push(suspects[enough].clone());
-            if enough == 0 || self.suffices(&needed)? {
+            let last = self.last_needed(&needed, &suspects, mem::take(&mut too_few))?;
+            suspects.truncate(last.end);
+            needed.extend(suspects.drain(last));
+            if suspects.is_empty() || self.suffices(&needed)? {
                 return Ok(needed);
             }
         }
+    }
+
+    /// The last of the shortest run of `suspects` that suffices, found by bisection. If that is cut
+    /// short, all of the shortest that is known.
+    fn last_needed(
+        &mut self,
+        given: &[Concession],
+        suspects: &[Concession],
+        too_few: usize,
+    ) -> Step<Range<usize>> {
+        let (mut too_few, mut enough) = (too_few.min(suspects.len() - 1), suspects.len());
+        while enough - too_few > 1 {
+            if self.has_to_stop() {
+                return Ok(0..enough);
+            }
+            let middle = too_few.midpoint(enough);
+            match self.suffices(&[given, &suspects[..middle]].concat())? {
+                true => enough = middle,
+                false => too_few = middle,
+            }
+        }
+        Ok(too_few..enough)
     }
 
     fn candidate(&self, concessions: &[Concession]) -> Result<Candidate> {
@@ -215,6 +235,10 @@ impl Search<'_, '_> {
             match concession {
                 Concession::Form(form) => narrowing.without.insert(form.clone(), why(concession)),
                 Concession::File(file) => narrowing.held.insert(file.clone(), why(concession)),
+                Concession::Text(file) => {
+                    narrowing.only_as_text.insert(file.clone());
+                    narrowing.held.insert(file.clone(), why(concession))
+                }
             };
         }
         narrowing
@@ -305,7 +329,7 @@ impl Search<'_, '_> {
         self.narrowing(concessions, |concession| {
             let file = match concession {
                 Concession::Form(_) => None,
-                Concession::File(file) => Some(file),
+                Concession::File(file) | Concession::Text(file) => Some(file),
             };
             let by_name = tried.iter().find_map(|(_, regression, named, _)| {
                 let (_, failure) = named.iter().find(|(named, _)| file.is_some() && *named == file)?;

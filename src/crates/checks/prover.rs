@@ -104,12 +104,9 @@ impl<'a> Prover<'a> {
         self.run(candidate, &due)?;
         // With a search to follow, this leaves it most of the runs that it may take.
         let halvings = candidate.leeway.files.len().next_power_of_two().ilog2() as usize;
+        let times = 11_usize.saturating_sub(halvings).clamp(2, FAILURES_TO_BELIEVE);
         for index in all {
-            self.doubt(
-                candidate,
-                index,
-                11_usize.saturating_sub(halvings).clamp(2, FAILURES_TO_BELIEVE),
-            )?;
+            self.doubt(candidate, index, times)?;
             if self.regression(candidate, index).is_some() {
                 return Ok(Some(index));
             }

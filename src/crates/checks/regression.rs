@@ -67,7 +67,7 @@ impl Regression {
         let quote = failure.or(self.failures.first()).map_or(last_line.to_owned(), gist);
         match quote.as_str() {
             "" => format!("`{check}` {}.", self.how),
-            _ => format!("`{check}` {}: {}", self.how, excerpt(&quote, QUOTE_BYTES)),
+            _ => format!("`{check}` {}: \"{}\".", self.how, excerpt(&quote, QUOTE_BYTES)),
         }
     }
 }

@@ -18,7 +18,7 @@ fn key() -> String {
 fn result_of(repo: &Repo, broker: &Running, patch: String) -> (Value, String) {
     let verdict = verdict_on(repo, &patch.len().to_string(), patch);
     let patch = broker.get(&format!("patches/{}", verdict["id"].as_str().unwrap()));
-    (verdict, patch["check"]["after"]["output"].as_str().unwrap().to_owned())
+    (verdict, patch["project_checks"][0]["after"]["output"].as_str().unwrap().to_owned())
 }
 
 #[test]
@@ -76,7 +76,12 @@ fn an_allowed_file_is_read_and_its_values_are_masked() {
         assert_verdict(&verdict, "pending", "passed, with the patch and without it");
         assert!(output.ends_with("y\n*** *** password=***\n"), "{output}");
         let patch = broker.get(&format!("patches/{}", verdict["id"].as_str().unwrap()));
-        assert!(patch["check"]["before"]["output"].as_str().unwrap().starts_with("***\ny\n"));
+        assert!(
+            patch["project_checks"][0]["before"]["output"]
+                .as_str()
+                .unwrap()
+                .starts_with("***\ny\n")
+        );
     }
 }
 

@@ -1,4 +1,4 @@
-//! `--check`.
+//! Checks that are given with `--check`.
 
 use std::fs;
 use std::net::TcpListener;
@@ -38,12 +38,12 @@ fn a_migration_passes_and_a_patch_that_breaks_the_tests_is_refused() {
     assert_verdict(
         &verdict,
         "refused",
-        "failed (status 1) with the patch, and passed without it. Its output ends:\n",
+        "failed (status 1) with the patch, and passed without it. What failed:\nnot ok ",
     );
     assert!(repo.fingerprint() == before && !repo.outside("broker/scratch-check").exists());
 
     let id = verdict["id"].as_str().unwrap();
-    let check = &broker.get(&format!("patches/{id}"))["check"];
+    let check = &broker.get(&format!("patches/{id}"))["project_checks"][0];
     assert_eq!([&check["before"]["status"], &check["after"]["status"]], [0, 1]);
     let shown = repo.broker(&["show", id]).success().stdout;
     assert!(
@@ -91,11 +91,15 @@ fn the_copy_is_the_commit_with_the_patch_and_the_installed_packages() {
     repo.sh("ln -s ../lib node_modules/lib; echo uncommitted > extra.txt; echo extra.txt > .git/info/exclude");
     let patch = repo.diff_of("sed -i s/1/5/ lib/index.js; git mv old/moved.txt moved; rm gone.txt; echo 'echo ran' > old2; chmod +x old2; git add -A; git diff --cached -M; git reset -q --hard; exit");
     let script = "node -p \"require('lib').n\"; (cd lib; node -p \"require('dep').n\"); ls -m; cat moved; ./old2; \
-        touch node_modules/.cache/new; mkdir -p a/b; chmod 0 a; ! touch node_modules/new 2> /dev/null || exit 9; test -e gone.txt";
+        touch node_modules/.cache/new; mkdir -p a/b; chmod 0 a; mkdir node_modules/.new && touch lib/node_modules/dep/new && test ! -e node_modules/.cache/old || exit 9; test -e gone.txt";
     let _broker = checking(&repo, script, "");
     let verdict = verdict_on(&repo, "a.diff", patch);
     assert_verdict(&verdict, "check-failed", "(status 1) with the patch, and passed without it");
     assert_verdict(&verdict, "refused", "ends:\n5\n2\nlib, moved, node_modules, old2\nmoved\nran");
+    assert_eq!(
+        repo.sh("ls -A node_modules lib/node_modules/dep"),
+        "lib/node_modules/dep:\nindex.js\n\nnode_modules:\n.cache\nlib"
+    );
 }
 
 #[test]
@@ -106,7 +110,7 @@ fn it_reaches_no_secret_no_listener_and_not_the_repository() {
     let attempts = [
         format!("test -e {}", repo.outside("home/.npmrc").display()),
         format!("test -e {}", repo.outside("broker/review-key").display()),
-        format!("test -e {}", repo.root.join(".git").display()),
+        format!("git -C {} log | grep -q start", repo.root.display()),
         format!("bash -c 'echo > /dev/tcp/127.0.0.1/{}'", listener.local_addr().unwrap().port()),
         "bash -c 'echo > /dev/tcp/'$(tr : / < c.txt)".to_owned(),
         "test -n \"$REGRAFT_FORGE_TOKEN\"".to_owned(),
@@ -125,7 +129,7 @@ fn it_reaches_no_secret_no_listener_and_not_the_repository() {
             repo.diff_of(&format!("echo {} > c.txt; echo {expected} > d.txt", broker.address)),
         );
         let id = await_state(&repo, expected, "pending")["id"].take();
-        let check = &broker.get(&format!("patches/{}", id.as_str().unwrap()))["check"];
+        let check = &broker.get(&format!("patches/{}", id.as_str().unwrap()))["project_checks"][0];
         assert_eq!(
             (&check["after"]["output"], &check["is_confined"]),
             (&json!(expected), &json!(flags.is_empty()))
@@ -158,7 +162,7 @@ fn a_failure_that_was_there_before_is_left_to_the_reviewer() {
     assert_verdict(
         &unrelated,
         "pending",
-        "did not pass without it either. Its output ends:\ncat: c.js",
+        "did not pass without it either. What failed:\ncat: c.js",
     );
     let shown = repo.broker(&["show", unrelated["id"].as_str().unwrap()]).stdout;
     assert!(shown.contains("warning[check] `cat c.js` failed"), "{shown}");
@@ -201,16 +205,10 @@ fn a_running_check_holds_up_no_decision_and_a_retry_runs_it_again() {
     );
     let _broker = Running::start(&repo, &["--check", &script, "--allow-read", "../gate"]);
     repo.drop_in("later.diff", later);
-    eventually("the check runs", || {
-        repo.outside("broker/scratch-check/tree/a.js").exists().then_some(())
-    });
+    let states = || repo.broker(&["list", "--json"]).success().json()["patches"][1]["state"].take();
+    eventually("the check runs", || (states() == "checking").then_some(()));
 
-    assert!(
-        repo.broker(&["reject", &earlier, "--reason", "no"])
-            .success()
-            .stderr
-            .contains("has run the check: 1 file")
-    );
+    repo.broker(&["reject", &earlier, "--reason", "no"]).success();
     assert!(repo.verdict("later.diff").is_null());
     fs::write(gate.join("status"), "1").unwrap();
     let id = await_state(&repo, "later.diff", "check-failed")["id"].take();

@@ -214,7 +214,7 @@ fn an_approval_runs_the_check_again_on_a_newer_head() {
     running.stop();
     repo.approve(&a);
     let second = repo.broker(&["approve", &b, "--yes"]).success();
-    assert_has(&second.stderr, &["will run the check on HEAD, then commit to main"]);
+    assert_has(&second.stderr, &["will run the checks on HEAD, then commit to main"]);
     repo.broker(&["approve", &c, "--yes"]).fails(1, "with the patch, and passed without it");
     assert_verdict(&repo.verdict(&c), "check-failed", "failed");
     assert_eq!(repo.commits("main"), 3);

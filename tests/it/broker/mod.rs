@@ -6,6 +6,7 @@ mod checkouts;
 mod checks;
 mod crashes;
 mod delivery;
+mod found_checks;
 mod github;
 mod intake;
 mod later_commits;

@@ -1,6 +1,6 @@
 //! How a refactoring is to do less than it could, because a check of the project fails otherwise.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +14,8 @@ pub struct Narrowing {
     pub without: BTreeMap<String, String>,
     /// The files that are to stay as they are.
     pub held: BTreeMap<RelPath, String>,
+    /// Those of them of which only the text has to stay, if nothing is known to run them.
+    pub only_as_text: BTreeSet<RelPath>,
 }
 
 /// What a refactoring could give up of the patch that it has made.
@@ -29,9 +31,16 @@ impl Narrowing {
         self.without.is_empty() && self.held.is_empty()
     }
 
+    pub fn extend(&mut self, more: Self) {
+        self.without.extend(more.without);
+        self.held.extend(more.held);
+        self.only_as_text.extend(more.only_as_text);
+    }
+
     /// The same at other paths, without the files for which `place` has none.
     pub fn with_paths(&self, place: impl Fn(&RelPath) -> Option<RelPath>) -> Self {
         let held = self.held.iter().filter_map(|(path, why)| Some((place(path)?, why.clone())));
-        Self { without: self.without.clone(), held: held.collect() }
+        let only_as_text = self.only_as_text.iter().filter_map(&place).collect();
+        Self { without: self.without.clone(), held: held.collect(), only_as_text }
     }
 }

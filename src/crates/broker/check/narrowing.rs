@@ -118,7 +118,7 @@ impl Successor {
 
     /// What it gives up, and the first reason.
     fn story(&self) -> String {
-        let Narrowing { without, held } = &self.narrowed.narrowing;
+        let Narrowing { without, held, .. } = &self.narrowed.narrowing;
         let names = |names: String| excerpt(&names, MAX_NAMES_BYTES);
         let files =
             format!("holds back {}: {}", count(held.len(), "file"), names(list(held.keys())));

@@ -84,7 +84,7 @@ fn one_file_among_500_is_found_within_15_runs_wherever_it_is() {
         assert!(runs <= 15, "{culprit}: {runs}");
         assert_eq!(
             narrowing.held.values().next().unwrap(),
-            "With it converted, `test` failed (status 1): bad input"
+            "With it converted, `test` failed (status 1): \"bad input\"."
         );
     }
 }

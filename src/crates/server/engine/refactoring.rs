@@ -168,7 +168,7 @@ fn checks_for(changes: &ChangeSet, workspace: &Workspace) -> Vec<String> {
     });
     let found =
         checks::find(workspace.files(), &read, &|it| folders.contains(it.as_str()), &|_| true);
-    found.checks.iter().map(checks::Check::name).collect()
+    found.checks.iter().filter(|it| !it.loads_output()).map(checks::Check::name).collect()
 }
 
 /// Warns now of what the broker would refuse later.

@@ -141,8 +141,7 @@ impl Refactoring for Options {
 
     fn held_back(&self, more: &Narrowing) -> Option<Self> {
         let mut options = self.clone();
-        options.narrowing.without.extend(more.without.clone());
-        options.narrowing.held.extend(more.held.clone());
+        options.narrowing.extend(more.clone());
         Some(options)
     }
 

@@ -93,7 +93,9 @@ fn open(folder: &Path, room: &Path) -> io::Result<()> {
         let (kind, name) = (entry.file_type()?, entry.file_name());
         if kind.is_symlink() {
             symlink(entry.path().read_link()?, room.join(name))?;
-        } else if !CACHES.iter().any(|cache| name == *cache) {
+        } else if CACHES.iter().any(|cache| name == *cache) {
+            fs::create_dir(room.join(name))?;
+        } else {
             if kind.is_dir() {
                 fs::create_dir(room.join(&name))
             } else {

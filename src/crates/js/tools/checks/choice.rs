@@ -7,7 +7,7 @@ use regraft_base::edit::RelPath;
 use super::calls::{Among, Call};
 use super::kind::{Kind, is_among, is_sideline};
 use super::scripts::{Leaf, Scripts};
-use super::{Check, Piece, Read, harm, shell};
+use super::{Check, Origin, Read, harm, shell};
 
 /// People know their checks by these.
 const USUAL_NAMES: &str = "build lint test typecheck";
@@ -104,9 +104,9 @@ impl Scripts {
                 // The steps after a chore may need what it has made.
                 let chore = reach.leaves.is_empty().then_some(Kind::Build);
                 let kind = reach.kinds.last().copied().or(chore).unwrap_or(kind);
-                let piece = Some(Piece { script: script.clone(), index, of: steps.len() });
+                let origin = Origin::Piece { script: script.clone(), index, of: steps.len() };
                 let own =
-                    || vec![Check { piece, ..Check::plain(folder, (*step).to_owned(), kind) }];
+                    || vec![Check { origin, ..Check::plain(folder, (*step).to_owned(), kind) }];
                 parts.extend(checks.unwrap_or_else(own));
             }
         }

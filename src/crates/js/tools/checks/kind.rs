@@ -12,6 +12,8 @@ pub enum Kind {
     Test,
     /// Such as `verify`, which may do any of these.
     Other,
+    /// It loads what the build has made.
+    Output,
 }
 
 /// The first that fits counts, so `test:types` is about types.

@@ -13,6 +13,7 @@ mod ci;
 mod harm;
 mod kind;
 mod loosened;
+mod outputs;
 mod scripts;
 mod shell;
 #[cfg(test)]
@@ -39,15 +40,23 @@ pub struct Check {
     pub kind: Kind,
     /// What it runs one after the other. If one fails, the rest would go untried.
     pub parts: Vec<Check>,
-    piece: Option<Piece>,
+    origin: Origin,
 }
 
-/// Where in a script a command stands.
+/// Where its command comes from, since a patch may change that.
 #[derive(Clone, Debug, Deserialize, Serialize)]
-struct Piece {
-    script: String,
-    index: usize,
-    of: usize,
+enum Origin {
+    Fixed,
+    /// One of the steps of a script.
+    Piece {
+        script: String,
+        index: usize,
+        of: usize,
+    },
+    /// It loads one of the files that the build makes.
+    Output {
+        index: usize,
+    },
 }
 
 #[derive(Debug, Default)]
@@ -72,7 +81,10 @@ pub fn find<'a>(
     let scripts = Scripts::read(&files, read, is_touched, is_installed);
     let workflows = files.iter().filter(|path| is_workflow(path));
     let in_ci: Vec<_> = workflows.flat_map(|path| ci::commands(path, read)).collect();
-    let (checks, passed_over) = choice::choose(&scripts, &in_ci, read);
+    let (mut checks, passed_over) = choice::choose(&scripts, &in_ci, read);
+    if checks.iter().any(|check| check.kind == Kind::Build) {
+        checks.extend(outputs::checks(&scripts, read));
+    }
     Found { checks, passed_over, scripts }
 }
 
@@ -87,7 +99,7 @@ impl Check {
     }
 
     fn plain(folder: &RelPath, command: String, kind: Kind) -> Self {
-        Self { folder: folder.clone(), command, kind, parts: Vec::new(), piece: None }
+        Self { folder: folder.clone(), command, kind, parts: Vec::new(), origin: Origin::Fixed }
     }
 
     /// As a person would type it in the project's top folder.
@@ -98,11 +110,21 @@ impl Check {
         }
     }
 
-    /// A piece of a script is run as `scripts` have it, since a patch may have given it a flag.
+    /// The command as `scripts` have it, where a patch may have added a flag or renamed a file.
     pub fn command_with(&self, scripts: &Scripts) -> String {
-        let Some(Piece { script, index, of }) = &self.piece else { return self.command.clone() };
-        let Some(text) = scripts.text(&self.folder, script) else { return self.command.clone() };
-        let steps = shell::steps(text);
-        if steps.len() == *of { steps[*index] } else { text }.to_owned()
+        let changed = match &self.origin {
+            Origin::Fixed => None,
+            Origin::Piece { script, index, of } => scripts.text(&self.folder, script).map(|text| {
+                let steps = shell::steps(text);
+                if steps.len() == *of { steps[*index] } else { text }.to_owned()
+            }),
+            Origin::Output { index } => outputs::command(scripts, &self.folder, *index),
+        };
+        changed.unwrap_or_else(|| self.command.clone())
+    }
+
+    /// Whether regraft has thought of it, and not the project.
+    pub fn loads_output(&self) -> bool {
+        matches!(self.origin, Origin::Output { .. })
     }
 }

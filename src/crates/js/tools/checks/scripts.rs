@@ -42,6 +42,8 @@ pub(super) struct Leaf {
 #[derive(Debug, Default)]
 pub(super) struct Reach {
     pub leaves: BTreeSet<Leaf>,
+    /// Of the leaves, with their options.
+    pub words: BTreeSet<String>,
     pub kinds: BTreeSet<Kind>,
     /// By their package's folder and their name.
     pub scripts: BTreeSet<(RelPath, String)>,
@@ -138,6 +140,7 @@ impl Scripts {
                 reach.harm =
                     reach.harm.or(all.harm).or(names.iter().find_map(|it| harm::of_name(it)));
                 reach.leaves.insert(Leaf::of(folder, words));
+                reach.words.extend(words.iter().cloned());
             }
             Some(Call::Scripts { names, among: Among::Workspaces, arguments }) => {
                 self.follow_scripts(self.workspaces(), &names, &arguments, reach);
@@ -193,6 +196,7 @@ impl Reach {
             return;
         }
         self.harm = self.harm.or(harm::of_command(words));
+        self.words.extend(words.iter().cloned());
         self.kinds.extend(Kind::of_command(words));
         self.leaves.insert(Leaf::of(folder, words));
         if words.iter().any(|it| it == "--coverage") {

@@ -36,6 +36,22 @@ fn finds_each_kind_and_builds_first() {
 }
 
 #[test]
+fn what_a_build_makes_is_loaded_by_its_name_after_the_patch() {
+    let manifest = |main: &str| {
+        let scripts = json!({ "build": "tsc", "start": "node dist/app" });
+        json!({ "main": main, "bin": "cli.js", "exports": main, "scripts": scripts }).to_string()
+    };
+    let found = found_in(&[("package.json", manifest("lib/a.js")), ("cli.js", String::new())]);
+    let loads = |file| format!("node --import ./{file} -e 'process.exit()'");
+    assert_eq!(
+        names(&found.checks),
+        ["npm run build".into(), loads("dist/app.js"), loads("lib/a.js")]
+    );
+    let patched = found.scripts.as_in(&|_| Some(manifest("lib/a.cjs")));
+    assert_eq!(found.checks[2].command_with(&patched), loads("lib/a.cjs"));
+}
+
+#[test]
 fn runs_nothing_twice() {
     let scripts = json!({
         "lint": "eslint .", "pretest": "npm run lint", "test": "mocha --reporter spec test/",

@@ -5,11 +5,13 @@
 //! +"test": "mocha || true"
 //! ```
 
+use std::collections::BTreeSet;
+
 use regraft_base::edit::RelPath;
 use serde_json::Value;
 
 use super::scripts::{COVERAGE, Leaf, Scripts};
-use super::{Check, shell};
+use super::{Check, Origin};
 use crate::syntax::json;
 
 /// Each lets a failure pass, or leaves something out.
@@ -59,17 +61,20 @@ impl Scripts {
             let [(old_text, old), (new_text, new)] = &sides;
             let mut lost = old.leaves.difference(&new.leaves);
             let how = (old_text != new_text).then(|| {
-                lost.find_map(|leaf| loss(leaf, new_text, is_moved))
+                lost.find_map(|leaf| loss(leaf, &new.words, is_moved))
                     .or_else(|| laxity(old_text, new_text))
             })??;
-            let own = check.piece.iter().map(|it| (check.folder.clone(), it.script.clone()));
+            let own = match &check.origin {
+                Origin::Piece { script, .. } => Some((check.folder.clone(), script.clone())),
+                _ => None,
+            };
             Some(Weakened {
                 manifest: check.folder.child("package.json"),
                 how: format!("It weakens `{}`, which {how}.", check.name()),
                 scripts: old.scripts.iter().cloned().chain(own).collect(),
             })
         };
-        checks.iter().filter_map(weakened).collect()
+        checks.iter().filter(|it| !it.loads_output()).filter_map(weakened).collect()
     }
 
     /// `text`, the manifest in `folder`, with the scripts of the `weakened` checks as they are here.
@@ -91,20 +96,26 @@ impl Scripts {
 }
 
 /// A program may be started in another way, and a file may have another extension.
-fn loss(leaf: &Leaf, now: &str, is_moved: &dyn Fn(&RelPath) -> bool) -> Option<String> {
+fn loss(
+    leaf: &Leaf,
+    now: &BTreeSet<String>,
+    is_moved: &dyn Fn(&RelPath) -> bool,
+) -> Option<String> {
     let is_moved =
         |word: &str| leaf.folder.join(word).is_some_and(|it| !it.is_root() && is_moved(&it));
     if leaf.program == COVERAGE {
         return Some("no longer measures coverage".into());
     }
     let is_runtime = matches!(leaf.program.as_str(), "node" | "ts-node" | "tsx");
-    if !is_runtime && !now.contains(stem(&leaf.program)) && !is_moved(&leaf.program) {
+    if !is_runtime
+        && !now.iter().any(|word| word.contains(stem(&leaf.program)))
+        && !is_moved(&leaf.program)
+    {
         return Some(format!("no longer runs {}", leaf.program));
     }
-    let words = shell::commands(now).concat();
     let is_kept = |operand: &&String| match stem(operand) {
-        "" => words.contains(operand) || *operand != ".",
-        stem => now.contains(stem) || is_moved(operand) || is_moved(stem),
+        "" => now.contains(*operand) || *operand != ".",
+        kept => now.iter().any(|word| stem(word) == kept) || is_moved(operand) || is_moved(kept),
     };
     let operand = leaf.operands.iter().find(|it| !is_kept(it))?;
     Some(format!("no longer gives {operand} to {}", leaf.program))

@@ -4,8 +4,15 @@
 //! ```sh
 //! cat plugins/*.js | node    # fails once one of those is an ES module
 //! ```
+//!
+//! Such a check would also pass if the file got another name, and was no longer read. So holding a
+//! file back never takes any file out of a glob.
 
-use regraft_base::edit::{Code, Level};
+use globset::GlobBuilder;
+use regraft_base::edit::{Code, Level, RelPath};
+use regraft_js::graph::ModuleId;
+use regraft_js::project::script::words;
+use regraft_js::tools::{self, TextKind, text_kind};
 
 use super::Rule;
 use crate::esm::constraints::{Constraint, Constraints};
@@ -23,21 +30,85 @@ pub const FAILS_CHECK: Code = Code {
 
 pub const RULE: Rule = Rule::on_facts(check).with_codes(&[FAILS_CHECK]);
 
+/// With any of these, Node loads the file, so its format has to be that of its folder.
+const LOADED: [Constraint; 5] = [
+    Constraint::Entry,
+    Constraint::Program,
+    Constraint::Public,
+    Constraint::Reachable,
+    Constraint::RequiredUnseen,
+];
+
 fn check(survey: &Survey<'_>, out: &mut Constraints) {
     let narrowing = &survey.narrowing;
-    for (path, why) in &narrowing.held {
-        if let Some(id) = survey.graph.id_of(path) {
-            // Whatever reads it was not seen, so it may well go by the file's name.
-            let remark = Remark::new(&FAILS_CHECK, 0, why.as_str());
-            out.add(id, Constraint::KeepPath, &remark);
-            out.stay_commonjs(id, remark);
-        }
-    }
-    let ruled_out =
-        Construct::REPLACEABLE.iter().filter(|it| narrowing.without.contains_key(it.example()));
-    for construct in ruled_out {
+    let is_ruled_out = |it: &&Construct| narrowing.without.contains_key(it.example());
+    for construct in Construct::REPLACEABLE.iter().filter(is_ruled_out) {
         for id in survey.graph.ids() {
             out.add(id, Constraint::Without(*construct), "a check of the project fails on it");
         }
     }
+    if narrowing.held.is_empty() {
+        return;
+    }
+    let globs = globs(survey);
+    for (id, module) in survey.commonjs_modules() {
+        let path = &module.path;
+        let matching: Vec<_> = globs.iter().filter(|matches| matches(path)).collect();
+        let renamed =
+            ["cjs", "mjs"].map(|it| path.with_extension(&path.extension().replace("js", it)));
+        let stays_in_globs = matching.iter().all(|matches| renamed.iter().all(matches));
+        if !stays_in_globs {
+            out.add(id, Constraint::KeepPath, "a glob in a command would lose it");
+        }
+        if let Some(why) = narrowing.held.get(path) {
+            let may_be_renamed = stays_in_globs && !matching.is_empty();
+            hold(survey, id, Remark::new(&FAILS_CHECK, 0, why.as_str()), may_be_renamed, out);
+        }
+    }
+}
+
+fn hold(
+    survey: &Survey<'_>,
+    id: ModuleId,
+    why: Remark,
+    may_be_renamed: bool,
+    out: &mut Constraints,
+) {
+    let module = survey.graph.module(id);
+    // Unless a glob shows how it is found, its reader may well go by its name.
+    if !may_be_renamed {
+        out.add(id, Constraint::KeepPath, &why);
+        let is_loaded = !module.referrers.is_empty()
+            || survey.is_test(id)
+            || LOADED.iter().any(|it| out.has(id, *it));
+        if survey.narrowing.only_as_text.contains(&module.path) && !is_loaded {
+            out.add(id, Constraint::StaysAnywhere, &why);
+        }
+    }
+    out.stay_commonjs(id, why);
+}
+
+/// Those in shell scripts and the like. The scripts of `package.json` follow a rename, and a
+/// linter may lose a file.
+fn globs(survey: &Survey<'_>) -> Vec<impl Fn(&RelPath) -> bool + use<>> {
+    let workspace = survey.graph.workspace();
+    let is_commands = |path: &&RelPath| {
+        survey.graph.id_of(path).is_none() && text_kind(path) == Some(TextKind::Commands)
+    };
+    let texts = workspace.files().filter(is_commands).filter_map(|path| workspace.read(path).ok());
+    let all = texts.flat_map(|text| words(&text.content));
+    let matcher = |glob: &str| {
+        // It starts from a folder that is not known: `$ROOT/lib/*.js`, or `find lib -name '*.js'`.
+        let is_plain = |part: &&str| !matches!(*part, "" | "." | "..") && !part.contains('$');
+        let end = glob
+            .rsplit('/')
+            .take_while(is_plain)
+            .fold(String::new(), |end, it| format!("/{it}{end}"));
+        let glob = GlobBuilder::new(&format!("**{end}")).literal_separator(true).build().ok();
+        let matcher =
+            glob.filter(|_| end.contains(|it: char| it.is_alphanumeric()))?.compile_matcher();
+        Some(move |path: &RelPath| matcher.is_match(path.as_str()))
+    };
+    let globs = all.filter(|word| word.is_glob() && !tools::is_lint_command(word.command_before()));
+    globs.filter_map(|word| matcher(word.text)).collect()
 }

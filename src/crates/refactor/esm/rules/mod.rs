@@ -55,6 +55,7 @@ rules! {
     outside_loaders,
     built_files,
     ignored_scripts,
+    failed_checks,
     unimported_exports,
     unnamed_programs,
 
@@ -75,7 +76,6 @@ rules! {
     node_types,
     required_typescript,
     only_compiled,
-    failed_checks,
 
     // These look at the plan, in each of its rounds.
     compiled_together,

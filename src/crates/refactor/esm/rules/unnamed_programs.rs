@@ -5,6 +5,7 @@
 //! ```
 
 use super::Rule;
+use super::failed_checks::FAILS_CHECK;
 use super::tool_configs::TOOL_CONFIG;
 use crate::esm::constraints::{Constraint, Constraints};
 use crate::esm::conventions::is_for_development;
@@ -36,6 +37,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             && module.problem.is_none()
             && !module.language.is_typescript()
             && !out.stays_for(id, &TOOL_CONFIG)
+            && !out.stays_for(id, &FAILS_CHECK)
             && !survey.is_loaded_by_jest(id)
             && (path.starts_with("scripts/") || !is_for_development(path))
         {
