@@ -107,6 +107,7 @@ mod tests {
             },
             workspace: RelPath::root(),
             base: None,
+            last_step: ChangeSet::default(),
             diff: Diff::new(&ChangeSet::new(vec![change]), &RelPath::root()),
             touched: vec![path],
             is_checked_out: true,

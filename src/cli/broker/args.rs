@@ -21,6 +21,7 @@ Environment:
   REGRAFT_FORGE_TOKEN  For pr: a token that may push and open pull requests
 
 Examples:
+  regraft broker run                           Runs the checks that it finds
   regraft broker run --check 'npm test'
   regraft broker run --deliver branch --allow '.github/scripts/**'
   regraft broker run --deliver pr --forge-url https://github.com/OWNER/NAME";
@@ -49,12 +50,15 @@ pub enum BrokerCommand {
         #[arg(long)]
         json: bool,
     },
-    /// Show a patch: its warnings, checks, findings, files and diff
+    /// Show a patch: its warnings, checks, findings and files, what fits no group, and one example of each group
     Show {
         id: String,
         /// Leave the diff out
         #[arg(long)]
         stat: bool,
+        /// Show every changed line, and all that a failed check has printed
+        #[arg(long, conflicts_with = "stat")]
+        all: bool,
     },
     /// Commit a patch
     Approve(DeliveryArgs),

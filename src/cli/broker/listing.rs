@@ -34,10 +34,16 @@ pub fn queue(broker: &Broker, as_json: bool, page: &mut Page) -> Result<()> {
             Some(code) => page.styled(style::HINT, &format!("  {code}")),
             None => page.styled(style::HINT, &format!("  {}", size(patch))),
         };
+        if let Some(later) = &patch.replaced_by {
+            page.styled(style::WARNING, &format!("  replaced by {later}"));
+        }
         if patch.warnings > 0 {
             page.styled(style::WARNING, &format!("  {}", count(patch.warnings, "warning")));
         }
         page.end_line();
+    }
+    if let more @ 1.. = broker.closed_count()?.saturating_sub(CLOSED_IN_LIST) {
+        page.line(&format!("And {more} more that are closed; --json lists them all."));
     }
     Ok(())
 }

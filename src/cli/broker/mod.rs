@@ -1,6 +1,7 @@
 //! `regraft broker`.
 
 pub mod args;
+mod changes;
 mod listing;
 mod review;
 
@@ -14,6 +15,7 @@ use regraft_broker::{Actor, Broker, BrokerError, Flags, Inbox, LastRun, ReviewSe
 use regraft_host::sandbox::SandboxError;
 
 use self::args::{BrokerArgs, BrokerCommand, DeliveryArgs, RunArgs};
+use self::review::Depth;
 use super::terminal::{self, Page};
 
 pub fn run(args: &BrokerArgs) -> Result<()> {
@@ -52,7 +54,16 @@ pub fn run(args: &BrokerArgs) -> Result<()> {
         BrokerCommand::Log { id, json } => {
             listing::log(&broker.events(id.as_deref())?, *json, &mut page)
         }
-        BrokerCommand::Show { id, stat } => review::show(&broker, id, !stat, &mut page)?,
+        BrokerCommand::Show { id, stat, all } => {
+            let depth = if *stat {
+                Depth::Stat
+            } else if *all {
+                Depth::All
+            } else {
+                Depth::Grouped
+            };
+            review::show(&broker, id, depth, &mut page)?
+        }
         BrokerCommand::Approve(args) => review::outcome(&approve(&broker, args)?, &mut page),
         BrokerCommand::Revert(args) => review::outcome(&revert(&broker, args)?, &mut page),
         BrokerCommand::Retry { id } => {
@@ -86,7 +97,6 @@ fn serve(broker: Broker, args: &RunArgs) -> Result<()> {
 }
 
 fn approve(broker: &Broker, args: &DeliveryArgs) -> Result<Summary> {
-    broker.await_checks(&args.id)?;
     let detail = broker.approvable(&args.id)?;
     let mut page = Page::for_stderr();
     review::heading(&detail.summary, &mut page);

@@ -1,5 +1,7 @@
 //! One patch, in the order in which a reviewer needs it.
 
+use std::iter;
+
 use anstyle::Style;
 use regraft_base::error::Result;
 use regraft_base::wording::{count, excerpt, list};
@@ -7,13 +9,28 @@ use regraft_broker::Broker;
 use regraft_broker::view::{Detail, Summary};
 use regraft_host::exchange::State;
 
+use super::changes;
 use crate::cli::terminal::{Page, style};
 use crate::cli::{check_view, diff_view};
 
 const MAX_FINDING_BYTES: usize = 600;
 
-pub fn show(broker: &Broker, id: &str, with_diff: bool, page: &mut Page) -> Result<()> {
-    let detail = broker.detail(id)?;
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    Stat,
+    Grouped,
+    All,
+}
+
+pub fn show(broker: &Broker, id: &str, depth: Depth, page: &mut Page) -> Result<()> {
+    let mut detail = broker.detail(id)?;
+    if depth == Depth::All {
+        let outputs = broker.whole_outputs(detail.summary.review)?.into_iter().flatten();
+        let runs = detail.project_checks.iter_mut().flat_map(|it| [&mut it.before, &mut it.after]);
+        runs.zip(outputs)
+            .filter(|(_, whole)| !whole.is_empty())
+            .for_each(|(run, whole)| run.output = whole);
+    }
     heading(&detail.summary, page);
     warnings(&detail, page);
     if !detail.checks.is_empty() {
@@ -25,6 +42,9 @@ pub fn show(broker: &Broker, id: &str, with_diff: bool, page: &mut Page) -> Resu
             page.styled(style::ADDED, "  ok").line(&format!("  {check}"));
         }
     }
+    if detail.summary.check_is_outdated {
+        section("These results are outdated: they are for an earlier commit", page);
+    }
     detail.project_checks.iter().for_each(|report| check_view::report(report, true, page));
     if !detail.findings.is_empty() {
         section("Findings, as the patch's sender gives them", page);
@@ -32,29 +52,14 @@ pub fn show(broker: &Broker, id: &str, with_diff: bool, page: &mut Page) -> Resu
             let style = if it.level == "review" { style::WARNING } else { style::STRONG };
             page.plain("  ")
                 .styled(style, &excerpt(&format!("{}[{}]", it.level, it.code), MAX_FINDING_BYTES));
-            page.line(&excerpt(
-                &format!(" {}:{}: {}", it.file, it.line, it.reason),
-                MAX_FINDING_BYTES,
-            ));
+            let (file, line) = it.place();
+            page.line(&excerpt(&format!(" {file}:{line}: {}", it.reason), MAX_FINDING_BYTES));
         }
     }
-    if !detail.files.is_empty() {
-        section("Files", page);
-        diff_view::stat_lines(
-            detail.files.iter().map(|it| (it.added, it.removed, it.label.clone())),
-            page,
-        );
-    }
-    if with_diff {
-        for (file, diff) in
-            detail.files.iter().zip(broker.diffs(detail.summary.review, 0..u32::MAX)?)
-        {
-            let note = if diff.is_latin1 { " (not UTF-8, shown as Latin-1)" } else { "" };
-            section(&format!("=== {}{note}", file.label), page);
-            diff_view::full(&diff.hunks, page);
-        }
-    }
-    if with_diff && let Some(text) = &detail.submitted {
+    changes::show(broker, &detail, depth, page)?;
+    if depth != Depth::Stat
+        && let Some(text) = &detail.submitted
+    {
         section("As it was submitted, unchecked", page);
         diff_view::full(text, page);
     }
@@ -76,12 +81,18 @@ pub fn heading(patch: &Summary, page: &mut Page) {
 
 pub fn outcome(patch: &Summary, page: &mut Page) {
     page.plain(&format!("{} ", patch.id)).styled(state_style(patch.state), patch.state.name());
-    page.line(&format!(": {}", patch.reason));
+    // A person's reason may have several lines, of which none may pass for regraft's own.
+    for (line, margin) in patch.reason.lines().zip(iter::once(": ").chain(iter::repeat("  | "))) {
+        page.plain(margin).line(line);
+    }
 }
 
 pub fn warnings(detail: &Detail, page: &mut Page) {
     if let Some(replaced) = &detail.narrowed_from {
         page.line(&format!("This replaces {}. {}", replaced.id, replaced.reason));
+    }
+    for caution in &detail.cautions {
+        page.styled(style::WARNING, "caution:").plain(" ").line(caution);
     }
     for warning in &detail.warnings {
         page.styled(style::WARNING, &format!("warning[{}]", warning.code));
@@ -107,7 +118,7 @@ pub fn state_style(state: State) -> Style {
     }
 }
 
-fn section(title: &str, page: &mut Page) {
+pub fn section(title: &str, page: &mut Page) {
     page.end_line();
     page.styled(style::STRONG, title).end_line();
 }

@@ -40,7 +40,7 @@ fn verdict_of(review: &Review) -> Verdict {
         review.checks.iter().filter(|it| !it.after.passed()).min_by_key(|it| it.worse.is_none());
     let room = VERDICT_BYTES.saturating_sub(reason.len()).max(MIN_GIST_BYTES);
     if let Some(gist) =
-        worst.filter(|_| reason.contains(&review.outcome())).and_then(|it| it.after.gist(room))
+        worst.filter(|_| review.tells_of_its_checks()).and_then(|it| it.after.gist(room))
     {
         reason = format!("{reason} {gist}");
     }

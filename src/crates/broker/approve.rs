@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::decide::{require_state, wrong_state};
 use super::deliver::{Resume, commit_message};
 use super::record::{Delivery, Destination, Review};
+use super::store::Store;
 use super::validate::{self, Stop};
 use super::view::Summary;
 use super::{Actor, Broker, Turn};
@@ -23,6 +24,8 @@ pub struct Approval {
     destination: Destination,
     /// The worst that the person knew of, or had to expect.
     checks: Standing,
+    /// Those of [`Store::cautions`].
+    cautions: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
@@ -47,26 +50,48 @@ impl Standing {
 }
 
 impl Approval {
-    pub(super) fn of(review: &Review, destination: Destination) -> Self {
+    pub(super) fn of(review: &Review, destination: Destination, cautions: Vec<String>) -> Self {
         Self {
             review: review.number,
             content_hash: review.content_hash.clone(),
             destination,
             checks: Standing::of(review),
+            cautions,
         }
     }
 
-    fn require_to_cover(&self, review: &Review, destination: &Destination) -> Result<()> {
+    fn require_to_cover(
+        &self,
+        review: &Review,
+        destination: &Destination,
+        cautions: &[String],
+    ) -> Result<()> {
         let is_same = (self.review, &self.content_hash, &self.destination)
             == (review.number, &review.content_hash, destination);
         let id = review.id.clone();
-        if !is_same {
+        if !is_same || cautions.iter().any(|it| !self.cautions.contains(it)) {
             return Err(BrokerError::NotAsShown(id).into());
         }
         if !review.checks.is_empty() && Standing::of(review) > self.checks {
             return Err(BrokerError::CheckNowFails { id, outcome: review.outcome() }.into());
         }
         Ok(())
+    }
+}
+
+impl Store {
+    /// Sentences about other patches, for which a person may be approving the wrong one.
+    pub(super) fn cautions(&self, review: &Review) -> Result<Vec<String>> {
+        let replaced = self.replacements()?.remove(&review.id).map(|later| {
+            format!(
+                "Replaced by {later}, which includes it. Approving this one makes that one stale."
+            )
+        });
+        let rejected =
+            self.included_in(review)?.into_iter().filter(|it| it.state == State::Rejected);
+        let rejected =
+            rejected.map(|it| format!("It includes {}, which was rejected: {}", it.id, it.reason));
+        Ok(replaced.into_iter().chain(rejected).collect())
     }
 }
 
@@ -94,9 +119,12 @@ impl Turn<'_> {
     fn approve(&self, given: &str, approval: &Approval, actor: Actor) -> Result<Attempt> {
         self.resume_deliveries(Resume::Due)?;
         let mut review = self.store.find(given)?;
+        if review.state == State::Checking {
+            return Ok(Attempt::NeedsCheck(review.into()));
+        }
         require_state(&review, &[State::Pending], "approved")?;
         let destination = self.broker.destination()?;
-        approval.require_to_cover(&review, &destination)?;
+        approval.require_to_cover(&review, &destination, &self.store.cautions(&review)?)?;
         self.git.require_no_operation()?;
         let (head, content) = (self.git.snapshot_of_head()?, self.content(&review)?);
         match validate::again(self.broker, &review, &content, &head) {

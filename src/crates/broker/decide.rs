@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use regraft_base::error::{Error, Result};
 use regraft_base::patch::{Patch, PatchId};
-use regraft_base::wording::excerpt;
+use regraft_base::wording::printable;
 use regraft_host::exchange::State;
 
 use super::deliver::Resume;
@@ -13,7 +13,7 @@ use super::view::Summary;
 use super::{Approval, Broker};
 use crate::BrokerError;
 
-const MAX_REASON_BYTES: usize = 1200;
+const MAX_REASON_CHARACTERS: usize = 10_000;
 const RETRIABLE: &[State] = &[State::Stale, State::Refused, State::Rejected];
 
 /// Who did something, for the audit log.
@@ -64,7 +64,11 @@ impl Broker {
     }
 
     pub fn reject(&self, given: &str, reason: &str, actor: Actor) -> Result<Summary> {
-        let reason = reason.split_whitespace().collect::<Vec<_>>().join(" ");
+        let lines: Vec<_> = reason.trim().lines().map(|line| printable(line.trim_end())).collect();
+        let reason = lines.join("\n");
+        if reason.chars().count() > MAX_REASON_CHARACTERS {
+            return Err(BrokerError::LongReason(MAX_REASON_CHARACTERS).into());
+        }
         if reason.is_empty() {
             return Err(BrokerError::NoReason.into());
         }
@@ -85,7 +89,7 @@ impl Broker {
                 "rejected",
             )?;
             let next_step = "Act on the reason. The same diff would get the same answer.";
-            review.set_state(State::Rejected, excerpt(&reason, MAX_REASON_BYTES), next_step);
+            review.set_state(State::Rejected, reason, next_step);
             turn.store.update(&review, actor)?;
             Ok(Summary::from(&review))
         })
@@ -97,7 +101,8 @@ impl Broker {
             let review = turn.store.find(given)?;
             if review.state == State::Approved {
                 let destination = review.delivery.as_ref().map(|it| it.destination.clone());
-                let approval = destination.map(|it| Approval::of(&review, it));
+                let cautions = turn.store.cautions(&review)?;
+                let approval = destination.map(|it| Approval::of(&review, it, cautions));
                 return Ok(ControlFlow::Break((turn.deliver(review)?, approval)));
             }
             require_state(&review, RETRIABLE, "retried")?;
@@ -106,8 +111,15 @@ impl Broker {
                 .submission(&review)?
                 .filter(|it| PatchId::of(Patch::diff_of(it)) == review.id);
             let Some(bytes) = bytes else { return Err(wrong_state(&review, "retried")) };
-            let fresh = Review::new(Patch::diff_of(&bytes), review.title, review.source);
+            let fresh =
+                Review::new(Patch::diff_of(&bytes), review.title.clone(), review.source.clone());
             let mut examined = turn.examine(fresh, bytes);
+            // The review that it has comes back by itself, and a new one would not.
+            if (review.state, examined.review.state) == (State::Stale, State::Stale)
+                && !review.content_hash.is_empty()
+            {
+                return Err(wrong_state(&examined.review, "reviewed"));
+            }
             self.schedule_checks(&mut examined);
             // Whatever made a check fail without the patch may be what the person has mended.
             turn.store.forget_baselines()?;

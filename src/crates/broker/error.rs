@@ -54,6 +54,8 @@ pub enum BrokerError {
     FileGone(String),
     #[error("a rejection needs a reason")]
     NoReason,
+    #[error("the reason has over {0} characters")]
+    LongReason(usize),
     #[error("nobody confirmed it")]
     NotConfirmed,
     #[error("{id} cannot be reverted: {reason}")]
@@ -120,6 +122,7 @@ impl UserError for BrokerError {
             Self::InboxTaken(_) => "Pass that folder as --broker-dir, or stop that broker first.",
             Self::FileGone(_) => "Fetch the commit that it was made on. `show` still has its diff.",
             Self::NoReason => "Say what is wrong with the patch, so that the agent can mend it.",
+            Self::LongReason(_) => "Shorten it. The patch is not rejected yet.",
             Self::NotConfirmed => "Answer y on a terminal, or pass --yes.",
             Self::CannotRevert { .. } => "Deal with that and try again, or use `git revert`.",
             Self::UnapprovedChange(_) => "No branch was moved. Please report this fault.",

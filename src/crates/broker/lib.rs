@@ -14,6 +14,7 @@ mod error;
 mod file_diff;
 mod forge;
 mod git;
+mod grouping;
 mod home;
 mod inbox;
 mod intake;
@@ -128,12 +129,6 @@ impl Broker {
         self.update_staleness()?;
         let waiting = self.home.open_store()?.in_state(State::Checking)?.len();
         Ok(if is_running || waiting == 0 { Inbox::TakenIn } else { Inbox::AwaitsCheck(waiting) })
-    }
-
-    /// Runs the checks that a patch waits for, or waits for whoever is running them.
-    pub fn await_checks(&self, given: &str) -> Result<()> {
-        let review = self.home.open_store()?.find(given)?;
-        if review.state == State::Checking { self.check(&review) } else { Ok(()) }
     }
 
     /// Runs `work` while no other thread or process changes the store or the repository for

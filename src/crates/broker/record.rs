@@ -113,6 +113,14 @@ impl Review {
         shortened(&summary(&self.checks, FLAGS_OWNER), MAX_OUTCOME_BYTES)
     }
 
+    pub fn is_undecided(&self) -> bool {
+        matches!(self.state, State::Checking | State::Pending | State::Stale)
+    }
+
+    pub fn tells_of_its_checks(&self) -> bool {
+        self.state != State::Checking && self.reason.contains(&self.outcome())
+    }
+
     pub fn passes_its_checks(&self) -> bool {
         self.checks.iter().all(CheckReport::is_good)
     }

@@ -23,7 +23,7 @@ mod report;
 pub use regraft_js::tools::checks::Check;
 
 pub use self::baseline::Baseline;
-pub use self::bench::{Bench, Conditions, Source, Tell};
+pub use self::bench::{Bench, Conditions, Live, Source, Tell};
 pub use self::candidate::{Candidate, Changes, FileEdit};
 pub use self::checkout::Checkout;
 pub use self::narrow::Narrowed;

@@ -102,7 +102,8 @@ impl Search<'_, '_> {
                 }
             }
             if !used.is_empty() && self.suffices(&used)? {
-                return self.least(&[], used, 0).map(Some);
+                let forms = self.least(&[], used, 0)?;
+                return self.unless_files_cost_less(forms, whole).map(Some);
             }
             let count = |it| {
                 self.prover.regression(it, self.index).map_or(usize::MAX, |it| it.failures.len())
@@ -116,6 +117,22 @@ impl Search<'_, '_> {
             files = self.least(&files.clone(), given_up, 0)?;
         }
         Ok(Some(files))
+    }
+
+    /// A file that has no other way to write a form stays CommonJS without it.
+    fn unless_files_cost_less(
+        &mut self,
+        forms: Vec<Concession>,
+        whole: &Candidate,
+    ) -> Step<Vec<Concession>> {
+        let converted = self.candidate(&forms)?.leeway.files.len();
+        if converted + 1 < whole.leeway.files.len()
+            && let Some(files) = self.files(&[])?
+            && self.candidate(&files)?.leeway.files.len() > converted
+        {
+            return Ok(files);
+        }
+        Ok(forms)
     }
 
     /// The files to hold back, once `forms` are given up.

@@ -50,7 +50,13 @@ pub struct Run {
     pub tests_passed: Option<u64>,
     /// What failed, and then the end of what it printed, without colours and secrets.
     pub output: String,
-    /// The length of the first of those.
+    /// Whether it failed and printed more than that.
+    #[serde(default)]
+    pub is_abridged: bool,
+    /// All of it in that case. It is too large to be stored or sent with the rest.
+    #[serde(skip)]
+    pub whole_output: String,
+    /// The length of the first part of `output`.
     #[serde(default)]
     lead_bytes: usize,
 }
@@ -181,6 +187,8 @@ impl Run {
             seconds,
             tests_passed: run.totals.passed,
             output,
+            is_abridged: !run.whole.is_empty(),
+            whole_output: run.whole.clone(),
             lead_bytes: lead.len(),
         }
     }

@@ -11,6 +11,7 @@ pub mod project;
 pub mod read;
 pub mod recognize;
 pub mod search;
+pub mod shapes;
 pub mod symbols;
 pub mod syntax;
 pub mod tools;

@@ -124,7 +124,7 @@ fn a_patch_that_is_taken_back_during_its_checks_leaves_no_review() {
     let wait = format!("until test -e {}/open; do sleep 0.05; done", gate.display());
     let broker = Running::start(&repo, &["--check", &wait, "--allow-read", "../gate"]);
     repo.drop_in("a", creation("c.js", "c();"));
-    let patches = || broker.get("queue")["patches"].take();
+    let patches = || broker.get("queue/9")["patches"].take();
     eventually("it is being checked", || (patches()[0]["state"] == "checking").then_some(()));
     fs::remove_file(repo.inbox_entry("a")).unwrap();
     fs::write(gate.join("open"), "").unwrap();

@@ -22,7 +22,7 @@ fn only_the_page_with_the_review_key_can_read_or_approve() {
         (("Sec-Fetch-Site", "same-site"), 403),
     ];
     for (header, status) in intruders {
-        for request in [&approve, "GET /api/queue", "GET /api/reviews/1/diffs/0/1"] {
+        for request in [&approve, "GET /api/queue/9", "POST /api/reviews/1/diffs"] {
             assert_eq!(
                 page.send(request, &[header], &approval).status,
                 status,

@@ -70,6 +70,23 @@ pub struct ReceivedFinding {
     pub code: String,
     pub reason: String,
     pub next_step: String,
+    /// For a finding of a later step: where its place is once the whole patch is applied.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub in_result: Option<ResultPlace>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct ResultPlace {
+    pub file: String,
+    pub line: u32,
+}
+
+impl ReceivedFinding {
+    /// Its file and line: of the result for a later step, and otherwise of the tree before the patch.
+    pub fn place(&self) -> (&str, u32) {
+        self.in_result.as_ref().map_or((&self.file, self.line), |it| (&it.file, it.line))
+    }
 }
 
 impl ReceivedHeader {

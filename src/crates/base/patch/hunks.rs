@@ -26,6 +26,19 @@ pub fn count_lines(before: &[u8], after: &[u8]) -> LineCounts {
     LineCounts { added: diff.count_additions() as usize, removed: diff.count_removals() as usize }
 }
 
+/// Where each line of `before` is in `after`, counted from 1. One that changes is where the text
+/// that replaces it has the same distance from its start.
+pub fn line_map(before: &str, after: &str) -> impl Fn(u32) -> u32 + use<> {
+    let hunks: Vec<Hunk> = compute(&intern(before, after)).hunks().collect();
+    move |line| match hunks.iter().rfind(|hunk| hunk.before.start < line) {
+        Some(Hunk { before, after }) if line <= before.end => {
+            (after.start + line - before.start).min(after.end).max(1)
+        }
+        Some(Hunk { before, after }) => after.end + line - before.end,
+        None => line,
+    }
+}
+
 pub fn print(before: &str, after: &str, context: u32, out: &mut String) -> LineCounts {
     let input = intern(before, after);
     let mut diff = compute(&input);

@@ -15,7 +15,7 @@ mod tests;
 
 pub use diff::{Diff, FileStat};
 pub use file::{FilePatch, Mismatch, Mode, blob_hash};
-pub use header::{Header, ReceivedFinding, ReceivedHeader, Step};
-pub use hunks::{CONTEXT_LINES, count_lines, print as print_hunks};
+pub use header::{Header, ReceivedFinding, ReceivedHeader, ResultPlace, Step};
+pub use hunks::{CONTEXT_LINES, count_lines, line_map, print as print_hunks};
 pub use id::{PatchId, is_id};
 pub use parse::{Malformed, Patch, Problem};

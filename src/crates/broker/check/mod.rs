@@ -5,14 +5,17 @@ mod narrowing;
 mod trial;
 mod waiting;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use regraft_base::edit::RelPath;
 use regraft_base::error::{Error, Result};
+use regraft_base::threads::lock;
 use regraft_base::wording::list;
-use regraft_checks::{Conditions, Plan};
+use regraft_checks::{Conditions, Live, Plan};
 use regraft_host::exchange::State;
 use regraft_host::sandbox::{Jail, SandboxError};
+
+use serde::Serialize;
 
 use self::commit::Commit;
 use super::Broker;
@@ -24,17 +27,34 @@ pub const NOT_RUN: &str = "check-not-run";
 /// An agent reads the advice too, and has no such flags.
 pub const FLAGS_OWNER: &str = "The broker's ";
 
+/// A check while it runs.
+#[derive(Serialize)]
+pub struct Running {
+    /// Such as "`npm test`, with the patch".
+    pub check: String,
+    pub output: String,
+}
+
 pub struct Checking {
     /// They take the place of the checks that would be found.
     pub given: Vec<String>,
     pub conditions: Conditions,
+    /// The review whose checks this process is running, and which of them.
+    running: Arc<Mutex<Option<(i64, String)>>>,
+    live: Live,
     /// Tried out when it is first needed.
     jail: OnceLock<std::result::Result<Jail, String>>,
 }
 
 impl Checking {
     pub fn new(given: Vec<String>, conditions: Conditions) -> Self {
-        Self { given, conditions, jail: OnceLock::new() }
+        Self {
+            given,
+            conditions,
+            running: Arc::default(),
+            live: Live::default(),
+            jail: OnceLock::new(),
+        }
     }
 
     /// `None` if the user has chosen to do without.
@@ -62,6 +82,13 @@ impl Checking {
 }
 
 impl Broker {
+    /// `None` while the review waits for its turn, or another process checks it.
+    pub fn running_check(&self, review: i64) -> Option<Running> {
+        let checking = self.settings.checking.as_ref()?;
+        let (_, check) = lock(&checking.running).clone().filter(|(number, _)| *number == review)?;
+        Some(Running { check, output: checking.live.tail() })
+    }
+
     /// Lines about what patches are checked with, and under which layers. Fails if a check that
     /// was asked for could not run.
     pub fn describe_checks(&self) -> Result<Vec<String>> {
@@ -112,10 +139,13 @@ impl Broker {
 }
 
 impl Review {
-    /// For one that is valid. If `plan` has no check, it goes on waiting for a person.
+    /// For one that is valid. If `plan` has no check, it goes on waiting for a person. Otherwise
+    /// it keeps any earlier results until it has new ones.
     pub(super) fn await_checks(&mut self, plan: &Plan) {
         self.warn_of_obstacles(&plan.obstacles);
+        self.planned.clear();
         if plan.checks.is_empty() {
+            self.checks.clear();
             return self.set_pending();
         }
         let names = list(plan.names().iter().map(|name| format!("`{name}`")));
@@ -127,9 +157,15 @@ impl Review {
         );
     }
 
-    /// Also drops what earlier checks have found.
+    /// Whether the results that it has are for another commit than `head`, or are being replaced.
+    pub(super) fn has_outdated_checks(&self, head: &str) -> bool {
+        !self.checks.is_empty()
+            && (self.state == State::Checking
+                || (self.state == State::Pending && self.base != head))
+    }
+
+    /// Also drops the warnings of earlier checks.
     fn warn_of_obstacles(&mut self, obstacles: &[String]) {
-        (self.planned, self.checks) = (Vec::new(), Vec::new());
         self.warnings.retain(|it| ![WENT_BADLY, NOT_RUN].contains(&&*it.code));
         let warnings =
             obstacles.iter().map(|text| Warning::new(NOT_RUN, &RelPath::root(), text.clone()));

@@ -69,7 +69,7 @@ impl Broker {
                 "{} The broker is looking for the largest part that passes.",
                 review.outcome()
             );
-            turn.store.save(&Review { checks: review.checks.clone(), ..stored })
+            turn.store.save(&stored)
         })
     }
 }
@@ -162,7 +162,7 @@ impl Turn<'_> {
             // The commit that it was checked on. If HEAD has moved, an approval sees to that.
             narrowed.base.clone_from(&review.base);
             narrowed.set_results(successor.results.clone(), checking);
-            self.open_review(examined, earlier, Actor::Broker)?;
+            self.store.keep_outputs(&self.open_review(examined, earlier, Actor::Broker)?)?;
         }
         let reason = format!(
             "It made a check worse, so the broker has narrowed it to {id}, which {}",

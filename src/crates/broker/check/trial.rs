@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use regraft_base::edit::RelPath;
+use regraft_base::threads::lock;
 use regraft_checks::{
     Baseline, Bench, Candidate, Changes, CheckReport, FileEdit, Halt, Prover, Tell,
 };
@@ -43,9 +44,13 @@ impl Broker {
             return Ok(None);
         }
         let jail = checking.jail().map_err(|error| Halt::Failed(error.into()))?;
-        let bench = Bench::new(&commit, &plan, &checking.conditions, jail, self.home.path())?;
-        let id = review.id.clone();
-        let tell: Tell = Arc::new(move |check| tracing::info!("checking {id}: {check}"));
+        let mut bench = Bench::new(&commit, &plan, &checking.conditions, jail, self.home.path())?;
+        bench.live = Some(&checking.live);
+        let (id, number, running) = (review.id.clone(), review.number, checking.running.clone());
+        let tell: Tell = Arc::new(move |check| {
+            tracing::info!("checking {id}: {check}");
+            *lock(&running) = Some((number, check.to_owned()));
+        });
 
         let hash = format!("{:x}", Sha256::digest(commit.hash.clone() + &bench.fingerprint()));
         let known = self.home.open_store()?.baseline(&hash);
@@ -101,7 +106,8 @@ impl Review {
             self.next_step = ALLOW_AND_RETRY.into();
             return;
         }
-        let bad = self.checks.iter().filter(|it| !it.is_good() || it.is_flaky);
+        let bad =
+            self.checks.iter().filter(|it| it.worse.is_none() && (!it.is_good() || it.is_flaky));
         let warnings: Vec<_> = bad
             .map(|it| Warning::new(WENT_BADLY, &RelPath::root(), it.outcome(FLAGS_OWNER)))
             .collect();

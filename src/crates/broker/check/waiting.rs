@@ -9,10 +9,11 @@ use std::time::Duration;
 use regraft_base::error::Result;
 use regraft_checks::Halt;
 use regraft_host::exchange::State;
+use rustc_hash::FxHashSet;
 
 use crate::inbox::{self, Arrival};
 use crate::record::Review;
-use crate::validate::Stop;
+use crate::validate::{self, Stop};
 use crate::watch::log_once;
 use crate::{Actor, Broker, Turn};
 
@@ -22,13 +23,32 @@ const LOOK_EVERY: Duration = Duration::from_secs(2);
 impl Broker {
     /// Never returns.
     pub(crate) fn check_all_that_wait(&self, woken: &Receiver<()>) -> ! {
-        let mut last_failure = None;
+        let (mut last_failure, mut seen) = (None, FxHashSet::default());
         loop {
-            let round = self.home.open_store().and_then(|store| store.in_state(State::Checking));
-            let round = round.and_then(|all| all.iter().try_for_each(|review| self.check(review)));
-            log_once(round, &mut last_failure);
-            let _ = woken.recv_timeout(LOOK_EVERY);
+            let round = self.check_next(&mut seen);
+            if !round.as_ref().is_ok_and(|has_checked| *has_checked) {
+                let _ = woken.recv_timeout(LOOK_EVERY);
+            }
+            log_once(round.map(drop), &mut last_failure);
         }
+    }
+
+    /// New patches go first. `seen` has the others that were looked at, each with HEAD at that time.
+    fn check_next(&self, seen: &mut FxHashSet<(i64, String)>) -> Result<bool> {
+        let store = self.home.open_store()?;
+        if let Some(review) = store.in_state(State::Checking)?.first() {
+            return self.check(review).map(|()| true);
+        }
+        let pending = store.in_state(State::Pending)?;
+        if pending.is_empty() || self.settings.checking.is_none() {
+            return Ok(false);
+        }
+        let head = self.git.resolve("HEAD")?.unwrap_or_default();
+        seen.retain(|(_, commit)| *commit == head);
+        let Some(review) = pending.iter().find(|it| seen.insert((it.number, head.clone()))) else {
+            return Ok(false);
+        };
+        self.take_turn(|turn| turn.renew_checks(review.number)).map(|()| true)
     }
 
     /// Runs the checks of a review in that state, or waits for whoever is running them.
@@ -52,7 +72,10 @@ impl Broker {
             .as_ref()
             .map(|it| (it, self.try_out(it, &mut review, &content, &is_wanted)))
         {
-            None => review.set_pending(),
+            None => {
+                review.checks.clear();
+                review.set_pending()
+            }
             Some((checking, Ok(narrowed))) => successor = narrowed.map(|it| (it, checking)),
             Some((_, Err(Halt::Failed(error)))) => {
                 Stop::Failed(error).into_refusal().apply_to(&mut review)
@@ -69,6 +92,7 @@ impl Broker {
                 if let Some((successor, checking)) = successor {
                     turn.supersede(&mut review, successor, checking)?;
                 }
+                turn.store.keep_outputs(&review)?;
                 turn.store.update(&review, Actor::Broker)
             })?;
             entry.map_or(Ok(()), |entry| turn.answer(&entry, &review))
@@ -77,6 +101,22 @@ impl Broker {
 }
 
 impl Turn<'_> {
+    /// Puts a pending patch in line again if its checks are not those of HEAD. One that does not fit
+    /// HEAD stays as it is, since that may be only a look at another branch.
+    fn renew_checks(&self, number: i64) -> Result<()> {
+        let (mut review, head) = (self.store.review(number)?, self.git.snapshot_of_head()?);
+        let due = self.broker.checks_due(&review, &self.store.changes(&review)?, &head.commit)?;
+        if let Some(plan) =
+            due.filter(|plan| review.state == State::Pending && !plan.checks.is_empty())
+            && validate::again(self.broker, &review, &self.content(&review)?, &head).is_ok()
+        {
+            review.base = head.commit;
+            review.await_checks(&plan);
+            self.store.update(&review, Actor::Broker)?;
+        }
+        Ok(())
+    }
+
     /// The review as it is stored, unless it has been decided, or its sender has taken it back.
     pub(super) fn still_checking(&self, review: &Review) -> Result<Option<Review>> {
         let stored = self.store.latest(&review.id)?;

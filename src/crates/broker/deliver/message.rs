@@ -3,6 +3,8 @@
 use regraft_base::patch::ReceivedHeader;
 use regraft_base::wording::{count, excerpt};
 
+use crate::check::FLAGS_OWNER;
+use crate::grouping::Grouping;
 use crate::record::{Change, Review};
 
 /// GitHub's limit is 65,536 characters. Bytes are never fewer, however it counts.
@@ -55,6 +57,7 @@ pub fn pull_request_body(
     review: &Review,
     header: Option<&ReceivedHeader>,
     changes: &[Change],
+    grouping: &Grouping,
 ) -> String {
     let size = review.size;
     let mut body = format!(
@@ -66,12 +69,28 @@ pub fn pull_request_body(
     );
     let warnings = review.warnings.iter().map(|it| format!("{}: {}", it.file, it.text)).collect();
     let findings = header.iter().flat_map(|header| &header.findings);
-    let findings = findings
-        .map(|it| format!("{}[{}] {}:{}: {}", it.level, it.code, it.file, it.line, it.reason));
+    let findings = findings.map(|it| {
+        format!("{}[{}] {}:{}: {}", it.level, it.code, it.place().0, it.place().1, it.reason)
+    });
+    let checks = review.checks.iter().map(|it| it.outcome(FLAGS_OWNER)).collect();
+    let loose = grouping.loose.iter().map(|position| {
+        format!(
+            "{} in {}",
+            count(grouping.loose_lines(*position), "line"),
+            changes[*position as usize]
+        )
+    });
+    let loose = loose.filter(|_| !grouping.groups.is_empty()).collect();
     let files =
         changes.iter().map(|change| format!("+{} -{} {change}", change.added, change.removed));
-    let sections: [(&str, Vec<String>); 3] =
-        [("Warnings", warnings), ("Findings", findings.collect()), ("Files", files.collect())];
+    let sections: [(&str, Vec<String>); 6] = [
+        ("Warnings", warnings),
+        ("Checks", checks),
+        ("Changes that fit no group", loose),
+        ("Repeated changes", grouping.groups.iter().map(ToString::to_string).collect()),
+        ("Findings", findings.collect()),
+        ("Files", files.collect()),
+    ];
     for (index, (heading, lines)) in
         sections.iter().enumerate().filter(|(_, (_, lines))| !lines.is_empty())
     {
@@ -118,8 +137,12 @@ mod tests {
         let reason = format!("\n{}\n@all {}", "`".repeat(200), "é".repeat(900));
         let findings = vec![ReceivedFinding { reason, ..Default::default() }; 1000];
         let header = ReceivedHeader { findings, ..Default::default() };
-        let body =
-            pull_request_body(&Review::new(b"", "@x".into(), "@y".into()), Some(&header), &[]);
+        let body = pull_request_body(
+            &Review::new(b"", "@x".into(), "@y".into()),
+            Some(&header),
+            &[],
+            &Grouping::default(),
+        );
         assert!(body.len() <= MAX_BODY_BYTES, "{}", body.len());
         let [before, inside, after] = body.split(&"`".repeat(201)).collect::<Vec<_>>()[..] else {
             panic!("{body}")

@@ -72,6 +72,7 @@ impl Turn<'_> {
             review,
             self.store.header(review)?.as_ref(),
             &self.store.changes(review)?,
+            &self.store.grouping(review)?,
         );
         remote.forge.open(
             &remote.token,

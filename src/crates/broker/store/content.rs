@@ -10,9 +10,11 @@ use rustc_hash::FxHashMap;
 use super::{Json, Store};
 use crate::BrokerError;
 use crate::file_diff::FileDiff;
+use crate::grouping::Grouping;
 use crate::record::{Change, Content, Review};
 
 pub const EVERY_POSITION: Range<u32> = 0..u32::MAX;
+const CLOSED_WITH_OUTPUTS: u32 = 20;
 const SPARE_BYTES: u32 = 4 << 20;
 
 impl Store {
@@ -39,7 +41,36 @@ impl Store {
     pub fn add_content(&self, review: &Review, content: &Content) -> Result<()> {
         let changes = (0_u32..).zip(&content.changes).map(|(at, it)| (review.number, at, Json(it)));
         self.run_each("INSERT INTO changes VALUES (?, ?, ?)", changes)?;
+        self.run(
+            "INSERT INTO groupings VALUES (?, ?)",
+            (review.number, Json(Grouping::of(content))),
+        )?;
         self.run_each("INSERT OR IGNORE INTO blobs VALUES (?, ?)", &content.blobs)
+    }
+
+    /// A review of an earlier release has no groups, and so all of it is to be read.
+    pub fn grouping(&self, review: &Review) -> Result<Grouping> {
+        let sql = "SELECT record FROM groupings WHERE review = ?";
+        let stored = self.row(sql, [review.number], |row| Json::column(row, 0))?;
+        stored.map_or_else(|| self.changes(review).map(|changes| Grouping::none(&changes)), Ok)
+    }
+
+    pub fn keep_outputs(&self, review: &Review) -> Result<()> {
+        let outputs: Vec<_> = review
+            .checks
+            .iter()
+            .map(|it| [&it.before, &it.after].map(|run| &run.whole_output))
+            .collect();
+        self.run("INSERT OR REPLACE INTO outputs VALUES (?, ?)", (review.number, Json(outputs)))?;
+        let old = "DELETE FROM outputs WHERE review IN (SELECT review FROM outputs JOIN reviews ON review = number
+            WHERE NOT has_files ORDER BY review DESC LIMIT -1 OFFSET ?)";
+        self.run(old, [CLOSED_WITH_OUTPUTS])
+    }
+
+    /// For each of its checks, without the patch and with it. Empty once they are no longer kept.
+    pub fn outputs(&self, review: i64) -> Result<Vec<[String; 2]>> {
+        let sql = "SELECT record FROM outputs WHERE review = ?";
+        Ok(self.row(sql, [review], |row| Json::column(row, 0))?.unwrap_or_default())
     }
 
     pub fn changes(&self, review: &Review) -> Result<Vec<Change>> {

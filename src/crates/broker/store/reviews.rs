@@ -4,6 +4,7 @@ use regraft_base::error::Result;
 use regraft_base::patch::PatchId;
 use regraft_host::exchange::State;
 use rusqlite::Params;
+use rustc_hash::FxHashMap;
 
 use super::{Json, Store};
 use crate::record::Review;
@@ -39,7 +40,7 @@ impl Store {
     /// For one that was taken back before it had a verdict.
     pub fn forget(&self, review: &Review) -> Result<()> {
         self.atomically(|| {
-            for table in ["changes", "submissions"] {
+            for table in ["changes", "groupings", "outputs", "submissions"] {
                 self.run(&format!("DELETE FROM {table} WHERE review = ?"), [review.number])?;
             }
             self.run("DELETE FROM reviews WHERE number = ?", [review.number])?;
@@ -101,8 +102,29 @@ impl Store {
         )
     }
 
-    /// The undecided patches that `review` takes the place of, directly or through others.
+    pub fn closed_count(&self) -> Result<u32> {
+        let sql = "SELECT count(*) FROM latest_reviews WHERE state NOT IN ('checking', 'pending', 'approved')";
+        Ok(self.row(sql, [], |row| row.get(0))?.unwrap_or(0))
+    }
+
+    /// The undecided patches that `review` takes the place of.
     pub fn superseded_by(&self, review: &Review) -> Result<Vec<Review>> {
+        let mut chain = self.included_in(review)?;
+        chain.retain(Review::is_undecided);
+        Ok(chain)
+    }
+
+    /// For each patch that an open one includes, the latest such.
+    pub fn replacements(&self) -> Result<FxHashMap<PatchId, PatchId>> {
+        let mut all = FxHashMap::default();
+        for later in self.queue(0)? {
+            all.extend(self.included_in(&later)?.into_iter().map(|it| (it.id, later.id.clone())));
+        }
+        Ok(all)
+    }
+
+    /// The patches that `review` says it includes, directly or through others.
+    pub fn included_in(&self, review: &Review) -> Result<Vec<Review>> {
         let (mut chain, mut next) = (Vec::<Review>::new(), review.supersedes.clone());
         // Headers can claim a circle.
         while let Some(id) =
@@ -112,9 +134,6 @@ impl Store {
             next = earlier.supersedes.clone();
             chain.push(earlier);
         }
-        chain.retain(|earlier| {
-            matches!(earlier.state, State::Checking | State::Pending | State::Stale)
-        });
         Ok(chain)
     }
 

@@ -7,13 +7,13 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
+use regraft_base::edit::RelPath;
 use regraft_base::error::{Error, ProcessError, Result};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
+use crate::view::Extent;
 use crate::{Actor, Approval, Broker, BrokerError};
-
-const CLOSED_IN_QUEUE: u32 = 100;
 
 type Shared = State<Arc<Broker>>;
 type Id = Path<String>;
@@ -23,22 +23,30 @@ struct Rejection {
     reason: String,
 }
 
+#[derive(Deserialize)]
+struct Wanted {
+    positions: Vec<u32>,
+    extent: Extent,
+}
+
+#[derive(Deserialize)]
+struct Place {
+    file: RelPath,
+    line: usize,
+}
+
 pub fn router(broker: Arc<Broker>) -> Router {
-    let queue = |broker: Shared| {
-        answer(broker, |it| {
-            let (repository, destination) =
-                (it.repository().to_string_lossy(), it.destination().ok());
-            let patches = it.queue(CLOSED_IN_QUEUE)?;
-            Ok(json!({ "repository": repository, "destination": destination, "patches": patches }))
-        })
-    };
+    let queue = |broker: Shared, Path(closed)| answer(broker, move |it| queue(it, closed));
     let detail = |broker: Shared, Path(id): Id| answer(broker, move |it| it.detail(&id));
-    let diffs = |broker: Shared, Path((review, start, end))| {
-        answer(broker, move |it| it.diffs(review, start..end))
+    let diffs = |broker: Shared, Path(review), Json(Wanted { positions, extent })| {
+        answer(broker, move |it| it.diffs(review, &positions, extent))
     };
-    let whole_diff = |broker: Shared, Path((review, position))| {
-        answer(broker, move |it| it.whole_diff(review, position))
+    let lines = |broker: Shared, Path(review), Json(Place { file, line })| {
+        answer(broker, move |it| it.lines_around(review, &file, line))
     };
+    let running =
+        |broker: Shared, Path(review)| answer(broker, move |it| Ok(it.running_check(review)));
+    let outputs = |broker: Shared, Path(review)| answer(broker, move |it| it.whole_outputs(review));
     let approve = |broker: Shared, Path(id): Id, Json(approval): Json<Approval>| {
         answer(broker, move |it| it.approve(&id, &approval, Actor::Page))
     };
@@ -49,15 +57,27 @@ pub fn router(broker: Arc<Broker>) -> Router {
     let revert =
         |broker: Shared, Path(id): Id| answer(broker, move |it| it.revert(&id, Actor::Page));
     Router::new()
-        .route("/queue", get(queue))
+        .route("/queue/{closed}", get(queue))
         .route("/patches/{id}", get(detail))
         .route("/patches/{id}/approve", post(approve))
         .route("/patches/{id}/reject", post(reject))
         .route("/patches/{id}/retry", post(retry))
         .route("/patches/{id}/revert", post(revert))
-        .route("/reviews/{review}/diffs/{start}/{end}", get(diffs))
-        .route("/reviews/{review}/files/{position}", get(whole_diff))
+        .route("/reviews/{review}/diffs", post(diffs))
+        .route("/reviews/{review}/lines", post(lines))
+        .route("/reviews/{review}/running", get(running))
+        .route("/reviews/{review}/outputs", get(outputs))
         .with_state(broker)
+}
+
+fn queue(broker: &Broker, closed: u32) -> Result<Value> {
+    Ok(json!({
+        "repository": broker.repository().to_string_lossy(),
+        "patch_dir": broker.flags.patch_dir.as_ref().map(|_| broker.patch_dir().to_string_lossy()),
+        "destination": broker.destination().ok(),
+        "patches": broker.queue(closed)?,
+        "closed": broker.closed_count()?,
+    }))
 }
 
 /// The broker blocks, on git and on its turn. The work goes on if the browser hangs up.
@@ -82,7 +102,9 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let status = match error.downcast() {
             Some(BrokerError::NoSuchPatch(_)) => StatusCode::NOT_FOUND,
-            Some(BrokerError::NoReason | BrokerError::AmbiguousPatch(_)) => StatusCode::BAD_REQUEST,
+            Some(
+                BrokerError::NoReason | BrokerError::LongReason(_) | BrokerError::AmbiguousPatch(_),
+            ) => StatusCode::BAD_REQUEST,
             _ if error.is_refusal() => StatusCode::CONFLICT,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };

@@ -18,21 +18,22 @@ use self::guard::Guard;
 use super::Broker;
 use super::lock::Lock;
 
-const SCRIPT: &str = "text/javascript; charset=utf-8";
-const FILES: &[(&str, &str, &str)] = &[
-    ("/", "text/html; charset=utf-8", include_str!("page/index.html")),
-    ("/icon.svg", "image/svg+xml", include_str!("page/icon.svg")),
-    ("/style.css", "text/css; charset=utf-8", include_str!("page/style.css")),
-    ("/api.js", SCRIPT, include_str!("page/api.js")),
-    ("/decisions.js", SCRIPT, include_str!("page/decisions.js")),
-    ("/diff.js", SCRIPT, include_str!("page/diff.js")),
-    ("/dom.js", SCRIPT, include_str!("page/dom.js")),
-    ("/files.js", SCRIPT, include_str!("page/files.js")),
-    ("/highlight.js", SCRIPT, include_str!("page/highlight.js")),
-    ("/main.js", SCRIPT, include_str!("page/main.js")),
-    ("/patch.js", SCRIPT, include_str!("page/patch.js")),
-    ("/queue.js", SCRIPT, include_str!("page/queue.js")),
-];
+/// The path, the type and the text of each of the page's files.
+macro_rules! files {
+    ($($script:literal)*) => {
+        &[
+            ("/", "text/html; charset=utf-8", include_str!("page/index.html")),
+            ("/icon.svg", "image/svg+xml", include_str!("page/icon.svg")),
+            ("/style.css", "text/css; charset=utf-8", include_str!("page/style.css")),
+            $((concat!("/", $script, ".js"), "text/javascript; charset=utf-8", include_str!(concat!("page/", $script, ".js"))),)*
+        ]
+    };
+}
+
+const FILES: &[(&str, &str, &str)] = files!(
+    "api" "changes" "checks" "decisions" "diff" "dom" "file" "findings" "highlight" "main" "memory"
+    "patch" "place" "queue" "tree"
+);
 
 pub struct ReviewServer {
     broker: Arc<Broker>,

@@ -25,6 +25,7 @@ use serde::{Deserialize, Serialize};
 
 use self::copy::ScratchCopy;
 use self::hidden::Hidden;
+pub use self::output::Live;
 pub(crate) use self::run::Ended;
 use self::run::Job;
 use crate::prover::Runner;
@@ -91,6 +92,7 @@ pub struct Bench<'a> {
     allowed: Allowed,
     /// Such as an ignored `.env`, beside a `package.json`. No copy has them.
     ignored_credentials: Vec<PathBuf>,
+    pub live: Option<&'a Live>,
     /// Found in the first copy, with the values to mask in the output.
     hidden: OnceCell<(Hidden, Values)>,
 }
@@ -112,6 +114,7 @@ impl<'a> Bench<'a> {
             store,
             allowed,
             hidden,
+            live: None,
             ignored_credentials: Vec::new(),
         };
         this.ignored_credentials = this.find_ignored_credentials();
@@ -186,11 +189,11 @@ impl<'a> Bench<'a> {
                     readable: &readable,
                 };
                 let policy = self.conditions.policy(&paths)?;
-                let screened = if hides { [installed, readable].concat() } else { Vec::new() };
-                self.run_in(jail, &policy, copy, &screened, jobs, tell)
+                let screened = [installed, readable].concat();
+                self.run_in(jail, &policy, copy, hides.then_some(&screened), jobs, tell)
             }
             None => links::add(&copy.tree(), repository, &installed, &readable)
-                .and_then(|()| self.run_unconfined(&copy, &jobs, tell)),
+                .and_then(|()| self.run_unconfined(&copy, &jobs, hides, tell)),
         };
         Ok(ran.map_err(SandboxError::Start)?)
     }

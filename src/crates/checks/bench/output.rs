@@ -4,14 +4,19 @@ use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read};
 use std::process::Command;
 use std::sync::mpsc::{self, Receiver};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 use std::{mem, thread};
 
 use regraft_base::threads::lock;
+use regraft_host::hiding::Values;
+
+use crate::reading;
 
 /// Of more than this, the start is dropped. A summary comes last.
 const KEPT_BYTES: usize = 4 << 20;
+/// Far more than is shown, so that a secret that reaches into that is seen whole.
+const LIVE_BYTES: usize = 64 << 10;
 const LINE_BYTES: u64 = 64 << 10;
 /// Unconfined, a process that could not be killed may hold the pipe for ever.
 const LAST_OUTPUT_TAKES: Duration = Duration::from_secs(1);
@@ -22,6 +27,19 @@ pub const END_MARK: &str = "regraft-check-has-ended:";
 pub struct Output {
     parts: Arc<Mutex<Vec<Part>>>,
     closed: Receiver<()>,
+}
+
+/// Lets another thread see what the running check prints.
+#[derive(Default)]
+pub struct Live(Mutex<Option<(Weak<Mutex<Vec<Part>>>, Values)>>);
+
+impl Live {
+    /// Masked. Empty between two runs.
+    pub fn tail(&self) -> String {
+        let Some((parts, values)) = lock(&self.0).clone() else { return String::new() };
+        let bytes = parts.upgrade().and_then(|parts| Some(lock(&parts).last()?.end(LIVE_BYTES)));
+        reading::tail(&reading::masked(bytes.unwrap_or_default(), &values)).to_owned()
+    }
 }
 
 /// What one check has printed.
@@ -67,6 +85,10 @@ impl Output {
         Ok(Self { parts, closed })
     }
 
+    pub fn watch_through(&self, live: &Live, values: &Values) {
+        *lock(&live.0) = Some((Arc::downgrade(&self.parts), values.clone()));
+    }
+
     /// For the first check, which starts long after its sandbox.
     pub fn start_clock(&self) {
         lock(&self.parts)[0].start = Instant::now();
@@ -105,10 +127,15 @@ impl Part {
     }
 
     pub fn into_bytes(self) -> Vec<u8> {
-        let mut bytes = Vec::from(self.bytes);
+        self.end(KEPT_BYTES - 1)
+    }
+
+    fn end(&self, length: usize) -> Vec<u8> {
+        let mut bytes: Vec<_> =
+            self.bytes.range(self.bytes.len().saturating_sub(length)..).copied().collect();
         // Half a secret matches no rule, and masking can bring the start close to the end.
-        if bytes.len() + 1 >= KEPT_BYTES {
-            let half = KEPT_BYTES / 2;
+        if bytes.len() == length {
+            let half = length / 2;
             bytes.drain(..bytes[..half].iter().position(|byte| *byte == b'\n').unwrap_or(half));
         }
         bytes

@@ -81,6 +81,13 @@ fn ends(output: Output, status: ExitStatus, limit: Option<Limit>, hidden: Withhe
 }
 
 impl Bench<'_> {
+    /// Not for a run that may read all secrets.
+    fn show_live(&self, output: &Output) {
+        if let Some((live, (_, values))) = self.live.zip(self.hidden.get()) {
+            output.watch_through(live, values);
+        }
+    }
+
     /// In `screened`, they see only the secrets that are allowed. A limit ends them all, so there
     /// may be fewer results than `jobs`.
     pub(super) fn run_in(
@@ -88,7 +95,7 @@ impl Bench<'_> {
         jail: &Jail,
         policy: &Policy,
         copy: ScratchCopy,
-        screened: &[PathBuf],
+        screened: Option<&[PathBuf]>,
         jobs: Vec<Job>,
         tell: &Tell,
     ) -> io::Result<Vec<Ended>> {
@@ -103,7 +110,11 @@ impl Bench<'_> {
         };
         let command = launch.command.envs(VARIABLES).stdin(Stdio::null()).process_group(0);
         let output = Output::of(command, jobs.len(), on_start.clone())?;
-        let hiding = Hiding::new(screened, self.allowed.clone(), &launch, self.store);
+        if screened.is_some() {
+            self.show_live(&output);
+        }
+        let hiding =
+            Hiding::new(screened.unwrap_or_default(), self.allowed.clone(), &launch, self.store);
         let on_ready = || {
             // The jail has its own by now.
             drop(copy);
@@ -129,6 +140,7 @@ impl Bench<'_> {
         &self,
         copy: &ScratchCopy,
         jobs: &[Job],
+        hides: bool,
         tell: &Tell,
     ) -> io::Result<Vec<Ended>> {
         let [home, temporary] = ["home", "tmp"].map(|name| copy.folder().join(name));
@@ -141,6 +153,9 @@ impl Bench<'_> {
             // The keeper ends it all when this pipe closes, even if this process is killed.
             keeper.envs(VARIABLES).env("TMPDIR", &temporary).stdin(Stdio::piped());
             let output = Output::of(&mut keeper, 1, |_| {})?;
+            if hides {
+                self.show_live(&output);
+            }
             let (scratch, timer) =
                 (Scratch::unconfined(copy.folder().to_owned()), Timer::default());
             job.start(&timer, tell);

@@ -37,6 +37,8 @@ pub struct Observed {
     pub failures: Vec<Failure>,
     /// The end of what it printed.
     pub tail: String,
+    /// Empty if it passed, or if the tail is all of it.
+    pub whole: String,
     /// The credential files that it did not get as they are, and may have missed.
     pub hidden: Vec<String>,
     /// Those that hardly any check needs.
@@ -44,20 +46,22 @@ pub struct Observed {
 }
 
 impl Observed {
-    /// The output is masked before it is cut, since half a secret matches nothing.
-    pub fn new(Ended { status, limit, time, mut output, .. }: Ended, values: &Values) -> Self {
-        let length = escapes::strip(&mut output);
-        let output = String::from_utf8_lossy(&values.mask(&output[..length])).replace("\r\n", "\n");
+    pub fn new(Ended { status, limit, time, output, .. }: Ended, values: &Values) -> Self {
         let status = limit.is_none().then_some(status);
-        Self { limit, seconds: time.as_secs_f64(), ..Self::of_text(status, &mask_output(&output)) }
+        Self {
+            limit,
+            seconds: time.as_secs_f64(),
+            ..Self::of_text(status, &masked(output, values))
+        }
     }
 
     pub fn of_text(status: Option<u8>, output: &str) -> Self {
-        let tail =
-            output[output.ceil_char_boundary(output.len().saturating_sub(TAIL_BYTES))..].into();
+        let tail = tail(output).to_owned();
+        let whole =
+            if status == Some(0) || output.len() <= TAIL_BYTES { "" } else { output }.to_owned();
         let bare = MARGIN.replace_all(output, "");
         let failures = if status == Some(0) { Vec::new() } else { failures::all_in(&bare) };
-        Self { status, totals: Totals::of(&bare), failures, tail, ..Self::default() }
+        Self { status, totals: Totals::of(&bare), failures, tail, whole, ..Self::default() }
     }
 
     pub fn passed(&self) -> bool {
@@ -71,6 +75,17 @@ impl Observed {
             || self.totals.passed.is_some_and(|passed| passed > 0)
             || self.failures.iter().any(|it| it.kind == FailureKind::Problem)
     }
+}
+
+/// Without colours and secrets. This comes before any cut, since half a secret matches nothing.
+pub fn masked(mut output: Vec<u8>, values: &Values) -> String {
+    let length = escapes::strip(&mut output);
+    let output = String::from_utf8_lossy(&values.mask(&output[..length])).replace("\r\n", "\n");
+    mask_output(&output).into_owned()
+}
+
+pub fn tail(output: &str) -> &str {
+    &output[output.ceil_char_boundary(output.len().saturating_sub(TAIL_BYTES))..]
 }
 
 fn pattern(text: &str) -> Regex {

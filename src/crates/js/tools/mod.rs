@@ -208,6 +208,15 @@ pub fn is_named_after_tool(file_name: &str) -> bool {
     })
 }
 
+/// Whether a file is a tool's settings, by its name.
+pub fn is_settings(path: &RelPath) -> bool {
+    let name = path.file_name();
+    let is_config = name.starts_with('.') || name.contains("config") || name.ends_with(".json");
+    name == "package.json"
+        || name.starts_with("tsconfig")
+        || (is_config && is_named_after_tool(name))
+}
+
 /// See [`Tool::is_command_file`].
 pub fn is_command_file(path: &RelPath) -> bool {
     let name = path.file_name();

@@ -87,8 +87,8 @@ pub struct Change {
     pub changes: ChangeSet,
     /// The files that this step changes, where it leaves them.
     pub touched: Vec<RelPath>,
-    /// `changes` holds a pending patch: one was given, and the disk does not have it yet.
-    pub is_cumulative: bool,
+    /// This step alone, if `changes` holds a pending patch: one was given, and the disk lacks it.
+    pub last_step: Option<ChangeSet>,
     /// A sparse checkout leaves out none of the files in `changes`.
     pub is_checked_out: bool,
     /// The commands of the project's own checks, none of which the engine runs.
@@ -153,11 +153,11 @@ impl<R: Refactoring> AnyRefactoring for R {
         let touched: Vec<_> =
             own.files().iter().map(|it| it.new_path().unwrap_or(it.path()).clone()).collect();
         let report = Report::new(self, &report, touched.len());
-        let is_cumulative = !pending.is_empty();
-        let changes = if is_cumulative { pending.then(&own) } else { own };
+        let (changes, last_step) =
+            if pending.is_empty() { (own, None) } else { (pending.then(&own), Some(own)) };
         let is_checked_out = changes.files().iter().all(|it| tree.is_checked_out(it.path()));
         let checks = checks_for(&changes, workspace);
-        Ok(Change { changes, touched, is_cumulative, is_checked_out, checks, findings, report })
+        Ok(Change { changes, touched, last_step, is_checked_out, checks, findings, report })
     }
 }
 

@@ -1,8 +1,11 @@
 //! The header of a proposal's patch, which also speaks for the steps that came before.
 
-use regraft_base::edit::RelPath;
-use regraft_base::patch::{Header, ReceivedFinding, Step};
+use std::cell::OnceCell;
+
+use regraft_base::edit::{FileChange, RelPath};
+use regraft_base::patch::{Header, ReceivedFinding, ResultPlace, Step, line_map};
 use regraft_base::wording::excerpt;
+use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::{Pending, Proposal};
@@ -32,10 +35,21 @@ impl Proposal {
     pub(super) fn header_line(&self, title: Option<&str>) -> String {
         let title = self.title(title);
         let inherited = self.base.iter().flat_map(|base| base.findings(&self.workspace));
-        let findings: Vec<Value> = inherited
-            .map(|finding| json!(finding))
-            .chain(self.findings.iter().map(|finding| json!(finding)))
-            .collect();
+        let follow = self.follower();
+        let inherited = inherited.map(|it| {
+            json!(ReceivedFinding {
+                in_result: it.in_result.as_ref().map(|at| follow(&at.file, at.line)),
+                ..it
+            })
+        });
+        let own = self.findings.iter().map(|finding| {
+            let mut json = json!(finding);
+            if self.base.is_some() {
+                json["in_result"] = json!(follow(finding.file.as_str(), finding.position.line));
+            }
+            json
+        });
+        let findings: Vec<Value> = inherited.chain(own).collect();
         let header = Header {
             title: &title,
             arguments: self.request.work.options(),
@@ -47,6 +61,21 @@ impl Proposal {
             findings: &findings,
         };
         header.to_line()
+    }
+
+    /// Where a line is after the last step.
+    fn follower(&self) -> impl Fn(&str, u32) -> ResultPlace {
+        let changes = self.last_step.files().iter();
+        let by_path: FxHashMap<_, _> =
+            changes.map(|it| (it.path().as_str(), (it, OnceCell::new()))).collect();
+        move |file, line| match by_path.get(file) {
+            Some((FileChange::Edit { to, before, after, .. }, map)) => ResultPlace {
+                file: to.to_string(),
+                line: map.get_or_init(|| line_map(before, after))(line),
+            },
+            Some((FileChange::Rename { to, .. }, _)) => ResultPlace { file: to.to_string(), line },
+            _ => ResultPlace { file: file.to_owned(), line },
+        }
     }
 }
 
@@ -65,11 +94,17 @@ impl Pending {
     /// Its findings, with paths that go by `workspace`. A later patch repeats them, since its
     /// reviewer never sees this one.
     fn findings(&self, workspace: &RelPath) -> impl Iterator<Item = ReceivedFinding> {
+        let rebased = move |file: &str| {
+            let whole = RelPath::new(&self.header.workspace).and_then(|it| it.join(file));
+            let file = whole.map_or_else(|| file.to_owned(), |it| it.relative_to(workspace));
+            file.strip_prefix("./").unwrap_or(&file).to_owned()
+        };
         self.header.findings.iter().map(move |finding| {
-            let whole = RelPath::new(&self.header.workspace).and_then(|it| it.join(&finding.file));
-            let file = whole.map_or_else(|| finding.file.clone(), |it| it.relative_to(workspace));
-            let file = file.strip_prefix("./").unwrap_or(&file).to_owned();
-            ReceivedFinding { file, ..finding.clone() }
+            let in_result = finding
+                .in_result
+                .as_ref()
+                .map(|it| ResultPlace { file: rebased(&it.file), line: it.line });
+            ReceivedFinding { file: rebased(&finding.file), in_result, ..finding.clone() }
         })
     }
 }

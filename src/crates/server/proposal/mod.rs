@@ -11,7 +11,7 @@ mod shown_hunks;
 mod state_dir;
 mod summary;
 
-use regraft_base::edit::{Finding, RelPath};
+use regraft_base::edit::{ChangeSet, Finding, RelPath};
 use regraft_base::error::Result;
 use regraft_base::patch::Diff;
 use regraft_base::progress::Progress;
@@ -40,6 +40,8 @@ pub struct Proposal {
     pub workspace: RelPath,
     /// The earlier patch that the diff includes.
     pub base: Option<Pending>,
+    /// What the request itself does to the tree that `base` leaves. Empty without one.
+    pub last_step: ChangeSet,
     /// It applies to the disk.
     pub diff: Diff,
     /// The files that the request itself changes.
@@ -61,7 +63,7 @@ impl Answer {
         progress: &Progress,
     ) -> Result<Self> {
         let pending_text = pending.as_ref().map(|patch| patch.text.as_str());
-        let Change { changes, touched, is_cumulative, is_checked_out, checks, findings, report } =
+        let Change { changes, touched, last_step, is_checked_out, checks, findings, report } =
             match engine.run(&request.work, pending_text, progress)? {
                 Outcome::Change(change) => change,
                 Outcome::Listing(listing) => return Ok(Self::Listing(listing)),
@@ -70,11 +72,13 @@ impl Answer {
         progress.begin("printing the diff", 0);
         let workspace = engine.location().prefix.clone();
         let diff = Diff::new(&changes, &workspace);
-        let base = if is_cumulative { pending } else { None };
+        let (base, last_step) =
+            (pending.filter(|_| last_step.is_some()), last_step.unwrap_or_default());
         let proposal = Proposal {
             request,
             workspace,
             base,
+            last_step,
             diff,
             touched,
             is_checked_out,
@@ -90,7 +94,7 @@ impl Answer {
 impl Proposal {
     /// A proposal that creates one file, for tests of how findings are shown.
     pub fn with_findings(findings: Vec<Finding>) -> Self {
-        use regraft_base::edit::{ChangeSet, FileChange};
+        use regraft_base::edit::FileChange;
 
         use crate::engine::Work;
 
@@ -102,6 +106,7 @@ impl Proposal {
             request: Request { tool: "ast_migrate_cjs_to_esm", work: Work::refactoring(options) },
             workspace: RelPath::root(),
             base: None,
+            last_step: ChangeSet::default(),
             diff: Diff::new(&ChangeSet::new(vec![change]), &RelPath::root()),
             touched: vec![path],
             is_checked_out: true,

@@ -14,12 +14,22 @@
  * @property {number} added
  * @property {number} removed
  * @property {number} warnings
+ * @property {boolean | null} check_passed
+ * @property {boolean} check_is_outdated
+ * @property {string | null} narrowed_to
+ * @property {string | null} replaced_by
+ * @property {boolean} is_revert
  * @property {string | null} url
  *
- * @typedef {{ path: string, old_path: string | null, label: string, added: number, removed: number }} File
- * @typedef {{ status: number | null, seconds: number, tests_passed: number | null, output: string }} Run
+ * @typedef {{ repository: string, patch_dir: string | null, destination: object | null, patches: Summary[], closed: number }} Queue
+ * @typedef {{ path: string, old_path: string | null, label: string, added: number, removed: number, loose: number, is_settings: boolean, version: string }} File
+ * @typedef {{ mark: string, title: string, times: number, lines: number, files: number[], example: number }} Group
+ * @typedef {'changes' | 'whole_file' | { marked: string }} Extent
+ * @typedef {{ hunks: string, marks: string, is_latin1: boolean }} Diff
+ * @typedef {{ status: number | null, seconds: number, tests_passed: number | null, output: string, is_abridged: boolean }} Run
  * @typedef {{ command: string, is_confined: boolean, is_flaky: boolean, worse: string | null, before: Run, after: Run }} Check
- * @typedef {{ level: string, file: string, line: number, code: string, reason: string, next_step: string }} Finding
+ * @typedef {{ level: string, file: string, line: number, code: string, reason: string, next_step: string, in_result?: { file: string, line: number } }} Finding
+ * @typedef {{ tool: string, report: any }} Step
  *
  * @typedef {object} Detail
  * @property {Summary} summary
@@ -27,15 +37,17 @@
  * @property {string} next_step
  * @property {string | null} submitted
  * @property {{ code: string, file: string, text: string }[]} warnings
+ * @property {string[]} cautions
  * @property {string[]} checks
  * @property {Check[]} project_checks
  * @property {Summary | null} narrowed_from
- * @property {string} tool
+ * @property {Step[]} steps
  * @property {string} workspace
- * @property {any} report
  * @property {Finding[]} findings
  * @property {string[]} supersedes
  * @property {File[]} files
+ * @property {Group[]} groups
+ * @property {number[]} loose
  * @property {{ time: string, event: string, actor: string, detail: string }[]} events
  * @property {{ destination: object } | null} approval
  * @property {string | null} effect

@@ -5,6 +5,14 @@
 /** Controls, format characters and blanks that pass for a space or for nothing. */
 const UNSEEN = /([^\P{Cc}\t]|[^\P{Z} ]|[\p{Cf}\p{Default_Ignorable_Code_Point}])/u;
 const LOOK_AHEAD = '1200px';
+/** For each batch that could not be fetched, its node and the function that tries again. */
+const failed = new Map();
+
+export function retryFailedBatches() {
+  const due = [...failed];
+  failed.clear();
+  for (const [holder, fill] of due) if (holder.isConnected) fill();
+}
 
 /**
  * @param {string} tag A name, then any classes: `p.note`.
@@ -61,8 +69,8 @@ export function inBatches(items, { size, rowsOf = () => 1 }, render) {
         holder.replaceChildren(...element('div', {}, await render(batch, start)).childNodes);
         holder.classList.remove('unrendered');
       } catch (error) {
-        const again = element('button', { onclick: fill }, 'Try again');
-        holder.replaceChildren(element('p.banner.bad', {}, `${error.message} `, again));
+        holder.replaceChildren(element('p.banner.bad', {}, error.message));
+        failed.set(holder, fill);
       }
     };
     holders.push(holder);
@@ -82,8 +90,12 @@ export function inBatches(items, { size, rowsOf = () => 1 }, render) {
   return { node: element('div', {}, holders), reveal };
 }
 
-/** @param {string} text Whatever it has between backticks is set as code. */
-export const prose = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? element('code', {}, part) : part));
+/**
+ * Whatever stands between backticks is set as code. Within double quotes, they are part of a quoted script.
+ * @param {string} text
+ */
+export const prose = (text) =>
+  text.split(/("(?:\\.|[^"\\])*"|`[^`]+`)/).map((part, index) => (index % 2 && part[0] === '`' ? element('code', {}, part.slice(1, -1)) : part));
 
 /**
  * @param {number} number

@@ -1,61 +1,86 @@
 // Logs in, keeps the queue live, and shows the patch that the address names.
 import { LoggedOut, call, forgetKey, hasKey, keepKey } from './api.js';
-import { element } from './dom.js';
+import { followRunningCheck } from './checks.js';
+import { aimAtApproval } from './decisions.js';
+import { element, retryFailedBatches } from './dom.js';
 import { drawPatch } from './patch.js';
-import { drawQueue, isOpen } from './queue.js';
+import { inPlace } from './place.js';
+import { drawFirstSteps, drawQueue, isOpen } from './queue.js';
 
 const POLL_MS = 1000;
+const CLOSED_AT_A_TIME = 100;
 const byId = (id) => document.getElementById(id);
 const selectedId = () => location.hash.match(/^#(patch-[0-9a-f]{12})$/)?.[1] ?? '';
 
-/** @type {import('./api.js').Summary[]} */
-let patches = [];
+/** @type {import('./api.js').Queue} */
+let queue = { patches: [] };
+let closedWanted = CLOSED_AT_A_TIME;
 /** What the queue and the patch on the page were drawn from, to tell when they are out of date. */
 const drawnFrom = { queue: '', patch: '' };
-/** Where an approval would go, which changes with the checked-out branch. */
-let destination = null;
-let stepThroughFiles = () => {};
+/** @type {ReturnType<typeof drawPatch> | null} */
+let shown = null;
+/** By a patch's id, why its last decision did not go through, and in which state that left it. */
+const failures = new Map();
 let latestRequest = 0;
 
 async function refreshQueue() {
-  const queue = await call('queue');
-  ({ patches, destination } = queue);
+  queue = await call(`queue/${closedWanted}`);
   byId('login').hidden = true;
   byId('app').hidden = false;
   byId('repository').textContent = queue.repository.split('/').at(-1);
   byId('repository').title = queue.repository;
-  const waiting = patches.filter(isOpen);
+  const waiting = queue.patches.filter(isOpen);
   document.title = waiting.length > 0 ? `(${waiting.length}) regraft` : 'regraft';
-  if (!selectedId() && waiting.length > 0) history.replaceState(null, '', `#${waiting[0].id}`);
+  if (!selectedId() && waiting.length > 0) history.replaceState(null, '', `#${(waiting.find((it) => !it.replaced_by) ?? waiting[0]).id}`);
 
-  const source = JSON.stringify([patches, selectedId()]);
-  if (source !== drawnFrom.queue) byId('queue').replaceChildren(drawQueue(patches, selectedId()));
+  const source = JSON.stringify([queue, selectedId()]);
+  const showMore = () => ((closedWanted += CLOSED_AT_A_TIME), refresh());
+  if (source !== drawnFrom.queue) inPlace(() => byId('queue').replaceChildren(drawQueue(queue, selectedId(), showMore)));
   drawnFrom.queue = source;
 }
 
-/** @param {string} [failure] Why the last decision did not go through. */
-async function showPatch(failure) {
-  const request = ++latestRequest;
-  let node = element('p.empty', {}, 'Patches appear here as agents propose them.');
-  try {
-    if (selectedId()) {
-      const patch = await call(`patches/${selectedId()}`);
-      if (request !== latestRequest) return;
-      ({ node, step: stepThroughFiles } = drawPatch(patch, { failure, onDecided }));
-      drawnFrom.patch = JSON.stringify([patch.summary, patch.approval?.destination ?? null]);
-    }
-  } catch (error) {
-    node = element('p.banner.bad', { role: 'alert' }, error.message);
-    drawnFrom.patch = '';
-  }
-  byId('patch').replaceChildren(node);
-  scrollTo(0, 0);
+/** An open patch also depends on the others, and on the checked-out branch. */
+function patchSource() {
+  const listed = queue.patches.find((patch) => patch.id === selectedId());
+  const others = listed && isOpen(listed) && [queue.destination, queue.patches.map((it) => [it.id, it.state])];
+  return JSON.stringify([selectedId(), listed, others]);
 }
 
-/** @param {string} [failure] */
-async function onDecided(failure) {
-  await showPatch(failure);
-  await refresh();
+/** @param {HTMLElement} node */
+function showInstead(node) {
+  shown = null;
+  byId('patch').replaceChildren(node);
+}
+
+async function showPatch() {
+  const [request, id] = [++latestRequest, selectedId()];
+  drawnFrom.patch = patchSource();
+  if (!id) return showInstead(drawFirstSteps(queue));
+  const patch = await call(`patches/${id}`).catch((error) => error);
+  if (request !== latestRequest) return;
+  if (patch instanceof Error) {
+    drawnFrom.patch = '';
+    return shown ?? showInstead(element('p.banner.bad', { role: 'alert' }, patch.message));
+  }
+  const failure = failures.get(id);
+  if (failure && (failure.state ??= patch.summary.state) !== patch.summary.state) failures.delete(id);
+  if (shown?.review === patch.summary.review) return inPlace(() => shown.update(patch, failures.get(id)?.message));
+  shown?.savePlace();
+  shown = drawPatch(patch, onDecided);
+  shown.update(patch, failures.get(id)?.message);
+  byId('patch').replaceChildren(shown.node);
+  await shown.restorePlace();
+}
+
+/**
+ * @param {string} id
+ * @param {string} [message] Why it did not go through.
+ */
+function onDecided(id, message) {
+  if (message) failures.set(id, { message });
+  else failures.delete(id);
+  drawnFrom.patch = '';
+  return refresh();
 }
 
 async function refresh() {
@@ -63,10 +88,10 @@ async function refresh() {
     if (!hasKey()) return askForKey('');
     await refreshQueue();
     byId('offline').hidden = true;
-    const listed = patches.find((patch) => patch.id === selectedId());
-    const source = JSON.stringify([listed, listed?.state === 'pending' ? destination : null]);
-    const isOutdated = listed ? source !== drawnFrom.patch : !byId('patch').hasChildNodes();
-    if (isOutdated) await showPatch();
+    retryFailedBatches();
+    if (patchSource() !== drawnFrom.patch) await showPatch();
+    const listed = queue.patches.find((patch) => patch.id === selectedId());
+    if (listed?.state === 'checking') await followRunningCheck(listed);
   } catch (error) {
     if (error instanceof LoggedOut) return askForKey(error.message);
     Object.assign(byId(byId('app').hidden ? 'login-error' : 'offline'), { hidden: false, textContent: error.message });
@@ -87,14 +112,17 @@ function followAddress() {
     keepKey(location.hash);
     history.replaceState(null, '', location.pathname);
   }
-  byId('patch').replaceChildren();
+  // A dialog that is still open is about the patch that has gone.
+  document.querySelector('dialog[open]')?.close();
+  latestRequest++;
+  showInstead(element('div', {}));
   drawnFrom.patch = '';
   return refresh();
 }
 
 /** @param {number} offset */
 function stepThroughPatches(offset) {
-  const next = patches[patches.findIndex((patch) => patch.id === selectedId()) + offset];
+  const next = queue.patches[queue.patches.findIndex((patch) => patch.id === selectedId()) + offset];
   if (next) location.hash = next.id;
 }
 
@@ -102,20 +130,27 @@ function stepThroughPatches(offset) {
 const KEYS = new Map([
   ['j', () => stepThroughPatches(1)],
   ['k', () => stepThroughPatches(-1)],
-  ['n', () => stepThroughFiles(1)],
-  ['p', () => stepThroughFiles(-1)],
+  ['n', () => shown?.stepThroughFiles(1)],
+  ['p', () => shown?.stepThroughFiles(-1)],
+  ['f', () => shown?.stepThroughFindings(1)],
+  ['F', () => shown?.stepThroughFindings(-1)],
+  ['v', () => shown?.toggleViewed()],
+  ['s', () => byId('side-by-side')?.click()],
   ['/', () => byId('filter')?.focus()],
-  ['a', () => byId('approve')?.focus()],
+  ['a', aimAtApproval],
   ['r', () => byId('ask-reason')?.click()],
   ['?', () => byId('keys').showModal()],
 ]);
 
 addEventListener('keydown', (event) => {
-  const isTyping = event.target.closest('input, textarea, dialog');
+  const isTyping = event.target.closest('input:not([type=checkbox]), textarea, dialog');
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !KEYS.has(event.key)) return;
   event.preventDefault();
   KEYS.get(event.key)();
 });
+history.scrollRestoration = 'manual';
+addEventListener('scroll', () => shown?.savePlace(), { passive: true });
+addEventListener('pagehide', () => shown?.savePlace());
 addEventListener('hashchange', followAddress);
 byId('show-keys').onclick = KEYS.get('?');
 byId('log-out').onclick = () => {

@@ -1,149 +1,137 @@
-// One patch, with what needs a person's judgement above its diffs.
+// One patch. Its head changes with its state, and is drawn again. Its body stays as it is.
+import { drawChanges } from './changes.js';
+import { drawChecks } from './checks.js';
 import { decisionButtons } from './decisions.js';
 import { drawSubmitted } from './diff.js';
 import { badge, count, element, inBatches, lineCounts, localTime, prose } from './dom.js';
-import { fileViews } from './files.js';
+import { drawFindings, placedFindings } from './findings.js';
+import { memoryOf, remembered } from './memory.js';
+import { currentPlace } from './place.js';
+import { drawTree } from './tree.js';
 
 const ENTRIES_PER_BATCH = 50;
-const LEVELS = new Map([['review', 'Judgement call'], ['left', 'Left as it was'], ['note', 'Note']]);
+
+/** Headings of files stick below the patch's own, whose height depends on its title. */
+const topHeight = new ResizeObserver(([{ target }]) => {
+  if (target.isConnected) document.documentElement.style.setProperty('--top', `${target.offsetHeight}px`);
+});
 
 /**
- * @param {import('./api.js').Detail} detail
- * @param {{ failure?: string, onDecided: (failure?: string) => void }} context
+ * @param {import('./api.js').Detail} first
+ * @param {(id: string, failure?: string) => void} onDecided
  */
-export function drawPatch(detail, { failure, onDecided }) {
-  const prefix = ['', '.'].includes(detail.workspace) ? '' : `${detail.workspace}/`;
-  const patch = { ...detail, findings: detail.findings.map((it) => ({ ...it, file: prefix + it.file })) };
-  const { summary } = patch;
-  const files = fileViews(patch);
-  const indexes = new Map(patch.files.flatMap((file, index) => [[file.path, index], [file.old_path, index]]));
-  const place = (path, line) => {
-    const label = line ? `${path}:${line}` : path;
-    const onclick = () => files.show(indexes.get(path), line);
-    return indexes.has(path) ? element('button.link.path', { onclick }, label) : element('span.path', {}, label);
-  };
+export function drawPatch(first, onDecided) {
+  const memory = memoryOf(first.summary.id);
+  const placed = placedFindings(first);
+  const context = { patch: first, memory, notes: Map.groupBy(placed, (it) => it.position), onViewed: () => tree.redraw() };
+  const changes = drawChanges(context);
+  const tree = drawTree(context, changes.show);
+  const findings = drawFindings(context, placed, changes.show);
+  const head = element('div.head', {});
+  const files = first.files.length > 0 && element('div.columns', {}, tree.node, changes.node);
+  const node = element('article', {}, head, findings.node, files, submitted(first));
 
+  /**
+   * @param {import('./api.js').Detail} patch Of the same review.
+   * @param {string} [failure] Why its last decision did not go through.
+   */
+  function update(patch, failure) {
+    const top = heading(patch, onDecided);
+    const parts = [top, banners(patch, failure), warnings(patch, changes.show), drawChecks(patch, memory), history(patch, memory)];
+    head.replaceChildren(...parts.flat().filter(Boolean));
+    topHeight.disconnect();
+    topHeight.observe(top);
+  }
+
+  let isRestored = false;
+  return {
+    review: first.summary.review,
+    node,
+    update,
+    stepThroughFiles: changes.step,
+    stepThroughFindings: findings.step,
+    toggleViewed: changes.toggleViewed,
+    async restorePlace() {
+      await changes.restore(memory.place ?? { offset: 0 });
+      isRestored = true;
+    },
+    savePlace() {
+      if (!isRestored || !node.isConnected) return;
+      memory.place = currentPlace();
+      memory.save();
+    },
+  };
+}
+
+/**
+ * @param {import('./api.js').Detail} patch
+ * @param {(id: string, failure?: string) => void} onDecided
+ */
+function heading(patch, onDecided) {
+  const { summary } = patch;
   const facts = [
     badge(summary.state),
     element('code', { title: `Content hash: ${patch.content_hash}` }, summary.id),
     summary.files > 0 && lineCounts(summary),
     localTime(summary.received),
   ];
-  const title = element('div.title', {}, element('h1', {}, summary.title), element('p.facts', {}, facts));
-  const link = summary.url && element('a', { href: summary.url, target: '_blank', rel: 'noreferrer' }, 'Open it');
-  const nodes = [
-    element('header.top', {}, title, decisionButtons(patch, onDecided)),
-    failure && !failure.includes(summary.reason) && element('p.banner.bad', { role: 'alert' }, prose(failure)),
-    summary.state !== 'pending' && element(`p.banner.${summary.state}`, { role: 'status' }, prose(summary.reason), ' ', link),
-    patch.narrowed_from && element('p.banner', {}, `This replaces ${patch.narrowed_from.id}. `, prose(patch.narrowed_from.reason)),
-    warnings(patch, place),
-    checks(patch),
-    patch.project_checks.map(projectCheck),
-    findings(patch, place),
-    history(patch),
-    patch.files.length > 0 && files.nodes,
-    submitted(patch),
+  const title = element('div.title', {}, element('h1', { title: summary.title }, summary.title), element('p.facts', {}, facts));
+  return element('header.top', {}, title, decisionButtons(patch, onDecided));
+}
+
+/**
+ * @param {import('./api.js').Detail} patch
+ * @param {string} [failure]
+ */
+function banners({ summary, cautions, narrowed_from: replaced }, failure) {
+  const open = (href, text, more) => element('a', { href, ...more }, text);
+  const successor = summary.narrowed_to ?? summary.replaced_by;
+  const toSuccessor = () => [' ', open(`#${successor}`, `Open ${successor}`)];
+  const links = [summary.url && [' ', open(summary.url, 'Open it', { target: '_blank', rel: 'noreferrer' })], summary.narrowed_to && toSuccessor()];
+  // A person's own words are shown as they were typed.
+  const reason = summary.state === 'rejected' ? inLines(summary.reason) : prose(summary.reason);
+  return [
+    failure && element('p.banner.bad', { role: 'alert' }, inLines(failure, prose)),
+    summary.state !== 'pending' && element(`p.banner.${summary.state}`, { role: 'status' }, reason, links),
+    ...cautions.map((it) => element('p.banner.pending.caution', {}, inLines(it, prose), successor && it.includes(successor) && toSuccessor())),
+    replaced && element('p.banner', {}, 'This replaces ', open(`#${replaced.id}`, replaced.id), '. ', prose(replaced.reason)),
   ];
-  return { node: element('article', {}, nodes), step: files.step };
 }
 
-/** @typedef {(path: string, line?: number) => HTMLElement} Place */
+/**
+ * @param {string} text
+ * @param {(line: string) => import('./dom.js').Child} [draw]
+ */
+const inLines = (text, draw = (line) => line) => text.split('\n').map((line, index) => [index > 0 && element('br', {}), draw(line)]);
 
 /**
  * @param {import('./api.js').Detail} patch
- * @param {Place} place
+ * @param {(position: number) => void} show
  */
-function warnings(patch, place) {
+function warnings(patch, show) {
+  if (patch.warnings.length === 0) return null;
+  const positions = new Map(patch.files.flatMap((file, position) => [[file.old_path, position], [file.path, position]]));
+  const place = (path) => (positions.has(path) ? element('button.link.path', { onclick: () => show(positions.get(path)) }, path) : element('span.path', {}, path));
   const draw = ({ file, text }) => element('p.entry', {}, file !== '.' && [place(file), ' '], prose(text));
-  return (
-    patch.warnings.length > 0 &&
-    element(
-      'section.card.warnings',
-      {},
-      element('header', {}, element('h2', {}, count(patch.warnings.length, 'warning'))),
-      inBatches(patch.warnings, { size: ENTRIES_PER_BATCH }, (batch) => batch.map(draw)).node,
-    )
-  );
-}
-
-/** @param {import('./api.js').Detail} patch */
-function checks(patch) {
-  const closes = patch.supersedes.length > 0 && `Its delivery closes ${patch.supersedes.join(', ')}`;
-  const notes = [patch.project_checks.length === 0 && patch.summary.state !== 'checking' && 'The project’s tests were not run', closes].filter(Boolean);
-  const entries = [patch.checks.map((it) => element('li.passed', {}, it)), notes.map((it) => element('li.muted', {}, it))];
-  const heading = element('header', {}, element('h2', {}, 'Checks'));
-  return patch.checks.length > 0 && element('section.card', {}, heading, element('ul.checks', {}, entries));
-}
-
-/** @param {import('./api.js').Check} check */
-function projectCheck(check) {
-  const draw = (side, { status, seconds, tests_passed: passed, output }, open) => {
-    const ending = { 0: 'passed in', null: 'stopped after' }[status] ?? `failed with status ${status} in`;
-    const tests = passed === null ? '' : `, ${count(passed, 'test')} passing`;
-    const result = element(status === 0 ? 'span.good' : 'span.warn', {}, `${ending} ${seconds.toFixed(1)} s${tests}`);
-    const heading = element('summary', {}, element('span', {}, side), result);
-    const lines = (output.trimEnd() || 'It printed nothing.').split('\n').map((line) => element('div', {}, line || ' '));
-    return element('details.group', { open }, heading, element('div.output', {}, element('div', {}, lines)));
-  };
-  const title = element('h2', {}, 'The project’s check: ', element('code', {}, check.command));
-  return element(
-    'section.card',
-    {},
-    element('header', {}, title, check.is_flaky && element('span.warn', {}, 'Flaky'), !check.is_confined && element('span.warn', {}, 'Run unconfined')),
-    draw('Without the patch', check.before, false),
-    draw('With the patch', check.after, check.after.status !== 0 || check.worse !== null),
-  );
-}
-
-/**
- * @param {import('./api.js').Detail} patch
- * @param {Place} place
- */
-function findings(patch, place) {
-  const draw = ({ file, line, reason }) => element('p.entry', {}, place(file, line), ' ', prose(reason));
-  const groups = [...Map.groupBy(patch.findings, (it) => JSON.stringify([it.level, it.code, it.next_step])).values()];
-  groups.sort((a, b) => Number(b[0].level === 'review') - Number(a[0].level === 'review'));
-  const drawGroup = (group) => {
-    const [{ level, code, next_step: nextStep }] = group;
-    const label = element(level === 'review' ? 'span.warn' : 'span.muted', {}, LEVELS.get(level) ?? 'Note');
-    const heading = element('summary', {}, label, element('code', {}, code), count(group.length, 'place'));
-    const entries = inBatches(group, { size: ENTRIES_PER_BATCH }, (batch) => batch.map(draw)).node;
-    const advice = element('p.entry.muted', {}, prose(nextStep));
-    return element('details.group', { open: level === 'review' }, heading, element('div.scrolls', {}, entries), advice);
-  };
-  const totals = account(patch.report);
-  if (groups.length === 0 && !totals) return null;
-  const source = element('span.muted', {}, `As its sender reports them${patch.tool && ` (${patch.tool})`}`);
-  return element(
-    'section.card',
-    {},
-    element('header', {}, element('h2', {}, count(patch.findings.length, 'finding')), source),
-    totals && element('p.entry', {}, totals),
-    inBatches(groups, { size: ENTRIES_PER_BATCH }, (batch) => batch.map(drawGroup)).node,
-  );
-}
-
-/** @param {any} report A migration's totals, if the header has any. */
-function account(report) {
-  const tally = (name) => {
-    const parts = Object.entries(report?.[name] ?? {}).filter(([, number]) => Number.isInteger(number) && number > 0);
-    const words = parts.slice(0, 6).map(([what, number]) => `${number} ${what.replaceAll('_', ' ')}`);
-    return words.length > 0 && `${name[0].toUpperCase()}${name.slice(1)}: ${words.join(', ')}.`;
-  };
-  const node = typeof report?.node === 'string' && `Needs Node.js ${report.node}.`;
-  return [...['files', 'requires', 'exports'].map(tally), node].filter(Boolean).join(' ');
+  const entries = inBatches(patch.warnings, { size: ENTRIES_PER_BATCH }, (batch) => batch.map(draw)).node;
+  return element('div.card.warnings', {}, element('div.heading', {}, element('h2', {}, count(patch.warnings.length, 'warning'))), entries);
 }
 
 /** @param {import('./api.js').Detail} patch */
 function submitted({ submitted: text, summary, next_step: nextStep }) {
-  const heading = element('header', {}, element('h2', {}, 'As it was submitted, unchecked'), element('span.path', {}, summary.source));
+  if (text === null) return null;
+  const heading = element('div.heading', {}, element('h2', {}, 'As it was submitted, unchecked'), element('span.path', {}, summary.source));
   const advice = element('p.entry.muted', {}, 'The agent is told: ', prose(nextStep));
-  return text !== null && element('section.card', {}, heading, advice, drawSubmitted(text));
+  return element('div.card', {}, heading, advice, drawSubmitted(text));
 }
 
-/** @param {import('./api.js').Detail} patch */
-function history({ events }) {
+/**
+ * @param {import('./api.js').Detail} patch
+ * @param {ReturnType<typeof memoryOf>} memory
+ */
+function history({ events }, memory) {
   const draw = ({ time, event, actor, detail }) =>
-    element('p.entry', {}, localTime(time), ' ', element('strong', {}, event.replace('_', ' ')), ` (${actor}) ${detail}`);
-  return events.length > 1 && element('details.card.group', {}, element('summary', {}, element('h2', {}, 'History')), events.map(draw));
+    element('p.entry', {}, localTime(time), ' ', element('strong', {}, event.replace('_', ' ')), ` (${actor}) `, inLines(detail));
+  const decisions = events.filter(({ event }) => event !== 'checking');
+  return decisions.length > 1 && remembered(element('details.card.group', {}, element('summary', {}, element('h2', {}, 'History')), events.map(draw)), memory, 'history');
 }

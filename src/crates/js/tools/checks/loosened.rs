@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::kind::{has_any, is_among};
 use crate::config::Config;
 use crate::syntax::Language;
-use crate::tools::is_named_after_tool;
+use crate::tools::is_settings;
 
 const SILENCERS: &[&str] = &[
     "describe.skip",
@@ -80,14 +80,6 @@ fn is_test(path: &RelPath) -> bool {
 
 fn is_ignore_list(path: &RelPath) -> bool {
     is_among(path.file_name(), ".eslintignore .jshintignore .prettierignore")
-}
-
-fn is_settings(path: &RelPath) -> bool {
-    let name = path.file_name();
-    let is_config = name.starts_with('.') || name.contains("config") || name.ends_with(".json");
-    name == "package.json"
-        || name.starts_with("tsconfig")
-        || (is_config && is_named_after_tool(name))
 }
 
 /// An entry stays the same if only its file's extension changes.

@@ -5,12 +5,10 @@ use regraft_base::patch::PatchId;
 use regraft_base::wording::{count, excerpt, printable, shortened};
 use regraft_host::exchange::{State, Verdict};
 
-use super::{Reply, sentence, status_call};
+use super::{MAX_BYTES, Reply, sentence, status_call};
 use crate::jobs::PatchRecord;
 use crate::proposal::Pending;
 
-/// A reason can end with the output of a failed check.
-const MAX_REASON_BYTES: usize = 1100;
 const MAX_STORY_BYTES: usize = 750;
 
 #[derive(Clone, Copy, Debug)]
@@ -66,33 +64,42 @@ impl<'a> Standing<'a> {
 
 impl Reply {
     pub fn patch(patch: &Pending, standing: Standing<'_>) -> Self {
-        Self::patch_within(patch, standing, MAX_REASON_BYTES)
+        Self::patch_within(patch, standing, MAX_BYTES)
     }
 
     /// `replaced` is the verdict on the patch that the broker has narrowed to `patch`.
     pub fn narrowed(replaced: &Verdict, patch: &Pending, standing: Standing<'_>) -> Self {
-        let story = excerpt(&replaced.reason, MAX_STORY_BYTES);
-        let rest = Self::patch_within(patch, standing, MAX_REASON_BYTES - MAX_STORY_BYTES).text;
-        Self::plain(format!("{} is superseded. {story}\n{rest}", replaced.id))
+        let story = format!(
+            "{} is superseded. {}\n",
+            replaced.id,
+            excerpt(&replaced.reason, MAX_STORY_BYTES)
+        );
+        Self::plain(
+            story.clone() + &Self::patch_within(patch, standing, MAX_BYTES - story.len()).text,
+        )
     }
 
-    fn patch_within(patch: &Pending, standing: Standing<'_>, reason_bytes: usize) -> Self {
+    fn patch_within(patch: &Pending, standing: Standing<'_>, bytes: usize) -> Self {
         let groups = patch.finding_groups();
         let findings = |wanted: fn(Level) -> bool| -> usize {
             groups.iter().filter(|it| wanted(it.level)).map(|it| it.findings.len()).sum()
         };
-        Self::plain(format!(
-            "{}: {}\n{}It has {}, {} and {} ({} to review).\nTo page through them: {}, or \"files\" \
+        let text = |reason_bytes| {
+            format!(
+                "{}: {}\n{}It has {}, {} and {} ({} to review).\nTo page through them: {}, or \"files\" \
              or \"diff\".",
-            patch.id,
-            sentence(patch.title()),
-            standing.lines(reason_bytes),
-            count(patch.depth(), "step"),
-            count(patch.file_rows(&RelPath::root()).len(), "file"),
-            count(findings(|_| true), "finding"),
-            findings(|level| level == Level::Review),
-            status_call(patch.id.as_str(), r#","show":"findings""#),
-        ))
+                patch.id,
+                sentence(patch.title()),
+                standing.lines(reason_bytes),
+                count(patch.depth(), "step"),
+                count(patch.file_rows(&RelPath::root()).len(), "file"),
+                count(findings(|_| true), "finding"),
+                findings(|level| level == Level::Review),
+                status_call(patch.id.as_str(), r#","show":"findings""#),
+            )
+        };
+        // The reason gets all the room that is left.
+        Self::plain(text(bytes.saturating_sub(text(0).len())))
     }
 
     /// `heir` is a pending patch that was built on it.

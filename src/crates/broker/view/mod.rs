@@ -1,67 +1,26 @@
 //! Reviews as a person sees them, on the page and in a terminal alike.
 
-use std::ops::Range;
+mod lines;
+mod queue;
 
 use regraft_base::error::Result;
-use regraft_base::patch::{CONTEXT_LINES, Patch, PatchId, ReceivedFinding};
+use regraft_base::patch::{Patch, PatchId, ReceivedFinding, ReceivedHeader};
 use regraft_checks::CheckReport;
 use regraft_host::exchange::State;
 use serde::Serialize;
+use sha2::{Digest, Sha256};
 
+pub use self::lines::{Extent, MarkedDiff};
+pub use self::queue::Summary;
+use super::check::FLAGS_OWNER;
 use super::decide::require_state;
-pub use super::file_diff::FileDiff;
-use super::record::{Change, DELIVERED, Review, Size, Warning};
+pub use super::grouping::{Group, LOOSE};
+use super::record::{Change, DELIVERED, Warning};
 pub use super::store::Event;
 use super::validate::CHECKS;
 use super::{Approval, Broker};
 
 const MAX_SUBMITTED_BYTES: usize = 256 << 10;
-
-/// A line of the queue. `broker list --json` prints these, so fields are only added.
-#[derive(Debug, Serialize)]
-pub struct Summary {
-    pub id: PatchId,
-    /// Tells apart the reviews of a diff that was submitted more than once.
-    pub review: i64,
-    pub state: State,
-    pub code: Option<String>,
-    pub reason: String,
-    pub title: String,
-    pub source: String,
-    pub received: String,
-    #[serde(flatten)]
-    pub size: Size,
-    pub warnings: usize,
-    /// Whether the project's own checks passed with the patch, and none was worse, if any ran.
-    pub check_passed: Option<bool>,
-    pub narrowed_to: Option<PatchId>,
-    pub commit: Option<String>,
-    pub branch: Option<String>,
-    pub url: Option<String>,
-}
-
-impl From<&Review> for Summary {
-    fn from(review: &Review) -> Self {
-        let received = jiff::Timestamp::from_second(review.received).unwrap_or_default();
-        Self {
-            id: review.id.clone(),
-            review: review.number,
-            state: review.state,
-            code: review.code.clone(),
-            reason: review.reason.clone(),
-            title: review.title.clone(),
-            source: review.source.clone(),
-            received: received.to_string(),
-            size: review.size,
-            warnings: review.warnings.len(),
-            check_passed: (!review.checks.is_empty()).then(|| review.passes_its_checks()),
-            narrowed_to: review.narrowed_to.clone(),
-            commit: review.commit().map(str::to_owned),
-            branch: review.branch().map(str::to_owned),
-            url: review.url().map(str::to_owned),
-        }
-    }
-}
 
 #[derive(Debug, Serialize)]
 pub struct Detail {
@@ -77,14 +36,18 @@ pub struct Detail {
     pub project_checks: Vec<CheckReport>,
     /// The patch that the broker has narrowed to this one.
     pub narrowed_from: Option<Summary>,
-    /// This and the next three are the sender's word, and not the broker's.
-    pub tool: String,
+    /// Sentences for which an approval has to be confirmed.
+    pub cautions: Vec<String>,
+    /// This and the next two are the sender's word, and not the broker's.
+    pub steps: Vec<Step>,
     pub workspace: String,
-    pub report: serde_json::Value,
     pub findings: Vec<ReceivedFinding>,
     /// The patches that its delivery would close.
     pub supersedes: Vec<PatchId>,
     pub files: Vec<File>,
+    pub groups: Vec<Group>,
+    /// The positions of the files with a change that fits no group, settings first.
+    pub loose: Vec<u32>,
     pub events: Vec<Event>,
     /// Set while it is pending.
     pub approval: Option<Approval>,
@@ -101,28 +64,47 @@ pub struct File {
     pub label: String,
     pub added: usize,
     pub removed: usize,
+    /// How many of those are in no group.
+    pub loose: usize,
+    pub is_settings: bool,
+    /// The same in any patch that makes the same change.
+    pub version: String,
 }
 
-impl From<&Change> for File {
-    fn from(change: &Change) -> Self {
+/// One of the refactorings that a patch is made of.
+#[derive(Debug, Serialize)]
+pub struct Step {
+    pub tool: String,
+    pub report: serde_json::Value,
+}
+
+impl File {
+    fn new(change: &Change, loose: usize) -> Self {
         let Change { added, removed, .. } = *change;
-        let old_path = change.old.as_ref().map(|old| old.path.to_string());
+        let label = change.to_string();
+        let hash = change
+            .sides()
+            .fold(Sha256::new_with_prefix(&label), |hash, it| hash.chain_update(&it.blob));
         Self {
             path: change.path().to_string(),
-            old_path,
-            label: change.to_string(),
+            old_path: change.old.as_ref().map(|old| old.path.to_string()),
+            label,
             added,
             removed,
+            loose,
+            is_settings: change.is_to_settings(),
+            version: format!("{:.20x}", hash.finalize()),
         }
     }
 }
 
-impl Broker {
-    /// Those that are open, then at most `closed` others.
-    pub fn queue(&self, closed: u32) -> Result<Vec<Summary>> {
-        Ok(self.home.open_store()?.queue(closed)?.iter().map(Summary::from).collect())
-    }
+fn steps(header: &ReceivedHeader) -> Vec<Step> {
+    let earlier = header.earlier_steps.iter().map(|it| (&it.tool, &it.report));
+    let all = earlier.chain([(&header.tool, &header.report)]);
+    all.map(|(tool, report)| Step { tool: tool.clone(), report: report.clone() }).collect()
+}
 
+impl Broker {
     pub fn detail(&self, given: &str) -> Result<Detail> {
         let store = self.home.open_store()?;
         let review = store.find(given)?;
@@ -140,22 +122,35 @@ impl Broker {
         let submitted =
             if review.content_hash.is_empty() { store.submission(&review)? } else { None };
         let still_holds = !matches!(review.state, State::Stale | State::Refused);
+        let grouping = store.grouping(&review)?;
+        let about_others =
+            if review.is_undecided() { store.cautions(&review)? } else { Vec::new() };
+        let worse =
+            review.checks.iter().filter(|it| it.worse.is_some() && review.state == State::Pending);
+        let cautions =
+            about_others.iter().cloned().chain(worse.map(|it| it.outcome(FLAGS_OWNER))).collect();
         Ok(Detail {
-            summary: Summary::from(&review),
+            summary: self.summaries(&store, std::slice::from_ref(&review))?.remove(0),
             submitted: submitted.map(|bytes| {
                 let diff = Patch::diff_of(&bytes);
                 String::from_utf8_lossy(&diff[..diff.len().min(MAX_SUBMITTED_BYTES)]).into_owned()
             }),
             checks: if was_checked && still_holds { CHECKS } else { &[] },
-            tool: header.tool,
+            steps: steps(&header),
             workspace: header.workspace,
-            report: header.report,
             findings: header.findings,
             supersedes: store.superseded_by(&review)?.into_iter().map(|it| it.id).collect(),
-            files: changes.iter().map(File::from).collect(),
+            files: (0..)
+                .zip(&changes)
+                .map(|(at, it)| File::new(it, grouping.loose_lines(at)))
+                .collect(),
+            groups: grouping.groups,
+            loose: grouping.loose,
             events: store.events(Some(&review.id))?,
             effect: destination.as_ref().map(|destination| format!("{first}{destination}")),
-            approval: destination.map(|destination| Approval::of(&review, destination)),
+            approval: destination
+                .map(|destination| Approval::of(&review, destination, about_others)),
+            cautions,
             narrowed_from: replaced.as_ref().map(Summary::from),
             project_checks: review.checks,
             content_hash: review.content_hash,
@@ -164,11 +159,19 @@ impl Broker {
         })
     }
 
-    /// The patch, if it can be approved. For asking a person before [`Self::approve`].
+    /// The patch, if it can be approved. For asking a person before [`Self::approve`]. It runs the
+    /// checks that the patch waits for, or waits for whoever is running them.
     pub fn approvable(&self, given: &str) -> Result<Detail> {
-        require_state(&self.home.open_store()?.find(given)?, &[State::Pending], "approved")?;
         self.require_deliverable()?;
-        self.detail(given)
+        loop {
+            let review = self.home.open_store()?.find(given)?;
+            require_state(&review, &[State::Checking, State::Pending], "approved")?;
+            if review.state == State::Checking {
+                self.check(&review)?;
+            } else if let detail @ Detail { approval: Some(_), .. } = self.detail(given)? {
+                return Ok(detail);
+            }
+        }
     }
 
     /// The patch, if it can be reverted. For asking a person before [`Self::revert`].
@@ -176,37 +179,6 @@ impl Broker {
         let review = self.home.open_store()?.find(given)?;
         require_state(&review, DELIVERED, "reverted")?;
         Ok(Summary::from(&review))
-    }
-
-    /// Drawn from the stored bytes that a commit is made of, and not from the submitted text.
-    pub fn diffs(&self, review: i64, positions: Range<u32>) -> Result<Vec<FileDiff>> {
-        let store = self.home.open_store()?;
-        let archived = store.diffs_at(&store.review(review)?, positions.clone())?;
-        if archived.is_empty() {
-            self.diffs_with(review, positions, CONTEXT_LINES)
-        } else {
-            Ok(archived)
-        }
-    }
-
-    /// With every line that does not change.
-    pub fn whole_diff(&self, review: i64, position: u32) -> Result<Option<FileDiff>> {
-        Ok(self.diffs_with(review, position..position.saturating_add(1), u32::MAX)?.pop())
-    }
-
-    fn diffs_with(
-        &self,
-        review: i64,
-        positions: Range<u32>,
-        context: u32,
-    ) -> Result<Vec<FileDiff>> {
-        let store = self.home.open_store()?;
-        let content = self.content_at(&store, &store.review(review)?, positions)?;
-        Ok(content
-            .changes
-            .iter()
-            .map(|change| FileDiff::between(content.texts(change), context))
-            .collect())
     }
 
     /// The audit log, of one patch or of all.
