@@ -11,6 +11,7 @@ import { test } from 'node:test';
 import { promisify } from 'node:util';
 import { mustRun } from '../judge/shell.mjs';
 import { workspace } from '../sdk/session.mjs';
+import { launch, openPage } from './browser.mjs';
 import { startBroker, submit, until, verdictOf } from './running.mjs';
 
 const EXAMPLE = path.join(import.meta.dirname, '../../testdata/example');
@@ -89,7 +90,7 @@ test('Gitea', async (t) => {
   await until(async () => !(await api('repos/acme/app')).empty);
   const proxy = await startProxy(t, port);
   project.env.REGRAFT_FORGE_TOKEN = token;
-  await startBroker(t, project, ['--deliver', 'pr', '--forge', 'gitea', '--forge-url', proxy.url]);
+  const link = await startBroker(t, project, ['--no-check', '--deliver', 'pr', '--forge', 'gitea', '--forge-url', proxy.url]);
   const pulls = () => api('repos/acme/app/pulls?state=all');
   const approve = async (id, env = {}) => {
     const child = spawn('regraft', ['broker', 'approve', id, '--yes'], { cwd: project.dir, env: { ...project.env, ...env }, stdio: 'ignore' });
@@ -104,6 +105,7 @@ test('Gitea', async (t) => {
     assert.equal(verdict.url, `${proxy.url}/pulls/1`, verdict.reason);
     const [pull] = await pulls();
     assert.deepEqual([pull.title, pull.base.ref, pull.head.sha], ['Migrate CommonJS to ES modules', 'release/1', verdict.commit]);
+    assert.match(pull.body, /\d+ times in \d+ files: `const X = require/);
     const changed = await api('repos/acme/app/pulls/1/files');
     assert.deepEqual(changed.map((file) => file.filename).sort(), files.map((file) => file.new_path).sort());
   });
@@ -122,6 +124,24 @@ test('Gitea', async (t) => {
   await t.test('a title refers to no issue', async () => {
     const timeline = (await api('repos/acme/app/issues/1/timeline')) ?? [];
     assert.deepEqual(timeline.filter(({ type }) => type.endsWith('_ref')), []);
+  });
+
+  await t.test('a pull request is opened and reverted from the page', async (t) => {
+    const browser = await launch();
+    const { id } = await submit(project, { 'c.txt': 'c' });
+    const page = await openPage(t, browser, link);
+    t.after(() => browser.close());
+    await page.locator(`#to-${id}`).click();
+    await page.locator('.top', { hasText: id }).getByRole('button', { name: /^Approve, and .*pull request/ }).click();
+    assert.equal(await page.getByRole('link', { name: 'Open it' }).getAttribute('href'), `${proxy.url}/pulls/3`);
+    const changed = async () => (await api('repos/acme/app/pulls/3/files')).map((file) => file.filename);
+    assert.deepEqual(await changed(), ['c.txt']);
+
+    await page.getByRole('button', { name: 'Revert…' }).click();
+    await page.getByRole('button', { name: 'Revert patch' }).click();
+    await page.getByRole('status').getByText('rolled it back').waitFor();
+    await until(async () => (await changed()).length === 0);
+    assert.equal((await api('repos/acme/app/pulls/3/commits')).length, 2);
   });
 
   await t.test('a bad token is named', async () => {

@@ -1,30 +1,14 @@
 // The review page, in a real browser.
 import assert from 'node:assert/strict';
-import path from 'node:path';
 import { after, test } from 'node:test';
 import { mustRun } from '../judge/shell.mjs';
-import { connectOverHttp, startServer, workspace } from '../sdk/session.mjs';
-import { launch } from './browser.mjs';
-import { startBroker, submit, verdictOf } from './running.mjs';
+import { EXAMPLE, connectOverHttp, startServer, workspace } from '../sdk/session.mjs';
+import { launch, openPage } from './browser.mjs';
+import { commit, startBroker, submit, submitEdit, verdictOf } from './running.mjs';
 
-const EXAMPLE = path.join(import.meta.dirname, '../../testdata/example');
 const browser = await launch();
 after(() => browser.close());
-
-/** A page that fails the test on a script error, a policy violation or a request to another site. */
-async function open(t, link) {
-  const page = await browser.newPage();
-  const faults = [];
-  page.on('pageerror', (error) => faults.push(error.message));
-  page.on('console', (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
-  page.on('request', (request) => request.url().startsWith(new URL(link).origin) || faults.push(request.url()));
-  t.after(async () => {
-    await page.close();
-    assert.deepEqual(faults, []);
-  });
-  await page.goto(link);
-  return page;
-}
+const open = (t, link) => openPage(t, browser, link);
 
 test('an MCP call and a click on approve make a commit whose tests pass', async (t) => {
   const project = workspace(EXAMPLE);
@@ -35,6 +19,7 @@ test('an MCP call and a click on approve make a commit whose tests pass', async 
   const client = await connectOverHttp(t, await startServer(t, project));
   await client.callTool({ name: 'ast_migrate_cjs_to_esm', arguments: { title: 'Move to ES modules' } });
   await page.getByRole('heading', { name: 'Move to ES modules' }).waitFor();
+  await page.getByText('passed', { exact: true }).waitFor();
   await page.locator('.added .keyword', { hasText: 'import' }).first().waitFor();
   await page.getByRole('button', { name: 'Approve' }).click();
   await page.getByRole('status').getByText('It is on').waitFor();
@@ -50,7 +35,7 @@ test('an MCP call and a click on approve make a commit whose tests pass', async 
 
 test('the keyboard is enough to read, reject and approve', async (t) => {
   const project = workspace(EXAMPLE);
-  const link = await startBroker(t, project);
+  const link = await startBroker(t, project, ['--no-check']);
   const first = await submit(project, { 'a.txt': 'a', 'b.txt': 'b' }, { title: 'First' });
   const second = await submit(project, { 'c.txt': 'c' }, { title: 'Second' });
   const page = await open(t, link);
@@ -77,7 +62,7 @@ test('the keyboard is enough to read, reject and approve', async (t) => {
 
 test('text from a patch stays text, and warnings come first', async (t) => {
   const project = workspace(EXAMPLE);
-  const link = await startBroker(t, project);
+  const link = await startBroker(t, project, ['--no-check']);
   const markup = '<img src=x onerror=alert(1)>';
   const findings = [{ level: 'review', code: markup, file: markup, reason: `${markup}\u202e`, next_step: markup }];
   const files = { [markup]: `${markup}\u200b`, 'lib/package.json': JSON.stringify({ scripts: { install: markup } }) };
@@ -93,11 +78,10 @@ test('text from a patch stays text, and warnings come first', async (t) => {
 
 test('a finding leads to its line, and the button follows the checked-out branch', async (t) => {
   const project = workspace(EXAMPLE);
-  mustRun('seq 100 > long.txt && git add -A && git -c user.name=t -c user.email=t@t commit -qm long', project.dir);
-  const page = await open(t, await startBroker(t, project));
+  commit(project, 'seq 100 > long.txt');
+  const page = await open(t, await startBroker(t, project, ['--no-check']));
   const findings = [{ level: 'review', code: 'unsure', file: 'long.txt', line: 90, reason: 'Mind `this`.' }];
-  const env = { HEADER: JSON.stringify({ regraft_patch: 1, findings }), INBOX: path.join(project.env.REGRAFT_PATCH_DIR, 'inbox') };
-  mustRun('sed -i 1d long.txt && (echo "$HEADER"; git diff) > ../a.diff && git checkout -q . && mv ../a.diff "$INBOX"', project.dir, { env });
+  await submitEdit(project, 'sed -i 1d long.txt', { findings });
   await page.getByRole('button', { name: 'long.txt:90' }).click();
   await page.locator('.row .note code', { hasText: 'this' }).waitFor();
 
@@ -107,7 +91,7 @@ test('a finding leads to its line, and the button follows the checked-out branch
 
 test('a large patch is drawn as it is needed, and every file can be reached', async (t) => {
   const project = workspace(EXAMPLE);
-  const link = await startBroker(t, project);
+  const link = await startBroker(t, project, ['--no-check']);
   await submit(project, Object.fromEntries(Array.from({ length: 5000 }, (_, n) => [`many/${1000 + n}.txt`, `line ${n}`])));
   const page = await open(t, link);
   await page.locator('.row.added').first().waitFor();
@@ -121,7 +105,7 @@ test('a large patch is drawn as it is needed, and every file can be reached', as
 
 test('the page shows nothing without its own key', async (t) => {
   const project = workspace(EXAMPLE);
-  const link = await startBroker(t, project);
+  const link = await startBroker(t, project, ['--no-check']);
   const { headers } = await startServer(t, project);
   await submit(project, { 'a.txt': 'a' }, { title: 'Private' });
   const page = await open(t, new URL(link).origin);

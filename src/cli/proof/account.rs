@@ -8,12 +8,13 @@ use regraft_server::proposal::Proposal;
 use super::Proof;
 
 const MAX_COMMAND_BYTES: usize = 100;
+const MAX_FAILURE_BYTES: usize = 160;
 
 pub fn account(proposal: &Proposal, proof: Option<&Proof>) -> Account {
     let Some(proof) = proof else {
         let names =
             list(proposal.checks.iter().map(|it| format!("`{}`", excerpt(it, MAX_COMMAND_BYTES))));
-        let line = ("Not run", format!("{names}. --prove checks the patch with that"));
+        let line = ("Not run", format!("{names}. Add --prove to check the patch"));
         return Vec::from_iter((!names.is_empty() && !proposal.diff.is_empty()).then_some(line));
     };
     let mut lines = Account::new();
@@ -48,13 +49,18 @@ fn line(report: &CheckReport) -> (&'static str, String) {
         if report.is_flaky { ". It is flaky: it has also failed on the same files" } else { "" };
     match report.after.passed() {
         true => ("Proved", format!("`{name}` {}{flaky}", report.after.result())),
+        false if report.before.passed() => ("No worse", report.outcome("")),
         false if report.can_tell && !report.needs_hidden => (
             "No worse",
             format!(
-                "`{name}` {}, and fails so without the patch too{flaky}",
+                "`{name}` {}, in the same way as without the patch. Whatever it does after that \
+                 failure is unchecked{flaky}",
                 report.after.result()
             ),
         ),
-        false => ("Unproved", report.outcome("")),
+        false => {
+            let gist = report.before.gist(MAX_FAILURE_BYTES).unwrap_or_default().replace('\n', " ");
+            ("Unproved", format!("{} {gist}", report.outcome("")))
+        }
     }
 }

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::check::{FLAGS_OWNER, NOT_RUN};
+use super::check::{FLAGS_OWNER, NOT_RUN, WEAKENS_CHECK};
 
 const PENDING_REASON: &str = "It passed validation, and waits for a person.";
 const PENDING_NEXT_STEP: &str = "Wait, or build on it with `on_patch`.";
@@ -101,8 +101,13 @@ impl Review {
     pub fn set_pending(&mut self) {
         let not_run =
             self.warnings.iter().filter(|it| it.code == NOT_RUN).map(|it| it.text.clone());
-        let sentences: Vec<_> =
-            [PENDING_REASON.into(), self.outcome()].into_iter().chain(not_run).collect();
+        let weakening =
+            self.warnings.iter().find(|it| it.code == WEAKENS_CHECK).map(|it| it.text.clone());
+        let sentences: Vec<_> = [PENDING_REASON.into(), self.outcome()]
+            .into_iter()
+            .chain(weakening)
+            .chain(not_run)
+            .collect();
         let reason =
             sentences.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" ");
         self.set_state(State::Pending, reason, PENDING_NEXT_STEP);

@@ -1,5 +1,6 @@
 //! How the checks go without a patch.
 
+use std::mem;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -8,11 +9,12 @@ use regraft_js::tools::checks::{Check, Kind};
 use serde::{Deserialize, Serialize};
 
 use crate::prover::{Halt, Runner, run_each};
-use crate::reading::{FailureKind, Observed};
+use crate::reading::{Failure, FailureKind, Observed};
 use crate::{Bench, Changes, Tell};
 
-/// A longer run is not repeated just to see whether it failed by chance.
-const RETRY_WITHIN_SECONDS: f64 = 20.0;
+/// A failure is doubted for this long, and that of a test at least once.
+const DOUBT_SECONDS: f64 = 20.0;
+const MOST_REPEATS: usize = 4;
 const LOAD_WITHIN: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -79,12 +81,15 @@ impl Baseline {
         let (checks, mut runs): (Vec<_>, Vec<_>) =
             table.into_iter().filter_map(|(it, run)| Some((it, run?))).unzip();
 
-        let is_doubtful = |run: &Observed| {
-            !run.can_tell() && run.limit.is_none() && run.seconds < RETRY_WITHIN_SECONDS
-        };
-        let doubtful: Vec<_> = (0..runs.len()).filter(|index| is_doubtful(&runs[*index])).collect();
-        for (index, again) in run(&checks, &doubtful)?.into_iter().filter(|(_, it)| it.passed()) {
-            runs[index] = again;
+        loop {
+            let doubtful: Vec<_> =
+                (0..runs.len()).filter(|index| is_doubtful(&runs[*index])).collect();
+            if doubtful.is_empty() {
+                break;
+            }
+            for (index, again) in run(&checks, &doubtful)? {
+                runs[index] = better(mem::take(&mut runs[index]), again);
+            }
         }
         let needs_hidden = needs_hidden(runner, &checks, &runs, limit, deadline, tell)?;
         Ok(Self { checks, runs, needs_hidden })
@@ -114,6 +119,31 @@ impl Baseline {
     pub fn seconds(&self) -> f64 {
         self.runs.iter().map(|run| run.seconds).sum()
     }
+}
+
+/// A test that failed by chance would excuse a patch that really breaks it.
+fn is_doubtful(run: &Observed) -> bool {
+    let has_failed_test = run.failures.iter().any(|it| it.kind == FailureKind::Test);
+    let is_affordable = run.seconds * (run.repeats + 1) as f64 <= DOUBT_SECONDS;
+    let may_be_chance =
+        !run.passed() && run.limit.is_none() && !run.failures.iter().any(Failure::is_certain);
+    may_be_chance
+        && run.repeats < MOST_REPEATS
+        && (is_affordable || has_failed_test && run.repeats == 0)
+}
+
+/// The one that got further, with only the tests that failed both times.
+fn better(first: Observed, second: Observed) -> Observed {
+    let (repeats, was_flaky) = (first.repeats + 1, first.is_flaky);
+    let merit = |run: &Observed| (run.passed(), run.totals.passed);
+    let (mut best, other) =
+        if merit(&second) > merit(&first) { (second, first) } else { (first, second) };
+    let known = best.failures.len();
+    if best.totals.passed.is_some() && other.totals.passed.is_some() {
+        best.failures.retain(|it| it.kind != FailureKind::Test || other.has_failure(it));
+    }
+    let is_flaky = was_flaky || best.passed() != other.passed() || best.failures.len() < known;
+    Observed { repeats, is_flaky, ..best }
 }
 
 fn needs_hidden(

@@ -1,6 +1,7 @@
 //! Finds the least that a patch has to give up for no check to be worse: first a form, then the
 //! files that the failures name, and then whichever files a bisection leads to.
 
+mod evidence;
 #[cfg(test)]
 mod tests;
 
@@ -12,9 +13,10 @@ use regraft_base::edit::{Narrowing, RelPath};
 use regraft_base::error::Result;
 use rustc_hash::FxHashSet;
 
+use self::evidence::Evidence;
 use crate::blame::Suspects;
 use crate::prover::FAILURES_TO_BELIEVE;
-use crate::reading::{FailureKind, tells_something};
+use crate::reading::FailureKind;
 use crate::{Candidate, Changes, Halt, Prover};
 
 /// One cause among 500 files is found and confirmed within this many runs of a check.
@@ -68,7 +70,7 @@ impl Prover<'_> {
                 Search { prover: self, make, index, base, start, is_cut_short: false, failed };
             let Some(concessions) = search.run(&candidate)? else { return Ok(None) };
             let (explained, was_cut_short) =
-                (search.explain(&concessions, &candidate), search.is_cut_short);
+                (search.explain(&concessions, &candidate)?, search.is_cut_short);
             // The search may have followed chance, and runs to spare can show that.
             let spare = USUAL_RUNS.saturating_sub(self.runs[index]);
             let so_far = self.tried(&candidate, index).map_or(0, |it| it.times);
@@ -189,9 +191,9 @@ impl Search<'_, '_> {
         }
         let texts: Vec<_> = lost().map(Concession::Text).collect();
         if gains(self, &texts[..1])? && self.suffices(&[forms, &texts].concat())? {
-            let cause = &texts[self.last_needed(forms, &texts, 0)?];
-            if gains(self, cause)? && self.suffices(&[forms, cause].concat())? {
-                return Ok(cause.to_vec());
+            let cause = self.least(forms, texts, 0)?[forms.len()..].to_vec();
+            if gains(self, &cause)? {
+                return Ok(cause);
             }
         }
         Ok(held)
@@ -322,44 +324,29 @@ impl Search<'_, '_> {
         (files, regression.failures.iter().all(|it| it.kind == FailureKind::Problem))
     }
 
-    /// Each gets a failure that names it, or else one from the last patch that still had it.
-    fn explain(&self, concessions: &[Concession], whole: &Candidate) -> Narrowing {
-        let check = self.prover.baseline.checks[self.index].name();
-        let tried = self
-            .failed
-            .iter()
-            .filter_map(|it| Some((it, self.suspects(it), self.prover.tried(it, self.index)?)));
-        let tried: Vec<_> = tried
-            .filter_map(|(it, suspects, tried)| {
-                let regression = tried.regression.as_ref()?;
-                let named: Vec<_> =
-                    regression.failures.iter().map(|it| (suspects.named_by(it), it)).collect();
-                let last_line = tried
-                    .run
-                    .tail
-                    .lines()
-                    .rfind(|it| tells_something(it))
-                    .filter(|_| !tried.run.passed());
-                Some((it, regression, named, last_line.unwrap_or_default().trim()))
-            })
-            .collect();
-        self.narrowing(concessions, |concession| {
-            let file = match concession {
-                Concession::Form(_) => None,
-                Concession::File(file) | Concession::Text(file) => Some(file),
+    fn explain(&self, concessions: &[Concession], whole: &Candidate) -> Result<Narrowing> {
+        let evidence = Evidence::of(self.prover, self.index, &self.failed, |it| self.suspects(it));
+        let files = concessions.iter().filter(|it| !matches!(it, Concession::Form(_))).count();
+        let lost = whole
+            .leeway
+            .files
+            .len()
+            .saturating_sub(self.candidate(concessions)?.leeway.files.len());
+        Ok(self.narrowing(concessions, |concession| {
+            let (Concession::File(file) | Concession::Text(file)) = concession else {
+                return evidence.latest(|it| it.id == whole.id);
             };
-            let by_name = tried.iter().find_map(|(_, regression, named, _)| {
-                let (_, failure) = named.iter().find(|(named, _)| file.is_some() && *named == file)?;
-                Some(regression.describe(&check, Some(failure), ""))
-            });
-            let has_it = |it: &Candidate| file.map_or(it.id == whole.id, |file| it.leeway.files.contains(file));
-            let last = tried.iter().rfind(|(it, ..)| has_it(it));
-            let in_general = || last.map(|(_, regression, _, line)| regression.describe(&check, None, line));
-            match (file, by_name.is_none() && self.is_cut_short, by_name.or_else(in_general).unwrap_or_default()) {
-                (None, _, failure) => failure,
-                (Some(_), false, failure) => format!("With it converted, {failure}"),
-                (Some(_), true, failure) => format!("The search for the cause was cut short. With it and others converted, {failure}"),
+            if let Some(failure) = evidence.naming(file) {
+                return format!("With it converted, {failure}");
             }
-        })
+            let lead = match () {
+                () if self.is_cut_short => {
+                    "The search for the cause was cut short. With it and others"
+                }
+                () if lost > files => "With it and the files that have to stay with it",
+                () => "With it",
+            };
+            format!("{lead} converted, {}", evidence.latest(|it| it.leeway.files.contains(file)))
+        }))
     }
 }

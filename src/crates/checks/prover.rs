@@ -85,7 +85,7 @@ impl<'a> Prover<'a> {
     }
 
     pub(crate) fn with(runner: &'a dyn Runner, baseline: Baseline, tell: Tell) -> Self {
-        let (runs, is_flaky) = (vec![1; baseline.checks.len()], vec![false; baseline.checks.len()]);
+        let (runs, is_flaky) = baseline.runs.iter().map(|it| (1 + it.repeats, it.is_flaky)).unzip();
         let tried = FxHashMap::default();
         Self { runner, baseline, tell, deadline: None, is_wanted: &|| true, tried, runs, is_flaky }
     }
@@ -187,10 +187,13 @@ impl<'a> Prover<'a> {
                 Duration::from_secs_f64(self.baseline.runs[index].seconds * HANGS_AFTER_TIMES);
             if files == 0 { most } else { usual.max(HANGS_AFTER_AT_LEAST).min(most) }
         };
-        let tell = match files {
-            0 => with_circumstance(&self.tell, "with the patch"),
-            _ => with_circumstance(&self.tell, &format!("with {} converted", count(files, "file"))),
+        let is_repeat = wanted.iter().all(|index| self.tried(candidate, *index).is_some());
+        let again = if is_repeat { ", again" } else { "" };
+        let circumstance = match files {
+            0 => format!("with the patch{again}"),
+            _ => format!("with {} converted{again}", count(files, "file")),
         };
+        let tell = with_circumstance(&self.tell, &circumstance);
         let checks = &self.baseline.checks;
         for (index, run) in
             run_each(self.runner, &candidate.changes, checks, wanted, &limit, self.deadline, &tell)?
@@ -200,6 +203,9 @@ impl<'a> Prover<'a> {
             let mut latest = Tried { seconds: run.seconds, times: 1, run, regression };
             let key = (candidate.id.clone(), index);
             if let Some(earlier) = self.tried.remove(&key) {
+                if let Some(first) = &earlier.regression {
+                    latest.regression = latest.regression.and_then(|it| it.persisting(first));
+                }
                 self.is_flaky[index] |= earlier.regression.is_some() != latest.regression.is_some();
                 let (times, seconds) = (earlier.times + 1, earlier.seconds + latest.seconds);
                 latest = Tried {

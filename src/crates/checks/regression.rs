@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use regraft_base::wording::{count, excerpt, list};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::reading::{Failure, FailureKind, Observed, Totals};
 use crate::report::ending;
@@ -15,11 +15,8 @@ const COVERAGE_MARGIN: f64 = 10.0;
 const UNMEASURED_SHARE: usize = 5;
 const QUOTE_BYTES: usize = 260;
 
-/// No timing or luck brings these about.
-static CERTAIN: LazyLock<Regex> = LazyLock::new(|| {
-    let errors = "SyntaxError|ReferenceError|ERR_REQUIRE_|ERR_MODULE_NOT_FOUND|Cannot find module";
-    Regex::new(errors).expect("it is valid")
-});
+static ERROR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^\w*Error(?: \[\w+\])?: |^error: '").expect("it is valid"));
 
 #[derive(Clone, Debug)]
 pub struct Regression {
@@ -29,6 +26,8 @@ pub struct Regression {
     pub failures: Vec<Failure>,
     /// Files that the coverage no longer has.
     pub unmeasured: Vec<String>,
+    /// Tests have failed, and all the others have passed.
+    has_run_all: bool,
 }
 
 impl Regression {
@@ -47,19 +46,38 @@ impl Regression {
             Some("failed in a new way".to_owned())
         } else if !after.passed() && names_any(before) && !names_any(after) {
             Some("failed before it came to what it checks".to_owned())
+        } else if !after.passed() && !names_any(before) && before.status != after.status {
+            Some(format!(
+                "{}, and with another status before",
+                ending(after.status, after.limit, after.seconds)
+            ))
         } else {
             shortfall(&before.totals, &after.totals)
         };
         let unmeasured = before.totals.unmeasured_in(&after.totals).into_iter().map(str::to_owned);
         let unmeasured = unmeasured.filter(|_| !after.totals.coverage.is_empty()).collect();
-        Some(Self { how: how?, failures, unmeasured })
+        let failed: FxHashSet<_> =
+            failures.iter().filter(|it| it.kind == FailureKind::Test).map(|it| &it.key).collect();
+        let counts = before.totals.passed.zip(after.totals.passed);
+        let has_run_all = !failed.is_empty()
+            && counts.is_some_and(|(then, now)| now + failed.len() as u64 >= then);
+        Some(Self { how: how?, failures, unmeasured, has_run_all })
     }
 
     /// Whether a second run could tell nothing new.
     pub fn is_certain(&self) -> bool {
+        self.failures.iter().any(Failure::is_certain)
+    }
+
+    /// What is left of it once the tests that passed in an `earlier` run are taken for flaky.
+    pub fn persisting(mut self, earlier: &Self) -> Option<Self> {
+        let is_test = |it: &Failure| it.kind == FailureKind::Test;
+        if !self.has_run_all || !earlier.has_run_all || self.is_certain() {
+            return Some(self);
+        }
         self.failures
-            .iter()
-            .any(|it| it.kind == FailureKind::Problem || CERTAIN.is_match(&it.quote))
+            .retain(|it| !is_test(it) || earlier.failures.iter().any(|old| old.key == it.key));
+        self.failures.iter().any(is_test).then_some(self)
     }
 
     /// A sentence that quotes `failure`, or else the first, or else `last_line`.
@@ -76,7 +94,7 @@ impl Regression {
 fn gist(failure: &Failure) -> String {
     let mut lines = failure.quote.lines().map(str::trim);
     let first = lines.next().unwrap_or_default();
-    let is_message = |line: &&str| line.contains("Error") || line.starts_with("error: '");
+    let is_message = |line: &&str| ERROR.is_match(line);
     match lines.clone().find(is_message).or(lines.next()).filter(|_| !is_message(&first)) {
         Some(message) => format!("{first}: {message}"),
         None => first.to_owned(),

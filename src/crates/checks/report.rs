@@ -106,7 +106,7 @@ impl CheckReport {
 
     /// It passes without the patch, and not with it.
     pub fn is_broken(&self) -> bool {
-        self.before.passed() && !self.after.passed()
+        self.before.passed() && !self.after.passed() && self.worse.is_some()
     }
 
     /// It passes with the patch, and is no worse for it.
@@ -150,6 +150,9 @@ impl CheckReport {
         let worse = self.worse.as_ref().map(|how| excerpt(how, MAX_WORSE_BYTES));
         match (self.before.passed(), self.after.passed(), worse) {
             (true, true, None) => format!("`{command}` passed, with the patch and without it."),
+            (true, false, None) => {
+                format!("`{command}` {after} with the patch, but no test failed in every run.")
+            }
             (_, true, Some(how)) => format!("With the patch, `{command}` {how}."),
             (false, false, Some(how)) => {
                 format!(

@@ -24,6 +24,7 @@ use super::record::{Change, Review, Warning};
 /// The codes of warnings about checks that went badly, and about those that could not run.
 const WENT_BADLY: &str = "check";
 pub const NOT_RUN: &str = "check-not-run";
+pub const WEAKENS_CHECK: &str = "weakens-check";
 /// An agent reads the advice too, and has no such flags.
 pub const FLAGS_OWNER: &str = "The broker's ";
 

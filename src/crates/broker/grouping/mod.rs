@@ -75,7 +75,9 @@ impl Grouping {
             for (mark, lines) in
                 found.iter().filter_map(|it| Some((marks_by_title.get(&*it.title)?, &it.lines)))
             {
-                lines.iter().for_each(|line| own[*line] = *mark);
+                for line in lines {
+                    own.get_mut(*line).into_iter().for_each(|it| *it = *mark);
+                }
                 is_move_explained |= lines.is_empty() || change.old.is_none();
             }
             let changes_mode =

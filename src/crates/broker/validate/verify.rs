@@ -27,6 +27,7 @@ use serde::{Deserialize, Serialize};
 use super::stale::StaleFiles;
 use super::{Code, Stop, weakening};
 use crate::Broker;
+use crate::check::WEAKENS_CHECK;
 use crate::git::{Git, Snapshot};
 use crate::record::{Change, Content, Warning};
 
@@ -177,7 +178,7 @@ fn carry_out(task: Task) -> Result<Answer> {
     let weakened = weakening::of(&commit, &changes);
     answer
         .doubts
-        .extend(weakened.into_iter().map(|(file, how)| Warning::new("weakens-check", &file, how)));
+        .extend(weakened.into_iter().map(|(file, how)| Warning::new(WEAKENS_CHECK, &file, how)));
     if let Some(path) = commit.first_not_fetched(|path| Language::of(path).is_some())
         && may_concern_others(&changes)
     {

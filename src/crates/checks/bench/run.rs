@@ -55,8 +55,11 @@ impl Job {
     pub fn new(check: &Check, scripts: &Scripts, time_limit: Duration) -> Self {
         let folder = format!("./{}", check.folder);
         let folder = shlex::try_quote(&folder).unwrap_or_default();
-        let programs = "PATH=$PWD/node_modules/.bin:$OLDPWD/node_modules/.bin:$PATH";
-        let script = format!("cd {folder} || exit; {programs}; {}", check.command_with(scripts));
+        let programs = r#"PATH="$PWD/node_modules/.bin:$OLDPWD/node_modules/.bin:$PATH""#;
+        let script = format!(
+            "cd {folder} || exit; export SHELL=/bin/sh {programs}; {}",
+            check.command_with(scripts)
+        );
         Self { name: check.name(), script, time_limit }
     }
 

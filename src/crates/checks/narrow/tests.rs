@@ -153,3 +153,20 @@ fn a_flaky_check_costs_nothing_and_hides_no_real_cause() {
     });
     assert_eq!(held(&narrowing), ["5.js"]);
 }
+
+#[test]
+fn a_test_that_failed_by_chance_without_the_patch_does_not_excuse_it() {
+    let (narrowing, _) = narrow(8, |patch, run| {
+        (run <= 2 || patch.contains(&"5.js")).then(|| "not ok 1 - races\n# pass 3\n".into())
+    });
+    assert_eq!(held(&narrowing), ["5.js"]);
+}
+
+#[test]
+fn tests_that_take_turns_at_failing_are_not_blamed_on_the_patch() {
+    let (narrowing, _) = narrow(8, |patch, run| {
+        let by_chance = ["a", "b", "c"][if patch.len() > 1 { run % 2 } else { 2 }];
+        Some(format!("not ok 1 - {by_chance}\n# pass 3\n"))
+    });
+    assert!(narrowing.is_empty(), "{narrowing:?}");
+}

@@ -65,6 +65,18 @@ pub struct Failure {
     pub quote: String,
 }
 
+impl Failure {
+    /// Whether no timing or luck brings it about.
+    pub fn is_certain(&self) -> bool {
+        static CERTAIN: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                "SyntaxError|ReferenceError|ERR_REQUIRE_|ERR_MODULE_NOT_FOUND|Cannot find module",
+            )
+        });
+        self.kind == FailureKind::Problem || CERTAIN.is_match(&self.quote)
+    }
+}
+
 pub fn all_in(output: &str) -> Vec<Failure> {
     let (mut found, mut listed_file, mut starts) = (Vec::new(), "", Vec::new());
     for (offset, whole) in lines(output) {

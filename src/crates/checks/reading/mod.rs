@@ -43,6 +43,10 @@ pub struct Observed {
     pub hidden: Vec<String>,
     /// Those that hardly any check needs.
     pub also_hidden: Vec<String>,
+    /// How often it was run again, of which this is the best.
+    pub repeats: usize,
+    /// Whether those runs differed.
+    pub is_flaky: bool,
 }
 
 impl Observed {
@@ -66,6 +70,10 @@ impl Observed {
 
     pub fn passed(&self) -> bool {
         self.status == Some(0)
+    }
+
+    pub fn has_failure(&self, failure: &Failure) -> bool {
+        self.failures.iter().any(|it| it.key == failure.key)
     }
 
     /// Whether a patch that broke something could show in it. One that crashes at its start would

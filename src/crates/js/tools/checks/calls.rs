@@ -41,6 +41,14 @@ impl Call {
             "node" if own.first().is_some_and(|it| it == "--run") => {
                 scripts(bare().take(1).collect(), Among::Own)
             }
+            "bash" | "sh" if own.first().is_some_and(|it| it == "-c") => {
+                Some(Self::Commands(own.get(1..2)?.into()))
+            }
+            "cross-env-shell" => Some(Self::Commands(vec![rest.join(" ")])),
+            "dotenv" | "dotenvx" | "env-cmd" if passed_on.len() > 1 => {
+                let command = shlex::try_join(passed_on[1..].iter().map(String::as_str)).ok()?;
+                Some(Self::Commands(vec![command]))
+            }
             "npm-run-all" | "npm-run-all2" | "run-p" | "run-s" => {
                 Some(Self::Commands(bare().map(|it| format!("npm run {it}")).collect()))
             }

@@ -6,7 +6,8 @@ use regraft_base::edit::RelPath;
 
 use super::calls::{Among, Call};
 use super::kind::{Kind, is_among, is_sideline};
-use super::scripts::{Leaf, Scripts};
+use super::leaf::Leaf;
+use super::scripts::Scripts;
 use super::{Check, Origin, Read, harm, shell};
 
 /// People know their checks by these.
@@ -29,24 +30,30 @@ pub fn choose(
 ) -> (Vec<Check>, PassedOver) {
     let (mut candidates, mut passed_over) = (Vec::new(), Vec::new());
     for folder in scripts.packages.keys() {
-        for name in scripts.names(folder).filter(|it| is_check_name(it)) {
+        for name in
+            scripts.names(folder).filter(|it| Kind::of_name(it).is_some() && !is_sideline(it))
+        {
             let Some(check) = scripts.check(folder, name, 0) else { continue };
-            let harm = scripts.reach(folder, &check.command).harm;
-            passed_over.extend(harm.map(|why| (check.name(), why)));
+            passed_over.extend(scripts.harm(&check, read).map(|why| (check.name(), why)));
+            if harm::of_name(name).is_some() {
+                continue;
+            }
             let rank = if is_among(name, USUAL_NAMES) { 0 } else { 2 };
-            scripts.offer(check, rank, &mut candidates);
+            scripts.offer(check, rank, read, &mut candidates);
         }
     }
     for (folder, command) in in_ci {
         if let Some(check) = scripts.check_in_ci(folder, command, read) {
-            scripts.offer(check, 1, &mut candidates);
+            scripts.offer(check, 1, read, &mut candidates);
         }
     }
-    (fewest(candidates), passed_over)
+    let (mut checks, depths) = (fewest(candidates), scripts.depths());
+    checks.sort_by_key(|check| (check.kind, depths.get(&check.folder)));
+    (checks, passed_over)
 }
 
-fn is_check_name(name: &str) -> bool {
-    Kind::of_name(name).is_some() && !is_sideline(name) && harm::of_name(name).is_none()
+fn kind_of_file(name: &str) -> Option<Kind> {
+    Kind::of_name(name).filter(|_| !is_sideline(name) && harm::of_file(name).is_none())
 }
 
 fn fewest(mut candidates: Vec<Candidate>) -> Vec<Check> {
@@ -62,19 +69,36 @@ fn fewest(mut candidates: Vec<Candidate>) -> Vec<Check> {
         one.check.kind != Kind::Build && candidates.iter().any(has_it)
     };
     let chosen = candidates.iter().filter(|it| !is_within_another(it));
-    let mut checks: Vec<_> = chosen.map(|it| it.check.clone()).collect();
-    checks.sort_by_key(|check| check.kind);
-    checks
+    chosen.map(|it| it.check.clone()).collect()
 }
 
 impl Scripts {
     /// Of one that does harm, the parts that do none.
-    fn offer(&self, check: Check, rank: u8, candidates: &mut Vec<Candidate>) {
-        let reach = self.reach(&check.folder, &check.command);
-        if reach.harm.is_none() {
-            return candidates.push(Candidate { check, leaves: reach.leaves, rank });
+    fn offer(&self, check: Check, rank: u8, read: Read<'_>, candidates: &mut Vec<Candidate>) {
+        if self.harm(&check, read).is_none() {
+            let leaves = self.reach(&check.folder, &check.command).leaves;
+            return candidates.push(Candidate { check, leaves, rank });
         }
-        check.parts.into_iter().for_each(|part| self.offer(part, rank.max(1), candidates));
+        check.parts.into_iter().for_each(|part| self.offer(part, rank.max(1), read, candidates));
+    }
+
+    /// That of the shell scripts which it starts too.
+    fn harm(&self, check: &Check, read: Read<'_>) -> Option<&'static str> {
+        let reach = self.reach(&check.folder, &check.command);
+        let in_file = |leaf: &Leaf| {
+            let file = match leaf.program.as_str() {
+                "bash" | "sh" => leaf.operands.first()?,
+                program => Some(program).filter(|it| it.contains('/'))?,
+            };
+            let path = leaf.folder.join(file)?;
+            let text = read(&path)?;
+            let is_shell = match text.strip_prefix("#!").and_then(|it| it.lines().next()) {
+                Some(interpreter) => interpreter.contains("sh"),
+                None => matches!(path.extension(), "" | "bash" | "sh"),
+            };
+            is_shell.then(|| self.reach(&leaf.folder, &text).harm)?
+        };
+        reach.harm.or_else(|| reach.leaves.iter().find_map(in_file))
     }
 
     fn check(&self, folder: &RelPath, name: &str, depth: usize) -> Option<Check> {
@@ -151,20 +175,11 @@ impl Scripts {
                 return None;
             }
             _ if !reach.kinds.is_empty() => reach.kinds.last().copied(),
-            ("make", Some(target)) => Kind::of_name(target).filter(|_| is_check_name(target)),
-            ("bash" | "node" | "sh", Some(file)) if is_own_file(file) => {
-                self.kind_of_file(folder, file, read)
-            }
-            (file, _) if is_own_file(&words[0]) => self.kind_of_file(folder, file, read),
+            ("make", Some(target)) => kind_of_file(target),
+            ("bash" | "node" | "sh", Some(file)) if is_own_file(file) => kind_of_file(file),
+            (file, _) if is_own_file(&words[0]) => kind_of_file(file),
             _ => reach.scripts.iter().find_map(|(_, name)| Kind::of_name(name)),
         };
         Some(Check::plain(folder, command.to_owned(), kind?))
-    }
-
-    fn kind_of_file(&self, folder: &RelPath, file: &str, read: Read<'_>) -> Option<Kind> {
-        let path = folder.join(file)?;
-        let is_shell = matches!(path.extension(), "" | "bash" | "sh");
-        let does_harm = is_shell && self.reach(folder, &read(&path)?).harm.is_some();
-        Kind::of_name(file).filter(|_| is_check_name(file) && !does_harm)
     }
 }

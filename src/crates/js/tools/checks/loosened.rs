@@ -10,7 +10,8 @@ use std::collections::BTreeMap;
 use regraft_base::edit::{FileChange, RelPath};
 use serde_json::Value;
 
-use super::kind::{has_any, is_among};
+use super::kind::{Kind, has_any, is_among};
+use super::weakened::laxity;
 use crate::config::Config;
 use crate::syntax::Language;
 use crate::tools::is_settings;
@@ -57,6 +58,12 @@ pub fn loosened(change: &FileChange) -> Option<String> {
             let added = after.lines().find(|it| !it.starts_with(['#', '!']) && !is_known(it))?;
             format!("has a tool ignore {added}")
         }
+        FileChange::Edit { from, before, after, .. } if is_shell_check(from) => {
+            let stops = |text: &str| text.contains("set -e");
+            let how = laxity(before, after)
+                .or((stops(before) && !stops(after)).then(|| "no longer has `set -e`".into()))?;
+            format!("changes a script, which {how}")
+        }
         FileChange::Edit { from, to, before, after, .. } => {
             let silenced = SILENCERS.iter().filter(|_| Language::of(from).is_some());
             let mut silenced =
@@ -76,6 +83,10 @@ pub fn loosened(change: &FileChange) -> Option<String> {
 
 fn is_test(path: &RelPath) -> bool {
     Language::of(path).is_some() && has_any(path.as_str(), "spec test tests")
+}
+
+fn is_shell_check(path: &RelPath) -> bool {
+    matches!(path.extension(), "bash" | "sh") && Kind::of_name(path.as_str()).is_some()
 }
 
 fn is_ignore_list(path: &RelPath) -> bool {

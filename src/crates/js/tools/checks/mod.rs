@@ -12,6 +12,7 @@ mod choice;
 mod ci;
 mod harm;
 mod kind;
+mod leaf;
 mod loosened;
 mod outputs;
 mod scripts;

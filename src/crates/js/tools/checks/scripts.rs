@@ -7,6 +7,7 @@ use regraft_base::edit::RelPath;
 
 use super::calls::{Among, Call};
 use super::kind::{Kind, has_any, is_among};
+use super::leaf::Leaf;
 use super::{Read, harm, shell};
 use crate::project::{Manifest, workspaces};
 use crate::tools::package_manager;
@@ -16,6 +17,7 @@ const CHORES: &str = ": cd chmod copyfiles cp cpx cpy del del-cli echo exit expo
     mkdir mkdirp mv printf rimraf rm set shx touch true";
 /// Packages below these folders are a project's data.
 const SAMPLES: &str = "demo demos example examples fixture fixtures template templates test tests";
+const MAX_DEPENDENCY_DEPTH: usize = 16;
 pub const COVERAGE: &str = "coverage";
 
 #[derive(Debug, Default)]
@@ -30,14 +32,6 @@ pub(super) struct Package {
     is_workspace: bool,
 }
 
-/// A program that is run, without the options, which seldom change what it looks at.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Leaf {
-    pub folder: RelPath,
-    pub program: String,
-    pub operands: Vec<String>,
-}
-
 /// What a command comes to.
 #[derive(Debug, Default)]
 pub(super) struct Reach {
@@ -48,6 +42,9 @@ pub(super) struct Reach {
     /// By their package's folder and their name.
     pub scripts: BTreeSet<(RelPath, String)>,
     pub harm: Option<&'static str>,
+    /// Those that are set for the command that is being followed.
+    variables: BTreeSet<String>,
+    followed: BTreeSet<(RelPath, String, BTreeSet<String>)>,
 }
 
 impl Scripts {
@@ -121,7 +118,12 @@ impl Scripts {
     }
 
     fn follow_text(&self, folder: &RelPath, text: &str, reach: &mut Reach) {
-        shell::commands(text).iter().for_each(|words| self.follow(folder, words, reach));
+        for (variables, words) in shell::with_variables(text) {
+            let outer = reach.variables.clone();
+            reach.variables.extend(variables);
+            self.follow(folder, &words, reach);
+            reach.variables = outer;
+        }
     }
 
     fn follow(&self, folder: &RelPath, words: &[String], reach: &mut Reach) {
@@ -135,15 +137,16 @@ impl Scripts {
                 self.follow(folder, &inner, reach);
             }
             Some(Call::Scripts { names, among: Among::SomePackages, .. }) => {
-                let mut all = Reach { scripts: reach.scripts.clone(), ..Reach::default() };
+                let mut all = Reach { followed: reach.followed.clone(), ..Reach::default() };
                 self.follow_scripts(self.workspaces(), &names, &[], &mut all);
                 reach.harm =
                     reach.harm.or(all.harm).or(names.iter().find_map(|it| harm::of_name(it)));
-                reach.leaves.insert(Leaf::of(folder, words));
+                reach.leaves.insert(Leaf::of(folder, words, &reach.variables));
                 reach.words.extend(words.iter().cloned());
             }
             Some(Call::Scripts { names, among: Among::Workspaces, arguments }) => {
                 self.follow_scripts(self.workspaces(), &names, &arguments, reach);
+                reach.harm = reach.harm.or(names.iter().find_map(|it| harm::of_name(it)));
             }
             Some(Call::Scripts { names, arguments, .. }) => {
                 let is_script = self.follow_scripts([folder], &names, &arguments, reach);
@@ -175,14 +178,38 @@ impl Scripts {
                 let with_hooks = [format!("pre{name}"), name.to_owned(), format!("post{name}")];
                 for (script, added) in with_hooks.into_iter().zip(["", &arguments, ""]) {
                     if let Some(text) = self.text(folder, &script)
-                        && reach.scripts.insert((folder.clone(), script))
+                        && reach.followed.insert((
+                            folder.clone(),
+                            script.clone(),
+                            reach.variables.clone(),
+                        ))
                     {
+                        reach.scripts.insert((folder.clone(), script));
                         self.follow_text(folder, &format!("{text} {added}"), reach);
                     }
                 }
             }
         }
         exists
+    }
+
+    /// For each package, the length of its longest chain of dependencies within the project.
+    pub(super) fn depths(&self) -> BTreeMap<&RelPath, usize> {
+        let named = self
+            .packages
+            .iter()
+            .filter_map(|(folder, it)| Some((it.manifest.get("name")?.as_str()?, folder)));
+        let folders: BTreeMap<_, _> = named.collect();
+        let mut depths: BTreeMap<_, _> = self.packages.keys().map(|it| (it, 0)).collect();
+        // A cycle would go on for ever.
+        for _ in 0..MAX_DEPENDENCY_DEPTH {
+            for folder in self.workspaces() {
+                let needed =
+                    self.dependencies(folder).0.into_iter().filter_map(|it| folders.get(it));
+                depths.insert(folder, needed.map(|it| depths[it] + 1).max().unwrap_or(0));
+            }
+        }
+        depths
     }
 
     fn workspaces(&self) -> impl Iterator<Item = &RelPath> {
@@ -195,25 +222,14 @@ impl Reach {
         if words.first().is_none_or(|program| is_among(program, CHORES)) {
             return;
         }
-        self.harm = self.harm.or(harm::of_command(words));
-        self.words.extend(words.iter().cloned());
-        self.kinds.extend(Kind::of_command(words));
-        self.leaves.insert(Leaf::of(folder, words));
-        if words.iter().any(|it| it == "--coverage") {
-            self.leaves.insert(Leaf::of(folder, &[COVERAGE.to_owned()]));
+        if words[0] == COVERAGE || words.iter().any(|it| it == "--coverage") {
+            self.leaves.insert(Leaf::of(folder, &[COVERAGE.to_owned()], &BTreeSet::new()));
         }
-    }
-}
-
-impl Leaf {
-    fn of(folder: &RelPath, words: &[String]) -> Self {
-        // These choose other files or other settings.
-        let is_choice = |it: &str| is_among(it, "--config --noEmit --project -c -p");
-        let chosen = words.windows(2).filter(|it| is_choice(&it[0])).map(|it| it[1].as_str());
-        let last_path =
-            words[1..].last().filter(|it| it.contains(['/', '.']) && !it.starts_with('-'));
-        let operands = shell::operands(words).chain(chosen).chain(last_path.map(String::as_str));
-        let operands = BTreeSet::from_iter(operands.map(str::to_owned)).into_iter().collect();
-        Self { folder: folder.clone(), program: words[0].clone(), operands }
+        if words[0] != COVERAGE {
+            self.harm = self.harm.or(harm::of_command(words));
+            self.words.extend(words.iter().cloned());
+            self.kinds.extend(Kind::of_command(words));
+            self.leaves.insert(Leaf::of(folder, words, &self.variables));
+        }
     }
 }

@@ -2,28 +2,43 @@
 
 use std::borrow::Cow;
 
-/// Programs that only start the command that follows their own options.
-const LAUNCHERS: &[&str] = &["bunx", "cross-env", "env", "exec", "npx", "pnpx", "time", "xvfb-run"];
+use super::kind::is_among;
 
-/// The commands between `&&`.
+/// Programs that only start the command that follows their own options.
+const LAUNCHERS: &str = "bunx cross-env do else env exec npx pnpx then time xvfb-run";
+
+/// The commands between `&&` and `;`.
 pub fn steps(script: &str) -> Vec<&str> {
-    split(script, &["&&"])
+    let is_compound = script.split([' ', ';']).any(|it| matches!(it, "do" | "then" | "esac"));
+    match is_compound || script.contains("$?") {
+        true => vec![script.trim()],
+        false => split(script, &["&&", ";"]),
+    }
 }
 
 /// The words of each command, from its program on, which has no folder.
 pub fn commands(script: &str) -> Vec<Vec<String>> {
-    let pieces = split(script, &["&&", "||", ";", "|", " & ", "\n"]).into_iter();
-    let bare = pieces.map(|it| it.trim_start_matches(['(', '{']).trim_end_matches([')', '}']));
-    let words = bare.map(|it| {
-        shlex::split(it).unwrap_or_else(|| it.split_whitespace().map(str::to_owned).collect())
-    });
-    words.map(from_program).filter(|words| !words.is_empty()).collect()
+    with_variables(script).into_iter().map(|(_, words)| words).collect()
+}
+
+/// Each command after the variables that are set for it, as `NAME=value`.
+pub fn with_variables(script: &str) -> Vec<(Vec<String>, Vec<String>)> {
+    let command = |piece: &str| {
+        let piece = piece.trim_start_matches(['(', '{']).trim_end_matches([')', '}']);
+        let mut all = shlex::split(piece)
+            .unwrap_or_else(|| piece.split_whitespace().map(str::to_owned).collect());
+        let words = from_program(all.clone());
+        all.truncate(all.len() - words.len());
+        all.retain(|it| it.contains('=') && !it.starts_with('-'));
+        (!words.is_empty()).then_some((all, words))
+    };
+    let pieces = split(script, &["&&", "||", ";", "|", " & ", "\n"]);
+    pieces.into_iter().filter_map(command).collect()
 }
 
 pub fn from_program(words: Vec<String>) -> Vec<String> {
-    let is_preamble = |word: &String| {
-        word.starts_with('-') || word.contains('=') || LAUNCHERS.contains(&word.as_str())
-    };
+    let is_preamble =
+        |word: &String| word.starts_with('-') || word.contains('=') || is_among(word, LAUNCHERS);
     let mut words: Vec<_> = words.into_iter().skip_while(is_preamble).collect();
     if let Some(program) = words.first_mut()
         && program.contains("node_modules/")
@@ -33,7 +48,7 @@ pub fn from_program(words: Vec<String>) -> Vec<String> {
     words
 }
 
-/// Not within quotes. Operators within brackets count only if all operators do.
+/// Not within quotes. Operators within brackets count only if pipes do.
 fn split<'a>(script: &'a str, operators: &[&str]) -> Vec<&'a str> {
     let (mut pieces, mut start, mut depth) = (Vec::new(), 0, 0_u32);
     let (mut quote, mut is_escaped) = (None, false);
@@ -46,7 +61,7 @@ fn split<'a>(script: &'a str, operators: &[&str]) -> Vec<&'a str> {
             '"' | '\'' | '`' => quote = Some(character),
             '(' | '{' => depth += 1,
             ')' | '}' => depth = depth.saturating_sub(1),
-            _ if depth > 0 && operators.len() == 1 => {}
+            _ if depth > 0 && !operators.contains(&"|") => {}
             _ => {
                 if let Some(operator) = operators.iter().find(|it| script[at..].starts_with(**it)) {
                     pieces.push(script[start..at].trim());

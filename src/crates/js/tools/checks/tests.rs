@@ -65,6 +65,33 @@ fn runs_nothing_twice() {
 }
 
 #[test]
+fn runs_a_program_again_if_its_options_or_variables_differ() {
+    let scripts = json!({
+        "test": "mocha", "test:legacy": "mocha --require ./old.js test", "test:open-api": "mocha api",
+        "test:strict": "STRICT=1 npm test", "test:ci": "CI=true mocha --bail -R dot",
+    });
+    assert_eq!(
+        of_scripts(scripts),
+        ["npm test", "npm run test:legacy", "npm run test:open-api", "npm run test:strict"]
+    );
+}
+
+#[test]
+fn a_workspace_is_built_after_those_that_it_needs() {
+    let member = |name: &str, needs: &str| {
+        json!({ "name": name, "scripts": { "build": "tsc" }, "dependencies": { needs: "*" } })
+            .to_string()
+    };
+    let found = found_in(&[
+        ("package.json", json!({ "workspaces": ["*"] }).to_string()),
+        ("a/package.json", member("a", "c")),
+        ("b/package.json", member("b", "other")),
+        ("c/package.json", member("c", "b")),
+    ]);
+    assert_eq!(names(&found.checks), ["b", "c", "a"].map(|it| format!("cd {it} && npm run build")));
+}
+
+#[test]
 fn never_one_that_publishes_deploys_watches_serves_or_fixes() {
     for text in [
         "eslint --fix .",
@@ -93,6 +120,20 @@ fn never_one_that_publishes_deploys_watches_serves_or_fixes() {
         "(git push)",
         "lerna publish",
         "pnpm exec eslint --fix",
+        "sh -c 'eslint --fix .'",
+        "dotenv -e .env -- jest -u",
+        "cross-env-shell A=b 'npm publish'",
+        "pnpm -r publish",
+        "npm --access public publish",
+        "npm version patch",
+        "wrangler pages deploy dist",
+        "electron-builder --publish always",
+        "tap --snapshot",
+        "esbuild a.js --watch=forever",
+        "nest build -w",
+        "react-scripts start",
+        "node server.js",
+        "if true; then xo --fix; fi",
     ] {
         let others =
             json!({ "build": text, "hidden": "xo --fix", "plain": "xo", "start": "node ." });
@@ -211,6 +252,7 @@ fn tells_loosened_settings_and_tests() {
             "adds lib",
         ),
         (".eslintignore", "dist\n", "dist\nlib\n", "ignore lib"),
+        ("ci/check.sh", "mocha\n", "mocha || true\n", "now has `||`"),
         ("test/a.js", "it('a')", "it.skip('a')", "adds `it.skip`"),
     ] {
         assert!(edit(name, before, after).is_some_and(|it| it.contains(words)), "{after}");

@@ -10,7 +10,8 @@ use std::collections::BTreeSet;
 use regraft_base::edit::RelPath;
 use serde_json::Value;
 
-use super::scripts::{COVERAGE, Leaf, Scripts};
+use super::leaf::Leaf;
+use super::scripts::{COVERAGE, Scripts};
 use super::{Check, Origin};
 use crate::syntax::json;
 
@@ -18,6 +19,10 @@ use crate::syntax::json;
 const ESCAPES: &[&str] = &[
     "||",
     "; true",
+    "; :",
+    "| cat",
+    "| tee",
+    "set +e",
     "exit 0",
     "--passWithNoTests",
     "--grep",
@@ -126,7 +131,8 @@ fn stem(word: &str) -> &str {
     word.trim_start_matches("./").split(['.', '*', '{']).next().unwrap_or_default()
 }
 
-fn laxity(old: &str, new: &str) -> Option<String> {
+/// Completes a sentence about a script.
+pub(super) fn laxity(old: &str, new: &str) -> Option<String> {
     let count = |text: &str, mark: &str| text.matches(mark).count();
     let gained = ESCAPES.iter().find(|it| count(new, it) > count(old, it));
     let lost = GUARDS.iter().find(|it| count(new, it) < count(old, it));

@@ -98,7 +98,11 @@ fn constrain(
     out: &mut Constraints,
 ) {
     let (id, by) = (naming.module, |text| Reason::by(file, text));
-    out.add(id, Constraint::KeepPath, by("names it"));
+    // A file that a proof holds back may be renamed within the glob, which its own rule sees to.
+    let is_held = survey.narrowing.held.contains_key(&survey.graph.module(id).path);
+    if !(is_held && naming.is_by_glob && kind == TextKind::Commands) {
+        out.add(id, Constraint::KeepPath, by("names it"));
+    }
     match naming.role {
         Role::Run if !naming.is_by_glob => out.add(id, Constraint::Program, by("runs it")),
         Role::Launched => pm2::constrain_script(survey, id, file, out),

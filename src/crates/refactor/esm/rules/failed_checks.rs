@@ -60,6 +60,9 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
         if !stays_in_globs {
             out.add(id, Constraint::KeepPath, "a glob in a command would lose it");
         }
+        if out.listed_folders.contains(&path.parent()) {
+            out.add(id, Constraint::KeepPath, "code that lists its folder may lose it");
+        }
         if let Some(why) = narrowing.held.get(path) {
             let may_be_renamed = stays_in_globs && !matching.is_empty();
             hold(survey, id, Remark::new(&FAILS_CHECK, 0, why.as_str()), may_be_renamed, out);
