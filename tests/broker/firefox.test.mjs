@@ -24,7 +24,7 @@ test('a migration is read, approved and reverted', async (t) => {
     await page.keyboard.press(key);
     await page.waitForSelector(result);
   }
-  await page.keyboard.press('Space');
+  await page.keyboard.press(' ');
   await page.waitForSelector('#patch:focus');
   await page.locator('#approve').click();
   await until(() => verdictOf(project, id).state === 'merged');

@@ -11,7 +11,7 @@ const migration = regraft(project, 'migrate');
 /** @param {string} link */
 function apiOf(link) {
   const [origin, key] = link.split('#key=');
-  const headers = { Authorization: `Bearer ${key}`, 'Content-Type': 'application/json' };
+  const headers = { Authorization: `Bearer ${key}`, 'Content-Type': 'application/json', Origin: new URL(origin).origin };
   return async (route, body) => (await fetch(`${origin}api/${route}`, { method: body ? 'POST' : 'GET', headers, body: JSON.stringify(body) })).json();
 }
 

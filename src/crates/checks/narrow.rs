@@ -343,7 +343,7 @@ impl Search<'_, '_> {
                 () if self.is_cut_short => {
                     "The search for the cause was cut short. With it and others"
                 }
-                () if lost > files => "With it and the files that have to stay with it",
+                () if lost > files => "With it and the files that it holds",
                 () => "With it",
             };
             format!("{lead} converted, {}", evidence.latest(|it| it.leeway.files.contains(file)))

@@ -96,7 +96,7 @@ fn gist(failure: &Failure) -> String {
     let first = lines.next().unwrap_or_default();
     let is_message = |line: &&str| ERROR.is_match(line);
     match lines.clone().find(is_message).or(lines.next()).filter(|_| !is_message(&first)) {
-        Some(message) => format!("{first}: {message}"),
+        Some(message) => format!("{}: {message}", first.trim_end_matches(':')),
         None => first.to_owned(),
     }
 }

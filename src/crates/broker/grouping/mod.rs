@@ -173,7 +173,7 @@ fn note_moved_texts(content: &Content, found: &mut [Vec<Occurrence>]) {
 }
 
 fn largest_groups(found: &[Vec<Occurrence>]) -> Vec<Group> {
-    let mut by_title = FxHashMap::<&str, (Group, Vec<usize>)>::default();
+    let mut by_title = FxHashMap::<&str, (Group, Vec<(usize, bool)>)>::default();
     for (position, found) in (0..).zip(found) {
         for Occurrence { title, lines, is_sequel } in found {
             let (group, sizes) = by_title.entry(title).or_insert_with(|| {
@@ -191,17 +191,21 @@ fn largest_groups(found: &[Vec<Occurrence>]) -> Vec<Group> {
             });
             if group.files.last() != Some(&position) {
                 group.files.push(position);
-                sizes.push(0);
+                sizes.push((0, false));
             }
             group.times += usize::from(!is_sequel);
             group.lines += lines.len();
-            *sizes.last_mut().expect("it was just added") += lines.len();
+            let (in_file, has_start) = sizes.last_mut().expect("it was just added");
+            (*in_file, *has_start) = (*in_file + lines.len(), *has_start || !is_sequel);
         }
     }
-    let with_example = |(group, sizes): (Group, Vec<usize>)| {
+    let with_example = |(group, sizes): (Group, Vec<(usize, bool)>)| {
         // One that is smaller than the usual occurrence may show only half of it.
         let usual = group.lines / group.times;
-        let best = (0..sizes.len()).min_by_key(|at| (sizes[*at] < usual, sizes[*at]));
+        let best = (0..sizes.len()).min_by_key(|at| {
+            let (lines, has_start) = sizes[*at];
+            (!has_start, lines < usual, lines)
+        });
         Group { example: group.files[best.unwrap_or(0)], ..group }
     };
     let mut groups: Vec<_> =

@@ -24,14 +24,16 @@ const LAST_OUTPUT_TAKES: Duration = Duration::from_secs(1);
 /// Starts a line that ends a check's output. Its status follows.
 pub const END_MARK: &str = "regraft-check-has-ended:";
 
+type Parts = Mutex<Vec<Part>>;
+
 pub struct Output {
-    parts: Arc<Mutex<Vec<Part>>>,
+    parts: Arc<Parts>,
     closed: Receiver<()>,
 }
 
 /// Lets another thread see what the running check prints.
 #[derive(Default)]
-pub struct Live(Mutex<Option<(Weak<Mutex<Vec<Part>>>, Values)>>);
+pub struct Live(Mutex<Option<(Weak<Parts>, Values)>>);
 
 impl Live {
     /// Masked. Empty between two runs.

@@ -143,7 +143,7 @@ fn the_files_that_the_output_names_need_no_bisection() {
 #[test]
 fn a_flaky_check_costs_nothing_and_hides_no_real_cause() {
     for failures_in_a_row in 1..FAILURES_TO_BELIEVE {
-        let is_unlucky = |run: usize| (run - 1) % (failures_in_a_row + 1) > 0;
+        let is_unlucky = |run: usize| !(run - 1).is_multiple_of(failures_in_a_row + 1);
         let (narrowing, _) = narrow(8, |_, run| is_unlucky(run).then(|| "not ok 1 - races".into()));
         assert!(narrowing.is_empty(), "{failures_in_a_row}: {narrowing:?}");
     }

@@ -7,6 +7,7 @@
 //! 5. Verification. A file that fails it stays CommonJS, and the plan is made again.
 
 mod codes;
+mod command_globs;
 mod constraints;
 mod construct;
 mod conventions;

@@ -6,7 +6,7 @@ use regraft_base::edit::{Leeway, RelPath};
 use regraft_js::graph::ModuleId;
 use serde::Serialize;
 
-use super::constraints::Constraint;
+use super::command_globs::CommandGlobs;
 use super::construct::Construct;
 use super::holds::{self, Hold};
 use super::installs;
@@ -32,7 +32,7 @@ pub struct Report {
     pub install_reasons: Vec<String>,
     /// What keeps the most files CommonJS, largest first.
     pub holds: Vec<Hold>,
-    /// Those that something finds by name come first, as the likeliest to fail a check.
+    /// The likeliest to fail a check without being named come first.
     #[serde(skip)]
     pub converted: Vec<RelPath>,
 }
@@ -84,13 +84,14 @@ impl Report {
                 let loads = plan.loads[id].iter();
                 report.requires.converted += loads.filter(|load| load.link().is_some()).count();
             }
+            if plan.converts(id) {
+                report.converted.push(module.path.clone());
+            }
             if plan.converts(id) && !module.facts.strict {
                 report.became_strict.push(module.path.clone());
             }
         }
-        let mut converted: Vec<_> = plan.graph.ids().filter(|id| plan.converts(*id)).collect();
-        converted.sort_by_key(|id| !plan.constraints.has(*id, Constraint::KeepPath));
-        report.converted = converted.iter().map(|id| plan.graph.module(*id).path.clone()).collect();
+        CommandGlobs::of(plan.survey).sort_by_narrowest(&mut report.converted);
         let wanted = installs::wanted(plan);
         report.install = sorted(wanted.iter().map(|it| &*it.spec));
         report.install_reasons = sorted(wanted.iter().map(|it| it.why));

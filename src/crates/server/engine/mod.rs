@@ -72,7 +72,7 @@ impl Work {
 /// Paths are relative to the workspace, and positions go by the tree that the work saw.
 #[derive(Debug)]
 pub enum Outcome {
-    Change(Change),
+    Change(Box<Change>),
     Listing(Box<dyn Listing>),
     Logs(logs::Answer),
 }
@@ -130,7 +130,7 @@ impl Engine {
             Work::Refactoring(it) => self.on_top_of(pending, |tree| {
                 let change = it.change(tree, &self.location, progress)?;
                 tree.workspace.require_unchanged(&change.changes)?;
-                Ok(Outcome::Change(change))
+                Ok(Outcome::Change(change.into()))
             }),
             Work::Lookup(it) => self.on_top_of(pending, |tree| {
                 it.list(&tree.workspace, progress).map(Outcome::Listing)

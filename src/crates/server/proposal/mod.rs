@@ -65,7 +65,7 @@ impl Answer {
         let pending_text = pending.as_ref().map(|patch| patch.text.as_str());
         let Change { changes, touched, last_step, is_checked_out, checks, findings, report } =
             match engine.run(&request.work, pending_text, progress)? {
-                Outcome::Change(change) => change,
+                Outcome::Change(change) => *change,
                 Outcome::Listing(listing) => return Ok(Self::Listing(listing)),
                 Outcome::Logs(answer) => return Ok(Self::Logs(answer)),
             };

@@ -19,6 +19,9 @@ export function drawChanges(context) {
   /** By the part of a file's key before the colon. */
   const lists = new Map();
   const mainList = () => (hasGroups && memory.view === 'summary' ? LOOSE : 'all');
+  const [loose, all] = [(file) => file.loose, (file) => file.added + file.removed].map((of) => patch.files.reduce((sum, file) => sum + of(file), 0));
+  const toRead = patch.loose.length > 0 ? `${count(loose, 'line')} in ${count(patch.loose.length, 'file')}` : 'none';
+  const repeated = `${count(all - loose, 'line')} in ${count(patch.groups.length, 'group')}`;
 
   function fileList(name, positions, extent) {
     const cards = new Map();
@@ -60,12 +63,10 @@ export function drawChanges(context) {
       const positions = [...patch.files.keys()].sort((a, b) => patch.files[b].is_settings - patch.files[a].is_settings);
       return view.replaceChildren(fileList('all', positions, 'changes'));
     }
-    const [loose, all] = [(file) => file.loose, (file) => file.added + file.removed].map((of) => patch.files.reduce((sum, file) => sum + of(file), 0));
-    const toRead = patch.loose.length > 0 ? `${count(loose, 'line')} in ${count(patch.loose.length, 'file')}` : 'none';
     view.replaceChildren(
-      element('h2.part', {}, `Changes that fit no group: ${toRead}`),
+      element('h2.part', { id: 'loose', tabIndex: -1 }, `Changes that fit no group: ${toRead}`),
       fileList(LOOSE, patch.loose, { marked: LOOSE }),
-      element('h2.part', { id: 'groups', tabIndex: -1 }, `Repeated changes: ${count(all - loose, 'line')} in ${count(patch.groups.length, 'group')}`),
+      element('h2.part', { id: 'groups', tabIndex: -1 }, `Repeated changes: ${repeated}`),
       ...patch.groups.map(drawGroup),
     );
   }
@@ -124,11 +125,18 @@ export function drawChanges(context) {
     draw();
     restore(place);
   };
-  const toGroups = hasGroups && element('button.link', { onclick: () => (setView('summary'), document.getElementById('groups').scrollIntoView()) }, `Skip to the ${count(patch.groups.length, 'group')}`);
+  const goToPart = (id) => {
+    if (memory.view !== 'summary') setView('summary');
+    document.getElementById(id).scrollIntoView();
+    document.getElementById(id).focus({ preventScroll: true });
+  };
+  const link = (id, label) => element('button.link', { onclick: () => goToPart(id) }, label);
+  const overview = hasGroups && element('p.banner.overview', {}, 'To read: ', link('loose', toRead), '. Repeated: ', link('groups', repeated), '.');
+  const toGroups = hasGroups && link('groups', `Skip to the ${count(patch.groups.length, 'group')}`);
   const toolbar = element('div.toolbar', {}, hasGroups && element('div.tabs', {}, Object.values(tabs)), toGroups, element('label.wide', {}, sides, ' Side by side'));
   draw();
   const toggleViewed = () => current()?.querySelector('input').click();
-  return { node: element('div.changes', {}, toolbar, view), show, step, restore, toggleViewed };
+  return { node: element('div.changes', {}, toolbar, view), overview, show, step, restore, toggleViewed };
 }
 
 /**

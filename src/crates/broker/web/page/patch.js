@@ -37,7 +37,7 @@ export function drawPatch(first, onDecided) {
    */
   function update(patch, failure) {
     const top = heading(patch, onDecided);
-    const parts = [top, banners(patch, failure), warnings(patch, changes.show), drawChecks(patch, memory), history(patch, memory)];
+    const parts = [top, banners(patch, failure), warnings(patch, changes.show), changes.overview, drawChecks(patch, memory), history(patch, memory)];
     head.replaceChildren(...parts.flat().filter(Boolean));
     topHeight.disconnect();
     topHeight.observe(top);

@@ -8,13 +8,11 @@
 //! Such a check would also pass if the file got another name, and was no longer read. So holding a
 //! file back never takes any file out of a glob.
 
-use globset::GlobBuilder;
-use regraft_base::edit::{Code, Level, RelPath};
+use regraft_base::edit::{Code, Level};
 use regraft_js::graph::ModuleId;
-use regraft_js::project::script::words;
-use regraft_js::tools::{self, TextKind, text_kind};
 
 use super::Rule;
+use crate::esm::command_globs::CommandGlobs;
 use crate::esm::constraints::{Constraint, Constraints};
 use crate::esm::construct::Construct;
 use crate::esm::findings::Remark;
@@ -50,13 +48,13 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
     if narrowing.held.is_empty() {
         return;
     }
-    let globs = globs(survey);
+    let globs = CommandGlobs::of(survey);
     for (id, module) in survey.commonjs_modules() {
         let path = &module.path;
-        let matching: Vec<_> = globs.iter().filter(|matches| matches(path)).collect();
+        let matching = globs.matching(path);
         let renamed =
             ["cjs", "mjs"].map(|it| path.with_extension(&path.extension().replace("js", it)));
-        let stays_in_globs = matching.iter().all(|matches| renamed.iter().all(matches));
+        let stays_in_globs = renamed.iter().all(|it| globs.matching(it).is_superset(&matching));
         if !stays_in_globs {
             out.add(id, Constraint::KeepPath, "a glob in a command would lose it");
         }
@@ -89,29 +87,4 @@ fn hold(
         }
     }
     out.stay_commonjs(id, why);
-}
-
-/// Those in shell scripts and the like. The scripts of `package.json` follow a rename, and a
-/// linter may lose a file.
-fn globs(survey: &Survey<'_>) -> Vec<impl Fn(&RelPath) -> bool + use<>> {
-    let workspace = survey.graph.workspace();
-    let is_commands = |path: &&RelPath| {
-        survey.graph.id_of(path).is_none() && text_kind(path) == Some(TextKind::Commands)
-    };
-    let texts = workspace.files().filter(is_commands).filter_map(|path| workspace.read(path).ok());
-    let all = texts.flat_map(|text| words(&text.content));
-    let matcher = |glob: &str| {
-        // It starts from a folder that is not known: `$ROOT/lib/*.js`, or `find lib -name '*.js'`.
-        let is_plain = |part: &&str| !matches!(*part, "" | "." | "..") && !part.contains('$');
-        let end = glob
-            .rsplit('/')
-            .take_while(is_plain)
-            .fold(String::new(), |end, it| format!("/{it}{end}"));
-        let glob = GlobBuilder::new(&format!("**{end}")).literal_separator(true).build().ok();
-        let matcher =
-            glob.filter(|_| end.contains(|it: char| it.is_alphanumeric()))?.compile_matcher();
-        Some(move |path: &RelPath| matcher.is_match(path.as_str()))
-    };
-    let globs = all.filter(|word| word.is_glob() && !tools::is_lint_command(word.command_before()));
-    globs.filter_map(|word| matcher(word.text)).collect()
 }
