@@ -100,6 +100,8 @@ fn json_holds_everything_and_leaves_stderr_empty() {
             "patch_file",
             "supersedes",
             "report",
+            "proof",
+            "checks_not_run",
             "findings",
             "files",
             "diff"

@@ -116,7 +116,7 @@ fn the_checks_are_found_and_named_with_or_without_a_proof() {
     project.write("test.cjs", "require('fs').statSync('out');\nrequire('child_process').execSync('git diff --exit-code HEAD');\n");
     assert_has(
         &project.migrate(&[]).success().stderr,
-        &["Not run   `npm run build`, `npm test`. --prove"],
+        &["Not run   `npm run build`, `npm test`. Add --prove"],
     );
     let run = project.migrate(&["--prove"]).success();
     assert_has(

@@ -126,7 +126,7 @@ fn a_rejected_diff_gets_its_reason_again() {
     repo.broker(&["reject", &id, "--reason", " "]).fails(2, "needs a reason");
     repo.broker(&["reject", &id, "--reason", "Keep it\nin b.js"]).success();
     fs::remove_dir_all(repo.outside("patches/verdicts")).unwrap();
-    assert_verdict(&repo.submit(&diff), "rejected", "Keep it in b.js");
+    assert_verdict(&repo.submit(&diff), "rejected", "Keep it\nin b.js");
     repo.broker(&["approve", &id, "--yes"]).fails(1, "its state is rejected");
 
     let log = repo.broker(&["log", &id, "--json"]).json();
