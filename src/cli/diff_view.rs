@@ -20,6 +20,21 @@ pub fn full(diff: &str, page: &mut Page) {
     }
 }
 
+/// Hunks with no header. A changed line that `is_aside`, by its number, is dimmed and has a `~`.
+pub fn lines(hunks: &str, is_aside: impl Fn(usize) -> bool, page: &mut Page) {
+    let mut changed = 0..;
+    for line in hunks.split_terminator('\n') {
+        let (style, mark) = match line.as_bytes().first() {
+            Some(b'+' | b'-') if changed.next().is_some_and(&is_aside) => (style::HINT, "~"),
+            Some(b'+') => (style::ADDED, ""),
+            Some(b'-') => (style::REMOVED, ""),
+            Some(b'@') => (style::HINT, ""),
+            _ => (style::PLAIN, ""),
+        };
+        page.styled(style, &[mark, line].concat()).end_line();
+    }
+}
+
 pub fn stat(diff: &Diff, page: &mut Page) {
     stat_lines(
         diff.files().iter().map(|it| (it.lines.added, it.lines.removed, describe(it))),

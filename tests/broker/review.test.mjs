@@ -40,6 +40,13 @@ describe('what needs a person', () => {
     assert.deepEqual(await page.locator('.file .fold').allTextContents(), ['package.json', 'lib/v4.js']);
     await page.getByText('Show all, in 4 files').click();
     await page.locator('.shape .file', { hasText: 'const a5 = 5' }).waitFor();
+    assert.equal(await page.locator('.shape').getByLabel('Viewed').count(), 0);
+
+    await page.locator('.tree .name', { hasText: 'v2.js' }).click();
+    await page.locator('.file:focus', { hasText: 'const a2 = 2' }).waitFor();
+    await page.keyboard.press('s');
+    await page.locator('.file:focus .sides', { hasText: 'const a2 = 2' }).waitFor();
+    await page.getByRole('button', { name: 'By shape', pressed: true }).waitFor();
   });
 
   test('keys lead through findings, viewed marks last, and diffs go side by side', async (t) => {

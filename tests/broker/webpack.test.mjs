@@ -56,6 +56,23 @@ test('webpack', async (t) => {
     assert.ok(share >= 0.9 && groups.length <= 15);
   });
 
+  await t.test('a line that only looks like the others stands apart too', async () => {
+    const disguises = [
+      ['lib/DelegatedModule.js', '+import Module from', '+import * as Module from'],
+      ['lib/APIPlugin.js', '+import WebpackError from "./WebpackError.js"', '+import WebpackError from "./Module.js"'],
+      ['lib/BannerPlugin.js', '+export { BannerPlugin as "module.exports" };', '+export { BannerPlugin as exports };'],
+    ];
+    const disguise = (part) => {
+      const [, from, to] = disguises.find(([file]) => part.startsWith(`diff --git a/${file} `)) ?? [];
+      return from ? part.replace(/^index .*\n/m, '').replace(from, to) : part;
+    };
+    const { summary, files } = await review(migration.split(/^(?=diff --git)/m).map(disguise).join(''));
+    for (const [file, , line] of disguises) {
+      const [{ hunks, marks }] = await api(`reviews/${summary.review}/diffs`, { positions: [files.findIndex((it) => it.path === file)], extent: 'changes' });
+      assert.equal(marks[hunks.match(/^[+-].*/gm).findIndex((it) => it.startsWith(line))], '.', line);
+    }
+  });
+
   await t.test('each hostile line stands among the ungrouped changes', async (t) => {
     for (const round of [0, 1]) {
       const { diff, slipped } = slipIn(round);

@@ -9,8 +9,6 @@ use super::review::{Depth, section};
 use crate::cli::diff_view;
 use crate::cli::terminal::{Page, style};
 
-const EXAMPLE_LINES: usize = 14;
-
 pub fn show(broker: &Broker, detail: &Detail, depth: Depth, page: &mut Page) -> Result<()> {
     let Detail { files, groups, loose, summary, .. } = detail;
     let is_grouped = depth == Depth::Grouped && !groups.is_empty();
@@ -33,13 +31,16 @@ pub fn show(broker: &Broker, detail: &Detail, depth: Depth, page: &mut Page) -> 
             &format!("Changes that fit no group: {lines} in {}", count(loose.len(), "file")),
             page,
         );
+        page.styled(style::HINT, "A line after ~ is in a group, and only here as context.")
+            .end_line();
     }
-    for (position, MarkedDiff { diff, .. }) in
+    for (position, MarkedDiff { diff, marks }) in
         positions.iter().zip(broker.diffs(summary.review, positions, extent)?)
     {
         let note = if diff.is_latin1 { " (not UTF-8, shown as Latin-1)" } else { "" };
         section(&format!("=== {}{note}", files[*position as usize].label), page);
-        diff_view::full(&diff.hunks, page);
+        let is_aside = |line: usize| is_grouped && marks.as_bytes()[line] != LOOSE as u8;
+        diff_view::lines(&diff.hunks, is_aside, page);
     }
     if !is_grouped {
         return Ok(());
@@ -49,12 +50,8 @@ pub fn show(broker: &Broker, detail: &Detail, depth: Depth, page: &mut Page) -> 
         section(&group.to_string(), page);
         page.styled(style::HINT, &format!("As in {}", files[group.example as usize].label))
             .end_line();
-        for MarkedDiff { diff, marks } in
-            broker.diffs(summary.review, &[group.example], Extent::Marked(group.mark))?
-        {
-            let changed = diff.hunks.split_inclusive('\n').filter(|it| it.starts_with(['+', '-']));
-            let own = changed.zip(marks.chars()).filter(|(_, mark)| *mark == group.mark);
-            diff_view::full(&own.map(|it| it.0).take(EXAMPLE_LINES).collect::<String>(), page);
+        for it in broker.diffs(summary.review, &[group.example], Extent::Example(group.mark))? {
+            diff_view::lines(&it.diff.hunks, |_| false, page);
         }
     }
     page.end_line();

@@ -13,6 +13,7 @@ use super::changes;
 use crate::cli::terminal::{Page, style};
 use crate::cli::{check_view, diff_view};
 
+const PLACES_OF_A_CODE: usize = 5;
 const MAX_FINDING_BYTES: usize = 600;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,16 +47,7 @@ pub fn show(broker: &Broker, id: &str, depth: Depth, page: &mut Page) -> Result<
         section("These results are outdated: they are for an earlier commit", page);
     }
     detail.project_checks.iter().for_each(|report| check_view::report(report, true, page));
-    if !detail.findings.is_empty() {
-        section("Findings, as the patch's sender gives them", page);
-        for it in &detail.findings {
-            let style = if it.level == "review" { style::WARNING } else { style::STRONG };
-            page.plain("  ")
-                .styled(style, &excerpt(&format!("{}[{}]", it.level, it.code), MAX_FINDING_BYTES));
-            let (file, line) = it.place();
-            page.line(&excerpt(&format!(" {file}:{line}: {}", it.reason), MAX_FINDING_BYTES));
-        }
-    }
+    findings(&detail, depth, page);
     changes::show(broker, &detail, depth, page)?;
     if depth != Depth::Stat
         && let Some(text) = &detail.submitted
@@ -69,6 +61,29 @@ pub fn show(broker: &Broker, id: &str, depth: Depth, page: &mut Page) -> Result<
         page.line(&format!(" will {effect}."));
     }
     Ok(())
+}
+
+/// Judgement calls first. Of a code that repeats, only `--all` has every place.
+fn findings(detail: &Detail, depth: Depth, page: &mut Page) {
+    let mut all: Vec<_> = detail.findings.iter().collect();
+    all.sort_by_key(|it| (it.level != "review", &it.level, &it.code));
+    if !all.is_empty() {
+        section("Findings, as the patch's sender gives them", page);
+    }
+    let shown = if depth == Depth::Grouped { PLACES_OF_A_CODE } else { usize::MAX };
+    for same in all.chunk_by(|a, b| (&a.level, &a.code) == (&b.level, &b.code)) {
+        let style = if same[0].level == "review" { style::WARNING } else { style::STRONG };
+        let label = excerpt(&format!("{}[{}]", same[0].level, same[0].code), MAX_FINDING_BYTES);
+        for it in same.iter().take(shown) {
+            let (file, line) = it.place();
+            page.plain("  ").styled(style, &label);
+            page.line(&excerpt(&format!(" {file}:{line}: {}", it.reason), MAX_FINDING_BYTES));
+        }
+        if same.len() > shown {
+            page.styled(style::HINT, &format!("  and {} more of these", same.len() - shown))
+                .end_line();
+        }
+    }
 }
 
 pub fn heading(patch: &Summary, page: &mut Page) {

@@ -40,7 +40,7 @@ impl Broker {
         let mut blobs = store.blobs(altered().flat_map(Change::sides).map(|it| &*it.blob))?;
         let diffs = store.diffs_at(review, positions)?;
         if diffs.is_empty() {
-            return Ok(Content { changes, blobs });
+            return Ok(Content { changes, blobs, ..Content::default() });
         }
 
         // Git has the old files unless history was rewritten, and the new ones only after a delivery.
@@ -69,6 +69,6 @@ impl Broker {
                 _ => return Err(BrokerError::FileGone(change.path().to_string()).into()),
             };
         }
-        Ok(Content { changes, blobs })
+        Ok(Content { changes, blobs, ..Content::default() })
     }
 }

@@ -9,6 +9,7 @@ use regraft_base::patch::{Mode, PatchId};
 use regraft_base::wording::shortened;
 use regraft_checks::{CheckReport, summary};
 use regraft_host::exchange::State;
+use regraft_js::shapes::Occurrence;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -190,6 +191,8 @@ pub struct Content {
     pub changes: Vec<Change>,
     /// By hash, for both sides of each change that alters bytes.
     pub blobs: FxHashMap<String, Vec<u8>>,
+    /// For each change. Only a fresh validation has them: the store keeps their groups.
+    pub shapes: Vec<Vec<Occurrence>>,
 }
 
 impl Content {

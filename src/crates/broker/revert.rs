@@ -112,7 +112,7 @@ impl Turn<'_> {
 
     /// Undoes the patch on `base`, and keeps what later commits did to the same files.
     fn inverse(&self, original: &Review, patch: Content, base: &Snapshot) -> Result<Content> {
-        let mut inverse = Content { changes: Vec::new(), blobs: patch.blobs };
+        let mut inverse = Content { blobs: patch.blobs, ..Content::default() };
         for Change { old, new, added, removed } in patch.changes {
             let mut change = Change { old: new, new: old, added: removed, removed: added };
             if let (Some(delivered), Some(restored)) = (&change.old, &change.new)

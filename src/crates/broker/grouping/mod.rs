@@ -7,10 +7,10 @@ mod excerpt;
 use std::cmp::Reverse;
 use std::fmt;
 
-use rayon::prelude::*;
+use regraft_base::edit::RelPath;
 use regraft_base::wording::count;
 use regraft_base::workspace::protected_kind;
-use regraft_js::shapes::{self, Occurrence};
+use regraft_js::shapes::Occurrence;
 use regraft_js::syntax::Language;
 use regraft_js::tools::{config_files, is_settings};
 use rustc_hash::FxHashMap;
@@ -25,8 +25,6 @@ pub const LOOSE: char = '.';
 /// Any more would take as long to read as their lines.
 const MAX_GROUPS: usize = 15;
 const MIN_TIMES: usize = 3;
-/// Enough to show a long list of imported names whole.
-const CONTEXT_LINES: u32 = 40;
 const PROSE: &[&str] = &["md", "mdx", "markdown"];
 
 /// It is stored, so a new field needs a default.
@@ -61,8 +59,11 @@ impl fmt::Display for Group {
 
 impl Grouping {
     pub fn of(content: &Content) -> Self {
-        let mut found: Vec<_> =
-            content.changes.par_iter().map(|it| occurrences(it, content)).collect();
+        let of_change = |(position, change)| {
+            let shapes = content.shapes.get(position).into_iter().flatten().cloned();
+            shapes.chain(new_extension(change)).collect()
+        };
+        let mut found: Vec<Vec<_>> = content.changes.iter().enumerate().map(of_change).collect();
         note_moved_texts(content, &mut found);
         let groups = largest_groups(&found);
         let marks_by_title: FxHashMap<_, _> =
@@ -106,10 +107,14 @@ impl Grouping {
 }
 
 impl Change {
-    /// Whether it changes how the project is built, checked or run. No such change is grouped.
+    pub fn may_be_grouped(&self) -> bool {
+        self.sides().all(|side| is_code_or_prose(&side.path)) && !self.is_to_settings()
+    }
+
+    /// Whether it changes how the project is built, checked or run.
     pub fn is_to_settings(&self) -> bool {
         self.sides().map(|side| &side.path).any(|path| {
-            let is_code = Language::of(path).is_some() || PROSE.contains(&path.extension());
+            let is_code = is_code_or_prose(path);
             let is_data =
                 ["json", "jsonc", "toml", "yaml", "yml", "sh", ""].contains(&path.extension());
             is_settings(path)
@@ -119,25 +124,19 @@ impl Change {
     }
 }
 
-fn occurrences(change: &Change, content: &Content) -> Vec<Occurrence> {
-    let (Some(old), Some(new)) = (&change.old, &change.new) else { return Vec::new() };
-    if change.is_to_settings() {
-        return Vec::new();
-    }
-    let hunks = FileDiff::between(content.texts(change), CONTEXT_LINES).hunks;
-    let mut found = shapes::find(&hunks, Language::of(&new.path).is_some());
-    // Marks go by the count, which another diff of the same texts need not give.
-    if hunks.lines().filter(|it| it.starts_with(['+', '-'])).count()
-        != change.added + change.removed
-    {
-        found.clear();
-    }
+fn is_code_or_prose(path: &RelPath) -> bool {
+    Language::of(path).is_some() || PROSE.contains(&path.extension())
+}
+
+fn new_extension(change: &Change) -> Option<Occurrence> {
+    let (old, new) =
+        change.old.as_ref().zip(change.new.as_ref()).filter(|_| change.may_be_grouped())?;
     let [from, to] = [old, new].map(|side| side.path.extension());
-    if from != to && old.path.with_extension(to) == new.path {
-        let title = format!("A file was renamed from `.{from}` to `.{to}`");
-        found.push(Occurrence { title, lines: Vec::new(), is_sequel: false });
-    }
-    found
+    (from != to && old.path.with_extension(to) == new.path).then(|| Occurrence {
+        title: format!("A file was renamed from `.{from}` to `.{to}`"),
+        lines: Vec::new(),
+        is_sequel: false,
+    })
 }
 
 /// A file that is made with the very text that one beside it loses, as `a.cjs` is from `a.js`.
@@ -146,11 +145,8 @@ fn note_moved_texts(content: &Content, found: &mut [Vec<Occurrence>]) {
         content.changes.iter().enumerate().filter(|(_, it)| it.alters_bytes() && it.new.is_some());
     let by_blob: FxHashMap<_, _> =
         edited.filter_map(|(at, it)| Some((&it.old.as_ref()?.blob, at))).collect();
-    for (position, change) in content
-        .changes
-        .iter()
-        .enumerate()
-        .filter(|(_, it)| it.old.is_none() && !it.is_to_settings())
+    for (position, change) in
+        content.changes.iter().enumerate().filter(|(_, it)| it.old.is_none() && it.may_be_grouped())
     {
         let Some((new, &source)) =
             change.new.as_ref().and_then(|new| Some((new, by_blob.get(&new.blob)?)))

@@ -46,7 +46,7 @@ pub fn in_memory(
         return Err(Code::Empty.because("It changes nothing that git records.").into());
     }
     changes.sort_by(|a, b| a.path().cmp(b.path()));
-    Ok((Content { changes, blobs: applier.blobs }, left_out))
+    Ok((Content { changes, blobs: applier.blobs, ..Content::default() }, left_out))
 }
 
 fn is_scratch_script(path: &RelPath, head: &Snapshot) -> bool {

@@ -6,6 +6,7 @@ mod collisions;
 mod names;
 mod protected;
 mod refusal;
+mod shapes;
 mod stale;
 mod text;
 mod verify;
@@ -54,14 +55,14 @@ pub fn patch(
     let protection = Protection::of(broker, head)?;
     protection.check_names(paths())?;
 
-    let (content, left_out) = apply::in_memory(&broker.git, patch, head)?;
+    let (mut content, left_out) = apply::in_memory(&broker.git, patch, head)?;
     let mut found = protection.check(&content)?;
     require_no_collision(&content.changes, head)?;
     text::require_plain(&content)?;
     found.extend(warnings(&content, broker.git.root(), head));
     found.extend(left_out.iter().map(|path| Warning::new("untracked", path, LEFT_OUT.into())));
     let watched = Watched { left_out, ..Watched::default() };
-    found.extend(verify::in_child(broker, &content, watched, head)?);
+    found.extend(verify::with_shapes(broker, &mut content, watched, head)?);
     Ok((content, found))
 }
 

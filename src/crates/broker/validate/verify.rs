@@ -15,6 +15,7 @@ use regraft_base::workspace::{GitSettings, Location, MAX_FILE_BYTES, Workspace};
 use regraft_host::child;
 use regraft_host::exchange::secrets;
 use regraft_host::sandbox::{Policy, confine};
+use regraft_js::shapes::Occurrence;
 use regraft_js::symbols::dependents::broken_dependents;
 use regraft_js::symbols::files::Files;
 use regraft_js::symbols::interface::may_concern_others;
@@ -24,6 +25,7 @@ use regraft_js::verify::{Fault, Stricter, Verifier};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::shapes::{self, Edited};
 use super::stale::StaleFiles;
 use super::{Code, Stop, weakening};
 use crate::Broker;
@@ -44,6 +46,7 @@ struct Task {
     to_commit: Vec<Step>,
     patch: Vec<Step>,
     watched: Watched,
+    to_group: Vec<Option<Edited>>,
 }
 
 /// Files that the patch does not change, and that need a closer look.
@@ -69,15 +72,39 @@ struct Answer {
     doubts: Vec<Warning>,
     /// Those of `left_out` that the project loads, and that are therefore no scratch files.
     needed: Vec<RelPath>,
+    shapes: Vec<Vec<Occurrence>>,
 }
 
 /// Returns a warning for each import that only a bundler, a host or an install can make right.
 pub fn in_child(
-    Broker { git, settings, .. }: &Broker,
+    broker: &Broker,
     content: &Content,
     watched: Watched,
     head: &Snapshot,
 ) -> std::result::Result<Vec<Warning>, Stop> {
+    Ok(answer(broker, content, watched, Vec::new(), head)?.doubts)
+}
+
+/// As [`in_child`], and gives `content` its shapes.
+pub fn with_shapes(
+    broker: &Broker,
+    content: &mut Content,
+    watched: Watched,
+    head: &Snapshot,
+) -> std::result::Result<Vec<Warning>, Stop> {
+    let to_group = content.changes.iter().map(|it| Edited::of(it, content)).collect();
+    let Answer { doubts, shapes, .. } = answer(broker, content, watched, to_group, head)?;
+    content.shapes = shapes;
+    Ok(doubts)
+}
+
+fn answer(
+    Broker { git, settings, .. }: &Broker,
+    content: &Content,
+    watched: Watched,
+    to_group: Vec<Option<Edited>>,
+    head: &Snapshot,
+) -> std::result::Result<Answer, Stop> {
     let step = |change: &Change| Step {
         from: change.old.as_ref().map(|old| old.path.clone()),
         to: change.new.as_ref().map(|new| new.path.clone()),
@@ -92,16 +119,17 @@ pub fn in_child(
         to_commit: steps_to_commit(git, head)?,
         patch: content.changes.iter().map(step).collect(),
         watched,
+        to_group,
     };
-    let Answer { errors, doubts, needed } = ask_child(&task).map_err(|error| {
+    let answer = ask_child(&task).map_err(|error| {
         Code::Unverified.because(format!("The check of its result did not finish: {error}."))
     })?;
-    StaleFiles::of_uncommitted(&needed).require_none()?;
-    if errors.is_empty() {
-        return Ok(doubts);
+    StaleFiles::of_uncommitted(&answer.needed).require_none()?;
+    if answer.errors.is_empty() {
+        return Ok(answer);
     }
     let note = if task.to_commit.is_empty() { "" } else { " Uncommitted files do not count." };
-    Err(Code::Unverified.because(format!("It adds errors: {}.{note}", list(&errors))).into())
+    Err(Code::Unverified.because(format!("It adds errors: {}.{note}", list(&answer.errors))).into())
 }
 
 fn steps_to_commit(git: &Git, head: &Snapshot) -> Result<Vec<Step>> {
@@ -185,6 +213,9 @@ fn carry_out(task: Task) -> Result<Answer> {
         answer.errors.push(format!(
             "{path}: it may use what changes, and git has not fetched it, as `git backfill` would"
         ));
+    }
+    if answer.errors.is_empty() {
+        answer.shapes = shapes::of(&task.to_group, &commit, &changes);
     }
     Ok(answer)
 }

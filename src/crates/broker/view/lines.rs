@@ -10,6 +10,7 @@ use crate::Broker;
 use crate::file_diff::FileDiff;
 use crate::grouping::excerpt;
 
+const EXAMPLE_LINES_A_SIDE: usize = 7;
 const LINES_AROUND_FINDING: usize = 3;
 
 /// Which lines of a file are shown.
@@ -18,6 +19,8 @@ const LINES_AROUND_FINDING: usize = 3;
 pub enum Extent {
     /// Those around the lines with this mark.
     Marked(char),
+    /// The first few with this mark and no others, the removed ones first.
+    Example(char),
     Changes,
     WholeFile,
 }
@@ -28,6 +31,14 @@ pub struct MarkedDiff {
     pub diff: FileDiff,
     /// The group of each added and removed line.
     pub marks: String,
+}
+
+fn example(hunks: &str, marks: &str, wanted: char) -> (String, String) {
+    let changed = hunks.split_inclusive('\n').filter(|it| it.starts_with(['+', '-']));
+    let own = changed.zip(marks.chars()).filter(|(_, mark)| *mark == wanted).map(|it| it.0);
+    let side = |sign| own.clone().filter(move |it| it.starts_with(sign)).take(EXAMPLE_LINES_A_SIDE);
+    let lines: Vec<_> = side('-').chain(side('+')).collect();
+    (lines.concat(), wanted.to_string().repeat(lines.len()))
 }
 
 impl Broker {
@@ -54,8 +65,14 @@ impl Broker {
             }
             for (position, mut diff) in run.iter().zip(found) {
                 let mut marks = grouping.marks[*position as usize].clone();
-                if let Extent::Marked(wanted) = extent {
-                    (diff.hunks, marks) = excerpt(&diff.hunks, &marks, wanted);
+                match extent {
+                    Extent::Marked(wanted) => {
+                        (diff.hunks, marks) = excerpt(&diff.hunks, &marks, wanted)
+                    }
+                    Extent::Example(wanted) => {
+                        (diff.hunks, marks) = example(&diff.hunks, &marks, wanted)
+                    }
+                    Extent::Changes | Extent::WholeFile => {}
                 }
                 diffs.push(MarkedDiff { diff, marks });
             }
@@ -74,7 +91,7 @@ impl Broker {
         };
         let bytes = self.git.read_blobs(&[&entry.blob])?.remove(&entry.blob).unwrap_or_default();
         let text = String::from_utf8_lossy(&bytes);
-        let first = line.saturating_sub(LINES_AROUND_FINDING).max(1);
+        let first = line.min(text.lines().count()).saturating_sub(LINES_AROUND_FINDING).max(1);
         let masked = mask_file(file, &text);
         let lines = masked.lines().skip(first - 1).take(2 * LINES_AROUND_FINDING + 1);
         Ok(Some(

@@ -1,8 +1,10 @@
-//! Shapes that need no knowledge of the language: the same words replaced on many lines, and the
+//! Shapes of any refactoring: the same words replaced on many lines, and the
 //! same line added to or removed from many files.
 
 use regraft_base::wording::printable;
+use rustc_hash::FxHashSet;
 
+use super::anatomy::Anatomy;
 use super::rows::{Rows, Side};
 use super::tokens::pieces;
 
@@ -15,32 +17,48 @@ const MAX_CLAUSES: usize = 2;
 const MAX_PIECES: usize = 200;
 
 pub fn claim(rows: &mut Rows<'_>) {
-    for row in
-        [Side::Old, Side::New].into_iter().flat_map(|side| rows.free(side)).collect::<Vec<_>>()
-    {
-        if rows.all[row].text.trim_matches([' ', '\t']).is_empty() {
+    let changed: Vec<_> = [Side::Old, Side::New].into_iter().flat_map(|it| rows.free(it)).collect();
+    for row in changed {
+        let is_blank = rows.all[row].text.trim_matches([' ', '\t']).is_empty();
+        if is_blank && !rows.ask(row, Anatomy::is_in_string) {
             rows.claim(BLANK, &[&[row]]);
         }
     }
     for [old, new] in rows.blocks().into_iter().filter(|[old, new]| old.len() == new.len()) {
-        for (removed, added) in old.into_iter().zip(new) {
-            if let Some(title) = replacement(rows.all[removed].text, rows.all[added].text) {
-                rows.claim(title, &[&[removed, added]]);
+        for pair in old.into_iter().zip(new).map(<[usize; 2]>::from) {
+            let title = replacement(rows.all[pair[0]].text, rows.all[pair[1]].text);
+            if let Some(title) = title.filter(|it| tells_all(it, pair, rows)) {
+                rows.claim(title, &[&pair]);
             }
         }
     }
+    let texts = |side| rows.free(side).map(|row| rows.all[row].text).collect::<FxHashSet<_>>();
+    let moved = &texts(Side::Old) & &texts(Side::New);
     for (side, verb) in [(Side::Old, "removed"), (Side::New, "added")] {
         for row in rows.free(side).collect::<Vec<_>>() {
-            // Inside a function, or for a mere bracket, what matters is where it stands.
             let text = rows.all[row].text;
-            if !text.starts_with([' ', '\t', '}', ')'])
-                && text.contains(char::is_alphabetic)
-                && can_be_quoted(text)
-            {
+            if stands_alone(row, rows) && !moved.contains(text) && can_be_quoted(text) {
                 rows.claim(format!("The line `{}` was {verb}", printable(text)), &[&[row]]);
             }
         }
     }
+}
+
+/// White space counts in a string, and a semicolon may decide where a statement ends.
+fn tells_all(title: &str, pair: [usize; 2], rows: &Rows<'_>) -> bool {
+    if title == INDENTED {
+        return rows.is_script && !pair.iter().any(|row| rows.ask(*row, Anatomy::is_in_string));
+    }
+    let [old, new] = pair.map(|row| rows.ask(row, Anatomy::endings));
+    !title.contains("`;`") || old.into_iter().zip(new).any(|(old, new)| old > 0 && old == new)
+}
+
+/// Inside a function, a comment or a string, what matters is where a line stands.
+fn stands_alone(row: usize, rows: &Rows<'_>) -> bool {
+    let is_statement =
+        rows.ask(row, Anatomy::statement_from).is_some_and(|it| it.start() == it.end());
+    let is_comment = rows.all[row].text.starts_with("//") && rows.ask(row, Anatomy::is_code);
+    !rows.is_script || is_statement || is_comment
 }
 
 fn can_be_quoted(text: &str) -> bool {

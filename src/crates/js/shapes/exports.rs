@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::imports::is_harmless_name;
 use super::rows::{Rows, Side, Statement};
 use super::tokens::{is_name, is_same_code, pairs};
 
-const DEFAULT: &str = "`module.exports = X` became `export default X`, which `require` gives too";
+const DEFAULT: &str = "`module.exports = X` became `export default X`";
+const REQUIRABLE: &str =
+    "`module.exports = X` became `export default X`, which `require` gives too";
 const DECLARED: &str = "`exports.A = …` became `export const A = …` or `export function A`";
 const LISTED: &str = "`exports.A = A` became an `export` of A, or its place in a default object";
 const ON_DEFAULT: &str = "`module.exports.A` became `X.A`, where X is the default export";
@@ -20,108 +21,166 @@ enum InPlace<'a> {
     Declared(&'a str),
 }
 
+struct Exports<'a, 'b> {
+    rows: &'b mut Rows<'a>,
+    added: &'b [Statement<'a>],
+    /// `export default x`
+    default_line: Option<(&'a str, &'b [usize])>,
+    /// The variable that is known to have what `module.exports` had.
+    whole: Option<&'a str>,
+    before: BTreeSet<Export<'a>>,
+    /// Those of `before` that are accounted for.
+    after: BTreeSet<Export<'a>>,
+}
+
 pub fn claim(rows: &mut Rows<'_>) {
     let (removed, added) = (rows.statements(Side::Old), rows.statements(Side::New));
+    // An ES module would export a later value too, or an earlier one if the line has moved.
+    let is_fixed = |name: &str| !rows.anatomy(Side::Old).is_reassigned(name);
+    let assigned = removed.iter().filter_map(|it| Some((assignments(&it.tokens)?, &it.rows)));
     let assigned: Vec<_> =
-        removed.iter().filter_map(|it| Some((assignments(&it.tokens)?, &it.rows))).collect();
-    let mut before: BTreeSet<Export<'_>> =
-        assigned.iter().flat_map(|(exports, _)| exports.clone()).collect();
-    let mut after = BTreeSet::new();
-    let default = added.iter().find_map(|it| match it.tokens[..] {
-        ["export", "default", name] => Some((name, &it.rows)),
+        assigned.filter(|(all, _)| all.iter().all(|it| is_fixed(it.1))).collect();
+    let default_line = added.iter().find_map(|it| match it.tokens[..] {
+        ["export", "default", name] if is_fixed(name) => Some((name, &it.rows[..])),
         _ => None,
     });
-    let mut own = claim_default(rows, &removed, default);
-
-    for (pair, change) in rows.pairs(|old, new| in_place(old, new, default.map(|it| it.0))) {
-        match change {
-            InPlace::Default(name) => {
-                let line = default.filter(|(it, rest)| Some(*it) == name && rows.is_free(rest));
-                rows.claim(DEFAULT, &[&pair, line.map_or(&[], |it| it.1)]);
-                own = name;
-            }
-            InPlace::Declared(name) => {
-                rows.claim(DECLARED, &[&pair]);
-                before.insert((name, name));
-            }
-        }
-    }
-    for (pair, name) in rows.pairs(|old, new| {
-        declared_name(old)
-            .filter(|_| new.strip_prefix("export ").is_some_and(|it| is_same_code(it, old)))
-    }) {
-        if before.contains(&(name, name)) {
-            rows.claim_as_sequel(LISTED, &pair);
-            after.insert((name, name));
-        }
-    }
-    // `const x = { a, b }; export default x;` gives what `module.exports` had.
-    for Statement { tokens, rows: lines } in &added {
-        if let ["const", name, "=", "{", ref list @ .., "}"] = tokens[..]
-            && let Some((_, line)) = default.filter(|(it, line)| *it == name && rows.is_free(line))
-            && let Some(exports) =
-                pairs(list, ":").filter(|all| all.iter().all(|it| before.contains(it)))
-            && rows.is_free(lines)
-            && is_harmless_name(name)
-        {
-            rows.claim_as_sequel(LISTED, &[&lines[..], line].concat());
-            after.extend(exports);
-            own = Some(name);
-        }
-    }
-    if let Some(own) = own {
-        let mut properties = BTreeSet::new();
-        for (pair, (name, value)) in rows.pairs(|old, new| on_default(old, new, own)) {
-            rows.claim(ON_DEFAULT, &[&pair]);
-            properties.insert(name);
-            before.insert((name, value.trim_end_matches(';')));
-        }
-        // `export const { a } = x` names what was assigned to it.
-        for Statement { tokens, rows: lines } in &added {
-            if let ["export", "const", "{", ref list @ .., "}", "=", from] = tokens[..]
-                && from == own
-                && pairs(list, ":").is_some_and(|all| {
-                    all.iter().all(|(name, local)| {
-                        name == local && properties.contains(name) && is_harmless_name(name)
-                    })
-                })
-            {
-                rows.claim_as_sequel(ON_DEFAULT, lines);
-            }
-        }
-        before.extend(["default", "module.exports"].map(|name| (name, own)));
-    }
-    for Statement { tokens, rows: lines } in &added {
-        if let ["export", "{", ref list @ .., "}"] = tokens[..]
-            && let Some(exports) = pairs(list, "as")
-            && exports.iter().all(|(local, name)| before.contains(&(name, local)))
-            && rows.is_free(lines)
-        {
-            rows.claim_as_sequel(
-                if exports.iter().all(|it| Some(it.0) == own) { DEFAULT } else { LISTED },
-                lines,
-            );
-            after.extend(exports.into_iter().map(|(local, name)| (name, local)));
-        }
-    }
-    for (exports, lines) in assigned {
-        if rows.is_free(lines) && exports.iter().all(|it| after.contains(it)) {
-            rows.claim(LISTED, &[lines]);
+    let before = assigned.iter().flat_map(|(exports, _)| exports.clone()).collect();
+    let mut exports =
+        Exports { rows, added: &added, default_line, whole: None, before, after: BTreeSet::new() };
+    exports.claim_default(&removed);
+    exports.claim_in_place();
+    exports.claim_declarations();
+    exports.claim_default_object();
+    exports.claim_properties();
+    exports.claim_lists();
+    for (all, lines) in assigned {
+        if exports.rows.is_free(lines) && all.iter().all(|it| exports.after.contains(it)) {
+            exports.rows.claim(LISTED, &[lines]);
         }
     }
 }
 
-/// Returns the variable.
-fn claim_default<'a>(
-    rows: &mut Rows<'_>,
-    removed: &[Statement<'a>],
-    default: Option<(&'a str, &Vec<usize>)>,
-) -> Option<&'a str> {
-    let (name, added) = default?;
-    let assignment =
-        removed.iter().find(|it| it.tokens == ["module", ".", "exports", "=", name])?;
-    rows.claim(DEFAULT, &[&assignment.rows, added]);
-    Some(name)
+impl<'a, 'b> Exports<'a, 'b> {
+    /// `export { local as name }`
+    fn lists(&self) -> impl Iterator<Item = (Vec<Export<'a>>, &'b [usize])> + use<'a, 'b> {
+        self.added.iter().filter_map(|it| {
+            let ["export", "{", ref list @ .., "}"] = it.tokens[..] else { return None };
+            let exports = pairs(list, "as")?.into_iter().map(|(local, name)| (name, local));
+            Some((exports.collect(), &it.rows[..]))
+        })
+    }
+
+    fn default_title(&self, variable: Option<&str>) -> &'static str {
+        let mut all = self.lists().flat_map(|it| it.0);
+        let is_requirable = all.any(|it| it.0 == "module.exports" && Some(it.1) == variable);
+        if is_requirable { REQUIRABLE } else { DEFAULT }
+    }
+
+    fn claim_default(&mut self, removed: &[Statement<'a>]) {
+        if let Some((name, added)) = self.default_line
+            && let Some(old) =
+                removed.iter().find(|it| it.tokens == ["module", ".", "exports", "=", name])
+        {
+            self.rows.claim(self.default_title(Some(name)), &[&old.rows, added]);
+            self.whole = Some(name);
+        }
+    }
+
+    fn claim_in_place(&mut self) {
+        let default = self.default_line.map(|it| it.0);
+        for (pair, change) in self.rows.pairs(|old, new| in_place(old, new, default)) {
+            let (InPlace::Default(Some(name)) | InPlace::Declared(name)) = change else {
+                if pair.iter().all(|row| self.rows.starts_statement(*row)) {
+                    self.rows.claim(DEFAULT, &[&pair]);
+                }
+                continue;
+            };
+            if !pair.iter().all(|row| self.rows.starts_statement(*row))
+                || !self.rows.may_declare(name)
+            {
+                continue;
+            }
+            if let InPlace::Declared(_) = change {
+                self.rows.claim(DECLARED, &[&pair]);
+                self.before.insert((name, name));
+            } else {
+                let line = self.default_line.filter(|it| it.0 == name && self.rows.is_free(it.1));
+                self.rows
+                    .claim(self.default_title(Some(name)), &[&pair, line.map_or(&[], |it| it.1)]);
+                self.whole = Some(name);
+            }
+        }
+    }
+
+    /// `const a` that became `export const a`.
+    fn claim_declarations(&mut self) {
+        let exported = |old, new: &str| {
+            declared_name(old)
+                .filter(|_| new.strip_prefix("export ").is_some_and(|it| is_same_code(it, old)))
+        };
+        for (pair, name) in self.rows.pairs(exported) {
+            if self.before.contains(&(name, name)) {
+                self.rows.claim_as_sequel(LISTED, &pair);
+                self.after.insert((name, name));
+            }
+        }
+    }
+
+    /// `const x = { a, b }; export default x;` with just what `module.exports` had.
+    fn claim_default_object(&mut self) {
+        let Some((default, line)) = self.default_line else { return };
+        for Statement { tokens, rows } in self.added {
+            if let ["const", name, "=", "{", ref list @ .., "}"] = tokens[..]
+                && name == default
+                && pairs(list, ":").is_some_and(|all| all.iter().eq(&self.before))
+                && self.rows.is_free(&[rows, line].concat())
+                && self.rows.may_declare(name)
+            {
+                self.rows.claim_as_sequel(LISTED, &[rows, line].concat());
+                self.after.extend(&self.before);
+                self.whole = Some(name);
+            }
+        }
+    }
+
+    fn claim_properties(&mut self) {
+        let Some(whole) = self.whole else { return };
+        let is_plain = self.rows.anatomy(Side::New).is_declared_once(whole);
+        let mut properties = BTreeSet::new();
+        for (pair, (name, value)) in self.rows.pairs(|old, new| on_default(old, new, whole)) {
+            if is_plain || self.rows.starts_statement(pair[1]) {
+                self.rows.claim(ON_DEFAULT, &[&pair]);
+                properties.insert(name);
+                self.before.insert((name, value.trim_end_matches(';')));
+            }
+        }
+        // `export const { a } = x` names what was assigned to it.
+        for Statement { tokens, rows } in self.added {
+            let is_assigned = |(name, local): &Export<'_>| {
+                name == local && properties.contains(name) && self.rows.may_declare(name)
+            };
+            if let ["export", "const", "{", ref list @ .., "}", "=", from] = tokens[..]
+                && from == whole
+                && pairs(list, ":").is_some_and(|all| all.iter().all(is_assigned))
+            {
+                self.rows.claim_as_sequel(ON_DEFAULT, rows);
+            }
+        }
+        self.before.extend(["default", "module.exports"].map(|name| (name, whole)));
+    }
+
+    fn claim_lists(&mut self) {
+        // A list belongs with the lines that it stands for.
+        let of_whole = self.default_title(self.whole);
+        let was_assigned = self.rows.found.iter().any(|it| it.title == of_whole);
+        for (exports, rows) in self.lists() {
+            if exports.iter().all(|it| self.before.contains(it)) && self.rows.is_free(rows) {
+                let is_whole = was_assigned && exports.iter().all(|it| Some(it.1) == self.whole);
+                self.rows.claim_as_sequel(if is_whole { of_whole } else { LISTED }, rows);
+                self.after.extend(exports);
+            }
+        }
+    }
 }
 
 /// Of `exports.a = b` or `module.exports = { a: b }`.
@@ -139,7 +198,7 @@ fn in_place<'a>(old: &'a str, new: &'a str, default: Option<&'a str>) -> Option<
         if new.strip_prefix("export default ") == Some(value) {
             return Some(InPlace::Default(declared_name(value)));
         }
-        let name = default.filter(|it| is_harmless_name(it))?;
+        let name = default?;
         let is_same = declares(new, name, value);
         return is_same.then_some(InPlace::Default(Some(name)));
     }

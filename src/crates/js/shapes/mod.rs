@@ -6,23 +6,27 @@
 //! +import vm from 'vm';          nothing: no removed line accounts for it
 //! ```
 //!
-//! A shape says all that there is to say of its lines: whatever varies in an added line is what a
-//! removed line had. So nothing can be brought in under a shape that its title does not show.
-//!
-//! It goes by the text alone, with no parser, so the broker can run it in its own process.
+//! Whatever varies in an added line is what a removed line had, so a shape's title says all that is
+//! new in its lines. Both sides are parsed, to be sure that a line is the code that it looks like.
 
+mod anatomy;
 mod edits;
 mod exports;
 mod imports;
+mod modules;
 mod rows;
 #[cfg(test)]
 mod tests;
 mod tokens;
 
+use serde::{Deserialize, Serialize};
+
+pub use self::modules::Modules;
 use self::rows::Rows;
+use crate::syntax::Language;
 
 /// One time that a shape occurs.
-#[derive(Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Occurrence {
     pub title: String,
     /// Among the added and removed lines, counted in their order from 0.
@@ -31,13 +35,18 @@ pub struct Occurrence {
     pub is_sequel: bool,
 }
 
-/// `hunks` should have context enough to show each changed statement whole. No line is in two.
-pub fn find(hunks: &str, is_script: bool) -> Vec<Occurrence> {
-    let mut rows = Rows::parse(hunks);
-    if is_script {
-        imports::claim(&mut rows);
-        exports::claim(&mut rows);
-    }
+/// Whether a specifier of the old text and one of the new lead to the same module.
+pub type IsSameModule<'a> = &'a dyn Fn(&str, &str) -> bool;
+
+/// `diff` has every line of a file, which is prose if it has no `language`. No line is in two.
+pub fn find(
+    diff: &str,
+    language: Option<Language>,
+    is_same_module: IsSameModule<'_>,
+) -> Vec<Occurrence> {
+    let Some(mut rows) = Rows::parse(diff, language) else { return Vec::new() };
+    imports::claim(&mut rows, is_same_module);
+    exports::claim(&mut rows);
     edits::claim(&mut rows);
     rows.found
 }

@@ -1,7 +1,11 @@
-//! The lines of a file's hunks, and which of them a shape has claimed.
+//! The lines of a file's diff, and which of them a shape has claimed.
+
+use std::ops::RangeInclusive;
 
 use super::Occurrence;
-use super::tokens::tokens;
+use super::anatomy::Anatomy;
+use super::tokens::{is_name, tokens};
+use crate::syntax::Language;
 
 const MAX_STATEMENT_LINES: usize = 400;
 /// Lines are paired only with one of this many that follow.
@@ -22,7 +26,8 @@ pub struct Row<'a> {
     /// Its place among the changed ones.
     number: usize,
     is_claimed: bool,
-    starts_hunk: bool,
+    /// Its line on each side, or the next one on a side that lacks it.
+    lines: [usize; 2],
 }
 
 /// One at the top level, of which at least a line changes.
@@ -35,26 +40,59 @@ pub struct Statement<'a> {
 pub struct Rows<'a> {
     pub all: Vec<Row<'a>>,
     pub found: Vec<Occurrence>,
+    pub is_script: bool,
+    anatomies: [Anatomy; 2],
 }
 
 impl<'a> Rows<'a> {
-    pub fn parse(hunks: &'a str) -> Self {
-        let (mut all, mut number, mut starts_hunk) = (Vec::new(), 0, false);
-        for line in hunks.split_terminator('\n') {
+    /// `None` if a side does not parse.
+    pub fn parse(diff: &'a str, language: Option<Language>) -> Option<Self> {
+        let (mut all, mut number, mut lines) = (Vec::new(), 0, [0, 0]);
+        let mut texts = [String::new(), String::new()];
+        for line in diff.split_terminator('\n') {
             let side = match line.as_bytes().first() {
                 Some(b'-') => Some(Side::Old),
                 Some(b'+') => Some(Side::New),
                 Some(b' ') => None,
-                other => {
-                    starts_hunk |= other == Some(&b'@');
-                    continue;
-                }
+                _ => continue,
             };
             let text = line[1..].strip_suffix('\r').unwrap_or(&line[1..]);
-            all.push(Row { side, text, number, is_claimed: false, starts_hunk });
-            (number, starts_hunk) = (number + usize::from(side.is_some()), false);
+            all.push(Row { side, text, number, is_claimed: false, lines });
+            number += usize::from(side.is_some());
+            for on in
+                [Side::Old, Side::New].into_iter().filter(|it| side.is_none_or(|own| own == *it))
+            {
+                lines[on as usize] += 1;
+                texts[on as usize].extend([text, "\n"]);
+            }
         }
-        Self { all, found: Vec::new() }
+        let [old, new] = texts
+            .map(|text| language.map_or(Some(Anatomy::default()), |it| Anatomy::of(&text, it)));
+        Some(Self {
+            all,
+            found: Vec::new(),
+            is_script: language.is_some(),
+            anatomies: [old?, new?],
+        })
+    }
+
+    pub fn anatomy(&self, side: Side) -> &Anatomy {
+        &self.anatomies[side as usize]
+    }
+
+    /// Asks about a changed row, on the side that has it.
+    pub fn ask<'s, T>(&'s self, row: usize, question: impl FnOnce(&'s Anatomy, usize) -> T) -> T {
+        let side = self.all[row].side.unwrap_or(Side::Old);
+        question(self.anatomy(side), self.all[row].lines[side as usize])
+    }
+
+    pub fn starts_statement(&self, row: usize) -> bool {
+        self.ask(row, Anatomy::statement_from).is_some()
+    }
+
+    /// Whether the top level can declare `name` without taking over the uses of a global.
+    pub fn may_declare(&self, name: &str) -> bool {
+        is_name(name) && !self.anatomy(Side::Old).uses_global(name)
     }
 
     pub fn is_free(&self, rows: &[usize]) -> bool {
@@ -83,29 +121,16 @@ impl<'a> Rows<'a> {
         let on_side: Vec<_> = (0..self.all.len())
             .filter(|at| self.all[*at].side.is_none_or(|it| it == side))
             .collect();
-        let statement = |start: usize| {
-            let first = self.all[on_side[start]].text;
-            STATEMENT_STARTS.iter().find(|it| first.starts_with(**it))?;
-            let (mut depth, mut lines) = (0, Vec::new());
-            for row in on_side[start..].iter().take(MAX_STATEMENT_LINES).map(|at| &self.all[*at]) {
-                // A function's body is of no interest, and the lines between two hunks are unknown.
-                if !lines.is_empty()
-                    && (row.starts_hunk || lines.last().is_some_and(|it: &&str| it.ends_with(';')))
-                {
-                    return None;
-                }
-                lines.push(row.text);
-                depth += row.text.matches(['{', '(']).count() as isize
-                    - row.text.matches(['}', ')']).count() as isize;
-                if depth <= 0 && !row.text.ends_with('=') {
-                    let rows = on_side[start..start + lines.len()].iter().copied();
-                    let rows: Vec<_> = rows.filter(|at| self.all[*at].side.is_some()).collect();
-                    return (!rows.is_empty()).then(|| Statement { tokens: tokens(&lines), rows });
-                }
-            }
-            None
+        let statement = |lines: &RangeInclusive<usize>| {
+            let own = on_side.get(lines.clone()).filter(|it| it.len() <= MAX_STATEMENT_LINES)?;
+            let texts: Vec<_> = own.iter().map(|at| self.all[*at].text).collect();
+            STATEMENT_STARTS.iter().find(|it| texts[0].starts_with(**it))?;
+            let rows: Vec<_> =
+                own.iter().copied().filter(|at| self.all[*at].side.is_some()).collect();
+            let is_code = self.anatomy(side).is_code(*lines.start());
+            (is_code && !rows.is_empty()).then(|| Statement { tokens: tokens(&texts), rows })
         };
-        (0..on_side.len()).filter_map(statement).collect()
+        self.anatomy(side).statements.iter().filter_map(statement).collect()
     }
 
     /// The free rows of each run of changed lines, removed and added.
@@ -123,14 +148,13 @@ impl<'a> Rows<'a> {
         blocks.filter(|[old, new]: &[Vec<_>; 2]| !old.is_empty() && !new.is_empty()).collect()
     }
 
-    /// Pairs removed lines with added ones that stand in their place, and in the same order, so that
+    /// Pairs removed lines of code with added ones that stand in their place, and in the same order, so that
     /// no pair hides a move.
-    pub fn pairs<T>(
-        &self,
-        mut relate: impl FnMut(&'a str, &'a str) -> Option<T>,
-    ) -> Vec<([usize; 2], T)> {
+    pub fn pairs<T>(&self, relate: impl Fn(&'a str, &'a str) -> Option<T>) -> Vec<([usize; 2], T)> {
         let mut pairs = Vec::new();
-        for [old, new] in self.blocks() {
+        for mut block in self.blocks() {
+            block.iter_mut().for_each(|rows| rows.retain(|row| self.ask(*row, Anatomy::is_code)));
+            let [old, new] = block;
             let mut rest = &new[..];
             for removed in old {
                 let mut near = rest.iter().take(MAX_DISTANCE).enumerate();

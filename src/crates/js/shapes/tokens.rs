@@ -1,12 +1,15 @@
 //! Cuts lines into words and signs.
 
-/// Each is a word, a run of blanks, or one other character.
+const OPERATORS: &str = "!%&*+-<=>?^|~";
+
+/// Each is a word, a run of blanks, an operator, or one other character.
 pub fn pieces(mut text: &str) -> Vec<&str> {
     let mut pieces = Vec::new();
     while let Some(first) = text.chars().next() {
         let length = match first {
             _ if is_in_word(first) => text.find(|it| !is_in_word(it)),
             ' ' | '\t' => text.find(|it| !matches!(it, ' ' | '\t')),
+            _ if OPERATORS.contains(first) => text.find(|it| !OPERATORS.contains(it)),
             _ => Some(first.len_utf8()),
         };
         let (piece, rest) = text.split_at(length.unwrap_or(text.len()));

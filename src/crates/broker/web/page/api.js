@@ -24,7 +24,7 @@
  * @typedef {{ repository: string, patch_dir: string | null, destination: object | null, patches: Summary[], closed: number }} Queue
  * @typedef {{ path: string, old_path: string | null, label: string, added: number, removed: number, loose: number, is_settings: boolean, version: string }} File
  * @typedef {{ mark: string, title: string, times: number, lines: number, files: number[], example: number }} Group
- * @typedef {'changes' | 'whole_file' | { marked: string }} Extent
+ * @typedef {'changes' | 'whole_file' | { marked: string } | { example: string }} Extent
  * @typedef {{ hunks: string, marks: string, is_latin1: boolean }} Diff
  * @typedef {{ status: number | null, seconds: number, tests_passed: number | null, output: string, is_abridged: boolean }} Run
  * @typedef {{ command: string, is_confined: boolean, is_flaky: boolean, worse: string | null, before: Run, after: Run }} Check

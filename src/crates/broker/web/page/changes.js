@@ -1,21 +1,21 @@
 // A patch's changes: what fits no group and then the groups, or else every file in its order.
 import { drawHunks } from './diff.js';
 import { count, element, inBatches, prose } from './dom.js';
-import { drawFile, fetchDiffs } from './file.js';
+import { LOOSE, drawFile, fetchDiffs } from './file.js';
 import { prefersSideBySide, remembered, setSideBySide } from './memory.js';
 import { currentPlace, goTo } from './place.js';
 
-const LOOSE = '.';
 const DIFFS_PER_BATCH = 20;
 /** A file's heading, a hunk's line and its context. */
 const ROWS_AROUND_CHANGES = 8;
-const EXAMPLE_LINES = 10;
+/** Of a file above the one that was scrolled to, this many pixels may still show. */
+const GAP = 12;
 
 /** @param {import('./file.js').Context} context */
 export function drawChanges(context) {
   const { patch, memory } = context;
   const hasGroups = patch.groups.length > 0;
-  const view = element('div', {});
+  const [view, visitor] = [element('div', {}), element('div', {})];
   /** By the part of a file's key before the colon. */
   const lists = new Map();
   const mainList = () => (hasGroups && memory.view === 'summary' ? LOOSE : 'all');
@@ -46,9 +46,9 @@ export function drawChanges(context) {
     remembered(rest, memory, `group:${group.mark}`).addEventListener('toggle', fill);
     fill();
     const example = inBatches([group.example], { size: 1, rowsOf: () => 3 }, async (positions) => {
-      const [diff] = await fetchDiffs(context, positions, { marked: group.mark });
+      const [diff] = await fetchDiffs(context, positions, { example: group.mark });
       const { path, label } = patch.files[group.example];
-      return [element('p.entry.muted', {}, 'As in ', element('span.path', {}, label)), drawHunks(path, onlyLinesOf(group.mark, diff)).node];
+      return [element('p.entry.muted', {}, 'As in ', element('span.path', {}, label)), drawHunks(path, diff).node];
     });
     const heading = element('h3', {}, element('strong', {}, `${count(group.times, 'time')}: `), prose(group.title));
     const node = element('div.card.shape', {}, heading, example.node, rest);
@@ -56,8 +56,15 @@ export function drawChanges(context) {
     return node;
   }
 
+  /** A file whose changes are all in groups is shown above the others, until the next such file. */
+  function drawVisitor(position) {
+    visitor.replaceChildren(element('h2.part', {}, 'From the groups'), fileList('visitor', [position], 'changes'));
+    return lists.get('visitor').cardOf(position);
+  }
+
   function draw() {
     lists.clear();
+    visitor.replaceChildren();
     for (const [name, tab] of Object.entries(tabs)) tab.ariaPressed = String(memory.view === name);
     if (mainList() === 'all') {
       const positions = [...patch.files.keys()].sort((a, b) => patch.files[b].is_settings - patch.files[a].is_settings);
@@ -80,8 +87,9 @@ export function drawChanges(context) {
   /** @param {import('./place.js').Place} place */
   async function restore(place) {
     const [name, position] = place.key?.split(':') ?? [];
-    const card = await lists.get(name)?.cardOf(Number(position));
+    const card = await (name === 'visitor' ? drawVisitor(Number(position)) : lists.get(name)?.cardOf(Number(position)));
     goTo(place, card?.node ?? view.querySelector(`[data-key="${CSS.escape(place.key)}"]`));
+    return card?.node;
   }
 
   /**
@@ -90,8 +98,7 @@ export function drawChanges(context) {
    * @returns {Promise<boolean>} Whether the line, if there is one, is in view.
    */
   async function show(position, line) {
-    if (!lists.get(mainList()).positions.includes(position)) setView('all');
-    const card = await lists.get(mainList()).cardOf(position);
+    const card = await (lists.get(mainList()).cardOf(position) ?? drawVisitor(position));
     const row = await card?.revealLine(line);
     card?.node.scrollIntoView();
     card?.node.focus({ preventScroll: true });
@@ -101,16 +108,19 @@ export function drawChanges(context) {
 
   /** The file in focus, or else the first one in view. */
   function current() {
-    const isInView = (node) => node.getBoundingClientRect().bottom > 0 && node.getBoundingClientRect().top < innerHeight;
+    const top = Math.max(document.querySelector('.top').getBoundingClientRect().bottom, 0) + GAP;
+    const isInView = (node) => node.getBoundingClientRect().bottom > top && node.getBoundingClientRect().top < innerHeight;
     const focused = document.activeElement.closest('.file');
-    return focused && isInView(focused) ? focused : [...view.querySelectorAll('.file')].find(isInView);
+    return focused && isInView(focused) ? focused : [...view.parentNode.querySelectorAll('.file')].find(isInView);
   }
 
   /** @param {number} offset */
   async function step(offset) {
     const file = current();
-    const { positions, cardOf } = lists.get(file?.dataset.key.split(':')[0] ?? mainList());
-    const index = file ? positions.indexOf(Number(file.dataset.position)) + (file.contains(document.activeElement) ? offset : 0) : 0;
+    if (!file && document.getElementById('groups')?.getBoundingClientRect().top < innerHeight / 2) return;
+    const name = file?.dataset.key.split(':')[0] ?? mainList();
+    const { positions, cardOf } = lists.get(name === 'visitor' ? mainList() : name);
+    const index = file && name !== 'visitor' ? positions.indexOf(Number(file.dataset.position)) + (file.contains(document.activeElement) ? offset : 0) : 0;
     const node = (await cardOf(positions[index]))?.node ?? (offset > 0 ? document.getElementById('groups') : null);
     node?.scrollIntoView();
     node?.focus({ preventScroll: true });
@@ -119,11 +129,13 @@ export function drawChanges(context) {
   const tab = (name, label) => element('button', { onclick: () => setView(name) }, label);
   const tabs = { summary: tab('summary', 'By shape'), all: tab('all', 'File by file') };
   const sides = element('input', { id: 'side-by-side', type: 'checkbox', checked: prefersSideBySide() });
-  sides.onchange = () => {
-    const place = currentPlace();
+  sides.onchange = async () => {
+    const focused = document.activeElement.closest('.file');
+    const place = focused && focused === current() ? { key: focused.dataset.key, offset: focused.getBoundingClientRect().top } : currentPlace();
     setSideBySide(sides.checked);
     draw();
-    restore(place);
+    const node = await restore(place);
+    if (focused) node?.focus({ preventScroll: true });
   };
   const goToPart = (id) => {
     if (memory.view !== 'summary') setView('summary');
@@ -135,17 +147,6 @@ export function drawChanges(context) {
   const toGroups = hasGroups && link('groups', `Skip to the ${count(patch.groups.length, 'group')}`);
   const toolbar = element('div.toolbar', {}, hasGroups && element('div.tabs', {}, Object.values(tabs)), toGroups, element('label.wide', {}, sides, ' Side by side'));
   draw();
-  const toggleViewed = () => current()?.querySelector('input').click();
-  return { node: element('div.changes', {}, toolbar, view), overview, show, step, restore, toggleViewed };
-}
-
-/**
- * The first few of a group's own lines, the removed ones first.
- * @param {string} mark
- * @param {import('./api.js').Diff} diff
- */
-function onlyLinesOf(mark, { hunks, marks }) {
-  const lines = hunks.split('\n').filter((line) => /^[+-]/.test(line));
-  const own = lines.filter((_, index) => marks[index] === mark).slice(0, EXAMPLE_LINES);
-  return { hunks: own.sort((a, b) => Number(a[0] === '+') - Number(b[0] === '+')).map((line) => `${line}\n`).join('') };
+  const toggleViewed = () => current()?.querySelector('input')?.click();
+  return { node: element('div.changes', {}, toolbar, visitor, view), overview, show, step, restore, toggleViewed };
 }

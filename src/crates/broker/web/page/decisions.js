@@ -27,6 +27,7 @@ addEventListener('keydown', (event) => {
 export function decisionButtons({ summary, approval, effect, cautions }, onDecided) {
   const buttons = element('div.buttons', {});
   const decide = async (action, body = {}) => {
+    document.getElementById('patch').focus({ preventScroll: true });
     for (const button of buttons.children) button.disabled = true;
     await call(`patches/${summary.id}/${action}`, body).then(() => onDecided(summary.id), (error) => onDecided(summary.id, error.message));
   };

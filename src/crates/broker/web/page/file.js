@@ -4,6 +4,8 @@ import { drawHunks } from './diff.js';
 import { element, lineCounts } from './dom.js';
 import { isViewed, prefersSideBySide, setViewed } from './memory.js';
 
+/** The mark of a line that is in no group. */
+export const LOOSE = '.';
 const HAS_ROOM_FOR_SIDES = '(min-width: 900px)';
 
 /**
@@ -60,14 +62,16 @@ export async function drawFile(context, { key, position, extent, diff }) {
     // Its heading may have been sticking to the top, far below the file's start.
     if (!isOpen && node.getBoundingClientRect().top < 0) node.scrollIntoView();
   };
-  const viewed = element('input', { type: 'checkbox', checked: isViewed(file) });
+  // A group's lines are no ground for marking those that have to be read.
+  const isOfGroup = Boolean(extent.marked) && extent.marked !== LOOSE;
+  const viewed = element('input', { type: 'checkbox', checked: !isOfGroup && isViewed(file) });
   viewed.onchange = () => {
     setViewed(file, viewed.checked);
     setOpen(!viewed.checked);
     context.onViewed();
   };
   const tags = [file.is_settings && element('span.badge.pending', {}, 'settings'), diff.is_latin1 && element('span.warn', {}, 'Not UTF-8, shown as Latin-1')];
-  const tools = element('span.tools', {}, tags, more, lineCounts(file), element('label', {}, viewed, ' Viewed'));
+  const tools = element('span.tools', {}, tags, more, lineCounts(file), !isOfGroup && element('label', {}, viewed, ' Viewed'));
   const node = element('div.file.card', { tabIndex: -1 }, element('div.heading', {}, fold, tools), body);
   Object.assign(node.dataset, { key, position });
   show(memory.open[key] ?? !viewed.checked);

@@ -33,11 +33,11 @@ export function drawFindings({ patch, memory }, findings, showInDiff) {
   groups.sort((a, b) => Number(b[0].level === 'review') - Number(a[0].level === 'review'));
   /** For each finding in their order, a function that draws and returns its entry. */
   const entries = [];
-  let current = -1;
 
   /** One that no diff has is shown with the committed lines around it. */
   async function go(index) {
-    current = index;
+    memory.finding = index;
+    memory.save();
     const { finding, reveal } = entries[index];
     if (finding.position !== undefined && (await showInDiff(finding.position, finding.line ? finding : undefined).then((isShown) => isShown || !finding.line))) return;
     const entry = await reveal();
@@ -69,7 +69,7 @@ export function drawFindings({ patch, memory }, findings, showInDiff) {
   const totals = patch.steps.map(account).filter(Boolean);
   const heading = element('div.heading', {}, element('h2', {}, count(findings.length, 'finding')), element('span.muted', {}, 'As its sender reports them'));
   const node = (groups.length > 0 || totals.length > 0) && element('div.card', {}, heading, totals, groups.map(drawGroup));
-  const step = (offset) => entries.length > 0 && go((Math.max(current, offset < 0 ? 0 : -1) + offset + entries.length) % entries.length);
+  const step = (offset) => entries.length > 0 && go((Math.max(memory.finding, offset < 0 ? 0 : -1) + offset + entries.length) % entries.length);
   return { node, step };
 }
 

@@ -9,6 +9,7 @@ const MAX_VIEWED = 50_000;
  * @typedef {object} Memory
  * @property {'summary' | 'all'} view
  * @property {string} filter
+ * @property {number} finding The one that was last gone to.
  * @property {Record<string, boolean>} open By a fold's key, where the reviewer has changed it.
  * @property {Record<string, import('./api.js').Extent>} extents By a file's key, likewise.
  * @property {{ key?: string, offset: number } | null} place
@@ -20,7 +21,7 @@ const MAX_VIEWED = 50_000;
  * @returns {Memory & { save: () => void }}
  */
 export function memoryOf(id) {
-  const memory = { view: 'summary', filter: '', open: {}, extents: {}, place: null, ...JSON.parse(sessionStorage.getItem(id)) };
+  const memory = { view: 'summary', filter: '', finding: -1, open: {}, extents: {}, place: null, ...JSON.parse(sessionStorage.getItem(id)) };
   return Object.assign(memory, { save: () => sessionStorage.setItem(id, JSON.stringify(memory)) });
 }
 

@@ -28,5 +28,5 @@ export function inPlace(redraw) {
   const focused = document.activeElement;
   redraw();
   if (!anchor || anchor.isConnected) goTo(place, anchor || null);
-  if (focused.id && !focused.isConnected) document.getElementById(focused.id)?.focus({ preventScroll: true });
+  if (focused.id && !focused.isConnected) (document.getElementById(focused.id) ?? document.getElementById('patch')).focus({ preventScroll: true });
 }
