@@ -16,7 +16,7 @@ const context = { after: (cleanUp) => cleanUps.unshift(cleanUp) };
 function patchOf(count) {
   const names = Array.from({ length: count }, (_, n) => `src/part-${n % 50}/module-${n}.mjs`);
   const findings = names.map((file) => ({ level: 'review', code: 'sample', file, line: 1, reason: 'A reason of a usual length.' }));
-  return [Object.fromEntries(names.map((name, n) => [name, `export const value${n} = compute('${name}');`])), { findings }];
+  return [Object.fromEntries(names.map((name, n) => [name, `export const value${n} = String('${name}');`])), { findings }];
 }
 
 const source = fs.mkdtempSync(path.join(os.tmpdir(), 'regraft-bench-'));

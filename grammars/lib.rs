@@ -18,3 +18,10 @@ pub mod tsx {
     pub use tree_sitter_typescript::LANGUAGE_TSX as LANGUAGE;
     pub const EXTENSIONS: &str = include_str!("tsx/extensions");
 }
+
+/// These find the code in a component's markup.
+pub mod components {
+    pub use tree_sitter_astro_next::LANGUAGE as ASTRO;
+    pub use tree_sitter_svelte_ng::LANGUAGE as SVELTE;
+    pub use tree_sitter_vue_next::LANGUAGE as VUE;
+}

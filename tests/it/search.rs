@@ -125,21 +125,20 @@ fn says_what_it_could_not_see() {
     ]);
     project.shell("chmod 0 closed.js").success();
     let run = project.regraft_unprivileged(&["search", "log($A)"]).run().success();
-    assert_eq!(run.stdout, "broken.js:1:1: log(1);\n");
-    let unseen = "1 unreadable path, 1 file that did not parse, 1 Vue, Svelte or Astro file";
-    assert!(run.stderr.contains(unseen) && run.stderr.contains("App.vue:1:1"), "{}", run.stderr);
+    assert_eq!(run.stdout, "App.vue:1:9: <script>log(2)</script>\nbroken.js:1:1: log(1);\n");
+    assert!(run.stderr.contains("1 unreadable path, 1 file that did not parse"), "{}", run.stderr);
 }
 
 #[test]
 fn the_tool_pages_through_every_match_and_then_the_findings() {
     let calls: String = (0..300).map(|number| format!("log({number});\n")).collect();
-    let project = Project::new(&[("a.js", &calls), ("App.vue", "log(0)")]);
+    let project = Project::new(&[("a.js", &calls), ("App.vue", "<template>{{ log( }}</template>")]);
     let pages = Server::start(&project).pages("ast_search", json!({ "pattern": "log($A)" }));
-    assert!(pages.len() > 2 && pages.iter().all(|page| page.contains("Not seen: 1 Vue")));
+    assert!(pages.len() > 2 && pages.iter().all(|page| page.contains("Not seen: 1 file")));
     let rows = pages.iter().flat_map(|page| page.lines()).filter_map(|it| it.strip_prefix("a.js:"));
     let expected = (0..300).map(|number| format!("{}:1: log({number});", number + 1));
     assert!(rows.eq(expected));
-    assert!(pages.last().unwrap().contains("review[unseen-component] App.vue:1:1"));
+    assert!(pages.last().unwrap().contains("review[unseen-unparsed] App.vue:1:"));
 }
 
 #[test]

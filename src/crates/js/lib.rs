@@ -2,6 +2,7 @@
 //!
 //! Must never know: any refactoring.
 
+pub mod components;
 pub mod config;
 pub mod facts;
 pub mod grammar;

@@ -11,6 +11,8 @@ use regraft_base::secrets::mask_file;
 use regraft_base::wording::excerpt;
 use regraft_base::workspace::Workspace;
 use regraft_js::symbols::SymbolError;
+use regraft_js::symbols::dependents::broken_dependents;
+use regraft_js::symbols::interface::may_concern_others;
 use regraft_js::verify::{Fault, Stricter, Verifier};
 
 use super::unmasking::{keep_masked_when_moved, keep_untouched};
@@ -20,7 +22,7 @@ pub const UNLINKED: Code = Code {
     level: Level::Review,
     meaning: "**Node could not run the new code as it stands:** it imports a package that is not \
               installed, has an import that only a bundler can follow, or uses `require`, \
-              `__dirname` or the like in an ES module",
+              `__dirname` or the like in an ES module, or a name that a host would have to provide",
     next_step: "Correct it, unless a bundler, a host or an install provides it.",
 };
 
@@ -107,7 +109,10 @@ pub fn vet(
     if changes.is_empty() {
         return Ok(Vec::new());
     }
-    let faults = Verifier::new(workspace).check(changes, Stricter::FREEHAND, progress);
+    let mut faults = Verifier::new(workspace).check(changes, Stricter::FREEHAND, progress);
+    if faults.iter().all(|fault| fault.is_doubt) && may_concern_others(changes) {
+        faults.extend(broken_dependents(workspace, changes, |_| true));
+    }
     if let Some(fault) = faults.iter().find(|fault| !fault.is_doubt) {
         return Err(explain(fault, changes).into());
     }

@@ -7,24 +7,13 @@ use super::{Code, Finding, Level, Place, Position, RelPath};
 pub enum Unseen {
     Unreadable,
     Unparsed,
-    Component,
     UnresolvedImport,
     ComputedAccess,
 }
 
 impl Unseen {
-    pub const ALL: [Self; 5] = [
-        Self::Unreadable,
-        Self::Unparsed,
-        Self::Component,
-        Self::UnresolvedImport,
-        Self::ComputedAccess,
-    ];
-
-    /// Whether the file holds scripts inside markup, which regraft does not read.
-    pub fn is_component(path: &RelPath) -> bool {
-        matches!(path.extension(), "vue" | "svelte" | "astro")
-    }
+    pub const ALL: [Self; 4] =
+        [Self::Unreadable, Self::Unparsed, Self::UnresolvedImport, Self::ComputedAccess];
 
     pub fn code(self) -> Code {
         let (name, meaning, next_step) = match self {
@@ -35,15 +24,9 @@ impl Unseen {
             ),
             Self::Unparsed => (
                 "unseen-unparsed",
-                "**A file does not parse.** A search still covers the rest of it. Its grammar also \
-                 rejects a few valid forms, such as `export type *`. Code that is nested past [a \
+                "**A file does not parse.** A search still covers the rest of a script. Code that is nested past [a \
                  limit](limits.md) is not parsed at all",
                 "Repair or simplify that code and run again, or check the file by hand.",
-            ),
-            Self::Component => (
-                "unseen-component",
-                "**The scripts of a Vue, Svelte or Astro file are not read**",
-                "Read the file, and edit it by hand if it is affected.",
             ),
             Self::UnresolvedImport => (
                 "unseen-import",

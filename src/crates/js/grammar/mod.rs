@@ -2,18 +2,22 @@
 //!
 //! Must never know: other files.
 
+mod document;
 mod outline;
+mod reading;
+mod steering;
 
 use ast_grep_core::matcher::PatternBuilder;
-use ast_grep_core::tree_sitter::{LanguageExt, StrDoc, TSLanguage};
-use ast_grep_core::{AstGrep, Language, Pattern, PatternError};
+use ast_grep_core::tree_sitter::{LanguageExt, TSLanguage};
+use ast_grep_core::{AstGrep, Doc as _, Language, Pattern, PatternError};
 use regraft_base::edit::{Range, RelPath};
 use serde::{Deserialize, Serialize};
 
-use crate::syntax::{self, SyntaxError, budget, require_shallow};
+use crate::components::{Component, is_component};
+use crate::syntax::{self, SyntaxError, require_shallow};
 pub use outline::{Definition, Outline};
 
-pub type Doc = StrDoc<Grammar>;
+pub type Doc = document::Document;
 pub type Tree = AstGrep<Doc>;
 pub type Node<'tree> = ast_grep_core::Node<'tree, Doc>;
 
@@ -61,10 +65,31 @@ impl Grammar {
         self.document(text).map(Tree::doc)
     }
 
+    /// Like [`Self::parse`], and for a component only its code.
+    pub fn parse_file(self, path: &RelPath, text: &str) -> Result<Tree, SyntaxError> {
+        if !is_component(path) {
+            return self.parse(text);
+        }
+        let component = Component::read(path, text)?;
+        let code = component.flat(text);
+        require_shallow(&code)?;
+        Ok(Tree::doc(Doc {
+            component: Some(component.into()),
+            ..steering::parse(text, &code, self)?
+        }))
+    }
+
+    pub fn of_language(language: syntax::Language) -> Self {
+        match language {
+            syntax::Language::JavaScript | syntax::Language::Flow => Self::JavaScript,
+            syntax::Language::TypeScript | syntax::Language::Declarations => Self::TypeScript,
+            syntax::Language::Tsx => Self::Tsx,
+        }
+    }
+
     fn document(self, text: &str) -> Result<Doc, SyntaxError> {
         require_shallow(text)?;
-        let tree = budget::tree_sitter::parse(text, &self.get_ts_language())?;
-        Ok(Doc { src: text.to_owned(), lang: self, tree })
+        steering::parse(text, text, self)
     }
 
     fn extensions(self) -> &'static str {
@@ -100,6 +125,14 @@ impl LanguageExt for Grammar {
     }
 }
 
+pub fn source(tree: &Tree) -> &str {
+    tree.root().get_doc().get_source()
+}
+
+pub fn component(tree: &Tree) -> Option<&Component> {
+    tree.root().get_doc().component.as_deref()
+}
+
 pub fn range(node: &Node<'_>) -> Range {
     let bytes = node.range();
     Range::new(bytes.start as u32, bytes.end as u32)
@@ -113,7 +146,7 @@ pub fn is_comment(node: &Node<'_>) -> bool {
     matches!(&*node.kind(), "comment" | "html_comment")
 }
 
-/// Where the grammar first had to skip or make up a token.
+/// Where the grammar first had to skip or make up a token, or has misread an expression.
 pub fn first_error(tree: &Tree) -> Option<u32> {
     let mut node = Some(tree.root()).filter(has_error)?;
     loop {

@@ -3,11 +3,11 @@
 use std::sync::OnceLock;
 
 use ast_grep_core::tree_sitter::LanguageExt;
-use regraft_base::edit::Range;
+use regraft_base::edit::{Range, RelPath};
 use regraft_grammars::{javascript, typescript};
 use tree_sitter::{Node, Query, QueryCursor, StreamingIterator};
 
-use super::{Grammar, first_error};
+use super::{Doc, Grammar, first_error};
 
 #[derive(Debug)]
 pub struct Outline {
@@ -31,20 +31,20 @@ pub struct Definition {
 }
 
 impl Outline {
-    pub fn of(text: &str, grammar: Grammar) -> Self {
-        let tree = match grammar.parse(text) {
+    pub fn of(path: &RelPath, text: &str, grammar: Grammar) -> Self {
+        let tree = match grammar.parse_file(path, text) {
             Ok(tree) => tree,
             Err(error) => return Self { definitions: Vec::new(), first_error: Some(error.offset) },
         };
-        let query = query(grammar);
+        let (query, document) = (query(grammar), tree.root().get_doc());
         let mut found = Vec::new();
         let mut cursor = QueryCursor::new();
-        let mut matches = cursor.matches(query, tree.root().get_inner_node(), text.as_bytes());
+        let mut matches = cursor.matches(query, document.tree.root_node(), text.as_bytes());
         while let Some(each) = matches.next() {
             let capture =
                 |name| each.nodes_for_capture_index(query.capture_index_for_name(name)?).next();
             if let Some(node) = capture("definition").or_else(|| capture("import")) {
-                found.push(Definition::new(node, capture("name"), text));
+                found.push(Definition::new(node, capture("name"), document));
             }
         }
         Self { definitions: nest(found), first_error: first_error(&tree) }
@@ -62,17 +62,19 @@ fn query(grammar: Grammar) -> &'static Query {
 }
 
 impl Definition {
-    fn new(node: Node<'_>, name: Option<Node<'_>>, text: &str) -> Self {
-        let whole = with_wrappers(node);
-        let start = whole.start_byte();
-        let name_line = name.and_then(|name| text[start..name.start_byte()].rfind('\n'));
-        let unquoted = |name: Node<'_>| text[name.byte_range()].trim_matches(['"', '\'']).into();
+    fn new(node: Node<'_>, name: Option<Node<'_>>, document: &Doc) -> Self {
+        let (whole, text) = (with_wrappers(node), &document.source);
+        let bytes =
+            |node: Node<'_>| document.offset(node.start_byte())..document.offset(node.end_byte());
+        let start = bytes(whole).start;
+        let name_line = name.and_then(|name| text[start..bytes(name).start].rfind('\n'));
+        let unquoted = |name: Node<'_>| text[bytes(name)].trim_matches(['"', '\'']).into();
         Self {
             names: name.map(unquoted).into_iter().collect(),
             is_import: name.is_none(),
-            range: Range::new(start as u32, whole.end_byte() as u32),
+            range: Range::new(start as u32, bytes(whole).end as u32),
             heading_start: name_line.map_or(start, |newline| start + newline + 1) as u32,
-            full_start: attached_start(whole) as u32,
+            full_start: document.offset(attached_start(whole)) as u32,
             parent: None,
         }
     }

@@ -7,10 +7,12 @@
 //! Must never know: a syntax tree, or any one tool.
 
 pub mod arguments;
+mod bundler_aliases;
 mod format;
 mod manifest;
 mod packages;
 mod patterns;
+pub mod platforms;
 mod resolve;
 pub mod script;
 mod sources;
@@ -22,10 +24,11 @@ mod version;
 mod view_fs;
 pub mod workspaces;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use regraft_base::edit::RelPath;
 use regraft_base::workspace::{View, Workspace};
+use rustc_hash::FxHashMap;
 
 pub use self::format::Format;
 pub use self::manifest::{ENTRY_FIELDS, Manifest};
@@ -41,6 +44,8 @@ pub struct Project {
     /// Resolves only what Node or TypeScript would. [`Self::resolve_source`] looks further.
     pub resolver: Resolver,
     configurations: Vec<RelPath>,
+    /// By the folder of their package, as far as they were needed.
+    bundler_aliases: Mutex<FxHashMap<RelPath, Vec<(String, String)>>>,
 }
 
 impl Project {
@@ -61,6 +66,7 @@ impl Project {
             packages: Packages::new(view.clone(), manifests.map(RelPath::parent).collect()),
             resolver: Resolver::new(view),
             configurations,
+            bundler_aliases: Mutex::default(),
         }
     }
 

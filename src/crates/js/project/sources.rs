@@ -4,6 +4,7 @@
 //! not linked, and entries that point into a build's output.
 
 use std::cmp::Reverse;
+use std::sync::PoisonError;
 
 use regraft_base::edit::RelPath;
 use regraft_base::workspace::Kind;
@@ -12,6 +13,7 @@ use super::{
     ENTRY_FIELDS, Package, Project, Resolved, Rules, Tsconfig, is_relative, module_stem,
     package_name, substitute,
 };
+use super::{bundler_aliases, platforms};
 use crate::syntax::Language;
 
 /// Folders that a build puts between its output folder and its files, as in `dist/esm/index.js`.
@@ -36,12 +38,27 @@ impl Project {
                 let inside = self.view().relative(path).filter(|it| !it.contains("node_modules/"));
                 inside.and_then(RelPath::new).and_then(|output| self.source_of(&output))
             }
-            Resolved::Missing if is_relative(specifier) => self.tsx_behind_jsx(file, specifier),
+            Resolved::Missing if is_relative(specifier) => self
+                .tsx_behind_jsx(file, specifier)
+                .or_else(|| self.by_other_endings(&file.sibling(specifier)?)),
             Resolved::Missing => {
                 self.through_aliases(file, specifier).or_else(|| self.in_package(specifier))
             }
         };
         source.map_or(found, Resolved::Own)
+    }
+
+    /// Those that only a bundler tries.
+    fn by_other_endings(&self, path: &RelPath) -> Option<RelPath> {
+        let spellings = |path: RelPath| {
+            platforms::variants(&path)
+                .chain(RelPath::new(&format!("{path}.vue")))
+                .collect::<Vec<_>>()
+        };
+        [path.clone(), path.child("index")]
+            .into_iter()
+            .flat_map(spellings)
+            .find(|it| self.is_file(it.as_str()))
     }
 
     /// Most specifiers in TypeScript name a file or an index nearby, which the listing answers.
@@ -94,6 +111,11 @@ impl Project {
                 let paths = paths.filter_map(|target| folder.join(target));
                 aliases.extend(paths.map(|path| (key.to_owned(), path.as_str().to_owned())));
             }
+            let mut known = self.bundler_aliases.lock().unwrap_or_else(PoisonError::into_inner);
+            let own = known
+                .entry(folder.clone())
+                .or_insert_with(|| bundler_aliases::of(folder, self.view()));
+            aliases.extend(own.iter().cloned());
         }
         aliases
     }
@@ -103,7 +125,9 @@ impl Project {
         aliases.sort_by_key(|(key, _)| most_specific_first(key));
         aliases.iter().find_map(|(key, target)| {
             let path = RelPath::new(&substitute(key, target, specifier)?)?;
-            self.probe(&path).or_else(|| self.source_of(&path))
+            self.probe(&path)
+                .or_else(|| self.source_of(&path))
+                .or_else(|| self.by_other_endings(&path))
         })
     }
 

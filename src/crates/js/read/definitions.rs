@@ -73,7 +73,7 @@ pub fn find(
         .filter_map(|(it, _)| File::open(workspace, it))
         .filter(|file| file.path == path || could_have(&file.text))
         .collect();
-    let mut findings = scope.unseen(could_have);
+    let mut findings = scope.unseen();
     findings.extend(files.iter().filter_map(File::unparsed));
     findings.sort();
 
@@ -126,10 +126,10 @@ impl<'a> File<'a> {
         let grammar = grammar_of(workspace, path)?;
         let text = blank_file(path, &workspace.read(path).ok()?.content);
         let outline = match &text {
-            Cow::Owned(blanked) => Arc::new(Outline::of(blanked, grammar)),
-            Cow::Borrowed(_) => {
-                workspace.analysis(path, grammar, |it| Outline::of(&it.content, grammar)).ok()?
-            }
+            Cow::Owned(blanked) => Arc::new(Outline::of(path, blanked, grammar)),
+            Cow::Borrowed(_) => workspace
+                .analysis(path, grammar, |it| Outline::of(path, &it.content, grammar))
+                .ok()?,
         };
         Some(Self { path, lines: Lines::new(&text), text, outline })
     }

@@ -86,7 +86,7 @@ fn origin_of(root: &Expr, scope: &impl Scope) -> Option<Origin> {
         Expr::Ident(variable) => match scope.constant(variable)? {
             Constant::Require(_) => Some(Origin::Require),
             Constant::Loader(loader) => Some(Origin::Package(loader)),
-            Constant::OwnFolder | Constant::Path(_) => None,
+            Constant::OwnFile | Constant::OwnFolder | Constant::Path(_) => None,
         },
         Expr::Call(_) if RequireOrigin::of(root) == Some(RequireOrigin::ThisFile) => {
             Some(Origin::Require)

@@ -14,7 +14,7 @@ use swc_ecma_visit::{Visit, VisitWith};
 use super::calls::package_of;
 use super::imports::imported_loaders;
 use super::loaders::Loader;
-use super::paths::{Forms, Path, Start, is_own_file, is_own_folder, path_of};
+use super::paths::{Forms, Path, Start, holds_own_file, is_own_file, is_own_folder, path_of};
 use crate::syntax::Parsed;
 use crate::syntax::expr::{callee_names, unwrapped};
 
@@ -33,6 +33,8 @@ pub trait Scope {
 pub enum Constant {
     /// `const here = __dirname`. Unlike a path that leads on from there, it stays right in a move.
     OwnFolder,
+    /// `const file = fileURLToPath(import.meta.url)`
+    OwnFile,
     /// Any other string of which at least the start is known.
     Path(Path),
     Require(RequireOrigin),
@@ -42,9 +44,12 @@ pub enum Constant {
 
 impl Constant {
     /// What a variable holds that is given `value`.
-    pub fn of(value: &Expr, scope: &impl Scope) -> Option<Self> {
+    pub fn of<S: Scope>(value: &Expr, scope: &S) -> Option<Self> {
         if is_own_folder(value, scope) {
             return Some(Self::OwnFolder);
+        }
+        if S::FORMS == Forms::All && is_own_file(value) {
+            return Some(Self::OwnFile);
         }
         if let Some(origin) = RequireOrigin::of(value) {
             return Some(Self::Require(origin));
@@ -105,6 +110,10 @@ impl Constants {
 
     pub fn path(&self, expr: &Expr) -> Path {
         path_of(expr, self)
+    }
+
+    pub fn is_own_file(&self, expr: &Expr) -> bool {
+        holds_own_file(expr, self)
     }
 
     pub fn is_own_folder(&self, expr: &Expr) -> bool {

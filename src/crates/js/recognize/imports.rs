@@ -113,7 +113,8 @@ impl Walk<'_> {
     fn add_call(&mut self, call: &CallExpr) {
         let Some(load) = LoadingCall::of(call, self.constants) else { return };
         let Some(literal) = string_literal(load.argument) else { return };
-        if load.takes_a_pattern() {
+        // `require.resolve('./a', { paths })` starts in those.
+        if load.takes_a_pattern() || (load.action == Action::Resolve && call.args.len() > 1) {
             return;
         }
         if let Action::Stubbing { keys_are_the_callers } = load.action

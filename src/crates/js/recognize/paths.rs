@@ -241,11 +241,18 @@ pub fn is_own_folder<S: Scope>(expr: &Expr, scope: &S) -> bool {
         Expr::Ident(it) if scope.is_global(it) => it.sym == "__dirname",
         Expr::Ident(it) => matches!(scope.constant(it), Some(Constant::OwnFolder)),
         Expr::Call(_) if S::FORMS == Forms::All => {
-            argument_of(expr, "dirname").is_some_and(is_own_file)
+            argument_of(expr, "dirname").is_some_and(|it| holds_own_file(it, scope))
                 || argument_of(expr, "fileURLToPath").is_some_and(is_folder_url)
         }
         _ => is_meta(expr, "dirname"),
     }
+}
+
+/// Also through a variable.
+pub(super) fn holds_own_file(expr: &Expr, scope: &impl Scope) -> bool {
+    let inner = argument_of(expr, "fileURLToPath").unwrap_or(expr).as_ident();
+    is_own_file(expr)
+        || inner.is_some_and(|it| matches!(scope.constant(it), Some(Constant::OwnFile)))
 }
 
 /// `__filename`, or one of the ways to write it in an ES module.

@@ -12,7 +12,8 @@ use super::Shape;
 use super::dump::dump;
 use super::literals::Literals;
 use super::rule::Rule;
-use crate::grammar::{Doc, Grammar, Tree, has_error, range};
+use super::tails::Tails;
+use crate::grammar::{self, Doc, Grammar, Node, Tree, has_error, range};
 use crate::search::SearchError;
 use crate::syntax::require_shallow;
 
@@ -31,6 +32,7 @@ pub struct Matcher {
     /// rule, there is exactly one.
     pub patterns: Vec<Pattern>,
     rule: Option<RuleCore>,
+    tails: Option<Tails>,
     literals: Literals,
 }
 
@@ -125,16 +127,17 @@ impl Matcher {
             };
             SearchError::Pattern { reason }
         })?;
-        Ok(Self { grammar, literals: Literals::of(&pattern), patterns: vec![pattern], rule: None })
+        let (literals, tails) = (Literals::of(&pattern), Tails::of(&pattern));
+        Ok(Self { grammar, literals, tails, patterns: vec![pattern], rule: None })
     }
 
     fn of_rule(rule: &Rule, grammar: Grammar) -> std::result::Result<Self, SearchError> {
         let core = Some(rule.compile(grammar)?);
         let (patterns, literals) = (rule.own_patterns(grammar), rule.literals(grammar));
-        Ok(Self { grammar, patterns, rule: core, literals })
+        Ok(Self { grammar, patterns, rule: core, tails: None, literals })
     }
 
-    pub(super) fn is_rule(&self) -> bool {
+    pub fn is_rule(&self) -> bool {
         self.rule.is_some()
     }
 
@@ -184,31 +187,22 @@ impl Matcher {
         self.find_all(&tree).iter().map(|hit| range(hit).start).collect()
     }
 
+    fn match_pattern<'tree>(&self, pattern: &Pattern, node: Node<'tree>) -> Option<Hit<'tree>> {
+        pattern.match_node(node.clone()).or_else(|| self.tails.as_ref()?.match_node(node))
+    }
+
     /// Enters only the nodes that hold the pattern's rarest literal, since each match does.
     fn find_around_literal<'tree>(&self, pattern: &Pattern, tree: &'tree Tree) -> Vec<Hit<'tree>> {
-        let Some(places) = self.literals.places_of_rarest(tree.source()) else {
-            return tree.root().find_all(pattern).collect();
+        let (kinds, root) = (pattern.potential_kinds(), tree.root());
+        let check = |node: Node<'tree>| {
+            let is_of_kind = kinds.as_ref().is_none_or(|all| all.contains(node.kind_id().into()));
+            is_of_kind.then(|| self.match_pattern(pattern, node))?
         };
-        let (kinds, mut places) = (pattern.potential_kinds(), places.into_iter().peekable());
-        let mut cursor = tree.root().get_inner_node().walk();
-        let mut hits = Vec::new();
-        loop {
-            let node = cursor.node();
-            while places.next_if(|place| *place < node.start_byte()).is_some() {}
-            let Some(place) = places.peek() else { return hits };
-            if *place < node.end_byte() {
-                if kinds.as_ref().is_none_or(|kinds| kinds.contains(node.kind_id().into())) {
-                    hits.extend(pattern.match_node(tree.adopt(node)));
-                }
-                if cursor.goto_first_child() {
-                    continue;
-                }
+        match self.literals.places_of_rarest(grammar::source(tree)) {
+            Some(places) => {
+                root.get_doc().around(places).map(|it| tree.adopt(it)).filter_map(check).collect()
             }
-            while !cursor.goto_next_sibling() {
-                if !cursor.goto_parent() {
-                    return hits;
-                }
-            }
+            None => root.dfs().filter_map(check).collect(),
         }
     }
 }

@@ -9,6 +9,7 @@ mod matcher;
 mod near_misses;
 mod rule;
 mod scope;
+mod tails;
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
@@ -25,7 +26,7 @@ use regraft_base::workspace::{Text, Workspace};
 use serde::{Deserialize, Serialize, Serializer};
 
 pub use self::error::SearchError;
-use crate::grammar::{Tree, first_error, range};
+use crate::grammar::{self, Tree, first_error, range};
 pub use literals::is_ellipsis;
 pub use matcher::{Hit, Matcher, Query};
 pub use scope::{Scope, grammar_of};
@@ -108,7 +109,7 @@ pub fn search(workspace: &Workspace, options: &Options, progress: &Progress) -> 
     let query = Query::compile(&options.shape)?;
     let matches_in = |file: Matched<'_>| -> Vec<_> {
         let lines = LazyCell::new(|| Lines::new(&file.text.content));
-        let source = LazyCell::new(|| Arc::from(file.tree.source()));
+        let source = LazyCell::new(|| Arc::from(grammar::source(file.tree)));
         file.hits.iter().map(|hit| Match::new(file.path, &source, hit, &lines)).collect()
     };
     let Scan { results, files_searched, parsed_as, unseen } =
@@ -145,7 +146,7 @@ pub fn scan<T: Send>(
         if !matcher.could_match(&source) {
             return None;
         }
-        let tree = match grammar.parse(&source) {
+        let tree = match grammar.parse_file(path, &source) {
             Ok(tree) => tree,
             Err(error) => {
                 let reason = format!("It was not searched: {}.", error.message);
@@ -154,14 +155,15 @@ pub fn scan<T: Send>(
         };
         let reason = "The grammar cannot read this, so a match near it may be missing.";
         let unparsed = first_error(&tree).map(|offset| unparsed_at(offset, reason));
-        let hits = matcher.find_all(&tree);
+        let mut hits = matcher.find_all(&tree);
+        hits.retain(|hit| grammar::component(&tree).is_none_or(|it| it.has_code_at(range(hit))));
         has_matches.fetch_or(!hits.is_empty(), Ordering::Relaxed);
         Some((Some(visit(Matched { path, text, tree: &tree, matcher, hits })), unparsed))
     });
     let (results, unparsed): (Vec<_>, Vec<_>) = parsed.unzip();
     let results = results.into_iter().flatten().collect();
 
-    let mut unseen = scope.unseen(|text| query.could_match(text));
+    let mut unseen = scope.unseen();
     unseen.extend(unparsed.into_iter().flatten());
     unseen.sort();
     let parsed_as = if has_matches.into_inner() { None } else { Some(query.explain()?) };

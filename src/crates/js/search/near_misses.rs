@@ -7,7 +7,7 @@
 use ast_grep_core::matcher::PatternNode;
 
 use super::{Hit, Matcher};
-use crate::grammar::{Node, Tree, range};
+use crate::grammar::{self, Node, Tree, range};
 
 impl Matcher {
     /// Where a pattern would match but for types, `?.`, `!`, the kind of quotes, or a shorthand
@@ -16,7 +16,7 @@ impl Matcher {
         if self.is_rule() {
             return Vec::new();
         }
-        let (text, mut places) = (tree.source(), Vec::new());
+        let (text, mut places) = (grammar::source(tree), Vec::new());
         let quote = ["\"", "'"].into_iter().find(|quote| self.has_token(quote));
         // Every offset stays, so that a match in this text has the same place in the real one.
         let mut plain = text.as_bytes().to_owned();

@@ -2,10 +2,11 @@
 
 use rayon::prelude::*;
 use regraft_base::edit::{Finding, Position, RelPath, Unseen};
-use regraft_base::secrets::{blank_file, is_credential};
+use regraft_base::secrets::is_credential;
 use regraft_base::wording::count;
 use regraft_base::workspace::{Kind, Workspace};
 
+use crate::components::{self, is_component};
 use crate::grammar::Grammar;
 
 const SHEBANG_BYTES: u64 = 128;
@@ -17,6 +18,10 @@ pub struct Scope<'a> {
 }
 
 pub fn grammar_of(workspace: &Workspace, path: &RelPath) -> Option<Grammar> {
+    if is_component(path) {
+        let text = workspace.read(path).map_or("", |it| &it.content);
+        return Some(Grammar::of_language(components::language(path, text)));
+    }
     Grammar::of(path, || workspace.peek(path, SHEBANG_BYTES).unwrap_or_default())
 }
 
@@ -31,25 +36,19 @@ impl<'a> Scope<'a> {
         files.filter_map(|(path, _)| Some((path, grammar_of(self.workspace, path)?))).collect()
     }
 
-    /// Findings for the files that cannot be read, and for each Vue or Svelte file whose text
-    /// `matters`.
-    pub fn unseen(&self, matters: impl Fn(&str) -> bool + Sync) -> Vec<Finding> {
+    /// Findings for the files that cannot be read.
+    pub fn unseen(&self) -> Vec<Finding> {
         let unseen = self.entries().filter_map(|(path, kind)| {
-            let is_component = Unseen::is_component(path);
-            let is_code = is_component || Grammar::for_extension(path.extension()).is_some();
-            let (gap, reason) = match kind {
-                Kind::UnreadableFolder => (Unseen::Unreadable, "The folder cannot be read.".into()),
-                Kind::Unusable if is_code => (Unseen::Unreadable, "It is no usable file.".into()),
-                Kind::File if is_code => match self.workspace.read(path) {
-                    Err(why) => (Unseen::Unreadable, format!("It cannot be read: {why}.")),
-                    Ok(text) if is_component && matters(&blank_file(path, &text.content)) => {
-                        (Unseen::Component, "Its scripts are not read, and may match.".into())
-                    }
-                    Ok(_) => return None,
-                },
+            let is_code = is_component(path) || Grammar::for_extension(path.extension()).is_some();
+            let reason = match kind {
+                Kind::UnreadableFolder => "The folder cannot be read.".into(),
+                Kind::Unusable if is_code => "It is no usable file.".into(),
+                Kind::File if is_code => {
+                    format!("It cannot be read: {}.", self.workspace.read(path).err()?)
+                }
                 _ => return None,
             };
-            Some(gap.at(path.clone(), Position::START, reason))
+            Some(Unseen::Unreadable.at(path.clone(), Position::START, reason))
         });
         unseen.chain(self.not_checked_out()).collect()
     }

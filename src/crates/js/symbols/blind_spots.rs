@@ -12,12 +12,11 @@ use memchr::memmem::Finder;
 use rayon::prelude::*;
 use regraft_base::edit::{Finding, Lines, Place, Position, Range, RelPath, Unseen};
 use regraft_base::workspace::{Kind, Workspace};
-use swc_atoms::Atom;
 
 use super::exposure::Exposure;
 use super::files::{FileId, Files, find_word};
 use super::findings;
-use super::index::{Role, ScopeKind, SymbolId, Target, is_anonymous};
+use super::index::{Role, ScopeKind, SymbolId, Target, Value};
 use super::linker::{Node, Object};
 use super::search::{Occurrence, Search};
 use crate::project::{is_relative, module_stem, package_name};
@@ -30,29 +29,15 @@ pub fn blind_spots(
 ) -> Vec<Finding> {
     let files = &search.linker.files;
     let mut findings = Vec::new();
-    let mut words = BTreeSet::new();
     for node in nodes {
-        let text = search.text(node);
-        match node {
-            Node::Binding(file, symbol) => {
-                findings.extend(dynamic_use(search, *file, *symbol).map(|(construct, place)| {
-                    findings::DYNAMIC_SCOPE
-                        .at(place, format!("This `{construct}` can reach `{text}`."))
-                }));
-                for at in global_uses(search, *file, *symbol) {
-                    let reason = format!(
-                        "{} may be a script that makes `{text}` a global.",
-                        files.path(*file)
-                    );
-                    findings.push(findings::POSSIBLE_REFERENCE.at(place_of(search, at), reason));
-                }
-            }
-            // A default export has no name to search for, but whoever imports it has to name the
-            // file.
-            Node::Member(container, _) if is_anonymous(&text) => {
-                words.insert(Atom::from(import_name(files.path(container.file))));
-            }
-            Node::Member(..) | Node::Global(_) => drop(words.insert(text)),
+        let (text, Node::Binding(file, symbol)) = (search.text(node), node) else { continue };
+        findings.extend(dynamic_use(search, *file, *symbol).map(|(construct, place)| {
+            findings::DYNAMIC_SCOPE.at(place, format!("This `{construct}` can reach `{text}`."))
+        }));
+        for at in global_uses(search, *file, *symbol) {
+            let reason =
+                format!("{} may be a script that makes `{text}` a global.", files.path(*file));
+            findings.push(findings::POSSIBLE_REFERENCE.at(place_of(search, at), reason));
         }
     }
     for exposure in exposures {
@@ -60,18 +45,8 @@ pub fn blind_spots(
         findings.extend(loose_members(search, exposure));
     }
     findings.extend(pages_and_settings(search, nodes, exposures));
-    if !words.is_empty() {
-        let words: Vec<&str> = words.iter().map(Atom::as_str).collect();
+    if nodes.iter().any(|node| !matches!(node, Node::Binding(..))) {
         findings.extend(unread_files(files));
-        findings.extend(mentions(files.workspace, &words, Unseen::is_component).into_iter().map(
-            |(Place { file, position }, word)| {
-                Unseen::Component.at(
-                    file,
-                    position,
-                    format!("It mentions `{word}`, and is not analysed."),
-                )
-            },
-        ));
     }
     findings.extend(files.unparsed().map(|(file, error)| {
         let position = files.position(file, error.offset);
@@ -172,10 +147,21 @@ pub fn global_uses(search: &mut Search<'_>, file: FileId, symbol: SymbolId) -> V
     if search.linker.files.language(file).is_typescript() || !search.is_global(file, symbol) {
         return Vec::new();
     }
-    let mut uses = search.occurrences(&Node::Global(search.text(&Node::Binding(file, symbol))));
+    let text = search.text(&Node::Binding(file, symbol));
+    let mut uses = search.occurrences(&Node::Global(text.clone()));
+    let loose = search.loose(&text);
+    uses.extend(loose.into_iter().filter(|at| is_on_global_object(search, *at)));
     uses.retain(|at| search.name(*at).role != Role::Doc);
     uses.dedup_by_key(|at| at.file);
     uses
+}
+
+/// `window.name`
+fn is_on_global_object(search: &Search<'_>, at: Occurrence) -> bool {
+    let Target::Member(Value::Name(object)) = search.name(at).target else { return false };
+    let object = &search.linker.files.index(at.file)[object];
+    object.symbol().is_none()
+        && matches!(&*object.text, "global" | "globalThis" | "parent" | "self" | "top" | "window")
 }
 
 fn leaks(search: &mut Search<'_>, exposure: &Exposure) -> Vec<Finding> {

@@ -3,15 +3,20 @@
 use regraft_base::edit::RelPath;
 
 use crate::project::module_stem;
+use crate::syntax::Language;
 
 /// The extensions of JavaScript, and of the declarations that go with each.
 const DECLARATIONS: [(&str, &str); 4] =
     [("js", "d.ts"), ("jsx", "d.ts"), ("mjs", "d.mts"), ("cjs", "d.cts")];
 const MOCK_EXTENSIONS: [&str; 4] = ["js", "jsx", "ts", "tsx"];
 
+/// `a.d.ts` for `a.js`, and `a.css.d.ts` for `a.css`.
 pub fn declarations_of(path: &RelPath) -> Option<RelPath> {
-    let pair = DECLARATIONS.iter().find(|(script, _)| *script == path.extension());
-    pair.map(|(_, declarations)| path.with_extension(declarations))
+    match DECLARATIONS.iter().find(|(script, _)| *script == path.extension()) {
+        Some((_, declarations)) => Some(path.with_extension(declarations)),
+        None if Language::of(path).is_some() || path.extension().is_empty() => None,
+        None => Some(path.with_extension(&format!("{}.d.ts", path.extension()))),
+    }
 }
 
 /// Where the declarations and the mock of `path` would be.

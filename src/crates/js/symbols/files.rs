@@ -12,6 +12,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::companions::{companions_of, original_of};
 use super::index::{Index, RequestId};
 use super::walk;
+use crate::components::{self, is_component};
+use crate::project::platforms::shared_stem;
 use crate::project::{Project, Resolved, Rules, is_relative, module_stem};
 use crate::recognize::paths::{Path, Start};
 use crate::recognize::scan::{Scanned, may_compute_a_load, scan_specifiers};
@@ -56,6 +58,9 @@ pub fn language_as(workspace: &Workspace, path: &RelPath, name: &RelPath) -> Opt
         let line = start.split(|byte| *byte == b'\n').next().unwrap_or_default();
         line.starts_with(b"#!") && memchr::memmem::find(line, b"node").is_some()
     };
+    if is_component(name) {
+        return Some(components::language(name, workspace.read(path).map_or("", |it| &it.content)));
+    }
     Language::of(name)
         .or_else(|| (name.extension().is_empty() && runs_in_node()).then_some(Language::JavaScript))
 }
@@ -112,7 +117,7 @@ impl<'a> Files<'a> {
 
     fn analyse(&self, file: FileId) -> Option<Arc<Result<Index, SyntaxError>>> {
         let Script { path, language, .. } = self.script(file);
-        let walk = |text: &Text| walk::index(&text.content, *language);
+        let walk = |text: &Text| walk::index_file(path, &text.content, *language);
         self.workspace.analysis(path, *language as u8, walk).ok()
     }
 
@@ -152,7 +157,8 @@ impl<'a> Files<'a> {
         let read = |Text { content, .. }: &Text| {
             let mut specifiers = scan_specifiers(content);
             // Not `self.parsed`, which would report a syntax error in a file that may be unrelated.
-            let index = may_compute_a_load(content).then(|| walk::index(content, *language));
+            let index =
+                may_compute_a_load(content).then(|| walk::index_file(path, content, *language));
             let Some(Ok(Index { requests, computed_loads, listed_folders, .. })) = index else {
                 return Scan { specifiers, ..Scan::default() };
             };
@@ -238,7 +244,10 @@ impl<'a> Files<'a> {
         targets: &FxHashSet<&RelPath>,
         counts: impl Fn(&Scanned) -> bool + Sync,
     ) -> Vec<FileId> {
-        let stems: FxHashSet<&str> = targets.iter().map(|it| module_stem(it.file_name())).collect();
+        let stems: FxHashSet<&str> = targets
+            .iter()
+            .flat_map(|it| [module_stem(it.file_name()), shared_stem(it).unwrap_or(it.stem())])
+            .collect();
         let folders: FxHashSet<&str> = targets.iter().flat_map(|it| it.ancestors()).collect();
         let configured: FxHashSet<RelPath> =
             self.project.configurations().iter().map(RelPath::parent).collect();

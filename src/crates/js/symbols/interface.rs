@@ -8,6 +8,7 @@ use swc_atoms::Atom;
 
 use super::index::Index;
 use super::walk;
+use crate::components::{self, is_component};
 use crate::project::{ENTRY_FIELDS, Manifest};
 use crate::syntax::Language;
 
@@ -16,11 +17,12 @@ pub fn may_concern_others(changes: &ChangeSet) -> bool {
     changes.files().par_iter().any(|change| match change {
         FileChange::Create { path, .. } => is_manifest(path),
         FileChange::Edit { from, to, before, after, .. } if from == to => {
-            let Some(language) = Language::of(from) else {
+            let of_component = || is_component(from).then(|| components::language(from, after));
+            let Some(language) = Language::of(from).or_else(of_component) else {
                 return is_manifest(from) && entry_settings(before) != entry_settings(after);
             };
             let _file = regraft_base::in_flight::enter(from.as_str());
-            match [before, after].map(|text| walk::index(text, language)) {
+            match [before, after].map(|text| walk::index_file(from, text, language)) {
                 [Ok(before), Ok(after)] => !offers_the_same(&before, &after),
                 _ => false,
             }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use memchr::memmem::Finder;
 use rayon::prelude::*;
-use regraft_base::edit::{ChangeSet, FileChange, RelPath, Unseen};
+use regraft_base::edit::{ChangeSet, FileChange, RelPath};
 use regraft_base::workspace::Workspace;
 use rustc_hash::FxHashSet;
 use swc_atoms::Atom;
@@ -74,7 +74,7 @@ impl Judge<'_> {
         let has_word = |word: &str| find_word(&Finder::new(word), text).is_some();
         let uses = |name: &Atom| match script {
             Some(script) => self.may_use_lost_member(script, name),
-            None => (Unseen::is_component(path) || is_page(path)) && has_word(name),
+            None => is_page(path) && has_word(name),
         };
         let named = self.touched.iter().filter(|module| has_word(import_name(module)));
         let lost = named
@@ -88,13 +88,9 @@ impl Judge<'_> {
         let is_separator = |it: char| it.is_whitespace() || "'\"`()=,;".contains(it);
         let mut folders = self.before.working_folders(path);
         folders.insert(0, path.parent());
-        // `dependents` resolves the imports of a script, but not the `import './a'` of a component.
-        let endings: &[&str] = if Unseen::is_component(path) { &["", ".js", ".ts"] } else { &[""] };
         let mut words = text.split(is_separator).filter(|word| word.contains('.'));
         words.find_map(|word| {
-            let spellings = endings.iter().map(|ending| format!("{word}{ending}"));
-            let places =
-                spellings.flat_map(|it| folders.iter().filter_map(move |folder| folder.join(&it)));
+            let places = folders.iter().filter_map(|folder| folder.join(word));
             // Of the files that it could mean before, the nearest counts.
             let mut known = places.filter(|it| self.before.workspace.kind(it.as_str()).is_some());
             known.next().filter(|it| self.gone.contains(it))

@@ -116,7 +116,9 @@ impl<'a> Linker<'a> {
             }
             Value::Module(request) => return self.module(file, request, budget),
             Value::Literal | Value::Instance => return Object::Plain,
-            Value::Promise(_) | Value::This(_) | Value::Unknown => return Object::Unknown,
+            Value::Copy | Value::Promise(_) | Value::This(_) | Value::Unknown => {
+                return Object::Unknown;
+            }
         };
         let object = match name.target {
             Target::Lexical { symbol: None, .. }

@@ -20,7 +20,7 @@ mod receivers;
 mod references;
 pub mod search;
 pub mod select;
-mod walk;
+pub(crate) mod walk;
 
 use serde::{Deserialize, Serialize};
 

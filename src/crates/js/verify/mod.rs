@@ -4,10 +4,12 @@
 //!
 //! Must never know: which refactoring made the changes.
 
+mod components;
 mod json;
 mod link;
 mod outline;
 mod typed_names;
+mod unbound;
 
 use std::sync::Arc;
 
@@ -21,6 +23,7 @@ use rustc_hash::FxHashMap;
 use self::link::{Complaint, Tree};
 use self::outline::{Outline, comment_digest};
 use self::typed_names::{lost_exports, missing_names};
+use crate::components::is_component;
 use crate::project::Format;
 use crate::syntax::Language;
 
@@ -185,11 +188,19 @@ impl Check<'_, '_> {
         let mut complaints =
             outline.map_or_else(Vec::new, |outline| self.new_in_script(path, outline));
         complaints.extend(change.and_then(|change| json::new_error(change)).map(Complaint::from));
+        complaints.extend(change.and_then(|it| components::new_error(it)).map(Complaint::from));
         let has_new_text = self.stricter.is_freehand && change.is_some();
         if self.frees_paths || has_new_text {
             let broken =
                 self.after.broken_requires(path, &self.before, self.origin(path), has_new_text);
             complaints.extend(broken.into_iter().map(Complaint::from));
+        }
+        if has_new_text && outline.map_or(is_component(path), |it| it.errors.is_empty()) {
+            let sides = [
+                (self.origin(path), self.before.project.view()),
+                (path, self.after.project.view()),
+            ];
+            complaints.extend(unbound::complaints(sides));
         }
         let may_use_lost_name = |text: &Arc<str>| {
             self.lost_names.iter().any(|name| name == "default" || text.contains(name))

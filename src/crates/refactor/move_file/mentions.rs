@@ -1,7 +1,7 @@
 //! Text that seems to name what moves, where regraft cannot tell how it is read.
 
 use rayon::prelude::*;
-use regraft_base::edit::{Finding, Lines, Place, Range, RelPath, Unseen};
+use regraft_base::edit::{Finding, Lines, Place, Range, RelPath};
 use regraft_base::workspace::Kind;
 use regraft_js::project::script::{Word, words};
 use regraft_js::project::{Resolved, Rules, is_relative, module_stem};
@@ -77,7 +77,7 @@ impl Trees<'_> {
 
     /// The first word of `text` that goes stale, as a path from `file` or from a package around it.
     ///
-    /// With `has_imports`, as in a Vue file, a word may also be an alias such as `@/a`.
+    /// With `has_imports`, as in MDX, a word may also be an alias such as `@/a`.
     pub(super) fn stale_mention<'t>(
         &self,
         file: &RelPath,
@@ -161,19 +161,17 @@ impl Trees<'_> {
         let is_text = |path: &&RelPath| {
             let is_known = TEXT_EXTENSIONS.split(' ').any(|known| known == path.extension());
             let is_plain = path.extension().is_empty() && self.files.id(path).is_none();
-            (is_known || is_plain || is_documentation(path) || Unseen::is_component(path))
+            (is_known || is_plain || is_documentation(path))
                 && !is_configuration(path)
                 && !path.stem().ends_with("lock")
         };
         let finding = |path: &&RelPath| {
             let text = workspace.read(path).ok().filter(|text| text.invalid_at.is_none())?;
-            let is_component = Unseen::is_component(path);
             let Word { text: word, offset, .. } =
-                self.stale_mention(path, &text.content, is_component || path.extension() == "mdx")?;
+                self.stale_mention(path, &text.content, path.extension() == "mdx")?;
             let (file, position) =
                 ((*path).clone(), Lines::new(&text.content).position(offset as u32));
             Some(match path {
-                _ if is_component => Unseen::Component.at(file, position, reason(word)),
                 _ if is_documentation(path) => {
                     findings::STALE_DOC.at(Place { file, position }, reason(word))
                 }

@@ -17,6 +17,7 @@ mod mentions;
 mod moves;
 mod path_site;
 mod paths;
+mod registered;
 mod scripts;
 mod sites;
 mod source_root;
@@ -39,6 +40,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::error::MoveError;
 use self::moves::Moves;
+use self::registered::Registration;
 use crate::verified::{splice, verify};
 
 /// As the user gave them.
@@ -80,6 +82,7 @@ struct Trees<'a> {
     moves: &'a Moves,
     files: &'a Files<'a>,
     after: Project,
+    registration: Option<Registration>,
 }
 
 pub fn move_file(
@@ -103,7 +106,8 @@ pub fn move_file(
     }
     let view = View::after(workspace, &patch.change_set());
     let after = Project::new(view, workspace.files().map(|path| moves.file(path)));
-    let trees = Trees { moves: &moves, files: &files, after };
+    let registration = Registration::of(&files, &moves);
+    let trees = Trees { moves: &moves, files: &files, after, registration };
     let scripts = trees.affected_scripts();
     let updates: Vec<_> = scripts.par_iter().map(|file| trees.update_script(*file)).collect();
     for (file, update) in scripts.iter().zip(updates) {

@@ -6,7 +6,7 @@ use regraft_base::edit::{Finding, Place, Position, RelPath};
 use regraft_base::error::{Error, Result};
 use regraft_base::secrets::is_credential;
 use regraft_base::workspace::{Kind, Workspace, WorkspaceError};
-use regraft_js::project::module_stem;
+use regraft_js::project::{module_stem, platforms};
 use regraft_js::symbols::companions::{companions_of, declarations_of};
 use regraft_js::symbols::files::language_as;
 use regraft_js::symbols::findings;
@@ -101,7 +101,7 @@ impl Moves {
         Ok(findings)
     }
 
-    /// Declarations, mocks and snapshots are found by where they lie, so they go along.
+    /// Declarations, mocks, snapshots and the files for other platforms are found by where they lie, so they go along.
     fn add_file(&mut self, workspace: &Workspace) -> Vec<Finding> {
         let (from, to) = (&self.from, &self.to);
         self.files.insert(from.clone(), to.clone());
@@ -123,8 +123,14 @@ impl Moves {
         };
         let is_there = |path: &RelPath| workspace.kind(path.as_str()) == Some(Kind::File);
         let companions = companions_of(from).into_iter().map(|it| (place_of(&it), it));
+        // `a.d.css.ts` is the compiler's own spelling of `a.css.d.ts`.
+        let typed = |it: &RelPath| it.with_extension(&format!("d.{}.ts", it.extension()));
+        let others = [(Some(snapshot(to)), snapshot(from)), (Some(typed(to)), typed(from))];
+        let others = others
+            .into_iter()
+            .chain(platforms::siblings(from, to).map(|(old, new)| (Some(new), old)));
         let mut findings = Vec::new();
-        for (place, companion) in companions.chain([(Some(snapshot(to)), snapshot(from))]) {
+        for (place, companion) in companions.chain(others) {
             if !is_there(&companion) || place.as_ref() == Some(&companion) {
                 continue;
             }

@@ -184,11 +184,33 @@ impl Collector<'_> {
         terms
     }
 
+    /// The arguments of `path.resolve(__filename, '../a')`, whose first `..` leads to the folder.
+    fn joined_to_file<'e>(&mut self, arguments: &'e [ExprOrSpread]) -> Option<Vec<&'e Expr>> {
+        let (file, rest) =
+            arguments.split_first().filter(|it| self.constants.is_own_file(&it.0.expr))?;
+        let literals: Vec<_> = rest.iter().map_while(|it| string_literal(&it.expr)).collect();
+        let way = match literals[..] {
+            [(text, at)] if text.len() > 3 && text.starts_with("../") => {
+                Range::new(at.start + 3, at.end)
+            }
+            [("..", _), (text, at)] if !text.starts_with('/') => at,
+            _ => {
+                self.sites.loose_anchors.push(range(&file.expr));
+                return None;
+            }
+        };
+        self.push(way, literals.len() == rest.len(), Shape::Suffix);
+        Some(rest[literals.len()..].iter().map(|it| &*it.expr).collect())
+    }
+
     /// `path.join(__dirname, 'a')` or `path.resolve(__dirname, 'a')`
     fn joined<'e>(&mut self, call: &'e CallExpr) -> Option<Vec<&'e Expr>> {
         let (object, name) = callee_names(call.callee.as_expr()?);
         if !matches!(name, "join" | "resolve") || matches!(object, "Promise" | "require") {
             return None;
+        }
+        if let Some(others) = self.joined_to_file(&call.args) {
+            return Some(others);
         }
         let (anchor, rest) = call.args.split_first().filter(|it| self.is_origin(&it.0.expr))?;
         // To `resolve`, a leading slash starts afresh.

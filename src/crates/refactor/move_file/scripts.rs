@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use regraft_base::edit::{Finding, Range, RelPath, Unseen};
 use regraft_base::error::Result;
 use regraft_base::workspace::Kind;
+use regraft_js::components::is_component;
 use regraft_js::project::{Format, module_stem};
 use regraft_js::recognize::paths::Start;
 use regraft_js::symbols::blind_spots::import_name;
@@ -37,6 +38,7 @@ impl Trees<'_> {
                 text.starts_with('.') && (text.ends_with(['/', '-']) || text.contains("${"))
             };
             moves.files.contains_key(files.path(*file))
+                || (self.registration.is_some() && files.path(*file).extension() == "vue")
                 || finders.iter().any(|finder| find_word(finder, files.text(*file)).is_some())
                 || files.specifiers(*file).iter().any(|it| computes(&it.specifier))
         }));
@@ -49,7 +51,7 @@ impl Trees<'_> {
         let (files, path) = (self.files, self.files.path(file));
         let mut update = Update::default();
         let _file = regraft_base::in_flight::enter(files.path(file).as_str());
-        let sites = match collect(files.text(file), files.language(file)) {
+        let sites = match collect(path, files.text(file), files.language(file)) {
             Ok(sites) => sites,
             Err(error) => {
                 let is_moved = self.moves.files.contains_key(path);
@@ -66,6 +68,7 @@ impl Trees<'_> {
             }
         };
         self.check_format(file, &sites, &mut update)?;
+        self.update_registration(file, &mut update);
         for specifier in &sites.specifiers {
             self.update_specifier(file, specifier, &mut update)?;
         }
@@ -92,7 +95,7 @@ impl Trees<'_> {
         let Some(to) = self.moves.files.get(from) else { return Ok(()) };
         let (old, new) = (self.files.project.format_of(from), self.after.format_of(to));
         let (format, extension) = match (Language::of(to), new) {
-            _ if old == new => return Ok(()),
+            _ if old == new || is_component(to) => return Ok(()),
             (Some(Language::TypeScript | Language::Tsx | Language::Declarations), _) => {
                 let format = if new == Format::Module { "an ES module" } else { "CommonJS" };
                 let reason = format!("At {to} the compiler may take it for {format}.");
@@ -176,8 +179,15 @@ impl Trees<'_> {
         };
         let displaced =
             moves.displaced_in(&old).filter(|it| *it != files.path(file) && is_listed(it));
+        // The specifiers that go through an alias are updated.
+        let is_alias = || {
+            let aliases = files.project.aliases(files.path(file));
+            files.path(file).stem().ends_with(".config")
+                && aliases.iter().any(|it| it.1 == old.as_str())
+        };
         if kind == Some(Kind::Folder)
             && let Some(displaced) = displaced
+            && !is_alias()
         {
             let reason = format!("This leads into {old}, where it may mean {displaced}.");
             update.findings.push(findings::COMPUTED_PATH.at(files.place(file, site.range), reason));

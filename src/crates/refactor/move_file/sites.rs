@@ -8,7 +8,9 @@
 //! open('lib/a.txt');                  // a string, which may be a path
 //! ```
 
-use regraft_base::edit::Range;
+use regraft_base::edit::{Range, RelPath};
+use regraft_js::components::{Component, is_component};
+use regraft_js::project::Rules;
 use regraft_js::recognize::constants::{Constants, Scope};
 use regraft_js::recognize::imports::{LoadingCall, Specifier, specifiers};
 use regraft_js::syntax::expr::string_literal;
@@ -39,7 +41,23 @@ pub(super) struct Collector<'a> {
     anchors: usize,
 }
 
-pub fn collect(text: &str, language: Language) -> Result<Sites, SyntaxError> {
+pub fn collect(path: &RelPath, text: &str, language: Language) -> Result<Sites, SyntaxError> {
+    if !is_component(path) {
+        return in_script(text, language);
+    }
+    let component = Component::read(path, text)?;
+    let mut sites = in_script(&component.flat(text), language)?;
+    let specifier = |range: Range| Specifier {
+        text: range.of(text).into(),
+        range,
+        rules: Rules::Import,
+        read_in: None,
+    };
+    sites.specifiers.extend(component.assets.into_iter().map(specifier));
+    Ok(sites)
+}
+
+fn in_script(text: &str, language: Language) -> Result<Sites, SyntaxError> {
     let parsed = parse(text, language, Goal::CommonJs)?;
     let constants = Constants::new(&parsed);
     let sites = Sites { specifiers: specifiers(text, &parsed, &constants), ..Sites::default() };

@@ -1,7 +1,7 @@
 //! Writes a new path in the style of an old one.
 
 use regraft_base::edit::RelPath;
-use regraft_js::project::module_stem;
+use regraft_js::project::{module_stem, platforms};
 use regraft_js::syntax::Language;
 
 use super::moves::Moves;
@@ -15,6 +15,8 @@ pub enum Ending {
     Emitted,
     /// `./a`
     Bare,
+    /// `./a` for `a.ios.ts` or `a.vue`
+    Shared,
     /// `./a` for `a/index.js`
     Folder,
 }
@@ -25,6 +27,7 @@ impl Ending {
         match last {
             _ if last == name && Language::of(target) != Some(Language::JavaScript) => Self::Exact,
             _ if last == module_stem(name) => Self::Bare,
+            _ if last == shared_stem(target) => Self::Shared,
             _ if module_stem(last) == module_stem(name) => Self::Emitted,
             _ => Self::Folder,
         }
@@ -39,6 +42,7 @@ impl Ending {
             (Self::Emitted, "cts") => emitted("cjs"),
             (Self::Exact | Self::Emitted, _) => file.clone(),
             (Self::Bare, _) => file.parent().child(stem),
+            (Self::Shared, _) => file.parent().child(shared_stem(file)),
             (Self::Folder, _) => file.parent(),
         }
     }
@@ -50,11 +54,16 @@ impl Ending {
             Self::Bare if is_index(new) && !is_index(old) => &[Self::Folder, Self::Bare],
             Self::Folder if is_index(new) => &[Self::Folder, Self::Bare],
             Self::Bare | Self::Folder => &[Self::Bare],
+            Self::Shared => &[Self::Shared, Self::Bare],
             Self::Exact => &[Self::Exact],
             Self::Emitted => &[],
         };
         [first, &[Self::Emitted, Self::Exact]].concat()
     }
+}
+
+fn shared_stem(file: &RelPath) -> &str {
+    platforms::shared_stem(file).unwrap_or(file.stem())
 }
 
 /// The folder that a path is written in, before and after the move.

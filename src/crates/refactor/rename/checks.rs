@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use regraft_base::edit::Place;
+use memchr::memmem::Finder;
+use regraft_base::edit::{Place, Range};
 use regraft_base::error::Result;
 use regraft_js::symbols::SymbolError;
 use regraft_js::symbols::blind_spots::{dynamic_use, global_uses, place_of};
 use regraft_js::symbols::exposure::Exposure;
-use regraft_js::symbols::files::FileId;
+use regraft_js::symbols::files::{FileId, find_word};
 use regraft_js::symbols::index::*;
 use regraft_js::symbols::is_html_tag;
 use regraft_js::symbols::linker::{Node, Object};
@@ -47,8 +48,15 @@ impl Rename<'_> {
         }
         self.check_is_own()?;
         bindings.iter().try_for_each(|(file, symbols)| self.check_scopes(*file, symbols))?;
+        for (file, symbols) in &bindings {
+            self.check_mock_factories(*file, symbols)?;
+            self.check_field_initializers(*file, symbols)?;
+        }
+        self.extent.exposures.iter().try_for_each(|exposure| self.check_conventions(exposure))?;
+        self.extent.exposures.iter().try_for_each(|exposure| self.check_passed_on(exposure))?;
         self.extent.exposures.iter().try_for_each(|exposure| self.check_export(exposure))?;
         self.check_added_members()?;
+        self.check_unparsed()?;
         self.check_globals()
     }
 
@@ -253,6 +261,29 @@ impl Rename<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A file that does not parse cannot follow, and would lose what it imports.
+    fn check_unparsed(&self) -> Check {
+        let files = &self.search.linker.files;
+        let word_in = |file| find_word(&Finder::new(&*self.old), files.text(file));
+        let mut holding = files.unparsed().filter(|(file, _)| word_in(*file).is_some()).peekable();
+        if holding.peek().is_none() {
+            return Ok(());
+        }
+        let containers = self.extent.exposures.iter().flat_map(|it| &it.containers);
+        let importers =
+            files.importing(&containers.map(|it| files.path(it.file)).collect(), |_| true);
+        let Some((file, error)) = holding.find(|(file, _)| importers.contains(file)) else {
+            return Ok(());
+        };
+        let place = files.place(file, Range::empty(error.offset));
+        Err(RenameError::Unparsed {
+            name: self.old.to_string(),
+            place,
+            reason: error.message.clone(),
+        }
+        .into())
     }
 
     /// A global shares its scope with every other file.

@@ -8,7 +8,7 @@ use regraft_js::symbols::files::FileId;
 use regraft_js::symbols::index::{NameId, Pair};
 use rustc_hash::FxHashSet;
 
-use super::Rename;
+use super::{Rename, RenameError};
 use crate::verified::splice;
 
 impl Rename<'_> {
@@ -25,7 +25,7 @@ impl Rename<'_> {
         let files = &self.search.linker.files;
         let (mut changes, mut places) = (Vec::new(), 0);
         for (file, names) in by_file {
-            let replacements = self.replacements(file, names);
+            let replacements = self.replacements(file, names)?;
             places += replacements.len();
             let mut edit = TextEditBuilder::default();
             replacements.into_iter().for_each(|(range, text)| edit.replace(range, text));
@@ -34,7 +34,11 @@ impl Rename<'_> {
         Ok((ChangeSet::new(changes), places))
     }
 
-    fn replacements(&self, file: FileId, mut names: FxHashSet<NameId>) -> BTreeMap<Range, String> {
+    fn replacements(
+        &self,
+        file: FileId,
+        mut names: FxHashSet<NameId>,
+    ) -> Result<BTreeMap<Range, String>> {
         let files = &self.search.linker.files;
         let (index, text, new) = (files.index(file), files.text(file), &*self.new);
         let mut replacements = BTreeMap::new();
@@ -60,7 +64,14 @@ impl Rename<'_> {
             names.remove(left);
             names.remove(right);
         }
-        replacements.extend(names.into_iter().map(|name| (index[name].range, new.to_owned())));
-        replacements
+        for range in names.into_iter().map(|name| index[name].range) {
+            let edit = index
+                .spelling_at(range)
+                .map_or(Some((range, new.to_owned())), |it| it.edit(range, new));
+            let unspellable =
+                || RenameError::Markup { name: new.to_owned(), place: files.place(file, range) };
+            replacements.extend([edit.ok_or_else(unspellable)?]);
+        }
+        Ok(replacements)
     }
 }

@@ -13,6 +13,12 @@ pub enum RenameError {
     Capture { name: String, place: Place, captor: String },
     #[error("<{name}> at {place} would be an HTML element, and no longer the component")]
     LowerCaseTag { name: String, place: Place },
+    #[error("{place} may import {name:?}, and does not parse: {reason}")]
+    Unparsed { name: String, place: Place, reason: String },
+    #[error("the tag or directive at {place} could not name {name:?}")]
+    Markup { name: String, place: Place },
+    #[error("{name:?} at {place} is {what}, and is found by that name")]
+    Convention { name: String, place: Place, what: &'static str },
     #[error("the JSX at {place} uses {name:?} without naming it")]
     JsxFactory { name: String, place: Place },
     #[error("the `{construct}` at {place} can reach {name:?} by its name at run time")]
@@ -28,6 +34,14 @@ impl UserError for RenameError {
                 "Choose another name, or first rename what is in its way.".into()
             }
             Self::LowerCaseTag { .. } => "Start the new name with a capital letter.".into(),
+            Self::Markup { .. } => {
+                "Start a component's name with a capital, and a directive's with `v` and a capital."
+                    .into()
+            }
+            Self::Unparsed { .. } => "Repair or simplify that code, then run again.".into(),
+            Self::Convention { .. } => {
+                "Keep the name, or change it with all its users by hand.".into()
+            }
             Self::JsxFactory { .. } => {
                 "Keep the name, or first move the file to JSX's automatic runtime.".into()
             }
@@ -46,7 +60,7 @@ impl UserError for RenameError {
 
     fn blame(&self) -> Blame {
         match self {
-            Self::BadName { .. } => Blame::form("new_name"),
+            Self::BadName { .. } | Self::Markup { .. } => Blame::form("new_name"),
             Self::Collision { .. } | Self::Capture { .. } | Self::LowerCaseTag { .. } => {
                 Blame::choice("new_name")
             }

@@ -14,6 +14,7 @@ mod edits;
 mod error;
 mod extent;
 mod report;
+mod tools;
 
 use std::sync::Arc;
 

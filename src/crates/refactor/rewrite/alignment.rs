@@ -45,11 +45,12 @@ struct Aligner<'a, 'tree> {
 
 impl<'tree> Alignment<'tree> {
     /// A rule can match with no pattern, as `kind: call_expression` does. Then there are no parts.
-    pub fn of(hit: &Hit<'tree>, patterns: &[Pattern]) -> Self {
-        let aligned = patterns.iter().filter(|it| fits(it, hit, hit)).find_map(|pattern| {
-            let mut aligner = Aligner { hit, result: Self::default() };
-            aligner.node(&pattern.node, hit).map(|()| aligner.result)
-        });
+    pub fn of(hit: &Hit<'tree>, patterns: &[Pattern], is_rule: bool) -> Self {
+        let aligned =
+            patterns.iter().filter(|it| !is_rule || fits(it, hit, hit)).find_map(|pattern| {
+                let mut aligner = Aligner { hit, result: Self::default() };
+                aligner.node(&pattern.node, hit).map(|()| aligner.result)
+            });
         aligned.unwrap_or_default()
     }
 }
@@ -108,7 +109,7 @@ impl<'tree> Aligner<'_, 'tree> {
             if is_ellipsis(goal) {
                 let (tokens, later) =
                     later.split_at(later.iter().take_while(|it| it.is_trivial()).count());
-                let (run, after) = nodes.split_at(self.run_length(later.first(), nodes)?);
+                let (run, after) = nodes.split_at(self.run_length(later, nodes)?);
                 self.run(goal, tokens, run);
                 (goals, nodes) = (later, after);
                 continue;
@@ -130,16 +131,22 @@ impl<'tree> Aligner<'_, 'tree> {
         Some(())
     }
 
-    /// How many nodes a `$$$` takes before `next`: in `f($$$, g())`, those up to the call of `g`.
-    fn run_length(&self, next: Option<&PatternNode>, nodes: &[Node<'tree>]) -> Option<usize> {
-        let Some(next) = next else { return Some(nodes.len()) };
+    /// How many nodes a `$$$` takes before the `later` goals: in `f($$$, g())`, those up to the last
+    /// argument.
+    fn run_length(&self, later: &[PatternNode], nodes: &[Node<'tree>]) -> Option<usize> {
+        let Some(next) = later.first() else { return Some(nodes.len()) };
         if is_ellipsis(next) {
             return Some(nodes.len().min(1));
         }
         // A pattern can only be made from a node, and any leaf is the cheapest.
         let mut probe = Pattern::from(self.hit.dfs().find(Node::is_leaf)?);
         probe.node = next.clone();
-        nodes.iter().position(|node| !is_comment(node) && fits(&probe, node, self.hit))
+        let starts = |at: &usize| !is_comment(&nodes[*at]) && fits(&probe, &nodes[*at], self.hit);
+        let mut items =
+            (0..nodes.len()).filter(|at| nodes[*at].is_named() && !is_comment(&nodes[*at]));
+        let from_end = items.nth_back(later.iter().filter(|it| !it.is_trivial()).count() - 1);
+        let from_end = from_end.filter(|at| !later.iter().any(is_ellipsis) && starts(at));
+        from_end.or_else(|| (0..nodes.len()).find(starts))
     }
 
     /// Adds the parts for a `$$$` and the punctuation after it, such as the `)` of `f($$$)`.

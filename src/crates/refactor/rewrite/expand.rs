@@ -14,6 +14,7 @@ use super::kinds::{
 };
 use super::layout::{Gap, Placed, lay_out};
 use super::precedence::{Level, Slot};
+use super::setting::Respelling;
 use super::site::{Site, outermost, sites_in};
 use super::template::Form;
 use super::token::Token;
@@ -31,6 +32,9 @@ pub fn write_in_place<'a>(
     let keeps_line_end = site.range.end < within.end || within.end == source.end();
     write(out, site, inner, site.slot, site.ends_line && keeps_line_end && !is_markup(&site.hit));
 
+    if site.extends_a_chain() {
+        out.enclose(start, ['(', ')']);
+    }
     let is_code = match site.template.form {
         Form::Capture => site.nodes(&site.template.tokens[0]).iter().any(|it| !is_markup(it)),
         Form::Value(_) => true,
@@ -217,10 +221,20 @@ impl Expansion<'_, '_, '_> {
 
     fn write_capture(&mut self, token: &Token, slot: Slot) {
         if let Some(text) = self.site.transformed(token) {
-            return self.write_text(&text, token);
+            return self.write_transformed(&text, token, slot);
         }
-        let nodes = self.site.nodes(token);
+        let mut nodes = self.site.nodes(token);
         let Some(whole) = span(&nodes) else { return };
+        match self.site.respelling(token) {
+            Respelling::Text(text) => return self.out.text.push_str(&text),
+            Respelling::Between(open, close) => {
+                self.out.text.push_str(open);
+                self.write_source(whole);
+                return self.out.text.push_str(close);
+            }
+            Respelling::Inner(node) => nodes = vec![node],
+            Respelling::AsItIs | Respelling::Impossible => {}
+        }
         if token.is_in_text {
             return self.write_source(whole);
         }
@@ -235,6 +249,18 @@ impl Expansion<'_, '_, '_> {
             }
         }
         self.strays.write_trailing(self.out, Owner::After(whole.end));
+    }
+
+    fn write_transformed(&mut self, text: &str, token: &Token, slot: Slot) {
+        let start = self.out.text.len();
+        self.write_text(text, token);
+        if !token.is_in_text
+            && !slot.is_loose()
+            && Level::of_text(text, *self.site.hit.lang())
+                .is_some_and(|it| slot.needs_parentheses(it, text))
+        {
+            self.out.enclose(start, ['(', ')']);
+        }
     }
 
     fn write_node(&mut self, node: &Node<'_>, slot: Slot) {

@@ -5,7 +5,8 @@ use std::cell::LazyCell;
 use regraft_base::edit::{FileChange, Finding, Lines, Range, TextEditBuilder, Unseen};
 use regraft_base::error::{ProcessError, Result};
 use regraft_base::secrets::BLANK;
-use regraft_js::grammar::{Tree, is_comment, range};
+use regraft_js::components::Component;
+use regraft_js::grammar::{self, Tree, is_comment, range};
 use regraft_js::search::Matched;
 use regraft_js::syntax::{Language, Source, Style, require_verifiable};
 
@@ -27,7 +28,9 @@ pub struct Rewritten {
 
 pub fn rewrite(matched: &Matched<'_>, replacement: &Replacement) -> Result<Rewritten> {
     let Matched { path, text, tree, matcher, hits } = matched;
+    let component = grammar::component(tree);
     if !hits.is_empty()
+        && component.is_none()
         && let Err(error) =
             require_verifiable(&text.content, Language::of(path).unwrap_or(Language::JavaScript))
     {
@@ -37,7 +40,7 @@ pub fn rewrite(matched: &Matched<'_>, replacement: &Replacement) -> Result<Rewri
         return Ok(Rewritten { matches: hits.len(), change: None, rewritten: 0, findings });
     }
     let (comments, verbatim) = comments_and_strings(tree);
-    let source = Source { text: tree.source(), comments: &comments };
+    let source = Source { text: grammar::source(tree), comments: &comments };
     let has_secrets = source.text != &*text.content;
     let has_secret = |place: Range| has_secrets && place.of(source.text).contains(BLANK);
     let file = File { source, style: Style::of_layout(source.text), verbatim };
@@ -53,6 +56,10 @@ pub fn rewrite(matched: &Matched<'_>, replacement: &Replacement) -> Result<Rewri
         let site = match planned {
             Ok(site) if has_secret(site.range) => {
                 left.push((Left::Secret, at));
+                continue;
+            }
+            Ok(site) if !fits_its_markup(&site, component, source) => {
+                left.push((Left::ValueUsed, at));
                 continue;
             }
             Ok(site) => site,
@@ -71,10 +78,13 @@ pub fn rewrite(matched: &Matched<'_>, replacement: &Replacement) -> Result<Rewri
     }
     let shifting = deletion::take_shifting(&mut sites);
     left.extend(shifting.iter().map(|site| (Left::WouldShift, site.core.start)));
-    left.extend(matcher.near_misses(tree, hits).into_iter().map(|at| (Left::NearMiss, at)));
-    let is_match = |at: &u32| hits.binary_search_by_key(at, |hit| range(hit).start).is_ok();
-    let missed = matcher.places_without_comments(source.text, &comments);
-    left.extend(missed.into_iter().filter(|at| !is_match(at)).map(|at| (Left::Commented, at)));
+    // These parse a changed copy of the text, as a script.
+    if component.is_none() {
+        left.extend(matcher.near_misses(tree, hits).into_iter().map(|at| (Left::NearMiss, at)));
+        let is_match = |at: &u32| hits.binary_search_by_key(at, |hit| range(hit).start).is_ok();
+        let missed = matcher.places_without_comments(source.text, &comments);
+        left.extend(missed.into_iter().filter(|at| !is_match(at)).map(|at| (Left::Commented, at)));
+    }
     let lines = LazyCell::new(|| Lines::new(&text.content));
     let left = left.into_iter().map(|(why, at)| findings::left(why, path, lines.position(at)));
     let doubts = doubts.iter().map(|(it, at)| findings::hazard(it, path, lines.position(*at)));
@@ -82,10 +92,11 @@ pub fn rewrite(matched: &Matched<'_>, replacement: &Replacement) -> Result<Rewri
     deletion::keep_neighbours_apart(&mut sites, source);
     deletion::take_space(&mut sites, source);
 
-    let edit = edits(&file, &sites).finish().map_err(|offset| ProcessError::Unverified {
-        place: format!("{path}:{}", lines.position(offset).line),
-        reason: "two replacements overlap".to_owned(),
-    })?;
+    let edit =
+        edits(&file, &sites, component).finish().map_err(|offset| ProcessError::Unverified {
+            place: format!("{path}:{}", lines.position(offset).line),
+            reason: "two replacements overlap".to_owned(),
+        })?;
     if has_secrets {
         // A rule can capture code outside its match, as with `inside`.
         if edit.apply(&text.content).matches(BLANK).count() > text.content.matches(BLANK).count() {
@@ -96,6 +107,16 @@ pub fn rewrite(matched: &Matched<'_>, replacement: &Replacement) -> Result<Rewri
     let path = || (*path).clone();
     let change = FileChange::splice(path(), path(), &text.content, &edit, text.executable);
     Ok(Rewritten { matches: hits.len(), change, rewritten: sites.len(), findings })
+}
+
+/// Markup has no place for a comment, and needs each of its expressions.
+fn fits_its_markup(site: &Site<'_>, component: Option<&Component>, source: Source<'_>) -> bool {
+    component.is_none_or(|component| match component.expression_around(site.core) {
+        Some(around) => {
+            around.range.contains(site.range) && source.comments_in(around.range).is_empty()
+        }
+        None => true,
+    })
 }
 
 /// The comments of a file, and the pieces of its strings that span lines.
@@ -114,7 +135,7 @@ fn comments_and_strings(tree: &Tree) -> (Vec<Range>, Vec<Range>) {
     (comments, verbatim)
 }
 
-fn edits(file: &File<'_>, sites: &[Site<'_>]) -> TextEditBuilder {
+fn edits(file: &File<'_>, sites: &[Site<'_>], component: Option<&Component>) -> TextEditBuilder {
     let source = file.source;
     let (mut edit, mut end) = (TextEditBuilder::default(), 0);
     for (site, inner) in outermost(sites) {
@@ -128,6 +149,13 @@ fn edits(file: &File<'_>, sites: &[Site<'_>]) -> TextEditBuilder {
             }
             if run_together(&out.text, source.slice(replaced.end, source.end())) {
                 out.text.push(' ');
+            }
+        }
+
+        if let Some(quote) = component.and_then(|it| it.expression_around(site.core)?.quote) {
+            let other = if quote == '"' { "'" } else { "\"" };
+            if !site.template.tokens.iter().any(|it| it.text.contains(other)) {
+                out.text = out.text.replace(quote, other);
             }
         }
 

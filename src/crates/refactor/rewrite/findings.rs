@@ -16,6 +16,8 @@ pub const ALL: &[Code] = &[
     REPEATED,
     SHADOWED,
     SPREAD,
+    JUMP,
+    UNSPELLABLE,
     SECRET,
     UNPARSED,
     NOT_UTF8,
@@ -97,6 +99,22 @@ const SPREAD: Code = Code {
     next_step: EDIT_OR_NARROW,
 };
 
+const JUMP: Code = Code {
+    name: "rewrite-jump",
+    level: Level::Left,
+    meaning: "A capture has a `return`, `yield`, `break` or `continue` that would belong to another \
+              function or loop, or an `await` that would stand in a function that is not async",
+    next_step: EDIT_OR_NARROW,
+};
+
+const UNSPELLABLE: Code = Code {
+    name: "rewrite-unspellable",
+    level: Level::Left,
+    meaning: "A capture moves between code, a string and JSX, and cannot be written there with the \
+              same meaning, as `${a}` cannot between quotes",
+    next_step: EDIT_OR_NARROW,
+};
+
 const SECRET: Code = Code {
     name: "rewrite-secret",
     level: Level::Left,
@@ -163,6 +181,12 @@ pub fn hazard(hazard: &Hazard, file: &RelPath, position: Position) -> Finding {
         }
         Kind::Spread => {
             (SPREAD, format!("The replacement takes {text} for one value, and it is any number."))
+        }
+        Kind::Jump => {
+            (JUMP, format!("In the replacement, {text} belongs to another function or loop."))
+        }
+        Kind::Unspellable => {
+            (UNSPELLABLE, format!("{text} cannot be written in its place in the replacement."))
         }
         Kind::NotOneItem => {
             (SPREAD, format!("The replacement needs one value where {text} has several, or none."))

@@ -11,7 +11,9 @@
 use regraft_js::grammar::{Node, range};
 
 use super::bindings;
+use super::jumps::{Jump, Owners};
 use super::kinds::{is_function, is_list};
+use super::setting::Respelling;
 use super::site::Site;
 use super::template::Form;
 use super::token::Token;
@@ -24,6 +26,8 @@ pub enum Kind {
     Shadowed,
     Spread,
     NotOneItem,
+    Jump,
+    Unspellable,
 }
 
 pub struct Hazard {
@@ -41,10 +45,14 @@ impl Hazard {
 
 /// The first of each kind, or a certain one alone.
 pub fn of(site: &Site<'_>) -> Vec<Hazard> {
+    let mut tokens = site.template.tokens.iter().filter(|it| site.transformed(it).is_none());
+    if let Some(token) = tokens.find(|it| matches!(site.respelling(it), Respelling::Impossible)) {
+        return vec![Hazard::new(Kind::Unspellable, true, &site.nodes(token)[0])];
+    }
     let mut found: Vec<Hazard> = Vec::new();
     for token in site.template.tokens.iter().filter(|it| is_code(site, it)) {
         let nodes = site.nodes(token);
-        let checks = [spread, not_one_item, optional_chain, repeated, shadowed];
+        let checks = [spread, not_one_item, optional_chain, repeated, shadowed, jump];
         for hazard in checks.iter().filter_map(|check| check(site, token, &nodes)) {
             if hazard.is_certain {
                 return vec![hazard];
@@ -138,6 +146,20 @@ fn repeated(site: &Site<'_>, token: &Token, nodes: &[Node<'_>]) -> Option<Hazard
         open.extend(node.children());
     }
     call
+}
+
+fn jump(site: &Site<'_>, token: &Token, nodes: &[Node<'_>]) -> Option<Hazard> {
+    let before = Owners::around(nodes.first()?, |it| is_in_match(site, it));
+    let outer = Owners::around(&site.hit, |_| true);
+    let is_captured = |node: &Node<'_>| nodes.iter().any(|it| range(it).contains(range(node)));
+    let goes_astray = |node: &Node<'_>| {
+        Jump::of(node).is_some_and(|jump| {
+            !Owners::around(node, is_captured).take(jump)
+                && !before.keep(jump, &token.usage.owners, &outer)
+        })
+    };
+    let stray = nodes.iter().flat_map(|it| it.dfs()).find(goes_astray)?;
+    Some(Hazard::new(Kind::Jump, true, &stray))
 }
 
 fn shadowed(site: &Site<'_>, token: &Token, nodes: &[Node<'_>]) -> Option<Hazard> {

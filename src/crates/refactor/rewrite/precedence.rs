@@ -4,7 +4,7 @@
 //! double(a + b)      double($X) -> $X * 2      (a + b) * 2
 //! ```
 
-use regraft_js::grammar::Node;
+use regraft_js::grammar::{Grammar, Node, has_error};
 
 use super::kinds::{code_in, is_field};
 
@@ -59,6 +59,14 @@ impl Level {
             "new_expression" if node.field("arguments").is_none() => Self::BareNew,
             _ => Self::Primary,
         }
+    }
+
+    /// `None` if it is no expression.
+    pub fn of_text(text: &str, grammar: Grammar) -> Option<Self> {
+        let tree =
+            grammar.parse(&format!("({text}\n)")).ok().filter(|it| !has_error(&it.root()))?;
+        let parentheses = tree.root().child(0)?.child(0)?;
+        code_in(&parentheses).next().map(|it| Self::of(&it))
     }
 
     fn of_operator(binary: &Node<'_>) -> Self {

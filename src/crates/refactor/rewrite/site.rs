@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use ast_grep_core::Doc as _;
 use regraft_base::edit::Range;
 use regraft_js::grammar::{Node, has_error, range};
 use regraft_js::search::{Hit, Matcher};
@@ -12,12 +13,14 @@ use super::alignment::{Alignment, Part, items, span};
 use super::deletion;
 use super::hazards::Hazard;
 use super::kinds::{
-    code_in, code_range, holds_statements, is_expression, is_lone_body, is_statement, is_text,
-    is_type, takes_semicolon,
+    code_in, code_range, holds_statements, is_expression, is_lone_body, is_markup, is_statement,
+    is_text, is_type, takes_semicolon,
 };
 use super::precedence::Slot;
+use super::setting::{Respelling, respell};
 use super::template::{Form, Replacement, Role, Template};
 use super::token::Token;
+use super::usage::{chain_holder, is_guarded, is_optional_chain};
 
 /// Why a match stays as it is.
 pub enum Left {
@@ -70,7 +73,8 @@ impl<'a> Site<'a> {
         if has_error(hit) || hit.parent().is_some_and(|parent| parent.is_error()) {
             return Err(Left::Unparsed);
         }
-        let Alignment { parts, unmentioned, rest } = Alignment::of(hit, &matcher.patterns);
+        let Alignment { parts, unmentioned, rest } =
+            Alignment::of(hit, &matcher.patterns, matcher.is_rule());
         let statement = statement_of(hit);
         let template = replacement.template(matcher.grammar, role(hit, statement.is_some()));
         if let Some(code) = unmentioned {
@@ -184,6 +188,35 @@ impl<'a> Site<'a> {
         span(&self.nodes(token))
     }
 
+    /// What a capture has to become in its place in the replacement.
+    pub fn respelling(&self, token: &Token) -> Respelling<'a> {
+        let nodes = self.nodes(token);
+        let Some(whole) = span(&nodes) else { return Respelling::AsItIs };
+        let setting = match self.template.form {
+            // It takes the place of the match, which has its own way to get braces.
+            Form::Capture if !is_expression(&self.hit) || is_markup(&self.hit) => {
+                return Respelling::AsItIs;
+            }
+            _ => token.setting,
+        };
+        respell(&nodes, whole.of(self.hit.get_doc().get_source()), setting)
+    }
+
+    /// Whether a `?.` in the replacement would also skip what follows the match: `f(a?.b).c`.
+    pub fn extends_a_chain(&self) -> bool {
+        let starts_with_chain = || {
+            let first = &self.template.tokens[0];
+            let leads = self.template.form == Form::Capture
+                || first.usage.chain_holder.as_deref() == Some("");
+            leads && matches!(&self.nodes(first)[..], [only] if is_optional_chain(only))
+        };
+        chain_holder(&self.hit, |_| true).is_some()
+            && !is_guarded(&self.hit)
+            && !is_optional_chain(&self.hit)
+            && !self.template.tokens.is_empty()
+            && (self.template.is_optional_chain || starts_with_chain())
+    }
+
     /// The text that a rule's `transform` made for a token.
     pub fn transformed(&self, token: &Token) -> Option<Cow<'_, str>> {
         let bytes = token.capture.and(self.hit.get_env().get_transformed(&token.text))?;
@@ -232,6 +265,10 @@ pub fn sites_in<'s, 'a>(sites: &'s [Site<'a>], whole: Range) -> &'s [Site<'a>] {
 /// Whether a statement that ends here would run into the next without a semicolon.
 fn is_required_after(end: u32, source: Source<'_>) -> bool {
     let next = source.next_token(end);
+    // There a component's code ends.
+    if ["</script", "---"].iter().any(|it| source.slice(next, source.end()).starts_with(it)) {
+        return false;
+    }
     let shares_line = next < source.end() && source.line_breaks(end, next) == 0;
     (shares_line && !source.slice(next, source.end()).starts_with(['}', ';']))
         || source.continues_statement(end)

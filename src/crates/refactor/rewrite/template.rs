@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use regraft_base::error::Result;
-use regraft_js::grammar::{Grammar, Node, Tree, has_error, is_comment};
+use regraft_js::grammar::{self, Grammar, Node, Tree, has_error, is_comment};
 use regraft_js::search::{Matcher, SearchError};
 use regraft_js::syntax::require_shallow;
 
@@ -12,7 +12,7 @@ use super::kinds::{code_in, takes_semicolon};
 use super::placeholders::misspelt;
 use super::precedence::Level;
 use super::token::{Token, name, variables};
-use super::usage::Usage;
+use super::usage::{Usage, is_optional_chain};
 use crate::rewrite::RewriteError;
 
 /// What a match is, which says how to read the replacement: `{ a }` can be an object or a block.
@@ -70,6 +70,7 @@ pub struct Template {
     pub form: Form,
     /// The kind of its one node, or of its last statement.
     pub kind: String,
+    pub is_optional_chain: bool,
     /// A `// comment` at its end is kept apart, since it would swallow the rest of the line.
     pub final_comment: Option<String>,
 }
@@ -114,7 +115,13 @@ impl Replacement {
 impl Template {
     fn of_text(given: &str) -> Self {
         let form = if given.is_empty() { Form::Empty } else { Form::Other };
-        Self { tokens: Token::of_text(given), form, kind: String::new(), final_comment: None }
+        Self {
+            tokens: Token::of_text(given),
+            form,
+            kind: String::new(),
+            is_optional_chain: false,
+            final_comment: None,
+        }
     }
 
     fn read(given: &str, grammar: Grammar, role: Role) -> Self {
@@ -141,7 +148,7 @@ impl Template {
         let final_comment = leaves.pop_if(|last| is_comment(last) && last.text().starts_with("//"));
         let (mut tokens, mut end) = (Vec::new(), start);
         for leaf in &leaves {
-            let gap = &tree.source()[end..leaf.range().start];
+            let gap = &grammar::source(&tree)[end..leaf.range().start];
             tokens.extend(Token::of_leaf(leaf, gap, Usage::of(leaf, is_own)));
             end = leaf.range().end;
         }
@@ -166,8 +173,15 @@ impl Template {
             },
             _ => Form::Other,
         };
+        let is_optional_chain = last.as_ref().is_some_and(is_optional_chain);
         let kind = last.map(|top| top.kind().into_owned()).unwrap_or_default();
-        Self { tokens, form, kind, final_comment: final_comment.map(|it| it.text().into_owned()) }
+        Self {
+            tokens,
+            form,
+            kind,
+            is_optional_chain,
+            final_comment: final_comment.map(|it| it.text().into_owned()),
+        }
     }
 
     /// How many steps of indentation one of its own lines has, so that a file's unit can be used.

@@ -6,6 +6,7 @@ use regraft_js::grammar::Node;
 
 use super::kinds::{Bracket, is_tag, is_text};
 use super::precedence::Slot;
+use super::setting::Setting;
 use super::usage::Usage;
 
 #[derive(Clone, Debug, Default)]
@@ -17,6 +18,7 @@ pub struct Token {
     pub gap: String,
     pub parent_kind: String,
     pub usage: Usage,
+    pub setting: Setting,
     pub bracket: Option<Bracket>,
     /// It is no keyword and no punctuation.
     pub is_named: bool,
@@ -32,7 +34,13 @@ pub struct Token {
 impl Token {
     /// The tokens of a text that is not code.
     pub fn of_text(text: &str) -> Vec<Self> {
-        let whole = Self { is_glued: true, is_in_text: true, is_verbatim: true, ..Self::default() };
+        let whole = Self {
+            is_glued: true,
+            is_in_text: true,
+            is_verbatim: true,
+            setting: Setting::Verbatim,
+            ..Self::default()
+        };
         whole.split(text, Slot::FREE)
     }
 
@@ -57,6 +65,7 @@ impl Token {
             is_verbatim: is_text(&around),
             parent_kind,
             usage,
+            setting: Setting::of(leaf),
             ..Self::default()
         };
         whole.split(&leaf.text(), Slot::of(leaf))
@@ -76,6 +85,10 @@ impl Token {
                 starts_attribute: self.starts_attribute && is_first,
                 is_glued: self.is_glued || !is_first,
                 is_in_text: self.is_in_text || (is_capture && part.len() < text.len()),
+                setting: match self.setting {
+                    Setting::Code if part.len() < text.len() => Setting::Verbatim,
+                    setting => setting,
+                },
                 ..self.clone()
             }
         };

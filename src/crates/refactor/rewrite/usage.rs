@@ -3,6 +3,7 @@
 use regraft_js::grammar::Node;
 
 use super::bindings;
+use super::jumps::Owners;
 use super::kinds::{code_in, is_field};
 
 #[derive(Clone, Debug, Default)]
@@ -18,6 +19,7 @@ pub struct Usage {
     pub is_in_branch: bool,
     /// The names that are declared around it.
     pub bound: Vec<String>,
+    pub owners: Owners,
 }
 
 impl Usage {
@@ -34,6 +36,7 @@ impl Usage {
             needs_one_value: needs_one_value(node),
             items_after: items_after(node),
             is_in_branch: outer().any(is_branch),
+            owners: Owners::around(node, &is_own),
             bound: bound.map(|(name, _)| name).collect(),
         }
     }

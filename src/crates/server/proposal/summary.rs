@@ -13,7 +13,6 @@ pub fn not_seen(findings: &[Finding]) -> Option<String> {
         (number > 0).then(|| match kind {
             Unseen::Unreadable => count(number, "unreadable path"),
             Unseen::Unparsed => format!("{} that did not parse", count(number, "file")),
-            Unseen::Component => count(number, "Vue, Svelte or Astro file"),
             Unseen::UnresolvedImport => format!("{} that did not resolve", count(number, "import")),
             Unseen::ComputedAccess => format!("{} with computed access", count(number, "place")),
         })

@@ -13,6 +13,7 @@ use serde::Serialize;
 use swc_atoms::Atom;
 
 pub use self::scopes::{Meaning, Scope, ScopeId, ScopeKind, Scopes, Symbol, SymbolId, SymbolKind};
+use crate::components::Spelling;
 use crate::project::Rules;
 use crate::recognize::paths::Path;
 
@@ -96,6 +97,8 @@ pub enum Value {
     Namespace(SymbolId),
     /// An object, function or class whose members are all written where it is made.
     Literal,
+    /// An object with the members of others, any of which may be a module: `{ ...db }`.
+    Copy,
     /// Certainly no module, but its members come from elsewhere: `new Client()`, `[]`.
     Instance,
     /// The `this` of the function of that name, which its callers decide.
@@ -129,6 +132,10 @@ impl Name {
             Target::Lexical { symbol, .. } => symbol,
             Target::Member(_) => None,
         }
+    }
+
+    pub fn is_lexical(&self) -> bool {
+        matches!(self.target, Target::Lexical { .. })
     }
 
     pub fn is_written(&self) -> bool {
@@ -191,6 +198,13 @@ pub struct Index {
     pub listed_folders: Vec<Path>,
     /// Direct calls of `eval`.
     pub evals: Vec<(ScopeId, Range)>,
+    /// The factories of `jest.mock` and the like.
+    pub mock_factories: Vec<Range>,
+    /// Each initializer of an instance's field, and the scopes of its class's constructor.
+    pub field_initializers: Vec<(Range, ScopeId)>,
+    /// As [`crate::components::Component`] has them.
+    pub spellings: Vec<(Range, Spelling)>,
+    pub instance_block: Option<Range>,
     pub has_module_syntax: bool,
     pub uses_commonjs: bool,
     /// It has syntax that ES5 lacks.
@@ -204,6 +218,10 @@ impl Index {
     /// The occurrences that are spelt `text`.
     pub fn spelt(&self, text: &Atom) -> impl Iterator<Item = (NameId, &Name)> {
         self.by_text.get(text).into_iter().flatten().map(|id| (*id, &self[*id]))
+    }
+
+    pub fn spelling_at(&self, range: Range) -> Option<&Spelling> {
+        self.spellings.iter().find(|it| it.0 == range).map(|it| &it.1)
     }
 
     /// The function whose `this` the value is, directly or by way of variables.

@@ -138,6 +138,10 @@ pub struct Scopes {
 }
 
 impl Scopes {
+    pub fn next_id(&self) -> ScopeId {
+        self.scopes.next_idx()
+    }
+
     pub fn add(&mut self, scope: Scope) -> ScopeId {
         self.scopes.push(scope);
         self.scopes.last_idx()

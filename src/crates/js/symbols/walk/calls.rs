@@ -8,8 +8,8 @@
 use swc_ecma_ast::*;
 use swc_ecma_visit::VisitWith;
 
-use super::{Key, Walker, literal_key};
-use crate::project::Rules;
+use super::{Key, Walker, literal_key, quoted_key};
+use crate::project::{Rules, is_relative};
 use crate::recognize::calls::{Evidence, Load, load_of};
 use crate::recognize::factories::Returned;
 use crate::recognize::loaders::Action;
@@ -21,6 +21,9 @@ use crate::syntax::range;
 /// Test doubles and reflection, called as `f(object, 'member')`.
 const NAME_A_MEMBER: &[&str] =
     &["getOwnPropertyDescriptor", "hasOwn", "replaceProperty", "spy", "spyOn", "stub"];
+
+/// Each loads the file that it is given, and calls its exports by name.
+const HOSTS: &[&str] = &["pool", "wrap", "workerFarm"];
 
 impl Walker<'_> {
     pub(super) fn dynamic_import(&mut self, arguments: &[ExprOrSpread]) -> Value {
@@ -47,6 +50,9 @@ impl Walker<'_> {
         self.value(callee, Role::Call);
         let load = load_of(callee, arguments, &self.constants);
         self.note_computed_load(callee, load.map(|it| it.loader.action), &plain);
+        if load.is_none() && HOSTS.contains(&callee_names(callee).1) {
+            self.hosts_a_module(arguments);
+        }
         let (value, used) = load
             .and_then(|load| self.load(load, callee, &plain))
             .or_else(|| self.reflect(owner, callee, &plain))
@@ -145,10 +151,21 @@ impl Walker<'_> {
         let request = self.request(self.specifier(path)?, load.loader.rules());
         self.inspect(path);
         let module = Value::Module(request);
-        if action == Action::Mock
-            && let Some(object) = arguments.get(1).and_then(|it| Returned::by(it)?.object())
-        {
-            self.mock = Some((range(object), module));
+        match (action, arguments.get(1)) {
+            (Action::Mock, Some(factory)) => {
+                self.index.mock_factories.push(range(*factory));
+                let object = Returned::by(factory).and_then(|it| it.object());
+                self.mocks.extend(object.map(|it| (range(it), module)));
+            }
+            (Action::Stubbing { keys_are_the_callers }, Some(Expr::Object(stubs))) => {
+                let loaded = self.index[request].specifier.clone();
+                self.note_stubs(
+                    stubs,
+                    (!keys_are_the_callers).then_some(&*loaded),
+                    load.loader.rules(),
+                );
+            }
+            _ => {}
         }
         let value = match action {
             Action::Require | Action::Stubbing { .. } => module,
@@ -156,6 +173,37 @@ impl Walker<'_> {
             _ => Value::Unknown,
         };
         Some((value, 1))
+    }
+
+    /// `{ './db': { save } }`, whose keys are specifiers of this file, or of the module `read_in`.
+    fn note_stubs(&mut self, stubs: &ObjectLit, read_in: Option<&str>, rules: Rules) {
+        for stub in stubs.props.iter().filter_map(|it| it.as_prop()?.as_key_value()) {
+            let Some((key, object)) = stub.key.as_str().zip(stub.value.as_object()) else {
+                continue;
+            };
+            let (specifier, at) = quoted_key(key);
+            let specifier = match read_in.and_then(|it| it.rsplit_once('/')) {
+                Some((folder, _)) if is_relative(&specifier) => {
+                    format!("{folder}/{specifier}").into()
+                }
+                _ => specifier,
+            };
+            let request = self.request((specifier, at), rules);
+            self.mocks.insert(range(object), Value::Module(request));
+        }
+    }
+
+    /// `new Worker(require.resolve('./task'))` may load that module, and have its exports as members.
+    pub(super) fn hosts_a_module(&mut self, arguments: &[ExprOrSpread]) -> bool {
+        let Some(first) = arguments.first().map(|it| &*it.expr) else { return false };
+        let path = self.constants.path(first);
+        let Some(specifier) = path.specifier().filter(|it| is_relative(it) && !first.is_lit())
+        else {
+            return false;
+        };
+        let request = self.request((specifier.into(), range(first)), Rules::Require);
+        self.leak(Value::Module(request), range(first), false);
+        true
     }
 
     /// Walks a call that copies or names members. Returns its value, and how many arguments have
@@ -174,7 +222,8 @@ impl Walker<'_> {
                 let value = self.value_for(owner, target, Role::Read);
                 let receiver = if value == Value::Literal { owner } else { value };
                 sources.iter().for_each(|source| self.spread(receiver, source));
-                Some((value, arguments.len()))
+                let is_copy = value == Value::Literal && !sources.iter().all(|it| it.is_object());
+                Some((if is_copy { Value::Copy } else { value }, arguments.len()))
             }
             ((_, "__exportStar"), [source, target]) => {
                 let receiver = self.value(target, Role::Read);

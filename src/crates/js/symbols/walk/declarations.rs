@@ -5,7 +5,7 @@ use swc_ecma_visit::VisitWith;
 
 use super::patterns::Binds;
 use super::{Context, Walker};
-use crate::symbols::index::{NameId, Role, ScopeKind, SymbolKind, Value};
+use crate::symbols::index::{NameId, Role, ScopeId, ScopeKind, SymbolKind, Value};
 use crate::syntax::range;
 
 pub(super) fn asks_for_strict(body: &[Stmt]) -> bool {
@@ -182,8 +182,30 @@ impl Walker<'_> {
             class.super_class.visit_with(this);
             class.super_type_params.visit_with(this);
             class.implements.visit_with(this);
-            class.body.iter().for_each(|member| this.class_member(member, owner));
+            let mut scopes = Vec::new();
+            for member in &class.body {
+                let first = this.index.scopes.next_id();
+                this.class_member(member, owner);
+                let has_body = member.as_constructor().is_some_and(|it| it.body.is_some());
+                scopes.extend(
+                    has_body.then(|| this.constructor_scopes(first, member)).into_iter().flatten(),
+                );
+            }
+            let fields =
+                class.body.iter().filter_map(|it| it.as_class_prop()).filter(|it| !it.is_static);
+            for value in fields.filter_map(|it| it.value.as_deref()) {
+                this.index
+                    .field_initializers
+                    .extend(scopes.iter().map(|scope| (range(value), *scope)));
+            }
         });
+    }
+
+    /// That of its parameters and that of its body, which are among those from `first` on.
+    fn constructor_scopes(&self, first: ScopeId, member: &ClassMember) -> Vec<ScopeId> {
+        let scopes = &self.index.scopes;
+        let later = (first.index()..scopes.next_id().index()).map(ScopeId::from_usize);
+        later.filter(|it| scopes[*it].range.end == range(member).end).collect()
     }
 
     fn class_member(&mut self, member: &ClassMember, class: Value) {

@@ -90,7 +90,8 @@ impl Walker<'_> {
                 self.value(&new.callee, Role::Call);
                 new.args.visit_with(self);
                 new.type_args.visit_with(self);
-                Value::Instance
+                let is_host = self.hosts_a_module(new.args.as_deref().unwrap_or_default());
+                if is_host { Value::Unknown } else { Value::Instance }
             }
             Expr::TaggedTpl(tagged) => {
                 self.value(&tagged.tag, Role::Call);

@@ -150,7 +150,11 @@ impl Walker<'_> {
     fn may_have_members(&self, mut value: Value) -> bool {
         for _ in 0..MAX_ALIASES {
             value = match self.follow(value).0 {
-                Value::Literal | Value::Instance | Value::This(_) | Value::Unknown => return false,
+                Value::Literal
+                | Value::Copy
+                | Value::Instance
+                | Value::This(_)
+                | Value::Unknown => return false,
                 Value::Name(name) => match self.index[name].target {
                     Target::Member(object) => object,
                     Target::Lexical { .. } => return false,
@@ -191,7 +195,7 @@ impl Walker<'_> {
                 self.index.has_opaque_exports = true;
                 self.leak(Value::Exports, range, false);
             }
-            Value::Exports | Value::Literal | Value::Namespace(_) => {}
+            Value::Exports | Value::Literal | Value::Copy | Value::Namespace(_) => {}
         }
         if let Some(variable) = variable {
             self.index.scopes[variable].value = Value::Exports;

@@ -62,15 +62,14 @@ impl Walker<'_> {
     }
 
     pub(super) fn object(&mut self, owner: Value, object: &ObjectLit) -> Value {
-        let mocked = self.mock.filter(|(literal, _)| *literal == range(object));
-        let owner = mocked.map_or(owner, |(_, module)| module);
+        let owner = self.mocks.remove(&range(object)).unwrap_or(owner);
         for property in &object.props {
             match property {
                 PropOrSpread::Prop(property) => self.property(owner, property),
                 PropOrSpread::Spread(spread) => self.spread(owner, &spread.expr),
             }
         }
-        Value::Literal
+        if object.props.iter().any(PropOrSpread::is_spread) { Value::Copy } else { Value::Literal }
     }
 
     pub(super) fn spread(&mut self, owner: Value, expr: &Expr) {

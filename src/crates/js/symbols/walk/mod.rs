@@ -3,6 +3,7 @@
 //! Names are only noted on the way, since a declaration can follow its uses; `finish` ties them up.
 
 mod calls;
+mod components;
 mod declarations;
 mod docs;
 mod expressions;
@@ -15,7 +16,7 @@ mod visit;
 
 use std::mem;
 
-use regraft_base::edit::Range;
+use regraft_base::edit::{Range, RelPath};
 use rustc_hash::FxHashMap;
 use swc_atoms::Atom;
 use swc_common::SyntaxContext;
@@ -24,6 +25,7 @@ use swc_ecma_visit::VisitWith;
 
 pub use self::visit::is_html_tag;
 use super::index::*;
+use crate::components::is_component;
 use crate::project::Rules;
 use crate::recognize::constants::Constants;
 use crate::syntax::expr::{string_literal, unquoted};
@@ -31,6 +33,10 @@ use crate::syntax::{Goal, Language, Parsed, SyntaxError, parse, range};
 
 pub fn index(text: &str, language: Language) -> Result<Index, SyntaxError> {
     Ok(index_parsed(text, parse(text, language, Goal::CommonJs)?))
+}
+
+pub fn index_file(path: &RelPath, text: &str, language: Language) -> Result<Index, SyntaxError> {
+    if is_component(path) { components::index(path, text, language) } else { index(text, language) }
 }
 
 pub fn index_parsed(text: &str, parsed: Parsed) -> Index {
@@ -82,8 +88,8 @@ struct Walker<'a> {
     type_parameters: FxHashMap<(SymbolId, Atom), SymbolId>,
     /// Where an `infer` declares its name.
     inferring: Option<ScopeId>,
-    /// The object that a mock's factory returns, and the module that it stands in for.
-    mock: Option<(Range, Value)>,
+    /// Each object that a mock's factory returns or that is a stub, and the module that it stands in for.
+    mocks: FxHashMap<Range, Value>,
     /// The first JSX of each scope.
     jsx: Vec<(ScopeId, Range)>,
 }
@@ -116,7 +122,7 @@ impl<'a> Walker<'a> {
             shared_scopes: FxHashMap::default(),
             type_parameters: FxHashMap::default(),
             inferring: None,
-            mock: None,
+            mocks: FxHashMap::default(),
             jsx: Vec::new(),
         }
     }
@@ -219,7 +225,7 @@ impl<'a> Walker<'a> {
 
     /// Notes that the members of `value` cannot be followed from here.
     fn leak(&mut self, value: Value, range: Range, is_computed: bool) {
-        if !matches!(value, Value::Literal | Value::Instance | Value::Unknown) {
+        if !matches!(value, Value::Literal | Value::Copy | Value::Instance | Value::Unknown) {
             self.index.leaks.push(Leak { value, range, is_computed });
         }
     }

@@ -1,0 +1,112 @@
+//! The code in a Vue, Svelte or Astro file, as one script with the same names and scopes.
+//!
+//! ```text
+//! <script setup>import Row from './Row.vue'</script>      import Row from './Row.vue'
+//! <template>                                              [list]; { const [item] = [];
+//!   <row v-for="item in list" :title="item.name" />         Row; [item.name];
+//! </template>                                             }
+//! ```
+
+mod astro;
+mod flat;
+mod spelling;
+mod svelte;
+mod vue;
+mod writer;
+
+use regraft_base::edit::{Range, RelPath};
+use regraft_grammars::components::{ASTRO, SVELTE, VUE};
+
+pub use self::spelling::{Spelling, pascal_case};
+use self::writer::Writer;
+use crate::syntax::script_blocks;
+use crate::syntax::{Language, SyntaxError, budget};
+
+#[derive(Default)]
+pub struct Component {
+    pub script: String,
+    /// In the order of `script`: the stretches that stand for some of the file.
+    pieces: Vec<Piece>,
+    /// The ranges of this and all below are in the file.
+    pub blocks: Vec<Range>,
+    pub expressions: Vec<Expression>,
+    /// The names that the markup writes otherwise than a script would.
+    pub spellings: Vec<(Range, Spelling)>,
+    /// Each tag of a component, by the name that it would have in a script.
+    pub tags: Vec<(Range, String)>,
+    /// Specifiers outside its code: `<img src="./a.png">`, `@import './a.css'`.
+    pub assets: Vec<Range>,
+    /// The block whose exports are the component's props, and not the module's.
+    pub instance_block: Option<Range>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Expression {
+    pub range: Range,
+    /// Of the attribute that it is in, if that would end at one.
+    pub quote: Option<char>,
+}
+
+struct Piece {
+    in_script: Range,
+    in_file: Range,
+}
+
+pub fn is_component(path: &RelPath) -> bool {
+    matches!(path.extension(), "astro" | "svelte" | "vue")
+}
+
+/// That of its blocks, which its markup's expressions have too.
+pub fn language(path: &RelPath, text: &str) -> Language {
+    let blocks = script_blocks(path, text);
+    let has = |language| blocks.iter().any(|it| it.language == Some(language));
+    let typed = [Language::Tsx, Language::TypeScript].into_iter().find(|it| has(*it));
+    typed.unwrap_or(if path.extension() == "astro" {
+        Language::TypeScript
+    } else {
+        Language::JavaScript
+    })
+}
+
+impl Component {
+    pub fn read(path: &RelPath, text: &str) -> Result<Self, SyntaxError> {
+        let mut writer = Writer::new(text, language(path, text));
+        let blocks = script_blocks(path, text);
+        blocks.iter().for_each(|block| writer.block(block));
+        let (grammar, write): (_, writer::Markup) = match path.extension() {
+            "vue" => (VUE, vue::write),
+            "svelte" => (SVELTE, svelte::write),
+            _ => (ASTRO, astro::write),
+        };
+        let tree = budget::tree_sitter::parse(text, &grammar.into())?;
+        writer.require_readable(tree.root_node());
+        write(&mut writer, tree.root_node(), &blocks);
+        writer.finish()
+    }
+
+    /// Where a range of [`Self::script`] is in the file. What only the script has is nowhere.
+    pub fn in_file(&self, range: Range) -> Range {
+        let piece = |offset: u32| {
+            let found = self.pieces
+                [..self.pieces.partition_point(|it| it.in_script.start <= offset)]
+                .last();
+            found.filter(|it| offset < it.in_script.end)
+        };
+        let Some(first) = piece(range.start) else { return Range::default() };
+        if first.in_script == range {
+            return first.in_file;
+        }
+        let start =
+            (first.in_file.start + range.start - first.in_script.start).min(first.in_file.end);
+        Range::new(start, (start + range.end - range.start).min(first.in_file.end))
+    }
+
+    /// Whether all of `range` is in one block, or in one expression of the markup.
+    pub fn has_code_at(&self, range: Range) -> bool {
+        self.blocks.iter().any(|it| it.contains(range)) || self.expression_around(range).is_some()
+    }
+
+    pub fn expression_around(&self, range: Range) -> Option<&Expression> {
+        self.expressions.iter().find(|it| it.range.contains(range))
+    }
+}

@@ -1,0 +1,133 @@
+//! Names that a change leaves with nothing to refer to.
+//!
+//! ```diff
+//! -const trim = (text) => text.trim();      `trim` is no longer declared
+//! -basename(trim(path));
+//! +dirname(trim(path));                     and `dirname` never was
+//! ```
+
+use std::collections::BTreeSet;
+
+use javascript_globals::GLOBALS;
+use memchr::memmem::Finder;
+use oxc_allocator::Allocator;
+use oxc_semantic::SemanticBuilder;
+use rayon::prelude::*;
+use regraft_base::edit::RelPath;
+use regraft_base::workspace::View;
+
+use super::link::Complaint;
+use crate::components::{self, Component, is_component};
+use crate::symbols::files::find_word;
+use crate::syntax::{Language, budget, require_shallow};
+
+const ENVIRONMENTS: &[&str] = &[
+    "builtin",
+    "browser",
+    "node",
+    "worker",
+    "serviceworker",
+    "amd",
+    "jasmine",
+    "jest",
+    "mocha",
+    "vitest",
+];
+/// A name that is in this many files, and a global in none, is taken for none.
+const FILES_TO_ASK: usize = 20;
+
+#[derive(Default)]
+struct Names {
+    free_values: BTreeSet<String>,
+    free_types: BTreeSet<String>,
+    declared: BTreeSet<String>,
+}
+
+impl Names {
+    /// `None` if it does not parse.
+    fn of(path: &RelPath, view: &View) -> Option<Self> {
+        let (text, arena) = (view.read(path)?.trim_start_matches('\u{feff}'), Allocator::default());
+        let kind =
+            Language::of(path).unwrap_or_else(|| components::language(path, text)).source_type();
+        let component = is_component(path).then(|| Component::read(path, text)).transpose().ok()?;
+        let text = component.as_ref().map_or(text, |it| &it.script);
+        require_shallow(text).ok()?;
+        let parsed = budget::oxc::parse(&arena, text, kind).ok().filter(|it| !it.panicked)?;
+        let scoping = SemanticBuilder::new().build(&parsed.program).semantic.into_scoping();
+        let declared = scoping.symbol_names().map(str::to_owned).collect();
+        let mut names = Self { declared, ..Self::default() };
+        for (name, references) in scoping.root_unresolved_references() {
+            let is_value = references.iter().any(|it| scoping.get_reference(*it).is_value());
+            let free = if is_value { &mut names.free_values } else { &mut names.free_types };
+            free.extend((!is_standard(name)).then(|| name.to_string()));
+        }
+        Some(names)
+    }
+}
+
+fn is_standard(name: &str) -> bool {
+    name == "arguments"
+        || ENVIRONMENTS.iter().any(|it| GLOBALS.get(it).is_some_and(|all| all.contains_key(name)))
+}
+
+/// Each of `[old, new]` is a file's path and the tree that has it.
+pub fn complaints([(old_path, before), (path, after)]: [(&RelPath, &View); 2]) -> Vec<Complaint> {
+    let Some(new) =
+        Names::of(path, after).filter(|it| it.free_values.len() + it.free_types.len() > 0)
+    else {
+        return Vec::new();
+    };
+    let Some(old) =
+        before.read(old_path).map_or(Some(Names::default()), |_| Names::of(old_path, before))
+    else {
+        return Vec::new();
+    };
+    let is_new =
+        |name: &&String| !old.free_values.contains(*name) && !old.free_types.contains(*name);
+    // Types also come from libraries that only the compiler knows.
+    let types = new.free_types.iter().filter(|it| old.declared.contains(*it));
+    let text = after.read(path).map_or("", |it| &**it);
+    let complaint = |name: &String| {
+        if old.declared.contains(name) && !is_global_elsewhere(name, path, before, after) {
+            return Some(format!("`{name}` is still used, and no longer declared").into());
+        }
+        let is_announced = |line: &str| {
+            line.contains(&format!("typeof {name}"))
+                || (line.contains("/* global") && line.contains(&**name))
+        };
+        if text.lines().any(is_announced) || is_global_elsewhere(name, path, before, after) {
+            return None;
+        }
+        // A bundler's constant, or one more name in a file that relies on its host for some.
+        let is_doubt =
+            !name.contains(char::is_lowercase) || !old.free_values.is_empty() || is_component(path);
+        Some(Complaint { is_doubt, ..format!("`{name}` is neither declared nor imported").into() })
+    };
+    new.free_values.iter().chain(types).filter(is_new).filter_map(complaint).collect()
+}
+
+/// Whether another file has used it as a global, or makes it one.
+fn is_global_elsewhere(name: &str, own: &RelPath, before: &View, after: &View) -> bool {
+    let finder = Finder::new(name);
+    let others: Vec<_> =
+        before.base().files().filter(|it| *it != own && Language::of(it).is_some()).collect();
+    let text_of = |path| after.read(path).filter(|text| find_word(&finder, text).is_some());
+    let holding: Vec<_> =
+        others.into_par_iter().filter_map(|it| Some((it, text_of(it)?))).collect();
+    let is_script =
+        |text: &str| !["import", "export", "require"].iter().any(|it| text.contains(it));
+    let provides = |text: &str| {
+        let is_assigned = ["global", "globalThis", "window"]
+            .iter()
+            .any(|it| text.contains(&format!("{it}.{name} =")));
+        is_assigned
+            || text.contains("declare global")
+            || is_script(text) && text.contains(&format!("function {name}("))
+    };
+    holding.iter().any(|(path, text)| {
+        provides(text) || Language::of(path) == Some(Language::Declarations) && is_script(text)
+    }) || holding
+        .iter()
+        .take(FILES_TO_ASK)
+        .any(|(path, _)| Names::of(path, before).is_some_and(|it| it.free_values.contains(name)))
+}
