@@ -114,7 +114,6 @@ fn a_file_that_is_too_much_work_costs_one_finding_and_keeps_working() {
     project.write("broken.js", format!("exports.a = [{}];\n", "a = ; ".repeat(1000)));
     for (arguments, file) in [
         ("refs main.js a", "costly.ts"),
-        ("rename main.js a b", "costly.ts"),
         ("move main.js b.js", "costly.ts"),
         ("search 'exports.a = $A'", "broken.js"),
         ("rewrite 'exports.a = $A' 'exports.b = $A'", "broken.js"),
@@ -124,13 +123,14 @@ fn a_file_that_is_too_much_work_costs_one_finding_and_keeps_working() {
         assert_eq!(stderr.matches(file).count(), 1, "{stderr}");
         assert!(stderr.contains("far more work") && !stderr.contains("panic"), "{stderr}");
     }
+    capped(&project, "rename main.js a b").fails(1, "may import \"a\", and does not parse");
 }
 
 #[test]
 fn a_rewrite_leaves_a_file_whose_result_could_not_be_checked() {
     let costly = format!("f(1);\nx = {};\n", ambiguous_expression());
     let project = Project::new(&[("a.ts", "f(1);\n"), ("costly.ts", &costly)]);
-    let result = capped(&project, "rewrite 'f($A)' 'g($A)' --json").success().json();
+    let result = capped(&project, "rewrite 'f($A)' 'f($A, 2)' --json").success().json();
     assert_eq!(findings(&result), ["unseen-unparsed costly.ts"]);
     assert_eq!(result["files"].as_array().unwrap().len(), 1, "{result:#}");
 }

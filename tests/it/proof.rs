@@ -137,7 +137,7 @@ fn another_refactoring_is_proved_whole_or_refused() {
         project.regraft(&["rewrite", "os.type()", to, "--check", "seq 9000; node a.js"]).run()
     };
     assert_has(&rewrite("os.arch()").success().stdout, &["+os.arch();"]);
-    let refused = rewrite("os.arch(none)").fails(1, "the patch makes a check worse");
+    let refused = rewrite("os.arch(os.none.a)").fails(1, "the patch makes a check worse");
     let (lead, tail) =
         (refused.stderr.find("ReferenceError").unwrap(), refused.stderr.rfind("| 9000").unwrap());
     assert!(lead < tail, "{}", refused.stderr);
@@ -168,8 +168,8 @@ fn a_link_between_workspaces_leads_to_the_patched_copy() {
     let check = "mkdir node_modules/.tool && node -e \"require('@a/lib')\"";
     for way in [&[][..], &["--check-unconfined"]] {
         let mut rewrite =
-            project.regraft(&["rewrite", "Math.abs(1)", "Math.abs(none)", "--check", check]);
-        rewrite.args(way).run().fails(1, "none is not defined");
+            project.regraft(&["rewrite", "Math.abs(1)", "Math.none(1)", "--check", check]);
+        rewrite.args(way).run().fails(1, "none is not a function");
     }
     assert!(!project.root.join("node_modules/.tool").exists());
 }

@@ -16,12 +16,15 @@ fn monorepo() -> Repo {
             "packages/a/index.js",
             "const { total, own } = require('./helper');\nmodule.exports = () => total() + own;\n",
         ),
-        ("packages/a/helper.js", "exports.total = () => 1;\nexports.own = 2;\n"),
+        ("packages/a/helper.js", "exports.total = () => 1;\nexports.own = 2;\nexports.zero = 0;\n"),
         (
             "packages/b/package.json",
             r#"{"name":"@m/b","private":true,"dependencies":{"@m/a":"*"}}"#,
         ),
-        ("packages/b/main.js", "console.log(require('@m/a/helper').total(), require('@m/a')());\n"),
+        (
+            "packages/b/main.js",
+            "const helper = require('@m/a/helper');\nconsole.log(helper.total() + helper.zero, require('@m/a')());\n",
+        ),
     ]);
     repo.sh("mkdir -p node_modules/@m; ln -s ../../packages/a node_modules/@m/a");
     repo
@@ -52,7 +55,7 @@ fn a_server_on_one_package_refuses_what_would_break_a_sibling() {
         ("ast_move_file", json!({ "from": "helper.js", "to": "moved.js" })),
         (
             "source_edit",
-            json!({ "file": "helper.js", "old_text": "exports.total", "new_text": "const total" }),
+            json!({ "file": "helper.js", "old_text": "exports.zero", "new_text": "const zero" }),
         ),
     ] {
         let refusal = server.call(tool, arguments).unwrap_err();
@@ -115,7 +118,7 @@ fn a_search_keeps_to_a_sparse_checkout_unless_it_is_given_a_path() {
     let narrow = search(&[]);
     assert_eq!(narrow.stdout, "");
     assert_has(&narrow.stderr, &["The sparse checkout leaves out 1 script."]);
-    assert_has(&search(&["--only", "packages/b"]).success().stdout, &["packages/b/main.js:1:1"]);
+    assert_has(&search(&["--only", "packages/b"]).success().stdout, &["packages/b/main.js:2:1"]);
 }
 
 #[test]

@@ -97,15 +97,15 @@ fn a_later_file_that_may_be_broken_is_enough() {
             moved,
             "later.mjs",
             "new Worker(new URL('./lib/a.js', import.meta.url));",
-            "names lib/a.js",
+            "no longer resolves",
         ),
         (moved, "package.json", r#"{"scripts":{"a":"node lib/a.js"}}"#, "names lib/a.js"),
-        (moved, "Later.vue", "<script>import './lib/a';</script>", "names lib/a.js"),
+        (moved, "Later.vue", "<script>import './lib/a';</script>", "no longer resolves"),
         (
             RENAME,
             "Later.vue",
             "<script>import { total } from './lib/a';</script>",
-            "may use \"total\"",
+            "no longer exports \"total\"",
         ),
         (
             RENAME,

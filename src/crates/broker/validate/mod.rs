@@ -84,7 +84,8 @@ pub fn again(
         let watched = Watched { latecomers, ..Watched::default() };
         let mut doubts = verify::in_child(broker, content, watched, head)?;
         // The patch was not made for this code, and nobody has weighed a warning about it.
-        doubts.retain(|doubt| !review.warnings.contains(doubt));
+        doubts
+            .retain(|doubt| !review.warnings.contains(doubt) && doubt.code != verify::UNKNOWN_NAME);
         if let Some(Warning { file, text, .. }) = doubts.first() {
             let reason = format!("It does not fit {file} as later commits leave that. {text}");
             return Err(Code::Unverified.because(reason).into());

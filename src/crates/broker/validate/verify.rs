@@ -35,6 +35,8 @@ use crate::record::{Change, Content, Warning};
 
 /// The hidden command that the child runs.
 pub const VERIFY_COMMAND: &str = "verify-for-broker";
+/// The code of a warning that is about the patch alone, whatever is committed later.
+pub const UNKNOWN_NAME: &str = "unknown-name";
 const TIME_LIMIT: Duration = Duration::from_secs(300);
 
 #[derive(Deserialize, Serialize)]
@@ -198,7 +200,8 @@ fn carry_out(task: Task) -> Result<Answer> {
         if fault.is_doubt || fault.file.parent().as_str().contains("fixture") {
             let message = fault.message.trim_end_matches('.');
             let text = format!("As it stands, Node may fail on it: {message}.");
-            answer.doubts.push(Warning::new("unverified", &fault.file, text));
+            let code = if fault.is_about_an_unknown_name() { UNKNOWN_NAME } else { "unverified" };
+            answer.doubts.push(Warning::new(code, &fault.file, text));
         } else {
             answer.errors.push(describe(fault));
         }

@@ -18,9 +18,11 @@ fn list(writer: &mut Writer<'_>, node: Node<'_>) {
     writer.write("[");
     for inner in children(node) {
         let text = writer.of(inner);
+        if inner.kind() == "style_element" {
+            writer.style(inner);
+        }
         match inner.kind() {
-            "frontmatter" | "script_element" => {}
-            "style_element" => writer.style(inner),
+            "frontmatter" => {}
             "tag_name" => writer.capitalized_tag(text, ","),
             "attribute" if text.starts_with('{') => writer.braced_attribute(text, ","),
             "attribute" => {

@@ -9,11 +9,16 @@
 
 mod astro;
 mod flat;
+mod masking;
 mod spelling;
 mod svelte;
 mod vue;
 mod writer;
 
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 use regraft_base::edit::{Range, RelPath};
 use regraft_grammars::components::{ASTRO, SVELTE, VUE};
 
@@ -43,7 +48,7 @@ pub struct Component {
 #[derive(Clone, Copy)]
 pub struct Expression {
     pub range: Range,
-    /// Of the attribute that it is in, if that would end at one.
+    /// What its attribute ends at: a quote, or a space if it has none.
     pub quote: Option<char>,
 }
 
@@ -68,7 +73,35 @@ pub fn language(path: &RelPath, text: &str) -> Language {
     })
 }
 
+/// It looks like the value of a Svelte store.
+pub fn is_rune(name: &str) -> bool {
+    matches!(
+        name,
+        "$bindable" | "$derived" | "$effect" | "$host" | "$inspect" | "$props" | "$state"
+    )
+}
+
+/// Astro allows a `return` beside imports, and swc does not. Every offset stays.
+pub fn parsable<'a>(path: &RelPath, code: &'a str) -> Cow<'a, str> {
+    static RETURN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)(^|[\s;{)])return\b([ \t]*[;}\r\n])?").expect("it is valid")
+    });
+    if path.extension() != "astro" {
+        return code.into();
+    }
+    RETURN.replace_all(code, |it: &Captures<'_>| {
+        it[0].replace("return", if it.get(2).is_some() { "void 0" } else { "throw " })
+    })
+}
+
 impl Component {
+    /// For a file whose markup cannot be read.
+    pub fn of_blocks(path: &RelPath, text: &str) -> Self {
+        let mut writer = Writer::new(text, language(path, text));
+        script_blocks(path, text).iter().for_each(|block| writer.block(block));
+        writer.component
+    }
+
     pub fn read(path: &RelPath, text: &str) -> Result<Self, SyntaxError> {
         let mut writer = Writer::new(text, language(path, text));
         let blocks = script_blocks(path, text);
@@ -78,7 +111,8 @@ impl Component {
             "svelte" => (SVELTE, svelte::write),
             _ => (ASTRO, astro::write),
         };
-        let tree = budget::tree_sitter::parse(text, &grammar.into())?;
+        let tree =
+            budget::tree_sitter::parse(&masking::masked(path, text, &blocks), &grammar.into())?;
         writer.require_readable(tree.root_node());
         write(&mut writer, tree.root_node(), &blocks);
         writer.finish()

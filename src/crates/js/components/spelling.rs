@@ -13,10 +13,15 @@ const NATIVE_TAGS: &str = "a abbr address area article aside audio b base bdi bd
     table tbody td template text textarea tfoot th thead time title tr track tspan u ul use var \
     video view wbr";
 
+const VUES_OWN: &[&str] =
+    &["Component", "KeepAlive", "Suspense", "Teleport", "Transition", "TransitionGroup"];
+
 #[derive(Clone, Debug)]
 pub enum Spelling {
     /// `<MyCard>`, which has to keep a capital.
     Tag,
+    /// A Svelte snippet that its component gets by that name.
+    Prop,
     /// `<my-card>`
     KebabTag,
     /// `v-focus` for `vFocus`
@@ -32,6 +37,8 @@ impl Spelling {
     pub fn edit(&self, range: Range, name: &str) -> Option<(Range, String)> {
         let is_capital = |it: &str| it.starts_with(|it: char| it.is_ascii_uppercase());
         Some(match self {
+            Self::Prop => return None,
+            Self::Tag | Self::KebabTag if VUES_OWN.contains(&&*pascal_case(name)) => return None,
             Self::Tag => (range, is_capital(name).then(|| name.to_owned())?),
             Self::KebabTag if is_native_tag(&kebab_case(name)) => {
                 return Self::Tag.edit(range, name);

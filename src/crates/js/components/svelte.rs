@@ -46,11 +46,20 @@ fn node(writer: &mut Writer<'_>, node: Node<'_>) {
     }
 }
 
-/// A tag's `let:` is for all of its element.
+/// A tag's `let:` is for its element's content, and in a named slot for its attributes too.
 fn block(writer: &mut Writer<'_>, nodes: &[Node<'_>], kind: &str) {
     let has_scope = !nodes.is_empty() && !kind.ends_with("_tag");
     writer.write(if has_scope { "{" } else { "" });
-    nodes.iter().for_each(|it| node(writer, *it));
+    let has_slot = nodes.iter().any(|it| writer.of(*it).starts_with("slot="));
+    let is_late = |it: &&Node<'_>| {
+        it.kind() == "attribute" && writer.of(**it).starts_with("let:") && !has_slot
+    };
+    let (late, early): (Vec<_>, Vec<_>) = nodes.iter().partition(is_late);
+    early.into_iter().for_each(|it| node(writer, it));
+    if !late.is_empty() {
+        writer.write("} {");
+    }
+    late.into_iter().for_each(|it| node(writer, it));
     writer.write(if has_scope { "}" } else { "" });
 }
 
@@ -67,6 +76,10 @@ fn scope(writer: &mut Writer<'_>, statement: Node<'_>) {
     let (others, own): (Vec<_>, Vec<_>) = rest.iter().partition(|it| it.kind().ends_with("_block"));
     let head = code(writer, *start).unwrap_or_default();
     if let Some(name) = child(*start, "snippet_name") {
+        let owner = statement.parent().and_then(|it| child(child(it, "start_tag")?, "tag_name"));
+        if owner.is_some_and(|it| writer.of(it).starts_with(|it: char| it.is_ascii_uppercase())) {
+            writer.component.spellings.push((writer.place(writer.of(name)), Spelling::Prop));
+        }
         writer.copy("function ", writer.of(name), "(");
         child(*start, "svelte_raw_text")
             .into_iter()
@@ -97,14 +110,15 @@ fn attribute(writer: &mut Writer<'_>, attribute: Node<'_>) {
     let (start, end) = (writer.place(key).start, writer.place(writer.of(attribute)).end);
     let whole = Range::new(start, end);
     let spelling = Spelling::Braced { key: key.into(), whole, is_directive: !directive.is_empty() };
+    let bare = key.split('|').next().unwrap_or(key);
     let has_shorthand =
-        matches!(directive, "" | "bind" | "class" | "let" | "style") && is_identifier_name(key);
+        matches!(directive, "" | "bind" | "class" | "let" | "style") && is_identifier_name(bare);
     let variable = match value {
         Some(code) => Some(code).filter(|it| is_identifier_name(it)),
-        None => Some(key).filter(|_| !directive.is_empty() && attribute.named_child_count() == 1),
+        None => Some(bare).filter(|_| !directive.is_empty() && attribute.named_child_count() == 1),
     };
     if matches!(directive, "animate" | "in" | "out" | "transition" | "use") {
-        writer.expression(key.split('|').next().unwrap_or(key), None, ";");
+        writer.expression(bare, None, ";");
     }
     match (directive, variable.filter(|_| has_shorthand), value) {
         ("let", Some(variable), _) => {

@@ -37,7 +37,7 @@ impl<'t> Attribute<'t> {
         let quote = value.and_then(|it| it.chars().next()).filter(|it| matches!(it, '"' | '\''));
         let value =
             value.map(|it| quote.and_then(|quote| it[1..].strip_suffix(quote)).unwrap_or(it));
-        Self { whole, name, value, quote }
+        Self { whole, name, value, quote: quote.or(Some(' ')) }
     }
 
     /// Without `v-`, and its argument: `("bind", "title")` for `:title.prop`.
@@ -86,16 +86,41 @@ pub fn write(writer: &mut Writer<'_>, root: Node<'_>, blocks: &[ScriptBlock<'_>]
             "template_element" if value("lang").is_some_and(|it| it != "html") => {
                 writer.fail(range(block).start, "its template is not HTML");
             }
-            "template_element" => element(writer, block),
+            "template_element" => {
+                element(writer, block);
+                references(writer);
+            }
             "style_element" => {
                 value("src").into_iter().for_each(|it| writer.asset(it));
                 writer.style(block);
                 for binding in STYLE_BINDING.captures_iter(writer.of(block)) {
-                    let code = binding.iter().skip(1).flatten().next();
-                    code.into_iter().for_each(|it| writer.expression(it.as_str(), None, ";"));
+                    let quotes = [Some('\''), Some('"'), None];
+                    let found = binding
+                        .iter()
+                        .skip(1)
+                        .zip(quotes)
+                        .find_map(|(code, quote)| Some((code?.as_str(), quote)));
+                    if let Some((code, quote)) = found.filter(|it| writer.is_expression(it.0)) {
+                        writer.expression(code, quote, ";");
+                    }
                 }
             }
             _ => {}
+        }
+    }
+}
+
+/// `ref="box"` names a variable of the blocks, unless that is a key for `useTemplateRef`.
+fn references(writer: &mut Writer<'_>) {
+    for name in std::mem::take(&mut writer.references)
+        .into_iter()
+        .map(|it| it.of(writer.text))
+        .collect::<Vec<_>>()
+    {
+        let is_quoted =
+            ['"', '\''].iter().any(|it| writer.blocks_have(&format!("({it}{name}{it})")));
+        if !(is_quoted && writer.blocks_have("useTemplateRef")) {
+            writer.name(name, name, None, ";");
         }
     }
 }
@@ -171,11 +196,9 @@ fn attribute(writer: &mut Writer<'_>, attribute: &Attribute<'_>) {
     let Attribute { whole, name, value, quote } = *attribute;
     let Some((directive, argument)) = attribute.directive() else {
         return match (name, value) {
-            // With that function, the string is a key of its own.
-            ("ref", Some(variable)) if !writer.blocks_have("useTemplateRef") => {
-                writer.name(variable, variable, None, ";")
-            }
-            ("href" | "poster" | "src", Some(path)) => writer.asset(path),
+            ("ref", Some(variable)) => writer.references.push(writer.place(variable)),
+            ("poster" | "src", Some(path)) => writer.asset(path),
+            ("href", Some(path)) if path.contains(".svg") => writer.asset(path),
             _ => {}
         };
     };

@@ -29,6 +29,8 @@ pub struct Writer<'t> {
     pub component: Component,
     /// Whether the markup's names are those of the blocks. Otherwise it adds nothing to the script.
     pub shares_names: bool,
+    /// Vue's `ref` attributes, which see no scope of the markup.
+    pub references: Vec<Range>,
     language: Language,
     error: Option<SyntaxError>,
 }
@@ -47,7 +49,14 @@ pub fn child<'a>(node: Node<'a>, kind: &str) -> Option<Node<'a>> {
 
 impl<'t> Writer<'t> {
     pub fn new(text: &'t str, language: Language) -> Self {
-        Self { text, component: Component::default(), shares_names: true, language, error: None }
+        Self {
+            text,
+            component: Component::default(),
+            shares_names: true,
+            references: Vec::new(),
+            language,
+            error: None,
+        }
     }
 
     pub fn finish(mut self) -> Result<Component, SyntaxError> {
@@ -123,7 +132,10 @@ impl<'t> Writer<'t> {
     pub fn block(&mut self, block: &ScriptBlock<'t>) {
         if block.language.is_some() {
             self.component.blocks.push(block.range);
-            self.copy("", block.range.of(self.text), "\n;");
+            // Astro hands such a script its variables, by names of their own.
+            if block.attribute("define:vars").is_none() {
+                self.copy("", block.range.of(self.text), "\n;");
+            }
         }
         for attribute in &block.attributes {
             match attribute.name {

@@ -42,6 +42,12 @@ pub struct Fault {
     pub is_doubt: bool,
 }
 
+impl Fault {
+    pub fn is_about_an_unknown_name(&self) -> bool {
+        self.message.ends_with(unbound::UNKNOWN)
+    }
+}
+
 /// Checks that only some changes are meant to pass.
 #[derive(Clone, Copy)]
 pub struct Stricter<'a> {

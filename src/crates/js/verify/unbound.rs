@@ -17,7 +17,7 @@ use regraft_base::edit::RelPath;
 use regraft_base::workspace::View;
 
 use super::link::Complaint;
-use crate::components::{self, Component, is_component};
+use crate::components::{self, Component, is_component, is_rune};
 use crate::symbols::files::find_word;
 use crate::syntax::{Language, budget, require_shallow};
 
@@ -33,6 +33,8 @@ const ENVIRONMENTS: &[&str] = &[
     "mocha",
     "vitest",
 ];
+pub const UNKNOWN: &str = "is neither declared nor imported";
+const OTHER_HOSTS: &[&str] = &["Bun", "Cypress", "Deno", "cy"];
 /// A name that is in this many files, and a global in none, is taken for none.
 const FILES_TO_ASK: usize = 20;
 
@@ -59,7 +61,11 @@ impl Names {
         for (name, references) in scoping.root_unresolved_references() {
             let is_value = references.iter().any(|it| scoping.get_reference(*it).is_value());
             let free = if is_value { &mut names.free_values } else { &mut names.free_types };
-            free.extend((!is_standard(name)).then(|| name.to_string()));
+            // Svelte's `$count` is a use of `count`.
+            let store =
+                name.strip_prefix('$').filter(|_| path.extension() == "svelte" && !is_rune(name));
+            let is_free = store.map_or(!is_standard(name), |it| !names.declared.contains(it));
+            free.extend(is_free.then(|| store.unwrap_or(name).to_owned()));
         }
         Some(names)
     }
@@ -68,6 +74,10 @@ impl Names {
 fn is_standard(name: &str) -> bool {
     name == "arguments"
         || ENVIRONMENTS.iter().any(|it| GLOBALS.get(it).is_some_and(|all| all.contains_key(name)))
+}
+
+fn is_module(text: &str) -> bool {
+    ["import ", "export ", "require("].iter().any(|it| text.contains(it))
 }
 
 /// Each of `[old, new]` is a file's path and the tree that has it.
@@ -98,10 +108,14 @@ pub fn complaints([(old_path, before), (path, after)]: [(&RelPath, &View); 2]) -
         if text.lines().any(is_announced) || is_global_elsewhere(name, path, before, after) {
             return None;
         }
-        // A bundler's constant, or one more name in a file that relies on its host for some.
-        let is_doubt =
-            !name.contains(char::is_lowercase) || !old.free_values.is_empty() || is_component(path);
-        Some(Complaint { is_doubt, ..format!("`{name}` is neither declared nor imported").into() })
+        // A module imports what it uses, but for a bundler's constants and its host's globals.
+        let is_doubt = !is_module(text)
+            || !old.free_values.is_empty()
+            || is_component(path)
+            || !name.contains(char::is_lowercase)
+            || OTHER_HOSTS.contains(&&**name)
+            || GLOBALS.entries().any(|(_, all)| all.contains_key(name));
+        Some(Complaint { is_doubt, ..format!("`{name}` {UNKNOWN}").into() })
     };
     new.free_values.iter().chain(types).filter(is_new).filter_map(complaint).collect()
 }
@@ -114,20 +128,19 @@ fn is_global_elsewhere(name: &str, own: &RelPath, before: &View, after: &View) -
     let text_of = |path| after.read(path).filter(|text| find_word(&finder, text).is_some());
     let holding: Vec<_> =
         others.into_par_iter().filter_map(|it| Some((it, text_of(it)?))).collect();
-    let is_script =
-        |text: &str| !["import", "export", "require"].iter().any(|it| text.contains(it));
     let provides = |text: &str| {
-        let is_assigned = ["global", "globalThis", "window"]
-            .iter()
-            .any(|it| text.contains(&format!("{it}.{name} =")));
-        is_assigned
-            || text.contains("declare global")
-            || is_script(text) && text.contains(&format!("function {name}("))
+        let has = |starts: &[&str], end: &str| {
+            starts.iter().any(|it| text.contains(&format!("{it}{name}{end}")))
+        };
+        let is_ambient = text.contains("declare global") || !is_module(text);
+        has(&["global.", "globalThis.", "window."], " =")
+            || is_ambient
+                && has(
+                    &["class ", "const ", "enum ", "function ", "let ", "namespace ", "var "],
+                    "",
+                )
     };
-    holding.iter().any(|(path, text)| {
-        provides(text) || Language::of(path) == Some(Language::Declarations) && is_script(text)
-    }) || holding
-        .iter()
-        .take(FILES_TO_ASK)
-        .any(|(path, _)| Names::of(path, before).is_some_and(|it| it.free_values.contains(name)))
+    let uses = |path| Names::of(path, before).is_some_and(|it| it.free_values.contains(name));
+    holding.iter().any(|(_, text)| provides(text))
+        || holding.iter().take(FILES_TO_ASK).any(|it| uses(it.0))
 }

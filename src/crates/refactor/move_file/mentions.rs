@@ -1,8 +1,11 @@
 //! Text that seems to name what moves, where regraft cannot tell how it is read.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 use regraft_base::edit::{Finding, Lines, Place, Range, RelPath};
 use regraft_base::workspace::Kind;
+use regraft_js::components::{Component, is_component};
 use regraft_js::project::script::{Word, words};
 use regraft_js::project::{Resolved, Rules, is_relative, module_stem};
 use regraft_js::symbols::blind_spots::{import_name, is_documentation, is_page};
@@ -89,7 +92,7 @@ impl Trees<'_> {
         let is_moved = own.old != own.new;
         let is_stylesheet = STYLESHEETS.contains(&file.extension());
         // A URL starts in its file's folder, with or without a dot.
-        let has_urls = is_stylesheet || is_page(file);
+        let has_urls = is_stylesheet || is_page(file) || is_component(file);
         let names_handlers = self.files.id(file).is_none() && !has_urls && !is_documentation(file);
         let is_stale = |word: &str| {
             let word = word.trim_start_matches(['!', '[']).trim_end_matches(']');
@@ -161,14 +164,19 @@ impl Trees<'_> {
         let is_text = |path: &&RelPath| {
             let is_known = TEXT_EXTENSIONS.split(' ').any(|known| known == path.extension());
             let is_plain = path.extension().is_empty() && self.files.id(path).is_none();
-            (is_known || is_plain || is_documentation(path))
+            (is_known || is_plain || is_documentation(path) || is_component(path))
                 && !is_configuration(path)
                 && !path.stem().ends_with("lock")
         };
         let finding = |path: &&RelPath| {
             let text = workspace.read(path).ok().filter(|text| text.invalid_at.is_none())?;
+            let prose = if is_component(path) {
+                without_code(path, &text.content).into()
+            } else {
+                Cow::from(&*text.content)
+            };
             let Word { text: word, offset, .. } =
-                self.stale_mention(path, &text.content, path.extension() == "mdx")?;
+                self.stale_mention(path, &prose, path.extension() == "mdx")?;
             let (file, position) =
                 ((*path).clone(), Lines::new(&text.content).position(offset as u32));
             Some(match path {
@@ -181,6 +189,18 @@ impl Trees<'_> {
         let texts: Vec<_> = workspace.files().filter(is_text).collect();
         texts.par_iter().filter_map(finding).collect()
     }
+}
+
+/// The part of a component whose paths are not updated.
+fn without_code(path: &RelPath, text: &str) -> String {
+    let component =
+        Component::read(path, text).unwrap_or_else(|_| Component::of_blocks(path, text));
+    let expressions = component.expressions.iter().map(|it| it.range);
+    let mut rest = text.as_bytes().to_owned();
+    for range in component.blocks.iter().chain(&component.assets).copied().chain(expressions) {
+        rest[range.start as usize..range.end as usize].fill(b' ');
+    }
+    String::from_utf8_lossy(&rest).into_owned()
 }
 
 fn reason(word: &str) -> String {

@@ -9,7 +9,7 @@
 //! ```
 
 use regraft_base::edit::{Range, RelPath};
-use regraft_js::components::{Component, is_component};
+use regraft_js::components::{Component, is_component, parsable};
 use regraft_js::project::Rules;
 use regraft_js::recognize::constants::{Constants, Scope};
 use regraft_js::recognize::imports::{LoadingCall, Specifier, specifiers};
@@ -45,8 +45,9 @@ pub fn collect(path: &RelPath, text: &str, language: Language) -> Result<Sites, 
     if !is_component(path) {
         return in_script(text, language);
     }
-    let component = Component::read(path, text)?;
-    let mut sites = in_script(&component.flat(text), language)?;
+    let component =
+        Component::read(path, text).unwrap_or_else(|_| Component::of_blocks(path, text));
+    let mut sites = in_script(&parsable(path, &component.flat(text)), language)?;
     let specifier = |range: Range| Specifier {
         text: range.of(text).into(),
         range,

@@ -15,7 +15,7 @@ pub enum RenameError {
     LowerCaseTag { name: String, place: Place },
     #[error("{place} may import {name:?}, and does not parse: {reason}")]
     Unparsed { name: String, place: Place, reason: String },
-    #[error("the tag or directive at {place} could not name {name:?}")]
+    #[error("the markup at {place} would mean something else with {name:?}")]
     Markup { name: String, place: Place },
     #[error("{name:?} at {place} is {what}, and is found by that name")]
     Convention { name: String, place: Place, what: &'static str },
@@ -35,7 +35,7 @@ impl UserError for RenameError {
             }
             Self::LowerCaseTag { .. } => "Start the new name with a capital letter.".into(),
             Self::Markup { .. } => {
-                "Start a component's name with a capital, and a directive's with `v` and a capital."
+                "Start a component's name with a capital, and a directive's with `v` and a capital. A prop keeps its name."
                     .into()
             }
             Self::Unparsed { .. } => "Repair or simplify that code, then run again.".into(),

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use regraft_base::edit::{FileChange, Finding, Lines, Range, TextEditBuilder, Unseen};
 use regraft_base::error::{ProcessError, Result};
 use regraft_base::secrets::BLANK;
-use regraft_js::components::Component;
+use regraft_js::components::{Component, Expression};
 use regraft_js::grammar::{self, Tree, is_comment, range};
 use regraft_js::search::Matched;
 use regraft_js::syntax::{Language, Source, Style, require_verifiable};
@@ -109,14 +109,28 @@ pub fn rewrite(matched: &Matched<'_>, replacement: &Replacement) -> Result<Rewri
     Ok(Rewritten { matches: hits.len(), change, rewritten: sites.len(), findings })
 }
 
-/// Markup has no place for a comment, and needs each of its expressions.
+/// Markup needs each of its expressions, and has no room for a comment, or in an unquoted attribute.
 fn fits_its_markup(site: &Site<'_>, component: Option<&Component>, source: Source<'_>) -> bool {
     component.is_none_or(|component| match component.expression_around(site.core) {
         Some(around) => {
-            around.range.contains(site.range) && source.comments_in(around.range).is_empty()
+            around.quote != Some(' ')
+                && around.range.contains(site.range)
+                && source.comments_in(around.range).is_empty()
         }
         None => true,
     })
+}
+
+fn fit_to_markup(text: &mut String, site: &Site<'_>, around: &Expression) {
+    let other = if around.quote == Some('"') { "'" } else { "\"" };
+    match around.quote {
+        Some(quote) if !site.template.tokens.iter().any(|it| it.text.contains(other)) => {
+            *text = text.replace(quote, other)
+        }
+        // Svelte would take `{/` for the end of a block.
+        None if text.starts_with('/') => *text = format!("({text})"),
+        _ => {}
+    }
 }
 
 /// The comments of a file, and the pieces of its strings that span lines.
@@ -152,11 +166,8 @@ fn edits(file: &File<'_>, sites: &[Site<'_>], component: Option<&Component>) -> 
             }
         }
 
-        if let Some(quote) = component.and_then(|it| it.expression_around(site.core)?.quote) {
-            let other = if quote == '"' { "'" } else { "\"" };
-            if !site.template.tokens.iter().any(|it| it.text.contains(other)) {
-                out.text = out.text.replace(quote, other);
-            }
+        if let Some(around) = component.and_then(|it| it.expression_around(site.core)) {
+            fit_to_markup(&mut out.text, site, around);
         }
 
         let line_end = line_end_after(site, source);

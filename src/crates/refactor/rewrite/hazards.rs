@@ -149,6 +149,9 @@ fn repeated(site: &Site<'_>, token: &Token, nodes: &[Node<'_>]) -> Option<Hazard
 }
 
 fn jump(site: &Site<'_>, token: &Token, nodes: &[Node<'_>]) -> Option<Hazard> {
+    if site.template.has_errors && site.template.tokens.iter().any(|it| it.text == "function") {
+        return None;
+    }
     let before = Owners::around(nodes.first()?, |it| is_in_match(site, it));
     let outer = Owners::around(&site.hit, |_| true);
     let is_captured = |node: &Node<'_>| nodes.iter().any(|it| range(it).contains(range(node)));

@@ -8,6 +8,7 @@ use regraft_base::edit::Range;
 use regraft_js::grammar::{Node, has_error, range};
 use regraft_js::search::{Hit, Matcher};
 use regraft_js::syntax::Source;
+use regraft_js::syntax::names::is_identifier_name;
 
 use super::alignment::{Alignment, Part, items, span};
 use super::deletion;
@@ -199,7 +200,13 @@ impl<'a> Site<'a> {
             }
             _ => token.setting,
         };
-        respell(&nodes, whole.of(self.hit.get_doc().get_source()), setting)
+        let text = whole.of(self.hit.get_doc().get_source());
+        let is_key =
+            token.parent_kind == "member_expression" && nodes[0].kind() == "string_fragment";
+        if is_key && !text.split('.').all(is_identifier_name) {
+            return Respelling::Impossible;
+        }
+        respell(&nodes, text, setting)
     }
 
     /// Whether a `?.` in the replacement would also skip what follows the match: `f(a?.b).c`.

@@ -71,6 +71,8 @@ pub struct Template {
     /// The kind of its one node, or of its last statement.
     pub kind: String,
     pub is_optional_chain: bool,
+    /// As in `function f() $BODY`, where a capture stands for what the grammar wants spelt out.
+    pub has_errors: bool,
     /// A `// comment` at its end is kept apart, since it would swallow the rest of the line.
     pub final_comment: Option<String>,
 }
@@ -120,6 +122,7 @@ impl Template {
             form,
             kind: String::new(),
             is_optional_chain: false,
+            has_errors: false,
             final_comment: None,
         }
     }
@@ -180,6 +183,7 @@ impl Template {
             form,
             kind,
             is_optional_chain,
+            has_errors: has_error(&root),
             final_comment: final_comment.map(|it| it.text().into_owned()),
         }
     }

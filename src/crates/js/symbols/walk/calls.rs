@@ -13,7 +13,7 @@ use crate::project::{Rules, is_relative};
 use crate::recognize::calls::{Evidence, Load, load_of};
 use crate::recognize::factories::Returned;
 use crate::recognize::loaders::Action;
-use crate::recognize::paths::Path;
+use crate::recognize::paths::{Path, argument_of};
 use crate::symbols::index::{Role, Value};
 use crate::syntax::expr::{callee_names, member_of};
 use crate::syntax::range;
@@ -196,12 +196,19 @@ impl Walker<'_> {
     /// `new Worker(require.resolve('./task'))` may load that module, and have its exports as members.
     pub(super) fn hosts_a_module(&mut self, arguments: &[ExprOrSpread]) -> bool {
         let Some(first) = arguments.first().map(|it| &*it.expr) else { return false };
-        let path = self.constants.path(first);
-        let Some(specifier) = path.specifier().filter(|it| is_relative(it) && !first.is_lit())
+        let is_script = |path: &String| {
+            is_relative(path)
+                && (path.ends_with("js")
+                    || path.ends_with(".ts")
+                    || argument_of(first, "resolve").is_some())
+        };
+        let Some(path) =
+            self.constants.path(first).specifier().filter(|it| is_script(it) && !first.is_lit())
         else {
             return false;
         };
-        let request = self.request((specifier.into(), range(first)), Rules::Require);
+        let request =
+            self.request((path.replace("/./", "/").into(), range(first)), Rules::Compiler);
         self.leak(Value::Module(request), range(first), false);
         true
     }

@@ -3,16 +3,16 @@
 use regraft_base::edit::{Range, RelPath};
 use swc_atoms::Atom;
 
-use crate::components::Component;
+use crate::components::{Component, is_rune, parsable};
 use crate::symbols::index::{Index, Meaning, Target};
 use crate::syntax::{Language, SyntaxError};
 
 pub fn index(path: &RelPath, text: &str, language: Language) -> Result<Index, SyntaxError> {
     let component = Component::read(path, text)?;
-    let mut index = super::index(&component.script, language).map_err(|error| SyntaxError {
-        offset: component.in_file(Range::empty(error.offset)).start,
-        ..error
-    })?;
+    let mut index =
+        super::index(&parsable(path, &component.script), language).map_err(|error| {
+            SyntaxError { offset: component.in_file(Range::empty(error.offset)).start, ..error }
+        })?;
     let names = index.names.iter_mut().map(|it| &mut it.range);
     let ranges = names
         .chain(index.requests.iter_mut().map(|it| &mut it.range))
@@ -47,11 +47,4 @@ fn follow_stores(index: &mut Index) {
             (name.text, name.range.start) = (store.clone(), name.range.start + 1);
         }
     }
-}
-
-fn is_rune(name: &str) -> bool {
-    matches!(
-        name,
-        "$bindable" | "$derived" | "$effect" | "$host" | "$inspect" | "$props" | "$state"
-    )
 }
