@@ -139,7 +139,7 @@ fn another_refactoring_is_proved_whole_or_refused() {
     assert_has(&rewrite("os.arch()").success().stdout, &["+os.arch();"]);
     let refused = rewrite("os.arch(os.none.a)").fails(1, "the patch makes a check worse");
     let (lead, tail) =
-        (refused.stderr.find("ReferenceError").unwrap(), refused.stderr.rfind("| 9000").unwrap());
+        (refused.stderr.find("TypeError").unwrap(), refused.stderr.rfind("| 9000").unwrap());
     assert!(lead < tail, "{}", refused.stderr);
 }
 
