@@ -2,20 +2,22 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { checkOut } from '../judge/prepare.mjs';
 
 /** @typedef {Map<string, string>} Texts Every file's bytes, by relative path. */
 
 export class Project {
-  /**
-   * @param {string} source
-   * @param {string} scratch
-   */
-  constructor(source, scratch) {
-    this.root = checkOut(source, scratch);
-    this.tracked = this.#git('ls-files', '-z').split('\0').filter(Boolean);
+  /** @param {string} root */
+  constructor(root) {
+    this.root = root;
+    this.tracked = this.files();
     /** @type {Texts} */
     this.original = new Map(this.tracked.map((file) => [file, this.read(file)]));
+  }
+
+  /** Those that are there now, and not ignored. */
+  files() {
+    const listed = this.#git('ls-files', '-zco', '--exclude-standard').split('\0');
+    return listed.filter((file) => file && fs.existsSync(path.join(this.root, file)));
   }
 
   /** @param {string} file */

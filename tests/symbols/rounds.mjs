@@ -6,7 +6,7 @@ import { compareReferences } from './differences.mjs';
 import { Service } from './service.mjs';
 
 /** The refusals that a name which nothing else has can get. */
-const FAIR_REFUSALS = /is ambiguous|may be this symbol|is a member|is defined outside|uses "\w+" without naming it|can reach/;
+const FAIR_REFUSALS = /is ambiguous|may be this symbol|is a member|is defined outside|uses "\w+" without naming it|can reach|takes the members by/;
 
 /** `{a: a}` may come back as `{a}`. */
 const withShorthands = (/** @type {string | undefined} */ text) => text?.replace(/(?<![\w$])([\w$]+)\s*:\s*\1(?![\w$])/g, '$1');

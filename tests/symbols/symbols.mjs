@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
+import { checkOut } from '../judge/prepare.mjs';
 import { Random } from '../property/generate/random.mjs';
 import { Project } from './project.mjs';
 import { Rounds } from './rounds.mjs';
@@ -43,7 +44,7 @@ function check(name) {
   const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'symbols-')));
   try {
     const subject = subjectNamed(name);
-    const rounds = new Rounds(new Project(subject.source, scratch), subject);
+    const rounds = new Rounds(new Project(checkOut(subject.source, scratch)), subject);
     const random = new Random(Number(values.seed));
     renameSymbols(rounds, random);
     const movable = rounds.project.tracked.filter((file) => subject.movable.test(file));

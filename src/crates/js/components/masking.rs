@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Match, Regex};
 use regraft_base::edit::RelPath;
 
 use crate::syntax::ScriptBlock;
@@ -16,6 +16,20 @@ static TAG: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"</?([A-Za-z][\w.:-]*)").expect("it is valid"));
 static INTERPOLATION: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\{\{([^}]*?)\}\}").expect("it is valid"));
+
+/// What text may hold, though the grammars stop at it. A spaced `>` is only one outside a tag.
+static SIGN: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"&|<[\s\d=]| -?> |=>|[<>]").expect("it is valid"));
+static SNIPPET_GENERICS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\{#snippet\s+[\w$]+(<[^(]*>)\(").expect("it is valid"));
+static EACH: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\{#each\s+((?:[^{}]|\{[^{}]*\})*)\}").expect("it is valid"));
+
+/// The `list, i` of Svelte's `{#each list, i}`, which has no `as`.
+pub fn bare_each(text: &str) -> impl Iterator<Item = Match<'_>> {
+    let heads = EACH.captures_iter(text).filter_map(|it| it.get(1));
+    heads.filter(|it| it.as_str().split_whitespace().all(|word| word != "as"))
+}
 
 pub fn masked(path: &RelPath, text: &str, blocks: &[ScriptBlock<'_>]) -> String {
     let (mut masked, is_vue) = (text.as_bytes().to_owned(), path.extension() == "vue");
@@ -36,5 +50,26 @@ pub fn masked(path: &RelPath, text: &str, blocks: &[ScriptBlock<'_>]) -> String 
         masked[code.range()].iter_mut().filter(|it| **it == b'<').for_each(|it| *it = b'_');
     }
     text.match_indices("{@attach").for_each(|(at, _)| masked[at + 1] = b'_');
+    let mut is_in_tag = false;
+    for sign in SIGN.find_iter(text).filter(|it| is_markup(it.start())) {
+        let may_end_tag = sign.as_str().trim() == ">" && (is_in_tag || sign.len() == 1);
+        if sign.as_str() == "<" || may_end_tag {
+            is_in_tag = !may_end_tag;
+        } else {
+            masked[sign.range()]
+                .iter_mut()
+                .filter(|it| b"&<>".contains(it))
+                .for_each(|it| *it = b'_');
+        }
+    }
+    for generics in SNIPPET_GENERICS.captures_iter(text).filter_map(|it| it.get(1)) {
+        masked[generics.range()].fill(b'_');
+    }
+    for head in bare_each(text) {
+        masked[head.range()]
+            .iter_mut()
+            .zip(b"a as ".iter().chain(std::iter::repeat(&b'b')))
+            .for_each(|(old, new)| *old = *new);
+    }
     String::from_utf8_lossy(&masked).into_owned()
 }

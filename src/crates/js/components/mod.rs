@@ -81,6 +81,13 @@ pub fn is_rune(name: &str) -> bool {
     )
 }
 
+/// Whether the name at `offset` is on the left of Svelte's `$: a = b` or `$: ({ a } = b)`.
+pub fn is_reactive_target(text: &str, offset: u32) -> bool {
+    let statement = text[..offset as usize].rsplit_once("$:").map(|it| it.1.trim());
+    statement
+        .is_some_and(|it| it.is_empty() || it.starts_with(['(', '[']) && !it.contains(['=', ';']))
+}
+
 /// Astro allows a `return` beside imports, and swc does not. Every offset stays.
 pub fn parsable<'a>(path: &RelPath, code: &'a str) -> Cow<'a, str> {
     static RETURN: LazyLock<Regex> = LazyLock::new(|| {

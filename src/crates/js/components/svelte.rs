@@ -7,6 +7,7 @@ use regraft_base::edit::Range;
 use tree_sitter::Node;
 
 use super::Spelling;
+use super::masking::bare_each;
 use super::writer::{Writer, child, children};
 use crate::syntax::ScriptBlock;
 use crate::syntax::names::is_identifier_name;
@@ -85,6 +86,10 @@ fn scope(writer: &mut Writer<'_>, statement: Node<'_>) {
             .into_iter()
             .for_each(|it| writer.copy("", writer.of(it), ""));
         writer.write(") {");
+    } else if let Some(head) = bare_each(writer.of(*start)).next().map(|it| it.as_str()) {
+        let counted = head.rsplit_once(',').filter(|it| is_identifier_name(it.1.trim()));
+        writer.expression(counted.map_or(head, |it| it.0), None, "; {");
+        counted.into_iter().for_each(|(_, index)| declare(writer, index));
     } else if let Some(parameter) = start.child_by_field_name("parameter").map(|it| writer.of(it)) {
         let keyed = KEYED.captures(parameter).map(|it| it.extract().1);
         writer.expression(head, None, "; {");

@@ -1,8 +1,9 @@
-//! The aliases that only a bundler's configuration has.
+//! The aliases that only the configuration of a bundler or of Jest has.
 //!
 //! ```js
 //! resolve: { alias: { '@': path.resolve(__dirname, 'src') } }
 //! resolve: { alias: [{ find: '~', replacement: '/src' }] }
+//! moduleNameMapper: { '^@/(.*)$': '<rootDir>/src/$1' }
 //! ```
 
 use regraft_base::edit::RelPath;
@@ -10,6 +11,7 @@ use regraft_base::workspace::View;
 use swc_ecma_ast::{Expr, KeyValueProp, ObjectLit, PropName};
 use swc_ecma_visit::{Visit, VisitWith};
 
+use crate::config::{Config, Value};
 use crate::recognize::constants::Constants;
 use crate::recognize::paths::Start;
 use crate::syntax::expr::{string_literal, unwrapped};
@@ -41,7 +43,39 @@ pub fn of(folder: &RelPath, view: &View) -> Vec<(String, String)> {
             (format!("{key}/*"), target.child("*").to_string()),
         ])
     };
-    written.into_iter().filter_map(both).flatten().collect()
+    written.into_iter().filter_map(both).flatten().chain(of_jest(folder, view)).collect()
+}
+
+fn of_jest(folder: &RelPath, view: &View) -> Vec<(String, String)> {
+    let names = EXTENSIONS.iter().chain(&["json"]).map(|it| format!("jest.config.{it}"));
+    let mut aliases = Vec::new();
+    for path in names.chain(["package.json".to_owned()]).map(|name| folder.child(&name)) {
+        let text = view.read(&path).filter(|it| it.contains("moduleNameMapper"));
+        let Some(config) = text.and_then(|it| Config::parse(&path, it.clone()).ok()) else {
+            continue;
+        };
+        let root = config.anywhere("rootDir").into_iter().find_map(|it| folder.join(it.as_str()?));
+        let root = root.as_ref().unwrap_or(folder);
+        for mapping in config.anywhere("moduleNameMapper").into_iter().flat_map(Value::properties) {
+            let targets = mapping.value.strings().into_iter();
+            let targets = targets.filter_map(|(it, _)| {
+                root.join(&it.strip_prefix("<rootDir>/")?.replace("$1", "*"))
+            });
+            aliases.extend(
+                targets.filter_map(|it| Some((as_wildcard(mapping.name)?, it.to_string()))),
+            );
+        }
+    }
+    aliases
+}
+
+/// `@/*` for `^@/(.*)$`. `None` if a `*` cannot say the same, or it is a pattern of relative paths.
+fn as_wildcard(pattern: &str) -> Option<String> {
+    let inner = pattern.trim_start_matches('^').trim_end_matches('$');
+    let plain = inner.replace("(.*)", "*").replace("(.+)", "*").replace('\\', "");
+    let is_plain =
+        !plain.starts_with(['.', '*']) && !plain.contains(['(', '[', '|', '?', '+', '{']);
+    is_plain.then_some(plain)
 }
 
 struct Walk<'a> {

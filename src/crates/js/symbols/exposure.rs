@@ -9,7 +9,7 @@ use regraft_base::edit::Range;
 use rustc_hash::FxHashSet;
 use swc_atoms::Atom;
 
-use super::files::FileId;
+use super::files::{FileId, Files};
 use super::index::{Leak, MAIN, Target, Value, is_anonymous};
 use super::linker::{Container, Linker, Node, Object};
 use super::receivers::settle_receivers;
@@ -176,6 +176,42 @@ impl Exposure {
         handed_on.map(|(file, leak)| (*file, leak.range)).or(self.loads.first().copied())
     }
 
+    /// A string or a key that may be the member, and the code that would take it for that.
+    ///
+    /// ```ts
+    /// const pick = (key: keyof typeof Colour) => Colour[key];
+    /// pick('Red');
+    /// ```
+    pub fn spelt_as_key(&self, search: &Search<'_>) -> Option<[(FileId, Range); 2]> {
+        let files = &search.linker.files;
+        let is_key_type =
+            |(file, leak): &&(FileId, Leak)| files.index(*file).key_types.contains(&leak.range);
+        let key_type = self.leaks.iter().find(is_key_type);
+        let (taker, leak) = *key_type.or_else(|| self.leaks.iter().find(|it| it.1.is_computed))?;
+        let mut near =
+            files.importing(&self.leaks.iter().map(|it| files.path(it.0)).collect(), |_| true);
+        near.extend(self.leaks.iter().map(|it| it.0));
+        let mut candidates = files.holding(&self.text);
+        candidates.retain(|it| key_type.is_some() || near.contains(it));
+        let string = candidates
+            .into_iter()
+            .find_map(|file| Some((file, string_in(files, file, &self.text)?)));
+        let key = || {
+            let is_key = |at: &Occurrence| {
+                matches!(search.name(*at).target, Target::Member(Value::Literal | Value::Name(_)))
+            };
+            let keys =
+                key_type.map(|_| search.linker.files.holding(&self.text)).unwrap_or_default();
+            let names = keys.into_iter().flat_map(|file| {
+                files.index(file).spelt(&self.text).map(move |(name, _)| Occurrence { file, name })
+            });
+            let mut loose =
+                names.filter(|at| is_key(at) && search.linker.node(at.file, at.name).is_none());
+            loose.next().map(|at| (at.file, search.name(at).range))
+        };
+        Some([string.or_else(key)?, (taker, leak.range)])
+    }
+
     /// Each `object.member` whose object may be the container, once that has escaped.
     pub fn suspects(&self, search: &mut Search<'_>) -> Vec<Occurrence> {
         if self.escape().is_none() {
@@ -195,4 +231,26 @@ impl Exposure {
         });
         loose
     }
+}
+
+/// `'text'`, unless the index knows what that names, or it is the value in `text = 'text'`.
+fn string_in(files: &Files<'_>, file: FileId, text: &Atom) -> Option<Range> {
+    let (source, index) = (files.text(file), files.index(file));
+    let ranges = source
+        .match_indices(&**text)
+        .map(|(at, _)| Range::new(at as u32, (at + text.len()) as u32));
+    ranges.into_iter().find(|range| {
+        let (before, after) = (&source[..range.start as usize], &source[range.end as usize..]);
+        let opened = ['\'', '"']
+            .into_iter()
+            .find_map(|quote| before.strip_suffix(quote).filter(|_| after.starts_with(quote)));
+        let is_own_value = |before: &str| {
+            before.trim_end().strip_suffix('=').is_some_and(|it| it.trim_end().ends_with(&**text))
+        };
+        opened.is_some_and(|it| !is_own_value(it))
+            && index.spelt(text).all(|(_, name)| {
+                name.range != *range || matches!(name.target, Target::Member(Value::Unknown))
+            })
+            && index.requests.iter().all(|it| it.range != *range)
+    })
 }

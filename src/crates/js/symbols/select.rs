@@ -41,7 +41,9 @@ pub fn select(linker: &Linker<'_>, query: &Query) -> Result<Selection> {
 
     let fits = |name: &Name| match name.target {
         Target::Member(_) => name.is_written() || name.role == Role::Export,
-        Target::Lexical { .. } => name.is_written() && qualifier.is_none(),
+        Target::Lexical { .. } => {
+            name.is_written() && (qualifier.is_none() || text.starts_with('#'))
+        }
     };
     let spelt: Vec<NameId> = index.spelt(&text).filter(|it| fits(it.1)).map(|it| it.0).collect();
     let is_wanted = |name: &NameId| {

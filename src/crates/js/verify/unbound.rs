@@ -17,7 +17,7 @@ use regraft_base::edit::RelPath;
 use regraft_base::workspace::View;
 
 use super::link::Complaint;
-use crate::components::{self, Component, is_component, is_rune};
+use crate::components::{self, Component, is_component, is_reactive_target, is_rune};
 use crate::symbols::files::find_word;
 use crate::syntax::{Language, budget, require_shallow};
 
@@ -34,6 +34,9 @@ const ENVIRONMENTS: &[&str] = &[
     "vitest",
 ];
 pub const UNKNOWN: &str = "is neither declared nor imported";
+/// A browser has these, but a use that has lost its declaration does not mean the window's.
+const EVERYDAY_WORDS: &str = "close closed confirm event external find focus history length location \
+    name open opener origin parent print screen scroll self status stop top";
 const OTHER_HOSTS: &[&str] = &["Bun", "Cypress", "Deno", "cy"];
 /// A name that is in this many files, and a global in none, is taken for none.
 const FILES_TO_ASK: usize = 20;
@@ -55,7 +58,11 @@ impl Names {
         let text = component.as_ref().map_or(text, |it| &it.script);
         require_shallow(text).ok()?;
         let parsed = budget::oxc::parse(&arena, text, kind).ok().filter(|it| !it.panicked)?;
-        let scoping = SemanticBuilder::new().build(&parsed.program).semantic.into_scoping();
+        let semantic = SemanticBuilder::new()
+            .with_build_nodes(path.extension() == "svelte")
+            .build(&parsed.program)
+            .semantic;
+        let scoping = semantic.scoping();
         let declared = scoping.symbol_names().map(str::to_owned).collect();
         let mut names = Self { declared, ..Self::default() };
         for (name, references) in scoping.root_unresolved_references() {
@@ -64,7 +71,16 @@ impl Names {
             // Svelte's `$count` is a use of `count`.
             let store =
                 name.strip_prefix('$').filter(|_| path.extension() == "svelte" && !is_rune(name));
-            let is_free = store.map_or(!is_standard(name), |it| !names.declared.contains(it));
+            let is_free = store
+                .map_or(!is_standard(name) || is_everyday(name), |it| !names.declared.contains(it));
+            let is_reactive = |reference: &_| {
+                let at = semantic.reference_span(scoping.get_reference(*reference)).start;
+                is_reactive_target(text, at)
+            };
+            if path.extension() == "svelte" && references.iter().any(is_reactive) {
+                names.declared.insert(name.to_string());
+                continue;
+            }
             free.extend(is_free.then(|| store.unwrap_or(name).to_owned()));
         }
         Some(names)
@@ -74,6 +90,10 @@ impl Names {
 fn is_standard(name: &str) -> bool {
     name == "arguments"
         || ENVIRONMENTS.iter().any(|it| GLOBALS.get(it).is_some_and(|all| all.contains_key(name)))
+}
+
+fn is_everyday(name: &str) -> bool {
+    EVERYDAY_WORDS.split(' ').any(|it| it == name)
 }
 
 fn is_module(text: &str) -> bool {
@@ -98,14 +118,19 @@ pub fn complaints([(old_path, before), (path, after)]: [(&RelPath, &View); 2]) -
     let types = new.free_types.iter().filter(|it| old.declared.contains(*it));
     let text = after.read(path).map_or("", |it| &**it);
     let complaint = |name: &String| {
-        if old.declared.contains(name) && !is_global_elsewhere(name, path, before, after) {
+        if old.declared.contains(name)
+            && (is_everyday(name) || !is_global_elsewhere(name, path, before, after))
+        {
             return Some(format!("`{name}` is still used, and no longer declared").into());
         }
         let is_announced = |line: &str| {
             line.contains(&format!("typeof {name}"))
                 || (line.contains("/* global") && line.contains(&**name))
         };
-        if text.lines().any(is_announced) || is_global_elsewhere(name, path, before, after) {
+        if is_everyday(name)
+            || text.lines().any(is_announced)
+            || is_global_elsewhere(name, path, before, after)
+        {
             return None;
         }
         // A module imports what it uses, but for a bundler's constants and its host's globals.

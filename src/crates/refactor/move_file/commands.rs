@@ -11,7 +11,8 @@ use regraft_js::project::script::{Word, replace_words, words};
 use regraft_js::symbols::findings;
 use regraft_js::tools;
 
-use super::configuration::{Configuration, Literal, Names};
+use super::configuration::{Configuration, Literal};
+use super::settings::Names;
 use super::spelling::split_glob;
 
 impl Configuration<'_> {

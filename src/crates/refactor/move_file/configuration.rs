@@ -1,7 +1,6 @@
 //! The paths in `tsconfig.json` and its like, and what they share with those in `package.json`.
 
 use regraft_base::edit::{Code, Lines, Place, Position, RelPath, Unseen};
-use regraft_base::workspace::Kind;
 use regraft_js::config::{Config, Editor, Property, Refusal, Value};
 use regraft_js::project::covers;
 use regraft_js::project::is_relative;
@@ -10,26 +9,31 @@ use regraft_js::symbols::findings;
 
 use super::Update;
 use super::moves::Moves;
-use super::spelling::{Base, Ending, split_glob};
-
-/// What may stand before a path, as in `!lib/a.js` or `file:../a`.
-const MARKERS: [&str; 5] = ["!", "<rootDir>/", "${configDir}/", "file:", "link:"];
+use super::settings::{Names, follow, follow_setting, is_settings};
+use super::spelling::Base;
 
 pub fn is_configuration(path: &RelPath) -> bool {
+    path.file_name() == "package.json" || is_compilers(path)
+}
+
+fn is_compilers(path: &RelPath) -> bool {
     let name = path.file_name();
-    let is_compilers = name.starts_with("tsconfig") || name.starts_with("jsconfig");
-    name == "package.json" || (is_compilers && path.extension() == "json")
+    (name.starts_with("tsconfig") || name.starts_with("jsconfig")) && path.extension() == "json"
 }
 
 pub(super) fn updates(files: &Files<'_>, moves: &Moves) -> Vec<(RelPath, Update)> {
     let mut updates = Vec::new();
-    for path in files.workspace.files().filter(|path| is_configuration(path)) {
+    let is_data = |path: &RelPath| {
+        matches!(path.extension(), "" | "json" | "jsonc" | "yaml" | "yml")
+            && is_settings(files, moves, path)
+    };
+    for path in files.workspace.files().filter(|path| is_configuration(path) || is_data(path)) {
         let Ok(text) = files.workspace.read(path) else { continue };
         match Config::parse(path, text.content.clone()) {
             Ok(config) if config.root.is_object() => {
                 updates.push((path.clone(), update(files, moves, &config)));
             }
-            _ if moves.from.is_within(&path.parent()) => {
+            _ if is_configuration(path) && moves.from.is_within(&path.parent()) => {
                 let reason = "It is not a JSON object.";
                 let findings = vec![Unseen::Unparsed.at(path.clone(), Position::START, reason)];
                 updates.push((path.clone(), Update { findings, ..Update::default() }));
@@ -45,8 +49,13 @@ fn update(files: &Files<'_>, moves: &Moves, config: &Config) -> Update {
     let mut file = Configuration { files, moves, config, base, editor, update: Update::default() };
     if config.path.file_name() == "package.json" {
         file.manifest(&config.root);
-    } else {
+    } else if is_compilers(&config.path) {
         file.compiler(&config.root);
+    } else {
+        for string in literals(&config.root) {
+            follow_setting(files, moves, &config.path, string.text)
+                .inspect(|new| file.set(string, new));
+        }
     }
     Update { edit: file.editor.finish(), ..file.update }
 }
@@ -73,17 +82,6 @@ pub(super) fn literals(value: &Value) -> impl Iterator<Item = Literal<'_>> {
     value.strings().into_iter().map(|(text, value)| Literal { text, value })
 }
 
-/// What a path is expected to name.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Names {
-    /// A file or a folder, spelt in full.
-    Path,
-    /// Also `lib/a` for `lib/a.js`.
-    PathOrModule,
-    /// Also `lib` for `lib/index.js`.
-    Module,
-}
-
 impl Configuration<'_> {
     pub fn report(&mut self, code: Code, string: Literal<'_>, reason: String) {
         self.report_at(code, string.value.range.start, reason);
@@ -96,6 +94,7 @@ impl Configuration<'_> {
     }
 
     pub fn set(&mut self, string: Literal<'_>, new: &str) {
+        self.update.settled.push(string.value.range);
         let outcome = self.editor.replace(string.value, new);
         self.count(outcome, new);
     }
@@ -111,51 +110,8 @@ impl Configuration<'_> {
         }
     }
 
-    /// The new text for a path or a pattern, if it needs one.
     pub fn follow(&self, text: &str, base: &Base, names: Names) -> Option<String> {
-        let marker = MARKERS.iter().find(|it| text.starts_with(**it)).copied().unwrap_or("");
-        let whole = &text[marker.len()..];
-        let is_there = |it: &str| {
-            base.old.join(it).is_some_and(|it| self.files.workspace.kind(it.as_str()).is_some())
-        };
-        let (written, pattern) = match split_glob(whole) {
-            Some(parts) if !is_there(whole) => parts,
-            _ => (whole, ""),
-        };
-        // In `"files": ["/lib"]`, the slash stands for the package's folder.
-        let (slash, written) = written.split_at(usize::from(written.starts_with('/')));
-        let Some(old) = base.old.join(written) else {
-            return (base.old != base.new)
-                .then(|| format!("{marker}{}{pattern}", base.way_out(written)));
-        };
-        let kind = self.files.workspace.kind(old.as_str());
-        let is_other_package =
-            || old != base.old && self.files.workspace.read(&old.child("package.json")).is_ok();
-        let is_module = pattern.is_empty()
-            && match (names, kind) {
-                (Names::Module | Names::PathOrModule, None) => true,
-                (Names::Module, Some(Kind::Folder)) => !is_other_package(),
-                _ => false,
-            };
-        let module = if is_module { self.files.project.probe(&old) } else { None };
-        let new = match module {
-            Some(module) => {
-                let moved = self.moves.file(&module);
-                Ending::of(written, &module).choices(&module, moved)[0].spell(moved)
-            }
-            None if kind.is_some() || text.starts_with('.') || old.is_within(&self.moves.from) => {
-                self.moves.path(&old)
-            }
-            None => return None,
-        };
-        if base.fits(written, &new) {
-            return None;
-        }
-        let way = match written {
-            "" => format!("{}/", base.plain_way("_", &new, self.moves)),
-            _ => base.plain_way(written, &new, self.moves),
-        };
-        Some(format!("{marker}{slash}{way}{pattern}"))
+        follow(self.files, self.moves, text, base, names)
     }
 
     /// Updates each string in `value`, and returns them all as they will be.

@@ -17,6 +17,8 @@ pub enum MoveError {
     FormatChange { from: RelPath, to: RelPath, format: &'static str, extension: &'static str },
     #[error("no specifier at {place} would lead to {target}")]
     Unreachable { place: Place, target: RelPath },
+    #[error("the tag at {place} finds {file} by its path, and would not in the new place")]
+    Unregistered { place: Place, file: RelPath },
 }
 
 impl UserError for MoveError {
@@ -27,6 +29,9 @@ impl UserError for MoveError {
             }
             Self::NoScript { to, extension, .. } => {
                 format!("Give {to}/ to move it into a folder, or {to}{extension} to rename it.")
+            }
+            Self::Unregistered { .. } => {
+                "Keep it in a `components` folder, or first import it where it is used.".into()
             }
             Self::Occupied { .. } => "Choose another destination, or move that one first.".into(),
             Self::Immovable { .. } => "Move that one by hand, then run again.".into(),
@@ -44,6 +49,7 @@ impl UserError for MoveError {
                 | Self::Immovable { .. }
                 | Self::FormatChange { .. }
                 | Self::Unreachable { .. }
+                | Self::Unregistered { .. }
         )
     }
 

@@ -5,7 +5,8 @@ use regraft_js::config::{Property, Value};
 use regraft_js::project::{ENTRY_FIELDS, Format, is_relative, module_stem, substitute};
 use regraft_js::symbols::findings;
 
-use super::configuration::{Configuration, Literal, Names, dotted, literals};
+use super::configuration::{Configuration, Literal, dotted, literals};
+use super::settings::Names;
 use super::specifiers::shared_roots;
 use super::spelling::Ending;
 

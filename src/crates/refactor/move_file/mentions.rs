@@ -1,6 +1,6 @@
 //! Text that seems to name what moves, where regraft cannot tell how it is read.
 
-use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use regraft_base::edit::{Finding, Lines, Place, Range, RelPath};
@@ -16,8 +16,8 @@ use super::Trees;
 use super::configuration::is_configuration;
 use super::moves::start_of;
 use super::spelling::{Base, split_glob};
+use super::urls::STYLESHEETS;
 
-const STYLESHEETS: [&str; 5] = ["scss", "sass", "css", "less", "styl"];
 const TEXT_EXTENSIONS: &str = "bash css ejs gyp hbs htm html json json5 jsonc less mdx mk opts pug sass scss sh styl tf toml yaml yml";
 
 impl Trees<'_> {
@@ -57,27 +57,6 @@ impl Trees<'_> {
             && self.goes_stale(module, base)
     }
 
-    /// `@use "vars"` finds `_vars.scss`, or the index of a folder.
-    fn stylesheet_goes_stale(&self, word: &str, base: &Base) -> bool {
-        let (folder, name) = word.split_at(word.rfind('/').map_or(0, |slash| slash + 1));
-        let stems = [
-            format!("{folder}_{name}"),
-            word.into(),
-            format!("{word}/_index"),
-            format!("{word}/index"),
-        ];
-        let spelt = stems.iter().flat_map(|stem| STYLESHEETS.map(|it| format!("{stem}.{it}")));
-        let is_there = |way: &String| {
-            base.old
-                .join(way)
-                .is_some_and(|it| self.files.workspace.kind(it.as_str()) == Some(Kind::File))
-        };
-        spelt
-            .chain([stems[0].clone()])
-            .find(is_there)
-            .is_some_and(|way| self.goes_stale(&way, base))
-    }
-
     /// The first word of `text` that goes stale, as a path from `file` or from a package around it.
     ///
     /// With `has_imports`, as in MDX, a word may also be an alias such as `@/a`.
@@ -113,10 +92,7 @@ impl Trees<'_> {
                 || self.working_bases(file).iter().any(is_stale_in)
                 || (has_imports && self.alias_goes_stale(file, word))
         };
-        words(text).find(|word| {
-            let may_be_import = is_stylesheet && text[..word.offset].ends_with(['"', '\'']);
-            is_stale(word.text) || may_be_import && self.stylesheet_goes_stale(word.text, &own)
-        })
+        words(text).find(|word| is_stale(word.text))
     }
 
     /// A patch cannot point a symbolic link elsewhere.
@@ -159,7 +135,10 @@ impl Trees<'_> {
         is_named.then(|| findings::NAMED_ELSEWHERE.at(self.files.place(file, range), reason(word)))
     }
 
-    pub(super) fn mentions_in_other_files(&self) -> Vec<Finding> {
+    pub(super) fn mentions_in_other_files(
+        &self,
+        settled: &BTreeMap<RelPath, Vec<Range>>,
+    ) -> Vec<Finding> {
         let workspace = self.files.workspace;
         let is_text = |path: &&RelPath| {
             let is_known = TEXT_EXTENSIONS.split(' ').any(|known| known == path.extension());
@@ -170,11 +149,9 @@ impl Trees<'_> {
         };
         let finding = |path: &&RelPath| {
             let text = workspace.read(path).ok().filter(|text| text.invalid_at.is_none())?;
-            let prose = if is_component(path) {
-                without_code(path, &text.content).into()
-            } else {
-                Cow::from(&*text.content)
-            };
+            let code = if is_component(path) { code_of(path, &text.content) } else { Vec::new() };
+            let prose =
+                without(&text.content, code.iter().chain(settled.get(*path).into_iter().flatten()));
             let Word { text: word, offset, .. } =
                 self.stale_mention(path, &prose, path.extension() == "mdx")?;
             let (file, position) =
@@ -191,15 +168,17 @@ impl Trees<'_> {
     }
 }
 
-/// The part of a component whose paths are not updated.
-fn without_code(path: &RelPath, text: &str) -> String {
+/// The parts of a component whose paths are updated.
+fn code_of(path: &RelPath, text: &str) -> Vec<Range> {
     let component =
         Component::read(path, text).unwrap_or_else(|_| Component::of_blocks(path, text));
     let expressions = component.expressions.iter().map(|it| it.range);
+    component.blocks.iter().chain(&component.assets).copied().chain(expressions).collect()
+}
+
+fn without<'a>(text: &str, ranges: impl Iterator<Item = &'a Range>) -> String {
     let mut rest = text.as_bytes().to_owned();
-    for range in component.blocks.iter().chain(&component.assets).copied().chain(expressions) {
-        rest[range.start as usize..range.end as usize].fill(b' ');
-    }
+    ranges.for_each(|range| rest[range.start as usize..range.end as usize].fill(b' '));
     String::from_utf8_lossy(&rest).into_owned()
 }
 

@@ -19,10 +19,12 @@ mod path_site;
 mod paths;
 mod registered;
 mod scripts;
+mod settings;
 mod sites;
 mod source_root;
 mod specifiers;
 mod spelling;
+mod urls;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -64,6 +66,8 @@ struct Update {
     edit: TextEditBuilder,
     paths: usize,
     findings: Vec<Finding>,
+    /// The old paths that need no finding, since they are updated.
+    settled: Vec<Range>,
     /// New specifiers that only a bundler resolves, like the old ones: `import './a'` in an ES module.
     lenient: Vec<String>,
     /// The file does not parse. Its findings say so, and verification skips it.
@@ -75,6 +79,13 @@ impl Update {
         self.edit.replace(range, text);
         self.paths += 1;
     }
+
+    /// `range` is the inside of a string in `source`.
+    fn replace_string(&mut self, range: Range, source: &str, text: &str) {
+        let quote = source[..range.start as usize].chars().next_back();
+        self.settled.push(range);
+        self.replace(range, spelling::escaped(text, quote.unwrap_or('\'')));
+    }
 }
 
 /// The tree before and after the move.
@@ -82,7 +93,7 @@ struct Trees<'a> {
     moves: &'a Moves,
     files: &'a Files<'a>,
     after: Project,
-    registration: Option<Registration>,
+    registrations: Vec<Registration>,
 }
 
 pub fn move_file(
@@ -104,14 +115,24 @@ pub fn move_file(
     for (path, update) in configuration::updates(&files, &moves) {
         patch.add(workspace, &moves, &path, update)?;
     }
-    let view = View::after(workspace, &patch.change_set());
-    let after = Project::new(view, workspace.files().map(|path| moves.file(path)));
-    let registration = Registration::of(&files, &moves);
-    let trees = Trees { moves: &moves, files: &files, after, registration };
-    let scripts = trees.affected_scripts();
-    let updates: Vec<_> = scripts.par_iter().map(|file| trees.update_script(*file)).collect();
-    for (file, update) in scripts.iter().zip(updates) {
-        patch.add(workspace, &moves, files.path(*file), update?)?;
+    let after = |patch: &Patch| {
+        let view = View::after(workspace, &patch.change_set());
+        Project::new(view, workspace.files().map(|path| moves.file(path)))
+    };
+    let registrations = Registration::all(&files, &moves);
+    let mut trees = Trees { moves: &moves, files: &files, after: after(&patch), registrations };
+    let is_settings = |file: &_| settings::is_settings(&files, &moves, files.path(*file));
+    let (settings, others): (Vec<_>, _) =
+        trees.affected_scripts().into_iter().partition(is_settings);
+    for scripts in [settings, others] {
+        let updates: Vec<_> = scripts.par_iter().map(|file| trees.update_script(*file)).collect();
+        for (file, update) in scripts.iter().zip(updates) {
+            patch.add(workspace, &moves, files.path(*file), update?)?;
+        }
+        trees.after = after(&patch);
+    }
+    for (path, update) in trees.update_urls() {
+        patch.add(workspace, &moves, path, update)?;
     }
 
     let changes = patch.change_set();
@@ -122,8 +143,8 @@ pub fn move_file(
     };
     verify(workspace, &changes, was_there, progress)?;
 
-    let Patch { mut findings, paths_updated, .. } = patch;
-    findings.extend(trees.mentions_in_other_files());
+    let Patch { mut findings, paths_updated, settled, .. } = patch;
+    findings.extend(trees.mentions_in_other_files(&settled));
     findings.extend(trees.broken_links());
     findings.extend(unread_files(&files));
     findings.sort();
@@ -139,6 +160,7 @@ struct Patch {
     findings: Vec<Finding>,
     lenient: Vec<(RelPath, String)>,
     unparsed: Vec<RelPath>,
+    settled: BTreeMap<RelPath, Vec<Range>>,
     paths_updated: usize,
 }
 
@@ -148,7 +170,7 @@ impl Patch {
         workspace: &Workspace,
         moves: &Moves,
         path: &RelPath,
-        Update { edit, paths, findings, lenient, is_unparsed }: Update,
+        Update { edit, paths, findings, settled, lenient, is_unparsed }: Update,
     ) -> Result<()> {
         let change = splice(workspace, path, moves.file(path), edit)?;
         self.changes.extend(change.map(|change| (path.clone(), change)));
@@ -157,6 +179,7 @@ impl Patch {
         if is_unparsed {
             self.unparsed.push(path.clone());
         }
+        self.settled.insert(path.clone(), settled);
         self.paths_updated += paths;
         Ok(())
     }

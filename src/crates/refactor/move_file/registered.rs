@@ -1,12 +1,14 @@
-//! A Vue component that a plugin registers by the name of its file, so that its tags follow that.
+//! A Vue component that a plugin or Nuxt registers by its path, so that its tags follow that.
 //!
 //! ```text
-//! c-card.vue -> c-panel.vue      <c-card />  ->  <c-panel />
+//! c-card.vue -> c-panel.vue                          <c-card />    ->  <c-panel />
+//! components/Card.vue -> components/ui/Card.vue      <LazyCard />  ->  <LazyUiCard />     in Nuxt
 //! ```
 
 use memchr::memmem::Finder;
 use rayon::prelude::*;
-use regraft_base::edit::Range;
+use regraft_base::edit::{Range, RelPath};
+use regraft_base::error::Result;
 use regraft_js::components::{Component, Spelling, pascal_case};
 use regraft_js::project::Resolved;
 use regraft_js::symbols::blind_spots::import_name;
@@ -14,40 +16,91 @@ use regraft_js::symbols::files::{FileId, Files, find_word};
 use regraft_js::syntax::Language;
 
 use super::moves::Moves;
-use super::{Trees, Update};
+use super::{MoveError, Trees, Update};
 
 pub struct Registration {
+    file: RelPath,
     old: String,
-    new: String,
+    /// `None` if it leaves the folders that are scanned.
+    new: Option<String>,
 }
 
 impl Registration {
-    pub fn of(files: &Files<'_>, Moves { from, to, .. }: &Moves) -> Option<Self> {
-        let name = |path| {
-            pascal_case(&import_name(path).trim_end_matches(".vue").replace(['_', '.'], "-"))
-        };
-        let (old, new) = (name(from), name(to));
-        if from.extension() != "vue" || old == new {
-            return None;
-        }
-        let key_in = |file: FileId| {
-            let (text, requests) = (declarations(files, file)?, &files.index(file).requests);
-            let mut own = requests
-                .iter_enumerated()
-                .filter(|it| *files.target(file, it.0) == Resolved::Own(from.clone()));
-            let before = text[..own.next()?.1.range.start as usize].rsplit_once(':')?.0;
-            before.rsplit(|it: char| !it.is_alphanumeric()).find(|it| !it.is_empty())
-        };
-        // Git may well ignore the declarations.
-        let has_plugin = || {
-            let mut packages = files.project.owners_of(from);
-            packages.any(|it| it.manifest.depends_on("unplugin-vue-components").is_some())
-                && from.ancestors().any(|it| it.ends_with("components"))
-        };
-        let key = files.all().find_map_first(key_in).or_else(|| has_plugin().then_some(&old))?;
-        let prefix = key.strip_suffix(&old)?;
-        Some(Self { old: key.to_owned(), new: format!("{prefix}{new}") })
+    pub fn all(files: &Files<'_>, moves: &Moves) -> Vec<Self> {
+        let components = moves.files.iter().filter(|(from, _)| from.extension() == "vue");
+        let names = components.flat_map(|(from, to)| {
+            let names = match depends_on(files, from, "nuxt") {
+                true => ["", "Lazy"]
+                    .iter()
+                    .filter_map(|it| Some((nuxt_name(it, from)?, nuxt_name(it, to))))
+                    .collect(),
+                false => Vec::from_iter(plugin_names(files, from, to)),
+            };
+            names.into_iter().map(|(old, new)| Self { file: from.clone(), old, new })
+        });
+        names.filter(|it| it.new.as_ref() != Some(&it.old)).collect()
     }
+}
+
+fn depends_on(files: &Files<'_>, path: &RelPath, package: &str) -> bool {
+    files.project.owners_of(path).any(|it| it.manifest.depends_on(package).is_some())
+}
+
+fn name_of(word: &str) -> String {
+    pascal_case(&word.trim_end_matches(".vue").replace(['_', '.'], "-"))
+}
+
+fn below_components(path: &RelPath) -> Option<&str> {
+    let text = path.as_str();
+    text.strip_prefix("components/").or_else(|| Some(text.split_once("/components/")?.1))
+}
+
+/// The folders and the file, without the folders that the file's name repeats.
+fn nuxt_name(prefix: &str, path: &RelPath) -> Option<String> {
+    let mut words: Vec<_> = below_components(path)?.split('/').collect();
+    let stem =
+        words.pop()?.split('.').next().filter(|it| *it != "index").map(name_of).unwrap_or_default();
+    let folders: Vec<_> = words
+        .into_iter()
+        .filter(|it| *it != "global" && !it.starts_with('('))
+        .map(name_of)
+        .collect();
+    let is_repeated = |from: &usize| {
+        stem.strip_prefix(&folders[*from..].concat())
+            .is_some_and(|rest| !rest.starts_with(char::is_lowercase))
+    };
+    let kept = (0..folders.len()).find(is_repeated).unwrap_or(folders.len());
+    Some([prefix, &folders[..kept].concat(), &stem].concat())
+}
+
+/// As unplugin-vue-components has them, before and after.
+fn plugin_names(
+    files: &Files<'_>,
+    from: &RelPath,
+    to: &RelPath,
+) -> Option<(String, Option<String>)> {
+    let (old, new) = (name_of(import_name(from)), name_of(import_name(to)));
+    let has_own_folders =
+        || files.holding("dirs").into_iter().any(|it| files.path(it).stem().ends_with(".config"));
+    let leaves =
+        below_components(from).is_some() && below_components(to).is_none() && !has_own_folders();
+    if old == new && !leaves {
+        return None;
+    }
+    let key_in = |file: FileId| {
+        let (text, requests) = (declarations(files, file)?, &files.index(file).requests);
+        let mut own = requests
+            .iter_enumerated()
+            .filter(|it| *files.target(file, it.0) == Resolved::Own(from.clone()));
+        let before = text[..own.next()?.1.range.start as usize].rsplit_once(':')?.0;
+        before.rsplit(|it: char| !it.is_alphanumeric()).find(|it| !it.is_empty())
+    };
+    // Git may well ignore the declarations.
+    let has_plugin = depends_on(files, from, "unplugin-vue-components");
+    let is_scanned = has_plugin && below_components(from).is_some();
+    let key = files.all().find_map_first(key_in).or_else(|| is_scanned.then_some(&old))?;
+    let prefix = key.strip_suffix(&old)?;
+    Some((key.to_owned(), (!(leaves && has_plugin)).then(|| format!("{prefix}{new}"))))
 }
 
 fn declarations<'a>(files: &Files<'a>, file: FileId) -> Option<&'a str> {
@@ -57,31 +110,42 @@ fn declarations<'a>(files: &Files<'a>, file: FileId) -> Option<&'a str> {
 }
 
 impl Trees<'_> {
-    pub(super) fn update_registration(&self, file: FileId, update: &mut Update) {
-        let Some(Registration { old, new }) = &self.registration else { return };
+    pub(super) fn update_registration(&self, file: FileId, update: &mut Update) -> Result<()> {
+        if self.registrations.is_empty() {
+            return Ok(());
+        }
         let (path, text) = (self.files.path(file), self.files.text(file));
-        if declarations(self.files, file).is_some() {
-            let keys =
-                text.match_indices(&format!("{old}: typeof")).map(|it| it.0).collect::<Vec<_>>();
-            for start in keys.into_iter().filter(|at| !text[..*at].ends_with(char::is_alphanumeric))
+        let component = (path.extension() == "vue")
+            .then(|| Component::read(path, text).ok())
+            .flatten()
+            .unwrap_or_default();
+        for Registration { file: moved, old, new } in &self.registrations {
+            if let Some(new) = new.as_ref().filter(|_| declarations(self.files, file).is_some()) {
+                let key = format!("{old}: typeof");
+                let starts = text.match_indices(&key).map(|it| it.0);
+                for start in starts.filter(|at| !text[..*at].ends_with(char::is_alphanumeric)) {
+                    update
+                        .replace(Range::new(start as u32, (start + old.len()) as u32), new.clone());
+                }
+            }
+            if component.blocks.iter().any(|it| find_word(&Finder::new(old), it.of(text)).is_some())
             {
-                update.replace(Range::new(start as u32, (start + old.len()) as u32), new.clone());
+                continue;
+            }
+            for (range, _) in component.tags.iter().filter(|it| it.1 == *old) {
+                let spelling =
+                    if range.of(text) == old { Spelling::Tag } else { Spelling::KebabTag };
+                let unregistered = || MoveError::Unregistered {
+                    place: self.files.place(file, *range),
+                    file: moved.clone(),
+                };
+                let (range, tag) = new
+                    .as_ref()
+                    .and_then(|new| spelling.edit(*range, new))
+                    .ok_or_else(unregistered)?;
+                update.replace(range, tag);
             }
         }
-        let Some(component) =
-            (path.extension() == "vue").then(|| Component::read(path, text).ok()).flatten()
-        else {
-            return;
-        };
-        if component.blocks.iter().any(|it| find_word(&Finder::new(old), it.of(text)).is_some()) {
-            return;
-        }
-        for (range, _) in component.tags.iter().filter(|it| it.1 == *old) {
-            let spelling = if range.of(text) == old { Spelling::Tag } else { Spelling::KebabTag };
-            spelling
-                .edit(*range, new)
-                .into_iter()
-                .for_each(|(range, tag)| update.replace(range, tag));
-        }
+        Ok(())
     }
 }

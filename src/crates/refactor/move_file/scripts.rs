@@ -15,6 +15,7 @@ use regraft_js::syntax::Language;
 use rustc_hash::FxHashSet;
 
 use super::path_site::{FixedPath, PathSite};
+use super::settings::{follow_setting, is_settings};
 use super::sites::{Sites, collect};
 use super::spelling::{Base, Ending};
 use super::{Trees, Update};
@@ -38,7 +39,7 @@ impl Trees<'_> {
                 text.starts_with('.') && (text.ends_with(['/', '-']) || text.contains("${"))
             };
             moves.files.contains_key(files.path(*file))
-                || (self.registration.is_some() && files.path(*file).extension() == "vue")
+                || (!self.registrations.is_empty() && files.path(*file).extension() == "vue")
                 || finders.iter().any(|finder| find_word(finder, files.text(*file)).is_some())
                 || files.specifiers(*file).iter().any(|it| computes(&it.specifier))
         }));
@@ -68,24 +69,33 @@ impl Trees<'_> {
             }
         };
         self.check_format(file, &sites, &mut update)?;
-        self.update_registration(file, &mut update);
+        self.update_registration(file, &mut update)?;
         for specifier in &sites.specifiers {
             self.update_specifier(file, specifier, &mut update)?;
         }
         let base = Base::of(path, self.moves);
         sites.paths.iter().for_each(|site| self.update_path(file, &base, site, &mut update));
-        update
-            .findings
-            .extend(sites.fixed_paths.iter().filter_map(|it| self.check_fixed(file, it)));
+        let is_specifier = |it: &&Range| sites.specifiers.iter().any(|known| known.range == **it);
+        let is_settings = is_settings(files, self.moves, path);
+        for range in sites.strings.iter().filter(|it| !is_specifier(it)) {
+            let text = range.of(files.text(file));
+            match is_settings.then(|| follow_setting(files, self.moves, path, text)).flatten() {
+                Some(new) => update.replace_string(*range, files.text(file), &new),
+                None => update.findings.extend(self.mention_in_string(file, *range)),
+            }
+        }
+        let left = sites
+            .fixed_paths
+            .iter()
+            .filter(|it| !update.settled.iter().any(|done| it.range.contains(*done)));
+        let findings: Vec<_> = left.filter_map(|it| self.check_fixed(file, it)).collect();
+        update.findings.extend(findings);
         if self.moves.path(&base.old) != base.new {
             update.findings.extend(sites.loose_anchors.iter().map(|range| {
                 let reason = "This is the file's own folder, which is another after the move.";
                 findings::COMPUTED_PATH.at(files.place(file, *range), reason)
             }));
         }
-        let is_specifier = |it: &&Range| sites.specifiers.iter().any(|known| known.range == **it);
-        let strings = sites.strings.iter().filter(|it| !is_specifier(it));
-        update.findings.extend(strings.filter_map(|range| self.mention_in_string(file, *range)));
         Ok(update)
     }
 

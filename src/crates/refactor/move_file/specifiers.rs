@@ -2,6 +2,7 @@
 //!
 //! Nothing is assumed of a candidate: it has to resolve in the tree as the move leaves it.
 
+use rayon::prelude::*;
 use regraft_base::edit::RelPath;
 use regraft_base::error::Result;
 use regraft_base::workspace::Kind;
@@ -13,7 +14,7 @@ use regraft_js::symbols::blind_spots::{import_name, unresolved};
 use regraft_js::symbols::files::FileId;
 use regraft_js::symbols::findings;
 
-use super::spelling::{Base, Ending, escaped};
+use super::spelling::{Base, Ending};
 use super::{Trees, Update};
 use crate::move_file::MoveError;
 use crate::verified::WouldBreak;
@@ -96,8 +97,7 @@ impl Trees<'_> {
         if self.takes_a_bundler(file, &site.text) {
             update.lenient.push(new.clone());
         }
-        let quote = files.text(file)[site.range.start as usize - 1..].chars().next();
-        update.replace(site.range, escaped(&new, quote.unwrap_or('\'')));
+        update.replace_string(site.range, files.text(file), &new);
         Ok(())
     }
 
@@ -188,16 +188,40 @@ impl Trees<'_> {
         spellings.map(way).collect()
     }
 
+    /// Whether the path was relative only for want of an alias: the target arrives in the folder of
+    /// one, into which the other files outside it go by that alias.
+    fn enters_an_alias(&self, Import { importer, target, .. }: &Import<'_>) -> bool {
+        let (files, moved) = (self.files, self.moves.file(target));
+        let has = |folder: &str, path: &RelPath| substitute(folder, "*", path.as_str()).is_some();
+        let aliases = files.project.aliases(importer);
+        aliases.iter().all(|(_, folder)| !has(folder, target))
+            && aliases.iter().any(|(key, folder)| {
+                let is_used_in = |file| {
+                    files
+                        .specifiers(file)
+                        .iter()
+                        .any(|it| substitute(key, "", &it.specifier).is_some())
+                };
+                key != "*"
+                    && has(folder, moved)
+                    && match has(folder, self.moves.file(importer)) {
+                        true => files.id(importer).is_some_and(is_used_in),
+                        false => files.all().any(is_used_in),
+                    }
+            })
+    }
+
     /// Aliases for the new place, best first: for `@/a`, `@/core/a` comes before `~core/a`.
     fn aliased(&self, import: &Import<'_>) -> Vec<String> {
         let written = import.written.trim_end_matches('/');
-        if is_relative(import.written) {
+        if is_relative(import.written) && !self.enters_an_alias(import) {
             return Vec::new();
         }
         let ending = Ending::of(written, import.target);
         let (old, spellings) = (ending.spell(import.target), self.spellings(import, ending));
         let mut candidates = Vec::new();
-        for (start, folder) in shared_roots(written, &old) {
+        let roots = if is_relative(written) { Vec::new() } else { shared_roots(written, &old) };
+        for (start, folder) in roots {
             let folder = self.moves.path(&folder);
             let tails = spellings.iter().filter_map(|it| it.below(&folder));
             candidates.extend(
@@ -216,9 +240,9 @@ impl Trees<'_> {
             candidates.extend(all.filter_map(|path| substitute(target, key, path.as_str())));
         }
         let mut packages = self.after.owners_of(self.moves.file(import.target));
-        if let Some(package) =
-            packages.next().filter(|it| !self.moves.file(import.importer).is_within(&it.folder))
-            && let Some(name) = package.manifest.text("name")
+        if let Some(package) = packages.next().filter(|it| {
+            !is_relative(written) && !self.moves.file(import.importer).is_within(&it.folder)
+        }) && let Some(name) = package.manifest.text("name")
         {
             let tails = spellings.iter().filter_map(|it| it.below(&package.folder));
             candidates.extend(tails.map(|tail| format!("{name}/{tail}")));

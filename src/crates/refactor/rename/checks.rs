@@ -30,7 +30,9 @@ pub(super) fn check_spelling(old: &str, new: &str) -> Check {
     let reason = match new {
         _ if is_anonymous(old) => "a default export has no name to change",
         _ if new == old => "it is the name already",
-        _ if !is_identifier_name(new) => "it is not an identifier",
+        _ if !old.starts_with('#') && new.starts_with('#') => "only a private member has a `#`",
+        _ if !is_identifier_name(new.strip_prefix('#').unwrap_or(new)) => "it is not an identifier",
+        "#constructor" => "it is a reserved word",
         "default" | "__proto__" => "it has a meaning of its own as a key",
         _ => return Ok(()),
     };
@@ -71,7 +73,7 @@ impl Rename<'_> {
     fn check_binding(&mut self, file: FileId, symbol: SymbolId) -> Check {
         let (linker, name) = (self.search.linker, self.old.to_string());
         let index = linker.files.index(file);
-        if !is_binding_name(&self.new) {
+        if !self.new.starts_with('#') && !is_binding_name(&self.new) {
             return self.bad_name("it is a reserved word");
         }
         for (_, declared) in index.scopes.merged(symbol) {

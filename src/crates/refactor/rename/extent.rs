@@ -99,6 +99,11 @@ impl Extent {
 
 /// A `this.size` or `anything.size` that may mean the export, and cannot be proved to.
 fn doubt(search: &mut Search<'_>, exposure: &Exposure) -> Option<Doubt> {
+    if let Some(places) = exposure.spelt_as_key(search) {
+        let [suspect, taker] = places.map(|(file, range)| search.linker.files.place(file, range));
+        let reason = format!("{taker} takes the members by their names");
+        return Some(Doubt { export: exposure.node(), suspect, reason });
+    }
     let (suspect, reason) = match exposure.receivers.first() {
         Some(at) => (*at, "its function is exported beside it".to_owned()),
         None => {

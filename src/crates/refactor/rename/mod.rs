@@ -63,7 +63,9 @@ pub fn rename(
     let linker = Linker::new(Files::new(workspace));
     let selection = select(&linker, &options.query)?;
     let mut search = Search::new(&linker);
-    let (old, new) = (search.text(&selection.node), Atom::from(options.new_name.as_str()));
+    let old = search.text(&selection.node);
+    let lacks_hash = old.starts_with('#') && !options.new_name.starts_with('#');
+    let new = Atom::from(format!("{}{}", if lacks_hash { "#" } else { "" }, options.new_name));
     checks::check_spelling(&old, &new)?;
     let extent = Extent::of(&mut search, &selection)?;
     let mut rename = Rename { search, extent, old, new };

@@ -192,6 +192,8 @@ pub struct Index {
     /// `module.exports = { ...db }`.
     pub stars: Vec<Value>,
     pub leaks: Vec<Leak>,
+    /// The leaks that make a type of the members' names: `keyof typeof Colour`.
+    pub key_types: Vec<Range>,
     /// `require(path)` and the like, each with what is known of its path.
     pub computed_loads: Vec<(Path, Range)>,
     /// Folders whose entries the file reads, and so may load.

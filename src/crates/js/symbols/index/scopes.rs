@@ -64,6 +64,8 @@ pub enum SymbolKind {
     EnumMember,
     Namespace,
     Import,
+    /// `#count`, which only its class can name.
+    PrivateMember,
 }
 
 impl SymbolKind {
@@ -80,12 +82,15 @@ impl SymbolKind {
             Self::EnumMember => "enum member",
             Self::Namespace => "namespace",
             Self::Import => "import",
+            Self::PrivateMember => "private member",
         }
     }
 
     pub fn meaning(self) -> Meaning {
         match self {
-            Self::Parameter | Self::ParameterProperty | Self::EnumMember => Meaning::VALUE,
+            Self::Parameter | Self::ParameterProperty | Self::EnumMember | Self::PrivateMember => {
+                Meaning::VALUE
+            }
             Self::Variable | Self::Function => Meaning::VALUE.and(Meaning::DOC_TYPE),
             Self::Class => Meaning::VALUE.and(Meaning::TYPE).and(Meaning::DOC_TYPE),
             Self::Interface | Self::Type | Self::TypeParameter => {

@@ -3,8 +3,8 @@
 use regraft_base::edit::{Range, RelPath};
 use swc_atoms::Atom;
 
-use crate::components::{Component, is_rune, parsable};
-use crate::symbols::index::{Index, Meaning, Target};
+use crate::components::{Component, is_reactive_target, is_rune, parsable};
+use crate::symbols::index::{Index, Meaning, Name, Role, ScopeId, SymbolKind, Target};
 use crate::syntax::{Language, SyntaxError};
 
 pub fn index(path: &RelPath, text: &str, language: Language) -> Result<Index, SyntaxError> {
@@ -20,9 +20,11 @@ pub fn index(path: &RelPath, text: &str, language: Language) -> Result<Index, Sy
         .chain(index.computed_loads.iter_mut().map(|it| &mut it.1))
         .chain(index.evals.iter_mut().map(|it| &mut it.1))
         .chain(index.field_initializers.iter_mut().map(|it| &mut it.0))
+        .chain(&mut index.key_types)
         .chain(&mut index.mock_factories);
     ranges.for_each(|range| *range = component.in_file(*range));
     if path.extension() == "svelte" {
+        declare_reactive(&mut index, text);
         follow_stores(&mut index);
     }
     Ok(Index {
@@ -31,6 +33,25 @@ pub fn index(path: &RelPath, text: &str, language: Language) -> Result<Index, Sy
         is_modern: true,
         ..index
     })
+}
+
+/// `$: double = count * 2` declares `double`, if nothing else does.
+fn declare_reactive(index: &mut Index, text: &str) {
+    for id in index.names.indices() {
+        let Name { text: name, range, role, target, .. } = index[id].clone();
+        let is_free =
+            matches!(target, Target::Lexical { symbol: None, .. }) && !name.starts_with('$');
+        if !is_free || role != Role::Write || !is_reactive_target(text, range.start) {
+            continue;
+        }
+        let declared = index.scopes.declare(ScopeId::TOP, &name, SymbolKind::Variable, id, false);
+        index.names[id].role = Role::Declaration;
+        for user in &index.by_text[&name] {
+            if let Target::Lexical { symbol, .. } = &mut index.names[*user].target {
+                symbol.get_or_insert(declared);
+            }
+        }
+    }
 }
 
 /// `$count` is the value of the store `count`.

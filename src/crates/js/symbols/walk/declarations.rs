@@ -4,7 +4,7 @@ use swc_ecma_ast::*;
 use swc_ecma_visit::VisitWith;
 
 use super::patterns::Binds;
-use super::{Context, Walker};
+use super::{Context, Walker, private_key};
 use crate::symbols::index::{NameId, Role, ScopeId, ScopeKind, SymbolKind, Value};
 use crate::syntax::range;
 
@@ -217,6 +217,15 @@ impl Walker<'_> {
             ClassMember::PrivateProp(property) => (None, property.is_static),
             _ => (None, member.is_static_block()),
         };
+        let private = match member {
+            ClassMember::PrivateMethod(method) => Some(&method.key),
+            ClassMember::PrivateProp(property) => Some(&property.key),
+            ClassMember::AutoAccessor(accessor) => accessor.key.as_private(),
+            _ => None,
+        };
+        if let Some(name) = private {
+            self.declare_in(self.context.scope, private_key(name), SymbolKind::PrivateMember);
+        }
         let owner = if is_static { class } else { Value::Instance };
         // A computed key, as in `[key]() {}`, is walked with the children below.
         if let Some(key) =

@@ -5,7 +5,7 @@ use swc_ecma_ast::*;
 use swc_ecma_visit::VisitWith;
 
 use super::patterns::Binds;
-use super::{Walker, literal_key};
+use super::{Walker, literal_key, private_key};
 use crate::symbols::index::{Meaning, NameId, Role, ScopeKind, SymbolKind, Target, Value};
 use crate::syntax::range;
 
@@ -70,6 +70,7 @@ impl Walker<'_> {
                 Value::Name(name)
             }
             Expr::This(_) => self.context.this,
+            Expr::PrivateName(name) => self.private(name, role),
             Expr::Member(member) => self.access(member, role),
             Expr::OptChain(chain) => match &*chain.base {
                 OptChainBase::Member(member) => self.access(member, role),
@@ -187,11 +188,18 @@ impl Walker<'_> {
         Value::Instance
     }
 
+    /// Each object has a value of its own under `#name`, so none is followed.
+    fn private(&mut self, name: &PrivateName, role: Role) -> Value {
+        let (text, range) = private_key(name);
+        self.lexical(text, range, role, Meaning::VALUE);
+        Value::Unknown
+    }
+
     fn access(&mut self, member: &MemberExpr, role: Role) -> Value {
         let object = self.value(&member.obj, Role::Read);
         let key = match &member.prop {
             MemberProp::Ident(name) => (name.sym.clone(), range(name)),
-            MemberProp::PrivateName(name) => (format!("#{}", name.name).into(), range(name)),
+            MemberProp::PrivateName(name) => return self.private(name, role),
             MemberProp::Computed(computed) => {
                 let Some(key) = literal_key(&computed.expr) else {
                     if !computed.expr.is_lit() {

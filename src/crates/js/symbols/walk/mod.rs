@@ -20,7 +20,7 @@ use regraft_base::edit::{Range, RelPath};
 use rustc_hash::FxHashMap;
 use swc_atoms::Atom;
 use swc_common::SyntaxContext;
-use swc_ecma_ast::{Expr, Ident, Program, Str};
+use swc_ecma_ast::{Expr, Ident, PrivateName, Program, Str};
 use swc_ecma_visit::VisitWith;
 
 pub use self::visit::is_html_tag;
@@ -241,6 +241,10 @@ type Key = (Atom, Range);
 fn quoted_key(string: &Str) -> Key {
     let (text, range) = unquoted(string);
     (text.into(), range)
+}
+
+fn private_key(name: &PrivateName) -> Key {
+    (format!("#{}", name.name).into(), range(name))
 }
 
 /// A string, or a template with nothing substituted.

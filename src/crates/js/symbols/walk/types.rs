@@ -67,6 +67,14 @@ impl Walker<'_> {
                     self.inferring.unwrap_or(self.context.scope),
                 );
             }
+            TsType::TsTypeOperator(TsTypeOperator {
+                op: TsTypeOperatorOp::KeyOf,
+                type_ann,
+                ..
+            }) => {
+                self.index.key_types.push(range(type_ann));
+                self.ty(type_ann);
+            }
             TsType::TsMappedType(_) => {
                 self.scoped(ScopeKind::Block, range(ty), |this| ty.visit_children_with(this));
             }

@@ -16,7 +16,7 @@ use crate::esm::plan::structure::Structure;
 pub const HOSTED: Code = Code {
     name: "hosted",
     level: Level::Left,
-    meaning: "A host such as Lambda or Knex would read its exports by name, and not all of them \
+    meaning: "Lambda, Knex, a component or another host would read its exports by name, and not all of them \
               can have one",
     next_step: "Assign each export by its name, as in `exports.handler = ...`.",
 };

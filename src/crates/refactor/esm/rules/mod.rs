@@ -46,6 +46,7 @@ rules! {
     conventional_folders,
     deployed_copies,
     script_tags,
+    components,
     symlinks,
     unseen_folders,
     written_scripts,
