@@ -7,6 +7,7 @@ import { parseArgs } from 'node:util';
 import ts from 'typescript';
 import { Random } from '../property/generate/random.mjs';
 import { Project } from './project.mjs';
+import { withShorthands } from './rounds.mjs';
 import { pickMove, targetsOf } from './targets.mjs';
 
 const { values, positionals: [root] } = parseArgs({
@@ -54,7 +55,10 @@ function checkAndUndo(batch) {
     if (refusal) failures.push(`${back.join(' ')}: ${refusal}`);
     else project.apply(result.diff);
   }
-  if (project.changes().size > 0) failures.push(`not restored:\n${shell('git diff -U0; git status --short').stdout}`);
+  for (const [file, text] of project.changes()) {
+    if (withShorthands(text) === withShorthands(project.original.get(file))) console.log(`restored but for a shorthand: ${file}`);
+    else failures.push(`not restored: ${file}\n${shell('git diff -U0').stdout}`);
+  }
   project.restore();
 }
 

@@ -9,7 +9,7 @@ import { Service } from './service.mjs';
 const FAIR_REFUSALS = /is ambiguous|may be this symbol|is a member|is defined outside|uses "\w+" without naming it|can reach|takes the members by/;
 
 /** `{a: a}` may come back as `{a}`. */
-const withShorthands = (/** @type {string | undefined} */ text) => text?.replace(/(?<![\w$])([\w$]+)\s*:\s*\1(?![\w$])/g, '$1');
+export const withShorthands = (/** @type {string | undefined} */ text) => text?.replace(/(?<![\w$])([\w$]+)\s*:\s*\1(?![\w$])/g, '$1');
 
 /**
  * A move can erase a choice between spellings of one path. `../lib/a`, written in `lib`, is the shortest way from a sibling

@@ -8,6 +8,7 @@
 
 mod codes;
 mod command_globs;
+mod components;
 mod constraints;
 mod construct;
 mod conventions;
@@ -72,6 +73,27 @@ impl Options {
 }
 
 pub fn migrate(
+    workspace: &Arc<Workspace>,
+    options: &Options,
+    progress: &Progress,
+) -> Result<(ChangeSet, Vec<Finding>, Report)> {
+    let only = options.selection(workspace)?;
+    let components = components::convert(workspace, |path| {
+        (only.is_empty() || only.iter().any(|it| path.is_within(it)))
+            && !options.narrowing.held.contains_key(path)
+            && !conventions::is_test_or_fixture(path)
+    });
+    if components.is_empty() {
+        return migrate_scripts(workspace, options, progress);
+    }
+    let (changes, findings, mut report) =
+        migrate_scripts(&workspace.fork().after(&components), options, progress)?;
+    report.files.converted += components.files().len();
+    report.converted.extend(components.files().iter().map(|it| it.path().clone()));
+    Ok((components.then(&changes), findings, report))
+}
+
+fn migrate_scripts(
     workspace: &Arc<Workspace>,
     options: &Options,
     progress: &Progress,

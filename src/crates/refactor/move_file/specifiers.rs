@@ -94,7 +94,7 @@ impl Trees<'_> {
         };
 
         let new = [&site.text[..start], &new, &site.text[end..]].concat();
-        if self.takes_a_bundler(file, &site.text) {
+        if self.takes_a_bundler(file, &site.text) || is_relative(written) && !is_relative(&new) {
             update.lenient.push(new.clone());
         }
         update.replace_string(site.range, files.text(file), &new);

@@ -1,4 +1,4 @@
-//! A Vue, Svelte or Astro file goes on getting what it loads. Only a bundler runs it, so it is not edited.
+//! A Vue, Svelte or Astro file goes on getting what it loads. Only a bundler runs it, so its specifiers stay.
 //!
 //! ```html
 //! <script>
