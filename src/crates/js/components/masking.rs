@@ -19,7 +19,7 @@ static INTERPOLATION: LazyLock<Regex> =
 
 /// What text may hold, though the grammars stop at it. A spaced `>` is only one outside a tag.
 static SIGN: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"&|<[\s\d=]| -?> |=>|[<>]").expect("it is valid"));
+    LazyLock::new(|| Regex::new(r"&|<[\s\d=]| -?> | >= |=>|[<>]").expect("it is valid"));
 static SNIPPET_GENERICS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\{#snippet\s+[\w$]+(<[^(]*>)\(").expect("it is valid"));
 static EACH: LazyLock<Regex> =

@@ -84,8 +84,13 @@ pub fn is_rune(name: &str) -> bool {
 /// Whether the name at `offset` is on the left of Svelte's `$: a = b` or `$: ({ a } = b)`.
 pub fn is_reactive_target(text: &str, offset: u32) -> bool {
     let statement = text[..offset as usize].rsplit_once("$:").map(|it| it.1.trim());
-    statement
-        .is_some_and(|it| it.is_empty() || it.starts_with(['(', '[']) && !it.contains(['=', ';']))
+    statement.is_some_and(|it| {
+        it.is_empty()
+            || it.starts_with(['(', '['])
+                && !it.contains(';')
+                && !it.contains("} =")
+                && !it.contains("] =")
+    })
 }
 
 /// Astro allows a `return` beside imports, and swc does not. Every offset stays.

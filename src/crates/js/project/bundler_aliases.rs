@@ -43,10 +43,10 @@ pub fn of(folder: &RelPath, view: &View) -> Vec<(String, String)> {
             (format!("{key}/*"), target.child("*").to_string()),
         ])
     };
-    written.into_iter().filter_map(both).flatten().chain(of_jest(folder, view)).collect()
+    written.into_iter().filter_map(both).flatten().collect()
 }
 
-fn of_jest(folder: &RelPath, view: &View) -> Vec<(String, String)> {
+pub fn of_jest(folder: &RelPath, view: &View) -> Vec<(String, String)> {
     let names = EXTENSIONS.iter().chain(&["json"]).map(|it| format!("jest.config.{it}"));
     let mut aliases = Vec::new();
     for path in names.chain(["package.json".to_owned()]).map(|name| folder.child(&name)) {

@@ -39,13 +39,15 @@ pub use self::specifier::{is_relative, module_stem, package_name, substitute};
 pub use self::tsconfig::Tsconfig;
 pub use self::version::{Version, lowest_version};
 
+type Aliases = Vec<(String, String)>;
+
 pub struct Project {
     pub packages: Packages,
     /// Resolves only what Node or TypeScript would. [`Self::resolve_source`] looks further.
     pub resolver: Resolver,
     configurations: Vec<RelPath>,
-    /// By the folder of their package, as far as they were needed.
-    bundler_aliases: Mutex<FxHashMap<RelPath, Vec<(String, String)>>>,
+    /// The bundlers' and Jest's, by the folder of their package, as far as they were needed.
+    bundler_aliases: Mutex<FxHashMap<RelPath, [Aliases; 2]>>,
 }
 
 impl Project {

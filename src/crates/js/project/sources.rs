@@ -15,6 +15,7 @@ use super::{
 };
 use super::{bundler_aliases, platforms};
 use crate::syntax::Language;
+use crate::tools::jest::is_found_by_path;
 
 /// Folders that a build puts between its output folder and its files, as in `dist/esm/index.js`.
 const OUTPUT_FORMATS: [&str; 8] = ["cjs", "commonjs", "es", "esm", "esm5", "mjs", "src", "types"];
@@ -112,10 +113,15 @@ impl Project {
                 aliases.extend(paths.map(|path| (key.to_owned(), path.as_str().to_owned())));
             }
             let mut known = self.bundler_aliases.lock().unwrap_or_else(PoisonError::into_inner);
-            let own = known
-                .entry(folder.clone())
-                .or_insert_with(|| bundler_aliases::of(folder, self.view()));
-            aliases.extend(own.iter().cloned());
+            let own = known.entry(folder.clone()).or_insert_with(|| {
+                [bundler_aliases::of, bundler_aliases::of_jest]
+                    .map(|read| read(folder, self.view()))
+            });
+            aliases.extend(own[0].iter().cloned());
+            // Other files run without Jest too, and under a dependency's name it gives a stub.
+            let for_tests =
+                own[1].iter().filter(|it| manifest.depends_on(package_name(&it.0)).is_none());
+            aliases.extend(for_tests.filter(|_| is_found_by_path(file)).cloned());
         }
         aliases
     }

@@ -188,21 +188,23 @@ impl Exposure {
             |(file, leak): &&(FileId, Leak)| files.index(*file).key_types.contains(&leak.range);
         let key_type = self.leaks.iter().find(is_key_type);
         let (taker, leak) = *key_type.or_else(|| self.leaks.iter().find(|it| it.1.is_computed))?;
-        let mut near =
-            files.importing(&self.leaks.iter().map(|it| files.path(it.0)).collect(), |_| true);
-        near.extend(self.leaks.iter().map(|it| it.0));
+        let mut near: FxHashSet<_> = self.leaks.iter().map(|it| it.0).collect();
+        let mut fresh = Vec::from_iter(near.iter().copied());
+        while !fresh.is_empty() {
+            fresh = files.importing(&fresh.iter().map(|it| files.path(*it)).collect(), |_| true);
+            // A type reaches further, through the signatures that have it.
+            fresh.retain(|it| near.insert(*it) && key_type.is_some());
+        }
         let mut candidates = files.holding(&self.text);
-        candidates.retain(|it| key_type.is_some() || near.contains(it));
-        let string = candidates
-            .into_iter()
-            .find_map(|file| Some((file, string_in(files, file, &self.text)?)));
+        candidates.retain(|it| near.contains(it));
+        let string =
+            candidates.iter().find_map(|file| Some((*file, string_in(files, *file, &self.text)?)));
         let key = || {
             let is_key = |at: &Occurrence| {
                 matches!(search.name(*at).target, Target::Member(Value::Literal | Value::Name(_)))
             };
-            let keys =
-                key_type.map(|_| search.linker.files.holding(&self.text)).unwrap_or_default();
-            let names = keys.into_iter().flat_map(|file| {
+            let keys = candidates.iter().copied().filter(|_| key_type.is_some());
+            let names = keys.flat_map(|file| {
                 files.index(file).spelt(&self.text).map(move |(name, _)| Occurrence { file, name })
             });
             let mut loose =
@@ -241,8 +243,13 @@ fn string_in(files: &Files<'_>, file: FileId, text: &Atom) -> Option<Range> {
         .map(|(at, _)| Range::new(at as u32, (at + text.len()) as u32));
     ranges.into_iter().find(|range| {
         let (before, after) = (&source[..range.start as usize], &source[range.end as usize..]);
+        // After a space, backticks are those of a comment.
+        let template =
+            (!before.ends_with(" `") || before.ends_with("= `") || before.ends_with(", `"))
+                .then_some('`');
         let opened = ['\'', '"']
             .into_iter()
+            .chain(template)
             .find_map(|quote| before.strip_suffix(quote).filter(|_| after.starts_with(quote)));
         let is_own_value = |before: &str| {
             before.trim_end().strip_suffix('=').is_some_and(|it| it.trim_end().ends_with(&**text))

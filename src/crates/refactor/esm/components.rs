@@ -18,6 +18,7 @@ use regraft_js::symbols::files::{FileId, Files};
 use regraft_js::symbols::index::{Name, Role};
 use regraft_js::syntax::expr::string_literal;
 use regraft_js::syntax::{Goal, Language, parse, range};
+use swc_atoms::Atom;
 use swc_ecma_ast::*;
 
 pub fn convert(workspace: &Arc<Workspace>, is_wanted: impl Fn(&RelPath) -> bool) -> ChangeSet {
@@ -26,7 +27,12 @@ pub fn convert(workspace: &Arc<Workspace>, is_wanted: impl Fn(&RelPath) -> bool)
         is_component(path) && is_wanted(path) && workspace.read_whole(path).is_ok_and(has)
     };
     let paths: Vec<_> = workspace.files().filter(has_commonjs).collect();
-    if paths.is_empty() {
+    // That loader runs a component in the browser, as CommonJS.
+    let is_loaded_raw = |path: &RelPath| {
+        matches!(path.extension(), "html" | "js")
+            && workspace.read_whole(path).is_ok_and(|it| it.contains("httpVueLoader"))
+    };
+    if paths.is_empty() || workspace.files().any(is_loaded_raw) {
         return ChangeSet::default();
     }
     let files = Files::new(workspace);
@@ -117,9 +123,14 @@ fn import_for(files: &Files<'_>, file: FileId, statement: &Stmt) -> Option<(Rang
         (Pat::Ident(name), Some(_), true) | (Pat::Ident(name), None, false) => name.sym.to_string(),
         (Pat::Ident(name), None, true) => format!("* as {}", name.sym),
         (Pat::Object(object), None, _) if object.type_ann.is_none() => {
+            let exports = &files.index(files.id(&target)?).members;
+            let is_exported = |name: &Atom| exports.contains_key(&(None, name.clone()));
             let is_plain = |it: &ObjectPatProp| match it {
-                ObjectPatProp::Assign(it) => it.value.is_none(),
-                ObjectPatProp::KeyValue(it) => it.key.is_ident() && it.value.is_ident(),
+                ObjectPatProp::Assign(it) => it.value.is_none() && is_exported(&it.key.sym),
+                ObjectPatProp::KeyValue(it) => {
+                    it.key.as_ident().is_some_and(|key| is_exported(&key.sym))
+                        && it.value.is_ident()
+                }
                 ObjectPatProp::Rest(_) => false,
             };
             object

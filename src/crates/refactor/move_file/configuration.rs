@@ -53,7 +53,7 @@ fn update(files: &Files<'_>, moves: &Moves, config: &Config) -> Update {
         file.compiler(&config.root);
     } else {
         for string in literals(&config.root) {
-            follow_setting(files, moves, &config.path, string.text)
+            follow_setting(files, moves, &config.path, string.text, string.value.range.start)
                 .inspect(|new| file.set(string, new));
         }
     }

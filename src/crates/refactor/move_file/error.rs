@@ -17,7 +17,9 @@ pub enum MoveError {
     FormatChange { from: RelPath, to: RelPath, format: &'static str, extension: &'static str },
     #[error("no specifier at {place} would lead to {target}")]
     Unreachable { place: Place, target: RelPath },
-    #[error("the tag at {place} finds {file} by its path, and would not in the new place")]
+    #[error("{file} would have the same tag as {rival}")]
+    Namesake { file: RelPath, rival: RelPath },
+    #[error("{place} finds {file} by its path, and would not in the new place")]
     Unregistered { place: Place, file: RelPath },
 }
 
@@ -31,9 +33,12 @@ impl UserError for MoveError {
                 format!("Give {to}/ to move it into a folder, or {to}{extension} to rename it.")
             }
             Self::Unregistered { .. } => {
-                "Keep it in a `components` folder, or first import it where it is used.".into()
+                "Keep it in a `components` folder, or first import its file where it is used."
+                    .into()
             }
-            Self::Occupied { .. } => "Choose another destination, or move that one first.".into(),
+            Self::Occupied { .. } | Self::Namesake { .. } => {
+                "Choose another destination, or move that one first.".into()
+            }
             Self::Immovable { .. } => "Move that one by hand, then run again.".into(),
             Self::FormatChange { extension, .. } => {
                 format!("Give the file the extension .{extension}, or convert it first.")
@@ -50,6 +55,7 @@ impl UserError for MoveError {
                 | Self::FormatChange { .. }
                 | Self::Unreachable { .. }
                 | Self::Unregistered { .. }
+                | Self::Namesake { .. }
         )
     }
 

@@ -43,6 +43,15 @@ impl Trees<'_> {
         folders.map(|old| Base { new: self.moves.path(&old), old }).collect()
     }
 
+    /// The folders whose files a site serves from its root.
+    fn static_bases(&self, file: &RelPath) -> impl Iterator<Item = Base> {
+        let bases = self.working_bases(file).into_iter();
+        bases.flat_map(|it| {
+            ["public", "static"]
+                .map(|name| Base { old: it.old.child(name), new: it.new.child(name) })
+        })
+    }
+
     /// `lib/api.handler` names an export of `lib/api.js`.
     fn handler_goes_stale(&self, word: &str, base: &Base) -> bool {
         let Some((module, export)) = word.rsplit_once('.') else { return false };
@@ -91,6 +100,9 @@ impl Trees<'_> {
             ((starts_here || !is_moved || has_imports) && is_stale_in(&own))
                 || self.working_bases(file).iter().any(is_stale_in)
                 || (has_imports && self.alias_goes_stale(file, word))
+                || (has_urls
+                    && word.starts_with('/')
+                    && self.static_bases(file).any(|it| is_stale_in(&it)))
         };
         words(text).find(|word| is_stale(word.text))
     }

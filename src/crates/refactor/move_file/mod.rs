@@ -119,7 +119,7 @@ pub fn move_file(
         let view = View::after(workspace, &patch.change_set());
         Project::new(view, workspace.files().map(|path| moves.file(path)))
     };
-    let registrations = Registration::all(&files, &moves);
+    let registrations = Registration::all(&files, &moves)?;
     let mut trees = Trees { moves: &moves, files: &files, after: after(&patch), registrations };
     let is_settings = |file: &_| settings::is_settings(&files, &moves, files.path(*file));
     let (settings, others): (Vec<_>, _) =

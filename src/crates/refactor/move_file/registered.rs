@@ -5,14 +5,14 @@
 //! components/Card.vue -> components/ui/Card.vue      <LazyCard />  ->  <LazyUiCard />     in Nuxt
 //! ```
 
-use memchr::memmem::Finder;
 use rayon::prelude::*;
 use regraft_base::edit::{Range, RelPath};
 use regraft_base::error::Result;
 use regraft_js::components::{Component, Spelling, pascal_case};
 use regraft_js::project::Resolved;
 use regraft_js::symbols::blind_spots::import_name;
-use regraft_js::symbols::files::{FileId, Files, find_word};
+use regraft_js::symbols::files::{FileId, Files};
+use regraft_js::symbols::index::{Name, Role, Target, Value};
 use regraft_js::syntax::Language;
 
 use super::moves::Moves;
@@ -26,19 +26,33 @@ pub struct Registration {
 }
 
 impl Registration {
-    pub fn all(files: &Files<'_>, moves: &Moves) -> Vec<Self> {
+    pub fn all(files: &Files<'_>, moves: &Moves) -> Result<Vec<Self>> {
         let components = moves.files.iter().filter(|(from, _)| from.extension() == "vue");
         let names = components.flat_map(|(from, to)| {
             let names = match depends_on(files, from, "nuxt") {
                 true => ["", "Lazy"]
                     .iter()
-                    .filter_map(|it| Some((nuxt_name(it, from)?, nuxt_name(it, to))))
+                    .filter_map(|it| Some((nuxt_name(files, it, from)?, nuxt_name(files, it, to))))
                     .collect(),
                 false => Vec::from_iter(plugin_names(files, from, to)),
             };
             names.into_iter().map(|(old, new)| Self { file: from.clone(), old, new })
         });
-        names.filter(|it| it.new.as_ref() != Some(&it.old)).collect()
+        let changed: Vec<_> = names.filter(|it| it.new.as_ref() != Some(&it.old)).collect();
+        for Self { file, new, .. } in
+            changed.iter().filter(|it| it.new.is_some() && depends_on(files, &it.file, "nuxt"))
+        {
+            let mut others = files.workspace.files().filter(|it| {
+                it.extension() == "vue"
+                    && files.project.owner_of(it) == files.project.owner_of(file)
+            });
+            if let Some(rival) =
+                others.find(|it| !moves.files.contains_key(*it) && nuxt_name(files, "", it) == *new)
+            {
+                return Err(MoveError::Namesake { file: file.clone(), rival: rival.clone() }.into());
+            }
+        }
+        Ok(changed)
     }
 }
 
@@ -56,8 +70,18 @@ fn below_components(path: &RelPath) -> Option<&str> {
 }
 
 /// The folders and the file, without the folders that the file's name repeats.
-fn nuxt_name(prefix: &str, path: &RelPath) -> Option<String> {
-    let mut words: Vec<_> = below_components(path)?.split('/').collect();
+fn nuxt_name(files: &Files<'_>, prefix: &str, path: &RelPath) -> Option<String> {
+    let package = &files.project.owners_of(path).next()?.folder;
+    let inner = path.below(package)?;
+    let inner =
+        inner.strip_prefix("layers/").and_then(|it| it.split_once('/')).map_or(inner, |it| it.1);
+    let mut scanned = ["components/", "app/components/", "src/components/"].into_iter();
+    let mut words: Vec<_> = scanned.find_map(|it| inner.strip_prefix(it))?.split('/').collect();
+    let settings = ["ts", "js", "mjs"].map(|it| package.child(&format!("nuxt.config.{it}")));
+    let mut settings = settings.iter().filter_map(|it| files.workspace.read_whole(it).ok());
+    if settings.any(|it| it.replace(' ', "").contains("pathPrefix:false")) {
+        words.drain(..words.len().saturating_sub(1 + usize::from(path.stem() == "index")));
+    }
     let stem =
         words.pop()?.split('.').next().filter(|it| *it != "index").map(name_of).unwrap_or_default();
     let folders: Vec<_> = words
@@ -128,8 +152,17 @@ impl Trees<'_> {
                         .replace(Range::new(start as u32, (start + old.len()) as u32), new.clone());
                 }
             }
-            if component.blocks.iter().any(|it| find_word(&Finder::new(old), it.of(text)).is_some())
-            {
+            let (index, project) = (self.files.index(file), &self.files.project);
+            let name = old.as_str().into();
+            let is_virtual = |it: &&Name| matches!(it.target, Target::Member(Value::Module(from)) if index[from].specifier == "#components");
+            if let Some(import) = index.spelt(&name).map(|it| it.1).find(is_virtual) {
+                let place = self.files.place(file, import.range);
+                return Err(MoveError::Unregistered { place, file: moved.clone() }.into());
+            }
+            // Without `<script setup>` it may be a key of `components`.
+            let is_own =
+                index.spelt(&name).any(|(_, it)| it.symbol().is_some() || it.role == Role::Write);
+            if is_own || project.owner_of(path) != project.owner_of(moved) {
                 continue;
             }
             for (range, _) in component.tags.iter().filter(|it| it.1 == *old) {

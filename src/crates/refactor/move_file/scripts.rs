@@ -79,7 +79,10 @@ impl Trees<'_> {
         let is_settings = is_settings(files, self.moves, path);
         for range in sites.strings.iter().filter(|it| !is_specifier(it)) {
             let text = range.of(files.text(file));
-            match is_settings.then(|| follow_setting(files, self.moves, path, text)).flatten() {
+            match is_settings
+                .then(|| follow_setting(files, self.moves, path, text, range.start))
+                .flatten()
+            {
                 Some(new) => update.replace_string(*range, files.text(file), &new),
                 None => update.findings.extend(self.mention_in_string(file, *range)),
             }

@@ -4,9 +4,13 @@
 //! entry: './src/index.js',   setupFiles: ['<rootDir>/test/setup.js'],   include: ['src/**']
 //! ```
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use regraft_base::edit::RelPath;
 use regraft_base::secrets::{holds_tokens, is_credential};
 use regraft_base::workspace::{Kind, protected_kind};
+use regraft_js::project::package_name;
 use regraft_js::symbols::files::Files;
 use regraft_js::tools::config_files::looks_like_config;
 
@@ -15,6 +19,20 @@ use super::spelling::{Base, Ending, split_glob};
 
 /// What may stand before a path, as in `!lib/a.js` or `file:../a`.
 const MARKERS: [&str; 5] = ["!", "<rootDir>/", "${configDir}/", "file:", "link:"];
+
+static KEY: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"(\w+)["']?\s*:"#).expect("it is valid"));
+/// These name what a build writes, or where that is served.
+static OUTPUT_KEY: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new("(?i)filenames?$|^out|url$|^(assetsDir|base|publicPath|to)$").expect("it is valid")
+});
+/// The folder that the other paths start in: `root: 'src'`, `context: resolve(__dirname, 'src')`.
+static ROOT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r#"\b(?:context|root|rootDir)["']?\s*:\s*(?:[\w.]+\((?:[\w.]+,\s*)?)?["']([^"']+)["']"#,
+    )
+    .expect("it is valid")
+});
 
 /// Settings whose names do not say so.
 const UNMARKED: [&str; 6] = [
@@ -46,22 +64,35 @@ pub(super) fn is_settings(files: &Files<'_>, moves: &Moves, path: &RelPath) -> b
         && !(is_credential(path) || holds_tokens(path) || protected_kind(path).is_some())
 }
 
-/// The new text for a string in the settings `file`. Without a slash it could be any word.
+/// The new text for the string `at` an offset of the settings `file`. Without a slash it could be any word.
 pub(super) fn follow_setting(
     files: &Files<'_>,
     moves: &Moves,
     file: &RelPath,
     text: &str,
+    at: u32,
 ) -> Option<String> {
+    let source = &files.workspace.read(file).ok()?.content;
+    let key = KEY.captures_iter(&source[..at as usize]).last().and_then(|it| it.get(1));
+    let package = files.project.package(files.project.owner_of(file));
     // A leading slash may be that of a URL.
-    let is_path = text.contains('/') && !text.starts_with('/') && !text.contains([' ', '\\']);
-    follow(
-        files,
-        moves,
-        Some(text).filter(|_| is_path)?,
-        &Base::of(file, moves),
-        Names::PathOrModule,
-    )
+    let is_path = text.contains('/')
+        && text.contains(char::is_alphanumeric)
+        && !text.starts_with('/')
+        && !text.contains([' ', '\\'])
+        && package.manifest.depends_on(package_name(text)).is_none()
+        && key.is_none_or(|it| !OUTPUT_KEY.is_match(it.as_str()));
+    let root = ROOT.captures(source).and_then(|it| it.get(1)).filter(|it| it.as_str() != text);
+    let old = root.and_then(|it| file.sibling(it.as_str())).unwrap_or_else(|| file.parent());
+    let bare =
+        MARKERS.iter().find_map(|it| text.strip_prefix(it)).unwrap_or(text).replace('$', "*");
+    let named = old.join(split_glob(&bare).map_or(&*bare, |it| it.0)).filter(|_| is_path)?;
+    files
+        .workspace
+        .kind(named.as_str())
+        .map(drop)
+        .or_else(|| files.project.probe(&named).map(drop))?;
+    follow(files, moves, text, &Base { new: moves.path(&old), old }, Names::PathOrModule)
 }
 
 /// The new text for a path or a pattern, if it needs one.

@@ -189,26 +189,30 @@ impl Trees<'_> {
     }
 
     /// Whether the path was relative only for want of an alias: the target arrives in the folder of
-    /// one, into which the other files outside it go by that alias.
+    /// one that the importer uses, or that the sources around it do.
     fn enters_an_alias(&self, Import { importer, target, .. }: &Import<'_>) -> bool {
         let (files, moved) = (self.files, self.moves.file(target));
         let has = |folder: &str, path: &RelPath| substitute(folder, "*", path.as_str()).is_some();
         let aliases = files.project.aliases(importer);
         aliases.iter().all(|(_, folder)| !has(folder, target))
-            && aliases.iter().any(|(key, folder)| {
-                let is_used_in = |file| {
-                    files
-                        .specifiers(file)
-                        .iter()
-                        .any(|it| substitute(key, "", &it.specifier).is_some())
-                };
-                key != "*"
-                    && has(folder, moved)
-                    && match has(folder, self.moves.file(importer)) {
-                        true => files.id(importer).is_some_and(is_used_in),
-                        false => files.all().any(is_used_in),
-                    }
-            })
+            && aliases.iter().filter(|(key, folder)| key != "*" && has(folder, moved)).any(
+                |(key, folder)| {
+                    let is_used_in = |file| {
+                        files
+                            .specifiers(file)
+                            .iter()
+                            .any(|it| substitute(key, "", &it.specifier).is_some())
+                    };
+                    // Further away it may be run by something that lacks the alias.
+                    let sources = RelPath::new(folder)
+                        .map(|it| it.parent().parent())
+                        .filter(|it| it.file_name() == "src");
+                    let is_beside = sources.is_some_and(|it| importer.is_within(&it))
+                        && !has(folder, self.moves.file(importer));
+                    files.id(importer).is_some_and(is_used_in)
+                        || is_beside && files.all().any(is_used_in)
+                },
+            )
     }
 
     /// Aliases for the new place, best first: for `@/a`, `@/core/a` comes before `~core/a`.

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use rayon::prelude::*;
-use regex::Regex;
+use regex::{Captures, Regex};
 use regraft_base::edit::{Range, RelPath};
 use regraft_base::workspace::Kind;
 use regraft_js::project::{Resolved, Rules, substitute};
@@ -31,14 +31,20 @@ const UNSAFE: &AsciiSet = &CONTROLS
     .add(b'>')
     .add(b'&');
 
-/// One group matches: the path, or for `srcset` a list of them.
+/// One group matches: a path, or a list of them.
 static URL: LazyLock<Regex> = LazyLock::new(|| {
     let forms = [
-        r#"(?i:\bsrcset)\s*=\s*["'](?<list>[^"']+)"#,
+        r#"(?i:\bsrcset)\s*=\s*["'](?<set>[^"']+)"#,
         r#"(?:(?i:\b(?:data|href|poster|src))\s*=|(?i:\burl)\()\s*(?:"([^"]+)"|'([^']+)'|([^\s"'()>]+))"#,
-        r#"(?:@(?:forward|import|require|use)(?:\s*\([a-z, ]+\))?|\bfrom|\bimport\(?)\s*["'](?<import>[^"'\n]+)"#,
+        r#"@(?:forward|import|require|use)(?:\s*\([a-z, ]+\))?\s*(?<styles>(?:["'][^"'\n]+["']\s*,?\s*)+)"#,
+        r#"(?:(?:\b(?:import|export|composes)\b[^"';<]*?\bfrom)|\bimport\(?)\s*["'](?<module>[^"'\n]+)"#,
+        r"\]\((?<link>[^\s()]+)",
     ];
     Regex::new(&forms.join("|")).expect("it is valid")
+});
+/// Code that is only shown.
+static SAMPLE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?ms)^\s*```.*?^\s*```|<pre\b.*?</pre>|<code\b.*?</code>").expect("it is valid")
 });
 
 /// How a path leaves out parts of its file's name.
@@ -60,7 +66,7 @@ impl Trees<'_> {
         let update = |path| {
             let text = &workspace.read(path).ok().filter(|it| it.invalid_at.is_none())?.content;
             let mut update = Update::default();
-            for (url, is_import) in urls(text) {
+            for (url, is_import) in urls(path, text) {
                 let written = url.split(['?', '#']).next().unwrap_or(url);
                 let start = (url.as_ptr().addr() - text.as_ptr().addr()) as u32;
                 let range = Range::new(start, start + written.len() as u32);
@@ -68,7 +74,10 @@ impl Trees<'_> {
                 let is_known = written.starts_with('/') || !text.contains("<base ");
                 match self.follow_url(path, written, is_import).filter(|_| is_known) {
                     Some(new) if new == written => update.settled.push(range),
-                    Some(new) => update.replace_string(range, text, &new),
+                    Some(new) => {
+                        keep_namespace(text, range, &new, &mut update);
+                        update.replace_string(range, text, &new);
+                    }
                     None => {}
                 }
             }
@@ -134,7 +143,12 @@ impl Trees<'_> {
         } else if STYLESHEETS.contains(&user.extension()) {
             let partial = path.parent().child(&format!("_{}", path.file_name()));
             let stems = [partial.clone(), path.clone(), path.child("_index"), path.child("index")];
-            let spelt = stems.iter().flat_map(|stem| STYLESHEETS.map(|it| format!("{stem}.{it}")));
+            let spelt = stems.iter().flat_map(|stem| {
+                [user.extension()]
+                    .into_iter()
+                    .chain(STYLESHEETS)
+                    .map(move |it| format!("{stem}.{it}"))
+            });
             (
                 spelt.filter_map(|it| RelPath::new(&it)).chain([partial]).find(is_file)?,
                 Shortening::Stylesheet,
@@ -162,7 +176,11 @@ impl Trees<'_> {
                 };
                 match name.trim_start_matches('_') {
                     "index" if target.parent() == *path => moved.parent(),
-                    _ if path.file_name().starts_with('_') => moved.parent().child(name),
+                    _ if path.file_name().starts_with('_')
+                        || !matches!(moved.extension(), "sass" | "scss") =>
+                    {
+                        moved.parent().child(name)
+                    }
                     bare => moved.parent().child(bare),
                 }
             }
@@ -171,14 +189,47 @@ impl Trees<'_> {
 }
 
 /// Each URL in `text`, and whether a compiler may complete it.
-fn urls(text: &str) -> impl Iterator<Item = (&str, bool)> {
-    URL.captures_iter(text).flat_map(|found| {
+fn urls<'t>(file: &RelPath, text: &'t str) -> impl Iterator<Item = (&'t str, bool)> {
+    let samples: Vec<_> = SAMPLE.find_iter(text).map(|it| it.range()).collect();
+    let is_markdown = file.extension() == "mdx";
+    let is_real = move |found: &Captures<'_>| {
+        samples.iter().all(|it| !it.contains(&found.get_match().start()))
+            && (is_markdown || found.name("link").is_none())
+    };
+    URL.captures_iter(text).filter(is_real).flat_map(|found| {
         let value = found.iter().skip(1).flatten().next().map_or("", |it| it.as_str());
-        let urls = match found.name("list") {
-            Some(_) => value.split(',').filter_map(|it| it.split_whitespace().next()).collect(),
-            None => vec![value.trim()],
+        let urls = match (found.name("set"), found.name("styles")) {
+            (Some(_), _) => {
+                value.split(',').filter_map(|it| it.split_whitespace().next()).collect()
+            }
+            (_, Some(_)) => value.split(['"', '\'']).skip(1).step_by(2).collect(),
+            _ => vec![value.trim()],
         };
-        let is_import = found.name("import").is_some();
+        let is_import = found.name("styles").or(found.name("module")).is_some();
         urls.into_iter().filter(|it| !it.is_empty()).map(move |url| (url, is_import))
     })
+}
+
+/// `@use "vars"` makes the namespace `vars`, which the rest of the file goes on using.
+fn keep_namespace(text: &str, path: Range, new: &str, update: &mut Update) {
+    let namespace = |path: &str| {
+        path.rsplit('/')
+            .next()
+            .and_then(|it| it.trim_start_matches('_').split('.').next())
+            .map(str::to_owned)
+    };
+    let (Some(old), Some(new)) = (namespace(path.of(text)), namespace(new)) else { return };
+    if old == new || !text[..path.start as usize - 1].trim_end().ends_with("@use") {
+        return;
+    }
+    let end = path.end + 1;
+    match text[end as usize..].strip_prefix(" as ") {
+        None if text.contains(&format!("{old}.")) => update.edit.insert(end, format!(" as {old}")),
+        Some(rest)
+            if rest.strip_prefix(&new).is_some_and(|it| it.starts_with([';', ' ', '\n'])) =>
+        {
+            update.edit.delete(Range::new(end, end + (" as ".len() + new.len()) as u32));
+        }
+        _ => {}
+    }
 }
