@@ -3,7 +3,7 @@
 use regraft_base::error::Result;
 use regraft_base::progress::Progress;
 use regraft_base::workspace::Location;
-use regraft_server::engine::{Engine, OutOfReach};
+use regraft_server::engine::{Engine, LanguageServer, OutOfReach};
 use regraft_server::proposal::{Answer, Patches, Pending};
 use regraft_server::toolkit::Request;
 
@@ -27,8 +27,8 @@ pub fn answer(
 ) -> Result<Answer> {
     super::exhaustion::explain();
     let pending = stack.pending(location)?;
-    stack.confinement.enter_as_dry_run(location, &[], emits_to)?;
-    progress_bar::watch(|progress| compute(location, request, pending, reach, progress))
+    let types = stack.confinement.enter_as_dry_run(location, &[], emits_to, &request.work)?;
+    progress_bar::watch(|progress| compute(location, request, pending, reach, &types, progress))
 }
 
 pub fn compute(
@@ -36,10 +36,16 @@ pub fn compute(
     request: Request,
     pending: Option<Pending>,
     reach: Reach,
+    types: &LanguageServer,
     progress: &Progress,
 ) -> Result<Answer> {
     let compute = |location: Location, request, pending| {
-        Answer::compute(&Engine::one_shot(location)?, request, pending, progress)
+        Answer::compute(
+            &Engine::one_shot(location)?.with_types(types.clone()),
+            request,
+            pending,
+            progress,
+        )
     };
     let (Some(wider), Reach::Repository) = (request.work.for_root(location), reach) else {
         return compute(location.clone(), request, pending);

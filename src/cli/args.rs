@@ -85,6 +85,8 @@ pub enum Command {
         #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
     },
+    #[command(name = regraft_host::standby::STANDBY_COMMAND, hide = true)]
+    Standby,
     #[command(name = PROVE_COMMAND, hide = true)]
     ProveForParent,
     #[command(name = regraft_checks::remake::REMAKE_COMMAND, hide = true)]

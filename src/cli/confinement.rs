@@ -10,6 +10,7 @@ use regraft_base::error::{Error, Result};
 use regraft_base::workspace::Location;
 use regraft_host::exchange::secrets;
 use regraft_host::sandbox::{Anchors, Layers, Policy, SandboxError, Secrets, confine};
+use regraft_server::engine::{LanguageServer, Work, find_language_server};
 use regraft_server::jobs::{EngineSettings, RedisAddress};
 use regraft_server::proposal::Patches;
 use rustix::process::{Signal, getpid, kill_process};
@@ -69,13 +70,20 @@ impl ConfinementArgs {
         location: &Location,
         named: &[PathBuf],
         emits_to: Option<&Patches>,
-    ) -> Result<()> {
+        work: &Work,
+    ) -> Result<LanguageServer> {
         let storage = emits_to.map(Patches::storage).transpose()?;
         let mut readable = self.allow_read.resolved()?;
         // A pipe has no real path, and needs no right.
         readable
             .extend(named.iter().chain([&location.repository]).flat_map(|it| it.canonicalize()));
-        self.enter(|secrets| Ok(Policy::dry_run(&readable, storage.as_ref(), secrets))).map(drop)
+        let policy =
+            Policy::dry_run(&readable, storage.as_ref(), &secrets(self.broker_dir.chosen()));
+        let types = work.may_need_types().then(|| {
+            LanguageServer::prepare(&location.root, (!self.no_sandbox).then_some(&policy))
+        });
+        self.enter(|_| Ok(policy))?;
+        Ok(types.unwrap_or_default())
     }
 
     /// For `serve`, and for `worker`, which has no `patches`.
@@ -91,8 +99,10 @@ impl ConfinementArgs {
             storage.iter().flat_map(|it| [&it.inbox, &it.verdicts].into_iter().chain(&it.state));
         let anchors = Anchors::hold(stored.chain([&location.root]).cloned());
         let (readable, redis) = (settings.readable(location), redis.and_then(RedisAddress::peer));
-        let layers =
-            self.enter(|secrets| Policy::server(&readable, storage.as_ref(), redis, secrets))?;
+        let layers = self.enter(|secrets| {
+            let policy = Policy::server(&readable, storage.as_ref(), redis, secrets)?;
+            Ok(policy.also_starting(find_language_server(&location.root).as_deref()))
+        })?;
         let (report, failure) = mpsc::channel();
         if layers.landlock.is_on() {
             let watch = move || {

@@ -18,7 +18,7 @@ pub fn run(
     logs: Vec<PathBuf>,
     confinement: &ConfinementArgs,
 ) -> Result<Found> {
-    confinement.enter_as_dry_run(&location, &logs, None)?;
+    confinement.enter_as_dry_run(&location, &logs, None, work)?;
     let engine = Engine::one_shot(location)?.with_logs(Scope::Named(logs));
     let Outcome::Logs(answer) = progress_bar::watch(|progress| engine.run(work, None, progress))?
     else {

@@ -72,6 +72,7 @@ fn dispatch(command: &Command) -> Result<ExitCode> {
         Command::Doctor(args) => doctor::run(args),
         Command::Broker(args) => broker::run(args).map(done),
         Command::Completions { shell } => print_completions(*shell).map(done),
+        Command::Standby => regraft_host::standby::wait_for_role().map(done),
         Command::ProveForParent => proof::prove_for_parent().map(done),
         Command::RemakeForProof => remake::remake_for_parent().map(done),
         Command::VerifyForBroker => regraft_broker::verify_for_parent().map(done),

@@ -8,7 +8,7 @@ use regraft_checks::remake::{Made, Order, Reply};
 use regraft_host::child;
 use regraft_host::exchange::secrets;
 use regraft_host::sandbox::{Policy, confine};
-use regraft_server::engine::Work;
+use regraft_server::engine::{LanguageServer, Work};
 use regraft_server::proposal::{Answer, Pending};
 use regraft_server::toolkit::Request;
 
@@ -21,10 +21,11 @@ pub fn remake_for_parent() -> Result<()> {
 fn remake(order: Order) -> Result<Made> {
     let Order { workspace, git, pending, steps, title, may_widen, mut rights, narrowing } = order;
     let location = Location::given(&workspace, git)?;
-    if !rights.is_unconfined {
-        rights.readable.push(location.repository.clone());
-        confine(&Policy::dry_run(&rights.readable, None, &secrets(&rights.private)))?;
-    }
+    rights.readable.push(location.repository.clone());
+    let policy = (!rights.is_unconfined)
+        .then(|| Policy::dry_run(&rights.readable, None, &secrets(&rights.private)));
+    let types = LanguageServer::prepare(&location.root, policy.as_ref());
+    policy.as_ref().map(confine).transpose()?;
     let reach = if may_widen { Reach::Repository } else { Reach::Workspace };
     let mut made = Made { patch: pending.unwrap_or_default(), leeway: Leeway::default() };
     for step in steps {
@@ -34,8 +35,14 @@ fn remake(order: Order) -> Result<Made> {
             return Err(no_step().into());
         };
         let request = Request { tool, work: work.held_back(&narrowing, &location) };
-        let answer =
-            compute(&location, request, Pending::parse(made.patch), reach, &Progress::default())?;
+        let answer = compute(
+            &location,
+            request,
+            Pending::parse(made.patch),
+            reach,
+            &types,
+            &Progress::default(),
+        )?;
         let Answer::Proposal(proposal) = answer else { return Err(no_step().into()) };
         let Leeway { forms, files } = &proposal.report.leeway;
         made.leeway

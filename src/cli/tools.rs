@@ -6,6 +6,7 @@ use clap::error::ErrorKind;
 use clap::{ArgMatches, Args, FromArgMatches, Subcommand};
 use regraft_base::error::Result;
 use regraft_base::workspace::Location;
+use regraft_server::engine::Work;
 use regraft_server::toolkit::{Action, Builder, Command, Request};
 use regraft_server::tools;
 
@@ -35,7 +36,9 @@ enum Output {
 fn entries() -> impl Iterator<Item = Entry> {
     tools::ALL.iter().filter_map(|tool| {
         let (builder, output) = match tool.action {
-            Action::Refactors(builder) => (builder, Output::Diff),
+            Action::Refactors(builder) | Action::ListsOrRefactors(builder) => {
+                (builder, Output::Diff)
+            }
             Action::LooksUp(builder) => (builder, Output::List),
             Action::SearchesLogs(builder) => (builder, Output::Logs),
             Action::Reports(_) => return None,
@@ -74,11 +77,11 @@ impl ToolCommand {
         let request = Request { tool: self.entry.tool, work };
         let location = Location::find(&inputs.workspace)?;
         let found = match self.entry.output {
-            Output::Diff => {
+            Output::Diff if matches!(request.work, Work::Refactoring(_)) => {
                 change::run(&location, request, &self.flags())?;
                 return Ok(ExitCode::SUCCESS);
             }
-            Output::List => list::run(&location, request, &self.flags())?,
+            Output::Diff | Output::List => list::run(&location, request, &self.flags())?,
             Output::Logs => logs::run(location, &request.work, inputs.logs, &self.flags())?,
         };
         Ok(match found {

@@ -99,8 +99,8 @@ impl Order {
     fn ask_child(&self) -> io::Result<Reply> {
         let mut command = child::own_command(REMAKE_COMMAND)?;
         memory::limit(&mut command, memory::DEFAULT_MEBIBYTES);
-        // The first two say where the user's secrets are.
-        let needed = ["HOME", "XDG_STATE_HOME", "REGRAFT_FORGET_TOOL"];
+        // The first two say where the user's secrets are, and the third where TypeScript may be.
+        let needed = ["HOME", "XDG_STATE_HOME", "PATH", "REGRAFT_FORGET_TOOL"];
         command.envs(needed.into_iter().filter_map(|name| Some((name, env::var_os(name)?))));
         child::ask(&mut command, self, TIME_LIMIT)
     }

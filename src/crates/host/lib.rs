@@ -8,4 +8,5 @@ pub mod hiding;
 pub mod sandbox;
 pub mod serving;
 pub mod sqlite;
+pub mod standby;
 pub mod tls;

@@ -2,9 +2,9 @@
 
 use regraft_base::edit::{Code, Unseen};
 use regraft_base::workspace::PROTECTED;
-use regraft_js::symbols;
+use regraft_js::{symbols, types};
 
-use crate::{esm, rewrite, verified};
+use crate::{esm, import_style, rewrite, unused, verified};
 
 /// A heading of `docs/findings.md`, with its table.
 pub struct Section {
@@ -26,9 +26,14 @@ pub fn sections() -> Vec<Section> {
             codes: symbols::findings::ALL.to_vec(),
         },
         Section {
+            title: "Imports and unused code",
+            about: "What these leave goes on working as it is.",
+            codes: vec![import_style::IMPORT_KEPT, unused::UNUSED_KEPT],
+        },
+        Section {
             title: "Rewrites and edits",
             about: "A match with a `rewrite-` code is left as it is, unless its row says otherwise.",
-            codes: [rewrite::CODES, &[verified::UNLINKED, PROTECTED]].concat(),
+            codes: [rewrite::CODES, &[verified::UNLINKED, types::TYPE_ERROR, PROTECTED]].concat(),
         },
     ];
     esm::sections().into_iter().chain(others).collect()

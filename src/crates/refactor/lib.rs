@@ -2,11 +2,16 @@
 //!
 //! Must never know: MCP, jobs, async, writing.
 
+mod editing;
 pub mod esm;
 pub mod findings;
+pub mod import_style;
 pub mod move_file;
+pub mod move_symbol;
 pub mod rename;
 pub mod replace_text;
 pub mod rewrite;
+pub mod signature;
 pub mod unmasking;
+pub mod unused;
 mod verified;

@@ -13,6 +13,7 @@ use regraft_base::workspace::Workspace;
 use regraft_js::symbols::SymbolError;
 use regraft_js::symbols::dependents::broken_dependents;
 use regraft_js::symbols::interface::may_concern_others;
+use regraft_js::types::{Checked, Types, new_errors};
 use regraft_js::verify::{Fault, Stricter, Verifier};
 
 use super::unmasking::{keep_masked_when_moved, keep_untouched};
@@ -30,6 +31,8 @@ pub const UNLINKED: Code = Code {
 pub enum WouldBreak {
     #[error("the change would break {place}: {reason}")]
     Edit { place: String, reason: String },
+    #[error("the change would add a type error at {place}: {reason}")]
+    Types { place: Place, reason: String },
     #[error("{file} has to change, and is not UTF-8")]
     NotUtf8 { file: RelPath },
     #[error("the change would break {file}: {reason}")]
@@ -44,6 +47,7 @@ impl UserError for WouldBreak {
                  and build on that patch."
                     .into()
             }
+            Self::Types { .. } => "No patch was made. Change that code first, or decide otherwise on a place in doubt.".into(),
             Self::NotUtf8 { .. } => "Save it as UTF-8, then run again.".into(),
             Self::Refactoring { .. } => {
                 "No patch was made. Choose another name or path, or change that file first.".into()
@@ -141,5 +145,21 @@ fn explain(fault: &Fault, changes: &ChangeSet) -> WouldBreak {
             reason: format!("{reason}, in `{}`", excerpt(line.trim(), MAX_LINE_BYTES)),
         },
         None => WouldBreak::Edit { place: fault.file.to_string(), reason: reason.to_owned() },
+    }
+}
+
+/// For a change that only types could vouch for.
+pub fn require_no_type_errors(
+    types: &Types,
+    workspace: &Arc<Workspace>,
+    changes: &ChangeSet,
+) -> Result<()> {
+    let Checked { errors, findings, .. } = new_errors(types, workspace, changes)?;
+    // A new parameter has no use yet.
+    match errors.iter().zip(findings).find(|it| !it.0.is_about_unused_code()).map(|it| it.1) {
+        Some(Finding { file, position, reason, .. }) => {
+            Err(WouldBreak::Types { place: Place { file, position }, reason }.into())
+        }
+        None => Ok(()),
     }
 }

@@ -136,6 +136,8 @@ pub struct Workspace {
     submodules: Vec<Submodule>,
     /// Those whose list of files a partial clone has not fetched.
     missing_folders: Vec<RelPath>,
+    /// What the pending changes delete or move away.
+    removed: Vec<RelPath>,
     cache: Option<Arc<Cache>>,
     /// The first, by name, of the files outside that a sandbox has kept from being read.
     denied: Mutex<Option<PathBuf>>,
@@ -167,6 +169,7 @@ impl Workspace {
             has_blobs: false,
             submodules: Vec::new(),
             missing_folders: Vec::new(),
+            removed: Vec::new(),
             cache,
             denied: Mutex::new(outside::denied_ignore_rules(location)),
         })
@@ -183,6 +186,7 @@ impl Workspace {
             has_blobs: self.has_blobs,
             submodules: self.submodules.clone(),
             missing_folders: self.missing_folders.clone(),
+            removed: self.removed.clone(),
             cache: self.cache.clone(),
             denied: Mutex::default(),
         }
@@ -193,8 +197,24 @@ impl Workspace {
         if !pending.is_empty() {
             overlay::lay_over(&mut self.entries, pending);
             self.sort_entries();
+            self.removed.extend(pending.files().iter().filter_map(FileChange::old_path).cloned());
+            self.removed.retain(|path| !self.entries.contains_key(path));
         }
         Arc::new(self)
+    }
+
+    /// The files that the disk may still have, and this tree lacks.
+    pub fn removed(&self) -> &[RelPath] {
+        &self.removed
+    }
+
+    /// Whether another program would read the same at this path.
+    pub fn is_as_on_disk(&self, path: &RelPath) -> bool {
+        self.read(path).is_ok()
+            && self
+                .entries
+                .get(path)
+                .is_some_and(|it| it.stamp.get().is_some() && it.moved_from.is_none())
     }
 
     fn sort_entries(&mut self) {

@@ -60,6 +60,8 @@ pub(super) enum Starts {
     Nothing,
     /// regraft's own program.
     Itself,
+    /// One program, in its own place.
+    Successor,
     Anything,
 }
 

@@ -59,6 +59,20 @@ impl Policy {
         Self::new(Starts::Nothing, Network::None).allow(Right::Read, readable)
     }
 
+    /// For a server whose engine starts `program`: a child cannot have more than its parent.
+    pub fn also_starting(self, program: Option<&Path>) -> Self {
+        self.allow(Right::Run, program.and_then(Path::parent))
+    }
+
+    /// For TypeScript's language server, which reads what the parser beside it does, and its own folder.
+    pub fn language_server(&self, program: &Path) -> Self {
+        let readable = self.grants.iter().filter(|it| it.right == Right::Read).map(|it| &it.path);
+        Self::new(Starts::Successor, Network::None)
+            .allow(Right::Read, readable)
+            .allow(Right::Read, program.parent())
+            .allow(Right::Run, [program])
+    }
+
     /// For a parser that works for a person: a dry run, or the broker's verification. It follows
     /// dependencies wherever they are installed.
     pub fn dry_run(named: &[PathBuf], storage: Option<&Storage>, secrets: &Secrets) -> Self {

@@ -22,10 +22,10 @@ use regex::{Captures, Regex};
 use regraft_base::edit::{Range, RelPath};
 use regraft_grammars::components::{ASTRO, SVELTE, VUE};
 
-pub use self::spelling::{Spelling, pascal_case};
+pub use self::spelling::{Spelling, kebab_case, pascal_case};
 use self::writer::Writer;
 use crate::syntax::script_blocks;
-use crate::syntax::{Language, SyntaxError, budget};
+use crate::syntax::{Goal, Language, Parsed, SyntaxError, budget, parse};
 
 #[derive(Default)]
 pub struct Component {
@@ -106,12 +106,29 @@ pub fn parsable<'a>(path: &RelPath, code: &'a str) -> Cow<'a, str> {
     })
 }
 
+/// A script, or the code of a component at the offsets of its file.
+pub fn parse_file(path: &RelPath, text: &str, language: Language) -> Result<Parsed, SyntaxError> {
+    if !is_component(path) {
+        return parse(text, language, Goal::CommonJs);
+    }
+    parse(
+        &parsable(path, &Component::read_leniently(path, text).flat(text)),
+        language,
+        Goal::CommonJs,
+    )
+}
+
 impl Component {
     /// For a file whose markup cannot be read.
     pub fn of_blocks(path: &RelPath, text: &str) -> Self {
         let mut writer = Writer::new(text, language(path, text));
         script_blocks(path, text).iter().for_each(|block| writer.block(block));
         writer.component
+    }
+
+    /// Only its blocks, if its markup cannot be read.
+    pub fn read_leniently(path: &RelPath, text: &str) -> Self {
+        Self::read(path, text).unwrap_or_else(|_| Self::of_blocks(path, text))
     }
 
     pub fn read(path: &RelPath, text: &str) -> Result<Self, SyntaxError> {

@@ -81,7 +81,7 @@ pub fn pascal_case(name: &str) -> String {
 }
 
 /// As Vue has it, with a hyphen before every capital.
-fn kebab_case(name: &str) -> String {
+pub fn kebab_case(name: &str) -> String {
     let spelt = |(at, letter): (usize, char)| {
         (at > 0 && letter.is_ascii_uppercase())
             .then_some('-')

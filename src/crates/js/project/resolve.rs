@@ -214,7 +214,7 @@ impl Resolver {
     }
 
     /// The `paths` and the `baseUrl` in force for `file`, as patterns with their targets.
-    pub(super) fn compiler_aliases(
+    pub(crate) fn compiler_aliases(
         &self,
         file: &RelPath,
         jsconfig: Option<&RelPath>,

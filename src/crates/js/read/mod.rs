@@ -6,7 +6,9 @@ mod definitions;
 mod error;
 mod folder;
 
-use regraft_base::edit::{Finding, RelPath};
+use std::sync::Arc;
+
+use regraft_base::edit::{Finding, Position, RelPath};
 use regraft_base::error::Result;
 use regraft_base::secrets::mask_file;
 use regraft_base::workspace::{Kind, Workspace, WorkspaceError};
@@ -15,6 +17,8 @@ use serde::{Deserialize, Serialize};
 pub use self::error::ReadError;
 pub use definitions::Section;
 pub use folder::Entry;
+
+use crate::types::{Types, errors_in};
 
 /// The outline of a shorter file would save its reader less than the second call costs.
 const MIN_OUTLINED_BYTES: usize = 1400;
@@ -25,6 +29,9 @@ pub struct Options {
     /// Where to start, or which of several definitions of `symbol` is meant.
     pub line: Option<u32>,
     pub symbol: Option<String>,
+    /// Its type errors, and not its text.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub errors: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -49,6 +56,9 @@ pub enum Content {
         name: String,
         sections: Vec<(RelPath, Section)>,
     },
+    Errors {
+        errors: Vec<(Position, String)>,
+    },
     /// `text` starts with line `first` of the file's `lines`.
     Lines {
         first: u32,
@@ -57,9 +67,13 @@ pub enum Content {
     },
 }
 
-pub fn read(workspace: &Workspace, options: &Options) -> Result<Reading> {
+pub fn read(workspace: &Arc<Workspace>, options: &Options, types: &Types) -> Result<Reading> {
     let (path, line) = locate(workspace, &options.path)?;
     let options = &Options { line: options.line.or(line), ..options.clone() };
+    if options.errors {
+        let content = Content::Errors { errors: errors_in(types, workspace, &path)? };
+        return Ok(Reading { path, content, findings: Vec::new() });
+    }
     let is_folder = workspace.kind(path.as_str()) == Some(Kind::Folder);
     if let Some(symbol) = &options.symbol {
         if !is_folder {

@@ -10,6 +10,7 @@ mod near_misses;
 mod rule;
 mod scope;
 mod tails;
+mod text;
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
@@ -27,9 +28,11 @@ use serde::{Deserialize, Serialize, Serializer};
 
 pub use self::error::SearchError;
 use crate::grammar::{self, Tree, first_error, range};
+use crate::syntax::names::is_identifier_name;
 pub use literals::is_ellipsis;
 pub use matcher::{Hit, Matcher, Query};
 pub use scope::{Scope, grammar_of};
+pub use text::search_text;
 
 const MAX_CONTEXT_BYTES: usize = 160;
 
@@ -49,7 +52,7 @@ pub struct Options {
     pub only: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Matches {
     /// By file and position, each before those inside it.
     pub matches: Vec<Match>,
@@ -58,6 +61,9 @@ pub struct Matches {
     pub files_parsed: usize,
     /// How the pattern was parsed, if nothing matched.
     pub parsed_as: Option<String>,
+    /// If nothing matched, a search for a member of that name which does, and how often.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub as_member: Option<(String, usize)>,
     pub findings: Vec<Finding>,
 }
 
@@ -115,7 +121,39 @@ pub fn search(workspace: &Workspace, options: &Options, progress: &Progress) -> 
     let Scan { results, files_searched, parsed_as, unseen } =
         scan(workspace, &query, &options.only, progress, matches_in)?;
     let (files_parsed, matches) = (results.len(), results.into_iter().flatten().collect());
-    Ok(Matches { matches, files_searched, files_parsed, parsed_as, findings: unseen })
+    let as_member = parsed_as.as_ref().and_then(|_| as_member(workspace, options, progress));
+    Ok(Matches { matches, files_searched, files_parsed, parsed_as, as_member, findings: unseen })
+}
+
+/// `total` and `total($$$A)` do not match `cart.total()`.
+fn as_member(
+    workspace: &Workspace,
+    options: &Options,
+    progress: &Progress,
+) -> Option<(String, usize)> {
+    let Shape::Pattern(pattern) = &options.shape else { return None };
+    let name = pattern
+        .trim()
+        .split('(')
+        .next()
+        .filter(|it| is_identifier_name(it) && !it.starts_with('$'))?;
+    let count = |shape| {
+        let scanned =
+            scan(workspace, &Query::compile(&shape).ok()?, &options.only, progress, |it| {
+                it.hits.len()
+            })
+            .ok()?;
+        Some(scanned.results.iter().sum()).filter(|it| *it > 0)
+    };
+    let access = format!("$OBJECT.{}", pattern.trim());
+    let rule = format!("{{kind: property_identifier, regex: '^{}$'}}", regex::escape(name));
+    match count(Shape::Pattern(access.clone())) {
+        Some(found) => Some((format!("the pattern {access}"), found)),
+        None => Some((
+            format!("the rule {rule}"),
+            count(Shape::Rule(rule)).filter(|_| name == pattern.trim())?,
+        )),
+    }
 }
 
 pub fn scan<T: Send>(

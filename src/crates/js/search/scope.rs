@@ -36,6 +36,11 @@ impl<'a> Scope<'a> {
         files.filter_map(|(path, _)| Some((path, grammar_of(self.workspace, path)?))).collect()
     }
 
+    /// Of any kind, sorted by path.
+    pub fn files(&self) -> Vec<&'a RelPath> {
+        self.entries().filter(|(_, kind)| *kind == Kind::File).map(|(path, _)| path).collect()
+    }
+
     /// Findings for the files that cannot be read.
     pub fn unseen(&self) -> Vec<Finding> {
         let unseen = self.entries().filter_map(|(path, kind)| {

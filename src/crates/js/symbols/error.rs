@@ -43,9 +43,9 @@ impl UserError for SymbolError {
                  NAME:COLUMN."
                     .into()
             }
-            Self::Member { name, .. } => format!(
-                "Search for the pattern `$X.{name}` and judge each match, or use a language server."
-            ),
+            Self::Member { name, .. } => {
+                format!("Name it as Class.{name}, in the file that declares it.")
+            }
             Self::DefinedElsewhere { .. } => {
                 "Rename it where it is defined, or give it a local alias here.".into()
             }

@@ -41,7 +41,7 @@ struct Script {
 }
 
 pub struct Files<'a> {
-    pub workspace: &'a Workspace,
+    pub workspace: &'a Arc<Workspace>,
     pub project: Project,
     /// Sorted by path.
     scripts: Vec<Script>,

@@ -8,6 +8,7 @@ pub const ALL: &[Code] = &[
     DYNAMIC_SCOPE,
     PUBLIC_API,
     OUTSIDE_USERS,
+    OUTSIDE_MEMBER,
     EXPORT_KEPT,
     LOCAL_ALIAS,
     TYPE_AND_VALUE,
@@ -56,6 +57,14 @@ pub const OUTSIDE_USERS: Code = Code {
     meaning: "Nothing in the project imports the module, so a tool or a framework may read the old \
               name",
     next_step: "Check that no tool, framework or page reads the export by its name.",
+};
+
+pub const OUTSIDE_MEMBER: Code = Code {
+    name: "outside-member",
+    level: Level::Review,
+    meaning: "A renamed member has a decorator, or is never set or never read, so stored data or other \
+              code may have its old name",
+    next_step: "Check that no JSON, database or library goes by the old name.",
 };
 
 pub const EXPORT_KEPT: Code = Code {

@@ -26,7 +26,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::error::SymbolError;
 pub use self::references::{References, find_references, kind_of};
-pub use self::walk::{index_parsed, is_html_tag};
+pub use self::walk::{index_file, index_parsed, is_html_tag};
 
 /// As the user gave it.
 #[derive(Clone, Debug, Serialize, Deserialize)]

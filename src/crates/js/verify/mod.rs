@@ -23,6 +23,7 @@ use rustc_hash::FxHashMap;
 use self::link::{Complaint, Tree};
 use self::outline::{Outline, comment_digest};
 use self::typed_names::{lost_exports, missing_names};
+pub use self::unbound::is_standard;
 use crate::components::is_component;
 use crate::project::Format;
 use crate::syntax::Language;

@@ -87,7 +87,8 @@ impl Names {
     }
 }
 
-fn is_standard(name: &str) -> bool {
+/// A global of the language, a browser, Node or a test runner.
+pub fn is_standard(name: &str) -> bool {
     name == "arguments"
         || ENVIRONMENTS.iter().any(|it| GLOBALS.get(it).is_some_and(|all| all.contains_key(name)))
 }

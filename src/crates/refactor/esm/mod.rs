@@ -11,7 +11,7 @@ mod command_globs;
 mod components;
 mod constraints;
 mod construct;
-mod conventions;
+pub(crate) mod conventions;
 mod emit;
 mod error;
 mod explain;

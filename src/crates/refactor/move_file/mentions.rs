@@ -182,8 +182,7 @@ impl Trees<'_> {
 
 /// The parts of a component whose paths are updated.
 fn code_of(path: &RelPath, text: &str) -> Vec<Range> {
-    let component =
-        Component::read(path, text).unwrap_or_else(|_| Component::of_blocks(path, text));
+    let component = Component::read_leniently(path, text);
     let expressions = component.expressions.iter().map(|it| it.range);
     component.blocks.iter().chain(&component.assets).copied().chain(expressions).collect()
 }

@@ -23,7 +23,7 @@ mod settings;
 mod sites;
 mod source_root;
 mod specifiers;
-mod spelling;
+pub(crate) mod spelling;
 mod urls;
 
 use std::collections::BTreeMap;

@@ -45,8 +45,7 @@ pub fn collect(path: &RelPath, text: &str, language: Language) -> Result<Sites, 
     if !is_component(path) {
         return in_script(text, language);
     }
-    let component =
-        Component::read(path, text).unwrap_or_else(|_| Component::of_blocks(path, text));
+    let component = Component::read_leniently(path, text);
     let mut sites = in_script(&parsable(path, &component.flat(text)), language)?;
     let specifier = |range: Range| Specifier {
         text: range.of(text).into(),

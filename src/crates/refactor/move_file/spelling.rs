@@ -83,7 +83,7 @@ fn is_detour(path: &str, folder: &RelPath) -> bool {
 }
 
 impl Base {
-    pub fn of(file: &RelPath, moves: &Moves) -> Self {
+    pub(super) fn of(file: &RelPath, moves: &Moves) -> Self {
         Self { old: file.parent(), new: moves.file(file).parent() }
     }
 
@@ -99,7 +99,7 @@ impl Base {
 
     /// The way to `target`, starting with a dot. If `written` ends in a slash, or climbs higher than
     /// it has to, as `../lib/a` does in `lib`, so does the result.
-    pub fn way(&self, written: &str, target: &RelPath, moves: &Moves) -> String {
+    pub(super) fn way(&self, written: &str, target: &RelPath, moves: &Moves) -> String {
         let has_detour = is_detour(written, &self.old);
         let top = self.old.join(&"../".repeat(climbs(written))).map(|it| moves.path(&it));
         let top = top.filter(|top| has_detour && self.new.is_within(top) && self.new != *top);
@@ -115,7 +115,7 @@ impl Base {
     }
 
     /// Like [`Self::way`], and without the leading `./` unless `written` has it.
-    pub fn plain_way(&self, written: &str, target: &RelPath, moves: &Moves) -> String {
+    pub(super) fn plain_way(&self, written: &str, target: &RelPath, moves: &Moves) -> String {
         let way = self.way(written, target, moves);
         match way.strip_prefix("./") {
             Some(rest) if !written.starts_with("./") && !rest.is_empty() => rest.to_owned(),

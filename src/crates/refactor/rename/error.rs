@@ -9,6 +9,8 @@ pub enum RenameError {
     BadName { name: String, reason: &'static str },
     #[error("{name:?} would collide with the one at {place}")]
     Collision { name: String, place: Place },
+    #[error("the object of the member at {place} has a {name:?} already, of its own or inherited")]
+    MemberExists { name: String, place: Place },
     #[error("the {name:?} at {place} would be captured by {captor}")]
     Capture { name: String, place: Place, captor: String },
     #[error("<{name}> at {place} would be an HTML element, and no longer the component")]
@@ -30,7 +32,7 @@ pub enum RenameError {
 impl UserError for RenameError {
     fn remedy(&self) -> String {
         match self {
-            Self::BadName { .. } | Self::Collision { .. } | Self::Capture { .. } => {
+            Self::BadName { .. } | Self::MemberExists { .. } | Self::Collision { .. } | Self::Capture { .. } => {
                 "Choose another name, or first rename what is in its way.".into()
             }
             Self::LowerCaseTag { .. } => "Start the new name with a capital letter.".into(),
@@ -61,9 +63,10 @@ impl UserError for RenameError {
     fn blame(&self) -> Blame {
         match self {
             Self::BadName { .. } | Self::Markup { .. } => Blame::form("new_name"),
-            Self::Collision { .. } | Self::Capture { .. } | Self::LowerCaseTag { .. } => {
-                Blame::choice("new_name")
-            }
+            Self::MemberExists { .. }
+            | Self::Collision { .. }
+            | Self::Capture { .. }
+            | Self::LowerCaseTag { .. } => Blame::choice("new_name"),
             _ => Blame::Unknown,
         }
     }

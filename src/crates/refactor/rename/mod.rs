@@ -13,6 +13,7 @@ mod checks;
 mod edits;
 mod error;
 mod extent;
+mod member;
 mod report;
 mod tools;
 
@@ -22,11 +23,12 @@ use regraft_base::edit::{ChangeSet, Finding};
 use regraft_base::error::Result;
 use regraft_base::progress::Progress;
 use regraft_base::workspace::Workspace;
+use regraft_js::members::{Decisions, Member, Named, named};
 use regraft_js::symbols::files::Files;
 use regraft_js::symbols::linker::Linker;
 use regraft_js::symbols::search::Search;
-use regraft_js::symbols::select::select;
 use regraft_js::symbols::{Query, kind_of};
+use regraft_js::types::Types;
 use serde::{Deserialize, Serialize};
 use swc_atoms::Atom;
 
@@ -39,6 +41,8 @@ pub struct Options {
     #[serde(flatten)]
     pub query: Query,
     pub new_name: String,
+    #[serde(flatten)]
+    pub decisions: Decisions,
 }
 
 #[derive(Debug, Serialize)]
@@ -57,11 +61,20 @@ struct Rename<'a> {
 pub fn rename(
     workspace: &Arc<Workspace>,
     options: &Options,
+    types: &Types,
     progress: &Progress,
 ) -> Result<(ChangeSet, Vec<Finding>, Report)> {
     progress.begin("finding references", 0);
     let linker = Linker::new(Files::new(workspace));
-    let selection = select(&linker, &options.query)?;
+    let selection = match named(&linker, &options.query)? {
+        Named::Symbol(selection) => selection,
+        Named::Member(start) => {
+            let member = Member::find(&linker.files, types, &start, &options.decisions)?;
+            // As in `Cart.total` to `Cart.sum`.
+            let new = options.new_name.rsplit('.').next().unwrap_or_default();
+            return member::rename(&member, new, workspace, types, progress);
+        }
+    };
     let mut search = Search::new(&linker);
     let old = search.text(&selection.node);
     let lacks_hash = old.starts_with('#') && !options.new_name.starts_with('#');

@@ -1,4 +1,4 @@
-//! Replaces one exact piece of text, or creates a file.
+//! Replaces exact pieces of text, and creates and deletes files.
 //!
 //! ```text
 //! const limit = 10;      old_text: "= 10"      const limit = 20;
@@ -23,7 +23,7 @@ use regraft_base::error::Result;
 use regraft_base::patch::{CONTEXT_LINES, print_hunks};
 use regraft_base::progress::Progress;
 use regraft_base::secrets::{holds_tokens, mask_file};
-use regraft_base::workspace::{Kind, Workspace, WorkspaceError};
+use regraft_base::workspace::{Kind, Text, Workspace, WorkspaceError};
 use regraft_js::syntax::Style;
 use serde::{Deserialize, Serialize};
 
@@ -34,10 +34,20 @@ use super::verified::vet;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Options {
+    #[serde(flatten)]
+    pub first: Edit,
+    /// Each sees what those before it have done, and only the whole is verified.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub others: Vec<Edit>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Edit {
     pub file: String,
     /// `None` creates the file, or fills an empty one.
     pub old_text: Option<String>,
-    pub new_text: String,
+    /// `None` deletes the file.
+    pub new_text: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -51,22 +61,51 @@ pub fn replace_text(
     options: &Options,
     progress: &Progress,
 ) -> Result<(ChangeSet, Vec<Finding>, Report)> {
-    let (change, line) = match (workspace.locate(&options.file), &options.old_text) {
-        (Err(_), None) => {
-            let path = workspace.locate_new(&options.file)?;
-            refuse_copied_mask(workspace, &options.new_text)?;
-            (Some(FileChange::Create { path, text: options.new_text.as_str().into() }), None)
+    let (mut changes, line) = step(workspace, &options.first)?;
+    for edit in &options.others {
+        changes = changes.then(&step(&workspace.fork().after(&changes), edit)?.0);
+    }
+    changes.files().iter().try_for_each(refuse_token_in_diff)?;
+    let findings = vet(workspace, &changes, progress)?;
+    Ok((changes, findings, Report { line: line.filter(|_| options.others.is_empty()) }))
+}
+
+fn step(
+    workspace: &Workspace,
+    Edit { file, old_text, new_text }: &Edit,
+) -> Result<(ChangeSet, Option<u32>)> {
+    let (change, line) = match (workspace.locate(file), old_text, new_text) {
+        (path, _, None) => (Some(deletion(workspace, path?)?), None),
+        (Err(_), None, Some(text)) => {
+            let path = workspace.locate_new(file)?;
+            refuse_copied_mask(workspace, text)?;
+            (Some(FileChange::Create { path, text: text.as_str().into() }), None)
         }
-        (file, old_text) => {
-            let old_text = old_text.as_deref().unwrap_or_default();
-            let (change, line) = edit(workspace, file?, old_text, &options.new_text)?;
+        (path, old_text, Some(text)) => {
+            let (change, line) =
+                edit(workspace, path?, old_text.as_deref().unwrap_or_default(), text)?;
             (change, Some(line))
         }
     };
-    change.iter().try_for_each(refuse_token_in_diff)?;
-    let changes = ChangeSet::new(change.into_iter().collect());
-    let findings = vet(workspace, &changes, progress)?;
-    Ok((changes, findings, Report { line }))
+    Ok((ChangeSet::new(change.into_iter().collect()), line))
+}
+
+fn deletion(workspace: &Workspace, path: RelPath) -> Result<FileChange> {
+    let Text { content, executable, .. } = text_of(workspace, &path)?.clone();
+    Ok(FileChange::Delete { path, text: content, executable })
+}
+
+fn text_of<'a>(workspace: &'a Workspace, file: &RelPath) -> Result<&'a Text> {
+    if workspace.kind(file.as_str()) == Some(Kind::Folder) {
+        return Err(ReplaceError::NotFile { path: file.clone() }.into());
+    }
+    let unreadable =
+        |why: &str| WorkspaceError::Unreadable { file: file.clone(), reason: why.into() };
+    let text = workspace.read(file).map_err(unreadable)?;
+    match text.invalid_at {
+        Some(_) => Err(WorkspaceError::NotText { file: file.clone() }.into()),
+        None => Ok(text),
+    }
 }
 
 fn edit(
@@ -75,15 +114,7 @@ fn edit(
     old_text: &str,
     new_text: &str,
 ) -> Result<(Option<FileChange>, u32)> {
-    if workspace.kind(file.as_str()) == Some(Kind::Folder) {
-        return Err(ReplaceError::NotFile { path: file }.into());
-    }
-    let unreadable =
-        |why: &str| WorkspaceError::Unreadable { file: file.clone(), reason: why.into() };
-    let text = workspace.read(&file).map_err(unreadable)?;
-    if text.invalid_at.is_some() {
-        return Err(WorkspaceError::NotText { file }.into());
-    }
+    let text = text_of(workspace, &file)?;
     if old_text.is_empty() && !text.content.is_empty() {
         return Err(WorkspaceError::Exists { path: file }.into());
     }
@@ -127,7 +158,8 @@ fn refuse_token_in_diff(change: &FileChange) -> Result<()> {
         _ if !holds_tokens(change.path()) => return Ok(()),
         FileChange::Create { text, .. } => ("", &**text),
         FileChange::Edit { before, after, .. } => (&**before, &**after),
-        FileChange::Delete { .. } | FileChange::Rename { .. } => return Ok(()),
+        FileChange::Delete { text, .. } => (&**text, ""),
+        FileChange::Rename { .. } => return Ok(()),
     };
     let mut diff = String::new();
     print_hunks(before, after, CONTEXT_LINES, &mut diff);

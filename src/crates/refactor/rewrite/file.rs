@@ -26,7 +26,11 @@ pub struct Rewritten {
     pub findings: Vec<Finding>,
 }
 
-pub fn rewrite(matched: &Matched<'_>, replacement: &Replacement) -> Result<Rewritten> {
+pub fn rewrite(
+    matched: &Matched<'_>,
+    replacement: &Replacement,
+    reports_misses: bool,
+) -> Result<Rewritten> {
     let Matched { path, text, tree, matcher, hits } = matched;
     let component = grammar::component(tree);
     if !hits.is_empty()
@@ -79,7 +83,7 @@ pub fn rewrite(matched: &Matched<'_>, replacement: &Replacement) -> Result<Rewri
     let shifting = deletion::take_shifting(&mut sites);
     left.extend(shifting.iter().map(|site| (Left::WouldShift, site.core.start)));
     // These parse a changed copy of the text, as a script.
-    if component.is_none() {
+    if reports_misses && component.is_none() {
         left.extend(matcher.near_misses(tree, hits).into_iter().map(|at| (Left::NearMiss, at)));
         let is_match = |at: &u32| hits.binary_search_by_key(at, |hit| range(hit).start).is_ok();
         let missed = matcher.places_without_comments(source.text, &comments);

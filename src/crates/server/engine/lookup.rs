@@ -7,6 +7,7 @@ use regraft_base::edit::{Finding, Position, RelPath};
 use regraft_base::error::Result;
 use regraft_base::progress::Progress;
 use regraft_base::workspace::Workspace;
+use regraft_js::types::Types;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -14,8 +15,13 @@ use serde_json::{Value, json};
 pub trait Lookup: Serialize + Debug + Send + Sync + 'static {
     type Found: Listing;
 
+    fn may_ask_for_types(&self) -> bool {
+        false
+    }
+
     /// `tree` has the pending patch laid over it.
-    fn run(&self, tree: &Arc<Workspace>, progress: &Progress) -> Result<Self::Found>;
+    fn run(&self, tree: &Arc<Workspace>, types: &Types, progress: &Progress)
+    -> Result<Self::Found>;
 }
 
 /// What a lookup found, in the same words for a person and an agent.
@@ -70,7 +76,13 @@ impl<T: Serialize> ToDocument for T {
 /// A [`Lookup`] with its types erased.
 pub trait AnyLookup: Debug + Send + Sync {
     fn options(&self) -> Value;
-    fn list(&self, tree: &Arc<Workspace>, progress: &Progress) -> Result<Box<dyn Listing>>;
+    fn may_need_types(&self) -> bool;
+    fn list(
+        &self,
+        tree: &Arc<Workspace>,
+        types: &Types,
+        progress: &Progress,
+    ) -> Result<Box<dyn Listing>>;
 }
 
 impl<L: Lookup> AnyLookup for L {
@@ -78,7 +90,16 @@ impl<L: Lookup> AnyLookup for L {
         json!(self)
     }
 
-    fn list(&self, tree: &Arc<Workspace>, progress: &Progress) -> Result<Box<dyn Listing>> {
-        Ok(Box::new(self.run(tree, progress)?))
+    fn may_need_types(&self) -> bool {
+        self.may_ask_for_types()
+    }
+
+    fn list(
+        &self,
+        tree: &Arc<Workspace>,
+        types: &Types,
+        progress: &Progress,
+    ) -> Result<Box<dyn Listing>> {
+        Ok(Box::new(self.run(tree, types, progress)?))
     }
 }

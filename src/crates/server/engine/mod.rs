@@ -5,6 +5,7 @@
 //! Must never know: any one refactoring, transports.
 
 mod checkout;
+mod language_server;
 mod lookup;
 mod pending;
 mod refactoring;
@@ -21,6 +22,7 @@ use regraft_logs as logs;
 use serde_json::{Value, json};
 
 pub use self::checkout::Checkout;
+pub use self::language_server::{LanguageServer, find_language_server};
 use self::lookup::AnyLookup;
 pub use self::lookup::{Listing, Lookup, Row};
 use self::pending::Tree;
@@ -50,6 +52,14 @@ impl Work {
             Self::Refactoring(it) => it.options(),
             Self::Lookup(it) => it.options(),
             Self::LogSearch(options) => json!(options),
+        }
+    }
+
+    pub fn may_need_types(&self) -> bool {
+        match self {
+            Self::Refactoring(it) => it.may_need_types(),
+            Self::Lookup(it) => it.may_need_types(),
+            Self::LogSearch(_) => false,
         }
     }
 
@@ -83,6 +93,7 @@ pub struct Engine {
     pool: rayon::ThreadPool,
     cache: Option<Arc<Cache>>,
     logs: logs::Scope,
+    language_server: LanguageServer,
 }
 
 impl Engine {
@@ -93,6 +104,7 @@ impl Engine {
             pool: parser_pool()?,
             cache: None,
             logs: logs::Scope::Confined(Vec::new()),
+            language_server: LanguageServer::default(),
         })
     }
 
@@ -103,6 +115,15 @@ impl Engine {
 
     pub fn with_logs(self, logs: logs::Scope) -> Self {
         Self { logs, ..self }
+    }
+
+    pub fn with_types(self, language_server: LanguageServer) -> Self {
+        Self { language_server, ..self }
+    }
+
+    /// Only another process can start it again.
+    pub fn has_lost_types(&self) -> bool {
+        self.language_server.0.has_stopped()
     }
 
     pub fn location(&self) -> &Location {
@@ -128,12 +149,12 @@ impl Engine {
         progress.begin("listing files", 0);
         self.pool.install(|| match work {
             Work::Refactoring(it) => self.on_top_of(pending, |tree| {
-                let change = it.change(tree, &self.location, progress)?;
+                let change = it.change(tree, &self.location, &self.language_server.0, progress)?;
                 tree.workspace.require_unchanged(&change.changes)?;
                 Ok(Outcome::Change(change.into()))
             }),
             Work::Lookup(it) => self.on_top_of(pending, |tree| {
-                it.list(&tree.workspace, progress).map(Outcome::Listing)
+                it.list(&tree.workspace, &self.language_server.0, progress).map(Outcome::Listing)
             }),
             Work::LogSearch(options) => {
                 // The tree is listed only if a stack frame has to be looked up.

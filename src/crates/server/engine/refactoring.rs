@@ -9,9 +9,11 @@ use regraft_base::edit::{ChangeSet, FileChange, Finding, Leeway, Narrowing, Plac
 use regraft_base::error::Result;
 use regraft_base::progress::Progress;
 use regraft_base::secrets::holds_tokens;
+use regraft_base::wording::count;
 use regraft_base::workspace::{CI, Location, PROTECTED, Workspace, protected_kind};
 use regraft_js::tools::checks;
 use regraft_js::tools::workflows::differs_only_in_node_versions;
+use regraft_js::types::{Checked, INSTALL_COMMAND, Types, TypesError, is_typed, new_errors};
 use regraft_refactor::unmasking::{UnmaskingError, mask_findings};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
@@ -28,8 +30,16 @@ pub trait Refactoring: Serialize + Debug + Send + Sync + Sized + 'static {
     /// The `report` of `--json` and of the patch's header.
     type Report: Serialize;
 
+    /// Whether its patch is answered with the type errors that it adds.
+    const IS_TYPE_CHECKED: bool = true;
+
     /// `tree` has the pending patch laid over it.
-    fn run(&self, tree: &Arc<Workspace>, progress: &Progress) -> Result<Step<Self::Report>>;
+    fn run(
+        &self,
+        tree: &Arc<Workspace>,
+        types: &Types,
+        progress: &Progress,
+    ) -> Result<Step<Self::Report>>;
 
     /// For a patch that is given none.
     fn title(&self) -> String;
@@ -121,14 +131,25 @@ impl Report {
 /// A [`Refactoring`] with its types erased.
 pub trait AnyRefactoring: Debug + Send + Sync {
     fn options(&self) -> Value;
+    fn may_need_types(&self) -> bool;
     fn work_for_root(&self, prefix: &RelPath) -> Option<Work>;
     fn work_held_back(&self, narrowing: &Narrowing) -> Option<Work>;
-    fn change(&self, tree: &Tree, location: &Location, progress: &Progress) -> Result<Change>;
+    fn change(
+        &self,
+        tree: &Tree,
+        location: &Location,
+        types: &Types,
+        progress: &Progress,
+    ) -> Result<Change>;
 }
 
 impl<R: Refactoring> AnyRefactoring for R {
     fn options(&self) -> Value {
         json!(self)
+    }
+
+    fn may_need_types(&self) -> bool {
+        R::IS_TYPE_CHECKED
     }
 
     fn work_for_root(&self, prefix: &RelPath) -> Option<Work> {
@@ -139,25 +160,61 @@ impl<R: Refactoring> AnyRefactoring for R {
         self.held_back(narrowing).map(Work::refactoring)
     }
 
-    fn change(&self, tree: &Tree, location: &Location, progress: &Progress) -> Result<Change> {
+    fn change(
+        &self,
+        tree: &Tree,
+        location: &Location,
+        types: &Types,
+        progress: &Progress,
+    ) -> Result<Change> {
         let Tree { workspace, pending, .. } = tree;
-        let step = self.run(workspace, progress)?;
+        let step = self.run(workspace, types, progress)?;
         let Step { changes: own, mut findings, report } =
-            surroundings::fit(workspace, &location.prefix, self, step, progress)?;
+            surroundings::fit(workspace, &location.prefix, self, step, types, progress)?;
 
         own.files().iter().try_for_each(refuse_unmasking)?;
         findings.par_extend(own.files().par_iter().filter_map(warn_if_protected));
+        let type_check = (R::IS_TYPE_CHECKED && is_typed(workspace, &own)).then(|| {
+            progress.begin("checking types", 0);
+            check_types(types, workspace, &own, &mut findings)
+        });
         findings.sort();
         mask_findings(workspace, &mut findings);
 
         let touched: Vec<_> =
             own.files().iter().map(|it| it.new_path().unwrap_or(it.path()).clone()).collect();
-        let report = Report::new(self, &report, touched.len());
+        let mut report = Report::new(self, &report, touched.len());
+        report.account.extend(type_check.map(|line| ("Types", line)));
         let (changes, last_step) =
             if pending.is_empty() { (own, None) } else { (pending.then(&own), Some(own)) };
         let is_checked_out = changes.files().iter().all(|it| tree.is_checked_out(it.path()));
         let checks = checks_for(&changes, workspace);
         Ok(Change { changes, touched, last_step, is_checked_out, checks, findings, report })
+    }
+}
+
+/// Says how it went. The patch stands without it.
+fn check_types(
+    types: &Types,
+    workspace: &Arc<Workspace>,
+    changes: &ChangeSet,
+    findings: &mut Vec<Finding>,
+) -> String {
+    match new_errors(types, workspace, changes) {
+        Ok(Checked { findings: errors, files, is_partial, .. }) => {
+            let nearest = if is_partial { "the nearest " } else { "" };
+            let line = format!(
+                "{} in {nearest}{}",
+                count(errors.len(), "new error"),
+                count(files, "file")
+            );
+            findings.extend(errors);
+            line
+        }
+        Err(error) if matches!(error.downcast(), Some(TypesError::NotInstalled)) => {
+            format!("not checked; that takes `{INSTALL_COMMAND}`")
+        }
+        Err(error) => format!("not checked, since {error}"),
     }
 }
 

@@ -19,6 +19,7 @@ use regraft_js::symbols::dependents::broken_dependents;
 use regraft_js::symbols::findings;
 use regraft_js::symbols::interface::may_concern_others;
 use regraft_js::syntax::Language;
+use regraft_js::types::Types;
 use regraft_refactor::unmasking::mask_findings;
 use rustc_hash::FxHashSet;
 
@@ -67,6 +68,7 @@ pub fn fit<R: Refactoring>(
     prefix: &RelPath,
     options: &R,
     mut step: Step<R::Report>,
+    types: &Types,
     progress: &Progress,
 ) -> Result<Step<R::Report>> {
     let is_all_there = prefix.is_root()
@@ -86,7 +88,7 @@ pub fn fit<R: Refactoring>(
         && let Some(wider) = options.for_root(prefix)
         && R::needs_root(&whole, prefix)
     {
-        let mut wide = wider.run(&whole, progress)?;
+        let mut wide = wider.run(&whole, types, progress)?;
         mask_findings(&whole, &mut wide.findings);
         step = narrow::<R>(wide, step.report, prefix)?;
     }

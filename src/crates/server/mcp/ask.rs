@@ -56,13 +56,19 @@ pub fn definition(tool: &Tool) -> rmcp::model::Tool {
     let annotations = match tool.action {
         Action::LooksUp(_) | Action::SearchesLogs(_) => annotations.read_only(true),
         // A patch lands in the inbox, or leaves it.
-        Action::Refactors(_) | Action::Reports(_) => {
-            annotations.read_only(false).destructive(false).idempotent(true)
-        }
+        _ => annotations.destructive(false),
     };
-    let (_, meanings) = common_parameters(tool.action);
-    let description = format!("{} {meanings} Example: {}", tool.purpose, tool.example);
-    rmcp::model::Tool::new(tool.name, description, schema(&parameters(tool))).annotate(annotations)
+    let mut listed = parameters(tool);
+    // All of `tools/list` has to fit a small context. The server's instructions name the title, and
+    // a reply that is cut short gives the call with its cursor.
+    listed.retain(|it| it.name != TITLE.name);
+    let stacking = if matches!(tool.action, Action::Reports(_) | Action::SearchesLogs(_)) {
+        ""
+    } else {
+        " on_patch: patch to build on."
+    };
+    let description = format!("{}{stacking} E.g. {}", tool.purpose, tool.example);
+    rmcp::model::Tool::new(tool.name, description, schema(&listed)).annotate(annotations)
 }
 
 pub fn example_call(tool: &Tool) -> String {
@@ -73,24 +79,19 @@ pub fn example_call(tool: &Tool) -> String {
 
 /// The common ones come last, even one that the tool declares in order to read it.
 fn parameters(tool: &Tool) -> Vec<Parameter> {
-    let (common, _) = common_parameters(tool.action);
+    let common = common_parameters(tool.action);
     let mut parameters = tool.action.parameters();
     parameters.retain(|own| common.iter().all(|it| it.name != own.name));
     parameters.extend(common);
     parameters
 }
 
-/// With what the description says of them.
-fn common_parameters(action: Action) -> (&'static [Parameter], &'static str) {
+fn common_parameters(action: Action) -> &'static [Parameter] {
     match action {
-        Action::LooksUp(_) | Action::SearchesLogs(_) => {
-            (&[ON_PATCH, CURSOR], "on_patch: id of a patch to see applied. cursor: next page.")
-        }
-        Action::Refactors(_) => (
-            &[ON_PATCH, TITLE],
-            "Makes a patch for review. on_patch: id of a patch to build on. title: its name.",
-        ),
-        Action::Reports(_) => (&[CURSOR], "cursor: next page."),
+        Action::LooksUp(_) | Action::SearchesLogs(_) => &[ON_PATCH, CURSOR],
+        Action::Refactors(_) => &[ON_PATCH, TITLE],
+        Action::ListsOrRefactors(_) => &[ON_PATCH, TITLE, CURSOR],
+        Action::Reports(_) => &[CURSOR],
     }
 }
 
@@ -116,7 +117,9 @@ mod tests {
     fn each_tool_names_its_arguments_and_its_example_makes_its_own_request() {
         for tool in tools::ALL {
             let description = definition(tool).description.unwrap();
-            for Parameter { name, .. } in parameters(tool) {
+            for Parameter { name, .. } in
+                tool.action.parameters().into_iter().filter(|it| it.name != CURSOR.name)
+            {
                 assert!(description.contains(name), "{} does not name {name}", tool.name);
             }
             let arguments = serde_json::from_str(tool.example).unwrap();

@@ -21,6 +21,11 @@ use super::throttle::Throttle;
 use crate::jobs::Jobs;
 use crate::tools;
 
+const INSTRUCTIONS: &str = "These tools read and refactor one JavaScript or TypeScript repository. Paths \
+    are relative to it. Prefer an ast_ tool to source_edit: one call changes every file that needs it. \
+    No tool writes. A change is a patch that a person approves, and title names it for them. To read its \
+    result or change more, pass its id as on_patch. After an error, do what its text says.";
+
 /// Each waits on a thread of tokio's blocking pool, which has 512.
 const MAX_CALLS: usize = 400;
 /// Some clients give up on a call that reports nothing.
@@ -118,6 +123,7 @@ impl ServerHandler for Tools {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("regraft", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
     }
 
     async fn list_tools(

@@ -51,6 +51,8 @@ impl Inputs {
 pub enum Action {
     Refactors(&'static dyn Builder),
     LooksUp(&'static dyn Builder),
+    /// Its arguments say which.
+    ListsOrRefactors(&'static dyn Builder),
     SearchesLogs(&'static dyn Builder),
     /// On jobs and patches, with no work for the engine.
     Reports(fn() -> Vec<Parameter>),
@@ -65,13 +67,20 @@ impl Action {
         Self::LooksUp(const { &BuilderFor::<A> { work: Work::lookup } })
     }
 
+    pub const fn lists_or_refactors<A: ToOptions<Options: Into<Work>>>() -> Self {
+        Self::ListsOrRefactors(const { &BuilderFor::<A> { work: Into::into } })
+    }
+
     pub const fn searches_logs<A: ToOptions<Options = logs::Options>>() -> Self {
         Self::SearchesLogs(const { &BuilderFor::<A> { work: Work::LogSearch } })
     }
 
     pub fn builder(self) -> Option<&'static dyn Builder> {
         match self {
-            Self::Refactors(it) | Self::LooksUp(it) | Self::SearchesLogs(it) => Some(it),
+            Self::Refactors(it)
+            | Self::LooksUp(it)
+            | Self::ListsOrRefactors(it)
+            | Self::SearchesLogs(it) => Some(it),
             Self::Reports(_) => None,
         }
     }
@@ -79,7 +88,10 @@ impl Action {
     /// The tool's own, in the order of their declaration.
     pub fn parameters(self) -> Vec<Parameter> {
         match self {
-            Self::Refactors(it) | Self::LooksUp(it) | Self::SearchesLogs(it) => it.parameters(),
+            Self::Refactors(it)
+            | Self::LooksUp(it)
+            | Self::ListsOrRefactors(it)
+            | Self::SearchesLogs(it) => it.parameters(),
             Self::Reports(parameters) => parameters(),
         }
     }

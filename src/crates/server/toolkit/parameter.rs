@@ -78,6 +78,9 @@ impl Parameter {
 
     fn schema(&self) -> Value {
         match self.choices {
+            [] if self.json_type == "array" => {
+                json!({ "type": "array", "items": { "type": "object" } })
+            }
             [] => json!({ "type": self.json_type }),
             choices => json!({ "type": self.json_type, "enum": choices }),
         }
@@ -95,7 +98,6 @@ pub fn schema(parameters: &[Parameter]) -> Map<String, Value> {
     if !required.is_empty() {
         schema.insert("required".to_owned(), required.into());
     }
-    schema.insert("additionalProperties".to_owned(), false.into());
     schema
 }
 

@@ -12,9 +12,8 @@ use crate::toolkit::{
 
 pub const TOOL: Tool = Tool {
     name: "log_search",
-    purpose: "Find what matters in build, test and service logs of any size. query: words, an error \
-              message, a question or a /regex/. path: one log or folder. since, until: a time, or an \
-              age such as 15m. A hit's FILE:LINE as the cursor shows the lines around it.",
+    purpose: "Search logs. query: words, a question or a /regex/. Optional: path, since, until (a \
+              time, or 15m).",
     example: r#"{"query":"why did the build fail"}"#,
     action: Action::searches_logs::<LogSearch>(),
     command: Some(Command {

@@ -9,6 +9,7 @@ use regraft_base::progress::Progress;
 use regraft_base::wording::{count, excerpt};
 use regraft_base::workspace::Workspace;
 use regraft_js::symbols::files::Files;
+use regraft_js::types::Types;
 use regraft_refactor::esm::{Hold, NodeVersion, Options, Report, migrate};
 use serde_json::Value;
 
@@ -22,10 +23,9 @@ const MAX_REASON_BYTES: usize = 200;
 
 pub const TOOL: Tool = Tool {
     name: "ast_migrate_cjs_to_esm",
-    purpose: "Migrate CommonJS (require, module.exports) to ES modules (ESM import, export), \
-              package.json too. All optional: path: file or folder. target_node: oldest Node.js, \
-              default 20.19. esm_only: drop require() consumers.",
-    example: r#"{"path":".","target_node":"22"}"#,
+    purpose: "Convert CommonJS (require) to ES modules (import). Optional: path, target_node, \
+              esm_only.",
+    example: r#"{}"#,
     action: Action::refactors::<Migrate>(),
     command: Some(Command {
         name: "migrate",
@@ -84,7 +84,15 @@ impl ToOptions for Migrate {
 impl Refactoring for Options {
     type Report = Report;
 
-    fn run(&self, tree: &Arc<Workspace>, progress: &Progress) -> Result<Step<Report>> {
+    // It changes the compiler's settings, which only the project's own version can judge.
+    const IS_TYPE_CHECKED: bool = false;
+
+    fn run(
+        &self,
+        tree: &Arc<Workspace>,
+        _types: &Types,
+        progress: &Progress,
+    ) -> Result<Step<Report>> {
         migrate(tree, self, progress).map(Step::from)
     }
 

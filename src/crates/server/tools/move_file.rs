@@ -7,6 +7,7 @@ use regraft_base::error::Result;
 use regraft_base::progress::Progress;
 use regraft_base::wording::count;
 use regraft_base::workspace::Workspace;
+use regraft_js::types::Types;
 use regraft_refactor::move_file::{Options, Report, move_file};
 
 use super::shared::{PATH, WorkspaceFlag};
@@ -15,9 +16,8 @@ use crate::toolkit::{Action, CliOnly, Command, Inputs, ToOptions, Tool, argument
 
 pub const TOOL: Tool = Tool {
     name: "ast_move_file",
-    purpose: "Move or rename a file or folder, updating imports and package.json. from: its path. \
-              to: its new path.",
-    example: r#"{"from":"lib/a.js","to":"src/b.js"}"#,
+    purpose: "Move or rename a file or folder, and fix its imports.",
+    example: r#"{"from":"a.js","to":"lib/b.js"}"#,
     action: Action::refactors::<Move>(),
     command: Some(Command {
         name: "move",
@@ -55,7 +55,12 @@ impl ToOptions for Move {
 impl Refactoring for Options {
     type Report = Report;
 
-    fn run(&self, tree: &Arc<Workspace>, progress: &Progress) -> Result<Step<Report>> {
+    fn run(
+        &self,
+        tree: &Arc<Workspace>,
+        _types: &Types,
+        progress: &Progress,
+    ) -> Result<Step<Report>> {
         move_file(tree, self, progress).map(Step::from)
     }
 

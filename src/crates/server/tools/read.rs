@@ -8,16 +8,17 @@ use regraft_base::progress::Progress;
 use regraft_base::wording::count;
 use regraft_base::workspace::Workspace;
 use regraft_js::read::{Content, Entry, Options, Reading, Section, read};
+use regraft_js::types::Types;
 
 use super::shared::{Line, PATH};
 use crate::engine::{Listing, Lookup, Row};
-use crate::toolkit::{Action, Flatten, ToOptions, Tool, arguments, give};
+use crate::toolkit::{Action, Flatten, TRUE_OR_FALSE, ToOptions, Tool, arguments, give};
 
 pub const TOOL: Tool = Tool {
     name: "source_read",
-    purpose: "Read source code. path: a folder to list, or a file to show (its outline if long). \
-              line: read from there. symbol: one function, class or Class.method.",
-    example: r#"{"path":"lib/a.js","line":1}"#,
+    purpose: "List a folder or read a file (path), from a line, or one symbol. errors: true lists \
+              its type errors.",
+    example: r#"{"path":"a.js","line":1}"#,
     action: Action::looks_up::<Read>(),
     command: None,
 };
@@ -28,6 +29,7 @@ arguments! {
         #[command(flatten)]
         line: Line => Flatten,
         symbol: Option<String> => give("a name, such as parse or Cart.total"),
+        errors: bool => TRUE_OR_FALSE,
     }
 }
 
@@ -36,15 +38,19 @@ impl ToOptions for Read {
 
     fn options(self) -> Result<Options> {
         let path = self.path.unwrap_or_else(|| ".".to_owned());
-        Ok(Options { path, line: self.line.number(), symbol: self.symbol })
+        Ok(Options { path, line: self.line.number(), symbol: self.symbol, errors: self.errors })
     }
 }
 
 impl Lookup for Options {
     type Found = Reading;
 
-    fn run(&self, tree: &Arc<Workspace>, _progress: &Progress) -> Result<Reading> {
-        read(tree, self)
+    fn may_ask_for_types(&self) -> bool {
+        self.errors
+    }
+
+    fn run(&self, tree: &Arc<Workspace>, types: &Types, _progress: &Progress) -> Result<Reading> {
+        read(tree, self, types)
     }
 }
 
@@ -63,6 +69,9 @@ impl Listing for Reading {
                 "{name} has {} in {path}. Give the path and line of one.",
                 count(sections.len(), "definition")
             ),
+            Content::Errors { errors } => {
+                format!("{path} has {}.", count(errors.len(), "type error"))
+            }
             Content::Lines { lines: 0, .. } => format!("{path} is empty."),
             Content::Lines { first, lines, text } => {
                 let last = *first as usize + text.lines().count().saturating_sub(1);
@@ -88,6 +97,9 @@ impl Listing for Reading {
                     text: section.heading.clone(),
                 };
                 sections.iter().map(row).collect()
+            }
+            Content::Errors { errors } => {
+                errors.iter().map(|(at, text)| Row::at(&self.path, *at, text.clone())).collect()
             }
             Content::Lines { first, text, .. } => {
                 let row = |(number, text): (u32, &str)| Row {

@@ -8,6 +8,7 @@ use regraft_base::progress::Progress;
 use regraft_base::wording::count;
 use regraft_base::workspace::Workspace;
 use regraft_js::symbols::{Query, References, find_references};
+use regraft_js::types::Types;
 use regraft_refactor::unmasking::mask_findings;
 
 use super::shared::{FILE, Line, WorkspaceFlag, count_files};
@@ -16,9 +17,8 @@ use crate::toolkit::{Action, CliOnly, Command, Flatten, Inputs, ToOptions, Tool,
 
 pub const TOOL: Tool = Tool {
     name: "ast_find_references",
-    purpose: "Find all uses of a variable, function, class, type or export, across files. symbol: \
-              its name. file: one that has it. line: if ambiguous.",
-    example: r#"{"file":"lib/a.js","symbol":"parse"}"#,
+    purpose: "List every use of a symbol or Class.member. line: if asked.",
+    example: r#"{"file":"a.js","symbol":"parse"}"#,
     action: Action::looks_up::<FindReferences>(),
     command: Some(Command {
         name: "refs",
@@ -45,7 +45,7 @@ arguments! {
     pub struct Symbol {
         /// A file that declares or uses the symbol, relative to the workspace
         file: String => FILE,
-        /// Its name
+        /// Its name, or Class.member
         symbol: String => give("a name that the file declares or uses"),
     }
 }
@@ -71,8 +71,12 @@ impl ToOptions for FindReferences {
 impl Lookup for Query {
     type Found = References;
 
-    fn run(&self, tree: &Arc<Workspace>, progress: &Progress) -> Result<References> {
-        let mut found = find_references(tree, self, progress)?;
+    fn may_ask_for_types(&self) -> bool {
+        true
+    }
+
+    fn run(&self, tree: &Arc<Workspace>, types: &Types, progress: &Progress) -> Result<References> {
+        let mut found = find_references(tree, self, types, progress)?;
         mask_findings(tree, &mut found.findings);
         Ok(found)
     }

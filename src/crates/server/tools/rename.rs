@@ -7,18 +7,19 @@ use regraft_base::error::Result;
 use regraft_base::progress::Progress;
 use regraft_base::wording::count;
 use regraft_base::workspace::Workspace;
+use regraft_js::types::Types;
 use regraft_refactor::rename::{Options, Report, rename};
 
 use super::references::Symbol;
-use super::shared::{Line, WorkspaceFlag};
+use super::shared::{Doubts, Line, WorkspaceFlag, decisions_from_root};
 use crate::engine::{Account, Refactoring, Step, from_root};
 use crate::toolkit::{Action, CliOnly, Command, Flatten, Inputs, ToOptions, Tool, arguments, give};
 
 pub const TOOL: Tool = Tool {
     name: "ast_rename_symbol",
-    purpose: "Rename a variable, function, class, type or export to new_name, across files. \
-              symbol: its name. file: one that has it. line: if ambiguous.",
-    example: r#"{"file":"lib/a.js","symbol":"parse","new_name":"read"}"#,
+    purpose: "Rename a function, variable, class, type or Class.member everywhere. line, include, \
+              exclude: if asked.",
+    example: r#"{"file":"a.js","symbol":"parse","new_name":"read"}"#,
     action: Action::refactors::<Rename>(),
     command: Some(Command {
         name: "rename",
@@ -26,7 +27,8 @@ pub const TOOL: Tool = Tool {
         examples: "\
 Examples:
   regraft rename lib/cart.js total sum | git apply
-  regraft rename lib/cart.js index position --line 40",
+  regraft rename lib/cart.js index position --line 40
+  regraft rename src/cart.ts Cart.total sum --include src/view.ts:12 --exclude all",
     }),
 };
 
@@ -39,6 +41,8 @@ arguments! {
         #[command(flatten)]
         line: Line => Flatten,
         #[command(flatten)]
+        doubts: Doubts => Flatten,
+        #[command(flatten)]
         workspace: WorkspaceFlag => CliOnly,
     }
 }
@@ -47,7 +51,11 @@ impl ToOptions for Rename {
     type Options = Options;
 
     fn options(self) -> Result<Options> {
-        Ok(Options { query: self.symbol.at(&self.line), new_name: self.new_name })
+        Ok(Options {
+            query: self.symbol.at(&self.line),
+            new_name: self.new_name,
+            decisions: self.doubts.decisions(),
+        })
     }
 
     fn inputs(&mut self) -> Result<Inputs> {
@@ -58,8 +66,13 @@ impl ToOptions for Rename {
 impl Refactoring for Options {
     type Report = Report;
 
-    fn run(&self, tree: &Arc<Workspace>, progress: &Progress) -> Result<Step<Report>> {
-        rename(tree, self, progress).map(Step::from)
+    fn run(
+        &self,
+        tree: &Arc<Workspace>,
+        types: &Types,
+        progress: &Progress,
+    ) -> Result<Step<Report>> {
+        rename(tree, self, types, progress).map(Step::from)
     }
 
     fn title(&self) -> String {
@@ -72,7 +85,8 @@ impl Refactoring for Options {
     }
 
     fn for_root(&self, prefix: &RelPath) -> Option<Self> {
-        let mut wider = self.clone();
+        let mut wider =
+            Self { decisions: decisions_from_root(&self.decisions, prefix), ..self.clone() };
         wider.query.file = from_root(&self.query.file, prefix);
         Some(wider)
     }

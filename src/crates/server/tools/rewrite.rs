@@ -7,16 +7,20 @@ use regraft_base::progress::Progress;
 use regraft_base::wording::{count, excerpt};
 use regraft_base::workspace::Workspace;
 use regraft_js::search::Shape;
+use regraft_js::symbols::Query;
+use regraft_js::types::Types;
 use regraft_refactor::rewrite::{Options, Report, rewrite};
 
 use super::search::{Pattern, Scope};
 use crate::engine::{Account, Refactoring, Step};
-use crate::toolkit::{Action, Command, Flatten, Inputs, ToOptions, Tool, arguments, give};
+use crate::toolkit::{
+    Action, Command, Expects, Flatten, Inputs, Parameter, ToOptions, Tool, arguments, give,
+};
 
 pub const TOOL: Tool = Tool {
     name: "ast_rewrite",
-    purpose: "Replace each match of pattern or rule (as in ast_search) with replacement; empty \
-              deletes. path: file or folder. expected_count: refuse any other number of matches.",
+    purpose: "Replace each match of a pattern or rule. Optional: path, expected_count, imports to \
+              add, symbol (FILE#name: only its uses).",
     example: r#"{"pattern":"old($$$A)","replacement":"next($$$A)"}"#,
     action: Action::refactors::<Rewrite>(),
     command: Some(Command {
@@ -26,12 +30,15 @@ pub const TOOL: Tool = Tool {
 Examples:
   regraft rewrite '$A.indexOf($B) !== -1' '$A.includes($B)' | git apply
   regraft rewrite 'console.log($$$)' '' --only lib --expected-count 12
-  regraft rewrite --rule rule.yml 'next($$$ARGS)'",
+  regraft rewrite --rule rule.yml 'next($$$ARGS)'
+  regraft rewrite 'get($A, $B)' 'at($A, $B)' --symbol lib/a.js#get --imports \"import { at } from './lib/at.js'\"",
     }),
 };
 
 /// Of a pattern or a replacement in a title.
 const MAX_CODE_BYTES: usize = 60;
+const SYMBOL: Expects =
+    give("a file that declares or imports it and its name, as in lib/a.js#parse");
 
 arguments! {
     struct Rewrite {
@@ -46,6 +53,12 @@ arguments! {
         /// Refuse unless there are exactly this many matches
         #[arg(long, value_name = "N")]
         expected_count: Option<usize> => give("the number of matches that a search shows"),
+        /// Match only the uses of this name in the pattern, as FILE has it
+        #[arg(long, value_name = "FILE#NAME")]
+        symbol: Option<String> => SYMBOL,
+        /// Import statements for the replacement's names, with paths from the workspace's root
+        #[arg(long, value_name = "CODE")]
+        imports: Option<String> => give("import statements, as a string"),
     }
 }
 
@@ -53,8 +66,18 @@ impl ToOptions for Rewrite {
     type Options = Options;
 
     fn options(self) -> Result<Options> {
-        let Self { pattern, replacement, scope, expected_count } = self;
-        Ok(Options { search: pattern.within(scope), replacement, expected_count })
+        let Self { pattern, replacement, scope, expected_count, symbol, imports } = self;
+        let query = |given: String| match given.split_once('#') {
+            Some((file, name)) => Ok(Query { file: file.into(), symbol: name.into(), line: None }),
+            None => Err(Parameter::of::<String>("symbol", SYMBOL).refuse(&given.into())),
+        };
+        Ok(Options {
+            search: pattern.within(scope),
+            replacement,
+            expected_count,
+            symbol: symbol.map(query).transpose()?,
+            imports,
+        })
     }
 
     fn inputs(&mut self) -> Result<Inputs> {
@@ -66,8 +89,13 @@ impl ToOptions for Rewrite {
 impl Refactoring for Options {
     type Report = Report;
 
-    fn run(&self, tree: &Arc<Workspace>, progress: &Progress) -> Result<Step<Report>> {
-        rewrite(tree, self, progress).map(Step::from)
+    fn run(
+        &self,
+        tree: &Arc<Workspace>,
+        types: &Types,
+        progress: &Progress,
+    ) -> Result<Step<Report>> {
+        rewrite(tree, self, types, progress).map(Step::from)
     }
 
     fn title(&self) -> String {

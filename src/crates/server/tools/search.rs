@@ -9,21 +9,23 @@ use regraft_base::error::Result;
 use regraft_base::progress::Progress;
 use regraft_base::wording::count;
 use regraft_base::workspace::Workspace;
-use regraft_js::search::{Matches, Options, SearchError, Shape, search};
+use regraft_js::search::{Matches, Options, SearchError, Shape, search, search_text};
+use regraft_js::types::Types;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::shared::{PATH, count_files};
 use crate::engine::{Listing, Lookup, Row};
 use crate::toolkit::{
-    Action, Arguments, CliOnly, Command, Flatten, Given, Inputs, Parameter, Scalar, ToOptions,
-    Tool, arguments, give,
+    Action, Arguments, CliOnly, Command, Given, Inputs, Parameter, Scalar, ToOptions, Tool,
+    arguments, give,
 };
 
 pub const TOOL: Tool = Tool {
     name: "ast_search",
-    purpose: "Search JavaScript and TypeScript by syntax. pattern: code, with $A for one node and \
-              $$$A for several. Or rule: ast-grep YAML. path: file or folder.",
-    example: r#"{"pattern":"console.log($$$A)"}"#,
+    purpose: "Find code by pattern ($A: one node, $$$A: several) or ast-grep rule, or plain text \
+              in any file. path: where.",
+    example: r#"{"pattern":"log($$$A)"}"#,
     action: Action::looks_up::<Search>(),
     command: Some(Command {
         name: "search",
@@ -33,24 +35,56 @@ Examples:
   regraft search 'console.log($$$)'               Every such call
   regraft search '$A === $A' lib                  The same code twice, in one folder
   regraft search --rule rule.yml                  An ast-grep rule
+  regraft search --text API_URL                   Plain text, in files of any kind
   regraft search 'require($NAME)' --json          With what each name captured",
     }),
 };
 
-arguments! {
-    struct Search {
-        #[command(flatten)]
-        pattern: Pattern => Flatten,
-        #[command(flatten)]
-        scope: Scope => Flatten,
+#[derive(Debug, clap::Args)]
+struct Search {
+    #[command(flatten)]
+    pattern: Pattern,
+    /// PATTERN is plain text, to be found in files of any kind
+    #[arg(long, conflicts_with = "rule")]
+    text: bool,
+    #[command(flatten)]
+    scope: Scope,
+}
+
+const TEXT: Parameter =
+    Parameter::of::<String>("text", give("the text to find, and then no pattern or rule"));
+
+impl Arguments for Search {
+    fn parameters() -> Vec<Parameter> {
+        [Pattern::parameters(), vec![TEXT], Scope::parameters()].concat()
+    }
+
+    fn read(given: &Given) -> Result<Self> {
+        let (pattern, text) = match (given.read::<String>(&TEXT)?, Pattern::read(given)) {
+            (Some(text), Ok(_)) => return Err(TEXT.refuse(&text.into())),
+            (Some(text), Err(_)) => (Pattern { pattern: text, rule: false }, true),
+            (None, pattern) => (pattern?, false),
+        };
+        Ok(Self { pattern, text, scope: Scope::read(given)? })
     }
 }
 
-impl ToOptions for Search {
-    type Options = Options;
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Wanted {
+    Code(Options),
+    Text { text: String, only: Vec<String> },
+}
 
-    fn options(self) -> Result<Options> {
-        Ok(self.pattern.within(self.scope))
+impl ToOptions for Search {
+    type Options = Wanted;
+
+    fn options(self) -> Result<Wanted> {
+        Ok(match self.text {
+            true if self.pattern.pattern.is_empty() => return Err(TEXT.missing()),
+            true => Wanted::Text { text: self.pattern.pattern, only: self.scope.path },
+            false => Wanted::Code(self.pattern.within(self.scope)),
+        })
     }
 
     fn inputs(&mut self) -> Result<Inputs> {
@@ -59,11 +93,14 @@ impl ToOptions for Search {
     }
 }
 
-impl Lookup for Options {
+impl Lookup for Wanted {
     type Found = Matches;
 
-    fn run(&self, tree: &Arc<Workspace>, progress: &Progress) -> Result<Matches> {
-        search(tree, self, progress)
+    fn run(&self, tree: &Arc<Workspace>, _types: &Types, progress: &Progress) -> Result<Matches> {
+        match self {
+            Self::Code(options) => search(tree, options, progress),
+            Self::Text { text, only } => search_text(tree, text, only),
+        }
     }
 }
 
@@ -71,7 +108,14 @@ impl Listing for Matches {
     fn headline(&self) -> String {
         let total = self.matches.len();
         if total == 0 {
-            return format!("No match in {}.", count(self.files_searched, "file"));
+            let member = self.as_member.iter().map(|(search, found)| {
+                format!(" That name exists only as a member: {search} finds {found}.")
+            });
+            return format!(
+                "No match in {}.{}",
+                count(self.files_searched, "file"),
+                member.collect::<String>()
+            );
         }
         let noun = if total == 1 { "match" } else { "matches" };
         let files = count_files(self.matches.iter().map(|it| &it.file));
@@ -162,9 +206,9 @@ arguments! {
         /// The project's folder, or one file
         #[arg(default_value = ".")]
         dir: PathBuf => CliOnly,
-        /// Match only in this file or folder, relative to DIR; can be repeated
+        /// Only this file or folder, relative to DIR; can be repeated
         #[arg(long = "only")]
-        path: Vec<String> => PATH,
+        pub path: Vec<String> => PATH,
     }
 }
 

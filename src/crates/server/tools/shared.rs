@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use regraft_base::edit::RelPath;
 use regraft_base::wording::count;
+use regraft_js::members::Decisions;
 
+use crate::engine::from_root;
 use crate::toolkit::{Expects, Inputs, arguments, give};
 
 pub const PATH: Expects = give("one file or folder, as a string").path();
@@ -25,6 +27,7 @@ impl WorkspaceFlag {
 }
 
 arguments! {
+    #[derive(Default)]
     pub struct Line {
         /// A line that has it, if the name means several things in FILE
         #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
@@ -37,6 +40,44 @@ impl Line {
     pub fn number(&self) -> Option<u32> {
         self.line.filter(|line| *line > 0)
     }
+}
+
+const PLACES: Expects = give("places such as lib/a.js:3, with commas between, or all");
+
+arguments! {
+    /// What the caller decides where a member's types leave doubt.
+    pub struct Doubts {
+        /// A place in doubt that means the member: FILE:LINE[:COLUMN], a file, a folder, or all; can be repeated
+        #[arg(long, value_name = "PLACE")]
+        include: Vec<String> => PLACES,
+        /// A place in doubt that means something else; can be repeated
+        #[arg(long, value_name = "PLACE")]
+        exclude: Vec<String> => PLACES,
+    }
+}
+
+impl Doubts {
+    pub fn decisions(&self) -> Decisions {
+        let split = |given: &[String]| {
+            given
+                .iter()
+                .flat_map(|it| it.split(','))
+                .map(|it| it.trim().to_owned())
+                .filter(|it| !it.is_empty())
+                .collect()
+        };
+        Decisions { include: split(&self.include), exclude: split(&self.exclude) }
+    }
+}
+
+pub fn decisions_from_root(decisions: &Decisions, prefix: &RelPath) -> Decisions {
+    let wider = |places: &[String]| {
+        places
+            .iter()
+            .map(|it| if it == "all" { it.clone() } else { from_root(it, prefix) })
+            .collect()
+    };
+    Decisions { include: wider(&decisions.include), exclude: wider(&decisions.exclude) }
 }
 
 /// Such as "3 files". Each counts once.

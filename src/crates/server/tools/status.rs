@@ -11,9 +11,8 @@ use crate::toolkit::{
 
 pub const TOOL: Tool = Tool {
     name: "job_status",
-    purpose: "Wait for a job, or get a patch's review verdict. id: a job or patch; leave it out \
-              for a recap of all work so far. show: summary, findings, files or diff. path: show \
-              only that file or folder. cancel: true stops a job or withdraws a patch.",
+    purpose: "Wait for a job, or get a patch's verdict. No id: a recap. show, path: details. \
+              cancel: true withdraws.",
     example: r#"{"id":"job-8c41f07a92d5"}"#,
     action: Action::Reports(StatusQuery::parameters),
     command: None,

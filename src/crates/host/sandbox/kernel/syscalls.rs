@@ -83,6 +83,8 @@ pub fn denied(policy: &Policy, landlock_guards_truncation: bool) -> Denied {
     }
     if policy.starts == Starts::Nothing {
         denied.always(&[SYS_execve, SYS_execveat]);
+    }
+    if matches!(policy.starts, Starts::Nothing | Starts::Successor) {
         denied.always(legacy::FORK);
         denied.when(SYS_clone, [Argument::Has { index: 0, mask: CLONE_THREAD, value: 0 }]);
     }
@@ -93,7 +95,9 @@ pub fn denied(policy: &Policy, landlock_guards_truncation: bool) -> Denied {
 pub fn summary(policy: &Policy) -> &'static str {
     match policy.starts {
         Starts::Anything => "extended attributes, ptrace, mounts, io_uring",
-        Starts::Itself | Starts::Nothing => "file metadata, sockets, ptrace, mounts, io_uring",
+        Starts::Itself | Starts::Nothing | Starts::Successor => {
+            "file metadata, sockets, ptrace, mounts, io_uring"
+        }
     }
 }
 

@@ -60,8 +60,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
 
 fn facts_of(survey: &Survey<'_>, path: &RelPath) -> Option<Facts> {
     let text = &survey.graph.workspace().read(path).ok()?.content;
-    let component =
-        Component::read(path, text).unwrap_or_else(|_| Component::of_blocks(path, text));
+    let component = Component::read_leniently(path, text);
     let flat = component.flat(text);
     let code = parsable(path, &flat);
     Some(match parse(&code, components::language(path, text), Goal::CommonJs) {

@@ -16,7 +16,7 @@ use regraft_logs::Scope;
 
 use super::EngineSettings;
 use super::protocol::{Message, Order, Output, Reading, Task};
-use crate::engine::Engine;
+use crate::engine::{Engine, LanguageServer};
 use crate::proposal::{Answer, Product};
 
 /// Shorter than it takes to overflow a parser's stack, so the parent has heard of the file by then.
@@ -39,17 +39,23 @@ pub fn obey_parent(settings: &EngineSettings) -> Result<()> {
     };
     for order in orders {
         let order = order.map_err(ProcessError::Output)?;
-        send(&Message::Done(supervise(&engine, &order, settings.limits.mebibytes)));
+        let output = supervise(&engine, &order, settings.limits.mebibytes);
+        if engine.has_lost_types() {
+            exit_with(&Message::LostTypes(output));
+        }
+        send(&Message::Done(output));
     }
     Ok(())
 }
 
 fn start(settings: &EngineSettings) -> Result<Engine> {
     let location = Location::given(&settings.workspace, settings.git.clone())?;
-    if settings.is_confined {
-        confine(&Policy::engine(&settings.readable(&location)))?;
-    }
-    Ok(Engine::caching(location)?.with_logs(Scope::Confined(settings.log_folders.clone())))
+    let policy = settings.is_confined.then(|| Policy::engine(&settings.readable(&location)));
+    let types = LanguageServer::prepare(&location.root, policy.as_ref());
+    policy.as_ref().map(confine).transpose()?;
+    Ok(Engine::caching(location)?
+        .with_types(types)
+        .with_logs(Scope::Confined(settings.log_folders.clone())))
 }
 
 fn supervise(engine: &Engine, order: &str, mebibytes: u64) -> Output {

@@ -81,6 +81,7 @@ pub struct EngineProcess {
 
 enum Loss {
     BrokenOff,
+    Types(Output),
     Died(Death),
     Failed(EngineError),
 }
@@ -117,6 +118,10 @@ impl EngineProcess {
             match self.attempt(&order, watcher) {
                 Ok(output) => return Some(output),
                 Err(Loss::BrokenOff) => return None,
+                Err(Loss::Types(_)) if was_warm => {
+                    tracing::warn!("the language server has stopped")
+                }
+                Err(Loss::Types(output)) => return Some(output),
                 Err(Loss::Died(death)) => {
                     tracing::warn!("an engine process died: {}", printable(&death.how));
                     if let Err(error) = deaths.add(death) {
@@ -148,6 +153,7 @@ impl EngineProcess {
                 Ok(Message::Working { activity: doing, reading: now }) => {
                     (activity, reading) = (doing, now);
                 }
+                Ok(Message::LostTypes(output)) => return Err(Loss::Types(output)),
                 Ok(Message::Panicked { message, files }) => {
                     return Err(Loss::Failed(EngineError::Crashed { how: message, files }));
                 }

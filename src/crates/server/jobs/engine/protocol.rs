@@ -48,7 +48,8 @@ pub enum Message {
         reading: Reading,
     },
     Done(Output),
-    /// The process exits after these two.
+    /// It is done, but its language server has stopped. The process exits after this and the next two.
+    LostTypes(Output),
     Panicked {
         message: String,
         files: Vec<String>,
