@@ -80,7 +80,10 @@ impl ConfinementArgs {
         let policy =
             Policy::dry_run(&readable, storage.as_ref(), &secrets(self.broker_dir.chosen()));
         let types = work.may_need_types().then(|| {
-            LanguageServer::prepare(&location.root, (!self.no_sandbox).then_some(&policy))
+            LanguageServer::prepare(
+                find_language_server(&location.root),
+                (!self.no_sandbox).then_some(&policy),
+            )
         });
         self.enter(|_| Ok(policy))?;
         Ok(types.unwrap_or_default())
@@ -101,7 +104,7 @@ impl ConfinementArgs {
         let (readable, redis) = (settings.readable(location), redis.and_then(RedisAddress::peer));
         let layers = self.enter(|secrets| {
             let policy = Policy::server(&readable, storage.as_ref(), redis, secrets)?;
-            Ok(policy.also_starting(find_language_server(&location.root).as_deref()))
+            Ok(policy.also_starting(settings.language_server.as_deref()))
         })?;
         let (report, failure) = mpsc::channel();
         if layers.landlock.is_on() {

@@ -6,6 +6,7 @@ use std::time::Duration;
 use clap::{Args, value_parser};
 use regraft_base::error::Result;
 use regraft_base::workspace::{GitSettings, Location};
+use regraft_server::engine::find_language_server;
 use regraft_server::jobs::{EngineLimits, EngineSettings, Limits, RedisAddress, Route};
 use regraft_server::mcp::Pace;
 
@@ -30,6 +31,9 @@ pub struct EngineArgs {
     /// How a server tells its engine, which cannot ask git
     #[arg(long, hide = true, value_parser = |json: &str| serde_json::from_str::<GitSettings>(json))]
     pub git_settings: Option<GitSettings>,
+    /// Likewise, since the engine cannot look outside the workspace
+    #[arg(long, hide = true)]
+    language_server: Option<PathBuf>,
 
     #[command(flatten)]
     pub confinement: ConfinementArgs,
@@ -49,6 +53,7 @@ impl EngineArgs {
                 .iter()
                 .map(|it| Ok(Location::given(it, git.clone())?.root))
                 .collect::<Result<_>>()?,
+            language_server: self.language_server.clone().or_else(|| find_language_server(root)),
             is_confined: !self.confinement.no_sandbox,
         })
     }

@@ -8,7 +8,7 @@ use regraft_checks::remake::{Made, Order, Reply};
 use regraft_host::child;
 use regraft_host::exchange::secrets;
 use regraft_host::sandbox::{Policy, confine};
-use regraft_server::engine::{LanguageServer, Work};
+use regraft_server::engine::{LanguageServer, Work, find_language_server};
 use regraft_server::proposal::{Answer, Pending};
 use regraft_server::toolkit::Request;
 
@@ -24,7 +24,7 @@ fn remake(order: Order) -> Result<Made> {
     rights.readable.push(location.repository.clone());
     let policy = (!rights.is_unconfined)
         .then(|| Policy::dry_run(&rights.readable, None, &secrets(&rights.private)));
-    let types = LanguageServer::prepare(&location.root, policy.as_ref());
+    let types = LanguageServer::prepare(find_language_server(&location.root), policy.as_ref());
     policy.as_ref().map(confine).transpose()?;
     let reach = if may_widen { Reach::Repository } else { Reach::Workspace };
     let mut made = Made { patch: pending.unwrap_or_default(), leeway: Leeway::default() };

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Project, Server};
+use crate::support::{Project, Server, assert_has};
 
 const TOOL: &str = "source_edit";
 
@@ -92,4 +92,22 @@ fn new_code_must_link_in_commonjs_and_typescript_too() {
         assert_eq!(reply.is_err(), fault.is_some(), "{reply:?}");
         assert!(reply.err().zip(fault).is_none_or(|(reply, fault)| reply.contains(fault)));
     }
+}
+
+#[test]
+fn several_edits_and_a_deletion_are_verified_as_one() {
+    let project = Project::new(&[
+        ("a.mjs", "export const a = 1;\n"),
+        ("b.mjs", "import { a } from './a.mjs';\n"),
+    ]);
+    let server = Server::start(&project);
+    let deletion = json!({ "file": "a.mjs", "delete": true });
+    assert_has(&server.call(TOOL, deletion.clone()).unwrap_err(), &["would break b.mjs"]);
+    let edits =
+        [deletion, edit("b.mjs", "a.mjs", "c.mjs"), edit("c.mjs", "", "export const a = 2;\n")];
+    project.apply(&project.emitted(&server.patch(TOOL, json!({ "edits": edits }))));
+    assert_eq!(
+        project.shell("ls; cat b.mjs").stdout,
+        "b.mjs\nc.mjs\nimport { a } from './c.mjs';\n"
+    );
 }

@@ -25,3 +25,4 @@ mod support;
 mod surroundings;
 mod symbols;
 mod tool;
+mod types;

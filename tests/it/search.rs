@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Project, Run, RunExt, Server};
+use crate::support::{Project, Run, RunExt, Server, assert_has};
 
 fn search(project: &Project, arguments: &[&str]) -> Run {
     project.regraft(&["search"]).args(arguments).run()
@@ -176,4 +176,25 @@ fn a_server_notices_a_change_that_keeps_the_size_and_the_modification_time() {
             assert!(reply.ends_with(&format!("f({number});")), "{reply}");
         }
     }
+}
+
+#[test]
+fn text_is_found_in_any_open_file_and_never_in_a_secret() {
+    let project = Project::new(&[
+        (".env", "A=needle\n"),
+        ("a.js", "const password = 'needle81mZp77vTq';\n"),
+        ("notes.md", "One\nA needle.\n"),
+    ]);
+    assert_eq!(
+        project.regraft(&["search", "--text", "needle"]).run().success().stdout,
+        "notes.md:2:3: A needle.\n"
+    );
+}
+
+#[test]
+fn a_name_that_is_only_a_member_says_so() {
+    let project = Project::new(&[("a.js", "cart.total();\n")]);
+    let reply =
+        Server::start(&project).call("ast_search", json!({ "pattern": "total($$$A)" })).unwrap();
+    assert_has(&reply, &["member", ".total"]);
 }

@@ -9,6 +9,7 @@ use std::os::fd::AsFd;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::thread;
 
 use regraft_base::error::{ProcessError, Result};
 use serde::{Deserialize, Serialize};
@@ -33,13 +34,21 @@ pub struct Standby(Child);
 impl Standby {
     pub fn spawn() -> io::Result<Self> {
         let mut command = own_command(STANDBY_COMMAND)?;
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map(Self)
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .map(Self)
     }
 
     /// The pipes to the program. If it cannot start, they are closed.
     pub fn start(mut self, role: &Role) -> io::Result<(ChildStdin, ChildStdout)> {
         let (mut input, output) =
             self.0.stdin.take().zip(self.0.stdout.take()).expect("both are pipes");
+        // A confined parent cannot open `/dev/null` for it.
+        let mut complaints = self.0.stderr.take().expect("it is a pipe");
+        thread::Builder::new().spawn(move || io::copy(&mut complaints, &mut io::sink()))?;
         writeln!(input, "{}", serde_json::to_string(role)?)?;
         Ok((input, output))
     }

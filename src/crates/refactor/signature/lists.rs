@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use regraft_base::edit::Range;
 use regraft_base::error::Result;
+use regraft_js::components::is_component;
 use regraft_js::module::Nature;
 use regraft_js::symbols::files::{FileId, Files};
 use regraft_js::symbols::index::{Index, Name, Role, SymbolKind};
 use regraft_js::syntax::names::words;
-use regraft_js::syntax::{Language, Source};
+use regraft_js::syntax::{Language, Source, Style, print, script_blocks};
 
 use super::SignatureError;
 use super::plan::{NewParameter, Plan, Slot};
@@ -22,6 +23,7 @@ pub struct Writer<'a> {
     pub file: FileId,
     pub source: Source<'a>,
     pub plan: &'a Plan,
+    pub style: Style,
     /// By where each starts.
     pub done: BTreeMap<u32, (Range, String)>,
 }
@@ -119,9 +121,26 @@ impl Writer<'_> {
             && first < self.plan.old_count + usize::from(self.plan.has_rest)
     }
 
+    fn value(&self, new: &NewParameter, at: Range) -> Option<String> {
+        let Some(string) = &new.string else { return new.value.clone() };
+        // Markup has its expressions between double quotes.
+        let is_in_markup = script_blocks(self.files.path(self.file), self.source.text)
+            .iter()
+            .all(|it| !it.range.contains(at));
+        Some(print::string(
+            string,
+            if is_in_markup && is_component(self.files.path(self.file)) {
+                '\''
+            } else {
+                self.style.quote
+            },
+        ))
+    }
+
     fn declared(&self, new: &NewParameter, callable: &Callable) -> Result<String> {
         let (name, is_typed) = (&new.name, self.files.language(self.file).is_typescript());
-        let default = new.value.as_ref().filter(|_| new.is_optional && callable.has_body);
+        let default =
+            self.value(new, callable.list).filter(|_| new.is_optional && callable.has_body);
         let kind = match &new.kind {
             _ if !is_typed || default.is_some() && !new.is_kind_given => String::new(),
             Some(kind) => {
@@ -219,9 +238,10 @@ impl Writer<'_> {
                     ),
                     None => (Item::New("undefined".into()), true),
                 },
-                Slot::New(new) => {
-                    (Item::New(new.value.clone().unwrap_or("undefined".into())), new.is_optional)
-                }
+                Slot::New(new) => (
+                    Item::New(self.value(new, call.list).unwrap_or("undefined".into())),
+                    new.is_optional,
+                ),
             };
             items.push(item);
             fillers = if is_filler { fillers + 1 } else { 0 };

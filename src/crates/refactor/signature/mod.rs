@@ -89,7 +89,8 @@ pub fn change_signature(
     let mut drafts = Drafts::new(files);
     for (&file, own) in by_file.iter().filter(|it| it.1.callables.len() + it.1.calls.len() > 0) {
         let source = Source { text: files.text(file), comments: &own.comments };
-        let mut writer = Writer { files, file, source, plan: &plan, done: BTreeMap::new() };
+        let style = drafts.style(files.path(file))?;
+        let mut writer = Writer { files, file, source, plan: &plan, style, done: BTreeMap::new() };
         let mut lists: Vec<Range> = own
             .callables
             .values()

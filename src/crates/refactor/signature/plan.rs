@@ -1,6 +1,7 @@
 //! The new list of parameters, as the caller wrote it: `b, a, c: number = 0`.
 
 use regraft_js::module::Nature;
+use regraft_js::syntax::expr::string_literal;
 use regraft_js::syntax::{Goal, Language, parse, range};
 use swc_atoms::Atom;
 use swc_ecma_ast::{Expr, Lit, Pat};
@@ -21,6 +22,8 @@ pub struct NewParameter {
     pub is_kind_given: bool,
     /// `None` for `name?: T`.
     pub value: Option<String>,
+    /// What the value spells, if it is a string. That takes the quotes of each place.
+    pub string: Option<String>,
     pub nature: Nature,
     /// Only optional parameters follow it, so a call can leave it out.
     pub is_optional: bool,
@@ -156,6 +159,10 @@ impl NewParameter {
             kind: given.or(told).map(str::to_owned),
             is_kind_given: given.is_some(),
             value: value.map(|it| range(it).of(code).to_owned()),
+            string: value
+                .filter(|it| it.is_lit())
+                .and_then(string_literal)
+                .map(|it| it.0.to_owned()),
             nature: value.map_or(Nature::Constant, Nature::of),
             is_optional: false,
         }

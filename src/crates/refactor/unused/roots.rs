@@ -11,6 +11,7 @@ use regraft_js::project::script::words;
 use regraft_js::project::{ENTRY_FIELDS, Package, module_stem};
 use regraft_js::symbols::blind_spots::is_documentation;
 use regraft_js::symbols::files::{FileId, Files};
+use regraft_js::symbols::index::MAIN;
 use regraft_js::syntax::Language;
 use regraft_js::tools::config_files::looks_like_config;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -104,6 +105,8 @@ fn is_root_by_itself(files: &Files<'_>, file: FileId) -> bool {
         || conventions::has_folder(inner, TOOLS_FOLDERS)
         || looks_like_config(path.file_name())
         || TOOLS_ENDINGS.iter().any(|it| stem.ends_with(it))
+        // Such as `wallaby.js`, which some tool reads by its name.
+        || !inner.contains('/') && !files.is_imported(file) && index.members.keys().all(|it| it.1 == MAIN || it.1 == "default")
         || is_top && USUAL_ENTRIES.contains(&stem)
         || files.language(file) == Language::Declarations
         || !files.parsed(file).is_some_and(Result::is_ok)
@@ -179,8 +182,8 @@ impl Names<'_> {
 
     /// `lib/a`, `lib/a.js`, `lib/a.handler`, and with `may_be_built` also `dist/a.js`.
     fn named(&self, path: &RelPath, may_be_built: bool) -> Vec<FileId> {
-        let stems =
-            [path.clone(), path.parent().child(module_stem(path.file_name())), path.child("index")];
+        let bare = path.parent().join(module_stem(path.file_name())).unwrap_or(path.clone());
+        let stems = [path.clone(), bare, path.child("index")];
         let found: Vec<_> =
             stems.iter().filter_map(|it| self.by_stem.get(it)).flatten().copied().collect();
         let source = (found.is_empty() && may_be_built)

@@ -1,6 +1,6 @@
 //! Makes ready TypeScript's language server, as a child that can only read.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use regraft_host::sandbox::Policy;
@@ -14,8 +14,8 @@ pub struct LanguageServer(pub(super) Arc<Types>);
 
 impl LanguageServer {
     /// Must come before this process is confined to `own`, and on its main thread.
-    pub fn prepare(workspace: &Path, own: Option<&Policy>) -> Self {
-        let Some(program) = find_language_server(workspace) else { return Self::default() };
+    pub fn prepare(program: Option<PathBuf>, own: Option<&Policy>) -> Self {
+        let Some(program) = program else { return Self::default() };
         let policy = own.map(|it| it.language_server(&program));
         let role = Role { program, arguments: ARGUMENTS.map(String::from).into(), policy };
         let standby = Standby::spawn();

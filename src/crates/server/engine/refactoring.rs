@@ -200,7 +200,10 @@ fn check_types(
     changes: &ChangeSet,
     findings: &mut Vec<Finding>,
 ) -> String {
-    match new_errors(types, workspace, changes) {
+    // What the sandbox denies to this check must not count against the patch.
+    let apart = Arc::new(workspace.fork());
+    let checked = new_errors(types, &apart, changes);
+    match apart.require_nothing_denied().and(checked) {
         Ok(Checked { findings: errors, files, is_partial, .. }) => {
             let nearest = if is_partial { "the nearest " } else { "" };
             let line = format!(

@@ -25,7 +25,7 @@ pub const TOOL: Tool = Tool {
     name: "ast_migrate_cjs_to_esm",
     purpose: "Convert CommonJS (require) to ES modules (import). Optional: path, target_node, \
               esm_only.",
-    example: r#"{}"#,
+    example: r#"{"target_node":"22"}"#,
     action: Action::refactors::<Migrate>(),
     command: Some(Command {
         name: "migrate",

@@ -51,7 +51,7 @@ pub fn obey_parent(settings: &EngineSettings) -> Result<()> {
 fn start(settings: &EngineSettings) -> Result<Engine> {
     let location = Location::given(&settings.workspace, settings.git.clone())?;
     let policy = settings.is_confined.then(|| Policy::engine(&settings.readable(&location)));
-    let types = LanguageServer::prepare(&location.root, policy.as_ref());
+    let types = LanguageServer::prepare(settings.language_server.clone(), policy.as_ref());
     policy.as_ref().map(confine).transpose()?;
     Ok(Engine::caching(location)?
         .with_types(types)

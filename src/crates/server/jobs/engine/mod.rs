@@ -43,6 +43,8 @@ pub struct EngineSettings {
     /// What may be read besides the workspace.
     pub allowed: Vec<PathBuf>,
     pub log_folders: Vec<PathBuf>,
+    /// TypeScript's program.
+    pub language_server: Option<PathBuf>,
     pub is_confined: bool,
 }
 
@@ -64,6 +66,9 @@ impl EngineSettings {
         }
         let git = serde_json::to_string(&self.git).unwrap_or_default();
         arguments.extend(["--git-settings".into(), git.into()]);
+        arguments.extend(
+            self.language_server.iter().flat_map(|it| ["--language-server".into(), it.into()]),
+        );
         arguments.extend((!self.is_confined).then(|| "--no-sandbox".into()));
         arguments
     }

@@ -26,8 +26,7 @@ pub struct Process {
 impl Process {
     pub fn start(settings: &EngineSettings) -> io::Result<Self> {
         let mut command = own_command(ENGINE_COMMAND)?;
-        // TypeScript may be found by it.
-        command.args(settings.arguments()).envs(std::env::var_os("PATH").map(|it| ("PATH", it)));
+        command.args(settings.arguments());
 
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
 

@@ -1,0 +1,3 @@
+export default function banner(): string {
+  return 'The shop.';
+}

@@ -1,0 +1,3 @@
+export default function greet(name: string, word: string): string {
+  return `${word}, ${name}!`;
+}

@@ -1,0 +1,2 @@
+export { formatPrice } from './money.js';
+export { slugify, truncate } from './text.js';
