@@ -85,7 +85,7 @@ function seed(kind, wanted) {
       batch.push(operation);
       done += 1;
     }
-    if (gone && shell(`git grep -qw --untracked ${gone}`).status === 0) fail(`${gone} is still there`);
+    if (gone && shell(`git grep -qF '{ ${gone} }'`).status === 0) fail(`${gone} is still there`);
     if (batch.length === Number(values.batch)) checkAndUndo(batch.splice(0));
   }
   if (batch.length > 0) checkAndUndo(batch);

@@ -9,7 +9,7 @@ import { pickMove, targetsOf } from './targets.mjs';
  * @property {string[]} forth
  * @property {string[]} [back] The command that undoes it.
  * @property {Record<string, string>} [planted] Text to append to files first.
- * @property {string} [gone] A word that no file may have afterwards.
+ * @property {string} [gone] A name that no file may import afterwards.
  */
 
 /** @param {ts.Node} node */
@@ -105,12 +105,14 @@ export function operations(project, random, sources) {
       return { forth: ['unused', '--remove'], planted, gone };
     },
 
-    // The calls of a function go to another name for it, which has to be imported.
+    // The calls of a function or a class go to another name for it, which has to be imported.
     rewrites(round) {
-      const node = pickNamed((it) => ts.isFunctionDeclaration(it) && isTopLevel(it) && hasModifier(it, ts.SyntaxKind.ExportKeyword), modules());
-      const [file, name, alias] = [fileOf(node), node.name.text, `${node.name.text}No${round}`];
-      const forth = ['rewrite', `${name}($$$A)`, `${alias}($$$A)`, '--symbol', `${file}#${name}`];
-      return { forth, planted: { [file]: `export const ${alias} = ${name};\n` } };
+      const isCallable = (/** @type {ts.Node} */ it) => ts.isFunctionDeclaration(it) || ts.isClassDeclaration(it);
+      const node = pickNamed((it) => isCallable(it) && isTopLevel(it) && hasModifier(it, ts.SyntaxKind.ExportKeyword), modules());
+      const [file, own, keyword] = [fileOf(node), node.name.text, ts.isClassDeclaration(node) ? 'new ' : ''];
+      const [name, alias] = [project.read(file).match(new RegExp(`\\b${own}No\\d+(?= =)`, 'g'))?.at(-1) ?? own, `${own}No${round}`];
+      const forth = ['rewrite', `${keyword}${name}($$$A)`, `${keyword}${alias}($$$A)`, '--symbol', `${file}#${name}`];
+      return { forth, planted: { [file]: `export const ${alias} = ${own};\n` } };
     },
 
     imports: () => restyle('direct', /^export (\*|\{[^}]*\}) from/m) ?? restyle('named', /^export default /m),

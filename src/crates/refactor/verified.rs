@@ -148,18 +148,18 @@ fn explain(fault: &Fault, changes: &ChangeSet) -> WouldBreak {
     }
 }
 
-/// For a change that only types could vouch for.
+/// For a change that only types could vouch for. A new parameter has no use yet, so that error is let through.
 pub fn require_no_type_errors(
     types: &Types,
     workspace: &Arc<Workspace>,
     changes: &ChangeSet,
-) -> Result<()> {
-    let Checked { errors, findings, .. } = new_errors(types, workspace, changes)?;
-    // A new parameter has no use yet.
-    match errors.iter().zip(findings).find(|it| !it.0.is_about_unused_code()).map(|it| it.1) {
+) -> Result<Checked> {
+    let checked = new_errors(types, workspace, changes)?;
+    let mut found = checked.errors.iter().zip(&checked.findings);
+    match found.find(|it| !it.0.is_about_unused_code()).map(|it| it.1.clone()) {
         Some(Finding { file, position, reason, .. }) => {
             Err(WouldBreak::Types { place: Place { file, position }, reason }.into())
         }
-        None => Ok(()),
+        None => Ok(checked),
     }
 }

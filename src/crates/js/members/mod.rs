@@ -26,6 +26,7 @@ use crate::symbols::files::{FileId, Files};
 use crate::symbols::linker::Linker;
 use crate::symbols::select::{Selection, select};
 use crate::symbols::{Query, SymbolError};
+use crate::syntax::Language;
 use crate::types::{Location, Session, Types};
 
 pub struct Member<'a> {
@@ -146,6 +147,7 @@ impl<'a> Member<'a> {
             .into());
         }
         inquiry.join(&mut session, vec![start.key()])?;
+        inquiry.join(&mut session, inquiry.twins())?;
         drop(session);
 
         let keys = trials::typed_keys(
@@ -298,6 +300,24 @@ impl<'a> Inquiry<'a> {
         Ok(())
     }
 
+    fn is_ambient(&self, spot: &Spot) -> bool {
+        self.files.language(spot.file) == Language::Declarations
+    }
+
+    /// To the server, a class and the `.d.ts` that someone has written for it are two types.
+    fn twins(&self) -> Vec<(FileId, Range)> {
+        let package = |spot: &Spot| self.files.project.owner_of(self.files.path(spot.file));
+        let is_twin = |other: &Spot| {
+            self.same.iter().map(|it| &self.spots[it]).any(|own| {
+                own.owner.is_some()
+                    && own.owner == other.owner
+                    && package(own) == package(other)
+                    && self.is_ambient(own) != self.is_ambient(other)
+            })
+        };
+        self.others(|_| true).into_iter().filter(is_twin).map(|it| it.key()).collect()
+    }
+
     fn others(&self, is_wanted: impl Fn(Kind) -> bool) -> Vec<Spot> {
         self.spots
             .values()
@@ -307,6 +327,9 @@ impl<'a> Inquiry<'a> {
     }
 
     fn doubts(&self, fitting: &[Spot]) -> Vec<(Spot, &'static str)> {
+        let mut own = self.same.iter().map(|it| &self.spots[it]);
+        let is_javascript =
+            own.any(|it| it.owner.is_some() && !self.files.language(it.file).is_typescript());
         let doubt = |spot: Spot| {
             let definitions = self.definitions.get(&spot.key()).map_or(&[][..], Vec::as_slice);
             let why = match spot.kind {
@@ -319,7 +342,10 @@ impl<'a> Inquiry<'a> {
                     "it is a key of an object with no declared type"
                 }
                 _ if fitting.iter().any(|it| it.key() == spot.key()) => {
-                    "its type is used in the place of the member's"
+                    "its type may be used for the member's"
+                }
+                Kind::Declaration { .. } if is_javascript && self.is_ambient(&spot) => {
+                    "it may describe the member"
                 }
                 _ => return None,
             };

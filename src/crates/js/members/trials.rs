@@ -9,7 +9,7 @@ use regraft_base::workspace::Workspace;
 
 use super::{Kind, Member, Spot};
 use crate::symbols::files::{FileId, Files};
-use crate::types::{Types, new_errors};
+use crate::types::{Types, affected, all_errors_in, new_errors_in};
 
 const MARK: &str = "regraftTrial";
 
@@ -49,7 +49,9 @@ pub fn typed_keys(
         edits.entry(spot.file).or_default().insert(spot.range, other.clone());
     }
     let quoted = format!("\"{}\"", member.name);
-    let mut errors = new_errors(types, workspace, &changes(files, edits))?.errors;
+    let mut holders: Vec<_> = strings.iter().map(|it| files.path(it.file).clone()).collect();
+    holders.dedup();
+    let mut errors = new_errors_in(&holders, types, workspace, &changes(files, edits))?.errors;
     errors.retain(|it| it.message.contains(&quoted));
     let line = |file, offset| files.position(file, offset).line;
     let is_rejected = |spot: &&&Spot| {
@@ -93,15 +95,19 @@ pub fn fitting_types(
     if declarations.is_empty() || !is_typed {
         return Ok(Vec::new());
     }
-    let mut errors = new_errors(types, workspace, &changes(files, edits))?.errors;
+    let changes = changes(files, edits);
+    let mut errors =
+        all_errors_in(&affected(workspace, &changes).0, types, &workspace.fork().after(&changes))?;
     errors.retain(|it| {
         it.message.contains(MARK)
             && (it.message.contains("ypes of property") || it.message.contains("is missing"))
     });
     let is_named = |spot: &Spot| {
-        spot.owner
-            .as_ref()
-            .is_some_and(|owner| errors.iter().any(|it| it.message.contains(&format!("'{owner}"))))
+        spot.owner.as_ref().is_some_and(|owner| {
+            errors.iter().any(|it| {
+                ["'", "'typeof "].iter().any(|lead| it.message.contains(&format!("{lead}{owner}")))
+            })
+        })
     };
     if errors.is_empty() || declarations.iter().any(is_named) {
         declarations.retain(is_named);

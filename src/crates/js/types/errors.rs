@@ -9,7 +9,7 @@ use regraft_base::edit::{
 };
 use regraft_base::error::Result;
 use regraft_base::secrets::{mask_blanks, mask_file};
-use regraft_base::wording::excerpt;
+use regraft_base::wording::{count, excerpt};
 use regraft_base::workspace::Workspace;
 
 use super::Types;
@@ -50,6 +50,17 @@ pub struct Checked {
     pub files: usize,
     /// Some of the importers were too many steps away.
     pub is_partial: bool,
+}
+
+impl Checked {
+    pub fn summary(&self) -> String {
+        let nearest = if self.is_partial { "the nearest " } else { "" };
+        format!(
+            "{} in {nearest}{}",
+            count(self.errors.len(), "new error"),
+            count(self.files, "file")
+        )
+    }
 }
 
 impl TypeError {
@@ -105,14 +116,31 @@ pub fn new_errors(
     workspace: &Arc<Workspace>,
     changes: &ChangeSet,
 ) -> Result<Checked> {
-    let after = workspace.fork().after(changes);
-    let (mut session, mut errors) = (types.look_at(&after)?, Vec::new());
     let (files, is_partial) = affected(workspace, changes);
+    Ok(Checked { is_partial, ..new_errors_in(&files, types, workspace, changes)? })
+}
+
+pub fn all_errors_in(
+    files: &[RelPath],
+    types: &Types,
+    tree: &Arc<Workspace>,
+) -> Result<Vec<TypeError>> {
+    let (mut session, mut errors) = (types.look_at(tree)?, Vec::new());
     files.iter().try_for_each(|file| session.open(file).map(drop))?;
-    for file in &files {
+    for file in files {
         errors.extend(session.errors(file)?);
     }
-    drop(session);
+    Ok(errors)
+}
+
+pub fn new_errors_in(
+    files: &[RelPath],
+    types: &Types,
+    workspace: &Arc<Workspace>,
+    changes: &ChangeSet,
+) -> Result<Checked> {
+    let after = workspace.fork().after(changes);
+    let mut errors = all_errors_in(files, types, &after)?;
     let origin = |file: &RelPath| {
         let change = changes.files().iter().find(|it| it.new_path() == Some(file));
         change.map_or(file, FileChange::path).clone()
@@ -122,12 +150,10 @@ pub fn new_errors(
         let changed = changes.files().iter().filter_map(FileChange::old_path).cloned();
         let earlier: BTreeSet<_> =
             errors.iter().map(|it| origin(&it.file)).chain(changed).collect();
-        let (mut session, mut old) = (types.look_at(workspace)?, Vec::new());
-        for file in
-            earlier.iter().filter(|it| Language::of(it).is_some() && workspace.read(it).is_ok())
-        {
-            old.extend(session.errors(file)?);
-        }
+        let earlier = earlier
+            .into_iter()
+            .filter(|it| Language::of(it).is_some() && workspace.read(it).is_ok());
+        let mut old = all_errors_in(&Vec::from_iter(earlier), types, workspace)?;
         let is_same_file = |old: &TypeError, new: &TypeError| old.file == origin(&new.file);
         cancel(&mut old, &mut errors, |old, new| {
             is_same_file(old, new) && old.message == new.message
@@ -138,7 +164,7 @@ pub fn new_errors(
     }
     let findings =
         errors.iter().map(|it| finding(it, origin(&it.file), workspace, &after)).collect();
-    Ok(Checked { errors, findings, files: files.len(), is_partial })
+    Ok(Checked { errors, findings, files: files.len(), is_partial: false })
 }
 
 fn cancel(
@@ -152,7 +178,7 @@ fn cancel(
 }
 
 /// The changed scripts and all that import them, nearest first, and whether there are more.
-fn affected(workspace: &Arc<Workspace>, changes: &ChangeSet) -> (Vec<RelPath>, bool) {
+pub fn affected(workspace: &Arc<Workspace>, changes: &ChangeSet) -> (Vec<RelPath>, bool) {
     let files = Files::new(workspace);
     let mut fresh: Vec<_> = changes.files().iter().filter_map(FileChange::old_path).collect();
     let mut seen: BTreeSet<_> = fresh.iter().copied().collect();

@@ -18,6 +18,7 @@ use regraft_base::workspace::Workspace;
 
 use self::connection::Connection;
 pub use self::errors::{Checked, TYPE_ERROR, TypeError, errors_in, is_typed, new_errors};
+pub(crate) use self::errors::{affected, all_errors_in, new_errors_in};
 pub use self::install::{ARGUMENTS, find_program};
 use self::session::Server;
 pub use self::session::{Location, Session};

@@ -94,8 +94,10 @@ pub fn rename(
         }
     }
     drop(session);
-    require_no_type_errors(types, workspace, &changes)?;
-    Ok((changes, outside_users(member), Report { kind: "member", places: written.len() }))
+    let checked = require_no_type_errors(types, workspace, &changes)?;
+    let report =
+        Report { kind: "member", places: written.len(), type_check: Some(checked.summary()) };
+    Ok((changes, [checked.findings, outside_users(member)].concat(), report))
 }
 
 /// `constructor(public name)` is a variable too, which needs the new name to be free.

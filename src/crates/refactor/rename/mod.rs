@@ -49,6 +49,9 @@ pub struct Options {
 pub struct Report {
     pub kind: &'static str,
     pub places: usize,
+    /// How it went, if the types have been checked.
+    #[serde(skip)]
+    pub type_check: Option<String>,
 }
 
 struct Rename<'a> {
@@ -88,5 +91,9 @@ pub fn rename(
     let mut findings = rename.findings();
     findings.sort();
     findings.dedup();
-    Ok((changes, findings, Report { kind: kind_of(&linker, &rename.extent.nodes), places }))
+    Ok((
+        changes,
+        findings,
+        Report { type_check: None, kind: kind_of(&linker, &rename.extent.nodes), places },
+    ))
 }

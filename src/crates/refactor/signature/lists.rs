@@ -360,7 +360,10 @@ impl Writer<'_> {
                         .map_or(it.1, |it| it.1)
                 });
             let position = named.and_then(|rest| {
-                callable.parameters.iter().position(|it| it.name.as_deref() == words(rest).next())
+                callable
+                    .parameters
+                    .iter()
+                    .position(|it| it.name.as_deref() == words(rest).find(|it| !it.is_empty()))
             });
             match entries.last_mut().filter(|it| it.0.end == start) {
                 Some(last)

@@ -26,7 +26,7 @@ use regraft_js::symbols::Query;
 use regraft_js::symbols::files::Files;
 use regraft_js::symbols::linker::Linker;
 use regraft_js::syntax::Source;
-use regraft_js::types::{Types, is_typed};
+use regraft_js::types::{Checked, Types, is_typed};
 use serde::{Deserialize, Serialize};
 
 pub use self::error::SignatureError;
@@ -49,6 +49,9 @@ pub struct Options {
 pub struct Report {
     pub declarations: usize,
     pub calls: usize,
+    /// How it went, if the types have been checked.
+    #[serde(skip)]
+    pub type_check: Option<String>,
 }
 
 pub fn change_signature(
@@ -112,10 +115,13 @@ pub fn change_signature(
     }
     let changes = drafts.finish()?;
     findings.extend(vet(workspace, &changes, progress)?);
-    if types.is_installed() && is_typed(workspace, &changes) {
-        require_no_type_errors(types, workspace, &changes)?;
-    }
+    let is_checkable = types.is_installed() && is_typed(workspace, &changes);
+    let checked =
+        is_checkable.then(|| require_no_type_errors(types, workspace, &changes)).transpose()?;
+    let type_check = checked.as_ref().map(Checked::summary);
+    findings.extend(checked.into_iter().flat_map(|it| it.findings));
     let report = Report {
+        type_check,
         declarations: declarations.count(),
         calls: by_file.values().map(|it| it.calls.len()).sum(),
     };

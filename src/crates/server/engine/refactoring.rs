@@ -9,11 +9,10 @@ use regraft_base::edit::{ChangeSet, FileChange, Finding, Leeway, Narrowing, Plac
 use regraft_base::error::Result;
 use regraft_base::progress::Progress;
 use regraft_base::secrets::holds_tokens;
-use regraft_base::wording::count;
 use regraft_base::workspace::{CI, Location, PROTECTED, Workspace, protected_kind};
 use regraft_js::tools::checks;
 use regraft_js::tools::workflows::differs_only_in_node_versions;
-use regraft_js::types::{Checked, INSTALL_COMMAND, Types, TypesError, is_typed, new_errors};
+use regraft_js::types::{INSTALL_COMMAND, Types, TypesError, is_typed, new_errors};
 use regraft_refactor::unmasking::{UnmaskingError, mask_findings};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
@@ -40,6 +39,11 @@ pub trait Refactoring: Serialize + Debug + Send + Sync + Sized + 'static {
         types: &Types,
         progress: &Progress,
     ) -> Result<Step<Self::Report>>;
+
+    /// How its own check of types went, which then is not repeated.
+    fn type_check(_report: &Self::Report) -> Option<String> {
+        None
+    }
 
     /// For a patch that is given none.
     fn title(&self) -> String;
@@ -174,9 +178,11 @@ impl<R: Refactoring> AnyRefactoring for R {
 
         own.files().iter().try_for_each(refuse_unmasking)?;
         findings.par_extend(own.files().par_iter().filter_map(warn_if_protected));
-        let type_check = (R::IS_TYPE_CHECKED && is_typed(workspace, &own)).then(|| {
-            progress.begin("checking types", 0);
-            check_types(types, workspace, &own, &mut findings)
+        let type_check = R::type_check(&report).or_else(|| {
+            (R::IS_TYPE_CHECKED && is_typed(workspace, &own)).then(|| {
+                progress.begin("checking types", 0);
+                check_types(types, workspace, &own, &mut findings)
+            })
         });
         findings.sort();
         mask_findings(workspace, &mut findings);
@@ -204,15 +210,9 @@ fn check_types(
     let apart = Arc::new(workspace.fork());
     let checked = new_errors(types, &apart, changes);
     match apart.require_nothing_denied().and(checked) {
-        Ok(Checked { findings: errors, files, is_partial, .. }) => {
-            let nearest = if is_partial { "the nearest " } else { "" };
-            let line = format!(
-                "{} in {nearest}{}",
-                count(errors.len(), "new error"),
-                count(files, "file")
-            );
-            findings.extend(errors);
-            line
+        Ok(checked) => {
+            findings.extend_from_slice(&checked.findings);
+            checked.summary()
         }
         Err(error) if matches!(error.downcast(), Some(TypesError::NotInstalled)) => {
             format!("not checked; that takes `{INSTALL_COMMAND}`")

@@ -75,6 +75,10 @@ impl Refactoring for Options {
         rename(tree, self, types, progress).map(Step::from)
     }
 
+    fn type_check(report: &Report) -> Option<String> {
+        report.type_check.clone()
+    }
+
     fn title(&self) -> String {
         format!("Rename {} to {}", self.query.symbol, self.new_name)
     }

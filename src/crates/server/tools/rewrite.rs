@@ -53,7 +53,7 @@ arguments! {
         /// Refuse unless there are exactly this many matches
         #[arg(long, value_name = "N")]
         expected_count: Option<usize> => give("the number of matches that a search shows"),
-        /// Match only the uses of this name in the pattern, as FILE has it
+        /// Match only the uses of this name in the pattern, as FILE or FILE:LINE has it
         #[arg(long, value_name = "FILE#NAME")]
         symbol: Option<String> => SYMBOL,
         /// Import statements for the replacement's names, with paths from the workspace's root
@@ -68,7 +68,10 @@ impl ToOptions for Rewrite {
     fn options(self) -> Result<Options> {
         let Self { pattern, replacement, scope, expected_count, symbol, imports } = self;
         let query = |given: String| match given.split_once('#') {
-            Some((file, name)) => Ok(Query { file: file.into(), symbol: name.into(), line: None }),
+            Some((place, name)) => {
+ let numbered = place.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse().ok()?)));
+ Ok(Query { file: numbered.map_or(place, |it| it.0).into(), symbol: name.into(), line: numbered.map(|it| it.1) })
+}
             None => Err(Parameter::of::<String>("symbol", SYMBOL).refuse(&given.into())),
         };
         Ok(Options {

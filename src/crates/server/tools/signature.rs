@@ -74,6 +74,10 @@ impl Refactoring for Options {
         change_signature(tree, self, types, progress).map(Step::from)
     }
 
+    fn type_check(report: &Report) -> Option<String> {
+        report.type_check.clone()
+    }
+
     fn title(&self) -> String {
         format!("Change the parameters of {}", self.query.symbol)
     }
