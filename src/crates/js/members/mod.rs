@@ -10,6 +10,7 @@ mod decisions;
 mod edits;
 mod error;
 mod spots;
+mod templates;
 mod trials;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -22,6 +23,7 @@ pub use self::decisions::Decisions;
 pub use self::error::MemberError;
 pub use self::spots::{Kind, Spot};
 use self::spots::{Spots, spots};
+pub use self::templates::{TemplateUse, in_templates};
 use crate::symbols::files::{FileId, Files};
 use crate::symbols::linker::Linker;
 use crate::symbols::select::{Selection, select};
@@ -34,8 +36,10 @@ pub struct Member<'a> {
     pub name: String,
     /// By file and position. The first is where it was asked for.
     pub uses: Vec<Spot>,
+    /// Those that the caller has included.
+    pub in_templates: Vec<TemplateUse>,
     /// The places that may be it, each with the reason.
-    pub doubts: Vec<(Spot, &'static str)>,
+    pub doubts: Vec<(Place, &'static str)>,
 }
 
 pub enum Named {
@@ -159,11 +163,19 @@ impl<'a> Member<'a> {
         inquiry.same.extend(keys);
         let declared =
             inquiry.others(|it| matches!(it, Kind::Declaration { .. } | Kind::Parameter { .. }));
-        let fitting = trials::fitting_types(&inquiry.member(start), declared, workspace, types)?;
-        let mut doubts = inquiry.doubts(&fitting);
-
-        decisions.require_known(doubts.iter().map(|it| files.place(it.0.file, it.0.range)))?;
-        let decision = |spot: &Spot| decisions.includes(&files.place(spot.file, spot.range));
+        let (fitting, handovers) =
+            trials::fitting_types(&inquiry.member(start), declared, workspace, types)?;
+        let (doubts, mut templates) = (inquiry.doubts(&fitting), in_templates(workspace, name));
+        let place = |spot: &Spot| files.place(spot.file, spot.range);
+        let places =
+            doubts.iter().map(|it| place(&it.0)).chain(templates.iter().map(|it| it.place.clone()));
+        decisions.require_known(places.chain(handovers.iter().cloned()))?;
+        if let Some(place) = handovers.iter().find(|it| decisions.includes(it) == Some(true)) {
+            return Err(
+                SymbolError::DefinedElsewhere { name: name.into(), place: place.clone() }.into()
+            );
+        }
+        let decision = |spot: &Spot| decisions.includes(&place(spot));
         let included: Vec<_> =
             doubts.iter().filter(|it| decision(&it.0) == Some(true)).map(|it| it.0.key()).collect();
         if !included.is_empty() {
@@ -174,8 +186,21 @@ impl<'a> Member<'a> {
                 .try_for_each(|file| session.open(files.path(*file)).map(drop))?;
             inquiry.join(&mut session, included)?;
         }
-        doubts.retain(|(spot, _)| decision(spot).is_none() && !inquiry.same.contains(&spot.key()));
-        Ok(Self { doubts, ..inquiry.member(start) })
+        let in_code = doubts
+            .iter()
+            .filter(|it| !inquiry.same.contains(&it.0.key()))
+            .map(|(spot, why)| (place(spot), *why));
+        let doubts = in_code
+            .chain(templates.iter().map(|it| (it.place.clone(), "it is in a template")))
+            .chain(
+                handovers
+                    .into_iter()
+                    .map(|it| (it, "its object is given to a library that has the name too")),
+            )
+            .filter(|it| decisions.includes(&it.0).is_none())
+            .collect();
+        templates.retain(|it| decisions.includes(&it.place) == Some(true));
+        Ok(Self { doubts, in_templates: templates, ..inquiry.member(start) })
     }
 
     pub fn place(&self, spot: &Spot) -> Place {
@@ -183,12 +208,12 @@ impl<'a> Member<'a> {
     }
 
     pub fn require_no_doubts(&self) -> Result<()> {
-        let places: Vec<_> =
-            self.doubts.iter().map(|(spot, why)| (self.place(spot), *why)).collect();
-        if places.is_empty() {
-            Ok(())
-        } else {
-            Err(MemberError::Doubts { name: self.name.clone(), places }.into())
+        match self.doubts.is_empty() {
+            true => Ok(()),
+            false => {
+                Err(MemberError::Doubts { name: self.name.clone(), places: self.doubts.clone() }
+                    .into())
+            }
         }
     }
 }
@@ -357,6 +382,12 @@ impl<'a> Inquiry<'a> {
     fn member(&self, start: &Spot) -> Member<'a> {
         let mut uses: Vec<_> = self.same.iter().map(|it| self.spots[it].clone()).collect();
         uses.sort_by_key(|it| it.key() != start.key());
-        Member { files: self.files, name: self.name.into(), uses, doubts: Vec::new() }
+        Member {
+            files: self.files,
+            name: self.name.into(),
+            uses,
+            in_templates: Vec::new(),
+            doubts: Vec::new(),
+        }
     }
 }

@@ -5,6 +5,7 @@ use swc_atoms::Atom;
 use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
 
+use super::templates::offsets;
 use crate::components::{Component, is_component, parse_file};
 use crate::symbols::files::{FileId, Files};
 use crate::syntax::expr::{callee_names, string_literal, unquoted};
@@ -55,7 +56,7 @@ pub fn spots(files: &Files<'_>, file: FileId, name: &str) -> Option<Spots> {
     let (path, text) = (files.path(file), files.text(file));
     let _file = regraft_base::in_flight::enter(path.as_str());
     let parsed = parse_file(path, text, files.language(file)).ok()?;
-    let mut walk = Walk { file, name, owner: None, body: 0, found: Vec::new() };
+    let mut walk = Walk { file, text, name, owner: None, body: 0, found: Vec::new() };
     parsed.program.visit_with(&mut walk);
     if is_component(path) {
         walk.markup(files, &Component::read(path, text).ok()?);
@@ -68,6 +69,7 @@ pub fn spots(files: &Files<'_>, file: FileId, name: &str) -> Option<Spots> {
 
 struct Walk<'a> {
     file: FileId,
+    text: &'a str,
     name: &'a str,
     owner: Option<Atom>,
     body: u32,
@@ -143,6 +145,18 @@ impl Walk<'_> {
             spot.owner = owner;
         }
         member.visit_children_with(self);
+    }
+
+    /// Angular's and Vue's `template: '<p>{{ name }}</p>'`.
+    fn inline_template(&mut self, pair: &KeyValueProp) {
+        if key_of(&pair.key).is_some_and(|it| it.0 == "template")
+            && (pair.value.is_lit() || pair.value.is_tpl())
+        {
+            let (whole, name) = (range(&*pair.value), self.name);
+            for start in offsets(whole.of(self.text), name).map(|it| whole.start + it as u32) {
+                self.add(Some((name, Range::new(start, start + name.len() as u32))), Kind::Markup);
+            }
+        }
     }
 
     /// A prop at a tag, in either spelling, and a name that Vue looks up in the instance.
@@ -245,7 +259,10 @@ impl Visit for Walk<'_> {
             Prop::Shorthand(name) => {
                 drop(self.add(Some(token(name)), Kind::Shorthand { is_pattern: false }))
             }
-            Prop::KeyValue(pair) => self.add_pair(&pair.key, Kind::Key, pair.value.as_ident()),
+            Prop::KeyValue(pair) => {
+                self.add_pair(&pair.key, Kind::Key, pair.value.as_ident());
+                self.inline_template(pair);
+            }
             Prop::Getter(GetterProp { key, .. })
             | Prop::Setter(SetterProp { key, .. })
             | Prop::Method(MethodProp { key, .. }) => self.add_pair(key, Kind::Key, None),

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use regraft_base::edit::{ChangeSet, FileChange, Range, TextEditBuilder};
+use regraft_base::edit::{ChangeSet, FileChange, Lines, Place, Range, TextEditBuilder};
 use regraft_base::error::Result;
 use regraft_base::workspace::Workspace;
 
 use super::{Kind, Member, Spot};
 use crate::symbols::files::{FileId, Files};
-use crate::types::{Types, affected, all_errors_in, new_errors_in};
+use crate::types::{TypeError, Types, affected, all_errors_in, new_errors_in};
 
 const MARK: &str = "regraftTrial";
 
@@ -71,7 +71,8 @@ pub fn typed_keys(
     Ok(strings.iter().filter(is_rejected).map(|it| it.key()).collect())
 }
 
-/// Those of `declarations` whose type is given for the member's own, or the other way round.
+/// Those of `declarations` whose type is given for the member's own, or the other way round; and the places
+/// where it is given for a type that is not the project's.
 ///
 /// The member gets a type that nothing fits, and the compiler says where that matters.
 pub fn fitting_types(
@@ -79,7 +80,7 @@ pub fn fitting_types(
     mut declarations: Vec<Spot>,
     workspace: &Arc<Workspace>,
     types: &Types,
-) -> Result<Vec<Spot>> {
+) -> Result<(Vec<Spot>, Vec<Place>)> {
     let (files, mut edits) = (member.files, member.renamed(MARK));
     let mut is_typed = false;
     for spot in member.uses.iter().filter(|it| files.language(it.file).is_typescript()) {
@@ -92,25 +93,43 @@ pub fn fitting_types(
         edits.entry(spot.file).or_default().insert(Range::empty(body), trap);
         is_typed = true;
     }
-    if declarations.is_empty() || !is_typed {
-        return Ok(Vec::new());
+    if !is_typed {
+        return Ok(Default::default());
     }
     let changes = changes(files, edits);
-    let mut errors =
-        all_errors_in(&affected(workspace, &changes).0, types, &workspace.fork().after(&changes))?;
+    let tried = workspace.fork().after(&changes);
+    let mut errors = all_errors_in(&affected(workspace, &changes).0, types, &tried)?;
     errors.retain(|it| {
         it.message.contains(MARK)
             && (it.message.contains("ypes of property") || it.message.contains("is missing"))
     });
-    let is_named = |spot: &Spot| {
-        spot.owner.as_ref().is_some_and(|owner| {
-            errors.iter().any(|it| {
-                ["'", "'typeof "].iter().any(|lead| it.message.contains(&format!("{lead}{owner}")))
-            })
+    let names = |error: &TypeError, spot: &Spot| {
+        spot.owner.iter().any(|owner| {
+            ["'", "'typeof "].iter().any(|lead| error.message.contains(&format!("{lead}{owner}")))
         })
     };
-    if errors.is_empty() || declarations.iter().any(is_named) {
-        declarations.retain(is_named);
-    }
-    Ok(declarations)
+    let is_named = |spot: &Spot| errors.iter().any(|it| names(it, spot));
+    let property = format!("ypes of property '{}'", member.name);
+    let foreign = errors.iter().filter(|it| {
+        it.message.contains(&property)
+            && !it
+                .message
+                .lines()
+                .next()
+                .is_some_and(|it| it.contains("type '{") && !declarations.is_empty())
+            && !declarations.iter().any(|spot| names(it, spot))
+    });
+    // The trial adds no line.
+    let place = |it: &TypeError| Place {
+        file: it.file.clone(),
+        position: Lines::new(tried.read_whole(&it.file).unwrap_or_default())
+            .position(it.range.start),
+    };
+    let handovers: Vec<_> = foreign.map(place).collect();
+    // A type with no name is spelt out in the message.
+    let has_unnamed = errors.iter().any(|error| {
+        error.message.contains("'{") && !declarations.iter().any(|it| names(error, it))
+    });
+    declarations.retain(|it| has_unnamed || is_named(it));
+    Ok((declarations, handovers))
 }

@@ -196,14 +196,6 @@ impl Module {
         };
         import.bindings.is_empty() && !import.is_type || import.bindings.iter().any(is_value)
     }
-
-    /// Whether it is loaded for what its own statements do, and not only for its exports.
-    pub fn has_effects(&self) -> bool {
-        self.statements
-            .iter()
-            .any(|it| it.kind == StatementKind::Other && it.nature == Nature::Acts)
-            || self.imports.iter().any(Import::is_bare)
-    }
 }
 
 /// The `Cart` of `Cart.prototype.total = ...`.

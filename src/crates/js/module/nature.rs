@@ -16,8 +16,26 @@ pub enum Nature {
 }
 
 /// They only make a value.
-const MAKERS: &[&str] =
-    &["Error", "Map", "RegExp", "Set", "Symbol", "TypeError", "WeakMap", "WeakSet", "freeze"];
+const MAKERS: &str = "Error Map RegExp Set Symbol TypeError WeakMap WeakSet createContext cva defineComponent \
+    defineStore forwardRef freeze lazy memo";
+/// So does every function of these, as in `z.string().min(1)`.
+const LIBRARIES_OF_MAKERS: [&str; 4] = ["Math", "styled", "yup", "z"];
+
+fn is_maker(callee: &Expr) -> bool {
+    let roots = std::iter::successors(Some(callee), |it| match it {
+        Expr::Member(member) => Some(&member.obj),
+        other => other.as_call()?.callee.as_expr().map(|it| &**it),
+    });
+    let name = callee_names(callee).1;
+    MAKERS.split_whitespace().any(|it| it == name)
+        || !matches!(
+            name,
+            "random" | "parse" | "config" | "setErrorMap" | "setLocale" | "addMethod" | "register"
+        ) && roots
+            .last()
+            .and_then(Expr::as_ident)
+            .is_some_and(|it| LIBRARIES_OF_MAKERS.contains(&&*it.sym))
+}
 
 impl Nature {
     pub fn of(node: &impl VisitWith<Self>) -> Self {
@@ -38,7 +56,13 @@ impl Visit for Nature {
             Expr::New(new) => Some(&new.callee),
             _ => None,
         };
-        if callee.is_some_and(|it| MAKERS.contains(&callee_names(it).1)) {
+        if let Some(callee) = callee.filter(|it| is_maker(it)) {
+            callee
+                .as_member()
+                .map(|it| &it.obj)
+                .filter(|it| it.is_call())
+                .into_iter()
+                .for_each(|it| it.visit_with(self));
             let arguments =
                 expr.as_call().map(|it| &it.args).or(expr.as_new().and_then(|it| it.args.as_ref()));
             return arguments.into_iter().for_each(|it| it.visit_with(self));

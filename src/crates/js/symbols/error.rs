@@ -26,7 +26,7 @@ pub enum SymbolError {
 impl UserError for SymbolError {
     fn remedy(&self) -> String {
         match self {
-            Self::NotSource { .. } => "Name a script that declares or uses the symbol.".into(),
+            Self::NotSource { .. } => "Name one JavaScript or TypeScript file.".into(),
             Self::Unreadable { .. } => "Make it readable, or name another file.".into(),
             Self::Unparsed { .. } => "Repair or simplify that code, then run again.".into(),
             Self::NoSuchSymbol { known, .. } if known.is_empty() => {

@@ -139,8 +139,8 @@ fn of_member(member: &Member<'_>) -> References {
         })
         .collect();
     references.sort_by_key(|reference| reference.role != Role::Declaration);
-    let doubts = member.doubts.iter().map(|(spot, why)| {
-        POSSIBLE_REFERENCE.at(member.place(spot), format!("This may be it, since {why}."))
+    let doubts = member.doubts.iter().map(|(place, why)| {
+        POSSIBLE_REFERENCE.at(place.clone(), format!("This may be it, since {why}."))
     });
     References { name: member.name.clone(), kind: "member", references, findings: doubts.collect() }
 }

@@ -80,7 +80,8 @@ impl TypeError {
                 .into_iter()
                 .any(|(path, text)| text.contains(value) && mask_file(path, text).contains(value))
         };
-        let message = mask_blanks(&self.message).split_whitespace().collect::<Vec<_>>().join(" ");
+        let unescaped = self.message.replace("\\u001A", "\u{1a}");
+        let message = mask_blanks(&unescaped).split_whitespace().collect::<Vec<_>>().join(" ");
         let message = LITERAL.replace_all(&message, |it: &Captures<'_>| {
             if is_shown(&it[1]) { it[0].to_owned() } else { "\"...\"".to_owned() }
         });

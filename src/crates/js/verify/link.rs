@@ -5,6 +5,7 @@
 //! import { got } from './db.js';   // has no export named "got"
 //! ```
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use regraft_base::edit::RelPath;
@@ -72,6 +73,17 @@ impl Tree {
             faults.extend(outline.free_commonjs_names.iter().map(|it| self.undefined(path, it)));
         }
         let is_native = self.format(path) == Format::Module;
+        let is_for_a_bundler = LazyCell::new(|| {
+            let mut own = self
+                .project
+                .read_tsconfigs()
+                .filter(|it| self.project.owner_of(&it.path) == self.project.owner_of(path));
+            stricter.is_freehand
+                && own.any(|it| {
+                    it.option("moduleResolution")
+                        .is_some_and(|it| it.eq_ignore_ascii_case("bundler"))
+                })
+        });
         for request in &outline.requests {
             let specifier = &request.specifier;
             if RUNNERS.iter().any(|runner| runner.own_module == specifier)
@@ -89,7 +101,9 @@ impl Tree {
                 && is_relative(specifier)
                 && RelPath::new(specifier.rsplit('/').next().unwrap_or(""))
                     .is_none_or(|name| name.extension().is_empty());
-            if target == Resolved::Missing || (outline.is_typed && lacks_extension) {
+            if target == Resolved::Missing
+                || (outline.is_typed && lacks_extension && !*is_for_a_bundler)
+            {
                 let is_own = is_relative(specifier) && !self.may_be_built(path, specifier);
                 let is_doubt = !is_own
                     || (self.is_compiled(path, outline)

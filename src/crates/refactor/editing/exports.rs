@@ -32,7 +32,13 @@ impl Drafts<'_> {
             declarations.for_each(|it| edit.insert(after_decorators(&module, it.range), "export "));
             return self.edit(&module, edit);
         }
-        let lists_values = |it: &&Export| !it.statement.of(&module.text).starts_with("export type");
+        // `module.exports = { a }` reads the variable at once.
+        let declared_by =
+            declarations.map(|it| it.range.end).max().filter(|_| model.is_commonjs()).unwrap_or(0);
+        let lists_values = |it: &&Export| {
+            it.statement.start >= declared_by
+                && !it.statement.of(&module.text).starts_with("export type")
+        };
         if let Some(ExportForm::Item { list, items, .. }) = module
             .exports
             .iter()

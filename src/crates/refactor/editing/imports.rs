@@ -1,33 +1,17 @@
 //! Adds and removes the names that a file imports.
 
-use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
 use regraft_base::edit::{Range, RelPath, TextEditBuilder};
 use regraft_base::error::Result;
-use regraft_js::components::is_component;
 use regraft_js::module::{Binding, Import, ImportForm, Module, StatementKind};
-use regraft_js::project::{is_relative, package_name};
+use regraft_js::project::is_relative;
 use regraft_js::syntax::{Style, print};
 use swc_atoms::Atom;
 
 use super::lists::{kept, relist, with_name};
 use super::{Drafts, statements};
-
-/// A package with one of these in its name does something when it is loaded, whatever it exports.
-const LOADED_FOR_EFFECT: [&str; 10] = [
-    "colors",
-    "core-js",
-    "dotenv",
-    "polyfill",
-    "reflect-metadata",
-    "register",
-    "shim",
-    "should",
-    "source-map-support",
-    "zone.js",
-];
 
 static INLINE_TYPE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"((?:^|,)\s*)type\s+").expect("it is valid"));
@@ -41,6 +25,8 @@ pub struct NewImport {
     pub local: Option<Atom>,
     pub is_type: bool,
     pub is_reexport: bool,
+    /// Those that were about it in its old place.
+    pub comments: Vec<String>,
 }
 
 impl NewImport {
@@ -51,11 +37,19 @@ impl NewImport {
             local: Some(name.clone()),
             is_type,
             is_reexport: false,
+            comments: Vec::new(),
         }
     }
 
     pub fn bare(specifier: String) -> Self {
-        Self { specifier, name: None, local: None, is_type: false, is_reexport: false }
+        Self {
+            specifier,
+            name: None,
+            local: None,
+            is_type: false,
+            is_reexport: false,
+            comments: Vec::new(),
+        }
     }
 
     /// `binding`, from another specifier.
@@ -67,6 +61,39 @@ impl NewImport {
             local: Some(binding.local.clone()),
             is_type: binding.is_type,
             is_reexport,
+            comments: Vec::new(),
+        }
+    }
+
+    /// Like [`Self::like`], for one that takes the place of `binding`.
+    pub fn replacing(
+        module: &Module,
+        import: &Import,
+        binding: &Binding,
+        specifier: String,
+    ) -> Self {
+        let source = module.source();
+        // On the line of a binding, a comment is about that. On its own line, it is about the next.
+        let subject = |comment: &Range| {
+            let before = import.bindings.iter().rfind(|it| it.range.end <= comment.start);
+            let on_line = before.filter(|it| source.line_breaks(it.range.end, comment.start) == 0);
+            on_line
+                .or(import.bindings.iter().find(|it| it.range.start >= comment.end))
+                .or(before)
+                .map(|it| it.range)
+        };
+        let end = if import.bindings.len() == 1 {
+            source.trailing_end(import.range.end)
+        } else {
+            import.range.end
+        };
+        let own = source
+            .comments_in(Range::new(import.range.start, end))
+            .iter()
+            .filter(|it| subject(it) == Some(binding.range));
+        Self {
+            comments: own.map(|it| it.of(source.text).to_owned()).collect(),
+            ..Self::like(import, binding, specifier)
         }
     }
 
@@ -129,7 +156,8 @@ impl Drafts<'_> {
                 && (it.specifier == new.specifier
                     || target.is_some() && self.target(path, &it.specifier) == target)
         };
-        let mut same = module.imports.iter().filter(is_same);
+        // With comments, it gets a line of its own.
+        let mut same = module.imports.iter().filter(is_same).filter(|_| new.comments.is_empty());
         if new.local.is_none() && same.clone().any(|it| module.loads(it)) {
             return Ok(());
         }
@@ -169,7 +197,8 @@ impl Drafts<'_> {
 
         let statement =
             new.statement(form, if model.index.keeps_to_es5() { "var" } else { "const" }, style);
-        let newline = style.newline;
+        let (statement, newline) =
+            ([&[statement], &new.comments[..]].concat().join(" "), style.newline);
         match self.neighbour(&module, new, form, replaced) {
             Some((import, true)) => {
                 let gap = newline.repeat(1 + usize::from(new.is_reexport && import.form != form));
@@ -301,7 +330,7 @@ impl Drafts<'_> {
                     if !binding.is_type
                         && left.all(|it| it.is_type)
                         && source.comments_in(list).is_empty()
-                        && !self.has_effects(path, &import.specifier, &mut BTreeSet::new())
+                        && !self.is_needed_for_effects(&module, import)
                     {
                         text = INLINE_TYPE.replace_all(&text, "$1").into_owned();
                         edit.insert(list.start - 1, "type ");
@@ -340,15 +369,8 @@ impl Drafts<'_> {
         import: &Import,
         keeps_effects: bool,
     ) -> Result<()> {
-        let is_loaded_anyway = module.imports.iter().any(|it| {
-            it.range != import.range && it.specifier == import.specifier && module.loads(it)
-        });
         let is_type = import.is_type || import.bindings.iter().all(|it| it.is_type);
-        if keeps_effects
-            && !is_type
-            && !is_loaded_anyway
-            && self.has_effects(&module.path, &import.specifier, &mut BTreeSet::new())
-        {
+        if keeps_effects && !is_type && self.is_needed_for_effects(module, import) {
             let bare = NewImport::bare(import.specifier.clone()).statement(
                 import.form,
                 "",
@@ -376,30 +398,5 @@ impl Drafts<'_> {
                 && before.contains(&it.local)
                 && !after.contains(&it.local)
         })
-    }
-
-    /// Whether loading it does more than define its exports.
-    fn has_effects(&self, from: &RelPath, specifier: &str, seen: &mut BTreeSet<RelPath>) -> bool {
-        let Some(target) = self.target(from, specifier) else {
-            let name = package_name(specifier);
-            return !is_relative(specifier)
-                && LOADED_FOR_EFFECT.iter().any(|it| {
-                    name == *it
-                        || name
-                            .split(['-', '/'])
-                            .chain(specifier.split('/').skip(1))
-                            .any(|word| word == *it && word != "colors")
-                });
-        };
-        if self.files.id(&target).is_none() || !seen.insert(target.clone()) {
-            return false;
-        }
-        let Ok(module) = self.module(&target) else { return true };
-        // A component's script runs for each instance.
-        (module.has_effects() && !is_component(&target))
-            || module
-                .imports
-                .iter()
-                .any(|it| module.loads(it) && self.has_effects(&target, &it.specifier, seen))
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Each step parses what the one before has left, so no two edits can overlap.
 
+mod effects;
 mod exports;
 mod imports;
 pub mod lists;
@@ -11,19 +12,21 @@ pub mod statements;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use regraft_base::edit::{ChangeSet, FileChange, Lines, Place, Range, RelPath, TextEditBuilder};
 use regraft_base::error::{ProcessError, Result};
 use regraft_base::secrets::{blank_file, values_in};
 use regraft_js::layout;
 use regraft_js::module::Module;
-use regraft_js::project::{Resolved, Rules};
+use regraft_js::project::{Project, Resolved, Rules};
 use regraft_js::symbols::SymbolError;
 use regraft_js::symbols::files::Files;
 use regraft_js::syntax::{Language, Style};
 use regraft_js::tools::formatters::Formatters;
+use rustc_hash::FxHashMap;
 
+use self::effects::Loading;
 pub use self::imports::NewImport;
 use crate::unmasking::UnmaskingError;
 use crate::verified::WouldBreak;
@@ -34,28 +37,45 @@ pub struct Drafts<'a> {
     texts: BTreeMap<RelPath, Option<Arc<str>>>,
     /// For each new file, the one whose habits and format it takes.
     models: BTreeMap<RelPath, RelPath>,
+    /// It has the new files too, so that imports of them resolve.
+    widened: Option<Project>,
+    loadings: Mutex<FxHashMap<RelPath, Arc<Loading>>>,
 }
 
 impl<'a> Drafts<'a> {
     pub fn new(files: &'a Files<'a>) -> Self {
-        Self { files, texts: BTreeMap::new(), models: BTreeMap::new() }
+        Self {
+            files,
+            texts: BTreeMap::new(),
+            models: BTreeMap::new(),
+            widened: None,
+            loadings: Mutex::default(),
+        }
     }
 
     pub fn create(&mut self, path: &RelPath, text: &str, model: &RelPath) {
         self.set(path, text.into());
         self.models.insert(path.clone(), model.clone());
+        let created =
+            self.models.keys().map(|it| FileChange::Create { path: it.clone(), text: "".into() });
+        self.widened = Some(Project::of(
+            &self.files.workspace.fork().after(&ChangeSet::new(created.collect())),
+        ));
     }
 
     pub fn set(&mut self, path: &RelPath, text: Arc<str>) {
+        self.forget(path);
         self.texts.insert(path.clone(), Some(text));
     }
 
     /// Takes back every step on it.
     pub fn forget(&mut self, path: &RelPath) {
         self.texts.remove(path);
+        self.loadings.get_mut().unwrap_or_else(PoisonError::into_inner).remove(path);
     }
 
     pub fn delete(&mut self, path: &RelPath) {
+        self.forget(path);
         self.texts.insert(path.clone(), None);
     }
 
@@ -124,7 +144,8 @@ impl<'a> Drafts<'a> {
 
     /// The project's own file that `specifier` leads to.
     pub fn target(&self, from: &RelPath, specifier: &str) -> Option<RelPath> {
-        let resolve = |rules| match self.files.project.resolve_source(from, specifier, rules) {
+        let project = self.widened.as_ref().unwrap_or(&self.files.project);
+        let resolve = |rules| match project.resolve_source(from, specifier, rules) {
             Resolved::Own(path) => Some(path),
             _ => None,
         };

@@ -8,12 +8,12 @@ use super::{Drafts, statements};
 
 impl Drafts<'_> {
     /// With nothing left it goes, and so does any `export *` of it. Otherwise it stays a module.
-    pub fn tidy_remains(&mut self, before: &Module) -> Result<()> {
+    pub fn tidy_remains(&mut self, before: &Module, may_go: bool) -> Result<()> {
         let (path, left) = (&before.path, self.module(&before.path)?);
         let had_exports = !before.exports.is_empty()
             || before.imports.iter().any(|it| it.form == ImportForm::Reexport);
         let is_empty = left.statements.iter().all(|it| it.kind == StatementKind::Directive);
-        if had_exports && is_empty && self.drop_stars_of(before)? {
+        if may_go && had_exports && is_empty && self.drop_stars_of(before)? {
             self.delete(path);
             return Ok(());
         }

@@ -7,6 +7,14 @@ use regraft_js::syntax::Language;
 use super::Drafts;
 use crate::move_file::spelling::Ending;
 
+/// `target`, with the kind of ending that `model` gives `named`.
+fn spelt(target: &RelPath, model: &str, named: &RelPath) -> RelPath {
+    match target.extension() {
+        "astro" | "json" | "svelte" | "vue" => target.clone(),
+        _ => Ending::of(model, named).choices(named, target)[0].spell(target),
+    }
+}
+
 impl Drafts<'_> {
     /// A specifier for `target` in the style of `model`, by which some file names `named`. `None` if
     /// that is the name of a package, whose other files are out of reach.
@@ -18,30 +26,53 @@ impl Drafts<'_> {
         named: &RelPath,
     ) -> Option<String> {
         let project = &self.files.project;
-        let spelt = Ending::of(model, named).choices(named, target)[0].spell(target);
-        let spelt = if matches!(target.extension(), "astro" | "json" | "svelte" | "vue") {
-            target.clone()
-        } else {
-            spelt
-        };
-        if !is_relative(model) {
-            let mut aliases = project.aliases(importer);
-            aliases.retain(|(key, _)| {
-                key.contains('*')
-                    && (substitute(key, "", model).is_some() || key.trim_end_matches("/*") == model)
-            });
-            let aliased =
-                aliases.iter().find_map(|(key, folder)| substitute(folder, key, spelt.as_str()));
-            if aliased.is_some() || project.owner_of(importer) != project.owner_of(target) {
-                return aliased;
-            }
-            return Some(self.specifier(importer, target));
+        if is_relative(model) {
+            return Some(
+                spelt(target, model, named)
+                    .relative_to(&importer.parent())
+                    .trim_end_matches('/')
+                    .to_owned(),
+            );
         }
-        Some(spelt.relative_to(&importer.parent()).trim_end_matches('/').to_owned())
+        let is_in_reach = project.owner_of(importer) == project.owner_of(target);
+        self.aliased(importer, target, model, named)
+            .or_else(|| is_in_reach.then(|| self.specifier(importer, target)))
+    }
+
+    fn aliased(
+        &self,
+        importer: &RelPath,
+        target: &RelPath,
+        model: &str,
+        named: &RelPath,
+    ) -> Option<String> {
+        let mut aliases = self.files.project.aliases(self.models.get(importer).unwrap_or(importer));
+        aliases.retain(|(key, _)| {
+            key.contains('*')
+                && (substitute(key, "", model).is_some() || key.trim_end_matches("/*") == model)
+        });
+        aliases
+            .iter()
+            .find_map(|(key, folder)| substitute(folder, key, spelt(target, model, named).as_str()))
+    }
+
+    /// In a file that leaves its folder only by aliases.
+    fn usual_alias(&self, importer: &RelPath, target: &RelPath) -> Option<String> {
+        let own = self.models.get(importer).unwrap_or(importer);
+        let written = self.files.specifiers(self.files.id(own)?).iter().map(|it| &*it.specifier);
+        if written.clone().any(|it| it.starts_with("..")) || target.is_within(&importer.parent()) {
+            return None;
+        }
+        written
+            .filter(|it| !is_relative(it))
+            .find_map(|it| self.aliased(importer, target, it, &self.target(own, it)?))
     }
 
     /// A specifier for `target` in the style of those that `importer` has, or else the files around it.
     pub fn specifier(&self, importer: &RelPath, target: &RelPath) -> String {
+        if let Some(aliased) = self.usual_alias(importer, target) {
+            return aliased;
+        }
         let (files, project) = (self.files, &self.files.project);
         let own = self.models.get(importer).unwrap_or(importer);
         let package = &project.package(project.owner_of(own)).folder;

@@ -4,8 +4,12 @@ use regraft_base::edit::Range;
 use regraft_js::module::{Module, StatementKind};
 use regraft_js::syntax::script_blocks;
 
-/// A comment with one of these is about the file, wherever it stands.
-const OF_THE_FILE: [&str; 12] = [
+/// A comment with one of these is about the file or a section of it, wherever it stands.
+const OF_THE_FILE: [&str; 16] = [
+    "----",
+    "====",
+    "#region",
+    "#endregion",
     "Copyright",
     "@license",
     "SPDX-",
@@ -33,6 +37,28 @@ pub fn with_comments(module: &Module, statement: Range) -> Range {
         own.last().map_or(statement.start, |it| it.start),
         source.trailing_end(statement.end),
     )
+}
+
+/// The comments at the top that a licence, a compiler or a linter needs in every file with its code.
+pub fn file_comments(module: &Module) -> impl Iterator<Item = &str> {
+    let code = module
+        .statements
+        .iter()
+        .find(|it| it.kind != StatementKind::Directive)
+        .map_or(0, |it| it.range.start);
+    let marks = [
+        "Copyright",
+        "@license",
+        "SPDX-",
+        "@flow",
+        "@jsx",
+        "@ts-check",
+        "@ts-nocheck",
+        "eslint-disable ",
+    ];
+    let leading =
+        module.comments.iter().take_while(move |it| it.end <= code).map(|it| it.of(&module.text));
+    leading.filter(move |comment| marks.iter().any(|it| comment.contains(it)))
 }
 
 /// What to delete so that `code` leaves no trace, and the text for its place.

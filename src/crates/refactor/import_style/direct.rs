@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 use regraft_base::edit::RelPath;
 use regraft_base::error::Result;
-use regraft_js::module::{ExportForm, ImportForm, Module};
+use regraft_js::module::{ExportForm, ImportForm, Module, StatementKind};
 use regraft_js::symbols::index::MAX_ALIASES;
 use swc_atoms::Atom;
 
@@ -43,23 +43,31 @@ impl Change<'_> {
                 let new = origins.map(|(binding, (target, name))| {
                     let specifier =
                         self.drafts.specifier_like(path, &target, &import.specifier, &barrel)?;
-                    Some(NewImport { name, ..NewImport::like(import, binding, specifier) })
+                    Some(NewImport {
+                        name,
+                        ..NewImport::replacing(&module, import, binding, specifier)
+                    })
                 });
                 let new: Vec<_> = new.flatten().collect();
                 if new.is_empty() {
                     continue;
                 }
-                if self.is_mocked(&barrel) {
-                    self.findings.push(IMPORT_KEPT.at(
-                        files.place(file, import.range),
-                        format!("A test replaces {barrel}, which this has to go on using."),
-                    ));
+                let obstacle = match self.is_mocked(&barrel) {
+                    true => Some("a test replaces it"),
+                    false => self
+                        .drafts
+                        .has_outward_effects(path, &import.specifier)
+                        .then_some("loading it has an effect"),
+                };
+                if let Some(why) = obstacle {
+                    let reason = format!("This goes on using {barrel}, since {why}.");
+                    self.findings.push(IMPORT_KEPT.at(files.place(file, import.range), reason));
                     continue;
                 }
                 new.iter()
                     .rev()
                     .try_for_each(|it| self.drafts.add_import(path, it, Some(&import.specifier)))?;
-                self.drafts.remove_imports(path, true, |other, it| {
+                self.drafts.remove_imports(path, false, |other, it| {
                     other.specifier == import.specifier
                         && new.iter().any(|new| new.local.as_ref() == Some(&it.local))
                 })?;
@@ -96,7 +104,12 @@ impl Change<'_> {
     }
 
     fn source_of(&self, module: &Module, name: &Atom) -> Option<Origin> {
-        let linker = self.linker;
+        // `use client` has to stay between the importer and what is behind it.
+        if module.statements.iter().any(|it| {
+            it.kind == StatementKind::Directive && !it.range.of(&module.text).contains("strict")
+        }) {
+            return None;
+        }
         let own = module
             .exports
             .iter()
@@ -111,8 +124,17 @@ impl Change<'_> {
                 binding.name.clone(),
             ));
         }
+        let linker = self.linker;
         let definer = linker.definer(linker.exports_of(linker.files.id(&module.path)?), name)?;
-        Some((linker.files.path(definer.file).clone(), Some(name.clone())))
-            .filter(|it| it.0 != module.path && definer.owner.is_none())
+        let is_source = |target: &RelPath| {
+            linker
+                .files
+                .id(target)
+                .is_some_and(|it| linker.definer(linker.exports_of(it), name) == Some(definer))
+        };
+        let mut stars = reexports
+            .filter(|it| it.is_star)
+            .filter_map(|it| self.drafts.target(&module.path, &it.specifier));
+        Some((stars.find(is_source)?, Some(name.clone())))
     }
 }

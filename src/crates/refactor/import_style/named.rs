@@ -18,10 +18,12 @@ use regraft_js::symbols::index::{MAX_ALIASES, Request, Role, Target, Value};
 use regraft_js::symbols::linker::{Node, Object};
 use regraft_js::symbols::search::{Occurrence, Search};
 use regraft_js::syntax::names::{camel_case, is_binding_name};
+use regraft_js::syntax::print;
 use swc_atoms::Atom;
 
 use super::{Change, IMPORT_KEPT};
 use crate::editing::NewImport;
+use crate::editing::statements::with_comments;
 
 impl Change<'_> {
     pub(super) fn name_default(&mut self, path: &RelPath) -> Result<()> {
@@ -158,6 +160,21 @@ impl Change<'_> {
                 ExportForm::Item { .. } => {}
             }
         }
+        // `export default a` goes, unless comments are about it.
+        let has_comments = |it: &&Export| with_comments(&module, it.statement) != it.statement;
+        for export in module
+            .exports
+            .iter()
+            .filter(|it| it.name == "default" && it.local.is_some())
+            .filter(has_comments)
+        {
+            if let ExportForm::Statement { value } = export.form {
+                edit.replace(
+                    Range::new(export.statement.start, value.end),
+                    format!("export {}", print::braces(&[name.to_string()], 0, module.style())),
+                );
+            }
+        }
         self.drafts.edit(&module, edit)?;
         self.drafts.unexport(path, |it| it.name == "default")?;
         self.drafts.export(path, name)
@@ -184,7 +201,16 @@ impl Change<'_> {
             if matches!(used.target, Target::Member(object) if is_exporter(object))
                 && module.imports.iter().all(|it| !it.range.contains(used.range))
             {
-                edit.replace(used.range, &**name);
+                let pair = format!(": {name}");
+                let rest = module.text[used.range.end as usize..].strip_prefix(&pair);
+                let is_shorthand = rest.is_some_and(|it| it.trim_start().starts_with([',', '}']));
+                edit.replace(
+                    Range::new(
+                        used.range.start,
+                        used.range.end + if is_shorthand { pair.len() as u32 } else { 0 },
+                    ),
+                    &**name,
+                );
                 self.report.imports += 1;
             }
         }
@@ -199,7 +225,7 @@ impl Change<'_> {
             {
                 let new = NewImport {
                     name: Some(name.clone()),
-                    ..NewImport::like(import, binding, import.specifier.clone())
+                    ..NewImport::replacing(&module, import, binding, import.specifier.clone())
                 };
                 self.drafts.add_import(importer, &new, Some(&import.specifier))?;
                 self.report.imports += 1;

@@ -1,15 +1,23 @@
 //! Which statements go along with a symbol, and what the two sides then need of each other.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use regraft_base::edit::{Lines, Place, Range, RelPath};
 use regraft_js::components::{is_component, is_rune};
 use regraft_js::module::{Module, Nature, Statement, StatementKind};
+use regraft_js::project::is_relative;
 use regraft_js::symbols::index::{Form, Meaning, Name, Role, ScopeId};
 use swc_atoms::Atom;
 
 use super::MoveSymbolError;
+use super::target::directives;
 use crate::editing::statements::with_comments;
+
+const ENVIRONMENT: [&str; 5] = ["document", "global", "globalThis", "process", "window"];
+/// A framework finds these exports of a route in its text, and follows no import.
+const READ_IN_PLACE: &str = "config dynamic dynamicParams fetchCache maxDuration preferredRegion prerender revalidate runtime";
 
 pub struct Cargo<'a> {
     source: &'a Module,
@@ -77,13 +85,78 @@ impl<'a> Cargo<'a> {
             .filter(|it| it.role != Role::Doc || !self.source.language.is_typescript())
     }
 
+    pub fn has_jsx(&self) -> bool {
+        static TAG_END: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"/>|</[\w.]*>").expect("it is valid"));
+        let is_code =
+            |at: u32| self.source.comments.iter().all(|it| !it.contains(Range::empty(at)));
+        let has_any = self.source.path.extension().ends_with('x')
+            || self.source.index.names.iter().any(|it| it.form == Form::Factory);
+        has_any
+            && self.statements().any(|statement| {
+                TAG_END
+                    .find_iter(statement.range.of(&self.source.text))
+                    .any(|it| is_code(statement.range.start + it.start() as u32))
+            })
+    }
+
+    /// Whether it may read, as it loads, what any earlier code could have set.
+    pub fn reads_environment(&self) -> bool {
+        let is_at_load = |name: &Name| {
+            self.statements()
+                .any(|it| it.nature > Nature::Constant && it.range.contains(name.range))
+        };
+        self.globals().any(|it| ENVIRONMENT.contains(&&*it.text) && is_at_load(it))
+    }
+
+    /// Whether `earlier`, which stays, may prepare something for it.
+    fn may_depend_on(&self, earlier: &Statement) -> bool {
+        let is_shared_module = |name: &Name| {
+            earlier.range.contains(name.range)
+                && self.source.binding(&name.text).is_some_and(|it| is_relative(&it.0.specifier))
+                && self.needed().any(|it| it.text == name.text)
+        };
+        let loads = ["require(", "dotenv"]
+            .iter()
+            .any(|it| earlier.range.of(&self.source.text).contains(it));
+        earlier.kind == StatementKind::Other
+            || self.reads_environment()
+            || self.nature() == Nature::Acts && (loads || self.uses().any(is_shared_module))
+    }
+
+    pub fn check_conventions(
+        &self,
+        symbol: &Atom,
+        is_for_a_framework: bool,
+    ) -> Result<(), MoveSymbolError> {
+        let is_exported =
+            |name: &Atom| self.source.exports.iter().any(|it| it.local.as_ref() == Some(name));
+        if is_for_a_framework
+            && is_exported(symbol)
+            && READ_IN_PLACE.split(' ').any(|it| it == &**symbol)
+        {
+            return Err(MoveSymbolError::ReadInPlace { name: symbol.to_string() });
+        }
+        let crossing = self
+            .needed()
+            .chain(self.wanted_back())
+            .filter(|it| it.role != Role::Type)
+            .map(|it| &it.text);
+        let mut private = crossing
+            .chain([symbol])
+            .filter(|it| !is_exported(it) && self.source.binding(it).is_none());
+        match private
+            .find(|it| !self.is_only_a_type(it))
+            .filter(|_| directives(self.source).any(|it| it.contains("use server")))
+        {
+            Some(name) => Err(MoveSymbolError::ServerAction { name: name.to_string() }),
+            None => Ok(()),
+        }
+    }
+
     /// Its uses of what stays: imports, and the source's own symbols.
     pub fn needed(&self) -> impl Iterator<Item = &'a Name> {
-        let has_jsx = self.source.index.names.iter().any(|it| it.form == Form::Factory)
-            && self.statements().any(|it| {
-                it.range.of(&self.source.text).contains("/>")
-                    || it.range.of(&self.source.text).contains("</")
-            });
+        let has_jsx = self.has_jsx();
         // Only the first JSX of each scope is noted.
         self.uses().filter(move |it| {
             (self.has(it.range) || it.form == Form::Factory && has_jsx)
@@ -178,9 +251,11 @@ impl<'a> Cargo<'a> {
         // In its new file it runs before all of the source, or once for all instances of a component.
         let last_active = self.statements().filter(|it| it.nature > Nature::Constant).last();
         let is_earlier_act = |it: &&Statement| {
-            it.kind == StatementKind::Other
+            it.kind != StatementKind::Import
                 && it.nature == Nature::Acts
                 && last_active.is_some_and(|last| it.range.start < last.range.start)
+                && !self.has(it.range)
+                && self.may_depend_on(it)
         };
         match source.statements.iter().find(is_earlier_act) {
             Some(statement) => Err(MoveSymbolError::Order { place: place(statement.range.start) }),

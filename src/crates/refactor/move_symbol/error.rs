@@ -15,6 +15,10 @@ pub enum MoveSymbolError {
     Assigned { name: String, place: Place },
     #[error("the {name} at {place} would mean something else in another file")]
     OfItsFile { name: String, place: Place },
+    #[error("the framework reads {name:?} in this very file")]
+    ReadInPlace { name: String },
+    #[error("{name:?} would have to be exported, which under `use server` lets anyone call it")]
+    ServerAction { name: String },
     #[error("its code runs when the file loads, and may depend on {place} running first")]
     Order { place: Place },
     #[error("the imports would form a new cycle: {}", .files.iter().map(RelPath::as_str).collect::<Vec<_>>().join(" -> "))]
@@ -29,7 +33,8 @@ impl UserError for MoveSymbolError {
             Self::Collision { .. } => "Rename one of the two first, or give another file.".into(),
             Self::Cycle { needed, .. } if !needed.is_empty() => format!("First move what it uses there: {}.", needed.join(", ")),
             Self::Cycle { .. } => "Give a file that imports none of these, such as a new one.".into(),
-            Self::Assigned { .. } | Self::OfItsFile { .. } | Self::Order { .. } => "Change that code first, or leave the symbol where it is.".into(),
+            Self::ReadInPlace { .. } => "Leave it where it is.".into(),
+            Self::Assigned { .. } | Self::ServerAction { .. } | Self::OfItsFile { .. } | Self::Order { .. } => "Change that code first, or leave the symbol where it is.".into(),
         }
     }
 

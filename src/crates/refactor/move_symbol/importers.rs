@@ -142,7 +142,7 @@ impl<'a> Importers<'a> {
                     .taken(import)
                     .map(|it| NewImport {
                         name: Some(symbol.clone()),
-                        ..NewImport::like(import, it, specifier.clone())
+                        ..NewImport::replacing(module, import, it, specifier.clone())
                     })
                     .collect();
                 let has_star_of = |it: &Import| {

@@ -15,6 +15,7 @@ mod cargo;
 mod cycles;
 mod error;
 mod importers;
+mod target;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -24,7 +25,7 @@ use regraft_base::error::Result;
 use regraft_base::progress::Progress;
 use regraft_base::workspace::Workspace;
 use regraft_js::members::{Named, named};
-use regraft_js::module::{ExportForm, Import, Module, Nature, Statement, StatementKind};
+use regraft_js::module::{Export, ExportForm, Import, Module, Nature, Statement, StatementKind};
 use regraft_js::symbols::Query;
 use regraft_js::symbols::files::Files;
 use regraft_js::symbols::index::{Role, ScopeId};
@@ -38,6 +39,7 @@ use self::cargo::Cargo;
 pub use self::error::MoveSymbolError;
 use self::importers::Importers;
 use crate::editing::{Drafts, NewImport, statements};
+use crate::unused::is_for_a_framework;
 use crate::verified::vet;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -76,10 +78,12 @@ pub fn move_symbol(
     let (from, symbol) = definition(&linker, &mut drafts, &options.query)?;
     let source = drafts.module(&from)?;
     let to = workspace.locate(&options.to).or_else(|_| workspace.locate_new(&options.to))?;
-    prepare_target(&mut drafts, &source, &to)?;
+    target::prepare(&mut drafts, &source, &to)?;
     let importers = Importers::find(&linker, &drafts, &source, &symbol, &to);
     let cargo = Cargo::of(&source, &symbol, importers.needs_old_export);
     cargo.check(&to)?;
+    cargo.check_conventions(&symbol, is_for_a_framework(&linker.files, &from))?;
+    target::check_jsx(&cargo, &source, &drafts.module(&to)?)?;
 
     let mut this = Move { drafts, source: &source, cargo, symbol: &symbol, to: &to };
     this.check_names()?;
@@ -88,7 +92,12 @@ pub fn move_symbol(
     let importers_updated = importers.redirect(&mut this.drafts, &symbol, is_type, &to)?;
     this.enter_target()?;
     let Move { mut drafts, cargo, .. } = this;
-    drafts.tidy_remains(&source)?;
+    drafts.drop_freed_imports(&from)?;
+    let (left, target) = (drafts.module(&from)?, drafts.module(&to)?);
+    drafts.tidy_remains(
+        &source,
+        left.comments.iter().all(|it| target.text.contains(it.of(&left.text))),
+    )?;
     let changes = drafts.finish()?;
     if let Some(files) = cycles::new_cycle(&linker.files, &changes) {
         let needed: BTreeSet<_> = cargo
@@ -169,43 +178,6 @@ fn definition(
         }
     }
     Err(not_top_level(selection.at.file, search.name(selection.at).range))
-}
-
-fn prepare_target(drafts: &mut Drafts<'_>, source: &Module, to: &RelPath) -> Result<()> {
-    let refuse = |reason| Err(MoveSymbolError::BadTarget { to: to.clone(), reason }.into());
-    let directives = |it: &Module| {
-        Vec::from_iter(
-            it.statements
-                .iter()
-                .filter(|it| it.kind == StatementKind::Directive)
-                .map(|own| own.range.of(&it.text).to_owned()),
-        )
-    };
-    match Language::of(to) {
-        None | Some(Language::Declarations) => return refuse("it is no script"),
-        _ if *to == source.path => return refuse("the symbol is there already"),
-        Some(_) => {}
-    }
-    let newline = source.style().newline;
-    if drafts.files.workspace.read(to).is_err() || drafts.module(to)?.text.trim().is_empty() {
-        let head = directives(source).into_iter().map(|it| it + newline).collect::<String>();
-        drafts.create(to, &if head.is_empty() { head } else { head + newline }, &source.path);
-        return Ok(());
-    }
-    let target = drafts.module(to)?;
-    let runs_on = |it: &Module| {
-        ["use client", "use server"].map(|word| directives(it).iter().any(|it| it.contains(word)))
-    };
-    match target.index.is_script() {
-        true => refuse("it has no import or export, so it may be a classic script"),
-        false if target.is_commonjs() != source.is_commonjs() => {
-            refuse("one of the two files is CommonJS, and the other is not")
-        }
-        false if runs_on(&target) != runs_on(source) => {
-            refuse("the two files differ in `use client` or `use server`")
-        }
-        false => Ok(()),
-    }
 }
 
 impl Move<'_> {
@@ -356,7 +328,7 @@ impl Move<'_> {
         {
             self.drafts.export(path, name)?;
         }
-        self.drafts.drop_freed_imports(path)
+        Ok(())
     }
 
     /// The moved statements without `export`, and with their paths as the target needs them.
@@ -419,8 +391,12 @@ impl Move<'_> {
                 .any(|(_, name)| name.is_lexical() && it.range.contains(name.range))
         };
         let is_tail = |it: &&Statement| {
+            let is_list = |export: &Export| {
+                export.statement == it.range && matches!(export.form, ExportForm::Item { .. })
+            };
             it.kind == StatementKind::Listing
                 && Some(it.range) == target.statements.last().map(|it| it.range)
+                || target.is_commonjs() && target.exports.iter().any(is_list)
         };
         let next = target
             .statements
@@ -449,10 +425,16 @@ impl Move<'_> {
         self.drafts.replace(&target, range, text)?;
 
         // What runs at once may need the polyfills and set-ups that the source has.
-        for import in source.imports.iter().filter(|it| {
-            it.is_bare()
-                && (self.cargo.nature() > Nature::Constant || it.specifier.ends_with("-only"))
-        }) {
+        let is_set_up = |it: &&Import| match self.cargo.nature() {
+            Nature::Constant => it.is_bare() && it.specifier.ends_with("-only"),
+            _ => {
+                it.is_bare()
+                    || self.cargo.reads_environment()
+                        && source.loads(it)
+                        && self.drafts.has_outward_effects(&source.path, &it.specifier)
+            }
+        };
+        for import in Vec::from_iter(source.imports.iter().filter(is_set_up)) {
             self.drafts.add_import(
                 to,
                 &NewImport::bare(self.drafts.rebased(&import.specifier, &source.path, to)),

@@ -67,6 +67,11 @@ pub fn rename(
         }
         changes.extend(splice(workspace, path, path, edit)?);
     }
+    for own in member.in_templates.chunk_by(|a, b| a.place.file == b.place.file) {
+        let (path, mut edit) = (&own[0].place.file, TextEditBuilder::default());
+        own.iter().for_each(|it| edit.replace(it.range, new));
+        changes.extend(splice(workspace, path, path, edit)?);
+    }
     let changes = ChangeSet::new(changes);
     verify(workspace, &changes, |_| false, progress)?;
 
@@ -95,8 +100,11 @@ pub fn rename(
     }
     drop(session);
     let checked = require_no_type_errors(types, workspace, &changes)?;
-    let report =
-        Report { kind: "member", places: written.len(), type_check: Some(checked.summary()) };
+    let report = Report {
+        kind: "member",
+        places: written.len() + member.in_templates.len(),
+        type_check: Some(checked.summary()),
+    };
     Ok((changes, [checked.findings, outside_users(member)].concat(), report))
 }
 

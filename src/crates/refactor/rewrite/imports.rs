@@ -17,6 +17,7 @@ use swc_atoms::Atom;
 
 use super::RewriteError;
 use crate::editing::{Drafts, NewImport};
+use crate::esm::conventions::is_test_or_fixture;
 
 /// `given` are import statements, whose relative paths start in the workspace's root.
 pub fn settle(
@@ -102,7 +103,9 @@ pub fn settle(
                 && !is_free(&old, name)
                 && !old.declares(name)
         }) {
-            if !new.index.is_script() {
+            if !new.index.is_script()
+                && files.project.owner_of(path) == files.project.owner_of(target)
+            {
                 drafts.add_import(
                     path,
                     &NewImport::named(drafts.specifier(path, target), name, false),
@@ -132,6 +135,7 @@ fn only_exporter<'f>(files: &'f Files<'_>, name: &Atom) -> Option<&'f RelPath> {
         .into_iter()
         .filter(declares)
         .filter(|it| files.original(*it) == *it)
-        .map(|it| files.path(it));
+        .map(|it| files.path(it))
+        .filter(|it| !is_test_or_fixture(it));
     exporters.next().filter(|_| exporters.next().is_none())
 }

@@ -7,9 +7,9 @@ use regraft_base::error::Result;
 use regraft_js::components::is_component;
 use regraft_js::module::Nature;
 use regraft_js::symbols::files::{FileId, Files};
-use regraft_js::symbols::index::{Index, Name, Role, SymbolKind};
-use regraft_js::syntax::names::words;
-use regraft_js::syntax::{Language, Source, Style, print, script_blocks};
+use regraft_js::symbols::index::{Index, Name, Role, ScopeId, SymbolKind};
+use regraft_js::syntax::{Source, Style, print, script_blocks};
+use swc_atoms::Atom;
 
 use super::SignatureError;
 use super::plan::{NewParameter, Plan, Slot};
@@ -24,6 +24,8 @@ pub struct Writer<'a> {
     pub source: Source<'a>,
     pub plan: &'a Plan,
     pub style: Style,
+    /// It is the file of the main declaration.
+    pub is_home: bool,
     /// By where each starts.
     pub done: BTreeMap<u32, (Range, String)>,
 }
@@ -301,21 +303,23 @@ impl Writer<'_> {
                 );
             }
         }
-        // A value is written once, and means what it does at the top of every file.
-        let is_local =
-            |word: &str| self.index().spelt(&word.into()).any(|it| it.1.symbol().is_some());
+        // A value means what it does at the top of the function's file.
+        let index = self.index();
+        let is_local = |word: &Atom| {
+            let mut symbols =
+                index.spelt(word).filter_map(|it| it.1.symbol()).map(|it| &index.scopes[it]);
+            symbols.any(|it| {
+                it.scope != ScopeId::TOP
+                    || !self.is_home && index[it.declaration].role != Role::Import
+            })
+        };
         let is_written = |new: &&NewParameter| {
             new.nature > Nature::Constant
                 && items
                     .iter()
                     .any(|it| matches!(it, Item::New(text) if Some(text) == new.value.as_ref()))
         };
-        match self
-            .plan
-            .added()
-            .filter(is_written)
-            .find(|it| words(it.value.as_deref().unwrap_or_default()).take(1).any(is_local))
-        {
+        match self.plan.added().filter(is_written).find(|it| it.variables.iter().any(is_local)) {
             Some(new) => self.refuse(
                 call.list,
                 format!(
@@ -325,82 +329,5 @@ impl Writer<'_> {
             ),
             None => Ok(()),
         }
-    }
-
-    /// Reorders the `@param` lines above a declaration, if each parameter has one.
-    pub fn documentation(&mut self, callable: &Callable) {
-        let source = self.source;
-        let Some(comment) = source.comments.iter().rfind(|it| it.end <= callable.whole.start)
-        else {
-            return;
-        };
-        let between = source.slice(comment.end, callable.list.start);
-        if between.contains([';', '{', '}']) || between.trim().lines().count() > 2 {
-            return;
-        }
-        let lines =
-            comment.of(source.text).split_inclusive('\n').scan(comment.start, |at, line| {
-                Some((std::mem::replace(at, *at + line.len() as u32), line))
-            });
-        let ends_entry = |line: &str| {
-            matches!(
-                line.trim_start().trim_start_matches('*').trim_start().chars().next(),
-                None | Some('@' | '/')
-            )
-        };
-        let mut entries: Vec<(Range, Option<usize>)> = Vec::new();
-        for (start, line) in lines {
-            let end = start + line.len() as u32;
-            let named = line
-                .split_once("@param")
-                .filter(|_| line.trim_start().starts_with("* ") && line.ends_with('\n'))
-                .map(|it| {
-                    it.1.rsplit_once("} ")
-                        .filter(|_| it.1.trim_start().starts_with('{'))
-                        .map_or(it.1, |it| it.1)
-                });
-            let position = named.and_then(|rest| {
-                callable
-                    .parameters
-                    .iter()
-                    .position(|it| it.name.as_deref() == words(rest).find(|it| !it.is_empty()))
-            });
-            match entries.last_mut().filter(|it| it.0.end == start) {
-                Some(last)
-                    if named.is_none() && !ends_entry(line)
-                        || position.is_some() && position == last.1 =>
-                {
-                    last.0.end = end
-                }
-                _ => entries.extend(named.map(|_| (Range::new(start, end), position))),
-            }
-        }
-        let is_whole = entries.iter().map(|it| it.1).eq((0..callable.parameters.len()).map(Some))
-            && entries.windows(2).all(|it| it[0].0.end == it[1].0.start);
-        let Some((first, last)) = entries.first().zip(entries.last()).filter(|_| is_whole) else {
-            return;
-        };
-        let model = first.0.of(source.text);
-        let (lead, newline) = (
-            &model[..model.find('@').unwrap_or(0)],
-            if model.ends_with("\r\n") { "\r\n" } else { "\n" },
-        );
-        let entry = |slot: &Slot| match slot {
-            Slot::Old(at) => entries.get(*at).map(|it| it.0.of(source.text).to_owned()),
-            Slot::New(new)
-                if self.files.language(self.file) == Language::JavaScript
-                    && model.contains("@param {") =>
-            {
-                let name =
-                    if new.is_optional { format!("[{}]", new.name) } else { new.name.to_string() };
-                Some(format!(
-                    "{lead}@param {{{}}} {name}{newline}",
-                    new.kind.as_deref().unwrap_or("*")
-                ))
-            }
-            Slot::New(new) => Some(format!("{lead}@param {}{newline}", new.name)),
-        };
-        let block = Range::new(first.0.start, last.0.end);
-        self.done.insert(block.start, (block, self.plan.slots.iter().filter_map(entry).collect()));
     }
 }

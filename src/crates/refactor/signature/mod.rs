@@ -8,6 +8,7 @@
 //! Refuses a function that is used as a value, a removed parameter that is used, spread arguments, and
 //! arguments whose effects would be lost or come in another order.
 
+mod documentation;
 mod error;
 mod lists;
 mod plan;
@@ -84,8 +85,8 @@ pub fn change_signature(
         name: options.query.symbol.clone(),
         place: files.place(asked_in, at),
     };
-    let (file, main) = main.ok_or_else(no_function)?;
-    let plan = Plan::read(&options.parameters, &main.parameters, files.text(file))?;
+    let (home, main) = main.ok_or_else(no_function)?;
+    let plan = Plan::read(&options.parameters, &main.parameters, files.text(home))?;
 
     obstacle.map_or(Ok(()), Err)?;
 
@@ -93,7 +94,15 @@ pub fn change_signature(
     for (&file, own) in by_file.iter().filter(|it| it.1.callables.len() + it.1.calls.len() > 0) {
         let source = Source { text: files.text(file), comments: &own.comments };
         let style = drafts.style(files.path(file))?;
-        let mut writer = Writer { files, file, source, plan: &plan, style, done: BTreeMap::new() };
+        let mut writer = Writer {
+            files,
+            file,
+            source,
+            plan: &plan,
+            style,
+            is_home: file == home,
+            done: BTreeMap::new(),
+        };
         let mut lists: Vec<Range> = own
             .callables
             .values()

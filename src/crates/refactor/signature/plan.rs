@@ -4,7 +4,8 @@ use regraft_js::module::Nature;
 use regraft_js::syntax::expr::string_literal;
 use regraft_js::syntax::{Goal, Language, parse, range};
 use swc_atoms::Atom;
-use swc_ecma_ast::{Expr, Lit, Pat};
+use swc_ecma_ast::{Expr, Ident, Lit, Pat};
+use swc_ecma_visit::{Visit, VisitWith};
 
 use super::SignatureError;
 use super::sites::{Parameter, parameter};
@@ -25,6 +26,8 @@ pub struct NewParameter {
     /// What the value spells, if it is a string. That takes the quotes of each place.
     pub string: Option<String>,
     pub nature: Nature,
+    /// Those that its value names.
+    pub variables: Vec<Atom>,
     /// Only optional parameters follow it, so a call can leave it out.
     pub is_optional: bool,
 }
@@ -83,6 +86,15 @@ impl Plan {
                 {
                     return Err(bad(format!(
                         "{} is an old parameter, and so takes no value",
+                        names[at]
+                    )));
+                }
+                (Some(at), Some(_))
+                    if written.contains([':', '?'])
+                        && !squeezed(old[at].range.of(text)).contains(&written) =>
+                {
+                    return Err(bad(format!(
+                        "{} is an old parameter, and so keeps its type",
                         names[at]
                     )));
                 }
@@ -154,6 +166,8 @@ impl NewParameter {
             Some(Expr::Lit(Lit::Bool(_))) => Some("boolean"),
             _ => None,
         };
+        let mut variables = Variables(Vec::new());
+        value.into_iter().for_each(|it| it.visit_with(&mut variables));
         Self {
             name: name.clone(),
             kind: given.or(told).map(str::to_owned),
@@ -163,8 +177,17 @@ impl NewParameter {
                 .filter(|it| it.is_lit())
                 .and_then(string_literal)
                 .map(|it| it.0.to_owned()),
+            variables: variables.0,
             nature: value.map_or(Nature::Constant, Nature::of),
             is_optional: false,
         }
+    }
+}
+
+struct Variables(Vec<Atom>);
+
+impl Visit for Variables {
+    fn visit_ident(&mut self, ident: &Ident) {
+        self.0.push(ident.sym.clone());
     }
 }

@@ -1,5 +1,7 @@
 //! The functions and the calls of one file, each by where its name starts.
 
+use std::mem::{replace, take};
+
 use regraft_base::edit::Range;
 use regraft_js::module::Nature;
 use regraft_js::syntax::expr::{member_of, string_literal, unwrapped};
@@ -79,11 +81,18 @@ struct Walk<'a> {
     super_calls: Vec<Call>,
     /// The name of the class whose static code this is.
     static_owner: Option<u32>,
+    /// That of the class around, which `this.constructor` is.
+    owner: Option<u32>,
 }
 
 pub fn collect(program: &Program, source: Source<'_>) -> Sites {
-    let mut walk =
-        Walk { source, sites: Sites::default(), super_calls: Vec::new(), static_owner: None };
+    let mut walk = Walk {
+        source,
+        sites: Sites::default(),
+        super_calls: Vec::new(),
+        static_owner: None,
+        owner: None,
+    };
     program.visit_with(&mut walk);
     walk.sites
 }
@@ -100,6 +109,16 @@ fn name_at(expr: &Expr) -> Option<u32> {
         }
         (_, Some(MemberProp::Computed(key))) => Some(string_literal(&key.expr)?.1.start),
         (_, property) => Some(range(property?).start),
+    }
+}
+
+fn is_static(member: &ClassMember) -> bool {
+    match member {
+        ClassMember::Method(it) => it.is_static,
+        ClassMember::PrivateMethod(it) => it.is_static,
+        ClassMember::ClassProp(it) => it.is_static,
+        ClassMember::PrivateProp(it) => it.is_static,
+        other => other.is_static_block(),
     }
 }
 
@@ -282,15 +301,16 @@ impl Walk<'_> {
     fn class(&mut self, name: Option<&Ident>, class: &Class) {
         let name = name.map(|it| range(it).start);
         name.into_iter().for_each(|it| self.constructors(it, class));
-        let outer = (std::mem::take(&mut self.super_calls), self.static_owner);
+        let outer =
+            (take(&mut self.super_calls), self.static_owner, replace(&mut self.owner, name));
         class.decorators.visit_with(self);
         class.super_class.visit_with(self);
         for member in &class.body {
-            self.static_owner = name.filter(|_| member.as_method().is_some_and(|it| it.is_static));
+            self.static_owner = name.filter(|_| is_static(member));
             member.visit_with(self);
         }
-        let calls = std::mem::replace(&mut self.super_calls, outer.0);
-        self.static_owner = outer.1;
+        let calls = replace(&mut self.super_calls, outer.0);
+        (self.static_owner, self.owner) = (outer.1, outer.2);
         let heir = if class.body.iter().any(ClassMember::is_constructor) {
             Heir::Calls(calls)
         } else {
@@ -321,7 +341,14 @@ impl Walk<'_> {
         let through_call = member_of(unwrapped(callee)).filter(|it| {
             it.prop.is_ident_with("call") && call.arguments.first().is_some_and(|it| !it.is_spread)
         });
-        if let Some(name) = name_at(callee).or(self.static_owner.filter(|_| callee.is_this())) {
+        let name = match member_of(unwrapped(callee)) {
+            Some(it) if it.prop.is_ident_with("constructor") && unwrapped(&it.obj).is_this() => {
+                self.owner
+            }
+            _ if unwrapped(callee).is_this() => self.static_owner,
+            _ => name_at(callee),
+        };
+        if let Some(name) = name {
             self.sites.calls.entry(name).or_default().push(call.clone());
         }
         if let Some(name) = through_call.and_then(|it| name_at(&it.obj)) {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use regraft_base::edit::{Finding, Range};
 use regraft_base::error::{Error, Result};
 use regraft_js::components::parse_file;
-use regraft_js::members::{Decisions, Kind, Member, Named};
+use regraft_js::members::{Decisions, Kind, Member, Named, TemplateUse, in_templates};
 use regraft_js::project::Resolved;
 use regraft_js::symbols::exposure::exposures;
 use regraft_js::symbols::files::{FileId, Files};
@@ -47,6 +47,7 @@ pub fn in_the_way(
     SignatureError::InTheWay { place: files.place(file, range), reason: reason.into() }.into()
 }
 
+const IN_A_TEMPLATE: &str = "has it in a template, whose calls are not read";
 const AS_A_VALUE: &str = "uses it as a value, so its callers cannot be seen";
 
 impl<'a> Uses<'a> {
@@ -140,6 +141,9 @@ impl<'a> Uses<'a> {
         let name = &index[id];
         let is_link = index.links.iter().any(|it| it.alias == id || it.source == id);
         let is_inert = is_link || !matches!(name.role, Role::Write | Role::Call | Role::Read);
+        if name.role == Role::Type {
+            self.check_type(file, name.range, "typeof");
+        }
         if self.add(file, name.range.start)? || is_inert {
             return Ok(());
         }
@@ -151,8 +155,30 @@ impl<'a> Uses<'a> {
         Ok(())
     }
 
+    /// `typeof f` and `A['f']` are the type of other functions too, whose parameters would not follow.
+    fn check_type(&mut self, file: FileId, range: Range, sign: &str) {
+        let files = &self.linker.files;
+        let is_path = |it: char| it.is_alphanumeric() || "_$.".contains(it);
+        let before = files.text(file)[..range.start as usize]
+            .trim_end_matches(is_path)
+            .trim_end_matches([' ', '\'', '"']);
+        let outer = before.strip_suffix(sign).map(|it| it.trim_end_matches(is_path));
+        if outer.is_some_and(|it| !it.ends_with("ReturnType<") && !it.ends_with("InstanceType<")) {
+            self.obstacle.get_or_insert_with(|| {
+                in_the_way(files, file, range, "uses its type, for code that would not follow")
+            });
+        }
+    }
+
     fn add_member(&mut self, member: &Member<'_>) -> Result<()> {
         member.require_no_doubts()?;
+        if let Some(it) = member.in_templates.first() {
+            return Err(SignatureError::InTheWay {
+                place: it.place.clone(),
+                reason: IN_A_TEMPLATE.into(),
+            }
+            .into());
+        }
         for spot in &member.uses {
             let variable = spot.value.as_ref().map_or(spot.range, |it| it.1);
             let is_variable = spot.value.is_some() || matches!(spot.kind, Kind::Shorthand { .. });
@@ -162,6 +188,9 @@ impl<'a> Uses<'a> {
             self.fresh.extend(nodes);
             let before = member.files.text(spot.file)[..spot.range.start as usize]
                 .trim_end_matches(['\'', '"']);
+            if spot.kind == Kind::String {
+                self.check_type(spot.file, spot.range, "[");
+            }
             let is_inert =
                 spot.kind == Kind::Doc || spot.kind == Kind::String && !before.ends_with(", ");
             if !(self.add(spot.file, spot.range.start)? || is_followed || is_inert) {
@@ -213,6 +242,22 @@ impl<'a> Uses<'a> {
         for node in nodes {
             let Node::Member(container, name) = node else { continue };
             let path = files.path(container.file);
+            let may_import = |it: &TemplateUse| {
+                files
+                    .workspace
+                    .read_whole(&it.place.file)
+                    .is_ok_and(|text| text.contains("import "))
+            };
+            if let Some(it) = in_templates(files.workspace, name)
+                .into_iter()
+                .find(|it| it.is_call && may_import(it))
+            {
+                return Err(SignatureError::InTheWay {
+                    place: it.place,
+                    reason: IN_A_TEMPLATE.into(),
+                }
+                .into());
+            }
             let importers = files.importing(&[path].into_iter().collect(), |_| true);
             if container.owner.is_none()
                 && crate::unused::is_for_a_framework(files, path)

@@ -7,6 +7,7 @@
 //! export const tax = (n) => round(n * RATE);     export const tax = (n) => round(n * RATE);
 //! ```
 
+mod mentions;
 mod roots;
 mod survey;
 
@@ -91,7 +92,8 @@ pub fn remove_unused(
         items.retain(|item| staying.is_empty() || !is_wanted_by(&linker.files, item, &staying));
         let mut drafts = Drafts::new(&linker.files);
         let mut by_file = items.clone();
-        by_file.sort_by(|a, b| a.file.cmp(&b.file));
+        // Files go first, since what they load does not count as loaded.
+        by_file.sort_by_key(|it| (it.kind != Kind::File, it.file.clone()));
         let mut kept = Vec::new();
         for own in by_file.chunk_by(|a, b| a.file == b.file) {
             kept.extend(remove_in_file(&mut drafts, own)?);
@@ -215,7 +217,7 @@ fn remove_in_file<'i>(drafts: &mut Drafts<'_>, items: &'i [Item]) -> Result<Vec<
         drafts.replace(&now, range, text)?;
     }
     drafts.drop_freed_imports(path)?;
-    drafts.tidy_remains(&module)?;
+    drafts.tidy_remains(&module, true)?;
     Ok(kept)
 }
 

@@ -69,9 +69,15 @@ impl ToOptions for Rewrite {
         let Self { pattern, replacement, scope, expected_count, symbol, imports } = self;
         let query = |given: String| match given.split_once('#') {
             Some((place, name)) => {
- let numbered = place.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse().ok()?)));
- Ok(Query { file: numbered.map_or(place, |it| it.0).into(), symbol: name.into(), line: numbered.map(|it| it.1) })
-}
+                let numbered = place
+                    .rsplit_once(':')
+                    .and_then(|(file, line)| Some((file, line.parse().ok()?)));
+                Ok(Query {
+                    file: numbered.map_or(place, |it| it.0).into(),
+                    symbol: name.into(),
+                    line: numbered.map(|it| it.1),
+                })
+            }
             None => Err(Parameter::of::<String>("symbol", SYMBOL).refuse(&given.into())),
         };
         Ok(Options {
