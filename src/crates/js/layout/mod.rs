@@ -67,7 +67,13 @@ fn edited_lines(before: &str, after: &str) -> Vec<Range> {
         end = line.end;
         (!known.contains(&pair)).then_some(line)
     });
-    edited.collect()
+    let mut edited: Vec<_> = edited.collect();
+    // One of two equal lines has gone.
+    if edited.is_empty() {
+        let first = before.bytes().zip(after.bytes()).position(|(old, new)| old != new);
+        edited.extend(first.map(|at| Range::new(at as u32, at as u32 + 1)));
+    }
+    edited
 }
 
 /// `text` with the statements laid out that `is_wanted` picks. It is given each with its

@@ -12,6 +12,7 @@ use regraft_base::edit::RelPath;
 use regraft_js::components::is_component;
 use regraft_js::module::{Import, ImportForm, Module, Nature, Statement, StatementKind};
 use regraft_js::project::{is_relative, package_name};
+use regraft_js::symbols::index::Request;
 use regraft_js::syntax::names::words;
 
 use super::Drafts;
@@ -103,10 +104,24 @@ impl Drafts<'_> {
                 || import.bindings.iter().any(|it| used.contains(&it.local))
         };
         let target = |import: &Import| self.target(&module.path, &import.specifier);
+        // `app.use(require('./routes'))` loads it too.
+        let runs = |request: &&Request| {
+            let mut running = module
+                .statements
+                .iter()
+                .filter(|it| it.kind != StatementKind::Import && it.nature == Nature::Acts);
+            module.is_commonjs() && running.any(|it| it.range.contains(request.range))
+        };
+        let inline = module
+            .index
+            .requests
+            .iter()
+            .filter(runs)
+            .filter_map(|it| self.target(&module.path, &it.specifier));
         Loading {
             effect: effects.max().unwrap_or_default(),
-            targets: loaded.clone().filter_map(target).collect(),
-            needed: loaded.filter(has_use).filter_map(target).collect(),
+            targets: loaded.clone().filter_map(target).chain(inline.clone()).collect(),
+            needed: loaded.filter(has_use).filter_map(target).chain(inline).collect(),
         }
     }
 

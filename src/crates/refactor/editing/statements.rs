@@ -45,7 +45,7 @@ pub fn file_comments(module: &Module) -> impl Iterator<Item = &str> {
         .statements
         .iter()
         .find(|it| it.kind != StatementKind::Directive)
-        .map_or(0, |it| it.range.start);
+        .map_or(u32::MAX, |it| it.range.start);
     let marks = [
         "Copyright",
         "@license",
