@@ -23,11 +23,11 @@ if (Boolean(values.url) === Boolean(values.scripted)) {
   process.exit(2);
 }
 
-/** One conversation with the server, which remembers the last patch that it made. */
+/** One conversation with the server, which remembers the patches that it made. */
 class Conversation {
   calls = 0;
-  /** @type {string | undefined} */
-  patch;
+  /** @type {string[]} */
+  patches = [];
 
   /** @param {import('@modelcontextprotocol/sdk/client/index.js').Client} client */
   constructor(client) {
@@ -44,7 +44,7 @@ class Conversation {
     const { content: [{ text }] } = await this.client.callTool({ name, arguments: input }, undefined, { timeout: 300_000 });
     if (Buffer.byteLength(text) > MAX_REPLY_BYTES) throw new Error(`The reply to ${name} is too long: ${text}`);
     if (values.verbose) console.log(`  > ${name} ${JSON.stringify(input)}\n${text.replace(/^/gm, '    ')}`);
-    this.patch = text.match(/Made (patch-[0-9a-f]{12})/)?.[1] ?? this.patch;
+    this.patches.push(...(text.match(/(?<=Made )patch-[0-9a-f]{12}/) ?? []));
     return text;
   }
 }
@@ -55,9 +55,9 @@ class Conversation {
  */
 async function followScript({ calls }, conversation) {
   for (const [name, input] of calls) {
-    const earlier = conversation.patch;
+    const earlier = conversation.patches.at(-1);
     const [job] = (await conversation.call(name, { ...input, on_patch: earlier })).match(/job-[0-9a-f]+/) ?? [];
-    while (job && conversation.patch === earlier && conversation.calls < MAX_CALLS) await conversation.call('job_status', { id: job });
+    while (job && conversation.patches.at(-1) === earlier && conversation.calls < MAX_CALLS) await conversation.call('job_status', { id: job });
   }
 }
 
@@ -65,19 +65,19 @@ async function followScript({ calls }, conversation) {
  * @param {import('./tasks.mjs').Task} task
  * @param {Conversation} conversation
  */
-async function askModel({ prompt }, conversation) {
+async function askModel({ prompt, calls }, conversation) {
   const { client } = conversation;
   const tools = (await client.listTools()).tools.map(({ name, description, inputSchema }) => ({
     type: 'function',
     function: { name, description, parameters: inputSchema },
   }));
   const messages = [{ role: 'system', content: client.getInstructions() }, { role: 'user', content: prompt }];
-  while (conversation.calls < MAX_CALLS) {
+  while (conversation.calls < MAX_CALLS && conversation.patches.length < calls.length) {
     const key = process.env.OPENAI_API_KEY;
     const response = await fetch(`${values.url}/chat/completions`, {
       method: 'POST',
       headers: { 'Content-Type': 'application/json', ...(key && { Authorization: `Bearer ${key}` }) },
-      body: JSON.stringify({ model: values.model, messages, tools, temperature: 0, max_tokens: 120, parallel_tool_calls: false }),
+      body: JSON.stringify({ model: values.model, messages, tools, temperature: 0, max_tokens: 100, parallel_tool_calls: false }),
     });
     if (!response.ok) throw new Error(`The model's server answered ${response.status}: ${await response.text()}`);
     const [{ message }] = (await response.json()).choices;
@@ -100,7 +100,7 @@ for (const task of tasks) {
   } finally {
     await Promise.all(cleanUps.map((it) => it()));
   }
-  const fault = judge(task, project, conversation.patch);
+  const fault = judge(task, project, conversation.patches.at(-1));
   if (!fault) score += 1;
   console.log(`${fault ? 'wrong' : 'right'}, calls: ${conversation.calls}. ${task.prompt}${fault ? ` (${fault})` : ''}`);
 }

@@ -61,19 +61,16 @@ fn edited_lines(before: &str, after: &str) -> Vec<Range> {
         [""].into_iter().chain(text.split_inclusive('\n')).zip(text.split_inclusive('\n'))
     }
     let known: FxHashSet<_> = pairs(before).collect();
+    let doubled = |text| FxHashSet::from_iter(pairs(text).filter(|it| it.0 == it.1).map(|it| it.0));
+    // Losing one of two equal lines makes no new pair.
+    let halved = &doubled(before) - &doubled(after);
     let mut end = 0;
     let edited = pairs(after).filter_map(|pair| {
         let line = Range::new(end, end + pair.1.len() as u32);
         end = line.end;
-        (!known.contains(&pair)).then_some(line)
+        (!known.contains(&pair) || halved.contains(pair.1)).then_some(line)
     });
-    let mut edited: Vec<_> = edited.collect();
-    // One of two equal lines has gone.
-    if edited.is_empty() {
-        let first = before.bytes().zip(after.bytes()).position(|(old, new)| old != new);
-        edited.extend(first.map(|at| Range::new(at as u32, at as u32 + 1)));
-    }
-    edited
+    edited.collect()
 }
 
 /// `text` with the statements laid out that `is_wanted` picks. It is given each with its

@@ -13,6 +13,7 @@ use regraft_js::symbols::index::{Form, MAIN, Role, Value};
 use regraft_js::symbols::linker::{Linker, Node};
 use regraft_js::symbols::search::{Occurrence, Search};
 use regraft_js::symbols::{SymbolError, findings};
+use regraft_js::syntax::names::words;
 use regraft_js::syntax::{Source, SyntaxError};
 use regraft_js::types::Types;
 
@@ -270,7 +271,11 @@ impl<'a> Uses<'a> {
                     "is loaded by a framework, which calls its exports",
                 ));
             }
-            for file in importers {
+            let may_call = |file: &FileId| {
+                [MAIN, "default"].contains(&&**name)
+                    || words(files.text(*file)).any(|it| it == &**name)
+            };
+            for file in importers.into_iter().filter(may_call) {
                 self.file(file)?;
                 // `require('./f')(1)`, and `use(require('./f'))`.
                 let index = files.index(file);

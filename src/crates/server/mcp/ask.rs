@@ -59,15 +59,10 @@ pub fn definition(tool: &Tool) -> rmcp::model::Tool {
         _ => annotations.destructive(false),
     };
     let mut listed = parameters(tool);
-    // All of `tools/list` has to fit a small context. The server's instructions name the title, and
-    // a reply that is cut short gives the call with its cursor.
+    // All of `tools/list` has to fit a small context. The server's instructions name the title. Replies
+    // give `on_patch` and `cursor` with their values: a small model that reads of them here makes one up.
     listed.retain(|it| it.name != TITLE.name);
-    let stacking = if matches!(tool.action, Action::Reports(_) | Action::SearchesLogs(_)) {
-        ""
-    } else {
-        " on_patch: patch to build on."
-    };
-    let description = format!("{}{stacking} E.g. {}", tool.purpose, tool.example);
+    let description = format!("{} E.g. {}", tool.purpose, tool.example);
     rmcp::model::Tool::new(tool.name, description, schema(&listed)).annotate(annotations)
 }
 

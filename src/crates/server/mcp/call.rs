@@ -1,6 +1,7 @@
 //! A call as an agent sent it.
 
 use regraft_base::error::{Blame, Failure, Result, UserError};
+use regraft_base::patch::PatchId;
 use rmcp::model::JsonObject;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -72,8 +73,19 @@ impl Call {
 
     /// This call with the nearest name or path in the place of the wrong one.
     pub fn corrected(&self, failure: &Failure) -> Option<Self> {
-        let (nearest, mut call) = (failure.nearest.as_ref()?, self.clone());
+        let mut call = self.clone();
         call.arguments.retain(|_, value| !value.is_null());
+        let Some(nearest) = &failure.nearest else {
+            // Small models fill in these too, though only a reply can give their values.
+            let name =
+                self.field(&failure.blame).filter(|it| matches!(*it, "on_patch" | "cursor"))?;
+            let is_an_id = call
+                .arguments
+                .shift_remove(name)?
+                .as_str()
+                .is_some_and(|it| PatchId::parse(it.trim()).is_some());
+            return (!is_an_id).then_some(call);
+        };
         match &failure.blame {
             Blame::ToolName => call.tool.clone_from(nearest),
             Blame::ArgumentName(wrong) => {

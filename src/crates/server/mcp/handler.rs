@@ -23,8 +23,8 @@ use crate::tools;
 
 const INSTRUCTIONS: &str = "These tools read and refactor one JavaScript or TypeScript repository. Paths \
     are relative to it. Prefer an ast_ tool to source_edit: one call changes every file that needs it. \
-    No tool writes. A change is a patch that a person approves, and title names it for them. To read its \
-    result or change more, pass its id as on_patch. After an error, do what its text says.";
+    No tool writes. A change is a patch that a person approves, and title names it for them. Only after a \
+    reply has named a patch, pass its id as on_patch to read its result or change more. After an error, do what its text says.";
 
 /// Each waits on a thread of tokio's blocking pool, which has 512.
 const MAX_CALLS: usize = 400;

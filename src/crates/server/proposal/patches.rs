@@ -34,9 +34,7 @@ enum BaseError {
 impl UserError for BaseError {
     fn remedy(&self) -> String {
         let remedy = match self {
-            Self::NoId { .. } => {
-                "Give the id that an earlier step answered with, such as patch-3fa9c1d20b7e."
-            }
+            Self::NoId { .. } => "Leave it out, or give the id that an earlier step answered with.",
             Self::Unknown { .. } => {
                 "Give the id from an earlier tool call or --emit with the same state directory, \
                  or make that patch again."

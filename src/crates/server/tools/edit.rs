@@ -18,15 +18,16 @@ use crate::toolkit::{
 
 pub const TOOL: Tool = Tool {
     name: "source_edit",
-    purpose: "Replace text in a file. No old_text: create it. delete: true deletes it. edits: a \
-              list of several.",
+    purpose: "Change a text or a value in one file: old_text becomes new_text. Or create the file \
+              (no old_text), or delete the file (delete: true). edits: a list of several.",
     example: r#"{"file":"a.js","old_text":"n = 1","new_text":"n = 2"}"#,
     action: Action::refactors::<SourceEdit>(),
     command: None,
 };
 
 const NEW_TEXT: Expects = give("the new text, as a string").may_be_empty();
-const EDITS: Expects = give("a list of objects, each with file, old_text and new_text");
+const EDITS: Expects =
+    give("a list of objects, each with file, old_text and new_text; or leave it out for one edit");
 
 arguments! {
     struct SourceEdit {
@@ -66,7 +67,11 @@ impl ToOptions for SourceEdit {
             let own = Self::read(&Given::new(given, &Self::parameters())?)?;
             Self { file: own.file.or(self.file.clone()), ..own }.edit()
         };
-        let mut edits = listed.into_iter().map(read).collect::<Result<Vec<_>>>()?;
+        let name_item = |item: Map<_, _>| {
+            read(item.clone())
+                .map_err(|_| Parameter::of::<List>("edits", EDITS).refuse(&item.into()))
+        };
+        let mut edits = listed.into_iter().map(name_item).collect::<Result<Vec<_>>>()?;
         if edits.is_empty() || self.new_text.is_some() || self.delete {
             edits.insert(0, self.edit()?);
         }

@@ -16,7 +16,8 @@ use crate::toolkit::{Action, CliOnly, Command, Inputs, ToOptions, Tool, argument
 
 pub const TOOL: Tool = Tool {
     name: "ast_move_file",
-    purpose: "Move or rename a file or folder, and fix its imports.",
+    purpose: "Rename or move a whole file or folder: from its old path to its new path. Fixes \
+              its imports.",
     example: r#"{"from":"a.js","to":"lib/b.js"}"#,
     action: Action::refactors::<Move>(),
     command: Some(Command {

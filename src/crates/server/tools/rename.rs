@@ -17,8 +17,8 @@ use crate::toolkit::{Action, CliOnly, Command, Flatten, Inputs, ToOptions, Tool,
 
 pub const TOOL: Tool = Tool {
     name: "ast_rename_symbol",
-    purpose: "Rename a function, variable, class, type or Class.member everywhere. line, include, \
-              exclude: if asked.",
+    purpose: "Rename a function, variable, class, type or Class.member (not a file) everywhere. \
+              line, include, exclude: only if a reply asks.",
     example: r#"{"file":"a.js","symbol":"parse","new_name":"read"}"#,
     action: Action::refactors::<Rename>(),
     command: Some(Command {

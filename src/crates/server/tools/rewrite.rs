@@ -19,8 +19,9 @@ use crate::toolkit::{
 
 pub const TOOL: Tool = Tool {
     name: "ast_rewrite",
-    purpose: "Replace each match of a pattern or rule. Optional: path, expected_count, imports to \
-              add, symbol (FILE#name: only its uses).",
+    purpose: "Replace code everywhere: each match of pattern ($A: one node, $$$A: several) or rule \
+              becomes replacement; empty deletes it. Optional: path, expected_count, imports to add, \
+              symbol (FILE#name: only its uses).",
     example: r#"{"pattern":"old($$$A)","replacement":"next($$$A)"}"#,
     action: Action::refactors::<Rewrite>(),
     command: Some(Command {

@@ -18,7 +18,8 @@ use crate::toolkit::{Action, CliOnly, Command, Flatten, Inputs, ToOptions, Tool,
 pub const TOOL: Tool = Tool {
     name: "ast_change_signature",
     purpose: "Add, remove or reorder a function's parameters, and fix its calls. parameters: the \
-              whole new list; a new one needs a value. line, include, exclude: if asked.",
+              whole new list, with the old ones that stay; a new one needs a value. line, include, \
+              exclude: only if a reply asks.",
     example: r#"{"file":"a.js","symbol":"f","parameters":"b, a, c = 0"}"#,
     action: Action::refactors::<Signature>(),
     command: Some(Command {

@@ -16,7 +16,8 @@ use crate::toolkit::{Action, Command, Flatten, Inputs, TRUE_OR_FALSE, ToOptions,
 
 pub const TOOL: Tool = Tool {
     name: "ast_remove_unused",
-    purpose: "List the unused files, exports and imports in path. remove: true deletes them.",
+    purpose: "Find dead code: files, exports and imports that nothing uses, in path or everywhere. \
+              remove: true removes it all.",
     example: r#"{"remove":true}"#,
     action: Action::lists_or_refactors::<RemoveUnused>(),
     command: Some(Command {
