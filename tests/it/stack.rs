@@ -213,7 +213,9 @@ fn a_patch_outlives_the_server_and_the_inbox() {
     let read = |id: &str| server.call("source_read", json!({ "path": "a.js", "on_patch": id }));
     assert!(read(&id).unwrap().ends_with("f(2);"));
     assert!(read("patch-000000000000").unwrap_err().contains("is not among the patches"));
-    assert!(read("patch").unwrap_err().contains(r#"A correct call: source_read {"path":"a.js"}"#));
+    assert!(
+        read("x.includes").unwrap_err().contains(r#"A correct call: source_read {"path":"a.js"}"#)
+    );
     assert!(read("../token").unwrap_err().contains("is not the id of a patch"));
 }
 
