@@ -113,19 +113,21 @@ pub fn named(linker: &Linker<'_>, query: &Query) -> Result<Named> {
     }
 }
 
+type SpotId = (FileId, Range);
+
 /// What is known so far of each place with the name.
 struct Inquiry<'a> {
     files: &'a Files<'a>,
     name: &'a str,
-    spots: BTreeMap<(FileId, Range), Spot>,
+    spots: BTreeMap<SpotId, Spot>,
     comments: BTreeMap<FileId, Vec<Range>>,
     /// Where the member at each spot is declared. `None` stands for a dependency.
-    definitions: BTreeMap<(FileId, Range), Vec<Option<(FileId, Range)>>>,
-    same: BTreeSet<(FileId, Range)>,
+    definitions: BTreeMap<SpotId, Vec<Option<SpotId>>>,
+    same: BTreeSet<SpotId>,
 }
 
 impl Spot {
-    fn key(&self) -> (FileId, Range) {
+    fn key(&self) -> SpotId {
         (self.file, self.range)
     }
 }
@@ -237,7 +239,7 @@ impl<'a> Inquiry<'a> {
     }
 
     /// The name inside a location, which may take in quotes.
-    fn key_at(&self, location: &Location) -> Option<(FileId, Range)> {
+    fn key_at(&self, location: &Location) -> Option<SpotId> {
         let Location::Own(path, range) = location else { return None };
         let file = self.files.id(path)?;
         let text = self.files.text(file).get(range.start as usize..range.end as usize)?;
@@ -280,7 +282,7 @@ impl<'a> Inquiry<'a> {
     }
 
     /// Adds `fresh`, with all that the server ties to it: overrides, implementations, the other sides of a union.
-    fn join(&mut self, session: &mut Session<'_>, mut fresh: Vec<(FileId, Range)>) -> Result<()> {
+    fn join(&mut self, session: &mut Session<'_>, mut fresh: Vec<SpotId>) -> Result<()> {
         let elsewhere = |files: &Files<'_>, name: &str, (file, range)| {
             SymbolError::DefinedElsewhere { name: name.into(), place: files.place(file, range) }
         };
@@ -330,7 +332,7 @@ impl<'a> Inquiry<'a> {
     }
 
     /// To the server, a class and the `.d.ts` that someone has written for it are two types.
-    fn twins(&self) -> Vec<(FileId, Range)> {
+    fn twins(&self) -> Vec<SpotId> {
         let package = |spot: &Spot| self.files.project.owner_of(self.files.path(spot.file));
         let is_twin = |other: &Spot| {
             self.same.iter().map(|it| &self.spots[it]).any(|own| {

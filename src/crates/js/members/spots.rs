@@ -257,7 +257,7 @@ impl Visit for Walk<'_> {
     fn visit_prop(&mut self, property: &Prop) {
         match property {
             Prop::Shorthand(name) => {
-                drop(self.add(Some(token(name)), Kind::Shorthand { is_pattern: false }))
+                self.add(Some(token(name)), Kind::Shorthand { is_pattern: false });
             }
             Prop::KeyValue(pair) => {
                 self.add_pair(&pair.key, Kind::Key, pair.value.as_ident());
@@ -274,7 +274,7 @@ impl Visit for Walk<'_> {
     fn visit_object_pat_prop(&mut self, property: &ObjectPatProp) {
         match property {
             ObjectPatProp::Assign(it) => {
-                drop(self.add(Some(token(&it.key.id)), Kind::Shorthand { is_pattern: true }))
+                self.add(Some(token(&it.key.id)), Kind::Shorthand { is_pattern: true });
             }
             ObjectPatProp::KeyValue(pair) => {
                 let target = pair.value.as_assign().map_or(&pair.value, |it| &it.left);

@@ -240,8 +240,8 @@ impl<'a> Cargo<'a> {
                 .match_indices("import.meta")
                 .map(|it| statement.range.start as usize + it.0);
             let is_local = |at: &usize| {
-                !source.text[*at..].starts_with("import.meta.env")
-                    && !(stays_in_folder && source.text[*at..].starts_with("import.meta.dirname"))
+                let is = |key| source.text[*at..].starts_with(key);
+                !(is("import.meta.env") || stays_in_folder && is("import.meta.dirname"))
             };
             found.find(is_local).map(|at| ("import.meta".to_owned(), at as u32))
         });

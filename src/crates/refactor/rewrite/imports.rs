@@ -113,7 +113,14 @@ pub fn settle(
                 )?;
             }
         }
-        drafts.drop_freed_imports(path)?;
+        // Without its last import it would pass for a classic script, whose unbound names are excused.
+        let now = drafts.module(path)?;
+        if !written.iter().any(|it| !is_standard(it) && is_free(&now, it) && !is_free(&old, it)) {
+            drafts.drop_freed_imports(path)?;
+            if old.language.is_typescript() {
+                drafts.tidy_remains(&old, false)?;
+            }
+        }
         if drafts.module(path)?.text == *after {
             untouched.push(change.clone());
             drafts.forget(path);

@@ -1,5 +1,6 @@
 //! Every declaration and every call of one function, through imports, aliases, overrides and heirs.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use regraft_base::edit::{Finding, Range};
@@ -85,7 +86,7 @@ impl<'a> Uses<'a> {
 
     fn file(&mut self, file: FileId) -> Result<&mut InFile> {
         let files = &self.linker.files;
-        if !self.by_file.contains_key(&file) {
+        if let Entry::Vacant(entry) = self.by_file.entry(file) {
             let text = files.text(file);
             let unparsed = |it: SyntaxError| SymbolError::Unparsed {
                 place: files.place(file, Range::empty(it.offset)),
@@ -94,8 +95,7 @@ impl<'a> Uses<'a> {
             let parsed =
                 parse_file(files.path(file), text, files.language(file)).map_err(unparsed)?;
             let sites = collect(&parsed.program, Source { text, comments: &parsed.comments });
-            self.by_file
-                .insert(file, InFile { comments: parsed.comments, sites, ..InFile::default() });
+            entry.insert(InFile { comments: parsed.comments, sites, ..InFile::default() });
         }
         Ok(self.by_file.entry(file).or_default())
     }
