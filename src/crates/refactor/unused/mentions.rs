@@ -103,7 +103,8 @@ impl<'a> Mentions<'a> {
     pub fn in_file(&self, path: &RelPath) -> Vec<FileId> {
         let (files, name) = (self.files, path.file_name());
         let is_list = name.ends_with("ignore")
-            || name.contains("lock")
+            || matches!(path.extension(), "lock" | "lockb")
+            || path.stem().ends_with("-lock") && files.id(path).is_none()
             || name.starts_with("tsconfig")
             || name.starts_with("CHANGE")
             || is_documentation(path)
