@@ -158,6 +158,11 @@ impl Module {
         !self.index.scopes.declared_in(ScopeId::TOP, name).is_empty()
     }
 
+    /// Under any name.
+    pub fn is_exported(&self, local: &Atom) -> bool {
+        self.exports.iter().any(|it| it.local.as_ref() == Some(local))
+    }
+
     pub fn binding(&self, local: &str) -> Option<(&Import, &Binding)> {
         let imports = self.imports.iter().filter(|it| it.form != ImportForm::Reexport);
         imports

@@ -238,6 +238,11 @@ impl<'a> Files<'a> {
         self.importing(&paths, |_| true).iter().any(|it| !family.contains(it))
     }
 
+    /// [`Self::importing`], for one file and by any specifier.
+    pub fn importers_of(&self, target: &RelPath) -> Vec<FileId> {
+        self.importing(&[target].into_iter().collect(), |_| true)
+    }
+
     /// The files that may import one of `targets`, by a specifier that `counts`. Parses nothing.
     pub fn importing(
         &self,

@@ -166,7 +166,7 @@ impl Drafts<'_> {
         let staying = others.filter_map(|it| self.target(&module.path, &it.specifier));
         lost = &lost - &self.closure(staying, |it| *it != module.path);
         let is_loaded_elsewhere = |path: &RelPath| {
-            let importers = self.files.importing(&[path].into_iter().collect(), |_| true);
+            let importers = self.files.importers_of(path);
             let importers =
                 importers.into_iter().map(|it| self.files.path(it)).chain(self.texts.keys());
             let mut others = importers

@@ -34,7 +34,7 @@ impl Drafts<'_> {
 
     /// Changes nothing, and returns false, if something still loads it in another way.
     fn drop_stars_of(&mut self, Module { path, .. }: &Module) -> Result<bool> {
-        let importers = self.files.importing(&[path].into_iter().collect(), |_| true);
+        let importers = self.files.importers_of(path);
         let mut stars = Vec::new();
         for importer in importers {
             let Ok(module) = self.module(self.files.path(importer)) else { return Ok(false) };

@@ -90,7 +90,7 @@ impl Change<'_> {
     ) -> Option<(Place, String)> {
         let (linker, files, path) = (self.linker, &self.linker.files, &module.path);
         let here = |why: &str| Some((files.place(file, export.statement), why.to_owned()));
-        let importers = files.importing(&[path].into_iter().collect(), |_| true);
+        let importers = files.importers_of(path);
         if importers.is_empty()
             || self.loaded_from_outside.contains(&file)
             || !files.computed_loads_of(file).is_empty()

@@ -29,8 +29,6 @@ impl<'a> Cargo<'a> {
     /// helpers that they share go too.
     pub fn of(source: &'a Module, symbol: &Atom, is_passed_on: bool) -> Self {
         let mut all = Self { source, names: BTreeSet::from([symbol.clone()]) };
-        let is_exported =
-            |name: &Atom| source.exports.iter().any(|it| it.local.as_ref() == Some(name));
         let statements_of = |name: &Atom| {
             Vec::from_iter(
                 source
@@ -44,8 +42,11 @@ impl<'a> Cargo<'a> {
                 .needed()
                 .map(|it| statements_of(&it.text))
                 .flat_map(|it| it.into_iter().map(|it| &it.names));
-            let helpers: Vec<_> =
-                needed.filter(|names| !names.iter().any(is_exported)).flatten().cloned().collect();
+            let helpers: Vec<_> = needed
+                .filter(|names| !names.iter().any(|it| source.is_exported(it)))
+                .flatten()
+                .cloned()
+                .collect();
             if helpers.is_empty() {
                 break;
             }
@@ -129,10 +130,8 @@ impl<'a> Cargo<'a> {
         symbol: &Atom,
         is_for_a_framework: bool,
     ) -> Result<(), MoveSymbolError> {
-        let is_exported =
-            |name: &Atom| self.source.exports.iter().any(|it| it.local.as_ref() == Some(name));
         if is_for_a_framework
-            && is_exported(symbol)
+            && self.source.is_exported(symbol)
             && READ_IN_PLACE.split(' ').any(|it| it == &**symbol)
         {
             return Err(MoveSymbolError::ReadInPlace { name: symbol.to_string() });
@@ -144,7 +143,7 @@ impl<'a> Cargo<'a> {
             .map(|it| &it.text);
         let mut private = crossing
             .chain([symbol])
-            .filter(|it| !is_exported(it) && self.source.binding(it).is_none());
+            .filter(|it| !self.source.is_exported(it) && self.source.binding(it).is_none());
         match private
             .find(|it| !self.is_only_a_type(it))
             .filter(|_| directives(self.source).any(|it| it.contains("use server")))

@@ -39,7 +39,7 @@ impl<'a> Importers<'a> {
             .collect();
         let mut this = Self { source: path, names, followers: Vec::new(), needs_old_export: false };
         let Some(id) = files.id(path).filter(|_| !this.names.is_empty()) else { return this };
-        let importers = files.importing(&[path].into_iter().collect(), |_| true);
+        let importers = files.importers_of(path);
         this.needs_old_export = importers.is_empty()
             || loaded_from_outside(files).contains(&id)
             || files.family(id).len() > 1

@@ -52,7 +52,7 @@ impl Rename<'_> {
         // As a plugin for auto-imports generates it.
         let is_auto_imported = || {
             let declaration = format!("const {}: typeof import(", self.old);
-            let importers = files.importing(&[path].into_iter().collect(), |_| true);
+            let importers = files.importers_of(path);
             importers
                 .into_iter()
                 .map(|it| files.text(it))

@@ -259,7 +259,7 @@ impl<'a> Uses<'a> {
                 }
                 .into());
             }
-            let importers = files.importing(&[path].into_iter().collect(), |_| true);
+            let importers = files.importers_of(path);
             if container.owner.is_none()
                 && crate::unused::is_for_a_framework(files, path)
                 && importers.is_empty()

@@ -125,12 +125,7 @@ fn is_wanted_by(files: &Files<'_>, item: &Item, importers: &BTreeSet<FileId>) ->
             .iter()
             .any(|it| *files.path(*it) != item.file && words(files.text(*it)).any(|it| it == name))
     };
-    let any_imports = || {
-        files
-            .importing(&[&item.file].into_iter().collect(), |_| true)
-            .iter()
-            .any(|it| importers.contains(it))
-    };
+    let any_imports = || files.importers_of(&item.file).iter().any(|it| importers.contains(it));
     match item.kind {
         Kind::Import => false,
         Kind::Export if item.name != "default" => any_has(&item.name),
@@ -199,11 +194,9 @@ fn remove_in_file<'i>(drafts: &mut Drafts<'_>, items: &'i [Item]) -> Result<Vec<
     let had_use = module.used_names();
     loop {
         let now = drafts.module(path)?;
-        let is_exported =
-            |name: &Atom| now.exports.iter().any(|it| it.local.as_ref() == Some(name));
         let is_freed = |name: &Atom| {
             had_use.contains(name)
-                && !is_exported(name)
+                && !now.is_exported(name)
                 && !is_used(&now, name)
                 && is_removable(&now, name)
         };
