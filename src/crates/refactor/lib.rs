@@ -2,6 +2,7 @@
 //!
 //! Must never know: MCP, jobs, async, writing.
 
+mod auto_imports;
 mod editing;
 pub mod esm;
 pub mod findings;

@@ -21,6 +21,16 @@ pub enum MoveError {
     Namesake { file: RelPath, rival: RelPath },
     #[error("{place} finds {file} by its path, and would not in the new place")]
     Unregistered { place: Place, file: RelPath },
+    #[error("{finder} finds {from} by its place, and would not take {to} for it")]
+    FoundByPlace { from: RelPath, to: RelPath, finder: &'static str },
+    #[error("{file} uses the route's parameter {name:?}, which the new path lacks")]
+    LosesParameter { file: RelPath, name: String },
+    #[error("{page} would {change} the layout {layout}, which changes what it does")]
+    OtherLayout { page: RelPath, change: &'static str, layout: RelPath },
+    #[error("{page} and {rival} would have the same URL")]
+    SameAddress { page: RelPath, rival: RelPath },
+    #[error("{file} would be for the server only, and {page} needs it in the browser")]
+    ServerOnly { file: RelPath, page: RelPath },
 }
 
 impl UserError for MoveError {
@@ -36,8 +46,21 @@ impl UserError for MoveError {
                 "Keep it in a `components` folder, or first import its file where it is used."
                     .into()
             }
-            Self::Occupied { .. } | Self::Namesake { .. } => {
+            Self::Occupied { .. } | Self::Namesake { .. } | Self::SameAddress { .. } => {
                 "Choose another destination, or move that one first.".into()
+            }
+            Self::FoundByPlace { finder, .. } => {
+                format!("Choose a place where {finder} looks for it, or move only its code.")
+            }
+            Self::LosesParameter { name, .. } => {
+                format!("Keep the parameter {name:?} in the destination.")
+            }
+            Self::ServerOnly { .. } => {
+                "Keep it out of `lib/server`, with no `.server` in its name.".into()
+            }
+            Self::OtherLayout { .. } => {
+                "Choose a place with the same layouts, or move it by hand if that change is meant."
+                    .into()
             }
             Self::Immovable { .. } => "Move that one by hand, then run again.".into(),
             Self::FormatChange { extension, .. } => {
@@ -56,6 +79,11 @@ impl UserError for MoveError {
                 | Self::Unreachable { .. }
                 | Self::Unregistered { .. }
                 | Self::Namesake { .. }
+                | Self::FoundByPlace { .. }
+                | Self::LosesParameter { .. }
+                | Self::OtherLayout { .. }
+                | Self::SameAddress { .. }
+                | Self::ServerOnly { .. }
         )
     }
 

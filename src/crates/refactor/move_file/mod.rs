@@ -7,17 +7,23 @@
 //! ```
 //!
 //! Refuses a destination that is taken, ignored or outside; what a patch cannot carry; a file that
-//! would change its module format; and an import that nothing could make resolve again.
+//! would change its module format, or that a framework would no longer find; and an import that
+//! nothing could make resolve again.
 
 mod commands;
 mod configuration;
+mod conventions;
 mod error;
+mod frameworks;
 mod manifest;
 mod mentions;
 mod moves;
+mod parameters;
 mod path_site;
 mod paths;
 mod registered;
+mod route_tree;
+mod routes;
 mod scripts;
 mod settings;
 mod sites;
@@ -104,6 +110,8 @@ pub fn move_file(
     progress.begin("finding importers", 0);
     let (moves, findings) = Moves::plan(workspace, options)?;
     let files = Files::new(workspace);
+    conventions::check(&files, &moves)?;
+    route_tree::check(&files, &moves)?;
     let mut patch = Patch { findings, ..Patch::default() };
     for (from, to) in &moves.files {
         patch

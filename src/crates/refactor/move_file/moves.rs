@@ -1,6 +1,7 @@
 //! Which files go where.
 
 use std::collections::BTreeMap;
+use std::path::is_separator;
 
 use regraft_base::edit::{Finding, Place, Position, RelPath};
 use regraft_base::error::{Error, Result};
@@ -12,7 +13,7 @@ use regraft_js::symbols::files::language_as;
 use regraft_js::symbols::findings;
 use rustc_hash::FxHashSet;
 
-use super::Options;
+use super::{Options, routes};
 use crate::move_file::MoveError;
 
 pub struct Moves {
@@ -101,7 +102,8 @@ impl Moves {
         Ok(findings)
     }
 
-    /// Declarations, mocks, snapshots and the files for other platforms are found by where they lie, so they go along.
+    /// Declarations, mocks, snapshots, the files for other platforms and the rest of a page are found
+    /// by where they lie, so they go along.
     fn add_file(&mut self, workspace: &Workspace) -> Vec<Finding> {
         let (from, to) = (&self.from, &self.to);
         self.files.insert(from.clone(), to.clone());
@@ -126,9 +128,8 @@ impl Moves {
         // `a.d.css.ts` is the compiler's own spelling of `a.css.d.ts`.
         let typed = |it: &RelPath| it.with_extension(&format!("d.{}.ts", it.extension()));
         let others = [(Some(snapshot(to)), snapshot(from)), (Some(typed(to)), typed(from))];
-        let others = others
-            .into_iter()
-            .chain(platforms::siblings(from, to).map(|(old, new)| (Some(new), old)));
+        let siblings = platforms::siblings(from, to).chain(routes::siblings(workspace, from, to));
+        let others = others.into_iter().chain(siblings.map(|(old, new)| (Some(new), old)));
         let mut findings = Vec::new();
         for (place, companion) in companions.chain(others) {
             if !is_there(&companion) || place.as_ref() == Some(&companion) {
@@ -180,14 +181,16 @@ fn destination(workspace: &Workspace, from: &RelPath, options: &Options) -> Resu
     if from.is_root() {
         return Err(bad_move(options, "that is the workspace itself"));
     }
-    if options.to.is_empty() || options.to.contains(|it: char| it.is_control() || it == '\\') {
+    if options.to.is_empty()
+        || options.to.contains(|it: char| it.is_control() || (it == '\\' && !is_separator(it)))
+    {
         return Err(bad_move(
             options,
             "the path is empty, or has a backslash or a control character",
         ));
     }
     let is_folder = |path: &RelPath| workspace.kind(path.as_str()) == Some(Kind::Folder);
-    let means_into = options.to.ends_with('/') && !is_folder(from);
+    let means_into = options.to.ends_with(is_separator) && !is_folder(from);
     if to != *from && (means_into || (is_folder(&to) && is_taken(workspace, &to))) {
         to = to.child(from.file_name());
     }

@@ -15,7 +15,7 @@ use regraft_js::symbols::files::FileId;
 use regraft_js::symbols::findings;
 
 use super::spelling::{Base, Ending};
-use super::{Trees, Update};
+use super::{Trees, Update, routes};
 use crate::move_file::MoveError;
 use crate::verified::WouldBreak;
 
@@ -75,8 +75,20 @@ impl Trees<'_> {
                 }
                 new
             }
+            _ if routes::is_own_types(&importer, written) => {
+                update.lenient.push(site.text.to_string());
+                return Ok(());
+            }
             found if is_relative(written) => {
-                let Some(new) = self.rebased(&importer, written, &found) else { return Ok(()) };
+                let Some(new) = self.rebased(&importer, written, &found) else {
+                    update.lenient.extend(
+                        importer
+                            .sibling(written)
+                            .filter(routes::is_generated)
+                            .map(|_| site.text.to_string()),
+                    );
+                    return Ok(());
+                };
                 if found == Resolved::Missing {
                     update.findings.extend(unresolved(files, file, written, site.range));
                 }
@@ -149,7 +161,8 @@ impl Trees<'_> {
             return Some(base.way_out(written))
                 .filter(|new| base.old != base.new && new != written);
         };
-        let new = if *found == Resolved::Missing { self.moves.path(&old) } else { old };
+        let follows = *found == Resolved::Missing || routes::is_generated(&old);
+        let new = if follows { self.moves.path(&old) } else { old };
         (!base.fits(written, &new)).then(|| base.way(written, &new, self.moves))
     }
 

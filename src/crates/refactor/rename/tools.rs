@@ -6,9 +6,10 @@ use regraft_js::graph::Interfaces;
 use regraft_js::project::Resolved;
 use regraft_js::symbols::exposure::Exposure;
 use regraft_js::symbols::files::FileId;
-use regraft_js::symbols::index::{Name, Role, SymbolId, Value};
+use regraft_js::symbols::index::{Name, SymbolId, Value};
 
 use super::{Rename, RenameError};
+use crate::auto_imports::is_used_bare;
 
 /// A framework's package, a part of the paths of the files that it loads, and the exports that it reads.
 const HOSTS: &[(&str, &str, &str)] = &[
@@ -59,26 +60,18 @@ impl Rename<'_> {
                 .any(|it| it.contains("declare global") && it.contains(&declaration))
         };
         // Git may well ignore those declarations.
-        let is_used_bare = || {
-            let has_plugin = files.project.owners_of(path).any(|package| {
-                ["nuxt", "nitropack", "unplugin-auto-import"]
-                    .iter()
-                    .any(|it| package.manifest.depends_on(it).is_some())
-            });
-            let is_bare = |name: &Name| {
-                name.is_lexical() && name.symbol().is_none() && name.role != Role::Doc
-            };
-            has_plugin
-                && files
-                    .holding(&self.old)
-                    .into_iter()
-                    .any(|it| files.index(it).spelt(&self.old).any(|it| is_bare(it.1)))
-        };
+        let has_plugin = files.project.owners_of(path).any(|package| {
+            ["nuxt", "nitropack", "unplugin-auto-import"]
+                .iter()
+                .any(|it| package.manifest.depends_on(it).is_some())
+        });
         let what = match index.instance_block {
             _ if exposure.definer.owner.is_some() => return Ok(()),
             Some(block) if block.contains(index[name].range) => "a prop of its component",
             _ if HOSTS.iter().any(is_read) => "an export for a framework",
-            _ if is_auto_imported() || is_used_bare() => "imported automatically",
+            _ if is_auto_imported() || has_plugin && is_used_bare(files, &self.old) => {
+                "imported automatically"
+            }
             _ => return Ok(()),
         };
         let place = files.place(file, index[name].range);
