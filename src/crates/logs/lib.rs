@@ -7,6 +7,7 @@
 //! Must never know: JavaScript's syntax, MCP, jobs.
 
 mod abridge;
+mod dating;
 mod error;
 mod group;
 mod input;
@@ -38,6 +39,9 @@ pub struct Options {
     pub until: Option<String>,
     /// How many groups to pass over, or a `FILE:LINE`.
     pub cursor: Option<String>,
+    /// Asks for [`Answer::data`].
+    #[serde(skip)]
+    pub wants_data: bool,
 }
 
 /// Runs on the caller's rayon pool.
@@ -55,6 +59,11 @@ pub fn search(
     let Ok(skipped) = cursor.parse() else {
         return reply::lines_around(&logs, &query, cursor, progress);
     };
+    let answer = |query: &Query, mut found: scan::Found| {
+        group::rank(&mut found.groups, query);
+        let data = options.wants_data.then(|| reply::data(&logs, query, &found, skipped, frames));
+        Ok(Answer { data, ..reply::groups(&logs, query, &found, skipped, frames)? })
+    };
     let found = scan::scan(&logs, &query, period, progress)?;
     if (found.groups.is_empty() || found.is_partial)
         && logs.can_be_read_again()
@@ -62,9 +71,9 @@ pub fn search(
         && let retried = scan::scan(&logs, &pattern, period, progress)?
         && !retried.groups.is_empty()
     {
-        return reply::groups(&logs, &pattern, retried, skipped, frames);
+        return answer(&pattern, retried);
     }
-    reply::groups(&logs, &query, found, skipped, frames)
+    answer(&query, found)
 }
 
 /// Small models fill in every argument, with a blank text where they have nothing to say.

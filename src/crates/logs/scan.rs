@@ -12,17 +12,20 @@ use regraft_base::error::Result;
 use regraft_base::progress::Progress;
 use regraft_base::threads::lock;
 
-use super::group::{Group, Table};
+use super::dating::Dating;
+use super::group::{Group, Other, Table};
 use super::input::{Block, Blocks, LogFile, Logs, Skipped};
 use super::query::{Period, Query};
 use super::record::Time;
-use super::sift::{Demand, Scratch, Sieve, Sifted};
+use super::sift::{Demand, Hits, Scratch, Sieve, Sifted};
 use crate::{LogsError, Unreadable};
 
 /// One batch is searched while the next is read and the last is added up.
 const BATCH_BLOCKS: usize = 28;
 /// A batch ends early when its results take this much.
 const BATCH_MEMORY: usize = 2 << 20;
+/// With more of them, records that wait for the time of a later line are taken to be in the period.
+const MAX_WAITING_BYTES: usize = 4 << 20;
 const SAMPLE_PIECES: usize = 32;
 const SAMPLE_PIECE_BYTES: usize = 8 << 10;
 
@@ -39,6 +42,12 @@ pub struct Found {
     pub failed: Vec<Skipped>,
     /// No record has all the words, so these have some.
     pub is_partial: bool,
+}
+
+impl Found {
+    pub fn records(&self) -> u64 {
+        self.groups.iter().map(|group| group.tally.count).sum::<u64>() + self.ungrouped
+    }
 }
 
 pub fn scan(
@@ -113,6 +122,8 @@ fn pass(
         line: 0,
         is_line_open: false,
         time: None,
+        waiting: Vec::new(),
+        waiting_bytes: 0,
         bytes_read: 0,
     };
     let (mut waiting, mut sifted) =
@@ -171,6 +182,9 @@ struct Sum<'a> {
     line: u64,
     is_line_open: bool,
     time: Option<Time>,
+    /// Records after the last time, with their examples. They are too old if the next time is.
+    waiting: Vec<(Hits, Vec<u8>)>,
+    waiting_bytes: usize,
     bytes_read: usize,
 }
 
@@ -178,6 +192,7 @@ impl Sum<'_> {
     fn add(&mut self, batch: Batch<Sifted>, progress: &Progress) {
         for (file, sifted) in batch {
             if file != self.file {
+                self.end_file();
                 (self.file, self.line, self.is_line_open, self.time) = (file, 0, false, None);
             }
             match sifted {
@@ -191,27 +206,30 @@ impl Sum<'_> {
     }
 
     fn add_block(&mut self, sifted: Sifted, progress: &Progress) {
-        let written = self.logs.files[self.file as usize].modified;
+        if sifted.first_time.is_some() || self.waiting_bytes > MAX_WAITING_BYTES {
+            self.settle_waiting(sifted.first_time);
+        }
         for mut hits in sifted.hits {
-            if hits.awaits_time
-                && let Some(period) = self.period
-            {
-                match self.time {
-                    Some(time) if period.contains(time) => {}
-                    None if !period.starts_after(written) => self.found.undated += hits.tally.count,
-                    _ => continue,
-                }
-            }
             hits.tally.first.line += self.line;
             hits.tally.last.line += self.line;
             hits.others.iter_mut().for_each(|other| other.place.line += self.line);
-            self.table.add(
-                hits.key,
-                hits.kind,
-                hits.tally,
-                &sifted.examples[hits.example],
-                hits.others,
-            );
+            let example = &sifted.examples[hits.example.clone()];
+            let (Dating::Doubtful { lacks_above, lacks_below }, Some(period)) =
+                (hits.dating, self.period)
+            else {
+                self.keep(hits, example);
+                continue;
+            };
+            match self.time.filter(|_| lacks_above) {
+                Some(above) if period.ends_before(above) => {}
+                Some(above) if period.contains(above) => self.keep(hits, example),
+                _ if lacks_below => {
+                    self.waiting_bytes +=
+                        size_of::<Hits>() + example.len() + hits.others.len() * Other::MAX_BYTES;
+                    self.waiting.push((hits, example.to_vec()));
+                }
+                _ => self.keep_in_doubt(hits, example),
+            }
         }
         self.line += sifted.lines;
         self.time = sifted.last_time.or(self.time);
@@ -224,7 +242,31 @@ impl Sum<'_> {
         progress.reach(self.bytes_read >> 20);
     }
 
+    fn keep(&mut self, hits: Hits, example: &[u8]) {
+        self.table.add(hits.key, hits.kind, hits.tally, example, hits.others);
+    }
+
+    fn keep_in_doubt(&mut self, hits: Hits, example: &[u8]) {
+        self.found.undated += hits.tally.count;
+        self.keep(hits, example);
+    }
+
+    /// `below` is a time by which they had all been written.
+    fn settle_waiting(&mut self, below: Option<Time>) {
+        let are_too_old =
+            self.period.zip(below).is_some_and(|(period, it)| period.starts_after(it));
+        self.waiting_bytes = 0;
+        for (hits, example) in mem::take(&mut self.waiting).into_iter().filter(|_| !are_too_old) {
+            self.keep_in_doubt(hits, &example);
+        }
+    }
+
+    fn end_file(&mut self) {
+        self.settle_waiting(Some(self.logs.files[self.file as usize].modified));
+    }
+
     fn finish(mut self) -> Result<Found> {
+        self.end_file();
         if self.bytes_read == 0 && self.found.failed.len() == self.logs.files.len() {
             let Skipped { label, reason } = self.found.failed.remove(0);
             return Err(LogsError::Unreadable { path: label, reason }.into());

@@ -12,9 +12,10 @@ use regraft_base::secrets;
 use rustc_hash::{FxHashMap, FxHasher};
 
 use super::abridge::abridge;
+use super::dating::{Clock, Dating};
 use super::group::{Kind, Other, Place, Tally, template};
 use super::query::{Period, Query};
-use super::record::{self, FAILURE, Line, Severity, Time, line_end, line_start};
+use super::record::{self, FAILURE, Severity, Time, line_end, line_start};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Demand {
@@ -35,7 +36,7 @@ pub struct Sieve<'a> {
 pub struct Scratch {
     lower: Vec<u8>,
     leads: Vec<usize>,
-    known: FxHashMap<(u64, bool), usize>,
+    known: FxHashMap<(u64, Dating), usize>,
     found: Vec<Hits>,
 }
 
@@ -48,7 +49,8 @@ pub struct Sifted {
     pub lines: u64,
     /// Its last line has no end.
     pub is_open: bool,
-    /// Only where there is a period.
+    /// These two only where there is a period.
+    pub first_time: Option<Time>,
     pub last_time: Option<Time>,
 }
 
@@ -68,8 +70,7 @@ pub struct Hits {
     pub tally: Tally,
     pub example: Range<usize>,
     pub others: Vec<Other>,
-    /// Whether they lie in the period depends on the blocks before.
-    pub awaits_time: bool,
+    pub dating: Dating,
     last_start: usize,
 }
 
@@ -100,7 +101,8 @@ impl<'a> Sieve<'a> {
             is_open: !text.ends_with(b"\n") && !text.is_empty(),
             ..Sifted::default()
         };
-        let mut clock = Clock { text, written, read_up_to: 0, time: None };
+        let mut clock = Clock::new(text, written);
+        sifted.first_time = self.period.and_then(|_| clock.first_from(0));
         let (mut done, mut counted) = (0, 0);
         for &lead in leads.iter() {
             if lead < done {
@@ -114,17 +116,15 @@ impl<'a> Sieve<'a> {
                 continue;
             };
             let record = &*record;
-            let time = self.period.and_then(|_| clock.at(line_end(text, range.start)));
-            if self.period.zip(time).is_some_and(|(period, time)| !period.contains(time)) {
-                continue;
-            }
+            let dating =
+                self.period.map_or(Some(Dating::Within), |it| clock.date(range.clone(), it));
+            let Some(dating) = dating else { continue };
             sifted.lines += count_lines(&text[counted..range.start]);
             counted = range.start;
 
             let place = Place { file, line: sifted.lines + 1, time: None };
-            let (key, awaits_time) =
-                (key_of(kind, record), self.period.is_some() && time.is_none());
-            match known.entry((key, awaits_time)) {
+            let key = key_of(kind, record);
+            match known.entry((key, dating)) {
                 Entry::Occupied(index) => {
                     let hits = &mut found[*index.get()];
                     (hits.tally.count, hits.tally.last, hits.last_start) =
@@ -146,7 +146,7 @@ impl<'a> Sieve<'a> {
                         tally,
                         example,
                         others: Vec::new(),
-                        awaits_time,
+                        dating,
                         last_start: range.start,
                     });
                 }
@@ -157,7 +157,7 @@ impl<'a> Sieve<'a> {
         }
         sifted.hits.append(found);
         sifted.lines += count_lines(&text[counted..]);
-        sifted.last_time = self.period.and_then(|_| clock.at(text.len()));
+        sifted.last_time = sifted.first_time.and_then(|_| clock.last_up_to(text.len()));
         sifted
     }
 
@@ -229,29 +229,6 @@ impl<'a> Sieve<'a> {
     }
 }
 
-/// A line with no time of its own has that of the last one above it.
-struct Clock<'a> {
-    text: &'a [u8],
-    written: Time,
-    read_up_to: usize,
-    time: Option<Time>,
-}
-
-impl Clock<'_> {
-    fn of_line(&self, start: usize) -> Option<Time> {
-        Line::new(&self.text[start..line_end(self.text, start)]).time(self.written)
-    }
-
-    /// For the line that ends at `end`. It must be asked in order, and reads no line twice.
-    fn at(&mut self, end: usize) -> Option<Time> {
-        let above =
-            |start: &usize| (*start > self.read_up_to).then(|| line_start(self.text, start - 1));
-        let own = std::iter::successors(above(&end), above).find_map(|start| self.of_line(start));
-        (self.read_up_to, self.time) = (end, own.or(self.time));
-        self.time
-    }
-}
-
 /// A place in the first line that matches.
 fn first_match(pattern: &RegexMatcher, text: &[u8]) -> Option<usize> {
     let mut from = 0;
@@ -278,5 +255,5 @@ fn key_of(kind: Kind, record: &[u8]) -> u64 {
 }
 
 pub fn count_lines(text: &[u8]) -> u64 {
-    memchr::memchr_iter(b'\n', text).count() as u64
+    bytecount::count(text, b'\n') as u64
 }

@@ -120,7 +120,8 @@ fn since_and_until_narrow_by_time() {
     assert_has(
         &answer,
         &[
-            "2 records in 2 groups",
+            // They may have been written at any time from 10:00 to 12:00.
+            "60000 records with no time",
             "a.log:60002 at 2026-03-01T12:00:00Z\n  job middle",
             "job sequel",
         ],

@@ -12,7 +12,9 @@ fn each_encoding_gives_the_same_answer() {
     let windows = LOG.replace('\n', "\r\n");
     let utf16 =
         |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
-    let forms: [Vec<u8>; 7] = [
+    let forms: [Vec<u8>; 9] = [
+        LOG.replace('\n', "\r").into(),
+        [LOG.as_bytes()[..11].to_vec(), utf16(&windows[12..], u16::to_le_bytes)].concat(),
         windows.clone().into(),
         format!("\u{feff}{LOG}").into(),
         utf16(&format!("\u{feff}{windows}"), u16::to_le_bytes),
@@ -90,4 +92,12 @@ fn what_cannot_be_read_is_named() {
         &logs(&project, &["closed", "cut.gz"]).success().stdout,
         &["1 record", "cut.gz: it breaks off"],
     );
+}
+
+#[test]
+fn json_escapes_match_the_text_that_they_spell() {
+    let log = r#"{"level":"error","message":"no \"depot\" in Z\u00fcrich at \/srv\/a \u003cb\u003e \ud83d\ude9a"}"#;
+    for query in ["Zürich", "/srv/a", "<b>", "🚚", "no \"depot\" in"] {
+        assert_has(&ask(log, &[query]), &["1 record", "no \"depot\" in Zürich"]);
+    }
 }

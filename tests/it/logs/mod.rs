@@ -4,6 +4,7 @@ mod answers;
 mod files;
 mod formats;
 mod server;
+mod times;
 
 use crate::support::{Project, Run, RunExt};
 

@@ -3,12 +3,14 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 use std::sync::Arc;
+
+use regraft_base::escapes;
 
 use super::LogFile;
 use super::decode::{self, Encoding, HEAD_BYTES, Stream};
-use super::plain::make_plain;
+use super::plain::{end_lines_at_lone_returns, make_plain, unwrap_json};
+use super::utf16;
 use crate::Unreadable;
 use crate::record;
 
@@ -27,7 +29,7 @@ pub enum Block {
 impl Block {
     /// The text without its colours. `buffer` only ever grows, so it is rarely zeroed.
     pub fn text(self, buffer: &mut Vec<u8>) -> io::Result<&[u8]> {
-        let length = match self {
+        let mut length = match self {
             Self::OnDisk(file, range) => {
                 let length = (range.end - range.start) as usize;
                 buffer.resize(length.max(buffer.len()), 0);
@@ -38,7 +40,15 @@ impl Block {
                 buffer.len()
             }
         };
-        let length = make_plain(&mut buffer[..length]);
+        // One pass for the three, since most blocks have none.
+        if memchr::memchr3(0, b'\r', escapes::ESCAPE, &buffer[..length]).is_some() {
+            if let Some(decoded) = utf16::decode_lines(&buffer[..length]) {
+                (length, *buffer) = (decoded.len(), decoded);
+            }
+            end_lines_at_lone_returns(&mut buffer[..length]);
+            length = escapes::strip(&mut buffer[..length]);
+        }
+        let length = unwrap_json(&mut buffer[..length]);
         Ok(&buffer[..length])
     }
 }
@@ -72,6 +82,8 @@ impl Blocks {
                 let rest = bom_bytes as u64..metadata.len();
                 return Ok(Self { origin: Origin::Plain { file: Arc::new(file), rest } });
             }
+            // On Windows, that read has moved the position.
+            io::Seek::rewind(&mut &file)?;
             Box::new(file.take(metadata.len()))
         } else {
             Box::new(file)
@@ -142,23 +154,32 @@ fn plain_cut(file: &File, rest: &Range<u64>) -> io::Result<u64> {
 
 /// The start of a record in `tail`, which begins and ends in the middle of a line.
 fn record_cut(tail: &[u8]) -> Option<usize> {
-    let mut plain = tail.to_vec();
+    let mut tail = tail.to_vec();
+    let mut plain = utf16::decode_lines(&tail).unwrap_or_else(|| {
+        end_lines_at_lone_returns(&mut tail);
+        tail.clone()
+    });
     let length = make_plain(&mut plain);
     let line = record::first_sure_start(&plain[..length])?;
-    memchr::memchr_iter(b'\n', tail).nth(line - 1).map(|end| end + 1)
+    memchr::memchr_iter(b'\n', &tail).nth(line - 1).map(|end| past_line_feed(&tail, end))
 }
 
 /// In an endless record, the end of a line. In an endless line, the end of a word.
 fn forced_cut(tail: &[u8]) -> usize {
     let word_end = || tail.iter().position(|byte| matches!(byte, b' ' | b',' | b';'));
-    memchr::memchr(b'\n', tail).or_else(word_end).map_or(0, |at| at + 1)
+    memchr::memchr(b'\n', tail).or_else(word_end).map_or(0, |at| past_line_feed(tail, at))
+}
+
+/// In UTF-16 it has a second byte.
+fn past_line_feed(text: &[u8], at: usize) -> usize {
+    at + 1 + usize::from(text.get(at + 1) == Some(&0))
 }
 
 /// Fills `buffer`, unless the file ends first.
 fn read_at(file: &File, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
     let mut filled = 0;
     while filled < buffer.len() {
-        match file.read_at(&mut buffer[filled..], offset + filled as u64) {
+        match regraft_base::os::read_at(file, &mut buffer[filled..], offset + filled as u64) {
             Ok(0) => break,
             Ok(length) => filled += length,
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}

@@ -4,6 +4,7 @@ use std::io::{self, Cursor, Read};
 
 use flate2::read::MultiGzDecoder;
 
+use super::utf16;
 use crate::Unreadable;
 
 pub const HEAD_BYTES: usize = 8 << 10;
@@ -21,11 +22,13 @@ const BYTES_PER_CONTROL: usize = 50;
 const UTF16_CHUNK_BYTES: u64 = 64 << 10;
 
 pub type Stream = Box<dyn Read + Send>;
-type Unit = fn([u8; 2]) -> u16;
 
 pub enum Encoding {
-    Utf8 { bom_bytes: usize },
-    Utf16(Unit),
+    /// Or little-endian UTF-16, which is told from it line by line.
+    Utf8 {
+        bom_bytes: usize,
+    },
+    BigEndianUtf16,
     Gzip,
 }
 
@@ -34,21 +37,15 @@ impl Encoding {
         if let Some((_, name)) = ARCHIVES.iter().find(|(magic, _)| head.starts_with(magic)) {
             return Err(Unreadable::Archive(name));
         }
-        let is_mostly_ascii = |unit: Unit| {
-            let units = head.as_chunks().0.iter().map(|pair| unit(*pair));
+        let is_mostly_ascii = || {
+            let units = head.as_chunks().0.iter().map(|pair| u16::from_be_bytes(*pair));
             units.filter(|unit| matches!(unit, 0x0a | 0x20..0x7f)).count() * 3 > head.len()
         };
         Ok(match head {
             [0x1f, 0x8b, ..] => Self::Gzip,
-            [0xff, 0xfe, ..] => Self::Utf16(u16::from_le_bytes),
-            [0xfe, 0xff, ..] => Self::Utf16(u16::from_be_bytes),
-            [(1..), 0, ..] if is_mostly_ascii(u16::from_le_bytes) => {
-                Self::Utf16(u16::from_le_bytes)
-            }
-            [0, (1..), ..] if is_mostly_ascii(u16::from_be_bytes) => {
-                Self::Utf16(u16::from_be_bytes)
-            }
-            _ if is_binary(head) => return Err(Unreadable::Binary),
+            [0xfe, 0xff, ..] => Self::BigEndianUtf16,
+            [0, (1..), ..] if is_mostly_ascii() => Self::BigEndianUtf16,
+            _ if is_binary(head) && !is_wide_text(head) => return Err(Unreadable::Binary),
             _ => Self::Utf8 { bom_bytes: head.starts_with(UTF8_BOM) as usize * UTF8_BOM.len() },
         })
     }
@@ -59,6 +56,17 @@ fn is_binary(head: &[u8]) -> bool {
     let bytes: Vec<u8> = runs.filter(|run| run.len() < HOLE_BYTES).flatten().copied().collect();
     let controls = bytes.iter().filter(|byte| matches!(byte, 0..=6 | 0x0e..=0x1a | 0x1c..=0x1f));
     head.contains(&0) && controls.count() * BYTES_PER_CONTROL >= bytes.len().max(1)
+}
+
+fn is_wide_text(head: &[u8]) -> bool {
+    let is_text = |decoded: Vec<u8>| {
+        let text = String::from_utf8_lossy(&decoded);
+        let is_odd = |it: &char| {
+            *it == char::REPLACEMENT_CHARACTER || (it.is_control() && !"\t\r\n\x1b".contains(*it))
+        };
+        text.chars().filter(is_odd).count() * BYTES_PER_CONTROL < decoded.len()
+    };
+    utf16::decode_lines(head).is_some_and(is_text)
 }
 
 /// One layer of gzip is undone: an archive can be made to hold itself.
@@ -80,9 +88,9 @@ pub fn utf8(mut source: Stream, may_unzip: bool) -> Result<Stream, Unreadable> {
             head.set_position(bom_bytes as u64);
             Box::new(head.chain(rest))
         }
-        Encoding::Utf16(unit) => {
+        Encoding::BigEndianUtf16 => {
             let source = Box::new(head.chain(rest));
-            Box::new(Utf16 { source, unit, undecoded: Vec::new(), decoded: Cursor::default() })
+            Box::new(Utf16 { source, undecoded: Vec::new(), decoded: Cursor::default() })
         }
     })
 }
@@ -98,7 +106,6 @@ impl Read for Failed {
 
 struct Utf16 {
     source: Stream,
-    unit: Unit,
     undecoded: Vec<u8>,
     decoded: Cursor<Vec<u8>>,
 }
@@ -109,7 +116,7 @@ impl Read for Utf16 {
             let mut chunk = self.source.by_ref().take(UTF16_CHUNK_BYTES);
             chunk.read_to_end(&mut self.undecoded)?;
             let mut units: Vec<_> =
-                self.undecoded.as_chunks().0.iter().map(|pair| (self.unit)(*pair)).collect();
+                self.undecoded.as_chunks().0.iter().map(|pair| u16::from_be_bytes(*pair)).collect();
             // The other half of a surrogate pair comes with the next chunk.
             units.pop_if(|last| (0xd800..0xdc00).contains(last));
             self.undecoded.drain(..units.len() * 2);
@@ -127,11 +134,9 @@ mod tests {
     #[test]
     fn a_surrogate_pair_survives_the_end_of_a_chunk() {
         let text = "a".repeat(UTF16_CHUNK_BYTES as usize / 2 - 1) + "🔥 é\n";
-        for bytes_of in [u16::to_le_bytes, u16::to_be_bytes] {
-            let bytes: Vec<u8> = text.encode_utf16().flat_map(bytes_of).collect();
-            let decoded = utf8(Box::new(Cursor::new(bytes)), true).unwrap();
-            assert_eq!(io::read_to_string(decoded).unwrap(), text);
-        }
+        let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        let decoded = utf8(Box::new(Cursor::new(bytes)), true).unwrap();
+        assert_eq!(io::read_to_string(decoded).unwrap(), text);
     }
 
     #[test]

@@ -2,14 +2,12 @@
 
 use std::fs::{self, File, Metadata};
 use std::io;
-use std::os::fd::AsFd;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
+use regraft_base::os;
 use regraft_base::wording::excerpt;
 use rustc_hash::{FxHashMap, FxHashSet};
-use rustix::fs::OFlags;
 
 use super::names::Rotation;
 use crate::Unreadable;
@@ -38,8 +36,10 @@ impl LogFile {
         confined_to: Option<PathBuf>,
         metadata: &Metadata,
     ) -> Self {
-        let (size, modified) =
-            (metadata.is_file().then_some(metadata.len()), Time::from_second(metadata.mtime()));
+        let (size, modified) = (
+            metadata.is_file().then_some(metadata.len()),
+            Time::from_second(os::modified(metadata).as_secs().cast_signed()),
+        );
         Self { label, path, confined_to, size, modified }
     }
 
@@ -55,13 +55,13 @@ impl LogFile {
 
     pub fn open(&self) -> Result<File, Unreadable> {
         if self.path == Path::new(STDIN) {
-            return Ok(io::stdin().as_fd().try_clone_to_owned()?.into());
+            return Ok(os::stdin_as_file()?);
         }
         let Some(root) = &self.confined_to else { return Ok(File::open(&self.path)?) };
         // A symlink or a FIFO may have been swapped in since the listing.
         let inner = self.path.strip_prefix(root).map_err(io::Error::other)?;
         let mut options = OpenOptions::new();
-        options.read(true).custom_flags((OFlags::NONBLOCK | OFlags::NOFOLLOW).bits() as i32);
+        options.read(true).custom_flags(os::NO_WAIT | os::NO_FOLLOW);
         let folder = Dir::open_ambient_dir(root, cap_std::ambient_authority())?;
         let file = folder.open_with(inner, &options)?.into_std();
         if file.metadata()?.is_file() { Ok(file) } else { Err(Unreadable::Special) }

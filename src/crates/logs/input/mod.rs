@@ -8,6 +8,8 @@ mod listing;
 mod names;
 mod plain;
 mod sources;
+mod unescape;
+mod utf16;
 
 pub use self::blocks::{Block, Blocks};
 pub use self::listing::{LogFile, Logs, Skipped};

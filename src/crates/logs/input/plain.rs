@@ -1,14 +1,49 @@
 //! Takes off what a terminal or Docker has wrapped around a program's output.
 
+use memchr::memchr_iter;
 use regraft_base::escapes;
 
-use crate::record::{json, line_end};
+use super::unescape::unescape_json;
+use crate::record::{Line, json, line_end, line_start, opens_with_level};
 
 const DOCKER_LINE: &[u8] = b"{\"log\":\"";
 
 /// Works in place and returns the new length. Line ends always stay.
 pub fn make_plain(text: &mut [u8]) -> usize {
     let length = escapes::strip(text);
+    unwrap_json(&mut text[..length])
+}
+
+/// The part of [`make_plain`] for text with no colours.
+pub fn unwrap_json(text: &mut [u8]) -> usize {
+    let length = unwrap_docker_lines(text);
+    unescape_json(&mut text[..length])
+}
+
+/// Makes a line feed of each carriage return that ends a line by itself. One that only redraws a
+/// progress bar stays, so that the lines keep the numbers that other tools give them.
+pub fn end_lines_at_lone_returns(text: &mut [u8]) {
+    let mut read = 0;
+    while let Some(found) =
+        memchr_iter(b'\r', &text[read..]).find(|at| text.get(read + at + 1) != Some(&b'\n'))
+    {
+        let line = read + line_start(&text[read..], found)..line_end(text, read + found);
+        let end = line.start + text[line.clone()].trim_ascii_end().len();
+        let starts_a_record = |piece: &[u8]| {
+            let line = Line::new(piece);
+            line.has_prefix() || line.is_json() || line.is_frame() || opens_with_level(line.text())
+        };
+        let mut later_pieces = text[line.start..end].split(|byte| *byte == b'\r').skip(1);
+        if line.len() == text.len() || later_pieces.any(starts_a_record) {
+            let end = if text[line.clone()].ends_with(b"\n") { end } else { line.end };
+            text[line.start..end].iter_mut().filter(|it| **it == b'\r').for_each(|it| *it = b'\n');
+        }
+        read = line.end;
+    }
+}
+
+fn unwrap_docker_lines(text: &mut [u8]) -> usize {
+    let length = text.len();
     // The first line may be the rest of one.
     if ![0, line_end(&text[..length], 0)]
         .iter()

@@ -6,6 +6,7 @@ use std::{fs, iter};
 
 use regraft_base::edit::RelPath;
 use regraft_base::error::{Error, Result};
+use regraft_base::real_path::RealPath;
 use regraft_base::real_path::resolve_existing_part;
 use regraft_base::secrets::{holds_tokens, is_credential, is_safe_as_log};
 use regraft_base::workspace::{MAX_FILE_BYTES, denied_by_sandbox, means_home};
@@ -115,7 +116,7 @@ impl Sources<'_> {
         if metadata.is_dir() {
             self.add_folder(place, logs);
         } else if let Scope::Named(_) = self.scope {
-            let path = place.canonicalize().unwrap_or_else(|_| place.to_owned());
+            let path = place.real().unwrap_or_else(|_| place.to_owned());
             let label = self.label(place, place.parent().unwrap_or(place));
             logs.files.push(LogFile::new(label, path, None, &metadata));
         } else {
@@ -160,7 +161,7 @@ impl Sources<'_> {
     }
 
     fn admit(&self, path: &Path, label: String) -> std::result::Result<LogFile, Unreadable> {
-        let real = path.canonicalize()?;
+        let real = path.real()?;
         let confined_to = match self.scope {
             Scope::Named(_) => None,
             Scope::Confined(_) => Some(self.root_of(&real).ok_or(Unreadable::LinksOut)?.to_owned()),
@@ -214,8 +215,8 @@ impl Sources<'_> {
 }
 
 fn is_closed(real: &Path) -> bool {
-    let path = RelPath::new(real.to_string_lossy().trim_start_matches('/'));
-    path.is_none_or(|path| is_credential(&path) || holds_tokens(&path))
+    let path = RelPath::from_top(real);
+    is_credential(&path) || holds_tokens(&path)
 }
 
 #[cfg(test)]

@@ -7,8 +7,12 @@ mod period;
 mod vocabulary;
 mod words;
 
+use std::ops::Range;
+
 use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
+use regex_syntax::ast::Ast;
+use regex_syntax::ast::parse::Parser;
 use regraft_base::wording::excerpt;
 
 pub use self::period::Period;
@@ -37,6 +41,8 @@ pub struct Pattern {
 
 impl Pattern {
     fn new(text: &str) -> Result<Box<Self>, LogsError> {
+        compile(text)?;
+        let text = &also_escaped(text);
         let whole = compile(text)?;
         let lead = compile(&lead::lead_of(text)).ok();
         Ok(Box::new(Self { whole, lead }))
@@ -87,6 +93,32 @@ impl Query {
             }),
         }
     }
+}
+
+/// `pattern`, with each quote, backslash and tab that it spells out also as JSON writes it.
+fn also_escaped(pattern: &str) -> String {
+    fn find(ast: &Ast, found: &mut Vec<(Range<usize>, &'static str)>) {
+        match ast {
+            Ast::Literal(literal) => {
+                let either = match literal.c {
+                    '"' => r#"(?:\\?")"#,
+                    '\\' => r"(?:\\\\?)",
+                    '\t' => r"(?:\t|\\t)",
+                    _ => return,
+                };
+                found.push((literal.span.start.offset..literal.span.end.offset, either));
+            }
+            Ast::Repetition(it) => find(&it.ast, found),
+            Ast::Group(it) => find(&it.ast, found),
+            Ast::Alternation(it) => it.asts.iter().for_each(|ast| find(ast, found)),
+            Ast::Concat(it) => it.asts.iter().for_each(|ast| find(ast, found)),
+            _ => {}
+        }
+    }
+    let (mut found, mut pattern) = (Vec::new(), pattern.to_owned());
+    Parser::new().parse(&pattern).iter().for_each(|ast| find(ast, &mut found));
+    found.into_iter().rev().for_each(|(range, either)| pattern.replace_range(range, either));
+    pattern
 }
 
 fn compile(pattern: &str) -> Result<RegexMatcher, LogsError> {

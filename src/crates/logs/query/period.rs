@@ -2,11 +2,12 @@
 
 use std::ops::RangeInclusive;
 
+use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use jiff::{Span, Timestamp};
+use jiff::{SignedDuration, Span};
 
 use crate::LogsError;
-use crate::record::{DAY, Time};
+use crate::record::{LOCAL_ZONE, Time};
 
 /// Both ends count.
 #[derive(Clone, Copy, Debug)]
@@ -23,17 +24,11 @@ impl Period {
         last_written: Time,
     ) -> Result<Option<Self>, LogsError> {
         let read = |name, given: &str| {
-            seconds_meant(given, Time::now(), last_written)
-                .ok_or_else(|| LogsError::Time { name, given: given.into() })
+            let calendar = Calendar { now: Time::now(), last_written, zone: &LOCAL_ZONE };
+            calendar.times_meant(given).ok_or_else(|| LogsError::Time { name, given: given.into() })
         };
-        let since = since
-            .map(|given| read("since", given))
-            .transpose()?
-            .map(|it| Time::from_second(*it.start()));
-        let until = until
-            .map(|given| read("until", given))
-            .transpose()?
-            .map(|it| Time::from_second(*it.end()));
+        let since = since.map(|given| read("since", given)).transpose()?.map(|it| *it.start());
+        let until = until.map(|given| read("until", given)).transpose()?.map(|it| *it.end());
         match since.zip(until) {
             Some((since, until)) if since > until => Err(LogsError::EmptyPeriod),
             _ => Ok(since.or(until).map(|_| Self { since, until })),
@@ -41,85 +36,105 @@ impl Period {
     }
 
     pub fn contains(self, time: Time) -> bool {
-        !self.starts_after(time) && self.until.is_none_or(|until| time <= until)
+        !self.starts_after(time) && !self.ends_before(time)
     }
 
     pub fn starts_after(self, time: Time) -> bool {
         self.since.is_some_and(|since| time < since)
     }
-}
 
-/// A date stands for all of its day, and a time without seconds for all of its minute.
-fn seconds_meant(given: &str, now: Time, last_written: Time) -> Option<RangeInclusive<i64>> {
-    let from = |start: i64, seconds: i64| start..=start + seconds - 1;
-    let midnight = |time: Time| time.second() - time.second().rem_euclid(DAY);
-    let stamp = |text: String| Time::in_line(text.as_bytes(), now).map(Time::second);
-    let absolute = |text: &str| {
-        // An offset follows the minutes.
-        let minutes_end = text.find(':').map_or(0, |colon| colon + 3);
-        let with_seconds =
-            text.split_at_checked(minutes_end).map(|(head, offset)| format!("{head}:00{offset}"));
-        let second = stamp(text.to_owned()).map(|start| from(start, 1));
-        let minute = || stamp(with_seconds?).map(|start| from(start, 60));
-        second
-            .or_else(minute)
-            .or_else(|| stamp(format!("{text}T00:00:00")).map(|start| from(start, DAY)))
-    };
-    match &*given.to_ascii_lowercase() {
-        "now" => Some(from(now.second(), 1)),
-        "today" => Some(from(midnight(now), DAY)),
-        "yesterday" => Some(from(midnight(now) - DAY, DAY)),
-        lower if lower.contains(':') && lower.ends_with('m') => None,
-        _ if let Some(colon @ (1 | 2)) = given.find(':') => {
-            let zero = if colon == 1 { "0" } else { "" };
-            absolute(&format!("{}T{zero}{given}", last_written.to_string().split('T').next()?))
-        }
-        _ if given.bytes().all(|byte| byte.is_ascii_digit()) => {
-            Some(from(Time::from_epoch(given.as_bytes())?.second(), 1))
-        }
-        lower => absolute(given).or_else(|| Some(from(now.second() - age(lower, now)?, 1))),
+    pub fn ends_before(self, time: Time) -> bool {
+        self.until.is_some_and(|until| until < time)
     }
 }
 
-/// As in `15m`, `2 hours ago` or `last 7 days`.
-fn age(text: &str, now: Time) -> Option<i64> {
-    // `12:30:00` would parse as a span too.
-    if text.contains(':') {
-        return None;
+struct Calendar<'a> {
+    now: Time,
+    last_written: Time,
+    zone: &'a TimeZone,
+}
+
+impl Calendar<'_> {
+    /// A date stands for all of its day, and a time without seconds for all of its minute.
+    fn times_meant(&self, given: &str) -> Option<RangeInclusive<Time>> {
+        let instant = |time| time..=time;
+        match &*given.to_ascii_lowercase() {
+            "now" => Some(instant(self.now)),
+            "today" => self.day(self.date_of(self.now)),
+            "yesterday" => self.day(self.date_of(self.now).yesterday().ok()?),
+            _ if let Some(1 | 2) = given.find(':') => {
+                self.with_clock(&format!("{} {given}", self.date_of(self.last_written)))
+            }
+            _ if given.contains(':') => self.with_clock(given),
+            _ if given.bytes().all(|byte| byte.is_ascii_digit()) => {
+                Time::from_epoch(given.as_bytes()).map(instant)
+            }
+            _ if let Ok(date) = given.replace('/', "-").parse() => self.day(date),
+            lower => self.ago(lower).map(instant),
+        }
     }
-    let spans = [text.trim_start_matches("last ").to_owned(), text.replacen("last ", "1 ", 1)];
-    let span: Span = spans.iter().find_map(|it| it.parse().ok())?;
-    let today = Timestamp::from_second(now.second()).ok()?.to_zoned_datetime(TimeZone::UTC);
-    Some(-span.abs().negate().to_duration(&today).ok()?.as_secs())
+
+    fn date_of(&self, time: Time) -> Date {
+        self.zone.to_datetime(time.timestamp()).date()
+    }
+
+    fn day(&self, date: Date) -> Option<RangeInclusive<Time>> {
+        let start = |date: Date| self.zone.to_timestamp(date.at(0, 0, 0, 0)).ok();
+        let last = start(date.tomorrow().ok()?)? - SignedDuration::from_secs(1);
+        Some(start(date)?.into()..=last.into())
+    }
+
+    fn with_clock(&self, text: &str) -> Option<RangeInclusive<Time>> {
+        let read = |text: &str| Time::at_start(text.as_bytes(), self.now, self.zone);
+        read(text).map(|time| time..=time).or_else(|| {
+            let (head, rest) = text.split_at_checked(text.find(':')? + ":00".len())?;
+            let at =
+                |second| read(&format!("{head}:{second}{rest}")).filter(|_| !rest.starts_with(':'));
+            Some(at("00")?..=at("59")?)
+        })
+    }
+
+    /// As in `15m`, `2 hours ago` or `last 7 days`.
+    fn ago(&self, text: &str) -> Option<Time> {
+        let spans = [text.trim_start_matches("last ").to_owned(), text.replacen("last ", "1 ", 1)];
+        let span: Span = spans.iter().find_map(|it| it.parse().ok())?;
+        let now = self.now.timestamp().to_zoned_datetime(self.zone.clone());
+        Some(now.checked_sub(span.abs()).ok()?.timestamp().into())
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use jiff::Timestamp;
+    use jiff::tz::offset;
+
     use super::*;
 
     #[test]
-    fn reads_dates_times_and_ages() {
-        let time = |text: &str| Time::in_line(text.as_bytes(), Time::now()).unwrap();
-        let (now, written) = (time("2026-03-09T12:00:00Z"), time("2026-03-01T20:00:00Z"));
+    fn reads_dates_times_and_ages_in_the_local_zone() {
+        let time =
+            |text: &str| Time::from(format!("2026-03-{text}-08").parse::<Timestamp>().unwrap());
+        let zone = &TimeZone::fixed(offset(-8));
+        let calendar =
+            Calendar { now: time("09T22:00:00"), last_written: time("01T20:00:00"), zone };
         for (given, first, last) in [
             ("2026-03-01", "01T00:00:00", "01T23:59:59"),
-            ("2026-03-01T14:30+01:00", "01T13:30:00", "01T13:30:59"),
+            ("2026-03-01T14:30+01:00", "01T05:30:00", "01T05:30:59"),
             ("2026-03-01 14:30:05.250", "01T14:30:05", "01T14:30:05"),
+            ("2026-03-01 02:30:00 PM", "01T14:30:00", "01T14:30:00"),
             ("14:30", "01T14:30:00", "01T14:30:59"),
-            ("1772375405000", "01T14:30:05", "01T14:30:05"),
+            ("2:30pm", "01T14:30:00", "01T14:30:59"),
+            ("1772375405000", "01T06:30:05", "01T06:30:05"),
             ("9:30", "01T09:30:00", "01T09:30:59"),
-            ("last hour", "09T11:00:00", "09T11:00:00"),
-            ("90m", "09T10:30:00", "09T10:30:00"),
-            ("2 days ago", "07T12:00:00", "07T12:00:00"),
+            ("last hour", "09T21:00:00", "09T21:00:00"),
+            ("90m", "09T20:30:00", "09T20:30:00"),
+            ("2 days ago", "07T22:00:00", "07T22:00:00"),
             ("Yesterday", "08T00:00:00", "08T23:59:59"),
         ] {
-            let [first, last] = [first, last].map(|it| time(&format!("2026-03-{it}Z")).second());
-            assert_eq!(seconds_meant(given, now, written), Some(first..=last), "{given}");
+            assert_eq!(calendar.times_meant(given), Some(time(first)..=time(last)), "{given}");
         }
-        for given in
-            ["soon", "2026-13-01", "5", "2026-03-01 99:99", "02:30pm", "2026-03-01 02:30:00 PM"]
-        {
-            assert_eq!(seconds_meant(given, now, written), None, "{given}");
+        for given in ["soon", "2026-13-01", "5", "2026-03-01 99:99", "14:30:99"] {
+            assert_eq!(calendar.times_meant(given), None, "{given}");
         }
     }
 }

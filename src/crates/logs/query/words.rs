@@ -177,6 +177,10 @@ impl Term {
         let mut spellings = vec![stem.to_owned(), first.to_uppercase() + rest, stem.to_uppercase()];
         spellings.iter_mut().for_each(|spelling| spelling.make_ascii_lowercase());
         spellings.dedup();
+        if stem.contains(['"', '\\']) {
+            let in_json = serde_json::Value::from(stem).to_string();
+            spellings.push(in_json[1..in_json.len() - 1].to_owned());
+        }
         let related =
             RELATED.iter().filter(|(stems, _)| lists(stems, stem)).flat_map(|(_, texts)| *texts);
         let finder = |text: &str| Finder::new(text).into_owned();

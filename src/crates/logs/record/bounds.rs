@@ -4,8 +4,9 @@
 
 use std::ops::Range;
 
-use super::line::{Line, line_end, line_start};
+use super::line::{Line, line_end, line_start, lines};
 use super::severity::{self, Severity};
+use super::time::Time;
 
 /// A longer record is cut into several.
 const MAX_LINES: usize = 400;
@@ -49,6 +50,14 @@ pub fn around(text: &[u8], at: usize, floor: usize) -> Range<usize> {
     start..end
 }
 
+/// Whether its end may have been printed long after its first line: a crash has no time, and can look
+/// like the rest of the record above.
+pub fn may_end_in_a_crash(record: &[u8]) -> bool {
+    lines(record).skip(1).map(Line::new).any(|it| {
+        !it.has_prefix() && (names_exception(it.body) || it.body.starts_with(b"Traceback ("))
+    })
+}
+
 /// The index of the first line that starts a record, whatever was cut off at both ends of `text`.
 pub fn first_sure_start(text: &[u8]) -> Option<usize> {
     let whole_lines = &text[..line_start(text, text.len())];
@@ -82,7 +91,7 @@ fn starts_record(text: &[u8], start: usize) -> bool {
         || line.is_frame()
         || line.is_pointer()
         || line.is_quoted_code()
-        || starts_with_any(line.body, SEQUELS)
+        || (starts_with_any(line.body, SEQUELS) && !has_empty_field_and_time(line))
         || line.body.iter().all(|byte| b"}]),;".contains(byte))
         || Line::new(&text[end..line_end(text, end)]).is_pointer();
     !goes_on && !above().is_some_and(|above| leads_into(above, line))
@@ -109,9 +118,18 @@ fn leads_into(above: Line<'_>, line: Line<'_>) -> bool {
     above.is_pointer()
         || above.body.ends_with(b":")
         || above.text().starts_with(b"FAIL ")
+        || above.text().starts_with(b"File \"")
         || (is_code && !is_bullet(above.text()))
         || (severity::opens_with_level(above.text())
             && severity::declared(above.text()) >= Some(Severity::Warning))
+}
+
+/// Where a dash stands for an empty first field, and marks no line of a diff.
+fn has_empty_field_and_time(line: Line<'_>) -> bool {
+    line.body.strip_prefix(b"- ").is_some_and(|rest| {
+        rest.split(|byte| *byte == b' ').nth(2).is_some()
+            && (Time::from_epoch(rest).is_some() || line.time(Time::now()).is_some())
+    })
 }
 
 /// One space is only padding.
@@ -151,6 +169,8 @@ mod tests {
             "  1) api\n      AssertionError: not equal:\n\n1 !== 2\n\n      at t (t.js:1:1)\n",
             "a.ts:1:1 - error TS1: e\n\n1 let a\n  ~~~\n\n",
             "ERROR job\nTraceback (most recent call last):\n  File \"a.py\"\n    f()\nKeyError: 1\n",
+            "ERROR script\nTraceback (most recent call last):\n  File \"<string>\", line 1\nKeyError: 2\n",
+            "- 1131566461 node7 session closed\n",
             "npm error code E404\nnpm error\nnpm error not found\n",
             "{\"msg\":\"a\"}\n",
             "2026-03-01 10:00:00,123 - app - INFO - settings:\n",

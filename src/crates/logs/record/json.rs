@@ -25,22 +25,48 @@ pub struct Field<'a> {
     pub key: &'a [u8],
     /// Without its quotes, and still escaped.
     pub value: &'a [u8],
+    /// How many objects it is in.
+    pub depth: usize,
 }
 
 impl<'a> Field<'a> {
     pub fn role(&self) -> Role {
         match self.key {
-            b"level" | b"severity" | b"lvl" | b"levelname" | b"log.level" | b"Level" => Role::Level,
-            b"time" | b"timestamp" | b"@timestamp" | b"ts" | b"Timestamp" => Role::Time,
-            b"msg" | b"message" | b"Message" | b"log" | b"event" | b"err" | b"error" | b"cause" => {
+            b"level" | b"Level" | b"lvl" | b"log.level" | b"@l" | b"@level" | b"PRIORITY" => {
+                Role::Level
+            }
+            b"levelname" | b"level_name" | b"levelName" | b"loglevel" | b"log_level" => Role::Level,
+            b"logLevel" | b"LogLevel" | b"severity" | b"error_severity" => Role::Level,
+            b"severity_text" | b"severityText" | b"SeverityText" => Role::Level,
+            // MongoDB's.
+            b"s" if matches!(self.value, [b'D' | b'I' | b'W' | b'E' | b'F']) => Role::Level,
+            key if is_time_key(key) => Role::Time,
+            b"msg" | b"message" | b"Message" | b"MESSAGE" | b"short_message" | b"@m" | b"@mt" => {
+                Role::Message
+            }
+            b"@message" | b"textPayload" | b"log" | b"event" | b"err" | b"error" | b"cause" => {
                 Role::Message
             }
             b"status" | b"statusCode" | b"status_code" | b"code" | b"reason" | b"type" => {
                 Role::Code
             }
-            b"stack" | b"stacktrace" | b"stack_trace" | b"exception" => Role::Stack,
+            b"stack" | b"stacktrace" | b"stack_trace" | b"stackTrace" | b"error.stack_trace" => {
+                Role::Stack
+            }
+            b"exception" | b"Exception" | b"@x" | b"exc_info" | b"full_message" => Role::Stack,
             b"pid" | b"hostname" | b"v" => Role::Origin,
+            // What journald adds to each record.
+            [b'_', b'_' | b'A'..=b'Z', ..] | b"SYSLOG_FACILITY" => Role::Origin,
             _ => Role::Other,
+        }
+    }
+
+    /// For a record that has no [`Role::Time`] at its top, and its message at this depth.
+    pub fn may_be_own_time(&self, depth_of_message: usize) -> bool {
+        match self.key {
+            b"$date" | b"epochSecond" => self.depth == 2,
+            b"date" | b"startTime" | b"start_time" | b"StartUTC" | b"t" => self.depth == 1,
+            key => depth_of_message > 1 && is_time_key(key),
         }
     }
 
@@ -56,24 +82,37 @@ impl<'a> Field<'a> {
     }
 }
 
+#[rustfmt::skip]
+pub fn is_time_key(key: &[u8]) -> bool {
+    matches!(
+        key,
+        b"time" | b"Time" | b"timestamp" | b"Timestamp" | b"timeStamp" | b"@timestamp" | b"ts" | b"@t"
+            | b"datetime" | b"dateTime" | b"asctime" | b"timeMillis" | b"timeUnixNano" | b"time_local"
+            | b"time_iso8601" | b"__REALTIME_TIMESTAMP"
+    )
+}
+
 pub fn is_object(text: &[u8]) -> bool {
     text.strip_prefix(b"{").is_some_and(|rest| rest.trim_ascii_start().starts_with(b"\""))
 }
 
 pub fn fields(mut rest: &[u8]) -> impl Iterator<Item = Field<'_>> {
-    let mut key: &[u8] = b"";
+    let (mut key, mut depth): (&[u8], usize) = (b"", 0);
     std::iter::from_fn(move || {
         loop {
-            let start = rest.iter().position(|byte| !is_punctuation(*byte))?;
-            rest = &rest[start..];
+            while is_punctuation(*rest.first()?) {
+                depth =
+                    (depth + usize::from(rest[0] == b'{')).saturating_sub((rest[0] == b'}').into());
+                rest = &rest[1..];
+            }
             let Some(quoted) = rest.strip_prefix(b"\"") else {
                 let length = rest.iter().take_while(|byte| !is_punctuation(**byte)).count();
-                return Some(Field { key, value: rest.split_off(..length)? });
+                return Some(Field { key, value: rest.split_off(..length)?, depth });
             };
             let value = &quoted[..string_length(quoted)];
             rest = quoted.get(value.len() + 1..).unwrap_or_default().trim_ascii_start();
             if !rest.starts_with(b":") {
-                return Some(Field { key, value });
+                return Some(Field { key, value, depth });
             }
             key = value;
         }

@@ -2,10 +2,15 @@
 
 use memchr::{memchr, memrchr};
 
-use super::json::{self, Role};
-use super::time::{Stamper, Time, strip_stamp};
+use super::bounds::names_exception;
+use super::json::{self, Field, Role};
+use super::severity;
+use super::stamp::{Stamper, strip_stamp};
+use super::time::{LOCAL_ZONE, Time};
 
 const MAX_TAG_BYTES: usize = 64;
+/// How far into a line its timestamp may start, not counting a prefix that is known.
+const MAX_STAMP_OFFSET: usize = 80;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Line<'a> {
@@ -91,16 +96,66 @@ impl<'a> Line<'a> {
         margin > 1 && self.body.get(margin) == Some(&b'|')
     }
 
-    /// `written` is when the file was last changed.
+    /// When it was written, if it says so. `written` is when the file was last changed.
     pub fn time(&self, written: Time) -> Option<Time> {
-        if !self.is_json() || self.has_prefix() {
-            let time = Time::in_line(self.raw, written);
-            if time.is_some() || !self.is_json() {
-                return time;
+        let prefix = self.raw.len() - self.body.len();
+        let end =
+            if self.is_json() { prefix } else { self.raw.len().min(prefix + MAX_STAMP_OFFSET) };
+        let is_word_start = |at: &usize| *at == 0 || !self.raw[at - 1].is_ascii_alphanumeric();
+        let mut starts = (0..end).filter(is_word_start);
+        let first = starts
+            .find_map(|at| Some((at, Time::at_start(&self.raw[at..], written, &LOCAL_ZONE)?)));
+        match first {
+            Some((at, time))
+                if at < prefix
+                    || (!self.is_part_of_a_trace()
+                        && introduces_a_stamp(&self.raw[prefix..at])) =>
+            {
+                Some(time)
             }
+            _ if self.is_json() => self.time_in_fields(written),
+            _ => None,
         }
-        let field = json::fields(self.body).find(|field| field.role() == Role::Time)?;
-        Time::from_epoch(field.value).or_else(|| Time::in_line(field.value, written))
+    }
+
+    fn is_part_of_a_trace(&self) -> bool {
+        self.body.starts_with(b"  ")
+            || self.body.starts_with(b"\t")
+            || names_exception(self.cause())
+    }
+
+    /// A field deeper than the message is about something that the record holds.
+    fn time_in_fields(&self, written: Time) -> Option<Time> {
+        let fields = || json::fields(self.body);
+        let time_of = |field: Field<'_>| {
+            Time::from_epoch(field.value)
+                .or_else(|| Time::at_start(field.value, written, &LOCAL_ZONE))
+        };
+        let mut own = fields().filter(|it| it.role() == Role::Time && it.depth == 1);
+        own.find_map(time_of).or_else(|| {
+            let depth = fields().find(|it| it.role() == Role::Message).map_or(1, |it| it.depth);
+            fields().filter(|it| it.may_be_own_time(depth)).find_map(time_of)
+        })
+    }
+}
+
+/// Whether a time after this text is the line's own, and not one that its message speaks of, as in
+/// `it expired at` or `  createdAt:`.
+fn introduces_a_stamp(text: &[u8]) -> bool {
+    let text = text.strip_suffix(b"\"").or(text.strip_suffix(b"'")).unwrap_or(text);
+    let last = text.trim_ascii_end().rsplit(|byte| *byte == b' ').next().unwrap_or_default();
+    match last {
+        [key @ .., b'='] => json::is_time_key(key) || key == b"t",
+        [b'a'..=b'z' | b'A'..=b'Z', .., b'a'..=b'z', b':'] | [b'a'..=b'z', .., b'a'..=b'z'] => {
+            last == text.trim_ascii() && severity::declared(last).is_some()
+        }
+        [.., b'/' | b'\\' | b'_'] | [.., b'a'..=b'z', b'-' | b'.'] => false,
+        _ => {
+            let is_word = |word: &&[u8]| word.len() > 1 && word.iter().all(u8::is_ascii_lowercase);
+            // A level and a logger, or a user, may stand before it. A sentence does not.
+            let words = text.split(|byte| *byte == b' ').filter(is_word);
+            words.filter(|word| severity::declared(word).is_none()).count() < 2
+        }
     }
 }
 
@@ -179,6 +234,42 @@ mod tests {
         ] {
             let raw = format!("{prefix}    at f (a.js:1:2)\r\n");
             assert_eq!(Line::new(raw.as_bytes()).body, b"    at f (a.js:1:2)", "{prefix}");
+        }
+    }
+
+    #[test]
+    fn has_only_its_own_time() {
+        let time = |line: &str| {
+            let line =
+                line.replace("$T", "2026-03-01T14:30:05Z").replace("$OLD", "2020-01-01T00:00:00Z");
+            Line::new(line.as_bytes()).time(Time::now()).map(|it| it.to_string())
+        };
+        for line in [
+            "$T it expired at $OLD",
+            "INFO time=\"$T\" a",
+            "info: $T a",
+            "[Nest] 41  - $T LOG a",
+            "10.0.0.1 - bob [01/Mar/2026:15:30:05 +0100] \"GET /\"",
+            "web:build: $T a",
+            r#"{"time":12,"order":{"timestamp":"$OLD"},"msg":"a","datetime":"$T"}"#,
+            r#"{"t":{"$date":"$T"},"s":"I","msg":"a"}"#,
+            r#"{"text":"a","record":{"message":"a","time":{"timestamp":1772375405.2}}}"#,
+            r#"{"__REALTIME_TIMESTAMP":"1772375405000000","MESSAGE":"a"}"#,
+        ] {
+            assert_eq!(time(line).as_deref(), Some("2026-03-01T14:30:05Z"), "{line}");
+        }
+        for line in [
+            "Error: the certificate expired at $OLD",
+            "RangeError: $OLD is too early",
+            "  createdAt: $OLD,",
+            "ERROR late due=$OLD",
+            "Error: license expired ($OLD)",
+            "cannot open /backups/$OLD.json",
+            "the license has expired ($OLD)",
+            "  path: '/backups/$OLD.json'",
+            r#"{"msg":"a","order":{"timestamp":"$OLD"}}"#,
+        ] {
+            assert_eq!(time(line), None, "{line}");
         }
     }
 }

@@ -6,9 +6,10 @@ mod bounds;
 pub mod json;
 mod line;
 mod severity;
+mod stamp;
 mod time;
 
-pub use self::bounds::{around, first_sure_start, names_exception};
+pub use self::bounds::{around, first_sure_start, may_end_in_a_crash, names_exception};
 pub use self::line::{Line, line_end, line_start, lines};
-pub use self::severity::{FAILURE, Severity};
-pub use self::time::{DAY, Time};
+pub use self::severity::{FAILURE, Severity, opens_with_level};
+pub use self::time::{LOCAL_ZONE, Time};

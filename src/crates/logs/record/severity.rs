@@ -24,9 +24,15 @@ const FAILURE_MARKS: &[&str] = &[
     "emerg", "traceback", "unhandled", "uncaught", "crash", "abort", "killed", "segmentation fault",
     "out of memory", "cannot ", "could not ", "unable to ", "not found", "no such file", "denied",
     "refused", "timed out", "econn", "etimedout", "not ok ", "●", "✕", "✖", "✗",
-    "\"level\":5", "\"level\":6", "\"level\": 5", "\"level\": 6",
     "code\":5", "status\":5", "status=5", "1.0\" 5", "1.1\" 5", "2.0\" 5",
     "exit code", "exit status", "exited with code", ": *** [",
+];
+/// A JSON record whose level is a failure's, and no word, holds one of these. The keys `level`,
+/// `priority` and `short_message` lack their starts, which are common, and would slow the search.
+#[rustfmt::skip]
+const LEVEL_MARKS: &[&str] = &[
+    "vel\":5", "vel\":6", "vel\": 5", "vel\": 6", "vel\":\"alert",
+    "riority\"", "hort_message", "\"s\":\"e\"", "\"s\":\"f\"",
 ];
 const WARNING_MARKS: &[&str] = &["warn", "deprecat"];
 
@@ -37,7 +43,8 @@ const MAX_JUDGED_BYTES: usize = 2048;
 const PASSED: &[&str] = &["✓", "✔", "√", "PASS ", "ok "];
 
 pub static FAILURE: LazyLock<Regex> = LazyLock::new(|| {
-    let marks: Vec<_> = FAILURE_MARKS.iter().map(|mark| regex::escape(mark)).collect();
+    let marks: Vec<_> =
+        FAILURE_MARKS.iter().chain(LEVEL_MARKS).map(|mark| regex::escape(mark)).collect();
     Regex::new(&marks.join("|")).expect("the marks are escaped")
 });
 
@@ -47,7 +54,15 @@ impl Severity {
         let head = Line::new(lines(record).next().unwrap_or_default());
         let level = if head.is_json() {
             let mut levels = json::fields(head.body).filter(|field| field.role() == Role::Level);
-            levels.find_map(|field| Self::numbered(field.value).or(Self::named(field.value)))
+            let is_gelf = || json::fields(head.body).any(|field| field.key == b"short_message");
+            levels.find_map(|field| match field.value {
+                [digit @ b'0'..=b'7'] if field.key == b"PRIORITY" || is_gelf() => {
+                    Some(Self::of_syslog(digit - b'0'))
+                }
+                [letter] if field.key == b"s" => Some(Self::lettered(*letter)),
+                b"alert" | b"ALERT" => Some(Self::Fatal),
+                value => Self::numbered(value).or(Self::named(value)),
+            })
         } else if PASSED.iter().any(|mark| head.text().starts_with(mark.as_bytes())) {
             return Self::Info;
         } else {
@@ -87,9 +102,28 @@ impl Severity {
             | b"notice" => Self::Info,
             b"warn" | b"warning" => Self::Warning,
             b"err" | b"error" | b"severe" => Self::Error,
-            b"fatal" | b"crit" | b"critical" | b"panic" | b"emerg" => Self::Fatal,
+            b"fatal" | b"crit" | b"critical" | b"panic" | b"emerg" | b"emergency" => Self::Fatal,
             _ => return None,
         })
+    }
+
+    /// The levels of journald and GELF.
+    fn of_syslog(level: u8) -> Self {
+        match level {
+            0..=2 => Self::Fatal,
+            3 => Self::Error,
+            4 => Self::Warning,
+            _ => Self::Info,
+        }
+    }
+
+    fn lettered(level: u8) -> Self {
+        match level {
+            b'F' => Self::Fatal,
+            b'E' => Self::Error,
+            b'W' => Self::Warning,
+            _ => Self::Info,
+        }
     }
 
     /// The levels of pino and Bunyan.
@@ -137,10 +171,13 @@ fn letters(mut word: &[u8]) -> &[u8] {
     word
 }
 
-/// Whether lower-case text has a failure mark that is neither denied nor part of a name.
+/// Whether lower-case text has a failure mark that is no level, not denied and not part of a name.
 fn tells_of_failure(lower: &[u8]) -> bool {
     FAILURE.find_iter(lower).any(|mark| {
         let (before, after) = (&lower[..mark.start()], &lower[mark.end()..]);
+        if LEVEL_MARKS.iter().any(|it| it.as_bytes() == mark.as_bytes()) {
+            return false;
+        }
         if !mark.as_bytes().last().is_some_and(u8::is_ascii_alphabetic) {
             return true;
         }
@@ -176,6 +213,13 @@ mod tests {
             ("2026-03-01 14:30:05 [main] FATAL out of disk", Fatal),
             ("{\"level\":50,\"msg\":\"rolled back\"}", Error),
             ("{\"severity\":\"WARNING\",\"msg\":\"an error\"}", Warning),
+            (r#"{"PRIORITY":"3","MESSAGE":"the queue is full"}"#, Error),
+            (r#"{"PRIORITY":"6","MESSAGE":"started"}"#, Info),
+            (r#"{"version":"1.1","level":2,"short_message":"no disk"}"#, Fatal),
+            (r#"{"version":"1.1","level":6,"short_message":"started"}"#, Info),
+            (r#"{"level":3,"msg":"started","priority":1}"#, Info),
+            (r#"{"level":400,"level_name":"ERROR","message":"stuck"}"#, Error),
+            (r#"{"t":{"$date":"2026-03-01T14:30:05Z"},"s":"E","msg":"stuck"}"#, Error),
             ("ts=1 level=error msg=a", Error),
             ("npm warn deprecated a@1: it fails", Warning),
             ("INFO the job failed", Warning),

@@ -1,18 +1,55 @@
-//! Reads the timestamps that logs use. One with no offset counts as UTC.
+//! Reads the timestamps that logs use. One with no offset is in this machine's time zone.
 
 use std::fmt;
+use std::sync::LazyLock;
 
-use jiff::civil::Date;
-use jiff::tz::Offset;
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
+use jiff::civil::{self, Date, DateTime};
+use jiff::fmt::strtime::{BrokenDownTime, Meridiem};
+use jiff::tz::{Offset, TimeZone};
 use serde::{Serialize, Serializer};
 
-pub const DAY: i64 = 24 * 60 * 60;
-const MONTHS: [&[u8]; 12] = [
-    b"Jan", b"Feb", b"Mar", b"Apr", b"May", b"Jun", b"Jul", b"Aug", b"Sep", b"Oct", b"Nov", b"Dec",
+const DAY: i64 = 24 * 60 * 60;
+const FIRST_YEAR: i16 = 1970;
+
+/// Each with the lengths that its first word may have. The next character is the format's third.
+/// Trying a format costs far more than that test.
+const DATES: &[(&str, [usize; 2])] = &[
+    ("%Y-%m-%d", [4, 4]),
+    ("%Y/%m/%d", [4, 4]),
+    ("%Y.%m.%d", [4, 4]),
+    // Web servers, Redis and Tomcat.
+    ("%d/%b/%Y", [2, 2]),
+    ("%d %b %Y", [1, 2]),
+    ("%d-%b-%Y", [2, 2]),
+    // Java's own logger, JavaScript's dates, and syslog.
+    ("%b %d, %Y", [3, 3]),
+    ("%b %d %Y", [3, 3]),
+    ("%b %d", [3, 3]),
+    ("%d.%m.%Y", [1, 2]),
+    (MONTH_FIRST, [1, 2]),
+    (DAY_FIRST, [1, 2]),
 ];
-/// How far into a line its timestamp may start.
-const MAX_STAMP_OFFSET: usize = 64;
+const MONTH_FIRST: &str = "%m/%d/%Y";
+const DAY_FIRST: &str = "%d/%m/%Y";
+
+/// In hours east of Greenwich. Names with several meanings, such as CST and IST, count as local.
+#[rustfmt::skip]
+const ZONE_NAMES: &[(&str, i8)] = &[
+    ("UTC", 0), ("GMT", 0), ("WET", 0), ("WEST", 1), ("CET", 1), ("CEST", 2), ("EET", 2), ("EEST", 3),
+    ("MSK", 3), ("HKT", 8), ("JST", 9), ("KST", 9), ("AEST", 10), ("AEDT", 11), ("NZST", 12),
+    ("NZDT", 13), ("EDT", -4), ("EST", -5), ("MDT", -6), ("MST", -7), ("PDT", -7), ("PST", -8),
+];
+
+/// A zone's name after a space, and the rest of `text`.
+pub fn named_zone(text: &[u8]) -> Option<(Offset, &[u8])> {
+    let text = text.strip_prefix(b" ")?;
+    let (name, rest) = text.split_at(text.iter().take_while(|it| it.is_ascii_alphabetic()).count());
+    let (_, hours) = ZONE_NAMES.iter().find(|(known, _)| known.as_bytes() == name)?;
+    Some((Offset::constant(*hours), rest))
+}
+
+pub static LOCAL_ZONE: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
 
 /// Whole seconds since 1970.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,40 +61,47 @@ impl Time {
     }
 
     pub fn now() -> Self {
-        Self(Timestamp::now().as_second())
+        Timestamp::now().into()
     }
 
-    pub fn second(self) -> i64 {
-        self.0
-    }
-
-    /// The first timestamp near the start of a line. Syslog's has no year, and is taken to lie in
-    /// the year before `written`.
-    pub fn in_line(line: &[u8], written: Self) -> Option<Self> {
-        let is_word_start = |at: &usize| *at == 0 || !line[at - 1].is_ascii_alphanumeric();
-        let mut starts = (0..line.len().min(MAX_STAMP_OFFSET)).filter(is_word_start);
-        starts.find_map(|at| {
-            let text = &line[at..];
-            let iso = Reader(text).iso();
-            iso.or_else(|| Reader(text).common_log()).or_else(|| Reader(text).syslog(written))
-        })
+    /// The timestamp that `text` starts with. `written` is when its file was last changed, which
+    /// settles what the text leaves open.
+    pub fn at_start(text: &[u8], written: Self, zone: &TimeZone) -> Option<Self> {
+        let word = text.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+        let formats = DATES.iter().filter(|(format, [shortest, longest])| {
+            (*shortest..=*longest).contains(&word)
+                && text.get(word) == format.as_bytes().get(2)
+                && text[0].is_ascii_uppercase() == format.starts_with("%b")
+        });
+        let mut readings = formats.filter_map(|(format, _)| {
+            let (date, rest) = parse(format, text)?;
+            let clock = Clock::read(rest)?;
+            Some((*format, clock.has_meridiem, clock.on(&date, written, zone)?))
+        });
+        match readings.next()? {
+            // `03/01/2026` is in March where clocks have twelve hours, and elsewhere a guess.
+            (MONTH_FIRST, false, time) => readings.all(|other| other.2 == time).then_some(time),
+            (.., time) => Some(time),
+        }
     }
 
     /// Seconds since 1970, or their thousandths, millionths or billionths.
     pub fn from_epoch(text: &[u8]) -> Option<Self> {
         let digits = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
         match digits {
-            10 | 13 | 16 | 19 => Reader(text).number(10).map(Self),
+            10 | 13 | 16 | 19 => str::from_utf8(&text[..10]).ok()?.parse().ok().map(Self),
             _ => None,
         }
     }
 
-    fn of(date: Date, second_of_day: i64) -> Self {
-        Self(date.duration_since(Date::constant(1970, 1, 1)).as_secs() + second_of_day)
+    pub fn timestamp(self) -> Timestamp {
+        Timestamp::from_second(self.0).unwrap_or_default()
     }
+}
 
-    fn timestamp(self) -> Timestamp {
-        Timestamp::from_duration(SignedDuration::from_secs(self.0)).unwrap_or_default()
+impl From<Timestamp> for Time {
+    fn from(timestamp: Timestamp) -> Self {
+        Self(timestamp.as_second())
     }
 }
 
@@ -73,147 +117,151 @@ impl Serialize for Time {
     }
 }
 
-/// Who put a timestamp before a line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stamper {
-    Program,
-    /// A CI runner or a container's runtime, which count fractions of a microsecond.
-    Runner,
-    Syslog,
+/// Also returns the rest of `text`.
+fn parse<'a>(format: &str, text: &'a [u8]) -> Option<(BrokenDownTime, &'a [u8])> {
+    BrokenDownTime::parse_prefix(format, text)
+        .ok()
+        .map(|(parsed, length)| (parsed, &text[length..]))
 }
 
-/// What follows the timestamp that `text` starts with.
-pub fn strip_stamp(text: &[u8]) -> Option<(&[u8], Stamper)> {
-    let mut reader = Reader(text);
-    let is_bracketed = reader.skip(b"[").is_some();
-    let is_syslog = reader.0.first()?.is_ascii_uppercase();
-    if is_syslog {
-        reader.month_and_day()?;
-    } else if reader.0.get(2) != Some(&b':') {
-        reader.date()?;
-    }
-    let before_clock = reader.0.len();
-    reader.clock()?;
-    let stamper = match before_clock - reader.0.len() {
-        _ if is_syslog => Stamper::Syslog,
-        length if length > "14:30:05.123456".len() => Stamper::Runner,
-        _ => Stamper::Program,
-    };
-    reader.offset();
-    if is_bracketed {
-        reader.skip(b"]")?;
-    }
-    reader.skip(b":");
-    Some((reader.0, stamper))
+/// All that follows the date.
+struct Clock {
+    time: civil::Time,
+    has_meridiem: bool,
+    offset: Option<Offset>,
+    /// Apache and `date` write it last.
+    year: Option<i16>,
 }
 
-struct Reader<'a>(&'a [u8]);
-
-impl Reader<'_> {
-    /// `2026-03-01T14:30:00.123+01:00`
-    fn iso(&mut self) -> Option<Time> {
-        let (year, month, day) = self.date()?;
-        let second = self.clock()? - self.offset();
-        Some(Time::of(Date::new(year, month, day).ok()?, second))
-    }
-
-    /// `01/Mar/2026:14:30:00 +0100`
-    fn common_log(&mut self) -> Option<Time> {
-        let day = self.number_before(2, b"/")? as i8;
-        let month = self.month(b"/")?;
-        let date = Date::new(self.number_before(4, b":")? as i16, month, day).ok()?;
-        Some(Time::of(date, self.clock()? - self.offset()))
-    }
-
-    /// `Mar  1 14:30:00`
-    fn syslog(&mut self, written: Time) -> Option<Time> {
-        let (month, day) = self.month_and_day()?;
-        let second = self.clock()?;
-        let year = Offset::UTC.to_datetime(written.timestamp()).year();
-        let dates = [year, year - 1].into_iter().flat_map(|year| Date::new(year, month, day));
-        dates.map(|date| Time::of(date, second)).find(|time| time.0 <= written.0 + DAY)
-    }
-
-    fn date(&mut self) -> Option<(i16, i8, i8)> {
-        let year = self.number_before(4, b"-/")? as i16;
-        Some((year, self.number_before(2, b"-/")? as i8, self.number_before(2, b"T ")? as i8))
-    }
-
-    fn month_and_day(&mut self) -> Option<(i8, i8)> {
-        let month = self.month(b" ")?;
-        let digits = if self.skip(b" ").is_some() { 1 } else { 2 };
-        Some((month, self.number_before(digits, b" ")? as i8))
-    }
-
-    fn month(&mut self, separators: &[u8]) -> Option<i8> {
-        let name = self.0.split_off(..3)?;
-        self.skip(separators)?;
-        MONTHS.iter().position(|month| *month == name).map(|index| index as i8 + 1)
-    }
-
-    fn clock(&mut self) -> Option<i64> {
-        let hour = self.number_before(2, b":").filter(|hour| *hour <= 24)?;
-        let minute = self.number_before(2, b":").filter(|minute| *minute < 60)?;
-        let second = (hour * 60 + minute) * 60 + self.number(2).filter(|second| *second <= 60)?;
-        if let [b'.' | b',', b'0'..=b'9', ..] = self.0 {
-            let digits = self.0[1..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-            self.0 = &self.0[1 + digits..];
-        }
-        Some(second)
-    }
-
-    /// Seconds east of UTC.
-    fn offset(&mut self) -> i64 {
-        let numeric = |reader: &mut Self| {
-            reader.skip(b" ");
-            let sign = if reader.skip(b"+-")? == b'+' { 1 } else { -1 };
-            let hours = reader.number(2)?;
-            reader.skip(b":");
-            Some(sign * (hours * 60 + reader.number(2)?) * 60)
+impl Clock {
+    fn read(text: &[u8]) -> Option<Self> {
+        let ([b',', b' ', text @ ..] | [b'T' | b' ' | b':' | b'_', text @ ..]) = text else {
+            return None;
         };
-        let mut ahead = Reader(self.0);
-        let offset = if ahead.skip(b"Z").is_some() { Some(0) } else { numeric(&mut ahead) };
-        offset.inspect(|_| self.0 = ahead.0).unwrap_or(0)
-    }
-
-    fn number_before(&mut self, digits: usize, separators: &[u8]) -> Option<i64> {
-        let number = self.number(digits)?;
-        self.skip(separators).map(|_| number)
-    }
-
-    fn number(&mut self, digits: usize) -> Option<i64> {
-        self.0.split_off(..digits)?.iter().try_fold(0, |number, byte| {
-            byte.is_ascii_digit().then(|| number * 10 + i64::from(byte - b'0'))
+        let (parsed, mut rest) = parse("%H:%M:%S", text)?;
+        if let [b'.' | b',' | b':', fraction @ ..] = rest {
+            rest = &fraction[fraction.iter().take_while(|byte| byte.is_ascii_digit()).count()..];
+        }
+        let (mut time, meridiem) = (parsed.to_time().ok()?, word_after(rest, "%p"));
+        if let Some((parsed, after)) = &meridiem {
+            let hour = time.hour() % 12 + if parsed.meridiem()? == Meridiem::PM { 12 } else { 0 };
+            (time, rest) = (time.with().hour(hour).build().ok()?, after);
+        }
+        let named =
+            rest.strip_prefix(b"Z").map(|rest| (Offset::UTC, rest)).or_else(|| named_zone(rest));
+        rest = named.map_or(rest, |it| it.1);
+        let offset = offset_after(rest);
+        let year = word_after(offset.as_ref().map_or(rest, |it| it.1), "%Y");
+        Some(Self {
+            time,
+            has_meridiem: meridiem.is_some(),
+            offset: offset.map(|it| it.0).or(named.map(|it| it.0)),
+            year: year.and_then(|it| it.0.year()).filter(|it| *it >= FIRST_YEAR),
         })
     }
 
-    fn skip(&mut self, one_of: &[u8]) -> Option<u8> {
-        let byte = *self.0.first().filter(|byte| one_of.iter().any(|it| it == *byte))?;
-        self.0 = &self.0[1..];
-        Some(byte)
+    fn on(&self, date: &BrokenDownTime, written: Time, zone: &TimeZone) -> Option<Time> {
+        let in_year = |year| {
+            let date = Date::new(year, date.month()?, date.day()?).ok()?;
+            self.instant(date.to_datetime(self.time), written, zone)
+        };
+        if let Some(year) = date.year().or(self.year) {
+            return in_year(year).filter(|_| year >= FIRST_YEAR);
+        }
+        let year = zone.to_datetime(written.timestamp()).year();
+        [year, year - 1].into_iter().filter_map(in_year).find(|time| time.0 <= written.0 + DAY)
     }
+
+    /// When clocks go back an hour comes twice, and the second counts once it has come.
+    fn instant(&self, civil: DateTime, written: Time, zone: &TimeZone) -> Option<Time> {
+        if let Some(offset) = self.offset {
+            return offset.to_timestamp(civil).ok().map(Time::from);
+        }
+        let either = zone.to_ambiguous_timestamp(civil);
+        let later = Time::from(either.later().ok()?);
+        if later <= written { Some(later) } else { either.compatible().ok().map(Time::from) }
+    }
+}
+
+/// `+02`, `+0200` or `+02:00`, after at most one space.
+fn offset_after(text: &[u8]) -> Option<(Offset, &[u8])> {
+    let text @ [b'+' | b'-', digits @ ..] = text.strip_prefix(b" ").unwrap_or(text) else {
+        return None;
+    };
+    // jiff takes hours alone only at the end of its input.
+    let hours_alone = digits.get(2).is_none_or(|it| !it.is_ascii_alphanumeric() && *it != b':');
+    let (parsed, rest) = match hours_alone {
+        true => (parse("%:::z", text.get(..3)?)?.0, &text[3..]),
+        false => word_after(text, "%z").or_else(|| word_after(text, "%:z"))?,
+    };
+    Some((parsed.offset()?, rest))
+}
+
+/// A whole word in this format, after at most one space.
+fn word_after<'a>(text: &'a [u8], format: &str) -> Option<(BrokenDownTime, &'a [u8])> {
+    let spaces = [" ", "\u{202f}"].iter().find_map(|it| text.strip_prefix(it.as_bytes()));
+    parse(format, spaces.unwrap_or(text))
+        .filter(|(_, rest)| !rest.first().is_some_and(u8::is_ascii_alphanumeric))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn read(text: &str, written: &str) -> Option<String> {
+        let zone = TimeZone::posix("CET-1CEST,M3.5.0,M10.5.0/3").unwrap();
+        let written = written.parse::<Timestamp>().unwrap().into();
+        Time::at_start(text.as_bytes(), written, &zone).map(|time| time.to_string())
+    }
+
     #[test]
     fn reads_each_format() {
-        let written = Time::from_epoch(b"1798201017221").unwrap();
-        for line in [
+        for text in [
             "2026-03-01T14:30:05Z a",
-            "[2026-03-01 15:30:05,123 +0100] a",
-            "INFO time=\"2026-03-01T09:00:05.5-05:30\"",
-            "2026/03/01 14:30:05 - a",
-            "10.0.0.1 - - [01/Mar/2026:15:30:05 +0100] \"GET /\"",
-            "Mar  1 14:30:05 host app[1]: a",
+            "2026-03-01T16:30:05+02 a",
+            "2026-03-01 15:30:05,123 +0100] a",
+            "2026-03-01T09:00:05.5-05:30\"",
+            "2026-03-01 14:30:05.123 UTC [41] LOG: a",
+            "2026-03-01 15:30:05.123 CET [41] LOG: a",
+            "2026-03-01 09:30:05.123 EST [41] LOG: a",
+            "2026-03-01 15:30:05:123 - a",
+            "2026-03-01 15:30:05 -1 items",
+            "2026-03-01 03:30:05 PM a",
+            "2026-03-01 03:30:05.120 pm +01:00 a",
+            "2026-03-01 15:30:05 amqp is up",
+            "2026/03/01 15:30:05 - a",
+            "01/Mar/2026:15:30:05 +0100] \"GET /\"",
+            "01 Mar 2026 15:30:05.123 * Ready",
+            "01-Mar-2026 15:30:05.123 INFO",
+            "Mar 01, 2026 3:30:05 PM a",
+            "Mar 01 2026 16:30:05 GMT+0200 (EET)",
+            "Mar 01 15:30:05.123456 2026] a",
+            "Mar  1 15:30:05 host app[1]: a",
+            "1.3.2026, 15:30:05 a",
+            "03/01/2026, 3:30:05\u{202f}PM a",
         ] {
-            let time = Time::in_line(line.as_bytes(), written).map(|time| time.to_string());
-            assert_eq!(time.as_deref(), Some("2026-03-01T14:30:05Z"), "{line}");
+            let time = read(text, "2026-12-25T00:00:00Z");
+            assert_eq!(time.as_deref(), Some("2026-03-01T14:30:05Z"), "{text}");
         }
-        let last_year = Time::in_line(b"Dec 31 23:00:00 a", written).unwrap();
-        assert_eq!(last_year.to_string(), "2025-12-31T23:00:00Z");
-        assert_eq!(Time::in_line(b"2026-13-01T14:30:05Z", written), None);
+    }
+
+    #[test]
+    fn the_files_time_settles_the_year_and_a_repeated_hour() {
+        for (text, written, time) in [
+            ("Dec 31 23:00:00 a", "2026-01-02T00:00:00Z", "2025-12-31T22:00:00Z"),
+            ("2026-10-25 02:30:00", "2026-10-25T00:35:00Z", "2026-10-25T00:30:00Z"),
+            ("2026-10-25 02:30:00", "2026-10-25T01:35:00Z", "2026-10-25T01:30:00Z"),
+            ("2026-03-01 12:10:00 AM", "2026-12-25T00:00:00Z", "2026-02-28T23:10:00Z"),
+            ("13/03/2026 10:00:00", "2026-12-25T00:00:00Z", "2026-03-13T09:00:00Z"),
+        ] {
+            assert_eq!(read(text, written).as_deref(), Some(time), "{text}");
+        }
+    }
+
+    #[test]
+    fn what_is_wrong_or_ambiguous_is_no_time() {
+        for text in ["2026-13-01T14:30:05Z", "03/01/2026 14:30:05", "10.0.0.1 14:30:05", ""] {
+            assert_eq!(read(text, "2026-12-25T00:00:00Z"), None, "{text}");
+        }
     }
 }

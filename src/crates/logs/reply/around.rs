@@ -5,6 +5,8 @@ use regraft_base::progress::Progress;
 use regraft_base::secrets;
 use regraft_base::wording::{count, list, printable};
 
+use serde_json::json;
+
 use super::example::cut;
 use super::{Answer, MAX_TEXT_BYTES, More};
 use crate::abridge::{GAP, abridge};
@@ -70,7 +72,12 @@ pub fn lines_around(
         left_out: "the lines after".into(),
         cursor: format!("{}:{next}+", file.label),
     });
+    let numbered = (first..).zip(text.lines()).take((next - first) as usize);
+    let numbered: Vec<_> =
+        numbered.map(|(line, text)| json!({ "line": line, "text": text })).collect();
+    let next_cursor = more.as_ref().map(|it| &it.cursor);
     Ok(Answer {
+        data: Some(json!({ "file": file.label, "around": numbered, "cursor": next_cursor })),
         text: heading(next - 1) + &before.concat() + &after[..shown].concat(),
         has_match: true,
         more,

@@ -20,8 +20,8 @@ const MAX_NOTE_BYTES: usize = "  (and 1000 more lines)\n".len();
 pub struct Example<'a> {
     query: &'a Query,
     lines: Vec<Shown>,
-    /// The line that names the frames in the workspace.
-    sources: String,
+    /// The first frames in the workspace, as `FILE:LINE`.
+    pub sources: Vec<String>,
 }
 
 struct Shown {
@@ -84,16 +84,13 @@ impl<'a> Example<'a> {
             });
         }
         promote(&mut lines, query);
-        let sources = match sources.is_empty() {
-            true => String::new(),
-            false => format!("{MARGIN}Source: {}\n", printable(&sources.join(", "))),
-        };
         Self { query, lines, sources }
     }
 
     /// At most that many, in whole lines.
     pub fn in_bytes(&self, bytes: usize) -> String {
-        let sources = if self.sources.len() * 2 <= bytes { &self.sources } else { "" };
+        let line = format!("{MARGIN}Source: {}\n", printable(&self.sources.join(", ")));
+        let sources = if !self.sources.is_empty() && line.len() * 2 <= bytes { &line } else { "" };
         let mut room = bytes - sources.len();
         let whole =
             self.lines.iter().map(|line| framed(&cut(&line.text, MAX_LINE_BYTES, self.query)));

@@ -7,9 +7,10 @@ use super::differences::differences;
 use super::example::Example;
 use super::{Answer, Frames, MAX_TEXT_BYTES, More};
 use crate::LogsError;
-use crate::group::{Group, Place, Tally, rank};
+use crate::group::{Group, Place, Tally};
 use crate::input::Logs;
 use crate::query::Query;
+use crate::record::LOCAL_ZONE;
 use crate::scan::Found;
 
 /// What an example gets at least. Bytes that are left over go to the best ones.
@@ -21,17 +22,16 @@ const ADVICE: &str = "For the lines around a hit, add its FILE:LINE as the curso
 pub fn groups(
     logs: &Logs,
     query: &Query,
-    mut found: Found,
+    found: &Found,
     skipped: usize,
     frames: &Frames<'_>,
 ) -> Result<Answer> {
-    rank(&mut found.groups, query);
     let total = found.groups.len();
     if skipped > 0 && skipped >= total {
         let reason = format!("lies past the end of {}", count(total, "group"));
         return Err(LogsError::Cursor { given: skipped.to_string(), reason }.into());
     }
-    let mut text = headline(logs, query, &found);
+    let mut text = headline(logs, query, found);
     let mut room = MAX_TEXT_BYTES - text.len() - ADVICE.len();
 
     let mut shown = Vec::new();
@@ -60,11 +60,11 @@ pub fn groups(
     text.extend((total > 0).then_some(ADVICE));
     let more = (next < total)
         .then(|| More { left_out: count(total - next, "more group"), cursor: next.to_string() });
-    Ok(Answer { text, has_match: total > 0, more })
+    Ok(Answer { text, has_match: total > 0, more, data: None })
 }
 
 fn headline(logs: &Logs, query: &Query, found: &Found) -> String {
-    let records = found.groups.iter().map(|group| group.tally.count).sum::<u64>() + found.ungrouped;
+    let records = found.records();
     let files = match &logs.files[..] {
         [only] => only.label.clone(),
         files => count(files.len(), "file"),
@@ -88,6 +88,10 @@ fn headline(logs: &Logs, query: &Query, found: &Found) -> String {
         text += &format!(
             "Only the period that was given counts. The latest time in the logs is {time}.\n"
         );
+        let offset = LOCAL_ZONE.to_offset(time.timestamp());
+        if !offset.is_zero() {
+            text += &format!("A time with no offset is taken to be local, at UTC{offset}.\n");
+        }
     }
     if found.ungrouped > 0 {
         text += &format!(

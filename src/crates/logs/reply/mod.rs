@@ -3,6 +3,7 @@
 //! Must never know: how a front end spells a call.
 
 mod around;
+mod data;
 mod differences;
 mod example;
 mod frames;
@@ -11,6 +12,7 @@ mod groups;
 use serde::{Deserialize, Serialize};
 
 pub use self::around::lines_around;
+pub use self::data::data;
 pub use self::frames::Frames;
 pub use self::groups::groups;
 
@@ -24,6 +26,9 @@ pub struct Answer {
     pub text: String,
     pub has_match: bool,
     pub more: Option<More>,
+    /// The same for a program, with no limit on its size.
+    #[serde(skip)]
+    pub data: Option<serde_json::Value>,
 }
 
 #[derive(Debug, Deserialize, Serialize)]
