@@ -46,7 +46,7 @@ impl Codemod {
         command.args(self.arguments).current_dir(&copy);
         if self.name == "jscodeshift" {
             command.args(["--cpus", &rayon::current_num_threads().to_string(), "--transform"]);
-            command.arg(installed.join(TRANSFORM)).args(floor::scripts(&copy)?);
+            command.arg(installed.join(TRANSFORM)).args(floor::scripts(&copy, "js".as_ref())?);
         }
         let (status, cost) =
             measure(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()))?;

@@ -1,12 +1,15 @@
 //! Times `regraft migrate` on large packages, beside other tools and the floor: what any migration
-//! must do first.
+//! must do first. Then it times a migration of TypeScript, a second one in a server, and the broker.
 //!
 //! `-- --quick` leaves out the codemods, which take minutes.
 
+mod again;
 mod codemods;
 mod floor;
+mod monorepo;
 #[path = "../support/mod.rs"]
 mod support;
+mod validation;
 
 use std::env;
 use std::ffi::OsStr;
@@ -25,10 +28,10 @@ const AST_GREP_REWRITE: [&str; 5] =
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = env::args_os().collect();
-    if let [_, flag, dir] = &arguments[..]
+    if let [_, flag, extension, dir] = &arguments[..]
         && flag == FLOOR_FLAG
     {
-        return floor::run(Path::new(dir));
+        return floor::run(Path::new(dir), extension);
     }
     let (one, ten) = (downloads::large_packages()?, downloads::ten_copies_of_large_packages()?);
     println!(
@@ -48,30 +51,50 @@ fn main() -> Result<()> {
     println!("\nTen copies");
     let tenfold = compare(&ten, 2)?;
     println!("\nTen times the files take {:.1} times as long.", tenfold.times(once));
+
+    println!("\nA TypeScript monorepo");
+    compare_with_floor(&monorepo::installed()?)?;
+    println!();
+    again::compare(&one)?;
+    println!();
+    validation::compare(&ten)
+}
+
+fn quiet(program: impl AsRef<OsStr>, arguments: &[&str], dir: &Path) -> Command {
+    let mut command = Command::new(program);
+    command
+        .args(arguments)
+        .arg(dir)
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    command
+}
+
+/// It runs it once, which says how much there is to parse, and warms the page cache.
+fn floor_of(dir: &Path, extension: &str) -> Result<Command> {
+    run(Command::new(env::current_exe()?).args([FLOOR_FLAG, extension]).arg(dir))?;
+    Ok(quiet(env::current_exe()?, &[FLOOR_FLAG, extension], dir))
+}
+
+fn compare_with_floor(dir: &Path) -> Result<()> {
+    let [ours, floor] =
+        best_of_pairs(6, [&mut quiet(REGRAFT, &["migrate"], dir), &mut floor_of(dir, "ts")?])?;
+    print_row("regraft", ours, ours);
+    print_row("the floor", floor, ours);
+    println!("{:24}regraft takes {:.2} times the floor", "", ours.times(floor));
     Ok(())
 }
 
 /// Returns regraft's cost.
 fn compare(dir: &Path, runs: usize) -> Result<Cost> {
-    // This warms the page cache too.
-    run(Command::new(env::current_exe()?).arg(FLOOR_FLAG).arg(dir))?;
-    let quiet = |program: &OsStr, arguments: &[&str]| {
-        let mut command = Command::new(program);
-        command
-            .args(arguments)
-            .arg(dir)
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null());
-        command
-    };
-    let regraft = |arguments| quiet(REGRAFT.as_ref(), arguments);
+    let regraft = |arguments| quiet(REGRAFT, arguments, dir);
     let [ours, floor, ast_grep, unconfined, one_thread] = best_of_pairs(
         runs,
         [
             &mut regraft(&["migrate"]),
-            &mut quiet(env::current_exe()?.as_ref(), &[FLOOR_FLAG]),
-            &mut quiet(downloads::ast_grep()?.as_ref(), &AST_GREP_REWRITE),
+            &mut floor_of(dir, "js")?,
+            &mut quiet(downloads::ast_grep()?, &AST_GREP_REWRITE, dir),
             &mut regraft(&["migrate", "--no-sandbox"]),
             regraft(&["migrate"]).env("RAYON_NUM_THREADS", "1"),
         ],

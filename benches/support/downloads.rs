@@ -74,7 +74,7 @@ pub fn ast_grep() -> Result<PathBuf> {
 }
 
 /// `make` is given a scratch folder, and returns the folder in it to keep.
-fn cached(name: &str, make: impl FnOnce(&Path) -> Result<PathBuf>) -> Result<PathBuf> {
+pub fn cached(name: &str, make: impl FnOnce(&Path) -> Result<PathBuf>) -> Result<PathBuf> {
     let xdg = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
     let cache = xdg.or_else(|| Some(env::home_dir()?.join(".cache")));
     let cache = cache.ok_or("there is no home folder: set XDG_CACHE_HOME")?.join("regraft-bench");
@@ -87,14 +87,14 @@ fn cached(name: &str, make: impl FnOnce(&Path) -> Result<PathBuf>) -> Result<Pat
     Ok(dir)
 }
 
-fn unpack(package: &str, staging: &Path) -> Result<PathBuf> {
+pub fn unpack(package: &str, staging: &Path) -> Result<PathBuf> {
     let tarball = format!("{}.tgz", package.replace('@', "-"));
     npm(staging, &["pack", "--loglevel=error", package])?;
     run(Command::new("tar").args(["--no-same-owner", "-xzf", &tarball]).current_dir(staging))?;
     Ok(staging.join("package"))
 }
 
-fn install(dir: &Path, arguments: &[&str]) -> Result<()> {
+pub fn install(dir: &Path, arguments: &[&str]) -> Result<()> {
     let quiet = ["install", "--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock"];
     npm(dir, &[&quiet, arguments].concat())
 }

@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod downloads;
+pub mod server;
 
 use std::error::Error;
 use std::os::unix::process::ExitStatusExt;

@@ -2,7 +2,7 @@
 
 use memchr::memchr;
 
-const ESCAPE: u8 = 0x1b;
+pub const ESCAPE: u8 = 0x1b;
 const BELL: u8 = 0x07;
 
 /// Works in place and returns the new length. Line ends always stay.

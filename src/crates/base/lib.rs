@@ -8,6 +8,7 @@ pub mod escapes;
 pub mod in_flight;
 pub mod memory;
 pub mod nearest;
+pub mod os;
 pub mod patch;
 pub mod progress;
 pub mod real_path;

@@ -5,9 +5,8 @@ use std::process::{self, Command};
 use std::time::Duration;
 use std::{env, io, thread};
 
-use nix::sys::resource::{UsageWho, getrusage};
-
 use crate::in_flight;
+use crate::os;
 use crate::wording::printable;
 
 pub const DEFAULT_MEBIBYTES: u64 = 4096;
@@ -16,8 +15,7 @@ const LIMIT_VARIABLE: &str = "REGRAFT_CHILD_MEBIBYTES";
 
 /// Once this process is past the limit, the files that may be the cause.
 pub fn excess(mebibytes: u64) -> Option<Vec<String>> {
-    let unit = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
-    let peak_bytes = getrusage(UsageWho::RUSAGE_SELF).ok()?.max_rss().unsigned_abs() * unit;
+    let peak_bytes = os::peak_memory_bytes()?;
     // A file that is read in a moment is not the cause.
     (peak_bytes >> 20 > mebibytes).then(|| in_flight::slow(CHECK_EVERY))
 }

@@ -1,6 +1,18 @@
 //! Where a path leads, whether or not it exists.
 
+use std::io;
 use std::path::{Component, Path, PathBuf};
+
+pub trait RealPath {
+    /// Where an existing path leads. On Windows that is `C:\a`, and not `\\?\C:\a`.
+    fn real(&self) -> io::Result<PathBuf>;
+}
+
+impl RealPath for Path {
+    fn real(&self) -> io::Result<PathBuf> {
+        dunce::canonicalize(self)
+    }
+}
 
 /// Like [`resolve_existing_part`], for a path that may be relative.
 pub fn resolve(path: &Path) -> PathBuf {
@@ -15,7 +27,10 @@ pub fn resolve_existing_part(path: &Path) -> PathBuf {
             resolved.pop();
         } else {
             resolved.push(component);
-            resolved = resolved.canonicalize().unwrap_or(resolved);
+            // `C:` alone means the current folder of that drive.
+            if resolved.has_root() {
+                resolved = resolved.real().unwrap_or(resolved);
+            }
         }
     }
     resolved

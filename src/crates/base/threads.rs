@@ -1,19 +1,20 @@
 //! The threads that parse, and the locks that threads share.
 
-use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::{env, thread};
 
 use rayon::prelude::*;
-use rustix::process::{Resource, getrlimit};
 
 use crate::error::{ProcessError, Result};
-use crate::memory;
+use crate::{memory, os};
 
 /// Parsers and tree walks recurse once for each level of nesting. Only the pages that are touched
 /// take memory.
 const STACK_BYTES: usize = 512 << 20;
+
+/// A file of more bytes is worth starting on early.
+pub const LARGE_BYTES: usize = 64 << 10;
 
 pub const COUNT_VARIABLE: &str = "RAYON_NUM_THREADS";
 
@@ -30,9 +31,8 @@ pub fn count() -> usize {
 pub fn parser_pool() -> Result<rayon::ThreadPool> {
     memory::keep_within_limit().map_err(|error| ProcessError::Threads(error.to_string()))?;
     // Under a limit on address space, there may be no room for a stack for each core.
-    let limit = getrlimit(Resource::As)
-        .current
-        .map_or(usize::MAX, |bytes| bytes as usize / 3 / STACK_BYTES);
+    let limit =
+        os::address_space_limit().map_or(usize::MAX, |bytes| bytes as usize / 3 / STACK_BYTES);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(count().min(limit.max(1)));
     Ok(pool
         .stack_size(STACK_BYTES)
@@ -47,16 +47,19 @@ pub fn map_large_first<T: Sync, U: Send>(
     is_large: impl Fn(&T) -> bool + Sync,
     map: impl Fn(&T) -> U + Sync,
 ) -> Vec<U> {
-    let (large, small): (Vec<_>, Vec<_>) =
-        (0..items.len()).into_par_iter().partition(|index| is_large(&items[*index]));
-    let (mut of_large, of_small): (BTreeMap<_, _>, Vec<_>) = rayon::join(
+    let large: Vec<_> =
+        (0..items.len()).into_par_iter().filter(|it| is_large(&items[*it])).collect();
+    let mut results: Vec<Option<U>> = items.iter().map(|_| None).collect();
+    let (of_large, ()): (Vec<_>, _) = rayon::join(
         || large.iter().par_bridge().map(|index| (*index, map(&items[*index]))).collect(),
-        || small.par_iter().with_max_len(16).map(|index| map(&items[*index])).collect(),
+        || {
+            let all = results.par_iter_mut().enumerate().with_max_len(16);
+            let small = all.filter(|(index, _)| large.binary_search(index).is_err());
+            small.for_each(|(index, result)| *result = Some(map(&items[index])));
+        },
     );
-    let mut of_small = of_small.into_iter();
-    (0..items.len())
-        .filter_map(|index| of_large.remove(&index).or_else(|| of_small.next()))
-        .collect()
+    of_large.into_iter().for_each(|(index, result)| results[index] = Some(result));
+    results.into_iter().map(|it| it.expect("each item is large or small")).collect()
 }
 
 /// For data that stays whole if a thread panics.

@@ -1,7 +1,6 @@
 //! A patch to be tried, and how it gets into a scratch copy.
 
 use std::borrow::Cow;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::{fs, io};
 
@@ -76,7 +75,7 @@ impl FileEdit {
     fn of(file: &FilePatch<'_>, tree: &Path) -> io::Result<Self> {
         let (mut before, mut was_executable) = (Vec::new(), false);
         if let Some(old) = file.old_path.as_ref().map(|path| tree.join(path.as_str())) {
-            was_executable = old.metadata()?.permissions().mode() & 0o100 != 0;
+            was_executable = regraft_base::os::is_executable(&old.metadata()?);
             before = fs::read(old)?;
         }
         let changed =

@@ -1,13 +1,13 @@
 //! The files of a checkout as they are on disk, for a proof on the command line.
 
 use std::collections::BTreeSet;
-use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::sync::Arc;
 use std::{fs, io};
 
 use regraft_base::edit::RelPath;
 use regraft_base::error::Result;
+use regraft_base::os::symlink;
 use regraft_base::workspace::{Kind, Location, Workspace};
 use regraft_host::exchange::FolderError;
 

@@ -1,15 +1,14 @@
 //! Starts child processes, and runs them to their end.
 
-use std::io::{self, Read, Write};
-use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::io::{self, BufRead, BufWriter, Read, Write};
 use std::process::{Command, Output, Stdio};
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
 use std::time::Duration;
+use std::{env, slice, thread};
 
 use regraft_base::error::{ProcessError, Result};
-use regraft_base::threads;
+use regraft_base::{os, threads};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -26,17 +25,31 @@ pub fn own_command(name: &str) -> io::Result<Command> {
 /// It gets no secret from the environment, leaves no core file in a repository, and does not hear
 /// the terminal's Ctrl-C.
 pub fn own_command_that_outlives(name: &str) -> io::Result<Command> {
-    // Unlike the path of the binary, this outlives an upgrade.
-    let own_image = Path::new("/proc/self/exe");
-    let program = if own_image.exists() { own_image.to_owned() } else { std::env::current_exe()? };
-    let mut command = Command::new(program);
-    command.arg0("regraft").arg(name).env_clear().current_dir("/").process_group(0);
+    let mut command = own_program()?;
+    os::share_terminal(&mut command, false).arg(name).env_clear().current_dir("/");
+    command.envs(os::SYSTEM_VARIABLES.iter().filter_map(|name| Some((name, env::var_os(name)?))));
     command.env(threads::COUNT_VARIABLE, threads::count().to_string());
     Ok(command)
 }
 
+/// Unlike the path of the binary, this outlives an upgrade.
+#[cfg(target_os = "linux")]
+pub fn own_program() -> io::Result<Command> {
+    let image = std::path::PathBuf::from("/proc/self/exe");
+    let mut command = Command::new(if image.exists() { image } else { env::current_exe()? });
+    std::os::unix::process::CommandExt::arg0(&mut command, "regraft");
+    Ok(command)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn own_program() -> io::Result<Command> {
+    env::current_exe().map(Command::new)
+}
+
 #[cfg(target_os = "linux")]
 fn kill_with_parent(command: &mut Command) {
+    use std::os::unix::process::CommandExt;
+
     use rustix::process::{Signal, getpid, getppid, set_parent_process_death_signal};
 
     let parent = getpid();
@@ -49,6 +62,7 @@ fn kill_with_parent(command: &mut Command) {
     unsafe { command.pre_exec(ask_for_signal) };
 }
 
+/// Elsewhere a child ends when it next uses its pipes.
 #[cfg(not(target_os = "linux"))]
 fn kill_with_parent(_: &mut Command) {}
 
@@ -58,6 +72,14 @@ pub fn output(
     input: Option<&[u8]>,
     limit: Option<Duration>,
 ) -> io::Result<Output> {
+    output_for_pieces(command, input.as_ref().map(slice::from_ref), limit)
+}
+
+fn output_for_pieces(
+    command: &mut Command,
+    input: Option<&[&[u8]]>,
+    limit: Option<Duration>,
+) -> io::Result<Output> {
     if input.is_some() {
         command.stdin(Stdio::piped());
     }
@@ -65,9 +87,9 @@ pub fn output(
     let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
     let (still_printing, ended) = mpsc::channel::<()>();
     thread::scope(|scope| {
-        if let Some((mut stdin, input)) = stdin.zip(input) {
+        if let Some((mut stdin, input)) = stdin.map(BufWriter::new).zip(input) {
             // A child that stops reading says why by its status.
-            scope.spawn(move || stdin.write_all(input));
+            scope.spawn(move || input.iter().try_for_each(|piece| stdin.write_all(piece)));
         }
         let stderr = scope.spawn(|| read_all(stderr));
         let stdout = scope.spawn(|| {
@@ -92,7 +114,22 @@ pub fn ask<T: DeserializeOwned>(
     question: &impl Serialize,
     limit: Duration,
 ) -> io::Result<T> {
-    let output = output(command, Some(&serde_json::to_vec(question)?), Some(limit))?;
+    reply_in(output(command, Some(&serde_json::to_vec(question)?), Some(limit))?)
+}
+
+/// Like [`ask`], with texts that are too large to be copied into the JSON. They follow its line.
+pub fn ask_about<T: DeserializeOwned>(
+    command: &mut Command,
+    question: &impl Serialize,
+    texts: &[&[u8]],
+    limit: Duration,
+) -> io::Result<T> {
+    let lengths: Vec<_> = texts.iter().map(|text| text.len()).collect();
+    let line = serde_json::to_vec(&(question, lengths))?;
+    reply_in(output_for_pieces(command, Some(&[&[&line[..], b"\n"], texts].concat()), Some(limit))?)
+}
+
+fn reply_in<T: DeserializeOwned>(output: Output) -> io::Result<T> {
     if !output.status.success() {
         let complaint = String::from_utf8_lossy(&output.stderr);
         let last_words = complaint.lines().find(|line| !line.is_empty()).unwrap_or("no message");
@@ -122,7 +159,29 @@ pub fn answer<Q: DeserializeOwned, A: Serialize>(work: impl FnOnce(Q) -> Result<
     let question =
         serde_json::from_slice(&input).map_err(|error| ProcessError::Output(error.into()))?;
     drop(input);
-    let json = serde_json::to_vec(&work(question)?).expect("an answer has only string keys");
+    reply(&work(question)?)
+}
+
+/// The child's side of [`ask_about`].
+pub fn answer_about<Q: DeserializeOwned, A: Serialize>(
+    work: impl FnOnce(Q, Vec<Arc<str>>) -> Result<A>,
+) -> Result<()> {
+    let read = || -> io::Result<_> {
+        let (mut input, mut bytes) = (io::stdin().lock(), Vec::new());
+        input.read_until(b'\n', &mut bytes)?;
+        let (question, lengths): (Q, Vec<usize>) = serde_json::from_slice(&bytes)?;
+        let text = |length| {
+            bytes.resize(length, 0);
+            input.read_exact(&mut bytes).map(|()| String::from_utf8_lossy(&bytes).into())
+        };
+        Ok((question, lengths.into_iter().map(text).collect::<io::Result<_>>()?))
+    };
+    let (question, texts) = read().map_err(ProcessError::Output)?;
+    reply(&work(question, texts)?)
+}
+
+fn reply(answer: &impl Serialize) -> Result<()> {
+    let json = serde_json::to_vec(answer).expect("an answer has only string keys");
     Ok(io::stdout().write_all(&json).map_err(ProcessError::Output)?)
 }
 

@@ -3,15 +3,13 @@
 //! A confined process can start nothing. So it starts this beforehand, and pays for the program only
 //! if it turns out to need it.
 
-use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::fd::AsFd;
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::thread;
 
 use regraft_base::error::{ProcessError, Result};
+use regraft_base::os;
 use serde::{Deserialize, Serialize};
 
 use crate::child::own_command;
@@ -61,12 +59,12 @@ pub fn wait_for_role() -> Result<()> {
         return Ok(());
     };
     policy.iter().try_for_each(|policy| confine(policy).map(drop))?;
-    Err(ProcessError::Output(Command::new(program).args(arguments).exec()).into())
+    Err(ProcessError::Output(os::become_program(Command::new(program).args(arguments))).into())
 }
 
 fn read_role() -> io::Result<Option<Role>> {
     // With no buffer, since what follows the line is the program's.
-    let mut input = File::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let mut input = os::stdin_as_file()?;
     let (mut line, mut byte) = (Vec::new(), [0]);
     while input.read(&mut byte)? == 1 {
         if byte == *b"\n" {

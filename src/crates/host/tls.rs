@@ -1,17 +1,19 @@
-//! How regraft's HTTP clients speak TLS.
-
-use std::sync::Arc;
+//! How regraft's clients speak TLS.
 
 use ureq::tls::{RootCerts, TlsConfig};
 
-pub fn config() -> TlsConfig {
+/// For every TLS connection of this process.
+pub fn install_provider() {
     #[expect(
         deprecated,
         reason = "only for lacking post-quantum key exchange; it builds far faster"
     )]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    TlsConfig::builder()
-        .unversioned_rustls_crypto_provider(provider)
-        .root_certs(RootCerts::PlatformVerifier)
-        .build()
+    let provider = rustls::crypto::ring::default_provider();
+    // It fails only if this has been done before.
+    let _ = provider.install_default();
+}
+
+pub fn config() -> TlsConfig {
+    install_provider();
+    TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build()
 }

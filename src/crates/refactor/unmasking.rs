@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use regraft_base::edit::{ChangeSet, FileChange, Finding, RelPath, TextEdit};
 use regraft_base::error::{Result, UserError};
 use regraft_base::secrets::{BLANK, MASK, blank_file, judged_alike, mask_file, values_in};
-use regraft_base::workspace::Workspace;
+use regraft_base::workspace::{Text, Workspace};
 
 #[derive(Debug, thiserror::Error)]
 pub enum UnmaskingError {
@@ -78,13 +78,19 @@ pub fn keep_masked_when_moved(workspace: &Workspace, changes: &ChangeSet) -> Res
 
 /// A finding can quote the value of a constant, as for `require('./' + token)`.
 pub fn mask_findings(workspace: &Workspace, findings: &mut [Finding]) {
+    struct Secrets(Vec<Box<str>>);
+
     let quotes = |finding: &Finding| finding.reason.contains('"');
     let files: BTreeSet<_> = findings.iter().filter(|it| quotes(it)).map(|it| &it.file).collect();
-    let texts = files.into_par_iter().filter_map(|file| Some((file, workspace.read(file).ok()?)));
-    let values: Vec<_> =
-        texts.flat_map_iter(|(file, text)| values_in(file, &text.content)).collect();
+    let secrets_of = |file| {
+        let find = |text: &Text| {
+            Secrets(values_in(file, &text.content).into_iter().map(Box::from).collect())
+        };
+        workspace.analysis(file, file, find).ok()
+    };
+    let secrets: Vec<_> = files.into_par_iter().filter_map(secrets_of).collect();
     for finding in findings.iter_mut().filter(|it| quotes(it)) {
-        for value in &values {
+        for value in secrets.iter().flat_map(|it| &it.0).map(|it| &**it) {
             if finding.reason.contains(value) {
                 finding.reason = finding.reason.replace(value, MASK);
             }

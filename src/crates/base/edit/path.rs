@@ -2,6 +2,7 @@
 
 use std::borrow::Borrow;
 use std::fmt;
+use std::path::{Component, Path};
 use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -20,6 +21,12 @@ impl RelPath {
         Self::follow("", text)
     }
 
+    /// The names in an absolute path, without its drive or root.
+    pub fn from_top(path: &Path) -> Self {
+        let names = path.components().filter(|it| matches!(it, Component::Normal(_)));
+        names.fold(Self::root(), |folder, name| folder.child(&name.as_os_str().to_string_lossy()))
+    }
+
     /// Follows `relative` from this folder; `None` if it is absolute or climbs out of the root.
     pub fn join(&self, relative: &str) -> Option<Self> {
         Self::follow(&self.0, relative)
@@ -31,6 +38,11 @@ impl RelPath {
     }
 
     fn follow(folder: &str, relative: &str) -> Option<Self> {
+        if cfg!(windows) && relative.contains(['\\', ':']) {
+            // A colon follows a drive, or names a hidden stream of a file.
+            return (!relative.contains(':'))
+                .then(|| Self::follow(folder, &relative.replace('\\', "/")))?;
+        }
         if relative.starts_with('/') || memchr::memchr(0, relative.as_bytes()).is_some() {
             return None;
         }

@@ -7,6 +7,7 @@ use super::hunks::{self, LineCounts};
 use super::quote::quote;
 use super::{Mode, PatchId, blob_hash};
 use crate::edit::{ChangeSet, FileChange, RelPath};
+use crate::workspace::Workspace;
 
 const USUAL_SECTION_BYTES: usize = 768;
 const NO_BLOB: &str = "0000000000000000000000000000000000000000";
@@ -18,7 +19,7 @@ pub struct Diff {
 }
 
 /// One file of a diff. The paths are those of the `ChangeSet`, with no prefix.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct FileStat {
     /// `None` for a new file.
     pub old_path: Option<RelPath>,
@@ -31,14 +32,36 @@ pub struct FileStat {
 impl Diff {
     /// `prefix` leads from the folder where the diff applies to the one that `changes` go by.
     pub fn new(changes: &ChangeSet, prefix: &RelPath) -> Self {
-        let prefix = if prefix.is_root() { String::new() } else { format!("{prefix}/") };
-        let (sections, files): (Vec<_>, _) = changes
-            .files()
-            .par_iter()
-            .with_max_len(64)
-            .map(|change| print_file(change, &prefix))
-            .unzip();
-        Self { text: sections.concat(), files }
+        Self::of_sections(changes, |change| print_file(change, prefix))
+    }
+
+    /// The same, and a server prints only the files whose change is new to it.
+    pub fn remembering(changes: &ChangeSet, prefix: &RelPath, workspace: &Workspace) -> Self {
+        Self::of_sections(changes, |change| match change {
+            FileChange::Edit { from, after, .. } => {
+                let input = (after.clone(), (change.clone(), prefix.clone()));
+                workspace.remembered(from, input, |_| print_file(change, prefix))
+            }
+            _ => print_file(change, prefix),
+        })
+    }
+
+    fn of_sections(
+        changes: &ChangeSet,
+        print: impl Fn(&FileChange) -> (String, FileStat) + Sync,
+    ) -> Self {
+        // Joined piece by piece, the sections leave their memory to those that follow.
+        const FILES_AT_ONCE: usize = 4096;
+        let mut diff = Self { text: String::new(), files: Vec::new() };
+        for changes in changes.files().chunks(FILES_AT_ONCE) {
+            let sections: Vec<_> = changes.par_iter().with_max_len(64).map(&print).collect();
+            diff.text.reserve(sections.iter().map(|(text, _)| text.len()).sum());
+            for (text, file) in sections {
+                diff.text.push_str(&text);
+                diff.files.push(file);
+            }
+        }
+        diff
     }
 
     pub fn text(&self) -> &str {
@@ -65,8 +88,10 @@ impl Diff {
     }
 }
 
-fn print_file(change: &FileChange, prefix: &str) -> (String, FileStat) {
-    let name = |side: &str, path: &RelPath| quote([side, prefix, path.as_str()].concat());
+fn print_file(change: &FileChange, prefix: &RelPath) -> (String, FileStat) {
+    let slash = if prefix.is_root() { "" } else { "/" };
+    let name =
+        |side: &str, path: &RelPath| quote([side, prefix.as_str(), slash, path.as_str()].concat());
     let (from, to) = (change.path(), change.new_path().unwrap_or(change.path()));
     let rename = || format!("rename from {}\nrename to {}\n", name("", from), name("", to));
 

@@ -1,4 +1,5 @@
-//! What a server remembers between calls: texts and their analyses, by content hash.
+//! What a server remembers between calls: texts and their analyses, by content hash, and the last
+//! result of other work on each file, by its path.
 //!
 //! A file is looked up by its [`Stamp`], which costs one `stat`. Any other file is read and
 //! hashed, so that bytes which were only touched, moved or copied keep their analyses.
@@ -14,6 +15,7 @@ use sha2::{Digest, Sha256};
 
 use super::Text;
 use super::stamp::Stamp;
+use crate::edit::RelPath;
 use crate::threads::lock;
 
 const CAPACITY_BYTES: usize = 512 << 20;
@@ -32,16 +34,15 @@ impl ContentHash {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Key {
-    content: ContentHash,
-    kind: TypeId,
-    variant: u64,
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Key {
+    Content { hash: ContentHash, kind: TypeId, variant: u64 },
+    Path { path: RelPath, kind: TypeId },
 }
 
 impl Key {
-    fn of<T: 'static>(content: ContentHash, variant: impl Hash) -> Self {
-        Self { content, kind: TypeId::of::<T>(), variant: FxBuildHasher.hash_one(variant) }
+    fn of<T: 'static>(hash: ContentHash, variant: impl Hash) -> Self {
+        Self::Content { hash, kind: TypeId::of::<T>(), variant: FxBuildHasher.hash_one(variant) }
     }
 }
 
@@ -62,9 +63,9 @@ impl Items {
         self.by_key.get(key)?.value.clone().downcast().ok()
     }
 
-    /// An analysis is taken to weigh as much as the text that it was made from.
-    fn put(&mut self, key: Key, value: Arc<dyn Any + Send + Sync>, text: &Text) {
-        let bytes = text.content.len() + OVERHEAD_BYTES;
+    /// An item is taken to weigh as much as the text that it was made from.
+    fn put(&mut self, key: Key, value: Arc<dyn Any + Send + Sync>, text: &str) {
+        let bytes = text.len() + OVERHEAD_BYTES;
         self.bytes += bytes;
         self.bytes -= self.by_key.put(key, Item { value, bytes }).map_or(0, |old| old.bytes);
         while self.bytes > self.capacity
@@ -115,7 +116,7 @@ impl Cache {
         let hash = ContentHash::of(text);
         let mut items = self.items();
         items.by_stamp.put(stamp, hash);
-        items.put(Key::of::<Text>(hash, ()), Arc::new(text.clone()), text);
+        items.put(Key::of::<Text>(hash, ()), Arc::new(text.clone()), &text.content);
         hash
     }
 
@@ -131,7 +132,27 @@ impl Cache {
             return known;
         }
         let made = Arc::new(analyse(text));
-        self.items().put(key, made.clone(), text);
+        self.items().put(key, made.clone(), &text.content);
+        made
+    }
+
+    pub(super) fn remembered<I, T>(
+        &self,
+        path: &RelPath,
+        input: (Arc<str>, I),
+        make: impl FnOnce(&(Arc<str>, I)) -> T,
+    ) -> T
+    where
+        I: PartialEq + Send + Sync + 'static,
+        T: Clone + Send + Sync + 'static,
+    {
+        let key = Key::Path { path: path.clone(), kind: TypeId::of::<(I, T)>() };
+        let last = self.items().get::<((Arc<str>, I), T)>(&key);
+        if let Some(last) = last.filter(|last| last.0 == input) {
+            return last.1.clone();
+        }
+        let (made, text) = (make(&input), input.0.clone());
+        self.items().put(key, Arc::new((input, made.clone())), &text);
         made
     }
 }
@@ -160,6 +181,23 @@ mod tests {
         let calls = [("a", 0), ("a", 0), ("bb", 0), ("a", 1), ("a", 0)];
         let ran = calls.map(|(content, variant)| runs(&cache, content, variant));
         assert_eq!(ran, [true, false, true, true, false]);
+    }
+
+    #[test]
+    fn a_result_is_remembered_until_its_file_has_another_input() {
+        let cache = Cache::default();
+        let runs = |(path, text, setting): (&str, &str, u8)| {
+            let ran = Cell::new(false);
+            let made =
+                cache.remembered(&RelPath::new(path).unwrap(), (text.into(), setting), |it| {
+                    ran.set(true);
+                    format!("{} {}", it.0, it.1)
+                });
+            assert_eq!(made, format!("{text} {setting}"));
+            ran.get()
+        };
+        let calls = [("a", "x", 0), ("b", "x", 0), ("a", "x", 0), ("a", "y", 0), ("a", "y", 1)];
+        assert_eq!(calls.map(runs), [true, true, false, true, true]);
     }
 
     #[test]

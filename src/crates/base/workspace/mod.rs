@@ -14,6 +14,7 @@ mod stamp;
 mod view;
 mod walk;
 
+use std::fs::File;
 use std::hash::Hash;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -23,7 +24,6 @@ use std::time::SystemTime;
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use rustix::fs::{AtFlags, FileType};
 
 use self::beyond::Submodule;
 use self::cache::ContentHash;
@@ -32,6 +32,8 @@ use self::git::{Blob, Tracked};
 pub use self::stamp::Stamp;
 use crate::edit::{ChangeSet, FileChange, RelPath};
 use crate::error::Result;
+use crate::os;
+use crate::real_path::RealPath;
 use crate::secrets::is_credential;
 pub use cache::Cache;
 pub use git::{GitSettings, common_git_folder, git_folder};
@@ -68,7 +70,7 @@ impl Location {
     /// For a confined process, which cannot ask git.
     pub fn given(folder: &Path, git: GitSettings) -> Result<Self> {
         let fail = |source| WorkspaceError::Workspace { path: folder.to_owned(), source };
-        let root = folder.canonicalize().map_err(fail)?;
+        let root = folder.real().map_err(fail)?;
         root.read_dir().map_err(fail)?;
         let repository = root.ancestors().find(|dir| dir.join(".git").exists()).unwrap_or(&root);
         let prefix =
@@ -141,6 +143,7 @@ pub struct Workspace {
     cache: Option<Arc<Cache>>,
     /// The first, by name, of the files outside that a sandbox has kept from being read.
     denied: Mutex<Option<PathBuf>>,
+    executables: OnceLock<FxHashSet<RelPath>>,
 }
 
 impl Workspace {
@@ -172,6 +175,7 @@ impl Workspace {
             removed: Vec::new(),
             cache,
             denied: Mutex::new(outside::denied_ignore_rules(location)),
+            executables: OnceLock::new(),
         })
     }
 
@@ -188,6 +192,7 @@ impl Workspace {
             missing_folders: self.missing_folders.clone(),
             removed: self.removed.clone(),
             cache: self.cache.clone(),
+            executables: OnceLock::new(),
             denied: Mutex::default(),
         }
     }
@@ -277,6 +282,24 @@ impl Workspace {
         Ok(cache.analysis(text, hash, variant, analyse))
     }
 
+    /// What `make` gives for a text that is not on the disk, such as a file's new one, and for all
+    /// else that it depends on. A server remembers the last result of each type for each path.
+    pub fn remembered<I, T>(
+        &self,
+        path: &RelPath,
+        input: (Arc<str>, I),
+        make: impl FnOnce(&(Arc<str>, I)) -> T,
+    ) -> T
+    where
+        I: PartialEq + Send + Sync + 'static,
+        T: Clone + Send + Sync + 'static,
+    {
+        match &self.cache {
+            Some(cache) => cache.remembered(path, input, make),
+            None => make(&input),
+        }
+    }
+
     /// The first bytes of a file, to tell its type without reading it all.
     pub fn peek(&self, path: &RelPath, length: u64) -> io::Result<Vec<u8>> {
         let known = self.entries.get(path).and_then(|entry| entry.text.get()?.as_ref().ok());
@@ -304,13 +327,13 @@ impl Workspace {
         Ok(path)
     }
 
-    fn open_file(&self, path: &RelPath) -> io::Result<(cap_std::fs::File, Stamp)> {
+    fn open_file(&self, path: &RelPath) -> io::Result<(File, Stamp)> {
         // A FIFO swapped in since the walk must not block the run.
         let mut options = OpenOptions::new();
-        options.read(true).custom_flags(rustix::fs::OFlags::NONBLOCK.bits() as i32);
-        let file = self.dir.open_with(path.as_str(), &options)?;
-        let stat = rustix::fs::fstat(&file)?;
-        if !FileType::from_raw_mode(stat.st_mode).is_file() {
+        options.read(true).custom_flags(os::NO_WAIT);
+        let file = self.dir.open_with(path.as_str(), &options)?.into_std();
+        let stat = file.metadata()?;
+        if !stat.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
         Ok((file, Stamp::of(&stat)))
@@ -318,11 +341,23 @@ impl Workspace {
 
     /// Wherever this `stat` may lead, it can only equal that of a file that was opened inside the tree.
     fn stamp(&self, path: &RelPath) -> Option<Stamp> {
-        let stat = rustix::fs::statat(&*self.dir, path.as_str(), AtFlags::SYMLINK_NOFOLLOW);
+        let stat = self.root().join(path.as_str()).symlink_metadata();
         stat.ok().map(|stat| Stamp::of(&stat))
     }
 
     fn load(&self, path: &RelPath, entry: &Entry) -> io::Result<Text> {
+        let mut text = self.load_as_stored(path, entry)?;
+        // Files have no modes there, and git keeps them in its index.
+        if cfg!(windows) {
+            let executables =
+                self.executables.get_or_init(|| Tracked::read(&self.location).executables());
+            let in_repository = self.location.prefix.join(self.on_disk(path)?.as_str());
+            text.executable = in_repository.is_some_and(|it| executables.contains(&it));
+        }
+        Ok(text)
+    }
+
+    fn load_as_stored(&self, path: &RelPath, entry: &Entry) -> io::Result<Text> {
         let path = self.on_disk(path)?;
         if let Some(blob) = &entry.blob {
             let (content, invalid_at) = decode(&blob.read()?);
@@ -374,7 +409,7 @@ fn is_own_symlink((path, kind): &(RelPath, Kind)) -> bool {
     *kind == Kind::Symlink && path.file_name() != "node_modules"
 }
 
-fn read_text(file: &cap_std::fs::File, stamp: &Stamp) -> io::Result<Text> {
+fn read_text(file: &File, stamp: &Stamp) -> io::Result<Text> {
     if stamp.size() > MAX_FILE_BYTES {
         return Err(too_large());
     }

@@ -5,12 +5,12 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{Access, access};
-
 use super::git::{common_git_folder, git_folder};
 use super::{Location, MAX_FILE_BYTES, Workspace, WorkspaceError};
 use crate::edit::RelPath;
 use crate::error::Result;
+use crate::os;
+use crate::real_path::RealPath;
 use crate::secrets::is_credential;
 use crate::threads::lock;
 
@@ -29,7 +29,7 @@ impl Location {
         ];
         let git = git.into_iter().filter(|it| it.is_file() || it.join("HEAD").exists());
         let files = manifests.chain(self.ignore_files_above()).filter(|file| file.is_file());
-        let real = files.chain(git).filter_map(|path| path.canonicalize().ok());
+        let real = files.chain(git).filter_map(|path| path.real().ok());
         let outside = real.filter(|path| !path.starts_with(&self.root));
         outside.chain([self.root.clone()]).collect()
     }
@@ -38,7 +38,7 @@ impl Location {
     pub fn git_folders_outside(&self) -> Vec<PathBuf> {
         let mut folders = vec![git_folder(&self.root), common_git_folder(&self.root)];
         folders.dedup();
-        let real = folders.into_iter().filter_map(|it| it.canonicalize().ok());
+        let real = folders.into_iter().filter_map(|it| it.real().ok());
         real.filter(|it| !it.starts_with(&self.root) && it.join("HEAD").exists()).collect()
     }
 
@@ -66,9 +66,8 @@ impl Location {
 impl Workspace {
     /// Under the same limits as the workspace's own files.
     pub fn read_outside(&self, path: &Path) -> io::Result<String> {
-        let named = path.to_str().and_then(|path| RelPath::new(path.trim_start_matches('/')));
         let metadata = path.metadata()?;
-        if named.is_some_and(|path| is_credential(&path))
+        if is_credential(&RelPath::from_top(path))
             || !metadata.is_file()
             || metadata.len() > MAX_FILE_BYTES
         {
@@ -100,10 +99,7 @@ pub(super) fn denied_ignore_rules(location: &Location) -> Option<PathBuf> {
     files.find_map(|file| denied_by_sandbox(&file, &File::open(&file).err()?))
 }
 
-/// The real path, if a sandbox caused `error`. `access` goes by a file's mode alone.
+/// The real path, if a sandbox caused `error`.
 pub fn denied_by_sandbox(path: &Path, error: &io::Error) -> Option<PathBuf> {
-    if error.kind() != ErrorKind::PermissionDenied || access(path, Access::READ_OK).is_err() {
-        return None;
-    }
-    path.canonicalize().ok()
+    os::is_denied_by_sandbox(path, error).then(|| path.real().ok())?
 }

@@ -1,8 +1,9 @@
 //! What `stat` says of a file, as evidence that its bytes are the same as before.
 
+use std::fs::Metadata;
 use std::time::{Duration, SystemTime};
 
-use rustix::fs::Stat;
+use crate::os;
 
 /// Several ticks of a kernel's coarsest clock.
 const FINE_TICK: Duration = Duration::from_millis(100);
@@ -11,28 +12,23 @@ const COARSE_TICK: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Stamp {
-    device: i128,
+    device: u64,
     inode: u64,
-    size: i128,
-    mode: u32,
-    modified: i128,
-    /// Unlike `modified`, no program can set it.
-    changed: i128,
+    size: u64,
+    is_executable: bool,
+    modified: Duration,
+    changed: Duration,
 }
 
-const NANOSECONDS: i128 = 1_000_000_000;
-
 impl Stamp {
-    // The widths of these fields differ between platforms.
-    #[allow(clippy::useless_conversion)]
-    pub fn of(stat: &Stat) -> Self {
+    pub fn of(file: &Metadata) -> Self {
         Self {
-            device: stat.st_dev.into(),
-            inode: stat.st_ino.into(),
-            size: stat.st_size.into(),
-            mode: stat.st_mode.into(),
-            modified: i128::from(stat.st_mtime) * NANOSECONDS + i128::from(stat.st_mtime_nsec),
-            changed: i128::from(stat.st_ctime) * NANOSECONDS + i128::from(stat.st_ctime_nsec),
+            device: os::device(file),
+            inode: os::inode(file),
+            size: file.len(),
+            is_executable: os::is_executable(file),
+            modified: os::modified(file),
+            changed: os::changed(file),
         }
     }
 
@@ -41,19 +37,19 @@ impl Stamp {
     }
 
     pub fn size(&self) -> u64 {
-        self.size as u64
+        self.size
     }
 
     pub fn is_executable(&self) -> bool {
-        self.mode & 0o100 != 0
+        self.is_executable
     }
 
     /// Whether any write after `now` has to change the stamp. One that falls in the same tick of
     /// the file system's clock as the last does not.
     pub fn has_settled(&self, now: SystemTime) -> bool {
-        let tick = if self.changed % NANOSECONDS == 0 { COARSE_TICK } else { FINE_TICK };
+        let tick = if self.changed.subsec_nanos() == 0 { COARSE_TICK } else { FINE_TICK };
         let since_epoch = now.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-        self.changed < since_epoch.saturating_sub(tick).as_nanos() as i128
+        self.changed < since_epoch.saturating_sub(tick)
     }
 }
 
@@ -63,9 +59,16 @@ mod tests {
 
     #[test]
     fn a_stamp_settles_once_its_tick_has_passed() {
-        let settled = |changed_ms: i128, now_ms| {
-            let changed = changed_ms * 1_000_000;
-            let stamp = Stamp { device: 0, inode: 0, size: 0, mode: 0, modified: 0, changed };
+        let settled = |changed_ms, now_ms| {
+            let changed = Duration::from_millis(changed_ms);
+            let stamp = Stamp {
+                device: 0,
+                inode: 0,
+                size: 0,
+                is_executable: false,
+                modified: changed,
+                changed,
+            };
             stamp.has_settled(SystemTime::UNIX_EPOCH + Duration::from_millis(now_ms))
         };
         assert!(!settled(10_001, 10_004) && settled(10_001, 10_200));

@@ -1,5 +1,6 @@
 //! The tree as a set of changes leaves it.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Kind, Workspace};
 use crate::edit::{ChangeSet, FileChange, RelPath};
+use crate::os::slashed;
 
 #[derive(Debug)]
 enum Overlay {
@@ -21,11 +23,13 @@ enum Overlay {
 pub struct View {
     base: Arc<Workspace>,
     overlay: Arc<FxHashMap<RelPath, Overlay>>,
+    /// The paths that only the changes have, sorted.
+    added: Arc<[RelPath]>,
 }
 
 impl View {
     pub fn unchanged(base: &Arc<Workspace>) -> Self {
-        Self { base: base.clone(), overlay: Arc::default() }
+        Self { base: base.clone(), overlay: Arc::default(), added: Arc::default() }
     }
 
     pub fn after(base: &Arc<Workspace>, changes: &ChangeSet) -> Self {
@@ -42,7 +46,10 @@ impl View {
         let new_paths = changes.files().iter().filter_map(FileChange::new_path);
         let folders = new_paths.flat_map(RelPath::ancestors).filter(|it| base.kind(it).is_none());
         overlay.extend(folders.filter_map(RelPath::new).map(|folder| (folder, Overlay::Folder)));
-        Self { base: base.clone(), overlay: Arc::new(overlay) }
+        let mut added: Vec<_> =
+            overlay.keys().filter(|it| base.kind(it.as_str()).is_none()).cloned().collect();
+        added.sort_unstable();
+        Self { base: base.clone(), overlay: Arc::new(overlay), added: added.into() }
     }
 
     pub fn base(&self) -> &Workspace {
@@ -58,6 +65,15 @@ impl View {
         }
     }
 
+    /// Those that the changes remove are among them.
+    pub fn paths_starting_with<'a>(&'a self, start: &'a str) -> impl Iterator<Item = &'a RelPath> {
+        let (old, new) = (self.base.entries(), &self.added);
+        let old = old[old.partition_point(|it| it.0.as_str() < start)..].iter().map(|it| &it.0);
+        let new = new[new.partition_point(|it| it.as_str() < start)..].iter();
+        let has_start = move |path: &&RelPath| path.as_str().starts_with(start);
+        old.take_while(has_start).chain(new.take_while(has_start))
+    }
+
     pub fn read(&self, path: &RelPath) -> Option<&Arc<str>> {
         let origin = match self.overlay.get(path) {
             Some(Overlay::Gone | Overlay::Folder) => return None,
@@ -69,12 +85,23 @@ impl View {
     }
 
     pub fn absolute(&self, path: &str) -> PathBuf {
-        if path.is_empty() { self.base.root().to_owned() } else { self.base.root().join(path) }
+        let mut absolute = self.base.root().to_owned();
+        absolute.extend(path.split_terminator('/'));
+        absolute
+    }
+
+    /// Like [`Self::relative`].
+    pub fn inside(&self, path: &Path) -> Option<RelPath> {
+        RelPath::new(&self.relative(path)?)
     }
 
     /// The part of a normalised absolute path below the root, if it lies there.
-    pub fn relative<'a>(&self, path: &'a Path) -> Option<&'a str> {
+    pub fn relative<'a>(&self, path: &'a Path) -> Option<Cow<'a, str>> {
+        if cfg!(windows) {
+            return slashed(path.strip_prefix(self.base.root()).ok()?);
+        }
+        // The resolver asks this for each path that it tries, and text compares faster.
         let rest = path.to_str()?.strip_prefix(self.base.root().to_str()?.trim_end_matches('/'))?;
-        if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+        (if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }).map(Cow::Borrowed)
     }
 }

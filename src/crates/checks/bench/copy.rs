@@ -1,12 +1,12 @@
 //! A project's files with a patch applied, for a check to do what it likes with.
 
-use std::fs::{self, File, Permissions};
+use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use regraft_base::error::Result;
+use regraft_base::os;
 use regraft_host::child;
 use regraft_host::sandbox::{SandboxError, scrub_environment};
 
@@ -76,7 +76,7 @@ impl ScratchCopy {
             let file = tree.join(path.as_str());
             make_way_for(&file)?;
             let mode = if executable { 0o755 } else { 0o644 };
-            File::options().write(true).create_new(true).mode(mode).open(file)?.write_all(&bytes)
+            os::create_new(&file, mode)?.write_all(&bytes)
         })
     }
 
@@ -121,7 +121,7 @@ fn remove(folder: &Path) -> io::Result<()> {
 fn open_up(top: &Path) -> io::Result<()> {
     let mut folders = vec![top.to_owned()];
     while let Some(folder) = folders.pop() {
-        fs::set_permissions(&folder, Permissions::from_mode(0o700))?;
+        os::reserve_for_owner(&folder)?;
         let entries = folder.read_dir()?.flatten();
         folders.extend(
             entries.filter(|it| it.file_type().is_ok_and(|it| it.is_dir())).map(|it| it.path()),

@@ -1,8 +1,9 @@
-//! Stands in for mounts where there is no sandbox: the copy gets symlinks to what it lacks.
+//! Stands in for mounts where there are none: the copy gets symlinks to what it lacks.
 
-use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
+
+use regraft_base::os::symlink;
 
 use super::copy::make_way_for;
 
@@ -41,6 +42,18 @@ fn link_entries(folder: &Path, in_copy: &dyn Fn(&Path) -> Option<PathBuf>) -> io
             link_entries(&path, in_copy)?;
         } else if !regraft_host::sandbox::CACHES.contains(&&*name) {
             symlink(path, place.join(name))?;
+        }
+    }
+    Ok(())
+}
+
+/// Corepack, Volta and the like find their programs through `HOME`, which is a check's own.
+pub fn add_toolchain(home: &Path) -> io::Result<()> {
+    for (inner, installation) in regraft_host::sandbox::installations_in_home() {
+        let place = home.join(inner);
+        // It may lie in a folder that is linked already.
+        if !place.exists() {
+            make_way_for(&place).and_then(|()| symlink(installation, place))?;
         }
     }
     Ok(())

@@ -2,9 +2,13 @@
 
 mod copy;
 mod hidden;
+#[cfg(target_os = "linux")]
+mod jailed;
 mod links;
 mod output;
 mod run;
+#[cfg(not(target_os = "linux"))]
+mod wrapped;
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
@@ -180,6 +184,10 @@ impl<'a> Bench<'a> {
         if repository.join(".git").exists() {
             copy.commit();
         }
+        if self.jail.is_none() || !cfg!(target_os = "linux") {
+            links::add(&copy.tree(), repository, &installed, &readable)
+                .map_err(SandboxError::Start)?;
+        }
         let ran = match self.jail {
             Some(jail) => {
                 let paths = CheckPaths {
@@ -192,8 +200,7 @@ impl<'a> Bench<'a> {
                 let screened = [installed, readable].concat();
                 self.run_in(jail, &policy, copy, hides.then_some(&screened), jobs, tell)
             }
-            None => links::add(&copy.tree(), repository, &installed, &readable)
-                .and_then(|()| self.run_unconfined(&copy, &jobs, hides, tell)),
+            None => self.run_in_place(&[], &copy.folder().join("tmp"), &copy, &jobs, hides, tell),
         };
         Ok(ran.map_err(SandboxError::Start)?)
     }

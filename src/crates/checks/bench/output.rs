@@ -92,6 +92,7 @@ impl Output {
     }
 
     /// For the first check, which starts long after its sandbox.
+    #[cfg(target_os = "linux")]
     pub fn start_clock(&self) {
         lock(&self.parts)[0].start = Instant::now();
     }

@@ -1,26 +1,25 @@
 //! Runs checks one after the other in the same copy, each within its limits.
 
-use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, io};
 
 use regraft_host::child;
-use regraft_host::hiding::{Hiding, Withheld};
+use regraft_host::hiding::Withheld;
 use regraft_host::sandbox::{
-    Jail, KEEPER_COMMAND, Limit, Policy, Scratch, Terminal, Timer, Watch, exit_code,
-    scrub_environment,
+    KEEPER_COMMAND, Limit, Scratch, Timer, Watch, exit_code, find_program, scrub_environment,
 };
 use regraft_js::tools::checks::{Check, Scripts};
 
 use super::copy::ScratchCopy;
-use super::output::{END_MARK, Output, Part};
-use super::{Bench, Tell};
+use super::output::{Output, Part};
+use super::{Bench, Tell, links};
 
 /// No watch mode, no colours, and no wait for a registry or for another release of a tool.
-const VARIABLES: [(&str, &str); 9] = [
+pub(super) const VARIABLES: [(&str, &str); 9] = [
     ("CI", "true"),
     ("NO_COLOR", "1"),
     ("COREPACK_ENABLE_NETWORK", "0"),
@@ -31,12 +30,10 @@ const VARIABLES: [(&str, &str); 9] = [
     ("pnpm_config_verify_deps_before_run", "false"),
     ("TURBO_TELEMETRY_DISABLED", "1"),
 ];
-/// Its name is the end mark, and its arguments are the checks.
-const DRIVER: &str = r#"for check; do /bin/sh -c "$check"; printf '\n%s%s\n' "$0" $?; done"#;
 
 pub struct Job {
     name: String,
-    script: String,
+    pub(super) script: String,
     time_limit: Duration,
 }
 
@@ -63,14 +60,19 @@ impl Job {
         Self { name: check.name(), script, time_limit }
     }
 
-    fn start(&self, timer: &Timer, tell: &Tell) {
+    pub(super) fn start(&self, timer: &Timer, tell: &Tell) {
         timer.start(self.time_limit);
         tell(&self.name);
     }
 }
 
 /// `status` and `limit` are those of the process that ran them all, and count for the last.
-fn ends(output: Output, status: ExitStatus, limit: Option<Limit>, hidden: Withheld) -> Vec<Ended> {
+pub(super) fn ends(
+    output: Output,
+    status: ExitStatus,
+    limit: Option<Limit>,
+    hidden: Withheld,
+) -> Vec<Ended> {
     let (parts, hidden) = (output.finish(), Arc::new(hidden));
     let count = parts.len();
     let end = |(number, part): (usize, Part)| Ended {
@@ -83,78 +85,44 @@ fn ends(output: Output, status: ExitStatus, limit: Option<Limit>, hidden: Withhe
     (1..).zip(parts).map(end).collect()
 }
 
+/// Git for Windows has one, beside the folder of its `git`.
+fn shell() -> io::Result<PathBuf> {
+    if cfg!(unix) {
+        return Ok("/bin/sh".into());
+    }
+    let of_git = || Some(find_program("git")?.parent()?.with_file_name("bin").join("sh.exe"));
+    find_program("sh").or_else(of_git).ok_or_else(|| io::Error::other("there is no sh on PATH"))
+}
+
 impl Bench<'_> {
     /// Not for a run that may read all secrets.
-    fn show_live(&self, output: &Output) {
+    pub(super) fn show_live(&self, output: &Output) {
         if let Some((live, (_, values))) = self.live.zip(self.hidden.get()) {
             output.watch_through(live, values);
         }
     }
 
-    /// In `screened`, they see only the secrets that are allowed. A limit ends them all, so there
-    /// may be fewer results than `jobs`.
-    pub(super) fn run_in(
+    /// Where the copy lies, with links to what it lacks. `launcher` is what confines a command, if anything.
+    pub(super) fn run_in_place(
         &self,
-        jail: &Jail,
-        policy: &Policy,
-        copy: ScratchCopy,
-        screened: Option<&[PathBuf]>,
-        jobs: Vec<Job>,
-        tell: &Tell,
-    ) -> io::Result<Vec<Ended>> {
-        let mut words = vec!["/bin/sh", "-c", DRIVER, END_MARK];
-        words.extend(jobs.iter().map(|job| &*job.script));
-        let mut launch =
-            jail.prepare(policy, self.source.repository(), &words, Terminal::Withheld, self.store)?;
-        let (jobs, timer) = (Arc::new(jobs), Timer::default());
-        let on_start = {
-            let (jobs, timer, tell) = (jobs.clone(), timer.clone(), tell.clone());
-            move |number: usize| jobs[number].start(&timer, &tell)
-        };
-        let command = launch.command.envs(VARIABLES).stdin(Stdio::null()).process_group(0);
-        let output = Output::of(command, jobs.len(), on_start.clone())?;
-        if screened.is_some() {
-            self.show_live(&output);
-        }
-        let hiding =
-            Hiding::new(screened.unwrap_or_default(), self.allowed.clone(), &launch, self.store);
-        let on_ready = || {
-            // The jail has its own by now.
-            drop(copy);
-            output.start_clock();
-            on_start(0);
-        };
-        match hiding.start(launch, timer, on_ready) {
-            Ok(running) => {
-                let (status, limit, hidden) = running.attend()?;
-                Ok(ends(output, status, limit, hidden))
-            }
-            Err(error) => {
-                let complaint = output.finish().remove(0).into_bytes();
-                Err(io::Error::other(format!(
-                    "{error}. {}",
-                    String::from_utf8_lossy(&complaint).trim()
-                )))
-            }
-        }
-    }
-
-    pub(super) fn run_unconfined(
-        &self,
+        launcher: &[OsString],
+        temporary: &Path,
         copy: &ScratchCopy,
         jobs: &[Job],
         hides: bool,
         tell: &Tell,
     ) -> io::Result<Vec<Ended>> {
-        let [home, temporary] = ["home", "tmp"].map(|name| copy.folder().join(name));
-        fs::create_dir(&home).and_then(|()| fs::create_dir(&temporary))?;
+        let home = copy.folder().join("home");
+        fs::create_dir(&home).and_then(|()| fs::create_dir_all(temporary))?;
+        links::add_toolchain(&home)?;
         let (limits, mut ended) = (self.conditions.limits, Vec::new());
         for job in jobs {
             let mut keeper = child::own_command_that_outlives(KEEPER_COMMAND)?;
-            keeper.arg(serde_json::to_string(&limits)?).args(["--", "/bin/sh", "-c", &job.script]);
+            keeper.arg(serde_json::to_string(&limits)?).arg("--").args(launcher);
+            keeper.arg(shell()?).args(["-c", &job.script]);
             scrub_environment(keeper.current_dir(copy.tree()), &home);
             // The keeper ends it all when this pipe closes, even if this process is killed.
-            keeper.envs(VARIABLES).env("TMPDIR", &temporary).stdin(Stdio::piped());
+            keeper.envs(VARIABLES).env("TMPDIR", temporary).stdin(Stdio::piped());
             let output = Output::of(&mut keeper, 1, |_| {})?;
             if hides {
                 self.show_live(&output);

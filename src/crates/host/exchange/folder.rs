@@ -1,13 +1,11 @@
 //! A folder that regraft may write to, because it lies outside the repository.
 
-use std::env;
-use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, Write};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use regraft_base::error::{Error, Result};
+use regraft_base::os;
 use regraft_base::real_path::resolve_existing_part;
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
@@ -20,7 +18,7 @@ pub fn folder_name(repository: &Path) -> String {
     let name = repository.file_name().unwrap_or_default().to_string_lossy();
     let is_plain = |c: &char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
     let readable: String = name.chars().filter(is_plain).take(32).collect();
-    format!("{readable}-{:.12x}", Sha256::digest(repository.as_os_str().as_bytes()))
+    format!("{readable}-{:.12x}", Sha256::digest(repository.as_os_str().as_encoded_bytes()))
 }
 
 /// The default folder in which `owner` keeps its state for a repository. `None` without a home.
@@ -73,17 +71,19 @@ impl Folder {
 
     /// Makes whatever is missing of the path, for this user alone.
     pub fn create(&self) -> Result<()> {
-        let created = DirBuilder::new().recursive(true).mode(0o700).create(&self.path);
-        created.map_err(|source| self.failure(&self.path, source))
+        os::create_private_folder(&self.path).map_err(|source| self.failure(&self.path, source))
     }
 
     /// Closes to other users a folder that was made for us, as by `mkdir`. One that anyone could
     /// have written to is refused instead.
     pub fn make_private(&self) -> Result<()> {
-        let is_open = |mode: u32| mode & 0o077 != 0 && mode & 0o002 == 0;
-        if self.path.metadata().is_ok_and(|metadata| is_open(metadata.mode())) {
+        if self
+            .path
+            .metadata()
+            .is_ok_and(|it| os::why_not_private(&it).is_some() && !os::is_writable_by_all(&it))
+        {
             // If it is not ours to change, the check says so.
-            let _ = fs::set_permissions(&self.path, Permissions::from_mode(0o700));
+            let _ = os::reserve_for_owner(&self.path);
         }
         self.require_private(&self.path)
     }
@@ -92,22 +92,18 @@ impl Folder {
     pub fn require_private(&self, path: &Path) -> Result<()> {
         let metadata = fs::symlink_metadata(path).map_err(|source| self.failure(path, source))?;
         let reason = if metadata.is_symlink() {
-            "it is a symlink"
-        } else if metadata.uid() != rustix::process::geteuid().as_raw() {
-            "it belongs to another user"
-        } else if metadata.mode() & 0o077 != 0 {
-            "its mode lets other users in"
+            Some("it is a symlink")
         } else {
-            return Ok(());
+            os::why_not_private(&metadata)
         };
+        let Some(reason) = reason else { return Ok(()) };
         Err(FolderError::NotPrivate { path: path.to_owned(), reason, flag: self.flag }.into())
     }
 
     /// Writes `parts` to disk under a hidden name, for the caller to rename. A draft that is
     /// dropped is removed. Needs no right to read the folder or its files.
     pub fn draft(&self, mode: u32, parts: &[&str]) -> io::Result<NamedTempFile> {
-        let create =
-            |path: &Path| File::options().write(true).create_new(true).mode(mode).open(path);
+        let create = |path: &Path| os::create_new(path, mode);
         let draft = tempfile::Builder::new().prefix(".draft-").make_in(&self.path, create)?;
         for part in parts {
             draft.as_file().write_all(part.as_bytes())?;

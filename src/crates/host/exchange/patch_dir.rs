@@ -166,6 +166,6 @@ fn interim_name(id: &PatchId) -> String {
 }
 
 fn default_path(repository: &Path) -> PathBuf {
-    let user = rustix::process::geteuid().as_raw();
+    let user = regraft_base::os::user_id();
     env::temp_dir().join(format!("regraft-{user}-{}", folder_name(repository)))
 }

@@ -5,6 +5,7 @@ use std::path::{self, Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
 use regraft_base::error::Result;
+use regraft_base::real_path::RealPath;
 
 use crate::sandbox::SandboxError;
 use crate::sandbox::resolve_allowed;
@@ -32,7 +33,7 @@ impl Allowed {
             given.iter().cloned().partition(|path| has_star(path) && !path.exists());
         let paths = resolve_allowed(&named)?;
         let in_real_folder = |path: &PathBuf| {
-            let folder = path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
+            let folder = path::absolute(path).ok()?.parent()?.real().ok()?;
             Some(folder.join(path.file_name()?))
         };
         let mut files: Vec<_> =
@@ -59,7 +60,7 @@ impl Glob {
             let rest = path.strip_prefix(folder).expect("it is an ancestor").to_string_lossy();
             let glob = GlobBuilder::new(&rest).literal_separator(true).build();
             let pattern = glob.map_err(io::Error::other)?.compile_matcher();
-            Ok(Self { folder: folder.canonicalize()?, pattern })
+            Ok(Self { folder: folder.real()?, pattern })
         };
         Ok(parse().map_err(|source| SandboxError::AllowRead { path: given, source })?)
     }

@@ -42,8 +42,13 @@ pub enum SandboxError {
     DenyList { path: PathBuf, reason: String },
 }
 
-const NAMESPACES_NEED: &str =
-    "It needs Linux, the package bubblewrap, and the right to make user namespaces.";
+const NAMESPACES_NEED: &str = if cfg!(target_os = "linux") {
+    "It needs the package bubblewrap, and the right to make user namespaces."
+} else if cfg!(target_os = "macos") {
+    "It needs regraft to run outside any other sandbox."
+} else {
+    "It needs macOS or Linux, such as WSL."
+};
 
 impl UserError for SandboxError {
     fn is_refusal(&self) -> bool {

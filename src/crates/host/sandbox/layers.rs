@@ -36,29 +36,41 @@ impl fmt::Display for Layer {
 /// Those that a process puts on itself.
 #[derive(Clone, Debug)]
 pub struct Layers {
-    pub landlock: Layer,
-    pub seccomp: Layer,
+    pub files: Layer,
+    /// Only Linux has a second layer.
+    pub system_calls: Option<Layer>,
 }
 
 impl Layers {
     pub(super) fn new(landlock: State, seccomp: State) -> Self {
         Self {
-            landlock: Layer { name: "Landlock", state: landlock },
-            seccomp: Layer { name: "seccomp", state: seccomp },
+            system_calls: Some(Layer { name: "seccomp", state: seccomp }),
+            ..Self::of_files(landlock)
         }
     }
 
+    pub(super) fn of_files(state: State) -> Self {
+        let name = match std::env::consts::OS {
+            "linux" => "Landlock",
+            "macos" => "Seatbelt",
+            _ => "Confinement",
+        };
+        Self { files: Layer { name, state }, system_calls: None }
+    }
+
     pub fn none(reason: &str) -> Self {
-        Self::new(Err(reason.to_owned()), Err(reason.to_owned()))
+        let off = || Err(reason.to_owned());
+        if cfg!(target_os = "linux") { Self::new(off(), off()) } else { Self::of_files(off()) }
     }
 
     pub fn require_all(&self) -> Result<(), SandboxError> {
-        self.landlock.require().and_then(|()| self.seccomp.require())
+        [&self.files].into_iter().chain(&self.system_calls).try_for_each(Layer::require)
     }
 }
 
 impl fmt::Display for Layers {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}, {}", self.landlock, self.seccomp)
+        self.files.fmt(f)?;
+        self.system_calls.iter().try_for_each(|layer| write!(f, ", {layer}"))
     }
 }

@@ -6,6 +6,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use regraft_base::error::Result;
+use regraft_base::real_path::RealPath;
 use regraft_base::real_path::resolve;
 
 use super::policy::Policy;
@@ -64,7 +65,7 @@ impl Secrets {
 /// The real paths of what a user has allowed to be read.
 pub fn resolve_allowed(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let resolve = |path: &PathBuf| {
-        path.canonicalize().map_err(|source| SandboxError::AllowRead { path: path.clone(), source })
+        path.real().map_err(|source| SandboxError::AllowRead { path: path.clone(), source })
     };
     Ok(paths.iter().map(resolve).collect::<std::result::Result<_, _>>()?)
 }

@@ -1,50 +1,62 @@
 //! Has the kernel hold each process to its [`Policy`].
 //!
 //! regraft's own processes [`confine`] themselves. Other people's code runs in a [`Jail`], which
-//! puts namespaces around the same layers.
+//! on Linux puts namespaces around the same layers. macOS has Seatbelt for both, and Windows nothing.
 //!
 //! Must never know: the rest of regraft. It is given paths and ports.
+
+// Much of a policy means something only to Linux.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code))]
 
 mod anchor;
 #[cfg(feature = "ebpf")]
 pub mod ebpf;
+mod environment;
 mod error;
+#[cfg(target_os = "linux")]
 mod jail;
-#[cfg_attr(
-    not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))),
-    path = "unsupported.rs"
-)]
+#[cfg(target_os = "linux")]
+#[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), path = "unsupported.rs")]
 mod kernel;
 mod layers;
 mod layout;
 mod limits;
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+mod none;
 mod policy;
 mod rows;
 mod runtime;
+#[cfg(any(target_os = "macos", test))]
+mod seatbelt;
 mod toolchain;
-
-use std::{fs, thread};
-
-use regraft_base::error::Result;
+mod view;
 
 pub use self::anchor::Anchors;
+pub use self::environment::{CACHES, exit_code, scrub_environment};
 pub use self::error::SandboxError;
+#[cfg(target_os = "linux")]
+pub(crate) use self::jail::Screens;
+#[cfg(target_os = "linux")]
 pub use self::jail::{
-    CACHES, INSIDE_COMMAND, Jail, Launch, MOUNTER_COMMAND, Terminal, exit_code, run_inside,
-    scrub_environment, serve_mounts, signals,
+    INSIDE_COMMAND, Jail, Launch, MOUNTER_COMMAND, Terminal, run_inside, serve_mounts, signals,
 };
-pub(crate) use self::jail::{Entries, Screens, View};
 pub use self::layers::{Layer, Layers};
 pub use self::layout::{Secrets, resolve_allowed};
 pub use self::limits::{KEEPER_COMMAND, Limit, Limits, Scratch, Timer, Watch, keep_tree};
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+pub use self::none::{Jail, confine, layers_for};
 pub use self::policy::{Peer, Policy};
 pub use self::rows::{CheckPaths, CommandPaths, Storage};
-pub use self::toolchain::find as find_program;
+#[cfg(target_os = "macos")]
+pub use self::seatbelt::{Jail, confine, layers_for};
+pub use self::toolchain::{find as find_program, installations_in_home};
+pub(crate) use self::view::{Entries, View};
 
 /// Confines this process for good, and says by which layers. One that the kernel lacks is no error.
-pub fn confine(policy: &Policy) -> Result<Layers> {
+#[cfg(target_os = "linux")]
+pub fn confine(policy: &Policy) -> regraft_base::error::Result<Layers> {
     // Only a program that embeds regraft can have started one, and it would stay free.
-    if fs::read_dir("/proc/self/task").is_ok_and(|threads| threads.count() > 1) {
+    if std::fs::read_dir("/proc/self/task").is_ok_and(|threads| threads.count() > 1) {
         return Ok(Layers::none("other threads were running already"));
     }
     regraft_base::threads::count();
@@ -53,8 +65,9 @@ pub fn confine(policy: &Policy) -> Result<Layers> {
 
 /// The layers that [`confine`] would put in force. They bind only the thread that asks for them, so
 /// one is spent on finding out.
+#[cfg(target_os = "linux")]
 pub fn layers_for(policy: Policy) -> Layers {
-    let trial = thread::spawn(move || kernel::restrict_thread(&policy));
+    let trial = std::thread::spawn(move || kernel::restrict_thread(&policy));
     let tried = trial.join().expect("entering the sandbox does not panic");
     tried.unwrap_or_else(|error| Layers::none(&error.to_string()))
 }

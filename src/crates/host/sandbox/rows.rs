@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use regraft_base::error::Result;
 
-use super::jail::OWN_FOLDER;
+use super::environment::OWN_FOLDER;
 use super::policy::{Content, Network, Peer, Policy, Right, Starts};
 use super::{Limits, Secrets, runtime, toolchain};
 
@@ -49,14 +49,16 @@ impl Policy {
             if matches!(redis, Some(Peer::Port(_))) { runtime::NAME_LOOKUP } else { &[] };
         Self::new(Starts::Itself, redis.map_or(Network::None, Network::Connect))
             .allow(Right::Read, readable)
-            .allow(Right::Read, runtime::FILES.iter().chain(name_lookup))
+            .allow(Right::Read, runtime::FILES.iter().chain(runtime::TIME_ZONES).chain(name_lookup))
             .allow(Right::Run, runtime::program())
             .storing_in(storage)
             .unless_defeated(secrets)
     }
 
     pub fn engine(readable: &[PathBuf]) -> Self {
-        Self::new(Starts::Nothing, Network::None).allow(Right::Read, readable)
+        Self::new(Starts::Nothing, Network::None)
+            .allow(Right::Read, readable)
+            .allow(Right::Read, runtime::TIME_ZONES)
     }
 
     /// For a server whose engine starts `program`: a child cannot have more than its parent.

@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 
 pub const FILES: &[&str] = &["/dev/urandom", "/etc/ld.so.cache"];
 
+/// For the times of a log that have no offset.
+pub const TIME_ZONES: &[&str] = &["/etc/localtime", "/usr/share/zoneinfo"];
+
 pub const NAME_LOOKUP: &[&str] = &[
     "/etc/gai.conf",
     "/etc/host.conf",

@@ -6,6 +6,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::policy::Content;
+use regraft_base::real_path::RealPath;
 
 const SYSTEM: &[&str] =
     &["/bin", "/gnu/store", "/lib", "/lib32", "/lib64", "/nix/store", "/sbin", "/usr"];
@@ -49,23 +50,29 @@ pub fn system() -> impl Iterator<Item = (PathBuf, Content)> {
 /// The installations behind `PATH` that are no part of the system, that of `program` among them.
 pub fn on_search_path(program: Option<&OsStr>) -> BTreeSet<PathBuf> {
     let name = program.and_then(OsStr::to_str).filter(|name| !name.contains('/'));
-    let programs = LINKED_PROGRAMS
-        .iter()
-        .copied()
-        .chain(name)
-        .filter_map(|name| find(name)?.canonicalize().ok());
+    let programs =
+        LINKED_PROGRAMS.iter().copied().chain(name).filter_map(|name| find(name)?.real().ok());
     let folders = search_path().chain(programs.filter_map(|it| Some(it.parent()?.to_owned())));
     folders
         .flat_map(|folder| installation(&folder))
         .chain([home().join(COREPACK)])
-        .filter_map(|folder| Some([folder.canonicalize().ok()?, folder]))
+        .filter_map(|folder| Some([folder.real().ok()?, folder]))
         .flatten()
         .filter(|folder| !SYSTEM.iter().any(|system| folder.starts_with(system)))
         .collect()
 }
 
+/// Those that version managers look for below the home folder: the path in it, and the whole path.
+pub fn installations_in_home() -> Vec<(PathBuf, PathBuf)> {
+    let (home, all) = (home(), on_search_path(None).into_iter());
+    all.filter_map(|it| Some((it.strip_prefix(&home).ok()?.to_owned(), it))).collect()
+}
+
 pub fn find(program: &str) -> Option<PathBuf> {
-    search_path().map(|folder| folder.join(program)).find(|file| file.is_file())
+    let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd"] } else { &[""] };
+    let in_folder =
+        |folder: PathBuf| endings.iter().map(move |it| folder.join([program, it].concat()));
+    search_path().flat_map(in_folder).find(|file| file.is_file())
 }
 
 fn search_path() -> impl Iterator<Item = PathBuf> {

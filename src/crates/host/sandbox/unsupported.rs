@@ -1,4 +1,4 @@
-//! Stands in for `kernel` on a system that regraft cannot confine itself on.
+//! Stands in for `kernel` on a processor that regraft has no table of system calls for.
 
 use std::fs::File;
 use std::io::{self, ErrorKind};

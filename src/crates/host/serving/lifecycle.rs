@@ -1,16 +1,30 @@
 //! Runs a transport until it ends or a signal stops it.
 
-use std::io;
 use std::time::Duration;
+use std::{io, thread};
 
 use regraft_base::error::Result;
-use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::oneshot;
+use tokio::sync::{Notify, oneshot};
 
 use super::ServingError;
 
 /// How long calls in flight get to finish. Docker kills after ten seconds.
 const GRACE: Duration = Duration::from_secs(8);
+
+static STOP: Notify = Notify::const_new();
+
+/// Has the same effect on [`run`] as a first signal.
+pub fn request_stop() {
+    STOP.notify_one();
+}
+
+/// For a child, whose parent holds the other end. That closes also if the parent is killed.
+pub fn stop_when_stdin_closes() {
+    thread::spawn(|| {
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        request_stop();
+    });
+}
 
 pub struct Stop(oneshot::Receiver<()>);
 
@@ -18,6 +32,19 @@ impl Stop {
     pub async fn requested(self) {
         // A dropped sender means the same.
         let _ = self.0.await;
+    }
+}
+
+/// Returns once a stop is requested, or `is_over` says so.
+pub async fn until(stop: Stop, look_every: Duration, mut is_over: impl FnMut() -> bool) {
+    let looking = async {
+        while !is_over() {
+            tokio::time::sleep(look_every).await;
+        }
+    };
+    tokio::select! {
+        () = stop.requested() => {}
+        () = looking => {}
     }
 }
 
@@ -30,8 +57,14 @@ pub fn run(
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(fail)?;
     let result = runtime.block_on(async {
-        let mut interrupt = signal(SignalKind::interrupt())?;
-        let mut terminate = signal(SignalKind::terminate())?;
+        #[cfg(unix)]
+        let (mut interrupt, mut terminate) = {
+            use tokio::signal::unix::{SignalKind, signal};
+            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)
+        };
+        #[cfg(windows)]
+        let (mut interrupt, mut terminate) =
+            (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_break()?);
         let mut next_signal = async || {
             tokio::select! {
                 _ = interrupt.recv() => {}
@@ -40,7 +73,10 @@ pub fn run(
         };
         let (request_stop, stop) = oneshot::channel();
         let deadline = async {
-            next_signal().await;
+            tokio::select! {
+            () = next_signal() => {}
+            () = STOP.notified() => {}
+            }
             tracing::info!("shutting down");
             let _ = request_stop.send(());
             let _ = tokio::time::timeout(GRACE, next_signal()).await;

@@ -22,7 +22,7 @@ use regex::{Captures, Regex};
 use regraft_base::edit::{Range, RelPath};
 use regraft_grammars::components::{ASTRO, SVELTE, VUE};
 
-pub use self::spelling::{Spelling, kebab_case, pascal_case};
+pub use self::spelling::{Spelling, camel_case, kebab_case, pascal_case};
 use self::writer::Writer;
 use crate::syntax::script_blocks;
 use crate::syntax::{Goal, Language, Parsed, SyntaxError, budget, parse};

@@ -6,7 +6,7 @@ use swc_atoms::Atom;
 
 use super::{RoutineId, SiteId, SymbolId};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Exports {
     /// Every `module.exports`, `exports` and top-level `this`, in text order.
     pub references: Vec<ExportReference>,

@@ -31,7 +31,7 @@ pub use sites::*;
 pub use typescript::*;
 pub use waits::*;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Facts {
     pub style: Style,
     pub comments: Vec<Range>,
@@ -91,13 +91,24 @@ impl Facts {
 
     /// Most files are small, and the spare room in their lists would outweigh their facts.
     pub fn shrink(&mut self) {
-        self.sites.shrink_to_fit();
-        self.symbols.shrink_to_fit();
-        self.declarations.shrink_to_fit();
-        self.exports.statements.shrink_to_fit();
-        self.exports.references.shrink_to_fit();
-        self.routines.shrink_to_fit();
-        self.routines.iter_mut().for_each(|routine| routine.steps.shrink_to_fit());
+        // The allocator would not shrink a block by less than half.
+        fn fit<T>(list: &mut Vec<T>) {
+            if list.len() < list.capacity() {
+                let mut fitted = Vec::with_capacity(list.len());
+                fitted.append(list);
+                *list = fitted;
+            }
+        }
+        fit(&mut self.sites.raw);
+        fit(&mut self.symbols.raw);
+        fit(&mut self.statements);
+        fit(&mut self.comments);
+        fit(&mut self.mentions);
+        fit(&mut self.declarations.raw);
+        fit(&mut self.exports.statements.raw);
+        fit(&mut self.exports.references);
+        fit(&mut self.routines.raw);
+        self.routines.iter_mut().for_each(|routine| fit(&mut routine.steps));
     }
 
     pub fn symbol(&self, id: SymbolId) -> &Symbol {
@@ -191,7 +202,7 @@ impl Symbol {
 }
 
 /// Things seen anywhere in the file, which only a few rules ask about.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Traits {
     /// `error.code === 'MODULE_NOT_FOUND'`, which a failed `import` does not give.
     pub checks_not_found_code: bool,

@@ -29,7 +29,7 @@ pub const LOAD: RoutineId = RoutineId::from_raw_unchecked(0);
 /// The name of a function that is the whole of `module.exports`.
 pub const MAIN: &str = "module.exports";
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Routine {
     /// Each with the offset by which it has happened.
     pub steps: Vec<(u32, Step)>,

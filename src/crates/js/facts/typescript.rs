@@ -5,7 +5,7 @@ use swc_atoms::Atom;
 
 use super::{RoutineId, SiteId};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Typed {
     /// The top-level names that are declared as a type and as no value.
     pub types: Vec<Atom>,
@@ -19,7 +19,7 @@ pub struct Typed {
 }
 
 /// `export { local as name }`, `export default local` or `export default class local {}`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct LocalExport {
     pub name: Atom,
     pub local: Atom,
@@ -29,7 +29,7 @@ pub struct LocalExport {
 }
 
 /// A type that `emitDecoratorMetadata` reads as a value.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Metadata {
     pub name: Atom,
     pub range: Range,
@@ -40,7 +40,7 @@ pub struct Metadata {
 }
 
 /// An import whose value is taken and not looked into, so that `undefined` would not throw: `[User]`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct PassedImport {
     pub site: SiteId,
     pub name: Atom,

@@ -11,7 +11,6 @@
 use std::cmp::Reverse;
 use std::sync::LazyLock;
 
-use ast_grep_core::Doc as _;
 use ast_grep_core::source::SgNode;
 use ast_grep_core::tree_sitter::LanguageExt;
 use regex::Regex;
@@ -71,8 +70,10 @@ pub fn parse(source: &str, code: &str, grammar: Grammar) -> Result<Document, Syn
 }
 
 fn lacking_in<'a>(document: &Document, reading: &'a Reading) -> Vec<&'a Expression> {
-    let root = document.root_node();
-    let classed = root.dfs().filter_map(|node| Some((Class::of_kind(&node.kind())?, node)));
+    let mut starts: Vec<_> = reading.expressions.iter().map(|it| it.range.start).collect();
+    starts.sort_unstable();
+    let classed =
+        document.around(starts).filter_map(|node| Some((Class::of_kind(&node.kind())?, node)));
     let found: FxHashSet<_> =
         classed.map(|(class, node)| (class, node.range().start, code_end(node))).collect();
     let all = reading.expressions.iter();

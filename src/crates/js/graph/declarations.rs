@@ -15,7 +15,7 @@ use swc_ecma_ast::*;
 
 use super::Graph;
 use crate::facts::declared_names;
-use crate::project::{Format, Manifest, TypeRules};
+use crate::project::{Format, TypeRules};
 use crate::syntax::{Goal, Language, parse};
 
 /// One file of declarations.
@@ -154,11 +154,11 @@ impl Declarations {
 
     fn read(path: PathBuf, graph: &Graph) -> Self {
         let _file = regraft_base::in_flight::enter(&path.to_string_lossy());
-        let read = |file: &Path| graph.resolver.read(file);
         let extension = path.extension().and_then(|it| it.to_str()).unwrap_or_default();
-        let of_scope = || Manifest::nearest(&path, read).map(|it| it.format()).unwrap_or_default();
+        let of_scope =
+            || graph.resolver.manifest_for(&path).map(|it| it.format()).unwrap_or_default();
         let format = Format::of_file(extension, of_scope);
-        let text = read(&path).unwrap_or_default();
+        let text = graph.resolver.read(&path).unwrap_or_default();
         let has_assertions = [": asserts ", "=> asserts "].iter().any(|it| text.contains(it));
         let mut file = Self { path, format, has_assertions, ..Self::default() };
         let items = match parse(&text, Language::Declarations, Goal::Module).map(|it| it.program) {

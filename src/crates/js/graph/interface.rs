@@ -81,8 +81,8 @@ impl Interfaces {
 
 impl Interface {
     fn read(path: &Path, resolver: &Resolver) -> Self {
-        let manifest = nearest_manifest(path, resolver);
-        let format = script_format(path, || manifest.as_ref().map(Manifest::format));
+        let manifest = resolver.manifest_for(path);
+        let format = script_format(path, || manifest.as_deref().map(Manifest::format));
         let text = format.and_then(|_| resolver.read(path)).unwrap_or_default();
         let mentions =
             |word: &str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
@@ -177,7 +177,7 @@ impl Interface {
         let is_entry = path == self.path;
         let text = resolver.read(path)?;
         let _file = regraft_base::in_flight::enter(&path.to_string_lossy());
-        let of_scope = || Some(nearest_manifest(path, resolver)?.format());
+        let of_scope = || Some(resolver.manifest_for(path)?.format());
         let format = if is_entry { self.format } else { script_format(path, of_scope) };
         let resolve = |specifier: &str, rules| {
             resolver.path_of(resolver.resolve_from(path, specifier, rules))
@@ -221,10 +221,6 @@ fn script_format(path: &Path, of_scope: impl FnOnce() -> Option<Format>) -> Opti
     let extension = path.extension().map_or(Some("js"), |extension| extension.to_str())?;
     matches!(extension, "js" | "cjs" | "mjs")
         .then(|| Format::of_file(extension, || of_scope().unwrap_or_default()))
-}
-
-fn nearest_manifest(path: &Path, resolver: &Resolver) -> Option<Manifest> {
-    Manifest::nearest(path, |file| resolver.read(file))
 }
 
 fn late_names(path: &Path, resolver: &Resolver) -> Option<Vec<Atom>> {

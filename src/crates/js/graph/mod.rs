@@ -1,5 +1,6 @@
 //! Every script of the workspace, with its facts and what its specifiers lead to.
 
+mod analysis;
 pub mod components;
 mod declarations;
 mod dependencies;
@@ -21,6 +22,7 @@ use oxc_index::IndexVec;
 use rayon::prelude::*;
 use regraft_base::edit::RelPath;
 use regraft_base::progress::Progress;
+use regraft_base::threads::{LARGE_BYTES, map_large_first};
 use regraft_base::workspace::{Text, Workspace};
 use rustc_hash::FxHashMap;
 
@@ -32,10 +34,9 @@ pub use self::interface::{Flag, Interface, Interfaces, lex};
 pub use self::origins::{Declared, Origins};
 pub use self::probe::loads_inertly;
 pub use self::replacements::{Mock, Mocks, Stubs};
-use crate::facts::collect;
 use crate::facts::{Facts, LOAD, Site, SiteId, SiteKind, Specifier};
 use crate::project::{Format, PackageId, Project, Resolved, Rules, is_relative};
-use crate::syntax::{Goal, Language, Source, SyntaxError, parse};
+use crate::syntax::{Language, Source, SyntaxError};
 use crate::tools::builds::Aliases;
 use crate::tools::module_alias;
 use crate::tools::typescript::{Compilations, lead_to_sources};
@@ -98,7 +99,7 @@ pub struct Module {
     pub package: PackageId,
     pub text: Text,
     /// If it has a `problem`, only what a scan of its text finds.
-    pub facts: Facts,
+    pub facts: Arc<Facts>,
     pub problem: Option<Problem>,
     /// Parallel to `facts.sites`.
     pub targets: IndexVec<SiteId, Target>,
@@ -193,30 +194,33 @@ impl Graph {
             || files.into_par_iter().filter_map(script).collect(),
         );
 
+        progress.begin("analysing", scripts.len());
+        let is_large = |(path, _): &(&RelPath, _)| {
+            workspace.read(path).is_ok_and(|text| text.content.len() > LARGE_BYTES)
+        };
+        let analyse = |&(path, language): &(&RelPath, _)| {
+            progress.advance();
+            Module::analyse(&project, path, language)
+        };
+        let paths = || scripts.iter().map(|(path, _)| *path);
+        let ((aliases, ids), mut modules) = rayon::join(
+            || {
+                let ids = paths().cloned().zip((0..).map(ModuleId::new));
+                (Aliases::read(&project, paths()), ids.collect())
+            },
+            || map_large_first(&scripts, is_large, analyse),
+        );
         let mut graph = Self {
-            aliases: Aliases::read(&project, scripts.iter().map(|(path, _)| *path)),
+            aliases,
             project,
             modules: IndexVec::new(),
             interfaces: Interfaces::default(),
             declaration_files: DeclarationFiles::default(),
             compilations: Compilations::default(),
-            ids: scripts
-                .iter()
-                .enumerate()
-                .map(|(id, (path, _))| ((*path).clone(), ModuleId::new(id)))
-                .collect(),
+            ids,
         };
-        progress.begin("analysing", scripts.len());
-        graph.modules = scripts
-            .into_par_iter()
-            .with_max_len(16)
-            .map(|(path, language)| {
-                let _file = regraft_base::in_flight::enter(path.as_str());
-                graph.analyse(workspace, path, language)
-            })
-            .inspect(|_| progress.advance())
-            .collect::<Vec<_>>()
-            .into();
+        modules.par_iter_mut().with_max_len(64).for_each(|it| it.targets = graph.targets_of(it));
+        graph.modules = modules.into();
         graph.compilations = Compilations::find(&graph);
         lead_to_sources(&mut graph);
         jest_aliases::resolve_aliases(&mut graph);
@@ -276,44 +280,13 @@ impl Graph {
         }
     }
 
-    fn analyse(&self, workspace: &Workspace, path: &RelPath, mut language: Language) -> Module {
-        let format = self.format_of(path);
-        let (text, mut problem) = match workspace.read(path) {
-            Ok(text) => (text.clone(), text.invalid_at.map(|offset| Problem::NotUtf8 { offset })),
-            Err(reason) => (Text::default(), Some(Problem::Unreadable(reason.to_owned()))),
-        };
-        let goal = if format == Format::Module { Goal::Module } else { Goal::CommonJs };
-        let mut facts = match parse(&text.content, language, goal) {
-            Ok(parsed) => {
-                language = parsed.language;
-                collect(&text.content, parsed)
-            }
-            Err(error) => {
-                problem.get_or_insert(Problem::Syntax(error));
-                Facts::of_unparsed(&text.content, format)
-            }
-        };
-        listed::add_listed_sites(workspace, path, &text.content, &mut facts);
-        let is_compiled = language != Language::JavaScript
+    fn targets_of(&self, module: &Module) -> IndexVec<SiteId, Target> {
+        let Module { path, language, facts, .. } = module;
+        let _file = regraft_base::in_flight::enter(path.as_str());
+        let is_compiled = *language != Language::JavaScript
             || facts.has_jsx
-            || (facts.has_module_syntax && format == Format::CommonJs);
-        let targets = facts
-            .sites
-            .iter()
-            .map(|site| self.target_of(path, site, language, is_compiled))
-            .collect();
-        Module {
-            path: path.clone(),
-            language,
-            format,
-            scope: self.scope_of(path),
-            package: self.owner_of(path),
-            text,
-            facts,
-            problem,
-            targets,
-            referrers: Vec::new(),
-        }
+            || (facts.has_module_syntax && module.format == Format::CommonJs);
+        facts.sites.iter().map(|site| self.target_of(path, site, *language, is_compiled)).collect()
     }
 
     fn target_of(

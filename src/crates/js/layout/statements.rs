@@ -1,6 +1,7 @@
 //! A file as the pieces that are laid out one by one: its statements, members and decorators, at
 //! any depth. Each has a hole for the inside of each of its blocks.
 
+use memchr::memmem;
 use regraft_base::edit::Range;
 use swc_ecma_ast::{ClassMember, Decorator, ModuleItem, Stmt, Str, TplElement, TsTypeElement};
 use swc_ecma_visit::{Visit, VisitWith};
@@ -9,7 +10,9 @@ use super::Options;
 use super::doc::Doc;
 use super::print::Printer;
 use super::render::{Rendered, render};
-use crate::syntax::{Goal, Language, Source, parse, range};
+use crate::syntax::{Language, Source, parse_without_scopes, range};
+
+const EXEMPTIONS: [&str; 2] = ["prettier-ignore", "biome-ignore format"];
 
 pub struct Statements<'a> {
     text: &'a str,
@@ -26,20 +29,28 @@ pub struct Statement<'a> {
 
 impl<'a> Statements<'a> {
     pub fn read(text: &'a str, language: Language, options: &Options) -> Option<Self> {
-        Self::read_where(text, language, options, &|_| true)
+        Self::read_where(text, &[Range::new(0, text.len() as u32)], language, options, &|_| true)
     }
 
-    /// Without those that `is_wanted` leaves out, and all that is inside them.
+    /// Those in `parts`, without the ones that `is_wanted` leaves out and all that is inside these.
     pub fn read_where(
         text: &'a str,
+        parts: &[Range],
         language: Language,
         options: &Options,
         is_wanted: &dyn Fn(Range) -> bool,
     ) -> Option<Self> {
-        let parsed = parse(text, language, Goal::CommonJs).ok()?;
+        let parsed = parse_without_scopes(text, parts, language).ok()?;
+        let has = |word: &str| memmem::find(text.as_bytes(), word.as_bytes()).is_some();
+        let may_have_exemptions = EXEMPTIONS.into_iter().any(has);
         let printer = Printer { text, comments: &parsed.comments, options };
-        let mut collector =
-            Collector { printer, is_wanted, all: Vec::new(), multiline_strings: Vec::new() };
+        let mut collector = Collector {
+            printer,
+            is_wanted,
+            may_have_exemptions,
+            all: Vec::new(),
+            multiline_strings: Vec::new(),
+        };
         parsed.program.visit_with(&mut collector);
         let Collector { mut all, mut multiline_strings, .. } = collector;
         all.sort_by_key(|statement| statement.range.start);
@@ -70,7 +81,8 @@ impl Statement<'_> {
             return None;
         }
         let rendered = render(&self.doc, line, options);
-        let (mut own_text, mut copied) = (String::new(), self.range.start);
+        let (mut own_text, mut copied) =
+            (String::with_capacity(rendered.text.len()), self.range.start);
         for block in &rendered.blocks {
             let before = source.slice(copied, block.inside.start);
             own_text.extend([before, options.newline, source.indentation(block.inside.end)]);
@@ -81,7 +93,7 @@ impl Statement<'_> {
         let loses_semicolon = own_text.ends_with(';') && !rendered.text.ends_with(';');
         let is_safe = is_last_on_line
             && !(loses_semicolon && source.continues_statement(self.range.end))
-            && substance(&rendered.text).eq(substance(&own_text));
+            && (rendered.text == own_text || substance(&rendered.text).eq(substance(&own_text)));
         is_safe.then_some((rendered, own_text))
     }
 }
@@ -94,6 +106,7 @@ fn substance(text: &str) -> impl Iterator<Item = u8> {
 struct Collector<'s, 'a> {
     printer: Printer<'s, 'a>,
     is_wanted: &'s dyn Fn(Range) -> bool,
+    may_have_exemptions: bool,
     all: Vec<Statement<'a>>,
     multiline_strings: Vec<Range>,
 }
@@ -102,12 +115,14 @@ impl<'a> Collector<'_, 'a> {
     fn add(&mut self, whole: Range, doc: Option<Doc<'a>>) {
         let source = self.printer.source();
         let range = source.own_part(whole);
-        let with_comments = Range::new(source.attached_start(range.start), range.end);
         // Its other lines are as a person wants them, but its blocks are looked at all the same.
-        let is_exempt = source.comments_in(with_comments).iter().any(|comment| {
-            let words = comment.of(source.text);
-            words.contains("prettier-ignore") || words.contains("biome-ignore format")
-        });
+        let is_exempt = self.may_have_exemptions && {
+            let comments =
+                source.comments_in(Range::new(source.attached_start(range.start), range.end));
+            comments
+                .iter()
+                .any(|it| EXEMPTIONS.iter().any(|words| it.of(source.text).contains(words)))
+        };
         self.all.extend(doc.filter(|_| !is_exempt).map(|doc| Statement { range, doc }));
     }
 

@@ -6,7 +6,7 @@ fn prettier(release: (u32, u32)) -> Options {
 
 /// The text after an edit that puts `new` for each `old`.
 fn edited(before: &str, old: &str, new: &str, options: &Options) -> Option<String> {
-    code(before, &before.replace(old, new), Language::JavaScript, options)
+    code(before.into(), &before.replace(old, new), Language::JavaScript, options)
 }
 
 #[test]
@@ -49,7 +49,10 @@ fn types_and_decorators_break_too() {
     let expected = "class A {\n  @B(\n    join(\n      import.meta.dirname,\n      \"bbbbbbbbbbbb\",\n    ),\n  )\n  \
                     private c: D<E> = f<G>(\n    import.meta.dirname,\n  )!;\n  constructor(\n    \
                     @H(import.meta.dirname) i: J,\n  ) {}\n}\n";
-    assert_eq!(code(before, &after, Language::TypeScript, &prettier((3, 4))).unwrap(), expected);
+    assert_eq!(
+        code(before.into(), &after, Language::TypeScript, &prettier((3, 4))).unwrap(),
+        expected
+    );
 }
 
 #[test]
@@ -58,7 +61,10 @@ fn signatures_and_unions_break_around_an_import_type() {
     let after = before.replace("./d", "./d/index.js");
     let expected = "interface A {\n  b(\n    c: import(\"./d/index.js\").E,\n    f?: Gggg,\n  ): H;\n  \
                     i:\n    | import(\"./d/index.js\").E\n    | Jjjjjjjjjjjjjjj;\n}\n";
-    assert_eq!(code(before, &after, Language::Declarations, &prettier((3, 4))).unwrap(), expected);
+    assert_eq!(
+        code(before.into(), &after, Language::Declarations, &prettier((3, 4))).unwrap(),
+        expected
+    );
 }
 
 #[test]
@@ -106,7 +112,7 @@ fn a_table_that_was_lined_up_is_lined_up_again() {
 #[test]
 fn a_semicolon_stays_if_the_next_line_would_join_its_statement() {
     let options = Options { semicolons: false, ..prettier((3, 4)) };
-    let after = code("", "a();\nb();\n[c] = d\n", Language::JavaScript, &options);
+    let after = code("".into(), "a();\nb();\n[c] = d\n", Language::JavaScript, &options);
     assert_eq!(after.unwrap(), "a()\nb();\n[c] = d\n");
 }
 

@@ -6,7 +6,7 @@
 //! a.js, a.ts      an ES module if the nearest package.json has "type": "module"
 //! ```
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Format {
     #[default]
     CommonJs,

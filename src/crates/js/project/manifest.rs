@@ -1,6 +1,6 @@
 //! What a `package.json` says.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -23,14 +23,10 @@ impl Manifest {
         }
     }
 
-    /// The nearest above an absolute `path`. Like Node, it looks no further than a `node_modules`.
-    pub(crate) fn nearest<T: AsRef<str>>(
-        path: &Path,
-        read: impl Fn(&Path) -> Option<T>,
-    ) -> Option<Self> {
-        let mut folders = path.ancestors().skip(1).take_while(|dir| !dir.ends_with("node_modules"));
-        let text = folders.find_map(|dir| read(&dir.join("package.json")))?;
-        Self::parse(text.as_ref()).ok()
+    /// Where Node looks for that of an absolute `path`, nearest first: no further than a `node_modules`.
+    pub(super) fn places_above(path: &Path) -> impl Iterator<Item = PathBuf> {
+        let folders = path.ancestors().skip(1).take_while(|dir| !dir.ends_with("node_modules"));
+        folders.map(|dir| dir.join("package.json"))
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {

@@ -66,10 +66,11 @@ impl Package {
 
     fn root_without_file(view: &View) -> Self {
         let workspace = view.base();
-        let above = Manifest::nearest(workspace.root(), |file| workspace.read_outside(file).ok());
+        let above = Manifest::places_above(workspace.root())
+            .find_map(|it| workspace.read_outside(&it).ok());
         Self {
             folder: RelPath::root(),
-            manifest: above.unwrap_or_default(),
+            manifest: above.and_then(|text| Manifest::parse(&text).ok()).unwrap_or_default(),
             has_file: false,
             defect: None,
             tsconfig: OnceLock::new(),

@@ -2,14 +2,18 @@
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use oxc_resolver::{
     Resolution, ResolveError, ResolveOptions, ResolverGeneric, Restriction, TsconfigDiscovery,
 };
 use regraft_base::edit::RelPath;
+use regraft_base::os::slashed;
+use regraft_base::threads::lock;
 use regraft_base::workspace::{Kind, View};
+use rustc_hash::FxHashMap;
 
+use super::Manifest;
 use super::specifier::{is_relative, package_name, url_to_path};
 use super::view_fs::ViewFs;
 
@@ -53,14 +57,26 @@ pub struct Resolver {
     extends: ResolverGeneric<ViewFs>,
     /// Unlike `compiler`, it finds no tsconfig for a file that none includes.
     owners: OnceLock<ResolverGeneric<ViewFs>>,
+    /// `None` where there is no such file.
+    manifests: Mutex<FxHashMap<PathBuf, Option<ManifestIfValid>>>,
 }
+
+type ManifestIfValid = Option<Arc<Manifest>>;
 
 fn strings(items: &[&str]) -> Vec<String> {
     items.iter().map(|item| (*item).to_owned()).collect()
 }
 
 fn as_types(found: Resolution) -> Option<PathBuf> {
-    found.path().extension()?.to_str()?.ends_with("ts").then(|| found.into_path_buf())
+    found.path().extension()?.to_str()?.ends_with("ts").then(|| with_slashes(found.into_path_buf()))
+}
+
+/// So that `/node_modules/` can be looked for in it on Windows too.
+fn with_slashes(path: PathBuf) -> PathBuf {
+    match slashed(&path) {
+        Some(Cow::Owned(text)) => text.into(),
+        _ => path,
+    }
 }
 
 /// Node takes `..` for a folder, where the resolver would first try `..` + `.js`.
@@ -103,7 +119,15 @@ impl Resolver {
             builtin_modules: false,
             ..options("require")
         });
-        Self { view, require, import, compiler, extends, owners: OnceLock::new() }
+        Self {
+            view,
+            require,
+            import,
+            compiler,
+            extends,
+            owners: OnceLock::new(),
+            manifests: Mutex::default(),
+        }
     }
 
     pub fn view(&self) -> &View {
@@ -120,8 +144,11 @@ impl Resolver {
     /// Most specifiers name a sibling, which the listing answers without building an absolute path.
     fn resolve_plainly(&self, file: &RelPath, specifier: &str, rules: Rules) -> Option<Resolved> {
         let names_folder = specifier.ends_with(['/', '.']);
-        if !is_relative(specifier) || names_folder || rules == Rules::Compiler {
+        if !is_relative(specifier) || names_folder {
             return None;
+        }
+        if rules == Rules::Compiler {
+            return self.resolve_plain_typescript(file, specifier);
         }
         let is_url = rules == Rules::Import && specifier.contains(['?', '#', '%']);
         let specifier = if is_url { &*url_to_path(specifier)? } else { specifier };
@@ -135,6 +162,31 @@ impl Resolver {
             }
             _ => None,
         }
+    }
+
+    /// `./a` and `./a.js` both mean `a.ts`, unless there is a rival such as `a.ios.ts`.
+    fn resolve_plain_typescript(&self, file: &RelPath, specifier: &str) -> Option<Resolved> {
+        let path = file.sibling(specifier).filter(|_| !specifier.contains(['?', '#']))?;
+        let source = match path.extension() {
+            "" | "js" => path.with_extension("ts"),
+            _ => return None,
+        };
+        let stem = source.as_str().strip_suffix(".ts")?;
+        let is_alone = self.view.paths_starting_with(stem).all(|it| *it == source);
+        (is_alone && self.view.kind(source.as_str()) == Some(Kind::File))
+            .then_some(Resolved::Own(source))
+    }
+
+    /// The `package.json` that speaks for a resolved file. Some are very large, so each is read once.
+    pub fn manifest_for(&self, file: &Path) -> Option<Arc<Manifest>> {
+        Manifest::places_above(file).find_map(|place| {
+            let known = lock(&self.manifests).get(&place).cloned();
+            known.unwrap_or_else(|| {
+                let read = self.read(&place).map(|text| Manifest::parse(&text).ok().map(Arc::new));
+                lock(&self.manifests).insert(place, read.clone());
+                read
+            })
+        })?
     }
 
     /// Resolves from any file, such as a dependency's.
@@ -206,11 +258,9 @@ impl Resolver {
     }
 
     fn classify(&self, path: PathBuf) -> Resolved {
-        let own = self
-            .view
-            .relative(&path)
-            .filter(|relative| self.view.kind(relative) == Some(Kind::File));
-        own.and_then(RelPath::new).map_or(Resolved::Foreign(path), Resolved::Own)
+        let own =
+            self.view.inside(&path).filter(|it| self.view.kind(it.as_str()) == Some(Kind::File));
+        own.map_or_else(|| Resolved::Foreign(with_slashes(path)), Resolved::Own)
     }
 
     /// The `paths` and the `baseUrl` in force for `file`, as patterns with their targets.
@@ -266,6 +316,24 @@ impl Resolver {
             Resolved::Own(path) => Some(self.view.absolute(path.as_str())),
             Resolved::Foreign(path) => Some(path),
             Resolved::Builtin(_) | Resolved::Missing => None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::project::testing::{Tree, path};
+
+    #[test]
+    fn a_file_with_one_of_the_module_suffixes_comes_first() {
+        let tsconfig = r#"{ "compilerOptions": { "moduleSuffixes": [".ios", ""] } }"#;
+        let files = ["main.ts", "a.ts", "a.ios.ts", "b.ts"].map(|it| (it, ""));
+        let tree = Tree::new(&[&files[..], &[("tsconfig.json", tsconfig)]].concat());
+        for (specifier, file) in [("./a", "a.ios.ts"), ("./b", "b.ts"), ("./b.js", "b.ts")] {
+            let found =
+                tree.project().resolver.resolve(&path("main.ts"), specifier, Rules::Compiler);
+            assert_eq!(found, Resolved::Own(path(file)), "{specifier}");
         }
     }
 }

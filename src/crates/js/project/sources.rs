@@ -36,8 +36,8 @@ impl Project {
             Resolved::Foreign(_) if is_relative(specifier) => None,
             // A package of the workspace whose entry is built, and ignored by git.
             Resolved::Foreign(path) => {
-                let inside = self.view().relative(path).filter(|it| !it.contains("node_modules/"));
-                inside.and_then(RelPath::new).and_then(|output| self.source_of(&output))
+                let inside = self.view().inside(path).filter(|it| !it.is_installed());
+                inside.and_then(|output| self.source_of(&output))
             }
             Resolved::Missing if is_relative(specifier) => self
                 .tsx_behind_jsx(file, specifier)

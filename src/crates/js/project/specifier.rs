@@ -10,8 +10,10 @@ pub fn is_relative(specifier: &str) -> bool {
 
 /// The `a` of `a/b`, and the `@a/b` of `@a/b/c`.
 pub fn package_name(specifier: &str) -> &str {
-    let slash = specifier.match_indices('/').nth(usize::from(specifier.starts_with('@')));
-    slash.map_or(specifier, |(at, _)| &specifier[..at])
+    let mut slashes = specifier.bytes().enumerate().filter(|(_, byte)| *byte == b'/');
+    slashes
+        .nth(usize::from(specifier.starts_with('@')))
+        .map_or(specifier, |(at, _)| &specifier[..at])
 }
 
 /// The `a` of `a.js` and of `a.d.ts`.

@@ -169,8 +169,9 @@ impl Chain<'_> {
 
     fn read(&mut self, file: &Path) -> Option<Value> {
         let view = self.resolver.view();
-        let own = view.relative(file).filter(|path| view.kind(path).is_some_and(is_own_file));
-        let Some(path) = own.and_then(RelPath::new) else {
+        let own =
+            view.inside(file).filter(|path| view.kind(path.as_str()).is_some_and(is_own_file));
+        let Some(path) = own else {
             return parse(&self.resolver.read(file)?).ok();
         };
         if let Some(reason) = why_uneditable(view, &path) {
@@ -208,9 +209,8 @@ impl Chain<'_> {
             return self.path.sibling(rest.trim_start_matches('/'));
         }
         // `file` may lie outside the workspace, so the way is followed from the disk's root.
-        let from_disk_root = |path: &Path| RelPath::new(path.to_str()?.trim_start_matches('/'));
-        let root = from_disk_root(self.resolver.view().base().root())?;
-        RelPath::new(from_disk_root(file)?.sibling(written)?.below(&root)?)
+        let root = RelPath::from_top(self.resolver.view().base().root());
+        RelPath::new(RelPath::from_top(file).sibling(written)?.below(&root)?)
     }
 }
 

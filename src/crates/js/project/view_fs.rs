@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use oxc_resolver::{FileMetadata, FileSystem, FileSystemOs, ResolveError};
-use regraft_base::edit::RelPath;
+use regraft_base::os::slashed;
+use regraft_base::real_path::RealPath;
 use regraft_base::threads::lock;
 use regraft_base::workspace::{Kind, View};
 use rustc_hash::FxHashMap;
@@ -36,13 +37,13 @@ impl ViewFs {
     /// In a monorepo, `node_modules/@m/a/x.js` is `packages/a/x.js`, which the disk may not have yet.
     fn past_link<'a>(&self, path: &'a Path) -> Cow<'a, Path> {
         let inside_workspace = || {
-            let (view, text) = (self.view.as_ref()?, path.to_str()?);
+            let (view, text) = (self.view.as_ref()?, slashed(path)?);
             let (_, installed) = text.rsplit_once("/node_modules/")?;
             let rest = installed[package_name(installed).len()..].strip_prefix('/')?;
             let package = &text[..text.len() - rest.len() - 1];
             let follow = || {
-                let real = Path::new(package).canonicalize().ok()?;
-                (view.kind(view.relative(&real)?) == Some(Kind::Folder)).then_some(real)
+                let real = Path::new(package).real().ok()?;
+                (view.kind(&view.relative(&real)?) == Some(Kind::Folder)).then_some(real)
             };
             let mut links = lock(&self.links);
             Some(links.entry(package.to_owned()).or_insert_with(follow).as_ref()?.join(rest))
@@ -57,7 +58,7 @@ impl ViewFs {
             return Lookup::AskDisk;
         };
         let folder = relative.rsplit_once('/').map_or("", |(folder, _)| folder);
-        match view.kind(relative) {
+        match view.kind(&relative) {
             Some(Kind::File) => Lookup::File,
             Some(Kind::Folder) => Lookup::Folder,
             None if view.kind(folder) == Some(Kind::Folder) => Lookup::Absent,
@@ -91,7 +92,7 @@ impl FileSystem for ViewFs {
     fn read_to_string(&self, path: &Path) -> io::Result<String> {
         let view = self.view.as_ref().ok_or(io::ErrorKind::NotFound)?;
         let path = &*self.past_link(path);
-        let own = || Some(view.read(&RelPath::new(view.relative(path)?)?)?.to_string());
+        let own = || Some(view.read(&view.inside(path)?)?.to_string());
         let text = match self.look_up(path) {
             Lookup::AskDisk => view.base().read_outside(path)?,
             _ => own().ok_or(io::ErrorKind::NotFound)?,
@@ -113,6 +114,6 @@ impl FileSystem for ViewFs {
     }
 
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
-        FileSystemOs::canonicalize(path)
+        path.real()
     }
 }

@@ -17,7 +17,8 @@ mod style;
 pub use blocks::{Attribute, ScriptBlock, script_blocks, script_tags};
 pub use depth::require_shallow;
 pub use parse::{
-    Goal, Language, Parsed, SyntaxError, parse, parse_blocks, range, require_verifiable,
+    Goal, Language, Parsed, SyntaxError, parse, parse_blocks, parse_without_scopes, range,
+    require_verifiable,
 };
 pub use source::Source;
 pub use style::Style;

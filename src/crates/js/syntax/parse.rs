@@ -1,7 +1,7 @@
 //! Parses a file with swc and resolves its scopes.
 
 use std::any::Any;
-use std::panic::catch_unwind;
+use std::panic::{RefUnwindSafe, catch_unwind};
 
 use oxc_allocator::Allocator;
 use oxc_span::SourceType;
@@ -17,7 +17,7 @@ use super::budget::swc::Metered;
 use super::budget::{self, Overspent};
 use super::depth::{require_shallow, require_shallow_heritage};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
     /// With JSX, as Babel reads it.
     JavaScript,
@@ -123,6 +123,31 @@ pub struct Parsed {
     pub top_level: SyntaxContext,
 }
 
+/// A [`Parsed`] whose identifiers have no contexts.
+pub struct Unresolved {
+    pub program: Program,
+    language: Language,
+    pub comments: Vec<Range>,
+}
+
+impl Unresolved {
+    fn with_scopes(self, text: &str) -> Result<Parsed, SyntaxError> {
+        let Self { mut program, language, comments } = self;
+        require_shallow_heritage(text, &program)?;
+        let (unresolved, top_level) = (Mark::new(), Mark::new());
+        let types = language != Language::JavaScript;
+        program
+            .visit_mut_with(&mut swc_ecma_transforms_base::resolver(unresolved, top_level, types));
+        Ok(Parsed {
+            program,
+            language,
+            comments,
+            unresolved: SyntaxContext::empty().apply_mark(unresolved),
+            top_level: SyntaxContext::empty().apply_mark(top_level),
+        })
+    }
+}
+
 /// swc reserves position 0.
 const FIRST_POSITION: u32 = 1;
 
@@ -154,6 +179,25 @@ fn parse_ranges(
     language: Language,
     goal: Goal,
 ) -> Result<Parsed, SyntaxError> {
+    parse_and_then(text, blocks, language, goal, |tree| tree.with_scopes(text))
+}
+
+/// Like [`parse_blocks`], for a reader that does not care what a name refers to.
+pub fn parse_without_scopes(
+    text: &str,
+    blocks: &[Range],
+    language: Language,
+) -> Result<Unresolved, SyntaxError> {
+    parse_and_then(text, blocks, language, Goal::CommonJs, Ok)
+}
+
+fn parse_and_then<T>(
+    text: &str,
+    blocks: &[Range],
+    language: Language,
+    goal: Goal,
+    finish: impl Fn(Unresolved) -> Result<T, SyntaxError> + RefUnwindSafe,
+) -> Result<T, SyntaxError> {
     for block in blocks {
         require_shallow(block.of(text)).map_err(|error| error.in_file(*block))?;
     }
@@ -175,7 +219,7 @@ fn parse_ranges(
         }
         // swc panics on some mistakes, and one such file must not end the run.
         let attempt = catch_unwind(|| {
-            GLOBALS.set(&Globals::new(), || parse_as(text, blocks, language, goal))
+            GLOBALS.set(&Globals::new(), || finish(parse_as(text, blocks, language, goal)?))
         });
         match attempt.unwrap_or_else(|payload| Err(given_up(text, &*payload))) {
             Ok(parsed) => return Ok(parsed),
@@ -206,7 +250,7 @@ fn parse_as(
     blocks: &[Range],
     language: Language,
     goal: Goal,
-) -> Result<Parsed, SyntaxError> {
+) -> Result<Unresolved, SyntaxError> {
     let comments = SingleThreadedComments::default();
     let mut programs =
         blocks.iter().map(|block| parse_block(text, *block, language, goal, &comments));
@@ -214,12 +258,6 @@ fn parse_as(
     for next in programs {
         append(&mut program, next?);
     }
-    require_shallow_heritage(text, &program)?;
-
-    let (unresolved, top_level) = (Mark::new(), Mark::new());
-    let types = language != Language::JavaScript;
-    program.visit_mut_with(&mut swc_ecma_transforms_base::resolver(unresolved, top_level, types));
-
     let (leading, trailing) = comments.borrow_all();
     let mut ranges: Vec<Range> = leading
         .values()
@@ -229,13 +267,7 @@ fn parse_as(
         .collect();
     ranges.sort_unstable();
     ranges.dedup();
-    Ok(Parsed {
-        program,
-        language,
-        comments: ranges,
-        unresolved: SyntaxContext::empty().apply_mark(unresolved),
-        top_level: SyntaxContext::empty().apply_mark(top_level),
-    })
+    Ok(Unresolved { program, language, comments: ranges })
 }
 
 fn parse_block(

@@ -1,5 +1,7 @@
 //! The habits of a file, for new code to follow.
 
+use memchr::memmem;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Style {
     pub quote: char,
@@ -37,8 +39,6 @@ impl Style {
     /// A text's line ends and indentation. The other habits take a syntax tree, and stay the
     /// defaults.
     pub fn of_layout(text: &str) -> Self {
-        let first_break = text.find('\n');
-        let crlf = first_break.is_some_and(|at| text[..at].ends_with('\r'));
         let mut in_comment = false;
         let indented = text.lines().take(200).find(|line| {
             let code = line.trim_start();
@@ -51,7 +51,12 @@ impl Style {
             Some(line) if line.starts_with("    ") => "    ",
             _ => "  ",
         };
-        Self { newline: if crlf { "\r\n" } else { "\n" }, indent, ..Self::default() }
+        Self { newline: Self::newline_of(text), indent, ..Self::default() }
+    }
+
+    /// That of its first line.
+    pub fn newline_of(text: &str) -> &'static str {
+        if text.find('\n').is_some_and(|at| text[..at].ends_with('\r')) { "\r\n" } else { "\n" }
     }
 
     /// An indentation of that many.
@@ -61,20 +66,18 @@ impl Style {
 
     /// With the habits that only a search of all the text shows.
     pub fn with_rare_habits(self, text: &str) -> Self {
-        let ends_list = |(at, _): (usize, _)| {
-            let rest = &text[at + 1..];
-            rest.starts_with(['\r', '\n']) && rest.trim_start().starts_with(['}', ']'])
-        };
-        let is_spaced = |(at, word): (usize, &str)| {
-            let rest = &text[at + word.len()..];
+        let places = |word| memmem::find_iter(text.as_bytes(), word);
+        let ends_list = |comma: usize| text[comma + 1..].trim_start().starts_with(['}', ']']);
+        let is_spaced = |at: usize| {
+            let rest = &text[at + "function ".len()..];
             let after_name = rest.trim_start_matches(|it: char| it.is_alphanumeric() || it == '_');
             let is_named = after_name.len() < rest.len();
             let is_spaced = after_name.starts_with(" (");
             (is_named && (is_spaced || after_name.starts_with('('))).then_some(is_spaced)
         };
-        let by_example = text.match_indices("function ").find_map(is_spaced);
+        let by_example = places("function ").find_map(is_spaced);
         Self {
-            trailing_commas: text.match_indices(',').any(ends_list),
+            trailing_commas: places(",\n").any(ends_list) || places(",\r").any(ends_list),
             // Code without semicolons mostly follows the standard style.
             space_after_name: by_example.unwrap_or(!self.semicolons && text.contains("function (")),
             ..self

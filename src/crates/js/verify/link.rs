@@ -6,9 +6,10 @@
 //! ```
 
 use std::cell::LazyCell;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use regraft_base::edit::RelPath;
+use regraft_base::threads::lock;
 use regraft_base::workspace::View;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -42,6 +43,8 @@ pub struct Tree {
     interfaces: Interfaces,
     /// The files that were parsed for this check. The exports of the others come from `interfaces`.
     pub outlines: FxHashMap<RelPath, Arc<Outline>>,
+    /// Of other files, as far as they were asked for.
+    as_modules: Mutex<FxHashMap<RelPath, Arc<Outline>>>,
 }
 
 impl Tree {
@@ -50,6 +53,7 @@ impl Tree {
             project: Project::new(view, files),
             interfaces: Interfaces::default(),
             outlines: FxHashMap::default(),
+            as_modules: Mutex::default(),
         }
     }
 
@@ -59,6 +63,17 @@ impl Tree {
 
     pub fn format(&self, path: &RelPath) -> Format {
         self.project.format_of(path)
+    }
+
+    /// The file as a compiler reads it, whatever its format.
+    pub fn as_module(&self, path: &RelPath) -> Option<Arc<Outline>> {
+        let known =
+            self.outlines.get(path).filter(|_| self.format(path) == Format::Module).cloned();
+        known.or_else(|| lock(&self.as_modules).get(path).cloned()).or_else(|| {
+            let outline = Arc::new(Outline::of(path, self.read(path)?, Format::Module));
+            lock(&self.as_modules).insert(path.clone(), outline.clone());
+            Some(outline)
+        })
     }
 
     pub fn faults(
@@ -86,11 +101,10 @@ impl Tree {
         });
         for request in &outline.requests {
             let specifier = &request.specifier;
-            if RUNNERS.iter().any(|runner| runner.own_module == specifier)
-                || (stricter.is_left_to_build)(path, specifier)
-            {
+            if RUNNERS.iter().any(|runner| runner.own_module == specifier) {
                 continue;
             }
+            let earlier = faults.len();
             let rules =
                 if outline.is_typed || !is_native { Rules::Compiler } else { Rules::Import };
             let target = self.project.resolver.resolve(path, specifier, rules);
@@ -126,6 +140,9 @@ impl Tree {
                         && self.is_compiled(path, outline),
                     is_about_format: false,
                 }));
+            }
+            if faults.len() > earlier && (stricter.is_left_to_build)(path, specifier) {
+                faults.truncate(earlier);
             }
         }
         faults

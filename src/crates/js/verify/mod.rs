@@ -16,7 +16,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use regraft_base::edit::{ChangeSet, FileChange, Range, RelPath};
 use regraft_base::progress::Progress;
-use regraft_base::threads::map_large_first;
+use regraft_base::threads::{LARGE_BYTES, map_large_first};
 use regraft_base::workspace::{View, Workspace};
 use rustc_hash::FxHashMap;
 
@@ -27,8 +27,6 @@ pub use self::unbound::is_standard;
 use crate::components::is_component;
 use crate::project::Format;
 use crate::syntax::Language;
-
-const LARGE_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {
@@ -112,25 +110,18 @@ impl Verifier {
             changed,
             stricter,
         };
-        if stricter.is_freehand {
-            let (before, after) = (&check.before.project.resolver, &check.after.project.resolver);
-            check.lost_names = check
-                .changed
-                .par_iter()
-                .flat_map_iter(|(path, _)| lost_exports(path, before, after))
-                .collect();
-        }
-
         let to_parse: Vec<_> = paths.par_iter().filter(|path| check.needs_outline(path)).collect();
         progress.begin("verifying", to_parse.len());
         let outline = |path: &&RelPath| {
             let (text, format) = (check.after.read(path)?, check.after.format(path));
             let known = self.outlines.get(*path).filter(|known| known.is_of(text, format)).cloned();
             progress.advance();
-            Some((
-                (*path).clone(),
-                known.unwrap_or_else(|| Arc::new(Outline::of(path, text, format))),
-            ))
+            let read = || {
+                let input = (text.clone(), format);
+                self.workspace
+                    .remembered(path, input, |it| Arc::new(Outline::of(path, &it.0, format)))
+            };
+            Some(((*path).clone(), known.unwrap_or_else(read)))
         };
         let is_large = |text: &Arc<str>| text.len() > LARGE_BYTES;
         let outlines = map_large_first(
@@ -139,6 +130,10 @@ impl Verifier {
             outline,
         );
         check.after.outlines = outlines.into_iter().flatten().collect();
+        if stricter.is_freehand {
+            let lost = |(path, _): (&&RelPath, _)| lost_exports(path, &check.before, &check.after);
+            check.lost_names = check.changed.par_iter().flat_map_iter(lost).collect();
+        }
 
         let faults = map_large_first(
             &paths,
@@ -229,9 +224,9 @@ impl Check<'_, '_> {
     }
 
     fn new_missing_names(&self, path: &RelPath) -> Vec<String> {
-        let mut messages = missing_names(path, &self.after.project.resolver);
+        let mut messages = missing_names(path, &self.after);
         if !messages.is_empty() {
-            let known = missing_names(self.origin(path), &self.before.project.resolver);
+            let known = missing_names(self.origin(path), &self.before);
             messages.retain(|message| !known.contains(message));
         }
         messages

@@ -1,41 +1,44 @@
 //! Names that a TypeScript module does not export, as far as that can be told without its types.
 
+use std::sync::Arc;
+
 use regraft_base::edit::RelPath;
 use rustc_hash::FxHashSet;
 
+use super::link::Tree;
 use super::outline::Outline;
-use crate::project::{Format, Resolved, Resolver, Rules};
+use crate::project::{Resolved, Rules};
 use crate::syntax::Language;
 
 /// `None` unless it is TypeScript that exports only with `export` declarations, and not with
 /// `export =` or `exports.a`.
-fn typed_outline(path: &RelPath, tree: &Resolver) -> Option<Outline> {
+fn typed_outline(path: &RelPath, tree: &Tree) -> Option<Arc<Outline>> {
     if !matches!(Language::of(path)?, Language::TypeScript | Language::Tsx) {
         return None;
     }
-    let text = tree.view().read(path)?;
+    let text = tree.read(path)?;
     let has_older_forms = ["export =", "export import", "module.exports", "exports."]
         .iter()
         .any(|form| text.contains(form));
     if has_older_forms {
         return None;
     }
-    let outline = Outline::of(path, text, Format::Module);
-    outline.errors.is_empty().then_some(outline)
+    tree.as_module(path).filter(|outline| outline.errors.is_empty())
 }
 
-pub fn lost_exports(path: &RelPath, before: &Resolver, after: &Resolver) -> Vec<String> {
+pub fn lost_exports(path: &RelPath, before: &Tree, after: &Tree) -> Vec<String> {
     let Some((old, new)) = typed_outline(path, before).zip(typed_outline(path, after)) else {
         return Vec::new();
     };
-    old.exports.into_iter().filter(|name| !new.exports.contains(name)).collect()
+    old.exports.iter().filter(|name| !new.exports.contains(name)).cloned().collect()
 }
 
-pub fn missing_names(file: &RelPath, tree: &Resolver) -> Vec<String> {
-    let Some(text) = Language::of(file).and(tree.view().read(file)) else { return Vec::new() };
-    let requests = Outline::of(file, text, Format::Module).requests;
-    let messages = requests.into_iter().flat_map(|request| {
-        let target = tree.resolve(file, &request.specifier, Rules::Compiler);
+pub fn missing_names(file: &RelPath, tree: &Tree) -> Vec<String> {
+    let Some(outline) = Language::of(file).and_then(|_| tree.as_module(file)) else {
+        return Vec::new();
+    };
+    let messages = outline.requests.iter().filter(|it| !it.names.is_empty()).flat_map(|request| {
+        let target = tree.project.resolver.resolve(file, &request.specifier, Rules::Compiler);
         let message = |name| format!("{:?} has no export named {name:?}", request.specifier);
         unexported(target, request.names.clone(), tree).into_iter().map(message).collect::<Vec<_>>()
     });
@@ -43,7 +46,7 @@ pub fn missing_names(file: &RelPath, tree: &Resolver) -> Vec<String> {
 }
 
 /// Those of `names` that the module is sure not to export.
-fn unexported(module: Resolved, mut names: Vec<String>, tree: &Resolver) -> Vec<String> {
+fn unexported(module: Resolved, mut names: Vec<String>, tree: &Tree) -> Vec<String> {
     let (mut queue, mut seen) = (vec![module], FxHashSet::default());
     while !names.is_empty()
         && let Some(module) = queue.pop()
@@ -54,7 +57,12 @@ fn unexported(module: Resolved, mut names: Vec<String>, tree: &Resolver) -> Vec<
         }
         let Some(outline) = typed_outline(&path, tree) else { return Vec::new() };
         names.retain(|name| !outline.exports.contains(name));
-        queue.extend(outline.passes_on.iter().map(|it| tree.resolve(&path, it, Rules::Compiler)));
+        queue.extend(
+            outline
+                .passes_on
+                .iter()
+                .map(|it| tree.project.resolver.resolve(&path, it, Rules::Compiler)),
+        );
     }
     names
 }

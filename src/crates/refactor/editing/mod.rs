@@ -168,7 +168,7 @@ impl<'a> Drafts<'a> {
                 let options = formatters.options(project, path, None);
                 options
                     .iter()
-                    .find_map(|it| layout::code(before, &text, Language::of(path)?, it))
+                    .find_map(|it| layout::code(before.into(), &text, Language::of(path)?, it))
                     .map_or(text, Arc::from)
             });
             let (path, executable) = (path.clone(), old.is_some_and(|it| it.executable));

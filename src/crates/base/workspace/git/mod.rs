@@ -6,7 +6,7 @@ mod settings;
 use std::path::{Path, PathBuf};
 use std::{fs, iter};
 
-use gix_index::entry::Flags;
+use gix_index::entry::{Flags, Mode};
 use rustc_hash::FxHashSet;
 
 use self::objects::Objects;
@@ -42,6 +42,11 @@ impl<'a> Tracked<'a> {
             }
         }
         paths
+    }
+
+    pub fn executables(&self) -> FxHashSet<RelPath> {
+        let executables = self.entries().filter(|(_, entry)| entry.mode == Mode::FILE_EXECUTABLE);
+        executables.map(|(path, _)| path).collect()
     }
 
     /// The submodules, and the files that a sparse checkout leaves out.

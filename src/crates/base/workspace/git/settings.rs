@@ -1,12 +1,12 @@
 //! The few of git's settings that decide which files are a project's own.
 
 use std::env;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde::{Deserialize, Serialize};
+
+use crate::os::path_from_bytes;
 
 /// Git is asked before a sandbox is entered, and a confined child is told: the files that have
 /// these settings can hold tokens too.
@@ -28,8 +28,7 @@ impl GitSettings {
             git.stdin(Stdio::null()).output().map(|output| output.stdout).unwrap_or_default()
         };
         let chosen = ask(&["--type=path", "core.excludesFile"]);
-        let chosen =
-            chosen.strip_suffix(b"\0").map(|path| repository.join(OsStr::from_bytes(path)));
+        let chosen = chosen.strip_suffix(b"\0").map(|path| repository.join(path_from_bytes(path)));
         let names = r"^(core\.ignorecase|extensions\.objectformat)$";
         let others = ask(&["--type=bool-or-str", "--get-regexp", names]);
         let last = |name: &str| {

@@ -16,11 +16,12 @@ use regraft_base::edit::RelPath;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{call, path_of, records, run};
+use super::{call, records, run};
 use crate::hiding::harmless::build;
 use crate::hiding::survey::has_telling_name;
 use crate::hiding::{Overrides, Survey, is_fixture_path, stand_in};
 use crate::sandbox::{Entries, View};
+use regraft_base::os::path_from_bytes;
 
 /// What no jail has used for this long is removed from the store.
 const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
@@ -100,7 +101,7 @@ impl<'a> History<'a> {
             let (facts, path) = split_at(record, b'\t')?;
             let hash = str::from_utf8(facts).ok()?.rsplit(' ').next()?;
             let is_fixture = is_fixture_path(&RelPath::new(str::from_utf8(path).ok()?)?);
-            (is_fixture && !hidden.contains_key(path_of(path))).then(|| hash.to_owned())
+            (is_fixture && !hidden.contains_key(&path_from_bytes(path))).then(|| hash.to_owned())
         };
         records(&listed, 0).filter_map(hash_of_fixture).collect()
     }
@@ -135,7 +136,7 @@ impl<'a> History<'a> {
         });
         let suspects = reached.chain(staged).filter_map(|(hash, path)| {
             let (hash, text) = (str::from_utf8(hash).ok()?, String::from_utf8_lossy(path));
-            let name = match hidden.get(path_of(path)) {
+            let name = match hidden.get(&path_from_bytes(path)) {
                 Some(name) => name.clone(),
                 None => RelPath::new(&text).filter(has_telling_name)?,
             };

@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use super::{call, run};
@@ -19,7 +18,8 @@ pub fn blind_to<'a>(
     fs::copy(index, &copy)?;
     // git trusts what an index says of a file only if the index is the newer of the two.
     File::open(&copy)?.set_modified(index.metadata()?.modified()?)?;
-    let names: Vec<_> = files.flat_map(|file| [file.as_os_str().as_bytes(), b"\0"]).collect();
+    let names: Vec<_> =
+        files.flat_map(|file| [file.as_os_str().as_encoded_bytes(), b"\0"]).collect();
     let mut git = call(checkout, &["update-index", "--assume-unchanged", "-z", "--stdin"]);
     run(git.env("GIT_INDEX_FILE", &copy), &names.concat())?;
     fs::read(copy)

@@ -5,14 +5,13 @@ mod history;
 mod index;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, io};
 
 use rayon::prelude::*;
 use regraft_base::edit::RelPath;
+use regraft_base::os::path_from_bytes;
 use regraft_base::real_path::resolve;
 use regraft_base::workspace::{common_git_folder, git_folder};
 
@@ -130,12 +129,18 @@ impl Checkout {
         store: &Path,
     ) -> io::Result<()> {
         let listed = run(&mut call(top, &["ls-files", "-z"]), &[])?;
-        let tracked = records(&listed, 0).map(path_of).filter(|it| self.hidden.contains_key(*it));
+        let tracked =
+            records(&listed, 0).map(path_from_bytes).filter(|it| self.hidden.contains_key(it));
         let tracked: BTreeSet<_> = tracked.collect();
         self.overrides = History::new(top, store)?.overrides(&self.ever_hidden, objects, survey)?;
         if !tracked.is_empty() {
             let own = &self.git_folders[0];
-            let index = index::blind_to(tracked.into_iter(), top, &own.join("index"), store)?;
+            let index = index::blind_to(
+                tracked.iter().map(PathBuf::as_path),
+                top,
+                &own.join("index"),
+                store,
+            )?;
             let entries = self.overrides.entry(own.clone()).or_default();
             entries.insert("index".into(), Some(View::Bytes(index.into())));
         }
@@ -184,7 +189,9 @@ fn call(folder: &Path, arguments: &[&str]) -> Command {
     git.arg("-C").arg(folder).args(SETTINGS.iter().flat_map(|it| ["-c", it])).args(arguments);
     // These would lead it to another repository.
     for (name, _) in env::vars_os() {
-        if name.as_bytes().starts_with(b"GIT_") && !name.as_bytes().starts_with(b"GIT_CONFIG_") {
+        if name.as_encoded_bytes().starts_with(b"GIT_")
+            && !name.as_encoded_bytes().starts_with(b"GIT_CONFIG_")
+        {
             git.env_remove(name);
         }
     }
@@ -203,8 +210,4 @@ fn run(git: &mut Command, input: &[u8]) -> io::Result<Vec<u8>> {
 
 fn records(output: &[u8], end: u8) -> impl Iterator<Item = &[u8]> {
     output.split(move |byte| *byte == end).filter(|record| !record.is_empty())
-}
-
-fn path_of(bytes: &[u8]) -> &Path {
-    Path::new(OsStr::from_bytes(bytes))
 }

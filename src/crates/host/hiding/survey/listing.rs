@@ -7,16 +7,14 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::{DirEntry, File};
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::{DirEntryExt, MetadataExt};
 use std::path::Path;
 use std::time::SystemTime;
 
 use rayon::prelude::*;
 use regraft_base::edit::RelPath;
+use regraft_base::os::{self, OpenOptionsExt};
 use regraft_base::secrets::{holds_tokens, is_credential};
 use regraft_base::workspace::Stamp;
-use rustix::fs::{FileType, Mode, OFlags, fstat, lstat, open};
-use rustix::io::Errno;
 
 use super::{Secret, Survey};
 use crate::hiding::fixtures::{is_committed_fixture, is_fixture_path};
@@ -24,6 +22,8 @@ use crate::hiding::git;
 use crate::hiding::harmless::Version;
 use crate::hiding::stand_in::{Start, read_start, stand_in};
 use crate::sandbox::View;
+
+const EACCES: i32 = 13;
 
 pub struct Listing {
     pub zone: Zone,
@@ -62,8 +62,7 @@ impl Survey {
         let started = SystemTime::now();
         let listed = folder.read_dir();
         // The eBPF program answers with another error, and guards the files in it too.
-        let is_closed =
-            listed.as_ref().is_err_and(|it| Errno::from_io_error(it) == Some(Errno::ACCESS));
+        let is_closed = listed.as_ref().is_err_and(|it| it.raw_os_error() == Some(EACCES));
         let found: Vec<_> = listed.into_iter().flatten().flatten().collect();
         let has = |name: &str| found.iter().any(|entry| entry.file_name() == name);
         if zone != Zone::GitData && has("HEAD") && (has("objects") || has("commondir")) {
@@ -96,7 +95,10 @@ impl Survey {
         if !found.file_type().ok()?.is_file() {
             return self.view_of_other(&path).map(Entry::Other);
         }
-        let unread = Entry::Unread { listed_inode: found.ino() };
+        #[cfg(unix)]
+        let unread = Entry::Unread { listed_inode: std::os::unix::fs::DirEntryExt::ino(found) };
+        #[cfg(windows)]
+        let unread = Entry::Unread { listed_inode: 0 };
         let own_name = found.file_name().to_string_lossy().into_owned();
         let name = match zone {
             Zone::GitData => return Some(unread),
@@ -115,7 +117,7 @@ impl Survey {
             return Some(unread);
         }
 
-        let version = Version { stamp: Stamp::of(&lstat(&path).ok()?), name };
+        let version = Version { stamp: Stamp::of(&path.symlink_metadata().ok()?), name };
         if let Some(known @ Entry::Judged { version: judged, .. }) = known
             && *judged == version
             && !known.awaits_commit(zone)
@@ -145,7 +147,7 @@ impl Survey {
         } else if found.is_symlink() {
             path.read_link().ok().map(View::Symlink)
         } else if found.is_dir() || self.allowed.allows(path) {
-            Some(View::Real { inode: found.ino(), is_folder: found.is_dir() })
+            Some(View::Real { inode: os::inode(&found), is_folder: found.is_dir() })
         } else {
             // A socket would lead to a program outside.
             Some(View::Bytes([].into()))
@@ -183,10 +185,9 @@ impl Survey {
 
 /// It neither follows a link nor waits for a pipe that has taken the file's place.
 fn read_file(path: &Path) -> io::Result<(Stamp, Start)> {
-    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
-    let file = File::from(open(path, flags, Mode::empty())?);
-    let stat = fstat(&file)?;
-    if FileType::from_raw_mode(stat.st_mode) != FileType::RegularFile {
+    let file = File::options().read(true).custom_flags(os::NO_FOLLOW | os::NO_WAIT).open(path)?;
+    let stat = file.metadata()?;
+    if !stat.is_file() {
         return Err(ErrorKind::InvalidInput.into());
     }
     Ok((Stamp::of(&stat), read_start(&file)?))
@@ -212,7 +213,7 @@ impl Entry {
             Self::Judged { view, .. } | Self::Other(view) => Some(view.clone()),
             Self::Unread { .. } => {
                 let found = path.symlink_metadata().ok()?;
-                found.is_file().then(|| View::Real { inode: found.ino(), is_folder: false })
+                found.is_file().then(|| View::Real { inode: os::inode(&found), is_folder: false })
             }
         }
     }
@@ -251,7 +252,7 @@ mod tests {
     use super::*;
 
     fn real(file: &Path) -> Option<View> {
-        Some(View::Real { inode: file.metadata().unwrap().ino(), is_folder: false })
+        Some(View::Real { inode: os::inode(&file.metadata().unwrap()), is_folder: false })
     }
 
     #[test]
@@ -289,7 +290,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join(".env");
         fs::write(&file, "A=madeup\n").unwrap();
-        let stamp = Stamp::of(&lstat(&file).unwrap());
+        let stamp = Stamp::of(&file.metadata().unwrap());
 
         let start = read_start(&File::create(&file).and_then(|_| File::open(&file)).unwrap());
         let version = Version { stamp, name: RelPath::root().child(".env") };

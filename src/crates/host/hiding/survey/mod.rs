@@ -64,7 +64,11 @@ impl Survey {
     }
 
     pub fn of_folder(folder: &Path) -> Self {
-        let mut this = Self::new(&[folder.to_owned()], BTreeSet::new(), Allowed::default());
+        Self::of_folders(&[folder.to_owned()], Allowed::default())
+    }
+
+    pub fn of_folders(folders: &[PathBuf], allowed: Allowed) -> Self {
+        let mut this = Self::new(folders, BTreeSet::new(), allowed);
         this.update(None, |_| {});
         this
     }
@@ -121,7 +125,7 @@ impl Survey {
     }
 
     pub fn secrets(&self) -> impl Iterator<Item = (PathBuf, &Secret)> {
-        self.secrets_below(Path::new("/"))
+        self.secrets_below(Path::new(""))
     }
 
     pub(super) fn secrets_below(&self, top: &Path) -> impl Iterator<Item = (PathBuf, &Secret)> {

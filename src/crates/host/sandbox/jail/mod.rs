@@ -15,7 +15,6 @@ pub mod signals;
 use std::env;
 use std::ffi::OsStr;
 use std::io::{self, IsTerminal};
-use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 
@@ -23,29 +22,14 @@ use self::gate::Gate;
 pub use self::inside::run_inside;
 pub use self::launch::Launch;
 pub use self::mounter::{MOUNTER_COMMAND, serve_mounts};
-pub use self::mounts::CACHES;
 use self::screens::ScreenFolder;
-pub use self::screens::{Entries, Screens, View};
+pub use self::screens::Screens;
 use super::policy::{Content, Right};
-use super::{Layers, Limits, Policy, Secrets, Timer, toolchain};
+use super::{Entries, Layer, Layers, Limits, Policy, Secrets, Timer, scrub_environment, toolchain};
 
 /// The hidden command that leads to [`run_inside`].
 pub const INSIDE_COMMAND: &str = "inside-sandbox";
-/// What regraft adds to a jail lies here.
-pub(super) const OWN_FOLDER: &str = "/.regraft";
 const OWN_PROGRAMS: &str = "/.regraft/bin";
-const KEPT_VARIABLES: &[&str] = &[
-    "COLORTERM",
-    "LANG",
-    "LC_ALL",
-    "LC_CTYPE",
-    "LOGNAME",
-    "NO_COLOR",
-    "PATH",
-    "TERM",
-    "TZ",
-    "USER",
-];
 
 #[derive(Debug)]
 pub struct Jail {
@@ -106,8 +90,12 @@ impl Jail {
         Err(io::Error::other(format!("{how}. {}", io::read_to_string(complaint)?.trim())))
     }
 
-    pub fn bubblewrap(&self) -> &Path {
+    pub fn program(&self) -> &Path {
         &self.bubblewrap
+    }
+
+    pub fn describe(&self) -> String {
+        format!("namespaces on, {}", self.layers)
     }
 
     /// To run `words` in `folder`, with a scrubbed environment. Its screens are kept in `store`.
@@ -144,7 +132,9 @@ impl Jail {
         command.env("GIT_DISCOVERY_ACROSS_FILESYSTEM", "1");
         command.args(["--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]);
         // Without seccomp, it could type commands for the shell outside.
-        if terminal == Terminal::Withheld || !self.layers.seccomp.is_on() {
+        if terminal == Terminal::Withheld
+            || !self.layers.system_calls.as_ref().is_some_and(Layer::is_on)
+        {
             command.arg("--new-session");
         }
         mounts::add(&mut command, &policy, self.can_size_folders);
@@ -160,15 +150,4 @@ impl Policy {
     pub fn generations(&self) -> usize {
         2 + usize::from(!self.network.relayed().is_empty())
     }
-}
-
-/// Leaves the variables that say where programs are and how to print, and none that holds a token.
-pub fn scrub_environment(command: &mut Command, home: &Path) {
-    let kept = KEPT_VARIABLES.iter().filter_map(|name| Some((name, env::var_os(name)?)));
-    command.env_clear().envs(kept).env("HOME", home);
-}
-
-/// As a shell reports it.
-pub fn exit_code(status: ExitStatus) -> u8 {
-    status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8
 }

@@ -10,8 +10,8 @@ use std::process::{Child, ChildStdout, Stdio};
 use rustix::process::Pid;
 use serde::{Deserialize, Serialize};
 
-use super::mounts::CACHES;
 use crate::child;
+use crate::sandbox::CACHES;
 use crate::sandbox::kernel::{Covered, join_mounts_of};
 
 /// The hidden command that leads to [`serve_mounts`].

@@ -4,6 +4,7 @@ use std::mem;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use crate::sandbox::CACHES;
 use crate::sandbox::limits::size_of_folder;
 use crate::sandbox::policy::{Content, Grant, Policy, Right};
 
@@ -11,8 +12,6 @@ use crate::sandbox::policy::{Content, Grant, Policy, Right};
 pub const ORIGINAL: &str = "/.regraft/original";
 /// Has a folder for each one that is opened, which takes that one's place.
 pub const ROOMS: &str = "/.regraft/rooms";
-/// Test runners and bundlers write to these folders of `node_modules`.
-pub const CACHES: &[&str] = &[".cache", ".tmp", ".vite", ".vite-temp"];
 
 /// bubblewrap refuses a size near the largest number.
 const MAX_ROOM: u64 = 1 << 50;

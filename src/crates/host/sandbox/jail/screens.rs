@@ -5,12 +5,11 @@
 //! each real entry is mounted. Nothing appears there unless a [`View`] has it.
 
 use std::collections::BTreeMap;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use rustix::io::Errno;
 use rustix::process::Pid;
@@ -18,33 +17,13 @@ use tempfile::TempDir;
 
 use super::mounter::{Mounter, Order};
 use crate::sandbox::kernel::pin;
+use crate::sandbox::{Entries, View};
 
 /// Where the jail has the screens' folder.
 pub const FOLDER: &str = "/.regraft/screens";
 const PREFIX: &str = "screens-";
 /// An entry is made under this name, so that it takes the old one's place all at once.
 const DRAFT: &str = ".regraft-draft";
-
-pub type Entries = BTreeMap<OsString, View>;
-
-/// What a jail sees at some path.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum View {
-    /// What the machine has there, with all below it, if that is still the one with this `inode`.
-    Real {
-        inode: u64,
-        is_folder: bool,
-    },
-    /// A folder that the jail has of its own, whatever the machine has there.
-    Own,
-    Symlink(PathBuf),
-    Bytes(Arc<[u8]>),
-    /// Bytes that can be run.
-    Script(Arc<[u8]>),
-    /// This file of the store, which never changes.
-    Stored(PathBuf),
-    Folder(Entries),
-}
 
 /// Holds the screens of one jail. Dropping it removes it.
 pub struct ScreenFolder {
@@ -318,7 +297,7 @@ fn is_folder(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|found| found.is_dir())
 }
 
-#[cfg(all(test, target_os = "linux"))]
+#[cfg(test)]
 mod tests {
     use super::*;
 

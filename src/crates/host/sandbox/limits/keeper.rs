@@ -10,9 +10,6 @@ use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process_group, wait
 
 use super::{Limits, processes};
 
-/// The hidden command that leads to [`keep_tree`].
-pub const KEEPER_COMMAND: &str = "keep-tree";
-
 /// Runs `words` until it ends, or until this process's input does, as when its parent is killed.
 pub fn keep_tree(limits: &str, words: &[OsString]) -> io::Result<ExitStatus> {
     #[cfg(target_os = "linux")]

@@ -4,25 +4,35 @@
 //! would not do either: V8 reserves gigabytes that it never touches. So a [`Watch`] outside
 //! measures the whole tree, and the kernel only bounds what can happen between two looks.
 
+#[cfg(unix)]
 mod keeper;
+#[cfg(unix)]
 mod processes;
+#[cfg(unix)]
 mod scratch;
+#[cfg(unix)]
+mod watch;
+#[cfg(windows)]
+mod windows;
 
 use std::num::NonZero;
-use std::process::Child;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
 use regraft_base::threads::lock;
-use rustix::io::retry_on_intr;
-use rustix::process::{Pid, Resource, Rlimit, WaitId, WaitIdOptions, getrlimit, setrlimit, waitid};
 use serde::{Deserialize, Serialize};
 
-pub use self::keeper::{KEEPER_COMMAND, keep_tree};
-pub use self::scratch::{Scratch, size_of_folder};
+#[cfg(target_os = "linux")]
+pub use self::scratch::size_of_folder;
+#[cfg(windows)]
+pub use self::windows::{Scratch, keep_tree};
+#[cfg(unix)]
+pub use self::{keeper::keep_tree, scratch::Scratch};
 
+/// The hidden command that leads to [`keep_tree`].
+pub const KEEPER_COMMAND: &str = "keep-tree";
 const GIB: u64 = 1 << 30;
 const LOOK_EVERY: Duration = Duration::from_millis(25);
 /// Measuring takes at most one part in this many of a core.
@@ -54,7 +64,11 @@ impl Limits {
         scratch_mib: Option<NonZero<u64>>,
     ) -> Self {
         let cores = thread::available_parallelism().map_or(1, |cores| cores.get() as u64);
-        let default = Self::for_machine(cores, processes::memory_of_machine());
+        #[cfg(unix)]
+        let memory = processes::memory_of_machine();
+        #[cfg(windows)]
+        let memory = None;
+        let default = Self::for_machine(cores, memory);
         let bytes = |mib: NonZero<u64>| mib.get().saturating_mul(1 << 20);
         Self {
             memory_bytes: memory_mib.map_or(default.memory_bytes, bytes),
@@ -68,18 +82,6 @@ impl Limits {
         let workers = cores.max(4);
         let memory_bytes = (workers * GIB).min(memory.unwrap_or(u64::MAX) / 2);
         Self { memory_bytes, processes: workers * 256, scratch_bytes: memory_bytes / 2 }
-    }
-
-    /// For the process that starts the command, which inherits this.
-    pub(super) fn set_backstops(&self) {
-        // Short of memory, the kernel ends this tree before any of the user's programs.
-        let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
-        // Outside a user namespace, the user's other processes count towards this.
-        if let Some(running) = processes::count_on_machine() {
-            let most = self.processes.saturating_mul(2).saturating_add(running);
-            let most = Some(most.min(getrlimit(Resource::Nproc).current.unwrap_or(most)));
-            let _ = setrlimit(Resource::Nproc, Rlimit { current: most, maximum: most });
-        }
     }
 }
 
@@ -125,42 +127,6 @@ pub struct Watch {
     pub limits: Limits,
     pub timer: Timer,
     pub scratch: Scratch,
-}
-
-impl Watch {
-    /// Waits for `child` to end, and leaves it to be reaped. Returns the limit that was passed.
-    ///
-    /// Then all below `child` has been killed. It must be one that ends with its own child.
-    pub fn until_end_of(mut self, child: &mut Child) -> Option<Limit> {
-        let root = Pid::from_child(child);
-        let (limits, timer, passed) = (self.limits, self.timer, OnceLock::new());
-        let lifeline = Mutex::new(child.stdin.take());
-        let stop = |limit| {
-            passed.get_or_init(|| limit);
-            // This tells a keeper, which also works where there is no `/proc`.
-            drop(lock(&lifeline).take());
-            processes::kill_below(root);
-        };
-        let mut scratch_passed = || {
-            let bytes = limits.scratch_bytes;
-            (self.scratch.used_by(root) > bytes).then_some(Limit::Scratch { bytes })
-        };
-        let others_passed = || timer.passed().or_else(|| processes::limit_passed(root, &limits));
-        thread::scope(|scope| {
-            // Walking a large folder must not hold up the look at memory.
-            let [(_running, ended), (_also_running, also_ended)] =
-                [(); 2].map(|()| mpsc::channel());
-            scope.spawn(|| patrol(ended, &mut scratch_passed, stop));
-            scope.spawn(|| {
-                processes::favour_this_thread();
-                patrol(also_ended, others_passed, stop)
-            });
-            let without_reaping = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
-            let _ = retry_on_intr(|| waitid(WaitId::Pid(root), without_reaping));
-        });
-        // A command that fills its space may fail by itself before the next look.
-        passed.into_inner().or_else(scratch_passed)
-    }
 }
 
 /// Looks again and again, until the sender of `ended` is dropped.

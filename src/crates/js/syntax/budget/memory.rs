@@ -11,12 +11,25 @@ const FREE_BYTES: usize = 64 << 20;
 
 thread_local! {
     /// What is freed again still counts.
-    static ALLOCATED: Cell<usize> = const { Cell::new(0) };
+    static ALLOCATED: Cell<Allocated> = const { Cell::new(Allocated { bytes: 0, blocks: 0 }) };
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Allocated {
+    pub bytes: usize,
+    pub blocks: usize,
+}
+
+/// By this thread, since it started.
+pub fn allocated() -> Allocated {
+    ALLOCATED.get()
 }
 
 #[inline(always)]
 pub fn count(bytes: usize) {
-    ALLOCATED.set(ALLOCATED.get().wrapping_add(bytes));
+    let so_far = ALLOCATED.get();
+    let (bytes, blocks) = (so_far.bytes.wrapping_add(bytes), so_far.blocks.wrapping_add(1));
+    ALLOCATED.set(Allocated { bytes, blocks });
 }
 
 /// How much this thread may allocate while it parses one text.
@@ -29,12 +42,12 @@ pub struct Allowance {
 impl Allowance {
     pub fn new(text: &str, bytes_per_byte: usize) -> Self {
         let bytes = text.len().saturating_mul(bytes_per_byte).saturating_add(FREE_BYTES);
-        Self { start: ALLOCATED.get(), bytes }
+        Self { start: allocated().bytes, bytes }
     }
 
     #[inline(always)]
     pub fn is_spent(self) -> bool {
-        ALLOCATED.get().wrapping_sub(self.start) > self.bytes
+        allocated().bytes.wrapping_sub(self.start) > self.bytes
     }
 }
 

@@ -17,6 +17,7 @@ pub mod tree_sitter;
 use std::any::Any;
 use std::panic::resume_unwind;
 
+pub use self::memory::{Allocated, allocated};
 use super::SyntaxError;
 
 /// What any text may have read again, however short it is.

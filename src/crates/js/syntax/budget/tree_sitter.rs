@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::process;
 use std::sync::Once;
 
-use nix::libc;
+use libmimalloc_sys::{mi_free, mi_malloc, mi_realloc, mi_zalloc};
 use tree_sitter::{Allocator, Language, ParseOptions, ParseState, Parser, Tree};
 
 use super::memory::{self, Allowance};
@@ -44,6 +44,7 @@ pub fn parse(text: &str, language: &Language) -> Result<Tree, SyntaxError> {
     tree.ok_or_else(|| overspent.get().expect("nothing else breaks a parse off").in_text(text))
 }
 
+/// This also gives tree-sitter mimalloc, with which it parses faster.
 fn count_allocations() {
     fn counted(block: *mut c_void, bytes: usize) -> *mut c_void {
         memory::count(bytes);
@@ -53,18 +54,19 @@ fn count_allocations() {
         block
     }
     unsafe extern "C" fn malloc(bytes: usize) -> *mut c_void {
-        counted(unsafe { libc::malloc(bytes) }, bytes)
+        counted(unsafe { mi_malloc(bytes) }, bytes)
     }
     unsafe extern "C" fn calloc(items: usize, bytes: usize) -> *mut c_void {
-        counted(unsafe { libc::calloc(items, bytes) }, items.saturating_mul(bytes))
+        let bytes = items.saturating_mul(bytes);
+        counted(unsafe { mi_zalloc(bytes) }, bytes)
     }
     unsafe extern "C" fn realloc(block: *mut c_void, bytes: usize) -> *mut c_void {
-        counted(unsafe { libc::realloc(block, bytes) }, bytes)
+        counted(unsafe { mi_realloc(block, bytes) }, bytes)
     }
     static ONCE: Once = Once::new();
-    // SAFETY: these are libc's functions, as tree-sitter's own are, and they never return null.
-    // Whatever else allocates in tree-sitter needs a tree, and so comes after this.
+    // SAFETY: these keep the contracts of libc's functions, and never return null. Whatever else
+    // allocates in tree-sitter needs a tree and so comes after this, so `mi_free` gets no block of libc's.
     ONCE.call_once(|| unsafe {
-        tree_sitter::set_allocator(Some(Allocator { malloc, calloc, realloc, free: libc::free }));
+        tree_sitter::set_allocator(Some(Allocator { malloc, calloc, realloc, free: mi_free }));
     });
 }

@@ -7,6 +7,7 @@
 
 use std::collections::BTreeMap;
 
+use memchr::memmem;
 use regraft_base::edit::{FileChange, RelPath};
 use serde_json::Value;
 
@@ -66,8 +67,8 @@ pub fn loosened(change: &FileChange) -> Option<String> {
         }
         FileChange::Edit { from, to, before, after, .. } => {
             let silenced = SILENCERS.iter().filter(|_| Language::of(from).is_some());
-            let mut silenced =
-                silenced.filter(|it| after.matches(**it).count() > before.matches(**it).count());
+            let count = |mark: &str, text: &str| memmem::find_iter(text.as_bytes(), mark).count();
+            let mut silenced = silenced.filter(|it| count(it, after) > count(it, before));
             match silenced.next() {
                 Some(mark) => format!("adds `{}`", mark.trim_matches([' ', '('])),
                 None if is_settings(from) => {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use globset::Glob;
+use globset::{Glob, GlobSet};
 use regraft_base::edit::RelPath;
 
 use super::calls::{Among, Call};
@@ -166,13 +166,12 @@ impl Scripts {
         arguments: &[String],
         reach: &mut Reach,
     ) -> bool {
-        let globs: Vec<_> =
-            patterns.iter().flat_map(|it| Glob::new(it)).map(|it| it.compile_matcher()).collect();
+        let globs = GlobSet::new(patterns.iter().flat_map(|it| Glob::new(it))).unwrap_or_default();
         let arguments = arguments.iter().filter(|it| *it != "--").map(|it| shell::quoted(it));
         let arguments = arguments.collect::<Vec<_>>().join(" ");
         let mut exists = false;
         for folder in folders {
-            for name in self.names(folder).filter(|it| globs.iter().any(|glob| glob.is_match(it))) {
+            for name in self.names(folder).filter(|it| globs.is_match(it)) {
                 exists = true;
                 reach.harm = reach.harm.or(harm::of_name(name));
                 let with_hooks = [format!("pre{name}"), name.to_owned(), format!("post{name}")];

@@ -6,8 +6,6 @@
 
 use std::path::Path;
 
-use regraft_base::edit::RelPath;
-
 use super::presets;
 use crate::config::{Origin, Value};
 use crate::project::is_relative;
@@ -83,7 +81,7 @@ fn note_own_file(reader: &mut Reader<'_>, file: &File, name: &str, string: &Valu
     if is_relative(name)
         && let Some(place) = file.place(string)
         && let Some(base) = reader.load(&file.path, name)
-        && let Some(path) = reader.project.view().relative(&base.path).and_then(RelPath::new)
+        && let Some(path) = reader.project.view().inside(&base.path)
     {
         reader.loaded.push((path, Some(place)));
     }

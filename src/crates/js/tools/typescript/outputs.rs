@@ -133,7 +133,7 @@ fn may_be_output(graph: &Graph, target: &Target) -> bool {
     match target {
         Target::Missing => true,
         Target::Foreign(file) => {
-            let inside = graph.view().relative(&file.path).and_then(RelPath::new);
+            let inside = graph.view().inside(&file.path);
             inside.is_some_and(|path| !path.is_installed())
         }
         Target::Module(id) => graph.compilations.is_output(&graph.module(*id).path),

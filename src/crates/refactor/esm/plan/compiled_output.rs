@@ -5,7 +5,6 @@
 //! ```
 
 use regraft_js::graph::ModuleId;
-use regraft_js::tools::typescript::compiles_file_by_file;
 
 use super::Plan;
 use crate::esm::constraints::Constraint;
@@ -24,9 +23,9 @@ impl Plan<'_> {
 
     /// Whether a type has to be marked as one, where nothing else in the file shows that.
     pub fn compiles_file_by_file(&self, id: ModuleId) -> bool {
-        let mut packages = self.graph.owners_of(&self.graph.module(id).path);
+        let mut packages = self.graph.packages_above(&self.graph.module(id).path);
         self.has_option(id, "isolatedModules")
-            || (self.runs_as_module(id) && packages.any(|it| compiles_file_by_file(&it.manifest)))
+            || (packages.any(|it| self.survey.has_transpiler[it]) && self.runs_as_module(id))
     }
 
     /// Whether some tool goes on compiling this TypeScript to CommonJS, though it converts. Under

@@ -33,7 +33,7 @@ mod type_files;
 mod typed_requires;
 mod waits;
 
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use oxc_index::IndexVec;
 use rayon::prelude::*;
@@ -93,7 +93,7 @@ pub struct Plan<'a> {
     must_not_wait: FxHashSet<ModuleId>,
     /// The sites whose target waits, so that a declaration below them would run too early.
     slow_imports: FxHashSet<(ModuleId, Range)>,
-    lexed: IndexVec<ModuleId, OnceLock<Lexed>>,
+    lexed: IndexVec<ModuleId, OnceLock<Arc<Lexed>>>,
     /// The files that Node itself may load, where a tool reads others.
     native: OnceLock<FxHashSet<ModuleId>>,
     import_setting: OnceLock<rewrites::Setting>,

@@ -328,7 +328,9 @@ fn names_beside(
 /// The names that Node lets `import` take from the file today.
 fn visible_names(plan: &Plan<'_>, module: &Module) -> Vec<Atom> {
     let id = plan.graph.id_of(&module.path).expect("it is of this graph");
-    let (names, passed_on) = plan.lexed[id].get_or_init(|| lex(&module.text.content));
+    let (names, passed_on) = &**plan.lexed[id].get_or_init(|| {
+        plan.graph.workspace().analysis(&module.path, (), |it| lex(&it.content)).unwrap_or_default()
+    });
     let mut names = names.clone();
     let resolver = &plan.graph.resolver;
     for (.., target) in module.sites().filter(|(_, site, _)| {

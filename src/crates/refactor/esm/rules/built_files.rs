@@ -31,9 +31,7 @@ fn check(survey: &Survey<'_>, out: &mut Constraints) {
             let built = match target {
                 _ if module.path.sibling(specifier).is_some_and(|path| is_written(&path)) => None,
                 Target::Foreign(file) if file.format == Some(Format::CommonJs) => {
-                    let Some(path) =
-                        graph.resolver.view().relative(&file.path).and_then(RelPath::new)
-                    else {
+                    let Some(path) = graph.resolver.view().inside(&file.path) else {
                         continue;
                     };
                     if is_written(&path) {

@@ -20,7 +20,7 @@ use regraft_js::tools::Toolchain;
 use regraft_js::tools::coverage::Coverage;
 use regraft_js::tools::formatters::Formatters;
 use regraft_js::tools::lint::Linters;
-use regraft_js::tools::typescript::Compilations;
+use regraft_js::tools::typescript::{Compilations, compiles_file_by_file};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::builds::Builds;
@@ -49,6 +49,8 @@ pub struct Survey<'a> {
     pub formatters: Formatters,
     pub builds: Builds,
     pub runners: Runners,
+    /// Whether it has a tool that compiles each TypeScript file alone.
+    pub has_transpiler: IndexVec<PackageId, bool>,
     /// For the tests that could reload files by importing them under new URLs.
     pub reloads: FxHashMap<ModuleId, Reloads>,
     /// Empty for the whole workspace.
@@ -78,6 +80,11 @@ impl<'a> Survey<'a> {
             formatters: Formatters::find(graph),
             builds: Builds::default(),
             runners: Runners::default(),
+            has_transpiler: graph
+                .packages
+                .iter()
+                .map(|it| it.has_file && compiles_file_by_file(&it.manifest))
+                .collect(),
             reloads: FxHashMap::default(),
             only,
             is_test: IndexVec::new(),

@@ -77,7 +77,11 @@ impl Survey<'_> {
                 let role = command.role_of(&word, lead, line);
                 let offset = at + word.offset as u32;
                 let (modules, is_sure) = self.named_by(&word, lead, role, &folders);
-                let role = if is_sure || role != Role::Passed { role } else { Role::Read };
+                let is_linted =
+                    || word.text.contains('.') && tools::is_lint_command(word.command_before());
+                let is_only_read =
+                    role == Role::Passed && !modules.is_empty() && (!is_sure || is_linted());
+                let role = if is_only_read { Role::Read } else { role };
                 let is_by_glob = word.is_glob() && !word.text.contains('$');
                 found.extend(modules.into_iter().map(|module| Naming {
                     module,
@@ -231,9 +235,7 @@ impl Command {
             Role::Handler
         } else if !self.has_words || lead == "hashFiles" {
             Role::Listed
-        } else if self.only_reads
-            || (word.text.contains('.') && tools::is_lint_command(word.command_before()))
-        {
+        } else if self.only_reads {
             Role::Read
         } else {
             Role::Passed

@@ -90,7 +90,7 @@ impl HouseStyle {
 
     /// Those of each formatter that may be in charge, with the line ends of `text`.
     pub fn layouts(&self, text: &str) -> impl Iterator<Item = Options> + use<'_> {
-        let newline = Style::of_layout(text).newline;
+        let newline = Style::newline_of(text);
         self.layouts.iter().map(move |options| Options { newline, ..*options })
     }
 
@@ -149,6 +149,11 @@ impl HouseStyle {
 
     fn max_length(&self) -> Option<usize> {
         self.rule("max-len").map(limit_of)
+    }
+
+    /// Whether `max-len` is on, and no formatter sees to it.
+    pub fn limits_lines(&self) -> bool {
+        self.layouts.is_empty() && self.rule("max-len").is_some()
     }
 
     /// Whether `max-len` objects to it, and no formatter would mend that.

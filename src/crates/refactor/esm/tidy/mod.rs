@@ -21,10 +21,12 @@ mod reexports;
 mod resorting;
 mod unmet_rules;
 
-use rayon::prelude::*;
+use std::sync::Arc;
+
 use regraft_base::edit::{ChangeSet, Code, FileChange, Level, RelPath, TextEditBuilder};
+use regraft_base::threads::{LARGE_BYTES, map_large_first};
 use regraft_js::graph::{Module, ModuleId};
-use regraft_js::layout;
+use regraft_js::layout::{self, Before};
 use regraft_js::syntax::{Language, Style};
 use regraft_js::tools::lint::Rule;
 
@@ -82,8 +84,11 @@ pub fn tidy(plan: &Plan<'_>, changes: ChangeSet) -> Result<ChangeSet, Vec<(Modul
         return Ok(changes);
     }
     let load_order = LoadOrder::new(plan);
-    let results = changes.files().par_iter().map(|change| tidy_change(plan, &load_order, change));
-    let (files, conflicts): (Vec<_>, Vec<_>) = results.unzip();
+    let is_large =
+        |it: &FileChange| matches!(it, FileChange::Edit { after, .. } if after.len() > LARGE_BYTES);
+    let results =
+        map_large_first(changes.files(), is_large, |it| tidy_change(plan, &load_order, it));
+    let (files, conflicts): (Vec<_>, Vec<_>) = results.into_iter().unzip();
     let conflicts: Vec<_> = conflicts.into_iter().flatten().collect();
     if conflicts.is_empty() { Ok(ChangeSet::new(files)) } else { Err(conflicts) }
 }
@@ -95,31 +100,47 @@ fn tidy_change(
 ) -> (FileChange, Option<(ModuleId, Remark)>) {
     let (mut change, id) = (change.clone(), plan.graph.id_of(change.path()));
     let (path, before, after) = match &mut change {
-        FileChange::Create { path, text } => (&*path, moved_code(plan, path).unwrap_or(""), text),
-        FileChange::Edit { to, before, after, .. } => (&*to, &**before, after),
+        FileChange::Create { path, text } => {
+            (&*path, moved_code(plan, path).unwrap_or_default(), text)
+        }
+        FileChange::Edit { to, before, after, .. } => (&*to, before.clone(), after),
         FileChange::Delete { .. } | FileChange::Rename { .. } => return (change, None),
     };
     let house = HouseStyle::of(plan.survey, path);
     let module = id.map(|id| plan.graph.module(id));
     let Some(language) = module.map(|it| it.language).or_else(|| Language::of(path)) else {
-        if let Some(text) = lay_out_data(&house, path, before, after) {
+        if let Some(text) = lay_out_data(&house, path, &before, after) {
             *after = text.into();
         }
         return (change, None);
     };
-    let style = module.map_or_else(|| Style::of_layout(after), |it| it.facts.style);
-    let style = house.style(style.with_rare_habits(after));
-    let file = File { id, module, before, house: &house, style, load_order };
-    let (text, conflict) = file.arrange(after, language);
-    *after = file.lay_out(&text, language).unwrap_or(text).into();
+    let mut conflict = None;
+    if house.has_rules_on_order() || house.limits_lines() {
+        let style = module.map_or_else(|| Style::of_layout(after), |it| it.facts.style);
+        let style = house.style(style.with_rare_habits(after));
+        let file = File { id, module, before: &before, house: &house, style, load_order };
+        let arranged;
+        (arranged, conflict) = file.arrange(after, language);
+        *after = file.break_long_lines(&arranged, language).unwrap_or(arranged).into();
+    }
+    let layouts: Vec<_> = house.layouts(after).collect();
+    if !layouts.is_empty() {
+        let statements = module.map_or(&[][..], |it| &it.facts.statements);
+        let input = (after.clone(), (before, language, layouts));
+        *after = plan.graph.workspace().remembered(path, input, |(text, (before, _, layouts))| {
+            let before = Before { text: before, statements };
+            let laid_out = layouts.iter().find_map(|it| layout::code(before, text, language, it));
+            laid_out.filter(|new| *new != **text).map_or_else(|| text.clone(), Arc::from)
+        });
+    }
     let blame = |(id, Conflict(reason))| (id, Remark::new(&IMPORT_ORDER, 0, reason));
     (change, id.filter(|id| plan.converts(*id)).zip(conflict).map(blame))
 }
 
 /// What a file had before it left its path to a stand-in.
-fn moved_code<'a>(plan: &Plan<'a>, path: &RelPath) -> Option<&'a str> {
+fn moved_code(plan: &Plan<'_>, path: &RelPath) -> Option<Arc<str>> {
     let id = plan.graph.id_of(&path.with_extension("js"))?;
-    (plan.layout.paths[id] == *path).then(|| &*plan.graph.module(id).text.content)
+    (plan.layout.paths[id] == *path).then(|| plan.graph.module(id).text.content.clone())
 }
 
 fn lay_out_data(house: &HouseStyle, path: &RelPath, before: &str, after: &str) -> Option<String> {
@@ -158,17 +179,10 @@ impl File<'_> {
         (text, conflict)
     }
 
-    fn lay_out(&self, text: &str, language: Language) -> Option<String> {
-        let mut layouts = self.house.layouts(text);
-        let formatted =
-            layouts.find_map(|options| layout::code(self.before, text, language, &options));
-        formatted.or_else(|| {
-            let has_grown =
-                |line: &str| self.house.is_too_long(line) && !self.before.contains(line);
-            let is_wanted = |code: &str| code.lines().any(has_grown);
-            let options =
-                self.house.layout_for_long_lines(self.style).filter(|_| is_wanted(text))?;
-            layout::code_where(text, language, &options, &is_wanted)
-        })
+    fn break_long_lines(&self, text: &str, language: Language) -> Option<String> {
+        let has_grown = |line: &str| self.house.is_too_long(line) && !self.before.contains(line);
+        let is_wanted = |code: &str| code.lines().any(has_grown);
+        let options = self.house.layout_for_long_lines(self.style).filter(|_| is_wanted(text))?;
+        layout::code_where(text, language, &options, &is_wanted)
     }
 }
