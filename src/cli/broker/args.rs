@@ -52,6 +52,7 @@ pub enum BrokerCommand {
     },
     /// Show a patch: its warnings, checks, findings and files, what fits no group, and one example of each group
     Show {
+        /// The patch's id, or its first digits
         id: String,
         /// Leave the diff out
         #[arg(long)]
@@ -64,6 +65,7 @@ pub enum BrokerCommand {
     Approve(DeliveryArgs),
     /// Turn a patch down
     Reject {
+        /// The patch's id, or its first digits
         id: String,
         /// What is wrong with it, for the agent to read
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -72,7 +74,10 @@ pub enum BrokerCommand {
     /// Roll a delivered patch back with a new commit
     Revert(DeliveryArgs),
     /// Resume a delivery that failed, or review a stale, refused or rejected patch again
-    Retry { id: String },
+    Retry {
+        /// The patch's id, or its first digits
+        id: String,
+    },
     /// Print the audit log, of one patch or of all
     Log {
         id: Option<String>,
@@ -99,6 +104,7 @@ pub struct RunArgs {
 
 #[derive(Debug, Args)]
 pub struct DeliveryArgs {
+    /// The patch's id, or its first digits
     pub id: String,
     /// Do not ask
     #[arg(long)]

@@ -17,12 +17,18 @@ use regraft_host::sandbox::SandboxError;
 use self::args::{BrokerArgs, BrokerCommand, DeliveryArgs, RunArgs};
 use self::review::Depth;
 use super::terminal::{self, Page};
+use super::up::{self, Ready};
+
+/// Only for the sake of the message: it is the kernel that keeps the command out.
+pub fn refuse_in_sandbox() -> Result<()> {
+    match std::env::var_os(super::SANDBOX_MARK) {
+        Some(_) => Err(SandboxError::BrokerInside.into()),
+        None => Ok(()),
+    }
+}
 
 pub fn run(args: &BrokerArgs) -> Result<()> {
-    // Only for the sake of the message: it is the kernel that keeps the command out.
-    if std::env::var_os(super::sandbox::MARK).is_some() {
-        return Err(SandboxError::BrokerInside.into());
-    }
+    refuse_in_sandbox()?;
     let mut flags =
         Flags { patch_dir: args.patch_dir.chosen().map(Path::to_owned), ..Flags::default() };
     let open =
@@ -82,12 +88,17 @@ fn serve(broker: Broker, args: &RunArgs) -> Result<()> {
     banner.line(&format!("Repository  {}", broker.repository().display()));
     banner.line(&format!("Patches     {}", broker.patch_dir().display()));
     banner.line(&format!("Store       {}", broker.dir().display()));
-    banner.line(&format!("Approving   will {}", broker.destination()?));
-    for line in broker.describe_checks()? {
-        banner.line(&format!("Check       {line}"));
+    let mut facts = vec![("Approving".to_owned(), format!("will {}", broker.destination()?))];
+    facts.extend(broker.describe_checks()?.into_iter().map(|line| ("Check".to_owned(), line)));
+    for (label, line) in &facts {
+        banner.line(&format!("{label:12}{line}"));
     }
     banner.line("Open this link to review. Whoever has it can approve, so keep it from agents:");
     let server = ReviewServer::bind(broker, args.listen, &args.allow_host)?;
+    if up::is_part() {
+        let ready = Ready { url: server.login_url(), token: None, facts };
+        return server.serve(|| ready.report());
+    }
     let link = server.login_url() + "\n";
     server.serve(|| {
         banner.print_to_stderr();

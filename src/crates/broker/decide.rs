@@ -8,6 +8,7 @@ use regraft_base::wording::printable;
 use regraft_host::exchange::State;
 
 use super::deliver::Resume;
+use super::forge::{Forge, web_address};
 use super::record::{Destination, Method, Review};
 use super::view::Summary;
 use super::{Approval, Broker};
@@ -47,18 +48,28 @@ impl Broker {
                     remedy: "Check out a branch, or start the broker with --base.",
                 };
                 let base = self.settings.base.clone().or(branch).ok_or_else(no_base)?;
-                Destination::PullRequest {
-                    forge_url: self.settings.forge()?.url().to_owned(),
-                    base,
-                }
+                Destination::PullRequest { forge_url: self.forge()?.url().to_owned(), base }
             }
         })
+    }
+
+    pub(super) fn forge(&self) -> Result<Forge> {
+        if let Some(url) = &self.settings.forge_url {
+            return self.settings.forge_at(url);
+        }
+        let base = self.settings.base.clone().or(self.git.checked_out_branch()?);
+        let urls = self.git.remote_urls(base.as_deref())?;
+        let url = urls.iter().find_map(|it| web_address(it)).ok_or_else(|| BrokerError::Setting {
+            cause: "a pull request needs the repository's address on the forge, and no remote gives it".into(),
+            remedy: "Start the broker with --forge-url, such as https://github.com/OWNER/NAME.",
+        })?;
+        self.settings.forge_at(&url)
     }
 
     /// Fails if the settings cannot lead to a delivery, which is better known before an approval.
     pub(super) fn require_deliverable(&self) -> Result<()> {
         if self.settings.method == Method::Pr {
-            self.settings.forge()?.token()?;
+            self.forge()?.token()?;
         }
         Ok(())
     }

@@ -96,7 +96,9 @@ impl UserError for BrokerError {
         let remedy = match self {
             Self::NoGit(_) => "Install git 2.31 or later, and put it on PATH.",
             Self::Git { .. } => "Deal with what git says, then try again.",
-            Self::NotARepository { .. } => "Give --repo a folder of a git checkout.",
+            Self::NotARepository { .. } => {
+                "Run it in a git checkout, or make one with `git init` and a first commit."
+            }
             Self::NoCommit => "Commit the project first: a patch becomes a commit on top of it.",
             Self::WithinReach { .. } => "Keep the broker's store and settings somewhere else.",
             Self::InProgress(_) => "Finish or abort that first. The patch can wait.",

@@ -2,13 +2,12 @@
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, SystemTime};
 
+use regraft_base::os::{self, OpenOptionsExt};
 use regraft_base::patch::{Patch, PatchId};
-use rustix::fs::OFlags;
 
 use super::record::Review;
 use super::validate::{Code, MAX_PATCH_BYTES, Refusal};
@@ -32,7 +31,7 @@ pub fn list(inbox: &Path) -> io::Result<Vec<Arrival>> {
         thread::sleep(QUIET);
     }
     arrivals.retain(Arrival::is_unchanged);
-    arrivals.sort_by_key(|it| (it.metadata.mtime(), it.metadata.mtime_nsec(), it.path.clone()));
+    arrivals.sort_by_key(|it| (os::modified(&it.metadata), it.path.clone()));
     Ok(arrivals)
 }
 
@@ -43,7 +42,9 @@ pub fn named(inbox: &Path, name: &str) -> io::Result<Option<Arrival>> {
 fn entries(inbox: &Path) -> io::Result<Vec<Arrival>> {
     let entries = fs::read_dir(inbox)?.collect::<io::Result<Vec<_>>>()?.into_iter();
     Ok(entries
-        .filter_map(|it| Some(Arrival { metadata: it.metadata().ok()?, path: it.path() }))
+        .filter_map(|it| {
+            Some(Arrival { metadata: it.path().symlink_metadata().ok()?, path: it.path() })
+        })
         .collect())
 }
 
@@ -75,8 +76,8 @@ impl Arrival {
             |error: io::Error| Code::Unreadable.because(format!("It cannot be read: {error}."));
         require_regular(&self.metadata)?;
         // It may have become a symlink or a FIFO since it was listed.
-        let flags = OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY;
-        let file = File::options().read(true).custom_flags(flags.bits() as i32).open(&self.path);
+        let file =
+            File::options().read(true).custom_flags(os::NO_FOLLOW | os::NO_WAIT).open(&self.path);
         let file = file.map_err(unreadable)?;
         let metadata = file.metadata().map_err(unreadable)?;
         require_regular(&metadata)?;
@@ -106,7 +107,8 @@ impl Arrival {
 }
 
 fn identity(metadata: &Metadata) -> String {
-    format!("{} {} {}.{}", metadata.ino(), metadata.len(), metadata.ctime(), metadata.ctime_nsec())
+    let (inode, time) = (os::inode(metadata), os::changed(metadata));
+    format!("{inode} {} {}.{}", metadata.len(), time.as_secs(), time.subsec_nanos())
 }
 
 fn require_regular(metadata: &Metadata) -> Result<(), Refusal> {

@@ -29,18 +29,19 @@ mod watch;
 mod web;
 
 use std::cell::OnceCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
 use regraft_base::error::Result;
+use regraft_base::os::Uninterrupted;
 use regraft_host::exchange::{PatchDir, State};
 
 pub use self::approve::Approval;
 use self::claim::claim_inbox;
 pub use self::decide::Actor;
-use self::deliver::Uninterrupted;
 pub use self::error::BrokerError;
+pub use self::forge::TOKEN_VARIABLE as FORGE_TOKEN_VARIABLE;
 use self::git::Git;
 pub use self::git::{MERGE_COMMAND, merge_for_parent};
 use self::home::Home;
@@ -80,6 +81,11 @@ pub enum Inbox {
     Busy,
     /// This many patches are left to a running broker.
     AwaitsCheck(usize),
+}
+
+/// The private folder of the broker for the checkout that `folder` is in.
+pub fn own_folder(folder: &Path, chosen: Option<&Path>) -> Result<PathBuf> {
+    Ok(Home::open(Git::find(folder)?.root(), chosen)?.path().to_owned())
 }
 
 impl Broker {

@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io;
-use std::os::fd::AsFd;
 use std::path::Path;
 use std::process::Stdio;
 
@@ -11,7 +10,7 @@ pub struct Lock(pub(super) File);
 
 impl Lock {
     pub fn open_file(path: &Path) -> io::Result<File> {
-        File::options().read(true).append(true).create(true).open(path)
+        File::options().read(true).write(true).create(true).truncate(false).open(path)
     }
 
     pub fn wait(path: &Path) -> io::Result<Self> {
@@ -19,13 +18,13 @@ impl Lock {
         file.lock().map(|()| Self(file))
     }
 
-    /// A child with this as its stdin keeps the lock, should the broker die before it.
+    /// A child with this as its stdin keeps the lock, should the broker die before it. Not on Windows.
     pub fn for_child(&self) -> io::Result<Stdio> {
         self.0.try_clone().map(Stdio::from)
     }
 
     /// The child's side of [`Self::for_child`].
     pub fn from_parent() -> io::Result<Self> {
-        Ok(Self(io::stdin().as_fd().try_clone_to_owned()?.into()))
+        regraft_base::os::stdin_as_file().map(Self)
     }
 }

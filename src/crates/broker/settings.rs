@@ -29,10 +29,10 @@ pub struct Choices {
     /// Let patches change the protected files that match, such as '.github/**'; can be repeated
     #[arg(long, value_name = "GLOB")]
     pub allow: Vec<String>,
-    /// For pr: the repository's web address, such as https://github.com/OWNER/NAME
+    /// For pr: the repository's web address, such as https://github.com/OWNER/NAME [default: from the base's remote]
     #[arg(long, value_name = "URL")]
     pub forge_url: Option<String>,
-    /// For pr: what runs at that address, unless it is github.com
+    /// For pr: what runs at that address, if you host it yourself
     #[arg(long, value_name = "KIND")]
     pub forge: Option<ForgeKind>,
     /// For pr: a file that holds the token, instead of REGRAFT_FORGE_TOKEN
@@ -51,22 +51,22 @@ pub struct Choices {
     /// Stop each run of a check after this long [default: 600]
     #[arg(long, value_name = "SECONDS", help_heading = "Check")]
     pub check_time_limit: Option<NonZero<u64>>,
-    /// Stop narrowing a migration that fails a check after this long [default: 1800]
+    /// When a migration fails a check, search this long at most for the files to leave out [default: 1800]
     #[arg(long, value_name = "SECONDS", help_heading = "Check")]
     pub prove_time_limit: Option<NonZero<u64>>,
-    /// Stop it if its processes hold more memory than this [default: 1024 a core, at least 4096, at most half of the machine's]
+    /// Stop a check if its processes hold more memory than this [default: 1024 a core, at least 4096, at most half of the machine's]
     #[arg(long, value_name = "MIB", help_heading = "Check")]
     pub check_memory_limit: Option<NonZero<u64>>,
-    /// Stop it if it has more processes and threads than this [default: 256 a core, at least 1024]
+    /// Stop a check if it has more processes and threads than this [default: 256 a core, at least 1024]
     #[arg(long, value_name = "COUNT", help_heading = "Check")]
     pub check_process_limit: Option<NonZero<u64>>,
-    /// Stop it if the files that it writes take more than this [default: half of the default for memory]
+    /// Stop a check if the files that it writes take more than this [default: half of the default for memory]
     #[arg(long, value_name = "MIB", help_heading = "Check")]
     pub check_scratch_limit: Option<NonZero<u64>>,
-    /// Also let it read this: a folder such as a package store, or a credential file, or a glob of them; can be repeated
+    /// Also let checks read this: a folder such as a package store, or a credential file, or a glob of them; can be repeated
     #[arg(long, value_name = "PATH", help_heading = "Check")]
     pub allow_read: Vec<PathBuf>,
-    /// Run it with no sandbox: a patch's code gets all your rights before you have seen it
+    /// Run checks with no sandbox: a patch's code gets all your rights before you have seen it
     #[arg(long, help_heading = "Check")]
     pub check_unconfined: bool,
 }
@@ -140,7 +140,10 @@ impl Flags {
 pub struct Settings {
     pub method: Method,
     pub allowed: GlobSet,
-    forge: Option<Forge>,
+    /// `None` leaves it to the remote.
+    pub forge_url: Option<String>,
+    forge_kind: Option<ForgeKind>,
+    forge_token_file: Option<PathBuf>,
     pub base: Option<String>,
     pub checking: Option<Checking>,
     /// The broker's folder, and the file of its token.
@@ -163,8 +166,9 @@ impl Settings {
             .into_iter()
             .chain(choices.forge_token_file.as_deref().map(resolve))
             .collect();
-        let forge =
-            choices.forge_url.map(|url| Forge::new(&url, choices.forge, choices.forge_token_file));
+        if let Some(url) = &choices.forge_url {
+            Forge::new(url, choices.forge, None)?;
+        }
         let [time_limit, total_time_limit] =
             Conditions::time_limits(choices.check_time_limit, choices.prove_time_limit);
         let conditions = Conditions {
@@ -184,19 +188,17 @@ impl Settings {
         Ok(Self {
             method: choices.deliver.unwrap_or(Method::Merge),
             allowed: glob_set(&choices.allow)?,
-            forge: forge.transpose()?,
+            forge_url: choices.forge_url,
+            forge_kind: choices.forge,
+            forge_token_file: choices.forge_token_file,
             private,
             base: choices.base,
             checking: (!is_off).then(|| Checking::new(choices.check, conditions)),
         })
     }
 
-    pub fn forge(&self) -> Result<&Forge> {
-        let missing = || BrokerError::Setting {
-            cause: "a pull request needs the repository's address on the forge".into(),
-            remedy: "Start the broker with --forge-url, such as https://github.com/OWNER/NAME.",
-        };
-        Ok(self.forge.as_ref().ok_or_else(missing)?)
+    pub fn forge_at(&self, url: &str) -> Result<Forge> {
+        Forge::new(url, self.forge_kind, self.forge_token_file.clone())
     }
 }
 

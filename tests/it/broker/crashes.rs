@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::github::{GitHub, Turn};
+use super::forge::{Forge, Turn};
 use super::repo::{Repo, creation};
 use super::running::{Running, await_state};
 use crate::support::RunExt;
@@ -58,7 +58,7 @@ fn a_merge_makes_one_commit() {
 fn a_pull_request_is_opened_once() {
     at_each_step(9, |nth, is_after| {
         let repo = Repo::plain();
-        let github = GitHub::serve(&repo);
+        let github = Forge::github(&repo);
         let id = repo.propose(&creation("c.js", "1;"));
         let was_killed = kill_at(&repo, &["approve", &id, "--yes"], nth, is_after);
         // The first step comes before the approval is recorded.
@@ -75,7 +75,7 @@ fn a_pull_request_is_opened_once() {
 fn a_pull_request_whose_answer_was_lost_is_found_even_when_closed() {
     for (answered, state) in [(0, "open"), (1, "open"), (1, "closed")] {
         let repo = Repo::plain();
-        let github = GitHub::serve(&repo);
+        let github = Forge::github(&repo);
         let id = repo.propose(&creation("c.js", "1;"));
         github.state().script.extend((0..answered).map(|_| Turn::Behave));
         github.state().script.push_back(Turn::Kill(repo.outside("pid")));

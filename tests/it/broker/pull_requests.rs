@@ -1,16 +1,16 @@
-//! Delivery as a pull request, against the mock of GitHub.
+//! Delivery as a pull request, against the mock of GitHub and GitLab.
 
 use std::fs;
 
 use serde_json::json;
 
-use super::github::{GitHub, TOKEN, Turn};
+use super::forge::{Forge, TOKEN, Turn};
 use super::repo::{Repo, assert_verdict, creation, with_header};
 use super::running::{Running, await_state};
 
-fn proposed() -> (Repo, GitHub, String) {
+fn proposed() -> (Repo, Forge, String) {
     let repo = Repo::plain();
-    let github = GitHub::serve(&repo);
+    let github = Forge::github(&repo);
     let id = repo.propose(&creation("c.js", "1;"));
     (repo, github, id)
 }
@@ -18,7 +18,7 @@ fn proposed() -> (Repo, GitHub, String) {
 #[test]
 fn an_approval_pushes_a_branch_and_opens_a_pull_request_that_fits() {
     let repo = Repo::plain();
-    let github = GitHub::serve(&repo);
+    let github = Forge::github(&repo);
     let finding = json!({ "level": "review", "file": "c.js", "reason": format!("@all ``` {}", "é".repeat(300)) });
     let header = json!({ "title": "Closes #1", "findings": vec![finding; 500] });
     let id = repo.propose(&with_header(header, &creation("c.js", "1;")));
@@ -152,4 +152,68 @@ fn a_delivery_that_fails_can_be_given_up() {
     repo.broker(&["reject", &id, "--reason", "Wrong forge"]).success();
     assert_verdict(&repo.verdict(&id), "rejected", "Wrong forge");
     assert!(github.state().pulls.is_empty());
+}
+
+#[test]
+fn the_checkouts_own_header_and_url_rules_do_not_reach_the_push() {
+    let (repo, github, id) = proposed();
+    let site = github.url.trim_end_matches("acme/app");
+    repo.sh(&format!(
+        "git config http.{site}.extraheader 'AUTHORIZATION: basic b3RoZXI='; git init -q --bare ../other/acme/app.git
+         git config url.../other/.insteadOf {site}; git config url.../other/.pushInsteadOf {site}"
+    ));
+    assert_eq!(repo.approve(&id)["url"], format!("{}/pull/1", github.url));
+    assert_eq!(repo.sh("git -C ../other/acme/app.git for-each-ref"), "");
+}
+
+#[test]
+fn a_push_that_a_rule_refuses_does_not_blame_the_token() {
+    let (repo, _github, id) = proposed();
+    repo.sh("cd ../forge.git; mkdir -p hooks; printf '#!/bin/sh\\necho No bots; exit 1' > hooks/pre-receive; chmod +x hooks/pre-receive");
+    let refused = repo.broker(&["approve", &id, "--yes"]);
+    assert!(
+        refused.stderr.contains("No bots") && !refused.stderr.contains("token"),
+        "{}",
+        refused.stderr
+    );
+    refused.fails(2, "A ruleset, a branch protection or a hook");
+}
+
+#[test]
+fn a_dropped_push_is_tried_again() {
+    let (repo, github, id) = proposed();
+    github.state().dropped_pushes = 1;
+    repo.broker(&["approve", &id, "--yes"]).fails(2, "Check the network");
+    assert_eq!(repo.verdict(&id)["next_step"], "Wait: a running broker tries the delivery again.");
+    repo.broker(&["retry", &id]).success();
+    assert_eq!(github.state().pulls.len(), 1);
+}
+
+#[test]
+fn the_address_comes_from_the_remote_and_is_shown_before_approval() {
+    let (repo, _github, id) = proposed();
+    repo.sh("git remote set-url origin git@forge.example:team/shop.git");
+    let shown = repo.broker(&["show", &id]).success().stdout;
+    assert!(shown.contains("pull request for main at https://forge.example/team/shop"), "{shown}");
+    repo.sh("git remote remove origin");
+    repo.broker(&["approve", &id, "--yes"]).fails(2, "no remote gives it");
+}
+
+#[test]
+fn gitlab_gets_a_merge_request_and_a_revert_goes_into_it() {
+    let repo = Repo::plain();
+    let gitlab = Forge::gitlab(&repo);
+    let id = repo.propose(&creation("c.js", "1;"));
+    let refusal = Turn::Reply(422, String::new(), json!({ "message": ["Target is locked"] }));
+    gitlab.state().script.extend([Turn::Behave, refusal]);
+    repo.broker(&["approve", &id, "--yes"]).fails(2, "Target is locked");
+    repo.broker(&["retry", &id]).success();
+
+    assert_eq!(repo.verdict(&id)["url"], format!("{}/-/merge_requests/1", gitlab.url));
+    let opened = gitlab.state().pulls[0].clone();
+    assert_eq!(opened["target_branch"], "main");
+    assert!(opened["description"].as_str().unwrap().contains("+1 -0 c.js (new)"));
+    repo.broker(&["revert", &id, "--yes"]).success();
+    assert_eq!(repo.sh(&format!("git -C ../forge.git rev-list --count regraft/{id}")), "3");
+    assert_eq!(gitlab.state().pulls.len(), 1);
 }

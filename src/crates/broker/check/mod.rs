@@ -109,7 +109,7 @@ impl Broker {
         let layers = match checking.jail()? {
             Some(jail) => {
                 checking.conditions.require_safe_layout(self.git.root(), self.home.path())?;
-                format!("namespaces on, {}", jail.layers)
+                jail.describe()
             }
             None => "UNCONFINED".to_owned(),
         };

@@ -6,6 +6,7 @@
 use regraft_base::edit::{Leeway, Narrowing, RelPath};
 use regraft_base::error::Result;
 use regraft_base::patch::Patch;
+use regraft_base::real_path::RealPath;
 use regraft_base::wording::{count, excerpt, list};
 use regraft_base::workspace::GitSettings;
 use regraft_checks::remake::{Order, Rights};
@@ -39,8 +40,7 @@ impl Broker {
         let header = self.home.open_store()?.header(review)?.filter(|it| !it.tool.is_empty());
         let origin = || {
             let (header, root) = (header?, self.git.root());
-            let workspace =
-                root.join(RelPath::new(&header.workspace)?.as_str()).canonicalize().ok()?;
+            let workspace = root.join(RelPath::new(&header.workspace)?.as_str()).real().ok()?;
             let earlier = header.earlier_steps.iter().map(|it| (&it.tool, &it.arguments));
             let steps = earlier.chain([(&header.tool, &header.arguments)]);
             let order = Order {

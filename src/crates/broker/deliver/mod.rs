@@ -5,17 +5,16 @@
 mod branch;
 mod message;
 mod pull_request;
-mod signals;
 
 use regraft_base::error::{Error, Result};
 use regraft_host::exchange::State;
 
 pub use self::message::{commit_message, trailer};
-pub use self::signals::Uninterrupted;
 use super::record::{Delivery, Destination, Review, now};
 use super::view::Summary;
 use super::{Actor, Turn};
 use crate::BrokerError;
+use regraft_base::os::Uninterrupted;
 
 /// Of a failure that may pass by itself. After these, only a person or a restart tries again.
 const MAX_FAILURES: u32 = 8;

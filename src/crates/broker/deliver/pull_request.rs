@@ -1,18 +1,17 @@
 //! Pushes a patch's branch, and opens its pull request.
 
-use std::time::Duration;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
 use regraft_base::error::Result;
 use regraft_host::serving::Secret;
 
 use super::message::{inert, pull_request_body};
-use crate::forge::{Forge, Found, PullRequest};
+use crate::forge::{Forge, Found, PullRequest, explain_git_failure};
 use crate::record::{Delivery, Destination, Review};
 use crate::{BrokerError, Turn};
 
-/// Holds the header for git, which reads it by name, so that no argument has the token.
-const HEADER_VARIABLE: &str = "REGRAFT_GIT_AUTHORIZATION";
+/// Stands for the forge's address. Git rewrites an address once, so the user's `insteadOf` rules
+/// cannot send the push elsewhere.
+const ALIAS: &str = "regraft-forge:repository";
 const PUSH: &[&str] = &[
     "push",
     "--quiet",
@@ -81,20 +80,22 @@ impl Turn<'_> {
     }
 
     fn remote(&self, approved_url: &str) -> Result<Remote<'_>> {
-        let forge = self.broker.settings.forge()?;
+        let forge = self.broker.forge()?;
         if forge.url() != approved_url {
             let cause =
                 format!("it was approved for {approved_url}, and the forge is now {}", forge.url());
-            return Err(BrokerError::Setting { cause, remedy: "Set --forge-url back." }.into());
+            return Err(
+                BrokerError::Setting { cause, remedy: "Give --forge-url that address." }.into()
+            );
         }
-        Ok(Remote { turn: self, forge, token: forge.token()? })
+        Ok(Remote { turn: self, token: forge.token()?, forge })
     }
 }
 
 /// The repository on the forge, as git reaches it.
 struct Remote<'a> {
     turn: &'a Turn<'a>,
-    forge: &'a Forge,
+    forge: Forge,
     token: Secret,
 }
 
@@ -129,31 +130,21 @@ impl Remote<'_> {
 
     fn run(&self, command: &[&str], reference: &str) -> Result<String> {
         let url = format!("{}.git", self.forge.url());
-        let credentials = BASE64_STANDARD.encode(format!("x-access-token:{}", self.token.expose()));
-        let header = format!("--config-env=http.{url}.extraHeader={HEADER_VARIABLE}");
-        let call = self.turn.git.call(&[&[&*header], command, &[&url, reference]].concat());
-        let call = call
-            .env(HEADER_VARIABLE, format!("Authorization: Basic {credentials}"))
-            .env("GIT_HTTP_LOW_SPEED_LIMIT", "1")
-            .env("GIT_HTTP_LOW_SPEED_TIME", "60");
+        let credentials = format!("{}:{}", self.forge.git_user(), self.token.expose());
+        let credentials = BASE64_STANDARD.encode(credentials);
+        let settings = [
+            (format!("url.{url}.insteadOf"), ALIAS.to_owned()),
+            (format!("url.{url}.pushInsteadOf"), ALIAS.to_owned()),
+            // An empty one drops those before it, such as the token that GitHub Actions leaves.
+            (format!("http.{url}.extraHeader"), String::new()),
+            (format!("http.{url}.extraHeader"), format!("Authorization: Basic {credentials}")),
+        ];
+        let call = self.turn.git.call_with(&settings, &[command, &[ALIAS, reference]].concat());
+        let call = call.env("GIT_HTTP_LOW_SPEED_LIMIT", "1").env("GIT_HTTP_LOW_SPEED_TIME", "60");
         let output = call.holding(&self.turn.lock)?.attempt()?.map_err(|complaint| {
-            let is_passing = [
-                "Failed to connect",
-                "Could not resolve",
-                "timed out",
-                "too slow",
-                "error: 5",
-                "error: 429",
-            ]
-            .iter()
-            .any(|sign| complaint.contains(sign));
             let complaint =
                 complaint.replace(self.token.expose(), "***").replace(&credentials, "***");
-            BrokerError::Forge {
-                cause: format!("git {} failed for {url}: {complaint}", command[0]),
-                remedy: "Check --forge-url, and that the token may push to that repository.",
-                retry_after: is_passing.then_some(Duration::from_secs(30)),
-            }
+            explain_git_failure(command[0], &url, &complaint)
         })?;
         Ok(String::from_utf8_lossy(&output).into_owned())
     }

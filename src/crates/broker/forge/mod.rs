@@ -1,6 +1,7 @@
-//! Pull requests on GitHub, Gitea and Forgejo.
+//! Pull requests on GitHub, Gitea and Forgejo, and GitLab's merge requests.
 
 mod address;
+mod push;
 mod reply;
 
 use std::path::PathBuf;
@@ -15,6 +16,8 @@ use serde_json::{Value, json};
 use ureq::{Agent, RequestBuilder};
 
 use self::address::Address;
+pub use self::address::web_address;
+pub use self::push::explain_git_failure;
 use self::reply::Reply;
 use crate::BrokerError;
 
@@ -27,8 +30,10 @@ const MAX_PAGES: usize = 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ForgeKind {
-    /// GitHub or GitHub Enterprise Server
+    /// GitHub or GitHub Enterprise
     Github,
+    /// GitLab
+    Gitlab,
     /// Gitea or Forgejo
     #[value(alias = "forgejo")]
     #[serde(alias = "forgejo")]
@@ -60,6 +65,11 @@ impl Forge {
 
     pub fn url(&self) -> &str {
         &self.address.web
+    }
+
+    /// The user name that goes with a token in git's requests.
+    pub fn git_user(&self) -> &'static str {
+        if self.address.kind == ForgeKind::Gitlab { "oauth2" } else { "x-access-token" }
     }
 
     /// Read at each use, so that a token in a file can be replaced without a restart.
@@ -94,19 +104,26 @@ impl Forge {
                 ForgeKind::Github => {
                     request.query("head", format!("{}:{branch}", self.address.owner))
                 }
+                ForgeKind::Gitlab => request.query("source_branch", branch),
                 ForgeKind::Gitea => request.query("limit", PAGE_SIZE.to_string()),
             };
             let reply = Reply::read(authorized(request, token).call(), token)?;
             let Some(listed) = reply.body_if(200).and_then(Value::as_array) else {
                 return Err(reply.into_error());
             };
-            if let Some(found) = listed.iter().find(|it| it["head"]["sha"] == commit) {
+            let (head, open) = match self.address.kind {
+                ForgeKind::Gitlab => ("/sha", "opened"),
+                _ => ("/head/sha", "open"),
+            };
+            if let Some(found) =
+                listed.iter().find(|it| it.pointer(head).is_some_and(|it| it == commit))
+            {
                 return Ok(Some(Found {
                     url: self.address_in(found)?,
-                    is_open: found["state"] == "open",
+                    is_open: found["state"] == open,
                 }));
             }
-            if listed.is_empty() || self.address.kind == ForgeKind::Github {
+            if listed.is_empty() || self.address.kind != ForgeKind::Gitea {
                 break;
             }
         }
@@ -115,8 +132,13 @@ impl Forge {
 
     /// Returns its address, also if it was there already.
     pub fn open(&self, token: &Secret, new: &PullRequest<'_>) -> Result<String> {
-        let body =
-            json!({ "title": new.title, "body": new.body, "head": new.branch, "base": new.base });
+        let PullRequest { title, body, branch, base, .. } = new;
+        let body = match self.address.kind {
+            ForgeKind::Gitlab => json!({
+                "title": title, "description": body, "source_branch": branch, "target_branch": base
+            }),
+            _ => json!({ "title": title, "body": body, "head": branch, "base": base }),
+        };
         let request = authorized(agent().post(&self.address.pulls), token);
         let reply =
             Reply::read(request.content_type("application/json").send(body.to_string()), token)?;
@@ -133,12 +155,16 @@ impl Forge {
 
     /// Made from our own settings, so that no reply can put another link on the review page.
     fn address_in(&self, pull_request: &Value) -> Result<String> {
-        let number = pull_request["number"].as_u64().ok_or_else(|| BrokerError::Forge {
+        let (key, folder) = match self.address.kind {
+            ForgeKind::Github => ("number", "pull"),
+            ForgeKind::Gitlab => ("iid", "-/merge_requests"),
+            ForgeKind::Gitea => ("number", "pulls"),
+        };
+        let number = pull_request[key].as_u64().ok_or_else(|| BrokerError::Forge {
             cause: "the forge's reply has no pull request number".into(),
             remedy: "Check --forge and --forge-url.",
             retry_after: None,
         })?;
-        let folder = if self.address.kind == ForgeKind::Github { "pull" } else { "pulls" };
         Ok(format!("{}/{folder}/{number}", self.address.web))
     }
 }
@@ -154,10 +180,10 @@ fn agent() -> Agent {
         .into()
 }
 
-/// Both kinds of forge take the same headers.
+/// Each forge takes the same headers. GitHub retires its API versions, and answers a request that
+/// names none by the oldest that it still has.
 fn authorized<Body>(request: RequestBuilder<Body>, token: &Secret) -> RequestBuilder<Body> {
     request
         .header("Authorization", format!("Bearer {}", token.expose()))
         .header("Accept", "application/vnd.github+json, application/json")
-        .header("X-GitHub-Api-Version", "2022-11-28")
 }

@@ -98,12 +98,18 @@ impl Reply {
         is_limited.then(|| seconds.map_or(DEFAULT_WAIT, Duration::from_secs))
     }
 
-    /// GitHub gives the details of a failed validation in `errors`.
+    /// GitHub gives the details of a failed validation in `errors`, and GitLab a list or a map
+    /// as its `message`.
     fn message(&self) -> String {
         let details = self.body["errors"].as_array().into_iter().flatten();
         let details =
             details.map(|it| it["message"].as_str().map_or_else(|| it.to_string(), str::to_owned));
-        let summary = self.body["message"].as_str().map(str::to_owned);
-        summary.into_iter().chain(details).collect::<Vec<_>>().join(": ")
+        let summaries =
+            ["message", "error", "error_description"].map(|key| match &self.body[key] {
+                Value::Null => None,
+                Value::String(text) => Some(text.clone()),
+                several => Some(several.to_string()),
+            });
+        summaries.into_iter().flatten().chain(details).collect::<Vec<_>>().join(": ")
     }
 }

@@ -7,14 +7,13 @@ mod refs;
 mod write;
 
 use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs, io};
 
 use regraft_base::error::{Error, Result};
 use regraft_base::wording::excerpt;
+use regraft_base::{os, real_path};
 use regraft_host::child;
 
 pub use self::merge::{FastForward, MERGE_COMMAND, STAGING_FOLDER, merge_for_parent};
@@ -70,12 +69,14 @@ impl Git {
         let ask = |question| -> Result<PathBuf> {
             let call = probe.call(&["rev-parse", "--path-format=absolute", question]);
             let answer = call.attempt()?.map_err(unusable)?;
-            Ok(OsStr::from_bytes(answer.strip_suffix(b"\n").unwrap_or(&answer)).into())
+            Ok(os::path_from_bytes(answer.strip_suffix(b"\n").unwrap_or(&answer)))
         };
+        // Git spells a path of Windows with slashes.
+        let place = |question| ask(question).map(|path| real_path::resolve(&path));
         Ok(Self {
-            root: ask("--show-toplevel")?,
-            folder: ask("--git-dir")?,
-            common_folder: ask("--git-common-dir")?,
+            root: place("--show-toplevel")?,
+            folder: place("--git-dir")?,
+            common_folder: place("--git-common-dir")?,
             uses_sha256: ask("--show-object-format")? == Path::new("sha256"),
         })
     }
@@ -98,11 +99,22 @@ impl Git {
     }
 
     pub fn call<'a>(&self, arguments: &[&str]) -> Call<'a> {
+        self.call_with(&[], arguments)
+    }
+
+    /// The values of `settings` go through the environment, so that no argument shows them.
+    pub fn call_with<'a>(&self, settings: &[(String, String)], arguments: &[&str]) -> Call<'a> {
         let mut command = Command::new("git");
         command.arg("-C").arg(&self.root);
+        for (index, (key, value)) in settings.iter().enumerate() {
+            let variable = format!("REGRAFT_GIT_SETTING_{index}");
+            command.arg(format!("--config-env={key}={variable}")).env(variable, value);
+        }
         command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).args(arguments);
         for (name, _) in env::vars_os() {
-            if UNWANTED_VARIABLES.iter().any(|start| name.as_bytes().starts_with(start.as_bytes()))
+            if UNWANTED_VARIABLES
+                .iter()
+                .any(|start| name.as_encoded_bytes().starts_with(start.as_bytes()))
             {
                 command.env_remove(name);
             }
@@ -114,7 +126,7 @@ impl Git {
             ("LC_ALL", "C"),
         ]);
         // Ctrl-C is for the broker to act on.
-        command.process_group(0).stdin(Stdio::null());
+        os::share_terminal(&mut command, false).stdin(Stdio::null());
         let name = arguments.iter().find(|argument| !argument.starts_with('-'));
         Call { command, name: name.copied().unwrap_or_default().to_owned(), input: None }
     }
@@ -150,11 +162,10 @@ impl<'a> Call<'a> {
 
     /// For a call that may ask for a passphrase, which only the terminal's own group can do.
     pub fn interactive(mut self) -> Self {
-        self.command.process_group(rustix::process::getpgrp().as_raw_pid());
-        self.command.envs(
-            env::vars_os()
-                .filter(|(name, _)| name.as_bytes().starts_with(PASSPHRASE_PROGRAM.as_bytes())),
-        );
+        os::share_terminal(&mut self.command, true);
+        self.command.envs(env::vars_os().filter(|(name, _)| {
+            name.as_encoded_bytes().starts_with(PASSPHRASE_PROGRAM.as_bytes())
+        }));
         self
     }
 

@@ -171,7 +171,10 @@ impl Git {
 
     pub fn total_size(&self, blobs: &[&str]) -> Result<u64> {
         let input = lines(blobs);
-        let sizes = self.call(&["cat-file", "--batch-check=%(objectsize)"]).input(&input).line()?;
+        let sizes = self
+            .call(&["cat-file", "--buffer", "--batch-check=%(objectsize)"])
+            .input(&input)
+            .line()?;
         sizes.lines().map(|size| size.parse::<u64>().map_err(|_| unexpected("cat-file"))).sum()
     }
 
@@ -184,8 +187,10 @@ impl Git {
 
     /// Like [`Self::read_blobs`], without those that git does not have.
     pub fn find_blobs(&self, blobs: &[&str]) -> Result<FxHashMap<String, Vec<u8>>> {
-        let output =
-            self.call(&["cat-file", "--batch=%(objectsize)"]).input(&lines(blobs)).run()?;
+        let output = self
+            .call(&["cat-file", "--buffer", "--batch=%(objectsize)"])
+            .input(&lines(blobs))
+            .run()?;
         let mut rest = &output[..];
         // Each answer is a size and the content, or `HASH missing`.
         let next = |blob: &&str| {

@@ -66,3 +66,15 @@ impl Git {
         })
     }
 }
+
+impl Git {
+    /// The URL of the remote that `branch` follows, or else of `origin`: as it is written, and then
+    /// as `insteadOf` rewrites it.
+    pub fn remote_urls(&self, branch: Option<&str>) -> Result<Vec<String>> {
+        let setting = |key: String| self.call(&["config", "--get", &key]).line_if_any();
+        let followed = branch.map(|it| setting(format!("branch.{it}.remote"))).transpose()?;
+        let remote = followed.flatten().filter(|it| it != ".").unwrap_or_else(|| "origin".into());
+        let rewritten = self.call(&["remote", "get-url", "--", &remote]).line_if_any()?;
+        Ok(setting(format!("remote.{remote}.url"))?.into_iter().chain(rewritten).collect())
+    }
+}

@@ -8,6 +8,7 @@ use globset::GlobSet;
 use regraft_base::edit::RelPath;
 use regraft_base::error::Result;
 use regraft_base::patch::Mode;
+use regraft_base::real_path::RealPath;
 use regraft_base::wording::list;
 use regraft_base::workspace::{CI, HOOK, protected_kind};
 use regraft_js::tools::workflows::{differs_only_in_node_versions, has_node_versions};
@@ -35,7 +36,7 @@ impl<'a> Protection<'a> {
         // As when AGENTS.md is a link to a page of the docs.
         let links = head.files.iter().filter(|(_, entry)| entry.mode == Mode::Symlink);
         for (link, kind) in links.filter_map(|(link, _)| Some((link, protected_kind(link)?))) {
-            let target = git.root().join(link.as_str()).canonicalize().ok();
+            let target = git.root().join(link.as_str()).real().ok();
             let target =
                 target.and_then(|it| RelPath::new(it.strip_prefix(git.root()).ok()?.to_str()?));
             stand_ins.extend(target.map(|target| (target, kind)));

@@ -9,6 +9,7 @@ use regraft_js::shapes::{self, Modules, Occurrence};
 use regraft_js::syntax::Language;
 use serde::{Deserialize, Serialize};
 
+use super::verify::{TextId, Texts};
 use crate::file_diff::FileDiff;
 use crate::record::{Change, Content};
 
@@ -16,25 +17,30 @@ use crate::record::{Change, Content};
 #[derive(Deserialize, Serialize)]
 pub struct Edited {
     paths: [RelPath; 2],
-    texts: [String; 2],
+    texts: [TextId; 2],
     changed_lines: usize,
 }
 
 impl Edited {
-    pub fn of(change: &Change, content: &Content) -> Option<Self> {
+    pub fn of<'a>(
+        change: &Change,
+        content: &'a Content,
+        after: TextId,
+        texts: &mut Texts<'a>,
+    ) -> Option<Self> {
         let (old, new) =
             change.old.as_ref().zip(change.new.as_ref()).filter(|_| change.may_be_grouped())?;
-        let [before, after] = content.texts(change).map(|it| str::from_utf8(it).ok());
-        Some(Self {
+        let sides = content.texts(change);
+        sides.iter().all(|it| str::from_utf8(it).is_ok()).then(|| Self {
             paths: [old.path.clone(), new.path.clone()],
-            texts: [before?.into(), after?.into()],
+            texts: [texts.add(sides[0]), after],
             changed_lines: change.added + change.removed,
         })
     }
 
-    fn shapes(&self, modules: &Modules<'_>) -> Vec<Occurrence> {
+    fn shapes(&self, texts: &[Arc<str>], modules: &Modules<'_>) -> Vec<Occurrence> {
         let [from, to] = &self.paths;
-        let diff = FileDiff::between(self.texts.each_ref().map(String::as_bytes), u32::MAX).hunks;
+        let diff = FileDiff::between(self.texts.map(|it| texts[it].as_bytes()), u32::MAX).hunks;
         // Marks go by the count, which another diff of the same texts need not give.
         if diff.lines().filter(|it| it.starts_with(['+', '-'])).count() != self.changed_lines {
             return Vec::new();
@@ -45,6 +51,7 @@ impl Edited {
 
 pub fn of(
     files: &[Option<Edited>],
+    texts: &[Arc<str>],
     commit: &Arc<Workspace>,
     changes: &ChangeSet,
 ) -> Vec<Vec<Occurrence>> {
@@ -54,6 +61,6 @@ pub fn of(
     let modules = Modules::new(commit, changes);
     files
         .par_iter()
-        .map(|file| file.as_ref().map(|it| it.shapes(&modules)).unwrap_or_default())
+        .map(|file| file.as_ref().map(|it| it.shapes(texts, &modules)).unwrap_or_default())
         .collect()
 }

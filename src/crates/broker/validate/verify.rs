@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{env, io};
 
+use rayon::prelude::*;
 use regraft_base::edit::{ChangeSet, FileChange, RelPath};
 use regraft_base::error::Result;
 use regraft_base::memory;
@@ -22,7 +23,7 @@ use regraft_js::symbols::interface::may_concern_others;
 use regraft_js::symbols::latecomers::misfits;
 use regraft_js::syntax::Language;
 use regraft_js::verify::{Fault, Stricter, Verifier};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::shapes::{self, Edited};
@@ -30,8 +31,8 @@ use super::stale::StaleFiles;
 use super::{Code, Stop, weakening};
 use crate::Broker;
 use crate::check::WEAKENS_CHECK;
-use crate::git::{Git, Snapshot};
-use crate::record::{Change, Content, Warning};
+use crate::git::{Entry, Git, Snapshot};
+use crate::record::{Content, Warning};
 
 /// The hidden command that the child runs.
 pub const VERIFY_COMMAND: &str = "verify-for-broker";
@@ -64,8 +65,21 @@ pub struct Watched {
 struct Step {
     from: Option<RelPath>,
     to: Option<RelPath>,
-    /// `None` if the bytes stay as they are, or go.
-    text: Option<String>,
+    /// `None` if the bytes stay as they are.
+    text: Option<TextId>,
+}
+
+/// A place among the texts that go with a task.
+pub type TextId = usize;
+
+#[derive(Default)]
+pub struct Texts<'a>(Vec<&'a [u8]>);
+
+impl<'a> Texts<'a> {
+    pub fn add(&mut self, text: &'a [u8]) -> TextId {
+        self.0.push(text);
+        self.0.len() - 1
+    }
 }
 
 #[derive(Default, Deserialize, Serialize)]
@@ -84,7 +98,7 @@ pub fn in_child(
     watched: Watched,
     head: &Snapshot,
 ) -> std::result::Result<Vec<Warning>, Stop> {
-    Ok(answer(broker, content, watched, Vec::new(), head)?.doubts)
+    Ok(answer(broker, content, watched, Shapes::Unwanted, head)?.doubts)
 }
 
 /// As [`in_child`], and gives `content` its shapes.
@@ -94,36 +108,44 @@ pub fn with_shapes(
     watched: Watched,
     head: &Snapshot,
 ) -> std::result::Result<Vec<Warning>, Stop> {
-    let to_group = content.changes.iter().map(|it| Edited::of(it, content)).collect();
-    let Answer { doubts, shapes, .. } = answer(broker, content, watched, to_group, head)?;
+    let Answer { doubts, shapes, .. } = answer(broker, content, watched, Shapes::Wanted, head)?;
     content.shapes = shapes;
     Ok(doubts)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shapes {
+    Wanted,
+    Unwanted,
 }
 
 fn answer(
     Broker { git, settings, .. }: &Broker,
     content: &Content,
     watched: Watched,
-    to_group: Vec<Option<Edited>>,
+    shapes: Shapes,
     head: &Snapshot,
 ) -> std::result::Result<Answer, Stop> {
-    let step = |change: &Change| Step {
-        from: change.old.as_ref().map(|old| old.path.clone()),
-        to: change.new.as_ref().map(|new| new.path.clone()),
-        text: change
-            .alters_bytes()
-            .then(|| String::from_utf8_lossy(content.texts(change)[1]).into()),
-    };
+    let (mut texts, mut patch, mut to_group) = (Texts::default(), Vec::new(), Vec::new());
+    for change in &content.changes {
+        let [from, to] = [&change.old, &change.new].map(|side| Some(side.as_ref()?.path.clone()));
+        let text = change.alters_bytes().then(|| texts.add(content.texts(change)[1]));
+        patch.push(Step { from, to, text });
+        if shapes == Shapes::Wanted {
+            to_group.push(text.and_then(|after| Edited::of(change, content, after, &mut texts)));
+        }
+    }
+    let committed = committed_texts(git, head)?;
     let task = Task {
         repository: git.root().to_owned(),
         git: GitSettings::of(git.root()),
         private: settings.private.clone(),
-        to_commit: steps_to_commit(git, head)?,
-        patch: content.changes.iter().map(step).collect(),
+        to_commit: steps_to_commit(head, &committed, &mut texts),
+        patch,
         watched,
         to_group,
     };
-    let answer = ask_child(&task).map_err(|error| {
+    let answer = ask_child(&task, &texts).map_err(|error| {
         Code::Unverified.because(format!("The check of its result did not finish: {error}."))
     })?;
     StaleFiles::of_uncommitted(&answer.needed).require_none()?;
@@ -134,57 +156,62 @@ fn answer(
     Err(Code::Unverified.because(format!("It adds errors: {}.{note}", list(&answer.errors))).into())
 }
 
-fn steps_to_commit(git: &Git, head: &Snapshot) -> Result<Vec<Step>> {
+/// Each file that differs from the commit, with its entry there.
+fn uncommitted(head: &Snapshot) -> impl Iterator<Item = (&RelPath, Option<&Entry>)> {
     let paths = head.uncommitted.iter().filter(|path| !path.is_installed());
-    let (tracked, untracked): (Vec<_>, Vec<_>) =
-        paths.partition(|path| head.files.contains_key(*path));
-    let tracked: Vec<_> =
-        tracked.into_iter().filter(|path| head.files[*path].is_regular()).collect();
-    let blobs: Vec<_> = tracked.iter().map(|path| head.files[*path].blob.as_str()).collect();
-    let blobs = git.read_blobs(&blobs)?;
-
-    let restored = tracked.into_iter().map(|path| {
-        let bytes = &blobs[&head.files[path].blob];
-        let bytes = if bytes.len() as u64 > MAX_FILE_BYTES { &[] } else { &bytes[..] };
-        Step {
-            from: None,
-            to: Some(path.clone()),
-            text: Some(String::from_utf8_lossy(bytes).into()),
-        }
-    });
-    let removed =
-        untracked.into_iter().map(|path| Step { from: Some(path.clone()), to: None, text: None });
-    Ok(restored.chain(removed).collect())
+    paths.map(|path| (path, head.files.get(path))).filter(|it| it.1.is_none_or(Entry::is_regular))
 }
 
-fn ask_child(task: &Task) -> io::Result<Answer> {
+/// Of the uncommitted files, by their hashes.
+fn committed_texts(git: &Git, head: &Snapshot) -> Result<FxHashMap<String, Vec<u8>>> {
+    git.read_blobs(&uncommitted(head).filter_map(|it| Some(&*it.1?.blob)).collect::<Vec<_>>())
+}
+
+fn steps_to_commit<'a>(
+    head: &Snapshot,
+    committed: &'a FxHashMap<String, Vec<u8>>,
+    texts: &mut Texts<'a>,
+) -> Vec<Step> {
+    let step = |(path, entry): (&RelPath, Option<&Entry>)| match entry {
+        Some(entry) => {
+            let bytes = &committed[&entry.blob];
+            let bytes = if bytes.len() as u64 > MAX_FILE_BYTES { &[] } else { &bytes[..] };
+            Step { from: None, to: Some(path.clone()), text: Some(texts.add(bytes)) }
+        }
+        None => Step { from: Some(path.clone()), to: None, text: None },
+    };
+    uncommitted(head).map(step).collect()
+}
+
+fn ask_child(task: &Task, texts: &Texts<'_>) -> io::Result<Answer> {
     let mut command = child::own_command(VERIFY_COMMAND)?;
     memory::limit(&mut command, memory::DEFAULT_MEBIBYTES);
     // They say where the user's secrets are.
     command.envs(env::vars_os().filter(|(name, _)| name == "HOME" || name == "XDG_STATE_HOME"));
-    child::ask(&mut command, task, TIME_LIMIT)
+    child::ask_about(&mut command, task, &texts.0, TIME_LIMIT)
 }
 
 /// The child's side: a task on stdin, and its faults on stdout.
 pub fn verify_for_parent() -> Result<()> {
-    child::answer(|task: Task| {
+    child::answer_about(|task: Task, texts| {
         confine(&Policy::dry_run(
             std::slice::from_ref(&task.repository),
             None,
             &secrets(&task.private),
         ))?;
-        parser_pool()?.install(|| carry_out(task))
+        parser_pool()?.install(|| carry_out(task, &texts))
     })
 }
 
-fn carry_out(task: Task) -> Result<Answer> {
+fn carry_out(task: Task, texts: &[Arc<str>]) -> Result<Answer> {
     let checkout = Arc::new(Workspace::list(&Location::given(&task.repository, task.git)?, None)?);
     let mut answer =
         Answer { needed: still_loaded(&checkout, &task.watched.left_out), ..Answer::default() };
-    let commit = checkout.fork().after(&change_set(task.to_commit, |_| "".into()));
+    let commit = checkout.fork().after(&change_set(task.to_commit, texts, |_| "".into()));
+    drop(checkout);
     let text_of =
         |path: &RelPath| commit.read(path).map(|it| it.content.clone()).unwrap_or_default();
-    let changes = change_set(task.patch, text_of);
+    let changes = change_set(task.patch, texts, text_of);
 
     let mut faults =
         Verifier::new(&commit).check(&changes, Stricter::FREEHAND, &Progress::default());
@@ -218,7 +245,7 @@ fn carry_out(task: Task) -> Result<Answer> {
         ));
     }
     if answer.errors.is_empty() {
-        answer.shapes = shapes::of(&task.to_group, &commit, &changes);
+        answer.shapes = shapes::of(&task.to_group, texts, &commit, &changes);
     }
     Ok(answer)
 }
@@ -243,18 +270,25 @@ fn describe(fault: &Fault) -> String {
     format!("{}{line}: {}", fault.file, fault.message.trim_end_matches('.'))
 }
 
-fn change_set(steps: Vec<Step>, text_of: impl Fn(&RelPath) -> Arc<str>) -> ChangeSet {
-    let changes = steps.into_iter().filter_map(|Step { from, to, text }| match (from, to, text) {
-        (None, Some(path), text) => Some(FileChange::Create { path, text: text?.into() }),
-        (Some(path), None, _) => {
-            Some(FileChange::Delete { text: text_of(&path), path, executable: false })
-        }
-        (Some(from), Some(to), Some(after)) => {
-            let (before, after) = (text_of(&from), after.into());
-            Some(FileChange::Edit { from, to, before, after, executable: false })
-        }
-        (Some(from), Some(to), None) if from != to => Some(FileChange::Rename { from, to }),
-        _ => None,
-    });
+fn change_set(
+    steps: Vec<Step>,
+    texts: &[Arc<str>],
+    text_of: impl Fn(&RelPath) -> Arc<str> + Sync,
+) -> ChangeSet {
+    let changes =
+        steps.into_par_iter().filter_map(|Step { from, to, text }| match (from, to, text) {
+            (None, Some(path), text) => {
+                Some(FileChange::Create { path, text: texts[text?].clone() })
+            }
+            (Some(path), None, _) => {
+                Some(FileChange::Delete { text: text_of(&path), path, executable: false })
+            }
+            (Some(from), Some(to), Some(after)) => {
+                let (before, after) = (text_of(&from), texts[after].clone());
+                Some(FileChange::Edit { from, to, before, after, executable: false })
+            }
+            (Some(from), Some(to), None) if from != to => Some(FileChange::Rename { from, to }),
+            _ => None,
+        });
     ChangeSet::new(changes.collect())
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use regraft_base::edit::{ChangeSet, FileChange, RelPath};
 use regraft_base::workspace::{View, Workspace};
 use regraft_js::tools::checks::{find, loosened};
@@ -9,8 +10,11 @@ use regraft_js::tools::checks::{find, loosened};
 /// Each file, with a sentence. It parses settings, so it belongs in the confined child.
 pub fn of(commit: &Arc<Workspace>, changes: &ChangeSet) -> Vec<(RelPath, String)> {
     let files = changes.files().iter();
-    let mut found: Vec<_> =
-        files.clone().filter_map(|it| Some((it.path().clone(), loosened(it)?))).collect();
+    let mut found: Vec<_> = changes
+        .files()
+        .par_iter()
+        .filter_map(|it| Some((it.path().clone(), loosened(it)?)))
+        .collect();
     if files.clone().any(|it| it.path().file_name() == "package.json") {
         let [before, after] = [View::unchanged(commit), View::after(commit, changes)];
         let is_touched = |folder: &RelPath| files.clone().any(|it| it.path().is_within(folder));

@@ -4,18 +4,16 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::{MetadataExt, lchown};
 use std::path::{Path, PathBuf};
 
 use regraft_base::edit::RelPath;
 use regraft_base::error::Result;
+use regraft_base::os;
 use serde::{Deserialize, Serialize};
 use tempfile::TempPath;
 
 use super::{Halt, Plan, Staging};
 use crate::git::writing;
-
-const SETS_GROUP: u32 = 0o2000;
 
 /// What becomes of one path.
 #[derive(Deserialize, Serialize)]
@@ -32,14 +30,19 @@ pub(super) struct Step {
 pub(super) struct Stamp {
     inode: u64,
     size: u64,
-    modified: (i64, i64),
+    modified: (u64, u32),
 }
 
 impl Stamp {
     /// `None` if nothing is there, or a folder.
     pub fn of(path: &Path) -> Option<Self> {
         let it = path.symlink_metadata().ok().filter(|it| !it.is_dir())?;
-        Some(Self { inode: it.ino(), size: it.size(), modified: (it.mtime(), it.mtime_nsec()) })
+        let time = os::modified(&it);
+        Some(Self {
+            inode: os::inode(&it),
+            size: it.len(),
+            modified: (time.as_secs(), time.subsec_nanos()),
+        })
     }
 }
 
@@ -86,11 +89,7 @@ impl Staging<'_> {
             remove_empty_tree(&place)?;
         }
         let staged = self.files.join("new").join(step.path.as_str());
-        let folder = self.in_checkout(&step.path.parent()).metadata()?;
-        if folder.mode() & SETS_GROUP != 0 {
-            // As if it were made there. Only a member of that group may do this.
-            let _ = lchown(&staged, None, Some(folder.gid()));
-        }
+        os::inherit_group(&staged, &self.in_checkout(&step.path.parent()).metadata()?);
         rename_unless_taken(staged, &place)
     }
 
