@@ -1,10 +1,11 @@
 //! Which HTTP requests get in, and what the log says of the others.
 
+mod batches;
 mod sse;
 
 use rustix::process::Signal;
 
-use crate::support::{Project, Server};
+use crate::support::{Project, Server, assert_has};
 
 const PING: &str = r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#;
 const REVISION: (&str, &str) = ("MCP-Protocol-Version", "2025-11-25");
@@ -111,6 +112,47 @@ fn health_needs_no_token_and_says_nothing_else() {
     let server = Server::start(&project);
     let response = server.send("GET /health", &[("Authorization", ""), ("Host", "probe")], "");
     assert_eq!((response.status, &*response.body), (200, "ok\n"));
-    assert_eq!(server.send("GET /health/more", &[("Authorization", "")], "").status, 401);
+    assert_eq!(server.send("GET /health/more", &[("Authorization", "")], "").status, 404);
     assert_logged(server, &["GET /health/more"]);
+}
+
+#[test]
+fn a_page_on_an_allowed_origin_passes_its_preflight_and_reads_the_answer() {
+    let project = Project::example();
+    let server = Server::start(&project);
+    let preflight = |origin| {
+        let asked = [
+            ("Origin", origin),
+            ("Authorization", ""),
+            ("Access-Control-Request-Method", "POST"),
+            ("Access-Control-Request-Headers", "authorization,mcp-method"),
+        ];
+        server.send("OPTIONS /mcp", &asked, "")
+    };
+    let (page, allowed) = ("http://localhost:6274", "allow-origin: http://localhost:6274");
+    let passed = preflight(page);
+    assert_eq!(passed.status, 200);
+    assert_has(&passed.head, &[allowed, "allow-headers: authorization,mcp-method", "POST"]);
+    assert_has(
+        &server.ping(&[("Origin", page)]).head,
+        &[allowed, "expose-headers: mcp-session-id"],
+    );
+    assert_has(&server.ping(&[("Origin", page), ("Authorization", "")]).head, &[" 401 ", allowed]);
+
+    let foreign = preflight("https://site.example");
+    assert!(foreign.status == 403 && !foreign.head.contains("allow-origin"), "{foreign:?}");
+}
+
+#[test]
+fn there_is_no_oauth_login_to_discover() {
+    let project = Project::example();
+    let server = Server::start(&project);
+    for request in [
+        "GET /.well-known/oauth-protected-resource/mcp",
+        "GET /.well-known/oauth-authorization-server",
+        "GET /.well-known/openid-configuration",
+        "POST /register",
+    ] {
+        assert_eq!(server.send(request, &[("Authorization", "")], "").status, 404, "{request}");
+    }
 }

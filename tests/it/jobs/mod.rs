@@ -18,12 +18,15 @@ macro_rules! on_both_queues {
     };
 }
 
+mod cancelling;
 mod durability;
 mod engine;
 mod limits;
 mod mistakes;
 mod processes;
+mod redis_faults;
 mod rig;
 mod status;
 mod stores;
+mod tasks;
 mod workers;

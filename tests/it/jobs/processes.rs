@@ -51,6 +51,26 @@ impl Redis {
         })
     }
 
+    /// Its certificate is `ca.pem`'s, beside the project.
+    pub fn with_tls(project: &Project) -> Self {
+        let make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes";
+        let script = format!(
+            "cd ..; {make} -subj /CN=ca -keyout ca.key -out ca.pem && {make} -subj /CN=redis \
+             -CA ca.pem -CAkey ca.key -keyout redis.key -out redis.pem \
+             -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE"
+        );
+        project.shell(&script).success();
+        eventually("redis-server starts", || {
+            let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+            let arguments = format!(
+                "--port 0 --tls-port {port} --tls-cert-file redis.pem --tls-key-file redis.key \
+                 --tls-auth-clients no"
+            );
+            let arguments: Vec<_> = arguments.split(' ').collect();
+            Self::new(project, format!("rediss://127.0.0.1:{port}"), &arguments)
+        })
+    }
+
     pub fn on_unix_socket(project: &Project) -> Self {
         let socket = project.outside("redis.sock").display().to_string();
         let arguments = ["--port", "0", "--unixsocket", &socket];

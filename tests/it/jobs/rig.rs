@@ -48,6 +48,15 @@ impl Rig {
         rig
     }
 
+    /// Calls wait for their jobs, for longer than any test takes.
+    pub fn patient() -> Self {
+        let flags = ["--reply-within", "600"].map(String::from).into();
+        let project = Project::example();
+        let mut rig = Self { server: None, worker: None, redis: None, project, flags };
+        rig.start();
+        rig
+    }
+
     pub fn server(&self) -> &Server {
         self.server.as_ref().unwrap()
     }

@@ -18,6 +18,22 @@ pub fn send_http(
     changes: &[(&str, &str)],
     body: &str,
 ) -> Response {
+    let mut stream = begin_http(address, request, usual, changes, body);
+    let mut answer = String::new();
+    stream.read_to_string(&mut answer).unwrap();
+    let (head, body) = answer.split_once("\r\n\r\n").unwrap();
+    let status = head.split(' ').nth(1).unwrap().parse().unwrap();
+    Response { status, head: head.into(), body: body.into() }
+}
+
+/// As [`send_http`], but leaves the answer unread.
+pub fn begin_http(
+    address: &str,
+    request: &str,
+    usual: &[(&str, &str)],
+    changes: &[(&str, &str)],
+    body: &str,
+) -> TcpStream {
     let length = body.len().to_string();
     let basic =
         [("Host", address), ("Content-Type", "application/json"), ("Content-Length", &length)];
@@ -31,9 +47,5 @@ pub fn send_http(
     // HTTP/1.0 has the answer end with the connection, and never in chunks.
     let mut stream = TcpStream::connect(address).unwrap();
     stream.write_all(format!("{request} HTTP/1.0\r\n{headers}\r\n{body}").as_bytes()).unwrap();
-    let mut answer = String::new();
-    stream.read_to_string(&mut answer).unwrap();
-    let (head, body) = answer.split_once("\r\n\r\n").unwrap();
-    let status = head.split(' ').nth(1).unwrap().parse().unwrap();
-    Response { status, head: head.into(), body: body.into() }
+    stream
 }

@@ -6,7 +6,7 @@ mod run;
 mod server;
 mod waiting;
 
-pub use http::{Response, send_http};
+pub use http::{Response, begin_http, send_http};
 pub use project::Project;
 pub use run::{Run, RunExt, assert_has};
 pub use server::{Server, TOOL};

@@ -10,6 +10,7 @@ use std::{env, fs};
 use tempfile::TempDir;
 
 use super::{Run, RunExt};
+use regraft_base::real_path::RealPath;
 
 const REGRAFT: &str = env!("CARGO_BIN_EXE_regraft");
 
@@ -20,7 +21,7 @@ pub struct Project {
 
 impl Project {
     pub fn new(files: &[(&str, &str)]) -> Self {
-        let scratch = TempDir::new_in(env::temp_dir().canonicalize().unwrap()).unwrap();
+        let scratch = TempDir::new_in(env::temp_dir().real().unwrap()).unwrap();
         for folder in ["project", "home", "tmp"] {
             fs::create_dir(scratch.path().join(folder)).unwrap();
         }

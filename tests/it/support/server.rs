@@ -1,11 +1,12 @@
 //! A running `regraft serve`.
 
+use std::net::TcpStream;
 use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
-use super::{Project, Response, eventually, send_http};
+use super::{Project, Response, begin_http, eventually, send_http};
 
 pub const TOOL: &str = "ast_migrate_cjs_to_esm";
 
@@ -47,11 +48,32 @@ impl Server {
 
     /// Sends what a configured client would, but for `changes`. An empty value drops a header.
     pub fn send(&self, request: &str, changes: &[(&str, &str)], body: &str) -> Response {
-        let usual = [
-            ("Authorization", self.authorization()),
-            ("Accept", "application/json, text/event-stream"),
-        ];
-        send_http(&self.address, request, &usual, changes, body)
+        send_http(&self.address, request, &self.usual_headers(), changes, body)
+    }
+
+    /// Posts `message`, and leaves the answer unread.
+    pub fn begin(&self, changes: &[(&str, &str)], message: &Value) -> TcpStream {
+        begin_http(&self.address, "POST /mcp", &self.usual_headers(), changes, &message.to_string())
+    }
+
+    fn usual_headers(&self) -> [(&str, &str); 2] {
+        [("Authorization", self.authorization()), ("Accept", "application/json, text/event-stream")]
+    }
+
+    /// Sends a request of revision 2026-07-28, from a client with these `capabilities`.
+    pub fn begin_modern(&self, method: &str, mut params: Value, capabilities: Value) -> TcpStream {
+        params["_meta"] = json!({
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+            "io.modelcontextprotocol/clientInfo": { "name": "test", "version": "1" },
+            "io.modelcontextprotocol/clientCapabilities": capabilities,
+        });
+        let name = params["name"].as_str().or(params["taskId"].as_str()).unwrap_or_default();
+        let headers =
+            [("MCP-Protocol-Version", "2026-07-28"), ("Mcp-Method", method), ("Mcp-Name", name)];
+        self.begin(
+            &headers,
+            &json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }),
+        )
     }
 
     pub fn ping(&self, changes: &[(&str, &str)]) -> Response {

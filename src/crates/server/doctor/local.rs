@@ -27,12 +27,18 @@ const CHECKS: &[(&str, Check)] = &[
     ("queue", queue),
     ("token", token),
     ("layout", sandbox::layout),
-    ("Landlock", sandbox::landlock),
-    ("seccomp", sandbox::seccomp),
-    ("namespaces", sandbox::namespaces),
-    ("eBPF", sandbox::ebpf),
-    ("broker", broker),
 ];
+const LAST_CHECKS: &[(&str, Check)] = if cfg!(target_os = "linux") {
+    &[
+        ("Landlock", sandbox::files),
+        ("seccomp", sandbox::seccomp),
+        ("namespaces", sandbox::jail),
+        ("eBPF", sandbox::ebpf),
+        ("broker", broker),
+    ]
+} else {
+    &[("own sandbox", sandbox::files), ("checks' sandbox", sandbox::jail), ("broker", broker)]
+};
 
 const OLDEST_GIT: (u32, u32) = (2, 31);
 const GIT_PATIENCE: Duration = Duration::from_secs(10);
@@ -40,7 +46,7 @@ const MAX_QUOTED_BYTES: usize = 100;
 
 /// Stops at the first check that fails.
 pub fn examine(set_up: &SetUp<'_>, report: &mut Report<'_>) {
-    for (name, check) in CHECKS {
+    for (name, check) in CHECKS.iter().chain(LAST_CHECKS) {
         match check(set_up) {
             Ok(outcome) => report(name, outcome),
             Err(problem) => return report(name, Outcome::Failed(problem)),
@@ -101,7 +107,7 @@ fn job_store(set_up: &SetUp<'_>) -> Result<Outcome, Problem> {
 
 fn queue(set_up: &SetUp<'_>) -> Result<Outcome, Problem> {
     let Some(redis) = set_up.redis else { return Ok(Outcome::Passed("the job store".into())) };
-    redis.ping()?;
+    redis.check()?;
     Ok(Outcome::Passed(format!("Redis at {redis}")))
 }
 

@@ -18,17 +18,17 @@ pub fn layout(set_up: &SetUp<'_>) -> Result<Outcome, Problem> {
     Ok(Outcome::Passed("the folders lie apart, and none holds a secret".into()))
 }
 
-pub fn landlock(_: &SetUp<'_>) -> Result<Outcome, Problem> {
-    Ok(outcome(layers_for(Policy::engine(&[])).landlock))
+pub fn files(_: &SetUp<'_>) -> Result<Outcome, Problem> {
+    Ok(outcome(layers_for(Policy::engine(&[])).files))
 }
 
 pub fn seccomp(_: &SetUp<'_>) -> Result<Outcome, Problem> {
-    Ok(outcome(layers_for(Policy::engine(&[])).seccomp))
+    Ok(outcome(layers_for(Policy::engine(&[])).system_calls.expect("it is asked only on Linux")))
 }
 
-pub fn namespaces(_: &SetUp<'_>) -> Result<Outcome, Problem> {
+pub fn jail(_: &SetUp<'_>) -> Result<Outcome, Problem> {
     Ok(match Jail::new() {
-        Ok(jail) => Outcome::Passed(format!("on, by {}", jail.bubblewrap().display())),
+        Ok(jail) => Outcome::Passed(format!("on, by {}", jail.program().display())),
         Err(reason) => Outcome::Warning(Problem::new(
             format!("off, so --check and `regraft sandbox` are refused: {reason}"),
             SandboxError::NoNamespaces(reason).remedy(),

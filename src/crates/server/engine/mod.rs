@@ -150,7 +150,6 @@ impl Engine {
         self.pool.install(|| match work {
             Work::Refactoring(it) => self.on_top_of(pending, |tree| {
                 let change = it.change(tree, &self.location, &self.language_server.0, progress)?;
-                tree.workspace.require_unchanged(&change.changes)?;
                 Ok(Outcome::Change(change.into()))
             }),
             Work::Lookup(it) => self.on_top_of(pending, |tree| {

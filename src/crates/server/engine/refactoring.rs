@@ -7,6 +7,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use regraft_base::edit::{ChangeSet, FileChange, Finding, Leeway, Narrowing, Place, RelPath};
 use regraft_base::error::Result;
+use regraft_base::patch::Diff;
 use regraft_base::progress::Progress;
 use regraft_base::secrets::holds_tokens;
 use regraft_base::workspace::{CI, Location, PROTECTED, Workspace, protected_kind};
@@ -98,12 +99,12 @@ impl<R> From<(ChangeSet, Vec<Finding>, R)> for Step<R> {
 #[derive(Debug)]
 pub struct Change {
     /// Of the pending patch and this step together, each of which has passed verification.
-    pub changes: ChangeSet,
+    pub diff: Diff,
     /// The files that this step changes, where it leaves them.
     pub touched: Vec<RelPath>,
-    /// This step alone, if `changes` holds a pending patch: one was given, and the disk lacks it.
+    /// This step alone, if `diff` holds a pending patch: one was given, and the disk lacks it.
     pub last_step: Option<ChangeSet>,
-    /// A sparse checkout leaves out none of the files in `changes`.
+    /// A sparse checkout leaves out none of the files in `diff`.
     pub is_checked_out: bool,
     /// The commands of the project's own checks, none of which the engine runs.
     pub checks: Vec<String>,
@@ -184,8 +185,6 @@ impl<R: Refactoring> AnyRefactoring for R {
                 check_types(types, workspace, &own, &mut findings)
             })
         });
-        findings.sort();
-        mask_findings(workspace, &mut findings);
 
         let touched: Vec<_> =
             own.files().iter().map(|it| it.new_path().unwrap_or(it.path()).clone()).collect();
@@ -194,8 +193,18 @@ impl<R: Refactoring> AnyRefactoring for R {
         let (changes, last_step) =
             if pending.is_empty() { (own, None) } else { (pending.then(&own), Some(own)) };
         let is_checked_out = changes.files().iter().all(|it| tree.is_checked_out(it.path()));
-        let checks = checks_for(&changes, workspace);
-        Ok(Change { changes, touched, last_step, is_checked_out, checks, findings, report })
+        progress.begin("printing the diff", 0);
+        let (checks, diff) = rayon::join(
+            || {
+                findings.sort();
+                mask_findings(workspace, &mut findings);
+                checks_for(&changes, workspace)
+            },
+            || Diff::remembering(&changes, &location.prefix, workspace),
+        );
+        workspace.require_unchanged(&changes)?;
+        workspace.discard(changes);
+        Ok(Change { diff, touched, last_step, is_checked_out, checks, findings, report })
     }
 }
 

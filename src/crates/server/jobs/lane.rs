@@ -94,7 +94,7 @@ impl Lane {
         deadline: Instant,
         goes_on: &mut dyn FnMut(&str) -> bool,
     ) -> Result<Started> {
-        if let Some(id) = self.ledger.store().open_job_for(ticket)? {
+        if let Some(id) = self.ledger.join(&self.ledger.store(), ticket)? {
             return Ok(Started::Job(id));
         }
         let signal = &self.ledger.signal;

@@ -17,7 +17,7 @@ use super::signal::Signal;
 use super::store::{JobRow, Store, ago, now};
 use crate::proposal::{Digest, PATCHES_KEPT_FOR, Patches, Product};
 
-const KEPT_FOR: Duration = Duration::from_hours(7 * 24);
+pub const JOBS_KEPT_FOR: Duration = Duration::from_hours(7 * 24);
 const MOST_KEPT: u32 = 5000;
 /// A worker that says nothing for this long may be dead.
 const ACTIVITY_LASTS: Duration = Duration::from_secs(3);
@@ -88,8 +88,16 @@ impl Ticket {
 pub struct Job {
     pub id: JobId,
     pub label: String,
-    pub age: Duration,
+    /// In seconds since 1970.
+    pub created: i64,
+    pub ended: Option<i64>,
     pub state: JobState,
+}
+
+impl Job {
+    pub fn age(&self) -> Duration {
+        Duration::from_secs((now() - self.created).max(0).unsigned_abs())
+    }
 }
 
 #[derive(Debug)]
@@ -118,6 +126,8 @@ struct Live {
     activities: FxHashMap<JobId, (String, Instant)>,
     /// Already running outside the queue.
     held: FxHashSet<JobId>,
+    /// How many calls have joined a job that another had started.
+    joiners: FxHashMap<JobId, usize>,
     /// Why no job can start.
     standstill: Option<&'static str>,
 }
@@ -138,7 +148,7 @@ impl Ledger {
         let mut store = self.store();
         store.reattach()?;
         let id = store.atomically(|| {
-            if let Some(id) = store.open_job_for(ticket)? {
+            if let Some(id) = self.join(&store, ticket)? {
                 return Ok(id);
             }
             if store.open_jobs()?.len() >= self.limits.open_jobs {
@@ -152,6 +162,29 @@ impl Ledger {
         }
         self.signal.raise();
         Ok(id)
+    }
+
+    /// The open job for the same task, if there is one.
+    pub(super) fn join(&self, store: &Store, ticket: &Ticket) -> Result<Option<JobId>> {
+        let id = store.open_job_for(ticket)?;
+        if let Some(id) = &id {
+            *lock(&self.live).joiners.entry(id.clone()).or_default() += 1;
+        }
+        Ok(id)
+    }
+
+    /// One of the calls that asked for the job no longer wants it. The last one cancels it.
+    pub fn abandon(&self, id: &JobId) -> Result<()> {
+        if let Some(joiners @ 1..) = lock(&self.live).joiners.get_mut(id) {
+            *joiners -= 1;
+            return Ok(());
+        }
+        self.cancel(id)
+    }
+
+    /// Has each wait ask its caller whether to go on.
+    pub fn wake(&self) {
+        self.signal.raise();
     }
 
     /// Keeps a job from the queue, since it runs outside it.
@@ -177,7 +210,7 @@ impl Ledger {
     pub(super) fn report(&self, id: &JobId, activity: &str) -> ControlFlow<()> {
         self.set_activity(id, activity);
         match self.store().job(id) {
-            Ok(Some(JobRow { is_open: false, .. }) | None) => ControlFlow::Break(()),
+            Ok(Some(JobRow { ended: Some(_), .. }) | None) => ControlFlow::Break(()),
             _ => ControlFlow::Continue(()),
         }
     }
@@ -195,13 +228,14 @@ impl Ledger {
     /// Only the first product of a job counts, so one that ran twice still makes one patch.
     pub(super) fn finish(&self, id: &JobId, product: Product) -> Result<()> {
         let store = self.store();
-        if !store.job(id)?.is_some_and(|job| job.is_open) {
+        if store.job(id)?.is_none_or(|job| job.ended.is_some()) {
             return Ok(());
         }
         let ended = match (product.digest.patch(), &product.patch) {
             (Some(_), Some(text)) => self.deliver(&store, id, &product.digest, text),
             _ => store.end_job(id, Some(&product.digest)).map(drop),
         };
+        lock(&self.live).joiners.remove(id);
         self.signal.raise();
         ended
     }
@@ -209,6 +243,7 @@ impl Ledger {
     /// Does nothing to a job that has ended.
     pub fn cancel(&self, id: &JobId) -> Result<()> {
         self.store().end_job(id, None)?;
+        lock(&self.live).joiners.remove(id);
         self.signal.raise();
         Ok(())
     }
@@ -257,14 +292,13 @@ impl Ledger {
     }
 
     fn describe(&self, row: JobRow) -> Result<Job> {
-        let state = if row.is_open {
+        let state = if row.ended.is_none() {
             JobState::Open(self.activity(&row.id)?)
         } else {
             let (call, digest) = self.store().call_and_digest(&row.id)?;
             digest.map_or(JobState::Cancelled, |digest| JobState::Done { call, digest })
         };
-        let age = Duration::from_secs((now() - row.created).max(0).unsigned_abs());
-        Ok(Job { id: row.id, label: row.label, age, state })
+        Ok(Job { id: row.id, label: row.label, created: row.created, ended: row.ended, state })
     }
 
     fn activity(&self, id: &JobId) -> Result<String> {
@@ -285,7 +319,7 @@ impl Ledger {
 
     pub(super) fn expire(&self) -> Result<()> {
         let store = self.store();
-        store.forget_jobs_before(ago(KEPT_FOR), MOST_KEPT)?;
+        store.forget_jobs_before(ago(JOBS_KEPT_FOR), MOST_KEPT)?;
         store.forget_patches_before(ago(PATCHES_KEPT_FOR))
     }
 }

@@ -20,7 +20,7 @@ mod worker;
 
 pub use engine::{ENGINE_COMMAND, EngineLimits, EngineSettings, Task, obey_parent};
 pub use id::JobId;
-pub use ledger::{Job, JobState, Ledger, Limits, Ticket};
+pub use ledger::{JOBS_KEPT_FOR, Job, JobState, Ledger, LedgerError, Limits, Ticket};
 pub use redis::{LinkError, RedisAddress};
 pub use reviews::PatchRecord;
 pub use service::{Jobs, Route, Started, Workers, examine_store};

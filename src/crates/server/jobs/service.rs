@@ -81,14 +81,14 @@ impl Jobs {
                 Workers::run(queue, engine(), ledger.signal.clone())?
             }
             Route::Redis { address, works_too } => {
-                let relay = Relay::connect(&address, origin.clone(), ledger.clone(), engine())?;
+                let relay = Relay::new(&address, origin.clone(), ledger.clone(), engine());
                 let listener = relay.listener();
                 spawn("redis events", move || listener.run())?;
                 spawn("redis relay", move || relay.run())?;
                 let signal = ledger.signal.clone();
                 match works_too {
                     true => {
-                        let queue = RedisQueue::connect(&address, Some(origin), signal.clone())?;
+                        let queue = RedisQueue::new(&address, Some(origin), signal.clone());
                         Workers::run(queue, engine(), signal)?
                     }
                     false => Workers { signal, ended: Mutex::new(mpsc::channel().1) },
@@ -146,7 +146,7 @@ impl Workers {
     /// A worker apart from any server.
     pub fn on_redis(address: &RedisAddress, settings: EngineSettings) -> Result<Self> {
         let signal = Arc::<Signal>::default();
-        let queue = RedisQueue::connect(address, None, signal.clone())?;
+        let queue = RedisQueue::new(address, None, signal.clone());
         Self::run(queue, EngineProcess::new(settings), signal)
     }
 

@@ -55,7 +55,9 @@ pub fn definition(tool: &Tool) -> rmcp::model::Tool {
     let annotations = ToolAnnotations::new().open_world(false);
     let annotations = match tool.action {
         Action::LooksUp(_) | Action::SearchesLogs(_) => annotations.read_only(true),
-        // A patch lands in the inbox, or leaves it.
+        // It can cancel a job, and withdraw a patch.
+        Action::Reports(_) => annotations.destructive(true),
+        // A patch lands in the inbox.
         _ => annotations.destructive(false),
     };
     let mut listed = parameters(tool);
@@ -118,7 +120,8 @@ mod tests {
                 assert!(description.contains(name), "{} does not name {name}", tool.name);
             }
             let arguments = serde_json::from_str(tool.example).unwrap();
-            let (ask, _) = parse(&Call { tool: tool.name.into(), arguments }).unwrap();
+            let (ask, _) =
+                parse(&Call { tool: tool.name.into(), arguments, ..Call::default() }).unwrap();
             let Ask::Step(step) = ask else { continue };
             let json = json!(step.request);
             assert_eq!(json["tool"], tool.name);

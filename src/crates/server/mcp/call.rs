@@ -6,6 +6,7 @@ use rmcp::model::JsonObject;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::client::Client;
 use super::repair::ARGUMENTS;
 use crate::toolkit::Parameter;
 use crate::tools;
@@ -29,12 +30,14 @@ impl UserError for NoObject {
 pub struct Call {
     pub tool: String,
     pub arguments: JsonObject,
+    #[serde(skip)]
+    pub client: Client,
 }
 
 impl Call {
     /// Arguments that cannot be unpacked stay as they are, to be refused with the other mistakes.
-    pub fn new(tool: String, given: JsonObject) -> Self {
-        Self { tool, arguments: unpacked(&given).and_then(Result::ok).unwrap_or(given) }
+    pub fn new(tool: String, given: JsonObject, client: Client) -> Self {
+        Self { tool, client, arguments: unpacked(&given).and_then(Result::ok).unwrap_or(given) }
     }
 
     /// Fails for the arguments that [`Self::new`] could not unpack.

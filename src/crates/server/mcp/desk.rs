@@ -14,7 +14,7 @@ use super::paging::Cursor;
 use super::reply::{Frame, Reply, Standing};
 use super::retries::Retries;
 use crate::engine::Work;
-use crate::jobs::{JobState, Jobs, Started, Task, Ticket};
+use crate::jobs::{JobId, JobState, Jobs, Started, Task, Ticket};
 use crate::proposal::Digest;
 
 /// Below the transport's limit, whose refusal a model never sees.
@@ -44,6 +44,12 @@ pub struct Pace {
 /// Hears what a job is doing, and says whether the caller still waits.
 pub type GoesOn<'a> = &'a mut dyn FnMut(&str) -> bool;
 
+pub struct Caller<'a> {
+    pub goes_on: GoesOn<'a>,
+    /// Unlike one that has only gone away, a caller that has cancelled wants no result later.
+    pub has_cancelled: &'a dyn Fn() -> bool,
+}
+
 #[derive(Debug)]
 pub struct Desk {
     pub jobs: Arc<Jobs>,
@@ -56,14 +62,14 @@ impl Desk {
         Self { jobs, pace, retries: Retries::default() }
     }
 
-    pub fn answer(&self, call: &Call, goes_on: GoesOn<'_>) -> Reply {
+    pub fn answer(&self, call: &Call, caller: Caller<'_>) -> Reply {
         let stored = serde_json::to_string(call).expect("a call has only string keys");
         if stored.len() > MAX_CALL_BYTES {
             return self.refuse(call, TooLarge { bytes: stored.len() });
         }
         let reply = ask::parse(call).and_then(|it| match it {
-            (Ask::Step(step), cursor) => self.take_step(call, stored, step, &cursor, goes_on),
-            (Ask::Status(query), cursor) => self.status(call, &query, &cursor, goes_on),
+            (Ask::Step(step), cursor) => self.take_step(call, stored, step, &cursor, caller),
+            (Ask::Status(query), cursor) => self.status(call, &query, &cursor, caller.goes_on),
         });
         reply.unwrap_or_else(|error| self.refuse(call, error))
     }
@@ -87,7 +93,7 @@ impl Desk {
         stored: String,
         Step { request, on_patch, title }: Step,
         cursor: &Cursor,
-        goes_on: GoesOn<'_>,
+        Caller { goes_on, has_cancelled }: Caller<'_>,
     ) -> Result<Reply> {
         let (ledger, start) = (&self.jobs.ledger, Instant::now());
         let makes_patch = matches!(request.work, Work::Refactoring(_));
@@ -105,6 +111,9 @@ impl Desk {
         };
         let ticket = Ticket::new(label, stored, &Task { request, pending, title });
         let deadline = start + self.pace.reply_within;
+        if has_cancelled() {
+            return Ok(Reply::cancelled());
+        }
         let started = match makes_patch {
             true => Started::Job(self.jobs.submit(&ticket)?),
             false => self.jobs.look_up(&ticket, deadline.max(start + least_wait), goes_on)?,
@@ -114,18 +123,33 @@ impl Desk {
             Started::Job(id) => {
                 let job = ledger.wait(&id, deadline, goes_on)?;
                 let JobState::Done { digest, .. } = job.state else {
-                    return Ok(Reply::unfinished(&job));
+                    if has_cancelled() {
+                        ledger.abandon(&id)?;
+                        return Ok(Reply::cancelled());
+                    }
+                    return Ok(Reply::unfinished(&job).instead_of_result(job));
                 };
                 (digest, Some(id))
             }
         };
+        self.outcome(call, &digest, job.as_ref(), forgotten.as_ref(), cursor)
+    }
+
+    pub(super) fn outcome(
+        &self,
+        call: &Call,
+        digest: &Digest,
+        job: Option<&JobId>,
+        forgotten: Option<&PatchId>,
+        cursor: &Cursor,
+    ) -> Result<Reply> {
+        let ledger = &self.jobs.ledger;
         // If the same diff was rejected or refused before, it will be again, and the reply says so.
         let record = digest.patch().map(|facts| ledger.patch(&facts.id)).transpose()?.flatten();
         let verdict = record.and_then(|record| record.verdict);
         let verdict = verdict.filter(|it| matches!(it.state, State::Rejected | State::Refused));
         let standing = verdict.as_ref().map_or(Standing::New, Standing::Judged);
-        let frame = Frame { job: job.as_ref(), standing, forgotten: forgotten.as_ref() };
-        self.present(call, &digest, frame, cursor)
+        self.present(call, digest, Frame { job, standing, forgotten }, cursor)
     }
 
     pub(super) fn present(

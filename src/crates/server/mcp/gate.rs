@@ -37,14 +37,7 @@ pub struct Refusal {
 }
 
 impl Gate {
-    /// Nothing of the body is read before the headers have passed.
-    async fn pass(&self, request: Request) -> Result<Request, Refusal> {
-        self.check(request.headers())?;
-        let (parts, body) = request.into_parts();
-        Ok(Request::from_parts(parts, read_within_limit(body).await?.into()))
-    }
-
-    fn check(&self, headers: &HeaderMap) -> Result<(), Refusal> {
+    fn check_names(&self, headers: &HeaderMap) -> Result<(), Refusal> {
         let host = header(headers, HOST).unwrap_or_default();
         if !self.hosts.allows_host(&host) {
             return Err(Refusal::foreign("Host", &host));
@@ -55,6 +48,10 @@ impl Gate {
         {
             return Err(Refusal::foreign("Origin", &origin));
         }
+        Ok(())
+    }
+
+    fn check_token(&self, headers: &HeaderMap) -> Result<(), Refusal> {
         let Some(token) = &self.token else { return Ok(()) };
         let authorization = header(headers, AUTHORIZATION);
         let problem = match authorization.as_deref().map(bearer_token) {
@@ -115,6 +112,17 @@ impl IntoResponse for Refusal {
     }
 }
 
+/// Middleware around the endpoint. Nothing of the body is read before the token has passed.
+pub async fn authorize(
+    State(gate): State<Arc<Gate>>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
+    gate.check_token(request.headers())?;
+    let (parts, body) = request.into_parts();
+    Ok(next.run(Request::from_parts(parts, read_within_limit(body).await?.into())).await)
+}
+
 /// Middleware around every route.
 pub async fn admit(
     State(gate): State<Arc<Gate>>,
@@ -124,15 +132,15 @@ pub async fn admit(
 ) -> Response {
     // The query stays out of the log, since some clients put a token there.
     let asked = format!("{} {}", request.method(), request.uri().path());
-    let is_get = request.method() == Method::GET;
-    let response = match gate.pass(request).await {
-        Ok(request) => next.run(request).await,
+    let is_optional = matches!(*request.method(), Method::GET | Method::DELETE);
+    let response = match gate.check_names(request.headers()) {
+        Ok(()) => next.run(request).await,
         Err(refusal) => refusal.into_response(),
     };
 
     let status = response.status();
-    // A streamable client asks for its optional event stream, and does well without it.
-    if !status.is_client_error() || (is_get && status == StatusCode::METHOD_NOT_ALLOWED) {
+    // A streamable client asks for an event stream, and to end its session, and needs neither.
+    if !status.is_client_error() || (is_optional && status == StatusCode::METHOD_NOT_ALLOWED) {
         return response;
     }
     // Whoever refused, the gate or rmcp, put the reason in a short body.

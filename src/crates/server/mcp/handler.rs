@@ -1,24 +1,31 @@
 //! Lists the tools and takes calls to them, on any transport.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use axum::http::request::Parts;
 use regraft_base::error::{Blame, Error, UserError};
 use regraft_host::serving::ServingError;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
-    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, CancelTaskParams, CreateTaskResult,
+    GetTaskParams, GetTaskResult, Implementation, ListToolsResult, PaginatedRequestParams,
+    ProgressNotificationParam, ServerCapabilities, ServerConfig, UpdateTaskParams,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::Value;
 use tokio::sync::{Semaphore, mpsc};
 
 use super::ask;
 use super::call::Call;
-use super::desk::{Desk, Pace};
+use super::cancellations::{Cancellations, RequestKey};
+use super::client::Client;
+use super::desk::{Caller, Desk, Pace};
 use super::reply::Reply;
+use super::tasks::task_of;
 use super::throttle::Throttle;
-use crate::jobs::Jobs;
+use crate::jobs::{Jobs, LedgerError};
 use crate::tools;
 
 const INSTRUCTIONS: &str = "These tools read and refactor one JavaScript or TypeScript repository. Paths \
@@ -57,18 +64,35 @@ struct Shared {
     desk: Desk,
     throttle: Throttle,
     seats: Arc<Semaphore>,
+    cancellations: Cancellations,
 }
 
 impl Tools {
     pub fn new(jobs: Arc<Jobs>, pace: Pace) -> Self {
         let throttle = Throttle::new(pace.calls_per_second);
         let seats = Arc::new(Semaphore::new(MAX_CALLS));
-        Self(Arc::new(Shared { desk: Desk::new(jobs, pace), throttle, seats }))
+        Self(Arc::new(Shared {
+            desk: Desk::new(jobs, pace),
+            throttle,
+            seats,
+            cancellations: Cancellations::default(),
+        }))
     }
 
     /// Calls that are waiting answer with their jobs' ids.
     pub fn stop_waiting(&self) {
         self.0.desk.jobs.workers().stop();
+    }
+
+    /// Is given each message before rmcp is.
+    pub(super) fn overhear(&self, client: &Client, message: &Value) {
+        if self.0.cancellations.overhear(client, message) {
+            self.0.desk.jobs.ledger.wake();
+        }
+    }
+
+    pub(super) fn is_cancelled(&self, request: &RequestKey) -> bool {
+        self.0.cancellations.contains(request)
     }
 
     async fn answer(&self, call: Call, context: &RequestContext<RoleServer>) -> Reply {
@@ -79,19 +103,49 @@ impl Tools {
         let Ok(seat) = self.0.seats.clone().try_acquire_owned() else {
             return desk.refuse(&call, Overload::TooManyCalls);
         };
-        let (report, reports) = mpsc::unbounded_channel();
-        let shared = self.0.clone();
+        let (report, mut reports) = mpsc::unbounded_channel();
+        let (shared, request) = (self.0.clone(), (Client::of(context), context.id.clone()));
+        let has_closed_stream = Arc::new(AtomicBool::new(false));
+        let closed = has_closed_stream.clone();
         let answering = tokio::task::spawn_blocking(move || {
             let _seat = seat;
-            shared.desk.answer(&call, &mut |activity| report.send(activity.to_owned()).is_ok())
+            let has_cancelled =
+                &|| closed.load(Ordering::Relaxed) || shared.cancellations.contains(&request);
+            let goes_on = &mut |now: &str| !has_cancelled() && report.send(now.to_owned()).is_ok();
+            let answer = || shared.desk.answer(&call, Caller { goes_on, has_cancelled });
+            shared.cancellations.while_under_way(&request, answer)
         });
-        // A caller that goes away ends the wait, and not the job: it may call again, or ask for it.
-        context.ct.run_until_cancelled(relay_progress(reports, context)).await;
+        let relayed = context.ct.run_until_cancelled(relay_progress(&mut reports, context)).await;
+        // From 2026-07-28 on, closing the response is how a client cancels. An earlier client may
+        // have lost its connection, and call again, so its job goes on.
+        if relayed.is_none() && context.extensions.get::<Parts>().is_some() && is_modern(context) {
+            has_closed_stream.store(true, Ordering::Relaxed);
+            desk.jobs.ledger.wake();
+        }
+        drop(reports);
         answering.await.unwrap_or_else(|error| {
             let error = error.try_into_panic().map_or_else(transport_error, Error::from_panic);
             desk.refuse(&Call::default(), error)
         })
     }
+
+    /// The store may block.
+    async fn about_task<T: Send + 'static>(
+        &self,
+        ask: impl FnOnce(&Desk) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, ErrorData> {
+        let shared = self.0.clone();
+        let answer = tokio::task::spawn_blocking(move || ask(&shared.desk)).await;
+        answer.map_err(transport_error).flatten().map_err(|error| match error.downcast() {
+            Some(LedgerError::Unknown { .. }) => ErrorData::invalid_params(error.to_string(), None),
+            _ => ErrorData::internal_error(error.in_one_line(), None),
+        })
+    }
+}
+
+/// Whether the client speaks 2026-07-28, or a later revision.
+fn is_modern(context: &RequestContext<RoleServer>) -> bool {
+    context.protocol_version().is_some_and(|version| !version.has_initialize())
 }
 
 fn transport_error(error: tokio::task::JoinError) -> Error {
@@ -100,7 +154,7 @@ fn transport_error(error: tokio::task::JoinError) -> Error {
 
 /// The number only counts the notifications, since no job knows its whole size.
 async fn relay_progress(
-    mut reports: mpsc::UnboundedReceiver<String>,
+    reports: &mut mpsc::UnboundedReceiver<String>,
     context: &RequestContext<RoleServer>,
 ) {
     let token = context.meta.get_progress_token();
@@ -121,7 +175,7 @@ async fn relay_progress(
 
 impl ServerHandler for Tools {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_tasks().build())
             .with_server_info(Implementation::new("regraft", env!("CARGO_PKG_VERSION")))
             .with_instructions(INSTRUCTIONS)
     }
@@ -141,9 +195,41 @@ impl ServerHandler for Tools {
         params: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let call = Call::new(params.name.into(), params.arguments.unwrap_or_default());
+        let client = Client::of(&context).with_name(&context);
+        let call = Call::new(params.name.into(), params.arguments.unwrap_or_default(), client);
         let reply = self.answer(call, &context).await;
         tracing::info!("tool call: {}", reply.first_line());
-        Ok(CallToolResult::from(reply).into())
+        let takes_tasks = context.client_capabilities().is_some_and(|it| it.supports_tasks());
+        Ok(match &reply.job {
+            Some(job) if takes_tasks && is_modern(&context) => {
+                CallToolResponse::Task(CreateTaskResult::new(task_of(job)))
+            }
+            _ => CallToolResult::from(reply).into(),
+        })
+    }
+
+    async fn get_task(
+        &self,
+        params: GetTaskParams,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<GetTaskResult, ErrorData> {
+        self.about_task(move |desk| desk.task(&params.task_id)).await.map(GetTaskResult::new)
+    }
+
+    /// No task asks for input, and answers that nobody asked for are to be ignored.
+    async fn update_task(
+        &self,
+        params: UpdateTaskParams,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<(), ErrorData> {
+        self.about_task(move |desk| desk.task(&params.task_id)).await.map(drop)
+    }
+
+    async fn cancel_task(
+        &self,
+        params: CancelTaskParams,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<(), ErrorData> {
+        self.about_task(move |desk| desk.cancel_task(&params.task_id)).await
     }
 }

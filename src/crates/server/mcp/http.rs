@@ -3,24 +3,22 @@
 use std::net::{self, SocketAddr};
 use std::sync::Arc;
 
-use axum::extract::Request;
-use axum::http::StatusCode;
-use axum::response::IntoResponse;
+use axum::http::header::WWW_AUTHENTICATE;
+use axum::http::{HeaderName, Method, StatusCode};
 use axum::routing::{any, get};
 use axum::{Router, middleware};
 use regraft_base::error::Result;
 use regraft_host::serving::{self, AllowedHosts, ServingError, lifecycle};
-use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
-use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio::net::TcpListener;
+use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
+use super::client::SESSION_ID;
+use super::endpoint::Endpoint;
 use super::gate::{self, Gate};
-use super::sse::{Intent, Legacy, Streams};
-use super::{Token, Tools, repair};
+use super::sse::Streams;
+use super::{Token, Tools};
 
 pub(super) const ENDPOINT: &str = "/mcp";
-
-pub(super) type Stateless = StreamableHttpService<Tools, NeverSessionManager>;
 
 pub struct HttpServer {
     listener: net::TcpListener,
@@ -62,39 +60,20 @@ impl HttpServer {
 }
 
 fn router(tools: Tools, gate: Gate, streams: Streams) -> Router {
-    let legacy = Legacy::new(streams, stateless(tools.clone(), Replies::Streamed));
-    let streamable = stateless(tools, Replies::JsonIfPossible);
-    let either_transport = move |request: Request| async move {
-        let request = repair::http_request(request).await;
-        match Intent::of(&request) {
-            Some(Intent::OpenStream) => legacy.open_stream().into_response(),
-            Some(Intent::Post { stream }) => legacy.post(&stream, request).await.into_response(),
-            None => streamable.handle(request).await.into_response(),
-        }
-    };
+    let (gate, endpoint) = (Arc::new(gate), Endpoint::new(tools, streams));
+    // A request from a page that is not allowed never gets this far.
+    let cors = CorsLayer::new()
+        .allow_origin(AllowOrigin::mirror_request())
+        .allow_methods([Method::GET, Method::POST, Method::DELETE])
+        .allow_headers(AllowHeaders::mirror_request())
+        .expose_headers([HeaderName::from_static(SESSION_ID), WWW_AUTHENTICATE]);
     Router::new()
-        .route(ENDPOINT, any(either_transport))
+        .route(ENDPOINT, any(move |request| endpoint.handle(request)))
+        // A 401 for any other path would have a client start an OAuth login.
+        .route_layer(middleware::from_fn_with_state(gate.clone(), gate::authorize))
         .fallback(async || (StatusCode::NOT_FOUND, format!("the MCP endpoint is {ENDPOINT}")))
-        .layer(middleware::from_fn_with_state(Arc::new(gate), gate::admit))
+        .layer(cors)
+        .layer(middleware::from_fn_with_state(gate, gate::admit))
         // Outside the gate: a probe has no token, and names the host by whatever address it has.
         .route("/health", get(async || "ok\n"))
-}
-
-#[derive(PartialEq, Eq)]
-enum Replies {
-    /// An event stream only for a call that reports progress.
-    JsonIfPossible,
-    /// The response starts before the call has anything to say.
-    Streamed,
-}
-
-/// With no sessions to lose, a restart goes unnoticed by clients.
-fn stateless(tools: Tools, replies: Replies) -> Stateless {
-    let config = StreamableHttpServerConfig::default()
-        .with_legacy_session_mode(false)
-        .with_json_response(replies == Replies::JsonIfPossible)
-        // The gate checks these two, since it can say what to do about them.
-        .with_max_request_body_bytes(usize::MAX)
-        .disable_allowed_hosts();
-    Stateless::new(move || Ok(tools.clone()), Arc::default(), config)
 }

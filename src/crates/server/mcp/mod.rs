@@ -3,8 +3,12 @@
 //! Must never know: syntax trees, git.
 
 mod ask;
+mod batch;
 mod call;
+mod cancellations;
+mod client;
 mod desk;
+mod endpoint;
 mod gate;
 mod handler;
 mod http;
@@ -15,6 +19,7 @@ mod retries;
 mod sse;
 mod status;
 mod stdio;
+mod tasks;
 mod throttle;
 mod token;
 

@@ -1,4 +1,4 @@
-//! Counts how often a call has failed in the same way, so that a loop can be broken.
+//! Counts how often a client's call has failed in the same way, so that a loop can be broken.
 
 use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroUsize;
@@ -14,7 +14,6 @@ use super::call::Call;
 const REMEMBERED: NonZeroUsize = NonZeroUsize::new(1024).unwrap();
 const REMEMBERED_FOR: Duration = Duration::from_mins(15);
 
-/// Of all clients together, since the transports keep no sessions.
 #[derive(Debug)]
 pub struct Retries {
     hasher: RandomState,
@@ -55,7 +54,7 @@ impl Retries {
     }
 
     fn key(&self, call: &Call) -> u64 {
-        self.hasher.hash_one(call.identity())
+        self.hasher.hash_one((&call.client, call.identity()))
     }
 
     fn failures(&self) -> MutexGuard<'_, LruCache<u64, Streak>> {

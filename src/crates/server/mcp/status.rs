@@ -119,7 +119,10 @@ impl Desk {
                     Some(Some(record)) => Standing::of(record),
                     _ => Standing::Withdrawn,
                 };
-                let call: Call = serde_json::from_str(call).unwrap_or_default();
+                let call = Call {
+                    client: asked.client.clone(),
+                    ..serde_json::from_str(call).unwrap_or_default()
+                };
                 if let Digest::Failure(failure) = digest {
                     return Ok(self.failed_job(asked, id, &call, failure));
                 }

@@ -63,15 +63,13 @@ impl Answer {
         progress: &Progress,
     ) -> Result<Self> {
         let pending_text = pending.as_ref().map(|patch| patch.text.as_str());
-        let Change { changes, touched, last_step, is_checked_out, checks, findings, report } =
+        let Change { diff, touched, last_step, is_checked_out, checks, findings, report } =
             match engine.run(&request.work, pending_text, progress)? {
                 Outcome::Change(change) => *change,
                 Outcome::Listing(listing) => return Ok(Self::Listing(listing)),
                 Outcome::Logs(answer) => return Ok(Self::Logs(answer)),
             };
-        progress.begin("printing the diff", 0);
         let workspace = engine.location().prefix.clone();
-        let diff = Diff::new(&changes, &workspace);
         let (base, last_step) =
             (pending.filter(|_| last_step.is_some()), last_step.unwrap_or_default());
         let proposal = Proposal {

@@ -37,7 +37,7 @@ const STYLES: &str = "named or direct";
 
 arguments! {
     struct Imports {
-        /// named, in the place of default exports; or direct, in the place of imports through barrels
+        /// named: turn default exports into named ones. direct: import from the defining file, and not a barrel
         style: String => give(STYLES),
         /// A module, or a folder of them
         path: String => PATH,

@@ -24,6 +24,7 @@ Examples:
   regraft logs 'why did the build fail' ci.log
   regraft logs ECONNREFUSED /var/log/shop --since 2h
   regraft logs '/took \\d{4,}ms/' app.log app.log.1.gz
+  regraft logs errors 'logs/**/*.log' --json
   regraft logs timeout app.log --cursor app.log:5120
   npm test 2>&1 | regraft logs 'which tests failed' -",
     }),
@@ -38,7 +39,7 @@ arguments! {
         // An agent chooses among the logs that its server allows, and a person names any.
         #[arg(skip)]
         path: Option<String> => PATH,
-        /// Log files, folders of them, or - for stdin
+        /// Log files, folders or globs of them, or - for stdin
         #[arg(required = true, value_name = "PATH")]
         paths: Vec<PathBuf> => CliOnly,
         /// Leave out what is older: 2026-03-01, 2026-03-01T14:30:00Z, 14:30, or an age such as 2h
@@ -61,7 +62,7 @@ impl ToOptions for LogSearch {
 
     fn options(self) -> Result<Options> {
         let Self { query, path, since, until, cursor, .. } = self;
-        Ok(Options { query, path, since, until, cursor })
+        Ok(Options { query, path, since, until, cursor, wants_data: false })
     }
 
     fn inputs(&mut self) -> Result<Inputs> {

@@ -49,7 +49,7 @@ arguments! {
         /// Convert only this file or folder, relative to DIR; can be repeated
         #[arg(long = "only")]
         path: Vec<String> => PATH,
-        /// The oldest Node.js that must run the result [default: 20.19]
+        /// The oldest Node.js that must run the result [default: 20.19, or the project's older pin]
         #[arg(long, value_name = "MAJOR[.MINOR]")]
         target_node: Option<String> =>
             give(r#"a Node.js version from 14 on, as a string such as "22" or "20.10""#)

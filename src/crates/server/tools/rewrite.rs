@@ -54,7 +54,7 @@ arguments! {
         /// Refuse unless there are exactly this many matches
         #[arg(long, value_name = "N")]
         expected_count: Option<usize> => give("the number of matches that a search shows"),
-        /// Match only the uses of this name in the pattern, as FILE or FILE:LINE has it
+        /// Match only uses of the NAME that FILE declares or imports, as in lib/a.js#get or lib/a.js:3#get
         #[arg(long, value_name = "FILE#NAME")]
         symbol: Option<String> => SYMBOL,
         /// Import statements for the replacement's names, with paths from the workspace's root

@@ -47,10 +47,10 @@ const PLACES: Expects = give("places such as lib/a.js:3, with commas between, or
 arguments! {
     /// What the caller decides where a member's types leave doubt.
     pub struct Doubts {
-        /// A place in doubt that means the member: FILE:LINE[:COLUMN], a file, a folder, or all; can be repeated
+        /// Also change this use, which was listed as in doubt: FILE:LINE[:COLUMN], a file, a folder, or all; can be repeated
         #[arg(long, value_name = "PLACE")]
         include: Vec<String> => PLACES,
-        /// A place in doubt that means something else; can be repeated
+        /// Leave alone this use, which was listed as in doubt; can be repeated
         #[arg(long, value_name = "PLACE")]
         exclude: Vec<String> => PLACES,
     }

@@ -36,7 +36,7 @@ arguments! {
     struct Signature {
         #[command(flatten)]
         symbol: Symbol => Flatten,
-        /// The whole new list: old parameters by name, and new ones with the value for today's calls
+        /// The whole new list, such as 'item, cart, count = 1'. A new parameter takes the value for existing calls
         parameters: String => give("the new list as one string, such as \"b, a, c = 0\"").may_be_empty(),
         #[command(flatten)]
         line: Line => Flatten,

@@ -1,11 +1,11 @@
 //! One running engine process, and the pipes to it.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::mem;
 use std::process::{Child, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
+use std::{env, mem};
 
 use regraft_host::child::own_command;
 
@@ -26,8 +26,7 @@ pub struct Process {
 impl Process {
     pub fn start(settings: &EngineSettings) -> io::Result<Self> {
         let mut command = own_command(ENGINE_COMMAND)?;
-        command.args(settings.arguments());
-
+        command.args(settings.arguments()).envs(env::var_os("TZ").map(|zone| ("TZ", zone)));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
 
         let (orders, to_write) = mpsc::channel::<String>();

@@ -1,11 +1,15 @@
 //! A connection to Redis that comes back after a failure, and runs this folder's scripts.
 
 use std::fmt;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use redis::{Client, Connection, ConnectionAddr, FromRedisValue, RedisError, RedisResult, Script};
-use regraft_base::error::{Result, UserError};
+use regraft_base::error::Result;
 use regraft_host::sandbox::Peer;
+
+use super::error::{Fault, LinkError};
+use crate::jobs::id::random_digits;
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(2);
 const ANSWER_LIMIT: Duration = Duration::from_secs(30);
@@ -13,53 +17,54 @@ const ANSWER_LIMIT: Duration = Duration::from_secs(30);
 const START_LIMIT: Duration = Duration::from_secs(3);
 const RETRY_AFTER: Duration = Duration::from_millis(100);
 
-#[derive(Debug, thiserror::Error)]
-pub enum LinkError {
-    #[error("the URL for --redis is not usable: {0}")]
-    Url(String),
-    #[error("cannot use Redis at {address}: {reason}")]
-    Failed { address: String, reason: String },
-}
-
-impl UserError for LinkError {
-    fn remedy(&self) -> String {
-        let remedy = match self {
-            Self::Url(_) => {
-                "Give redis://[USER:PASSWORD@]HOST[:PORT][/DB] or redis+unix:///PATH. For TLS, \
-                 point it at a local tunnel."
-            }
-            Self::Failed { .. } => "Start Redis 6.2 or later there, or correct --redis.",
-        };
-        remedy.into()
-    }
-}
-
 #[derive(Clone)]
 pub struct RedisAddress {
-    client: Client,
+    client: Arc<Client>,
     prefix: String,
 }
 
 impl RedisAddress {
     /// Servers and workers meet under the same `queue` name.
     pub fn parse(url: &str, queue: &str) -> Result<Self> {
+        regraft_host::tls::install_provider();
         let client = Client::open(url).map_err(|error| LinkError::Url(error.to_string()))?;
-        Ok(Self { client, prefix: format!("regraft:v1:{queue}:") })
+        Ok(Self { client: client.into(), prefix: format!("regraft:v1:{queue}:") })
     }
 
     /// What a sandbox has to let through.
     pub fn peer(&self) -> Option<Peer> {
         match self.client.get_connection_info().addr() {
-            ConnectionAddr::Tcp(_, port) => Some(Peer::Port(*port)),
+            ConnectionAddr::Tcp(_, port) | ConnectionAddr::TcpTls { port, .. } => {
+                Some(Peer::Port(*port))
+            }
             ConnectionAddr::Unix(file) => Some(Peer::SocketFile(file.clone())),
             _ => None,
         }
     }
 
-    /// Writes nothing there.
-    pub fn ping(&self) -> Result<()> {
-        let answer = self.connect().and_then(|mut it| redis::cmd("PING").exec(&mut it));
-        Ok(answer.map_err(|error| self.failure(&error))?)
+    /// Fails unless Redis lets this user do all that a server and a worker do. It leaves no key.
+    ///
+    /// The first connection loads the trusted certificates, so this must precede the sandbox.
+    pub fn check(&self) -> Result<()> {
+        let start = Instant::now();
+        loop {
+            match self.rehearse() {
+                Err(error)
+                    if Fault::of(&error) == Fault::Silent && start.elapsed() < START_LIMIT =>
+                {
+                    std::thread::sleep(RETRY_AFTER);
+                }
+                result => return Ok(result.map_err(|error| self.failure(&error))?),
+            }
+        }
+    }
+
+    fn rehearse(&self) -> RedisResult<()> {
+        let mut connection = self.connect()?;
+        let prefix = self.key(&format!("check-{}:", random_digits()));
+        let stream = format!("{prefix}jobs");
+        script().key(&stream).arg(&prefix).arg("rehearse").invoke::<()>(&mut connection)?;
+        connection.as_pubsub().subscribe(format!("{prefix}events"))
     }
 
     pub(super) fn key(&self, name: &str) -> String {
@@ -74,7 +79,11 @@ impl RedisAddress {
     }
 
     pub(super) fn failure(&self, error: &RedisError) -> LinkError {
-        LinkError::Failed { address: self.to_string(), reason: error.to_string() }
+        LinkError::Failed {
+            address: self.to_string(),
+            fault: Fault::of(error),
+            detail: error.to_string(),
+        }
     }
 }
 
@@ -91,6 +100,10 @@ impl fmt::Debug for RedisAddress {
     }
 }
 
+fn script() -> Script {
+    Script::new(include_str!("queue.lua"))
+}
+
 pub struct Link {
     pub address: RedisAddress,
     script: Script,
@@ -98,18 +111,8 @@ pub struct Link {
 }
 
 impl Link {
-    /// Fails unless Redis answers, and has all that the scripts use.
-    pub fn open(address: &RedisAddress) -> Result<Self> {
-        let script = Script::new(include_str!("queue.lua"));
-        let mut link = Self { address: address.clone(), script, connection: None };
-        let start = Instant::now();
-        while let Err(error) = link.call::<()>("check", &[]) {
-            if start.elapsed() > START_LIMIT {
-                return Err(error);
-            }
-            std::thread::sleep(RETRY_AFTER);
-        }
-        Ok(link)
+    pub fn new(address: &RedisAddress) -> Self {
+        Self { address: address.clone(), script: script(), connection: None }
     }
 
     /// Runs one of the functions in `queue.lua`.

@@ -9,10 +9,12 @@
 //! | `workers` | When each worker was last heard from |
 //! | `events:ORIGIN` | A channel, for the progress and the end of one server's jobs |
 
+mod error;
 mod link;
 mod queue;
 mod relay;
 
-pub use link::{LinkError, RedisAddress};
+pub use error::LinkError;
+pub use link::RedisAddress;
 pub use queue::RedisQueue;
 pub use relay::Relay;

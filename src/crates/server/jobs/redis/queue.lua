@@ -18,7 +18,8 @@ end
 
 -- Redis may have come back empty.
 local function make_group()
-  redis.pcall('XGROUP', 'CREATE', stream, group, '0', 'MKSTREAM')
+  local problem = redis.pcall('XPENDING', stream, group).err
+  if problem and problem:find('NOGROUP') then redis.call('XGROUP', 'CREATE', stream, group, '0', 'MKSTREAM') end
 end
 
 local function remove_entry(entry)
@@ -41,11 +42,6 @@ local function held_entry(worker, id)
   return entry and #redis.call('XPENDING', stream, group, entry, entry, 1, worker) == 1 and entry
 end
 
-function steps.check()
-  make_group()
-  overdue()
-end
-
 -- The server's side.
 
 local function offered_by(origin)
@@ -62,7 +58,8 @@ function steps.forget(id, origin)
 end
 
 function steps.offer(id, origin, task, checkout)
-  local offers = (redis.call('HGET', key_of(id), 'offers') or 0) + 1
+  -- Redis reports a lack of memory only at a script's first write, and only if that adds something.
+  local offers = redis.call('HINCRBY', key_of(id), 'offers', 1)
   steps.forget(id, origin)
   local entry = redis.call('XADD', stream, '*', 'id', id)
   redis.call('HSET', key_of(id), 'entry', entry, 'origin', origin, 'task', task, 'checkout', checkout, 'offers', offers)
@@ -171,6 +168,26 @@ function steps.give_back(worker, id, reason)
   redis.call('HINCRBY', key_of(id), 'attempts', -1)
   if reason then redis.call('HSET', key_of(id), 'declined:' .. worker, reason) end
   announce(id, '')
+end
+
+-- Takes a job through every step, under a prefix of its own, to show that this user may.
+function steps.rehearse()
+  local id, origin, worker = 'job', 'origin', 'worker'
+  local keys = { stream, workers, key_of(id), offered_by(origin) }
+  local is_allowed, problem = pcall(function()
+    steps.offer(id, origin, '', '')
+    steps.take_over(worker)
+    local entry = redis.call('XREADGROUP', 'GROUP', group, worker, 'STREAMS', stream, '>')[1][2][1][1]
+    steps.begin(entry)
+    steps.report(worker, id, '')
+    steps.survey(origin, id)
+    steps.give_back(worker, id, '')
+    steps.take_over(worker)
+    steps.finish(id, entry, '', origin)
+    steps.leave(worker)
+  end)
+  redis.pcall('DEL', unpack(keys))
+  if not is_allowed then return redis.error_reply(problem.err or problem) end
 end
 
 return steps[ARGV[2]](unpack(ARGV, 3))

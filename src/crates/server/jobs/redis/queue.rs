@@ -30,13 +30,9 @@ pub struct RedisQueue {
 }
 
 impl RedisQueue {
-    pub fn connect(
-        address: &RedisAddress,
-        origin: Option<String>,
-        signal: Arc<Signal>,
-    ) -> Result<Self> {
+    pub fn new(address: &RedisAddress, origin: Option<String>, signal: Arc<Signal>) -> Self {
         let name = format!("worker-{}", random_digits());
-        Ok(Self { link: Link::open(address)?, name, origin, signal, entry: String::new() })
+        Self { link: Link::new(address), name, origin, signal, entry: String::new() }
     }
 
     fn next_entry(&mut self) -> Result<Option<String>> {

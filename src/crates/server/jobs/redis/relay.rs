@@ -8,7 +8,8 @@ use std::time::Duration;
 use redis::RedisResult;
 use regraft_base::error::{ProcessError, Result, UserError};
 
-use super::link::{Link, LinkError, RedisAddress};
+use super::error::LinkError;
+use super::link::{Link, RedisAddress};
 use crate::jobs::engine::{EngineProcess, Output};
 use crate::jobs::worker::{repeat, throttled};
 use crate::jobs::{JobId, Ledger};
@@ -53,13 +54,13 @@ pub struct Relay {
 }
 
 impl Relay {
-    pub fn connect(
+    pub fn new(
         address: &RedisAddress,
         origin: String,
         ledger: Arc<Ledger>,
         engine: EngineProcess,
-    ) -> Result<Self> {
-        Ok(Self { link: Link::open(address)?, origin, ledger, engine })
+    ) -> Self {
+        Self { link: Link::new(address), origin, ledger, engine }
     }
 
     pub fn listener(&self) -> Listener {
@@ -74,9 +75,9 @@ impl Relay {
             let mark = signal.mark();
             let result = self.catch_up();
             if let Err(error) = &result
-                && let Some(LinkError::Failed { .. }) = error.downcast()
+                && let Some(LinkError::Failed { fault, .. }) = error.downcast()
             {
-                self.ledger.set_standstill(Some("Redis does not answer"));
+                self.ledger.set_standstill(Some(fault.cause()));
             }
             result.map(|()| signal.wait(mark, LOOK_EVERY))
         });

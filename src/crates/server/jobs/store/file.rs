@@ -1,10 +1,10 @@
 //! The store's file, which can be deleted or damaged behind a server's back.
 
-use std::fs::{self, DirBuilder};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::fs;
 use std::path::Path;
 
 use regraft_base::error::Result;
+use regraft_base::os;
 use rusqlite::{Connection, OpenFlags, ffi};
 
 use super::{MIGRATIONS, Store, StoreError};
@@ -30,7 +30,7 @@ impl Store {
     /// Saves the open database at its old path. Only `VACUUM` is checked: it fails if the rest did.
     fn write_out(&self) -> Result<()> {
         if let Some(folder) = self.path.parent() {
-            let _ = DirBuilder::new().recursive(true).mode(0o700).create(folder);
+            let _ = os::create_private_folder(folder);
         }
         for side_file in ["sqlite-wal", "sqlite-shm"] {
             let _ = fs::remove_file(self.path.with_extension(side_file));
@@ -60,5 +60,5 @@ impl Store {
 }
 
 pub(super) fn inode(path: &Path) -> Option<u64> {
-    path.metadata().ok().map(|metadata| metadata.ino())
+    path.metadata().ok().map(|metadata| os::inode(&metadata))
 }

@@ -9,7 +9,7 @@ use crate::jobs::engine::TaskText;
 use crate::jobs::{JobId, Ticket};
 use crate::proposal::Digest;
 
-const COLUMNS: &str = "id, label, created, attempts, ended IS NULL, is_unread";
+const COLUMNS: &str = "id, label, created, attempts, ended, is_unread";
 
 #[derive(Debug)]
 pub struct JobRow {
@@ -17,7 +17,7 @@ pub struct JobRow {
     pub label: String,
     pub created: i64,
     pub attempts: u32,
-    pub is_open: bool,
+    pub ended: Option<i64>,
     pub is_unread: bool,
 }
 
@@ -27,7 +27,7 @@ fn job_row(row: &Row<'_>) -> rusqlite::Result<JobRow> {
         label: row.get(1)?,
         created: row.get(2)?,
         attempts: row.get(3)?,
-        is_open: row.get(4)?,
+        ended: row.get(4)?,
         is_unread: row.get(5)?,
     })
 }

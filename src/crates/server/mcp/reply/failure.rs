@@ -43,7 +43,7 @@ impl Reply {
             )
         };
         text.push_str(&reminder(forgotten));
-        Self { text, is_error: true }
+        Self { text, is_error: true, job: None }
     }
 }
 
@@ -80,7 +80,7 @@ mod tests {
             Error::from(WorkspaceError::OutsideWorkspace { path, nearest: None, root, entries })
                 .into();
         let arguments = [("path".to_owned(), long.into())].into_iter().collect();
-        let call = Call { tool: "source_read".into(), arguments };
+        let call = Call { tool: "source_read".into(), arguments, ..Call::default() };
         for times in [1, LOOP] {
             let text = Reply::failure(&call, &failure, times, Some(&PatchId::of(b"abc"))).text;
             assert!(text.len() <= MAX_BYTES, "{} bytes", text.len());

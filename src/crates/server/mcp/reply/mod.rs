@@ -30,11 +30,13 @@ const MAX_TREE_BYTES: usize = 700;
 pub struct Reply {
     text: String,
     is_error: bool,
+    /// The job that the call has started, and that has outlasted it.
+    pub job: Option<Job>,
 }
 
 impl Reply {
     fn plain(text: String) -> Self {
-        Self { text, is_error: false }
+        Self { text, is_error: false, job: None }
     }
 
     /// Every page counts what was not seen.
@@ -69,17 +71,25 @@ impl Reply {
     }
 
     /// For a job that is open or was cancelled.
-    pub fn unfinished(Job { id, age, state, .. }: &Job) -> Self {
+    pub fn unfinished(job @ Job { id, state, .. }: &Job) -> Self {
         Self::plain(match state {
             JobState::Open(activity) => format!(
                 "Not done yet: {id} is {}, after {} s. It goes on by itself.\nTo wait for its \
                  result, call: {}",
                 sentence(activity),
-                age.as_secs(),
+                job.age().as_secs(),
                 status_call(id.as_str(), "")
             ),
             _ => format!("{id} was cancelled, and made no patch."),
         })
+    }
+
+    pub fn instead_of_result(self, job: Job) -> Self {
+        Self { job: Some(job), ..self }
+    }
+
+    pub fn cancelled() -> Self {
+        Self { is_error: true, ..Self::plain("The call was cancelled.".into()) }
     }
 
     pub fn too_late(job: &JobId, patch: Option<&PatchId>) -> Self {

@@ -2,7 +2,7 @@
 
 use axum::extract::Request;
 use axum::http::header::PRAGMA;
-use axum::http::{HeaderMap, Method};
+use axum::http::{HeaderMap, Method, Uri};
 
 use super::STREAM_PARAMETER;
 
@@ -17,14 +17,16 @@ impl Intent {
     pub fn of(request: &Request) -> Option<Self> {
         match *request.method() {
             Method::GET => is_legacy_get(request.headers()).then_some(Self::OpenStream),
-            Method::POST => {
-                let mut pairs = request.uri().query()?.split('&').flat_map(|it| it.split_once('='));
-                let (_, stream) = pairs.find(|(name, _)| *name == STREAM_PARAMETER)?;
-                Some(Self::Post { stream: stream.to_owned() })
-            }
+            Method::POST => Some(Self::Post { stream: stream_of(request.uri())?.to_owned() }),
             _ => None,
         }
     }
+}
+
+/// The legacy stream that a message is posted to.
+pub fn stream_of(uri: &Uri) -> Option<&str> {
+    let mut pairs = uri.query()?.split('&').flat_map(|it| it.split_once('='));
+    pairs.find_map(|(name, value)| (name == STREAM_PARAMETER).then_some(value))
 }
 
 /// A legacy client starts with a GET, before it knows the protocol version. A streamable client makes

@@ -21,10 +21,11 @@ use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 
-pub use self::intent::Intent;
+pub use self::intent::{Intent, stream_of};
 pub use self::streams::Streams;
+use super::endpoint::Stateless;
 use super::gate::Refusal;
-use super::http::{ENDPOINT, Stateless};
+use super::http::ENDPOINT;
 
 const STREAM_PARAMETER: &str = "stream";
 /// After a restart, a client's posts are refused until it has reconnected.
@@ -57,11 +58,17 @@ impl Legacy {
         Ok(([("x-accel-buffering", "no")], events).into_response())
     }
 
-    pub async fn post(&self, stream: &str, mut request: Request) -> Result<Response, Refusal> {
+    /// The response goes through `screen` on its way to the stream.
+    pub async fn post(
+        &self,
+        stream: &str,
+        mut request: Request,
+        screen: impl FnOnce(Response) -> Response,
+    ) -> Result<Response, Refusal> {
         let sender = self.streams.sender(stream)?;
         let either = HeaderValue::from_static("application/json, text/event-stream");
         request.headers_mut().insert(ACCEPT, either);
         let response = self.service.handle(request).await.map(Body::new);
-        Ok(relay::deliver(response, sender).await)
+        Ok(relay::deliver(screen(response), sender).await)
     }
 }

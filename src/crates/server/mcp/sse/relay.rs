@@ -29,7 +29,7 @@ pub async fn deliver(response: Response, client: Sender<String>) -> Response {
     }
 }
 
-/// Ends early if the client hangs up. Dropping `response` then cancels the call.
+/// Ends early if the client hangs up. Dropping `response` then ends the call's wait.
 async fn pipe(response: Body, client: Sender<String>) {
     let forward = async {
         let mut chunks = response.into_data_stream();
