@@ -25,6 +25,7 @@ pub fn answer(
     emits_to: Option<&Patches>,
     reach: Reach,
 ) -> Result<Answer> {
+    #[cfg(unix)]
     super::exhaustion::explain();
     let pending = stack.pending(location)?;
     let types = stack.confinement.enter_as_dry_run(location, &[], emits_to, &request.work)?;

@@ -12,9 +12,10 @@ use regraft_server::proposal::{Patches, Pending, StateDir};
 
 use super::confinement::ConfinementArgs;
 use super::job_args::{EngineArgs, JobArgs};
+use super::keeper::InsideArgs;
 use super::proof::{PROVE_COMMAND, ProofArgs};
 use super::tools::ToolCommand;
-use super::{broker, sandbox, worker};
+use super::{broker, up, worker};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,8 +25,7 @@ Examples:
   regraft search 'fetch($$$)'        Find code by its syntax
   regraft rename a.js old new        Show a rename across files
   regraft logs 'what failed' a.log   Ask about a log
-  regraft serve --workspace .        Offer all this to an agent over MCP
-  regraft broker run                 Review and approve the agent's patches
+  regraft up                         Offer all this to an agent, and review its patches
 
 Exit status: 0 done, 1 nothing found or refused, 2 bad usage or failure.";
 
@@ -44,8 +44,8 @@ Examples:
   regraft completions zsh > ~/.zfunc/_regraft
   regraft completions fish > ~/.config/fish/completions/regraft.fish";
 
-/// Refactors JavaScript and TypeScript into patches. Only the broker, on your approval,
-/// writes to the repository.
+/// Refactors JavaScript and TypeScript. A command prints its change as a diff, and leaves your files alone.
+/// An agent's changes wait on a review page until you approve them.
 #[derive(Debug, Parser)]
 #[command(name = "regraft", version, after_help = EXAMPLES, max_term_width = 100)]
 pub struct Cli {
@@ -57,26 +57,32 @@ pub struct Cli {
 pub enum Command {
     #[command(flatten)]
     Tool(Box<ToolCommand>),
-    /// Offer the refactorings to an agent, as an MCP server
+    /// Connect an agent: start the MCP server and the page where you review its patches
+    #[command(after_help = up::EXAMPLES)]
+    Up(Box<up::UpArgs>),
+    /// Start only the MCP server
     #[command(after_help = SERVE_EXAMPLES)]
     Serve(Box<ServeArgs>),
-    /// Run the jobs of a server that has --redis, on another machine with the same checkout
+    /// Share a server's work from another machine, through Redis
     #[command(after_help = worker::EXAMPLES)]
     Worker(worker::WorkerArgs),
     #[command(name = regraft_server::jobs::ENGINE_COMMAND, hide = true)]
     Engine(EngineArgs),
     /// Run a command with the workspace read-only, and no secrets or network
-    #[command(after_help = sandbox::EXAMPLES)]
-    Sandbox(sandbox::SandboxArgs),
+    #[cfg(target_os = "linux")]
+    #[command(after_help = super::sandbox::EXAMPLES)]
+    Sandbox(super::sandbox::SandboxArgs),
+    #[cfg(target_os = "linux")]
     #[command(name = regraft_host::sandbox::INSIDE_COMMAND, hide = true)]
-    InsideSandbox(sandbox::InsideArgs),
+    InsideSandbox(InsideArgs),
     #[command(name = regraft_host::sandbox::KEEPER_COMMAND, hide = true)]
-    KeepTree(sandbox::InsideArgs),
+    KeepTree(InsideArgs),
+    #[cfg(target_os = "linux")]
     #[command(name = regraft_host::sandbox::MOUNTER_COMMAND, hide = true)]
     MountInSandbox,
-    /// Check the local set-up, or the way to a server, and print the fix
+    /// Find out why something does not start or connect
     Doctor(super::doctor::DoctorArgs),
-    /// Validate patches, show them to a person, and commit those that are approved
+    /// Review, approve or reject an agent's patches from the terminal, or start only the review page
     #[command(after_help = broker::args::EXAMPLES)]
     Broker(Box<broker::args::BrokerArgs>),
     /// Print a script that completes regraft's commands and flags
@@ -106,7 +112,7 @@ pub struct OutputArgs {
     /// Print the report, findings, files and diff as one JSON document
     #[arg(long)]
     pub json: bool,
-    /// Also put the patch in the patch directory's inbox
+    /// Also submit the change for review, on the page of `regraft up`
     #[arg(long)]
     pub emit: bool,
     /// One line that names the emitted patch for its reviewer
@@ -131,7 +137,7 @@ pub struct ListArgs {
 /// What every command that reads a workspace takes.
 #[derive(Debug, Args)]
 pub struct StackArgs {
-    /// See the workspace as this emitted patch leaves it; a diff then includes that patch
+    /// Build on this patch from an earlier --emit; the new diff holds both changes
     #[arg(long, value_name = "ID")]
     pub on_patch: Option<String>,
     #[command(flatten)]
@@ -158,8 +164,12 @@ pub struct FolderArgs {
 }
 
 impl FolderArgs {
+    pub fn state_dir(&self) -> Option<&Path> {
+        unless_empty(self.state_dir.as_ref())
+    }
+
     pub fn open(&self, repository: &Path) -> Result<Patches> {
-        let state_dir = StateDir::find(repository, unless_empty(self.state_dir.as_ref()))?;
+        let state_dir = StateDir::find(repository, self.state_dir())?;
         Ok(Patches { state_dir, patch_dir: PatchDir::open(repository, self.patch_dir.chosen())? })
     }
 }
@@ -201,7 +211,7 @@ impl PatchDirArg {
 
 #[derive(Debug, Args)]
 pub struct BrokerDirArg {
-    /// The broker's store, which no sandbox may reach [default: under the XDG state folder, per
+    /// Where reviews and approvals are kept, out of any sandbox's reach [default: under the XDG state folder, per
     /// repository]
     #[arg(long, global = true, value_name = "DIR", env = "REGRAFT_BROKER_DIR")]
     broker_dir: Option<OsString>,

@@ -28,6 +28,35 @@ pub fn openclaw(url: &str, token: Option<&Token>) -> String {
     shell_command(["openclaw", "mcp", "set", "regraft", &server.to_string()])
 }
 
+/// For each common client, a command or the lines for its settings.
+pub fn instructions(url: &str, secret: Option<&str>) -> [(&'static str, String); 6] {
+    let headers = headers(secret);
+    let bearer = headers["Authorization"].as_str().unwrap_or_default();
+    let add = |start| {
+        format!("{start} --transport http regraft {url} --header \"Authorization: {bearer}\"")
+    };
+    let vs_code = json!({ "name": "regraft", "type": "http", "url": url, "headers": headers });
+    let openclaw = json!({ "url": url, "transport": "streamable-http", "headers": headers });
+    let cursor = json!({ "mcpServers": { "regraft": { "url": url, "headers": headers } } });
+    let codex = match secret {
+        Some(_) => format!(
+            "add to ~/.codex/config.toml:\n[mcp_servers.regraft]\nurl = \"{url}\"\nhttp_headers = {{ Authorization = \"{bearer}\" }}"
+        ),
+        None => {
+            format!("codex mcp add regraft --url {url} --bearer-token-env-var {TOKEN_VARIABLE}")
+        }
+    };
+    [
+        ("Claude Code", add("claude mcp add")),
+        ("Codex", codex),
+        ("Cursor", format!("in ~/.cursor/mcp.json: {cursor}")),
+        // By default it would put the token into the repository.
+        ("Gemini CLI", add("gemini mcp add --scope user")),
+        ("OpenClaw", format!("openclaw mcp set regraft '{openclaw}'")),
+        ("VS Code", format!("code --add-mcp '{vs_code}'")),
+    ]
+}
+
 pub fn stdio(settings: &EngineSettings, patch_dir: Option<&Path>) -> String {
     // The client will start the server from some other folder.
     let absolute = |path: &Path| {

@@ -7,13 +7,14 @@ use std::time::Duration;
 
 use clap::Args;
 use regraft_base::error::{Error, Result};
+use regraft_base::real_path::RealPath;
 use regraft_base::workspace::Location;
 use regraft_host::exchange::secrets;
 use regraft_host::sandbox::{Anchors, Layers, Policy, SandboxError, Secrets, confine};
+use regraft_host::serving::lifecycle;
 use regraft_server::engine::{LanguageServer, Work, find_language_server};
 use regraft_server::jobs::{EngineSettings, RedisAddress};
 use regraft_server::proposal::Patches;
-use rustix::process::{Signal, getpid, kill_process};
 
 use super::args::BrokerDirArg;
 
@@ -22,10 +23,10 @@ const LOOK_EVERY: Duration = Duration::from_millis(200);
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Sandbox")]
 pub struct ConfinementArgs {
-    /// Fail where the kernel lacks Landlock or seccomp
+    /// Fail if regraft cannot confine itself on this machine
     #[arg(long)]
     require_sandbox: bool,
-    /// Run without Landlock and seccomp
+    /// Do not confine regraft
     #[arg(long, conflicts_with = "require_sandbox")]
     pub no_sandbox: bool,
     #[command(flatten)]
@@ -75,8 +76,7 @@ impl ConfinementArgs {
         let storage = emits_to.map(Patches::storage).transpose()?;
         let mut readable = self.allow_read.resolved()?;
         // A pipe has no real path, and needs no right.
-        readable
-            .extend(named.iter().chain([&location.repository]).flat_map(|it| it.canonicalize()));
+        readable.extend(named.iter().chain([&location.repository]).flat_map(|it| it.real()));
         let policy =
             Policy::dry_run(&readable, storage.as_ref(), &secrets(self.broker_dir.chosen()));
         let types = work.may_need_types().then(|| {
@@ -97,6 +97,7 @@ impl ConfinementArgs {
         patches: Option<&Patches>,
         redis: Option<&RedisAddress>,
     ) -> Result<Confined> {
+        let tried_redis = redis.map(RedisAddress::check).transpose();
         let storage = patches.map(Patches::storage).transpose()?;
         let stored =
             storage.iter().flat_map(|it| [&it.inbox, &it.verdicts].into_iter().chain(&it.state));
@@ -106,11 +107,12 @@ impl ConfinementArgs {
             let policy = Policy::server(&readable, storage.as_ref(), redis, secrets)?;
             Ok(policy.also_starting(settings.language_server.as_deref()))
         })?;
+        tried_redis?;
         let (report, failure) = mpsc::channel();
-        if layers.landlock.is_on() {
+        if cfg!(target_os = "linux") && layers.files.is_on() {
             let watch = move || {
                 let _ = report.send(await_replacement(&anchors));
-                kill_process(getpid(), Signal::TERM)
+                lifecycle::request_stop();
             };
             thread::Builder::new().spawn(watch).map_err(SandboxError::Start)?;
         }

@@ -55,3 +55,14 @@ pub fn document(
 pub fn listing(listing: &dyn Listing, workspace: &RelPath, page: &mut Page) {
     page.lines(&listing.to_document(&json!({ "version": VERSION, "workspace": workspace })));
 }
+
+pub fn logs(answer: Value, page: &mut Page) {
+    #[derive(Serialize)]
+    struct Versioned {
+        version: u32,
+        #[serde(flatten)]
+        answer: Value,
+    }
+    let document = Versioned { version: VERSION, answer };
+    page.lines(&serde_json::to_string_pretty(&document).expect("a document has only string keys"));
+}

@@ -11,21 +11,26 @@ mod client_config;
 mod confinement;
 mod diff_view;
 mod doctor;
+#[cfg(target_os = "linux")]
 mod ebpf;
+#[cfg(unix)]
 mod exhaustion;
 mod job_args;
 mod json;
+mod keeper;
 mod list;
 mod log;
 mod logs;
 mod progress_bar;
 mod proof;
 mod remake;
+#[cfg(target_os = "linux")]
 mod sandbox;
 mod serve;
 mod summary;
 mod terminal;
 mod tools;
+mod up;
 mod worker;
 
 use std::backtrace::{Backtrace, BacktraceStatus};
@@ -41,6 +46,8 @@ use self::terminal::{Page, style};
 const NOTHING_FOUND: u8 = 1;
 const REFUSED: u8 = 1;
 const FAILED: u8 = 2;
+/// The variable by which a program knows that it runs in `regraft sandbox`.
+const SANDBOX_MARK: &str = "REGRAFT_SANDBOX";
 
 /// Runs the command that the process's arguments name, and returns its exit status.
 pub fn run() -> ExitCode {
@@ -62,12 +69,16 @@ fn dispatch(command: &Command) -> Result<ExitCode> {
     let done = |()| ExitCode::SUCCESS;
     match command {
         Command::Tool(command) => command.run(),
+        Command::Up(args) => up::run(args),
         Command::Serve(args) => serve::run(args).map(done),
         Command::Worker(args) => worker::run(args).map(done),
         Command::Engine(args) => worker::run_engine(args).map(done),
+        #[cfg(target_os = "linux")]
         Command::Sandbox(args) => sandbox::run(args),
+        #[cfg(target_os = "linux")]
         Command::InsideSandbox(args) => sandbox::run_inside(args),
-        Command::KeepTree(args) => sandbox::keep_tree(args),
+        Command::KeepTree(args) => keeper::keep_tree(args),
+        #[cfg(target_os = "linux")]
         Command::MountInSandbox => sandbox::serve_mounts().map(done),
         Command::Doctor(args) => doctor::run(args),
         Command::Broker(args) => broker::run(args).map(done),

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, io};
 
+use super::SANDBOX_MARK;
+use super::keeper::InsideArgs;
 use clap::{Args, value_parser};
 use regraft_base::error::Result;
 use regraft_base::real_path;
@@ -23,8 +25,6 @@ use super::confinement::AllowReadArg;
 use super::ebpf::EbpfArgs;
 use super::terminal::{shell_command, warn};
 
-/// The variable by which a program knows that it runs in the sandbox.
-pub const MARK: &str = "REGRAFT_SANDBOX";
 /// The exit status that a shell gives for it.
 const NO_SUCH_PROGRAM: u8 = 127;
 const KILLED: u8 = 137;
@@ -83,14 +83,6 @@ struct LimitArgs {
     scratch_limit: Option<NonZero<u64>>,
 }
 
-#[derive(Debug, Args)]
-pub struct InsideArgs {
-    /// A policy or limits, as JSON.
-    orders: String,
-    #[arg(last = true, required = true)]
-    command: Vec<OsString>,
-}
-
 pub fn run(args: &SandboxArgs) -> Result<ExitCode> {
     let location = Location::find(&args.workspace)?;
     let variables: Vec<_> = args.env.iter().map(|given| variable(given)).collect::<Result<_>>()?;
@@ -115,7 +107,7 @@ pub fn run(args: &SandboxArgs) -> Result<ExitCode> {
     let run = || {
         let mut launch = jail.prepare(&policy, &location.root, &args.command, terminal, &store)?;
         let patch_dir = real_path::resolve(patch_dir.path());
-        launch.command.env("REGRAFT_PATCH_DIR", patch_dir).env(MARK, "1").envs(variables);
+        launch.command.env("REGRAFT_PATCH_DIR", patch_dir).env(SANDBOX_MARK, "1").envs(variables);
         let folders = [readable, vec![args.ebpf.folder_to_screen(&location)]].concat();
         let hiding = Hiding::new(&folders, allowed, &launch, &store);
         hiding.failures().for_each(|failure| warn(&failure));
@@ -151,11 +143,6 @@ pub fn run_inside(args: &InsideArgs) -> Result<ExitCode> {
         }
         ended => Ok(exit_code(ended?).into()),
     }
-}
-
-pub fn keep_tree(args: &InsideArgs) -> Result<ExitCode> {
-    let status = sandbox::keep_tree(&args.orders, &args.command).map_err(SandboxError::Start)?;
-    Ok(exit_code(status).into())
 }
 
 pub fn serve_mounts() -> Result<()> {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::up::{self, Ready};
 use regraft_base::error::Result;
 use regraft_base::workspace::Location;
 use regraft_server::jobs::Jobs;
@@ -49,6 +50,15 @@ pub fn run(args: &ServeArgs) -> Result<()> {
     let tools = Tools::new(jobs.clone(), args.jobs.pace());
     let result = match http {
         None => serve_stdio(tools, || banner.print_to_stderr()),
+        Some(server) if up::is_part() => {
+            let ready = Ready {
+                url: server.url(),
+
+                token: token.as_ref().and_then(Token::generated_secret).map(str::to_owned),
+                facts: vec![("Sandbox".into(), confined.layers.to_string())],
+            };
+            server.serve(tools, || ready.report())
+        }
         Some(server) => {
             let config = introduce(&server.url(), token.as_ref(), &mut banner);
             server.serve(tools, || {

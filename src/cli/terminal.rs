@@ -77,6 +77,7 @@ pub fn warn(text: &str) {
 
 fn wants_colour(stream: &impl IsTerminal) -> bool {
     stream.is_terminal()
+        && anstyle_query::windows::enable_ansi_colors() != Some(false)
         && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
         && env::var_os("TERM").is_none_or(|name| name != "dumb")
 }
@@ -99,7 +100,14 @@ pub fn print(text: &str) -> Result<Reader> {
     }
 }
 
-/// A command line that a POSIX shell splits into exactly these words.
+/// A command line that a POSIX shell, or on Windows PowerShell, splits into exactly these words.
 pub fn shell_command<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    if cfg!(windows) {
+        let quoted = |word: &str| match shlex::try_quote(word) {
+            Ok(plain) if plain == word && !word.contains([',', '@']) => word.to_owned(),
+            _ => format!("'{}'", word.replace('\'', "''")),
+        };
+        return words.into_iter().map(quoted).collect::<Vec<_>>().join(" ");
+    }
     shlex::try_join(words).expect("arguments and paths hold no NUL")
 }

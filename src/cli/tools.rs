@@ -11,7 +11,6 @@ use regraft_server::toolkit::{Action, Builder, Command, Request};
 use regraft_server::tools;
 
 use super::args::{ListArgs, OutputArgs};
-use super::confinement::ConfinementArgs;
 use super::list::Found;
 use super::{NOTHING_FOUND, change, list, logs};
 
@@ -58,7 +57,7 @@ impl Entry {
         let all = match self.output {
             Output::Diff => OutputArgs::augment_args(own),
             Output::List => ListArgs::augment_args(own),
-            Output::Logs => ConfinementArgs::augment_args(own),
+            Output::Logs => logs::LogsArgs::augment_args(own),
         };
         // Last, since clap takes the doc comment of each struct of flags for the command's own.
         all.about(about).long_about(None).after_help(examples)
@@ -82,7 +81,7 @@ impl ToolCommand {
                 return Ok(ExitCode::SUCCESS);
             }
             Output::Diff | Output::List => list::run(&location, request, &self.flags())?,
-            Output::Logs => logs::run(location, &request.work, inputs.logs, &self.flags())?,
+            Output::Logs => logs::run(location, request.work, inputs.logs, &self.flags())?,
         };
         Ok(match found {
             Found::Something => ExitCode::SUCCESS,

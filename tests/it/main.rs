@@ -26,3 +26,4 @@ mod surroundings;
 mod symbols;
 mod tool;
 mod types;
+mod up;

@@ -173,3 +173,13 @@ fn a_link_between_workspaces_leads_to_the_patched_copy() {
     }
     assert!(!project.root.join("node_modules/.tool").exists());
 }
+
+#[test]
+fn an_unconfined_check_finds_what_a_version_manager_keeps_in_the_home_folder() {
+    let project = Project::example();
+    let home = project.outside("managed");
+    std::fs::create_dir_all(home.join(".cache/node/corepack/v1")).unwrap();
+    let check = r#"test -d "$HOME/.cache/node/corepack/v1""#;
+    let mut command = project.regraft(&["migrate", "--check-unconfined", "--check", check]);
+    assert_has(&command.env("HOME", home).run().success().stderr, &["Proved"]);
+}
