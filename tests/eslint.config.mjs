@@ -6,6 +6,7 @@ export default [
   js.configs.recommended,
   { rules: { 'no-empty': ['error', { allowEmptyCatch: true }], eqeqeq: 'error', 'prefer-const': 'error' } },
   { ignores: ['src/**'], languageOptions: { globals: globals.node } },
+  { files: ['deploy/npm/pack'], languageOptions: { sourceType: 'commonjs' } },
   { files: ['src/**/page/*.js'], languageOptions: { globals: globals.browser } },
   {
     // The parts of one file, which the migration joins and writes.

@@ -20,6 +20,10 @@ export function checkOut(source, scratch) {
   const env = { SOURCE: source, INSTALLED: path.join(source, 'node_modules') };
   mustRun('mkdir project && tar -C "$SOURCE" --exclude=./node_modules --exclude=./case.json -c . | tar -C project -x && chmod -R u+w project', scratch, { env });
   mustRun('find . -depth -name _node_modules -execdir mv _node_modules node_modules \\;', dir);
+  // Git for Windows cannot check out a repository that has such a name.
+  for (const name of fs.readdirSync(dir).filter((it) => it.includes('_QUESTION_'))) {
+    fs.renameSync(path.join(dir, name), path.join(dir, name.replace('_QUESTION_', '?')));
+  }
   if (fs.existsSync(env.INSTALLED)) mustRun('cp -alT "$INSTALLED" node_modules || { rm -rf node_modules; cp -aT "$INSTALLED" node_modules; }', dir, { env });
   mustRun('git init -q && echo node_modules > .git/info/exclude && git add -A && git -c user.name=judge -c user.email=judge@example.invalid commit -qm original', dir);
   return dir;
