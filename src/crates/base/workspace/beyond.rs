@@ -3,10 +3,8 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::git::{Stored, Tracked};
-use super::{Entry, Kind, Workspace};
+use super::{Entries, Entry, Kind, Workspace};
 use crate::edit::RelPath;
 use crate::error::Result;
 
@@ -105,7 +103,7 @@ impl Workspace {
         Ok(Arc::new(whole))
     }
 
-    fn entries_under(&self, prefix: &RelPath) -> FxHashMap<RelPath, Entry> {
+    fn entries_under(&self, prefix: &RelPath) -> Entries {
         let under = |path: &RelPath| prefix.join(path.as_str()).expect("it leads down");
         let moved = |entry: &Entry| Entry {
             moved_from: entry.moved_from.as_ref().map(under),
@@ -125,7 +123,7 @@ impl Workspace {
             match all.stored_in(&submodule) {
                 None => unknown.push(submodule),
                 Some(stored) => {
-                    all.entries.remove(&submodule.path);
+                    all.entries.swap_remove(&submodule.path);
                     all.add_stored(stored);
                 }
             }

@@ -22,8 +22,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::SystemTime;
 
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
+use indexmap::IndexMap;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use self::beyond::Submodule;
 use self::cache::ContentHash;
@@ -126,11 +127,14 @@ impl Entry {
     }
 }
 
+/// An entry is large, and a plain hash map would have up to as many empty slots as full ones.
+type Entries = IndexMap<RelPath, Entry, FxBuildHasher>;
+
 #[derive(Debug)]
 pub struct Workspace {
     location: Location,
     dir: Arc<Dir>,
-    entries: FxHashMap<RelPath, Entry>,
+    entries: Entries,
     sorted: Vec<(RelPath, Kind)>,
     has_symlinks: bool,
     /// Some of its files are read from git.

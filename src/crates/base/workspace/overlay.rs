@@ -4,13 +4,13 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::{Entry, Kind, Text};
+use super::{Entries, Entry, Kind, Text};
 use crate::edit::{ChangeSet, FileChange, RelPath};
 
-pub(super) fn lay_over(entries: &mut FxHashMap<RelPath, Entry>, changes: &ChangeSet) {
+pub(super) fn lay_over(entries: &mut Entries, changes: &ChangeSet) {
     let old_paths = changes.files().iter().filter_map(FileChange::old_path);
     let mut replaced: FxHashMap<_, _> =
-        old_paths.filter_map(|path| Some((path, entries.remove(path)?))).collect();
+        old_paths.filter_map(|path| Some((path, entries.swap_remove(path)?))).collect();
     for change in changes.files() {
         let with_text = |content: &Arc<str>, executable| {
             let text = Text { content: content.clone(), executable, invalid_at: None };

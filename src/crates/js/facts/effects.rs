@@ -12,7 +12,7 @@ use std::ops::{BitOr, BitOrAssign};
 
 /// A set of shared things. Those with a name of their own share bits by hash, which can only make
 /// two pieces of code look more entangled than they are.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 // Aligned as a `u128` is, it would make every step of every routine a third larger.
 #[repr(Rust, packed(8))]
 pub struct Resources(u128);
@@ -91,7 +91,7 @@ impl Resources {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Effects {
     pub reads: Resources,
     pub writes: Resources,

@@ -3,6 +3,7 @@
 use oxc_index::IndexVec;
 use regraft_base::edit::Range;
 use swc_atoms::Atom;
+use thin_vec::ThinVec;
 
 use super::{RoutineId, SiteId, SymbolId};
 
@@ -13,9 +14,9 @@ pub struct Exports {
     /// The top-level statements that do nothing but export, in text order.
     pub statements: IndexVec<ExportStatementId, ExportStatement>,
     /// The names in `export` declarations.
-    pub declared: Vec<Atom>,
+    pub declared: ThinVec<Atom>,
     /// TypeScript's `export = value`.
-    pub assignment: Option<TsExportAssignment>,
+    pub assignment: Option<Box<TsExportAssignment>>,
 }
 
 /// How the exports object is written.

@@ -1,6 +1,8 @@
 //! What one file imports, exports and does while it loads.
 //!
-//! Facts keep their byte ranges and outlive the syntax tree, so edits need no second parse.
+//! Facts keep their byte ranges and outlive the syntax tree, so edits need no second parse. A
+//! plan holds those of all files at once, so a list that is mostly empty is a `ThinVec`, which takes
+//! one word, and a large part that is mostly absent is boxed.
 
 pub mod builtins;
 mod collect;
@@ -17,6 +19,7 @@ use oxc_index::{IndexVec, index_vec};
 use regraft_base::edit::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 use swc_atoms::Atom;
+use thin_vec::ThinVec;
 
 use crate::project::Format;
 use crate::recognize::scan::{Found, Lead, scan};
@@ -37,7 +40,7 @@ pub struct Facts {
     pub comments: Vec<Range>,
     /// The pieces of strings and templates that span lines, in text order. Their indentation is
     /// data.
-    pub multiline_strings: Vec<Range>,
+    pub multiline_strings: ThinVec<Range>,
     /// It has `import` or `export` declarations.
     pub has_module_syntax: bool,
     pub has_jsx: bool,
@@ -46,18 +49,18 @@ pub struct Facts {
     /// The top-level statements that follow the directives.
     pub statements: Vec<Range>,
     /// Every `'use strict'` directive, those in functions too.
-    pub strict_directives: Vec<Range>,
+    pub strict_directives: ThinVec<Range>,
     /// In text order, and then those of [`SiteKind::Listed`].
     pub sites: IndexVec<SiteId, Site>,
     pub declarations: IndexVec<DeclarationId, Declaration>,
-    pub folder_loops: Vec<FolderLoop>,
+    pub folder_loops: ThinVec<FolderLoop>,
     pub exports: Exports,
-    pub runtime: Vec<RuntimeUse>,
-    pub sloppy: Vec<Sloppy>,
-    pub obstacles: Vec<(Range, Obstacle)>,
-    pub mentions: Vec<Mention>,
+    pub runtime: ThinVec<RuntimeUse>,
+    pub sloppy: ThinVec<Sloppy>,
+    pub obstacles: ThinVec<(Range, Obstacle)>,
+    pub mentions: ThinVec<Mention>,
     /// In the order of their sites.
-    pub waits: Vec<Wait>,
+    pub waits: ThinVec<Wait>,
     pub traits: Traits,
     pub typed: Typed,
     pub symbols: IndexVec<SymbolId, Symbol>,
@@ -82,7 +85,7 @@ impl Facts {
             };
             Some(Site {
                 usage: Usage { whole: true, escapes: true, ..Usage::default() },
-                ..Site::new(kind, literal, Specifier::Fixed(specifier.to_owned()), literal)
+                ..Site::new(kind, literal, Specifier::Fixed(specifier.into()), literal)
             })
         };
         let sites = scan(text).filter_map(site).collect();
@@ -103,7 +106,6 @@ impl Facts {
         fit(&mut self.symbols.raw);
         fit(&mut self.statements);
         fit(&mut self.comments);
-        fit(&mut self.mentions);
         fit(&mut self.declarations.raw);
         fit(&mut self.exports.statements.raw);
         fit(&mut self.exports.references);
@@ -231,9 +233,9 @@ pub struct Traits {
     /// It does so on anything at all.
     pub freezes_objects: bool,
     /// The keys in `module.exports = Object.freeze({ a, b })`.
-    pub frozen_keys: Vec<Atom>,
+    pub frozen_keys: ThinVec<Atom>,
     /// The key of each sloppy `function (options) { options.key = value; }`.
-    pub parameter_writes: Vec<(Atom, Range)>,
+    pub parameter_writes: ThinVec<(Atom, Range)>,
     /// Keys that it defines with only a getter, or as not writable.
-    pub read_only_keys: Vec<Atom>,
+    pub read_only_keys: ThinVec<Atom>,
 }

@@ -31,7 +31,7 @@ pub const MAIN: &str = "module.exports";
 
 #[derive(Clone, Debug, Default)]
 pub struct Routine {
-    /// Each with the offset by which it has happened.
+    /// Each with the offset by which it has happened. Only [`LOAD`] has a step more than once.
     pub steps: Vec<(u32, Step)>,
     /// The offset in the top-level code at which it is first called, if this file does so.
     pub first_run: Option<u32>,
@@ -44,7 +44,7 @@ pub struct Routine {
     pub awaits_freely: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
     Effect(Effects),
     /// A change to a variable or object that the file keeps between calls.
@@ -65,7 +65,7 @@ pub enum Step {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum ImportUse {
     /// `db.ready`
     Read,

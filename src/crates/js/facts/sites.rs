@@ -2,6 +2,7 @@
 
 use regraft_base::edit::Range;
 use swc_atoms::Atom;
+use thin_vec::ThinVec;
 
 use super::{RoutineId, SymbolId};
 use crate::recognize::loaders::Loader;
@@ -32,9 +33,9 @@ pub struct Site {
     /// before.
     pub starts_statement: bool,
     /// For `(require('./db').get)`, the range inside the parentheses and the range with them.
-    pub parentheses: Option<(Range, Range)>,
+    pub parentheses: Option<Box<(Range, Range)>>,
     /// `require('x').name`, with the range of that whole expression.
-    pub member: Option<Member>,
+    pub member: Option<Box<Member>>,
     pub form: Form,
     pub usage: Usage,
 }
@@ -146,9 +147,9 @@ impl SiteKind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Specifier {
     /// All of it is known. `path.join(__dirname, 'db')` is given as `./db`.
-    Fixed(String),
+    Fixed(Box<str>),
     /// Only the start is known, and may be empty: `'./locales/' + name`.
-    Computed { prefix: String },
+    Computed { prefix: Box<str> },
 }
 
 impl Specifier {
@@ -193,7 +194,7 @@ pub enum Pattern {
     /// `{ a, b: c }`: no default, rest or nesting.
     Names {
         range: Range,
-        names: Vec<PatternName>,
+        names: Box<[PatternName]>,
     },
 }
 
@@ -229,15 +230,15 @@ pub struct Declaration {
 #[derive(Clone, Debug, Default)]
 pub struct Usage {
     /// The properties that it reads: `db.get`.
-    pub names: Vec<Atom>,
+    pub names: ThinVec<Atom>,
     /// Those among them that it calls as methods: `db.get()`.
-    pub methods: Vec<Atom>,
+    pub methods: ThinVec<Atom>,
     /// Those that it calls with no `this`, under [`super::MAIN`] for the value itself.
-    pub plain_calls: Vec<Atom>,
+    pub plain_calls: ThinVec<Atom>,
     /// Those whose `.name` it reads, under [`super::MAIN`] for the value itself.
-    pub function_names: Vec<Atom>,
+    pub function_names: ThinVec<Atom>,
     /// The properties that it assigns or deletes in sloppy mode.
-    pub sloppy_writes: Vec<Atom>,
+    pub sloppy_writes: ThinVec<Atom>,
     /// It needs the value itself, and not only fixed properties.
     pub whole: bool,
     /// It calls, constructs or extends the value itself.
@@ -252,7 +253,7 @@ pub struct Usage {
     pub early: bool,
     /// The sites whose specifiers its variable helps to build, if it has no other use, as for
     /// `path` in `require(path.join(__dirname, 'db'))`.
-    pub only_builds: Vec<SiteId>,
+    pub only_builds: ThinVec<SiteId>,
 }
 
 impl Usage {

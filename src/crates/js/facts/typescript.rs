@@ -2,20 +2,21 @@
 
 use regraft_base::edit::Range;
 use swc_atoms::Atom;
+use thin_vec::ThinVec;
 
 use super::{RoutineId, SiteId};
 
 #[derive(Clone, Debug, Default)]
 pub struct Typed {
     /// The top-level names that are declared as a type and as no value.
-    pub types: Vec<Atom>,
-    pub local_exports: Vec<LocalExport>,
-    pub metadata: Vec<Metadata>,
-    pub passed_imports: Vec<PassedImport>,
+    pub types: ThinVec<Atom>,
+    pub local_exports: ThinVec<LocalExport>,
+    pub metadata: ThinVec<Metadata>,
+    pub passed_imports: ThinVec<PassedImport>,
     /// Each `db` whose keys are gone through, as in `Object.values(db)`, with its site.
-    pub enumerations: Vec<(SiteId, Range)>,
+    pub enumerations: ThinVec<(SiteId, Range)>,
     /// Each `db` of `db.hasOwnProperty(key)`, with its site and the name that it is imported by.
-    pub own_key_tests: Vec<(SiteId, Option<Atom>, Range)>,
+    pub own_key_tests: ThinVec<(SiteId, Option<Atom>, Range)>,
 }
 
 /// `export { local as name }`, `export default local` or `export default class local {}`.

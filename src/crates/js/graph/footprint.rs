@@ -10,8 +10,9 @@
 //! Calls are followed by name. That misses a function that travels as a value, and takes all
 //! functions of one name in a file for one.
 
+use indexmap::IndexSet;
 use oxc_index::{IndexVec, index_vec};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::components::components;
 use super::{Graph, Module, ModuleId, Target};
@@ -36,10 +37,12 @@ pub struct Footprints<'a> {
     state: IndexVec<ModuleId, Resources>,
     /// The modules whose exports an importer replaces or lends out.
     patched: IndexVec<ModuleId, bool>,
-    footprints: IndexVec<Node, Footprint>,
+    /// An index into `footprints`. Most nodes have the same one as many others.
+    footprint_of: IndexVec<Node, u32>,
+    footprints: IndexSet<Footprint, FxBuildHasher>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Footprint {
     effects: Effects,
     /// Writes such as `if (!cache) cache = load()`, which count only when the call is made for its
@@ -69,7 +72,8 @@ impl<'a> Footprints<'a> {
             first_node,
             state: IndexVec::new(),
             patched: index_vec![false; graph.modules.len()],
-            footprints: index_vec![Footprint::default(); node_count],
+            footprint_of: index_vec![0; node_count],
+            footprints: IndexSet::from_iter([Footprint::default()]),
         };
         this.find_state();
         let roots = graph.ids().map(|id| this.tree_node(id));
@@ -80,7 +84,7 @@ impl<'a> Footprints<'a> {
                 let (own, edges) = this.expand(node);
                 total.add(own, false);
                 for (next, discarded) in edges {
-                    total.add(this.footprints[next], discarded);
+                    total.add(this.of_node(next), discarded);
                 }
             }
             // Nothing can see a module set up its own state.
@@ -92,26 +96,27 @@ impl<'a> Footprints<'a> {
                     guarded: Resources::NONE,
                 };
             }
-            component.iter().for_each(|node| this.footprints[*node] = total);
+            let index = this.footprints.insert_full(total).0 as u32;
+            component.iter().for_each(|node| this.footprint_of[*node] = index);
         }
         this
     }
 
     /// Loading the module and everything that it loads.
     pub fn of_tree(&self, module: ModuleId) -> Effects {
-        self.footprints[self.tree_node(module)].effects
+        self.of_node(self.tree_node(module)).effects
     }
 
     /// Running the module's top-level code, but for its `require` calls.
     pub fn of_body(&self, module: ModuleId) -> Effects {
-        self.footprints[self.node(module, LOAD)].effects
+        self.of_node(self.node(module, LOAD)).effects
     }
 
     /// One step of the module's top-level code.
     pub fn of_step(&self, module: ModuleId, step: &Step) -> Effects {
         let (mut total, edge) = self.expand_step(module, step);
         if let Some((next, discarded)) = edge {
-            total.add(self.footprints[next], discarded);
+            total.add(self.of_node(next), discarded);
         }
         total.effects
     }
@@ -154,6 +159,10 @@ impl<'a> Footprints<'a> {
             module = passed_on(file)?;
         }
         None
+    }
+
+    fn of_node(&self, node: Node) -> Footprint {
+        self.footprints[self.footprint_of[node] as usize]
     }
 
     fn node(&self, module: ModuleId, routine: RoutineId) -> Node {

@@ -21,7 +21,7 @@ pub(super) fn add_listed_sites(
         let mut call = facts.sites[each.site].clone();
         call.usage.whole |= !matches!(call.form, Form::Statement(_));
         for name in names {
-            let specifier = Specifier::Fixed(format!("{}{name}", each.folder));
+            let specifier = Specifier::Fixed(format!("{}{name}", each.folder).into());
             let site = Site { kind: SiteKind::Listed, specifier, member: None, ..call.clone() };
             each.files.push(facts.sites.push(site));
         }

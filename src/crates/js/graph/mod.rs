@@ -307,7 +307,7 @@ impl Graph {
         };
         let is_required = rules == Rules::Require && !is_compiled;
         let aliased = is_required.then(|| module_alias::expand(self, file, specifier)).flatten();
-        let specifier = aliased.as_ref().unwrap_or(specifier);
+        let specifier = aliased.as_deref().unwrap_or(specifier);
         let resolved = match self.resolver.resolve(file, specifier, rules) {
             // A hook or a bundler may know more extensions than Node does.
             Resolved::Missing

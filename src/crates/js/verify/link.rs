@@ -100,7 +100,7 @@ impl Tree {
                 })
         });
         for request in &outline.requests {
-            let specifier = &request.specifier;
+            let specifier = &*request.specifier;
             if RUNNERS.iter().any(|runner| runner.own_module == specifier) {
                 continue;
             }

@@ -12,6 +12,8 @@ use oxc_syntax::module_record::{
     ExportExportName, ExportImportName, ImportImportName, ModuleRecord,
 };
 use regraft_base::edit::{Lines, RelPath};
+use swc_atoms::Atom;
+use thin_vec::ThinVec;
 
 use crate::project::Format;
 use crate::syntax::{Goal, Language, SyntaxError, budget, parse, require_shallow};
@@ -22,25 +24,25 @@ const COMMONJS_NAMES: [&str; 5] = ["require", "module", "exports", "__dirname", 
 pub struct Outline {
     text: Arc<str>,
     format: Format,
-    pub errors: Vec<String>,
+    pub errors: ThinVec<String>,
     /// Parallel to `errors`.
-    error_offsets: Vec<Option<usize>>,
+    error_offsets: ThinVec<Option<usize>>,
     /// It has types, which are imported and exported by rules that only a compiler can check.
     pub is_typed: bool,
     /// It is past a limit, so its other errors are not known.
     pub is_unread: bool,
     pub requests: Vec<Request>,
-    pub exports: Vec<String>,
+    pub exports: Vec<Atom>,
     /// The specifiers of `export *`.
-    pub passes_on: Vec<String>,
-    pub free_commonjs_names: Vec<&'static str>,
+    pub passes_on: ThinVec<String>,
+    pub free_commonjs_names: ThinVec<&'static str>,
     pub comments: u64,
 }
 
 /// `import { names } from 'specifier'`
 pub struct Request {
-    pub specifier: String,
-    pub names: Vec<String>,
+    pub specifier: Box<str>,
+    pub names: ThinVec<Atom>,
 }
 
 thread_local! {
@@ -54,14 +56,14 @@ impl Outline {
         let mut outline = Self {
             text: text.clone(),
             format,
-            errors: Vec::new(),
-            error_offsets: Vec::new(),
+            errors: ThinVec::new(),
+            error_offsets: ThinVec::new(),
             is_typed: language.is_typescript(),
             is_unread: false,
             requests: Vec::new(),
             exports: Vec::new(),
-            passes_on: Vec::new(),
-            free_commonjs_names: Vec::new(),
+            passes_on: ThinVec::new(),
+            free_commonjs_names: ThinVec::new(),
             comments: 0,
         };
         let read = require_shallow(text).and_then(|()| {
@@ -164,10 +166,10 @@ impl Outline {
     }
 
     fn record(&mut self, record: &ModuleRecord<'_>) {
-        let mut requests: rustc_hash::FxHashMap<&str, Vec<String>> = record
+        let mut requests: rustc_hash::FxHashMap<&str, ThinVec<Atom>> = record
             .requested_modules
             .keys()
-            .map(|specifier| (specifier.as_str(), Vec::new()))
+            .map(|specifier| (specifier.as_str(), ThinVec::new()))
             .collect();
         for entry in &record.import_entries {
             let name = match &entry.import_name {
@@ -175,12 +177,12 @@ impl Outline {
                 ImportImportName::Default(_) => "default",
                 ImportImportName::NamespaceObject => continue,
             };
-            requests.entry(entry.module_request.name.as_str()).or_default().push(name.to_owned());
+            requests.entry(entry.module_request.name.as_str()).or_default().push(name.into());
         }
         for entry in record.local_export_entries.iter().chain(&record.indirect_export_entries) {
             match &entry.export_name {
-                ExportExportName::Name(name) => self.exports.push(name.name.to_string()),
-                ExportExportName::Default(_) => self.exports.push("default".to_owned()),
+                ExportExportName::Name(name) => self.exports.push(name.name.as_str().into()),
+                ExportExportName::Default(_) => self.exports.push("default".into()),
                 ExportExportName::Null => {}
             }
             // oxc lists `import { a } from "x"; export { a }` here too, and the loop above has
@@ -192,7 +194,7 @@ impl Outline {
                     .binary_search_by_key(&entry.statement_span.start, |it| it.statement_span.start)
                     .is_err()
             {
-                requests.entry(from.name.as_str()).or_default().push(name.name.to_string());
+                requests.entry(from.name.as_str()).or_default().push(name.name.as_str().into());
             }
         }
         let stars =
@@ -201,7 +203,7 @@ impl Outline {
         self.exports.sort_unstable();
         self.requests = requests
             .into_iter()
-            .map(|(specifier, names)| Request { specifier: specifier.to_owned(), names })
+            .map(|(specifier, names)| Request { specifier: specifier.into(), names })
             .collect();
         self.requests.sort_unstable_by(|a, b| a.specifier.cmp(&b.specifier));
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use regraft_base::edit::RelPath;
 use rustc_hash::FxHashSet;
+use swc_atoms::Atom;
 
 use super::link::Tree;
 use super::outline::Outline;
@@ -30,7 +31,7 @@ pub fn lost_exports(path: &RelPath, before: &Tree, after: &Tree) -> Vec<String> 
     let Some((old, new)) = typed_outline(path, before).zip(typed_outline(path, after)) else {
         return Vec::new();
     };
-    old.exports.iter().filter(|name| !new.exports.contains(name)).cloned().collect()
+    old.exports.iter().filter(|name| !new.exports.contains(name)).map(Atom::to_string).collect()
 }
 
 pub fn missing_names(file: &RelPath, tree: &Tree) -> Vec<String> {
@@ -40,13 +41,16 @@ pub fn missing_names(file: &RelPath, tree: &Tree) -> Vec<String> {
     let messages = outline.requests.iter().filter(|it| !it.names.is_empty()).flat_map(|request| {
         let target = tree.project.resolver.resolve(file, &request.specifier, Rules::Compiler);
         let message = |name| format!("{:?} has no export named {name:?}", request.specifier);
-        unexported(target, request.names.clone(), tree).into_iter().map(message).collect::<Vec<_>>()
+        unexported(target, request.names.to_vec(), tree)
+            .into_iter()
+            .map(message)
+            .collect::<Vec<_>>()
     });
     messages.collect()
 }
 
 /// Those of `names` that the module is sure not to export.
-fn unexported(module: Resolved, mut names: Vec<String>, tree: &Tree) -> Vec<String> {
+fn unexported(module: Resolved, mut names: Vec<Atom>, tree: &Tree) -> Vec<Atom> {
     let (mut queue, mut seen) = (vec![module], FxHashSet::default());
     while !names.is_empty()
         && let Some(module) = queue.pop()

@@ -29,8 +29,10 @@ mod target;
 mod tidy;
 mod tools;
 
+use std::mem;
 use std::sync::Arc;
 
+use rayon::iter::Either;
 use rayon::prelude::*;
 use regraft_base::edit::{ChangeSet, FileChange, Finding, Narrowing, RelPath};
 use regraft_base::error::{Error, ProcessError, Result};
@@ -142,11 +144,10 @@ fn convert(
     let preparations = preparation::prepare(&plan);
     let mut verifier = Verifier::new(workspace);
     loop {
-        let emitted = settle_and_emit(&mut plan)?;
-        let (follow_up, own) =
-            rayon::join(|| FollowUp::of(&plan, &emitted), || module_changes(&plan, &emitted));
+        let mut emitted = settle_and_emit(&mut plan)?;
+        let follow_up = FollowUp::of(&plan, &emitted);
         let needs = follow_up.needs();
-        let changes = join_edits(&plan, &emitted, own, follow_up.edits)?;
+        let changes = apply_edits(&plan, &mut emitted, follow_up.edits)?;
         let changes = match tidy::tidy(&plan, changes) {
             Ok(changes) => changes,
             Err(conflicts) => {
@@ -233,34 +234,29 @@ fn settle_and_emit(plan: &mut Plan<'_>) -> Result<Vec<Emitted>> {
     }
 }
 
-fn module_changes(plan: &Plan<'_>, emitted: &[Emitted]) -> Vec<(ModuleId, FileChange)> {
-    let splice = |(id, file): (ModuleId, &Emitted)| {
-        let Module { path, text, .. } = plan.graph.module(id);
-        let new_path = plan.layout.paths[id].clone();
-        Some((
-            id,
-            FileChange::splice(path.clone(), new_path, &text.content, &file.edit, text.executable)?,
-        ))
-    };
-    let files = plan.graph.par_ids().zip(emitted);
-    files.filter(|(id, _)| !plan.layout.stand_ins.contains(id)).filter_map(splice).collect()
-}
-
-/// A configuration that is a module gets both its own conversion and the edits of its tool.
-fn join_edits(
+/// Takes the edits out of `emitted`, so that the new texts can have their memory.
+fn apply_edits(
     plan: &Plan<'_>,
-    emitted: &[Emitted],
-    own: Vec<(ModuleId, FileChange)>,
+    emitted: &mut [Emitted],
     mut edits: Edits<'_>,
 ) -> Result<ChangeSet> {
-    let mut changes = Vec::with_capacity(own.len());
-    for (id, change) in own {
-        if edits.touches(change.path()) {
-            edits.splice(change.path(), emitted[id.index()].edit.splices());
-            edits.rename(change.path(), &plan.layout.paths[id]);
-        } else {
-            changes.push(change);
-        }
+    let change_of = |id: ModuleId, file: &mut Emitted| {
+        let Module { path, text, .. } = plan.graph.module(id);
+        let (new_path, edit) = (plan.layout.paths[id].clone(), mem::take(&mut file.edit));
+        let change =
+            FileChange::splice(path.clone(), new_path, &text.content, &edit, text.executable)?;
+        // A configuration that is a module gets both its own conversion and the edits of its tool.
+        Some(if edits.touches(path) { Either::Right((id, edit)) } else { Either::Left(change) })
+    };
+    let files = plan.graph.par_ids().zip(emitted);
+    let (mut changes, configurations): (Vec<_>, Vec<_>) = files
+        .filter(|(id, _)| !plan.layout.stand_ins.contains(id))
+        .filter_map(|(id, file)| change_of(id, file))
+        .partition_map(|it| it);
+    for (id, edit) in configurations {
+        let path = &plan.graph.module(id).path;
+        edits.splice(path, edit.splices());
+        edits.rename(path, &plan.layout.paths[id]);
     }
     changes.extend(edits.finish().map_err(|error| ProcessError::Crashed(error.to_string()))?);
     Ok(ChangeSet::new(changes))

@@ -33,7 +33,8 @@ impl Collector<'_> {
                 let sites_before = self.facts.sites.next_idx();
                 self.expression(&inner.expr, access);
                 if let Some(site) = self.site_that_is(sites_before, expr) {
-                    self.facts.sites[site].parentheses = Some((range(&inner.expr), range(inner)));
+                    self.facts.sites[site].parentheses =
+                        Some((range(&inner.expr), range(inner)).into());
                 }
             }
             Expr::TsNonNull(inner) => self.expression(&inner.expr, access),

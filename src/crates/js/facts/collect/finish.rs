@@ -1,7 +1,7 @@
 //! Ties references to what they refer to, once the whole file has been seen.
 
 use oxc_index::{IndexVec, index_vec};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use swc_atoms::Atom;
 
 use super::access::Root;
@@ -36,6 +36,7 @@ impl Collector<'_> {
         }
         self.facts.routines[LOAD].steps.sort_by_key(|(at, _)| *at);
         self.drop_bases_of_paths(&references);
+        self.drop_repeated_steps();
         self.find_first_runs();
         self.find_early_reads(&references);
         self.find_free_awaits(&references);
@@ -83,6 +84,15 @@ impl Collector<'_> {
         }
     }
 
+    /// A function is judged as a whole, so what it does twice counts as once.
+    fn drop_repeated_steps(&mut self) {
+        let functions = self.facts.routines.iter_mut_enumerated().filter(|(id, _)| *id != LOAD);
+        for (_, Routine { steps, .. }) in functions.filter(|(_, it)| it.steps.len() > 1) {
+            let mut seen = FxHashSet::with_capacity_and_hasher(steps.len(), FxBuildHasher);
+            steps.retain(|(_, step)| seen.insert(step.clone()));
+        }
+    }
+
     fn finish_sites(&mut self, is_read: &IndexVec<SymbolId, bool>) {
         for (symbol, binding) in self.facts.symbols.iter().zip(&self.bindings) {
             // After `let db = require('./db'); db = other;`, the uses of `db` say nothing of the
@@ -96,7 +106,7 @@ impl Collector<'_> {
         }
         for (site, part) in std::mem::take(&mut self.pending.specifier_parts) {
             if !self.facts.symbol(part).is_constant() {
-                self.facts.sites[site].specifier = Specifier::Computed { prefix: String::new() };
+                self.facts.sites[site].specifier = Specifier::Computed { prefix: Box::default() };
             } else if !is_read[part]
                 && let Some(origin) = &self.bindings[part].origin
             {

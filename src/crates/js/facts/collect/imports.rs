@@ -58,12 +58,12 @@ impl Collector<'_> {
             }
             ModuleDecl::TsImportEquals(import) => self.import_equals(import),
             ModuleDecl::TsExportAssignment(assignment) if is_top_level => {
-                self.facts.exports.assignment = Some(TsExportAssignment {
+                self.facts.exports.assignment = Some(Box::new(TsExportAssignment {
                     statement: self.source.own_part(whole),
                     value: range(&assignment.expr),
                     variable: assignment.expr.as_ident().map(|ident| ident.sym.clone()),
                     members: Vec::new(),
-                });
+                }));
                 self.named_value(&assignment.expr, Some(&MAIN.into()), None);
             }
             ModuleDecl::TsExportAssignment(_) => self.facts.traits.declares_commonjs_module = true,
@@ -103,12 +103,12 @@ impl Collector<'_> {
     fn declared_site(&mut self, kind: SiteKind, whole: Range, source: &Str) -> SiteId {
         self.vote_on_quotes(source);
         let whole = self.terminated(whole);
-        let specifier = Specifier::Fixed(source.value.to_string_lossy().into_owned());
+        let specifier = Specifier::Fixed(source.value.to_string_lossy().into());
         self.push_site(kind, whole, specifier, range(source))
     }
 
     pub(super) fn type_import(&mut self, source: &Str) {
-        let specifier = Specifier::Fixed(source.value.to_string_lossy().into_owned());
+        let specifier = Specifier::Fixed(source.value.to_string_lossy().into());
         self.push_site(SiteKind::TypeImport, range(source), specifier, range(source));
     }
 

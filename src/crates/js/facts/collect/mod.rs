@@ -39,6 +39,7 @@ use rustc_hash::FxHashMap;
 use swc_atoms::Atom;
 use swc_common::SyntaxContext;
 use swc_ecma_ast::{Expr, Id, Ident, Program};
+use thin_vec::ThinVec;
 
 use self::access::{Access, Reference};
 use self::functions::{FunctionId, FunctionInfo};
@@ -69,7 +70,7 @@ pub fn collect(text: &str, parsed: Parsed) -> Facts {
             style: Style::of_layout(text),
             symbols: IndexVec::with_capacity(symbols),
             routines: index_vec![Routine::default()],
-            runtime,
+            runtime: runtime.into(),
             strict: matches!(program, Program::Module(_)),
             ..Facts::default()
         },
@@ -90,7 +91,7 @@ pub fn collect(text: &str, parsed: Parsed) -> Facts {
     };
     collector.program(&program);
     let mut facts = collector.finish();
-    facts.waits = waits::find_waits(&program, &facts);
+    facts.waits = waits::find_waits(&program, &facts).into();
     facts.comments = comments;
     facts.shrink();
     facts
@@ -214,7 +215,7 @@ struct Pending {
     /// The variables that fixed specifiers are built from: the `lib` of `require(lib + '/db')`.
     specifier_parts: Vec<(SiteId, SymbolId)>,
     namespaces: Vec<(Atom, Vec<NamespaceMember>)>,
-    namespaces_with_values: Vec<Atom>,
+    namespaces_with_values: ThinVec<Atom>,
     async_routines: Vec<AsyncRoutine>,
     /// The `f` of `f.toString()` and `'(' + f`.
     stringified_symbols: Vec<SymbolId>,

@@ -42,7 +42,7 @@ impl Collector<'_> {
         let is_import = site.import().is_some() && self.has_types;
         if (site.kind == SiteKind::Require || is_import) && !site.conditional {
             let kind = SiteKind::SetUp { package, is_its_only_use: false };
-            let specifier = Specifier::Fixed((*file).to_owned());
+            let specifier = Specifier::Fixed((*file).into());
             let added = self.push_site(kind, range(expr), specifier, site.argument);
             self.facts.sites[added].form = Form::Statement(statement);
         }

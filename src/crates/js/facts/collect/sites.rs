@@ -51,7 +51,7 @@ impl Collector<'_> {
         let specifier = match first {
             Some(first) if kind == SiteKind::Loader => self.loader_specifier(&first.expr),
             Some(first) => self.specifier(&first.expr),
-            None => Specifier::Computed { prefix: String::new() },
+            None => Specifier::Computed { prefix: Box::default() },
         };
         let site =
             self.push_site(kind, whole, specifier, first.map_or(whole, |first| range(&first.expr)));
@@ -158,11 +158,13 @@ impl Collector<'_> {
             property: None,
             called: is_call && access.depth == 0,
         };
-        site.member = access.first.map(|name| Member {
-            name: name.clone(),
-            range: access.first_range,
-            is_method_call: is_call && access.depth == 1,
-            is_written: access.action.writes() && access.depth == 1,
+        site.member = access.first.map(|name| {
+            Box::new(Member {
+                name: name.clone(),
+                range: access.first_range,
+                is_method_call: is_call && access.depth == 1,
+                is_written: access.action.writes() && access.depth == 1,
+            })
         });
         let whole = site.range;
         self.refer(Root::Site(id), whole, access);
@@ -274,8 +276,8 @@ impl Collector<'_> {
 fn specifier_of(path: Path) -> Specifier {
     let is_complete = path.is_complete;
     match path.into_relative() {
-        Some(text) if is_complete => Specifier::Fixed(text),
-        start => Specifier::Computed { prefix: start.unwrap_or_default() },
+        Some(text) if is_complete => Specifier::Fixed(text.into()),
+        start => Specifier::Computed { prefix: start.unwrap_or_default().into() },
     }
 }
 

@@ -10,6 +10,7 @@
 
 use rustc_hash::FxHashSet;
 use swc_atoms::Atom;
+use thin_vec::ThinVec;
 
 use super::access::{Action, Reference, Root};
 use super::calls::{Mutation, mutation};
@@ -155,7 +156,7 @@ pub fn drop_repeats(usage: &mut Usage) {
 
 /// `through` is the `get` of `const { get } = require('./db')`, for a reference to that variable.
 fn record_usage(usage: &mut Usage, reference: &Reference, through: Option<&Atom>) {
-    fn add(list: &mut Vec<Atom>, name: &Atom) {
+    fn add(list: &mut ThinVec<Atom>, name: &Atom) {
         if !list.iter().take(SHORT_LIST).any(|known| known == name) {
             list.push(name.clone());
         }

@@ -52,13 +52,8 @@ pub fn require_shallow(text: &str) -> Result<(), SyntaxError> {
     Ok(())
 }
 
-/// In chunks whose sums fit a byte, and with no branch, so that it is vectorised.
 fn count_openers(text: &str) -> usize {
-    let is_opener = |byte: &u8| b"([{?>".iter().map(|opener| u8::from(opener == byte)).sum::<u8>();
-    text.as_bytes()
-        .chunks(128)
-        .map(|chunk| usize::from(chunk.iter().map(is_opener).sum::<u8>()))
-        .sum()
+    b"([{?>".iter().map(|opener| bytecount::count(text.as_bytes(), *opener)).sum()
 }
 
 #[derive(Clone, Copy, Default)]

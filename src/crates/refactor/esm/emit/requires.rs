@@ -313,6 +313,8 @@ impl Emitter<'_> {
             |outer: &Range| !self.source.slice(0, outer.start).ends_with(char::is_alphanumeric);
         let range = site
             .parentheses
+            .as_deref()
+            .copied()
             .filter(|(inner, outer)| *inner == range && follows_space(outer))
             .map_or(range, |(_, outer)| outer);
         let known = self.block.lines_from(&line.specifier).find_map(|(place, known)| {

@@ -38,7 +38,7 @@ impl Exports {
         let text = graph.resolver.read(path).filter(|text| text.contains("export"))?;
         let facts = collect(&text, parse(&text, Language::JavaScript, Goal::Module).ok()?);
         let has_more = facts.sites.iter().filter_map(Site::import).any(|it| it.exports_all);
-        facts.has_module_syntax.then_some(Self { names: facts.exports.declared, has_more })
+        facts.has_module_syntax.then_some(Self { names: facts.exports.declared.into(), has_more })
     }
 
     fn has(&self, name: &str) -> bool {
