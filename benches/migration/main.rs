@@ -16,11 +16,13 @@ use std::ffi::OsStr;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use regraft_base::allocator::Mimalloc;
+
 use self::support::{Cost, REGRAFT, Result, best_of_pairs, downloads, run};
 
 /// As in the `regraft` binary.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: Mimalloc = Mimalloc;
 
 const FLOOR_FLAG: &str = "--floor";
 const AST_GREP_REWRITE: [&str; 5] =

@@ -2,6 +2,7 @@
 //!
 //! Must never know: JavaScript.
 
+pub mod allocator;
 pub mod edit;
 pub mod error;
 pub mod escapes;

@@ -9,7 +9,7 @@ use crate::edit::RelPath;
 const FORMAT_VERSION: u32 = 1;
 
 #[derive(Debug, Serialize)]
-pub struct Header<'a, Report> {
+pub struct Header<'a, Report, Finding> {
     pub title: &'a str,
     pub tool: &'a str,
     pub arguments: Value,
@@ -20,7 +20,7 @@ pub struct Header<'a, Report> {
     pub earlier_steps: Vec<Step>,
     pub report: &'a Report,
     /// Those of the earlier steps too.
-    pub findings: &'a [Value],
+    pub findings: &'a [Finding],
 }
 
 /// A patch that a later one includes.
@@ -32,7 +32,7 @@ pub struct Step {
     pub report: Value,
 }
 
-impl<Report: Serialize> Header<'_, Report> {
+impl<Report: Serialize, Finding: Serialize> Header<'_, Report, Finding> {
     /// One line of JSON, so that git can never take a part of it for a diff.
     pub fn to_line(&self) -> String {
         #[derive(Serialize)]

@@ -282,7 +282,7 @@ fn git_never_reads_the_header_as_a_diff() {
         supersedes: None,
         earlier_steps: Vec::new(),
         report: &(),
-        findings: &[],
+        findings: &[(); 0],
     };
     let line = header.to_line();
     assert!(line.starts_with(r#"{"regraft_patch":1,"title":"#), "{line}");

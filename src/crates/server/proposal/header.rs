@@ -2,15 +2,28 @@
 
 use std::cell::OnceCell;
 
-use regraft_base::edit::{FileChange, RelPath};
+use regraft_base::edit::{FileChange, Finding, RelPath};
 use regraft_base::patch::{Header, ReceivedFinding, ResultPlace, Step, line_map};
 use regraft_base::wording::excerpt;
 use rustc_hash::FxHashMap;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::{Pending, Proposal};
 
 const MAX_TITLE_BYTES: usize = 200;
+
+/// A finding as the header has it.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Listed<'a> {
+    Inherited(ReceivedFinding),
+    Own {
+        #[serde(flatten)]
+        finding: &'a Finding,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        in_result: Option<ResultPlace>,
+    },
+}
 
 impl Proposal {
     /// Without a title, the patch is named for all of its steps.
@@ -37,19 +50,16 @@ impl Proposal {
         let inherited = self.base.iter().flat_map(|base| base.findings(&self.workspace));
         let follow = self.follower();
         let inherited = inherited.map(|it| {
-            json!(ReceivedFinding {
+            Listed::Inherited(ReceivedFinding {
                 in_result: it.in_result.as_ref().map(|at| follow(&at.file, at.line)),
                 ..it
             })
         });
         let own = self.findings.iter().map(|finding| {
-            let mut json = json!(finding);
-            if self.base.is_some() {
-                json["in_result"] = json!(follow(finding.file.as_str(), finding.position.line));
-            }
-            json
+            let place = || follow(finding.file.as_str(), finding.position.line);
+            Listed::Own { finding, in_result: self.base.is_some().then(place) }
         });
-        let findings: Vec<Value> = inherited.chain(own).collect();
+        let findings: Vec<_> = inherited.chain(own).collect();
         let header = Header {
             title: &title,
             arguments: self.request.work.options(),

@@ -4,7 +4,7 @@
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 
-use mimalloc::MiMalloc;
+use regraft_base::allocator::Mimalloc;
 
 /// What any parse may allocate, however short its text is.
 const FREE_BYTES: usize = 64 << 20;
@@ -51,7 +51,6 @@ impl Allowance {
     }
 }
 
-/// mimalloc, since parsing is bound by allocation.
 struct Counting;
 
 #[global_allocator]
@@ -62,23 +61,23 @@ unsafe impl GlobalAlloc for Counting {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         count(layout.size());
-        unsafe { MiMalloc.alloc(layout) }
+        unsafe { Mimalloc.alloc(layout) }
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         count(layout.size());
-        unsafe { MiMalloc.alloc_zeroed(layout) }
+        unsafe { Mimalloc.alloc_zeroed(layout) }
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, bytes: usize) -> *mut u8 {
         count(bytes.saturating_sub(layout.size()));
-        unsafe { MiMalloc.realloc(block, layout, bytes) }
+        unsafe { Mimalloc.realloc(block, layout, bytes) }
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        unsafe { MiMalloc.dealloc(block, layout) }
+        unsafe { Mimalloc.dealloc(block, layout) }
     }
 }

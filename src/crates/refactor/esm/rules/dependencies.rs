@@ -87,6 +87,7 @@ fn note_patches(specifier: &str, file: &Interface, out: &mut Constraints) {
 }
 
 pub fn builtins_patched_by(specifier: &str) -> impl Iterator<Item = &'static str> {
-    let known = PATCHERS.iter().filter(move |(name, _)| *name == package_name(specifier));
+    let package = package_name(specifier);
+    let known = PATCHERS.iter().filter(move |(name, _)| *name == package);
     known.flat_map(|(_, builtins)| *builtins).copied()
 }

@@ -1,6 +1,6 @@
 //! The engine process's own side: it takes orders on stdin, and answers on stdout.
 
-use std::io::{self, BufRead, Write};
+use std::io::{self, BufRead};
 use std::process;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
@@ -33,7 +33,7 @@ pub fn obey_parent(settings: &EngineSettings) -> Result<()> {
         Ok(engine) => engine,
         Err(error) => {
             orders.next();
-            send(&Message::Done(Product::failure(error).into()));
+            send(Message::Done(Product::failure(error).into()));
             return Ok(());
         }
     };
@@ -41,9 +41,9 @@ pub fn obey_parent(settings: &EngineSettings) -> Result<()> {
         let order = order.map_err(ProcessError::Output)?;
         let output = supervise(&engine, &order, settings.limits.mebibytes);
         if engine.has_lost_types() {
-            exit_with(&Message::LostTypes(output));
+            exit_with(Message::LostTypes(output));
         }
-        send(&Message::Done(output));
+        send(Message::Done(output));
     }
     Ok(())
 }
@@ -68,12 +68,12 @@ fn supervise(engine: &Engine, order: &str, mebibytes: u64) -> Output {
         });
         while ended.recv_timeout(HEARTBEAT) == Err(RecvTimeoutError::Timeout) {
             if let Some(files) = memory::excess(mebibytes) {
-                exit_with(&Message::OutOfMemory { files });
+                exit_with(Message::OutOfMemory { files });
             }
             report(progress.snapshot().to_string());
         }
         work.join().unwrap_or_else(|payload| {
-            exit_with(&Message::Panicked {
+            exit_with(Message::Panicked {
                 message: Error::panic_text(payload),
                 files: in_flight::suspects(HEARTBEAT),
             })
@@ -103,19 +103,17 @@ fn carry_out(engine: &Engine, order: &str, progress: &Progress) -> Result<Output
 fn report(activity: String) {
     let reading =
         Reading { files: in_flight::suspects(HEARTBEAT), slow_files: in_flight::slow(SLOW_FILE) };
-    send(&Message::Working { activity, reading });
+    send(Message::Working { activity, reading });
 }
 
-fn send(message: &Message) {
-    let mut line = serde_json::to_vec(message).expect("a message has only string keys");
-    line.push(b'\n');
-    if io::stdout().write_all(&line).is_err() {
+fn send(message: Message) {
+    if message.write(&mut io::stdout().lock()).is_err() {
         // The parent has died, and nobody wants the rest.
         process::exit(1);
     }
 }
 
-fn exit_with(message: &Message) -> ! {
+fn exit_with(message: Message) -> ! {
     send(message);
     process::exit(1)
 }

@@ -1,11 +1,11 @@
 //! One running engine process, and the pipes to it.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::process::{Child, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
-use std::{env, mem};
+use std::{env, iter, mem};
 
 use regraft_host::child::own_command;
 
@@ -34,13 +34,13 @@ impl Process {
         let mut this = Self { child: command.spawn()?, orders, messages, last_words: None };
         let piped = "it was asked to be a pipe";
         let mut stdin = this.child.stdin.take().expect(piped);
-        let stdout = BufReader::new(this.child.stdout.take().expect(piped));
+        let mut stdout = BufReader::new(this.child.stdout.take().expect(piped));
         let stderr = this.child.stderr.take().expect(piped);
         // A process that hangs must not hold up the thread that watches its time.
         thread::Builder::new()
             .spawn(move || to_write.iter().try_for_each(|line| writeln!(stdin, "{line}")))?;
         thread::Builder::new().spawn(move || {
-            let mut messages = stdout.lines().map_while(|it| serde_json::from_str(&it.ok()?).ok());
+            let mut messages = iter::from_fn(|| Message::read(&mut stdout));
             messages.try_for_each(|message| read.send(message)).is_ok()
         })?;
         this.last_words = Some(thread::Builder::new().spawn(|| first_bytes(stderr))?);

@@ -1,4 +1,8 @@
 //! What a server and its engine process say to each other, one line of JSON at a time.
+//!
+//! A patch follows its line as plain bytes, since quoting a large one and reading it back is slow.
+
+use std::io::{self, BufRead, Read, Write};
 
 use serde::{Deserialize, Serialize};
 
@@ -59,6 +63,37 @@ pub enum Message {
     },
 }
 
+impl Message {
+    pub fn write(mut self, out: &mut impl Write) -> io::Result<()> {
+        let patch = self.patch().and_then(Option::take);
+        let mut line = serde_json::to_vec(&(&self, patch.as_ref().map(String::len)))?;
+        line.push(b'\n');
+        out.write_all(&line)?;
+        out.write_all(patch.unwrap_or_default().as_bytes())?;
+        out.flush()
+    }
+
+    /// `None` at the end of the input, also if that comes in the middle of a message.
+    pub fn read(input: &mut impl BufRead) -> Option<Self> {
+        let line = input.lines().next()?.ok()?;
+        let (mut message, patch_bytes): (Self, Option<u64>) = serde_json::from_str(&line).ok()?;
+        if let Some(bytes) = patch_bytes {
+            let patch = io::read_to_string(input.take(bytes)).ok();
+            *message.patch()? = Some(patch.filter(|it| it.len() as u64 == bytes)?);
+        }
+        Some(message)
+    }
+
+    fn patch(&mut self) -> Option<&mut Option<String>> {
+        match self {
+            Self::Done(Output::Product(product)) | Self::LostTypes(Output::Product(product)) => {
+                Some(&mut product.patch)
+            }
+            _ => None,
+        }
+    }
+}
+
 /// The files that the engine is reading, to be blamed if it dies.
 #[derive(Debug, Default, Deserialize, Serialize)]
 pub struct Reading {
@@ -77,5 +112,40 @@ pub enum Output {
 impl From<Product> for Output {
     fn from(product: Product) -> Self {
         Self::Product(Box::new(product))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use regraft_base::error::ProcessError;
+
+    use super::*;
+
+    fn written(patches: &[Option<&str>]) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        for patch in patches {
+            let digest = Product::failure(ProcessError::Crashed(String::new())).digest;
+            let product = Product { digest, patch: patch.map(str::to_owned) };
+            Message::Done(product.into()).write(&mut bytes).unwrap();
+        }
+        bytes
+    }
+
+    #[test]
+    fn each_message_keeps_its_patch() {
+        let patches = [Some("{}\n+\"é\"\r\n-a"), None, Some(""), Some("b\n")];
+        let mut input = &written(&patches)[..];
+        for patch in patches {
+            assert_eq!(Message::read(&mut input).unwrap().patch().unwrap().as_deref(), patch);
+        }
+        assert!(Message::read(&mut input).is_none());
+    }
+
+    #[test]
+    fn a_message_that_is_cut_short_is_none() {
+        let bytes = written(&[Some("+a\n-b\n")]);
+        for length in 0..bytes.len() {
+            assert!(Message::read(&mut &bytes[..length]).is_none(), "{length}");
+        }
     }
 }
