@@ -27,6 +27,13 @@ static SCANNED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(?:app/|src/)?(?:composables|utils)/[^/]*\.js$|^(server|shared)/utils/.*\.js$")
         .expect("it is valid")
 });
+/// A sign that a script in `pages` is a page, or an endpoint of Astro.
+static ROUTE_EXPORT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r"\b(?:default|exports|ALL|DELETE|GET|HEAD|OPTIONS|PATCH|POST|PUT)\b|\bexport\s*[*=]",
+    )
+    .expect("it is valid")
+});
 static SETTINGS_ARGUMENT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#" (?:-c|--config)[ =]([^\s"]+)"#).expect("it is valid"));
 
@@ -129,11 +136,11 @@ impl Moved<'_> {
         let is_helper = || {
             let file = self.files.id(self.from).filter(|it| self.files.is_imported(*it));
             file.is_some_and(|it| {
-                self.old.ends_with(".js") && !self.files.text(it).contains("default")
+                self.old.ends_with(".js") && !ROUTE_EXPORT.is_match(self.files.text(it))
             })
         };
         [".spec.", ".test.", "__tests__/"].iter().any(|it| self.old.contains(it))
-            || self.old.contains("pages/") && is_helper()
+            || self.old.trim_start_matches("src/").starts_with("pages/") && is_helper()
     }
 
     fn leaves(&self, place: &Regex) -> bool {
