@@ -16,7 +16,7 @@ pub struct Edits {
 }
 
 /// Each line, after the one above it.
-fn pairs(text: &str) -> impl Iterator<Item = (&str, &str)> {
+fn pairs(text: &str) -> Vec<(&str, &str)> {
     let ends = memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1).chain([text.len()]);
     let (mut above, mut start) = ("", 0);
     let pairs = ends.map(move |end| {
@@ -24,7 +24,9 @@ fn pairs(text: &str) -> impl Iterator<Item = (&str, &str)> {
         (above, start) = (pair.1, end);
         pair
     });
-    pairs.filter(|(_, line)| !line.is_empty())
+    let mut all = Vec::with_capacity(bytecount::count(text.as_bytes(), b'\n') + 1);
+    all.extend(pairs.filter(|(_, line)| !line.is_empty()));
+    all
 }
 
 /// For each of `new`, whether `old` lacks it. Most follow one another in both, and so are not hashed.
@@ -49,7 +51,7 @@ fn missing_from(old: &[(&str, &str)], new: &[(&str, &str)]) -> Vec<bool> {
 
 impl Edits {
     pub fn between<'a>(before: &'a str, after: &'a str) -> Self {
-        let (old, new): (Vec<_>, Vec<_>) = (pairs(before).collect(), pairs(after).collect());
+        let (old, new) = (pairs(before), pairs(after));
         let doubled = |pairs: &[(&'a str, &'a str)]| {
             FxHashSet::from_iter(pairs.iter().filter(|it| it.0 == it.1).map(|it| it.0))
         };

@@ -45,9 +45,9 @@ impl Formatters {
         as_rule: Option<&Rule>,
     ) -> Vec<Options> {
         let biome = self.biome.settings(path).and_then(|it| it.layout(&self.editor));
-        let prettier =
-            [as_rule, None].map(|it| self.prettier.options(project, &self.editor, path, it));
-        let mut all: Vec<_> = [biome].into_iter().chain(prettier).flatten().collect();
+        let prettier = |rule| self.prettier.options(project, &self.editor, path, rule);
+        let by_rule = as_rule.and_then(|rule| prettier(Some(rule)));
+        let mut all: Vec<_> = [biome, by_rule, prettier(None)].into_iter().flatten().collect();
         all.dedup();
         all
     }

@@ -19,8 +19,10 @@ pub fn is_template(path: &RelPath) -> bool {
 
 /// The file of a handler, without its extension: `src/orders` for `src/orders.create`.
 pub fn handler_file<'a>(key: &str, value: &'a str) -> Option<&'a str> {
-    let (file, _) = value.rsplit_once('.').filter(|_| key.eq_ignore_ascii_case("handler"))?;
-    Some(file)
+    if !key.eq_ignore_ascii_case("handler") {
+        return None;
+    }
+    value.rsplit_once('.').map(|(file, _)| file)
 }
 
 /// The folders that are uploaded by themselves, from the template's own.

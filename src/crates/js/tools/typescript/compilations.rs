@@ -34,6 +34,8 @@ pub struct Compilations {
     pub(super) sources: FxHashMap<RelPath, ModuleId>,
     /// By the module and the offset of the site.
     pub(super) loaded: FxHashMap<(ModuleId, u32), LoadedOutput>,
+    /// Some module is TypeScript, and more than declarations.
+    pub(super) has_sources: bool,
 }
 
 pub struct Compilation {
@@ -52,9 +54,10 @@ impl Compilations {
     pub(crate) fn find(graph: &Graph) -> Self {
         let mut configs: BTreeMap<_, _> =
             graph.read_tsconfigs().map(|it| (it.path.clone(), it)).collect();
-        if !graph.modules.iter().any(|it| it.language == Language::TypeScript) && configs.is_empty()
-        {
-            return Self::default();
+        let has = |language| graph.modules.iter().any(|it| it.language == language);
+        let has_sources = has(Language::TypeScript) || has(Language::Tsx);
+        if !has(Language::TypeScript) && configs.is_empty() {
+            return Self { has_sources, ..Self::default() };
         }
         let runs = Run::all(graph, &configs.keys().cloned().collect::<Vec<_>>());
         let mut ways: Vec<(Option<RelPath>, Option<Run>)> = Vec::new();
@@ -76,7 +79,7 @@ impl Compilations {
             Compilation::new(graph, path.map(|path| &configs[&path]), run)
         };
         let all = ways.into_par_iter().filter_map(compile).collect();
-        let mut this = Self { all, configs, ..Self::default() };
+        let mut this = Self { all, configs, has_sources, ..Self::default() };
         this.index(graph);
         this
     }
@@ -93,11 +96,11 @@ impl Compilations {
             }
             self.sources.extend(compilation.outputs(graph));
         }
-        for (id, module) in graph.modules.iter_enumerated() {
+        let modules = graph.modules.iter_enumerated();
+        for (id, module) in modules.filter(|(_, it)| it.language.is_typescript()) {
             let mut above =
                 module.path.ancestors().filter_map(|it| RelPath::new(it)?.join("tsconfig.json"));
-            let path = above
-                .find(|path| module.language.is_typescript() && self.configs.contains_key(path));
+            let path = above.find(|path| self.configs.contains_key(path));
             self.nearest.extend(path.map(|path| (id, path)));
         }
     }

@@ -52,6 +52,9 @@ impl Compilation {
 impl Compilations {
     /// The script that `require` would find at `path` after a build, if it is made from TypeScript.
     pub fn output_at(&self, graph: &Graph, path: &RelPath) -> Option<LoadedOutput> {
+        if !self.has_sources {
+            return None;
+        }
         let main = graph.package_at(path).and_then(|id| graph.package(id).manifest.text("main"));
         let path = &main.and_then(|main| path.join(main)).unwrap_or_else(|| path.clone());
         let spellings =

@@ -2,7 +2,7 @@
 //!
 //! A patch follows its line as plain bytes, since quoting a large one and reading it back is slow.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, Write};
 
 use serde::{Deserialize, Serialize};
 
@@ -76,10 +76,11 @@ impl Message {
     /// `None` at the end of the input, also if that comes in the middle of a message.
     pub fn read(input: &mut impl BufRead) -> Option<Self> {
         let line = input.lines().next()?.ok()?;
-        let (mut message, patch_bytes): (Self, Option<u64>) = serde_json::from_str(&line).ok()?;
+        let (mut message, patch_bytes): (Self, Option<usize>) = serde_json::from_str(&line).ok()?;
         if let Some(bytes) = patch_bytes {
-            let patch = io::read_to_string(input.take(bytes)).ok();
-            *message.patch()? = Some(patch.filter(|it| it.len() as u64 == bytes)?);
+            let mut patch = vec![0; bytes];
+            input.read_exact(&mut patch).ok()?;
+            *message.patch()? = Some(String::from_utf8(patch).ok()?);
         }
         Some(message)
     }
