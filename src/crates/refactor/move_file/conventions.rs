@@ -22,17 +22,13 @@ use super::moves::Moves;
 use super::{MoveError, parameters};
 use crate::auto_imports::is_used_bare;
 
+/// What an endpoint of Astro exports.
+const METHODS: [&str; 8] = ["ALL", "DELETE", "GET", "HEAD", "OPTIONS", "PATCH", "POST", "PUT"];
+
 /// Nuxt imports the exports of these wherever they are used.
 static SCANNED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(?:app/|src/)?(?:composables|utils)/[^/]*\.js$|^(server|shared)/utils/.*\.js$")
         .expect("it is valid")
-});
-/// A sign that a script in `pages` is a page, or an endpoint of Astro.
-static ROUTE_EXPORT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
-        r"\b(?:default|exports|ALL|DELETE|GET|HEAD|OPTIONS|PATCH|POST|PUT)\b|\bexport\s*[*=]",
-    )
-    .expect("it is valid")
 });
 static SETTINGS_ARGUMENT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#" (?:-c|--config)[ =]([^\s"]+)"#).expect("it is valid"));
@@ -121,7 +117,7 @@ impl Moved<'_> {
                 && it.below(self.folder).is_some_and(|it| patterns.folders.is_match(it))
         });
         let place = patterns.places.iter().find(|it| it.is_match(&self.old));
-        let place = place.filter(|_| !self.is_bystander());
+        let place = place.filter(|_| !self.is_bystander(name));
         if takes_a_folder
             || place.is_some_and(|it| self.leaves(it) || self.splits_the_root(it, patterns, roots))
             || name == "Nuxt" && self.loses_an_auto_import()
@@ -132,15 +128,19 @@ impl Moved<'_> {
     }
 
     /// A test or a helper that lies among the pages.
-    fn is_bystander(&self) -> bool {
-        let is_helper = || {
-            let file = self.files.id(self.from).filter(|it| self.files.is_imported(*it));
-            file.is_some_and(|it| {
-                self.old.ends_with(".js") && !ROUTE_EXPORT.is_match(self.files.text(it))
-            })
+    fn is_bystander(&self, framework: &str) -> bool {
+        let is_route = |file| {
+            let index = self.files.index(file);
+            let exports = |name: &&str| index.members.contains_key(&(None, (*name).into()));
+            ["default", MAIN].iter().any(exports)
+                || framework == "Astro" && (METHODS.iter().any(exports) || !index.stars.is_empty())
         };
+        let is_helper = |file| self.files.is_imported(file) && !is_route(file);
+        let is_among_pages = self.old.trim_start_matches("src/").starts_with("pages/");
         [".spec.", ".test.", "__tests__/"].iter().any(|it| self.old.contains(it))
-            || self.old.trim_start_matches("src/").starts_with("pages/") && is_helper()
+            || is_among_pages
+                && self.old.ends_with(".js")
+                && self.files.id(self.from).is_some_and(is_helper)
     }
 
     fn leaves(&self, place: &Regex) -> bool {
