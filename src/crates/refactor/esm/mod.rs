@@ -29,12 +29,11 @@ mod target;
 mod tidy;
 mod tools;
 
-use std::mem;
 use std::sync::Arc;
 
 use rayon::iter::Either;
 use rayon::prelude::*;
-use regraft_base::edit::{ChangeSet, FileChange, Finding, Narrowing, RelPath};
+use regraft_base::edit::{ChangeSet, FileChange, Finding, Narrowing, RelPath, TextEdit};
 use regraft_base::error::{Error, ProcessError, Result};
 use regraft_base::progress::Progress;
 use regraft_base::workspace::{Workspace, WorkspaceError};
@@ -51,6 +50,7 @@ pub use self::explain::explain;
 use self::findings::{Remark, UNVERIFIED};
 use self::follow_up::FollowUp;
 pub use self::holds::Hold;
+use self::plan::layout::Layout;
 use self::plan::{Groundwork, Plan};
 use self::preparation::Preparation;
 pub use self::report::Report;
@@ -144,10 +144,10 @@ fn convert(
     let preparations = preparation::prepare(&plan);
     let mut verifier = Verifier::new(workspace);
     loop {
-        let mut emitted = settle_and_emit(&mut plan)?;
-        let follow_up = FollowUp::of(&plan, &emitted);
+        let (module_edits, emitted) = settle_and_emit(&mut plan)?;
+        let follow_up = FollowUp::of(&plan, &module_edits, &emitted);
         let needs = follow_up.needs();
-        let changes = apply_edits(&plan, &mut emitted, follow_up.edits)?;
+        let changes = apply_edits(&plan, module_edits, follow_up.edits)?;
         let changes = match tidy::tidy(&plan, changes) {
             Ok(changes) => changes,
             Err(conflicts) => {
@@ -207,7 +207,7 @@ fn verify(
 }
 
 /// The edits of each module. One that cannot be written stays CommonJS, and the plan is made again.
-fn settle_and_emit(plan: &mut Plan<'_>) -> Result<Vec<Emitted>> {
+fn settle_and_emit(plan: &mut Plan<'_>) -> Result<(Vec<TextEdit>, Vec<Emitted>)> {
     let graph = plan.graph;
     loop {
         plan.settle();
@@ -231,24 +231,24 @@ fn settle_and_emit(plan: &mut Plan<'_>) -> Result<Vec<Emitted>> {
     }
 }
 
-/// Takes the edits out of `emitted`, so that the new texts can have their memory.
+/// Frees each edit once it is applied, so that the new texts can have its memory.
 fn apply_edits(
     plan: &Plan<'_>,
-    emitted: &mut [Emitted],
+    module_edits: Vec<TextEdit>,
     mut edits: Edits<'_>,
 ) -> Result<ChangeSet> {
-    let change_of = |id: ModuleId, file: &mut Emitted| {
+    let change_of = |id: ModuleId, edit: TextEdit| {
         let Module { path, text, .. } = plan.graph.module(id);
-        let (new_path, edit) = (plan.layout.paths[id].clone(), mem::take(&mut file.edit));
+        let new_path = plan.layout.paths[id].clone();
         let change =
             FileChange::splice(path.clone(), new_path, &text.content, &edit, text.executable)?;
         // A configuration that is a module gets both its own conversion and the edits of its tool.
         Some(if edits.touches(path) { Either::Right((id, edit)) } else { Either::Left(change) })
     };
-    let files = plan.graph.par_ids().zip(emitted);
+    let files = plan.graph.par_ids().zip(module_edits);
     let (mut changes, configurations): (Vec<_>, Vec<_>) = files
         .filter(|(id, _)| !plan.layout.stand_ins.contains(id))
-        .filter_map(|(id, file)| change_of(id, file))
+        .filter_map(|(id, edit)| change_of(id, edit))
         .partition_map(|it| it);
     for (id, edit) in configurations {
         let path = &plan.graph.module(id).path;
@@ -292,6 +292,14 @@ fn refuse_broken_manifests(survey: &Survey<'_>) -> Result<()> {
 /// Blames the file itself, or failing that what it imports.
 fn keep_faulty_files(plan: &mut Plan<'_>, faults: Vec<Fault>) -> Result<()> {
     let graph = plan.graph;
+    // The code behind a stand-in is a new file, in which an error that it always had is new too.
+    let Layout { stand_ins, paths, .. } = &plan.layout;
+    let is_faulty = |id: &ModuleId| faults.iter().any(|fault| fault.file == paths[*id]);
+    let unmovable: Vec<_> = stand_ins.iter().copied().filter(is_faulty).collect();
+    if !unmovable.is_empty() {
+        plan.without_stand_in.extend(unmovable);
+        return Ok(());
+    }
     let suspects = |fault: &Fault| -> Vec<ModuleId> {
         let file = graph.id_of(&fault.file);
         let named =

@@ -48,8 +48,8 @@ use super::tools::TOOLS;
 use super::tools::lint::directives;
 use crate::esm::constraints::Constraint;
 
+/// What there is to know of a file's edit.
 pub struct Emitted {
-    pub edit: TextEdit,
     pub remarks: Vec<Remark>,
     /// The newest feature of Node that the result uses.
     pub needs: Feature,
@@ -77,7 +77,7 @@ pub struct Emitter<'a> {
 }
 
 /// Fails with a reason for the file to stay: two edits collide, or a reader would reject the result.
-pub fn emit(plan: &Plan<'_>, id: ModuleId) -> Result<Emitted, Remark> {
+pub fn emit(plan: &Plan<'_>, id: ModuleId) -> Result<(TextEdit, Emitted), Remark> {
     let module = plan.graph.module(id);
     let (facts, source) = (&module.facts, module.source());
     let (mut house, mut style) = (HouseStyle::default(), facts.style);
@@ -146,7 +146,7 @@ pub fn emit(plan: &Plan<'_>, id: ModuleId) -> Result<Emitted, Remark> {
         .finish()
         .and_then(|edit| directives::update(plan, id, edit))
         .map_err(|offset| Remark::new(&UNVERIFIED, offset, "Two edits overlap here."))?;
-    Ok(Emitted { edit, remarks, needs, constructs })
+    Ok((edit, Emitted { remarks, needs, constructs }))
 }
 
 impl Emitter<'_> {

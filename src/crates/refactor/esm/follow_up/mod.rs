@@ -13,7 +13,7 @@ pub mod versions;
 use std::sync::Arc;
 
 use oxc_index::{IndexVec, index_vec};
-use regraft_base::edit::{Code, Level, RelPath};
+use regraft_base::edit::{Code, Level, RelPath, TextEdit};
 use regraft_js::config::{Config, Editor, Edits, Refusal, Value};
 use regraft_js::graph::ModuleId;
 use regraft_js::project::{Format, PackageId};
@@ -66,7 +66,7 @@ pub struct FollowUp<'a> {
 }
 
 impl<'a> FollowUp<'a> {
-    pub fn of(plan: &'a Plan<'a>, emitted: &[Emitted]) -> Self {
+    pub fn of(plan: &'a Plan<'a>, module_edits: &[TextEdit], emitted: &[Emitted]) -> Self {
         let graph = plan.graph;
         let converted = graph.ids().zip(emitted).filter(|(id, _)| plan.converts(*id));
         let paths = plan.layout.paths.iter_enumerated();
@@ -94,7 +94,7 @@ impl<'a> FollowUp<'a> {
         this.update_docs();
         this.mark_ignored_folders();
         for &id in &plan.layout.stand_ins {
-            this.write_stand_in(id, emitted[id.index()].edit.apply(&graph.module(id).text.content));
+            this.write_stand_in(id, module_edits[id.index()].apply(&graph.module(id).text.content));
         }
         this
     }

@@ -248,6 +248,7 @@ impl Plan<'_> {
         self.has(id, Constraint::Reachable)
             && !self.has(id, Constraint::KeepPath)
             && !self.has(id, Constraint::Program)
+            && !self.without_stand_in.contains(&id)
             && module.path.extension() == "js"
             && self.works_when_renamed(id)
             && self.survey.target(id).has(Feature::RequireEsm)

@@ -81,6 +81,8 @@ pub struct Plan<'a> {
     pub loads: IndexVec<ModuleId, IndexVec<SiteId, Load>>,
     pub shapes: IndexVec<ModuleId, Shape>,
     pub layout: Layout,
+    /// Files that have failed verification with one.
+    pub without_stand_in: FxHashSet<ModuleId>,
     /// Those that rules on the plan ask for, each of which would free a file.
     pub installs: Vec<Install>,
     /// ES modules whose `require` calls are looked at again.
@@ -152,6 +154,7 @@ impl<'a> Plan<'a> {
             loads: IndexVec::new(),
             shapes: IndexVec::new(),
             layout: Layout::default(),
+            without_stand_in: FxHashSet::default(),
             installs: Vec::new(),
             revisits: revisits::find(survey, constraints),
             cycles,
