@@ -6,7 +6,8 @@
 use std::alloc::{GlobalAlloc, Layout};
 
 use libmimalloc_sys::{
-    mi_free, mi_malloc, mi_malloc_aligned, mi_realloc, mi_realloc_aligned, mi_zalloc_aligned,
+    mi_free, mi_malloc, mi_malloc_aligned, mi_realloc, mi_realloc_aligned, mi_zalloc,
+    mi_zalloc_aligned,
 };
 
 /// The sizes of mimalloc's blocks are whole words, so each has this alignment without asking.
@@ -26,7 +27,10 @@ unsafe impl GlobalAlloc for Mimalloc {
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        unsafe { mi_zalloc_aligned(layout.size(), layout.align()).cast() }
+        match layout.align() {
+            ..=WORD => unsafe { mi_zalloc(layout.size()).cast() },
+            alignment => unsafe { mi_zalloc_aligned(layout.size(), alignment).cast() },
+        }
     }
 
     #[inline]
@@ -48,7 +52,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_block_is_aligned_and_keeps_its_bytes_as_it_grows() {
+    fn a_block_has_the_alignment_and_the_bytes_that_are_asked_for() {
         for alignment in [1, 2, 4, 8, 16, 64, 4096] {
             for size in (1..200).chain([1000, 70_000]) {
                 let layout = |size| Layout::from_size_align(size, alignment).unwrap();
@@ -60,6 +64,11 @@ mod tests {
                     assert_eq!(grown.addr() % alignment, 0, "{size}");
                     assert_eq!(std::slice::from_raw_parts(grown, size), vec![7; size]);
                     Mimalloc.dealloc(grown, layout(size * 3));
+
+                    let zeroed = Mimalloc.alloc_zeroed(layout(size));
+                    assert_eq!(zeroed.addr() % alignment, 0, "{size}");
+                    assert_eq!(std::slice::from_raw_parts(zeroed, size), vec![0; size]);
+                    Mimalloc.dealloc(zeroed, layout(size));
                 }
             }
         }

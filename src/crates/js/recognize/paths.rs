@@ -316,7 +316,7 @@ mod tests {
     fn required(argument: &str) -> String {
         let code = format!("require({argument})");
         match collect(&code, Snippet::new(&code).parsed).sites.pop().unwrap().specifier {
-            Specifier::Fixed(text) => text,
+            Specifier::Fixed(text) => text.into(),
             Specifier::Computed { prefix } => format!("{prefix}…"),
         }
     }

@@ -199,7 +199,7 @@ impl Tree {
             {
                 if outline.is_typed
                     || !outline.errors.is_empty()
-                    || outline.exports.binary_search_by(|known| known.as_str().cmp(name)).is_ok()
+                    || outline.exports.binary_search_by(|known| (**known).cmp(name)).is_ok()
                 {
                     return true;
                 }

@@ -12,7 +12,6 @@ use oxc_syntax::module_record::{
     ExportExportName, ExportImportName, ImportImportName, ModuleRecord,
 };
 use regraft_base::edit::{Lines, RelPath};
-use swc_atoms::Atom;
 use thin_vec::ThinVec;
 
 use crate::project::Format;
@@ -32,7 +31,7 @@ pub struct Outline {
     /// It is past a limit, so its other errors are not known.
     pub is_unread: bool,
     pub requests: Vec<Request>,
-    pub exports: Vec<Atom>,
+    pub exports: Vec<Box<str>>,
     /// The specifiers of `export *`.
     pub passes_on: ThinVec<String>,
     pub free_commonjs_names: ThinVec<&'static str>,
@@ -42,7 +41,7 @@ pub struct Outline {
 /// `import { names } from 'specifier'`
 pub struct Request {
     pub specifier: Box<str>,
-    pub names: ThinVec<Atom>,
+    pub names: Box<[Box<str>]>,
 }
 
 thread_local! {
@@ -166,10 +165,10 @@ impl Outline {
     }
 
     fn record(&mut self, record: &ModuleRecord<'_>) {
-        let mut requests: rustc_hash::FxHashMap<&str, ThinVec<Atom>> = record
+        let mut requests: rustc_hash::FxHashMap<&str, Vec<&str>> = record
             .requested_modules
             .keys()
-            .map(|specifier| (specifier.as_str(), ThinVec::new()))
+            .map(|specifier| (specifier.as_str(), Vec::new()))
             .collect();
         for entry in &record.import_entries {
             let name = match &entry.import_name {
@@ -177,7 +176,7 @@ impl Outline {
                 ImportImportName::Default(_) => "default",
                 ImportImportName::NamespaceObject => continue,
             };
-            requests.entry(entry.module_request.name.as_str()).or_default().push(name.into());
+            requests.entry(entry.module_request.name.as_str()).or_default().push(name);
         }
         for entry in record.local_export_entries.iter().chain(&record.indirect_export_entries) {
             match &entry.export_name {
@@ -194,7 +193,7 @@ impl Outline {
                     .binary_search_by_key(&entry.statement_span.start, |it| it.statement_span.start)
                     .is_err()
             {
-                requests.entry(from.name.as_str()).or_default().push(name.name.as_str().into());
+                requests.entry(from.name.as_str()).or_default().push(name.name.as_str());
             }
         }
         let stars =
@@ -203,7 +202,10 @@ impl Outline {
         self.exports.sort_unstable();
         self.requests = requests
             .into_iter()
-            .map(|(specifier, names)| Request { specifier: specifier.into(), names })
+            .map(|(specifier, names)| Request {
+                specifier: specifier.into(),
+                names: names.iter().map(|name| Box::from(*name)).collect(),
+            })
             .collect();
         self.requests.sort_unstable_by(|a, b| a.specifier.cmp(&b.specifier));
     }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use regraft_base::edit::RelPath;
 use rustc_hash::FxHashSet;
-use swc_atoms::Atom;
 
 use super::link::Tree;
 use super::outline::Outline;
@@ -31,7 +30,7 @@ pub fn lost_exports(path: &RelPath, before: &Tree, after: &Tree) -> Vec<String> 
     let Some((old, new)) = typed_outline(path, before).zip(typed_outline(path, after)) else {
         return Vec::new();
     };
-    old.exports.iter().filter(|name| !new.exports.contains(name)).map(Atom::to_string).collect()
+    old.exports.iter().filter(|name| !new.exports.contains(name)).map(ToString::to_string).collect()
 }
 
 pub fn missing_names(file: &RelPath, tree: &Tree) -> Vec<String> {
@@ -50,7 +49,7 @@ pub fn missing_names(file: &RelPath, tree: &Tree) -> Vec<String> {
 }
 
 /// Those of `names` that the module is sure not to export.
-fn unexported(module: Resolved, mut names: Vec<Atom>, tree: &Tree) -> Vec<Atom> {
+fn unexported(module: Resolved, mut names: Vec<Box<str>>, tree: &Tree) -> Vec<Box<str>> {
     let (mut queue, mut seen) = (vec![module], FxHashSet::default());
     while !names.is_empty()
         && let Some(module) = queue.pop()

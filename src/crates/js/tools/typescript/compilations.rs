@@ -55,8 +55,9 @@ impl Compilations {
         let mut configs: BTreeMap<_, _> =
             graph.read_tsconfigs().map(|it| (it.path.clone(), it)).collect();
         let has = |language| graph.modules.iter().any(|it| it.language == language);
-        let has_sources = has(Language::TypeScript) || has(Language::Tsx);
-        if !has(Language::TypeScript) && configs.is_empty() {
+        let has_plain_typescript = has(Language::TypeScript);
+        let has_sources = has_plain_typescript || has(Language::Tsx);
+        if !has_plain_typescript && configs.is_empty() {
             return Self { has_sources, ..Self::default() };
         }
         let runs = Run::all(graph, &configs.keys().cloned().collect::<Vec<_>>());

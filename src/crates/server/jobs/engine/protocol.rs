@@ -2,7 +2,7 @@
 //!
 //! A patch follows its line as plain bytes, since quoting a large one and reading it back is slow.
 
-use std::io::{self, BufRead, Write};
+use std::io::{self, BufRead, Read, Write};
 
 use serde::{Deserialize, Serialize};
 
@@ -63,12 +63,18 @@ pub enum Message {
     },
 }
 
+#[derive(Deserialize, Serialize)]
+struct Line {
+    /// Without its patch.
+    message: Message,
+    patch_bytes: Option<usize>,
+}
+
 impl Message {
     pub fn write(mut self, out: &mut impl Write) -> io::Result<()> {
-        let patch = self.patch().and_then(Option::take);
-        let mut line = serde_json::to_vec(&(&self, patch.as_ref().map(String::len)))?;
-        line.push(b'\n');
-        out.write_all(&line)?;
+        let patch = self.product().and_then(|it| it.patch.take());
+        let line = Line { message: self, patch_bytes: patch.as_ref().map(String::len) };
+        out.write_all((serde_json::to_string(&line)? + "\n").as_bytes())?;
         out.write_all(patch.unwrap_or_default().as_bytes())?;
         out.flush()
     }
@@ -76,20 +82,19 @@ impl Message {
     /// `None` at the end of the input, also if that comes in the middle of a message.
     pub fn read(input: &mut impl BufRead) -> Option<Self> {
         let line = input.lines().next()?.ok()?;
-        let (mut message, patch_bytes): (Self, Option<usize>) = serde_json::from_str(&line).ok()?;
+        let Line { mut message, patch_bytes } = serde_json::from_str(&line).ok()?;
         if let Some(bytes) = patch_bytes {
-            let mut patch = vec![0; bytes];
-            input.read_exact(&mut patch).ok()?;
-            *message.patch()? = Some(String::from_utf8(patch).ok()?);
+            let mut patch = String::new();
+            patch.try_reserve(bytes).ok()?;
+            input.take(bytes as u64).read_to_string(&mut patch).ok().filter(|it| *it == bytes)?;
+            message.product()?.patch = Some(patch);
         }
         Some(message)
     }
 
-    fn patch(&mut self) -> Option<&mut Option<String>> {
+    fn product(&mut self) -> Option<&mut Product> {
         match self {
-            Self::Done(Output::Product(product)) | Self::LostTypes(Output::Product(product)) => {
-                Some(&mut product.patch)
-            }
+            Self::Done(Output::Product(it)) | Self::LostTypes(Output::Product(it)) => Some(it),
             _ => None,
         }
     }
@@ -137,7 +142,10 @@ mod tests {
         let patches = [Some("{}\n+\"é\"\r\n-a"), None, Some(""), Some("b\n")];
         let mut input = &written(&patches)[..];
         for patch in patches {
-            assert_eq!(Message::read(&mut input).unwrap().patch().unwrap().as_deref(), patch);
+            assert_eq!(
+                Message::read(&mut input).unwrap().product().unwrap().patch.as_deref(),
+                patch
+            );
         }
         assert!(Message::read(&mut input).is_none());
     }
