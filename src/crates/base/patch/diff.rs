@@ -52,10 +52,14 @@ impl Diff {
     ) -> Self {
         // Joined piece by piece, the sections leave their memory to those that follow.
         const FILES_AT_ONCE: usize = 4096;
-        let mut diff = Self { text: String::new(), files: Vec::new() };
+        // Room that is never written takes no memory, where growing would leave copies behind.
+        let room = changes.files().iter().map(ample_section_bytes).sum();
+        let mut diff = Self {
+            text: String::with_capacity(room),
+            files: Vec::with_capacity(changes.files().len()),
+        };
         for changes in changes.files().chunks(FILES_AT_ONCE) {
             let sections: Vec<_> = changes.par_iter().with_max_len(64).map(&print).collect();
-            diff.text.reserve(sections.iter().map(|(text, _)| text.len()).sum());
             for (text, file) in sections {
                 diff.text.push_str(&text);
                 diff.files.push(file);
@@ -86,6 +90,15 @@ impl Diff {
             removed: self.files.iter().map(|file| file.lines.removed).sum(),
         }
     }
+}
+
+fn ample_section_bytes(change: &FileChange) -> usize {
+    USUAL_SECTION_BYTES
+        + match change {
+            FileChange::Create { text, .. } | FileChange::Delete { text, .. } => text.len(),
+            FileChange::Edit { after, .. } => after.len(),
+            FileChange::Rename { .. } => 0,
+        }
 }
 
 fn print_file(change: &FileChange, prefix: &RelPath) -> (String, FileStat) {

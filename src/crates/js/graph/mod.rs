@@ -88,13 +88,6 @@ impl Deref for Graph {
     }
 }
 
-/// The facts of a large tree are millions of blocks, which one thread is slow to free.
-impl Drop for Graph {
-    fn drop(&mut self) {
-        self.modules.raw.par_drain(..).for_each(drop);
-    }
-}
-
 pub struct Module {
     pub path: RelPath,
     pub language: Language,

@@ -169,6 +169,9 @@ fn convert(
             );
             let kept = survey.modules().filter(|(id, it)| it.is_compiled() && !plan.converts(*id));
             let compiled = kept.map(|(_, module)| module.path.clone()).collect();
+            workspace.discard((plan, verifier));
+            workspace.discard((survey, constraints, groundwork));
+            workspace.discard(graph);
             return Ok(Migration { result: (changes, findings, report), preparations, compiled });
         }
         keep_faulty_files(&mut plan, faults)?;
