@@ -1,7 +1,7 @@
 //! mimalloc, since parsing is bound by allocation.
 //!
 //! The `mimalloc` crate asks for every block by its alignment. Unless the size is a power of two,
-//! that can take a slow path, which costs a migration a twentieth of its time.
+//! that can take a slow path and a larger block.
 
 use std::alloc::{GlobalAlloc, Layout};
 
