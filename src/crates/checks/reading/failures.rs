@@ -1,4 +1,7 @@
 //! The tests that fail, the problems that a linter or a compiler reports, and the errors thrown.
+//!
+//! The problems of ESLint, standard, xo, tsc, tsd, JSHint, Biome and Prettier are known by their
+//! layout. Other output goes to the log reader.
 
 use std::sync::LazyLock;
 

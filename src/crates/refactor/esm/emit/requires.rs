@@ -168,6 +168,7 @@ impl Emitter<'_> {
             Provider::Own(id) => plan.shape(*id).importable.contains(&swc_atoms::Atom::from(name)),
             Provider::Virtual => true,
             _ if plan.would_go_stale(provider, target, name) => false,
+            // A missing name fails to link, so before Node 18.20 and 20.10 no name is imported.
             Provider::Builtin(module) => {
                 node.has(Feature::ImportAttributes)
                     && builtins::exports(module, name, !node.has(Feature::MetaDirname))

@@ -1,4 +1,5 @@
 //! A loop over a folder waits for each file, if all of them can be imported.
+//! One that is nested in another, or is inside a function, keeps its `require`.
 //!
 //! ```js
 //! for (const file of files) add(require(`./routes/${file}`));

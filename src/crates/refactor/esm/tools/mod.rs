@@ -1,5 +1,8 @@
 //! What each of the user's tools forbids, and the edits that it needs, one in each file.
 //!
+//! Code that a tool accepts as it is set up comes first, then an edit of its settings, and last a
+//! request for a new dev dependency.
+//!
 //! `regraft_js::tools` finds a tool and reads its settings.
 
 pub mod builds;

@@ -8,6 +8,8 @@
 //!
 //! Node loads a file with an unknown extension as CommonJS, and no linter, formatter, compiler or
 //! counter of coverage takes it for a source.
+//!
+//! Like the hooks themselves, it relies on Node's private `_resolveFilename` and `_compile`.
 
 use regraft_base::edit::{Range, RelPath};
 use regraft_js::config::Config;

@@ -20,6 +20,7 @@ use crate::esm::follow_up::helpers::in_style;
 use crate::esm::plan::Plan;
 use crate::esm::tidy::style_of;
 
+/// It sets Jest's private `_protoImpl`, which has been tried only on Jest 29.
 const HELPER: &str = include_str!("automock.js");
 
 /// Returns the name that the helper has in this file. Linters forbid a declaration that imports from `__mocks__`.

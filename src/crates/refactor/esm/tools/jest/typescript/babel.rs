@@ -30,6 +30,7 @@ pub fn compiles_javascript(work: &Work<'_>) -> bool {
     })
 }
 
+/// The fallback, `babel.commonjs.cjs`, calls the installed TypeScript and keeps no source map.
 pub fn can_compile_javascript(work: &Work<'_>) -> bool {
     let version = work.survey.graph.version_of(work.jest.owner, "typescript");
     let transform = for_javascript(work);
