@@ -65,6 +65,7 @@ pub fn masked(path: &RelPath, text: &str, blocks: &[ScriptBlock<'_>]) -> String 
     for generics in SNIPPET_GENERICS.captures_iter(text).filter_map(|it| it.get(1)) {
         masked[generics.range()].fill(b'_');
     }
+    // It becomes `a as b`, so a head of under six characters stays unreadable.
     for head in bare_each(text) {
         masked[head.range()]
             .iter_mut()

@@ -158,6 +158,7 @@ impl<'t> Writer<'t> {
         if code.trim().is_empty() {
             return self.write(&format!("0{after}"));
         }
+        // Entities are not decoded, so Vue's `a &lt; b` fails here.
         if !self.is_expression(code) {
             return self.fail(self.place(code).start, "an expression of its markup does not parse");
         }

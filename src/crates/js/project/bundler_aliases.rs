@@ -5,6 +5,9 @@
 //! resolve: { alias: [{ find: '~', replacement: '/src' }] }
 //! moduleNameMapper: { '^@/(.*)$': '<rootDir>/src/$1' }
 //! ```
+//!
+//! Only prefixes are read. An import through a bundler's regular expression, or through a pattern
+//! of Jest's that is more than a prefix, does not resolve and is reported.
 
 use regraft_base::edit::RelPath;
 use regraft_base::workspace::View;

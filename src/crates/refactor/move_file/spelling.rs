@@ -1,4 +1,7 @@
 //! Writes a new path in the style of an old one.
+//!
+//! So moving a file back restores every byte, except that a roundabout `../lib/a` may come back as
+//! `./a`, and a renamed `index` may be spelt another way.
 
 use regraft_base::edit::RelPath;
 use regraft_js::project::{module_stem, platforms};
