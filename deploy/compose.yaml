@@ -5,6 +5,7 @@ x-regraft: &regraft
   build:
     context: ..
     dockerfile: deploy/Dockerfile
+  # Under rootless Docker this is 0:0, since root in a container is the user outside.
   user: ${REGRAFT_USER:?set it to the UID:GID that owns the repository}
   init: true
   read_only: true

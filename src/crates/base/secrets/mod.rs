@@ -2,6 +2,9 @@
 //!
 //! A text is always judged whole, and cut afterwards: half of a secret may match no rule.
 //!
+//! The rules are regraft's own: Kingfisher needs Vectorscan, which is C++, and ripsecrets only
+//! scans files on disk and prints what it finds.
+//!
 //! Must never know: the disk, who asks.
 
 mod documents;

@@ -35,7 +35,8 @@ pub enum Query {
 #[derive(Debug)]
 pub struct Pattern {
     whole: RegexMatcher,
-    /// Finds the lines that may match once they are masked. `None` if any may.
+    /// Finds the lines that may match once they are masked. `None` if any may, as for `/\S{40}/`.
+    /// That is slower, since every record must then be masked first.
     pub lead: Option<RegexMatcher>,
 }
 

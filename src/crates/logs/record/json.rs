@@ -30,6 +30,7 @@ pub struct Field<'a> {
 }
 
 impl<'a> Field<'a> {
+    /// Knows the keys of journald, GELF, pino, Serilog, Monolog, MongoDB and OpenTelemetry.
     pub fn role(&self) -> Role {
         match self.key {
             b"level" | b"Level" | b"lvl" | b"log.level" | b"@l" | b"@level" | b"PRIORITY" => {

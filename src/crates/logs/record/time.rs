@@ -168,6 +168,7 @@ impl Clock {
         if let Some(year) = date.year().or(self.year) {
             return in_year(year).filter(|_| year >= FIRST_YEAR);
         }
+        // A missing year is the latest that puts the time before the file's last change.
         let year = zone.to_datetime(written.timestamp()).year();
         [year, year - 1].into_iter().filter_map(in_year).find(|time| time.0 <= written.0 + DAY)
     }

@@ -61,8 +61,9 @@ pub fn definition(tool: &Tool) -> rmcp::model::Tool {
         _ => annotations.destructive(false),
     };
     let mut listed = parameters(tool);
-    // All of `tools/list` has to fit a small context. The server's instructions name the title. Replies
-    // give `on_patch` and `cursor` with their values: a small model that reads of them here makes one up.
+    // All of `tools/list` has to fit in 8,000 bytes, for a small context. The server's instructions
+    // name the title. Replies give `on_patch` and `cursor` with their values: a small model that
+    // reads of them here makes one up.
     listed.retain(|it| it.name != TITLE.name);
     let description = format!("{} E.g. {}", tool.purpose, tool.example);
     rmcp::model::Tool::new(tool.name, description, schema(&listed)).annotate(annotations)
