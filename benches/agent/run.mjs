@@ -1,5 +1,10 @@
 #!/usr/bin/env node
 // Gives each task to a model, or to a client that knows the calls, and counts the right results.
+// A conversation ends after `MAX_CALLS`, or once there is a patch for each step. The last is judged.
+//
+//   run.mjs --scripted
+//   llama-server -m MODEL.gguf -c 8192 --jinja --chat-template-file benches/agent/tools.jinja &
+//   run.mjs --url http://127.0.0.1:8080/v1      # or any OpenAI-compatible endpoint
 import { parseArgs } from 'node:util';
 import { TRANSPORTS } from '../../tests/sdk/session.mjs';
 import { judge, setUp } from './judge.mjs';

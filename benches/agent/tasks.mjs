@@ -1,6 +1,8 @@
 // What a person asks of an agent, the calls that do it, and what must hold of the result.
 //
 // All but the migrations are about `testdata/agent`. Descriptions and errors are tuned on `PRACTICE` only.
+// There (`--practice`), a small model fills in every argument that a description names, and copies
+// an error's example word for word.
 
 /**
  * @typedef {object} Task

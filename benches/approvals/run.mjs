@@ -1,5 +1,7 @@
 #!/usr/bin/env node
 // Kills the `regraft` on PATH, or its git, at random moments of approvals. Fails on any damage.
+// The patches edit, add and delete files. After each kill, every file is compared with HEAD, and
+// the index, git's locks and the number of commits are checked.
 //
 // usage: run.mjs [KILLS]
 import { Checkout } from './checkout.mjs';

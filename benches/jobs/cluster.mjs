@@ -1,4 +1,5 @@
 // A server, and for Redis a `redis-server` and two workers, any of which can be killed.
+// That Redis keeps nothing on disk, so a kill loses all that it had.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';

@@ -1,5 +1,6 @@
 //! Times `ast_find_references` on a generated repository: a server's first call, the same call
-//! again, and the call just after a file has changed.
+//! again, and the call just after a file has changed. That one has to count the reference
+//! that was just written, so a stale answer cannot pass for a fast one.
 
 mod repository;
 #[path = "../support/mod.rs"]

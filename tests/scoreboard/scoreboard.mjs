@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 // Judges the `regraft` on PATH, and compares the score with the committed one. See ../judge/README.md.
+// The packages retry and robots-parser time their own code, and can fail on a busy machine.
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';

@@ -1,3 +1,4 @@
+// The official TypeScript SDK migrates the example over each transport, and outlasts a restart.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';

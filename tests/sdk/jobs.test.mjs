@@ -1,3 +1,4 @@
+// Progress and slow calls, as the official TypeScript SDK sees them.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';

@@ -1,3 +1,4 @@
+// Published packages, migrated over MCP, have to pass their own tests.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';

@@ -1,4 +1,6 @@
 //! Durable jobs. What holds for any queue is tested on both.
+//!
+//! A stopped engine holds a job open, so that no test races a clock.
 
 /// Runs each function, which takes a [`rig::Queue`], once for each queue.
 macro_rules! on_both_queues {
