@@ -28,7 +28,7 @@ use regraft_js::members::{Named, named};
 use regraft_js::module::{Export, ExportForm, Import, Module, Nature, Statement, StatementKind};
 use regraft_js::symbols::Query;
 use regraft_js::symbols::files::Files;
-use regraft_js::symbols::index::{Role, ScopeId};
+use regraft_js::symbols::index::{Role, ScopeId, SymbolId, SymbolKind};
 use regraft_js::symbols::linker::{Linker, Node};
 use regraft_js::symbols::search::Search;
 use regraft_js::syntax::Language;
@@ -132,9 +132,11 @@ fn definition(
         Named::Member(spot) => return Err(not_top_level(spot.file, spot.range)),
     };
     for node in search.reach([selection.node], |_, _, edge| edge.is_source) {
+        let is_variable = matches!(&node, Node::Binding(file, symbol)
+            if files.index(*file).scopes[*symbol].scope == ScopeId::TOP);
         let (file, name) = match &node {
             Node::Binding(file, symbol)
-                if files.index(*file).scopes[*symbol].scope == ScopeId::TOP =>
+                if is_variable || names_its_export(&drafts.module(files.path(*file))?, *symbol) =>
             {
                 (*file, search.text(&node))
             }
@@ -150,11 +152,7 @@ fn definition(
             .filter(|it| it.kind == StatementKind::Declaration && it.names.contains(&name))
             .peekable();
         let is_module = !module.index.is_script() && module.language != Language::Declarations;
-        if matches!(node, Node::Binding(..))
-            && is_module
-            && own.peek().is_some()
-            && own.all(|it| it.names.len() == 1)
-        {
+        if is_variable && is_module && own.peek().is_some() && own.all(|it| it.names.len() == 1) {
             return Ok((module.path.clone(), name));
         }
         let inline = module.exports.iter().find(|it| {
@@ -178,6 +176,15 @@ fn definition(
         }
     }
     Err(not_top_level(selection.at.file, search.name(selection.at).range))
+}
+
+/// As the second `a` of `exports.a = function a() {}` does.
+fn names_its_export(module: &Module, symbol: SymbolId) -> bool {
+    let scopes = &module.index.scopes;
+    let (symbol, name) = (&scopes[symbol], &module.index.names[scopes[symbol].declaration]);
+    matches!(symbol.kind, SymbolKind::Function | SymbolKind::Class)
+        && scopes[symbol.scope].parent == Some(ScopeId::TOP)
+        && module.exports.iter().any(|it| it.name == name.text && it.statement.contains(name.range))
 }
 
 impl Move<'_> {
