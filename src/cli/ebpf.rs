@@ -18,7 +18,7 @@ pub struct EbpfArgs {
     /// Append the denials here [default: under the XDG state folder, per repository]
     #[arg(long, value_name = "FILE", requires = "ebpf")]
     audit_log: Option<PathBuf>,
-    /// Log writes to the workspace too, by leaving it to eBPF alone to refuse them
+    /// Also log attempts to write to the workspace. Only eBPF then blocks them
     #[arg(long, requires = "ebpf")]
     audit_writes: bool,
 }

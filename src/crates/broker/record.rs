@@ -266,7 +266,7 @@ impl Side {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Method {
-    /// Fast-forward the checked-out branch
+    /// Commit to the checked-out branch
     Merge,
     /// Only make a branch
     Branch,

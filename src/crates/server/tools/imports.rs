@@ -25,7 +25,7 @@ pub const TOOL: Tool = Tool {
     action: Action::refactors::<Imports>(),
     command: Some(Command {
         name: "imports",
-        about: "Print the diff that turns default exports into named ones, or bypasses barrels",
+        about: "Print the diff that turns default exports into named ones, or imports past index files",
         examples: "\
 Examples:
   regraft imports named src/components     Each default export there gets a name
@@ -37,7 +37,7 @@ const STYLES: &str = "named or direct";
 
 arguments! {
     struct Imports {
-        /// named: turn default exports into named ones. direct: import from the defining file, and not a barrel
+        /// named: turn default exports into named ones. direct: import from the defining file, not from one that re-exports it
         style: String => give(STYLES),
         /// A module, or a folder of them
         path: String => PATH,

@@ -22,7 +22,7 @@ pub const TOOL: Tool = Tool {
     action: Action::refactors::<Move>(),
     command: Some(Command {
         name: "move",
-        about: "Print the diff that moves a file or folder, and updates what names it",
+        about: "Print the diff that moves a file or folder, and updates the paths to it",
         examples: "\
 Examples:
   regraft move lib/cart.js lib/shop/cart.js | git apply

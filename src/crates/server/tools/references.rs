@@ -45,7 +45,7 @@ arguments! {
     pub struct Symbol {
         /// A file that declares or uses the symbol, relative to the workspace
         file: String => FILE,
-        /// Its name. For refs, rename and signature also Class.member
+        /// The symbol's name. refs, rename and signature also take Class.member
         symbol: String => give("a name that the file declares or uses"),
     }
 }

@@ -32,7 +32,7 @@ Examples:
   regraft rewrite '$A.indexOf($B) !== -1' '$A.includes($B)' | git apply
   regraft rewrite 'console.log($$$)' '' --only lib --expected-count 12
   regraft rewrite --rule rule.yml 'next($$$ARGS)'
-  regraft rewrite 'get($A, $B)' 'at($A, $B)' --symbol lib/a.js#get --imports \"import { at } from './lib/at.js'\"",
+  regraft rewrite 'get($A)' 'at($A)' --symbol a.js#get --imports \"import { at } from './at.js'\"",
     }),
 };
 
@@ -46,7 +46,7 @@ arguments! {
         #[command(flatten)]
         pattern: Pattern => Flatten,
         // Optional all the same, since a rule's `fix` can stand for it.
-        /// The new code, with the pattern's names; an empty one deletes each match
+        /// The new code, which can use the pattern's $A and $$$A; '' deletes each match
         #[arg(required_unless_present = "rule")]
         replacement: Option<String> => give("the new code, as a string").required().may_be_empty(),
         #[command(flatten)]

@@ -29,7 +29,7 @@ impl WorkspaceFlag {
 arguments! {
     #[derive(Default)]
     pub struct Line {
-        /// A line that has it, if the name means several things in FILE
+        /// The symbol's line, if several things in FILE have that name
         #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
         line: Option<u32> => give("one line number, counted from 1"),
     }
@@ -47,10 +47,10 @@ const PLACES: Expects = give("places such as lib/a.js:3, with commas between, or
 arguments! {
     /// What the caller decides where a member's types leave doubt.
     pub struct Doubts {
-        /// Also change this use, which was listed as in doubt: FILE:LINE[:COLUMN], a file, a folder, or all; can be repeated
+        /// Also change a use that an earlier run listed as in doubt: FILE:LINE[:COLUMN], a file, a folder, or all; can be repeated
         #[arg(long, value_name = "PLACE")]
         include: Vec<String> => PLACES,
-        /// Leave alone this use, which was listed as in doubt; can be repeated
+        /// Leave alone a use that an earlier run listed as in doubt; can be repeated
         #[arg(long, value_name = "PLACE")]
         exclude: Vec<String> => PLACES,
     }

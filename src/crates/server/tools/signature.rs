@@ -36,7 +36,7 @@ arguments! {
     struct Signature {
         #[command(flatten)]
         symbol: Symbol => Flatten,
-        /// The whole new list, such as 'item, cart, count = 1'. A new parameter takes the value for existing calls
+        /// The whole new list, such as 'item, cart, count = 1'. After a new parameter, = gives the value that existing calls will pass
         parameters: String => give("the new list as one string, such as \"b, a, c = 0\"").may_be_empty(),
         #[command(flatten)]
         line: Line => Flatten,
