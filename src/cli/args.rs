@@ -99,6 +99,8 @@ pub enum Command {
     RemakeForProof,
     #[command(name = regraft_broker::VERIFY_COMMAND, hide = true)]
     VerifyForBroker,
+    #[command(name = regraft_broker::HELPER_COMMAND, hide = true)]
+    HelpBroker(regraft_broker::HelperArgs),
     #[command(name = regraft_broker::MERGE_COMMAND, hide = true)]
     MergeForBroker { repository: PathBuf },
 }

@@ -23,12 +23,8 @@ const LOOK_EVERY: Duration = Duration::from_millis(200);
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Sandbox")]
 pub struct ConfinementArgs {
-    /// Fail if regraft cannot confine itself on this machine
-    #[arg(long)]
-    require_sandbox: bool,
-    /// Do not confine regraft
-    #[arg(long, conflicts_with = "require_sandbox")]
-    pub no_sandbox: bool,
+    #[command(flatten)]
+    pub switch: SandboxSwitch,
     #[command(flatten)]
     pub allow_read: AllowReadArg,
     #[command(flatten)]
@@ -36,8 +32,37 @@ pub struct ConfinementArgs {
 }
 
 #[derive(Debug, Args)]
+pub struct SandboxSwitch {
+    /// Fail if regraft cannot confine itself on this machine
+    #[arg(long, help_heading = "Sandbox")]
+    require_sandbox: bool,
+    /// Do not confine regraft
+    #[arg(long, conflicts_with = "require_sandbox", help_heading = "Sandbox")]
+    pub no_sandbox: bool,
+}
+
+impl SandboxSwitch {
+    pub fn enter(&self, confine: impl FnOnce() -> Result<Layers>) -> Result<Layers> {
+        if self.no_sandbox {
+            return Ok(Layers::none("--no-sandbox"));
+        }
+        let layers = confine()?;
+        if self.require_sandbox {
+            layers.require_all()?;
+        }
+        Ok(layers)
+    }
+
+    pub fn as_flag(&self) -> Option<&'static str> {
+        let flags =
+            [(self.require_sandbox, "--require-sandbox"), (self.no_sandbox, "--no-sandbox")];
+        flags.into_iter().find_map(|(is_given, flag)| is_given.then_some(flag))
+    }
+}
+
+#[derive(Debug, Args)]
 pub struct AllowReadArg {
-    /// Also let it read this, such as a monorepo's root or a package store; can be repeated
+    /// Also allow reading this, such as a monorepo's root or a package store; can be repeated
     #[arg(long, value_name = "DIR", help_heading = "Sandbox")]
     allow_read: Vec<PathBuf>,
 }
@@ -55,14 +80,7 @@ impl AllowReadArg {
 impl ConfinementArgs {
     /// Must come before any thread starts.
     fn enter(&self, policy: impl FnOnce(&Secrets) -> Result<Policy>) -> Result<Layers> {
-        if self.no_sandbox {
-            return Ok(Layers::none("--no-sandbox"));
-        }
-        let layers = confine(&policy(&secrets(self.broker_dir.chosen()))?)?;
-        if self.require_sandbox {
-            layers.require_all()?;
-        }
-        Ok(layers)
+        self.switch.enter(|| confine(&policy(&secrets(self.broker_dir.chosen()))?))
     }
 
     /// From here on, this process writes only to the folders of `emits_to`.
@@ -82,7 +100,7 @@ impl ConfinementArgs {
         let types = work.may_need_types().then(|| {
             LanguageServer::prepare(
                 find_language_server(&location.root),
-                (!self.no_sandbox).then_some(&policy),
+                (!self.switch.no_sandbox).then_some(&policy),
             )
         });
         self.enter(|_| Ok(policy))?;

@@ -54,7 +54,7 @@ impl EngineArgs {
                 .map(|it| Ok(Location::given(it, git.clone())?.root))
                 .collect::<Result<_>>()?,
             language_server: self.language_server.clone().or_else(|| find_language_server(root)),
-            is_confined: !self.confinement.no_sandbox,
+            is_confined: !self.confinement.switch.no_sandbox,
         })
     }
 }
@@ -65,7 +65,7 @@ pub struct RedisArgs {
     /// Pass jobs through this Redis, such as redis://127.0.0.1:6379
     #[arg(long, value_name = "URL", env = "REGRAFT_REDIS", hide_env_values = true)]
     redis: Option<String>,
-    /// The name under which a project's servers and workers meet there
+    /// The queue's name in Redis; give a project's servers and workers the same one
     #[arg(long, value_name = "NAME", default_value = "default")]
     queue: String,
 }
@@ -85,10 +85,10 @@ pub struct JobArgs {
     /// Refuse a job while this many are queued or running
     #[arg(long, value_name = "N", default_value_t = 128, value_parser = value_parser!(u16).range(1..=4096), help_heading = "Limits")]
     max_queue: u16,
-    /// Refuse a new patch while this many wait for review; a stack counts as one
+    /// Refuse a new patch while this many wait for review; patches that build on each other count as one
     #[arg(long, value_name = "N", default_value_t = 64, value_parser = value_parser!(u16).range(1..), help_heading = "Limits")]
     max_pending: u16,
-    /// Refuse a step on a patch that holds this many
+    /// Refuse to build on a patch that already has this many steps
     #[arg(long, value_name = "N", default_value_t = 32, value_parser = value_parser!(u16).range(1..), help_heading = "Limits")]
     max_steps: u16,
     /// Refuse tool calls beyond this many a second, averaged over ten seconds

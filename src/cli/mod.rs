@@ -87,6 +87,10 @@ fn dispatch(command: &Command) -> Result<ExitCode> {
         Command::ProveForParent => proof::prove_for_parent().map(done),
         Command::RemakeForProof => remake::remake_for_parent().map(done),
         Command::VerifyForBroker => regraft_broker::verify_for_parent().map(done),
+        Command::HelpBroker(args) => {
+            log::start();
+            regraft_broker::help_parent(args).map(done)
+        }
         Command::MergeForBroker { repository } => {
             regraft_broker::merge_for_parent(repository).map(done)
         }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::up::{self, Ready};
 use regraft_base::error::Result;
 use regraft_base::workspace::Location;
 use regraft_server::jobs::Jobs;
@@ -11,6 +10,7 @@ use regraft_server::mcp::{HttpServer, Token, Tools, serve_stdio};
 use super::args::ServeArgs;
 use super::client_config;
 use super::terminal::{self, Page};
+use super::up::{self, Ready};
 
 pub fn run(args: &ServeArgs) -> Result<()> {
     super::log::start();
@@ -53,9 +53,8 @@ pub fn run(args: &ServeArgs) -> Result<()> {
         Some(server) if up::is_part() => {
             let ready = Ready {
                 url: server.url(),
-
                 token: token.as_ref().and_then(Token::generated_secret).map(str::to_owned),
-                facts: vec![("Sandbox".into(), confined.layers.to_string())],
+                facts: vec![("Server".into(), confined.layers.to_string())],
             };
             server.serve(tools, || ready.report())
         }

@@ -6,7 +6,7 @@ use std::process::{Child, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::{Project, RunExt, assert_has, eventually};
+use crate::support::{Project, RunExt, assert_has, children_of, eventually, has_ended};
 
 struct Up {
     child: Child,
@@ -37,9 +37,7 @@ impl Up {
     }
 
     fn children(&self) -> Vec<Pid> {
-        let id = self.child.id();
-        let listed = std::fs::read_to_string(format!("/proc/{id}/task/{id}/children")).unwrap();
-        listed.split_whitespace().map(|it| Pid::from_raw(it.parse().unwrap()).unwrap()).collect()
+        children_of(Pid::from_child(&self.child))
     }
 }
 
@@ -48,11 +46,6 @@ impl Drop for Up {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
-}
-
-fn has_ended(process: Pid) -> bool {
-    let status = std::fs::read_to_string(format!("/proc/{process}/status"));
-    status.map_or(true, |it| it.contains("zombie"))
 }
 
 #[test]
@@ -64,7 +57,13 @@ fn it_starts_both_on_free_ports_and_ends_both() {
     );
     assert_has(
         &first.greeting,
-        &["claude mcp add --transport http regraft http://", "Landlock on", "branch", "node -v"],
+        &[
+            "claude mcp add --transport http regraft http://",
+            "Server       Landlock on",
+            "Broker       Landlock on",
+            "branch",
+            "node -v",
+        ],
     );
     let again = project.regraft(&["up"]).run().success().stdout;
     assert_eq!(again, first.greeting.replace("is up, until Ctrl-C", "is already up"));

@@ -7,6 +7,7 @@ use clap::{Args, Subcommand};
 use regraft_broker::{Choices, Method};
 
 use crate::cli::args::{BrokerDirArg, PatchDirArg};
+use crate::cli::confinement::SandboxSwitch;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -50,7 +51,7 @@ pub enum BrokerCommand {
         #[arg(long)]
         json: bool,
     },
-    /// Show a patch: its warnings, checks, findings and files, what fits no group, and one example of each group
+    /// Show a patch: its warnings, checks, findings and changes. A change that repeats is shown once
     Show {
         /// The patch's id, or its first digits
         id: String,
@@ -100,6 +101,8 @@ pub struct RunArgs {
     pub config: Option<PathBuf>,
     #[command(flatten, next_help_heading = "Settings")]
     pub choices: Choices,
+    #[command(flatten)]
+    pub sandbox: SandboxSwitch,
 }
 
 #[derive(Debug, Args)]

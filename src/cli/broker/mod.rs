@@ -84,6 +84,9 @@ pub fn run(args: &BrokerArgs) -> Result<()> {
 
 fn serve(broker: Broker, args: &RunArgs) -> Result<()> {
     super::log::start();
+    let mut server = ReviewServer::bind(broker, args.listen, &args.allow_host)?;
+    let layers = args.sandbox.enter(|| server.confine())?;
+    let broker = server.broker();
     let mut banner = Page::for_stderr();
     banner.line(&format!("Repository  {}", broker.repository().display()));
     banner.line(&format!("Patches     {}", broker.patch_dir().display()));
@@ -93,9 +96,10 @@ fn serve(broker: Broker, args: &RunArgs) -> Result<()> {
     for (label, line) in &facts {
         banner.line(&format!("{label:12}{line}"));
     }
+    banner.line(&format!("Sandbox     {layers}"));
     banner.line("Open this link to review. Whoever has it can approve, so keep it from agents:");
-    let server = ReviewServer::bind(broker, args.listen, &args.allow_host)?;
     if up::is_part() {
+        facts.push(("Broker".to_owned(), layers.to_string()));
         let ready = Ready { url: server.login_url(), token: None, facts };
         return server.serve(|| ready.report());
     }

@@ -39,7 +39,7 @@ pub struct ProofArgs {
     /// Run the project's own checks in a sandbox, without the patch and with it, and give only what passes
     #[arg(long)]
     prove: bool,
-    /// Prove it with this, such as 'npm test', instead of the commands that are found; can be repeated
+    /// Prove it with this check, such as 'npm test', instead of those that regraft finds; can be repeated
     #[arg(long, value_name = "COMMAND", value_parser = not_blank)]
     check: Vec<String>,
     /// End the proof after this long, with what has been proved by then [default: 1800]
@@ -48,13 +48,13 @@ pub struct ProofArgs {
     /// Stop each run of a check after this long [default: 600]
     #[arg(long, value_name = "SECONDS")]
     check_time_limit: Option<NonZero<u64>>,
-    /// Stop a check whose processes hold more memory than this
+    /// Stop a check whose processes hold more memory than this [default: 1024 a core, at least 4096, at most half of the machine's]
     #[arg(long, value_name = "MIB")]
     check_memory_limit: Option<NonZero<u64>>,
-    /// Stop a check that has more processes and threads than this
+    /// Stop a check that has more processes and threads than this [default: 256 a core, at least 1024]
     #[arg(long, value_name = "COUNT")]
     check_process_limit: Option<NonZero<u64>>,
-    /// Stop a check whose files take more than this
+    /// Stop a check whose files take more than this [default: half of the default for memory]
     #[arg(long, value_name = "MIB")]
     check_scratch_limit: Option<NonZero<u64>>,
     /// Run the checks with no sandbox, and all your rights
@@ -113,7 +113,7 @@ impl ProofArgs {
             title: None,
             may_widen: reach == Reach::Repository,
             rights: Rights {
-                is_unconfined: confinement.no_sandbox,
+                is_unconfined: confinement.switch.no_sandbox,
                 readable: confinement.allow_read.resolved()?,
                 private: private.clone(),
             },

@@ -13,7 +13,7 @@ const LABEL_WIDTH: usize = 13;
 #[derive(Deserialize, Serialize)]
 pub struct Greeting {
     pub workspace: String,
-    /// The flags that it was given for the broker.
+    /// The flags that it was given for the broker and the sandbox.
     pub settings: Vec<String>,
     pub server: Ready,
     pub broker: Ready,

@@ -24,6 +24,7 @@ use self::greeting::Greeting;
 use self::part::Part;
 pub use self::part::{Ready, is_part};
 use super::args::{BrokerDirArg, FolderArgs};
+use super::confinement::SandboxSwitch;
 use super::terminal::{self, Page};
 
 pub const EXAMPLES: &str = "\
@@ -50,6 +51,8 @@ pub struct UpArgs {
     folders: FolderArgs,
     #[command(flatten, next_help_heading = "Folders")]
     broker_dir: BrokerDirArg,
+    #[command(flatten)]
+    sandbox: SandboxSwitch,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -78,7 +81,8 @@ pub fn run(args: &UpArgs) -> Result<ExitCode> {
     super::broker::refuse_in_sandbox()?;
     let location = Location::find(&args.workspace)?;
     let home = regraft_broker::own_folder(&location.repository, args.broker_dir.chosen())?;
-    let (record, settings) = (home.join("up.json"), as_flags(&args.choices));
+    let (record, mut settings) = (home.join("up.json"), as_flags(&args.choices));
+    settings.extend(args.sandbox.as_flag().map(str::to_owned));
     let lock = File::create(home.join("up.lock")).map_err(NotStarted)?;
     while let Err(error) = lock.try_lock() {
         if let TryLockError::Error(error) = error {
@@ -180,7 +184,8 @@ fn shared_arguments(args: &UpArgs, port: u16) -> impl Iterator<Item = String> {
     let folders =
         [("patch-dir", args.folders.patch_dir.chosen()), ("broker-dir", args.broker_dir.chosen())];
     let folders = folders.into_iter().filter_map(|(name, path)| Some(flag(name, path?)));
-    folders.chain([format!("--listen={}:{port}", Ipv4Addr::LOCALHOST)])
+    let sandbox = args.sandbox.as_flag().map(str::to_owned);
+    folders.chain(sandbox).chain([format!("--listen={}:{port}", Ipv4Addr::LOCALHOST)])
 }
 
 fn flag(name: &str, path: &Path) -> String {

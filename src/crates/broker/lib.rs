@@ -8,6 +8,7 @@ mod approve;
 mod archive;
 mod check;
 mod claim;
+mod confinement;
 mod decide;
 mod deliver;
 mod error;
@@ -39,6 +40,8 @@ use regraft_host::exchange::{PatchDir, State};
 
 pub use self::approve::Approval;
 use self::claim::claim_inbox;
+use self::confinement::Confinement;
+pub use self::confinement::{HELPER_COMMAND, HelperArgs, help_parent};
 pub use self::decide::Actor;
 pub use self::error::BrokerError;
 pub use self::forge::TOKEN_VARIABLE as FORGE_TOKEN_VARIABLE;
@@ -64,6 +67,8 @@ pub struct Broker {
     /// The flags that `settings` were made from.
     flags: Flags,
     claim_on_inbox: Mutex<Lock>,
+    /// Only a running broker has one.
+    confinement: Option<Confinement>,
 }
 
 /// What a broker does with the flags of the last `broker run`.
@@ -104,7 +109,7 @@ impl Broker {
         home::require_apart(home.path(), &within_reach)?;
         let settings = Settings::load(&flags, home.path(), &within_reach)?;
         let claim_on_inbox = claim_inbox(&patch_dir, home.path())?.into();
-        Ok(Self { git, home, patch_dir, settings, flags, claim_on_inbox })
+        Ok(Self { git, home, patch_dir, settings, flags, claim_on_inbox, confinement: None })
     }
 
     pub fn repository(&self) -> &Path {

@@ -15,7 +15,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Method;
 use super::check::Checking;
-use super::forge::{Forge, ForgeKind};
+use super::forge::{Forge, ForgeKind, TOKEN_VARIABLE};
 use super::home::require_apart;
 use crate::BrokerError;
 
@@ -195,6 +195,11 @@ impl Settings {
             base: choices.base,
             checking: (!is_off).then(|| Checking::new(choices.check, conditions)),
         })
+    }
+
+    /// Whatever `method` is: a terminal may have approved a pull request that is yet to be opened.
+    pub fn may_have_token(&self) -> bool {
+        self.forge_token_file.is_some() || std::env::var_os(TOKEN_VARIABLE).is_some()
     }
 
     pub fn forge_at(&self, url: &str) -> Result<Forge> {

@@ -4,7 +4,7 @@ use std::sync::mpsc::{self, SyncSender};
 use std::time::{Duration, Instant};
 
 use notify::{EventKind, RecursiveMode, Watcher};
-use regraft_base::error::Result;
+use regraft_base::error::{Error, Result};
 use regraft_base::threads::lock;
 
 use super::Broker;
@@ -30,14 +30,18 @@ pub fn log_once(round: Result<()>, last_failure: &mut Option<String>) {
 }
 
 impl Broker {
-    /// Never returns. Every step is safe to interrupt, so the process can end at any time.
-    pub(super) fn watch(&self, wake_checks: &SyncSender<()>) -> ! {
+    /// Returns only if the broker cannot go on. Every step is safe to interrupt, so the process can
+    /// end at any time.
+    pub(super) fn watch(&self, wake_checks: &SyncSender<()>) -> Error {
         let (wake, woken) = mpsc::sync_channel(1);
         let mut watcher = self.watch_inbox(wake.clone());
         let mut last_failure = None;
         let mut resume = Resume::All;
         let mut next_stale_check = Instant::now();
         loop {
+            if let Err(error) = self.require_intact() {
+                return error;
+            }
             let round = self.round(resume, &mut next_stale_check);
             let _ = wake_checks.try_send(());
             log_once(round, &mut last_failure);

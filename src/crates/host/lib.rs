@@ -4,6 +4,7 @@
 
 pub mod child;
 pub mod exchange;
+pub mod helper;
 pub mod hiding;
 pub mod sandbox;
 pub mod serving;

@@ -4,6 +4,7 @@ mod check_limits;
 mod check_secrets;
 mod checkouts;
 mod checks;
+mod confinement;
 mod crashes;
 mod delivery;
 mod forge;

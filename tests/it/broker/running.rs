@@ -50,11 +50,20 @@ impl Running {
     }
 
     /// Expects a clean exit, and returns the log.
-    pub fn stop(mut self) -> String {
-        kill_process(Pid::from_child(&self.child), Signal::TERM).unwrap();
+    pub fn stop(self) -> String {
+        kill_process(self.id(), Signal::TERM).unwrap();
+        self.await_exit(0)
+    }
+
+    /// Returns the log.
+    pub fn await_exit(mut self, status: i32) -> String {
         let log = self.log();
-        assert_eq!(self.child.wait().unwrap().code(), Some(0), "{log}");
+        assert_eq!(self.child.wait().unwrap().code(), Some(status), "{log}");
         log
+    }
+
+    pub fn id(&self) -> Pid {
+        Pid::from_child(&self.child)
     }
 
     fn log(&mut self) -> String {

@@ -14,11 +14,11 @@ use regraft_base::wording::list;
 use regraft_checks::{Conditions, Live, Plan};
 use regraft_host::exchange::State;
 use regraft_host::sandbox::{Jail, SandboxError};
-
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use self::commit::Commit;
 use super::Broker;
+use super::confinement::Errand;
 use super::record::{Change, Review, Warning};
 
 /// The codes of warnings about checks that went badly, and about those that could not run.
@@ -29,7 +29,7 @@ pub const WEAKENS_CHECK: &str = "weakens-check";
 pub const FLAGS_OWNER: &str = "The broker's ";
 
 /// A check while it runs.
-#[derive(Serialize)]
+#[derive(Deserialize, Serialize)]
 pub struct Running {
     /// Such as "`npm test`, with the patch".
     pub check: String,
@@ -56,6 +56,11 @@ impl Checking {
             live: Live::default(),
             jail: OnceLock::new(),
         }
+    }
+
+    /// For a broker that is about to be confined, after which no trial could succeed.
+    pub fn try_jail_now(&self) {
+        let _ = self.jail();
     }
 
     /// `None` if the user has chosen to do without.
@@ -85,6 +90,9 @@ impl Checking {
 impl Broker {
     /// `None` while the review waits for its turn, or another process checks it.
     pub fn running_check(&self, review: i64) -> Option<Running> {
+        if let Some(helper) = self.helper() {
+            return helper.ask(&Errand::TellRunningCheck { review }).ok()?;
+        }
         let checking = self.settings.checking.as_ref()?;
         let (_, check) = lock(&checking.running).clone().filter(|(number, _)| *number == review)?;
         Some(Running { check, output: checking.live.tail() })

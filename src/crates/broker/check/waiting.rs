@@ -11,6 +11,7 @@ use regraft_checks::Halt;
 use regraft_host::exchange::State;
 use rustc_hash::FxHashSet;
 
+use crate::confinement::Errand;
 use crate::inbox::{self, Arrival};
 use crate::record::Review;
 use crate::validate::{self, Stop};
@@ -53,6 +54,9 @@ impl Broker {
 
     /// Runs the checks of a review in that state, or waits for whoever is running them.
     pub(crate) fn check(&self, review: &Review) -> Result<()> {
+        if let Some(helper) = self.helper() {
+            return helper.ask(&Errand::Check { review: review.number });
+        }
         let _only_one = self.home.wait_for("check.lock")?;
         let due = self.take_turn(|turn| {
             let review = turn.still_checking(review)?;

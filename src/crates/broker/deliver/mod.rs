@@ -7,14 +7,15 @@ mod message;
 mod pull_request;
 
 use regraft_base::error::{Error, Result};
+use regraft_base::os::Uninterrupted;
 use regraft_host::exchange::State;
 
 pub use self::message::{commit_message, trailer};
+use super::confinement::Errand;
 use super::record::{Delivery, Destination, Review, now};
 use super::view::Summary;
 use super::{Actor, Turn};
 use crate::BrokerError;
-use regraft_base::os::Uninterrupted;
 
 /// Of a failure that may pass by itself. After these, only a person or a restart tries again.
 const MAX_FAILURES: u32 = 8;
@@ -121,8 +122,15 @@ impl Turn<'_> {
         {
             return Ok(commit);
         }
-        let index = self.broker.home.scratch_file("index");
-        let commit = self.git.commit(&self.content(review)?, delivery, &index)?;
+        let (content, index) = (self.content(review)?, self.broker.home.scratch_file("index"));
+        let tree = self.git.tree_with(&content, &delivery.parent, &index)?;
+        let commit: String = match (self.git.signs_commits()?, self.broker.helper()) {
+            (true, Some(helper)) => {
+                helper.ask(&Errand::Sign { tree, delivery: delivery.clone() })?
+            }
+            (signs, _) => self.git.commit_tree(&tree, delivery, signs)?,
+        };
+        self.git.require_exactly(&content.changes, &delivery.parent, &commit)?;
         delivery.commit = Some(commit.clone());
         self.store.save(&Review { delivery: Some(delivery.clone()), ..review.clone() })?;
         Ok(commit)

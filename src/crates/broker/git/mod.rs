@@ -85,6 +85,16 @@ impl Git {
         &self.root
     }
 
+    /// Where git and git-lfs keep this checkout's data. Tools such as `repo` link parts of it away.
+    pub fn storage(&self) -> Result<Vec<PathBuf>> {
+        let folders = [&self.folder, &self.common_folder];
+        let entries = folders.iter().flat_map(|it| it.read_dir().into_iter().flatten().flatten());
+        let links = entries.map(|entry| entry.path()).filter(|path| path.is_symlink());
+        let lfs = self.call(&["config", "--type=path", "lfs.storage"]).line_if_any()?;
+        let lfs = lfs.map(|path| self.common_folder.join(path));
+        Ok(links.chain(lfs).chain(folders.map(PathBuf::clone)).collect())
+    }
+
     /// regraft's part of the git folder.
     fn own_folder(&self) -> PathBuf {
         self.folder.join("regraft")

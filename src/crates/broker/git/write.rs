@@ -10,23 +10,26 @@ use crate::BrokerError;
 use crate::record::{Change, Content, Delivery, Side};
 
 impl Git {
-    /// Moves no branch. Unless commits are signed, the same arguments give the same commit.
-    pub fn commit(
+    /// The tree of the commit `parent`, with `content` applied.
+    pub fn tree_with(
         &self,
         content: &Content,
-        delivery: &Delivery,
+        parent: &str,
         scratch_index: &Path,
     ) -> Result<String> {
         self.write_blobs(content)?;
         let with_index = |arguments| self.call(arguments).env("GIT_INDEX_FILE", scratch_index);
-        let read_tree = ["read-tree", &delivery.parent];
+        let read_tree = ["read-tree", parent];
         with_index(&read_tree).run()?;
         let updates = index_updates(&content.changes);
         with_index(&["update-index", "-z", "--index-info"]).input(updates.as_bytes()).run()?;
-        let tree = with_index(&["write-tree"]).line()?;
+        with_index(&["write-tree"]).line()
+    }
 
-        let mut call = self.call(&["commit-tree", "-p", &delivery.parent, &tree]);
-        if self.signs_commits()? {
+    /// Moves no branch. Unless it `signs`, the same arguments give the same commit.
+    pub fn commit_tree(&self, tree: &str, delivery: &Delivery, signs: bool) -> Result<String> {
+        let mut call = self.call(&["commit-tree", "-p", &delivery.parent, tree]);
+        if signs {
             call = call.arg("--gpg-sign").interactive();
         }
         for role in ["AUTHOR", "COMMITTER"] {
@@ -35,9 +38,7 @@ impl Git {
                 .env(&format!("GIT_{role}_EMAIL"), &delivery.signature.email)
                 .env(&format!("GIT_{role}_DATE"), format!("@{}", delivery.signature.date));
         }
-        let commit = call.input(delivery.message.as_bytes()).line()?;
-        self.require_exactly(&content.changes, &delivery.parent, &commit)?;
-        Ok(commit)
+        call.input(delivery.message.as_bytes()).line()
     }
 
     /// Writes a commit's files to `folder`, as a checkout would. The checkout is left alone.
@@ -62,7 +63,7 @@ impl Git {
     }
 
     /// The commit must change the approved paths, to the approved bytes, and nothing else.
-    fn require_exactly(&self, changes: &[Change], parent: &str, commit: &str) -> Result<()> {
+    pub fn require_exactly(&self, changes: &[Change], parent: &str, commit: &str) -> Result<()> {
         let describe = |side: &Side| format!("{} {}", side.mode().octal(), side.blob);
         let mut approved = BTreeMap::<&str, [Option<String>; 2]>::new();
         for change in changes {

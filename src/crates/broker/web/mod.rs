@@ -11,6 +11,7 @@ use axum::http::header::CONTENT_TYPE;
 use axum::routing::get;
 use axum::{Router, middleware};
 use regraft_base::error::Result;
+use regraft_host::sandbox::Layers;
 use regraft_host::serving::{self, AllowedHosts, lifecycle};
 use tokio::net::TcpListener;
 
@@ -36,7 +37,7 @@ const FILES: &[(&str, &str, &str)] = files!(
 );
 
 pub struct ReviewServer {
-    broker: Arc<Broker>,
+    broker: Broker,
     listener: net::TcpListener,
     address: SocketAddr,
     guard: Guard,
@@ -44,15 +45,22 @@ pub struct ReviewServer {
 }
 
 impl ReviewServer {
-    /// Also makes this broker's flags the ones that terminal commands follow.
     pub fn bind(broker: Broker, address: SocketAddr, allow_hosts: &[String]) -> Result<Self> {
         broker.require_deliverable()?;
         let running = broker.home.become_the_running_broker()?;
         let hosts = AllowedHosts::new(address.ip(), allow_hosts)?;
         let guard = Guard { hosts, key: broker.home.review_key()? };
         let (listener, address) = serving::bind(address)?;
-        broker.home.open_store()?.set_last_flags(&broker.flags.clone().with_absolute_paths())?;
-        Ok(Self { broker: Arc::new(broker), listener, address, guard, _running: running })
+        Ok(Self { broker, listener, address, guard, _running: running })
+    }
+
+    /// It can bind no port afterwards. Must come before any thread starts.
+    pub fn confine(&mut self) -> Result<Layers> {
+        self.broker.confine()
+    }
+
+    pub fn broker(&self) -> &Broker {
+        &self.broker
     }
 
     /// Has the key in its fragment, which a browser sends to no server.
@@ -60,10 +68,12 @@ impl ReviewServer {
         format!("{}/#key={}", self.guard.hosts.origin(self.address), self.guard.key.expose())
     }
 
-    /// Blocks until SIGINT or SIGTERM. `on_ready` is called once those are handled.
+    /// Blocks until SIGINT or SIGTERM. `on_ready` is called once those are handled. Also makes this
+    /// broker's flags the ones that terminal commands follow.
     pub fn serve(self, on_ready: impl FnOnce()) -> Result<()> {
-        let guard = Arc::new(self.guard);
-        let api = api::router(self.broker.clone())
+        let (broker, guard) = (Arc::new(self.broker), Arc::new(self.guard));
+        broker.home.open_store()?.set_last_flags(&broker.flags.clone().with_absolute_paths())?;
+        let api = api::router(broker.clone())
             .layer(middleware::from_fn_with_state(guard.clone(), guard::require_login));
         let files = FILES.iter().fold(Router::new(), |router, &(path, kind, text)| {
             router.route(path, get(move || async move { ([(CONTENT_TYPE, kind)], text) }))
@@ -73,20 +83,27 @@ impl ReviewServer {
 
         let start = || {
             on_ready();
-            let ((wake, woken), broker) = (mpsc::sync_channel(1), self.broker.clone());
-            let checker = thread::spawn(move || broker.check_all_that_wait(&woken));
-            let watcher = thread::spawn(move || self.broker.watch(&wake));
-            // They end only by a panic. A page with no intake behind it would look like an empty queue.
+            let ((wake, woken), [one, other]) =
+                (mpsc::sync_channel(1), [(); 2].map(|()| broker.clone()));
+            let checker = thread::spawn(move || one.check_all_that_wait(&woken));
+            let watcher = thread::spawn(move || other.watch(&wake));
+            // A page with no intake behind it would look like an empty queue.
             for worker in [checker, watcher] {
                 thread::spawn(|| {
-                    let Err(_panic) = worker.join();
+                    if let Ok(error) = worker.join() {
+                        tracing::error!("{}", error.in_one_line());
+                    }
                     process::exit(2);
                 });
             }
         };
-        lifecycle::run(start, async |stop| {
+        let outcome = lifecycle::run(start, async |stop| {
             let listener = TcpListener::from_std(self.listener)?;
             axum::serve(listener, app).with_graceful_shutdown(stop.requested()).await
-        })
+        });
+        if let Some(helper) = broker.helper() {
+            helper.dismiss();
+        }
+        outcome
     }
 }

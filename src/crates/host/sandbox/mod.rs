@@ -47,6 +47,7 @@ pub use self::limits::{KEEPER_COMMAND, Limit, Limits, Scratch, Timer, Watch, kee
 pub use self::none::{Jail, confine, layers_for};
 pub use self::policy::{Peer, Policy};
 pub use self::rows::{CheckPaths, CommandPaths, Storage};
+pub use self::runtime::is_temporary;
 #[cfg(target_os = "macos")]
 pub use self::seatbelt::{Jail, confine, layers_for};
 pub use self::toolchain::{find as find_program, installations_in_home};
@@ -56,11 +57,23 @@ pub(crate) use self::view::{Entries, View};
 #[cfg(target_os = "linux")]
 pub fn confine(policy: &Policy) -> regraft_base::error::Result<Layers> {
     // Only a program that embeds regraft can have started one, and it would stay free.
-    if std::fs::read_dir("/proc/self/task").is_ok_and(|threads| threads.count() > 1) {
+    if has_other_threads() {
         return Ok(Layers::none("other threads were running already"));
     }
     regraft_base::threads::count();
     kernel::restrict_thread(policy)
+}
+
+/// One that has ended is listed for a moment longer.
+#[cfg(target_os = "linux")]
+fn has_other_threads() -> bool {
+    (0..1000).all(|_| {
+        let has_others = std::fs::read_dir("/proc/self/task").is_ok_and(|it| it.count() > 1);
+        if has_others {
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+        has_others
+    })
 }
 
 /// The layers that [`confine`] would put in force. They bind only the thread that asks for them, so

@@ -15,6 +15,8 @@ pub struct Policy {
     pub(super) opened: Vec<PathBuf>,
     pub(super) starts: Starts,
     pub(super) network: Network,
+    /// Whether it is of no use unless it can move a file to another folder.
+    pub(super) moves_files: bool,
     /// Only for other people's code.
     pub(super) limits: Option<Limits>,
     /// Where a jail's command starts.
@@ -71,8 +73,11 @@ pub(super) enum Network {
     None,
     /// Also connections to this.
     Connect(Peer),
+    Any,
     /// A namespace of its own, in which these ports lead to the machine's loopback.
-    Private { relayed: Vec<u16> },
+    Private {
+        relayed: Vec<u16>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -90,6 +95,7 @@ impl Policy {
             opened: Vec::new(),
             starts,
             network,
+            moves_files: false,
             limits: None,
             folder: "/".into(),
         }
@@ -116,7 +122,7 @@ impl Network {
     pub fn relayed(&self) -> &[u16] {
         match self {
             Self::Private { relayed } => relayed,
-            Self::None | Self::Connect(_) => &[],
+            Self::None | Self::Connect(_) | Self::Any => &[],
         }
     }
 }

@@ -81,6 +81,17 @@ impl Policy {
         Self::engine(&secrets.rest_of("/".into())).allow(Right::Read, named).storing_in(storage)
     }
 
+    /// For a running broker, and the git that it starts. It reads anything: the right to a single
+    /// file, such as `~/.gitconfig`, would end when git replaces that.
+    pub fn broker(writable: &[PathBuf], reaches_forge: bool) -> Self {
+        let network = if reaches_forge { Network::Any } else { Network::None };
+        Self { moves_files: true, ..Self::new(Starts::Anything, network) }
+            .allow(Right::Run, ["/"])
+            .allow(Right::Write, writable)
+            .allow(Right::Write, runtime::temporary_folders())
+            .allow(Right::Write, ["/dev/null"])
+    }
+
     /// For a project's own checks.
     pub fn check(paths: &CheckPaths<'_>, limits: Limits, secrets: &Secrets) -> Result<Self> {
         let policy = Self::for_other_code(&[], paths.repository, None, limits, secrets)

@@ -1,8 +1,10 @@
 //! What regraft's own processes need of the machine.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use regraft_base::real_path::resolve;
 
 pub const FILES: &[&str] = &["/dev/urandom", "/etc/ld.so.cache"];
 
@@ -17,6 +19,15 @@ pub const NAME_LOOKUP: &[&str] = &[
     "/etc/resolv.conf",
     "/run/systemd/resolve",
 ];
+
+/// SQLite prefers `/var/tmp`.
+pub fn temporary_folders() -> [PathBuf; 3] {
+    [env::temp_dir(), "/tmp".into(), "/var/tmp".into()].map(|folder| resolve(&folder))
+}
+
+pub fn is_temporary(path: &Path) -> bool {
+    temporary_folders().iter().any(|folder| path.starts_with(folder))
+}
 
 /// The running program, and the folders of its loader and libraries. A right to those files
 /// themselves would not outlast the system's next upgrade.

@@ -3,8 +3,9 @@
 use std::fmt;
 
 use landlock::{
-    ABI, Access, AccessFs, AccessNet, BitFlags, LandlockStatus, NetPort, PathBeneath, PathFd,
-    Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError, Scope, make_bitflags,
+    ABI, Access, AccessFs, AccessNet, BitFlags, CompatLevel, Compatible, LandlockStatus, NetPort,
+    PathBeneath, PathFd, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError, Scope,
+    make_bitflags,
 };
 
 use crate::sandbox::policy::{Content, Network, Peer, Policy, Right, Starts};
@@ -43,10 +44,13 @@ impl fmt::Display for Version {
 
 /// The inner error says why the kernel has no Landlock.
 pub fn restrict(policy: &Policy) -> Result<Result<Version, &'static str>, RulesetError> {
+    if policy.moves_files && is_handled(AccessFs::ReadFile) && !is_handled(AccessFs::Refer) {
+        return Ok(Err("before Linux 5.19, it lets no file move to another folder"));
+    }
     let mut handled = Ruleset::default()
         .handle_access(AccessFs::from_all(NEWEST))?
         .scope(Scope::from_all(NEWEST))?;
-    if !matches!(policy.network, Network::Private { .. }) {
+    if !matches!(policy.network, Network::Private { .. } | Network::Any) {
         handled = handled.handle_access(AccessNet::from_all(NEWEST))?;
     }
     let mut rules = handled.create()?;
@@ -66,6 +70,10 @@ pub fn restrict(policy: &Policy) -> Result<Result<Version, &'static str>, Rulese
         {
             rules.add_rule(PathBeneath::new(folder, AccessFs::ResolveUnix))?
         }
+        // Names may be looked up through a daemon.
+        Network::Any if let Ok(root) = PathFd::new("/") => {
+            rules.add_rule(PathBeneath::new(root, AccessFs::ResolveUnix))?
+        }
         _ => rules,
     };
     Ok(match rules.restrict_self()?.landlock {
@@ -75,6 +83,10 @@ pub fn restrict(policy: &Policy) -> Result<Result<Version, &'static str>, Rulese
             Err("the kernel lacks it, or a container's filter hides it; it came with Linux 5.13")
         }
     })
+}
+
+fn is_handled(access: AccessFs) -> bool {
+    Ruleset::default().set_compatibility(CompatLevel::HardRequirement).handle_access(access).is_ok()
 }
 
 fn access(right: Right, starts: Starts) -> BitFlags<AccessFs> {

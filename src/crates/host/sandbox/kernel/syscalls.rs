@@ -94,6 +94,9 @@ pub fn denied(policy: &Policy, landlock_guards_truncation: bool) -> Denied {
 
 pub fn summary(policy: &Policy) -> &'static str {
     match policy.starts {
+        Starts::Anything if policy.network == Network::None => {
+            "extended attributes, sockets, ptrace, mounts, io_uring"
+        }
         Starts::Anything => "extended attributes, ptrace, mounts, io_uring",
         Starts::Itself | Starts::Nothing | Starts::Successor => {
             "file metadata, sockets, ptrace, mounts, io_uring"
@@ -128,6 +131,7 @@ fn deny_network(denied: &mut Denied, network: &Network) {
             return denied
                 .when(SYS_socket, is_none_of(0, [AF_UNIX, AF_INET, AF_INET6, AF_NETLINK]));
         }
+        Network::Any => return,
         Network::None => denied.always(&[SYS_socket, SYS_connect]),
         Network::Connect(Peer::SocketFile(_)) => {
             denied.when(SYS_socket, is_none_of(0, [AF_UNIX]));

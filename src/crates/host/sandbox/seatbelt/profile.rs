@@ -61,6 +61,7 @@ pub fn for_itself(policy: &Policy) -> String {
         Network::Connect(Peer::SocketFile(file)) => {
             profile += &rule("allow network-outbound", [file])
         }
+        Network::Any => profile += &format!("(allow network-outbound)\n{NAME_LOOKUP}"),
         Network::None | Network::Private { .. } => {}
     }
     profile
