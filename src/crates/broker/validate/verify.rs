@@ -57,7 +57,8 @@ struct Task {
 pub struct Watched {
     /// Untracked files whose part of the patch is left out.
     pub left_out: Vec<RelPath>,
-    /// Those that were committed since the patch was first validated.
+    /// Those that were committed since the patch was first validated. Its maker never saw them, so
+    /// a mere suspicion in one refuses it.
     pub latecomers: Vec<RelPath>,
 }
 
