@@ -54,7 +54,7 @@ pub fn run(args: &ServeArgs) -> Result<()> {
             let ready = Ready {
                 url: server.url(),
                 token: token.as_ref().and_then(Token::generated_secret).map(str::to_owned),
-                facts: vec![("Server".into(), confined.layers.to_string())],
+                facts: vec![("Server".into(), confined.layers.in_short())],
             };
             server.serve(tools, || ready.report())
         }

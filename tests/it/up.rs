@@ -59,8 +59,8 @@ fn it_starts_both_on_free_ports_and_ends_both() {
         &first.greeting,
         &[
             "claude mcp add --transport http regraft http://",
-            "Server       Landlock on",
-            "Broker       Landlock on",
+            "Server       confined by Landlock and seccomp",
+            "Broker       confined by Landlock and seccomp",
             "branch",
             "node -v",
         ],

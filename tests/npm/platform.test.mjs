@@ -35,7 +35,7 @@ test('stdin and the exit status pass through', () => {
 test("an agent's patch is checked only in a sandbox, and becomes a commit", async (t) => {
   const dir = exampleRepository('agent');
   const up = await startUp(t, dir);
-  assert.match(up.greeting, { linux: /Sandbox +Landlock/, darwin: /Sandbox +Seatbelt on/, win32: /Sandbox +Confinement OFF/ }[process.platform]);
+  assert.match(up.greeting, { linux: /Server +confined by Landlock/, darwin: /Server +confined by Seatbelt/, win32: /Server +Confinement OFF/ }[process.platform]);
   const [id] = (await up.call('ast_migrate_cjs_to_esm', { title: 'Move to ES modules' })).match(/patch-\w+/);
   assert.match(await awaitReview(dir), /pending/);
   assert.match(run(`regraft broker show ${id}`, dir), IS_WINDOWS ? /does not run `npm test`/ : /`npm test` passed/);

@@ -12,7 +12,7 @@ use regraft_base::error::Result;
 use regraft_base::wording::count;
 use regraft_broker::view::Summary;
 use regraft_broker::{Actor, Broker, BrokerError, Flags, Inbox, LastRun, ReviewServer};
-use regraft_host::sandbox::SandboxError;
+use regraft_host::sandbox::{Jail, SandboxError};
 
 use self::args::{BrokerArgs, BrokerCommand, DeliveryArgs, RunArgs};
 use self::review::Depth;
@@ -92,14 +92,18 @@ fn serve(broker: Broker, args: &RunArgs) -> Result<()> {
     banner.line(&format!("Patches     {}", broker.patch_dir().display()));
     banner.line(&format!("Store       {}", broker.dir().display()));
     let mut facts = vec![("Approving".to_owned(), format!("will {}", broker.destination()?))];
-    facts.extend(broker.describe_checks()?.into_iter().map(|line| ("Check".to_owned(), line)));
+    let describe =
+        |jail: &Jail| if up::is_part() { "in a sandbox".into() } else { jail.describe() };
+    facts.extend(
+        broker.describe_checks(describe)?.into_iter().map(|line| ("Check".to_owned(), line)),
+    );
     for (label, line) in &facts {
         banner.line(&format!("{label:12}{line}"));
     }
     banner.line(&format!("Sandbox     {layers}"));
     banner.line("Open this link to review. Whoever has it can approve, so keep it from agents:");
     if up::is_part() {
-        facts.push(("Broker".to_owned(), layers.to_string()));
+        facts.push(("Broker".to_owned(), layers.in_short()));
         let ready = Ready { url: server.login_url(), token: None, facts };
         return server.serve(|| ready.report());
     }

@@ -48,7 +48,8 @@ fn it_writes_nowhere_else_and_connects_only_with_a_token() {
     let log = merge_through(&repo, broker().arg("--require-sandbox"), "c.js");
     assert_has(&log, &["Sandbox     Landlock on", "seccomp on"]);
     assert_eq!(done(), "");
-    merge_through(&repo, broker().env("REGRAFT_FORGE_TOKEN", "token"), "d.js");
+    let log = merge_through(&repo, broker().env("REGRAFT_FORGE_TOKEN", "token"), "d.js");
+    assert_has(&log, &["files, not TCP"]);
     assert_eq!(done(), "connected\n");
     merge_through(&repo, broker().arg("--no-sandbox"), "e.js");
     assert_eq!(done(), "wrote\nconnected\n");

@@ -98,9 +98,9 @@ impl Broker {
         Some(Running { check, output: checking.live.tail() })
     }
 
-    /// Lines about what patches are checked with, and under which layers. Fails if a check that
+    /// Lines about what patches are checked with, and in which sandbox. Fails if a check that
     /// was asked for could not run.
-    pub fn describe_checks(&self) -> Result<Vec<String>> {
+    pub fn describe_checks(&self, describe: impl Fn(&Jail) -> String) -> Result<Vec<String>> {
         let Some(checking) = &self.settings.checking else {
             return Ok(vec!["none, by --no-check".into()]);
         };
@@ -117,7 +117,7 @@ impl Broker {
         let layers = match checking.jail()? {
             Some(jail) => {
                 checking.conditions.require_safe_layout(self.git.root(), self.home.path())?;
-                jail.describe()
+                describe(jail)
             }
             None => "UNCONFINED".to_owned(),
         };

@@ -63,6 +63,15 @@ impl Layers {
         if cfg!(target_os = "linux") { Self::new(off(), off()) } else { Self::of_files(off()) }
     }
 
+    /// The details only if a layer is off.
+    pub fn in_short(&self) -> String {
+        if self.require_all().is_err() {
+            return self.to_string();
+        }
+        let names = [&self.files].into_iter().chain(&self.system_calls).map(|layer| layer.name);
+        format!("confined by {}", names.collect::<Vec<_>>().join(" and "))
+    }
+
     pub fn require_all(&self) -> Result<(), SandboxError> {
         [&self.files].into_iter().chain(&self.system_calls).try_for_each(Layer::require)
     }

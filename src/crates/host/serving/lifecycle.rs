@@ -32,6 +32,7 @@ impl Stop {
     pub async fn requested(self) {
         // A dropped sender means the same.
         let _ = self.0.await;
+        tracing::info!("shutting down");
     }
 }
 
@@ -77,7 +78,6 @@ pub fn run(
             () = next_signal() => {}
             () = STOP.notified() => {}
             }
-            tracing::info!("shutting down");
             let _ = request_stop.send(());
             let _ = tokio::time::timeout(GRACE, next_signal()).await;
         };

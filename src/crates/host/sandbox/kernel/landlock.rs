@@ -13,30 +13,34 @@ use crate::sandbox::policy::{Content, Network, Peer, Policy, Right, Starts};
 /// The crate leaves out whatever of it the running kernel lacks.
 const NEWEST: ABI = ABI::V10;
 const DNS_PORT: u16 = 53;
-/// Each with the version that brought it.
-const COVERAGE: &[(ABI, &str)] = &[
-    (ABI::V1, "files"),
-    (ABI::V4, "TCP"),
-    (ABI::V6, "signals"),
-    (ABI::V9, "socket files"),
-    (ABI::V10, "UDP"),
+/// Each with the version that brought it, and whether it is of the network.
+const COVERAGE: &[(ABI, &str, bool)] = &[
+    (ABI::V1, "files", false),
+    (ABI::V4, "TCP", true),
+    (ABI::V6, "signals", false),
+    (ABI::V9, "socket files", true),
+    (ABI::V10, "UDP", true),
 ];
 
 #[derive(Clone, Copy)]
-pub struct Version(ABI);
+pub struct Version {
+    abi: ABI,
+    leaves_network_open: bool,
+}
 
 impl Version {
     pub fn guards_truncation(self) -> bool {
-        self.0 >= ABI::V3
+        self.abi >= ABI::V3
     }
 }
 
 impl fmt::Display for Version {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "ABI {}:", self.0)?;
-        for (index, (since, what)) in COVERAGE.iter().enumerate() {
+        write!(f, "ABI {}:", self.abi)?;
+        for (index, (since, what, is_network)) in COVERAGE.iter().enumerate() {
             let separator = if index == 0 { "" } else { "," };
-            write!(f, "{separator} {}{what}", if self.0 >= *since { "" } else { "not " })?;
+            let is_covered = self.abi >= *since && !(*is_network && self.leaves_network_open);
+            write!(f, "{separator} {}{what}", if is_covered { "" } else { "not " })?;
         }
         Ok(())
     }
@@ -77,7 +81,9 @@ pub fn restrict(policy: &Policy) -> Result<Result<Version, &'static str>, Rulese
         _ => rules,
     };
     Ok(match rules.restrict_self()?.landlock {
-        LandlockStatus::Available { effective_abi, .. } => Ok(Version(effective_abi)),
+        LandlockStatus::Available { effective_abi, .. } => {
+            Ok(Version { abi: effective_abi, leaves_network_open: policy.network == Network::Any })
+        }
         LandlockStatus::NotEnabled => Err("the kernel's lsm= setting leaves it out"),
         LandlockStatus::NotImplemented => {
             Err("the kernel lacks it, or a container's filter hides it; it came with Linux 5.13")
