@@ -129,7 +129,10 @@ fn shortfall(before: &Totals, after: &Totals) -> Option<String> {
     }
     let mean = |it: &Totals| it.coverage.iter().sum::<f64>() / it.coverage.len().max(1) as f64;
     if mean(after) < mean(before) - COVERAGE_MARGIN {
-        return Some(format!("covered {:.0}% instead of {:.0}%", mean(after), mean(before)));
+        return Some(match after.coverage.is_empty() {
+            true => format!("reported no coverage instead of {:.0}%", mean(before)),
+            false => format!("covered {:.0}% instead of {:.0}%", mean(after), mean(before)),
+        });
     }
     let unmeasured = before.unmeasured_in(after);
     if unmeasured.len() * UNMEASURED_SHARE > before.measured.len() && !after.coverage.is_empty() {
@@ -161,6 +164,7 @@ mod tests {
             (before.replace("pass 5", "pass 4"), Some("`c` passed 4 tests instead of 5.")),
             (String::new(), Some("`c` passed 0 tests instead of 5.")),
             (table(0, "a.js b.js"), Some("`c` covered 0% instead of 90%.")),
+            ("# pass 5".into(), Some("`c` reported no coverage instead of 90%.")),
             (table(95, "b.js"), Some("`c` no longer measured the coverage of a.js.")),
         ] {
             assert_eq!(how((0, &before), (0, &after)).as_deref(), expected);

@@ -6,10 +6,12 @@
 
 use super::kind::{Kind, is_among};
 use super::shell;
+use crate::tools::coverage::command_measured_by_istanbul;
 
 /// Options that take a value, and lead to some other packages.
 const SELECTORS: &str = "--cwd --dir --filter --prefix --scope --workspace -C -F -w";
 const OWN_COMMANDS: &str = "add audit ci dlx i install pack publish version";
+const COUNTERS_COMMANDS: &str = "check-coverage instrument merge report";
 
 pub enum Call {
     /// Names may have `*`.
@@ -70,9 +72,16 @@ impl Call {
                     is_among(&rest[*at], "node npm npx pnpm ts-node tsx yarn")
                         || Kind::of_command(&shell::from_program(vec![rest[*at].clone()])).is_some()
                 };
-                Some(Self::Covered(shell::from_program(
-                    rest[(0..rest.len()).find(starts)?..].into(),
-                )))
+                // An unknown program is told only where no option can take it for a value.
+                let first_plain = rest.iter().position(|it| !it.contains('=')).filter(|at| {
+                    !rest[*at].starts_with('-') && !is_among(&rest[*at], COUNTERS_COMMANDS)
+                });
+                let start = (0..rest.len()).find(starts).or(first_plain)?;
+                Some(Self::Covered(shell::from_program(rest[start..].into())))
+            }
+            "istanbul" => {
+                let command = command_measured_by_istanbul(rest)?;
+                shell::commands(&command).into_iter().next().map(Self::Covered)
             }
             _ => None,
         }

@@ -207,6 +207,36 @@ fn adds_what_only_ci_runs() {
 }
 
 #[test]
+fn a_switch_to_c8_weakens_nothing() {
+    let weakens = |old: &str, new: &str| {
+        let found = found_in(&[("package.json", manifest(json!({ "test": old })))]);
+        let after = found.scripts.as_in(&|_| Some(manifest(json!({ "test": new }))));
+        assert!(!found.checks.is_empty(), "{old}");
+        found.scripts.weakened(&found.checks, &after, &|_| false).pop().map(|it| it.how)
+    };
+    let cover = "istanbul cover node_modules/mocha/bin/_mocha --report lcovonly -- --bail test/";
+    for (old, new) in [
+        (cover, "c8 --reporter=lcovonly --reporter=text-summary mocha --bail test/"),
+        ("istanbul cover test/run.js", "c8 --reporter=lcov node test/run.js"),
+        ("istanbul cover jasmine-node spec", "c8 --reporter=lcov jasmine-node spec"),
+        ("mocha && istanbul report html", "mocha && c8 report --reporter=html"),
+        ("mocha && istanbul check-coverage --lines 90", "mocha && c8 check-coverage --lines=90"),
+        ("nyc mocha && nyc report -r lcov", "c8 mocha && c8 report -r lcov"),
+        ("nyc --all grunt spec", "c8 --all grunt spec"),
+    ] {
+        assert_eq!(weakens(old, new), None, "{new}");
+    }
+    for (old, new) in [
+        (cover, "mocha --bail test/"),
+        (cover, "c8 mocha --bail test/one.js"),
+        ("nyc mocha && nyc check-coverage", "c8 mocha"),
+        ("nyc mocha && nyc check-coverage", "c8 mocha && c8 report"),
+    ] {
+        assert!(weakens(old, new).is_some(), "{new}");
+    }
+}
+
+#[test]
 fn tells_a_weakened_script_from_one_that_follows_the_code() {
     let old = "eslint --max-warnings 0 . && nyc --lines 90 mocha test/*.js && node test/run.js";
     let found = found_in(&[("package.json", manifest(json!({ "test": old })))]);

@@ -112,13 +112,17 @@ fn loss(
         return Some("no longer measures coverage".into());
     }
     let is_runtime = matches!(leaf.program.as_str(), "node" | "ts-node" | "tsx");
+    let is_now_c8 = matches!(leaf.program.as_str(), "istanbul" | "nyc") && now.contains("c8");
     if !is_runtime
+        && !is_now_c8
         && !now.iter().any(|word| word.contains(stem(&leaf.program)))
         && !is_moved(&leaf.program)
     {
         return Some(format!("no longer runs {}", leaf.program));
     }
     let is_kept = |operand: &&String| match stem(operand) {
+        // `istanbul report lcov` is `c8 report --reporter=lcov`.
+        _ if is_now_c8 && now.iter().any(|word| word.ends_with(&format!("={operand}"))) => true,
         "" => now.contains(*operand) || *operand != ".",
         kept => now.iter().any(|word| stem(word) == kept) || is_moved(operand) || is_moved(kept),
     };

@@ -8,6 +8,17 @@
 use super::{Action, Flag};
 use crate::project::arguments::Argument;
 
+/// `mocha --exit`, for the arguments `cover _mocha -- --exit`.
+pub fn command_measured_by_istanbul(arguments: &[String]) -> Option<String> {
+    let quoted: Vec<_> =
+        arguments.iter().map(|it| shlex::try_quote(it).ok()).collect::<Option<_>>()?;
+    let arguments: Vec<_> = quoted.iter().map(|text| Argument { text, range: 0..0 }).collect();
+    match read_arguments(&arguments).0 {
+        Action::Measure(command) => Some(command),
+        _ => None,
+    }
+}
+
 pub(super) fn read_arguments(arguments: &[Argument<'_>]) -> (Action, Vec<Flag>) {
     let end = arguments.iter().position(|it| it.text == "--").unwrap_or(arguments.len());
     let passed_on = arguments.iter().skip(end + 1).map(|it| it.text);

@@ -17,6 +17,7 @@ use std::ops::Range;
 use regraft_base::edit::RelPath;
 use rustc_hash::FxHashMap;
 
+pub use self::istanbul::command_measured_by_istanbul;
 use self::tap::Tap;
 use super::{TextKind, Tool, text_kind};
 use crate::project::arguments::arguments_of;

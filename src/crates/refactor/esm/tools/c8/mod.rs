@@ -30,7 +30,7 @@ pub const COVERAGE_HOOK: Code = Code {
     level: Level::Left,
     meaning: "nyc, istanbul or a tap before 18 counts its package's coverage, and would find 0% in \
               ES modules. c8 is not installed, or cannot take over for the reason given",
-    next_step: "Remove what keeps c8 from taking over, if anything is named, and have c8 installed. Then migrate again.",
+    next_step: "Install c8, and remove any obstacle that the finding names. Then migrate again.",
 };
 
 pub const NOW_C8: Code = Code {
