@@ -36,7 +36,8 @@ const args = process.argv.slice(2);
 // From Node 22.15 on, no process need stand between the user and the binary.
 if (process.execve && process.platform !== 'win32') process.execve(binary, [binary, ...args]);
 
-const child = spawn(binary, args, { stdio: 'inherit' });
+// SIGKILL cannot be passed on, so on Linux the binary asks the kernel to end it with this process.
+const child = spawn(binary, args, { stdio: 'inherit', env: { ...process.env, REGRAFT_LAUNCHER: String(process.pid) } });
 child.on('error', (error) => fail(`cannot start ${binary}: ${error.message}`, 'Install regraft again.'));
 for (const signal of ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM']) {
   // On Windows the console tells the binary itself, and `kill` would give it no time to stop.

@@ -52,6 +52,7 @@ const SANDBOX_MARK: &str = "REGRAFT_SANDBOX";
 /// Runs the command that the process's arguments name, and returns its exit status.
 pub fn run() -> ExitCode {
     panic::set_hook(Box::new(report_panic));
+    regraft_host::child::end_with_launcher();
     match Cli::try_parse() {
         Ok(cli) => dispatch(&cli.command).unwrap_or_else(|error| report_error(&error)),
         Err(help) if !help.use_stderr() => help.exit(),

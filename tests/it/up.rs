@@ -17,7 +17,7 @@ impl Up {
     fn start(project: &Project, flags: &[&str]) -> Self {
         let mut command = project.regraft(&["up"]);
         let mut child =
-            command.args(flags).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+            command.args(flags).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let mut greeting = String::new();
         let mut printed = BufReader::new(child.stdout.take().unwrap());
         while !greeting.contains("#key=") {
@@ -94,6 +94,8 @@ fn it_starts_both_on_free_ports_and_ends_both() {
     kill_process(children[0], Signal::KILL).unwrap();
     assert!(!last.child.wait().unwrap().success());
     assert!(has_ended(children[1]));
+    let log = std::io::read_to_string(last.child.stderr.take().unwrap()).unwrap();
+    assert_has(&log, &["The broker was ended by signal: 9"]);
 }
 
 #[test]

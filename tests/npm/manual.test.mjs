@@ -90,6 +90,12 @@ test('the guides to an agent and its review print what they show', async (t) => 
   await follow(t, ['connect', 'review'].flatMap((name) => stepsOf(`docs/guides/${name}.md`)), exampleRepository('receipt'));
 });
 
+test('killing the launcher ends all that it has started', { timeout: 60_000 }, async (t) => {
+  const up = await startUp(t, exampleRepository('killed'));
+  // This waits until no process has its output open.
+  assert.equal(await up.stop('SIGKILL'), null);
+});
+
 test('every link of the manual leads to a file, and to a heading in it', () => {
   const prose = (page) => read(page).replace(CODE_BLOCK, '');
   // As GitHub names them.

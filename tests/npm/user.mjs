@@ -68,7 +68,7 @@ export function exampleRepository(name) {
   return dir;
 }
 
-/** @typedef {{ greeting: string, link: string, call: (tool: string, args: object) => Promise<string>, stop: () => Promise<number | null> }} Up */
+/** @typedef {{ greeting: string, link: string, call: (tool: string, args: object) => Promise<string>, stop: (signal?: NodeJS.Signals) => Promise<number | null> }} Up */
 
 /**
  * @param {import('node:test').TestContext} t
@@ -80,11 +80,11 @@ export async function startUp(t, cwd) {
   const [program, ...args] = IS_WINDOWS ? [process.execPath, path.join(prefix, 'node_modules/regraft/regraft.cjs')] : ['regraft'];
   const child = spawn(program, [...args, 'up'], { cwd, env });
   const closed = once(child, 'close');
-  const stop = async () => {
-    child.kill('SIGINT');
+  const stop = async (signal = 'SIGINT') => {
+    child.kill(signal);
     return (await closed)[0];
   };
-  t.after(stop);
+  t.after(() => stop());
   let [greeting, log] = ['', ''];
   child.stderr.on('data', (chunk) => { log += chunk; });
   for await (const line of createInterface(child.stdout)) {

@@ -102,9 +102,10 @@ pub fn run(args: &UpArgs) -> Result<ExitCode> {
 
     let usual = usual_ports(&location.repository);
     let [server_port, broker_port] = usual.map(free_or_any);
-    let started =
-        Part::start(broker_arguments(args, &location, broker_port), &[]).and_then(|broker| {
+    let started = Part::start("broker", broker_arguments(args, &location, broker_port), &[])
+        .and_then(|broker| {
             let server = Part::start(
+                "server",
                 server_arguments(args, &location, server_port),
                 &[FORGE_TOKEN_VARIABLE],
             )?;

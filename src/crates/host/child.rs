@@ -66,6 +66,15 @@ fn kill_with_parent(command: &mut Command) {
 #[cfg(not(target_os = "linux"))]
 fn kill_with_parent(_: &mut Command) {}
 
+/// The npm package's launcher names itself in a variable, since it cannot pass SIGKILL on.
+pub fn end_with_launcher() {
+    #[cfg(target_os = "linux")]
+    if env::var("REGRAFT_LAUNCHER").ok() == Some(std::os::unix::process::parent_id().to_string()) {
+        use rustix::process::{Signal, set_parent_process_death_signal};
+        let _ = set_parent_process_death_signal(Some(Signal::KILL));
+    }
+}
+
 /// Feeds it `input` and collects what it prints. Past `limit` it is killed, and this is an error.
 pub fn output(
     command: &mut Command,
