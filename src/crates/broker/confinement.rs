@@ -39,15 +39,14 @@ impl Broker {
             // Seatbelt does not nest, so the verifier would lose its own, narrower sandbox.
             return Ok(Layers::none("only on Linux"));
         }
-        if self.git.is_partial_clone()? {
-            // Any read may start ssh, which writes to ~/.ssh.
-            return Ok(Layers::none("git fetches the files that a partial clone lacks"));
+        if let Some(reason) = self.git.why_it_needs_more()? {
+            return Ok(Layers::none(&reason));
         }
         if let Some(checking) = &self.settings.checking {
             checking.try_jail_now();
         }
         let own = [self.git.root(), self.home.path(), self.patch_dir.path()].map(Path::to_owned);
-        let writable = [own.to_vec(), self.git.storage()?].concat();
+        let writable = [own.to_vec(), self.git.storage()].concat();
         let policy = Policy::broker(&writable, self.settings.may_have_token());
         let anchors = Anchors::hold(own.into_iter().filter(|it| !is_temporary(it)));
 

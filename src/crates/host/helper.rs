@@ -108,6 +108,10 @@ impl Helper {
         Ok(())
     }
 
+    pub fn is_dismissed(&self) -> bool {
+        lock(&self.line).is_dismissed
+    }
+
     /// Returns once it has ended. It drops what it was doing.
     pub fn dismiss(&self) {
         let mut line = lock(&self.line);

@@ -87,6 +87,20 @@ fn a_partial_clone_is_left_free_to_fetch() {
 }
 
 #[test]
+fn a_filter_in_use_keeps_the_users_rights() {
+    let (repo, elsewhere) = (Repo::plain(), elsewhere());
+    repo.sh(&format!(
+        "git config --global filter.crypt.clean 'touch {}/log && cat'
+        git config --global filter.crypt.smudge cat; git config --global filter.crypt.required true",
+        elsewhere.path().display()
+    ));
+    assert_has(&Running::start(&repo, &[]).stop(), &["Sandbox     Landlock on"]);
+    repo.sh("echo 'b.js filter=crypt' > .git/info/attributes; touch -d '1 hour ago' b.js");
+    let log = merge_through(&repo, &mut Running::command(&repo), "c.js");
+    assert_has(&log, &["Landlock OFF (git runs the filter \"crypt\""]);
+}
+
+#[test]
 fn it_ends_with_its_helper_and_the_helper_with_it() {
     let repo = Repo::plain();
     let start = || {
@@ -126,4 +140,16 @@ fn a_check_has_its_own_sandbox_outside_the_brokers() {
     repo.drop_in("new.diff", creation("c.js", "1;"));
     await_state(&repo, "new.diff", "check-failed");
     assert_has(&page.stop(), &["namespaces on", "checking patch-"]);
+}
+
+#[test]
+fn a_stop_during_a_check_is_no_error() {
+    let repo = Repo::plain();
+    let page = Running::start(&repo, &["--check", "echo begun; sleep 600"]);
+    repo.drop_in("new.diff", creation("c.js", "1;"));
+    eventually("the check runs", || {
+        page.get("reviews/1/running")["output"].as_str().filter(|it| it.contains("begun")).map(drop)
+    });
+    let log = page.stop();
+    assert!(!log.contains("ERROR"), "{log}");
 }

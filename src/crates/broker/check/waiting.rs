@@ -9,6 +9,7 @@ use std::time::Duration;
 use regraft_base::error::Result;
 use regraft_checks::Halt;
 use regraft_host::exchange::State;
+use regraft_host::helper::Helper;
 use rustc_hash::FxHashSet;
 
 use crate::confinement::Errand;
@@ -30,7 +31,10 @@ impl Broker {
             if !round.as_ref().is_ok_and(|has_checked| *has_checked) {
                 let _ = woken.recv_timeout(LOOK_EVERY);
             }
-            log_once(round.map(drop), &mut last_failure);
+            // A check that the broker's own end cuts off has not failed.
+            if !self.helper().is_some_and(Helper::is_dismissed) {
+                log_once(round.map(drop), &mut last_failure);
+            }
         }
     }
 

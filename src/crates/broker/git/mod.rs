@@ -2,6 +2,7 @@
 //! between NULs on stdin, and as a commit message.
 
 mod merge;
+mod needs;
 mod read;
 mod refs;
 mod write;
@@ -83,16 +84,6 @@ impl Git {
 
     pub fn root(&self) -> &Path {
         &self.root
-    }
-
-    /// Where git and git-lfs keep this checkout's data. Tools such as `repo` link parts of it away.
-    pub fn storage(&self) -> Result<Vec<PathBuf>> {
-        let folders = [&self.folder, &self.common_folder];
-        let entries = folders.iter().flat_map(|it| it.read_dir().into_iter().flatten().flatten());
-        let links = entries.map(|entry| entry.path()).filter(|path| path.is_symlink());
-        let lfs = self.call(&["config", "--type=path", "lfs.storage"]).line_if_any()?;
-        let lfs = lfs.map(|path| self.common_folder.join(path));
-        Ok(links.chain(lfs).chain(folders.map(PathBuf::clone)).collect())
     }
 
     /// regraft's part of the git folder.

@@ -148,11 +148,6 @@ impl Git {
         Ok(value.is_some_and(|value| value != "false"))
     }
 
-    pub fn is_partial_clone(&self) -> Result<bool> {
-        let keys = r"^(extensions\.partialclone|remote\..*\.promisor)$";
-        Ok(self.call(&["config", "--get-regexp", keys]).line_if_any()?.is_some())
-    }
-
     pub fn signs_commits(&self) -> Result<bool> {
         let setting = ["config", "--type=bool", "--default=false", "commit.gpgSign"];
         Ok(self.call(&setting).line()? == "true")
