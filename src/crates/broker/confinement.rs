@@ -29,7 +29,7 @@ pub struct Confinement {
 pub enum Errand {
     Check { review: i64 },
     TellRunningCheck { review: i64 },
-    Sign { tree: String, delivery: Delivery },
+    Sign { tree: String, delivery: Box<Delivery> },
 }
 
 impl Broker {

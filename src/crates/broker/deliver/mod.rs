@@ -126,7 +126,7 @@ impl Turn<'_> {
         let tree = self.git.tree_with(&content, &delivery.parent, &index)?;
         let commit: String = match (self.git.signs_commits()?, self.broker.helper()) {
             (true, Some(helper)) => {
-                helper.ask(&Errand::Sign { tree, delivery: delivery.clone() })?
+                helper.ask(&Errand::Sign { tree, delivery: delivery.clone().into() })?
             }
             (signs, _) => self.git.commit_tree(&tree, delivery, signs)?,
         };
