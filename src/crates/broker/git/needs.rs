@@ -1,5 +1,6 @@
 //! What git needs of the machine in one repository, which a sandbox has to leave to it.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use regraft_base::error::Result;
@@ -24,8 +25,12 @@ impl Git {
         if !self.keys_like(r"^(extensions\.partialclone|remote\..*\.promisor)$")?.is_empty() {
             return Ok(Some("git fetches the files that a partial clone lacks".into()));
         }
-        for key in self.keys_like(r"^filter\..*\.(clean|smudge|process)$")? {
-            let filter = key["filter.".len()..].rsplit_once('.').map_or("", |(name, _)| name);
+        let keys = self.keys_like(r"^filter\..*\.(clean|smudge|process)$")?;
+        let filters: BTreeSet<_> = keys
+            .iter()
+            .filter_map(|key| Some(key.strip_prefix("filter.")?.rsplit_once('.')?.0))
+            .collect();
+        for filter in filters {
             if (filter != LFS || !self.keys_like(LFS_ELSEWHERE)?.is_empty()) && self.uses(filter)? {
                 return Ok(Some(format!("git runs the filter {filter:?} on some files")));
             }

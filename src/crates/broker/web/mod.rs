@@ -83,10 +83,10 @@ impl ReviewServer {
 
         let start = || {
             on_ready();
-            let ((wake, woken), [one, other]) =
-                (mpsc::sync_channel(1), [(); 2].map(|()| broker.clone()));
-            let checker = thread::spawn(move || one.check_all_that_wait(&woken));
-            let watcher = thread::spawn(move || other.watch(&wake));
+            let (wake, woken) = mpsc::sync_channel(1);
+            let (checking, watching) = (broker.clone(), broker.clone());
+            let checker = thread::spawn(move || checking.check_all_that_wait(&woken));
+            let watcher = thread::spawn(move || watching.watch(&wake));
             // A page with no intake behind it would look like an empty queue.
             for worker in [checker, watcher] {
                 thread::spawn(|| {

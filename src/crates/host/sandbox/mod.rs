@@ -67,13 +67,13 @@ pub fn confine(policy: &Policy) -> regraft_base::error::Result<Layers> {
 /// One that has ended is listed for a moment longer.
 #[cfg(target_os = "linux")]
 fn has_other_threads() -> bool {
-    (0..1000).all(|_| {
-        let has_others = std::fs::read_dir("/proc/self/task").is_ok_and(|it| it.count() > 1);
-        if has_others {
-            std::thread::sleep(std::time::Duration::from_millis(1));
+    for _ in 0..1000 {
+        if !std::fs::read_dir("/proc/self/task").is_ok_and(|threads| threads.count() > 1) {
+            return false;
         }
-        has_others
-    })
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    true
 }
 
 /// The layers that [`confine`] would put in force. They bind only the thread that asks for them, so
